@@ -1,0 +1,35 @@
+"""Tool definitions for every LLM provider, from typed and documented functions."""
+
+from schemagen.decorator import Injected, tool
+
+# Spelt out because importing `typing` would cost more than the rest of this module.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from schemagen.evaluation import evaluate
+    from schemagen.findings import DefinitionError
+    from schemagen.results import Result, ToolError
+    from schemagen.toolset import Toolset
+
+__all__ = ["DefinitionError", "Injected", "Result", "ToolError", "Toolset", "evaluate", "tool"]
+
+_LOADED_ON_USE = {
+    "DefinitionError": "findings",
+    "Result": "results",
+    "ToolError": "results",
+    "Toolset": "toolset",
+    "evaluate": "evaluation",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LOADED_ON_USE:
+            raise AttributeError(f"module 'schemagen' has no attribute {name!r}")
+        from importlib import import_module
+
+        globals()[name] = getattr(import_module(f"schemagen.{_LOADED_ON_USE[name]}"), name)
+        return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,68 @@
+"""Small helpers for the sentences that we compare and write."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import Any
+
+CJK = r"\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff"
+# Chinese has no spaces between words, so each of its characters counts as one.
+_WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
+_NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\da-zA-Z_]+")
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def words(text: str) -> list[str]:
+    """The words of a text, case and punctuation aside."""
+    return _WORD.findall(text.casefold())
+
+
+def name_words(name: str) -> list[str]:
+    """The lower-case words of a name in any case convention."""
+    return [word.lower() for word in _NAME_WORD.findall(name)]
+
+
+def merge_texts(texts: Iterable[str | None]) -> str:
+    """Join descriptions of one thing, leaving out any that another contains."""
+    present = [text for text in texts if text]
+    if len(present) < 2:
+        return "".join(present)
+    kept: dict[str, str] = {}
+    for text in present:
+        key = f" {' '.join(words(text)) or text} "
+        if not any(key in other for other in kept):
+            kept = {other: value for other, value in kept.items() if other not in key} | {key: text}
+    return "\n".join(kept.values())
+
+
+def nearest(name: str, candidates: Iterable[str]) -> str | None:
+    """The candidate that a misspelt name most likely meant."""
+    from difflib import get_close_matches
+
+    by_folded = {candidate.casefold(): candidate for candidate in candidates}
+    matches = get_close_matches(name[:200].casefold(), by_folded, n=1)
+    return by_folded[matches[0]] if matches else None
+
+
+def did_you_mean(name: str, candidates: Iterable[str]) -> str:
+    """A sentence, with its leading space, that offers the nearest candidate; empty when none is near."""
+    match = nearest(name, candidates)
+    return f' Did you mean "{match}"?' if match else ""
+
+
+def clip(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 3] + "..."
+
+
+def printable(text: str) -> str:
+    """One line that cannot move a terminal's cursor or start a CI command."""
+    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def to_json(value: Any) -> str:
+    """JSON on one line, as a person or a model reads it."""
+    return json.dumps(value, ensure_ascii=False)
