@@ -1,0 +1,1 @@
+"""Annotations to JSON Schema, through pydantic."""

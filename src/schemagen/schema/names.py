@@ -1,0 +1,122 @@
+"""Resolve the names in postponed annotations, including those that only type checkers import."""
+
+import ast
+import builtins
+import contextlib
+import inspect
+import sys
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+from types import CodeType
+from typing import Any
+
+from schemagen.syntax import is_type_checking_block, parsed_file, statements_in
+
+
+class Unknown(type):
+    """Stands for a name that cannot be resolved, so that the rest of its annotation can still be read."""
+
+    def __getattr__(cls, attribute: str) -> "Unknown":
+        if attribute.startswith("_"):
+            raise AttributeError(attribute)
+        return unknown(f"{cls.__name__}.{attribute}")
+
+    def __getitem__(cls, _arguments: object) -> "Unknown":
+        return cls
+
+    def __call__(cls, *_arguments: object, **_keywords: object) -> "Unknown":
+        return cls
+
+
+def unknown(name: str) -> Unknown:
+    def any_value(_source: object, _handler: object) -> dict[str, str]:
+        return {"type": "any"}
+
+    return Unknown(name, (), {"__get_pydantic_core_schema__": staticmethod(any_value)})
+
+
+class Namespace:
+    """The names that annotations in one function or class can see."""
+
+    def __init__(
+        self, module: dict[str, Any], local: Mapping[str, Any] | None = None, fallback: Mapping[str, Any] | None = None
+    ) -> None:
+        """`fallback` is a class body, asked last because a method named `list` must not hide the builtin."""
+        self.module = module
+        self.local = local or {}
+        self.fallback = fallback or {}
+
+    def evaluate(self, annotation: str) -> Any:
+        return eval(_compiled(annotation), self.module, self)  # type: ignore[arg-type]
+
+    def __getitem__(self, name: str) -> Any:
+        for names in (self.local, self.module, vars(builtins), self.fallback):
+            if name in names:
+                return names[name]
+        return self._type_checking_names.get(name) or unknown(name)
+
+    def of_module(self, name: str) -> "Namespace":
+        module = sys.modules.get(name)
+        return Namespace(vars(module) if module else self.module, self.local)
+
+    def of_class(self, cls: type) -> "Namespace":
+        outer = self.of_module(cls.__module__)
+        nested = {name: value for name, value in vars(cls).items() if isinstance(value, type)}
+        enclosing = self.local if "<locals>" in cls.__qualname__ else {}
+        return Namespace(outer.module, {**enclosing, cls.__name__: cls, **nested, **type_parameters(cls)})
+
+    @cached_property
+    def _type_checking_names(self) -> dict[str, Any]:
+        """The module's names after its `if TYPE_CHECKING:` statements, run singly in a copy of its namespace."""
+        filename = self.module.get("__file__") or ""
+        names = dict(self.module)
+        for block in filter(is_type_checking_block, statements_in(parsed_file(filename, self.module).tree.body)):
+            for statement in block.body:  # type: ignore[attr-defined]
+                # A failure only leaves that name unknown, which is reported where a parameter needs it.
+                with contextlib.suppress(Exception):
+                    exec(compile(ast.Module([statement], []), filename, "exec"), names)
+        return names
+
+
+@lru_cache(maxsize=1024)
+def _compiled(annotation: str) -> CodeType:
+    return compile(f"({annotation}\n)", "<annotation>", "eval")
+
+
+def type_parameters(owner: Any) -> dict[str, Any]:
+    return {parameter.__name__: parameter for parameter in getattr(owner, "__type_params__", ())}
+
+
+def own_annotations(cls: type) -> dict[str, Any]:
+    """A class's annotations; on Python 3.14, as text where they name something that is missing."""
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format, get_annotations
+
+        try:
+            return get_annotations(cls)
+        except NameError:
+            return get_annotations(cls, format=Format.STRING)
+    return inspect.get_annotations(cls)
+
+
+def signature_of(function: Any) -> inspect.Signature:
+    """A callable's signature; on Python 3.14, with annotations as text where they name something that is missing."""
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        try:
+            return inspect.signature(function)
+        except NameError:
+            return inspect.signature(function, annotation_format=Format.STRING)
+    return inspect.signature(function)
+
+
+def deferred_names(function: Any) -> dict[str, Any]:
+    """The enclosing locals that Python 3.14's deferred annotations keep."""
+    annotate = getattr(function, "__annotate__", None)
+    names = {}
+    if inspect.isfunction(annotate):
+        for name, cell in zip(annotate.__code__.co_freevars, annotate.__closure__ or (), strict=True):
+            with contextlib.suppress(ValueError):  # The local was never assigned.
+                names[name] = cell.cell_contents
+    return names
