@@ -1,0 +1,1 @@
+"""A live callable, or a definition found in source, to a `ToolSpec`."""

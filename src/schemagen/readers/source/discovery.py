@@ -1,0 +1,266 @@
+"""Find the decorators and calls that register tools."""
+
+import ast
+import re
+from bisect import bisect_left
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from schemagen.readers.frameworks import CUSTOM, FRAMEWORK_PACKAGES, FRAMEWORKS, SCHEMAGEN, UNKNOWN_SERVER, Framework
+from schemagen.readers.source.modules import SourceModule
+from schemagen.readers.source.registrations import Registration, Unfollowed, Written, combine
+from schemagen.readers.source.resolver import Resolver, unsubscripted
+from schemagen.readers.source.scopes import (
+    Argument,
+    Assignment,
+    Definition,
+    External,
+    Instance,
+    LoopVariable,
+    Module,
+    Scope,
+)
+from schemagen.readers.source.servers import Mount, Server, framework_of, server_of
+from schemagen.syntax import FunctionNode, dotted_name
+
+_METHODS = frozenset(method for framework in FRAMEWORKS for method in framework.methods)
+_MOUNTS = ("mount", "import_server")
+_FUNCTION_KEYWORDS = ("fn", "func", "function", "coroutine", "tool", "name_or_fn", "name_or_callable")
+_ALIAS = re.compile(r"\w*tool\w* +as +(\w+)", re.IGNORECASE)
+_SERVER_NAME = re.compile(r"mcp|server|agent|\bapp\b", re.IGNORECASE)
+_MOST_STEPS = 10
+
+
+class _Registrar(NamedTuple):
+    """A decorator or function that registers, with the arguments that it has been given so far."""
+
+    framework: Framework
+    server: Server | None
+    calls: tuple[Written, ...] = ()
+    is_certain: bool = True
+
+
+class Discovery:
+    def __init__(self, resolver: Resolver, decorators: Collection[str] = ()) -> None:
+        """`decorators` are the user's own, by bare or dotted name."""
+        self.mounts: list[Mount] = []
+        self.unfollowed: list[Unfollowed] = []
+        self._resolver = resolver
+        self._custom = {name.rpartition(".")[2] for name in decorators}
+        self._words = ("tool", "add_function", *_MOUNTS, *(name.lower() for name in self._custom))
+        self._found: list[tuple[ast.AST, Registration]] = []
+        self._servers_of_calls: dict[ast.AST, Server] = {}
+        self._collected: list[tuple[object, dict[str, Written], frozenset[str]]] = []
+
+    def may_register(self, text: str) -> bool:
+        lowered = text.lower()
+        return any(word in lowered for word in self._words)
+
+    def search(self, module: SourceModule) -> None:
+        if not self.may_register(module.text):
+            return
+        lowered = module.text.lower()
+        # Walking every expression would cost several times the parse, so calls are sought only on promising lines.
+        promising = re.compile("|".join(map(re.escape, (*self._words, *_ALIAS.findall(lowered)))))
+        lines = [number for number, line in enumerate(lowered.split("\n"), 1) if promising.search(line)]
+        self._search_scope(self._resolver.scope_of(module), lines)
+
+    def take_variable(self, module: SourceModule, name: str) -> None:
+        """Count the function, or list of functions, that a module calls `name` as tools."""
+        node = ast.Name(name, lineno=len(module.lines), col_offset=0)
+        scope = self._resolver.scope_of(module)
+        for target in self._targets(node, scope):
+            if isinstance(target, Registration):
+                self._record(node, scope, replace(target, holders=frozenset({name}), is_listing=True))
+
+    def registrations(self) -> list[Registration]:
+        found = [replace(item, server=item.server or self._servers_of_calls.get(site)) for site, item in self._found]
+        return combine(map(self._with_collection, found))
+
+    def _search_scope(self, scope: Scope, lines: list[int]) -> None:
+        for statement in scope.statements:
+            if isinstance(statement, FunctionNode):
+                for decorator in statement.decorator_list:
+                    if registrar := self._registrar(decorator, scope):
+                        self._add(decorator, scope, registrar, Registration(statement, scope, registrar.framework))
+            if isinstance(statement, FunctionNode | ast.ClassDef):
+                if statement.name not in self._custom:
+                    self._search_scope(scope.child(statement), lines)
+            elif isinstance(value := getattr(statement, "value", None), ast.expr):
+                index = bisect_left(lines, statement.lineno)
+                if index < len(lines) and lines[index] <= (statement.end_lineno or 0):
+                    self._search_expression(statement, value, scope)
+
+    def _search_expression(self, statement: ast.stmt, value: ast.expr, scope: Scope) -> None:
+        targets = getattr(statement, "targets", None) or [getattr(statement, "target", statement)]
+        holders = frozenset(filter(None, map(dotted_name, targets)))
+        for call in (node for node in ast.walk(value) if isinstance(node, ast.Call)):
+            if isinstance(call.func, ast.Attribute) and call.func.attr in _MOUNTS:
+                self._read_mount(call, call.func.value, scope)
+            elif registrar := self._registrar(call.func, scope):
+                self._read_registration(call, registrar, scope)
+            elif isinstance(callee := self._resolver.follow(unsubscripted(call.func), scope), External):
+                self._read_listing(call, callee.dotted, scope, holders)
+
+    def _registrar(self, node: ast.expr, scope: Scope, steps: int = 0) -> _Registrar | None:
+        if steps > _MOST_STEPS:
+            return None
+        if isinstance(node, ast.Call):
+            is_partial = self._resolver.follow(node.func, scope) == External("functools.partial") and node.args
+            inner = self._registrar(node.args[0] if is_partial else node.func, scope, steps + 1)
+            call = ast.Call(node.func, node.args[1:], node.keywords) if is_partial else node
+            return inner and inner._replace(calls=(*inner.calls, Written(call, scope)))
+        if not isinstance(node, ast.Name | ast.Attribute):
+            return None
+        symbol = self._resolver.lookup(node, scope)
+        written = node.id if isinstance(node, ast.Name) else node.attr
+        original = symbol.node.name if isinstance(symbol, Definition) else getattr(symbol, "dotted", written)
+        if not self._custom.isdisjoint((written, original.rpartition(".")[2])):
+            return _Registrar(CUSTOM, None)
+        if isinstance(symbol, External) and (framework := _framework_with(symbol.dotted, "functions")):
+            return _Registrar(framework, None)
+        if isinstance(symbol, Assignment):
+            return self._registrar(symbol.value, symbol.scope, steps + 1)
+        return self._method_registrar(node, scope) if isinstance(node, ast.Attribute) and written in _METHODS else None
+
+    def _method_registrar(self, node: ast.Attribute, scope: Scope) -> _Registrar | None:
+        if isinstance(node.value, ast.Call) and dotted_name(node.value.func) == "super":
+            return None
+        framework = framework_of(self._resolver, node.value, scope)
+        if node.attr not in (framework or UNKNOWN_SERVER).methods:
+            return None
+        is_certain = bool(framework or _SERVER_NAME.search(dotted_name(node.value)))
+        return _Registrar(framework or UNKNOWN_SERVER, server_of(self._resolver, node.value, scope), (), is_certain)
+
+    def _read_registration(self, call: ast.Call, registrar: _Registrar, scope: Scope) -> None:
+        by_keyword = [keyword.value for keyword in call.keywords if keyword.arg in _FUNCTION_KEYWORDS]
+        candidates = [node for node in (*call.args[:2], *by_keyword) if not self._is_text(node, scope)]
+        if not candidates:
+            return  # It only makes a decorator.
+        registrar = registrar._replace(calls=(*registrar.calls, Written(call, scope)))
+        for target in self._targets(candidates[0], scope):
+            if isinstance(target, Registration):
+                self._add(call, scope, registrar, target)
+            elif isinstance(target.node, ast.Call) and self._registrar(target.node.func, target.scope):
+                self._servers_of_calls |= {target.node: registrar.server} if registrar.server else {}
+            elif registrar.is_certain or len(registrar.calls) > 1:
+                self._give_up(target, registrar.framework)
+
+    def _is_text(self, node: ast.expr, scope: Scope) -> bool:
+        symbol = self._resolver.follow(node, scope)
+        return isinstance(symbol.value if isinstance(symbol, Assignment) else node, ast.Constant | ast.JoinedStr)
+
+    def _give_up(self, target: Written, framework: Framework) -> None:
+        is_argument = isinstance(self._resolver.follow(target.node, target.scope), Argument)
+        reason = "it is an argument of the enclosing function" if is_argument else "it is only known at run time"
+        self.unfollowed.append(Unfollowed(target, reason, framework))
+
+    def _targets(self, node: ast.expr, scope: Scope, steps: int = 0) -> Iterator[Registration | Written]:
+        """The functions that an expression stands for, and the expressions that lead to none."""
+        symbol = self._resolver.follow(node, scope) if steps < _MOST_STEPS else None
+        inner: list[tuple[ast.expr, Scope]] = []
+        match node, symbol:
+            case _, Definition(node=ast.FunctionDef() | ast.AsyncFunctionDef() as function, scope=outer):
+                yield Registration(function, outer, SCHEMAGEN)
+                return
+            case _, Assignment(value=value, scope=outer) | LoopVariable(iterable=value, scope=outer):
+                inner = [(value, outer)]
+                if getattr(symbol, "doubt", "").endswith(("once", "assigned")):
+                    yield Written(node, scope)
+            case ast.List(elts=items) | ast.Tuple(elts=items), symbol if symbol:
+                inner = [(item.value if isinstance(item, ast.Starred) else item, scope) for item in items]
+            case ast.BinOp(left=left, op=ast.Add(), right=right), symbol if symbol:
+                inner = [(left, scope), (right, scope)]
+            case ast.Call(func=callee, args=[wrapped, *bound], keywords=keywords), symbol if (
+                symbol and self._resolver.follow(callee, scope) == External("functools.partial")
+            ):
+                names = frozenset(str(keyword.arg) for keyword in keywords)
+                for target in self._targets(wrapped, scope, steps + 1):
+                    is_function = isinstance(target, Registration)
+                    yield replace(target, bound_count=len(bound), bound_names=names) if is_function else target  # type: ignore[type-var]
+                return
+            case _:
+                yield Written(node, scope)
+        for item in inner:
+            yield from self._targets(*item, steps + 1)
+
+    def _add(self, site: ast.expr, site_scope: Scope, registrar: _Registrar, function: Registration) -> None:
+        framework = registrar.framework
+        ours = dict.fromkeys(framework.name_keywords, "name") | dict.fromkeys(
+            framework.description_keywords, "description"
+        )
+        options: dict[str, Written] = {}
+        for call, scope in registrar.calls:
+            assert isinstance(call, ast.Call)
+            # A decorator's first argument is the name; so is text beside the function in a call.
+            is_decorator = site in function.node.decorator_list or call is not registrar.calls[-1].node
+            if names := [node for node in call.args[:2] if is_decorator or self._is_text(node, scope)]:
+                options["name"] = Written(names[0], scope)
+            for keyword in call.keywords:
+                if keyword.arg not in _FUNCTION_KEYWORDS or self._is_text(keyword.value, scope):
+                    options[ours.get(keyword.arg or "", keyword.arg or "**")] = Written(keyword.value, scope)
+        self._record(site, site_scope, replace(function, framework=framework, server=registrar.server, options=options))
+
+    def _record(self, site: ast.expr, scope: Scope, registration: Registration) -> None:
+        self._found.append((site, replace(registration, rank=(scope.module.path, site.lineno, len(self._found)))))
+
+    def _read_listing(self, call: ast.Call, dotted: str, scope: Scope, holders: frozenset[str]) -> None:
+        keywords = {keyword.arg: keyword.value for keyword in call.keywords}
+        policy = {f"set_{name}": Written(keywords[name], scope) for name in ("require", "omit") if name in keywords}
+        if dotted.startswith("schemagen.") and dotted.endswith(".Toolset.collect"):
+            self._collected += [(self._collected_from(node, scope), policy, holders) for node in call.args]
+        framework = _framework_with(dotted, "listers")
+        if framework is None:
+            return
+        lists = [node for node in call.args if framework is SCHEMAGEN or isinstance(node, ast.List)]
+        for node in filter(None, (keywords.get("tools"), keywords.get("callables"), *lists)):
+            for target in self._targets(node, scope):
+                if isinstance(target, Registration):
+                    listed = replace(target, framework=framework, options=policy, holders=holders, is_listing=True)
+                    self._record(call, scope, listed)
+                elif framework is SCHEMAGEN:  # In other lists, it is usually one of the framework's own tool objects.
+                    self._give_up(target, framework)
+
+    def _collected_from(self, node: ast.expr, scope: Scope) -> object:
+        """The file or the class body whose marked functions `Toolset.collect` takes."""
+        symbol = self._resolver.follow(node, scope)
+        if isinstance(symbol, Assignment):
+            symbol = self._resolver.follow(symbol.value, symbol.scope)
+        if isinstance(symbol, Module):
+            return symbol.places[0].parent if symbol.places[0].name == "__init__.py" else symbol.places[0]
+        if isinstance(symbol, Instance):
+            return symbol.of.node
+        return scope.module.path if "__name__" in ast.unparse(node) else None
+
+    def _with_collection(self, item: Registration) -> Registration:
+        path = item.scope.module.path
+        for source, policy, holders in self._collected if item.framework is SCHEMAGEN else ():
+            if source is item.scope.node or (item.scope.parent is None and source in (path, *path.parents)):
+                item = replace(item, options={**policy, **item.options}, holders=item.holders | holders)
+        return item
+
+    def _read_mount(self, call: ast.Call, parent_node: ast.expr, scope: Scope) -> None:
+        parent = server_of(self._resolver, parent_node, scope)
+        given = [
+            *call.args,
+            *(keyword.value for keyword in call.keywords if keyword.arg in ("server", "prefix", "namespace")),
+        ]
+        child = next(filter(None, (server_of(self._resolver, node, scope) for node in given)), None)
+        texts = (
+            symbol.value if isinstance(symbol := self._resolver.follow(node, scope), Assignment) else node
+            for node in given
+        )
+        prefix = next(
+            (node.value for node in texts if isinstance(node, ast.Constant) and isinstance(node.value, str)), ""
+        )
+        # A web framework's mount has a path, and leaves each server its own set.
+        if parent and child and not prefix.startswith("/"):
+            self.mounts.append(Mount(parent, child, f"{prefix}_" if prefix else ""))
+
+
+def _framework_with(dotted: str, kind: str) -> Framework | None:
+    framework = FRAMEWORK_PACKAGES.get(dotted.partition(".")[0])
+    if framework is None or dotted.endswith("types.Tool"):
+        return None
+    return framework if dotted.endswith(tuple(f".{name}" for name in getattr(framework, kind))) else None

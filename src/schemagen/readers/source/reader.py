@@ -1,0 +1,144 @@
+"""A registration found in source to a `ToolSpec`."""
+
+import ast
+from collections.abc import Iterator
+from functools import cache, partial
+from inspect import Parameter as Kind
+from typing import Any
+
+from pydantic.fields import FieldInfo
+
+from schemagen.model import Gap, Position, ToolSpec
+from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, with_model_fields
+from schemagen.readers.injection import is_injected
+from schemagen.readers.source.evaluator import Evaluator
+from schemagen.readers.source.options import Settings
+from schemagen.readers.source.registrations import Registration
+from schemagen.readers.source.resolver import Resolver
+from schemagen.readers.source.scopes import Definition, is_static
+from schemagen.readers.spec import build_spec
+from schemagen.schema.annotations import expand_alias
+from schemagen.schema.names import Namespace, Unknown
+from schemagen.syntax import FunctionNode, dotted_name, places_of
+
+_DEFINING_ATTRIBUTES = ("__doc__", "__signature__", "__annotations__", "__name__", "__defaults__")
+# The evaluator leaves no text in a type, so there is nothing to look up.
+_NO_NAMES = Namespace({})
+
+
+class SourceReader:
+    def __init__(self, resolver: Resolver) -> None:
+        self.evaluator = Evaluator(resolver)
+        self._output_evaluator = Evaluator(resolver, output=True)
+        self._rewritten_by = cache(_attributes_set_in)
+
+    def read(self, registration: Registration, settings: Settings) -> ToolSpec:
+        node, module = registration.node, registration.scope.module
+        parameters = with_model_fields(list(self._parameters(registration, settings)), settings.arguments_model)
+        changes = dict(self._run_time_changes(registration))
+
+        def returns() -> tuple[Any, tuple[Gap, ...]]:
+            if node.returns is None:
+                return EMPTY, ()
+            annotation, gaps = self._output_evaluator.read(node.returns, registration.scope, as_type=True)
+            return expand_alias(annotation, _NO_NAMES), gaps
+
+        declaration = Declaration(
+            function_name=node.name,
+            docstring=ast.get_docstring(node, clean=False),
+            parameters=tuple(parameters),
+            returns=returns,
+            namespace=_NO_NAMES,
+            options=settings.options,
+            places=cache(partial(places_of, node, str(module.path), module.lines)),
+            text_unread="__doc__" in changes or not settings.unread.isdisjoint(("description", "**", "args_schema")),
+            gaps=(*settings.gaps, *changes.values()),
+        )
+        return build_spec(declaration, settings.policy)
+
+    def _parameters(self, registration: Registration, settings: Settings) -> Iterator[DeclaredParameter]:
+        scope = registration.scope
+        signature = list(_signature_of(registration.node))
+        if is_method(registration) and signature and signature[0][1] is not Kind.VAR_POSITIONAL:
+            del signature[0]
+        for index, (argument, kind, default_node) in enumerate(signature):
+            annotation: Any = EMPTY
+            default: Any = EMPTY
+            gaps: tuple[Gap, ...] = ()
+            if argument.annotation:
+                annotation, gaps = self.evaluator.read(argument.annotation, scope, as_type=True)
+            type_unread = bool(gaps)
+            if default_node:
+                default, more = self.evaluator.read(default_node, scope)
+                gaps += more
+                type_unread |= bool(more) and isinstance(default, FieldInfo)
+            name = argument.arg
+            bound = index < registration.bound_count or name in registration.bound_names
+            annotation = expand_alias(annotation, _NO_NAMES)
+            injected = name in settings.hidden or is_injected(annotation, default, settings.policy.injected_types)
+            default = object() if isinstance(default, Unknown) else default
+            yield DeclaredParameter(name, kind, annotation, default, injected and not bound, bound, gaps, type_unread)
+
+    def _run_time_changes(self, registration: Registration) -> Iterator[tuple[str, Gap]]:
+        """Where the project replaces the function's docstring or signature, by the attribute that it sets."""
+        node, scope = registration.node, registration.scope
+        causes = []
+        if node.name in scope.changed_names:
+            causes += [(name, "an assignment") for name in _attributes_set_in(scope.node, node.name)]
+        for decorator in node.decorator_list:
+            callee = decorator.func if isinstance(decorator, ast.Call) else decorator
+            if isinstance(symbol := self.evaluator.resolver.follow(callee, scope), Definition):
+                causes += [(name, f"the decorator {symbol.node.name}") for name in self._rewritten_by(symbol.node)]
+        for name, cause in causes:
+            yield (
+                name,
+                Gap(f"{cause} sets its {name}", str(scope.module.path), Position(node.lineno, node.col_offset + 1)),
+            )
+
+
+def is_method(registration: Registration) -> bool:
+    return registration.scope.is_class and not is_static(registration.node)
+
+
+def _attributes_set_in(body: ast.AST, owner: str | None = None) -> list[str]:
+    found = []
+    for statement in ast.walk(body):
+        match statement:
+            case ast.Assign(targets=[ast.Attribute() as target]) | ast.AugAssign(target=ast.Attribute() as target):
+                # `wrapper.__doc__ = function.__doc__` is `functools.wraps` by hand.
+                is_copy = (
+                    isinstance(statement.value, ast.Attribute) and statement.value.attr == target.attr and not owner
+                )
+                if target.attr in _DEFINING_ATTRIBUTES and owner in (None, dotted_name(target.value)) and not is_copy:
+                    found.append(target.attr)
+    return found
+
+
+def _signature_of(node: FunctionNode) -> Iterator[tuple[ast.arg, Any, ast.expr | None]]:
+    arguments = node.args
+    positional = [*arguments.posonlyargs, *arguments.args]
+    defaults = [None] * (len(positional) - len(arguments.defaults)) + arguments.defaults
+    for index, (argument, default) in enumerate(zip(positional, defaults, strict=True)):
+        yield (
+            argument,
+            Kind.POSITIONAL_ONLY if index < len(arguments.posonlyargs) else Kind.POSITIONAL_OR_KEYWORD,
+            default,
+        )
+    if arguments.vararg:
+        yield arguments.vararg, Kind.VAR_POSITIONAL, None
+    for argument, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True):
+        yield argument, Kind.KEYWORD_ONLY, default
+    if arguments.kwarg:
+        yield arguments.kwarg, Kind.VAR_KEYWORD, None
+
+
+def returned_kinds(registration: Registration) -> frozenset[str]:
+    """Whether the function's literal `return` statements give "text", "structure" or both."""
+    kinds = set()
+    for statement in registration.scope.child(registration.node).statements:
+        match statement:
+            case ast.Return(value=ast.Constant(value=str()) | ast.JoinedStr()):
+                kinds.add("text")
+            case ast.Return(value=ast.Dict() | ast.List() | ast.DictComp() | ast.ListComp()):
+                kinds.add("structure")
+    return frozenset(kinds)

@@ -1,0 +1,81 @@
+"""The objects that tools are registered on, and the frameworks that they belong to."""
+
+import ast
+from pathlib import Path
+from typing import NamedTuple
+
+from schemagen.readers.frameworks import FRAMEWORK_PACKAGES, Framework
+from schemagen.readers.source.resolver import Resolver, unsubscripted
+from schemagen.readers.source.scopes import Argument, Assignment, Definition, External, Instance, Scope, Symbol
+from schemagen.syntax import FunctionNode, parse_expression
+
+_MOST_STEPS = 10
+
+
+class Server(NamedTuple):
+    """A server or agent object, by where it is assigned."""
+
+    file: Path
+    within: tuple[str, ...]
+    name: str
+
+
+class Mount(NamedTuple):
+    parent: Server
+    child: Server
+    prefix: str
+
+
+def server_of(resolver: Resolver, node: ast.expr, scope: Scope) -> Server | None:
+    """None for an object that arrives as an argument, or from outside the project."""
+    symbol = resolver.follow(node, scope)
+    if not isinstance(symbol, Assignment) or not isinstance(symbol.value, ast.Call):
+        return None
+    if isinstance(factory := resolver.follow(symbol.value.func, symbol.scope), Definition):
+        # `app = create_server()` is the object that the function made.
+        for value, inner in _returned_by(factory):
+            if isinstance(made := resolver.follow(value, inner), Assignment):
+                symbol = made
+    return Server(symbol.scope.module.path, symbol.scope.names, symbol.name)
+
+
+def framework_of(resolver: Resolver, node: ast.expr, scope: Scope, steps: int = 0) -> Framework | None:
+    """The framework of an object, from the class that it was made of or annotated with."""
+    if steps > _MOST_STEPS:
+        return None
+    sources: list[tuple[ast.expr, Scope]] = []
+    match unsubscripted(node):
+        case ast.Call(func=callee):
+            sources = [(callee, scope)]
+        case ast.BinOp(left=left, right=right):
+            sources = [(left, scope), (right, scope)]
+        case ast.Constant(value=str(text)) if text.isidentifier():
+            sources = [(parse_expression(text), scope)]
+        case ast.Name() | ast.Attribute() as name:
+            symbol = resolver.follow(name, scope)
+            if isinstance(symbol, External):
+                return FRAMEWORK_PACKAGES.get(symbol.dotted.partition(".")[0])
+            sources = _sources_of(symbol)
+    return next(filter(None, (framework_of(resolver, *source, steps + 1) for source in sources)), None)
+
+
+def _sources_of(symbol: Symbol) -> list[tuple[ast.expr, Scope]]:
+    match symbol:
+        case Assignment(value=value, scope=scope):
+            return [(value, scope)]
+        case Argument(node=ast.arg(annotation=ast.expr() as annotation), scope=Scope(parent=Scope() as outer)):
+            return [(annotation, outer)]
+        case Instance(of=cls):
+            return _sources_of(cls)
+        case Definition(node=ast.ClassDef(bases=bases), scope=scope):
+            return [(base, scope) for base in bases]
+        case Definition(node=ast.FunctionDef(returns=returns), scope=scope):
+            return [(returns, scope)] if returns else _returned_by(symbol)[:2]
+    return []
+
+
+def _returned_by(function: Definition) -> list[tuple[ast.expr, Scope]]:
+    if not isinstance(function.node, FunctionNode):
+        return []
+    inner = function.scope.child(function.node)
+    return [(item.value, inner) for item in inner.statements if isinstance(item, ast.Return) and item.value]
