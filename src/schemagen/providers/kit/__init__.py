@@ -1,0 +1,1 @@
+"""The shared parts that providers are composed from."""

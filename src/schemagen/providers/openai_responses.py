@@ -1,0 +1,36 @@
+"""OpenAI Responses."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from schemagen.providers import openai
+from schemagen.providers.kit import limits
+from schemagen.providers.kit.messages import part, parts, result_text
+from schemagen.providers.kit.provider import Answer, Call, Rendered
+
+
+def define(tool: Rendered, *, strict: bool = False) -> dict[str, Any]:
+    # A missing flag means "strict if possible": https://github.com/vercel/ai/issues/15889
+    return {"type": "function"} | tool.head() | {"parameters": tool.schema, "strict": strict}
+
+
+def _read_calls(response: Any) -> list[Call]:
+    items = (item for item in parts(response, "output") if part(item, "type") == "function_call")
+    return [Call(part(item, "call_id"), part(item, "name"), part(item, "arguments")) for item in items]
+
+
+def _write_results(answers: Sequence[Answer]) -> list[Any]:
+    return [
+        {"type": "function_call_output", "call_id": answer.call.id, "output": result_text(answer)} for answer in answers
+    ]
+
+
+PROVIDER = replace(
+    openai.PROVIDER,
+    name="openai-responses",
+    define=define,
+    read_calls=_read_calls,
+    write_results=_write_results,
+    limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,128}"),),
+)
