@@ -1,0 +1,69 @@
+"""Send each call of a turn to its tool."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from schemagen.calls.runner import Runner, unknown_tool
+from schemagen.model import ToolSpec
+from schemagen.providers import get_provider
+from schemagen.providers.kit.provider import Answer, Call
+from schemagen.results import Result
+
+Inject = Mapping[str, Any] | None
+
+
+class Dispatcher:
+    """Safe to share between threads: two that race to build a runner build equal ones."""
+
+    def __init__(self, specs: Iterable[ToolSpec]) -> None:
+        self.specs = {spec.name: spec for spec in specs}
+        self._runners: dict[str, Runner] = {}
+
+    def runner(self, name: Any) -> Runner | None:
+        """A tool's runner, whose validator is built at the first call."""
+        if not isinstance(name, str):
+            return None
+        runner = self._runners.get(name)
+        if runner is None and name in self.specs:
+            runner = self._runners[name] = Runner(self.specs[name])
+        return runner
+
+    def call(self, name: Any, arguments: Any, provider: str | None, inject: Inject) -> Result:
+        if provider is not None:
+            get_provider(provider)
+        runner = self.runner(name)
+        return runner.call(arguments, provider, inject) if runner else unknown_tool(name, self.specs)
+
+    async def acall(self, name: Any, arguments: Any, provider: str | None, inject: Inject) -> Result:
+        if provider is not None:
+            get_provider(provider)
+        runner = self.runner(name)
+        return await runner.acall(arguments, provider, inject) if runner else unknown_tool(name, self.specs)
+
+    def respond(self, provider: str, response: Any, inject: Inject) -> list[Any]:
+        calls = self._checked_calls(provider, response, inject, synchronous=True)
+        return self._messages(
+            provider, calls, [self.call(call.name, call.arguments, provider, inject) for call in calls]
+        )
+
+    async def arespond(self, provider: str, response: Any, inject: Inject) -> list[Any]:
+        import asyncio
+
+        calls = self._checked_calls(provider, response, inject, synchronous=False)
+        results = await asyncio.gather(*(self.acall(call.name, call.arguments, provider, inject) for call in calls))
+        return self._messages(provider, calls, results)
+
+    def _checked_calls(self, provider: str, response: Any, inject: Inject, *, synchronous: bool) -> list[Call]:
+        """The programmer's errors raise before any tool runs, so that a turn is never half done."""
+        if response is None or isinstance(response, str | bytes | list):
+            raise TypeError(f"expected {provider}'s whole response, as an SDK object or a dict, not {response!r:.60}")
+        calls = get_provider(provider).read_calls(response)
+        for runner in filter(None, (self.runner(call.name) for call in calls)):
+            runner.injected_values(inject)
+            if synchronous:
+                runner.refuse_if_async()
+        return calls
+
+    def _messages(self, provider: str, calls: list[Call], results: list[Result]) -> list[Any]:
+        specs = [self.specs.get(call.name) if isinstance(call.name, str) else None for call in calls]
+        return get_provider(provider).write_results(list(map(Answer, calls, results, specs))) if calls else []

@@ -1,0 +1,110 @@
+"""Run one tool."""
+
+import inspect
+import logging
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from schemagen.calls.arguments import ArgumentReader, InvalidArgumentsError
+from schemagen.calls.serialise import json_data
+from schemagen.limits import MAX_HINT_CHARACTERS
+from schemagen.model import ToolSpec
+from schemagen.results import (
+    INTERNAL_ERROR,
+    INVALID_ARGUMENTS,
+    UNKNOWN_TOOL,
+    Result,
+    ToolError,
+    failure,
+    success,
+)
+from schemagen.text import clip, did_you_mean
+
+_logger = logging.getLogger("schemagen")
+_MOST_NAMES = 20
+# A tool that calls sys.exit(), as argparse does, has failed; it has not asked the host to stop.
+_FAILURES = (Exception, SystemExit)
+
+
+class Runner:
+    def __init__(self, spec: ToolSpec) -> None:
+        if spec.invocation is None:
+            raise TypeError(f"{spec.name} was read from source and has no function to call")
+        self.spec = spec
+        self._invocation = spec.invocation
+        self._function = spec.invocation.function
+        self._read = ArgumentReader(spec).read
+
+    def injected_values(self, inject: Mapping[str, Any] | None) -> dict[str, Any]:
+        """Raises `TypeError` if one is missing, which is the programmer's error and not the model's."""
+        wanted, given = self._invocation.injected, inject or {}
+        if missing := [name for name, required in wanted.items() if required and name not in given]:
+            example = ", ".join(f'"{name}": ...' for name in missing)
+            raise TypeError(f"{self.spec.name} needs the injected {', '.join(missing)}: pass inject={{{example}}}")
+        return {name: given[name] for name in wanted if name in given}
+
+    def refuse_if_async(self) -> None:
+        if self._invocation.is_async:
+            raise self._async_error()
+
+    def call(self, arguments: Any, provider: str | None, inject: Mapping[str, Any] | None) -> Result:
+        invocation = self._invocation
+        if invocation.is_async:
+            raise self._async_error()
+        outcome = self._start(arguments, provider, self.injected_values(inject) if invocation.injected else None)
+        if type(outcome) is not Result:
+            if inspect.iscoroutine(outcome):
+                outcome.close()
+            raise self._async_error()
+        return outcome
+
+    async def acall(self, arguments: Any, provider: str | None, inject: Mapping[str, Any] | None) -> Result:
+        import asyncio
+
+        injected = self.injected_values(inject)
+        if self._invocation.is_async:
+            outcome = self._start(arguments, provider, injected)
+        else:
+            outcome = await asyncio.to_thread(self._start, arguments, provider, injected)
+        if type(outcome) is Result:
+            return outcome
+        try:
+            data = await outcome
+            return success(data, json_data(data))
+        except _FAILURES as error:
+            return self._failure(error)
+
+    def _start(self, arguments: Any, provider: str | None, injected: dict[str, Any] | None) -> Any:
+        """A `Result`, or the awaitable that the function returned."""
+        try:
+            values = self._read(arguments, provider)
+            if injected:
+                values.update(injected)
+            if self._invocation.positional:
+                leading = [values.pop(name, default) for name, default in self._invocation.positional]
+                data = self._function(*leading, **values)
+            else:
+                data = self._function(**values)
+            return data if hasattr(type(data), "__await__") else success(data, json_data(data))
+        except _FAILURES as error:
+            return self._failure(error)
+
+    def _failure(self, error: BaseException) -> Result:
+        name = self.spec.name
+        if isinstance(error, InvalidArgumentsError):
+            return failure(INVALID_ARGUMENTS, clip(str(error), MAX_HINT_CHARACTERS))
+        if isinstance(error, ToolError):
+            return failure(str(error.code), str(error.hint), bool(error.retryable))
+        # The exception's text may hold secrets, so it goes to the log alone.
+        _logger.error("tool %s failed", name, exc_info=error)
+        return failure(INTERNAL_ERROR, f"{name} failed unexpectedly. Do not repeat the call; tell the user.")
+
+    def _async_error(self) -> TypeError:
+        return TypeError(f"{self.spec.name} is async: use `await acall(...)` or `await arespond(...)`")
+
+
+def unknown_tool(name: Any, known: Collection[str]) -> Result:
+    asked = clip(str(name), 100)
+    listed = f" The tools are: {', '.join(known)}." if 0 < len(known) <= _MOST_NAMES else ""
+    hint = f'There is no tool named "{asked}".{did_you_mean(asked, known)}{listed}'
+    return failure(UNKNOWN_TOOL, clip(hint, MAX_HINT_CHARACTERS))
