@@ -1,0 +1,161 @@
+"""The parts that a docstring must have."""
+
+from collections.abc import Iterator
+
+from schemagen.docstrings.guidance import body_of
+from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, ToolSpec
+from schemagen.rules.base import Problem, Scope, error
+
+MISSING_PART_RULES = frozenset(
+    {"missing-summary", "missing-use-for", "missing-do-not-use", "missing-param-description", "missing-examples"}
+)
+
+
+def lacks(tool: ToolSpec, part: str) -> bool:
+    if part not in tool.require or part in tool.docstring.parts or tool.text_unread or tool.text_refusal:
+        return False
+    return part != EXAMPLES or bool(tool.parameters and not tool.wrong_examples and next(tool.examples(), None) is None)
+
+
+def _missing(scope: Scope, part: str, message: str, hint: str) -> Iterator[Problem]:
+    for tool in scope.tools:
+        if lacks(tool, part):
+            section = tool.docstring.placeholders.get(part)
+            remedy = hint.replace("NAME", tool.name)
+            if tool.options.description is not None:
+                remedy += " Put it in the description= text, which replaces the docstring."
+            if section is None or not body_of(section, tool.docstring.lines).strip():
+                yield Problem(tool, message, remedy, None, section.start if section else None)
+            else:
+                yield Problem(
+                    tool, f"{message}: it has only a placeholder", remedy, None, section.start, placeholder=True
+                )
+
+
+@error
+def missing_summary(scope: Scope) -> Iterator[Problem]:
+    '''The docstring does not open with a sentence that says what the tool does.
+
+    A model sees a name and a description, and nothing else. Without a summary it guesses from the name.
+
+    Bad:
+        @tool
+        def get_order(number: int): ...
+
+    Good:
+        @tool
+        def get_order(number: int):
+            """Fetch one order, with its items and delivery status."""
+    '''
+    for tool in scope.tools:
+        if tool.text_refusal:
+            hint = "Shorten the docstring." if "limit" in tool.text_refusal else "Run without -OO, or ship the source."
+            yield Problem(tool, f"cannot be described: {tool.text_refusal}", hint)
+    hint = "Open the docstring with one sentence that says what the tool does."
+    yield from _missing(scope, SUMMARY, "has no summary", hint)
+
+
+@error
+def missing_use_for(scope: Scope) -> Iterator[Problem]:
+    '''The docstring does not say when to use the tool.
+
+    What a tool does is not when to choose it. Any usual heading will do ("When to use", "Best for"), and so will a
+    sentence that opens "Use this tool when".
+
+    Bad:
+        @tool
+        def get_order(number: int):
+            """Fetch one order."""
+
+    Good:
+        @tool
+        def get_order(number: int):
+            """Fetch one order.
+
+            Use for:
+                - Questions about an order whose number is known.
+            """
+    '''
+    hint = 'Add a "Use for:" section that lists the requests this tool is right for.'
+    return _missing(scope, USE_FOR, "does not say when to use it", hint)
+
+
+@error
+def missing_do_not_use(scope: Scope) -> Iterator[Problem]:
+    '''The docstring does not say when not to use the tool.
+
+    Most wrong calls go to a neighbouring tool. The boundary, with the neighbour's name, is what prevents them. Any
+    usual heading will do, and so will a sentence such as "For X, use `other_tool`".
+
+    Bad:
+        @tool
+        def get_order(number: int):
+            """Fetch one order."""
+
+    Good:
+        @tool
+        def get_order(number: int):
+            """Fetch one order.
+
+            Do not use:
+                - To search by customer; use `find_orders`.
+            """
+    '''
+    hint = 'Add a "Do not use:" section that names the look-alike cases and the tool to use for them.'
+    return _missing(scope, DO_NOT_USE, "does not say when not to use it", hint)
+
+
+@error
+def missing_param_description(scope: Scope) -> Iterator[Problem]:
+    '''A parameter has no description.
+
+    A name and a type do not give the unit, the format or where a value comes from. The text may be a docstring
+    entry, `Field(description=...)`, `Doc(...)`, a string in `Annotated`, or the docstring of the parameter's class.
+
+    Bad:
+        @tool
+        def get_order(number: int):
+            """Fetch one order."""
+
+    Good:
+        @tool
+        def get_order(number: int):
+            """Fetch one order.
+
+            Args:
+                number: As printed on the receipt, without the "#".
+            """
+    '''
+    for tool in scope.tools:
+        for parameter in tool.parameters if ARGS in tool.require and not tool.text_refusal else ():
+            if not (parameter.described or parameter.type_unread or tool.text_unread):
+                message = f'does not describe its parameter "{parameter.name}"'
+                hint = f'Add "{parameter.name}: ..." under "Args:", saying what it means and what form it takes.'
+                if parameter.placeholder:
+                    message += ": it has only a placeholder"
+                yield Problem(tool, message, hint, parameter.name, placeholder=parameter.placeholder)
+
+
+@error
+def missing_examples(scope: Scope) -> Iterator[Problem]:
+    '''A tool with parameters has no example.
+
+    An example shows formats and combinations that a schema cannot. One that begins with a user's request is also a
+    test case for `schemagen eval`.
+
+    Bad:
+        @tool
+        def get_order(number: int):
+            """Fetch one order."""
+
+    Good:
+        @tool
+        def get_order(number: int):
+            """Fetch one order.
+
+            Examples:
+                "Where is order 1042?" -> get_order(1042)
+            """
+    '''
+    hint = 'Add an "Examples:" section with a call, such as: "a user\'s request" -> NAME(...)'
+    return _missing(scope, EXAMPLES, "has no example", hint)

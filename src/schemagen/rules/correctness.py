@@ -1,0 +1,218 @@
+"""What would make a definition wrong, or make a provider refuse it."""
+
+import re
+from collections.abc import Iterator
+
+from schemagen.findings import Severity
+from schemagen.model import ToolSpec
+from schemagen.providers import get_provider
+from schemagen.providers.kit.provider import Excess
+from schemagen.providers.kit.render import render
+from schemagen.rules.base import Problem, Scope, error
+from schemagen.text import did_you_mean
+
+_ACCEPTED_SOMEWHERE = re.compile(r"[A-Za-z0-9_.-]{1,128}|[A-Za-z_][A-Za-z0-9_.:-]{0,63}")
+
+
+def _unless_lenient(tool: ToolSpec) -> Severity:
+    return "error" if tool.require else "warning"
+
+
+@error
+def missing_annotation(scope: Scope) -> Iterator[Problem]:
+    """A parameter has no type.
+
+    The model would be told that any value will do, and the function would get whatever it sent.
+
+    Bad:
+        @tool
+        def get_order(number): ...
+
+    Good:
+        @tool
+        def get_order(number: int): ...
+    """
+    for tool in scope.tools:
+        for parameter in tool.parameters:
+            if not parameter.annotated:
+                hint = f'Annotate it, as in "{parameter.name}: str", or as Injected[...] if the program supplies it.'
+                if parameter.name in ("self", "cls"):
+                    hint = "Pass the method of an instance, or use Toolset.collect(instance)."
+                yield Problem(tool, f'has no type for its parameter "{parameter.name}"', hint, parameter.name)
+
+
+@error
+def unsupported_type(scope: Scope) -> Iterator[Problem]:
+    """A parameter's type has no JSON form, or passes a limit of size or nesting.
+
+    A model can only send JSON. A connection, a callback or an instance of a plain class must come from the program.
+
+    Bad:
+        class Database: ...
+
+        @tool
+        def get_order(number: int, db: Database): ...
+
+    Good:
+        class Database: ...
+
+        @tool
+        def get_order(number: int, db: Injected[Database]): ...
+    """
+    hint = (
+        "Use a JSON type, an enum, a dataclass, a TypedDict or a pydantic model; "
+        "or write Injected[...] if the program supplies the value."
+    )
+    for tool in scope.tools:
+        for parameter in tool.parameters:
+            if parameter.unsupported:
+                message = f'has a parameter "{parameter.name}" that {parameter.unsupported}'
+                yield Problem(tool, message, hint, parameter.name)
+
+
+@error
+def invalid_example(scope: Scope) -> Iterator[Problem]:
+    '''An example's arguments do not fit the tool.
+
+    Models copy examples, so a wrong one teaches the wrong call, and Anthropic refuses a request that holds one. With
+    `require=()` this is a warning, and the example stays in the description as prose.
+
+    Bad:
+        @tool
+        def get_order(number: int):
+            """Fetch one order.
+
+            Examples:
+                get_order(numbr=1042)
+            """
+
+    Good:
+        @tool
+        def get_order(number: int):
+            """Fetch one order.
+
+            Examples:
+                get_order(number=1042)
+            """
+    '''
+    for tool in scope.tools:
+        is_whole = not tool.gaps and not any(item.type_unread or item.unsupported for item in tool.parameters)
+        for line, reason in tool.wrong_examples if is_whole else ():
+            message = f"has an example that does not fit: {reason}"
+            hint = "Correct the example, or the signature if the example is right."
+            yield Problem(tool, message, hint, None, line, severity=_unless_lenient(tool))
+
+
+@error
+def unknown_param(scope: Scope) -> Iterator[Problem]:
+    '''The docstring describes a parameter that the function lacks.
+
+    It was usually renamed or removed, and the model is being told about something that it cannot send. With
+    `require=()` this is a warning, and the entry stays in the description as prose.
+
+    Bad:
+        @tool
+        def get_order(number: int):
+            """Fetch one order.
+
+            Args:
+                order_id: As printed on the receipt.
+            """
+
+    Good:
+        @tool
+        def get_order(number: int):
+            """Fetch one order.
+
+            Args:
+                number: As printed on the receipt.
+            """
+    '''
+    for tool in scope.tools:
+        for entry in tool.unknown_entries:
+            hint = "Rename or remove the entry." + did_you_mean(entry.name, (item.name for item in tool.parameters))
+            message = f'describes a parameter "{entry.name}" that it does not have'
+            yield Problem(tool, message, hint, None, entry.start, entry.name, severity=_unless_lenient(tool))
+
+
+@error
+def invalid_name(scope: Scope) -> Iterator[Problem]:
+    """No provider that has a rule for names takes this one.
+
+    Up to 64 ASCII letters, digits and underscores, not starting with a digit, suit every provider.
+
+    Bad:
+        @tool(name="get order")
+        def get_order(): ...
+
+    Good:
+        @tool(name="get_order")
+        def get_order(): ...
+    """
+    for tool in scope.tools:
+        if not _ACCEPTED_SOMEWHERE.fullmatch(tool.name):
+            hint = 'Name it with up to 64 ASCII letters, digits and underscores, as in @tool(name="get_order").'
+            yield Problem(tool, "is not a name that providers take", hint)
+
+
+@error
+def duplicate_name(scope: Scope) -> Iterator[Problem]:
+    """Two tools of one set have the same name.
+
+    A call names its tool and nothing else, so one of the two could never be reached.
+
+    Bad:
+        @tool(name="find_orders")
+        def find_by_customer(): ...
+
+        @tool(name="find_orders")
+        def find_by_date(): ...
+
+    Good:
+        @tool
+        def find_orders_by_customer(): ...
+
+        @tool
+        def find_orders_by_date(): ...
+    """
+    by_name: dict[str, list[ToolSpec]] = {}
+    for tool in scope.tools:
+        namesakes = by_name.setdefault(tool.name, [])
+        if first := next((other for other in namesakes if scope.together(other, tool)), None):
+            places = first.places()
+            message = f"is also the name of the tool at {places.file}:{places.definition.line}"
+            yield Problem(tool, message, "Rename one of them, or give it another name with @tool(name=...).")
+        else:
+            namesakes.append(tool)
+
+
+@error
+def provider_limit(scope: Scope) -> Iterator[Problem]:
+    """A tool, or the set, cannot be expressed for a provider chosen with `--provider`.
+
+    The provider would refuse the request. The limits are on recursion, names, nesting, enum sizes, the number of
+    tools and Anthropic's strict budgets. The samples are for `--provider anthropic-strict`.
+
+    Bad:
+        class Comment(BaseModel):
+            replies: list["Comment"]
+
+        @tool
+        def post_thread(root: Comment): ...
+
+    Good:
+        class Comment(BaseModel):
+            parent_id: int
+
+        @tool
+        def post_thread(comments: list[Comment]): ...
+    """
+    for provider in scope.providers:
+        yield from (limit_problem(excess, provider) for excess in render(scope.tools, get_provider(provider))[1])
+
+
+def limit_problem(excess: Excess, provider: str) -> Problem:
+    name = next((parameter.name for parameter in excess.spec.parameters if parameter.key == excess.key), None)
+    where = f' at its parameter "{excess.key}"' if excess.key else ""
+    message = f"cannot be sent to {provider}{where}: {excess.problem}"
+    return Problem(excess.spec, message, excess.way_out, name, subject=f"{provider} {excess.key}")

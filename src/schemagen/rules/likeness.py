@@ -1,0 +1,128 @@
+"""Tools that a model could take for one another. The work stays near linear in the number of tools."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from schemagen.model import ToolSpec
+from schemagen.rules.base import Problem, Scope, warning
+from schemagen.rules.lexicon import CHINESE_SYNONYMS, CONTRASTS, SYNONYMS, content_words, stem
+from schemagen.text import CJK, name_words
+
+# Each tool is compared with a bounded number of others, however many read alike.
+_MOST_CANDIDATES = 20
+_CJK_RUN = re.compile(f"[{CJK}]+")
+_MID_SENTENCE_CAPITAL = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
+_HINT = 'Merge them, or say in each one\'s "Do not use:" when to use the other.'
+
+
+def _are_told_apart(scope: Scope, first: ToolSpec, second: ToolSpec) -> bool:
+    def mentions(tool: ToolSpec, other: ToolSpec) -> bool:
+        name = other.name.removeprefix(scope.facts_of(other).prefix)
+        return re.search(rf"(?<![A-Za-z0-9]){re.escape(name)}(?![A-Za-z0-9_])", tool.text()) is not None
+
+    is_unread = first.text_unread or second.text_unread
+    return first.name == second.name or is_unread or mentions(first, second) or mentions(second, first)
+
+
+@warning
+def similar_names(scope: Scope) -> Iterator[Problem]:
+    '''Two names mean the same, and neither tool says when to use the other.
+
+    A model chooses between `get_user` and `fetch_user` by chance.
+
+    Bad:
+        @tool
+        def get_user(user_id: int):
+            """Look up an account."""
+
+        @tool
+        def fetch_user(email: str):
+            """Download a public profile."""
+
+    Good:
+        @tool
+        def get_user(user_id: int):
+            """Look up an account. For a public profile, use `fetch_user`."""
+
+        @tool
+        def fetch_user(email: str):
+            """Download a public profile."""
+    '''
+    by_meaning: dict[tuple[str, ...], list[ToolSpec]] = {}
+    for tool in scope.tools:
+        alike = by_meaning.setdefault(tuple(SYNONYMS.get(word, word) for word in name_words(tool.name)), [])
+        if other := next(
+            (other for other in alike[:_MOST_CANDIDATES] if not _are_told_apart(scope, other, tool)), None
+        ):
+            message = f'reads like "{other.name}", and neither says when to use the other'
+            yield Problem(tool, message, _HINT, subject=other.name)
+        alike.append(tool)
+
+
+@warning
+def similar_descriptions(scope: Scope) -> Iterator[Problem]:
+    '''Two summaries say nearly the same, and neither tool says when to use the other.
+
+    Summaries are compared by their words, and Chinese by pairs of characters. `similarity` is the share that they
+    must have in common. Summaries that differ in the word that matters ("of a user", "of a role") are not reported.
+
+    Bad:
+        @tool
+        def search_docs(query: str):
+            """Search the company's knowledge base for matching articles."""
+
+        @tool
+        def ask_wiki(query: str):
+            """Search the company's knowledge base for matching articles."""
+
+    Good:
+        @tool
+        def search_docs(query: str):
+            """Search the published product manuals."""
+
+        @tool
+        def ask_wiki(query: str):
+            """Search the staff's internal notes."""
+    '''
+    features = [_features(tool.summary()) for tool in scope.tools]
+    frequency = Counter(feature for own in features for feature in own)
+    least_shared = scope.thresholds.similarity / (2 - scope.thresholds.similarity)
+    by_feature: dict[str, list[int]] = {}
+    for index, (tool, own) in enumerate(zip(scope.tools, features, strict=True)):
+        # Two sets that overlap enough must share one of their rarest features.
+        rarest = sorted(own, key=lambda feature: (frequency[feature], feature))
+        rarest = rarest[: len(own) - math.ceil(least_shared * len(own) - 1e-9) + 1]
+        candidates = dict.fromkeys(other for feature in rarest for other in by_feature.get(feature, ()))
+        for position in list(candidates)[:_MOST_CANDIDATES]:
+            other, theirs = scope.tools[position], features[position]
+            is_alike = 2 * len(own & theirs) >= scope.thresholds.similarity * (len(own) + len(theirs))
+            if (
+                is_alike
+                and not _differ_to_the_point(tool, other, own ^ theirs)
+                and not _are_told_apart(scope, other, tool)
+            ):
+                message = f'is described like "{other.name}", and neither says when to use the other'
+                yield Problem(tool, message, _HINT, subject=other.name)
+                break
+        for feature in rarest:
+            if len(earlier := by_feature.setdefault(feature, [])) < _MOST_CANDIDATES:
+                earlier.append(index)
+
+
+def _features(text: str) -> frozenset[str]:
+    for word, meaning in CHINESE_SYNONYMS.items() if not text.isascii() else ():
+        text = text.replace(word, meaning)
+    pairs = ("".join(pair) for run in _CJK_RUN.findall(text.replace("的", "")) for pair in pairwise(run))
+    return frozenset([*(SYNONYMS.get(word, word) for word in content_words(_CJK_RUN.sub(" ", text))), *pairs])
+
+
+def _differ_to_the_point(first: ToolSpec, second: ToolSpec, difference: frozenset[str]) -> bool:
+    """Whether a word that only one summary has is what sets the tools apart: a contrast, a product or their names."""
+    ours, theirs = (
+        {SYNONYMS.get(stem(word), stem(word)) for word in name_words(tool.name)} for tool in (first, second)
+    )
+    proper_nouns = content_words(" ".join(_MID_SENTENCE_CAPITAL.findall(f"{first.summary()}.{second.summary()}")))
+    return not difference.isdisjoint({*(ours ^ theirs), *proper_nouns, *CONTRASTS})

@@ -1,0 +1,119 @@
+"""The names of tools, and the names that their text mentions."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from schemagen.model import DO_NOT_USE, EXAMPLES, ToolSpec
+from schemagen.rules.base import Problem, Scope, warning
+from schemagen.rules.lexicon import EMPTY_NOUNS, EMPTY_VERBS, is_verb, stem
+from schemagen.schema.walk import nodes
+from schemagen.text import did_you_mean, name_words, words
+
+_REFERENCE = re.compile(
+    r"(?:\b(?i:use|call|try|prefer|see|dùng|використовуй) +(?:the +)?|(?:使用|调用|改用|用) *)"
+    r"(?P<quote>[`'\"]*)(?P<name>[A-Za-z][A-Za-z0-9_-]*)"
+    r"(?P<after>(?:\(\))?[`'\"]*(?: tool\b| instead\b|[.=:/]\S| param| arg)?)"
+)
+_MOST_SUGGESTED_FROM = 500
+
+
+def _case_of(name: str) -> str:
+    marks = {"snake_case": "_" in name, "kebab-case": "-" in name, "camelCase": re.search("[a-z][A-Z]|^[A-Z]", name)}
+    return " and ".join(case for case, is_present in marks.items() if is_present)
+
+
+def _vagueness(tool: ToolSpec, name: str, usual_case: str) -> str | None:
+    parts, case = name_words(name), _case_of(name)
+    if " and " in case:
+        return f"mixes {case}"
+    has_empty_verb = len(parts) <= 2 and not EMPTY_VERBS.isdisjoint(parts[:1])
+    if has_empty_verb or (not EMPTY_NOUNS.isdisjoint(parts[-1:]) and not any(map(is_verb, parts[:-2]))):
+        return "has a name that does not say what it does"
+    if len(name_words(tool.name)) == 1:
+        return "is one word, not a verb and a noun"
+    # A summary that opens with one of the name's words vouches for it as a verb.
+    opening = [stem(word) for word in words(tool.summary())[:1]]
+    if not any(is_verb(part) or [stem(part)] == opening for part in parts):
+        return "has no verb in its name"
+    return f"is {case} where the other tools are {usual_case}" if case not in ("", usual_case) else None
+
+
+@warning
+def vague_name(scope: Scope) -> Iterator[Problem]:
+    """The name is not `verb_noun` in one consistent case, or it says nothing.
+
+    The name is the first thing that a model matches against a request. `file`, `fileOps`, `handle_file` and
+    `do_something` match everything or nothing.
+
+    Bad:
+        @tool
+        def handle_file(path: str): ...
+
+    Good:
+        @tool
+        def read_file(path: str): ...
+    """
+    names = [tool.name.removeprefix(scope.facts_of(tool).prefix) for tool in scope.tools]
+    cases = Counter(filter(None, map(_case_of, names)))
+    usual_case = cases.most_common(1)[0][0] if cases else ""
+    for tool, name in zip(scope.tools, names, strict=True):
+        if name.isascii() and (fault := _vagueness(tool, name, usual_case)):
+            yield Problem(tool, fault, 'Name the action and its object, as in "read_file".')
+
+
+@warning
+def unknown_tool_reference(scope: Scope) -> Iterator[Problem]:
+    '''The guidance sends the model to a tool that is not in the set.
+
+    It was usually renamed or removed. The model will try to call it anyway.
+
+    Bad:
+        @tool
+        def get_order(number: int):
+            """Fetch one order. To search by customer, use `search_orders`."""
+
+        @tool
+        def find_orders(customer: str): ...
+
+    Good:
+        @tool
+        def get_order(number: int):
+            """Fetch one order. To search by customer, use `find_orders`."""
+
+        @tool
+        def find_orders(customer: str): ...
+    '''
+    if not scope.is_complete:
+        return
+    names = [tool.name for tool in scope.tools]
+    known = {*names, *(tool.name.removeprefix(scope.facts_of(tool).prefix) for tool in scope.tools)}
+    for tool in scope.tools:
+        for name in dict.fromkeys(_mentioned_tools(tool)):
+            if name not in known and not _is_in_schema(name, tool):
+                line = next((index for index, text in enumerate(tool.docstring.lines) if name in text), None)
+                suggestion = did_you_mean(name, names) if len(names) <= _MOST_SUGGESTED_FROM else ""
+                message = f'sends the model to "{name}", which is not in its set'
+                yield Problem(tool, message, f"Correct the name, or add that tool.{suggestion}", None, line, name)
+
+
+def _mentioned_tools(tool: ToolSpec) -> Iterator[str]:
+    for passage in tool.description:
+        for match in _REFERENCE.finditer(passage.text) if passage.role != EXAMPLES else ():
+            name, after, parts = match["name"], match["after"], name_words(match["name"])
+            is_name = "_" in name or ("`" in match["quote"] and not name.isupper())
+            if not is_name or re.search(r"[.=:/]\S$| param| arg", after):
+                continue
+            is_action = len(parts) > 1 and any(map(is_verb, parts[:2])) and name.islower()
+            if (
+                after.endswith(" tool")
+                or (is_action and parts[-1] != "id")
+                or (passage.role == DO_NOT_USE and "_" in name)
+            ):
+                yield name
+
+
+def _is_in_schema(name: str, tool: ToolSpec) -> bool:
+    schemas = filter(None, (tool.schema, tool.output().schema))
+    inner = (node for schema in schemas for node in nodes(schema))
+    return any(name in node.get("properties", ()) or name in node.get("enum", ()) for node in inner)
