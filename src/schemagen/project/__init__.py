@@ -1,0 +1,1 @@
+"""A codebase's files, sets of tools, config, baseline and fixes."""

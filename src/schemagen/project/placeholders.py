@@ -1,0 +1,106 @@
+"""What `--fix` adds to one docstring, and after which of its lines."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from schemagen.docstrings.vocabulary import REFERENCE
+from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, Docstring, Section
+
+START = -1
+"""The line index that stands for "before the first line"."""
+_TITLES = {USE_FOR: "Use for", DO_NOT_USE: "Do not use", EXAMPLES: "Examples", ARGS: "Args"}
+_TODO = "TODO"
+
+Addition = tuple[int, list[str]]
+
+
+def additions(
+    docstring: Docstring, parts: Collection[str], parameters: Sequence[str], dropped: Collection[int] | None, step: str
+) -> Iterator[Addition]:
+    """In the order in which they are to stand.
+
+    Args:
+        docstring: The docstring as it is.
+        parts: The parts that it lacks.
+        parameters: The parameters that it does not describe.
+        dropped: For a framework that may cut docstrings, the lines that it is known to drop.
+        step: One level of indentation.
+    """
+    lines = docstring.lines
+    end = _last_text_before(lines, len(lines))
+    markup = _markup_of(docstring)
+    later = [item.start for item in docstring.sections if item.role in (ARGS, EXAMPLES, REFERENCE)]
+    above = _last_text_before(lines, min([*later, *(dropped or ())], default=len(lines)))
+
+    if SUMMARY in parts:
+        yield START, [f"{_TODO}: say what the tool does."]
+    for role in (USE_FOR, DO_NOT_USE):
+        if role in parts:
+            yield _section(docstring, role, above, markup if dropped is None else "markdown", step)
+    if EXAMPLES in parts and dropped is not None:
+        yield _section(docstring, EXAMPLES, above, "markdown", step)
+    yield from _entries(
+        docstring, parameters, end, markup if dropped is None or markup != "markdown" else "colon", step
+    )
+    if EXAMPLES in parts and dropped is None:
+        yield _section(docstring, EXAMPLES, end, markup, step)
+
+
+def _last_text_before(lines: Sequence[str], index: int) -> int:
+    return next((earlier for earlier in reversed(range(index)) if lines[earlier]), START)
+
+
+def _markup_of(docstring: Docstring) -> str:
+    headed = [section for section in docstring.sections if section.role and section.markup != "prose"]
+    return next((section.markup for section in headed if section.role == ARGS), headed[0].markup if headed else "colon")
+
+
+def _heading(title: str, markup: str) -> list[str]:
+    forms = {"underline": [title, "-" * len(title)], "markdown": [f"## {title}"], "bold": [f"**{title}:**"]}
+    return forms.get(markup, [f"{title}:"])
+
+
+def _section(docstring: Docstring, role: str, after: int, markup: str, step: str) -> Addition:
+    if empty := docstring.placeholders.get(role):
+        return empty.body - 1, [_margin(docstring.lines[empty.start]) + step * (empty.markup == "colon") + _TODO]
+    return after, ["", *_heading(_TITLES[role], markup), step * (markup in ("colon", "field")) + _TODO]
+
+
+def _entries(docstring: Docstring, names: Sequence[str], end: int, markup: str, step: str) -> Iterator[Addition]:
+    lines = docstring.lines
+    blank = {entry.name: entry for entry in docstring.entries if not lines[entry.start].lstrip().startswith((":", "@"))}
+    for entry in (blank[name] for name in names if name in blank):
+        yield entry.start, [_margin(lines[entry.start]) + step + _TODO]
+    names = [name for name in names if name not in blank]
+    if not names:
+        return
+    section = next((item for item in reversed(docstring.sections) if item.role == ARGS), None)
+    if section is None:
+        title = "Parameters" if markup == "underline" else _TITLES[ARGS]
+        heading = [] if markup == "field" else _heading(title, markup)
+        opening = {"colon": step, "markdown": "- ", "bold": "- "}.get(markup, "")
+        yield end, ["", *heading, *_entry_lines(names, markup, opening, step)]
+    else:
+        last, opening = _end_of_entries(docstring, section, step)
+        yield last, _entry_lines(names, section.markup, opening, step)
+
+
+def _end_of_entries(docstring: Docstring, section: Section, step: str) -> tuple[int, str]:
+    """The line after which entries go, and what stands before each one's name."""
+    lines = docstring.lines
+    own = [entry for entry in docstring.entries if section.start <= entry.start < section.end]
+    if not own or (own[-1].start == section.start and section.markup != "field"):
+        last = _last_text_before(lines, own[-1].end) if own else section.body - 1
+        return last, _margin(lines[section.start]) + step * (section.markup == "colon")
+    opening = re.match(r"\s*(?:[-*+•] +)?", lines[own[-1].start])
+    return _last_text_before(lines, own[-1].end), opening[0] if opening else ""
+
+
+def _entry_lines(names: Sequence[str], markup: str, opening: str, step: str) -> list[str]:
+    if markup == "underline":
+        return [line for name in names for line in (opening + name, _margin(opening) + step + _TODO)]
+    return [f"{opening}:param {name}: {_TODO}" if markup == "field" else f"{opening}{name}: {_TODO}" for name in names]
+
+
+def _margin(line: str) -> str:
+    return line[: len(line) - len(line.lstrip())]
