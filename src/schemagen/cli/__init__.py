@@ -1,0 +1,75 @@
+"""The command line: a file a command."""
+
+import argparse
+import contextlib
+import gc
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn, TextIO
+
+COMMANDS = {
+    "check": "Report tools whose definitions are incomplete or wrong, without running them.",
+    "export": "Write tool definitions as JSON for one or more providers.",
+    "list": "Show each tool with its place, parameters and token cost.",
+    "diff": "Compare two exports, and fail on changes that break calls.",
+    "eval": "Ask a real model which tool it would call.",
+    "serve": "Serve the tools over MCP.",
+    "rule": "Explain one rule, or list all.",
+}
+INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str], out: TextIO) -> int:
+    """Run one command and return its exit status. Its data goes to `out`, and all else to standard error."""
+    try:
+        with contextlib.redirect_stdout(out):
+            options = _parser(arguments).parse_args(arguments)
+    except SystemExit as stop:
+        return int(stop.code or 0)
+
+    from schemagen.cli.reporting import explain_failures
+
+    options.typed = list(arguments)
+    command = import_module(f"{__name__}.{options.command}_command")
+    with contextlib.redirect_stdout(sys.stderr):
+        return explain_failures(lambda: command.run(options, out))
+
+
+def run() -> NoReturn:
+    # Syntax trees are many small objects without cycles, which the collector would otherwise scan again and again.
+    gc.set_threshold(100_000)
+    # For good, and below Python: an imported module may print from C, from a child process or at exit.
+    out = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="backslashreplace", newline="\n")
+    os.dup2(2, 1)
+    try:
+        with out:
+            status = main(sys.argv[1:], out)
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    except BrokenPipeError:
+        status = 2
+    except OSError as error:
+        print(f"schemagen: error: {error}", file=sys.stderr)
+        status = 2
+    sys.exit(status)
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_given: object) -> None:
+        from importlib.metadata import version
+
+        print(f"schemagen {version('schemagen-tools')}")
+        parser.exit()
+
+
+def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="schemagen", description="Tool definitions from typed, documented functions.")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        subparser = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name in arguments[:1]:  # Only the chosen command is loaded.
+            import_module(f"{__name__}.{name}_command").add_arguments(subparser)
+    return parser

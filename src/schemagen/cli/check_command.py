@@ -1,0 +1,141 @@
+"""`schemagen check`"""
+
+import argparse
+import difflib
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TextIO
+
+from schemagen.cli import loading
+from schemagen.cli.formats import write_findings
+from schemagen.cli.reporting import say, say_unreadable
+from schemagen.findings import Finding
+from schemagen.project.baseline import Baseline
+from schemagen.project.checking import Checker, active_rules
+from schemagen.project.config import OUTPUT_FORMATS, Config
+from schemagen.project.errors import UsageError, shown_path
+from schemagen.project.fixes import Fixes, plan_fixes
+from schemagen.project.storage import replace_files
+from schemagen.project.survey import Survey, survey
+from schemagen.rules.completeness import MISSING_PART_RULES
+from schemagen.text import count, printable
+
+_LONG_RUN = 20
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    loading.add_reading_arguments(parser, imports_by_default=False)
+    loading.add_provider_argument(parser, "also check this provider's limits (repeatable, or all)")
+    parser.add_argument("--select", action="append", metavar="RULES", help="run only these rules")
+    parser.add_argument("--extend-select", action="append", metavar="RULES", help="also run these opt-in rules")
+    parser.add_argument("--ignore", action="append", metavar="RULES", help="do not run these rules")
+    parser.add_argument("--strict", action=argparse.BooleanOptionalAction, help="fail on warnings too")
+    parser.add_argument("--output-format", choices=OUTPUT_FORMATS)
+    loading.add_baseline_argument(parser)
+    parser.add_argument(
+        "--write-baseline", action="store_true", help="accept today's findings, to fail only on new ones"
+    )
+    parser.add_argument("--fix", action="store_true", help="add the missing sections and entries as TODO placeholders")
+    parser.add_argument("--diff", action="store_true", help="show what --fix would add, and change nothing")
+    parser.add_argument("--tool", action="append", metavar="NAME", help="check or fix only this tool (repeatable)")
+
+
+def run(options: argparse.Namespace, out: TextIO) -> int:
+    config = loading.config_from(options)
+    if options.write_baseline and (options.tool or options.set or options.fix or options.diff):
+        raise UsageError("--write-baseline covers whole files, so it does not go with --tool, --set, --fix or --diff.")
+    if options.fix or options.diff:
+        fixes, found = _plan(options, config)
+        if options.diff:
+            return _show_diff(fixes, found, out)
+        _apply(fixes)
+
+    found = _narrowed(loading.read_tools(options, config, importing=False, with_neighbours=True), options)
+    if not found.has_other_tools:  # A commit hook may be given only files without tools.
+        loading.require_some_tool(found)
+    rules = active_rules(config)
+    findings = Checker(found, config).findings(rules)
+    baseline = Baseline(config.baseline_file, must_exist=config.baseline is not None and not options.write_baseline)
+    if options.write_baseline:
+        unread = {error.path for error in found.unreadable}
+        baseline.write(findings, [file for file in found.files if file not in unread], rules)
+        say(f"Wrote {count(baseline.split(findings)[1], 'finding')} to {shown_path(baseline.path)}.")
+    findings, accepted = baseline.split(findings)
+
+    write_findings(findings, config.output_format, out)
+    if config.output_format == "text":
+        print(*_closing_lines(findings, accepted, found), sep="\n", file=out)
+    if found.unreadable:
+        return 2
+    return int(any(config.strict or finding.severity == "error" for finding in findings))
+
+
+def _narrowed(found: Survey, options: argparse.Namespace) -> Survey:
+    """The other tools stay as neighbours, so that the rules which compare tools still see whole sets."""
+    if not (options.tool or options.set):
+        return found
+    picked = {
+        id(tool)
+        for group in loading.only_named(loading.chosen_sets(found, options), options.tool)
+        for tool in group.targets
+    }
+    groups = [
+        replace(group, tools=tuple(replace(tool, is_target=id(tool) in picked) for tool in group.tools))
+        for group in loading.chosen_sets(found, options)
+    ]
+    return replace(found, sets=groups, is_narrowed=True)
+
+
+def _plan(options: argparse.Namespace, config: Config) -> tuple[Fixes, Survey]:
+    # Always from source: what is edited is the file, whatever a module makes of it.
+    found = survey(options.targets, config, importing=False)
+    if not found.has_other_tools:
+        loading.require_some_tool(found)
+    found = _narrowed(found, options)
+    flagged = Checker(found, config).flag([rule for rule in active_rules(config) if rule in MISSING_PART_RULES])
+    # A function may be registered in these files and defined in another, which was not asked about.
+    fixes = plan_fixes([item for item in flagged if item.tool and item.tool.file in found.files])
+    for tool, reason in fixes.skipped:
+        place = f"{shown_path(tool.file)}:{tool.spec.places().definition.line}"
+        say(f'{place}: note: "{tool.spec.name}" was left as it is: {reason}.')
+    return fixes, found
+
+
+def _apply(fixes: Fixes) -> None:
+    replace_files({fix.path: fix.after.encode(fix.encoding) for fix in fixes.files})
+    say(f"Added placeholders to {count(len(fixes.fixed), 'tool')} in {count(len(fixes.files), 'file')}.")
+    if frameworks := fixes.foreign_frameworks:
+        say(f"warning: {' and '.join(frameworks)} will send these TODO placeholders to the model. Fill them in.")
+
+
+def _show_diff(fixes: Fixes, found: Survey, out: TextIO) -> int:
+    for fix in fixes.files:
+        name = printable(shown_path(fix.path))
+        before, after = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (fix.before, fix.after))
+        for line in difflib.unified_diff(before, after, f"a/{name}", f"b/{name}"):
+            line = line if line.endswith("\n") else line + "\n\\ No newline at end of file\n"
+            out.write(re.sub(r"[^\t\r\n]+", lambda run: printable(run[0]), line) if out.isatty() else line)
+    say_unreadable(found.unreadable)
+    say(f"--fix would add placeholders to {count(len(fixes.fixed), 'tool')} in {count(len(fixes.files), 'file')}.")
+    return 2 if found.unreadable else int(bool(fixes.files))
+
+
+def _closing_lines(findings: Sequence[Finding], accepted: int, found: Survey) -> list[str]:
+    checked = count(len(found.files) - len(found.unreadable), "source file")
+    remarks = f"; {accepted:,} in the baseline" * bool(accepted)
+    remarks += f"; {count(len(found.unreadable), 'file')} could not be read" * bool(found.unreadable)
+    if not findings:
+        opening = "Found no issues in" if found.unreadable else "Success: no issues found in"
+        return [f"{opening} {checked}" + (f" ({remarks[2:]})" if remarks else "")]
+    severities = Counter(finding.severity for finding in findings)
+    amounts = " and ".join(count(number, severity) for severity, number in sorted(severities.items()))
+    closing = (
+        f"Found {amounts} in {count(len({finding.file for finding in findings}), 'file')} (checked {checked}{remarks})"
+    )
+    if len(findings) < _LONG_RUN:
+        return [closing]
+    by_rule = [f"{number:>6,}  {rule}" for rule, number in Counter(finding.rule for finding in findings).most_common()]
+    pointer = "To adopt gradually, accept these with --write-baseline: only new findings will fail."
+    return ["", *by_rule, "", pointer, closing]

@@ -1,0 +1,33 @@
+"""Messages on standard error."""
+
+import sys
+from collections.abc import Callable, Iterable
+
+from schemagen.cli.formats import write_findings
+from schemagen.extras import MissingExtraError
+from schemagen.findings import DefinitionError
+from schemagen.project.errors import UsageError, shown_path
+from schemagen.readers.source.modules import UnreadableFileError
+from schemagen.text import count, printable
+
+
+def say(*lines: str) -> None:
+    print("\n".join(map(printable, lines)), file=sys.stderr)
+
+
+def say_unreadable(errors: Iterable[UnreadableFileError]) -> None:
+    for error in errors:
+        place = f"{shown_path(error.path)}:{error.line}:{error.column}"
+        say(f"{place}: error: {error.reason}", f"{place}: note: {error.hint}")
+
+
+def explain_failures(command: Callable[[], int]) -> int:
+    try:
+        return command()
+    except DefinitionError as error:
+        write_findings(error.findings, "text", sys.stderr)
+        say(f"Found {count(len(error.findings), 'error')}, so nothing was done.")
+        return 1
+    except (UsageError, MissingExtraError) as error:
+        say(*(f"schemagen: error: {line}" for line in error.args))
+        return 2

@@ -1,0 +1,57 @@
+"""`schemagen serve`"""
+
+import argparse
+import logging
+from dataclasses import replace
+from typing import TextIO
+
+from schemagen.calls.dispatcher import Dispatcher
+from schemagen.cli import loading
+from schemagen.cli.reporting import say
+from schemagen.extras import require_extra
+from schemagen.project.errors import UsageError
+from schemagen.text import count
+
+_MOST_PORT = 65_535
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    loading.add_reading_arguments(parser, imports_by_default=None)
+    parser.add_argument(
+        "--http", type=int, metavar="PORT", help="serve streamable HTTP on 127.0.0.1, in place of stdio"
+    )
+    loading.add_baseline_argument(parser)
+
+
+def run(options: argparse.Namespace, out: TextIO) -> int:
+    require_extra("mcp")
+    from schemagen import serving
+
+    if options.http is not None and not 0 < options.http <= _MOST_PORT:
+        raise UsageError(f"--http takes a port from 1 to {_MOST_PORT}.")
+    config = replace(loading.config_from(options), importing=True)
+    found = loading.read_tools(options, config, importing=True)
+    loading.require_some_tool(found)
+    groups = loading.chosen_sets(found, options)
+    loading.require_one_set(groups)
+    loading.require_fit(found, groups, config, ["mcp"])
+    specs = [tool.spec for tool in groups[0].targets]
+    if unbound := [spec.name for spec in specs if spec.invocation is None]:
+        remedy = "Build a Toolset in the module, and serve it as module:attribute."
+        raise UsageError(
+            f"cannot call {', '.join(unbound)}: a method needs an instance, and a nested function its caller. {remedy}"
+        )
+    if needy := [spec.name for spec in specs if spec.invocation and any(spec.invocation.injected.values())]:
+        raise UsageError(f"cannot inject values into {', '.join(needy)}. Use Toolset.mcp_server(name=..., inject=...).")
+
+    logging.basicConfig(format="%(levelname)s %(name)s: %(message)s")
+    server = serving.build_server(Dispatcher(specs), groups[0].name, None)
+    if options.http is None:
+        serving.serve_stdio(server, out)
+        return 0
+    say(f"Serving {count(len(specs), 'tool')} at http://{serving.LOOPBACK}:{options.http}/mcp")
+    try:
+        serving.serve_http(server, options.http)
+    except OSError as error:
+        raise UsageError(f"cannot listen on port {options.http}: {error.strerror}. Choose another.") from None
+    return 0
