@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from schemagen.docstrings.entries import read_entries
-from schemagen.docstrings.guidance import find_parts
+from schemagen.docstrings.guidance import OwnNames, find_parts
 from schemagen.docstrings.sections import clean_lines, fenced_lines, split_sections
 from schemagen.docstrings.vocabulary import normal_title
 from schemagen.model import ARGS, Docstring, Entry, Section
@@ -27,7 +27,7 @@ def parse_docstring(
     if omit:
         sections = [section for section in sections if not _is_omitted(section, omit)]
     hidden = fenced.union(*(range(entry.start, entry.end) for entry in entries))
-    parts, placeholders = find_parts(lines, sections, hidden, (*tool_names, *names))
+    parts, placeholders = find_parts(lines, sections, hidden, OwnNames(tool_names, names))
     return Docstring(tuple(lines), fenced, tuple(sections), tuple(entries), parts, placeholders)
 
 

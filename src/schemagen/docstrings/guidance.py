@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 from schemagen.docstrings.vocabulary import (
     REFERENCE,
@@ -18,16 +19,21 @@ _SENTENCE_END = re.compile(r"(?<=[.!?;:])\s+|(?<=[。！？；：])|\n(?=\s*[^\s
 _DECORATION = re.compile(r"^(?:\d+[.)]|[^\w`])+")
 
 
+class OwnNames(NamedTuple):
+    tool: Collection[str]
+    parameters: Collection[str]
+
+
 def body_of(section: Section, lines: Sequence[str]) -> str:
     return "\n".join([section.inline, *lines[section.body : section.end]])
 
 
 def find_parts(
-    lines: Sequence[str], sections: Sequence[Section], hidden: Collection[int], own_names: Collection[str]
+    lines: Sequence[str], sections: Sequence[Section], hidden: Collection[int], own_names: OwnNames
 ) -> tuple[dict[str, tuple[int, ...]], dict[str, Section]]:
     """Where each part begins, and the sections that only hold a place for one.
 
-    `hidden` lines, in fences and entries, satisfy nothing. `own_names` are the tool's and its parameters'.
+    `hidden` lines, in fences and entries, satisfy nothing.
     """
     parts: dict[str, tuple[int, ...]] = {}
     placeholders: dict[str, Section] = {}
@@ -52,7 +58,7 @@ def _first_text_line(lines: Sequence[str], section: Section) -> int:
 
 
 def _guiding_sentences(
-    lines: Sequence[str], sections: Sequence[Section], hidden: Collection[int], own: Collection[str], roles: list[str]
+    lines: Sequence[str], sections: Sequence[Section], hidden: Collection[int], own: OwnNames, roles: list[str]
 ) -> Iterator[tuple[int, str]]:
     for section in sections:
         if section.role in (EXAMPLES, REFERENCE) or (section.role == ARGS and section.markup == "field"):
@@ -61,7 +67,7 @@ def _guiding_sentences(
         shown = ["" if index in hidden else lines[index] for index in range(first, section.end)]
         for offset, sentence, rest in _sentences("\n".join(shown)):
             for role in roles:
-                if _opens_as(role, sentence, rest) or (role == DO_NOT_USE and _redirects(sentence, own)):
+                if _opens_as(role, _as_it(sentence, own.tool), rest) or (role == DO_NOT_USE and _redirects(sentence, own)):
                     yield first + offset, role
 
 
@@ -78,6 +84,13 @@ def _sentences(text: str) -> Iterator[tuple[int, str, str]]:
         start = following
 
 
+def _as_it(sentence: str, tool_names: Collection[str]) -> str:
+    """A sentence such as "Use get_order to ..." says when to use this tool only if that is its name."""
+    for name in (name for name in tool_names if name in sentence):
+        sentence = re.sub(rf"(?<= )(?:the )?`*{re.escape(name)}(?:\(\))?`*(?: tool)?(?= )", "it", sentence, count=1)
+    return sentence
+
+
 def _opens_as(role: str, sentence: str, rest: str) -> bool:
     match = opening_pattern(role).match(sentence)
     if match is None:
@@ -86,6 +99,6 @@ def _opens_as(role: str, sentence: str, rest: str) -> bool:
     return not is_placeholder(said + rest.partition("\n\n")[0] if sentence.endswith((":", "：")) else said)
 
 
-def _redirects(sentence: str, own_names: Collection[str]) -> bool:
+def _redirects(sentence: str, own: OwnNames) -> bool:
     matches = (pattern.match(sentence) for pattern in redirection_patterns())
-    return any(match and match["tool"].strip("`'\"()") not in (*own_names, "this") for match in matches)
+    return any(match and match["tool"].strip("`'\"()") not in (*own.tool, *own.parameters, "this") for match in matches)

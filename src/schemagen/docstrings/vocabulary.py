@@ -13,7 +13,8 @@ REMARK = "remark"
 """A standard section whose sentences may hold guidance, such as Notes."""
 
 _DO_NOT = r"(?:do not|don['’]?t|never)"
-_THIS = r"(?:it|this(?: tool| function| method)?|the \S+ tool|`\w+`|\w+_\w+)"
+_IT = r"(?:it|this(?: tool| function| method)?)"
+_THIS = rf"(?:{_IT}|the \S+ tool|`\w+`|\w+_\w+)"
 
 # Each pattern matches a whole heading, in lower case and without its markup.
 HEADINGS = {
@@ -59,18 +60,18 @@ HEADINGS = {
 
 _OTHER_TOOL = r"(?:the )?(?P<tool>`+[\w.-]+(?:\(\))?`+|['\"]?[a-z]\w*_\w+['\"]?|\w+(?= tool\b)|(?-i:[a-z]+[A-Z]\w+))"
 
-# Each pattern matches the start of a sentence.
+# Each pattern matches the start of a sentence, in which the tool's own name has become "it".
 SENTENCE_OPENINGS = {
     DO_NOT_USE: (
         rf"(?:please )?{_DO_NOT} (?:use|call)\b(?: {_THIS})?(?: for| when| if| to)?",
         r"(?:this (?:tool )?is )?not (?:suitable |intended |meant )?for\b",
-        rf"avoid (?:using|calling) {_THIS}|skip {_THIS} (?:when|if|for)\b|when not to use\b",
+        rf"avoid (?:using|calling) {_IT}\b|skip {_IT} (?:when|if|for)\b|when not to use\b",
         r"不要用于|不适用|何时不用|(?:不要|请勿|禁止)(?:使用|调用)",
         r"không (?:nên )?(?:sử )?d[ùụ]ng\b",
         r"не використову(?:й|йте|вати)\b",
     ),
     USE_FOR: (
-        rf"(?:only |always )?use(?: {_THIS})?(?: only)? (?:to|when|whenever|if|for|before|after)\b",
+        rf"(?:only |always )?use(?: {_IT})?(?: only)? (?:to|when|whenever|if|for|before|after)\b",
         r"(?:only |always )?call (?:it|this(?: tool| function)?) (?:to|when|whenever|if|for|before|after|first)\b",
         r"(?:useful|ideal|best) (?:for|when)\b|when to use\b",
         r"适用(?:场景|于)|何时使用|用于|当(?=.{1,200}?时[,，]?\s*(?:请|应|可以?)?(?:调|使用))",

@@ -40,9 +40,7 @@ PROVIDER = replace(
     node_rewrites=(
         rewrites.only_keywords(*_KEYWORDS),  # https://github.com/earendil-works/pi/issues/9953
         rewrites.only_formats(*openai_strict.FORMATS, "uri"),
-        rewrites.patterns_without(
-            rewrites.LOOKAROUND, rewrites.BACKREFERENCE, rewrites.WORD_BOUNDARY, rewrites.UNICODE_CLASS
-        ),
+        rewrites.patterns_without(*rewrites.BEYOND_GRAMMARS),
         rewrites.min_items_up_to_one,
         rewrites.scalar_enums,
         rewrites.explicit_members,

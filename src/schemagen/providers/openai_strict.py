@@ -47,7 +47,7 @@ PROVIDER = replace(
             *rewrites.STRUCTURE, *rewrites.REFERENCES, *_BOUNDS, "additionalProperties", "format", "pattern"
         ),
         rewrites.only_formats(*FORMATS),  # https://github.com/BuilderIO/agent-native/issues/3085
-        rewrites.patterns_without(rewrites.LOOKAROUND, rewrites.BACKREFERENCE, rewrites.UNICODE_CLASS),
+        rewrites.patterns_without(*rewrites.BEYOND_GRAMMARS),
         rewrites.scalar_enums,
         rewrites.explicit_members,
         rewrites.explicit_required,

@@ -92,17 +92,15 @@ class Generator(GenerateJsonSchema):
         return generated
 
     def enum_schema(self, schema: core_schema.EnumSchema) -> Schema:
-        members = schema["cls"].__members__
-        docs = read_class_docs(schema["cls"], members)
         self.classes[schema["cls"]] = {}
-        lines = [docs.description] if docs.description else []
-        for name, member in members.items():
-            value = to_json_data(member)
-            # A number says nothing by itself, so its name is the meaning that the author gave it.
-            meaning = docs.attributes.get(name, "") if isinstance(value, str) else _named(name, docs.attributes)
-            lines += [f"{value if isinstance(value, str) else to_json(value)}: {meaning}"] if meaning else []
-        generated = {"enum": _members(schema)}
-        return generated | {"description": "\n".join(lines)} if lines else generated
+        return {"enum": _members(schema)}
+
+    def generate_inner(self, schema: Any) -> Schema:
+        generated = super().generate_inner(schema)
+        if schema.get("type") == "enum":  # Only now has pydantic put the class's name and raw docstring there.
+            cls = schema["cls"]
+            _describe(self.resolve_ref_schema(generated), cls, _enum_description(cls))
+        return generated
 
     def model_schema(self, schema: core_schema.ModelSchema) -> Schema:
         generated = super().model_schema(schema)
@@ -129,14 +127,7 @@ class Generator(GenerateJsonSchema):
     def _described(self, generated: Schema, cls: type, fields: Mapping[str, Any]) -> Schema:
         origin = vars(cls).get(ORIGIN_ATTRIBUTE, cls)
         docs = read_class_docs(cls, fields)
-        if generated.get("title") == cls.__name__:
-            del generated["title"]
-        # pydantic put the raw docstring there; anything else is from the class's config or root field.
-        own = generated.pop("description", "")
-        is_docstring = own.split() == (cls.__doc__ or "").split()
-        if description := merge_texts([None if is_docstring else own, docs.description]):
-            generated["description"] = description
-
+        _describe(generated, cls, docs.description)
         keys = self.classes[origin] = {name: self._key(name, field) for name, field in fields.items()}
         properties = generated.get("properties", {})
         infos = getattr(cls, "__pydantic_fields__", {})
@@ -152,6 +143,27 @@ class Generator(GenerateJsonSchema):
     def _key(self, name: str, field: Mapping[str, Any]) -> str:
         alias = field.get("validation_alias" if self.mode == "validation" else "serialization_alias")
         return (*alias_keys(alias), name)[0]
+
+
+def _describe(generated: Schema, cls: type, description: str) -> None:
+    if generated.get("title") == cls.__name__:
+        del generated["title"]
+    # pydantic put the raw docstring there; anything else is from the class's config or root field.
+    own = generated.pop("description", "")
+    is_docstring = own.split() == (cls.__doc__ or "").split()
+    if merged := merge_texts([None if is_docstring else own, description]):
+        generated["description"] = merged
+
+
+def _enum_description(cls: Any) -> str:
+    docs = read_class_docs(cls, cls.__members__)
+    lines = [docs.description] if docs.description else []
+    for name, member in cls.__members__.items():
+        value = to_json_data(member)
+        # A number says nothing by itself, so its name is the meaning that the author gave it.
+        meaning = docs.attributes.get(name, "") if isinstance(value, str) else _named(name, docs.attributes)
+        lines += [f"{value if isinstance(value, str) else to_json(value)}: {meaning}"] if meaning else []
+    return "\n".join(lines)
 
 
 def _members(schema: Any) -> list[Any]:

@@ -10,9 +10,8 @@ from schemagen.schema.words import in_words
 STRUCTURE = ("type", "description", "properties", "required", "items", "enum", "anyOf")
 REFERENCES = ("$ref", "$defs")
 UNICODE_CLASS = r"\\[pP]\{"
-LOOKAROUND = r"\(\?<?[=!]"
-BACKREFERENCE = r"\\[1-9k]|\(\?P="
-WORD_BOUNDARY = r"\\[bB]"
+# What a grammar compiler cannot express: those classes, lookaround, backreferences and word boundaries.
+BEYOND_GRAMMARS = (UNICODE_CLASS, r"\(\?<?[=!]", r"\\[1-9k]|\(\?P=", r"\\[bB]")
 
 
 def move_to_words(node: Schema, keyword: str) -> Schema:
