@@ -6,6 +6,7 @@ import io
 import itertools
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -165,3 +166,7 @@ def schema_in(definitions):
     keys = ("parameters", "input_schema", "inputSchema", "parametersJsonSchema")
     schema = next((body[key] for key in keys if key in body), {"type": "object", "properties": {}})
     return schema["json"] if "toolSpec" in definitions[0] else schema
+
+
+def code_blocks(page, language="python"):
+    return re.findall(rf"^```{language}\n(.*?)^```", (REPOSITORY / page).read_text("utf-8"), re.DOTALL | re.MULTILINE)

@@ -76,7 +76,9 @@ class ExampleReader:
         pairs: list[tuple[str | None, ast.expr]] = []
         for node in nodes:
             # An example may pass an injected argument, as in f(ctx, "x"), or leave it out.
-            is_data = not isinstance(node, ast.Name) and len(nodes) <= visible
+            name = node.id if isinstance(node, ast.Name) else None
+            is_context = name in self._hidden or (name and name not in self._keys and node is not nodes[-1])
+            is_data = not is_context and len(nodes) <= visible
             while open_ and open_[0].injected and is_data and not _names_an_object(node):
                 del open_[0]
             if isinstance(node, ast.Starred) or (

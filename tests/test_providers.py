@@ -1,0 +1,279 @@
+"""Each provider's envelopes, rewrites and limits."""
+
+import json
+
+import pytest
+from support import PROVIDERS, closed, definition_of, lenient, load, schema_in, toolset_of
+from type_cases import INTEGER, NULL, STRING, array, either
+
+from schemagen import DefinitionError
+
+TOOLS = toolset_of('@tool\ndef double_it(n: int):\n    """Double."""\n    return n * 2')
+HEAD = {"name": "double_it", "description": "Double."}
+SCHEMA = closed({"n": INTEGER}, "n")
+OPEN_SCHEMA = {"type": "object", "properties": {"n": INTEGER}, "required": ["n"]}
+
+
+def chat(schema, **extra):
+    return {"type": "function", "function": HEAD | {"parameters": schema} | extra}
+
+
+ENVELOPES = {
+    "openai": chat(SCHEMA),
+    "openai-strict": chat(SCHEMA, strict=True),
+    "openai-responses": {"type": "function", **HEAD, "parameters": SCHEMA, "strict": False},
+    "openai-responses-strict": {"type": "function", **HEAD, "parameters": SCHEMA, "strict": True},
+    "anthropic": HEAD | {"input_schema": SCHEMA},
+    "anthropic-strict": HEAD | {"input_schema": SCHEMA, "strict": True},
+    "gemini": {"functionDeclarations": [HEAD | {"parametersJsonSchema": SCHEMA}]},
+    "gemini-openapi": {"functionDeclarations": [HEAD | {"parameters": OPEN_SCHEMA}]},
+    "bedrock": {"toolSpec": HEAD | {"inputSchema": {"json": OPEN_SCHEMA}}},
+    "bedrock-strict": {"toolSpec": HEAD | {"inputSchema": {"json": SCHEMA}, "strict": True}},
+    "mcp": HEAD | {"inputSchema": SCHEMA},
+    "mistral": chat(SCHEMA),
+    "cohere": chat(SCHEMA),
+    "ollama": chat(OPEN_SCHEMA),
+    "huggingface": chat(SCHEMA),
+}
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_envelope(provider):
+    assert TOOLS.definitions(provider) == [ENVELOPES[provider]]
+
+
+def test_the_result_note_goes_last():
+    description = TOOLS.definitions("anthropic", result_note=True)[0]["description"]
+    assert description == (
+        'Double.\n\nThe result is a JSON object. Check "ok" first: if it is false, read "hint" and follow it.'
+    )
+
+
+def test_mcp_hints_and_output():
+    tools = toolset_of("""
+        class Order(TypedDict):
+            number: int
+        @tool(title="Order", read_only=True, destructive=False, idempotent=True, open_world=False)
+        def get_order() -> Order: ...
+        @tool
+        def list_orders() -> list[int]: ...
+    """)
+    hints = {"readOnlyHint": True, "destructiveHint": False, "idempotentHint": True, "openWorldHint": False}
+    order = {"type": "object", "properties": {"number": INTEGER}, "required": ["number"]}
+    wrapped = {"type": "object", "properties": {"result": array(INTEGER)}, "required": ["result"]}
+    assert tools.definitions("mcp") == [
+        {"name": "get_order", "title": "Order", "inputSchema": closed({}), "outputSchema": order, "annotations": hints},
+        {"name": "list_orders", "inputSchema": closed({}), "outputSchema": wrapped},
+    ]
+
+
+PAIRS = array(
+    closed({"key": STRING, "value": INTEGER}, "key", "value"),
+    description="A map, written as key and value pairs with distinct keys.",
+)
+JSON_TEXT = STRING | {"description": 'Any JSON value, written as JSON text, such as {"a": 1} or "text".'}
+
+
+@pytest.mark.parametrize(
+    ("provider", "parameter", "schema"),
+    [
+        ("openai-strict", "int = 3", either(INTEGER, NULL, description="Pass null to use the default.\nDefault: 3.")),
+        ("openai-strict", "dict[str, int]", PAIRS),
+        ("openai-strict", "Any", JSON_TEXT),
+        ("openai-strict", "tuple[int, str]", closed({"item_1": INTEGER, "item_2": STRING}, "item_1", "item_2")),
+        ("openai-strict", "set[int]", array(INTEGER, description="Items must be unique.")),
+        ("openai-strict", "pathlib.Path", STRING | {"description": "Format: path."}),
+        ("anthropic-strict", "int = Field(ge=1, lt=9)", INTEGER | {"description": "Minimum: 1.\nLess than: 9."}),
+        ("anthropic-strict", r'str = Field(pattern=r"\bx")', STRING | {"description": r"Must match the pattern \bx"}),
+        ("gemini-openapi", "Literal[1, 2]", INTEGER | {"description": "One of: 1, 2."}),
+        ("gemini-openapi", "date | None", STRING | {"description": "Format: date.", "nullable": True}),
+        ("huggingface", "int | None = 2", {"type": ["integer", "null"], "description": "Default: 2."}),
+        (
+            "ollama",
+            "Area",
+            {
+                "type": "object",
+                "description": "- city (string, required): In English.\n- km (integer, optional): Minimum: 1.\n  Default: 5.",
+            },
+        ),
+    ],
+)
+def test_what_a_dialect_lacks(provider, parameter, schema):
+    area = 'class Area(BaseModel):\n    city: str = Field(description="In English.")\n    km: int = Field(5, ge=1)\n'
+    tools = lenient(load(f"{area}def take_it(value: {parameter}): ...").take_it)
+    assert schema_in(tools.definitions(provider))["properties"] == {"value": schema}
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_no_constraint_is_lost(provider):
+    tools = toolset_of("""
+        @dataclass
+        class Inner:
+            "inner-text"
+            a: Annotated[float, Field(gt=101, lt=102, multiple_of=0.125, description="field-text")]
+            b: Annotated[str, Field(min_length=103, max_length=104, pattern="^(?!no)yes")]
+            c: Annotated[list[Literal[105, 106]], Field(min_length=107, max_length=108)]
+            d: dict[Literal["key-one", "key-two"], tuple[Annotated[int, Field(ge=109)], uuid.UUID]]
+            e: float = 101.5
+        @tool
+        def take_it(one: Inner | None, other: Annotated[int, Field(le=110)] | list[date] = 99): ...
+    """)
+    sent = json.dumps(tools.definitions(provider))
+    facts = [*map(str, range(101, 111)), *"inner-text field-text 0.125 101.5 (?!no) key-one key-two uuid date 99".split()]
+    assert [fact for fact in facts if fact not in sent] == []
+
+
+def test_examples_are_re_encoded():
+    module = load('def set_labels(labels: dict[str, int]):\n    """Set.\n\n    Example: set_labels({"a": 1})\n    """')
+    encoded = {"labels": [{"key": "a", "value": 1}]}
+    assert definition_of(module.set_labels, "anthropic-strict")["input_examples"] == [encoded]
+
+
+def many(number, parameters=""):
+    return "".join(f"@tool\ndef tool_{index}({parameters}): ...\n" for index in range(number))
+
+
+def deep(levels):
+    classes = "".join(f"class Level{index + 1}(BaseModel):\n    inner: Level{index}\n" for index in range(levels))
+    return f"Level0 = int\n{classes}@tool\ndef dig_in(top: Level{levels}): ..."
+
+
+@pytest.mark.parametrize(
+    ("provider", "source", "message"),
+    [
+        ("cohere", '@tool(name="get-it")\ndef get_it(a: int): ...', ": its name must match [A-Za-z_][A-Za-z0-9_]*"),
+        ("cohere", many(1), ": it has neither a description nor a parameter"),
+        (
+            "anthropic",
+            "@tool\ndef get_it(größe: int): ...",
+            ' at its parameter "größe": the property name "größe" must match [a-zA-Z0-9_.-]{1,64}',
+        ),
+        ("openai", many(129), ": the set has 129 tools and the limit is 128"),
+        ("anthropic-strict", many(21), ": the set has 21 tools and the limit is 20"),
+        (
+            "anthropic-strict",
+            many(13, "a: int = 1, b: int = 2"),
+            ' at its parameter "a": the set has 26 optional parameters in all and the limit is 24 a request',
+        ),
+        (
+            "bedrock-strict",
+            many(17, "a: int | None"),
+            ' at its parameter "a": the set has 17 union parameters in all and the limit is 16 a request',
+        ),
+        ("openai-strict", deep(10), ' at its parameter "top": it nests 11 levels deep and the limit is 10'),
+        (
+            "openai-strict",
+            many(1, "code: Literal[tuple(range(1001))]"),
+            ' at its parameter "code": the schema has 1,001 enum values and the limit is 1,000',
+        ),
+        (
+            "gemini",
+            'class Loop(BaseModel):\n    again: "Loop"\n' + many(1, "loop: Loop"),
+            ' at its parameter "loop": its type contains itself with no way to end',
+        ),
+    ],
+    ids=lambda value: value[:24],
+)
+def test_limits(project, provider, source, message):
+    tools = lenient(*(value for value in vars(load(source)).values() if hasattr(value, "__schemagen_options__")))
+    with pytest.raises(DefinitionError) as raised:
+        tools.definitions(provider)
+    (finding,) = raised.value.findings
+    assert (finding.rule, finding.message) == ("provider-limit", f'"{finding.tool}" cannot be sent to {provider}{message}')
+    reported = project.run("check", finding.file, "--provider", provider, "--select=provider-limit", "--output-format=json")
+    assert reported.json() == [finding.to_dict()]
+
+
+GOOD = {"ok": True, "data": 4}
+BAD = {"ok": False, "error": "INVALID_ARGUMENTS", "hint": 'n: expected integer, got "x".', "retryable": False}
+TURN = [("c1", {"n": "x"}, BAD), ("c2", {"n": 2}, GOOD)]
+CHAT_CALLS = [
+    {"id": key, "type": "function", "function": {"name": "double_it", "arguments": json.dumps(arguments)}}
+    for key, arguments, _ in TURN
+]
+OBJECT_CALLS = [{"function": {"name": "double_it", "arguments": arguments}} for _, arguments, _ in TURN]
+
+
+def chat_results(**extra):
+    return [{"role": "tool", "tool_call_id": key, **extra, "content": json.dumps(result)} for key, _, result in TURN]
+
+
+@pytest.mark.parametrize(
+    ("provider", "response", "messages"),
+    [
+        ("openai", {"choices": [{"message": {"tool_calls": CHAT_CALLS}}]}, chat_results()),
+        ("mistral", {"choices": [{"message": {"tool_calls": CHAT_CALLS}}]}, chat_results(name="double_it")),
+        ("cohere", {"message": {"tool_calls": CHAT_CALLS}}, chat_results()),
+        (
+            "ollama",
+            {"message": {"tool_calls": OBJECT_CALLS}},
+            [{"role": "tool", "tool_name": "double_it", "content": json.dumps(result)} for _, _, result in TURN],
+        ),
+        (
+            "huggingface",
+            {"role": "assistant", "tool_calls": OBJECT_CALLS},
+            [{"role": "tool", "name": "double_it", "content": json.dumps(result)} for _, _, result in TURN],
+        ),
+        (
+            "bedrock",
+            {
+                "output": {
+                    "message": {
+                        "content": [
+                            {"text": "Let me see."},
+                            *({"toolUse": {"toolUseId": key, "name": "double_it", "input": sent}} for key, sent, _ in TURN),
+                        ]
+                    }
+                }
+            },
+            [
+                {
+                    "role": "user",
+                    "content": [
+                        {"toolResult": {"toolUseId": "c1", "content": [{"json": BAD}], "status": "error"}},
+                        {"toolResult": {"toolUseId": "c2", "content": [{"json": GOOD}], "status": "success"}},
+                    ],
+                }
+            ],
+        ),
+        (
+            "mcp",
+            {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "double_it", "arguments": {"n": 2}}},
+            [
+                {
+                    "jsonrpc": "2.0",
+                    "id": 1,
+                    "result": {
+                        "resultType": "complete",
+                        "content": [{"type": "text", "text": json.dumps(GOOD)}],
+                        "isError": False,
+                        "structuredContent": {"result": 4},
+                    },
+                }
+            ],
+        ),
+    ],
+)
+def test_respond(provider, response, messages):
+    assert TOOLS.respond(provider, response) == messages
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_a_response_without_calls(provider):
+    response = {"choices": [{"message": {"tool_calls": None}}], "content": "Hello.", "output": [], "candidates": []}
+    assert TOOLS.respond(provider, response) == []
+
+
+def test_gemini_gets_a_result_that_holds_a_reference_as_text():
+    tools = toolset_of('@tool\ndef get_spec(): return {"$ref": "a"}')
+    response = {"candidates": [{"content": {"parts": [{"functionCall": {"name": "get_spec"}}]}}]}
+    sent = {"name": "get_spec", "response": {"output": '{"ok": true, "data": {"$ref": "a"}}'}}
+    assert tools.respond("gemini", response) == [{"role": "user", "parts": [{"functionResponse": sent}]}]
+
+
+def test_a_missing_injection_stops_the_turn_before_any_tool_runs():
+    module = load("ran = []\ndef note_it(): ran.append(1)\ndef get_user(db: Injected[object]): ...")
+    blocks = [{"type": "tool_use", "id": name, "name": name, "input": {}} for name in ("note_it", "get_user")]
+    with pytest.raises(TypeError, match="needs the injected db"):
+        lenient(module.note_it, module.get_user).respond("anthropic", {"content": blocks})
+    assert module.ran == []
