@@ -16,7 +16,7 @@ class Kind(NamedTuple):
 
 
 _numbers = itertools.count()
-_words = st.sampled_from(["", "a", "null", "1", "{}", "key", "é \"", "item_1"])
+_words = st.sampled_from(["", "a", "null", "1", "{}", "key", 'é "', "item_1"])
 json_values = st.recursive(
     st.none() | st.booleans() | st.integers(-3, 3) | _words,
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(_words, inner, max_size=2),

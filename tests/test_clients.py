@@ -53,7 +53,9 @@ def anthropic_client(http):
 
 
 def gemini_client(http):
-    return genai.Client(vertexai=False, api_key="key", http_options={"base_url": "http://mock.invalid", "httpx_client": http})
+    return genai.Client(
+        vertexai=False, api_key="key", http_options={"base_url": "http://mock.invalid", "httpx_client": http}
+    )
 
 
 @pytest.mark.parametrize("provider", ["openai", "openai-strict"])

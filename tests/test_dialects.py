@@ -43,7 +43,9 @@ def check_with_vendor(provider, definitions):
     if provider == "ollama":
         assert ollama.Tool.model_validate(definitions[0]).model_dump(exclude_none=True) == definitions[0]
     if provider == "mcp":
-        assert mcp_types.Tool.model_validate(definitions[0]).model_dump(by_alias=True, exclude_none=True) == definitions[0]
+        assert (
+            mcp_types.Tool.model_validate(definitions[0]).model_dump(by_alias=True, exclude_none=True) == definitions[0]
+        )
     if provider.endswith("strict"):
         grammar = llguidance.LLMatcher.grammar_from_json_schema(schema_in(definitions))
         assert llguidance.LLMatcher.validate_grammar(grammar) == ""

@@ -54,7 +54,9 @@ MARKUPS = [
 ]
 
 
-@pytest.mark.parametrize(("part", "title"), [(part, title) for part in HEADINGS for title in HEADINGS[part].split("; ")])
+@pytest.mark.parametrize(
+    ("part", "title"), [(part, title) for part in HEADINGS for title in HEADINGS[part].split("; ")]
+)
 def test_every_spelling_in_every_markup(part, title):
     for markup in MARKUPS:
         for written in (title, title.upper()):
@@ -88,7 +90,9 @@ def test_every_spelling_in_every_markup(part, title):
     ],
 )
 def test_sentences(sentence, part):
-    assert missing(f"Fetch one order. {sentence}", *HEADINGS) == [f"missing-{other}" for other in HEADINGS if other != part]
+    assert missing(f"Fetch one order. {sentence}", *HEADINGS) == [
+        f"missing-{other}" for other in HEADINGS if other != part
+    ]
 
 
 @pytest.mark.parametrize(

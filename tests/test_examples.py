@@ -94,7 +94,10 @@ def test_a_wrong_example_is_an_error_or_with_no_requirements_prose(written, reas
     with pytest.raises(DefinitionError) as raised:
         Toolset([function], require=["summary"])
     (finding,) = raised.value.findings
-    assert (finding.rule, finding.message) == ("invalid-example", f'"find_rooms" has an example that does not fit: {reason}')
+    assert (finding.rule, finding.message) == (
+        "invalid-example",
+        f'"find_rooms" has an example that does not fit: {reason}',
+    )
     assert finding.line == function.__code__.co_firstlineno + 5
     assert definition_of(function)["description"].endswith(written)
 

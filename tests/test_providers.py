@@ -119,7 +119,10 @@ def test_no_constraint_is_lost(provider):
         def take_it(one: Inner | None, other: Annotated[int, Field(le=110)] | list[date] = 99): ...
     """)
     sent = json.dumps(tools.definitions(provider))
-    facts = [*map(str, range(101, 111)), *"inner-text field-text 0.125 101.5 (?!no) key-one key-two uuid date 99".split()]
+    facts = [
+        *map(str, range(101, 111)),
+        *"inner-text field-text 0.125 101.5 (?!no) key-one key-two uuid date 99".split(),
+    ]
     assert [fact for fact in facts if fact not in sent] == []
 
 
@@ -179,8 +182,13 @@ def test_limits(project, provider, source, message):
     with pytest.raises(DefinitionError) as raised:
         tools.definitions(provider)
     (finding,) = raised.value.findings
-    assert (finding.rule, finding.message) == ("provider-limit", f'"{finding.tool}" cannot be sent to {provider}{message}')
-    reported = project.run("check", finding.file, "--provider", provider, "--select=provider-limit", "--output-format=json")
+    assert (finding.rule, finding.message) == (
+        "provider-limit",
+        f'"{finding.tool}" cannot be sent to {provider}{message}',
+    )
+    reported = project.run(
+        "check", finding.file, "--provider", provider, "--select=provider-limit", "--output-format=json"
+    )
     assert reported.json() == [finding.to_dict()]
 
 
@@ -221,7 +229,10 @@ def chat_results(**extra):
                     "message": {
                         "content": [
                             {"text": "Let me see."},
-                            *({"toolUse": {"toolUseId": key, "name": "double_it", "input": sent}} for key, sent, _ in TURN),
+                            *(
+                                {"toolUse": {"toolUseId": key, "name": "double_it", "input": sent}}
+                                for key, sent, _ in TURN
+                            ),
                         ]
                     }
                 }

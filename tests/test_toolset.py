@@ -140,7 +140,9 @@ def test_unpacked_keywords_are_properties_and_plain_variadics_are_left_out():
             """How many."""
         def find_rooms(city: str, *rest: str, **options: Unpack[Options]): return options
     ''')
-    assert schema_of(module.find_rooms) == closed({"city": STRING, "limit": INTEGER | {"description": "How many."}}, "city")
+    assert schema_of(module.find_rooms) == closed(
+        {"city": STRING, "limit": INTEGER | {"description": "How many."}}, "city"
+    )
     assert lenient(module.find_rooms).call("find_rooms", {"city": "Lviv", "limit": 1}).data == {"limit": 1}
 
 
@@ -166,7 +168,10 @@ def test_postponed_annotations_are_resolved_one_at_a_time():
         imports="",
     )
     properties = {"key": STRING | {"format": "uuid"}, "local": closed({"size": INTEGER}, "size")}
-    assert definition_of(module.make(), "mcp") == {"name": "get_order", "inputSchema": closed(properties, "key", "local")}
+    assert definition_of(module.make(), "mcp") == {
+        "name": "get_order",
+        "inputSchema": closed(properties, "key", "local"),
+    }
     with pytest.raises(DefinitionError, match="uses the name Order, which is not defined at run time"):
         lenient(module.drop_order)
 
@@ -218,7 +223,10 @@ def test_every_kind_of_callable():
         def cached(n: int): return n
     """)
     results = {}
-    for tools in (Toolset.collect(module.Shop(), require=()), lenient(module.CountItems(), module.positional, module.cached)):
+    for tools in (
+        Toolset.collect(module.Shop(), require=()),
+        lenient(module.CountItems(), module.positional, module.cached),
+    ):
         for definition in tools.definitions("anthropic"):
             assert definition["input_schema"] == closed({"n": INTEGER}, "n")
             results[definition["name"]] = tools.call(definition["name"], {"n": 1}).data
@@ -252,8 +260,12 @@ def test_a_credentials_default_is_never_exported():
 
 
 def test_two_classes_with_one_name_stay_apart():
-    modules = [load(f"class Item(BaseModel):\n    size: {kind}\ndef put_{kind}(item: Item): ...") for kind in ("int", "str")]
-    schemas = [item["input_schema"] for item in lenient(modules[0].put_int, modules[1].put_str).definitions("anthropic")]
+    modules = [
+        load(f"class Item(BaseModel):\n    size: {kind}\ndef put_{kind}(item: Item): ...") for kind in ("int", "str")
+    ]
+    schemas = [
+        item["input_schema"] for item in lenient(modules[0].put_int, modules[1].put_str).definitions("anthropic")
+    ]
     assert schemas == [closed({"item": closed({"size": kind}, "size")}, "item") for kind in (INTEGER, STRING)]
 
 

@@ -136,7 +136,9 @@ CASES = {
     "constraint over optional": TypeCase(
         "Annotated[int | None, Ge(1)] = None", either(INTEGER | {"minimum": 1}, NULL, default=None), 2, "2"
     ),
-    "multiple": TypeCase("Annotated[int, Field(gt=0, multiple_of=5)]", INTEGER | {"exclusiveMinimum": 0, "multipleOf": 5}, 10, "10"),
+    "multiple": TypeCase(
+        "Annotated[int, Field(gt=0, multiple_of=5)]", INTEGER | {"exclusiveMinimum": 0, "multipleOf": 5}, 10, "10"
+    ),
     "string constraints": TypeCase(
         'Annotated[str, Field(min_length=2, max_length=5, pattern="^[a-z]+$")]',
         text(minLength=2, maxLength=5, pattern="^[a-z]+$"),
@@ -156,7 +158,9 @@ CASES = {
     "sequence": TypeCase("Sequence[float]", array(NUMBER), [1.5], "[1.5]"),
     "iterable": TypeCase("Iterable[int]", array(INTEGER), [1, 2], "[1, 2]"),
     "tuple": TypeCase("tuple[int, str]", fixed(INTEGER, STRING), [1, "a"], "(1, 'a')"),
-    "tuple with a default": TypeCase("tuple[int, int] = (0, 1)", fixed(INTEGER, INTEGER) | {"default": [0, 1]}, [2, 3], "(2, 3)"),
+    "tuple with a default": TypeCase(
+        "tuple[int, int] = (0, 1)", fixed(INTEGER, INTEGER) | {"default": [0, 1]}, [2, 3], "(2, 3)"
+    ),
     "open tuple": TypeCase("tuple[int, ...]", array(INTEGER), [1, 2], "(1, 2)"),
     "map": TypeCase("dict[str, int]", mapping(INTEGER), {"a": 1}, "{'a': 1}"),
     "bare dict": TypeCase("dict", mapping(True), {"a": {"b": None}}, "{'a': {'b': None}}"),
@@ -171,7 +175,9 @@ CASES = {
         "dict[str, list[tuple[int, Any]]]", mapping(array(fixed(INTEGER, {}))), {"a": [[1, [2]]]}, "{'a': [(1, [2])]}"
     ),
     "map or list": TypeCase("dict[str, int] | list[str]", either(array(STRING), mapping(INTEGER)), {}, "{}"),
-    "date": TypeCase("date = date(2024, 1, 31)", text(format="date", default="2024-01-31"), "2024-02-29", "date(2024, 2, 29)"),
+    "date": TypeCase(
+        "date = date(2024, 1, 31)", text(format="date", default="2024-01-31"), "2024-02-29", "date(2024, 2, 29)"
+    ),
     "bounded date": TypeCase(
         "Annotated[date, Field(ge=date(2020, 1, 1))]",
         text(format="date", description="Not before 2020-01-01."),

@@ -67,7 +67,9 @@ def _guiding_sentences(
         shown = ["" if index in hidden else lines[index] for index in range(first, section.end)]
         for offset, sentence, rest in _sentences("\n".join(shown)):
             for role in roles:
-                if _opens_as(role, _as_it(sentence, own.tool), rest) or (role == DO_NOT_USE and _redirects(sentence, own)):
+                if _opens_as(role, _as_it(sentence, own.tool), rest) or (
+                    role == DO_NOT_USE and _redirects(sentence, own)
+                ):
                     yield first + offset, role
 
 

@@ -173,6 +173,8 @@ def _branch_for(value: Any, branches: list[Schema], definitions: Any) -> int | N
     if len(nearest) > 1 and isinstance(value, dict | list):
         from schemagen.schema.validation import fits
 
+        # Of several that fit, the one to which encoding adds the fewest defaults keeps the value as it is.
+        nearest.sort(key=lambda index: len(resolve(branches[index], definitions).get("properties", ())))
         return next((index for index in nearest if fits(value, branches[index], definitions)), nearest[0])
     return nearest[0] if nearest else None
 

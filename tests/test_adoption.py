@@ -1,0 +1,237 @@
+"""The baseline and `--fix`."""
+
+import ast
+import json
+from textwrap import dedent
+
+import pytest
+from support import GET_ORDER
+
+BARE = 'from schemagen import tool\n@tool\ndef get_order():\n    """Fetch one by number."""\n'
+VERSION_1 = """\
+{
+  "version": 1,
+  "findings": [
+    {"file": "tools.py", "tool": "get_order", "rule": "missing-do-not-use", "subject": ""},
+    {"file": "tools.py", "tool": "get_order", "rule": "missing-use-for", "subject": ""}
+  ]
+}
+"""
+
+
+def test_writing_a_baseline(project):
+    project.write("tools.py", BARE)
+    assert project.run("check", "--write-baseline") == (
+        0,
+        "Success: no issues found in 1 source file (2 in the baseline)\n",
+        "Wrote 2 findings to schemagen-baseline.json.\n",
+    )
+    assert project.read("schemagen-baseline.json") == VERSION_1
+
+
+def test_a_baseline_survives_moved_lines_and_fails_on_new_findings(project):
+    project.write("accepted.json", VERSION_1.replace("\n", "\r\n").encode("utf-8-sig"))
+    project.write("tools.py", "# A new line.\n" + BARE)
+    assert project.findings("--baseline=accepted.json") == []
+    assert project.run("export", "--provider=mcp", "--baseline=accepted.json").status == 0
+    project.write("tools.py", BARE.replace("()", "(number: int)"))
+    assert [rule for rule, _ in project.findings("--baseline=accepted.json")] == [
+        "missing-examples",
+        "missing-param-description",
+    ]
+
+
+def test_writing_for_some_files_keeps_the_others_findings(project):
+    project.write("tools.py", BARE)
+    project.write("clean.py", GET_ORDER.replace("get_order", "show_receipt"))
+    project.write("schemagen-baseline.json", VERSION_1)
+    project.run("check", "clean.py", "--write-baseline")
+    assert project.read("schemagen-baseline.json") == VERSION_1
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (json.dumps({"version": 2, "findings": []}), "baseline version 2 is from a newer schemagen"),
+        ("[]", "it is not a schemagen baseline"),
+        ("<<<<<<< HEAD", "not JSON"),
+    ],
+)
+def test_a_bad_baseline_is_left_alone(project, content, message):
+    project.write("tools.py", BARE)
+    project.write("schemagen-baseline.json", content)
+    outcome = project.run("check", "--write-baseline")
+    assert (outcome.status, message in outcome.err, project.read("schemagen-baseline.json")) == (2, True, content)
+
+
+def test_a_placeholder_cannot_be_baselined(project):
+    project.write("tools.py", BARE)
+    project.run("check", "--fix")
+    assert project.run("check", "--write-baseline").status == 1
+    assert json.loads(project.read("schemagen-baseline.json"))["findings"] == []
+
+
+OURS = "from schemagen import tool\n@tool\ndef get_order(number: int, note: str):\n"
+THEIRS = 'from fastmcp import FastMCP\nmcp = FastMCP("shop")\n@mcp.tool\ndef get_order(number: int, note: str):\n'
+# A line that --fix adds starts with "+".
+FIXES = {
+    "google": OURS
+    + '''\
+    """Fetch one.
++
++    Use for:
++        TODO
++
++    Do not use:
++        TODO
+
+    Args:
+        number: On the receipt.
++        note: TODO
+
+    Returns:
+        It.
++
++    Examples:
++        TODO
+    """
+''',
+    "numpy": OURS
+    + '''\
+    """Fetch one. Use this when asked. Never use it twice. Example: get_order(1, "")
+
+    Parameters
+    ----------
+    number : int
+        On the receipt.
++    note
++        TODO
+    """
+''',
+    "sphinx": OURS
+    + '''\
+    """Fetch one. Use this when asked. Never use it twice. Example: get_order(1, "")
+
+    :param number: On the receipt.
++    :param note: TODO
+    :returns: It.
+    """
+''',
+    "no docstring": OURS
+    + '''\
++    """TODO: say what the tool does.
++
++    Use for:
++        TODO
++
++    Do not use:
++        TODO
++
++    Args:
++        number: TODO
++        note: TODO
++
++    Examples:
++        TODO
++    """
+    return "é"
+''',
+    "a framework that cuts": THEIRS
+    + '''\
+    """Fetch one.
++
++    ## Use for
++    TODO
++
++    ## Do not use
++    TODO
++
++    ## Examples
++    TODO
+
+    Args:
+        number: On the receipt.
++        note: TODO
+    """
+''',
+}
+SAVED = {
+    "plain": str.encode,
+    "crlf and bom": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+    "tabs": lambda text: text.replace("    ", "\t").encode(),
+    "latin-1": lambda text: f"# coding: latin-1\n{text}".encode("latin-1"),
+}
+
+
+def before_and_after(marked):
+    lines = marked.splitlines(keepends=True)
+    return "".join(line for line in lines if line[0] != "+"), "".join(line.removeprefix("+") for line in lines)
+
+
+@pytest.mark.parametrize("saved", SAVED)
+@pytest.mark.parametrize("name", FIXES)
+def test_fix(project, name, saved):
+    before, after = map(SAVED[saved], before_and_after(FIXES[name]))
+    path = project.write("tools.py", before)
+    for _ in range(2):
+        assert project.run("check", "--fix").status == 1
+        assert path.read_bytes() == after
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        ': """Fetch."""',
+        ": return 1",
+        ":\n    'Fetch \\'one\\'.'",
+        ':\n    r"""Fetch \\d."""; x = 1',
+        ':\n    """Fetch\\n\\\n    one.\\f Hidden."""',
+        ':\n    ""',
+        ":\n    @wrap\n    def inner(): ...",
+    ],
+)
+def test_fix_on_odd_docstrings(project, rest):
+    def without_docstring(source):
+        tree = ast.parse(source)
+        del tree.body[1].body[: ast.get_docstring(tree.body[1]) is not None]
+        return ast.dump(tree)
+
+    source = f"from schemagen import tool\n@tool\ndef get_order(number: int){rest}"
+    project.write("tools.py", source)
+    findings = project.run("check", "--fix", "--output-format=json").json()
+    fixed = project.read("tools.py")
+    assert {finding["message"].rpartition(": ")[2] for finding in findings} == {"it has only a placeholder"}
+    assert without_docstring(fixed) == without_docstring(source)
+    project.run("check", "--fix")
+    assert project.read("tools.py") == fixed
+
+
+def test_fix_warns_that_a_framework_sends_placeholders(project):
+    project.write("tools.py", before_and_after(FIXES["a framework that cuts"])[0])
+    assert project.run("check", "--fix").err == (
+        "Added placeholders to 1 tool in 1 file.\n"
+        "warning: FastMCP will send these TODO placeholders to the model. Fill them in.\n"
+    )
+
+
+def test_diff_of_one_tool_changes_nothing(project):
+    project.write("tools.py", BARE + "@tool\ndef list_orders(): ...\n")
+    before = project.files()
+    patch = '''\
+        --- a/tools.py
+        +++ b/tools.py
+        @@ -1,6 +1,10 @@
+         from schemagen import tool
+         @tool
+         def get_order():
+        -    """Fetch one by number."""
+        +    """Fetch one by number.
+        +
+        +    Use for:
+        +        TODO
+        +    """
+         @tool
+         def list_orders(): ...
+    '''
+    assert project.run("check", "--fix", "--diff", "--tool=get_order", "--require=use-for")[:2] == (1, dedent(patch))
+    assert project.files() == before

@@ -1,0 +1,242 @@
+"""`schemagen check` and `schemagen list`: output, config and ignores."""
+
+import json
+import os
+import pty
+import subprocess
+import sys
+
+import pytest
+from support import EXAMPLE, GET_ORDER
+
+UNBOUNDED = GET_ORDER.replace("    Do not use:\n        - To search by customer.\n\n", "")
+MESSAGE = '"get_order" does not say when not to use it'
+HINT = 'Add a "Do not use:" section that names the look-alike cases and the tool to use for them.'
+FINDING = f"tools.py:5:1: error: {MESSAGE}  [missing-do-not-use]\ntools.py:5:1: note: {HINT}\n"
+VAGUE = GET_ORDER.replace("get_order", "order")
+
+
+def test_the_example_is_clean(project):
+    outcome = project.run("check", EXAMPLE, "--strict", "--provider=all")
+    assert outcome == (0, "Success: no issues found in 1 source file\n", "")
+
+
+@pytest.mark.parametrize("mode", ["--import", "--no-import"])
+def test_text(project, mode):
+    project.write("tools.py", UNBOUNDED)
+    assert project.run("check", mode) == (1, FINDING + "Found 1 error in 1 file (checked 1 source file)\n", "")
+    assert project.run("export", "--provider=mcp", mode) == (1, "", FINDING + "Found 1 error, so nothing was done.\n")
+
+
+def test_json(project):
+    project.write("tools.py", UNBOUNDED)
+    place = {"file": "tools.py", "line": 5, "column": 1}
+    assert project.run("check", "--output-format=json").json() == [
+        {
+            "rule": "missing-do-not-use",
+            "severity": "error",
+            "tool": "get_order",
+            **place,
+            "message": MESSAGE,
+            "hint": HINT,
+        }
+    ]
+
+
+def test_github(project):
+    project.write("a,b.py", UNBOUNDED)
+    annotation = f"::error file=a%2Cb.py,line=5,col=1,title=missing-do-not-use::{MESSAGE}%0A{HINT}\n"
+    assert project.run("check", "--output-format=github") == (1, annotation, "")
+
+
+def test_sarif(project):
+    project.write("my tools.py", UNBOUNDED)
+    (run,) = project.run("check", "--output-format=sarif").json()["runs"]
+    location = {"artifactLocation": {"uri": "my%20tools.py"}, "region": {"startLine": 5, "startColumn": 1}}
+    assert [rule["id"] for rule in run["tool"]["driver"]["rules"]] == ["missing-do-not-use"]
+    assert run["results"] == [
+        {
+            "ruleId": "missing-do-not-use",
+            "level": "error",
+            "message": {"text": f"{MESSAGE}. {HINT}"},
+            "locations": [{"physicalLocation": location}],
+        }
+    ]
+
+
+@pytest.mark.parametrize("arguments", [["check"], ["check", "--output-format=github"], ["list"]])
+def test_users_text_stays_text(project, arguments):
+    project.write("tools.py", GET_ORDER.replace("@tool", r'@tool(name="[red]\x1b[2J\n::error::x")'))
+    out = project.run(*arguments).out
+    assert r"[red]\x1b[2J\n::error::x" in out
+    assert "\x1b" not in out and "\n::error::" not in out
+
+
+def test_colour_on_a_terminal(project):
+    project.write("tools.py", UNBOUNDED)
+    screen, terminal = pty.openpty()
+    environment = {name: value for name, value in os.environ.items() if name != "NO_COLOR"} | {"TERM": "xterm"}
+    subprocess.run([sys.executable, "-m", "schemagen", "check"], stdout=terminal, env=environment)
+    os.close(terminal)
+    with open(screen, "rb", buffering=0) as shown:
+        assert shown.read(1000).startswith(b"tools.py:5:1:\x1b[1;31m error:\x1b[0m")
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.encode("utf-8-sig"),
+        lambda text: text.replace("    ", "\t").encode(),
+        lambda text: text.replace("from schemagen import tool", "from schemagen import tool  # coding: é").encode(),
+    ],
+)
+def test_files_as_people_save_them(project, saved):
+    project.write("tools.py", saved(UNBOUNDED))
+    assert project.run("check").out.startswith(FINDING)
+
+
+def test_warnings_fail_only_when_strict(project):
+    project.write("tools.py", VAGUE)
+    assert project.findings() == [("vague-name", "order")]
+    assert [project.run("check", *flags).status for flags in ([], ["--strict"])] == [0, 1]
+
+
+def test_select_ignore_and_require(project):
+    project.write("tools.py", UNBOUNDED.replace("get_order", "order"))
+    error, warning = ("missing-do-not-use", "order"), ("vague-name", "order")
+    assert project.findings() == [error, warning]
+    assert project.findings("--select=Vague-Name") == project.findings("--require=none") == [warning]
+    assert project.findings("--require=summary,use-for") == project.findings("--ignore=missing-do-not-use") == [warning]
+    assert project.findings("--ignore=vague-name") == [error]
+
+
+def test_config(project):
+    project.write("src/old.py", UNBOUNDED.replace("get_order", "order"))
+    project.write("src/generated/broken.py", "def (")
+    project.write("scripts/broken.py", "def (")
+    project.write(
+        "pyproject.toml",
+        """
+        [tool.schemagen]
+        paths = ["src"]
+        exclude = ["generated"]
+        strict = true
+        output-format = "json"
+        per-file-ignores = { "src/old.py" = ["missing-do-not-use"] }
+        """,
+    )
+    outcome = project.run("check")
+    assert (outcome.status, [finding["rule"] for finding in outcome.json()]) == (1, ["vague-name"])
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("stric = true", 'pyproject.toml:2: [tool.schemagen] stric: unknown key. Did you mean "strict"? The keys are:'),
+        ('strict = "yes"', "pyproject.toml:2: [tool.schemagen] strict: expected true or false, got 'yes'."),
+        ('ignore = ["vague"]', 'pyproject.toml:2: [tool.schemagen] ignore: unknown rule "vague". Did you mean'),
+        ("strict = ", "pyproject.toml: not valid TOML: Invalid value (at line 2"),
+        ('paths = ["gone"]', '"gone" is no file, folder or module that can be found from'),
+    ],
+)
+def test_bad_config(project, line, message):
+    project.write("pyproject.toml", f"[tool.schemagen]\n{line}\n")
+    outcome = project.run("check")
+    assert (outcome.status, outcome.out) == (2, "")
+    assert outcome.err.startswith(f"schemagen: error: {message}")
+
+
+def test_ignore_comments(project):
+    project.write(
+        "tools.py",
+        """
+        from schemagen import tool
+
+        @tool  # schemagen: ignore[vague-name]
+        def order(  # schemagen: ignore[too-many-required]
+            first,  # schemagen: ignore[missing-annotation]
+            second,
+            third: str = "# schemagen: ignore[missing-annotation]",
+        ): ...
+        """,
+    )
+    findings = project.run("check", "--require=none", "--output-format=json").json()
+    assert [(item["line"], item["message"]) for item in findings] == [
+        (4, "this ignore comment hides no too-many-required finding"),
+        (6, '"order" has no type for its parameter "second"'),
+    ]
+
+
+def test_export_honours_ignore_comments_for_missing_sections_only(project):
+    project.write("tools.py", UNBOUNDED.replace("@tool", "@tool  # schemagen: ignore[missing-do-not-use]"))
+    assert project.run("export", "--provider=mcp").status == 0
+    project.write("tools.py", GET_ORDER.replace("number: int):", "number):  # schemagen: ignore[missing-annotation]"))
+    assert (project.run("check").status, project.run("export", "--provider=mcp").status) == (0, 1)
+
+
+def test_a_long_run_ends_with_counts_and_the_way_to_adopt(project):
+    project.write(
+        "tools.py", "from schemagen import tool\n" + "".join(f"@tool\ndef get_{n}(): ...\n" for n in range(7))
+    )
+    assert project.run("check").out.partition("\n\n")[2] == (
+        "     7  missing-summary\n     7  missing-use-for\n     7  missing-do-not-use\n\n"
+        "To adopt gradually, accept these with --write-baseline: only new findings will fail.\n"
+        "Found 21 errors in 1 file (checked 1 source file)\n"
+    )
+
+
+def test_no_tool_is_an_error_unless_the_project_has_some_elsewhere(project):
+    project.write("helpers.py", "x = 1")
+    outcome = project.run("check")
+    assert (outcome.status, outcome.err.partition(". ")[0]) == (
+        2,
+        "schemagen: error: no tool was found in 1 source file",
+    )
+    project.write("tools.py", UNBOUNDED)
+    assert project.run("check", "helpers.py") == (0, "Success: no issues found in 1 source file\n", "")
+
+
+def test_changed_files_alone_get_the_findings_of_a_whole_run(project):
+    project.write("a.py", GET_ORDER.replace("by customer.", "by customer; use `list_customers`."))
+    project.write("b.py", GET_ORDER.replace("get_order", "list_customers").replace("Fetch one order", "Show buyers"))
+    project.write("c.py", GET_ORDER.replace("get_order", "fetch_order").replace("Fetch one order", "Download a file"))
+    assert project.findings() == [("similar-names", "fetch_order")]
+    assert [project.findings(name) for name in ("a.py", "b.py", "c.py")] == [[], [], project.findings()]
+
+
+def test_list(project):
+    project.write("tools.py", UNBOUNDED.replace("number: int", "number: int, day: other.Day = None"))
+    (row,) = project.run("list", "--output-format=json").json()
+    tokens = row.pop("tokens")
+    assert row == {
+        "name": "get_order",
+        "file": "tools.py",
+        "line": 5,
+        "parameters": ["number", "day"],
+        "unresolved": ["day"],
+    }
+    assert project.run("list").out == (
+        "Tool       Place       Tokens  Parameters\n"
+        f"get_order  tools.py:5  {tokens:6}  number, day (unresolved)\n"
+        f'1 tool in the set "shop": {tokens} tokens for openai (estimated)\n'
+    )
+
+
+def test_list_counts_with_tiktoken_when_asked(project, monkeypatch):
+    import tiktoken
+
+    one_a_byte = {bytes([value]): value for value in range(256)}
+    encoding = tiktoken.Encoding("bytes", pat_str=r"[\s\S]", mergeable_ranks=one_a_byte, special_tokens={})
+    monkeypatch.setattr(tiktoken, "get_encoding", {"bytes": encoding}.get)
+    project.write("tools.py", GET_ORDER)
+    size = len(json.dumps(project.run("export", "--provider=mcp").json(), separators=(",", ":")))
+    closing = project.run("list", "--tokenizer=bytes", "--provider=mcp").out.splitlines()[-1]
+    assert closing == f'1 tool in the set "shop": {size} tokens for mcp (counted with bytes)'
+
+
+def test_a_missing_extra_gives_its_install_command(project, monkeypatch):
+    monkeypatch.setitem(sys.modules, "tiktoken", None)
+    outcome = project.run("list", "--tokenizer=o200k_base")
+    assert outcome.status == 2
+    assert 'install the extra with `pip install ".[tiktoken]"`' in outcome.err

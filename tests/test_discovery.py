@@ -1,0 +1,267 @@
+"""Finding and reading tools in source."""
+
+import pytest
+from support import GET_ORDER, closed
+from type_cases import INTEGER, STRING
+
+SERVER = 'from fastmcp import FastMCP, Context\nmcp = FastMCP("shop")\n'
+BODY = "def get_order(number: int): ...\n"
+
+
+def exported(project, *arguments):
+    return project.run("export", "--no-import", "--require=none", "--provider=anthropic", *arguments).json()
+
+
+def order(name="get_order", **more):
+    return {"name": name, **more, "input_schema": closed({"number": INTEGER}, "number")}
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("import schemagen as sg\n@sg.tool\n" + BODY, order()),
+        ("from schemagen import tool as mark\n@mark(name='fetch')\n" + BODY, order("fetch")),
+        ("from schemagen import *\n@tool\n" + BODY, order()),
+        ("from schemagen import Toolset\n" + BODY + "tools = Toolset([get_order])", order()),
+        (SERVER + "@mcp.tool\nasync def get_order(ctx: Context, number: int): ...", order()),
+        (SERVER + "Ctx = Context | None\n@mcp.tool()\ndef get_order(number: int, ctx: Ctx = None): ...", order()),
+        (
+            SERVER + "WHAT = 'one'\n@mcp.tool('fetch', description=f'Get {WHAT}.')\n" + BODY,
+            order("fetch", description="Get one."),
+        ),
+        (SERVER + BODY + "mcp.tool(name='fetch')(get_order)", order("fetch")),
+        (SERVER + BODY + "mcp.tool(get_order)", order()),
+        (SERVER + BODY + "for function in [get_order]:\n    mcp.add_tool(function)", order()),
+        (SERVER + "from fastmcp.tools import Tool\n" + BODY + "mcp.add_tool(Tool.from_function(get_order))", order()),
+        (SERVER + "from schemagen import tool\n@mcp.tool\n@tool\n" + BODY, order()),
+        ("def register(any_name):\n    @any_name.tool()\n    " + BODY, order()),
+        (
+            "class Shop:\n    def setup(self):\n        self.mcp.tool(name='fetch')(self.get_order)\n"
+            "    def get_order(self, number: int): ...",
+            order("fetch"),
+        ),
+        ("class Shop:\n    def setup(self):\n        @self.mcp.tool\n        " + BODY, order()),
+        (
+            "from langchain_core.tools import tool, InjectedToolCallId\nfrom typing import Annotated\n"
+            "from langchain_core.runnables import RunnableConfig\n@tool('fetch')\n"
+            "def get_order(number: int, config: RunnableConfig, call: Annotated[str, InjectedToolCallId]): ...",
+            order("fetch"),
+        ),
+        (
+            "from pydantic_ai import Agent, RunContext\nagent = Agent('m')\n@agent.tool\n"
+            "def get_order(ctx: RunContext[int], number: int): ...",
+            order(),
+        ),
+        ("from pydantic_ai import Agent\n" + BODY + "agent = Agent('m', tools=[get_order])", order()),
+        (
+            "from agents import function_tool, RunContextWrapper\n"
+            "@function_tool(name_override='fetch', description_override='Get.')\n"
+            "def get_order(ctx: RunContextWrapper, number: int): ...",
+            order("fetch", description="Get."),
+        ),
+        ("from strands import tool\n@tool\ndef get_order(number: int, agent): ...", order()),
+        ("from smolagents import tool\n@tool\n" + BODY, order()),
+    ],
+)
+def test_registrations(project, source, expected):
+    project.write("tools.py", source)
+    assert exported(project) == [expected]
+
+
+def test_a_decorator_that_is_only_called_tool_registers_nothing(project):
+    project.write("tools.py", "def tool(function): ...\n@tool\n" + BODY)
+    assert project.run("list").status == 2
+
+
+def test_a_users_own_decorators_and_injected_types(project):
+    project.write("pyproject.toml", '[tool.schemagen]\ndecorators = ["kit.action"]\ninjected-types = ["Session"]')
+    project.write("tools.py", "import kit\n@kit.action(name='fetch')\ndef get_order(number: int, db: kit.Session): ...")
+    assert exported(project) == [order("fetch")]
+
+
+def test_a_registration_that_cannot_be_followed(project):
+    project.write("tools.py", SERVER + "mcp.add_tool(load_plugin())")
+    assert project.findings() == [("unresolved", "")]
+    assert project.run("export", "--no-import", "--provider=mcp").status == 2
+
+
+def test_names_are_followed_across_modules(project):
+    project.write("src/store/__init__.py", "from .kinds import *")
+    project.write("src/store/limits.py", "from store import tools\nMOST = 10 * 5")
+    project.write(
+        "src/store/kinds.py",
+        """
+        import typing as t
+        import pydantic
+        from . import limits
+        Size = t.Annotated[int, pydantic.Field(le=limits.MOST, description=f"Up to {limits.MOST}.")]
+        """,
+    )
+    project.write(
+        "src/store/tools.py", "import store\nfrom schemagen import tool\n@tool\ndef get_size(size: store.Size): ..."
+    )
+    size = INTEGER | {"description": "Up to 50.", "maximum": 50}
+    assert exported(project) == [{"name": "get_size", "input_schema": closed({"size": size}, "size")}]
+
+
+@pytest.mark.parametrize(
+    ("declarations", "parameter"),
+    [
+        ("from elsewhere import Kind", "Kind"),
+        ("A = B\nB = A", "A"),
+        ("from other import A", "A"),
+        ('HUGE = "x" * 10**10', "str = HUGE"),
+        ("HUGE = 9**9**9", "int = HUGE"),
+        ("import os", "str = os.environ['HOME']"),
+        ("SIZE = 1\nif flag:\n    SIZE = 2", "int = SIZE"),
+        ("NAMES = ['a']\nNAMES.append('b')", "list = NAMES"),
+        ("from pydantic import BaseModel\n@patched\nclass Kind(BaseModel): ...", "Kind"),
+        ("", "\"open('ran', 'w')\""),
+    ],
+)
+def test_what_cannot_be_read_is_never_guessed(project, declarations, parameter):
+    project.write("other.py", "from tools import A")
+    project.write(
+        "tools.py", f"from schemagen import tool\n{declarations}\n@tool\ndef get_size(a: int, b: {parameter}): ..."
+    )
+    assert project.findings("--require=none") == [("unresolved", "get_size")]
+    assert project.run("list", "--output-format=json").json()[0]["unresolved"] == ["b"]
+    refusal = project.run("export", "--no-import", "--require=none", "--provider=openai")
+    assert (refusal.status, refusal.out, "Use --import" in refusal.err) == (2, "", True)
+    assert sorted(project.files()) == ["other.py", "tools.py"]
+
+
+def test_one_cause_is_reported_once(project):
+    tools = "".join(f"@tool\ndef get_{name}(kind: Kind): ...\n" for name in "ab")
+    project.write("tools.py", f"from schemagen import tool\nfrom elsewhere import Kind\n{tools}")
+    assert project.findings("--require=none") == [("unresolved", "get_a")]
+
+
+def test_an_unread_return_type_matters_only_for_mcp(project):
+    project.write("tools.py", GET_ORDER.replace("int):", "int) -> elsewhere.Order:"))
+    statuses = [project.run("export", "--no-import", "--provider", name).status for name in ("openai", "mcp")]
+    assert statuses == [0, 2]
+
+
+def test_importing_resolves_names_for_another_frameworks_tools(project):
+    project.write(
+        "tools.py",
+        """
+        from mcp.server.mcpserver import MCPServer, Context
+        server = MCPServer("shop")
+        def size(): return 4
+        @server.tool(description="Get " + str(size()))
+        def get_size(ctx: Context, n: int = size()): ...
+        def register():
+            @server.tool()
+            def get_inner(n: int = size()): ...
+        """,
+    )
+    schema = closed({"n": INTEGER | {"default": 4}})
+    assert exported(project, "--import") == [
+        {"name": "get_size", "description": "Get 4", "input_schema": schema},
+        {"name": "get_inner", "input_schema": schema},
+    ]
+
+
+@pytest.mark.parametrize("command", [["check"], ["list"], ["export", "--no-import", "--provider=mcp"]])
+@pytest.mark.parametrize("target", [".", "store.tools", "store.tools:get_order"])
+def test_no_code_is_run(project, command, target):
+    trap = "open('ran', 'w')\n"
+    for name in ("store/__init__.py", "rich.py", "jsonschema.py", "uuid.py"):
+        project.write(name, trap)
+    project.write("store/tools.py", trap + GET_ORDER)
+    assert project.spawn(*command, target).status == 0
+    assert "ran" not in project.files()
+
+
+def test_what_is_skipped_unless_it_is_named(project):
+    project.write(".gitignore", "/build\n*_old.py\n")
+    project.write("env/pyvenv.cfg", "")
+    skipped = ["build/a.py", "a_old.py", "env/a.py", ".venv/a.py", "tests/a.py", "test_a.py", "vendor/a.py"]
+    for name in ("src/build/a.py", *skipped):
+        project.write(name, GET_ORDER)
+    (project.root / "src/loop").symlink_to(project.root)
+    for target, found in [(".", "src/build/a.py"), ("tests", "tests/a.py"), *zip(skipped, skipped, strict=True)]:
+        rows = project.run("list", target, "--exclude=vendor", "--output-format=json").json()
+        assert [row["file"] for row in rows] == [found]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("def broken(:\n", "1:12: error: syntax error: invalid syntax"),
+        ("x = " + "(" * 1000 + ")" * 1000, "error: syntax error: too many nested parentheses"),
+        ("x = 1\n".encode("utf-16"), "1:1: error: cannot decode the file as Python source"),
+        (b"x = 1\0", "error: syntax error: source code"),
+        (None, "1:1: error: cannot read the file: Too many levels of symbolic links"),
+    ],
+    ids=["syntax", "nesting", "utf-16", "null", "link to itself"],
+)
+def test_an_unreadable_file_does_not_hide_the_others(project, content, message):
+    project.write("tools.py", GET_ORDER)
+    if content is None:
+        (project.root / "bad.py").symlink_to("bad.py")
+    else:
+        project.write("bad.py", content)
+    outcome = project.run("list", "--output-format=json")
+    assert (outcome.status, [row["name"] for row in outcome.json()]) == (2, ["get_order"])
+    assert outcome.err.startswith("bad.py:") and message in outcome.err
+    assert project.run("check")[:2] == (2, "Found no issues in 1 source file (1 file could not be read)\n")
+
+
+def test_each_server_is_a_set(project):
+    for name in ("billing", "stock"):
+        project.write(f"{name}/server.py", SERVER + "@mcp.tool\n" + BODY)
+    assert project.findings("--require=none") == []
+    assert exported(project, "--set=stock.server.mcp") == [order()]
+    assert project.run("export", "--no-import", "--require=none", "--provider=mcp").err == (
+        "schemagen: error: the tools are in 2 sets: billing.server.mcp, stock.server.mcp. "
+        "Pick one with --set NAME, or write all with --out DIR.\n"
+    )
+
+
+def test_mounted_servers_are_one_set_with_prefixes(project):
+    project.write("billing.py", SERVER + "@mcp.tool\n" + BODY)
+    project.write("main.py", SERVER + "import billing\nmcp.mount(billing.mcp, namespace='billing')\n@mcp.tool\n" + BODY)
+    assert exported(project) == [order("billing_get_order"), order()]
+
+
+def test_configured_sets(project):
+    project.write(
+        "pyproject.toml",
+        '[tool.schemagen.sets.a]\npaths = ["a"]\nprefix = "a_"\n[tool.schemagen.sets.b]\npaths = ["b"]',
+    )
+    for name in "ab":
+        project.write(f"{name}/tools.py", GET_ORDER)
+    assert project.run("export", "--provider=mcp", "--out=out").status == 0
+    assert [name for name in project.files() if name.startswith("out")] == ["out/a/mcp.json", "out/b/mcp.json"]
+    assert project.names("--set=a") == ["a_get_order"]
+
+
+def test_namesakes_without_a_server_are_duplicates_only_when_exported_together(project):
+    for name in "ab":
+        project.write(f"{name}.py", GET_ORDER)
+    assert project.findings() == []
+    outcome = project.run("export", "--provider=mcp")
+    assert (outcome.status, outcome.err.splitlines()[0]) == (
+        1,
+        'b.py:5:1: error: "get_order" is also the name of the tool at a.py:5  [duplicate-name]',
+    )
+
+
+def test_methods_and_nested_functions_are_exported(project):
+    project.write(
+        "tools.py",
+        """
+        from schemagen import tool
+        class Shop:
+            @tool
+            def get_order(self, number: int): ...
+        def make():
+            @tool
+            def get_name(key: str): ...
+        """,
+    )
+    expected = [order(), {"name": "get_name", "input_schema": closed({"key": STRING}, "key")}]
+    assert exported(project) == exported(project, "--import") == expected
