@@ -78,7 +78,7 @@ def test_colour_on_a_terminal(project):
     environment = {name: value for name, value in os.environ.items() if name != "NO_COLOR"} | {"TERM": "xterm"}
     subprocess.run([sys.executable, "-m", "schemagen", "check"], stdout=terminal, env=environment)
     os.close(terminal)
-    with open(screen, "rb", buffering=0) as shown:
+    with os.fdopen(screen, "rb", buffering=0) as shown:
         assert shown.read(1000).startswith(b"tools.py:5:1:\x1b[1;31m error:\x1b[0m")
 
 

@@ -94,7 +94,8 @@ def test_text_and_markdown(project):
     totals = "Changes: 0 breaking, 1 compatible, 1 wording."
     assert diff(project, old, new) == (
         0,
-        f"compatible: b: the tool was added\nwording: find_rooms: description: Find {{+@free |+}} rooms.\n{totals}\n{cost}\n",
+        "compatible: b: the tool was added\nwording: find_rooms: description: Find {+@free |+} rooms.\n"
+        f"{totals}\n{cost}\n",
         "",
     )
     assert diff(project, old, new, "--output-format=markdown").out.splitlines() == [

@@ -93,7 +93,8 @@ JSON_TEXT = STRING | {"description": 'Any JSON value, written as JSON text, such
             "Area",
             {
                 "type": "object",
-                "description": "- city (string, required): In English.\n- km (integer, optional): Minimum: 1.\n  Default: 5.",
+                "description": "- city (string, required): In English.\n"
+                "- km (integer, optional): Minimum: 1.\n  Default: 5.",
             },
         ),
     ],

@@ -35,7 +35,8 @@ def test_the_rule_command(project):
     assert project.run("rule", "vage-name") == (
         2,
         "",
-        'schemagen: error: there is no rule "vage-name". Did you mean "vague-name"? Run `schemagen rule` for the list.\n',
+        'schemagen: error: there is no rule "vage-name". Did you mean "vague-name"? '
+        "Run `schemagen rule` for the list.\n",
     )
 
 

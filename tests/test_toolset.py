@@ -108,7 +108,8 @@ def test_a_duplicate_name_gives_both_places():
     with pytest.raises(DefinitionError) as raised:
         Toolset.collect(first, second)
     assert str(raised.value).splitlines()[1] == (
-        f'{second.__file__}:5:1: error: "get_order" is also the name of the tool at {first.__file__}:5  [duplicate-name]'
+        f'{second.__file__}:5:1: error: "get_order" is also the name of the tool at {first.__file__}:5'
+        "  [duplicate-name]"
     )
 
 

@@ -41,9 +41,10 @@ def remaining_text(docstring: Docstring, moved: Collection[Entry]) -> Iterator[t
     """Each section's text without the entries that went elsewhere; a section that they filled is left out."""
     gone = {index for entry in moved for index in range(entry.start, entry.end)}
     for section in docstring.sections:
+        if gone.isdisjoint(range(section.start, section.end)):
+            yield section, "\n".join(docstring.lines[section.start : section.end])
+            continue
         kept = [index for index in range(section.start, section.end) if index not in gone]
-        if len(kept) < section.end - section.start:
-            body = [docstring.lines[index] for index in kept if index >= section.body]
-            if not any(body) and not (section.inline and section.start in kept):
-                continue
-        yield section, "\n".join([docstring.lines[index] for index in kept])
+        has_body = any(docstring.lines[index] for index in kept if index >= section.body)
+        if has_body or (section.inline and section.start in kept):
+            yield section, "\n".join([docstring.lines[index] for index in kept])

@@ -9,12 +9,14 @@ from typing import Any, NamedTuple
 from schemagen.limits import MAX_TYPE_DEPTH
 from schemagen.syntax import parse_expression
 
-_OPENING = re.compile(r"(?<![\w.])(?:\w+\.){0,5}(?P<name>[\w-]{1,128})\(|\{")
+_OPENING = re.compile(r"(?<![\w.])(?:\w++\.){0,5}(?P<name>[\w-]{1,128}+)\(|\{")
 _TOKEN = re.compile(
-    r'"""[\s\S]{0,5000}?"""|\'\'\'[\s\S]{0,5000}?\'\'\'|"(?:[^"\\\n]|\\.)*"|\'(?:[^\'\\\n]|\\.)*\'|#.*|[\[\](){}"\']'
+    r'"""[\s\S]{0,5000}?"""|\'\'\'[\s\S]{0,5000}?\'\'\'|"(?:[^"\\\n]++|\\.)*+"|\'(?:[^\'\\\n]++|\\.)*+\''
+    r'|#.*|[\[\](){}"\']'
 )
 _ARROW = r"(?:-+>|→|=>)"
 _PROMPT = re.compile(r"(?:(?:\w+ ?= ?)?(?:print\()?(?:await )?|`+(?:await )?)\Z")
+_PROMPT_ENDS = ("=", "= ", "print(", "await ", "`")
 _LABEL_END = re.compile(rf"(?:^[\W\d]*|[:：]\**|{_ARROW}|>>>|\s[-–—])\Z")
 _REQUEST = re.compile(
     rf"""^[^\n"'“«「]{{0,40}}(?:"(.+|[^"]+)"|'(.+)'|“([^“]+)”|«([^«]+)»|「([^「]+)」)\s*{_ARROW}\s*(?:>>> )?\Z""",
@@ -98,7 +100,7 @@ def _read_lead(text: str, floor: int, at: int, *, is_call: bool, in_section: boo
     """Where the example that opens at `at` begins, and its request; None if what leads up to it makes it prose."""
     window = text[floor:at]
     line_start = window.rfind("\n") + 1
-    if prompt := _PROMPT.search(window, max(line_start, len(window) - 60)):
+    if window.endswith(_PROMPT_ENDS) and (prompt := _PROMPT.search(window, max(line_start, len(window) - 60))):
         if "=" in prompt[0] and not is_call:
             return None
         window = window[: prompt.start()]

@@ -88,19 +88,23 @@ REDIRECTIONS = (
 )
 
 _PLACEHOLDER = re.compile(
-    r"[\W\d_]*(?:(?i:todo|tbd|fixme|xxx)\W*"
+    r"[\W\d_]*+(?:(?i:todo|tbd|fixme|xxx)\W*"
     r"|(?:TODO|TBD|FIXME)(?:\s*[:：(\-–—]|\s+(?i:add|describe|document|explain|fill|say|write)\b).*)"
 )
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _DECORATION = re.compile(r"^[\W_]+")
 
 
 def is_placeholder(text: str) -> bool:
     """Whether a text says nothing yet: it has no word, or each of its lines is a TODO."""
-    return all(
-        _PLACEHOLDER.fullmatch(line) or not any(map(str.isalnum, line))
-        for line in text.split("\n")
-        if not line.lstrip().startswith(("```", "~~~"))
-    )
+    for line in text.split("\n"):
+        if (
+            _LETTER_OR_DIGIT.search(line)
+            and not line.lstrip().startswith(("```", "~~~"))
+            and not _PLACEHOLDER.fullmatch(line)
+        ):
+            return False
+    return True
 
 
 def normal_title(title: str) -> str:

@@ -39,8 +39,7 @@ def with_model_fields(parameters: Sequence[DeclaredParameter], model: Any) -> li
     ]
 
 
-@dataclass(frozen=True, slots=True)
-class Declaration:
+class Declaration(NamedTuple):
     function_name: str
     docstring: str | None
     parameters: tuple[DeclaredParameter, ...]

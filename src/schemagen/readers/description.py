@@ -22,8 +22,9 @@ from schemagen.model import (
     WrongExample,
 )
 from schemagen.readers.examples import ExampleReader, NotLiteralError, WrongCallError
+from schemagen.schema.plain_fit import plainly_fits
 
-_MARKUP = re.compile(r"(?:```|~~~)\w*|\bawait\b|^\s*\d+[.)]|[\W_]", re.MULTILINE)
+_MARKUP_OR_WORD = re.compile(r"(?:```|~~~)\w*|\bawait\b|^ *\d+[.)]|(?P<word>[^\W_])", re.MULTILINE)
 
 
 class DescriptionBuilder:
@@ -74,9 +75,6 @@ class DescriptionBuilder:
         return Passage(section.role, heading, tuple(parts))
 
     def _example(self, written: WrittenExample, text: str, line: int) -> Example | None:
-        # jsonschema is slow to import, and a tool without examples never needs it.
-        from schemagen.schema.validation import misfits
-
         try:
             arguments, verbatim = self._reader.read(written)
         except NotLiteralError:
@@ -84,9 +82,12 @@ class DescriptionBuilder:
         except WrongCallError as error:
             self.wrong_examples.append(WrongExample(line, str(error)))
             return None
-        if faults := misfits(arguments, self._schema):
-            self.wrong_examples.append(WrongExample(line, " ".join(map(str, faults))))
-            return None
+        if not plainly_fits(arguments, self._schema):
+            from schemagen.schema.validation import misfits
+
+            if faults := misfits(arguments, self._schema):
+                self.wrong_examples.append(WrongExample(line, " ".join(map(str, faults))))
+                return None
         before, after = text[written.start : written.call_start], text[written.call_end : written.end]
         call = text[written.call_start : written.call_end]
         faithful = verbatim and call.startswith((f"{self._names[0]}(", "{"))
@@ -96,10 +97,12 @@ class DescriptionBuilder:
 
 def says_something(text: str) -> bool:
     """Whether a text is more than fences, bullets and prompts."""
-    return bool(_MARKUP.sub("", text))
+    return any(match.lastgroup for match in _MARKUP_OR_WORD.finditer(text))
 
 
 def _holds_a_place(section: Section, docstring: Docstring) -> bool:
+    if section.role in (USE_FOR, DO_NOT_USE, EXAMPLES, SUMMARY) and section.role not in docstring.placeholders:
+        return False
     if section.role in (USE_FOR, DO_NOT_USE, EXAMPLES, SUMMARY, ARGS):
         return is_placeholder(body_of(section, docstring.lines))
     return docstring.placeholders.get(SUMMARY) is section and section.markup == "prose"

@@ -63,11 +63,12 @@ def read_callable(
         node = _node_of(function)
         docstring, refusal = (ast.get_docstring(node, clean=False), None) if node else (None, _STRIPPED)
     options = options or Options(**unwrapped.options)
+    returned = signature.return_annotation
     declaration = Declaration(
         function_name=name,
         docstring=docstring,
         parameters=tuple(with_model_fields(parameters, unwrapped.arguments_model)),
-        returns=lambda: (expand_alias(signature.return_annotation, namespace), ()),
+        returns=lambda: (expand_alias(returned, namespace), ()),
         namespace=namespace,
         options=options,
         places=functools.partial(_places, function),

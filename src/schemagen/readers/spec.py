@@ -1,7 +1,7 @@
 """A declaration to a `ToolSpec`. Both readers end here, which is why they give one answer."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache, partial
+import typing
+from collections.abc import Callable, Iterator, Sequence
 from inspect import Parameter as Kind
 from typing import Any, get_args, get_origin
 
@@ -10,18 +10,19 @@ from typing_extensions import Unpack, is_typeddict
 from schemagen.docstrings import parse_docstring
 from schemagen.docstrings.vocabulary import is_placeholder
 from schemagen.limits import MAX_DOCSTRING_CHARACTERS
-from schemagen.model import Entry, Output, Parameter, Schema, ToolSpec, parse_require
+from schemagen.model import Entry, Gap, Output, Parameter, Schema, ToolSpec, parse_require
 from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy
 from schemagen.readers.description import DescriptionBuilder
 from schemagen.readers.examples import ExampleReader
 from schemagen.schema.annotations import Normaliser, UnsupportedTypeError
-from schemagen.schema.build import arguments_schema, result_schema
+from schemagen.schema.build import Arguments, arguments_schema, result_schema
 from schemagen.schema.class_docs import read_class_docs
 from schemagen.schema.fields import Slot, read_slot
 from schemagen.schema.names import Namespace
 from schemagen.schema.walk import alternatives, is_untyped
 from schemagen.text import merge_texts
 
+_Returns = Callable[[], tuple[Any, tuple[Gap, ...]]]
 _VARIADIC_PREFIXES = {Kind.VAR_POSITIONAL: "*", Kind.VAR_KEYWORD: "**"}
 
 
@@ -30,44 +31,24 @@ def build_spec(declaration: Declaration, policy: Policy) -> ToolSpec:
     name = declaration.function_name if options.name is None else options.name
     tool_names = (name, declaration.function_name)
     read = list(_read_parameters(declaration))
-
-    never_supplied = {item.name for item in declaration.parameters} - {slot.name for slot, _, _ in read}
-    never_supplied |= {"self", "cls"} - {slot.name for slot, _, _ in read}
-    owners = {key: slot.name for slot, _, _ in read for key in slot.keys} | {
-        slot.name: slot.name for slot, _, _ in read
-    }
+    owners = {key: slot.name for slot, _, _ in read for key in slot.keys}
+    owners |= {slot.name: slot.name for slot, _, _ in read}
+    # Entries for what the model never supplies are known too, and go nowhere.
+    known = dict.fromkeys([*owners, *[item.name for item in declaration.parameters], "self", "cls"])
     texts = [text for text in (options.description, declaration.docstring) if text is not None] or [""]
     refusal = declaration.text_refusal
     if max(map(len, texts)) > MAX_DOCSTRING_CHARACTERS:
         texts, refusal = [""], f"its docstring is longer than the limit of {MAX_DOCSTRING_CHARACTERS:,} characters"
-    known = dict.fromkeys([*owners, *sorted(never_supplied)])
     docstring, *replaced = (parse_docstring(text, known, tool_names=tool_names, omit=policy.omit) for text in texts)
 
     said: dict[str, list[str]] = {}
     for entry in (*docstring.entries, *(entry for other in replaced for entry in other.entries)):
         said.setdefault(owners.get(entry.name, ""), []).append(entry.text)
-    written = {slot.name: (*slot.descriptions, *said.get(slot.name, ())) for slot, _, _ in read}
-    slots = [slot._replace(descriptions=tuple(_real_texts(written[slot.name]))) for slot, _, _ in read]
-    arguments = arguments_schema(slots)
-    parameters = []
-    for slot, declared, problem in read:
-        node = arguments.schema["properties"][slot.keys[0]]
-        parameters.append(
-            Parameter(
-                slot.name,
-                slot.keys,
-                slot.annotation,
-                slot.required,
-                slot.make_default,
-                described=_is_described(node, arguments.schema),
-                placeholder=any(written[slot.name]),
-                annotated=declared.annotation is not EMPTY,
-                unsupported=None if declared.type_unread else problem or arguments.unsupported.get(slot.name),
-                gaps=declared.gaps,
-                type_unread=declared.type_unread,
-            )
-        )
-
+    written = [(*slot.descriptions, *said.get(slot.name, ())) for slot, _, _ in read]
+    arguments = arguments_schema(
+        [(slot, _real_texts(texts)) for (slot, _, _), texts in zip(read, written, strict=True)]
+    )
+    parameters = [_parameter(*item, any(texts), arguments) for item, texts in zip(read, written, strict=True)]
     variadics = tuple(_variadics(declaration.parameters))
     builder = DescriptionBuilder(
         tool_names, arguments.schema, ExampleReader(declaration.parameters, parameters, arguments.classes)
@@ -82,7 +63,7 @@ def build_spec(declaration: Declaration, policy: Policy) -> ToolSpec:
         parameters=tuple(parameters),
         schema=arguments.schema,
         places=declaration.places,
-        output=cache(partial(_read_output, declaration)),
+        output=_LazyOutput(declaration.returns, declaration.namespace),
         replaced_docstring=replaced[0] if replaced else None,
         wrong_examples=tuple(builder.wrong_examples),
         unknown_entries=_unknown_entries(docstring.entries, known, variadics),
@@ -91,6 +72,24 @@ def build_spec(declaration: Declaration, policy: Policy) -> ToolSpec:
         text_unread=declaration.text_unread,
         gaps=declaration.gaps,
         invocation=declaration.invocation,
+    )
+
+
+def _parameter(
+    slot: Slot, declared: DeclaredParameter, problem: str | None, has_text: bool, arguments: Arguments
+) -> Parameter:
+    return Parameter(
+        slot.name,
+        slot.keys,
+        slot.annotation,
+        slot.required,
+        slot.make_default,
+        described=_is_described(arguments.schema["properties"][slot.keys[0]], arguments.schema),
+        placeholder=has_text,
+        annotated=declared.annotation is not EMPTY,
+        unsupported=None if declared.type_unread else problem or arguments.unsupported.get(slot.name),
+        gaps=declared.gaps,
+        type_unread=declared.type_unread,
     )
 
 
@@ -126,8 +125,7 @@ def _slots(declared: DeclaredParameter, normaliser: Normaliser, namespace: Names
 
 def _unpacked(declared: DeclaredParameter) -> Any:
     """The TypedDict of `**options: Unpack[Options]`."""
-    origin = get_origin(declared.annotation)
-    if declared.kind is not Kind.VAR_KEYWORD or getattr(origin, "__name__", "") != Unpack.__name__:  # type: ignore[attr-defined]
+    if declared.kind is not Kind.VAR_KEYWORD or get_origin(declared.annotation) not in (Unpack, typing.Unpack):
         return None
     (options,) = get_args(declared.annotation)
     return options if is_typeddict(get_origin(options) or options) else None
@@ -139,8 +137,8 @@ def _variadics(parameters: Sequence[DeclaredParameter]) -> Iterator[str]:
             yield _VARIADIC_PREFIXES[parameter.kind] + parameter.name
 
 
-def _real_texts(texts: Sequence[str]) -> Iterator[str]:
-    return (text for text in texts if not is_placeholder(text))
+def _real_texts(texts: Sequence[str]) -> list[str]:
+    return [text for text in texts if not is_placeholder(text)]
 
 
 def _is_described(node: Schema, root: Schema) -> bool:
@@ -158,14 +156,28 @@ def _unknown_entries(entries: Sequence[Entry], known: Any, variadics: Sequence[s
     return tuple(entry for entry in entries if entry.name not in known)
 
 
-def _read_output(declaration: Declaration) -> Output:
+class _LazyOutput:
+    """Only MCP and some rules ask for a return type."""
+
+    __slots__ = ("_namespace", "_output", "_returns")
+
+    def __init__(self, returns: _Returns, namespace: Namespace) -> None:
+        self._returns, self._namespace = returns, namespace
+        self._output: Output | None = None
+
+    def __call__(self) -> Output:
+        self._output = self._output or _read_output(self._returns, self._namespace)
+        return self._output
+
+
+def _read_output(returns: _Returns, namespace: Namespace) -> Output:
     """A return type that says nothing, or that has no schema, harms nothing: the tool just has no output schema."""
     normaliser = Normaliser(output=True)
     try:
-        annotation, gaps = declaration.returns()
+        annotation, gaps = returns()
         if gaps or annotation in (EMPTY, None, type(None)):
             return Output(gaps=gaps)
-        slot = normaliser.slot("result", annotation, EMPTY, declaration.namespace)
+        slot = normaliser.slot("result", annotation, EMPTY, namespace)
         schema = result_schema(slot.annotation)
     except UnsupportedTypeError:
         return Output()

@@ -38,6 +38,8 @@ def unwrap(thing: Any) -> Unwrapped:
     for _ in range(_MOST_LAYERS):
         own = _own_attributes(current)
         options = options or own.get(OPTIONS_ATTRIBUTE, {})
+        if inspect.isfunction(current) and "__wrapped__" not in own:
+            break
         if isinstance(current, functools.partial):
             partials.append(current)
             current = current.func

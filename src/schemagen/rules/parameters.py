@@ -21,7 +21,8 @@ _CLOSED_LIST = re.compile(
     re.IGNORECASE,
 )
 _OPEN_LIST = re.compile(
-    r"\bcommon\b|e\.g\b|\bfor example|\bexamples?\b|such as|\blike\b|\betc\b|\.\.\.|separated|\bor (?:an?|any)\b|例如|等",
+    r"\bcommon\b|e\.g\b|\bfor example|\bexamples?\b|such as"
+    r"|\blike\b|\betc\b|\.\.\.|separated|\bor (?:an?|any)\b|例如|等",
     re.IGNORECASE,
 )
 _CLOSED_NAMES = frozenset(

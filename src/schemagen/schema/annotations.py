@@ -23,6 +23,7 @@ PLAIN_TYPES = frozenset({str, int, float, bool, type(None), Any})
 UNIONS = (Union, types.UnionType)
 _ALIAS_CLASSES = (TypeAliasType, getattr(typing, "TypeAliasType", TypeAliasType))
 _READ_AS_LIST = (collections.abc.Iterable, collections.abc.Collection)
+_CONTAINERS = (list, dict, *UNIONS)
 _NEVER_DATA = (collections.abc.Callable, type)
 
 TypeArguments = Mapping[Any, Any]
@@ -97,13 +98,14 @@ class Normaliser:
         if isinstance(default, Unknown):
             default = None
         slot = read_slot(name, annotation, default)
-        if type(slot.annotation) is type and slot.annotation in PLAIN_TYPES:
-            return slot
-        return slot._replace(annotation=self._visit(slot.annotation, namespace, bound))
+        rewritten = self._visit(slot.annotation, namespace, bound)
+        return slot if rewritten is slot.annotation else slot._replace(annotation=rewritten)
 
     def _visit(self, annotation: Any, namespace: Namespace, bound: TypeArguments) -> Any:
-        self._depth += 1
         self._nodes += 1
+        if type(annotation) is type and annotation in PLAIN_TYPES:
+            return annotation
+        self._depth += 1
         if self._depth > MAX_TYPE_DEPTH:
             raise UnsupportedTypeError(f"has a type nested more than {MAX_TYPE_DEPTH} levels deep")
         if self._nodes > MAX_SCHEMA_NODES:
@@ -162,7 +164,7 @@ class Normaliser:
             return annotation if unchanged else annotate(inner, [*metadata.constraints, *described])
 
         arguments = [item if item is ... else self._visit(item, namespace, bound) for item in given]
-        if is_alias(origin) or is_record(origin):
+        if origin not in _CONTAINERS and (is_alias(origin) or is_record(origin)):
             return self._visit_definition(origin, arguments, namespace)
         if origin in _READ_AS_LIST:
             return types.GenericAlias(list, tuple(arguments or [Any]))

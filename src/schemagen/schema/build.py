@@ -39,14 +39,17 @@ class _Generated(NamedTuple):
     classes: Mapping[type, Mapping[str, str]]
 
 
-def arguments_schema(slots: Sequence[Slot]) -> Arguments:
+def arguments_schema(described: Sequence[tuple[Slot, Sequence[str]]]) -> Arguments:
+    """Each parameter comes with all that is said of it."""
+    slots = [slot for slot, _ in described]
     schemas: dict[str, Schema] = {}
     unsupported: dict[str, str] = {}
     with_classes: dict[str, Any] = {}
     for slot in slots:
-        key = _structural_key(slot.annotation)
         try:
-            if key is None:
+            if choices := _text_choices(slot.annotation):  # Nearly every one differs, so remembering it saves nothing.
+                schemas[slot.name] = (_memo.get(str) or _remember(str, str, "validation")) | {"enum": choices}
+            elif (key := _structural_key(slot.annotation)) is None:
                 with_classes[slot.name] = slot.annotation
             else:
                 schemas[slot.name] = _memo.get(key) or _remember(key, slot.annotation, "validation")
@@ -55,7 +58,10 @@ def arguments_schema(slots: Sequence[Slot]) -> Arguments:
     generated = _generate_what_can_be(with_classes, unsupported)
     schemas |= generated.schemas
 
-    properties = {slot.keys[0]: _property(slot, schemas.get(slot.name, {}), generated.definitions) for slot in slots}
+    properties = {
+        slot.keys[0]: _property(slot, texts, schemas.get(slot.name, {}), generated.definitions)
+        for slot, texts in described
+    }
     root: Schema = {"type": "object", "properties": properties}
     if required := [slot.keys[0] for slot in slots if slot.required]:
         root["required"] = required
@@ -94,13 +100,13 @@ def _finish(root: Schema, definitions: Definitions) -> Schema:
     return transform(compacted, finish_node)
 
 
-def _property(slot: Slot, schema: Schema, definitions: Definitions) -> Schema:
+def _property(slot: Slot, texts: Sequence[str], schema: Schema, definitions: Definitions) -> Schema:
     node = schema.copy()
-    if description := merge_texts([*slot.descriptions, schema.get("description")]):
+    if description := merge_texts([*texts, schema.get("description")]):
         node["description"] = description
     if slot.default is not NO_DEFAULT:
         try:
-            default = slot.default if type(slot.default) in (int, bool) else to_json_data(slot.default)
+            default = to_json_data(slot.default)
         except ValueError:
             return in_order(node)
         if _shows_default(slot.keys[0], node, default, definitions):
@@ -115,7 +121,7 @@ def _shows_default(name: str, node: Schema, default: Any, definitions: Definitio
         return True
     if is_secret_name(name):
         return False
-    return not any(inner.get("format") == "password" for inner in nodes(node))
+    return isinstance(default, int | float) or not any(inner.get("format") == "password" for inner in nodes(node))
 
 
 def _remember(key: Hashable, annotation: Any, mode: JsonSchemaMode) -> Schema:
@@ -172,15 +178,23 @@ def _explain(error: Exception) -> str:
     return f"has a type with no JSON form: {clip(' '.join(message.split()), 200)}"
 
 
+def _text_choices(annotation: Any) -> list[str] | None:
+    if type(annotation) is type or get_origin(annotation) is not Literal:
+        return None
+    values = list(get_args(annotation))
+    return values if all(type(value) is str and value.isprintable() for value in values) else None
+
+
 def _structural_key(annotation: Any) -> Hashable | None:
     """A key for an annotation that names no class of the user's.
 
     The annotation itself will not do: `Literal["a", "b"] == Literal["b", "a"]`.
     """
+    if type(annotation) is type:
+        return annotation if annotation.__module__ in _VALUE_MODULES else None
     origin = get_origin(annotation)
     if origin is None:
-        is_value_type = type(annotation) is type and annotation.__module__ in _VALUE_MODULES
-        return annotation if is_value_type or annotation is ... or annotation is Any else None
+        return annotation if annotation is ... or annotation is Any else None
     arguments = get_args(annotation)
     if origin is Literal:
         return (origin, repr(arguments)) if all(type(value) in PLAIN_TYPES for value in arguments) else None

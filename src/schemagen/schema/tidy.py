@@ -2,26 +2,18 @@
 
 import json
 import re
+from functools import lru_cache
 from typing import Any
 
 from schemagen.model import Schema
 from schemagen.schema.walk import ANNOTATIONS, Definitions, json_type, nodes, reference, transform, types_of
 from schemagen.text import merge_texts, name_words
 
-_FIRST: tuple[str, ...] = (
-    "$ref",
-    "type",
-    "anyOf",
-    "enum",
-    "format",
-    "title",
-    "description",
-    "properties",
-    "required",
-    "items",
+_FIRST = (
+    *("$ref", "type", "anyOf", "enum", "format", "title", "description", "properties", "required", "items"),
+    *("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties"),
 )
 _LAST = ("additionalProperties", "default", "examples", "$defs")
-_FIRST += ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
 _RANK = {keyword: rank - len(_FIRST) for rank, keyword in enumerate(_FIRST)} | {
     keyword: rank + 1 for rank, keyword in enumerate(_LAST)
 }
@@ -41,14 +33,18 @@ _SECRET_NAME = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)
 def is_secret_name(name: str) -> bool:
     return _SECRET_NAME.search("_".join(name_words(name))) is not None
 
 
 def in_order(node: Schema) -> Schema:
-    if len(node) < 2:
-        return node
-    return {keyword: node[keyword] for keyword in sorted(node, key=lambda keyword: (_RANK.get(keyword, 0), keyword))}
+    return {keyword: node[keyword] for keyword in _ordered(tuple(node))}
+
+
+@lru_cache(maxsize=1024)
+def _ordered(keywords: tuple[str, ...]) -> list[str]:
+    return sorted(keywords, key=lambda keyword: (_RANK.get(keyword, 0), keyword))
 
 
 def tidy(schema: Schema) -> Schema:

@@ -25,7 +25,7 @@ def to_json_data(value: Any, *, tuples_as_objects: bool = True) -> Any:
     """
 
     def convert(item: Any, depth: int) -> Any:
-        if item is None or type(item) in (int, bool):
+        if _is_json_already(item):
             return item
         if depth > MAX_TYPE_DEPTH or (isinstance(item, float) and not math.isfinite(item)):
             raise ValueError("no JSON form")
@@ -41,7 +41,11 @@ def to_json_data(value: Any, *, tuples_as_objects: bool = True) -> Any:
             raise ValueError("reading the value would use it up or give it away")
         return to_jsonable_python(item)
 
-    return convert(value, 0)
+    return value if _is_json_already(value) else convert(value, 0)
+
+
+def _is_json_already(value: Any) -> bool:
+    return value is None or type(value) in (int, bool) or (type(value) is str and value.isascii())
 
 
 def _key(key: Any) -> str:

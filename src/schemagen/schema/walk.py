@@ -122,6 +122,15 @@ def types_of(node: Schema) -> list[str]:
     return [declared] if isinstance(declared, str) else list(declared)
 
 
+def may_hold_objects(node: Schema) -> bool:
+    """A quick look, to spare most parameters a walk."""
+    if "anyOf" in node:
+        return any(map(may_hold_objects, node["anyOf"]))
+    if node.get("type") == "array" and "prefixItems" not in node and isinstance(node.get("items"), dict):
+        return may_hold_objects(node["items"])
+    return node.get("type") not in ("string", "integer", "number", "boolean", "null")
+
+
 def is_untyped(node: Schema) -> bool:
     return not ("type" in node or "anyOf" in node or "$ref" in node)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from schemagen.model import Schema
 from schemagen.providers.kit.provider import Excess, Limit, Rendered
-from schemagen.schema.walk import children, nodes, reachable, reference
+from schemagen.schema.walk import children, may_hold_objects, nodes, reachable, reference
 
 Measure = Callable[[Schema], int]
 SPLIT_THE_SET = "Split the tools into smaller sets, and send only the set that a request needs."
@@ -29,8 +29,7 @@ def property_names(pattern: str) -> Limit:
         for tool in tools:
             definitions = tool.schema.get("$defs", {})
             for key, node in tool.schema["properties"].items():
-                is_flat = node.get("type") in ("string", "integer", "number", "boolean")
-                inner = () if is_flat else reachable(node, definitions)
+                inner = reachable(node, definitions) if may_hold_objects(node) else ()
                 for name in [key, *(name for part in inner for name in part.get("properties", ()))]:
                     if not allows(name):
                         way_out = 'Rename it, or give it an alias with Field(alias="...").'

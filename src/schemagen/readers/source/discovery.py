@@ -27,7 +27,8 @@ from schemagen.syntax import FunctionNode, dotted_name
 _METHODS = frozenset(method for framework in FRAMEWORKS for method in framework.methods)
 _MOUNTS = ("mount", "import_server")
 _FUNCTION_KEYWORDS = ("fn", "func", "function", "coroutine", "tool", "name_or_fn", "name_or_callable")
-_ALIAS = re.compile(r"\w*tool\w* +as +(\w+)", re.IGNORECASE)
+_ALIAS = re.compile(r"tool\w* +as +(\w+)|\b(\w+) *= *[\w.(]*tool\b")
+_STANDARD_MODULES = re.compile("functools|itertools|setuptools")
 _SERVER_NAME = re.compile(r"mcp|server|agent|\bapp\b", re.IGNORECASE)
 _MOST_STEPS = 10
 
@@ -48,23 +49,31 @@ class Discovery:
         self.unfollowed: list[Unfollowed] = []
         self._resolver = resolver
         self._custom = {name.rpartition(".")[2] for name in decorators}
-        self._words = ("tool", "add_function", *_MOUNTS, *(name.lower() for name in self._custom))
+        self._words = ("tool", "add_function", *(f".{name}" for name in _MOUNTS), *map(str.lower, self._custom))
         self._found: list[tuple[ast.AST, Registration]] = []
         self._servers_of_calls: dict[ast.AST, Server] = {}
         self._collected: list[tuple[object, dict[str, Written], frozenset[str]]] = []
 
     def may_register(self, text: str) -> bool:
-        lowered = text.lower()
-        return any(word in lowered for word in self._words)
+        searched = _searched_form(text)
+        return any(word in searched for word in self._words)
 
     def search(self, module: SourceModule) -> None:
         if not self.may_register(module.text):
             return
-        lowered = module.text.lower()
         # Walking every expression would cost several times the parse, so calls are sought only on promising lines.
-        promising = re.compile("|".join(map(re.escape, (*self._words, *_ALIAS.findall(lowered)))))
-        lines = [number for number, line in enumerate(lowered.split("\n"), 1) if promising.search(line)]
-        self._search_scope(self._resolver.scope_of(module), lines)
+        numbered = list(enumerate(_searched_form(module.text).split("\n"), 1))
+        aliases = ("".join(names) for _, line in numbered if "tool" in line for names in _ALIAS.findall(line))
+        promising = re.compile("|".join(map(re.escape, (*self._words, *sorted(set(aliases))))))
+        lines = [number for number, line in numbered if promising.search(line)]
+        scope = self._resolver.scope_of(module)
+        for statement in scope.statements:
+            before = self._number_found()
+            self._search_statement(statement, scope, lines)
+            if self._number_found() > before:
+                module.hold(statement)
+        for statement in module.shed():
+            scope.forget(statement)
 
     def take_variable(self, module: SourceModule, name: str) -> None:
         """Count the function, or list of functions, that a module calls `name` as tools."""
@@ -78,19 +87,24 @@ class Discovery:
         found = [replace(item, server=item.server or self._servers_of_calls.get(site)) for site, item in self._found]
         return combine(map(self._with_collection, found))
 
-    def _search_scope(self, scope: Scope, lines: list[int]) -> None:
-        for statement in scope.statements:
-            if isinstance(statement, FunctionNode):
-                for decorator in statement.decorator_list:
-                    if registrar := self._registrar(decorator, scope):
-                        self._add(decorator, scope, registrar, Registration(statement, scope, registrar.framework))
-            if isinstance(statement, FunctionNode | ast.ClassDef):
-                if statement.name not in self._custom:
-                    self._search_scope(scope.child(statement), lines)
-            elif isinstance(value := getattr(statement, "value", None), ast.expr):
-                index = bisect_left(lines, statement.lineno)
-                if index < len(lines) and lines[index] <= (statement.end_lineno or 0):
-                    self._search_expression(statement, value, scope)
+    def _number_found(self) -> int:
+        return len(self._found) + len(self.mounts) + len(self.unfollowed) + len(self._collected)
+
+    def _search_statement(self, statement: ast.stmt, scope: Scope, lines: list[int]) -> None:
+        if isinstance(statement, FunctionNode):
+            for decorator in statement.decorator_list:
+                if registrar := self._registrar(decorator, scope):
+                    self._add(decorator, scope, registrar, Registration(statement, scope, registrar.framework))
+        index = bisect_left(lines, statement.lineno)
+        if index == len(lines) or lines[index] > (statement.end_lineno or 0):
+            return
+        if isinstance(statement, FunctionNode | ast.ClassDef):
+            scope.module.restore(statement)
+            body = scope.child(statement)
+            for inner in body.statements if statement.name not in self._custom else ():
+                self._search_statement(inner, body, lines)
+        elif isinstance(value := getattr(statement, "value", None), ast.expr):
+            self._search_expression(statement, value, scope)
 
     def _search_expression(self, statement: ast.stmt, value: ast.expr, scope: Scope) -> None:
         targets = getattr(statement, "targets", None) or [getattr(statement, "target", statement)]
@@ -257,6 +271,10 @@ class Discovery:
         # A web framework's mount has a path, and leaves each server its own set.
         if parent and child and not prefix.startswith("/"):
             self.mounts.append(Mount(parent, child, f"{prefix}_" if prefix else ""))
+
+
+def _searched_form(text: str) -> str:
+    return _STANDARD_MODULES.sub("", text.lower())
 
 
 def _framework_with(dotted: str, kind: str) -> Framework | None:

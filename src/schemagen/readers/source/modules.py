@@ -2,14 +2,14 @@
 
 import ast
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from importlib.util import decode_source
 from pathlib import Path
 
 from schemagen.limits import MAX_FILE_BYTES
 from schemagen.readers.frameworks import FRAMEWORK_PACKAGES
-from schemagen.syntax import parse_module
+from schemagen.syntax import FunctionNode, parse_module
 
 _PROJECT_MARKERS = ("pyproject.toml", "setup.py", "setup.cfg", ".git")
 # Projects do have their own packages called `agents` and `mcp`; the others mean the real thing even in its repository.
@@ -31,6 +31,8 @@ class SourceModule:
     def __init__(self, path: Path) -> None:
         """Raises `UnreadableFileError`."""
         self.path = path
+        self._held: set[ast.stmt] = set()
+        self._shed: set[ast.stmt] = set()
         try:
             if path.stat().st_size > MAX_FILE_BYTES:
                 reason = f"the file is larger than the limit of {MAX_FILE_BYTES:,} bytes"
@@ -55,6 +57,28 @@ class SourceModule:
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
+    def shed(self) -> Collection[ast.stmt]:
+        """Cut the top-level definitions that nothing holds down to their names and decorators.
+
+        A tree takes fifty times the memory of its text, and most of a codebase has nothing to do with its tools.
+        """
+        for node in self.tree.body:
+            if isinstance(node, FunctionNode | ast.ClassDef) and node not in self._held:
+                self._shed.add(node)
+                vars(node).update(dict.fromkeys(("args", "returns", "bases", "body"), ()))
+        return self._shed
+
+    def restore(self, node: ast.stmt) -> None:
+        if node in self._shed:
+            self._shed.remove(node)
+            source = "\n".join(self.lines[node.lineno - 1 : node.end_lineno])
+            whole = vars(parse_module("\n" * (node.lineno - 1) + source).body[0])
+            vars(node).update({name: value for name, value in whole.items() if name != "decorator_list"})
+
+    def hold(self, node: ast.stmt) -> None:
+        self.restore(node)
+        self._held.add(node)
+
 
 def import_root(path: Path) -> Path:
     """The folder from which a file's package, or the file itself, is imported."""
@@ -75,7 +99,7 @@ def module_at(base: Path) -> Path | None:
 
 
 class ModuleIndex:
-    """Parses each file once, and keeps only those that something refers to."""
+    """Parses each file once, and keeps only those that may register a tool or that something refers to."""
 
     def __init__(self, files: Iterable[Path] = ()) -> None:
         self._modules: dict[Path, SourceModule | None] = {}
@@ -95,7 +119,8 @@ class ModuleIndex:
     def load(self, path: Path) -> SourceModule | None:
         if path not in self._modules:
             try:
-                self._modules[path] = SourceModule(path)
+                module = self._modules[path] = SourceModule(path)
+                module.shed()
             except UnreadableFileError:
                 self._modules[path] = None
         return self._modules[path]

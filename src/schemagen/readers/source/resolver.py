@@ -116,6 +116,9 @@ class Resolver:
         return External(f"builtins.{node.id}") if hasattr(builtins, node.id) else Opaque(f"{node.id} is not defined")
 
     def _choose(self, name: str, bindings: list[tuple[int, Binding]], scope: Scope, line: float) -> Symbol:
+        for _, binding in bindings:
+            if isinstance(binding, Definition):
+                scope.module.hold(binding.node)
         first = bindings[0][1]
         if isinstance(first, Import) and all(_is_fallback(binding) for _, binding in bindings[1:]):
             return self._imported(first)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,7 @@ from typing import Any
 from schemagen.readers.source.modules import SourceModule
 from schemagen.syntax import FunctionNode, dotted_name, parameter_nodes, statements_in
 
+_GLOBAL = re.compile(r"\bglobal +(\w+(?: *, *\w+)*) *(?:[#;]|$)", re.MULTILINE)
 _MUTATORS = frozenset("add append clear discard extend insert pop remove reverse setdefault sort update".split())
 
 
@@ -101,6 +103,9 @@ class Scope:
             self._children[node] = Scope(node, self.module, self)
         return self._children[node]
 
+    def forget(self, node: ast.stmt) -> None:
+        self._children.pop(node, None)
+
     def with_values(self, values: dict[str, Any]) -> Scope:
         inner = Scope(ast.Module([], []), self.module, self)
         inner.bindings = {name: [(0, Known(value))] for name, value in values.items()}
@@ -145,7 +150,7 @@ class Scope:
                 case ast.AugAssign(target=target):
                     changed.add(_changed_through(target))
         if self.parent is None and "global " in self.module.text:
-            changed |= {name for node in ast.walk(self.node) if isinstance(node, ast.Global) for name in node.names}
+            changed.update(re.findall(r"\w+", " ".join(_GLOBAL.findall(self.module.text))))
         return changed
 
     def _parameters(self, node: FunctionNode) -> Iterator[tuple[str, Binding]]:
