@@ -117,6 +117,19 @@ FIXES = {
     :returns: It.
     """
 ''',
+    "entries under another heading": OURS
+    + '''\
+    """Fetch one. Never use it twice. Example: get_order(1, "")
++
++    Use for:
++        TODO
+
+    In the shop:
+        Parameters:
+        - number: On the receipt.
++        - note: TODO
+    """
+''',
     "no docstring": OURS
     + '''\
 +    """TODO: say what the tool does.

@@ -69,6 +69,13 @@ def test_requests_and_shown_outputs_stay_in_the_description():
     assert definition["description"].endswith('    "Two nights" -> find_rooms(2)\n    >>> find_rooms(3)\n    [101]')
 
 
+def test_an_examples_title_stays():
+    module = load(
+        'def get_order(number: int):\n    """Fetch.\n\n    Example 2 - the newest:\n        get_order(9)\n    """'
+    )
+    assert definition_of(module.get_order)["description"] == "Fetch.\n\nExample 2 - the newest:\n    get_order(9)"
+
+
 def test_the_description_shows_only_calls_that_the_model_can_make():
     function = definition_of(finder('search(db, 2, area=Area(city="Huế"))'), "openai")["function"]
     assert function["description"] == 'Find rooms.\n\nExamples:\n    find_rooms({"nights": 2, "area": {"city": "Huế"}})'

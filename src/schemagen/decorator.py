@@ -80,7 +80,7 @@ def tool(
         open_world: MCP hint: the tool reaches outside a closed domain, such as the web.
 
     Raises:
-        TypeError: The object is not a function.
+        TypeError: The object is not a function, or an option has the wrong type.
     """
     options = {
         "name": name,
@@ -92,6 +92,11 @@ def tool(
         "idempotent": idempotent,
         "open_world": open_world,
     }
+    for option, value in options.items():
+        if value is not None and option != "require":
+            kind = str if option in ("name", "description", "title") else bool
+            if not isinstance(value, kind):
+                raise TypeError(f"@tool takes a {kind.__name__} for {option}, not {value!r}")
     if function is not None:
         return _mark(function, options, sys._getframe(1))
     return lambda decorated: _mark(decorated, options, sys._getframe(1))

@@ -27,7 +27,7 @@ def parse_module(source: str, filename: str = "<unknown>") -> ast.Module:
 
 def parse_expression(source: str) -> ast.expr:
     match parse_module(f"({source}\n)").body:
-        case [ast.Expr(value=expression)]:
+        case [ast.Expr(value=expression)] if source.strip():
             return expression
     raise SyntaxError("not one expression")
 

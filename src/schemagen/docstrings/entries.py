@@ -92,7 +92,7 @@ def _read_field(lines: Sequence[str], section: Section) -> Iterator[Entry]:
     if match is None:
         return
     text = _joined(match["text"].strip(), lines[section.body : section.end])
-    text = _with_remark("", text) if match["field"] == "type" else _with_remark(text, match["type"])
+    text = _with_remark(_with_remark("", text) if match["field"] == "type" else text, match["type"])
     yield Entry(match["name"].lstrip("\\*"), text, section.start, section.end)
 
 

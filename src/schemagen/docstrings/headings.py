@@ -54,7 +54,7 @@ def _read_labelled_line(text: str, extra_titles: frozenset[str]) -> Heading | No
     elif match := _COLON.fullmatch(text):
         title, markup, inline = match[1], "colon", match[2].strip()
     else:
-        role = role_of_title(text) if len(text) <= 40 and not text[0].islower() and not text.endswith(".") else None
+        role = role_of_title(text) if len(text) <= 40 and not text[:1].islower() and not text.endswith(".") else None
         return Heading(role, text, "colon") if role and (text.isupper() or len(text.split()) <= 4) else None
 
     role = _role(title, extra_titles)

@@ -88,9 +88,12 @@ REDIRECTIONS = (
 )
 
 _PLACEHOLDER = re.compile(
+    r" *(?:`{3,}|~{3,})\w*|"  # The edge of a fence, with its language.
     r"[\W\d_]*+(?:(?i:todo|tbd|fixme|xxx)\W*"
     r"|(?:TODO|TBD|FIXME)(?:\s*[:：(\-–—]|\s+(?i:add|describe|document|explain|fill|say|write)\b).*)"
 )
+_EXAMPLE_SUBTITLE = re.compile(r"[\d(\-–—].*[^\W\d]")
+_HEADING_SUBJECT = re.compile(rf"when .*(?:use|call|using) (?!{_THIS}\W*$)", re.IGNORECASE)
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _DECORATION = re.compile(r"^[\W_]+")
 
@@ -98,13 +101,17 @@ _DECORATION = re.compile(r"^[\W_]+")
 def is_placeholder(text: str) -> bool:
     """Whether a text says nothing yet: it has no word, or each of its lines is a TODO."""
     for line in text.split("\n"):
-        if (
-            _LETTER_OR_DIGIT.search(line)
-            and not line.lstrip().startswith(("```", "~~~"))
-            and not _PLACEHOLDER.fullmatch(line)
-        ):
+        if _LETTER_OR_DIGIT.search(line) and not _PLACEHOLDER.fullmatch(line):
             return False
     return True
+
+
+def only_names_a_section(title: str) -> bool:
+    """False for a heading that says something itself, such as "Example 2 - by date" or "Do not use it twice"."""
+    role = role_of_title(title)
+    if role == EXAMPLES:
+        return _EXAMPLE_SUBTITLE.search(title) is None
+    return not title or (role is not None and _HEADING_SUBJECT.match(title) is None)
 
 
 def normal_title(title: str) -> str:

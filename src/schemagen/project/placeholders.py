@@ -30,7 +30,7 @@ def additions(
     end = _last_text_before(lines, len(lines))
     markup = _markup_of(docstring)
     later = [item.start for item in docstring.sections if item.role in (ARGS, EXAMPLES, REFERENCE)]
-    above = _last_text_before(lines, min([*later, *(dropped or ())], default=len(lines)))
+    above = _last_text_before(lines, _at_top_level(lines, min([*later, *(dropped or ())], default=len(lines))))
 
     if SUMMARY in parts:
         yield START, [f"{_TODO}: say what the tool does."]
@@ -48,6 +48,15 @@ def additions(
 
 def _last_text_before(lines: Sequence[str], index: int) -> int:
     return next((earlier for earlier in reversed(range(index)) if lines[earlier]), START)
+
+
+def _at_top_level(lines: Sequence[str], index: int) -> int:
+    """The line near `index` before which a section can stand without taking in an indented block."""
+    unindented = [number for number, line in enumerate(lines) if line[:1].strip()]
+    if index == len(lines) or index in unindented:
+        return index
+    earlier = [number for number in unindented[1:] if number < index]
+    return earlier[-1] if earlier else next((number for number in unindented if number > index), len(lines))
 
 
 def _markup_of(docstring: Docstring) -> str:

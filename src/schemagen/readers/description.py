@@ -6,7 +6,7 @@ from collections.abc import Collection
 from schemagen.docstrings import remaining_text
 from schemagen.docstrings.examples import WrittenExample, find_examples
 from schemagen.docstrings.guidance import body_of
-from schemagen.docstrings.vocabulary import is_placeholder
+from schemagen.docstrings.vocabulary import is_placeholder, only_names_a_section
 from schemagen.model import (
     ARGS,
     DO_NOT_USE,
@@ -70,7 +70,8 @@ class DescriptionBuilder:
         # Taking a call out from between sentences, or out of a fence that stays, would leave them dangling.
         prose = "".join(part for part in parts if isinstance(part, str))
         all_bare = all(part.bare for part in parts if isinstance(part, Example))
-        if not in_section or says_something(prose) or (prose.strip() and not all_bare):
+        is_titled = not (in_section and only_names_a_section(section.title))
+        if is_titled or says_something(prose) or (prose.strip() and not all_bare):
             parts = [part._replace(bare=False) if isinstance(part, Example) else part for part in parts]
         return Passage(section.role, heading, tuple(parts))
 
@@ -103,6 +104,6 @@ def says_something(text: str) -> bool:
 def _holds_a_place(section: Section, docstring: Docstring) -> bool:
     if section.role in (USE_FOR, DO_NOT_USE, EXAMPLES, SUMMARY) and section.role not in docstring.placeholders:
         return False
-    if section.role in (USE_FOR, DO_NOT_USE, EXAMPLES, SUMMARY, ARGS):
-        return is_placeholder(body_of(section, docstring.lines))
+    if section.role in (USE_FOR, DO_NOT_USE, EXAMPLES, SUMMARY, ARGS) and section.markup != "field":
+        return is_placeholder(body_of(section, docstring.lines)) and only_names_a_section(section.title)
     return docstring.placeholders.get(SUMMARY) is section and section.markup == "prose"

@@ -1,6 +1,7 @@
 """The English, and some Chinese, that the warning rules know."""
 
 import re
+from functools import lru_cache
 
 from schemagen.text import words
 
@@ -67,10 +68,10 @@ CONTRASTS = frozenset(
     "left right first last next previous all one single multiple oldest newest minimum maximum before after start "
     "end public private local remote sorted unsorted not no without".split()
 )
-FILLER = frozenset(
-    "a an the this that these of for to from by in on with and or is are be it its given specified provided "
-    "tool function parameter param argument value string".split()
+GRAMMAR = frozenset(
+    "a an the this that these of for to from by in on with and or is are be it its given specified provided".split()
 )
+FILLER = GRAMMAR | {"tool", "function", "parameter", "param", "argument", "value", "string"}
 
 
 def is_verb(word: str) -> bool:
@@ -80,6 +81,7 @@ def is_verb(word: str) -> bool:
     )
 
 
+@lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     """Enough to match "gets" with "get" and "entries" with "entry"."""
     if len(word) <= 3 or word.endswith("ss"):
@@ -87,5 +89,5 @@ def stem(word: str) -> str:
     return re.sub(r"(?<=[sx])es$|(?<=[cs]h)es$|s$", "", re.sub("ies$", "y", word))
 
 
-def content_words(text: str) -> set[str]:
-    return {stem(word) for word in words(text) if word not in FILLER}
+def content_words(text: str, skipped: frozenset[str] = FILLER) -> set[str]:
+    return {stem(word) for word in words(text) if word not in skipped}

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from schemagen.model import ToolSpec
 from schemagen.rules.base import Problem, Scope, warning
-from schemagen.rules.lexicon import CHINESE_SYNONYMS, CONTRASTS, SYNONYMS, content_words, stem
+from schemagen.rules.lexicon import CHINESE_SYNONYMS, CONTRASTS, GRAMMAR, SYNONYMS, content_words, stem
 from schemagen.text import CJK, name_words
 
 # Each tool is compared with a bounded number of others, however many read alike.
@@ -116,7 +116,7 @@ def _features(text: str) -> frozenset[str]:
     for word, meaning in CHINESE_SYNONYMS.items() if not text.isascii() else ():
         text = text.replace(word, meaning)
     pairs = ("".join(pair) for run in _CJK_RUN.findall(text.replace("的", "")) for pair in pairwise(run))
-    return frozenset([*(SYNONYMS.get(word, word) for word in content_words(_CJK_RUN.sub(" ", text))), *pairs])
+    return frozenset([*(SYNONYMS.get(word, word) for word in content_words(_CJK_RUN.sub(" ", text), GRAMMAR)), *pairs])
 
 
 def _differ_to_the_point(first: ToolSpec, second: ToolSpec, difference: frozenset[str]) -> bool:

@@ -97,7 +97,10 @@ class Normaliser:
     def _slot(self, name: str, annotation: Any, default: Any, namespace: Namespace, bound: TypeArguments) -> Slot:
         if isinstance(default, Unknown):
             default = None
-        slot = read_slot(name, annotation, default)
+        try:
+            slot = read_slot(name, annotation, default)
+        except (TypeError, AttributeError):  # `typing` refuses to add a Field's constraints to it.
+            raise UnsupportedTypeError("has an annotation that is not a type") from None
         rewritten = self._visit(slot.annotation, namespace, bound)
         return slot if rewritten is slot.annotation else slot._replace(annotation=rewritten)
 
@@ -133,8 +136,11 @@ class Normaliser:
             return self._visit(annotation.__supertype__, namespace, bound)
         if annotation is typing_extensions.LiteralString:
             return str
-        if annotation is type:
-            raise UnsupportedTypeError("is a class, which has no JSON form")
+        if annotation is type or not (annotation is None or hasattr(annotation, "__module__")):
+            what = (
+                "is a class, which has no JSON form" if annotation is type else "has an annotation that is not a type"
+            )
+            raise UnsupportedTypeError(what)
         if is_alias(annotation) or is_record(annotation):
             return self._visit_definition(annotation, [], namespace)
         return list if annotation in _READ_AS_LIST else type(None) if annotation is None else annotation
@@ -168,9 +174,7 @@ class Normaliser:
             return self._visit_definition(origin, arguments, namespace)
         if origin in _READ_AS_LIST:
             return types.GenericAlias(list, tuple(arguments or [Any]))
-        if _same(arguments, given):
-            return annotation
-        return union_of(arguments) if origin in UNIONS else origin[tuple(arguments)]
+        return annotation if _same(arguments, given) else _subscripted(origin, arguments)
 
     def _visit_definition(self, definition: Any, arguments: list[Any], namespace: Namespace) -> Any:
         """A record class or a `type` alias, given its type arguments."""
@@ -224,6 +228,13 @@ class Normaliser:
             result = TypeAliasType(name, result)  # type: ignore[misc]
         self._finished[key] = result, self.unknown[known:]
         return result
+
+
+def _subscripted(origin: Any, arguments: list[Any]) -> Any:
+    try:
+        return union_of(arguments) if origin in UNIONS else origin[tuple(arguments)]
+    except TypeError as error:
+        raise UnsupportedTypeError(f"has an annotation that is not a valid type: {error}") from None
 
 
 def _same(new: collections.abc.Sequence[Any], old: collections.abc.Sequence[Any]) -> bool:

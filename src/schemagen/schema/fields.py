@@ -45,12 +45,12 @@ def read_metadata(items: Iterable[Any]) -> Metadata:
     for item in items:
         if isinstance(item, FieldInfo):
             constraints += [*item.metadata, *_schema_keywords(item)]
-            descriptions += [item.description] if item.description else []
+            descriptions += [str(item.description)] if item.description else []
             aliases = alias_keys(item.validation_alias or item.alias) or aliases
             if item.default is not PydanticUndefined or item.default_factory:
                 default_source = item
         elif isinstance(item, str | Doc):
-            descriptions.append(item if isinstance(item, str) else item.documentation)
+            descriptions.append(item if isinstance(item, str) else str(item.documentation))
         else:
             constraints.append(item)
     constraints += [Field(pattern=re.compile(pattern)) for pattern in _backtracking_patterns(constraints)]

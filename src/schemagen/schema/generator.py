@@ -167,7 +167,9 @@ def _enum_description(cls: Any) -> str:
 
 
 def _members(schema: Any) -> list[Any]:
-    return [to_json_data(member) for member in schema.get("members") or schema["expected"]]
+    if not (members := schema.get("members") or schema.get("expected")):
+        raise ValueError("an enum has no members")
+    return list(map(to_json_data, members))
 
 
 def _named(name: str, attributes: Mapping[str, str]) -> str:

@@ -7,7 +7,7 @@ import math
 from collections.abc import Mapping, Set
 from typing import Any
 
-from pydantic import BaseModel, RootModel
+from pydantic import AliasChoices, AliasPath, BaseModel, RootModel
 from pydantic_core import to_jsonable_python
 
 from schemagen.limits import MAX_TYPE_DEPTH
@@ -71,8 +71,8 @@ def _fields_of(value: Any, tuples_as_objects: bool) -> Mapping[Any, Any] | None:
 
 def alias_keys(alias: Any) -> tuple[str, ...]:
     """The plain keys among a field's validation aliases. Paths into nested data have no property to export."""
-    if alias is None or isinstance(alias, str):
-        return (alias,) if alias else ()
+    if not isinstance(alias, list | AliasChoices | AliasPath):
+        return (alias,) if alias and isinstance(alias, str) else ()
     paths = alias if isinstance(alias, list) else alias.convert_to_aliases()
     paths = paths if paths and isinstance(paths[0], list) else [paths]
     return tuple(path[0] for path in paths if len(path) == 1)

@@ -107,7 +107,7 @@ def _passage_text(passage: Passage, name: str, provider: Provider, codec: Codec,
         elif examples and not (provider.has_example_field and part.bare):
             pieces.append(part.before + _call_text(part, name, codec) + part.after)
     body = "".join(pieces)
-    if passage.role == EXAMPLES and not says_something(body):
+    if passage.role == EXAMPLES and len(pieces) < len(passage.parts) and not says_something(body):
         return ""
     return (passage.heading + body).rstrip()
 

@@ -105,6 +105,10 @@ def _why_not(evaluator: Evaluator, node: ast.ClassDef, outer: Scope, bases: tupl
         return "has a metaclass or type parameters"
     if outer.changed_names & {node.name} or any(isinstance(item, ast.If | ast.For | ast.Try) for item in node.body):
         return "is put together at run time"
+    fields = [dotted_name(item.target) for item in node.body if isinstance(item, ast.AnnAssign)]
+    assigned = (dotted_name(target) for item in node.body if isinstance(item, ast.Assign) for target in item.targets)
+    if not set(fields).isdisjoint(assigned):
+        return "assigns to a field apart from declaring it"
     for decorator in node.decorator_list:
         if _origin_of(evaluator, decorator, outer) not in (*_DATACLASS_DECORATORS, *_INERT_DECORATORS):
             return f"has the decorator {dotted_name(_callee(decorator))}"

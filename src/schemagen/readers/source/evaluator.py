@@ -208,6 +208,8 @@ class Evaluator:
             return typing.Literal[tuple(values) if is_tuple else values[0]]
         if base is library_value("typing.Annotated") or base is typing.Annotated:
             arguments = [self.annotation(nodes[0], scope), *self.sequence(nodes[1:], scope, self.value)]
+            if any(hasattr(item, "model_fields") for item in arguments[1:] if isinstance(item, type)):
+                raise NotConstantError("has a model as metadata")
         else:
             arguments = self.as_type(self.sequence(nodes, scope, self._type_argument), node, scope)
         return self._sized(lambda: base[tuple(arguments) if is_tuple else arguments[0]], arguments)

@@ -53,7 +53,7 @@ def read_settings(evaluator: Evaluator, registration: Registration, policy: Poli
     if framework is not SCHEMAGEN and not texts.get("description"):
         texts.pop("description", None)  # Frameworks take an empty one for none.
     required = tuple(values["require"]) if "require" in values else None
-    hints: dict[str, Any] = {name: bool(values[name]) for name in _HINTS if name in values}
+    hints: dict[str, Any] = {name: values[name] for name in _HINTS if name in values}
     options = Options(require=required, **texts, **hints)
     hidden = frozenset([*values.get("exclude_args", ()), *framework.injected_names])
     delivery = framework.delivery if values.get(switch, is_on) else None
@@ -67,6 +67,8 @@ def _fault(name: str, value: Any) -> str | None:
         return None
     if name in _TEXT_OPTIONS and not isinstance(value, str):
         return f"its {name} is not text"
+    if name in _HINTS and not isinstance(value, bool):
+        return f"its {name} is not True or False"
     if name in _NAME_LISTS and not (
         isinstance(value, list | tuple | set | frozenset) and all(isinstance(item, str) for item in value)
     ):

@@ -119,6 +119,13 @@ class Resolver:
         for _, binding in bindings:
             if isinstance(binding, Definition):
                 scope.module.hold(binding.node)
+        chosen = self._own_binding(name, bindings, scope, line)
+        is_before_star = any(at > bindings[-1][0] for at, _ in scope.bindings.get("*", ()))
+        if is_before_star and not name.startswith("_") and self._starred(scope, name) not in (None, chosen):
+            return Opaque(f"{name} may be replaced by a later `import *`")
+        return chosen
+
+    def _own_binding(self, name: str, bindings: list[tuple[int, Binding]], scope: Scope, line: float) -> Symbol:
         first = bindings[0][1]
         if isinstance(first, Import) and all(_is_fallback(binding) for _, binding in bindings[1:]):
             return self._imported(first)
