@@ -130,6 +130,18 @@ FIXES = {
 +        - note: TODO
     """
 ''',
+    "empty headings": OURS
+    + '''\
+    """Fetch one. Use this when asked. Never use it twice.
+
+    Examples:
++        TODO
++
++    Args:
++        number: TODO
++        note: TODO
+    """
+''',
     "no docstring": OURS
     + '''\
 +    """TODO: say what the tool does.

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR
 from schemagen.project.checking import Flagged
-from schemagen.project.placeholders import START, Addition, additions
+from schemagen.project.placeholders import START, Addition, additions, reads_as_meant
 from schemagen.project.tools import ProjectTool
 from schemagen.readers.frameworks import CUSTOM, SCHEMAGEN, UNKNOWN_SERVER
-from schemagen.syntax import FunctionNode, column_of, first_line, string_statement
+from schemagen.syntax import FunctionNode, column_of, first_line, parse_module, string_statement
 
 _PART_OF_RULE = {f"missing-{part}": part for part in (SUMMARY, USE_FOR, DO_NOT_USE, EXAMPLES)}
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
@@ -74,12 +74,14 @@ def plan_fixes(flagged: Sequence[Flagged]) -> Fixes:
             if need.tool.spec.options.description is not None:
                 fixes.skipped.append((need.tool, "its description= replaces the docstring, so add the text there"))
             elif (found := source.insertions(node, need)) is None:
-                fixes.skipped.append((need.tool, "its docstring is not one string literal"))
+                fixes.skipped.append(
+                    (need.tool, "its docstring is not one string literal, or has no safe place for more")
+                )
             else:
                 insertions += found
                 fixes.fixed.append(need.tool)
         if insertions:
-            fixes.files.append(FileFix(path, source.text, source.with_insertions(insertions), encoding))
+            fixes.files.append(FileFix(path, source.text, _with_insertions(source.text, insertions), encoding))
     return fixes
 
 
@@ -90,13 +92,6 @@ class _Source:
         self.text = text
         self._lines = _LINE.findall(text)
         self._starts = [0, *accumulate(map(len, self._lines))]
-
-    def with_insertions(self, insertions: list[Insertion]) -> str:
-        pieces, position = [], 0
-        for offset, added in sorted(insertions, key=lambda insertion: insertion[0]):
-            pieces += [self.text[position:offset], added]
-            position = offset
-        return "".join(pieces) + self.text[position:]
 
     def insertions(self, node: FunctionNode, need: _Need) -> list[Insertion] | None:
         opening = node.body[0]
@@ -117,7 +112,12 @@ class _Source:
             end_line = self._lines[(opening.end_lineno or 1) - 1]
             end = self._starts[(opening.end_lineno or 1) - 1] + column_of(end_line, opening.end_col_offset or 0)
             literal = _LITERAL.fullmatch(self.text, start, end)
-            return literal and list(_into_literal(literal, value, added, indent, newline))
+            if literal is None:
+                return None
+            insertions = list(_into_literal(literal, value, added, indent, newline))
+            fixed = _with_insertions(literal[0], [(offset - start, text) for offset, text in insertions])
+            text = string_statement(parse_module(fixed).body[0]) or ""
+            return insertions if reads_as_meant(tool.spec, text, need.parts, need.parameters) else None
 
         lines = [line for _, block in added for line in block]
         docstring = f'"""{_joined(lines, indent, newline).removeprefix(newline + indent)}{newline}{indent}"""'
@@ -125,6 +125,14 @@ class _Source:
             return [(start, f"{newline}{indent}{docstring}{newline}{indent}")]
         first = first_line(opening) if isinstance(opening, FunctionNode | ast.ClassDef) else opening.lineno
         return [(self._starts[first - 1], f"{indent}{docstring}{newline}")]
+
+
+def _with_insertions(text: str, insertions: list[Insertion]) -> str:
+    pieces, position = [], 0
+    for offset, added in sorted(insertions, key=lambda insertion: insertion[0]):
+        pieces += [text[position:offset], added]
+        position = offset
+    return "".join(pieces) + text[position:]
 
 
 def _joined(lines: Sequence[str], indent: str, newline: str) -> str:

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
+from schemagen.docstrings import parse_docstring
+from schemagen.docstrings.guidance import body_of
 from schemagen.docstrings.vocabulary import REFERENCE
-from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, Docstring, Section
+from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, Docstring, Section, ToolSpec
 
 START = -1
 """The line index that stands for "before the first line"."""
@@ -34,16 +36,39 @@ def additions(
 
     if SUMMARY in parts:
         yield START, [f"{_TODO}: say what the tool does."]
-    for role in (USE_FOR, DO_NOT_USE):
-        if role in parts:
-            yield _section(docstring, role, above, markup if dropped is None else "markdown", step)
-    if EXAMPLES in parts and dropped is not None:
-        yield _section(docstring, EXAMPLES, above, "markdown", step)
-    yield from _entries(
-        docstring, parameters, end, markup if dropped is None or markup != "markdown" else "colon", step
+    # What goes under a heading that is already there comes first, or a new section at the same line would take it.
+    empty = {role: section for role, section in docstring.placeholders.items() if role in parts and role != SUMMARY}
+    for section in empty.values():
+        yield section.body - 1, [_margin(lines[section.start]) + step * (section.markup == "colon") + _TODO]
+    entry_markup = markup if dropped is None or markup != "markdown" else "colon"
+    has_entries = any(section.role == ARGS for section in docstring.sections)
+    if has_entries:
+        yield from _entries(docstring, parameters, end, entry_markup, step)
+    roles = [role for role in (USE_FOR, DO_NOT_USE, EXAMPLES) if role in parts and role not in empty]
+    for role in roles:
+        if role != EXAMPLES or dropped is not None:
+            yield above, _section(role, markup if dropped is None else "markdown", step)
+    if not has_entries:
+        yield from _entries(docstring, parameters, end, entry_markup, step)
+    if EXAMPLES in roles and dropped is None:
+        yield end, _section(EXAMPLES, markup, step)
+
+
+def reads_as_meant(tool: ToolSpec, text: str, parts: Collection[str], parameters: Collection[str]) -> bool:
+    """Whether a fixed docstring has a place for each of these, and still says all that it said."""
+    old = tool.docstring
+    new = parse_docstring(text, [*parameters, *(entry.name for entry in old.entries)], tool_names=[tool.name])
+    said = {(entry.name, entry.text) for entry in new.entries}
+    return (
+        old.parts.keys() <= new.parts.keys()
+        and {*parts, *_held(old)} - {ARGS} <= _held(new)
+        and all((entry.name, entry.text) in said for entry in old.entries if entry.text)
+        and all((name, _TODO) in said for name in parameters)
     )
-    if EXAMPLES in parts and dropped is None:
-        yield _section(docstring, EXAMPLES, end, markup, step)
+
+
+def _held(docstring: Docstring) -> set[str]:
+    return {role for role, section in docstring.placeholders.items() if body_of(section, docstring.lines).strip()}
 
 
 def _last_text_before(lines: Sequence[str], index: int) -> int:
@@ -69,10 +94,8 @@ def _heading(title: str, markup: str) -> list[str]:
     return forms.get(markup, [f"{title}:"])
 
 
-def _section(docstring: Docstring, role: str, after: int, markup: str, step: str) -> Addition:
-    if empty := docstring.placeholders.get(role):
-        return empty.body - 1, [_margin(docstring.lines[empty.start]) + step * (empty.markup == "colon") + _TODO]
-    return after, ["", *_heading(_TITLES[role], markup), step * (markup in ("colon", "field")) + _TODO]
+def _section(role: str, markup: str, step: str) -> list[str]:
+    return ["", *_heading(_TITLES[role], markup), step * (markup in ("colon", "field")) + _TODO]
 
 
 def _entries(docstring: Docstring, names: Sequence[str], end: int, markup: str, step: str) -> Iterator[Addition]:

@@ -1,0 +1,17 @@
+- id: schemagen-check
+  name: schemagen check
+  description: Fail when a tool does not say when to use it, when not to, and how to call it.
+  entry: schemagen check
+  language: python
+  # A change to a shared type or constant can break a tool in a file that did not change.
+  pass_filenames: false
+  files: (\.py|pyproject\.toml|\.json)$
+
+- id: schemagen-export
+  name: schemagen export --check
+  description: Fail when the committed tool definitions are out of date.
+  # The hook's environment lacks the project's dependencies, so it reads source.
+  entry: schemagen export --check --no-import
+  language: python
+  pass_filenames: false
+  files: (\.py|pyproject\.toml|\.json)$
