@@ -9,9 +9,10 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 sys.dont_write_bytecode = True
 
 with atheris.instrument_imports(include=["schemagen"]):
+    from fuzz_targets import TARGETS
+
     import schemagen.cli.check_command
     import schemagen.cli.export_command  # noqa: F401
-    from fuzz_targets import TARGETS
 
 target = TARGETS[sys.argv[1]]
 # An input that takes five seconds is a hang.

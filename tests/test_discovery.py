@@ -193,7 +193,7 @@ def test_what_is_skipped_unless_it_is_named(project):
         ("def broken(:\n", "1:12: error: syntax error: invalid syntax"),
         ("x = " + "(" * 1000 + ")" * 1000, "error: syntax error: too many nested parentheses"),
         ("x = 1\n".encode("utf-16"), "1:1: error: cannot decode the file as Python source"),
-        (b"x = 1\0", "error: syntax error: source code"),
+        (b"x = 1\0", "cannot contain null bytes"),
         (None, "1:1: error: cannot read the file: Too many levels of symbolic links"),
     ],
     ids=["syntax", "nesting", "utf-16", "null", "link to itself"],

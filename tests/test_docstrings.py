@@ -1,5 +1,5 @@
 import re
-from textwrap import dedent, indent
+from textwrap import indent
 
 import pytest
 from hypothesis import given
@@ -25,7 +25,7 @@ def missing(text, *required):
 
 
 def texts_of(text, provider="openai", **options):
-    function = Toolset([documented(dedent(text))], require=(), **options).definitions(provider)[0]["function"]
+    function = Toolset([documented(text)], require=(), **options).definitions(provider)[0]["function"]
     properties = function["parameters"]["properties"]
     return function["description"], {name: node.get("description") for name, node in properties.items()}
 

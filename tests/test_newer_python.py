@@ -61,8 +61,8 @@ def make():
     class Later:
         key: UUID
     return get_order
-tools = Toolset([make()], require=())
 """
+    source += "tools = Toolset([make()], require=())" * (mode == "--import")
     key = STRING | {"format": "uuid"}
     assert schema_from(project, source, mode) == closed(
         {"key": key, "later": closed({"key": key}, "key")}, "key", "later"

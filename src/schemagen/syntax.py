@@ -18,7 +18,10 @@ def parse_module(source: str, filename: str = "<unknown>") -> ast.Module:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
-            return ast.parse(source, filename)
+            # Under -OO, `ast.parse` leaves out docstrings from Python 3.14 on.
+            tree = compile(source, filename, "exec", ast.PyCF_ONLY_AST, dont_inherit=True, optimize=0)
+            assert isinstance(tree, ast.Module)
+            return tree
         except (RecursionError, MemoryError):
             raise SyntaxError("the code is nested too deeply to parse") from None
         except ValueError as error:

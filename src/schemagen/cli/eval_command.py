@@ -90,8 +90,9 @@ def _dry_run(trial: Trial, output_format: str, out: TextIO) -> int:
 
 
 def _with_progress(results: Iterator[CaseResult], total: int) -> Iterator[CaseResult]:
+    if not sys.stderr.isatty():
+        return results
     from rich.console import Console
     from rich.progress import track
 
-    console = Console(file=sys.stderr)
-    return iter(track(results, "Asking", total, console=console, transient=True, disable=not sys.stderr.isatty()))
+    return iter(track(results, "Asking", total, console=Console(file=sys.stderr), transient=True))

@@ -100,10 +100,7 @@ _DECORATION = re.compile(r"^[\W_]+")
 
 def is_placeholder(text: str) -> bool:
     """Whether a text says nothing yet: it has no word, or each of its lines is a TODO."""
-    for line in text.split("\n"):
-        if _LETTER_OR_DIGIT.search(line) and not _PLACEHOLDER.fullmatch(line):
-            return False
-    return True
+    return all(map(_PLACEHOLDER.fullmatch, filter(_LETTER_OR_DIGIT.search, text.split("\n"))))
 
 
 def only_names_a_section(title: str) -> bool:

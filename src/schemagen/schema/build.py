@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from pydantic.fields import FieldInfo
 from pydantic.json_schema import JsonSchemaMode
 
-from schemagen.limits import MAX_SCHEMA_NODES
+from schemagen.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
 from schemagen.model import Schema
 from schemagen.schema.annotations import PLAIN_TYPES, UnsupportedTypeError
 from schemagen.schema.fields import NO_DEFAULT, Slot
@@ -17,7 +17,7 @@ from schemagen.schema.generator import Generator
 from schemagen.schema.references import compact
 from schemagen.schema.tidy import in_order, is_secret_name, require_tags, tidy
 from schemagen.schema.values import to_json_data
-from schemagen.schema.walk import Definitions, admits_null, nodes, overlay, reachable, resolve, transform
+from schemagen.schema.walk import Definitions, admits_null, folding, nodes, overlay, reachable, resolve, transform
 from schemagen.text import clip, merge_texts
 
 _VALUE_MODULES = frozenset({"builtins", "datetime", "decimal", "uuid", "pathlib", "pathlib._local", "ipaddress"})
@@ -156,8 +156,11 @@ def _generate(annotations: Mapping[str, Any], mode: JsonSchemaMode) -> _Generate
         definitions: dict[str, Schema] = {str(name): body for name, body in found.items()}
         require_tags([*schemas.values(), *definitions.values()], definitions)
         json.dumps([schemas, definitions], allow_nan=False, ensure_ascii=False, default=_no_json_form).encode()
+        depth_of = folding(definitions, lambda node, inner: ("type" in node) + max(inner, default=0))
+        if definitions and max(map(depth_of, schemas.values())) > MAX_TYPE_DEPTH:
+            raise RecursionError
     except RecursionError:
-        raise UnsupportedTypeError("has a type that is nested too deeply") from None
+        raise UnsupportedTypeError(f"has a type nested more than {MAX_TYPE_DEPTH} levels deep") from None
     except Exception as error:  # A class's own hooks run here, and may raise anything.
         raise UnsupportedTypeError(_explain(error)) from None
     for schema in schemas.values():

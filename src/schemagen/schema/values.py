@@ -73,6 +73,6 @@ def alias_keys(alias: Any) -> tuple[str, ...]:
     """The plain keys among a field's validation aliases. Paths into nested data have no property to export."""
     if not isinstance(alias, list | AliasChoices | AliasPath):
         return (alias,) if alias and isinstance(alias, str) else ()
-    paths = alias if isinstance(alias, list) else alias.convert_to_aliases()
+    paths: Any = alias if isinstance(alias, list) else alias.convert_to_aliases()
     paths = paths if paths and isinstance(paths[0], list) else [paths]
     return tuple(path[0] for path in paths if len(path) == 1)

@@ -73,6 +73,22 @@ def reachable(schema: Schema, definitions: Definitions) -> Iterator[Schema]:
                 pending.append(definitions[name])
 
 
+def folding(definitions: Definitions, combine: Callable[[Schema, list[int]], int]) -> Callable[[Schema], int]:
+    """Measures a node from the measures below it, counting a definition at each use and going round a cycle once."""
+    known: dict[str, int] = {}
+
+    def fold(node: Schema) -> int:
+        inner = [fold(child) for _, _, child in children(node)]
+        if (name := reference(node)) in definitions:
+            if name not in known:
+                known[name] = 0
+                known[name] = fold(definitions[name])
+            inner.append(known[name])
+        return combine(node, inner)
+
+    return fold
+
+
 def reference(node: Schema) -> str:
     """The name of the definition that a node refers to, or an empty string."""
     target = node.get("$ref")

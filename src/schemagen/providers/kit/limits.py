@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from schemagen.model import Schema
 from schemagen.providers.kit.provider import Excess, Limit, Rendered
-from schemagen.schema.walk import children, may_hold_objects, nodes, reachable, reference
+from schemagen.schema.walk import folding, may_hold_objects, nodes, reachable, reference
 
 Measure = Callable[[Schema], int]
 SPLIT_THE_SET = "Split the tools into smaller sets, and send only the set that a request needs."
@@ -51,7 +51,7 @@ def nesting(most: int, *, counts: Callable[[Schema], bool]) -> Limit:
 
     def check(tools: Sequence[Rendered]) -> Iterator[Excess]:
         for tool in tools:
-            depth_of = _through_references(tool.schema, lambda node, inner: counts(node) + max(inner, default=0))
+            depth_of = folding(tool.schema.get("$defs", {}), lambda node, inner: counts(node) + max(inner, default=0))
             for key, node in tool.schema["properties"].items():
                 if (depth := 1 + depth_of(node)) > most:
                     problem = f"it nests {depth} levels deep and the limit is {most}"
@@ -84,7 +84,7 @@ def request_budget(most: int, noun: str, measure: Measure, way_out: str) -> Limi
         total = 0
         first_over = None
         for tool in tools:
-            cost = _through_references(tool.schema, lambda node, inner: measure(node) + sum(inner))
+            cost = folding(tool.schema.get("$defs", {}), lambda node, inner: measure(node) + sum(inner))
             for key, node in tool.schema["properties"].items():
                 total += cost({"properties": {key: node}, "required": tool.schema.get("required", ())})
                 if total > most and first_over is None:
@@ -126,20 +126,3 @@ def _can_end(node: Schema, endless: set[str]) -> bool:
     if node.get("minItems") and "items" in node:
         needed.append(node["items"])
     return all(_can_end(child, endless) for child in needed)
-
-
-def _through_references(schema: Schema, combine: Callable[[Schema, list[int]], int]) -> Measure:
-    """Fold a node and all below it, counting a definition at each use and going round a cycle once."""
-    definitions = schema.get("$defs", {})
-    known: dict[str, int] = {}
-
-    def fold(node: Schema) -> int:
-        inner = [fold(child) for _, _, child in children(node)]
-        if (name := reference(node)) in definitions:
-            if name not in known:
-                known[name] = 0
-                known[name] = fold(definitions[name])
-            inner.append(known[name])
-        return combine(node, inner)
-
-    return fold

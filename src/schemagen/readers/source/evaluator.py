@@ -8,6 +8,7 @@ import typing
 from collections.abc import Callable, Iterator
 from typing import Any, Self
 
+from pydantic import BaseModel
 from typing_extensions import TypeAliasType
 
 from schemagen.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
@@ -208,7 +209,7 @@ class Evaluator:
             return typing.Literal[tuple(values) if is_tuple else values[0]]
         if base is library_value("typing.Annotated") or base is typing.Annotated:
             arguments = [self.annotation(nodes[0], scope), *self.sequence(nodes[1:], scope, self.value)]
-            if any(hasattr(item, "model_fields") for item in arguments[1:] if isinstance(item, type)):
+            if any(isinstance(item, type(BaseModel)) for item in arguments[1:]):
                 raise NotConstantError("has a model as metadata")
         else:
             arguments = self.as_type(self.sequence(nodes, scope, self._type_argument), node, scope)
