@@ -15,7 +15,7 @@ SAMPLES = code_blocks("docs/rules.md")
 def fired(project, rule, source):
     project.write("tools.py", f"{IMPORTS}from fastmcp import FastMCP\n{source}")
     project.write("pyproject.toml", f"[tool.schemagen]\n{SETTINGS.get(rule, '')}")
-    return rule in dict(project.findings("--extend-select", rule))
+    return rule in dict(project.findings())
 
 
 def test_the_page_is_generated_from_the_manuals(project):

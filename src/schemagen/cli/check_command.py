@@ -29,7 +29,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     loading.add_reading_arguments(parser, imports_by_default=False)
     loading.add_provider_argument(parser, "also check this provider's limits (repeatable, or all)")
     parser.add_argument("--select", action="append", metavar="RULES", help="run only these rules")
-    parser.add_argument("--extend-select", action="append", metavar="RULES", help="also run these opt-in rules")
     parser.add_argument("--ignore", action="append", metavar="RULES", help="do not run these rules")
     parser.add_argument("--strict", action=argparse.BooleanOptionalAction, help="fail on warnings too")
     parser.add_argument("--output-format", choices=OUTPUT_FORMATS)

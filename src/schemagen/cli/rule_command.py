@@ -24,8 +24,8 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     if options.output_format == "markdown":
         out.write(manual_page([rules[name]] if name else list(rules.values())))
     elif name:
-        print(f"{name} ({rules[name].label})", "", rules[name].manual, sep="\n", file=out)
+        print(f"{name} ({rules[name].severity})", "", rules[name].manual, sep="\n", file=out)
     else:
         width = max(map(len, rules))
-        out.writelines(f"{rule.name:{width}}  {rule.label:14}  {rule.summary}\n" for rule in rules.values())
+        out.writelines(f"{rule.name:{width}}  {rule.severity:7}  {rule.summary}\n" for rule in rules.values())
     return 0

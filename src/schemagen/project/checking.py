@@ -30,8 +30,8 @@ class Flagged(NamedTuple):
 
 
 def active_rules(config: Config) -> list[str]:
-    chosen = [name for name, rule in all_rules().items() if not rule.opt_in] if config.select is None else config.select
-    return [name for name in all_rules() if name in (*chosen, *config.extend_select) and name not in config.ignore]
+    chosen = all_rules() if config.select is None else config.select
+    return [name for name in all_rules() if name in chosen and name not in config.ignore]
 
 
 class Checker:

@@ -39,7 +39,6 @@ class Config:
     omit: tuple[str, ...] = ()
     providers: tuple[str, ...] = ()
     select: tuple[str, ...] | None = None
-    extend_select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     per_file_ignores: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     strict: bool = False
@@ -118,7 +117,7 @@ def _sets(value: Any) -> dict[str, SetConfig]:
 _PARSERS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("paths", "exclude", "decorators", "injected-types", "omit"), _texts),
     **dict.fromkeys(("import", "strict", "examples", "result-note"), _flag),
-    **dict.fromkeys(("select", "extend-select", "ignore"), _rules),
+    **dict.fromkeys(("select", "ignore"), _rules),
     **dict.fromkeys(("baseline", "out", "cases", "tokenizer", "model", "base-url"), _text),
     **dict.fromkeys(("jobs", "repeat", "token-budget", "max-description-length"), _count),
     **dict.fromkeys(("max-required", "max-optional", "max-tools"), _count),
@@ -155,7 +154,7 @@ def load_config(flags: Mapping[str, Any], file: Path | None = None, near: Iterab
             if key in _PATH_KEYS:
                 parsed = (root if source else Path.cwd()) / parsed
             # On the command line these add to the config's, as ruff's do.
-            values[name] = (*values.get(name, ()), *parsed) if key in ("exclude", "ignore", "extend-select") else parsed
+            values[name] = (*values.get(name, ()), *parsed) if key in ("exclude", "ignore") else parsed
     if faults:
         raise UsageError(*faults)
     thresholds = Thresholds(**{name: values.pop(name) for name in _THRESHOLDS if name in values})

@@ -95,7 +95,6 @@ class Rule:
     name: str
     severity: Severity
     check: Check
-    opt_in: bool = False
 
     @property
     def manual(self) -> str:
@@ -105,10 +104,6 @@ class Rule:
     def summary(self) -> str:
         return " ".join(self.manual.partition("\n\n")[0].split())
 
-    @property
-    def label(self) -> str:
-        return "opt-in " * self.opt_in + self.severity
-
 
 def error(check: Check) -> Rule:
     return Rule(check.__name__.replace("_", "-"), "error", check)
@@ -116,7 +111,3 @@ def error(check: Check) -> Rule:
 
 def warning(check: Check) -> Rule:
     return Rule(check.__name__.replace("_", "-"), "warning", check)
-
-
-def opt_in_warning(check: Check) -> Rule:
-    return Rule(check.__name__.replace("_", "-"), "warning", check, opt_in=True)

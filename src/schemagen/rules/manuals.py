@@ -27,7 +27,7 @@ def read_manual(rule: Rule) -> Manual:
 
 
 def manual_page(rules: Sequence[Rule]) -> str:
-    index = (f"| [`{rule.name}`](#{rule.name}) | {rule.label} | {rule.summary} |\n" for rule in rules)
+    index = (f"| [`{rule.name}`](#{rule.name}) | {rule.severity} | {rule.summary} |\n" for rule in rules)
     pieces = [_INTRODUCTION, "".join(["| Rule | Kind | Fires when |\n|---|---|---|\n", *index])]
     for rule in rules:
         explanation, bad, good = read_manual(rule)

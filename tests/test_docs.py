@@ -1,0 +1,64 @@
+"""The samples in the docs. The rules' samples and the SDK loops have tests of their own."""
+
+import re
+import shlex
+
+import pytest
+from support import GET_ORDER, REPOSITORY, code_blocks, load
+
+from schemagen.project.config import KEYS
+
+PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in (REPOSITORY / "docs").glob("*.md"))]
+
+
+def samples(language):
+    pages = (page for page in PAGES if page != "docs/rules.md")
+    return [pytest.param(block, id=page) for page in pages for block in code_blocks(page, language)]
+
+
+def text_of(page):
+    return (REPOSITORY / page).read_text("utf-8")
+
+
+@pytest.mark.parametrize("sample", samples("python"))
+def test_python_samples_run(sample):
+    assert load(sample, imports="").__name__
+
+
+@pytest.mark.parametrize("sample", samples("toml"))
+def test_config_samples_work(project, sample):
+    project.write("pyproject.toml", sample)
+    project.write("src/billing/tools.py", GET_ORDER)
+    assert project.run("check") == (0, "Success: no issues found in 1 source file\n", "")
+
+
+def test_the_readmes_finding(project):
+    project.write("tools.py", re.sub(r" +Do not use:\n.*\n\n", "", code_blocks("README.md")[0]))
+    assert project.run("check").out == code_blocks("README.md", "text")[0]
+
+
+def test_ci_runs_the_readmes_test_command():
+    assert code_blocks("README.md", "sh")[1] in text_of(".ci/run")
+
+
+def test_every_config_key_is_described():
+    rows = re.findall(r"^\| (`.*?`) \|", text_of("docs/commands.md").partition("## Config")[2], re.MULTILINE)
+    assert sorted(re.findall(r"[\w-]+", " ".join(rows))) == sorted(KEYS)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text_of(page)):
+        path = (REPOSITORY / page).parent / target if target else REPOSITORY / page
+        assert path.exists(), target
+        headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE) if anchor else [""]
+        assert anchor in [heading.lower().replace("`", "").replace(" ", "-") for heading in headings], target
+
+
+def test_the_hooks_commands(project):
+    project.write("pyproject.toml", '[tool.schemagen]\nproviders = ["mcp"]\nout = "out"')
+    project.write("tools.py", GET_ORDER)
+    commands = [shlex.split(entry) for entry in re.findall("entry: schemagen (.*)", text_of(".pre-commit-hooks.yaml"))]
+    assert [project.run(*command).status for command in commands] == [0, 1]
+    project.run("export")
+    assert [project.run(*command).status for command in commands] == [0, 0]
