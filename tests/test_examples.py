@@ -1,10 +1,15 @@
 """The examples in docstrings."""
 
+import json
 from textwrap import indent
 
 import humanize
 import pytest
 from dialects import check_dialect
+from hypothesis import given
+from hypothesis import strategies as st
+from jsonschema import Draft202012Validator, FormatChecker
+from signatures import function_of, json_values, kinds
 from support import definition_of, lenient, load, schema_in
 
 from schemagen import DefinitionError, Toolset
@@ -134,3 +139,13 @@ def test_humanize_types_exist_only_for_type_checkers():
         {"value": 300, "binary": False, "gnu": True},
     ]
     assert tools.call("naturaldelta", {"value": "PT2H"}).data == "2 hours"
+
+
+@given(kind=kinds, data=st.data())
+def test_an_example_is_wrong_exactly_when_jsonschema_says_so(kind, data):
+    function = function_of(kind, kind)
+    arguments = {"first": data.draw(kind.values | json_values)}
+    schema = definition_of(function)["input_schema"]
+    function.__doc__ = f"Echo.\n\nExamples:\n    {json.dumps(arguments)}"
+    is_valid = Draft202012Validator(schema, format_checker=FormatChecker(["date"])).is_valid(arguments)
+    assert ("input_examples" in definition_of(function)) == is_valid

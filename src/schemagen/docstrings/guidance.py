@@ -15,7 +15,7 @@ from schemagen.docstrings.vocabulary import (
 from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, Section
 
 GUIDANCE = (USE_FOR, DO_NOT_USE, EXAMPLES)
-_SENTENCE_END = re.compile(r"(?<=[.!?;:])\s+|(?<=[。！？；：])|\n(?=\s*[^\sa-zа-яіїєґà-ỹ`])|\s[-–—]\s")
+_SENTENCE_END = re.compile(r"(?<=[.!?;:])\s+|(?<=[。！？；：])|\n(?= *+[^\sa-zа-яіїєґà-ỹ`])|\s[-–—]\s")
 _DECORATION = re.compile(r"^(?:\d+[.)]|[^\w`])+")
 
 
