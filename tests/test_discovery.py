@@ -31,6 +31,7 @@ def order(name="get_order", **more):
         ),
         (SERVER + BODY + "mcp.tool(name='fetch')(get_order)", order("fetch")),
         (SERVER + BODY + "mcp.tool(get_order)", order()),
+        (SERVER + BODY + "import functools\n@mcp.tool\n@functools.wraps(get_order)\ndef run(*given): ...", order()),
         (SERVER + BODY + "for function in [get_order]:\n    mcp.add_tool(function)", order()),
         (SERVER + "from fastmcp.tools import Tool\n" + BODY + "mcp.add_tool(Tool.from_function(get_order))", order()),
         (SERVER + "from schemagen import tool\n@mcp.tool\n@tool\n" + BODY, order()),
@@ -77,11 +78,19 @@ def test_a_users_own_decorators_and_injected_types(project):
     project.write("pyproject.toml", '[tool.schemagen]\ndecorators = ["kit.action"]\ninjected-types = ["Session"]')
     project.write("tools.py", "import kit\n@kit.action(name='fetch')\ndef get_order(number: int, db: kit.Session): ...")
     assert exported(project) == [order("fetch")]
+    project.write("tools.py", "import kit\n@kit.action('Fetch an order')\n" + BODY)
+    assert exported(project) == [order()]
+
+
+def test_a_decorator_that_changes_the_signature_causes_no_false_error(project):
+    hider = "def with_service(function):\n    function.__signature__ = shorter(function)\n"
+    project.write("tools.py", f"{SERVER}{hider}@mcp.tool\n@with_service\ndef get_order(service, number: int): ...")
+    assert project.findings("--require=none") == [("unresolved", "get_order")]
 
 
 def test_a_registration_that_cannot_be_followed(project):
     project.write("tools.py", SERVER + "mcp.add_tool(load_plugin())")
-    assert project.findings() == [("unresolved", "")]
+    assert (project.findings(), project.run("check").status) == ([("unresolved", "")], 2)
     assert project.run("export", "--no-import", "--provider=mcp").status == 2
 
 

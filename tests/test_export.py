@@ -99,6 +99,12 @@ def test_a_limit_of_one_provider_touches_nothing(exported):
     assert (exported.run("export").status, exported.files()) == (1, before)
 
 
+def test_a_toolset_that_raises_on_import_is_explained(project):
+    project.write("tools.py", "from schemagen import Toolset\ndef get_order(): ...\ntools = Toolset([get_order])")
+    outcome = project.run("export", "--provider=mcp", "--require=none")
+    assert (outcome.status, outcome.err.startswith("note: a Toolset refused its tools")) == (1, True)
+
+
 def test_an_unknown_provider(project):
     assert project.run("export", "--provider=gpt").err.startswith(
         'schemagen: error: --provider: unknown provider "gpt".'

@@ -63,6 +63,7 @@ def pair(first, second):
         ("similar-descriptions", pair("查询用户的订单列表", "发送一封电子邮件"), False),
         ("similar-descriptions", pair("Remove the first item of a list.", "Remove the last item of a list."), False),
         ("unknown-tool-reference", function("get_user", "Get one. Use `user_id` from the list."), False),
+        ("unknown-tool-reference", function("get_user", 'Get one. Example: "Kim" -> fetch_user()'), True),
         ("string-should-be-enum", described("priority", "How urgent."), True),
         ("string-should-be-enum", described("unit", "Either 'c' or 'f'."), True),
         ("string-should-be-enum", described("unit", "For example 'c' or 'f'."), False),

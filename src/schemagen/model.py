@@ -171,6 +171,7 @@ class Invocation:
 @dataclass(frozen=True, slots=True)
 class ToolSpec:
     name: str
+    function_name: str
     options: Options
     require: frozenset[str]
     docstring: Docstring

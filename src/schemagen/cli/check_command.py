@@ -52,8 +52,8 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
         _apply(fixes)
 
     found = _narrowed(loading.read_tools(options, config, importing=False, with_neighbours=True), options)
-    if not found.has_other_tools:  # A commit hook may be given only files without tools.
-        loading.require_some_tool(found)
+    if not found.unfollowed:
+        _require_some_tool(found)
     rules = active_rules(config)
     findings = Checker(found, config).findings(rules)
     baseline = Baseline(config.baseline_file, must_exist=config.baseline is not None and not options.write_baseline)
@@ -66,9 +66,15 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     write_findings(findings, config.output_format, out)
     if config.output_format == "text":
         print(*_closing_lines(findings, accepted, found), sep="\n", file=out)
+    _require_some_tool(found)
     if found.unreadable:
         return 2
     return int(any(config.strict or finding.severity == "error" for finding in findings))
+
+
+def _require_some_tool(found: Survey) -> None:
+    if not found.has_other_tools:  # A commit hook may be given only files without tools.
+        loading.require_some_tool(found)
 
 
 def _narrowed(found: Survey, options: argparse.Namespace) -> Survey:
@@ -90,8 +96,7 @@ def _narrowed(found: Survey, options: argparse.Namespace) -> Survey:
 def _plan(options: argparse.Namespace, config: Config) -> tuple[Fixes, Survey]:
     # Always from source: what is edited is the file, whatever a module makes of it.
     found = survey(options.targets, config, importing=False)
-    if not found.has_other_tools:
-        loading.require_some_tool(found)
+    _require_some_tool(found)
     found = _narrowed(found, options)
     flagged = Checker(found, config).flag([rule for rule in active_rules(config) if rule in MISSING_PART_RULES])
     # A function may be registered in these files and defined in another, which was not asked about.

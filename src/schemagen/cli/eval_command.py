@@ -43,7 +43,6 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
         raise UsageError("name the model to ask with --model.")
     provider, model = usable[0], config.model or ""
     found = loading.read_tools(options, config, importing=True)
-    loading.require_some_tool(found)
     groups = loading.chosen_sets(found, options)
     loading.require_one_set(groups)
     loading.require_fit(found, groups, config, usable)

@@ -35,7 +35,6 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     config = loading.config_from(options)
     folder = _output_folder(options, config)
     found = loading.read_tools(options, config, importing=True)
-    loading.require_some_tool(found)
     is_whole = not (found.unreadable or found.raised)
     groups = loading.only_named(loading.chosen_sets(found, options), options.tool if is_whole else None)
     if folder is None and is_whole:

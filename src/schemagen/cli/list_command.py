@@ -33,6 +33,8 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     provider = next(iter(config.providers), "openai")
     tokenizer = _tokenizer(config.tokenizer)
     found = loading.read_tools(options, config, importing=False)
+    warnings = [unfollowed_problem(gap).finding("unresolved", "warning") for gap in found.unfollowed]
+    write_findings([*warnings, *found.raised], "text", sys.stderr)
     loading.require_some_tool(found)
     rows = {group.name: _rows(group, provider, tokenizer) for group in loading.chosen_sets(found, options)}
     if options.list_format == "json":
@@ -47,8 +49,6 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
                 printable(f'{count(len(own), "tool")} in the set "{name}": {total:,} tokens for {provider} ({method})'),
                 file=out,
             )
-    warnings = [unfollowed_problem(gap).finding("unresolved", "warning") for gap in found.unfollowed]
-    write_findings([*warnings, *found.raised], "text", sys.stderr)
     return 2 if found.unreadable or found.raised else 0
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from schemagen.cli.formats import write_findings
-from schemagen.cli.reporting import say_unreadable
+from schemagen.cli.reporting import say, say_unreadable
 from schemagen.findings import DefinitionError
 from schemagen.project.checking import Checker
 from schemagen.project.config import KEYS, Config, load_config
@@ -54,6 +54,11 @@ def read_tools(
     importing = importing if config.importing is None else config.importing
     found = survey(options.targets, config, importing=importing, with_neighbours=with_neighbours)
     say_unreadable(found.unreadable)
+    if found.raised:
+        say(
+            "note: a Toolset refused its tools while its module was imported. It reads no baseline, config or flag: "
+            "give it require=..., or use --no-import."
+        )
     if options.set is not None and not (found.unreadable or found.raised):
         names = [group.name for group in found.sets]
         if options.set not in names:
@@ -69,11 +74,12 @@ def chosen_sets(found: Survey, options: argparse.Namespace) -> list[ProjectSet]:
 
 
 def require_some_tool(found: Survey) -> None:
-    if not (found.tools or found.unreadable or found.raised or found.unfollowed):
-        raise UsageError(
-            f"no tool was found in {count(len(found.files), 'source file')}. Mark functions with @tool, or name your "
-            "own decorator under `decorators` in [tool.schemagen]."
-        )
+    if found.tools or found.unreadable or found.raised:
+        return
+    remedy = "Mark functions with @tool, or name your own decorator under `decorators` in [tool.schemagen]."
+    if found.has_other_tools:
+        remedy = "The project has some elsewhere: name their folder, or their server as module:attribute."
+    raise UsageError(f"no tool was found in {count(len(found.files), 'source file')}. {remedy}")
 
 
 def only_named(groups: Sequence[ProjectSet], names: Sequence[str] | None) -> list[ProjectSet]:
@@ -113,5 +119,4 @@ def require_fit(found: Survey, groups: Sequence[ProjectSet], config: Config, pro
         raise
     if errors:
         raise DefinitionError(errors)
-    if not groups:
-        raise UsageError("no tool could be read. Name a Toolset or a list of functions, as module:attribute.")
+    require_some_tool(found)

@@ -31,16 +31,13 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
         raise UsageError(f"--http takes a port from 1 to {_MOST_PORT}.")
     config = replace(loading.config_from(options), importing=True)
     found = loading.read_tools(options, config, importing=True)
-    loading.require_some_tool(found)
     groups = loading.chosen_sets(found, options)
     loading.require_one_set(groups)
     loading.require_fit(found, groups, config, ["mcp"])
     specs = [tool.spec for tool in groups[0].targets]
     if unbound := [spec.name for spec in specs if spec.invocation is None]:
         remedy = "Build a Toolset in the module, and serve it as module:attribute."
-        raise UsageError(
-            f"cannot call {', '.join(unbound)}: a method needs an instance, and a nested function its caller. {remedy}"
-        )
+        raise UsageError(f"cannot call {', '.join(unbound)}, which only the running program can bind. {remedy}")
     if needy := [spec.name for spec in specs if spec.invocation and any(spec.invocation.injected.values())]:
         raise UsageError(f"cannot inject values into {', '.join(needy)}. Use Toolset.mcp_server(name=..., inject=...).")
 

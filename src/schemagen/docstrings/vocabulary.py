@@ -39,6 +39,7 @@ HEADINGS = {
     EXAMPLES: (
         r"(?:usage |code )?examples?(?: usages?| calls?| of use)?(?: #?\d+\b.*| ?\(.*\)| [-–—] .*)?",
         r"sample (?:usage|calls?)",
+        r"(?!.*\b(?:for|an?|the|bad|wrong|incorrect|invalid|output|response|result|return)\b)(?:[\w-]+ ){1,3}examples?",
         r"(?:使用|调用)?(?:示例|例子) ?\d*",
         r"ví dụ(?: \d+)?",
         r"приклади?(?: використання| \d+)?",
@@ -72,8 +73,9 @@ SENTENCE_OPENINGS = {
     ),
     USE_FOR: (
         rf"(?:only |always )?use(?: {_IT})?(?: only)? (?:to|when|whenever|if|for|before|after)\b",
+        rf"(?:always )?use {_IT} instead of\b",
         r"(?:only |always )?call (?:it|this(?: tool| function)?) (?:to|when|whenever|if|for|before|after|first)\b",
-        r"(?:useful|ideal|best) (?:for|when)\b|when to use\b",
+        rf"(?:{_IT}(?: is|['’]s) )?(?:\w+ly )?(?:useful|ideal|best) (?:for|when)\b|when to use\b",
         r"适用(?:场景|于)|何时使用|用于|当(?=.{1,200}?时[,，]?\s*(?:请|应|可以?)?(?:调|使用))",
         r"(?:sử )?d[ùụ]ng (?:khi|cho|để)\b",
         r"використову(?:й|йте|вати)(?: для|,? коли)\b",
@@ -81,9 +83,9 @@ SENTENCE_OPENINGS = {
     EXAMPLES: (r"(?:examples?|example usage|示例|例子|ví dụ|приклади?) ?[:：]",),
 }
 
-# Sentences that send the model to another tool, and so say when not to use this one.
+# Sentences that send the model to another tool, and so say when not to use this one. A first step does not.
 REDIRECTIONS = (
-    rf"(?:for|to|if|when) .{{1,200}}?, (?:please )?(?:use|call) {_OTHER_TOOL}",
+    rf"(?:for|to|if|when) .{{1,200}}?, (?:please )?(?:use|call) (?>{_OTHER_TOOL})(?!.*\b(?:first|before|then|and)\b)",
     rf"(?:.{{0,200}}?[ ,(])?(?:use|call) {_OTHER_TOOL}(?:\(\))?(?: tool)? instead\b",
 )
 
@@ -92,7 +94,7 @@ _PLACEHOLDER = re.compile(
     r"[\W\d_]*+(?:(?i:todo|tbd|fixme|xxx)\W*"
     r"|(?:TODO|TBD|FIXME)(?:\s*[:：(\-–—]|\s+(?i:add|describe|document|explain|fill|say|write)\b).*)"
 )
-_EXAMPLE_SUBTITLE = re.compile(r"[\d(\-–—].*[^\W\d]")
+_EXAMPLE_SUBTITLE = re.compile(r"[\d(\-–—].*[^\W\d]|\w(?<!usage)(?<!code) example", re.IGNORECASE)
 _HEADING_SUBJECT = re.compile(rf"when .*(?:use|call|using) (?!{_THIS}\W*$)", re.IGNORECASE)
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _DECORATION = re.compile(r"^[\W_]+")

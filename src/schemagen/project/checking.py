@@ -105,7 +105,7 @@ class Checker:
             shares_holder = (
                 one.registration and other.registration and one.registration.holders & other.registration.holders
             )
-            return group.is_declared or one.file == other.file or bool(shares_holder)
+            return group.is_declared or one.home == other.home or bool(shares_holder)
 
         scope = Scope(
             [tool.spec for tool in group.tools],

@@ -103,5 +103,5 @@ def read_imported(registration: Registration, settings: Settings, module: Module
     spec = read_callable(
         function, settings.policy, options=options, hidden=settings.hidden, unbound=is_method(registration)
     )
-    invocation = None if is_method(registration) else spec.invocation
+    invocation = None if is_method(registration) or registration.is_wrapped else spec.invocation
     return replace(spec, gaps=settings.gaps, text_unread="description" in settings.unread, invocation=invocation)

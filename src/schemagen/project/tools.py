@@ -25,6 +25,11 @@ class ProjectTool:
         return self.registration.scope.module.path if self.registration else Path(self.spec.places().file)
 
     @property
+    def home(self) -> object:
+        """The class of a method, else the file."""
+        return self.registration.scope.node if self.registration and self.registration.scope.is_class else self.file
+
+    @property
     def own_name(self) -> str:
         return self.spec.name.removeprefix(self.prefix)
 
@@ -34,7 +39,11 @@ class ProjectTool:
         is_parsed = self.delivery and self.spec.options.description is None
         dropped = self.delivery.dropped_lines(self.spec.docstring.lines) if self.delivery and is_parsed else ()
         return SourceFacts(
-            self.registration.framework.name, frozenset(dropped), self.prefix, returned_kinds(self.registration)
+            self.registration.framework.name,
+            frozenset(dropped),
+            bool(is_parsed),
+            self.prefix,
+            returned_kinds(self.registration),
         )
 
     def with_prefix(self, prefix: str) -> "ProjectTool":

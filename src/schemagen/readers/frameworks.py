@@ -53,8 +53,8 @@ _STANDARD = r"(?i:(?:keyword |other )?(?:args|arguments|params|parameters)|retur
 _REMARKS = r"(?i:example|notes?|warnings?|important|tip|hint|caution|attention|todo|see also|references|return|raise)"
 
 SCHEMAGEN = Framework("schemagen", ("schemagen",), functions=("tool",), listers=("Toolset",))
-CUSTOM = Framework("a configured decorator", ())
-UNKNOWN_SERVER = Framework("an unknown server", (), methods=("tool", "add_tool", "tool_plain"))
+CUSTOM = Framework("your decorator", ())
+UNKNOWN_SERVER = Framework("your server", (), methods=("tool", "add_tool", "tool_plain"))
 
 FRAMEWORKS = (
     SCHEMAGEN,

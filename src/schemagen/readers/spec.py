@@ -56,6 +56,7 @@ def build_spec(declaration: Declaration, policy: Policy) -> ToolSpec:
     description = builder.build(docstring, [entry for entry in docstring.entries if entry.name in known])
     return ToolSpec(
         name=name,
+        function_name=declaration.function_name,
         options=options,
         require=policy.require if options.require is None else parse_require(options.require),
         docstring=docstring,

@@ -49,6 +49,7 @@ class SourceFacts(NamedTuple):
     framework: str = ""
     dropped_lines: frozenset[int] = frozenset()
     """The docstring lines that the framework does not send."""
+    cuts_docstrings: bool = False
     prefix: str = ""
     """What a mount or a configured set has put before its name."""
     returned_kinds: frozenset[str] = frozenset()

@@ -24,6 +24,8 @@ def _missing(scope: Scope, part: str, message: str, hint: str) -> Iterator[Probl
             remedy = hint.replace("NAME", tool.name)
             if tool.options.description is not None:
                 remedy += " Put it in the description= text, which replaces the docstring."
+            elif part != SUMMARY and (facts := scope.facts_of(tool)).cuts_docstrings:
+                remedy += f' So that {facts.framework} sends it, make it a "## " heading above "Args:".'
             if section is None or not body_of(section, tool.docstring.lines).strip():
                 yield Problem(tool, message, remedy, None, section.start if section else None)
             else:

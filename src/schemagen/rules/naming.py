@@ -15,6 +15,7 @@ _REFERENCE = re.compile(
     r"(?P<quote>[`'\"]*)(?P<name>[A-Za-z][A-Za-z0-9_-]*)"
     r"(?P<after>(?:\(\))?[`'\"]*(?: tool\b| instead\b|[.=:/]\S| param| arg)?)"
 )
+_ANSWERING_CALL = re.compile(r'["”] *(?:->|→) *(?:await )?([a-z][\w-]*)\(')
 _MOST_SUGGESTED_FROM = 500
 
 
@@ -27,7 +28,7 @@ def _vagueness(tool: ToolSpec, name: str, usual_case: str) -> str | None:
     parts, case = name_words(name), _case_of(name)
     if " and " in case:
         return f"mixes {case}"
-    has_empty_verb = len(parts) <= 2 and not EMPTY_VERBS.isdisjoint(parts[:1])
+    has_empty_verb = not EMPTY_VERBS.isdisjoint(parts[:1]) and (len(parts) <= 2 or not any(map(is_verb, parts)))
     if has_empty_verb or (not EMPTY_NOUNS.isdisjoint(parts[-1:]) and not any(map(is_verb, parts[:-2]))):
         return "has a name that does not say what it does"
     if len(name_words(tool.name)) == 1:
@@ -64,7 +65,7 @@ def vague_name(scope: Scope) -> Iterator[Problem]:
 
 @warning
 def unknown_tool_reference(scope: Scope) -> Iterator[Problem]:
-    '''The guidance sends the model to a tool that is not in the set.
+    '''The guidance, or an example, sends the model to a tool that is not in the set.
 
     It was usually renamed or removed. The model will try to call it anyway.
 
@@ -99,6 +100,8 @@ def unknown_tool_reference(scope: Scope) -> Iterator[Problem]:
 
 def _mentioned_tools(tool: ToolSpec) -> Iterator[str]:
     for passage in tool.description:
+        prose = "".join(part for part in passage.parts if isinstance(part, str))
+        yield from (name for name in _ANSWERING_CALL.findall(prose) if name != tool.function_name)
         for match in _REFERENCE.finditer(passage.text) if passage.role != EXAMPLES else ():
             name, after, parts = match["name"], match["after"], name_words(match["name"])
             is_name = "_" in name or ("`" in match["quote"] and not name.isupper())

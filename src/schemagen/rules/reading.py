@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from schemagen.model import Gap, ToolSpec
 from schemagen.rules.base import Problem, Scope, warning
+from schemagen.text import count
 
 
 def gaps_by_parameter(tool: ToolSpec, *, with_output: bool) -> list[tuple[str | None, Gap]]:
@@ -15,6 +16,7 @@ def gap_problem(tool: ToolSpec, parameter: str | None, gap: Gap) -> Problem:
     what = f'its parameter "{parameter}"' if parameter else "its definition"
     where = "" if gap.file == tool.places().file else f" (at {gap.file}:{gap.position.line})"
     hint = "Use --import, or write it with literals, constants and the project's own types."
+    hint += " If the program supplies it, write Injected[...]." * bool(parameter)
     return Problem(tool, f"could not be read whole, in {what}: {gap.reason}{where}", hint, parameter)
 
 
@@ -36,17 +38,20 @@ def unresolved(scope: Scope) -> Iterator[Problem]:
         @tool
         def get_forecast(days: int = DAYS): ...
     """
-    reported = set()
+    first: dict[tuple[str, str], Problem] = {}
+    affected: dict[tuple[str, str], set[int]] = {}
     for tool in scope.tools:
         for parameter, gap in gaps_by_parameter(tool, with_output="mcp" in scope.providers):
-            if (gap.reason, gap.file) not in reported:
-                reported.add((gap.reason, gap.file))
-                yield gap_problem(tool, parameter, gap)
+            first.setdefault((gap.reason, gap.file), gap_problem(tool, parameter, gap))
+            affected.setdefault((gap.reason, gap.file), set()).add(id(tool))
+    for cause, problem in first.items():
+        others = len(affected[cause]) - 1
+        yield problem._replace(message=problem.message + f"; so too for {count(others, 'other tool')}" * bool(others))
     yield from map(unfollowed_problem, scope.unfollowed)
 
 
 def unfollowed_problem(gap: Gap) -> Problem:
-    hint = "Register the function by its name, list your own decorator under `decorators`, or use --import."
+    hint = "Register the function by its name, or list your own decorator under `decorators` in [tool.schemagen]."
     return Problem(None, gap.reason, hint, subject=gap.reason, place=(gap.file, gap.position))
 
 

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -130,7 +131,8 @@ class Discovery:
         symbol = self._resolver.lookup(node, scope)
         written = node.id if isinstance(node, ast.Name) else node.attr
         original = symbol.node.name if isinstance(symbol, Definition) else getattr(symbol, "dotted", written)
-        if not self._custom.isdisjoint((written, original.rpartition(".")[2])):
+        is_standard = isinstance(symbol, External) and original.partition(".")[0] in sys.stdlib_module_names
+        if not (is_standard or self._custom.isdisjoint((written, original.rpartition(".")[2]))):
             return _Registrar(CUSTOM, None)
         if isinstance(symbol, External) and (framework := _framework_with(symbol.dotted, "functions")):
             return _Registrar(framework, None)
@@ -209,7 +211,8 @@ class Discovery:
             assert isinstance(call, ast.Call)
             # A decorator's first argument is the name; so is text beside the function in a call.
             is_decorator = site in function.node.decorator_list or call is not registrar.calls[-1].node
-            if names := [node for node in call.args[:2] if is_decorator or self._is_text(node, scope)]:
+            names = [node for node in call.args[:2] if is_decorator or self._is_text(node, scope)]
+            if names and (framework is not CUSTOM or _looks_like_a_name(names[0])):
                 options["name"] = Written(names[0], scope)
             for keyword in call.keywords:
                 if keyword.arg not in _FUNCTION_KEYWORDS or self._is_text(keyword.value, scope):
@@ -217,7 +220,21 @@ class Discovery:
         self._record(site, site_scope, replace(function, framework=framework, server=registrar.server, options=options))
 
     def _record(self, site: ast.expr, scope: Scope, registration: Registration) -> None:
+        if wrapped := self._wrapped_by(registration):
+            original = self._resolver.follow(wrapped, registration.scope)
+            if not (isinstance(original, Definition) and isinstance(original.node, FunctionNode)):
+                self._give_up(Written(wrapped, registration.scope), registration.framework)
+                return
+            registration = replace(registration, node=original.node, scope=original.scope, is_wrapped=True)
         self._found.append((site, replace(registration, rank=(scope.module.path, site.lineno, len(self._found)))))
+
+    def _wrapped_by(self, registration: Registration) -> ast.expr | None:
+        """The function whose name, docstring and signature `@functools.wraps` gives this one."""
+        calls = (item for item in registration.node.decorator_list if isinstance(item, ast.Call) and item.args)
+        wraps = External("functools.wraps")
+        return next(
+            (call.args[0] for call in calls if self._resolver.follow(call.func, registration.scope) == wraps), None
+        )
 
     def _read_listing(self, call: ast.Call, dotted: str, scope: Scope, holders: frozenset[str]) -> None:
         keywords = {keyword.arg: keyword.value for keyword in call.keywords}
@@ -271,6 +288,11 @@ class Discovery:
         # A web framework's mount has a path, and leaves each server its own set.
         if parent and child and not prefix.startswith("/"):
             self.mounts.append(Mount(parent, child, f"{prefix}_" if prefix else ""))
+
+
+def _looks_like_a_name(node: ast.expr) -> bool:
+    """What a user's own decorator takes first may as well be a title or a description."""
+    return isinstance(node, ast.Constant) and re.fullmatch(r"[a-z][\w.-]*", str(node.value)) is not None
 
 
 def _searched_form(text: str) -> str:

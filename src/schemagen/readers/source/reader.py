@@ -36,6 +36,11 @@ class SourceReader:
         node, module = registration.node, registration.scope.module
         parameters = with_model_fields(list(self._parameters(registration, settings)), settings.arguments_model)
         changes = dict(self._run_time_changes(registration))
+        if gap := changes.get("__signature__"):  # That is how a decorator hides the parameters which it supplies.
+            parameters = [
+                item._replace(annotation=Any, gaps=(gap,), type_unread=True) if item.annotation is EMPTY else item
+                for item in parameters
+            ]
 
         def returns() -> tuple[Any, tuple[Gap, ...]]:
             if node.returns is None:

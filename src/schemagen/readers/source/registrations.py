@@ -36,6 +36,8 @@ class Registration:
     """The files that register it."""
     rank: tuple[Path, int, int] = (Path(), 0, 0)
     """The file, line and turn of its registration, which give tools their order."""
+    is_wrapped: bool = False
+    """Whether what is registered is another function that takes this one's definition."""
     is_listing: bool = False
     """Whether the function was only named in a list of tools."""
 

@@ -166,6 +166,8 @@ class Resolver:
             scope = self.scope_of(source)
             bindings = scope.bindings.get(name)
             bound = self._choose(name, bindings, scope, float("inf")) if bindings else self._starred(scope, name)
+        elif files:
+            bound = Opaque(f"{name} comes from {files[0].name}, which cannot be parsed")
         if submodules and (bound is None or isinstance(bound, Opaque)):
             return Module(tuple(submodules), dotted)
         # A local folder that lacks the name only happens to be called like an installed package.
