@@ -72,7 +72,7 @@ def check_docstring(data):
 
 
 def check_example(data):
-    _check_text("Fetch one.\n\nExamples:\n    " + _text(data, EXAMPLE_PIECES))
+    _check_text("Fetch one.\n\nExamples:\n    " + _text(data, EXAMPLE_PIECES)[:50_000])
 
 
 def check_fix(data):

@@ -127,6 +127,61 @@ def test_a_validators_refusal_names_the_path():
     assert tools.call("book_stay", {"stay": {"nights": 2}}).hint == "stay.nights: Value error, must be odd."
 
 
+ODD = toolset_of("""
+    from pydantic import AliasPath
+    from pydantic.json_schema import SkipJsonSchema
+    class User(BaseModel):
+        name: str = Field("", validation_alias=AliasChoices("name", "login"))
+        first: int = Field(0, validation_alias=AliasPath("all", 0))
+    class Account(BaseModel):
+        admin: SkipJsonSchema[bool] = False
+    class Both(BaseModel):
+        op: Literal["and"]
+        of: list["Both | Either"]
+    class Either(BaseModel):
+        op: Literal["or"]
+        of: list["Both | Either"]
+    @tool
+    def set_user(n: int = 0, user: User | None = None, meta: Any = None, price: float = Field(0, multiple_of=0.01)):
+        return repr([n, user, meta, price])
+    @tool
+    def set_account(account: Account | None = None, unit: str = Field("c", json_schema_extra={"enum": ["c"]})): ...
+    @tool
+    def find_rows(where: Both | Either): ...
+""")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "received"),
+    [
+        ({"n": 1.0, "user": {"login": "a"}}, "[1, User(name='a', first=0), None, 0]"),
+        ({"n": 1.0, "meta": [2.0]}, "[1, None, [2.0], 0]"),
+        ({"user": {"first": 1}, "price": 19.99}, "[0, User(name='', first=1), None, 19.99]"),
+    ],
+)
+def test_one_lenient_conversion_changes_nothing_else(arguments, received):
+    assert ODD.call("set_user", arguments).data == received
+
+
+def test_what_only_the_schema_refuses():
+    assert (
+        ODD.call("set_account", '{"account": {"admin": true}}').hint
+        == "account.admin: unknown key. No key is allowed here."
+    )
+    assert ODD.call("set_account", '{"unit": "f"}').hint == 'unit: expected one of "c", got "f".'
+
+
+def test_a_recursive_union_cannot_take_exponential_time():
+    def nest(levels):
+        return '{"where": ' + '{"op": "or", "of": [' * levels + "]}" * levels + "}"
+
+    assert ODD.call("find_rows", nest(12)).ok
+    assert (
+        ODD.call("find_rows", nest(60)).hint
+        == "the arguments nest too many alternatives to check. Send a flatter value."
+    )
+
+
 def test_injection():
     tools = toolset_of("@tool\ndef get_user(*, db: Injected[object]): return db")
     assert tools.call("get_user", {}, inject={"db": "real", "unused": 1}).data == "real"
@@ -175,6 +230,7 @@ def test_call_refuses_an_async_tool():
         ("Order(day=date(2024, 1, 31))", {"day": "2024-01-31"}),
         ("[Point(1)]", [{"x": 1}]),
         ("{1}", [1]),
+        ("[{'a': 1}.keys(), {'a': 1}.values(), range(1), pathlib.PurePosixPath('b')]", [["a"], [1], [0], "b"]),
         ("b'text'", "text"),
         ("{'raw': b'\\xff\\xfe'}", {"raw": "__4="}),
         ("float('nan')", None),

@@ -66,6 +66,26 @@ def test_a_changed_default_breaks_also_where_it_is_words(project, provider):
     assert changes(project, old, old) == []
 
 
+@pytest.mark.parametrize("provider", ["anthropic", "openai-strict", "gemini-openapi", "ollama"])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("date = Field(ge=date(2020, 1, 1))", "date = Field(ge=date(2024, 1, 1))"),
+        ("decimal.Decimal = Field(decimal_places=4)", "decimal.Decimal = Field(decimal_places=2)"),
+        ("dict[str, Any]", "dict[str, str]"),
+    ],
+)
+def test_constraints_that_exist_only_as_words(project, provider, old, new):
+    assert diff(project, definitions(f"(a: {old})", provider), definitions(f"(a: {new})", provider)).status == 1
+
+
+def test_the_meaning_of_null_in_openai_strict(project):
+    required, optional, nullable = (
+        definitions(f"(a: {kind})", "openai-strict") for kind in ("int", "int = 5", "int | None = 5")
+    )
+    assert (diff(project, required, optional).status, diff(project, optional, nullable).status) == (0, 1)
+
+
 def test_through_a_recursive_reference(project):
     node = "class Node(BaseModel):\n    size: {}\n    children: list['Node']"
     old, new = (definitions("(root: Node)", declarations=node.format(kind)) for kind in ("int | str", "int"))

@@ -124,6 +124,8 @@ def test_names_are_followed_across_modules(project):
         ("import os", "str = os.environ['HOME']"),
         ("SIZE = 1\nif flag:\n    SIZE = 2", "int = SIZE"),
         ("NAMES = ['a']\nNAMES.append('b')", "list = NAMES"),
+        ("NAMES = ['a']\ndef add(name):\n    NAMES.append(name)", "list = NAMES"),
+        ("SIZE = 1\ndef grow():\n    global SIZE\n    SIZE = 2", "int = SIZE"),
         ("from pydantic import BaseModel\n@patched\nclass Kind(BaseModel): ...", "Kind"),
         ("", "\"open('ran', 'w')\""),
     ],

@@ -164,17 +164,19 @@ def test_placeholders_are_not_sent():
 
 def test_two_descriptions_are_both_kept_unless_one_holds_the_other():
     module = load('''
-        def ship(a: Annotated[int, Doc("In grams.")], b: int = Field(description="the weight")):
+        def ship(a: Annotated[int, Doc("In grams.")], b: Annotated[int, "the weight"], c: Annotated[int, "Use -1."]):
             """Ship.
 
             Args:
                 a: The weight.
                 b: The weight, in grams.
+                c: Use 1.
             """
     ''')
     assert definition_of(module.ship)["input_schema"]["properties"] == {
         "a": {"type": "integer", "description": "In grams.\nThe weight."},
         "b": {"type": "integer", "description": "The weight, in grams."},
+        "c": {"type": "integer", "description": "Use -1.\nUse 1."},
     }
 
 

@@ -99,10 +99,23 @@ def test_a_limit_of_one_provider_touches_nothing(exported):
     assert (exported.run("export").status, exported.files()) == (1, before)
 
 
-def test_a_toolset_that_raises_on_import_is_explained(project):
+@pytest.mark.parametrize("mode", ["--import", "--no-import"])
+def test_the_command_judges_a_module_level_toolset(project, mode):
     project.write("tools.py", "from schemagen import Toolset\ndef get_order(): ...\ntools = Toolset([get_order])")
-    outcome = project.run("export", "--provider=mcp", "--require=none")
-    assert (outcome.status, outcome.err.startswith("note: a Toolset refused its tools")) == (1, True)
+    export = ("export", "--provider=mcp", mode)
+    assert (project.run(*export).status, project.run(*export, "--require=none").status) == (1, 0)
+    assert project.names(mode) == ["get_order"]
+    project.run("check", "--write-baseline")
+    assert project.run(*export).status == 0
+
+
+@pytest.mark.parametrize("mode", ["--import", "--no-import"])
+def test_a_named_toolset_keeps_its_order(project, mode):
+    functions = "from schemagen import Toolset\ndef get_a(): ...\ndef get_b(): ...\n"
+    project.write(
+        "tools.py", functions + "few = Toolset([get_a], require=())\nall = Toolset([get_b, get_a], require=())"
+    )
+    assert project.names("tools:all", mode) == ["get_b", "get_a"]
 
 
 def test_an_unknown_provider(project):

@@ -276,6 +276,11 @@ def test_a_response_without_calls(provider):
     assert TOOLS.respond(provider, response) == []
 
 
+def test_another_providers_response_is_not_taken_for_one_without_calls():
+    with pytest.raises(TypeError, match='holds calls in the format of "openai", not of "anthropic"'):
+        TOOLS.respond("anthropic", {"choices": [{"message": {"tool_calls": CHAT_CALLS}}]})
+
+
 def test_gemini_gets_a_result_that_holds_a_reference_as_text():
     tools = toolset_of('@tool\ndef get_spec(): return {"$ref": "a"}')
     response = {"candidates": [{"content": {"parts": [{"functionCall": {"name": "get_spec"}}]}}]}

@@ -78,6 +78,12 @@ def test_a_result_that_breaks_its_declared_type_is_an_error():
     assert (result.is_error, json.loads(result.content[0].text)["error"]) == (True, "INTERNAL_ERROR")
 
 
+@pytest.mark.parametrize("opening", ["class Note(BaseModel):", "@dataclass\nclass Note:"])
+def test_a_default_of_none_that_the_type_omits_fits_the_output_schema(opening):
+    tools = toolset_of(f"{opening}\n    text: str = None\n@tool\ndef get_note() -> Note: return Note()")
+    assert talk(tools.mcp_server(name="shop"), ("get_note", {}))[1][0].structured_content == {"text": None}
+
+
 def test_injected_values_need_the_library(project):
     project.write("tools.py", IMPORTS + "@tool\ndef get_user(db: Injected[object]): ...")
     assert project.run("serve", "--require=none") == (

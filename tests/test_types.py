@@ -5,8 +5,7 @@ from jsonschema import Draft202012Validator
 from support import closed, definition_of, lenient
 from type_cases import CASES, module_of
 
-# Their defaults exist only once the project's code has run.
-NEED_IMPORT = {"computed default", "secret"}
+NEED_IMPORT = {"computed default", "secret", "mixin"}
 
 
 @pytest.mark.parametrize("name", CASES)

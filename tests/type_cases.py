@@ -117,6 +117,41 @@ CASES = {
         "Level.HIGH",
         "class Level(enum.IntEnum):\n    LOW = 1\n    HIGH = 2",
     ),
+    "literal member": TypeCase("Literal[Colour.RED]", text(enum=["red"]), "red", "Colour.RED", COLOUR),
+    "members as tags": TypeCase(
+        'Annotated[Red | Blue, Field(discriminator="tag")]',
+        either(*(closed({"tag": text(enum=[tag])}, "tag") for tag in ("blue", "red"))),
+        {"tag": "red"},
+        "Red(tag=Colour.RED)",
+        COLOUR
+        + "class Red(BaseModel):\n    tag: Literal[Colour.RED]\nclass Blue(BaseModel):\n    tag: Literal[Colour.BLUE]",
+    ),
+    "length of a union": TypeCase(
+        "Annotated[str | list[str], Field(min_length=1)]",
+        either(array(STRING, minItems=1), text(minLength=1)),
+        "a",
+        "'a'",
+    ),
+    "deprecated": TypeCase(
+        'Annotated[int, Field(deprecated="Use size.")]',
+        INTEGER | {"description": "Deprecated: Use size.", "deprecated": True},
+        1,
+        "1",
+    ),
+    "dataclass metadata": TypeCase(
+        "Page",
+        closed({"size": INTEGER | {"description": "Rows.", "minimum": 1, "default": 1}}),
+        {"size": 2},
+        "Page(2)",
+        '@dataclass\nclass Page:\n    size: int = field(default=1, metadata={"description": "Rows.", "ge": 1})',
+    ),
+    "mixin": TypeCase(
+        "Query",
+        closed({"limit": INTEGER | {"default": 9}}),
+        {"limit": 1},
+        "Query(limit=1)",
+        "class Paged:\n    limit: int = 9\nclass Query(Paged, BaseModel): ...",
+    ),
     "automatic enum": TypeCase(
         "Mode",
         text(enum=["fast", "safe"]),

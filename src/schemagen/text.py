@@ -8,6 +8,8 @@ from typing import Any
 CJK = r"\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff"
 # Chinese has no spaces between words, so each of its characters counts as one.
 _WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
+_SIGN = re.compile(r"[<>≤≥]|(?<!\w)-(?=\d)")  # Punctuation that changes the meaning.
+_MOST_COMPARED = 20
 _NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\da-zA-Z_]+")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -25,14 +27,18 @@ def name_words(name: str) -> list[str]:
 def merge_texts(texts: Iterable[str | None]) -> str:
     """Join descriptions of one thing, leaving out any that another contains."""
     present = [text for text in texts if text]
-    if len(present) < 2:
-        return "".join(present)
+    if not 1 < len(present) <= _MOST_COMPARED:
+        return "\n".join(dict.fromkeys(present))
     kept: dict[str, str] = {}
     for text in present:
-        key = f" {' '.join(words(text)) or text} "
+        key = f" {' '.join(words(_SIGN.sub(_spelt, text))) or text} "
         if not any(key in other for other in kept):
             kept = {other: value for other, value in kept.items() if other not in key} | {key: text}
     return "\n".join(kept.values())
+
+
+def _spelt(sign: re.Match[str]) -> str:
+    return f" sign{ord(sign[0])} "
 
 
 def nearest(name: str, candidates: Iterable[str]) -> str | None:

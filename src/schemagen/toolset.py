@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from contextvars import ContextVar
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,12 +14,17 @@ from schemagen.model import REQUIRABLE, ToolSpec, parse_require
 from schemagen.readers.declaration import Policy
 from schemagen.readers.live import marked_tools, read_callable
 from schemagen.rules import checked_definitions, definition_errors
+from schemagen.rules.completeness import MISSING_PART_RULES
 
 if TYPE_CHECKING:
     from mcp.server.lowlevel import Server
 
     from schemagen.calls.dispatcher import Dispatcher
     from schemagen.results import Result
+
+
+command_is_importing = ContextVar("command_is_importing", default=False)
+"""The command then judges missing sections itself, with the project's flags, baseline and ignore comments."""
 
 
 class Toolset:
@@ -49,7 +55,8 @@ class Toolset:
         self._callables = tuple(callables)
         self._policy = Policy(parse_require(require), frozenset(map(normal_title, omit)))
         self._specs: tuple[ToolSpec, ...] = tuple(read_callable(item, self._policy) for item in self._callables)
-        if errors := definition_errors(self._specs):
+        waived = MISSING_PART_RULES if command_is_importing.get() else ()
+        if errors := [error for error in definition_errors(self._specs) if error.rule not in waived]:
             raise DefinitionError(errors)
 
     @classmethod

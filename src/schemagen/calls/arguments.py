@@ -1,20 +1,23 @@
 """A model's arguments, which are untrusted, to the Python values that a function declared."""
 
+import contextlib
 import json
 import re
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any, NotRequired
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json, to_json
 
-from schemagen.limits import MAX_ARGUMENT_CHARACTERS, MAX_ARGUMENT_DEPTH
+from schemagen.calls.quirks import find_quirks
+from schemagen.calls.repairs import path_in, repair
+from schemagen.limits import MAX_ARGUMENT_CHARACTERS, MAX_ARGUMENT_DEPTH, MAX_UNION_TRIALS
 from schemagen.model import ToolSpec
 from schemagen.providers import get_provider
 from schemagen.providers.kit.codec import Codec, UndecodableError
 from schemagen.schema.fields import alias_field, annotate
 from schemagen.schema.records import typed_dict
-from schemagen.schema.walk import is_untyped, nodes, types_of
 from schemagen.text import clip
 
 _TOO_LONG = f"the arguments are longer than the limit of {MAX_ARGUMENT_CHARACTERS:,} characters. Send less."
@@ -44,34 +47,32 @@ class ArgumentReader:
             annotation = annotate(parameter.annotation, alias_field(parameter.name, parameter.keys))
             fields[parameter.name] = annotation if parameter.required else NotRequired[annotation]
         arguments = typed_dict("Arguments", fields, {"allow_inf_nan": False})
-        self._validate = TypeAdapter(arguments).validator.validate_json
-
-        inner = list(nodes(spec.schema))[1:]
-        # Even strictly, pydantic takes true for 1 and 1 for true in an enum.
-        self._has_loose_enum = any("enum" in node and node.get("type") != "string" for node in inner)
-        # `allow_inf_nan` does not reach into a model, or into a value of any type.
-        self._may_pass_nan = any(is_untyped(node) or "object" in types_of(node) for node in inner)
+        adapter = TypeAdapter(arguments)
+        self._validator = adapter.validator
+        self._validate = adapter.validator.validate_json
+        self._quirks = find_quirks(adapter.core_schema, spec.schema)
+        self._is_plain = not self._quirks.takes_too_much and self._quirks.trials_a_level == 1
 
     def read(self, arguments: Any, provider: str | None) -> dict[str, Any]:
         """The keyword arguments. Raises `InvalidArgumentsError`, or whatever a user's validator raises."""
         codec = None if provider is None else self._codec(provider)
-        values = None
         if (
             type(arguments) is str
+            and self._is_plain
             and len(arguments) <= MAX_ARGUMENT_CHARACTERS
-            and not (self._has_loose_enum or (codec and codec.changes_arguments))
-            and not (self._may_pass_nan and _MAY_BE_INFINITE.search(arguments))
+            and not (codec and codec.changes_arguments)
+            and not (self._quirks.takes_nan and _MAY_BE_INFINITE.search(arguments))
         ):
             try:
-                values = self._validate(arguments, strict=True, extra="forbid")
-            except ValidationError:
-                values = self._judge_by_schema(_parse(arguments))
+                values: dict[str, Any] = self._validate(arguments, strict=True, extra="forbid")
+            except ValidationError as error:
+                values = self._after_refusal(_parse(arguments), error)
         else:
             values = self._read_with_care(arguments, codec)
         for name, make_default in self._defaults:
             if name not in values:
                 values[name] = make_default(values)
-        return values  # type: ignore[no-any-return]
+        return values
 
     def _codec(self, provider: str) -> Codec:
         if provider not in self._codecs:
@@ -80,6 +81,8 @@ class ArgumentReader:
 
     def _read_with_care(self, arguments: Any, codec: Codec | None) -> Any:
         data = _parse(arguments)
+        if self._quirks.trials_a_level > 1 and _trials(data, self._quirks.trials_a_level) > MAX_UNION_TRIALS:
+            raise InvalidArgumentsError("the arguments nest too many alternatives to check. Send a flatter value.")
         try:
             data = codec.decode(data) if codec else data
         except UndecodableError as error:
@@ -88,33 +91,57 @@ class ArgumentReader:
             raise _refusal([Misfit(error.path, error.message)]) from None
         except RecursionError:
             raise InvalidArgumentsError(_TOO_DEEP) from None
+        text = _finite_json(data)
+        if not self._is_plain:
+            self._require_fit(data)
         try:
-            values = self._validate(_finite_json(data), strict=True, extra="forbid")
-        except ValidationError:
-            return self._judge_by_schema(data)
-        if self._has_loose_enum and (faults := _enum_confusions(data, self._schema)):
-            raise _refusal(faults)
-        return values
+            return self._validate(text, strict=True, extra="forbid")
+        except ValidationError as error:
+            return self._after_refusal(data, error)
 
-    def _judge_by_schema(self, data: dict[str, Any]) -> Any:
-        from schemagen.schema.validation import Misfit, misfits
+    def _after_refusal(self, data: dict[str, Any], error: ValidationError) -> Any:
+        is_repaired = repair(data, error)
+        text = _finite_json(data)
+        with contextlib.suppress(ValidationError):
+            if is_repaired:
+                return self._validate(text, strict=True, extra="forbid")
+        self._require_fit(data)
+        attempt = partial(self._validate, text)
+        while True:
+            try:
+                # A field whose alias is a path into nested data is exported under its name.
+                return attempt(strict=False, by_alias=True, by_name=True)
+            except ValidationError as refusal:
+                if not repair(data, refusal, self._quirks.literal_members):
+                    raise _refusal(_explained(data, refusal)) from None
+            attempt = partial(self._validator.validate_python, data)
+
+    def _require_fit(self, data: dict[str, Any]) -> None:
+        from schemagen.schema.validation import misfits
 
         renamed = {self._exported_keys.get(key, key): value for key, value in data.items()}
         if len(renamed) < len(data):
             raise InvalidArgumentsError("one parameter is given under two of its names. Use one.")
-        text = _finite_json(_whole_numbers(renamed))
         try:
             faults = misfits(renamed, self._schema)
         except RecursionError:
-            raise InvalidArgumentsError("the arguments are invalid and nested too deeply to say where.") from None
+            raise InvalidArgumentsError("the arguments are nested too deeply to check. Send a flatter value.") from None
         if faults:
             raise _refusal(faults)
-        try:
-            return self._validate(text, strict=False)
-        except ValidationError as error:
-            details = error.errors(include_url=False, include_context=False, include_input=False)[:_MOST_ERRORS]
-            sentences = (Misfit(_path_in(renamed, item["loc"]), clip(item["msg"], 300) + ".") for item in details)
-            raise _refusal(sentences) from None
+
+
+def _explained(data: dict[str, Any], error: ValidationError) -> list[object]:
+    from schemagen.schema.validation import Misfit
+
+    details = error.errors(include_url=False, include_context=False, include_input=False)[:_MOST_ERRORS]
+    return [Misfit(path_in(data, item["loc"]), clip(item["msg"], 300) + ".") for item in details]
+
+
+def _trials(value: Any, branches: int) -> int:
+    """How many objects a validator looks at when it tries this many branches for each."""
+    if isinstance(value, dict):
+        return 1 + branches * sum(_trials(member, branches) for member in value.values())
+    return sum(_trials(item, branches) for item in value) if isinstance(value, list) else 0
 
 
 def _refusal(faults: Iterable[object]) -> InvalidArgumentsError:
@@ -149,31 +176,3 @@ def _finite_json(data: Any) -> str:
         return json.dumps(data, allow_nan=False)
     except ValueError:
         raise InvalidArgumentsError(_NOT_FINITE) from None
-
-
-def _whole_numbers(data: Any) -> Any:
-    """JSON Schema takes 3.0 for the integer 3; an enum or a strict field does not."""
-    if isinstance(data, dict):
-        return {key: _whole_numbers(value) for key, value in data.items()}
-    if isinstance(data, list):
-        return list(map(_whole_numbers, data))
-    return int(data) if isinstance(data, float) and data.is_integer() else data
-
-
-def _enum_confusions(data: Any, schema: Any) -> list[Any]:
-    from schemagen.schema.validation import misfits
-
-    try:
-        return [fault for fault in misfits(data, schema) if isinstance(fault.value, int)]
-    except RecursionError:
-        raise InvalidArgumentsError(_TOO_DEEP) from None
-
-
-def _path_in(data: Any, location: Iterable[str | int]) -> tuple[str | int, ...]:
-    """The steps of pydantic's location that are in the data. The others name union branches and validators."""
-    path = []
-    for step in location:
-        if (isinstance(data, dict) and step in data) or (isinstance(data, list) and step in range(len(data))):
-            path.append(step)
-            data = data[step]  # type: ignore[index]
-    return tuple(path)

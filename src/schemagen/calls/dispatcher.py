@@ -9,6 +9,7 @@ from schemagen.providers import get_provider
 from schemagen.providers.kit.provider import Answer, Call
 from schemagen.results import Result
 
+_ENVELOPES = ("openai", "openai-responses", "anthropic", "gemini", "bedrock")
 Inject = Mapping[str, Any] | None
 
 
@@ -58,6 +59,11 @@ class Dispatcher:
         if response is None or isinstance(response, str | bytes | list):
             raise TypeError(f"expected {provider}'s whole response, as an SDK object or a dict, not {response!r:.60}")
         calls = get_provider(provider).read_calls(response)
+        # An empty list would end the caller's loop as if the model had finished.
+        if not calls and (
+            other := next((name for name in _ENVELOPES if get_provider(name).read_calls(response)), None)
+        ):
+            raise TypeError(f'the response holds calls in the format of "{other}", not of "{provider}"')
         for runner in filter(None, (self.runner(call.name) for call in calls)):
             runner.injected_values(inject)
             if synchronous:

@@ -55,10 +55,7 @@ def read_tools(
     found = survey(options.targets, config, importing=importing, with_neighbours=with_neighbours)
     say_unreadable(found.unreadable)
     if found.raised:
-        say(
-            "note: a Toolset refused its tools while its module was imported. It reads no baseline, config or flag: "
-            "give it require=..., or use --no-import."
-        )
+        say("note: a Toolset refused its tools while its module was imported, so that module was not read further.")
     if options.set is not None and not (found.unreadable or found.raised):
         names = [group.name for group in found.sets]
         if options.set not in names:

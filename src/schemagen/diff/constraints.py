@@ -36,13 +36,21 @@ _OTHER_TYPES = {
     "uniqueItems": ("array",),
 }
 KNOWN_KEYWORDS = frozenset(
-    {"enum", *_OTHER_TYPES, *(keyword for bounds in _BOUNDS.values() for bound in bounds for keyword in bound[:2])}
+    {
+        "enum",
+        "rules",
+        *_OTHER_TYPES,
+        *(keyword for bounds in _BOUNDS.values() for bound in bounds for keyword in bound[:2]),
+    }
 )
 
 
 def constraint_changes(old: Schema, new: Schema) -> Iterator[tuple[Effect, str]]:
     kind = old.get("type") or new.get("type")
     yield from _enum_changes(old.get("enum"), new.get("enum"))
+    for ours, theirs, effect, verb in ((new, old, Effect.NARROWED, "added"), (old, new, Effect.WIDENED, "removed")):
+        if rules := [rule for rule in _rules_of(ours) if rule not in _rules_of(theirs)]:
+            yield effect, f"constraint {verb}: {' '.join(rules)}"
     for kinds, bounds in _BOUNDS.items():
         for inclusive, exclusive, sign in bounds if kind in (*kinds, None) else ():
             before, after = (_bound(node, inclusive, exclusive, sign) for node in (old, new))
@@ -54,6 +62,11 @@ def constraint_changes(old: Schema, new: Schema) -> Iterator[tuple[Effect, str]]
         was, now = old.get(keyword) or None, new.get(keyword) or None
         if was != now and kind in (*kinds, None):
             yield _replacement(keyword, was, now)
+
+
+def _rules_of(node: Schema) -> list[str]:
+    rules = node.get("rules")
+    return list(map(str, rules)) if isinstance(rules, list) else []
 
 
 def _bound(node: Schema, inclusive: str, exclusive: str, sign: int) -> tuple[float, bool, str]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from schemagen.diff.exports import lower_case_type
 from schemagen.model import Schema
 from schemagen.schema.walk import ANNOTATIONS, Definitions, json_type, overlay, reference, types_of
-from schemagen.schema.words import from_words
+from schemagen.schema.words import JSON_TEXT, STATED_RULE, from_words
 
 _OUTLINE_ITEM = re.compile(
     r"( *- .{1,200}? \((?:any value|[a-z ]*?(?:string|integer|number|boolean|array|object|null))"
@@ -78,8 +78,14 @@ def _with_words_read(node: Schema) -> Schema:
         item = _OUTLINE_ITEM.fullmatch(line)
         if item or (line.startswith("  ") and "outline" in said and from_words(line.strip())):
             rest = (item[2] or "") if item else line.strip()
-            said.setdefault("outline", []).append((item[1] if item else "") + (rest if from_words(rest) else ""))
+            said.setdefault("outline", []).append(
+                (item[1] if item else "") + (rest if from_words(rest) or STATED_RULE.fullmatch(rest) else "")
+            )
             prose += [rest] if rest and not from_words(rest) else []
+        elif STATED_RULE.fullmatch(line):
+            said.setdefault("rules", []).append(line)
+        elif line == JSON_TEXT:
+            said["encoding"] = "JSON text"
         elif (pair := from_words(line)) and pair[0] not in node:
             said[pair[0]] = pair[1]
         else:

@@ -9,6 +9,7 @@ from schemagen.diff.reading import read_node
 from schemagen.diff.wording import word_diff
 from schemagen.model import Schema
 from schemagen.schema.walk import ANNOTATIONS
+from schemagen.schema.words import NULL_FOR_DEFAULT
 from schemagen.text import clip, to_json
 
 __all__ = ["Comparison", "Effect"]
@@ -132,9 +133,8 @@ class Comparison:
                 yield Difference(path, Effect.WIDENED, "no longer required")
             elif name not in before:
                 yield Difference(path, Effect.ADDED, "added")
-            elif name in is_required:  # In OpenAI strict everything is, and null means the default.
-                yield from self._default_changes(path, before[name], after[name])
-
+            elif name in is_required:
+                yield from self._null_changes(path, before[name], after[name])
         others = old.get("additionalProperties", True), new.get("additionalProperties", True)
         if (others[0] is False) != (others[1] is False):
             effect, verb = (Effect.NARROWED, "no longer") if others[1] is False else (Effect.WIDENED, "now")
@@ -142,6 +142,14 @@ class Comparison:
         elif others[0] is not False:
             yield from _under(".*", self._nodes(*others))
         yield from _under(".<key>", self._nodes(old.get("propertyNames", _ANY), new.get("propertyNames", _ANY)))
+
+    def _null_changes(self, path: str, old: Any, new: Any) -> Iterator[Difference]:
+        """In OpenAI strict every parameter is required, and null may stand for its default."""
+        readings = read_node(old, self._definitions[0]), read_node(new, self._definitions[1])
+        if all({"type": "null"} in reading.branches for reading in readings):
+            yield from self._default_changes(path, old, new)
+            if len({NULL_FOR_DEFAULT in reading.annotations.get("description", "") for reading in readings}) > 1:
+                yield Difference(path, Effect.BROKEN, "null means the default in one version and None in the other")
 
     def _default_changes(self, path: str, old: Any, new: Any) -> Iterator[Difference]:
         readings = read_node(old, self._definitions[0]), read_node(new, self._definitions[1])

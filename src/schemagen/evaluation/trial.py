@@ -49,11 +49,11 @@ class Trial:
         workers = min(jobs, len(self.cases))
         for job in (*enumerate(self.cases), *[None] * workers):
             waiting.put(job)
-        for _ in range(workers):
-            # A pool's threads would keep the process alive after Ctrl-C until their requests end.
-            threading.Thread(target=work, daemon=True).start()
         ready: dict[int, CaseResult] = {}
         try:
+            for _ in range(workers):
+                # A pool's threads would keep the process alive after Ctrl-C until their requests end.
+                threading.Thread(target=work, daemon=True).start()
             for index in range(len(self.cases)):
                 while index not in ready:
                     position, result = finished.get()
@@ -63,7 +63,8 @@ class Trial:
                 yield ready.pop(index)
         except KeyboardInterrupt:
             stopped.set()
-            yield from (ready[index] for index in sorted(ready))
+            arrived = ready | dict(finished.get() for _ in range(finished.qsize()))
+            yield from (item for _, item in sorted(arrived.items()) if isinstance(item, CaseResult))
             raise
         finally:
             stopped.set()

@@ -11,6 +11,7 @@ from types import ModuleType
 from schemagen.findings import DefinitionError
 from schemagen.readers.source.modules import UnreadableFileError, import_root, project_root
 from schemagen.text import clip
+from schemagen.toolset import command_is_importing
 
 _imported_by_us: set[str] = set()
 
@@ -18,6 +19,7 @@ _imported_by_us: set[str] = set()
 def import_file(path: Path) -> ModuleType:
     """Raises `UnreadableFileError`, or the `DefinitionError` of a `Toolset` that the module builds."""
     before = set(sys.modules)
+    token = command_is_importing.set(True)
     try:
         return _import(path)
     except (DefinitionError, KeyboardInterrupt):
@@ -32,6 +34,7 @@ def import_file(path: Path) -> ModuleType:
             hint = "Make it importable in this environment, or use --no-import to read its source."
         raise UnreadableFileError(path, reason, hint, (frames[-1].lineno or 1) if frames else 1) from None
     finally:
+        command_is_importing.reset(token)
         _imported_by_us.update(sys.modules.keys() - before)
 
 

@@ -31,7 +31,7 @@ from schemagen.readers.source.discovery import Discovery
 from schemagen.readers.source.modules import ModuleIndex, UnreadableFileError
 from schemagen.readers.source.options import read_settings
 from schemagen.readers.source.reader import SourceReader
-from schemagen.readers.source.registrations import Registration, Unfollowed
+from schemagen.readers.source.registrations import Rank, Registration, Unfollowed
 from schemagen.readers.source.resolver import Resolver
 from schemagen.readers.source.servers import Server
 from schemagen.text import clip, did_you_mean
@@ -85,7 +85,7 @@ class _Surveyor:
         servers = {item.server for item in registrations if item.server}
         selection = self._selection
         self._planner = SetPlanner(self._config, selection.set_files, self._discovery.mounts, servers, selection.root)
-        wanted = [item for item in registrations if self._is_wanted(item)]
+        wanted = sorted(filter(self._is_wanted, registrations), key=self._rank)
         unfollowed = [
             item for item in self._discovery.unfollowed if selection.takes_whole(item.written.scope.module.path)
         ]
@@ -128,6 +128,11 @@ class _Surveyor:
     def _memberships(self, item: Registration) -> list[Membership]:
         files = {item.scope.module.path, *item.sites}
         return self._planner.memberships(files, item.server, has_server=bool(item.framework.methods))
+
+    def _rank(self, item: Registration) -> Rank:
+        """A named toolset has an order of its own."""
+        names = (name for names in self._selection.attributes.values() for name in names)
+        return next((item.ranks_in_holders[name] for name in names if name in item.ranks_in_holders), item.rank)
 
     def _is_wanted(self, item: Registration) -> bool:
         files = (item.scope.module.path, *item.sites)

@@ -46,6 +46,7 @@ def read_metadata(items: Iterable[Any]) -> Metadata:
         if isinstance(item, FieldInfo):
             constraints += [*item.metadata, *_schema_keywords(item)]
             descriptions += [str(item.description)] if item.description else []
+            descriptions += deprecation_text(item)
             aliases = alias_keys(item.validation_alias or item.alias) or aliases
             if item.default is not PydanticUndefined or item.default_factory:
                 default_source = item
@@ -56,6 +57,10 @@ def read_metadata(items: Iterable[Any]) -> Metadata:
     constraints += [Field(pattern=re.compile(pattern)) for pattern in _backtracking_patterns(constraints)]
     cleaned = tuple(inspect.cleandoc(text).strip() if "\n" in text else text.strip() for text in descriptions)
     return Metadata(tuple(constraints), cleaned, aliases, default_source)
+
+
+def deprecation_text(info: FieldInfo) -> list[str]:
+    return [] if isinstance(info.deprecated, bool | None) else [f"Deprecated: {info.deprecation_message}"]
 
 
 def _schema_keywords(info: FieldInfo) -> list[Any]:

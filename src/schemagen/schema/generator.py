@@ -1,5 +1,6 @@
 """pydantic's schema generator, taught to keep what it would drop and to leave out what it would make up."""
 
+import enum
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -8,7 +9,7 @@ from pydantic_core import core_schema
 
 from schemagen.model import Schema
 from schemagen.schema.class_docs import ORIGIN_ATTRIBUTE, read_class_docs
-from schemagen.schema.fields import read_metadata, texts_within
+from schemagen.schema.fields import deprecation_text, read_metadata, texts_within
 from schemagen.schema.values import alias_keys, is_named_tuple, to_json_data
 from schemagen.schema.walk import add_words
 from schemagen.text import merge_texts, to_json
@@ -44,6 +45,8 @@ class Generator(GenerateJsonSchema):
     def default_schema(self, schema: core_schema.WithDefaultSchema) -> Schema:
         generated = self.generate_inner(schema["schema"])
         default = schema.get("default", NoDefault)
+        if default is None and self.mode == "serialization":  # `note: str = None` returns null.
+            return {"anyOf": [generated, {"type": "null"}]}
         if default is NoDefault or self.mode == "serialization":
             return generated
         try:
@@ -93,7 +96,8 @@ class Generator(GenerateJsonSchema):
 
     def enum_schema(self, schema: core_schema.EnumSchema) -> Schema:
         self.classes[schema["cls"]] = {}
-        return {"enum": _members(schema)}
+        is_combined = issubclass(schema["cls"], enum.Flag) and self.mode == "serialization"
+        return {"type": "integer"} if is_combined else {"enum": _members(schema)}
 
     def generate_inner(self, schema: Any) -> Schema:
         generated = super().generate_inner(schema)
@@ -187,7 +191,7 @@ def _fields_of(schema: Any) -> Mapping[str, Any]:
 
 def _field_texts(info: Any) -> list[str]:
     texts = [item for item in info.metadata if isinstance(item, str) or hasattr(item, "documentation")]
-    return [*read_metadata(texts).descriptions, *texts_within(info.annotation)]
+    return [*read_metadata(texts).descriptions, *texts_within(info.annotation), *deprecation_text(info)]
 
 
 def _with_item_names(generated: Schema, cls: Any) -> Schema:

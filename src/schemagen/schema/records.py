@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Iterator, Sequence
-from typing import Annotated, Any, ClassVar, Final, NamedTuple, NotRequired, Required, get_args, get_origin
+from typing import Annotated, Any, ClassVar, Final, NamedTuple, NotRequired, Optional, Required, get_args, get_origin
 
 from pydantic import AfterValidator, ConfigDict, Field
 from pydantic.dataclasses import is_pydantic_dataclass
@@ -13,6 +13,9 @@ from schemagen.schema.fields import NO_DEFAULT, Slot, alias_field, annotate
 from schemagen.schema.names import Namespace, own_annotations
 from schemagen.schema.values import is_named_tuple, to_json_data
 from schemagen.text import merge_texts
+
+# What pydantic reads from a dataclass field's `metadata`.
+_FIELD_OPTIONS = "description title examples alias ge gt le lt multiple_of min_length max_length pattern".split()
 
 
 class DeclaredField(NamedTuple):
@@ -58,6 +61,8 @@ def declared_fields(cls: Any, outer: Namespace, *, output: bool) -> Iterator[Dec
         annotation, seen = annotations.get(name, (field.type, namespace))
         if (name in stored) if output else (field.init and (name in stored or "InitVar" in str(annotation))):
             default = NO_DEFAULT if field.default is dataclasses.MISSING else field.default
+            if options := {key: field.metadata[key] for key in _FIELD_OPTIONS if key in field.metadata}:
+                annotation = Annotated[annotation, Field(**options)]
             yield DeclaredField(name, annotation, seen, default, field.default_factory is not dataclasses.MISSING)
 
 
@@ -90,7 +95,8 @@ def stand_in(cls: Any, slots: Sequence[Slot], *, output: bool) -> Any:
     for slot in slots:
         metadata = [] if output else [*alias_field(slot.name, slot.keys), *_default_field(slot)]
         metadata += [Field(description=merge_texts(slot.descriptions))] if slot.descriptions else []
-        annotation = annotate(slot.annotation, metadata)
+        may_be_null = output and slot.default is None  # As in `note: str = None`.
+        annotation = annotate(Optional[slot.annotation] if may_be_null else slot.annotation, metadata)  # noqa: UP045
         always_there = slot.required or (output and not is_typeddict(cls))
         fields[slot.name] = annotation if always_there else NotRequired[annotation]
     twin = typed_dict(cls.__name__, fields, getattr(cls, "__pydantic_config__", ConfigDict()))

@@ -73,6 +73,9 @@ def _tidy_node(node: Schema) -> Schema:
     if "enum" in node:
         _type_enum(node)
     if "anyOf" in node:
+        for bound in ("min", "max"):  # pydantic names a union's length as a string's, whatever its branches.
+            if f"{bound}Length" in node:
+                node[f"{bound}_length"] = node.pop(f"{bound}Length")
         node = _tidy_union(node)
     if not _MISPLACED.isdisjoint(node):
         _place_constraints(node)

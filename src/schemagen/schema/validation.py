@@ -6,6 +6,7 @@ import re
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
+from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
@@ -36,7 +37,6 @@ _definitions: ContextVar[Definitions] = ContextVar("definitions")
 class Misfit(NamedTuple):
     path: tuple[str | int, ...]
     message: str
-    value: Any = None
 
     def __str__(self) -> str:
         steps = "".join(f"[{step}]" if isinstance(step, int) else f".{clip(step, 60)}" for step in self.path)
@@ -83,10 +83,10 @@ def _explain(error: ValidationError, definitions: Definitions) -> Misfit:
         names = [choice for branch in branches for choice in branch.get("enum", ()) if isinstance(choice, str)]
         suggestion = did_you_mean(value, names) if isinstance(value, str) else ""
         expected = " or ".join(dict.fromkeys(map(_expected, branches)))
-        return Misfit(path, f"expected {expected}, got {shown(value)}.{suggestion}", value)
+        return Misfit(path, f"expected {expected}, got {shown(value)}.{suggestion}")
     if keyword == "format":
         return Misfit(path, f'expected a {node["format"]} such as "{_FORMATS[node["format"]][1]}", got {shown(value)}.')
-    return Misfit(path, f"{shown(value)} is not allowed. {clip(in_words(keyword, error.validator_value), 200)}", value)
+    return Misfit(path, f"{shown(value)} is not allowed. {clip(in_words(keyword, error.validator_value), 200)}")
 
 
 def _expected(node: Schema) -> str:
@@ -143,6 +143,12 @@ def _unique_items(_validator: Any, unique: bool, value: Any, _node: Schema) -> I
         yield ValidationError("the items must be unique.")
 
 
+def _multiple_of(_validator: Any, step: float, value: Any, _node: Schema) -> Iterator[ValidationError]:
+    # As decimals, since in binary 19.99 is no multiple of 0.01.
+    if type(value) in (int, float) and Fraction(str(value)) % Fraction(str(step)):
+        yield ValidationError("no multiple")
+
+
 def _pattern(_validator: Any, pattern: str, value: Any, _node: Schema) -> Iterator[ValidationError]:
     if isinstance(value, str) and not _matcher(pattern)(value):
         yield ValidationError("no match")
@@ -175,6 +181,7 @@ _Validator = validators.extend(  # type: ignore[no-untyped-call]
         "additionalProperties": _additional_properties,
         "anyOf": _any_of,
         "format": _format,
+        "multipleOf": _multiple_of,
         "pattern": _pattern,
         "required": _required,
         "uniqueItems": _unique_items,

@@ -1,6 +1,7 @@
 """Schema keywords as sentences, for dialects that lack the keyword and for hints."""
 
 import json
+import re
 from typing import Any
 
 from schemagen.text import to_json
@@ -27,6 +28,13 @@ _FLAGS = {
     "readOnly": "Read-only.",
     "writeOnly": "Write-only.",
 }
+JSON_TEXT = 'Any JSON value, written as JSON text, such as {"a": 1} or "text".'
+NULL_FOR_DEFAULT = "Pass null to use the default."
+# What the generator says of constraints that JSON Schema has no keyword for.
+STATED_RULE = re.compile(
+    r"(?:At least|More than|At most|Not before|After|Not after|Before|Less than) -?[\dP]\S*( digits| decimal places)?\."
+    r"|Must (?:be in the (?:past|future)|have (?:a|no) time zone)\."
+)
 _PATTERN = "Must match the pattern "
 _KEYWORDS = {label: keyword for keyword, label in (_LABELS | _TEXT_LABELS | _LIST_LABELS).items()}
 

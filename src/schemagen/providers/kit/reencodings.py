@@ -8,6 +8,7 @@ from pydantic_core import from_json
 from schemagen.model import Schema
 from schemagen.providers.kit.codec import Reencoding, Stage, UndecodableError, closed_object
 from schemagen.schema.walk import ANNOTATIONS, add_words, admits_null, is_untyped
+from schemagen.schema.words import JSON_TEXT, NULL_FOR_DEFAULT
 from schemagen.text import clip, to_json
 
 _EXTRA_KEY = "additional_properties"
@@ -87,7 +88,7 @@ tuple_as_object = Reencoding(lambda node: "prefixItems" in node, _tuple_schema, 
 
 
 def _text_schema(node: Schema, _stage: Stage) -> Schema:
-    return add_words(node | {"type": "string"}, 'Any JSON value, written as JSON text, such as {"a": 1} or "text".')
+    return add_words(node | {"type": "string"}, JSON_TEXT)
 
 
 def _from_text(value: Any, _node: Schema, _stage: Stage) -> Any:
@@ -137,7 +138,7 @@ def _all_required_schema(node: Schema, stage: Stage) -> Schema:
             outer = {keyword: child[keyword] for keyword in child if keyword in ANNOTATIONS}
             properties[name] = {"anyOf": [*branches, {"type": "null"}]} | outer
         if not has_null:
-            add_words(properties[name], "Pass null to use the default." if "default" in child else "May be null.")
+            add_words(properties[name], NULL_FOR_DEFAULT if "default" in child else "May be null.")
     return node | {"properties": properties, "required": list(properties)}
 
 

@@ -47,7 +47,7 @@ def remake_class(evaluator: Evaluator, node: ast.ClassDef, outer: Scope) -> Any:
     classes = [get_origin(base) or base for base in bases]
     is_enum = any(isinstance(base, enum.EnumMeta) for base in classes)
     is_model = any(isinstance(base, type) and issubclass(base, BaseModel) for base in classes)
-    if reason := _why_not(evaluator, node, outer, bases, is_enum=is_enum):
+    if reason := _why_not(evaluator, node, outer, bases, is_enum=is_enum) or (is_model and _mixin_in(classes)):
         return evaluator.gap(f"the class {node.name} {reason}", node, outer, node.name)
 
     scope = outer.child(node)
@@ -75,6 +75,15 @@ def remake_class(evaluator: Evaluator, node: ast.ClassDef, outer: Scope) -> Any:
     ):
         setattr(cls, OWN_METHODS_ATTRIBUTE, True)
     return mark_as_remade(cls, node)
+
+
+def _mixin_in(bases: list[Any]) -> str:
+    """A model takes the annotations of a plain base class for fields, and such a class is made anew without them."""
+    plain = (cls for base in bases for cls in getattr(base, "__mro__", ()) if not issubclass(cls, BaseModel))
+    for node in filter(None, (vars(cls).get(SOURCE_ATTRIBUTE) for cls in plain)):
+        if any(isinstance(item, ast.AnnAssign) and "ClassVar" not in ast.unparse(item) for item in node.body):
+            return f"takes fields from the plain class {node.name}"
+    return ""
 
 
 def _takes_annotations(base: Any) -> bool:
@@ -105,10 +114,8 @@ def _why_not(evaluator: Evaluator, node: ast.ClassDef, outer: Scope, bases: tupl
         return "has a metaclass or type parameters"
     if outer.changed_names & {node.name} or any(isinstance(item, ast.If | ast.For | ast.Try) for item in node.body):
         return "is put together at run time"
-    fields = [dotted_name(item.target) for item in node.body if isinstance(item, ast.AnnAssign)]
-    assigned = (dotted_name(target) for item in node.body if isinstance(item, ast.Assign) for target in item.targets)
-    if not set(fields).isdisjoint(assigned):
-        return "assigns to a field apart from declaring it"
+    if reason := _rebound_field(node):
+        return reason
     for decorator in node.decorator_list:
         if _origin_of(evaluator, decorator, outer) not in (*_DATACLASS_DECORATORS, *_INERT_DECORATORS):
             return f"has the decorator {dotted_name(_callee(decorator))}"
@@ -119,6 +126,17 @@ def _why_not(evaluator: Evaluator, node: ast.ClassDef, outer: Scope, bases: tupl
         is_hook = method.name in _SCHEMA_HOOKS or (is_enum and method.name in _ENUM_HOOKS)
         if is_hook or (changes_output if evaluator.output else changes_input):
             return f"shapes its own schema with {method.name}"
+    return ""
+
+
+def _rebound_field(node: ast.ClassDef) -> str:
+    assigned = {dotted_name(target) for item in node.body if isinstance(item, ast.Assign) for target in item.targets}
+    for field in (item for item in node.body if isinstance(item, ast.AnnAssign)):
+        name = dotted_name(field.target)
+        if name in assigned:
+            return f"assigns to {name} apart from declaring it"
+        if field.value and any(isinstance(part, ast.Name) and part.id == name for part in ast.walk(field.annotation)):
+            return f"has the field {name}, whose default hides the type of that name"
     return ""
 
 

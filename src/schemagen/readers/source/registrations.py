@@ -11,6 +11,8 @@ from schemagen.readers.source.scopes import Scope
 from schemagen.readers.source.servers import Server
 from schemagen.syntax import FunctionNode
 
+Rank = tuple[Path, int, int]
+
 
 class Written(NamedTuple):
     """An expression and the scope that its names belong to."""
@@ -34,8 +36,9 @@ class Registration:
     """The variables, such as a `Toolset`'s, that hold the tool."""
     sites: frozenset[Path] = frozenset()
     """The files that register it."""
-    rank: tuple[Path, int, int] = (Path(), 0, 0)
+    rank: Rank = (Path(), 0, 0)
     """The file, line and turn of its registration, which give tools their order."""
+    ranks_in_holders: Mapping[str, Rank] = field(default_factory=dict)
     is_wrapped: bool = False
     """Whether what is registered is another function that takes this one's definition."""
     is_listing: bool = False
@@ -67,11 +70,13 @@ def _combine_for_one_function(group: list[Registration]) -> Iterator[Registratio
     if not own:
         own = [next((item for item in shared if item.is_listing), shared[0])]
     options = {name: written for item in shared for name, written in item.options.items()}
-    holders = frozenset(holder for item in group for holder in item.holders)
+    ranks = {holder: item.rank for item in group for holder in item.holders}
     sites = frozenset(item.rank[0] for item in group)
     seen = set()
     for item in own:
         name = item.options.get("name")
         if (key := (item.server, name and ast.dump(name.node))) not in seen:  # Both arms of an `if` may register it.
             seen.add(key)
-            yield replace(item, options={**options, **item.options}, holders=holders, sites=sites)
+            yield replace(
+                item, options={**options, **item.options}, holders=frozenset(ranks), ranks_in_holders=ranks, sites=sites
+            )

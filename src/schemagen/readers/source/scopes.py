@@ -13,8 +13,11 @@ from typing import Any
 from schemagen.readers.source.modules import SourceModule
 from schemagen.syntax import FunctionNode, dotted_name, parameter_nodes, statements_in
 
-_GLOBAL = re.compile(r"\bglobal +(\w+(?: *, *\w+)*) *(?:[#;]|$)", re.MULTILINE)
-_MUTATORS = frozenset("add append clear discard extend insert pop remove reverse setdefault sort update".split())
+_MUTATORS = "add append clear discard extend insert pop remove reverse setdefault sort update".split()
+_CHANGED_IN_FUNCTION = re.compile(
+    r"\n[ \t]++(?:global +(\w+(?: *, *\w+)*) *(?=[#;\n]|\Z)"
+    rf"|([A-Z_][A-Z\d_]*+)(?:\.(?:{'|'.join(_MUTATORS)})\(|\[.*\] = ))"
+)
 
 
 @dataclass(frozen=True)
@@ -139,7 +142,7 @@ class Scope:
 
     @cached_property
     def changed_names(self) -> set[str]:
-        """The names whose values this scope changes in place, or that a function rebinds with `global`."""
+        """The names whose values this scope changes in place, or that a function rebinds or changes."""
         changed = set()
         for statement in self.statements:
             match statement:
@@ -149,8 +152,8 @@ class Scope:
                     changed |= {_changed_through(target) for target in targets}
                 case ast.AugAssign(target=target):
                     changed.add(_changed_through(target))
-        if self.parent is None and "global " in self.module.text:
-            changed.update(re.findall(r"\w+", " ".join(_GLOBAL.findall(self.module.text))))
+        if self.parent is None:  # By the text, since the functions' trees may have been shed.
+            changed.update(re.findall(r"\w+", " ".join(map(" ".join, _CHANGED_IN_FUNCTION.findall(self.module.text)))))
         return changed
 
     def _parameters(self, node: FunctionNode) -> Iterator[tuple[str, Binding]]:
