@@ -1,5 +1,6 @@
 """`schemagen eval` through both SDKs, against a scripted server on loopback."""
 
+import contextlib
 import json
 import signal
 import socket
@@ -63,8 +64,9 @@ class Scripted(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("content-type", "application/json")
         self.send_header("retry-after-ms", "1")
-        self.end_headers()
-        self.wfile.write(content.encode())
+        with contextlib.suppress(ConnectionError):  # An interrupted client has gone.
+            self.end_headers()
+            self.wfile.write(content.encode())
 
     def log_message(self, *_arguments): ...
 
