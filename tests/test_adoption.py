@@ -206,7 +206,7 @@ def test_fix(project, name, saved):
 @pytest.mark.parametrize(
     "rest",
     [
-        ': """Fetch."""',
+        ': """Fetch one."""',
         ": return 1",
         ":\n    'Fetch \\'one\\'.'",
         ':\n    r"""Fetch \\d."""; x = 1',

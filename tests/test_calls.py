@@ -58,6 +58,7 @@ def test_no_arguments(arguments):
         ('{"limit": 0}', "limit: 0 is not allowed. Minimum: 1."),
         ('{"stars": true}', "stars: expected one of 0, 1, 2, got true."),
         ('{"sort": "prices"}', 'sort: expected one of "price", "rating", got "prices". Did you mean "price"?'),
+        ('{"day": "0"}', 'day: expected a date such as "2024-01-31", got "0".'),
         ('{"day": "today"}', 'day: expected a date such as "2024-01-31", got "today".'),
         ('{"areas": [{"city": "a"}, {}]}', "areas[1].city: required but missing; expected string."),
         ('{"areas": [{"city": "a", "size": 1}]}', "areas[0].size: unknown key. Allowed: city, radius."),
@@ -142,7 +143,10 @@ ODD = toolset_of("""
         op: Literal["or"]
         of: list["Both | Either"]
     @tool
-    def set_user(n: int = 0, user: User | None = None, meta: Any = None, price: float = Field(0, multiple_of=0.01)):
+    def set_user(
+        n: int = 0, user: User | None = None, meta: Any = None, price: float = Field(0, multiple_of=0.01),
+        level: Literal[1] = 1,
+    ):
         return repr([n, user, meta, price])
     @tool
     def set_account(account: Account | None = None, unit: str = Field("c", json_schema_extra={"enum": ["c"]})): ...
@@ -169,6 +173,26 @@ def test_what_only_the_schema_refuses():
         == "account.admin: unknown key. No key is allowed here."
     )
     assert ODD.call("set_account", '{"unit": "f"}').hint == 'unit: expected one of "c", got "f".'
+
+
+def test_a_wrong_tag_lists_every_classs():
+    hint = 'where.op: expected one of "and", "or", got "orr". Did you mean "or"?'
+    assert ODD.call("find_rows", {"where": {"op": "orr", "of": []}}).hint == hint
+
+
+def test_null_for_a_default_does_not_change_the_class():
+    tools = toolset_of("""
+        class Mail(BaseModel):
+            to: str
+            subject: str = ""
+        class Text(BaseModel):
+            to: str
+            flash: bool = False
+        @tool
+        def send_note(note: Mail | Text): return type(note).__name__
+    """)
+    sent = [{"note": {"to": "Kim", key: None}} for key in ("subject", "flash")]
+    assert [tools.call("send_note", item, provider="openai-strict").data for item in sent] == ["Mail", "Text"]
 
 
 def test_a_recursive_union_cannot_take_exponential_time():
@@ -198,7 +222,8 @@ def raising(error):
 
 def test_a_tool_error():
     error = pickle.loads(pickle.dumps(ToolError("BUSY", hint="Wait.", retryable=True)))
-    assert raising(error).call("fail_now", {}).to_dict() == refusal("BUSY", "Wait.") | {"retryable": True}
+    for raised in (error, ExceptionGroup("tasks", [error])):
+        assert raising(raised).call("fail_now", {}).to_dict() == refusal("BUSY", "Wait.") | {"retryable": True}
 
 
 @pytest.mark.parametrize("error", [RuntimeError("hunter2"), SystemExit("hunter2")])

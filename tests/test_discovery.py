@@ -60,7 +60,8 @@ def order(name="get_order", **more):
             "def get_order(ctx: RunContextWrapper, number: int): ...",
             order("fetch", description="Get."),
         ),
-        ("from strands import tool\n@tool\ndef get_order(number: int, agent): ...", order()),
+        ("from pydantic_ai import Agent\na = Agent()\n@a.tool\ndef get_order(ctx, number: int): ...", order()),
+        ("from strands import tool\n@tool\ndef get_order(number: int, agent, tool_context): ...", order()),
         ("from smolagents import tool\n@tool\n" + BODY, order()),
     ],
 )
@@ -236,6 +237,35 @@ def test_mounted_servers_are_one_set_with_prefixes(project):
     project.write("billing.py", SERVER + "@mcp.tool\n" + BODY)
     project.write("main.py", SERVER + "import billing\nmcp.mount(billing.mcp, namespace='billing')\n@mcp.tool\n" + BODY)
     assert exported(project) == [order("billing_get_order"), order()]
+
+
+def test_tools_join_the_server_that_is_passed_in_or_made_for_them(project):
+    project.write("orders.py", "def register(server):\n    @server.tool\n    " + BODY)
+    project.write(
+        "bills.py",
+        """
+        from fastmcp import FastMCP
+        class Bills:
+            def __init__(self, server):
+                self.server = server
+                self.server.tool(name="get_bill")(self.get)
+            def get(self, number: int): ...
+        def make():
+            inner = FastMCP("old")
+            @inner.tool
+            def get_order(number: int): ...
+            return inner
+        """,
+    )
+    wiring = "orders.register(app)\nbills.Bills(server=app)\napp.mount(bills.make(), namespace='old')"
+    project.write("main.py", f"import bills, fastmcp, orders\napp = fastmcp.FastMCP('shop')\n{wiring}")
+    assert exported(project, "main:app") == [order("get_bill"), order("old_get_order"), order()]
+
+
+def test_one_tool_defined_in_two_branches(project):
+    branch = "    @tool\n    " + BODY
+    project.write("tools.py", f"from schemagen import tool\nif not tool:\n{branch}else:\n{branch}")
+    assert (project.findings("--require=none"), exported(project, "--import")) == ([], [order()])
 
 
 def test_configured_sets(project):

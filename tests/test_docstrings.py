@@ -85,6 +85,7 @@ def test_every_spelling_in_every_markup(part, title):
         ("For refunds, use `refund_order`.", "do-not-use"),
         ("Use `find_orders` instead if the number is lost.", "do-not-use"),
         ("Example: the last order.", "examples"),
+        ("\n\nReturns\n-------\nlist\n\nUse this tool when searching.", "use-for"),
         ("Use find_orders to get the number.", None),
         ("For a remark, use `note`.", None),
         ("People use this for fun.", None),
@@ -110,6 +111,9 @@ def test_sentences(sentence, part):
         "## Arguments\n* **number** (int): On the receipt.\n* **note** - For the\n  courier.",
         "Parameters\n----------\nnumber : int\n    On the receipt.\nnote : str, optional\n    For the\n    courier.",
         ":param number: On the receipt.\n:type number: int\n:param str note: For the\n    courier.",
+        ":param number (int): On the receipt.\n:param note(str): For the\n    courier.",
+        "Args:\n* `number: int` — On the receipt.\n* note [str]: For the\n  courier.",
+        "Parameters:\n    number : int\n        On the receipt.\n     note: For the\n        courier.",
         "参数：\n    number：On the receipt.\n    note：For the\n        courier.",
         "Tham số:\n    number: On the receipt.\n    note: For the\n        courier.",
         "Аргументи:\n    number: On the receipt.\n    note: For the\n        courier.",
@@ -121,6 +125,14 @@ def test_parameter_styles(entries, newline):
     assert texts_of(text) == (
         "Fetch one order.\n\nUse for:\n    Receipts.",
         {"number": "On the receipt.", "note": "For the\ncourier."},
+    )
+
+
+def test_what_only_looks_like_a_type_or_an_entry_is_kept():
+    text = "Fetch.\nArgs:\n  number (int, Seconds): To wait.\n  note: One of:\n  - gift: wrap it\n  default: none"
+    assert texts_of(text) == (
+        "Fetch.",
+        {"number": "To wait. (int, Seconds)", "note": "One of:\n- gift: wrap it\ndefault: none"},
     )
 
 

@@ -55,12 +55,26 @@ def test_forms_go_to_anthropics_own_field(written, arguments):
 
 
 @pytest.mark.parametrize(
-    "written", ["Ask for two nights.", "find_rooms(nights)", "find_rooms(1 + 1)", "find_rooms(**given)", "find_rooms(2"]
+    "written",
+    [
+        "Ask for two nights.",
+        "find_rooms(nights)",
+        "find_rooms(1 + 1)",
+        "find_rooms(**given)",
+        "find_rooms(2",
+        "Bad: find_rooms(2)",
+    ],
 )
 def test_anything_else_is_prose_that_satisfies_the_requirement(written):
     definition = Toolset([finder(written)], require=["examples"]).definitions("anthropic")[0]
     assert definition["description"] == f"Find rooms.\n\nExamples:\n    {written}"
     assert "input_examples" not in definition
+
+
+def test_a_call_shown_as_wrong_is_no_example():
+    assert definition_of(finder("find_rooms(2)\n# Wrong, never do this:\nfind_rooms(0)"))["input_examples"] == [
+        {"nights": 2}
+    ]
 
 
 def test_examples_are_never_run(tmp_path):

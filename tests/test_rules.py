@@ -48,6 +48,10 @@ def described(name, text):
     return function("find_rooms", parameters=f"{name}: Annotated[str, {text!r}]")
 
 
+def boundary(text):
+    return function("get_user", f"Get one.\n\n    Do not use:\n        - For many; {text}\n    ")
+
+
 def pair(first, second):
     return function("look_up_a", first) + function("ask_for_b", second)
 
@@ -58,7 +62,36 @@ def pair(first, second):
         *(("vague-name", function(name), True) for name in ("file", "fileOps", "handle_file", "do_something")),
         ("vague-name", function("get_userName"), True),
         *(("vague-name", function(name), False) for name in ("readFile", "jira_get_issue", "summarize_text")),
+        *(("vague-name", function(name), False) for name in ("process_refund", "list_operations", "protect_document")),
         ("similar-names", function("get_user") + function("delete_user"), False),
+        ("similar-names", function("get_user") + function("fetch_user_info"), True),
+        ("similar-descriptions", pair("搜索知识库中的文章。", "在知识库中搜索文章。"), True),
+        (
+            "similar-descriptions",
+            function("get_rain", "根据城市名称查询今天的天气情况")
+            + function("get_jams", "根据城市名称查询今天的交通情况"),
+            False,
+        ),
+        *(
+            ("unknown-tool-reference", boundary(text), True)
+            for text in ("use\n        `find_users`.", "use `search`.", "`find_users` does it.", "use `findUsers`")
+        ),
+        *(
+            ("unknown-tool-reference", boundary(text), False)
+            for text in ("use snake_case names.", "use `read_only` mode.", "use `start_date` there.")
+        ),
+        *(
+            ("string-should-be-enum", described("state", text), True)
+            for text in (
+                "可选值：开启、关闭、等待",
+                "Must be open or closed.",
+                "One of:\n- open\n- closed",
+                "One of 'a', 'b', defaults to 'a'.",
+            )
+        ),
+        ("unstated-side-effect", function("delete_user", "Handle the payload's address."), True),
+        ("unstated-side-effect", function("cancel_order", "Void an order and refund it."), False),
+        ("weak-summary", function("get_user", "Fetches the user."), True),
         ("similar-descriptions", pair("查询用户的订单列表和物流状态", "获取用户的订单列表和物流状态"), True),
         ("similar-descriptions", pair("查询用户的订单列表", "发送一封电子邮件"), False),
         ("similar-descriptions", pair("Remove the first item of a list.", "Remove the last item of a list."), False),

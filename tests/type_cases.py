@@ -206,6 +206,12 @@ CASES = {
     "literal keys": TypeCase(
         'dict[Literal["a", "b"], int]', mapping(INTEGER, propertyNames=text(enum=["a", "b"])), {"a": 1}, "{'a': 1}"
     ),
+    "literal numbers as keys": TypeCase(
+        "dict[Literal[1, 2], int]",
+        mapping(INTEGER, propertyNames={"type": "string", "enum": ["1", "2"]}),
+        {"1": 5},
+        "{1: 5}",
+    ),
     "map of tuples": TypeCase(
         "dict[str, list[tuple[int, Any]]]", mapping(array(fixed(INTEGER, {}))), {"a": [[1, [2]]]}, "{'a': [(1, [2])]}"
     ),

@@ -1,6 +1,6 @@
 """The one shape that every tool call ends in."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -26,13 +26,16 @@ class Result:
     error: str | None = None
     hint: str | None = None
     retryable: bool = False
-    _json_data: Any = field(default=None, repr=False, compare=False, kw_only=True)
 
     def to_dict(self) -> dict[str, Any]:
         """The result as JSON-safe data, for the model."""
-        if self.ok:
-            return {"ok": True, "data": self.data if self._json_data is None else self._json_data[0]}
-        return {"ok": False, "error": self.error, "hint": self.hint, "retryable": self.retryable}
+        if not self.ok:
+            return {"ok": False, "error": self.error, "hint": self.hint, "retryable": self.retryable}
+        if "_json_data" in self.__dict__:
+            return {"ok": True, "data": self.__dict__["_json_data"]}
+        from pydantic_core import to_jsonable_python
+
+        return {"ok": True, "data": to_jsonable_python(self.data)}
 
 
 def success(data: Any, json_data: Any) -> Result:
@@ -41,7 +44,7 @@ def success(data: Any, json_data: Any) -> Result:
     fields = result.__dict__
     fields["ok"] = True
     fields["data"] = data
-    fields["_json_data"] = (json_data,)
+    fields["_json_data"] = json_data
     return result
 
 

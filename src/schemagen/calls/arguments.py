@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import re
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, NotRequired
@@ -11,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json, to_json
 
 from schemagen.calls.quirks import find_quirks
-from schemagen.calls.repairs import path_in, repair
+from schemagen.calls.repairs import path_in, repair, repair_keys
 from schemagen.limits import MAX_ARGUMENT_CHARACTERS, MAX_ARGUMENT_DEPTH, MAX_UNION_TRIALS
 from schemagen.model import ToolSpec
 from schemagen.providers import get_provider
@@ -23,7 +22,6 @@ from schemagen.text import clip
 _TOO_LONG = f"the arguments are longer than the limit of {MAX_ARGUMENT_CHARACTERS:,} characters. Send less."
 _TOO_DEEP = f"the arguments are nested more than {MAX_ARGUMENT_DEPTH} levels deep. Send a flatter value."
 _NOT_FINITE = "the arguments hold NaN or a number too large to represent. Send finite numbers."
-_MAY_BE_INFINITE = re.compile(r"NaN|Infinity|\d[eE]\+?\d|\d{300}")
 _MOST_ERRORS = 5
 
 
@@ -61,7 +59,7 @@ class ArgumentReader:
             and self._is_plain
             and len(arguments) <= MAX_ARGUMENT_CHARACTERS
             and not (codec and codec.changes_arguments)
-            and not (self._quirks.takes_nan and _MAY_BE_INFINITE.search(arguments))
+            and not ((suspect := self._quirks.suspect_text) and suspect.search(arguments))
         ):
             try:
                 values: dict[str, Any] = self._validate(arguments, strict=True, extra="forbid")
@@ -92,7 +90,7 @@ class ArgumentReader:
         except RecursionError:
             raise InvalidArgumentsError(_TOO_DEEP) from None
         text = _finite_json(data)
-        if not self._is_plain:
+        if not self._is_plain or ((suspect := self._quirks.suspect_text) and suspect.search(text)):
             self._require_fit(data)
         try:
             return self._validate(text, strict=True, extra="forbid")
@@ -112,7 +110,8 @@ class ArgumentReader:
                 # A field whose alias is a path into nested data is exported under its name.
                 return attempt(strict=False, by_alias=True, by_name=True)
             except ValidationError as refusal:
-                if not repair(data, refusal, self._quirks.literal_members):
+                members = self._quirks.literal_members
+                if not (repair(data, refusal, members) or repair_keys(data, refusal, members)):
                     raise _refusal(_explained(data, refusal)) from None
             attempt = partial(self._validator.validate_python, data)
 
@@ -123,7 +122,7 @@ class ArgumentReader:
         if len(renamed) < len(data):
             raise InvalidArgumentsError("one parameter is given under two of its names. Use one.")
         try:
-            faults = misfits(renamed, self._schema)
+            faults = misfits(_renamed(renamed, self._quirks.aliases) if self._quirks.aliases else renamed, self._schema)
         except RecursionError:
             raise InvalidArgumentsError("the arguments are nested too deeply to check. Send a flatter value.") from None
         if faults:
@@ -135,6 +134,12 @@ def _explained(data: dict[str, Any], error: ValidationError) -> list[object]:
 
     details = error.errors(include_url=False, include_context=False, include_input=False)[:_MOST_ERRORS]
     return [Misfit(path_in(data, item["loc"]), clip(item["msg"], 300) + ".") for item in details]
+
+
+def _renamed(value: Any, aliases: Mapping[str, str]) -> Any:
+    if isinstance(value, dict):
+        return {aliases.get(key, key): _renamed(member, aliases) for key, member in value.items()}
+    return [_renamed(item, aliases) for item in value] if isinstance(value, list) else value
 
 
 def _trials(value: Any, branches: int) -> int:

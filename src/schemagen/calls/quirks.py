@@ -1,6 +1,7 @@
 """Where pydantic's validator for a tool would do otherwise than the exported schema says."""
 
 import enum
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -8,12 +9,18 @@ from schemagen.model import Schema
 from schemagen.schema.values import alias_keys
 from schemagen.schema.walk import is_untyped, nodes, reachable, recursive_definitions, reference, types_of
 
+# `allow_inf_nan` does not reach into a model, or into a value of any type.
+_MAY_BE_INFINITE = r"NaN|Infinity|\d[eE]\+?\d|\d{300}"
+_MAY_BE_A_TIMESTAMP = r'"-?[\d.]+"'
+
 
 class Quirks(NamedTuple):
     takes_too_much: bool
     """Whether it passes values that the schema refuses, so that the schema must see every call."""
-    takes_nan: bool
-    """`allow_inf_nan` does not reach into a model, or into a value of any type."""
+    suspect_text: re.Pattern[str] | None
+    """JSON text that it may pass wrongly."""
+    aliases: Mapping[str, str]
+    """The other keys that it takes for fields, each with the exported one."""
     literal_members: tuple[enum.Enum, ...]
     """The members in `Literal[Colour.RED]`, for which it refuses their own values."""
     trials_a_level: int
@@ -29,17 +36,32 @@ def find_quirks(core_schema: Mapping[str, Any], schema: Schema) -> Quirks:
     has_loose_enum = any(
         node.get("type") != "string" or not enforced.issuperset(node["enum"]) for node in inner if "enum" in node
     )
-    fields = (field for node in core if node["type"] == "model-fields" for field in node["fields"].items())
-    exported = {key for node in inner for key in node.get("properties", ())}
-    has_hidden_field = any(
-        exported.isdisjoint((name, *alias_keys(field.get("validation_alias")))) for name, field in fields
-    )
+    exported = {key for node in inner for key in node.get("properties", ())} | schema["properties"].keys()
+    fields = list(_keys_of_fields(core))
+    is_unchecked = any(node.get("custom_init") for node in core) or any(map(exported.isdisjoint, fields))
+    suspects = {
+        _MAY_BE_INFINITE: any(is_untyped(node) or "object" in types_of(node) for node in inner),
+        _MAY_BE_A_TIMESTAMP: any(node.get("format") in ("date", "date-time") for node in inner),
+    }
+    suspect = "|".join(pattern for pattern, applies in suspects.items() if applies)
     return Quirks(
-        takes_too_much=has_loose_enum or has_hidden_field,
-        takes_nan=any(is_untyped(node) or "object" in types_of(node) for node in inner),
+        takes_too_much=has_loose_enum or is_unchecked,
+        suspect_text=re.compile(suspect) if suspect else None,
+        aliases={key: first for first, *others in fields for key in others if key not in exported},
         literal_members=tuple(value for value in literals if isinstance(value, enum.Enum)),
         trials_a_level=_most_recursive_branches(schema) if any(node["type"] == "union" for node in core) else 1,
     )
+
+
+def _keys_of_fields(core: list[Mapping[str, Any]]) -> Iterator[tuple[str, ...]]:
+    """For each field, the keys that it is read from. The first is the one to export."""
+    for node in core:
+        if node["type"] == "typed-dict":
+            yield from (alias_keys(item.get("validation_alias")) or (name,) for name, item in node["fields"].items())
+        elif node["type"] == "model" and not node.get("root_model"):
+            by_name = node.get("config", {}).get("validate_by_name", False)
+            for name, info in node["cls"].model_fields.items():
+                yield (*(alias_keys(info.validation_alias) or (name,)), *[name] * by_name)
 
 
 def _core_nodes(schema: Any) -> Iterator[Mapping[str, Any]]:

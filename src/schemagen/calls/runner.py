@@ -91,10 +91,12 @@ class Runner:
 
     def _failure(self, error: BaseException) -> Result:
         name = self.spec.name
+        if isinstance(error, ExceptionGroup) and error.split(ToolError)[1] is None:  # As from a TaskGroup.
+            return self._failure(error.exceptions[0])
         if isinstance(error, InvalidArgumentsError):
             return failure(INVALID_ARGUMENTS, clip(str(error), MAX_HINT_CHARACTERS))
         if isinstance(error, ToolError):
-            return failure(str(error.code), str(error.hint), bool(error.retryable))
+            return failure(str(getattr(error.code, "value", error.code)), str(error.hint), bool(error.retryable))
         # The exception's text may hold secrets, so it goes to the log alone.
         _logger.error("tool %s failed", name, exc_info=error)
         return failure(INTERNAL_ERROR, f"{name} failed unexpectedly. Do not repeat the call; tell the user.")

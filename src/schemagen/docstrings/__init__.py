@@ -1,6 +1,6 @@
 """Text to sections, parameter entries and examples, each with its line."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from schemagen.docstrings.entries import read_entries
 from schemagen.docstrings.guidance import OwnNames, find_parts
@@ -11,13 +11,16 @@ from schemagen.model import ARGS, Docstring, Entry, Section
 
 def parse_docstring(
     text: str,
-    names: Collection[str],
+    names: Mapping[str, object],
     *,
     tool_names: Collection[str] = (),
     omit: frozenset[str] = frozenset(),
     entry_roles: Collection[str] = (ARGS,),
 ) -> Docstring:
-    """Read the docstring of something whose parameters or attributes are `names`. `omit` holds normal titles."""
+    """Read the docstring of something whose parameters or attributes are `names`, with their annotations.
+
+    `omit` holds normal titles.
+    """
     lines = clean_lines(text)
     fenced = fenced_lines(lines)
     sections = split_sections(lines, fenced, names, omit)

@@ -23,7 +23,9 @@ _REQUEST = re.compile(
     re.MULTILINE,
 )
 _COUNTER_EXAMPLE = re.compile(
-    r"❌|✗|\b(?:wrong|bad|incorrect|invalid|don't|do not|avoid)\b(?: \w+)?\W*\Z", re.IGNORECASE
+    r"❌|✗|\b(?:wrong|bad|incorrect|invalid|don't|do not|avoid)\b(?: \w+)?\W*\Z"
+    r"|(?:^|\n)[ #*-]*(?:wrong|incorrect|never|don't|do not)\b[^\n(]*[\s>`]*\Z",
+    re.IGNORECASE,
 )
 _OUTPUT_LABEL = re.compile(
     rf"(?:\b(?:outputs?|returns?|results?|responses?)\b[^\n:]{{0,30}}:|返回.?[:：]|{_ARROW})(?:\s|\*|```\w*)*\Z",

@@ -61,9 +61,11 @@ def _guiding_sentences(
     lines: Sequence[str], sections: Sequence[Section], hidden: Collection[int], own: OwnNames, roles: list[str]
 ) -> Iterator[tuple[int, str]]:
     for section in sections:
-        if section.role in (EXAMPLES, REFERENCE) or (section.role == ARGS and section.markup == "field"):
-            continue
         first = section.start if section.role in (None, REMARK, SUMMARY) or section.inline else section.body
+        if section.role in (EXAMPLES, REFERENCE):
+            first = _closing_prose(lines, section)
+        elif section.role == ARGS and section.markup == "field":
+            continue
         shown = ["" if index in hidden else lines[index] for index in range(first, section.end)]
         for offset, sentence, rest in _sentences("\n".join(shown)):
             for role in roles:
@@ -71,6 +73,12 @@ def _guiding_sentences(
                     role == DO_NOT_USE and _redirects(sentence, own)
                 ):
                     yield first + offset, role
+
+
+def _closing_prose(lines: Sequence[str], section: Section) -> int:
+    """Where paragraphs of their own begin in a section that only another heading could end."""
+    later = range(section.body + 2, section.end) if section.markup in ("markdown", "underline") else ()
+    return next((index for index in later if not lines[index - 1] and lines[index][:1].isupper()), section.end)
 
 
 def _sentences(text: str) -> Iterator[tuple[int, str, str]]:

@@ -117,7 +117,7 @@ class _Source:
             insertions = list(_into_literal(literal, value, added, indent, newline))
             fixed = _with_insertions(literal[0], [(offset - start, text) for offset, text in insertions])
             text = string_statement(parse_module(fixed).body[0]) or ""
-            return insertions if reads_as_meant(tool.spec, text, need.parts, need.parameters) else None
+            return insertions if reads_as_meant(tool.spec, value, text, need.parts, need.parameters) else None
 
         lines = [line for _, block in added for line in block]
         docstring = f'"""{_joined(lines, indent, newline).removeprefix(newline + indent)}{newline}{indent}"""'

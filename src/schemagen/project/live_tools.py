@@ -51,6 +51,17 @@ def origin_in_source(registration: Registration) -> Origin:
     return registration.scope.module.path, first_line(registration.node)
 
 
+def is_never_defined(registration: Registration, module: ModuleType) -> bool:
+    """Whether the module took another branch, in which the function's name went to another or to none."""
+    if not registration.is_conditional:
+        return False
+    function = vars(module).get(registration.node.name)
+    if function is None:
+        return True
+    file, line = _real_origin(function)
+    return file == registration.scope.module.path and line != first_line(registration.node)
+
+
 def tools_in_modules(modules: Iterable[tuple[Path, ModuleType]]) -> list[LiveTool]:
     """The members of module-level toolsets, and the marked functions that are in none."""
     members: dict[Any, LiveTool] = {}

@@ -32,7 +32,7 @@ def additions(
     end = _last_text_before(lines, len(lines))
     markup = _markup_of(docstring)
     later = [item.start for item in docstring.sections if item.role in (ARGS, EXAMPLES, REFERENCE)]
-    above = _last_text_before(lines, _at_top_level(lines, min([*later, *(dropped or ())], default=len(lines))))
+    above = _last_text_before(lines, _at_top_level(docstring, min([*later, *(dropped or ())], default=len(lines))))
 
     if SUMMARY in parts:
         yield START, [f"{_TODO}: say what the tool does."]
@@ -54,10 +54,12 @@ def additions(
         yield end, _section(EXAMPLES, markup, step)
 
 
-def reads_as_meant(tool: ToolSpec, text: str, parts: Collection[str], parameters: Collection[str]) -> bool:
+def reads_as_meant(
+    tool: ToolSpec, before: str, after: str, parts: Collection[str], parameters: Collection[str]
+) -> bool:
     """Whether a fixed docstring has a place for each of these, and still says all that it said."""
-    old = tool.docstring
-    new = parse_docstring(text, [*parameters, *(entry.name for entry in old.entries)], tool_names=[tool.name])
+    names = dict.fromkeys([*parameters, *(entry.name for entry in tool.docstring.entries)])
+    old, new = (parse_docstring(item, names, tool_names=[tool.name]) for item in (before, after))
     said = {(entry.name, entry.text) for entry in new.entries}
     return (
         old.parts.keys() <= new.parts.keys()
@@ -75,13 +77,14 @@ def _last_text_before(lines: Sequence[str], index: int) -> int:
     return next((earlier for earlier in reversed(range(index)) if lines[earlier]), START)
 
 
-def _at_top_level(lines: Sequence[str], index: int) -> int:
+def _at_top_level(docstring: Docstring, index: int) -> int:
     """The line near `index` before which a section can stand without taking in an indented block."""
-    unindented = [number for number, line in enumerate(lines) if line[:1].strip()]
-    if index == len(lines) or index in unindented:
+    lines = docstring.lines
+    if index == len(lines) or lines[index][:1].strip():
         return index
-    earlier = [number for number in unindented[1:] if number < index]
-    return earlier[-1] if earlier else next((number for number in unindented if number > index), len(lines))
+    starts = [section.start for section in docstring.sections[1:] if lines[section.start][:1].strip()]
+    earlier = [start for start in starts if start < index]
+    return earlier[-1] if earlier else min(starts, default=len(lines))
 
 
 def _markup_of(docstring: Docstring) -> str:

@@ -17,6 +17,7 @@ from schemagen.project.importing import import_file
 from schemagen.project.live_tools import (
     LiveTool,
     Origin,
+    is_never_defined,
     origin_in_source,
     read_imported,
     tools_in_modules,
@@ -168,6 +169,7 @@ class _Surveyor:
         wanted = [
             item for item in wanted if all(file in self._modules for file in (item.scope.module.path, *item.sites))
         ]
+        wanted = [item for item in wanted if not is_never_defined(item, self._modules[item.scope.module.path])]
         live = tools_in_modules(item for item in self._modules.items() if self._selection.takes_whole(item[0]))
         by_origin = {origin_in_source(item): item for item in wanted}
         for file, names in self._selection.attributes.items():

@@ -26,7 +26,9 @@ class ProjectTool:
 
     @property
     def home(self) -> object:
-        """The class of a method, else the file."""
+        """What it shares with the tools that are surely defined beside it: its class, else its file."""
+        if self.registration and self.registration.is_conditional:
+            return self.registration.node
         return self.registration.scope.node if self.registration and self.registration.scope.is_class else self.file
 
     @property

@@ -59,10 +59,14 @@ class DescriptionBuilder:
 
         parts: list[str | Example] = []
         position = counted = 0
-        for written in find_examples(text, self._names, self._schema["properties"], in_section=in_section):
+        keys = self._schema["properties"].keys()
+        is_titled = not (in_section and only_names_a_section(section.title))
+        for written in find_examples(text, self._names, keys, in_section=in_section):
             line += text.count("\n", counted, written.call_start)
             counted = written.call_start
-            if example := self._example(written, text, line):
+            # Under a title of its own, an object without any of the parameters shows something else.
+            is_aside = is_titled and isinstance(written.value, dict) and keys.isdisjoint(written.value)
+            if not is_aside and (example := self._example(written, text, line)):
                 parts += [text[position : written.start], example]
                 position = written.end
         parts = [part for part in (*parts, text[position:]) if part]
@@ -70,7 +74,6 @@ class DescriptionBuilder:
         # Taking a call out from between sentences, or out of a fence that stays, would leave them dangling.
         prose = "".join(part for part in parts if isinstance(part, str))
         all_bare = all(part.bare for part in parts if isinstance(part, Example))
-        is_titled = not (in_section and only_names_a_section(section.title))
         if is_titled or says_something(prose) or (prose.strip() and not all_bare):
             parts = [part._replace(bare=False) if isinstance(part, Example) else part for part in parts]
         return Passage(section.role, heading, tuple(parts))

@@ -40,6 +40,7 @@ class Framework:
     name_keywords: tuple[str, ...] = ("name",)
     description_keywords: tuple[str, ...] = ("description",)
     injected_names: tuple[str, ...] = ()
+    injected_if_untyped: tuple[str, ...] = ()
     delivery: Delivery | None = None
     """None when the whole docstring is sent."""
     delivery_switch: tuple[str, bool] | None = None
@@ -73,6 +74,7 @@ FRAMEWORKS = (
         functions=("tool", "Tool.from_function", "StructuredTool.from_function", "Tool", "StructuredTool"),
         listers=("create_agent", "create_react_agent", "ToolNode"),
         name_keywords=("name", "name_or_callable"),
+        injected_names=("callbacks", "run_manager"),
         delivery=Delivery(r"Args:|Returns:|Example:"),
         delivery_switch=("parse_docstring", False),
     ),
@@ -82,6 +84,7 @@ FRAMEWORKS = (
         functions=("Tool",),
         methods=("tool", "tool_plain", "add_function"),
         listers=("Agent", "FunctionToolset"),
+        injected_if_untyped=("ctx", "context"),
         delivery=Delivery(rf"(?i:examples){_BLOCK}|Examples{_UNDERLINE}|{_SPHINX}", r"(?![-\s])(?:#|\*\*|.*:$)"),
     ),
     Framework(
@@ -97,6 +100,7 @@ FRAMEWORKS = (
         ("strands",),
         functions=("tool",),
         injected_names=("agent",),
+        injected_if_untyped=("tool_context",),
         delivery=Delivery(
             r"(?i) *(?:args|arguments|parameters|params?):",
             r"(?i) *(?:returns?|yields?|raises?|except|exceptions|examples?|notes?|see ?also|references|ref):",

@@ -1,5 +1,6 @@
 """A declaration to a `ToolSpec`. Both readers end here, which is why they give one answer."""
 
+import contextlib
 import typing
 from collections.abc import Callable, Iterator, Sequence
 from inspect import Parameter as Kind
@@ -14,7 +15,7 @@ from schemagen.model import Entry, Gap, Output, Parameter, Schema, ToolSpec, par
 from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy
 from schemagen.readers.description import DescriptionBuilder
 from schemagen.readers.examples import ExampleReader
-from schemagen.schema.annotations import Normaliser, UnsupportedTypeError
+from schemagen.schema.annotations import Normaliser, UnsupportedTypeError, resolve_text
 from schemagen.schema.build import Arguments, arguments_schema, result_schema
 from schemagen.schema.class_docs import read_class_docs
 from schemagen.schema.fields import Slot, read_slot
@@ -34,7 +35,7 @@ def build_spec(declaration: Declaration, policy: Policy) -> ToolSpec:
     owners = {key: slot.name for slot, _, _ in read for key in slot.keys}
     owners |= {slot.name: slot.name for slot, _, _ in read}
     # Entries for what the model never supplies are known too, and go nowhere.
-    known = dict.fromkeys([*owners, *[item.name for item in declaration.parameters], "self", "cls"])
+    known = dict.fromkeys([*owners, "self", "cls"]) | {item.name: item.annotation for item in declaration.parameters}
     texts = [text for text in (options.description, declaration.docstring) if text is not None] or [""]
     refusal = declaration.text_refusal
     if max(map(len, texts)) > MAX_DOCSTRING_CHARACTERS:
@@ -49,7 +50,7 @@ def build_spec(declaration: Declaration, policy: Policy) -> ToolSpec:
         [(slot, _real_texts(texts)) for (slot, _, _), texts in zip(read, written, strict=True)]
     )
     parameters = [_parameter(*item, any(texts), arguments) for item, texts in zip(read, written, strict=True)]
-    variadics = tuple(_variadics(declaration.parameters))
+    variadics = tuple(_variadics(declaration))
     builder = DescriptionBuilder(
         tool_names, arguments.schema, ExampleReader(declaration.parameters, parameters, arguments.classes)
     )
@@ -99,7 +100,11 @@ def _read_parameters(declaration: Declaration) -> Iterator[tuple[Slot, DeclaredP
     normaliser = Normaliser()
     taken: set[str] = set()
     for declared in declaration.parameters:
-        if declared.injected or declared.bound or (declared.kind in _VARIADIC_PREFIXES and not _unpacked(declared)):
+        if (
+            declared.injected
+            or declared.bound
+            or (declared.kind in _VARIADIC_PREFIXES and not _unpacked(declared, declaration.namespace))
+        ):
             continue
         normaliser.unknown.clear()
         problem = declared.error
@@ -116,7 +121,7 @@ def _read_parameters(declaration: Declaration) -> Iterator[tuple[Slot, DeclaredP
 
 
 def _slots(declared: DeclaredParameter, normaliser: Normaliser, namespace: Namespace) -> list[Slot]:
-    if options := _unpacked(declared):
+    if options := _unpacked(declared, namespace):
         slots = normaliser.slots_of(options, namespace)
         docs = read_class_docs(get_origin(options) or options, [slot.name for slot in slots]).attributes
         return [slot._replace(descriptions=(*slot.descriptions, docs.get(slot.name, ""))) for slot in slots]
@@ -124,17 +129,19 @@ def _slots(declared: DeclaredParameter, normaliser: Normaliser, namespace: Names
     return [normaliser.slot(declared.name, annotation, declared.default, namespace)]
 
 
-def _unpacked(declared: DeclaredParameter) -> Any:
+def _unpacked(declared: DeclaredParameter, namespace: Namespace) -> Any:
     """The TypedDict of `**options: Unpack[Options]`."""
     if declared.kind is not Kind.VAR_KEYWORD or get_origin(declared.annotation) not in (Unpack, typing.Unpack):
         return None
     (options,) = get_args(declared.annotation)
+    with contextlib.suppress(UnsupportedTypeError):
+        options = resolve_text(options, namespace)
     return options if is_typeddict(get_origin(options) or options) else None
 
 
-def _variadics(parameters: Sequence[DeclaredParameter]) -> Iterator[str]:
-    for parameter in parameters:
-        if parameter.kind in _VARIADIC_PREFIXES and not _unpacked(parameter):
+def _variadics(declaration: Declaration) -> Iterator[str]:
+    for parameter in declaration.parameters:
+        if parameter.kind in _VARIADIC_PREFIXES and not _unpacked(parameter, declaration.namespace):
             yield _VARIADIC_PREFIXES[parameter.kind] + parameter.name
 
 

@@ -9,10 +9,14 @@ from schemagen.rules.lexicon import CHANGING_VERBS, is_verb
 from schemagen.schema.walk import alternatives
 from schemagen.text import name_words
 
-_STEMS = "|".join(sorted(verb.removesuffix("e").removesuffix("y") for verb in CHANGING_VERBS))
+_OTHER_CHANGES = (
+    "add change set replace start stop attach link unlink submit deliver register void refund generate make query "
+    "discard import evaluate launch trigger notify"
+).split()
+_STEMS = "|".join(sorted(re.sub("[ey]$", "", verb) for verb in (*CHANGING_VERBS, *_OTHER_CHANGES) if verb != "pay"))
 _SAYS_WHAT_CHANGES = re.compile(
-    rf"\b(?:{_STEMS}|add|chang|set\b|sets\b|sent|stor|replac|start|stop|attach|link|submit|deliver|permanent|irrevers"
-    r"|undo|side.effect|read.only|written|quer(?:y|ies))",
+    rf"\b(?:(?:{_STEMS})(?:e|es|y|ies|ied|s|[a-z]?(?:ed|ing)|ion|al)?|pays?|paid|sent|written|stor(?:es|ed|ing)|emails)\b"
+    r"|^(?:store|email)\b|permanent|irrevers|undo|cannot be|for good|side.effect|read.only",
     re.IGNORECASE,
 )
 

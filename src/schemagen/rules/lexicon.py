@@ -18,6 +18,8 @@ SYNONYMS = {
             "run execute exec",
             "write save store",
             "info information details detail data",
+            "doc docs document documents",
+            "id identifier",
         ),
     )
     for word in group
@@ -31,6 +33,8 @@ CHINESE_SYNONYMS = {
     "移除": "删除",
     "新建": "创建",
     "修改": "更新",
+    "搜索": "查询",
+    "资料": "信息",
 }
 
 CHANGING_VERBS = frozenset(
@@ -41,7 +45,7 @@ CHANGING_VERBS = frozenset(
 VERBS = frozenset(
     [
         *CHANGING_VERBS,
-        *SYNONYMS.keys() - {"info", "information", "details", "detail", "data", "new"},
+        *(word for word, meaning in SYNONYMS.items() if meaning not in ("info", "doc", "id") and word != "new"),
         *(
             "abort accept acknowledge activate add adjust advance align allow alter amend animate announce answer "
             "appeal approve archive arrange ask assemble assert assess assign assume attach attempt audit authorise "
@@ -79,15 +83,14 @@ VERBS = frozenset(
     ]
 )
 EMPTY_VERBS = frozenset(["do", "handle", "manage", "process", "perform"])
-EMPTY_NOUNS = frozenset(
-    "action func function helper it misc op operations ops something stuff thing things tool util utils".split()
-)
+EMPTY_NOUNS = frozenset("data helper it misc op ops something stuff thing things util utils".split())
 CONTRASTS = frozenset(
     "left right first last next previous all one single multiple oldest newest minimum maximum before after start "
     "end public private local remote sorted unsorted not no without".split()
 )
 GRAMMAR = frozenset(
-    "a an the this that these of for to from by in on with and or is are be it its given specified provided".split()
+    "a an the this that these of for to from by in on with and or is are be it its given specified provided s "
+    "的 了 在 和 与 或 并 及 该".split()
 )
 FILLER = GRAMMAR | {"tool", "function", "parameter", "param", "argument", "value", "string"}
 
@@ -108,4 +111,5 @@ def stem(word: str) -> str:
 
 
 def content_words(text: str, skipped: frozenset[str] = FILLER) -> set[str]:
-    return {stem(word) for word in words(text) if word not in skipped}
+    """One word for each meaning."""
+    return {SYNONYMS.get(stem(word), stem(word)) for word in words(text) if word not in skipped}

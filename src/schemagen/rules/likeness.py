@@ -3,17 +3,15 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Set
 
 from schemagen.model import ToolSpec
 from schemagen.rules.base import Problem, Scope, warning
-from schemagen.rules.lexicon import CHINESE_SYNONYMS, CONTRASTS, GRAMMAR, SYNONYMS, content_words, stem
-from schemagen.text import CJK, name_words
+from schemagen.rules.lexicon import CHINESE_SYNONYMS, CONTRASTS, GRAMMAR, SYNONYMS, content_words
+from schemagen.text import name_words
 
 # Each tool is compared with a bounded number of others, however many read alike.
 _MOST_CANDIDATES = 20
-_CJK_RUN = re.compile(f"[{CJK}]+")
 _MID_SENTENCE_CAPITAL = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 _HINT = 'Merge them, or say in each one\'s "Do not use:" when to use the other.'
 
@@ -53,7 +51,7 @@ def similar_names(scope: Scope) -> Iterator[Problem]:
     '''
     by_meaning: dict[tuple[str, ...], list[ToolSpec]] = {}
     for tool in scope.tools:
-        alike = by_meaning.setdefault(tuple(SYNONYMS.get(word, word) for word in name_words(tool.name)), [])
+        alike = by_meaning.setdefault(_meaning_of(tool.name), [])
         if other := next(
             (other for other in alike[:_MOST_CANDIDATES] if not _are_told_apart(scope, other, tool)), None
         ):
@@ -62,11 +60,19 @@ def similar_names(scope: Scope) -> Iterator[Problem]:
         alike.append(tool)
 
 
+def _meaning_of(name: str) -> tuple[str, ...]:
+    """Order matters only where it gives a direction, as in `json_to_csv`."""
+    meanings = [SYNONYMS.get(word, word) for word in name_words(name)]
+    if len(meanings) > 2 and meanings[-1] == "info":
+        del meanings[-1]
+    return tuple(sorted(meanings) if len(meanings) == 2 else meanings)
+
+
 @warning
 def similar_descriptions(scope: Scope) -> Iterator[Problem]:
     '''Two summaries say nearly the same, and neither tool says when to use the other.
 
-    Summaries are compared by their words, and Chinese by pairs of characters. `similarity` is the share that they
+    Summaries are compared by their words, and Chinese by its characters. `similarity` is the share that they
     must have in common. Summaries that differ in the word that matters ("of a user", "of a role") are not reported.
 
     Bad:
@@ -101,7 +107,7 @@ def similar_descriptions(scope: Scope) -> Iterator[Problem]:
             is_alike = 2 * len(own & theirs) >= scope.thresholds.similarity * (len(own) + len(theirs))
             if (
                 is_alike
-                and not _differ_to_the_point(tool, other, own ^ theirs)
+                and not _differ_to_the_point(tool, other, own - theirs, theirs - own)
                 and not _are_told_apart(scope, other, tool)
             ):
                 message = f'is described like "{other.name}", and neither says when to use the other'
@@ -115,14 +121,13 @@ def similar_descriptions(scope: Scope) -> Iterator[Problem]:
 def _features(text: str) -> frozenset[str]:
     for word, meaning in CHINESE_SYNONYMS.items() if not text.isascii() else ():
         text = text.replace(word, meaning)
-    pairs = ("".join(pair) for run in _CJK_RUN.findall(text.replace("的", "")) for pair in pairwise(run))
-    return frozenset([*(SYNONYMS.get(word, word) for word in content_words(_CJK_RUN.sub(" ", text), GRAMMAR)), *pairs])
+    return frozenset(content_words(text, GRAMMAR))
 
 
-def _differ_to_the_point(first: ToolSpec, second: ToolSpec, difference: frozenset[str]) -> bool:
+def _differ_to_the_point(first: ToolSpec, second: ToolSpec, only_first: Set[str], only_second: Set[str]) -> bool:
     """Whether a word that only one summary has is what sets the tools apart: a contrast, a product or their names."""
-    ours, theirs = (
-        {SYNONYMS.get(stem(word), stem(word)) for word in name_words(tool.name)} for tool in (first, second)
-    )
+    ours, theirs = (content_words(" ".join(name_words(tool.name)), GRAMMAR) for tool in (first, second))
+    if only_first and only_second and ours & theirs and ours - theirs and theirs - ours:
+        return True  # The summaries swap a word just as the names do, in whatever language.
     proper_nouns = content_words(" ".join(_MID_SENTENCE_CAPITAL.findall(f"{first.summary()}.{second.summary()}")))
-    return not difference.isdisjoint({*(ours ^ theirs), *proper_nouns, *CONTRASTS})
+    return not (only_first | only_second).isdisjoint({*(ours ^ theirs), *proper_nouns, *CONTRASTS})

@@ -11,9 +11,10 @@ from schemagen.schema.walk import nodes
 from schemagen.text import did_you_mean, name_words, words
 
 _REFERENCE = re.compile(
-    r"(?:\b(?i:use|call|try|prefer|see|dùng|використовуй) +(?:the +)?|(?:使用|调用|改用|用) *)"
-    r"(?P<quote>[`'\"]*)(?P<name>[A-Za-z][A-Za-z0-9_-]*)"
-    r"(?P<after>(?:\(\))?[`'\"]*(?: tool\b| instead\b|[.=:/]\S| param| arg)?)"
+    r"(?P<lead>\b(?i:use|using|call|try|prefer|see|dùng|використовуй)\s+(?:the\s+)?"
+    r"|(?:使用|调用|改用|用) *|(?<!\S)(?=`))"
+    r"(?P<quote>[`'\"*]*)(?P<name>[A-Za-z][A-Za-z0-9_-]*)"
+    r"(?P<after>(?:\(\))?[`'\"*]*(?:\s+(?:tool|instead)\b|[.=:/]\S|\s+(?:param|arg|mode|field|flag|option))?)"
 )
 _ANSWERING_CALL = re.compile(r'["”] *(?:->|→) *(?:await )?([a-z][\w-]*)\(')
 _MOST_SUGGESTED_FROM = 500
@@ -28,8 +29,9 @@ def _vagueness(tool: ToolSpec, name: str, usual_case: str) -> str | None:
     parts, case = name_words(name), _case_of(name)
     if " and " in case:
         return f"mixes {case}"
-    has_empty_verb = not EMPTY_VERBS.isdisjoint(parts[:1]) and (len(parts) <= 2 or not any(map(is_verb, parts)))
-    if has_empty_verb or (not EMPTY_NOUNS.isdisjoint(parts[-1:]) and not any(map(is_verb, parts[:-2]))):
+    real_verbs = [part for part in parts if is_verb(part) and part not in EMPTY_VERBS]
+    has_empty_verb = not EMPTY_VERBS.isdisjoint(parts[:1]) and not real_verbs
+    if has_empty_verb or (len(parts) <= 2 and not EMPTY_NOUNS.isdisjoint(parts[-1:])):
         return "has a name that does not say what it does"
     if len(name_words(tool.name)) == 1:
         return "is one word, not a verb and a noun"
@@ -103,17 +105,20 @@ def _mentioned_tools(tool: ToolSpec) -> Iterator[str]:
         prose = "".join(part for part in passage.parts if isinstance(part, str))
         yield from (name for name in _ANSWERING_CALL.findall(prose) if name != tool.function_name)
         for match in _REFERENCE.finditer(passage.text) if passage.role != EXAMPLES else ():
-            name, after, parts = match["name"], match["after"], name_words(match["name"])
-            is_name = "_" in name or ("`" in match["quote"] and not name.isupper())
-            if not is_name or re.search(r"[.=:/]\S$| param| arg", after):
-                continue
-            is_action = len(parts) > 1 and any(map(is_verb, parts[:2])) and name.islower()
-            if (
-                after.endswith(" tool")
-                or (is_action and parts[-1] != "id")
-                or (passage.role == DO_NOT_USE and "_" in name)
-            ):
-                yield name
+            if _names_a_tool(match, is_boundary=passage.role == DO_NOT_USE):
+                yield match["name"]
+
+
+def _names_a_tool(match: re.Match[str], *, is_boundary: bool) -> bool:
+    name, parts, is_code = match["name"], name_words(match["name"]), "`" in match["quote"]
+    following = match["after"].lstrip("()`'\"*").strip()
+    if following not in ("", "tool", "instead") or not name[0].islower() or not (is_code or "_" in name):
+        return False
+    is_action = len(parts) > 1 and any(map(is_verb, parts[:2])) and parts[-1] not in ("id", "date", "time")
+    if not match["lead"]:
+        return is_boundary and is_action and is_verb(parts[0])
+    ends_clause = bool(following) or match.string[match.end() : match.end() + 1] in ("", ".", "。", "\n")
+    return following == "tool" or is_action or (is_boundary and ends_clause and ("_" in name or is_verb(name)))
 
 
 def _is_in_schema(name: str, tool: ToolSpec) -> bool:

@@ -14,21 +14,25 @@ _QUOTED = r"""["'`][\w .+-]{1,30}["'`](?: \([^()]{1,60}\))?"""
 _BARE = r"""["'`]?[\w.+-]{1,30}["'`]?(?: \([^()]{1,60}\))?"""
 _CLOSED_LIST = re.compile(
     rf"(?:one of|options?(?: are)?|choices|(?:valid|allowed|possible|supported) (?:values|options)(?: are)?"
-    r"|可选值?|取值)"
-    rf"\s*[:：]?\s*[\[({{]?{_BARE}(?:(?:\s*[,|/、，]\s*(?:or |and )?| or ){_BARE})+\s*(?:[\])}}.。;\n]|$)"
+    r"|allowed(?=:)|可选值?[为有是]?|取值[为有是]?|只能是)"
+    rf"\s*[:：]?\s*[\[({{]?{_BARE}(?:(?:\s*[,|/、，]\s*(?:or |and )?| or | ?或 ?){_BARE})+"
+    r"\s*(?:[\])}.。;\n]|, default|$)"
+    r"|(?:either|must be|can be|:) [\w-]+(?:, [\w-]+)*,? or [\w-]+(?:\.|$)"
+    r"|(?:^| )[\w-]+(?:\|[\w-]+){2,}(?:\.|$)"
+    r"|(?:one of|options|values)[^\n]{0,20}:(?:\n *[-*] .+){2}"
     rf"|(?:^|[:(,-] ?|either |must be |can be |[.] ){_QUOTED}(?:, {_QUOTED})*,? or {_QUOTED}\s*(?:[).;\n]|$)"
-    rf"|[:(] ?{_QUOTED}(?:(?:, | ?\| ?){_QUOTED}){{2,}}\s*(?:[).;\n]|$)",
+    rf"|(?:[:(]|can be) ?{_QUOTED}(?:(?:, | ?\| ?){_QUOTED}){{2,}}\s*(?:[).;\n]|$)",
     re.IGNORECASE,
 )
 _OPEN_LIST = re.compile(
     r"\bcommon\b|e\.g\b|\bfor example|\bexamples?\b|such as"
-    r"|\blike\b|\betc\b|\.\.\.|separated|\bor (?:an?|any)\b|例如|等",
+    r"|\blike\b|\betc\b|\.\.\.|separated|\bor (?:an?|any)\b|例如|等(?![待级于])",
     re.IGNORECASE,
 )
 _CLOSED_NAMES = frozenset(
     {"priority", "severity", "sort_order", "sort_direction", "order_direction", "log_level", "http_method"}
 )
-_AUTHENTICATION = re.compile(r"auth|\bapi\b|bearer|access|secret|credential", re.IGNORECASE)
+_AUTHENTICATION = re.compile(r"auth|\b(?:api|your|personal)\b|bearer|access|secret|credential", re.IGNORECASE)
 
 
 def _readable(scope: Scope) -> Iterator[tuple[ToolSpec, Parameter, Schema, list[Schema]]]:

@@ -10,7 +10,7 @@ from schemagen.docstrings import parse_docstring, remaining_text
 from schemagen.docstrings.vocabulary import ATTRIBUTES, is_placeholder
 from schemagen.limits import MAX_DOCSTRING_CHARACTERS
 from schemagen.model import ARGS
-from schemagen.syntax import attribute_docstrings, first_line, parsed_file
+from schemagen.syntax import attribute_docstrings, dotted_name, first_line, parsed_file
 from schemagen.text import merge_texts
 
 SOURCE_ATTRIBUTE = "__schemagen_source__"
@@ -36,7 +36,9 @@ def read_class_docs(cls: type, names: Collection[str]) -> ClassDocs:
         text = (ast.get_docstring(node, clean=False) if node else _runtime_docstring(owner)) or ""
         if len(text) > MAX_DOCSTRING_CHARACTERS:
             raise ValueError(f"the docstring of {owner.__name__} passes {MAX_DOCSTRING_CHARACTERS:,} characters")
-        docstring = parse_docstring(text, names, entry_roles=(ARGS, ATTRIBUTES))
+        docstring = parse_docstring(
+            text, dict.fromkeys(names) | _written_types(node if text else None, names), entry_roles=(ARGS, ATTRIBUTES)
+        )
         entries = [entry for entry in docstring.entries if entry.name in names]
         own = attribute_docstrings(node) if node else {}
         for entry in entries:
@@ -46,6 +48,11 @@ def read_class_docs(cls: type, names: Collection[str]) -> ClassDocs:
         # A base's description is inherited only by a generic model given its arguments, which has none of its own.
         description = "\n\n".join(pieces) or (description if "[" in owner.__name__ else "")
     return ClassDocs(description, attributes)
+
+
+def _written_types(node: ast.ClassDef | None, names: Collection[str]) -> dict[str, str]:
+    fields = (item for item in getattr(node, "body", ()) if isinstance(item, ast.AnnAssign))
+    return {name: ast.unparse(item.annotation) for item in fields if (name := dotted_name(item.target)) in names}
 
 
 def _authored_bases(cls: type) -> list[type]:

@@ -28,7 +28,7 @@ _NUMBER_BOUNDS = {
 _SIZE_NOUNS = {"string": "Length", "array": "Items", "object": "Properties"}
 _MISPLACED = frozenset({*_NUMBER_BOUNDS, "min_length", "max_length"})
 _SECRET_NAME = re.compile(
-    r"(?:^|_)(?:password|passwd|passphrase|secret|credentials?|apikey|(?:api|secret|private|access)_key"
+    r"(?:^|_)(?:password|passwd|passphrase|authorization|secret|credentials?|apikey|(?:api|secret|private|access)_key"
     r"|(?:access|auth|api|bearer|refresh|session|bot|github|slack|oauth)_token)$|^token$"
 )
 

@@ -16,13 +16,14 @@ from pydantic import TypeAdapter
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from schemagen.model import Schema
-from schemagen.schema.branches import WRONG_TYPE, distance
-from schemagen.schema.walk import Definitions, alternatives, reference, types_of
+from schemagen.schema.branches import WRONG_TYPE, distance, tag_values
+from schemagen.schema.walk import Definitions, alternatives, is_untyped, reference, types_of
 from schemagen.schema.words import in_words
 from schemagen.text import clip, did_you_mean, to_json
 
 _MOST_MISFITS = 5
 _MOST_CHOICES = 12
+_NUMBER = re.compile(r"-?[\d.]+")
 _FORMATS: dict[str, tuple[type, str]] = {
     "date": (datetime.date, "2024-01-31"),
     "date-time": (datetime.datetime, "2024-01-31T09:30:00Z"),
@@ -76,7 +77,7 @@ def choices(values: Sequence[Any]) -> str:
 def _explain(error: ValidationError, definitions: Definitions) -> Misfit:
     path, value, keyword = tuple(error.absolute_path), error.instance, str(error.validator)
     node: Any = error.schema
-    if keyword in ("required", "additionalProperties", "uniqueItems"):
+    if keyword in ("required", "additionalProperties", "uniqueItems", "tag"):
         return Misfit(path, error.message)
     if keyword in ("type", "anyOf", "enum"):
         branches = alternatives(node, definitions)
@@ -99,6 +100,9 @@ def _expected(node: Schema) -> str:
 
 def _any_of(validator: Any, branches: list[Schema], value: Any, _node: Schema) -> Iterator[ValidationError]:
     """Report the errors of the branch that the value was meant for, without descending into hopeless ones."""
+    if wrong_tag := _wrong_tag(value, branches):
+        yield wrong_tag
+        return
     distances = [distance(value, branch, _definitions.get()) for branch in branches]
     nearest = min(distances, default=WRONG_TYPE)
     failures = []
@@ -111,6 +115,31 @@ def _any_of(validator: Any, branches: list[Schema], value: Any, _node: Schema) -
         yield ValidationError("no branch fits")
     else:
         yield from min(failures, key=len)
+
+
+def _wrong_tag(value: Any, branches: list[Schema]) -> ValidationError | None:
+    """The errors of any one class would name only that class's tag."""
+    definitions = _definitions.get()
+    classes = [
+        item
+        for item in alternatives({"anyOf": branches}, definitions)
+        if "object" in types_of(item) or is_untyped(item)
+    ]
+    for name in classes[0].get("required", ()) if isinstance(value, dict) and len(classes) > 1 else ():
+        tags = [
+            tag_values(item.get("properties", {}).get(name, {}), definitions)
+            if name in item.get("required", ())
+            else None
+            for item in classes
+        ]
+        allowed = [tag for own in tags for tag in own or ()]
+        if all(tags) and value.get(name, ...) not in allowed:
+            suggestion = did_you_mean(str(value.get(name, "")), map(str, allowed))
+            got = shown(value[name]) if name in value else "nothing"
+            return ValidationError(
+                f"expected {_expected({'enum': allowed})}, got {got}.{suggestion}", validator="tag", path=[name]
+            )
+    return None
 
 
 def _reference(validator: Any, _target: str, value: Any, node: Schema) -> Iterator[ValidationError]:
@@ -164,7 +193,12 @@ def _matcher(pattern: str) -> Callable[[str], Any]:
 
 
 def _format(_validator: Any, name: str, value: Any, _node: Schema) -> Iterator[ValidationError]:
-    if isinstance(value, str) and name in _FORMATS and not _format_checker(name)(value):
+    # pydantic would take digits for a timestamp.
+    if (
+        isinstance(value, str)
+        and name in _FORMATS
+        and (not _format_checker(name)(value) or (name != "uuid" and _NUMBER.fullmatch(value)))
+    ):
         yield ValidationError("wrong format")
 
 

@@ -150,13 +150,20 @@ class Stage:
                 return value
             label = self._labels_of(node).get(index)
             inner = value[label] if label and value.keys() == {label} else value
-            return self.decode(inner, node["anyOf"][index], path)
+            return self._still_of_branch(self.decode(inner, node["anyOf"][index], path), node["anyOf"], index)
         if self._form.applies(node):
             try:
                 value = self._form.decode(value, node, self)
             except UndecodableError as error:
                 raise UndecodableError(error.message, path) from None
         return _map_members(value, node, lambda member, child, step: self.decode(member, child, (*path, step)))
+
+    def _still_of_branch(self, value: Any, branches: list[Schema], index: int) -> Any:
+        """Without its nulls, an object may fit a second class too. Its own class's defaults keep it apart."""
+        if not isinstance(value, dict) or sum(distance(value, item, self.definitions) == 0 for item in branches) < 2:
+            return value
+        properties = resolve(branches[index], self.definitions).get("properties", {})
+        return {name: child["default"] for name, child in properties.items() if "default" in child} | value
 
 
 def closed_object(properties: dict[str, Schema], required: Sequence[str] | None = None) -> Schema:

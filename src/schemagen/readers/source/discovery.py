@@ -22,13 +22,13 @@ from schemagen.readers.source.scopes import (
     Module,
     Scope,
 )
-from schemagen.readers.source.servers import Mount, Server, framework_of, server_of
+from schemagen.readers.source.servers import Mount, Server, framework_of, parameter_behind, server_of, servers_passed
 from schemagen.syntax import FunctionNode, dotted_name
 
 _METHODS = frozenset(method for framework in FRAMEWORKS for method in framework.methods)
 _MOUNTS = ("mount", "import_server")
 _FUNCTION_KEYWORDS = ("fn", "func", "function", "coroutine", "tool", "name_or_fn", "name_or_callable")
-_ALIAS = re.compile(r"tool\w* +as +(\w+)|\b(\w+) *= *[\w.(]*tool\b")
+_ALIAS = re.compile(r"tool\w* +as +(\w+)|\b(\w+) *= *[\w.(]*(?:tool\b|mcp\w*\()")
 _STANDARD_MODULES = re.compile("functools|itertools|setuptools")
 _SERVER_NAME = re.compile(r"mcp|server|agent|\bapp\b", re.IGNORECASE)
 _MOST_STEPS = 10
@@ -41,6 +41,7 @@ class _Registrar(NamedTuple):
     server: Server | None
     calls: tuple[Written, ...] = ()
     is_certain: bool = True
+    server_parameter: ast.arg | None = None
 
 
 class Discovery:
@@ -50,9 +51,10 @@ class Discovery:
         self.unfollowed: list[Unfollowed] = []
         self._resolver = resolver
         self._custom = {name.rpartition(".")[2] for name in decorators}
-        self._words = ("tool", "add_function", *(f".{name}" for name in _MOUNTS), *map(str.lower, self._custom))
+        self._words = ("tool", "mcp", "add_function", *(f".{name}" for name in _MOUNTS), *map(str.lower, self._custom))
         self._found: list[tuple[ast.AST, Registration]] = []
         self._servers_of_calls: dict[ast.AST, Server] = {}
+        self._passed: dict[ast.arg | None, dict[Server, None]] = {}
         self._collected: list[tuple[object, dict[str, Written], frozenset[str]]] = []
 
     def may_register(self, text: str) -> bool:
@@ -64,7 +66,9 @@ class Discovery:
             return
         # Walking every expression would cost several times the parse, so calls are sought only on promising lines.
         numbered = list(enumerate(_searched_form(module.text).split("\n"), 1))
-        aliases = ("".join(names) for _, line in numbered if "tool" in line for names in _ALIAS.findall(line))
+        aliases = (
+            "".join(names) for _, line in numbered if "tool" in line or "mcp" in line for names in _ALIAS.findall(line)
+        )
         promising = re.compile("|".join(map(re.escape, (*self._words, *sorted(set(aliases))))))
         lines = [number for number, line in numbered if promising.search(line)]
         scope = self._resolver.scope_of(module)
@@ -85,7 +89,11 @@ class Discovery:
                 self._record(node, scope, replace(target, holders=frozenset({name}), is_listing=True))
 
     def registrations(self) -> list[Registration]:
-        found = [replace(item, server=item.server or self._servers_of_calls.get(site)) for site, item in self._found]
+        found = [
+            replace(item, server=server)
+            for site, item in self._found
+            for server in self._passed.get(item.server_parameter) or [item.server or self._servers_of_calls.get(site)]
+        ]
         return combine(map(self._with_collection, found))
 
     def _number_found(self) -> int:
@@ -117,6 +125,9 @@ class Discovery:
                 self._read_registration(call, registrar, scope)
             elif isinstance(callee := self._resolver.follow(unsubscripted(call.func), scope), External):
                 self._read_listing(call, callee.dotted, scope, holders)
+            else:
+                for parameter, server in servers_passed(self._resolver, call, scope):
+                    self._passed.setdefault(parameter, {})[server] = None
 
     def _registrar(self, node: ast.expr, scope: Scope, steps: int = 0) -> _Registrar | None:
         if steps > _MOST_STEPS:
@@ -147,7 +158,9 @@ class Discovery:
         if node.attr not in (framework or UNKNOWN_SERVER).methods:
             return None
         is_certain = bool(framework or _SERVER_NAME.search(dotted_name(node.value)))
-        return _Registrar(framework or UNKNOWN_SERVER, server_of(self._resolver, node.value, scope), (), is_certain)
+        server = server_of(self._resolver, node.value, scope)
+        parameter = parameter_behind(self._resolver, node.value, scope)
+        return _Registrar(framework or UNKNOWN_SERVER, server, (), is_certain, parameter)
 
     def _read_registration(self, call: ast.Call, registrar: _Registrar, scope: Scope) -> None:
         by_keyword = [keyword.value for keyword in call.keywords if keyword.arg in _FUNCTION_KEYWORDS]
@@ -217,11 +230,12 @@ class Discovery:
             for keyword in call.keywords:
                 if keyword.arg not in _FUNCTION_KEYWORDS or self._is_text(keyword.value, scope):
                     options[ours.get(keyword.arg or "", keyword.arg or "**")] = Written(keyword.value, scope)
-        self._record(site, site_scope, replace(function, framework=framework, server=registrar.server, options=options))
+        function = replace(function, server=registrar.server, server_parameter=registrar.server_parameter)
+        self._record(site, site_scope, replace(function, framework=framework, options=options))
 
     def _record(self, site: ast.expr, scope: Scope, registration: Registration) -> None:
         if wrapped := self._wrapped_by(registration):
-            original = self._resolver.follow(wrapped, registration.scope)
+            original = self._resolver.follow_in_body(wrapped, registration.scope)
             if not (isinstance(original, Definition) and isinstance(original.node, FunctionNode)):
                 self._give_up(Written(wrapped, registration.scope), registration.framework)
                 return

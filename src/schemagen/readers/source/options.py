@@ -11,6 +11,7 @@ from schemagen.readers.frameworks import SCHEMAGEN, Delivery
 from schemagen.readers.source.evaluator import Evaluator
 from schemagen.readers.source.registrations import Registration, Written
 from schemagen.readers.source.scopes import Assignment, Known
+from schemagen.syntax import parameter_nodes
 from schemagen.text import name_words
 
 _TEXT_OPTIONS = ("name", "description", "title")
@@ -56,6 +57,8 @@ def read_settings(evaluator: Evaluator, registration: Registration, policy: Poli
     hints: dict[str, Any] = {name: values[name] for name in _HINTS if name in values}
     options = Options(require=required, **texts, **hints)
     hidden = frozenset([*values.get("exclude_args", ()), *framework.injected_names])
+    untyped = {parameter.arg for parameter in parameter_nodes(registration.node) if parameter.annotation is None}
+    hidden |= untyped.intersection(framework.injected_if_untyped)
     delivery = framework.delivery if values.get(switch, is_on) else None
     return Settings(options, policy, hidden, values.get("args_schema"), delivery, frozenset(unread), tuple(gaps))
 

@@ -139,11 +139,16 @@ def _signature_of(node: FunctionNode) -> Iterator[tuple[ast.arg, Any, ast.expr |
 
 def returned_kinds(registration: Registration) -> frozenset[str]:
     """Whether the function's literal `return` statements give "text", "structure" or both."""
-    kinds = set()
-    for statement in registration.scope.child(registration.node).statements:
-        match statement:
-            case ast.Return(value=ast.Constant(value=str()) | ast.JoinedStr()):
-                kinds.add("text")
-            case ast.Return(value=ast.Dict() | ast.List() | ast.DictComp() | ast.ListComp()):
-                kinds.add("structure")
-    return frozenset(kinds)
+    statements = registration.scope.child(registration.node).statements
+    return frozenset(kind for item in statements if isinstance(item, ast.Return) for kind in _kinds_of(item.value))
+
+
+def _kinds_of(node: ast.expr | None) -> list[str]:
+    match node:
+        case ast.Constant(value=str()) | ast.JoinedStr() | ast.BinOp(left=ast.Constant(value=str())):
+            return ["text"]
+        case ast.Dict() | ast.List() | ast.DictComp() | ast.ListComp() | ast.Call(func=ast.Name(id="dict" | "list")):
+            return ["structure"]
+        case ast.IfExp(body=body, orelse=orelse):
+            return _kinds_of(body) + _kinds_of(orelse)
+    return []

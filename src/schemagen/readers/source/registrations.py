@@ -28,6 +28,8 @@ class Registration:
     """The scope that the function is defined in."""
     framework: Framework
     server: Server | None = None
+    server_parameter: ast.arg | None = None
+    """Set in place of `server` until the calls that pass one are known."""
     options: Mapping[str, Written] = field(default_factory=dict)
     """By our own names for them. `**` holds keywords that are spread from a mapping."""
     bound_count: int = 0
@@ -43,6 +45,11 @@ class Registration:
     """Whether what is registered is another function that takes this one's definition."""
     is_listing: bool = False
     """Whether the function was only named in a list of tools."""
+
+    @property
+    def is_conditional(self) -> bool:
+        """Whether it is defined under a module's `if` or `try`, and so perhaps not at all."""
+        return self.scope.parent is None and self.node.col_offset > 0
 
 
 class Unfollowed(NamedTuple):

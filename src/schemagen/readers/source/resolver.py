@@ -66,6 +66,12 @@ class Resolver:
         finally:
             self._following.discard(node)
 
+    def follow_in_body(self, node: ast.expr, scope: Scope) -> Symbol:
+        """As `follow`, where a class's methods count too. In annotations they must not hide a type."""
+        if scope.is_class and (bindings := scope.bindings.get(dotted_name(node))):
+            return self._choose(dotted_name(node), bindings, scope, node.lineno)
+        return self.follow(node, scope)
+
     def member(self, owner: Symbol, name: str) -> Symbol:
         match owner:
             case External(dotted):

@@ -1,13 +1,23 @@
 """The objects that tools are registered on, and the frameworks that they belong to."""
 
 import ast
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from schemagen.readers.frameworks import FRAMEWORK_PACKAGES, Framework
 from schemagen.readers.source.resolver import Resolver, unsubscripted
-from schemagen.readers.source.scopes import Argument, Assignment, Definition, External, Instance, Scope, Symbol
-from schemagen.syntax import FunctionNode, parse_expression
+from schemagen.readers.source.scopes import (
+    Argument,
+    Assignment,
+    Definition,
+    External,
+    Instance,
+    Scope,
+    Symbol,
+    is_static,
+)
+from schemagen.syntax import FunctionNode, dotted_name, parameter_nodes, parse_expression
 
 _MOST_STEPS = 10
 
@@ -29,14 +39,39 @@ class Mount(NamedTuple):
 def server_of(resolver: Resolver, node: ast.expr, scope: Scope) -> Server | None:
     """None for an object that arrives as an argument, or from outside the project."""
     symbol = resolver.follow(node, scope)
-    if not isinstance(symbol, Assignment) or not isinstance(symbol.value, ast.Call):
+    call, outer = (symbol.value, symbol.scope) if isinstance(symbol, Assignment) else (node, scope)
+    if not isinstance(call, ast.Call):
         return None
-    if isinstance(factory := resolver.follow(symbol.value.func, symbol.scope), Definition):
-        # `app = create_server()` is the object that the function made.
+    if isinstance(factory := resolver.follow(call.func, outer), Definition):
+        # `create_server()` is the object that the function made.
         for value, inner in _returned_by(factory):
             if isinstance(made := resolver.follow(value, inner), Assignment):
                 symbol = made
-    return Server(symbol.scope.module.path, symbol.scope.names, symbol.name)
+    return Server(symbol.scope.module.path, symbol.scope.names, symbol.name) if isinstance(symbol, Assignment) else None
+
+
+def parameter_behind(resolver: Resolver, node: ast.expr, scope: Scope) -> ast.arg | None:
+    """The parameter through which an object arrives, also where it is kept as `self.server = server`."""
+    symbol = resolver.follow(node, scope)
+    if isinstance(symbol, Assignment):
+        symbol = resolver.follow(symbol.value, symbol.scope)
+    return symbol.node if isinstance(symbol, Argument) else None
+
+
+def servers_passed(resolver: Resolver, call: ast.Call, scope: Scope) -> Iterator[tuple[ast.arg, Server]]:
+    """The servers that a call hands to a function or class of the project, as in `register(mcp)`."""
+    given: dict[int | str | None, ast.expr] = {keyword.arg: keyword.value for keyword in call.keywords}
+    given.update(enumerate(call.args))
+    named = {key: node for key, node in given.items() if dotted_name(node)}
+    servers = {key: server for key, node in named.items() if (server := server_of(resolver, node, scope))}
+    callee = resolver.follow(call.func, scope) if servers else None
+    if isinstance(callee, Definition) and isinstance(callee.node, ast.ClassDef):
+        callee = resolver.member(callee, "__init__")
+    if isinstance(callee, Definition) and isinstance(callee.node, FunctionNode):
+        is_method = callee.scope.is_class and not is_static(callee.node)
+        for index, parameter in enumerate(parameter_nodes(callee.node)[is_method:]):
+            if server := servers.get(parameter.arg) or servers.get(index):
+                yield parameter, server
 
 
 def framework_of(resolver: Resolver, node: ast.expr, scope: Scope, steps: int = 0) -> Framework | None:
