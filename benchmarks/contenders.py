@@ -7,8 +7,6 @@ call's JSON text, validates it and runs the tool.
 import sys
 import time
 
-CALLS = 20_000
-
 
 def schemagen_define(functions):
     from schemagen import Toolset
@@ -99,16 +97,14 @@ def measure(job, library, module):
     if job == "import":
         return time.perf_counter() - started
     if job == "call":
+        import timeit
+
         call = globals()[f"{library}_caller"](functions[0])
         query = functions[0].__code__.co_varnames[0]
         text = f'{{"{query}": "Lviv", "limit": 5, "tags": ["a", "b"]}}'
         assert call(text) == "Lviv"
-        started, done = time.perf_counter(), 0
-        while done < CALLS and time.perf_counter() - started < 1:
-            for _ in range(500):
-                call(text)
-            done += 500
-        return (time.perf_counter() - started) / done
+        timer = timeit.Timer(lambda: call(text))
+        return min(timer.repeat(repeat=20, number=200)) / 200
     define = globals()[f"{library}_define"]
     assert len(define(functions[:1])) == 1
     if job == "first":

@@ -32,7 +32,7 @@ class Dispatcher:
     def call(self, name: Any, arguments: Any, provider: str | None, inject: Inject) -> Result:
         if provider is not None:
             get_provider(provider)
-        runner = self.runner(name)
+        runner = (type(name) is str and self._runners.get(name)) or self.runner(name)
         return runner.call(arguments, provider, inject) if runner else unknown_tool(name, self.specs)
 
     async def acall(self, name: Any, arguments: Any, provider: str | None, inject: Inject) -> Result:

@@ -22,6 +22,7 @@ from schemagen.text import clip, did_you_mean
 
 _logger = logging.getLogger("schemagen")
 _MOST_NAMES = 20
+_COMMON_RESULTS = frozenset({str, int, dict, list, type(None)})  # Asking a class for what it lacks is slow.
 # A tool that calls sys.exit(), as argparse does, has failed; it has not asked the host to stop.
 _FAILURES = (Exception, SystemExit)
 
@@ -85,7 +86,8 @@ class Runner:
                 data = self._function(*leading, **values)
             else:
                 data = self._function(**values)
-            return data if hasattr(type(data), "__await__") else success(data, json_data(data))
+            is_awaitable = type(data) not in _COMMON_RESULTS and hasattr(type(data), "__await__")
+            return data if is_awaitable else success(data, json_data(data))
         except _FAILURES as error:
             return self._failure(error)
 

@@ -59,9 +59,8 @@ def _continues(opening: re.Match[str], text: str, further_in: int, names: Collec
     """Whether a line belongs to the open entry, whatever it looks like."""
     if further_in not in (0, 1):
         return further_in > 0
-    name = entry_name(text)
     is_its_list = _BULLET.match(text) and not _BULLET.match(opening.string)
-    return name not in names and bool(further_in or is_its_list or name == "default")
+    return bool(further_in or is_its_list or text.startswith("default:")) and entry_name(text) not in names
 
 
 def _indent(line: str) -> int:
@@ -69,7 +68,7 @@ def _indent(line: str) -> int:
 
 
 def _match_entry(text: str, names: Collection[str], numpy: bool) -> re.Match[str] | None:
-    if other := _OTHER_TYPE_NOTATION.match(text, 2 * bool(_BULLET.match(text))):
+    if ("`" in text or " [" in text) and (other := _OTHER_TYPE_NOTATION.match(text, 2 * bool(_BULLET.match(text)))):
         text = f"{text[: other.start()]}{other[1] or other[3]} ({other[2] or other[4]}){text[other.end() :]}"
     match = _ENTRY.match(text)
     if match is None:

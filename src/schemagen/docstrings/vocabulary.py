@@ -105,6 +105,7 @@ def is_placeholder(text: str) -> bool:
     return all(map(_PLACEHOLDER.fullmatch, filter(_LETTER_OR_DIGIT.search, text.split("\n"))))
 
 
+@lru_cache(maxsize=4096)
 def only_names_a_section(title: str) -> bool:
     """False for a heading that says something itself, such as "Example 2 - by date" or "Do not use it twice"."""
     role = role_of_title(title)
