@@ -45,18 +45,23 @@ def read_metadata(items: Iterable[Any]) -> Metadata:
     for item in items:
         if isinstance(item, FieldInfo):
             constraints += [*item.metadata, *_schema_keywords(item)]
-            descriptions += [str(item.description)] if item.description else []
+            descriptions += _as_texts(item.description)
             descriptions += deprecation_text(item)
             aliases = alias_keys(item.validation_alias or item.alias) or aliases
             if item.default is not PydanticUndefined or item.default_factory:
                 default_source = item
         elif isinstance(item, str | Doc):
-            descriptions.append(item if isinstance(item, str) else str(item.documentation))
+            descriptions += _as_texts(item if isinstance(item, str) else item.documentation)
         else:
             constraints.append(item)
     constraints += [Field(pattern=re.compile(pattern)) for pattern in _backtracking_patterns(constraints)]
     cleaned = tuple(inspect.cleandoc(text).strip() if "\n" in text else text.strip() for text in descriptions)
     return Metadata(tuple(constraints), cleaned, aliases, default_source)
+
+
+def _as_texts(description: object) -> list[str]:
+    """A lazy translation stands for text. The repr of any other object describes nothing."""
+    return [str(description)] if description and type(description).__str__ is not object.__str__ else []
 
 
 def deprecation_text(info: FieldInfo) -> list[str]:
