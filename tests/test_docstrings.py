@@ -220,5 +220,6 @@ def test_docstrings_are_read_from_source_under_double_optimisation(project):
 
 
 def test_double_optimisation_without_source_is_explained():
-    stripped = python("-OO", "-c", GET_ORDER + "import schemagen; schemagen.Toolset([get_order])")
+    program = f"exec(compile({GET_ORDER!r}, 'gone.py', 'exec')); import schemagen; schemagen.Toolset([get_order])"
+    stripped = python("-OO", "-c", program)
     assert "Python was started with -OO, which removes docstrings, and the source file is not there" in stripped.err
