@@ -74,6 +74,16 @@ def string_statement(statement: ast.stmt) -> str | None:
     return None
 
 
+def simple_assignment(statement: ast.stmt) -> tuple[str, ast.expr] | None:
+    """The name and value of `name = value`, annotated or not."""
+    match statement:
+        case ast.Assign(targets=[ast.Name(id=name)], value=value):
+            return name, value
+        case ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value):
+            return name, value
+    return None
+
+
 def attribute_docstrings(node: ast.ClassDef) -> dict[str, str]:
     """The strings that directly follow assignments in a class body, by the name assigned."""
     found = {}

@@ -16,7 +16,7 @@ from schemagen.readers.source.scopes import External, Scope
 from schemagen.schema.annotations import Deferred
 from schemagen.schema.class_docs import SOURCE_ATTRIBUTE
 from schemagen.schema.names import Unknown
-from schemagen.syntax import FunctionNode, dotted_name
+from schemagen.syntax import FunctionNode, dotted_name, simple_assignment
 
 if TYPE_CHECKING:
     from schemagen.readers.source.evaluator import Evaluator
@@ -143,18 +143,15 @@ def _rebound_field(node: ast.ClassDef) -> str:
 def _enum_members(evaluator: Evaluator, scope: Scope) -> dict[str, Any]:
     members: dict[str, Any] = {}
     for statement in scope.statements:
-        match statement:
-            case (
-                ast.Assign(targets=[ast.Name(id=name)], value=value)
-                | ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value)
-            ):
-                if name in ("_ignore_", "_order_"):
-                    raise NotConstantError(f"sets {name}")
-                if not name.startswith("__"):
-                    is_alias = isinstance(value, ast.Name) and value.id in members
-                    members[name] = members[dotted_name(value)] if is_alias else evaluator.needed(value, scope)
-            case ast.Assign():
-                raise NotConstantError("assigns several members at once")
+        if assignment := simple_assignment(statement):
+            name, value = assignment
+            if name in ("_ignore_", "_order_"):
+                raise NotConstantError(f"sets {name}")
+            if not name.startswith("__"):
+                is_alias = isinstance(value, ast.Name) and value.id in members
+                members[name] = members[dotted_name(value)] if is_alias else evaluator.needed(value, scope)
+        elif isinstance(statement, ast.Assign):
+            raise NotConstantError("assigns several members at once")
     return members
 
 
@@ -169,7 +166,7 @@ def _fields(evaluator: Evaluator, scope: Scope, is_model: bool) -> dict[str, Any
                 is_class_variable = "ClassVar" in ast.unparse(unsubscripted(annotation))
                 if not (is_class_variable or (is_model and (name.startswith("_") or name == "model_config"))):
                     annotations[name] = evaluator.postponed_annotation(annotation, scope)
-                    members |= {name: _known_or_opaque(evaluator.value(default, scope))} if default else {}
+                    members |= {name: known_or_opaque(evaluator.value(default, scope))} if default else {}
     if config := _config(evaluator, scope, "model_config" if is_model else "__pydantic_config__"):
         members["model_config" if is_model else "__pydantic_config__"] = config
     if is_model:
@@ -178,21 +175,18 @@ def _fields(evaluator: Evaluator, scope: Scope, is_model: bool) -> dict[str, Any
     return {"__annotations__": annotations, **members}
 
 
-def _known_or_opaque(default: Any) -> Any:
+def known_or_opaque(default: Any) -> Any:
+    """An unread default still makes its field or parameter optional."""
     return object() if isinstance(default, Unknown) else default
 
 
 def _config(evaluator: Evaluator, scope: Scope, name: str) -> dict[str, Any]:
     config: dict[str, Any] = {}
     for statement in scope.statements:
-        match statement:
-            case (
-                ast.Assign(targets=[ast.Name(id=target)], value=value)
-                | ast.AnnAssign(target=ast.Name(id=target), value=ast.expr() as value)
-            ) if target == name:
-                config |= evaluator.needed(value, scope)
-            case ast.ClassDef(name="Config"):
-                inner = scope.child(statement)
-                assignments = (item for item in statement.body if isinstance(item, ast.Assign))
-                config |= {dotted_name(item.targets[0]): evaluator.needed(item.value, inner) for item in assignments}
+        if (assignment := simple_assignment(statement)) and assignment[0] == name:
+            config |= evaluator.needed(assignment[1], scope)
+        elif isinstance(statement, ast.ClassDef) and statement.name == "Config":
+            inner = scope.child(statement)
+            assignments = (item for item in statement.body if isinstance(item, ast.Assign))
+            config |= {dotted_name(item.targets[0]): evaluator.needed(item.value, inner) for item in assignments}
     return config

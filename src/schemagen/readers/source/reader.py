@@ -11,6 +11,7 @@ from pydantic.fields import FieldInfo
 from schemagen.model import Gap, Position, ToolSpec
 from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, with_model_fields
 from schemagen.readers.injection import is_injected
+from schemagen.readers.source.classes import known_or_opaque
 from schemagen.readers.source.evaluator import Evaluator
 from schemagen.readers.source.options import Settings
 from schemagen.readers.source.registrations import Registration
@@ -18,7 +19,7 @@ from schemagen.readers.source.resolver import Resolver
 from schemagen.readers.source.scopes import Definition, is_static
 from schemagen.readers.spec import build_spec
 from schemagen.schema.annotations import expand_alias
-from schemagen.schema.names import Namespace, Unknown
+from schemagen.schema.names import Namespace
 from schemagen.syntax import FunctionNode, dotted_name, places_of
 
 _DEFINING_ATTRIBUTES = ("__doc__", "__signature__", "__annotations__", "__name__", "__defaults__")
@@ -81,7 +82,7 @@ class SourceReader:
             bound = index < registration.bound_count or name in registration.bound_names
             annotation = expand_alias(annotation, _NO_NAMES)
             injected = name in settings.hidden or is_injected(annotation, default, settings.policy.injected_types)
-            default = object() if isinstance(default, Unknown) else default
+            default = known_or_opaque(default)
             yield DeclaredParameter(name, kind, annotation, default, injected and not bound, bound, gaps, type_unread)
 
     def _run_time_changes(self, registration: Registration) -> Iterator[tuple[str, Gap]]:
