@@ -77,6 +77,7 @@ class Outcome(NamedTuple):
 class Project:
     def __init__(self, root):
         self.root = root
+        self._modules_before = set(sys.modules)
 
     def write(self, name, text):
         path = self.root / name
@@ -109,8 +110,8 @@ class Project:
         return [item["name"] for item in self.run("list", "--output-format=json", *arguments).json()]
 
     def forget_modules(self):
-        for name, module in list(sys.modules.items()):
-            attributes = getattr(module, "__dict__", {})
+        for name in sys.modules.keys() - self._modules_before:
+            attributes = getattr(sys.modules[name], "__dict__", {})
             if str(self.root) in f"{attributes.get('__file__')}{getattr(attributes.get('__path__'), '_path', '')}":
                 del sys.modules[name]
 
