@@ -1,23 +1,19 @@
 """`schemagen eval` through both SDKs, against a scripted server on loopback."""
 
-import contextlib
 import json
 import signal
 import socket
 import subprocess
 import sys
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import openai
 import pytest
-from replies import anthropic_reply, chat_reply, responses_reply
+from scripted import KEY, scripted_server
 from support import import_path
 
 from schemagen import Toolset, evaluate
 
-KEY = "sk-secret-key"
-REPLIES = {"completions": chat_reply, "responses": responses_reply, "messages": anthropic_reply}
 PROVIDERS = ["openai", "openai-strict", "openai-responses", "openai-responses-strict", "anthropic", "anthropic-strict"]
 TOOLS = '''
 from schemagen import tool
@@ -49,39 +45,11 @@ def find_orders():
 EXAMPLE_REQUEST = "Where is 1042?"
 
 
-class Scripted(BaseHTTPRequestHandler):
-    """Answers each request text with its scripted calls, HTTP status or raw body."""
-
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        self.server.requests.append(body)
-        answer = self.server.script[(body.get("messages") or body["input"])[0]["content"]]
-        status, content = 200, answer() if callable(answer) else answer
-        if isinstance(content, int):
-            status, content = content, json.dumps({"error": {"message": f"Refused {KEY}"}})
-        elif isinstance(content, list):
-            content = json.dumps(REPLIES[self.path.rpartition("/")[2]]([("c1", *call) for call in content]))
-        self.send_response(status)
-        self.send_header("content-type", "application/json")
-        self.send_header("retry-after-ms", "1")
-        with contextlib.suppress(ConnectionError):  # An interrupted client has gone.
-            self.end_headers()
-            self.wfile.write(content.encode())
-
-    def log_message(self, *_arguments): ...
-
-
 @pytest.fixture
 def server(project, monkeypatch):
     project.write("tools.py", TOOLS)
-    for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY"):
-        monkeypatch.setenv(name, KEY)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Scripted) as running:
-        running.requests, running.script = [], {EXAMPLE_REQUEST: [("get_order", {"number": 1042})]}
-        running.url = f"http://127.0.0.1:{running.server_port}"
-        threading.Thread(target=running.serve_forever, args=[0.01], daemon=True).start()
+    with scripted_server(monkeypatch, {EXAMPLE_REQUEST: [("get_order", {"number": 1042})]}) as running:
         yield running
-        running.shutdown()
 
 
 def command(server, provider="openai"):
@@ -128,14 +96,17 @@ def test_the_report(project, server, provider):
 def test_the_model_is_never_shown_the_answer(project, server, provider):
     project.run(*command(server, provider))
     sent = json.dumps(server.requests[0]["tools"])
-    assert ("1042" in sent, "7" in sent) == (False, True)
+    assert "1042" not in sent
+    assert "7" in sent
 
 
 def test_json_repeat_and_min_accuracy(project, server):
     server.script["a"] = [("get_order", '{"number": ')]
     flags = [write_cases(project, {"request": "a", "tool": "get_order"}), "--repeat=2", "--output-format=json"]
     passing, failing = (project.run(*command(server), *flags, f"--min-accuracy={least}") for least in (0.5, 0.6))
-    assert (passing.status, failing.status, passing.json()["accuracy"]) == (0, 1, 0.5)
+    assert passing.status == 0
+    assert failing.status == 1
+    assert passing.json()["accuracy"] == 0.5
     assert [case["outcome"] for case in passing.json()["cases"]] == ["passed"] * 2 + ["invalid-arguments"] * 2
 
 
@@ -154,7 +125,8 @@ def test_a_failure_of_the_service_is_not_the_models(project, server, provider, a
     outcome = project.run(
         *command(server, provider), write_cases(project, {"request": "a", "tool": None}), "--output-format=json"
     )
-    assert (outcome.status, outcome.json()["accuracy"]) == (2, 1)
+    assert outcome.status == 2
+    assert outcome.json()["accuracy"] == 1
     assert [case["outcome"] for case in outcome.json()["cases"]] == ["passed", "service-failure"]
     assert detail in outcome.err
     assert KEY not in outcome.out + outcome.err
@@ -165,13 +137,15 @@ def test_an_unreachable_server(project, server):
         deaf.bind(("127.0.0.1", 0))
         server.url = f"http://127.0.0.1:{deaf.getsockname()[1]}"
         outcome = project.run(*command(server))
-    assert (outcome.status, "could not be reached" in outcome.err) == (2, True)
+    assert outcome.status == 2
+    assert "could not be reached" in outcome.err
 
 
 def test_a_dry_run_sends_nothing(project, server):
     outcome = project.run(*command(server), "--dry-run")
     assert outcome.out.startswith(f'"{EXAMPLE_REQUEST}" -> get_order\n1 request, an estimated ')
-    assert (outcome.status, server.requests) == (0, [])
+    assert outcome.status == 0
+    assert server.requests == []
 
 
 def test_every_bad_case_is_reported_before_any_request(project, server):
@@ -192,7 +166,8 @@ def test_every_bad_case_is_reported_before_any_request(project, server):
 def test_no_cases(project, server):
     project.write("tools.py", TOOLS.replace(f'"{EXAMPLE_REQUEST}" -> ', ""))
     outcome = project.run(*command(server))
-    assert (outcome.status, outcome.err.partition(".")[0]) == (2, "schemagen: error: there are no cases")
+    assert outcome.status == 2
+    assert outcome.err.partition(".")[0] == "schemagen: error: there are no cases"
 
 
 def test_ctrl_c_prints_the_results_so_far(project, server):
@@ -209,11 +184,13 @@ def test_ctrl_c_prints_the_results_so_far(project, server):
         running.send_signal(signal.SIGINT)
         out = running.communicate(timeout=30)[0]
     finished.set()
-    assert (running.returncode, out.splitlines()[0]) == (130, "m passed 1 of 1 case (100%).")
+    assert running.returncode == 130
+    assert out.splitlines()[0] == "m passed 1 of 1 case (100%)."
 
 
 def test_from_python(project, server):
     server.script["Hello"] = []
     tools, client = Toolset.collect(import_path(project.root / "tools.py")), openai.OpenAI(base_url=server.url)
     report = evaluate(tools, provider="openai", model="m", client=client, cases=[{"request": "Hello", "tool": None}])
-    assert (report.accuracy, [case.request for case in report.cases]) == (1, [EXAMPLE_REQUEST, "Hello"])
+    assert report.accuracy == 1
+    assert [case.request for case in report.cases] == [EXAMPLE_REQUEST, "Hello"]

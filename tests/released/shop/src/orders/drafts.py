@@ -1,0 +1,5 @@
+from schemagen import tool
+
+
+@tool
+def get_draft(): ...
