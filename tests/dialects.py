@@ -1,5 +1,7 @@
 """What each provider refuses, written from the providers' rules. It uses nothing of schemagen."""
 
+import functools
+import json
 import re
 
 from jsonschema import Draft7Validator, Draft202012Validator, validators
@@ -136,20 +138,33 @@ CHECKS = {
 }
 
 
+@functools.cache
+def _check_against_metaschema(text):
+    """This is slow, and most providers get the same schema, so each is checked once."""
+    Draft202012Validator.check_schema(json.loads(text))
+
+
 def check_dialect(provider, schema):
-    Draft202012Validator.check_schema(schema)
+    assert json.loads(json.dumps(schema)) == schema
+    _check_against_metaschema(json.dumps(schema))
     check_plain(schema)
     CHECKS[provider](schema)
 
 
+def _with_nullable(keyword):
+    check = Draft202012Validator.VALIDATORS[keyword]
+
+    def check_unless_null(validator, given, instance, node):
+        if instance is None and node.get("nullable"):
+            return ()
+        return check(validator, given, instance, node)
+
+    return check_unless_null
+
+
+_NullableValidator = validators.extend(Draft202012Validator, {name: _with_nullable(name) for name in ("type", "enum")})
+
+
 def fits(value, schema):
     """By JSON Schema, with OpenAPI's `nullable`."""
-
-    def with_nullable(keyword):
-        check = Draft202012Validator.VALIDATORS[keyword]
-        return lambda validator, given, instance, node: (
-            () if instance is None and node.get("nullable") else check(validator, given, instance, node)
-        )
-
-    extended = validators.extend(Draft202012Validator, {name: with_nullable(name) for name in ("type", "enum")})
-    return extended(schema).is_valid(value)
+    return _NullableValidator(schema).is_valid(value)

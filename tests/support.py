@@ -60,6 +60,13 @@ def get_order(number: int):
     """
 '''
 
+_UNUSED_BY_SAMPLES = """
+anthropic.*.beta.* anthropic.*.organization.* anthropic.lib.* anthropic._cloud_clients.*
+openai.*.admin.* openai.*.audio.* openai.*.beta.* openai.*.fine_tuning.* openai.*.live.* openai.*.realtime.*
+openai.*.webhooks.* google.auth.* google.genai._gaos.* aiohttp.* anyio.* click.* cryptography.* httpcore.* httpcore2.*
+mcp.* numpy.* opentelemetry.* PIL.* requests.* rich.* websockets.*
+""".split()
+
 _scratch = tempfile.TemporaryDirectory()
 _numbers = itertools.count()
 
@@ -126,6 +133,22 @@ def python(*arguments, **environment):
         timeout=300,
     )
     return Outcome(done.returncode, done.stdout, done.stderr)
+
+
+def mypy(project, target):
+    """Strict mypy's report. Of the thousands of modules that the SDKs import, it skips those that no sample uses."""
+    project.write(
+        "mypy.ini",
+        f"""
+        [mypy]
+        [mypy-schemagen.*]
+        follow_imports = silent
+        [mypy-{",".join(_UNUSED_BY_SAMPLES)}]
+        follow_imports = skip
+        follow_imports_for_stubs = True
+        """,
+    )
+    return python("-m", "mypy", "--strict", f"--cache-dir={os.devnull}", target).out
 
 
 def import_path(path):

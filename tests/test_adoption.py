@@ -61,7 +61,9 @@ def test_a_bad_baseline_is_left_alone(project, content, message):
     project.write("tools.py", BARE)
     project.write("schemagen-baseline.json", content)
     outcome = project.run("check", "--write-baseline")
-    assert (outcome.status, message in outcome.err, project.read("schemagen-baseline.json")) == (2, True, content)
+    assert outcome.status == 2
+    assert message in outcome.err
+    assert project.read("schemagen-baseline.json") == content
 
 
 def test_a_placeholder_cannot_be_baselined(project):

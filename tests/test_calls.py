@@ -94,7 +94,9 @@ def nested(depth):
 )
 def test_bad_input_gets_a_bounded_hint(make, cause, provider):
     result = ROOMS.call("find_rooms", make(), provider=provider)
-    assert (result.error, cause in result.hint, len(result.hint) <= 1000) == ("INVALID_ARGUMENTS", True, True), result
+    assert result.error == "INVALID_ARGUMENTS"
+    assert cause in result.hint
+    assert len(result.hint) <= 1000
 
 
 def test_an_unknown_tool():
@@ -230,7 +232,8 @@ def test_a_tool_error():
 def test_other_exceptions_are_logged_and_not_shown(error, caplog):
     hint = "fail_now failed unexpectedly. Do not repeat the call; tell the user."
     assert raising(error).call("fail_now", {}).to_dict() == refusal("INTERNAL_ERROR", hint)
-    assert "Traceback" in caplog.text and "hunter2" in caplog.text
+    assert "Traceback" in caplog.text
+    assert "hunter2" in caplog.text
 
 
 def test_interrupts_and_cancellation_pass_through():

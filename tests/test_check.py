@@ -69,7 +69,8 @@ def test_users_text_stays_text(project, arguments):
     project.write("tools.py", GET_ORDER.replace("@tool", r'@tool(name="[red]\x1b[2J\n::error::x")'))
     out = project.run(*arguments).out
     assert r"[red]\x1b[2J\n::error::x" in out
-    assert "\x1b" not in out and "\n::error::" not in out
+    assert "\x1b" not in out
+    assert "\n::error::" not in out
 
 
 def test_colour_on_a_terminal(project):
@@ -127,7 +128,8 @@ def test_config(project):
         """,
     )
     outcome = project.run("check")
-    assert (outcome.status, [finding["rule"] for finding in outcome.json()]) == (1, ["vague-name"])
+    assert outcome.status == 1
+    assert [finding["rule"] for finding in outcome.json()] == ["vague-name"]
 
 
 @pytest.mark.parametrize(
@@ -143,7 +145,8 @@ def test_config(project):
 def test_bad_config(project, line, message):
     project.write("pyproject.toml", f"[tool.schemagen]\n{line}\n")
     outcome = project.run("check")
-    assert (outcome.status, outcome.out) == (2, "")
+    assert outcome.status == 2
+    assert outcome.out == ""
     assert outcome.err.startswith(f"schemagen: error: {message}")
 
 
@@ -172,7 +175,8 @@ def test_export_honours_ignore_comments_for_missing_sections_only(project):
     project.write("tools.py", UNBOUNDED.replace("@tool", "@tool  # schemagen: ignore[missing-do-not-use]"))
     assert project.run("export", "--provider=mcp").status == 0
     project.write("tools.py", GET_ORDER.replace("number: int):", "number):  # schemagen: ignore[missing-annotation]"))
-    assert (project.run("check").status, project.run("export", "--provider=mcp").status) == (0, 1)
+    assert project.run("check").status == 0
+    assert project.run("export", "--provider=mcp").status == 1
 
 
 def test_a_long_run_ends_with_counts_and_the_way_to_adopt(project):
@@ -189,10 +193,8 @@ def test_a_long_run_ends_with_counts_and_the_way_to_adopt(project):
 def test_no_tool_is_an_error_unless_the_project_has_some_elsewhere(project):
     project.write("helpers.py", "x = 1")
     outcome = project.run("check")
-    assert (outcome.status, outcome.err.partition(". ")[0]) == (
-        2,
-        "schemagen: error: no tool was found in 1 source file",
-    )
+    assert outcome.status == 2
+    assert outcome.err.partition(". ")[0] == "schemagen: error: no tool was found in 1 source file"
     project.write("tools.py", UNBOUNDED)
     assert project.run("check", "helpers.py") == (0, "Success: no issues found in 1 source file\n", "")
 

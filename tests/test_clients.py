@@ -8,9 +8,8 @@ import httpx2
 import openai
 import pytest
 from google import genai
-from mypy import api as mypy
 from replies import anthropic_reply, chat_reply, gemini_reply, responses_reply
-from support import code_blocks, load, toolset_of
+from support import code_blocks, load, mypy, toolset_of
 
 LOOPS = [block for block in code_blocks("docs/calls.md") if "while True" in block]
 TOOLS = toolset_of('''
@@ -112,5 +111,10 @@ def test_gemini(provider):
 
 
 def test_the_loops_satisfy_mypy(project):
-    files = [project.write(f"loop_{number}.py", loop).name for number, loop in enumerate(LOOPS)]
-    assert mypy.run(["--strict", *files])[0] == "Success: no issues found in 4 source files\n"
+    # The misspelt twins show that mypy sees each SDK's real signature, although it skips much of the SDK.
+    for number, loop in enumerate(LOOPS):
+        project.write(f"loop_{number}.py", loop)
+        project.write(f"misspelt_{number}.py", loop.replace("model=model", "modle=model"))
+    report = mypy(project, ".")
+    faulty = set(re.findall(r"^(.*?):\d+: error", report, re.MULTILINE))
+    assert faulty == {"misspelt_0.py", "misspelt_1.py", "misspelt_2.py", "misspelt_3.py"}, report

@@ -83,7 +83,8 @@ def test_the_meaning_of_null_in_openai_strict(project):
     required, optional, nullable = (
         definitions(f"(a: {kind})", "openai-strict") for kind in ("int", "int = 5", "int | None = 5")
     )
-    assert (diff(project, required, optional).status, diff(project, optional, nullable).status) == (0, 1)
+    assert diff(project, required, optional).status == 0
+    assert diff(project, optional, nullable).status == 1
 
 
 def test_through_a_recursive_reference(project):
@@ -147,7 +148,9 @@ def test_bad_input(project, content, message):
     project.write("old.json", json.dumps(definitions("()")))
     project.write("new.json", content)
     outcome = project.run("diff", "old.json", "new.json")
-    assert (outcome.status, outcome.out, message in outcome.err) == (2, "", True), outcome.err
+    assert outcome.status == 2
+    assert outcome.out == ""
+    assert message in outcome.err
 
 
 def is_compatible(old, new):

@@ -91,7 +91,8 @@ def test_a_decorator_that_changes_the_signature_causes_no_false_error(project):
 
 def test_a_registration_that_cannot_be_followed(project):
     project.write("tools.py", SERVER + "mcp.add_tool(load_plugin())")
-    assert (project.findings(), project.run("check").status) == ([("unresolved", "")], 2)
+    assert project.findings() == [("unresolved", "")]
+    assert project.run("check").status == 2
     assert project.run("export", "--no-import", "--provider=mcp").status == 2
 
 
@@ -139,7 +140,9 @@ def test_what_cannot_be_read_is_never_guessed(project, declarations, parameter):
     assert project.findings("--require=none") == [("unresolved", "get_size")]
     assert project.run("list", "--output-format=json").json()[0]["unresolved"] == ["b"]
     refusal = project.run("export", "--no-import", "--require=none", "--provider=openai")
-    assert (refusal.status, refusal.out, "Use --import" in refusal.err) == (2, "", True)
+    assert refusal.status == 2
+    assert refusal.out == ""
+    assert "Use --import" in refusal.err
     assert sorted(project.files()) == ["other.py", "tools.py"]
 
 
@@ -217,8 +220,10 @@ def test_an_unreadable_file_does_not_hide_the_others(project, content, message):
     else:
         project.write("bad.py", content)
     outcome = project.run("list", "--output-format=json")
-    assert (outcome.status, [row["name"] for row in outcome.json()]) == (2, ["get_order"])
-    assert outcome.err.startswith("bad.py:") and message in outcome.err
+    assert outcome.status == 2
+    assert [row["name"] for row in outcome.json()] == ["get_order"]
+    assert outcome.err.startswith("bad.py:")
+    assert message in outcome.err
     assert project.run("check")[:2] == (2, "Found no issues in 1 source file (1 file could not be read)\n")
 
 
@@ -265,7 +270,8 @@ def test_tools_join_the_server_that_is_passed_in_or_made_for_them(project):
 def test_one_tool_defined_in_two_branches(project):
     branch = "    @tool\n    " + BODY
     project.write("tools.py", f"from schemagen import tool\nif not tool:\n{branch}else:\n{branch}")
-    assert (project.findings("--require=none"), exported(project, "--import")) == ([], [order()])
+    assert project.findings("--require=none") == []
+    assert exported(project, "--import") == [order()]
 
 
 def test_configured_sets(project):
@@ -285,9 +291,10 @@ def test_namesakes_without_a_server_are_duplicates_only_when_exported_together(p
         project.write(f"{name}.py", GET_ORDER)
     assert project.findings() == []
     outcome = project.run("export", "--provider=mcp")
-    assert (outcome.status, outcome.err.splitlines()[0]) == (
-        1,
-        'b.py:5:1: error: "get_order" is also the name of the tool at a.py:5  [duplicate-name]',
+    assert outcome.status == 1
+    assert (
+        outcome.err.splitlines()[0]
+        == 'b.py:5:1: error: "get_order" is also the name of the tool at a.py:5  [duplicate-name]'
     )
 
 

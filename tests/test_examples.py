@@ -51,7 +51,8 @@ async def search(db: Injected[object], nights: int, speed: Speed = Speed.FAST, a
 )
 def test_forms_go_to_anthropics_own_field(written, arguments):
     definition = definition_of(finder(written))
-    assert (definition["description"], definition["input_examples"]) == ("Find rooms.", [arguments])
+    assert definition["description"] == "Find rooms."
+    assert definition["input_examples"] == [arguments]
 
 
 @pytest.mark.parametrize(
@@ -120,10 +121,8 @@ def test_a_wrong_example_is_an_error_or_with_no_requirements_prose(written, reas
     with pytest.raises(DefinitionError) as raised:
         Toolset([function], require=["summary"])
     (finding,) = raised.value.findings
-    assert (finding.rule, finding.message) == (
-        "invalid-example",
-        f'"find_rooms" has an example that does not fit: {reason}',
-    )
+    assert finding.rule == "invalid-example"
+    assert finding.message == f'"find_rooms" has an example that does not fit: {reason}'
     assert finding.line == function.__code__.co_firstlineno + 5
     assert definition_of(function)["description"].endswith(written)
 

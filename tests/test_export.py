@@ -43,7 +43,8 @@ def test_the_bytes_do_not_depend_on_the_hash_seed_or_the_locale(project):
     arguments = ("export", "--provider=openai-strict", "--require=none")
     first = project.spawn(*arguments, PYTHONHASHSEED="1")
     assert first == project.spawn(*arguments, PYTHONHASHSEED="2", LC_ALL="C", PYTHONIOENCODING="ascii")
-    assert "取得" in first.out and first.out.endswith("]\n")
+    assert "取得" in first.out
+    assert first.out.endswith("]\n")
 
 
 @pytest.mark.parametrize(
@@ -74,7 +75,8 @@ def test_what_a_module_prints_never_mixes_with_the_json(project):
     noise = "import atexit, os\nprint('a')\nos.system('echo b')\natexit.register(print, 'c')\n"
     project.write("tools.py", noise + GET_ORDER)
     outcome = project.spawn("export", "--provider=mcp")
-    assert ([tool["name"] for tool in outcome.json()], sorted(outcome.err.split())) == (["get_order"], ["a", "b", "c"])
+    assert [tool["name"] for tool in outcome.json()] == ["get_order"]
+    assert sorted(outcome.err.split()) == ["a", "b", "c"]
 
 
 @pytest.mark.parametrize(
@@ -89,21 +91,24 @@ def test_a_failed_import_touches_nothing(exported, opening, message):
     exported.write("more.py", f"{opening}\n{GET_ORDER.replace('get_order', 'get_bill')}")
     before = exported.files()
     outcome = exported.run("export")
-    assert (outcome.status, outcome.err.splitlines()[0]) == (2, f"more.py:1:1: error: {message}")
+    assert outcome.status == 2
+    assert outcome.err.splitlines()[0] == f"more.py:1:1: error: {message}"
     assert exported.files() == before
 
 
 def test_a_limit_of_one_provider_touches_nothing(exported):
     exported.write("tools.py", CHANGED.replace("@tool", '@tool(name="get.order")'))
     before = exported.files()
-    assert (exported.run("export").status, exported.files()) == (1, before)
+    assert exported.run("export").status == 1
+    assert exported.files() == before
 
 
 @pytest.mark.parametrize("mode", ["--import", "--no-import"])
 def test_the_command_judges_a_module_level_toolset(project, mode):
     project.write("tools.py", "from schemagen import Toolset\ndef get_order(): ...\ntools = Toolset([get_order])")
     export = ("export", "--provider=mcp", mode)
-    assert (project.run(*export).status, project.run(*export, "--require=none").status) == (1, 0)
+    assert project.run(*export).status == 1
+    assert project.run(*export, "--require=none").status == 0
     assert project.names(mode) == ["get_order"]
     project.run("check", "--write-baseline")
     assert project.run(*export).status == 0
@@ -182,4 +187,5 @@ def test_a_write_that_fails_midway_leaves_every_file_whole(exported, monkeypatch
 
 def test_a_folder_that_cannot_be_made(exported):
     outcome = exported.run("export", "--out=tools.py/out")
-    assert (outcome.status, "cannot write it" in outcome.err) == (2, True)
+    assert outcome.status == 2
+    assert "cannot write it" in outcome.err

@@ -3,9 +3,16 @@
 import json
 
 import pytest
-from support import GET_ORDER, IMPORTS, PROVIDERS
+from support import GET_ORDER, IMPORTS, PROVIDERS, schema_in
 
 MODES = pytest.mark.parametrize("mode", ["--import", "--no-import"])
+CLASSES = pytest.mark.parametrize("opening", ["@dataclass\nclass {new}:", "class {new}(BaseModel):"])
+TOO_DEEP = "it nests 19 levels deep and the limit is 10"
+TOO_LARGE = "its type has more than 20,000 parts once $ref is written out"
+REFUSALS = {
+    **dict.fromkeys(["openai-strict", "openai-responses-strict"], TOO_DEEP),
+    **dict.fromkeys(["gemini-openapi", "bedrock", "bedrock-strict", "ollama", "huggingface"], TOO_LARGE),
+}
 
 
 def doubling(template, levels):
@@ -24,7 +31,8 @@ def test_a_large_file(project):
 def test_a_long_docstring(project, mode):
     project.write("tools.py", GET_ORDER.replace("Fetch", "Fetch " * 20_000))
     outcome = project.run("export", "--provider=mcp", "--require=none", mode)
-    assert (outcome.status, "its docstring is longer than the limit of 100,000 characters" in outcome.err) == (1, True)
+    assert outcome.status == 1
+    assert "its docstring is longer than the limit of 100,000 characters" in outcome.err
 
 
 @MODES
@@ -39,24 +47,40 @@ def test_a_long_docstring(project, mode):
 def test_a_deep_type(project, mode, template):
     project.write("tools.py", doubling(template, 70))
     outcome = project.run("export", "--provider=mcp", "--require=none", mode)
-    assert (outcome.status != 0, outcome.out) == (True, "")
-    assert "nested more than 64 levels deep" in outcome.err or "nested too deeply" in outcome.err, outcome.err
+    assert outcome.status == 1
+    assert outcome.out == ""
+    assert '"top" that has a type nested more than 64 levels deep  [unsupported-type]' in outcome.err
 
 
-@MODES
-def test_aliases_that_double(project, mode):
+@pytest.mark.parametrize(("mode", "status"), [("--import", 1), ("--no-import", 2)])
+def test_aliases_that_double(project, mode, status):
     project.write("tools.py", doubling("{new} = tuple[{old}, {old}]\n", 40))
     outcome = project.run("export", "--provider=mcp", "--require=none", mode)
-    assert (outcome.status != 0, "more than 20,000 parts" in outcome.err) == (True, True)
+    assert outcome.status == status
+    assert outcome.out == ""
+    assert "more than 20,000 parts" in outcome.err
+
+
+def export_classes_that_double(project, provider, opening, mode):
+    project.write("tools.py", doubling(opening + "\n    left: {old}\n    right: {old}\n", 18))
+    return project.run("export", "--provider", provider, "--require=none", mode)
 
 
 @MODES
-@pytest.mark.parametrize("provider", PROVIDERS)
-@pytest.mark.parametrize("opening", ["@dataclass\nclass {new}:", "class {new}(BaseModel):"])
-def test_classes_that_double_stay_references_or_are_refused(project, provider, opening, mode):
-    project.write("tools.py", doubling(opening + "\n    left: {old}\n    right: {old}\n", 18))
-    outcome = project.run("export", "--provider", provider, "--require=none", mode)
-    if outcome.status:
-        assert (outcome.status, "[provider-limit]" in outcome.err) == (1, True)
-    else:
-        assert len(json.dumps(outcome.json())) < 20_000
+@CLASSES
+@pytest.mark.parametrize("provider", [provider for provider in PROVIDERS if provider not in REFUSALS])
+def test_classes_that_double_stay_references(project, provider, opening, mode):
+    outcome = export_classes_that_double(project, provider, opening, mode)
+    assert outcome.status == 0
+    assert "$defs" in schema_in(outcome.json())
+    assert len(json.dumps(outcome.json())) < 20_000
+
+
+@MODES
+@CLASSES
+@pytest.mark.parametrize("provider", REFUSALS)
+def test_classes_that_double_are_refused(project, provider, opening, mode):
+    outcome = export_classes_that_double(project, provider, opening, mode)
+    assert outcome.status == 1
+    assert outcome.out == ""
+    assert f'{provider} at its parameter "top": {REFUSALS[provider]}  [provider-limit]' in outcome.err

@@ -183,10 +183,8 @@ def test_limits(project, provider, source, message):
     with pytest.raises(DefinitionError) as raised:
         tools.definitions(provider)
     (finding,) = raised.value.findings
-    assert (finding.rule, finding.message) == (
-        "provider-limit",
-        f'"{finding.tool}" cannot be sent to {provider}{message}',
-    )
+    assert finding.rule == "provider-limit"
+    assert finding.message == f'"{finding.tool}" cannot be sent to {provider}{message}'
     reported = project.run(
         "check", finding.file, "--provider", provider, "--select=provider-limit", "--output-format=json"
     )

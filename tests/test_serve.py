@@ -62,7 +62,8 @@ def test_the_example(project, transport):
     assert written.structured_content == {"path": "docs/a.md", "characters": 5}
     assert found.structured_content == {"result": [{"path": "docs/a.md", "line": 1, "text": "Chào"}]}
     assert json.loads(found.content[0].text) == found.structured_content
-    assert (outside.is_error, json.loads(outside.content[0].text)["error"]) == (True, "OUTSIDE_WORKSPACE")
+    assert outside.is_error is True
+    assert json.loads(outside.content[0].text)["error"] == "OUTSIDE_WORKSPACE"
 
 
 def test_printing_cannot_corrupt_the_stream(project):
@@ -75,7 +76,8 @@ def test_printing_cannot_corrupt_the_stream(project):
 def test_a_result_that_breaks_its_declared_type_is_an_error():
     server = toolset_of('@tool\ndef count_it() -> int: return "seven"').mcp_server(name="shop")
     (result,) = talk(server, ("count_it", {}))[1]
-    assert (result.is_error, json.loads(result.content[0].text)["error"]) == (True, "INTERNAL_ERROR")
+    assert result.is_error is True
+    assert json.loads(result.content[0].text)["error"] == "INTERNAL_ERROR"
 
 
 @pytest.mark.parametrize("opening", ["class Note(BaseModel):", "@dataclass\nclass Note:"])

@@ -5,8 +5,7 @@ import json
 import pickle
 
 import pytest
-from mypy import api as mypy
-from support import GET_ORDER, PROVIDERS, closed, definition_of, lenient, load, python, toolset_of
+from support import GET_ORDER, PROVIDERS, closed, definition_of, lenient, load, mypy, python, toolset_of
 from type_cases import INTEGER, STRING
 
 import schemagen
@@ -51,7 +50,7 @@ def test_mypy_sees_the_functions_own_signature(project):
         reveal_type(second)
         """,
     )
-    revealed = mypy.run(["--strict", "typed.py"])[0].replace("builtins.", "").replace("typing.", "")
+    revealed = mypy(project, "typed.py").replace("builtins.", "").replace("typing.", "")
     assert revealed.splitlines()[:2] == [
         'typed.py:9: note: Revealed type is "def (a: int, *, db: bytes) -> str"',
         'typed.py:10: note: Revealed type is "def (a: int =) -> Coroutine[Any, Any, None]"',

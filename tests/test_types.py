@@ -26,7 +26,8 @@ def test_the_function_receives_the_declared_type(name, as_text):
     result = lenient(module.take_value).call("take_value", json.dumps(arguments) if as_text else arguments)
     assert result.to_dict() == {"ok": True, "data": None}
     expected = eval(case.received, vars(module))
-    assert (module.seen[-1], type(module.seen[-1])) == (expected, type(expected))
+    assert module.seen[-1] == expected
+    assert type(module.seen[-1]) is type(expected)
 
 
 @pytest.mark.parametrize("header", ["", "from __future__ import annotations\n"])
@@ -38,7 +39,8 @@ def test_reading_source_equals_importing(project, name, header):
     )
     assert imported.json() == lenient(module_of(name).take_value).definitions("mcp")
     if name in NEED_IMPORT:
-        assert (read.status, read.out) == (2, "")
+        assert read.status == 2
+        assert read.out == ""
         assert '"take_value" could not be read whole, in its parameter "value"' in read.err
         assert "--import" in read.err
     else:
