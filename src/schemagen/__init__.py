@@ -5,15 +5,18 @@ from schemagen.decorator import Injected, tool
 # Spelt out because importing `typing` would cost more than the rest of this module.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from schemagen.calls.tool import Tool
     from schemagen.evaluation import evaluate
-    from schemagen.findings import DefinitionError
+    from schemagen.model import DefinitionError, Finding
     from schemagen.results import Result, ToolError
     from schemagen.toolset import Toolset
 
-__all__ = ["DefinitionError", "Injected", "Result", "ToolError", "Toolset", "evaluate", "tool"]
+__all__ = ["DefinitionError", "Finding", "Injected", "Result", "Tool", "ToolError", "Toolset", "evaluate", "tool"]
 
 _LOADED_ON_USE = {
-    "DefinitionError": "findings",
+    "DefinitionError": "model",
+    "Finding": "model",
+    "Tool": "calls.tool",
     "Result": "results",
     "ToolError": "results",
     "Toolset": "toolset",

@@ -9,16 +9,18 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from schemagen.calls.dispatcher import Dispatcher
-from schemagen.providers import mcp
-from schemagen.rules import checked_definitions
+from schemagen.providers import checked_definitions, mcp
 from schemagen.text import to_json
 
 LOOPBACK = "127.0.0.1"
 
 
 def build_server(dispatcher: Dispatcher, name: str, inject: Mapping[str, Any] | None) -> Server[Any]:
-    tools = [types.Tool.model_validate(tool) for tool in checked_definitions([*dispatcher.specs.values()], "mcp")]
-    for runner in filter(None, map(dispatcher.runner, dispatcher.specs)):
+    tools = [
+        types.Tool.model_validate(tool)
+        for tool in checked_definitions([tool.reading.spec for tool in dispatcher.tools.values()], "mcp")
+    ]
+    for runner in filter(None, map(dispatcher.runner, dispatcher.tools)):
         runner.injected_values(inject)  # Fail now, and not at a client's first call.
 
     async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
@@ -26,9 +28,9 @@ def build_server(dispatcher: Dispatcher, name: str, inject: Mapping[str, Any] | 
 
     async def call_tool(_context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         result = await dispatcher.acall(params.name, params.arguments, "mcp", inject)
-        if params.name not in dispatcher.specs:
+        if params.name not in dispatcher.tools:
             raise MCPError(mcp.INVALID_PARAMS, str(result.hint), result.to_dict())
-        result, structured = mcp.structured_content(dispatcher.specs[params.name], result)
+        result, structured = mcp.structured_content(dispatcher.tools[params.name].reading.spec, result)
         text = to_json(result.to_dict() if structured is None else structured)
         content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)]
         return types.CallToolResult(content=content, structured_content=structured, is_error=not result.ok)

@@ -3,14 +3,17 @@
 import ast
 import inspect
 import linecache
+import re
 import warnings
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
-from schemagen.model import Places, Position
+from schemagen.model import Places, Span
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
+_UP_TO_BRACKET = re.compile(r"[(\[:\\]")
 
 
 def parse_module(source: str, filename: str = "<unknown>") -> ast.Module:
@@ -111,27 +114,49 @@ def column_of(line: str, byte_offset: int) -> int:
     return byte_offset if line.isascii() else len(line.encode()[:byte_offset].decode(errors="ignore"))
 
 
-def places_of(node: FunctionNode, file: str, lines: Sequence[str]) -> Places:
-    def position(part: ast.stmt | ast.arg) -> Position:
-        return Position(part.lineno, column_of(lines[part.lineno - 1], part.col_offset) + 1)
-
-    opening = node.body[0]
-    docstring = string_statement(opening)
-    source = lines[opening.lineno - 1 : opening.end_lineno]
-    return Places(
-        file=file,
-        definition=position(node),
-        parameters={argument.arg: position(argument) for argument in parameter_nodes(node)},
-        docstring=() if docstring is None else _docstring_positions(docstring, opening.lineno, source),
-        header=range(first_line(node), node.lineno + 1),
-        signature_end=max(opening.lineno - 1, node.lineno),
+def span_of(node: ast.stmt | ast.expr | ast.arg, lines: Sequence[str]) -> Span:
+    """Where a node stands in the lines that it was parsed from."""
+    end_line = node.end_lineno or node.lineno
+    return Span(
+        line=node.lineno,
+        column=column_of(lines[node.lineno - 1], node.col_offset) + 1,
+        end_line=end_line,
+        end_column=column_of(lines[end_line - 1], node.end_col_offset or node.col_offset) + 1,
     )
 
 
-def _docstring_positions(docstring: str, start: int, source: Sequence[str]) -> tuple[Position, ...]:
+def name_span(node: FunctionNode | ast.ClassDef, lines: Sequence[str]) -> Span:
+    """Where `def name` or `class Name` stands."""
+    line = lines[node.lineno - 1]
+    start = column_of(line, node.col_offset)
+    return Span.at(node.lineno, start + 1, length=len(_UP_TO_BRACKET.split(line[start:], maxsplit=1)[0].rstrip()))
+
+
+def places_of(node: FunctionNode, file: str, lines: Sequence[str]) -> Places:
+    """Where a function's name, parameters and docstring lines stand."""
+    signature_end = max(node.body[0].lineno - 1, node.lineno)
+    header_lines = list(range(first_line(node), node.lineno + 1))
+    if lines[signature_end - 1].lstrip().startswith(")"):
+        header_lines.append(signature_end)
+    return Places(
+        file=file,
+        definition=name_span(node, lines),
+        parameters={argument.arg: span_of(argument, lines) for argument in parameter_nodes(node)},
+        docstring=docstring_spans(node, lines),
+        header_lines=tuple(header_lines),
+        signature_end=signature_end,
+    )
+
+
+def docstring_spans(node: FunctionNode | ast.ClassDef, lines: Sequence[str]) -> tuple[Span, ...]:
     """Where each line of a docstring stands. Escapes and continuations can make it differ from its source."""
+    opening = node.body[0]
+    docstring = string_statement(opening)
+    if docstring is None:
+        return ()
+    source = lines[opening.lineno - 1 : opening.end_lineno]
     texts = docstring.split("\n")
-    positions = []
+    spans = []
     offset = 0
     for index, text in enumerate(texts):
         if len(texts) == len(source):
@@ -139,8 +164,9 @@ def _docstring_positions(docstring: str, start: int, source: Sequence[str]) -> t
         elif text.strip():
             ahead = range(offset, min(offset + 20, len(source)))
             offset = next((candidate for candidate in ahead if text.strip() in source[candidate]), offset)
-        positions.append(Position(start + offset, len(source[offset]) - len(source[offset].lstrip()) + 1))
-    return tuple(positions)
+        line = source[offset]
+        spans.append(Span.at(opening.lineno + offset, len(line) - len(line.lstrip()) + 1, length=len(line.strip())))
+    return tuple(spans)
 
 
 class ParsedFile:
@@ -166,14 +192,26 @@ class ParsedFile:
                 self._index(statement.body, f"{prefix}{statement.name}.<locals>.")
 
 
-_latest_parse: dict[str, tuple[list[str], ParsedFile]] = {}
+class _Lines:
+    """A file's lines from `linecache`, which hands out the same list until the file changes."""
+
+    def __init__(self, filename: str, lines: list[str]) -> None:
+        self.filename = filename
+        self.lines = lines
+
+    def __hash__(self) -> int:
+        return hash(self.filename)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Lines) and other.lines is self.lines
 
 
 def parsed_file(filename: str, module_globals: dict[str, Any] | None = None) -> ParsedFile:
-    """The file's tree, which is empty where there is no source."""
+    """The tree of an imported file, which is empty where there is no source."""
     linecache.checkcache(filename)
-    lines = linecache.getlines(filename, module_globals)
-    latest = _latest_parse.get(filename)
-    if latest is None or latest[0] is not lines:
-        latest = _latest_parse[filename] = (lines, ParsedFile("".join(lines)))
-    return latest[1]
+    return _parse_lines(_Lines(filename, linecache.getlines(filename, module_globals)))
+
+
+@lru_cache(maxsize=16)
+def _parse_lines(source: _Lines) -> ParsedFile:
+    return ParsedFile("".join(source.lines))

@@ -9,7 +9,7 @@ CJK = r"\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff"
 # Chinese has no spaces between words, so each of its characters counts as one.
 _WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 _SIGN = re.compile(r"[<>≤≥]|(?<!\w)-(?=\d)")  # Punctuation that changes the meaning.
-_MOST_COMPARED = 20
+_MAX_COMPARED = 20
 _NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\da-zA-Z_]+")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -27,7 +27,7 @@ def name_words(name: str) -> list[str]:
 def merge_texts(texts: Iterable[str | None]) -> str:
     """Join descriptions of one thing, leaving out any that another contains."""
     present = [text for text in texts if text]
-    if not 1 < len(present) <= _MOST_COMPARED:
+    if not 1 < len(present) <= _MAX_COMPARED:
         return "\n".join(dict.fromkeys(present))
     kept: dict[str, str] = {}
     for text in present:

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
+from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
+from schemagen.calls.tool import Tool
 from schemagen.docstrings.vocabulary import normal_title
 from schemagen.extras import require_extra
-from schemagen.findings import DefinitionError
-from schemagen.model import REQUIRABLE, ToolSpec, parse_require
+from schemagen.lint import RuleContext, error_rules, run_rules
+from schemagen.model import REQUIRABLE, DefinitionError, Finding, ToolSpec, parse_require
+from schemagen.providers import checked_definitions, get_provider
 from schemagen.readers.declaration import Policy
-from schemagen.readers.live import marked_tools, read_callable
-from schemagen.rules import checked_definitions, definition_errors
-from schemagen.rules.completeness import MISSING_PART_RULES
+from schemagen.readers.live import marked_tools
+from schemagen.readers.reading import Prefixing
+from schemagen.text import did_you_mean
 
 if TYPE_CHECKING:
     from mcp.server.lowlevel import Server
@@ -23,8 +27,12 @@ if TYPE_CHECKING:
     from schemagen.results import Result
 
 
-command_is_importing = ContextVar("command_is_importing", default=False)
-"""The command then judges missing sections itself, with the project's flags, baseline and ignore comments."""
+defer_missing_parts = ContextVar("defer_missing_parts", default=False)
+"""Set while a command imports a module, and the one way in which that differs from running it.
+
+A `Toolset` that raised for a missing section would end the import before the project's baseline and ignore comments
+could apply, so the command judges missing sections afterwards.
+"""
 
 
 class Toolset:
@@ -32,7 +40,7 @@ class Toolset:
 
     Args:
         callables: Functions, methods, partials or callable objects, marked with `@tool` or not, or another
-            framework's wrappers of them.
+            framework's wrappers of them. Also `Tool`s and other sets, which are not read again.
         require: The docstring parts that each tool must have: any of "summary", "use-for", "do-not-use", "args"
             and "examples". `()` accepts code as it is.
         omit: Headings whose sections are left out of descriptions, such as "Raises".
@@ -52,12 +60,20 @@ class Toolset:
             raise TypeError("Toolset takes a list of functions: write Toolset([function]) or Toolset.collect(module)")
         if isinstance(omit, str):
             raise TypeError(f"omit takes a collection of headings: write omit=[{omit!r}]")
-        self._callables = tuple(callables)
-        self._policy = Policy(parse_require(require), frozenset(map(normal_title, omit)))
-        self._specs: tuple[ToolSpec, ...] = tuple(read_callable(item, self._policy) for item in self._callables)
-        waived = MISSING_PART_RULES if command_is_importing.get() else ()
-        if errors := [error for error in definition_errors(self._specs) if error.rule not in waived]:
-            raise DefinitionError(errors)
+        policy = Policy(parse_require(require), frozenset(map(normal_title, omit)))
+        self._hold([tool for item in callables for tool in _tools_of(item, policy)])
+
+    def _hold(self, tools: Sequence[Tool]) -> None:
+        """Take these tools as the set's own, or raise `DefinitionError`."""
+        if _errors([tool.reading.brief_spec for tool in tools]):
+            raise DefinitionError(_errors([tool.reading.spec for tool in tools]))
+        self._tools = {tool.name: tool for tool in tools}
+        vars(self).pop("_dispatcher", None)
+
+    def _with_tools(self, tools: Sequence[Tool]) -> Self:
+        derived = copy(self)
+        derived._hold(tools)
+        return derived
 
     @classmethod
     def collect(
@@ -77,9 +93,45 @@ class Toolset:
                 raise ValueError(
                     f"{holder!r:.200} holds nothing marked with @tool; collect takes modules and instances"
                 )
-            earlier = {id(item) for item in callables}
-            callables += [item for item in found if id(item) not in earlier]
+            callables += [item for item in found if not any(item is earlier for earlier in callables)]
         return cls(callables, require=require, omit=omit)
+
+    def __len__(self) -> int:
+        return len(self._tools)
+
+    def __bool__(self) -> bool:
+        """Even an empty set is true."""
+        return True
+
+    def __iter__(self) -> Iterator[Tool]:
+        return iter(self._tools.values())
+
+    def __contains__(self, name_or_tool: object) -> bool:
+        if isinstance(name_or_tool, Tool):
+            return self._tools.get(name_or_tool.name) is name_or_tool
+        return isinstance(name_or_tool, str) and name_or_tool in self._tools
+
+    def __getitem__(self, name: str) -> Tool:
+        """The tool of this name. Raises `KeyError`."""
+        if name not in self._tools:
+            raise KeyError(f'there is no tool "{name}" in this set.{did_you_mean(str(name), self._tools)}')
+        return self._tools[name]
+
+    def __or__(self, other: Toolset) -> Self:
+        """A set of the tools of both. Two tools of one name raise `DefinitionError`."""
+        if not isinstance(other, Toolset):
+            return NotImplemented
+        return self._with_tools([*self, *(tool for tool in other if tool not in self)])
+
+    def only(self, *names: str) -> Self:
+        """A set of the tools with these names, in this set's order. An unknown name raises `KeyError`."""
+        chosen = {self[name] for name in names}
+        return self._with_tools([tool for tool in self if tool in chosen])
+
+    def prefixed(self, text: str) -> Self:
+        """A set in which each name begins with `text`, also in the examples and in the tools' guidance."""
+        prefixing = Prefixing(text, frozenset(self._tools))
+        return self._with_tools([tool.prefixed(prefixing) for tool in self])
 
     def definitions(self, provider: str, *, examples: bool = True, result_note: bool = False) -> list[Any]:
         """Exactly what the provider's `tools` argument takes, as fresh JSON data.
@@ -93,7 +145,13 @@ class Toolset:
             DefinitionError: A tool, or the set, passes a limit of this provider.
             ValueError: The provider is unknown.
         """
-        return checked_definitions(self._specs, provider, examples=examples, result_note=result_note)
+        if not get_provider(provider).sends_output_schema:
+            # Only a finding needs the exact places, so the whole specs are read only when there is one.
+            with contextlib.suppress(DefinitionError):
+                brief_specs = [tool.reading.brief_spec for tool in self]
+                return checked_definitions(brief_specs, provider, examples=examples, result_note=result_note)
+        specs = [tool.reading.spec for tool in self]
+        return checked_definitions(specs, provider, examples=examples, result_note=result_note)
 
     def call(
         self,
@@ -149,17 +207,23 @@ class Toolset:
     def _dispatcher(self) -> Dispatcher:
         from schemagen.calls.dispatcher import Dispatcher
 
-        return Dispatcher(self._specs)
+        return Dispatcher(self)
 
     def __repr__(self) -> str:
-        return f"Toolset([{', '.join(spec.name for spec in self._specs)}])"
+        return f"Toolset([{', '.join(self._tools)}])"
 
 
-def specs_of(toolset: Toolset) -> tuple[ToolSpec, ...]:
-    """For the package's own jobs that are built on a toolset."""
-    return toolset._specs
+def _tools_of(item: object, policy: Policy) -> Iterable[Tool]:
+    if isinstance(item, Toolset):
+        return item
+    if isinstance(item, Tool):
+        return [item]
+    return [Tool.read(item, policy)]
 
 
-def members_of(toolset: Toolset) -> tuple[tuple[Any, ...], Policy]:
-    """The callables and the policy that a toolset was made from, for reading them again under other settings."""
-    return toolset._callables, toolset._policy
+def _errors(specs: Sequence[ToolSpec]) -> list[Finding]:
+    """What keeps these tools from being a set, whatever the provider."""
+    rules = list(error_rules().values())
+    if defer_missing_parts.get():
+        rules = [rule for rule in rules if rule.missing_part is None]
+    return [finding for finding in run_rules(rules, RuleContext(specs)) if finding.severity == "error"]

@@ -2,27 +2,27 @@
 
 import contextlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, NotRequired
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json, to_json
 
+from schemagen.annotations.fields import Slot, alias_field, annotate
+from schemagen.annotations.records import typed_dict
 from schemagen.calls.quirks import find_quirks
 from schemagen.calls.repairs import path_in, repair, repair_keys
 from schemagen.limits import MAX_ARGUMENT_CHARACTERS, MAX_ARGUMENT_DEPTH, MAX_UNION_TRIALS
-from schemagen.model import ToolSpec
+from schemagen.model import Schema
 from schemagen.providers import get_provider
-from schemagen.providers.kit.codec import Codec, UndecodableError
-from schemagen.schema.fields import alias_field, annotate
-from schemagen.schema.records import typed_dict
+from schemagen.providers.dialects.codec import Codec, UndecodableError
 from schemagen.text import clip
 
 _TOO_LONG = f"the arguments are longer than the limit of {MAX_ARGUMENT_CHARACTERS:,} characters. Send less."
 _TOO_DEEP = f"the arguments are nested more than {MAX_ARGUMENT_DEPTH} levels deep. Send a flatter value."
 _NOT_FINITE = "the arguments hold NaN or a number too large to represent. Send finite numbers."
-_MOST_ERRORS = 5
+_MAX_ERRORS = 5
 
 
 class InvalidArgumentsError(Exception):
@@ -35,20 +35,20 @@ class ArgumentReader:
     So arguments are validated strictly from JSON text, and only when that fails does the schema decide.
     """
 
-    def __init__(self, spec: ToolSpec) -> None:
-        self._schema = spec.schema
-        self._exported_keys = {key: parameter.key for parameter in spec.parameters for key in parameter.keys}
-        self._defaults = [(item.name, item.make_default) for item in spec.parameters if item.make_default]
+    def __init__(self, schema: Schema, slots: Sequence[Slot]) -> None:
+        self._schema = schema
+        self._exported_keys = {key: parameter.keys[0] for parameter in slots for key in parameter.keys}
+        self._defaults = [(item.name, item.make_default) for item in slots if item.make_default]
         self._codecs: dict[str, Codec] = {}
         fields = {}
-        for parameter in spec.parameters:
+        for parameter in slots:
             annotation = annotate(parameter.annotation, alias_field(parameter.name, parameter.keys))
             fields[parameter.name] = annotation if parameter.required else NotRequired[annotation]
         arguments = typed_dict("Arguments", fields, {"allow_inf_nan": False})
         adapter = TypeAdapter(arguments)
         self._validator = adapter.validator
         self._validate = adapter.validator.validate_json
-        self._quirks = find_quirks(adapter.core_schema, spec.schema)
+        self._quirks = find_quirks(adapter.core_schema, schema)
         self._is_plain = not self._quirks.takes_too_much and self._quirks.trials_a_level == 1
 
     def read(self, arguments: Any, provider: str | None) -> dict[str, Any]:
@@ -84,7 +84,7 @@ class ArgumentReader:
         try:
             data = codec.decode(data) if codec else data
         except UndecodableError as error:
-            from schemagen.schema.validation import Misfit
+            from schemagen.json_schema.validation import Misfit
 
             raise _refusal([Misfit(error.path, error.message)]) from None
         except RecursionError:
@@ -116,7 +116,7 @@ class ArgumentReader:
             attempt = partial(self._validator.validate_python, data)
 
     def _require_fit(self, data: dict[str, Any]) -> None:
-        from schemagen.schema.validation import misfits
+        from schemagen.json_schema.validation import misfits
 
         renamed = {self._exported_keys.get(key, key): value for key, value in data.items()}
         if len(renamed) < len(data):
@@ -130,9 +130,9 @@ class ArgumentReader:
 
 
 def _explained(data: dict[str, Any], error: ValidationError) -> list[object]:
-    from schemagen.schema.validation import Misfit
+    from schemagen.json_schema.validation import Misfit
 
-    details = error.errors(include_url=False, include_context=False, include_input=False)[:_MOST_ERRORS]
+    details = error.errors(include_url=False, include_context=False, include_input=False)[:_MAX_ERRORS]
     return [Misfit(path_in(data, item["loc"]), clip(item["msg"], 300) + ".") for item in details]
 
 

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from schemagen.calls.runner import Runner, unknown_tool
-from schemagen.model import ToolSpec
-from schemagen.providers import get_provider
-from schemagen.providers.kit.provider import Answer, Call
+from schemagen.calls.tool import Tool
+from schemagen.providers import Answer, Call, get_provider
 from schemagen.results import Result
 
 _ENVELOPES = ("openai", "openai-responses", "anthropic", "gemini", "bedrock")
@@ -16,30 +15,26 @@ Inject = Mapping[str, Any] | None
 class Dispatcher:
     """Safe to share between threads: two that race to build a runner build equal ones."""
 
-    def __init__(self, specs: Iterable[ToolSpec]) -> None:
-        self.specs = {spec.name: spec for spec in specs}
-        self._runners: dict[str, Runner] = {}
+    def __init__(self, tools: Iterable[Tool]) -> None:
+        self.tools = {tool.name: tool for tool in tools}
 
     def runner(self, name: Any) -> Runner | None:
-        """A tool's runner, whose validator is built at the first call."""
-        if not isinstance(name, str):
+        """The runner of the tool that a model named, if there is one."""
+        if not isinstance(name, str) or name not in self.tools:
             return None
-        runner = self._runners.get(name)
-        if runner is None and name in self.specs:
-            runner = self._runners[name] = Runner(self.specs[name])
-        return runner
+        return self.tools[name].runner
 
     def call(self, name: Any, arguments: Any, provider: str | None, inject: Inject) -> Result:
         if provider is not None:
             get_provider(provider)
-        runner = (type(name) is str and self._runners.get(name)) or self.runner(name)
-        return runner.call(arguments, provider, inject) if runner else unknown_tool(name, self.specs)
+        runner = self.runner(name)
+        return runner.call(arguments, provider, inject) if runner else unknown_tool(name, self.tools)
 
     async def acall(self, name: Any, arguments: Any, provider: str | None, inject: Inject) -> Result:
         if provider is not None:
             get_provider(provider)
         runner = self.runner(name)
-        return await runner.acall(arguments, provider, inject) if runner else unknown_tool(name, self.specs)
+        return await runner.acall(arguments, provider, inject) if runner else unknown_tool(name, self.tools)
 
     def respond(self, provider: str, response: Any, inject: Inject) -> list[Any]:
         calls = self._checked_calls(provider, response, inject, synchronous=True)
@@ -71,5 +66,5 @@ class Dispatcher:
         return calls
 
     def _messages(self, provider: str, calls: list[Call], results: list[Result]) -> list[Any]:
-        specs = [self.specs.get(call.name) if isinstance(call.name, str) else None for call in calls]
+        specs = [self.tools[call.name].reading.spec if self.runner(call.name) else None for call in calls]
         return get_provider(provider).write_results(list(map(Answer, calls, results, specs))) if calls else []

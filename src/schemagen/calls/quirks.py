@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from schemagen.annotations.values import alias_keys
+from schemagen.json_schema.walk import is_untyped, nodes, reachable, recursive_definitions, reference, types_of
 from schemagen.model import Schema
-from schemagen.schema.values import alias_keys
-from schemagen.schema.walk import is_untyped, nodes, reachable, recursive_definitions, reference, types_of
 
 # `allow_inf_nan` does not reach into a model, or into a value of any type.
 _MAY_BE_INFINITE = r"NaN|Infinity|\d[eE]\+?\d|\d{300}"

@@ -8,7 +8,7 @@ from typing import Any
 from schemagen.calls.arguments import ArgumentReader, InvalidArgumentsError
 from schemagen.calls.serialise import json_data
 from schemagen.limits import MAX_HINT_CHARACTERS
-from schemagen.model import ToolSpec
+from schemagen.readers.reading import Reading
 from schemagen.results import (
     INTERNAL_ERROR,
     INVALID_ARGUMENTS,
@@ -21,20 +21,28 @@ from schemagen.results import (
 from schemagen.text import clip, did_you_mean
 
 _logger = logging.getLogger("schemagen")
-_MOST_NAMES = 20
+_MAX_NAMES = 20
 _COMMON_RESULTS = frozenset({str, int, dict, list, type(None)})  # Asking a class for what it lacks is slow.
 # A tool that calls sys.exit(), as argparse does, has failed; it has not asked the host to stop.
 _FAILURES = (Exception, SystemExit)
 
 
 class Runner:
-    def __init__(self, spec: ToolSpec) -> None:
-        if spec.invocation is None:
-            raise TypeError(f"{spec.name} was read from source and has no function to call")
-        self.spec = spec
-        self._invocation = spec.invocation
-        self._function = spec.invocation.function
-        self._read = ArgumentReader(spec).read
+    """Validates and runs the calls of one tool."""
+
+    def __init__(self, reading: Reading) -> None:
+        assert reading.invocation
+        self.spec = reading.brief_spec
+        self._invocation = reading.invocation
+        self._function = reading.invocation.function
+        self._read = ArgumentReader(self.spec.input_schema, reading.fields).read
+
+    def validate(self, arguments: Any, provider: str | None) -> dict[str, Any]:
+        """The keyword arguments for the function. Raises `ToolError`."""
+        try:
+            return self._read(arguments, provider)
+        except InvalidArgumentsError as error:
+            raise ToolError(INVALID_ARGUMENTS, hint=clip(str(error), MAX_HINT_CHARACTERS)) from None
 
     def injected_values(self, inject: Mapping[str, Any] | None) -> dict[str, Any]:
         """Raises `TypeError` if one is missing, which is the programmer's error and not the model's."""
@@ -109,6 +117,6 @@ class Runner:
 
 def unknown_tool(name: Any, known: Collection[str]) -> Result:
     asked = clip(str(name), 100)
-    listed = f" The tools are: {', '.join(known)}." if 0 < len(known) <= _MOST_NAMES else ""
+    listed = f" The tools are: {', '.join(known)}." if 0 < len(known) <= _MAX_NAMES else ""
     hint = f'There is no tool named "{asked}".{did_you_mean(asked, known)}{listed}'
     return failure(UNKNOWN_TOOL, clip(hint, MAX_HINT_CHARACTERS))

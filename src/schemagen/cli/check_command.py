@@ -11,15 +11,15 @@ from typing import TextIO
 from schemagen.cli import loading
 from schemagen.cli.formats import write_findings
 from schemagen.cli.reporting import say, say_unreadable
-from schemagen.findings import Finding
+from schemagen.lint.fixes import Fixes, plan_fixes
+from schemagen.model import Finding
+from schemagen.paths import shown_path
 from schemagen.project.baseline import Baseline
 from schemagen.project.checking import Checker, active_rules
 from schemagen.project.config import OUTPUT_FORMATS, Config
-from schemagen.project.errors import UsageError, shown_path
-from schemagen.project.fixes import Fixes, plan_fixes
+from schemagen.project.errors import UsageError
 from schemagen.project.storage import replace_files
 from schemagen.project.survey import Survey, survey
-from schemagen.rules.completeness import MISSING_PART_RULES
 from schemagen.text import count, printable
 
 _LONG_RUN = 20
@@ -98,12 +98,12 @@ def _plan(options: argparse.Namespace, config: Config) -> tuple[Fixes, Survey]:
     found = survey(options.targets, config, importing=False)
     _require_some_tool(found)
     found = _narrowed(found, options)
-    flagged = Checker(found, config).flag([rule for rule in active_rules(config) if rule in MISSING_PART_RULES])
+    flagged = Checker(found, config).findings(active_rules(config))
     # A function may be registered in these files and defined in another, which was not asked about.
-    fixes = plan_fixes([item for item in flagged if item.tool and item.tool.file in found.files])
+    fixes = plan_fixes(flagged, [tool.spec for tool in found.tools if tool.file in found.files])
     for tool, reason in fixes.skipped:
-        place = f"{shown_path(tool.file)}:{tool.spec.places().definition.line}"
-        say(f'{place}: note: "{tool.spec.name}" was left as it is: {reason}.')
+        place = f"{shown_path(tool.places.file)}:{tool.places.definition.line}"
+        say(f'{place}: note: "{tool.name}" was left as it is: {reason}.')
     return fixes, found
 
 

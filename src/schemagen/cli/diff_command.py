@@ -9,10 +9,11 @@ from typing import Any, TextIO
 
 from schemagen.cli.reporting import say
 from schemagen.diff import Change, Export, NotAnExportError, compare_exports, read_export
-from schemagen.project.errors import UsageError, shown_path
+from schemagen.paths import shown_path
+from schemagen.project.errors import UsageError
 from schemagen.project.exports import as_file_text
 from schemagen.project.storage import read_json
-from schemagen.providers.kit.tokens import tokens_of
+from schemagen.providers import tokens_of
 from schemagen.text import printable
 
 _KINDS = ("breaking", "compatible", "wording")

@@ -11,12 +11,13 @@ from schemagen.cli.reporting import say
 from schemagen.evaluation.cases import CaseError, cases_from_examples, cases_from_lines
 from schemagen.evaluation.report import CaseResult, Report
 from schemagen.evaluation.services import PROVIDERS, ServiceError, make_client
-from schemagen.evaluation.trial import Trial
-from schemagen.model import ToolSpec
+from schemagen.evaluation.trial import EvalRun
+from schemagen.paths import shown_path
 from schemagen.project.config import Config
-from schemagen.project.errors import UsageError, shown_path
+from schemagen.project.errors import UsageError
 from schemagen.project.exports import as_file_text
 from schemagen.project.storage import read_text
+from schemagen.readers.reading import Reading
 from schemagen.text import count, printable
 
 
@@ -47,7 +48,7 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     loading.require_one_set(groups)
     loading.require_fit(found, groups, config, usable)
     try:
-        trial = _trial([tool.spec for tool in groups[0].targets], provider, config)
+        trial = _trial([tool.reading for tool in groups[0].targets], provider, config)
         if options.dry_run:
             return _dry_run(trial, options.eval_format, out)
         client = make_client(provider, config.base_url)
@@ -70,14 +71,14 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     return int(report.accuracy < (config.min_accuracy or 0))
 
 
-def _trial(specs: Sequence[ToolSpec], provider: str, config: Config) -> Trial:
+def _trial(specs: Sequence[Reading], provider: str, config: Config) -> EvalRun:
     given = cases_from_lines(read_text(config.cases), shown_path(config.cases), specs) if config.cases else []
-    return Trial(
+    return EvalRun(
         specs, provider, [case for case in (*cases_from_examples(specs), *given) for _ in range(config.repeat)]
     )
 
 
-def _dry_run(trial: Trial, output_format: str, out: TextIO) -> int:
+def _dry_run(trial: EvalRun, output_format: str, out: TextIO) -> int:
     rows = [case._asdict() | {"estimated_tokens": trial.estimated_tokens(case)} for case in trial.cases]
     total = sum(row["estimated_tokens"] for row in rows)
     if output_format == "json":

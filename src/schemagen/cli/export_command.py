@@ -10,8 +10,9 @@ from schemagen.cli import loading
 from schemagen.cli.diff_command import change_line
 from schemagen.cli.reporting import say
 from schemagen.diff import NotAnExportError, compare_exports, read_export
+from schemagen.paths import shown_path
 from schemagen.project.config import Config
-from schemagen.project.errors import UsageError, shown_path
+from schemagen.project.errors import UsageError
 from schemagen.project.exports import export_text, outdated, planned_files
 from schemagen.project.storage import read_json, replace_files
 from schemagen.providers import provider_names

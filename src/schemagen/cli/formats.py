@@ -1,27 +1,22 @@
 """Findings as text, JSON, GitHub annotations and SARIF."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TextIO
 from urllib.parse import quote
 
-from schemagen.findings import Finding
-from schemagen.project.errors import shown_path
+from schemagen.lint import all_rules
+from schemagen.model import Finding
+from schemagen.paths import shown_path
 from schemagen.project.exports import as_file_text
-from schemagen.rules import all_rules
 from schemagen.text import printable
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "note": "blue"}
 
 
 def write_findings(findings: Sequence[Finding], output_format: str, out: TextIO) -> None:
-    here = os.path.join(Path.cwd(), "")  # noqa: PTH118
-    shown = [
-        replace(item, file=shown_path(item.file), message=item.message.replace(f"at {here}", "at "))
-        for item in findings
-    ]
+    shown = [replace(item, file=shown_path(item.file)) for item in findings]
     if output_format == "json":
         out.write(as_file_text([finding.to_dict() for finding in shown]))
     elif output_format == "sarif":

@@ -8,12 +8,12 @@ from typing import Any, TextIO
 from schemagen.cli import loading
 from schemagen.cli.formats import write_findings
 from schemagen.extras import MissingExtraError
-from schemagen.project.errors import UsageError, shown_path
+from schemagen.lint.rules.unread import unfollowed_problem
+from schemagen.paths import shown_path
+from schemagen.project.errors import UsageError
 from schemagen.project.exports import as_file_text
 from schemagen.project.tools import ProjectSet
-from schemagen.providers import get_provider
-from schemagen.providers.kit.tokens import Tokenizer, estimate, tiktoken_counter, tool_costs
-from schemagen.rules.reading import unfollowed_problem
+from schemagen.providers import Tokenizer, estimate, get_provider, tiktoken_counter, tool_costs
 from schemagen.text import clip, count, printable
 
 _PIPE_WIDTH = 10_000
@@ -69,11 +69,11 @@ def _rows(group: ProjectSet, provider: str, tokenizer: Tokenizer) -> list[dict[s
     return [
         {
             "name": spec.name,
-            "file": shown_path(spec.places().file),
-            "line": spec.places().definition.line,
+            "file": shown_path(spec.places.file),
+            "line": spec.places.definition.line,
             "parameters": [parameter.key for parameter in spec.parameters],
             "tokens": tokens,
-            "unresolved": [parameter.key for parameter in spec.parameters if parameter.gaps],
+            "unresolved": [parameter.key for parameter in spec.parameters if parameter.unresolved],
         }
         for spec, tokens in zip(specs, tool_costs(specs, get_provider(provider), tokenizer), strict=True)
     ]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from schemagen.cli.formats import write_findings
 from schemagen.cli.reporting import say, say_unreadable
-from schemagen.findings import DefinitionError
+from schemagen.model import DefinitionError
 from schemagen.project.checking import Checker
 from schemagen.project.config import KEYS, Config, load_config
 from schemagen.project.errors import UsageError

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable
 
 from schemagen.cli.formats import write_findings
 from schemagen.extras import MissingExtraError
-from schemagen.findings import DefinitionError
-from schemagen.project.errors import UsageError, shown_path
+from schemagen.model import DefinitionError
+from schemagen.paths import shown_path
+from schemagen.project.errors import UsageError
 from schemagen.readers.source.modules import UnreadableFileError
 from schemagen.text import count, printable
 

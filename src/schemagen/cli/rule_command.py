@@ -3,9 +3,9 @@
 import argparse
 from typing import TextIO
 
+from schemagen.lint import all_rules
+from schemagen.lint.manuals import manual_page
 from schemagen.project.errors import UsageError
-from schemagen.rules import all_rules
-from schemagen.rules.manuals import manual_page
 from schemagen.text import did_you_mean
 
 

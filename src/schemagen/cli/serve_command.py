@@ -6,13 +6,15 @@ from dataclasses import replace
 from typing import TextIO
 
 from schemagen.calls.dispatcher import Dispatcher
+from schemagen.calls.tool import Tool
 from schemagen.cli import loading
 from schemagen.cli.reporting import say
 from schemagen.extras import require_extra
 from schemagen.project.errors import UsageError
+from schemagen.readers.declaration import Policy
 from schemagen.text import count
 
-_MOST_PORT = 65_535
+_MAX_PORT = 65_535
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,22 +29,24 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     require_extra("mcp")
     from schemagen import serving
 
-    if options.http is not None and not 0 < options.http <= _MOST_PORT:
-        raise UsageError(f"--http takes a port from 1 to {_MOST_PORT}.")
+    if options.http is not None and not 0 < options.http <= _MAX_PORT:
+        raise UsageError(f"--http takes a port from 1 to {_MAX_PORT}.")
     config = replace(loading.config_from(options), importing=True)
     found = loading.read_tools(options, config, importing=True)
     groups = loading.chosen_sets(found, options)
     loading.require_one_set(groups)
     loading.require_fit(found, groups, config, ["mcp"])
-    specs = [tool.spec for tool in groups[0].targets]
-    if unbound := [spec.name for spec in specs if spec.invocation is None]:
+    specs = [tool.reading for tool in groups[0].targets]
+    if unbound := [spec.spec.name for spec in specs if spec.invocation is None]:
         remedy = "Build a Toolset in the module, and serve it as module:attribute."
         raise UsageError(f"cannot call {', '.join(unbound)}, which only the running program can bind. {remedy}")
-    if needy := [spec.name for spec in specs if spec.invocation and any(spec.invocation.injected.values())]:
+    if needy := [spec.spec.name for spec in specs if spec.invocation and any(spec.invocation.injected.values())]:
         raise UsageError(f"cannot inject values into {', '.join(needy)}. Use Toolset.mcp_server(name=..., inject=...).")
 
     logging.basicConfig(format="%(levelname)s %(name)s: %(message)s")
-    server = serving.build_server(Dispatcher(specs), groups[0].name, None)
+    server = serving.build_server(
+        Dispatcher(Tool(reading, None, Policy(frozenset())) for reading in specs), groups[0].name, None
+    )
     if options.http is None:
         serving.serve_stdio(server, out)
         return 0

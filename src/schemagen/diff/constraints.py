@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
+from schemagen.json_schema.keyword_text import in_words
 from schemagen.model import Schema
-from schemagen.schema.words import in_words
 from schemagen.text import clip, to_json
 
 

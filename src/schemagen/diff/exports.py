@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from schemagen.json_schema.walk import transform
 from schemagen.model import Schema
-from schemagen.schema.walk import transform
 
 # The key that holds the schema tells the formats apart.
 _FORMATS = {

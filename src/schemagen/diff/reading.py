@@ -4,16 +4,16 @@ import re
 from typing import Any, NamedTuple
 
 from schemagen.diff.exports import lower_case_type
+from schemagen.json_schema.keyword_text import JSON_TEXT, STATED_RULE, from_words
+from schemagen.json_schema.walk import ANNOTATIONS, Definitions, json_type, overlay, reference, types_of
 from schemagen.model import Schema
-from schemagen.schema.walk import ANNOTATIONS, Definitions, json_type, overlay, reference, types_of
-from schemagen.schema.words import JSON_TEXT, STATED_RULE, from_words
 
 _OUTLINE_ITEM = re.compile(
     r"( *- .{1,200}? \((?:any value|[a-z ]*?(?:string|integer|number|boolean|array|object|null))"
     r"(?:, required|, optional)?\))(?:: (.*))?"
 )
 _NOT_CONSTRAINTS = ANNOTATIONS | {"$defs", "$schema", "$comment", "nullable", "readOnly", "writeOnly"}
-_MOST_REFERENCES = 100
+_MAX_REFERENCES = 100
 
 
 class Reading(NamedTuple):
@@ -26,7 +26,7 @@ def read_node(node: Any, definitions: Definitions, depth: int = 0) -> Reading:
     if isinstance(node, bool):
         return Reading({}, [{}] if node else [])
     node = lower_case_type(node)
-    if reference(node) in definitions and depth < _MOST_REFERENCES:
+    if reference(node) in definitions and depth < _MAX_REFERENCES:
         node = {keyword: value for keyword, value in node.items() if keyword != "$ref"} | (
             {"allOf": [{"$ref": node["$ref"]}]} if "anyOf" in node else {"anyOf": [definitions[reference(node)]]}
         )

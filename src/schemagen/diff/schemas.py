@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from schemagen.diff.constraints import KNOWN_KEYWORDS, UNDECIDED, Effect, canonical, constraint_changes
 from schemagen.diff.reading import read_node
 from schemagen.diff.wording import word_diff
+from schemagen.json_schema.keyword_text import NULL_FOR_DEFAULT
+from schemagen.json_schema.walk import ANNOTATIONS
 from schemagen.model import Schema
-from schemagen.schema.walk import ANNOTATIONS
-from schemagen.schema.words import NULL_FOR_DEFAULT
 from schemagen.text import clip, to_json
 
 __all__ = ["Comparison", "Effect"]
@@ -17,9 +17,9 @@ __all__ = ["Comparison", "Effect"]
 _STRUCTURE = frozenset(
     {"type", "properties", "required", "additionalProperties", "propertyNames", "items", "prefixItems"}
 )
-_MOST_STEPS = 200_000
+_MAX_STEPS = 200_000
 # A type that is used twice at every level would otherwise be reported at exponentially many paths.
-_MOST_DIFFERENCES = 200
+_MAX_DIFFERENCES = 200
 _ANY: Schema = {}
 
 
@@ -61,8 +61,8 @@ class Comparison:
             found = list(dict.fromkeys(self._compare(old, new)))
             if self._assumed.pop(key) and self._harm(found):  # What relied on the assumption is void.
                 self._known = dict(list(self._known.items())[:earlier])
-            if len(found) > _MOST_DIFFERENCES:
-                found = sorted(found, key=lambda item: item.effect not in self._harmful)[:_MOST_DIFFERENCES]
+            if len(found) > _MAX_DIFFERENCES:
+                found = sorted(found, key=lambda item: item.effect not in self._harmful)[:_MAX_DIFFERENCES]
             self._known[key] = found
         return self._known[key]
 
@@ -95,7 +95,7 @@ class Comparison:
 
     def _branches(self, old: Schema, new: Schema) -> Iterator[Difference]:
         self._steps += 1
-        if self._steps > _MOST_STEPS:
+        if self._steps > _MAX_STEPS:
             raise _TooComplexError
         if old.get("type") != new.get("type"):
             effect = Effect.NARROWED if self._is_output else Effect.WIDENED

@@ -8,7 +8,7 @@ from schemagen.text import CJK, clip
 _TOKEN = re.compile(rf"[{CJK}]\s*|[^\s{CJK}]+\s*")
 _CONTEXT = 4
 # Matching is quadratic, so longer texts are shown as one replacement.
-_MOST_TOKENS = 3_000
+_MAX_TOKENS = 3_000
 
 
 def word_diff(old: str, new: str) -> str:
@@ -16,7 +16,7 @@ def word_diff(old: str, new: str) -> str:
     before, after = (_TOKEN.findall(" ".join(text.split())) for text in (old, new))
     if before == after:
         return "only the spacing changed"
-    if max(len(before), len(after)) > _MOST_TOKENS:
+    if max(len(before), len(after)) > _MAX_TOKENS:
         return f"[-{clip(''.join(before), 200)}-]{{+{clip(''.join(after), 200)}+}}"
     pieces = []
     matcher = SequenceMatcher(

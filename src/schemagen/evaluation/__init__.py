@@ -7,8 +7,8 @@ from typing import Any
 
 from schemagen.evaluation.cases import cases_from_examples, cases_from_lines, cases_from_records
 from schemagen.evaluation.report import Report
-from schemagen.evaluation.trial import Trial
-from schemagen.toolset import Toolset, specs_of
+from schemagen.evaluation.trial import EvalRun
+from schemagen.toolset import Toolset
 
 
 def evaluate(
@@ -31,10 +31,10 @@ def evaluate(
     Raises:
         ValueError: There is no case, a case is wrong, or the provider has no client here.
     """
-    specs = specs_of(toolset)
+    specs = [tool.reading for tool in toolset]
     if isinstance(cases, str | os.PathLike):
         given = cases_from_lines(Path(cases).read_text(encoding="utf-8-sig"), os.fspath(cases), specs)
     else:
         given = cases_from_records(enumerate(cases or (), 1), "<cases>", specs)
-    trial = Trial(specs, provider, [*cases_from_examples(specs), *given])
+    trial = EvalRun(specs, provider, [*cases_from_examples(specs), *given])
     return Report(provider, model, list(trial.run(client, model)))

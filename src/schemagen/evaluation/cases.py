@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from schemagen.calls.arguments import ArgumentReader, InvalidArgumentsError
 from schemagen.model import Example, ToolSpec
+from schemagen.readers.reading import Reading
 from schemagen.text import did_you_mean
 
 _KEYS = ("request", "tool", "arguments")
@@ -27,11 +28,16 @@ class Case(NamedTuple):
     """The arguments that matter. The model may send others too."""
 
 
-def cases_from_examples(specs: Sequence[ToolSpec]) -> list[Case]:
-    return [Case(item.request, spec.name, item.arguments) for spec in specs for item in spec.examples() if item.request]
+def cases_from_examples(specs: Sequence[Reading]) -> list[Case]:
+    return [
+        Case(item.request, tool.spec.name, item.arguments)
+        for tool in specs
+        for item in tool.spec.examples()
+        if item.request
+    ]
 
 
-def cases_from_lines(text: str, file: str, specs: Sequence[ToolSpec]) -> list[Case]:
+def cases_from_lines(text: str, file: str, specs: Sequence[Reading]) -> list[Case]:
     def records() -> Iterator[tuple[int, Any]]:
         for number, line in enumerate(text.split("\n"), 1):
             try:
@@ -45,8 +51,8 @@ def cases_from_lines(text: str, file: str, specs: Sequence[ToolSpec]) -> list[Ca
     return cases_from_records(records(), file, specs)
 
 
-def cases_from_records(records: Iterable[tuple[int, Any]], file: str, specs: Sequence[ToolSpec]) -> list[Case]:
-    by_name = {spec.name: spec for spec in specs}
+def cases_from_records(records: Iterable[tuple[int, Any]], file: str, specs: Sequence[Reading]) -> list[Case]:
+    by_name = {tool.spec.name: tool for tool in specs}
     cases, faults = [], []
     for number, record in records:
         try:
@@ -58,7 +64,7 @@ def cases_from_records(records: Iterable[tuple[int, Any]], file: str, specs: Seq
     return cases
 
 
-def _case(record: Any, specs: Mapping[str, ToolSpec]) -> Case:
+def _case(record: Any, specs: Mapping[str, Reading]) -> Case:
     if isinstance(record, CaseError):
         raise record
     if not isinstance(record, Mapping):
@@ -83,10 +89,10 @@ def _case(record: Any, specs: Mapping[str, ToolSpec]) -> Case:
     return Case(request, tool, dict(arguments))
 
 
-def partial_reader(spec: ToolSpec) -> ArgumentReader:
+def partial_reader(tool: Reading) -> ArgumentReader:
     """Reads some of a tool's arguments, without asking for the rest."""
-    parameters = tuple(item._replace(required=False, make_default=None) for item in spec.parameters)
-    return ArgumentReader(replace(spec, parameters=parameters, schema=spec.schema | {"required": []}))
+    parameters = tuple(item._replace(required=False, make_default=None) for item in tool.fields)
+    return ArgumentReader(tool.spec.input_schema | {"required": []}, parameters)
 
 
 def without_answer(spec: ToolSpec, case: Case) -> ToolSpec:

@@ -4,11 +4,11 @@ import contextlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from schemagen.annotations.values import to_json_data
 from schemagen.calls.arguments import ArgumentReader, InvalidArgumentsError
 from schemagen.evaluation.cases import Case, partial_reader
-from schemagen.model import ToolSpec
-from schemagen.providers.kit.provider import Call
-from schemagen.schema.values import to_json_data
+from schemagen.providers import Call
+from schemagen.readers.reading import Reading
 from schemagen.text import clip, to_json
 
 PASSED = "passed"
@@ -27,21 +27,22 @@ class Verdict(NamedTuple):
     parameter: str | None = None
 
 
-def grade(case: Case, calls: Sequence[Call], spec: ToolSpec | None, provider: str) -> Verdict:
-    """`spec` is the expected tool's. Only the model's first call is judged."""
+def grade(case: Case, calls: Sequence[Call], tool: Reading | None, provider: str) -> Verdict:
+    """`tool` is the expected one. Only the model's first call is judged."""
     if not calls:
-        return Verdict(PASSED) if spec is None else Verdict(NO_CALL, f"expected {case.tool}, but no tool was called")
-    if spec is None or calls[0].name != spec.name:
+        return Verdict(PASSED) if tool is None else Verdict(NO_CALL, f"expected {case.tool}, but no tool was called")
+    if tool is None or calls[0].name != tool.spec.name:
         return Verdict(WRONG_TOOL, f"expected {case.tool or 'no call'}, got {clip(str(calls[0].name), 100)}")
+    spec = tool.spec
     try:
-        sent = ArgumentReader(spec).read(calls[0].arguments, provider)
+        sent = ArgumentReader(spec.input_schema, tool.fields).read(calls[0].arguments, provider)
     except Exception as error:  # A class's own validator may raise anything at what the model sent.
         return Verdict(INVALID_ARGUMENTS, clip(str(error), 300))
 
-    reader = partial_reader(spec)
+    reader = partial_reader(tool)
     expected = reader.read(case.arguments, None)
     for parameter in (item for item in spec.parameters if item.name in expected):
-        node = spec.schema["properties"][parameter.key]
+        node = spec.input_schema["properties"][parameter.key]
         if parameter.name not in sent and "default" in node:
             with contextlib.suppress(InvalidArgumentsError):
                 sent |= reader.read({parameter.key: node["default"]}, None)

@@ -4,11 +4,11 @@ import importlib
 from typing import Any, NamedTuple
 
 from schemagen.extras import require_extra
-from schemagen.providers.kit.messages import part, parts
+from schemagen.providers._messages import part, parts
 from schemagen.text import clip
 
 PROVIDERS = ("openai", "openai-strict", "openai-responses", "openai-responses-strict", "anthropic", "anthropic-strict")
-_MOST_OUTPUT_TOKENS = 4096
+_MAX_OUTPUT_TOKENS = 4096
 
 
 class ServiceError(Exception):
@@ -40,7 +40,7 @@ def ask(client: Any, provider: str, model: str, request: str, tools: list[Any]) 
     messages = [{"role": "user", "content": request}]
     if provider.startswith("anthropic"):
         create, body = client.messages.create, "content"
-        options = {"messages": messages, "max_tokens": _MOST_OUTPUT_TOKENS}
+        options = {"messages": messages, "max_tokens": _MAX_OUTPUT_TOKENS}
     elif provider.startswith("openai-responses"):
         create, body, options = client.responses.create, "output", {"input": messages}
     else:

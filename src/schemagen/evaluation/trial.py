@@ -9,15 +9,14 @@ from schemagen.evaluation.cases import Case, CaseError, without_answer
 from schemagen.evaluation.grading import NO_CALL, PASSED, SERVICE_FAILURE, WRONG_TOOL, Verdict, grade
 from schemagen.evaluation.report import CaseResult
 from schemagen.evaluation.services import PROVIDERS, ServiceError, ask
-from schemagen.model import DO_NOT_USE, USE_FOR, ToolSpec
-from schemagen.providers import get_provider
-from schemagen.providers.kit.tokens import estimate, tokens_of
-from schemagen.rules import checked_definitions
-from schemagen.rules.base import Problem
+from schemagen.model import DO_NOT_USE, USE_FOR
+from schemagen.model.problems import span_in
+from schemagen.providers import checked_definitions, estimate, get_provider, tokens_of
+from schemagen.readers.reading import Reading
 
 
-class Trial:
-    def __init__(self, specs: Sequence[ToolSpec], provider: str, cases: Sequence[Case]) -> None:
+class EvalRun:
+    def __init__(self, tools: Sequence[Reading], provider: str, cases: Sequence[Case]) -> None:
         """Raises `CaseError` or `DefinitionError` for what would make every request pointless."""
         if provider not in PROVIDERS:
             raise CaseError(f'there is no client for the provider "{provider}". Choose from: {", ".join(PROVIDERS)}.')
@@ -25,6 +24,8 @@ class Trial:
             raise CaseError(
                 'there are no cases. Write an example as "a request" -> call(...), or give a file of cases.'
             )
+        specs = [tool.spec for tool in tools]
+        self._tools = {tool.spec.name: tool for tool in tools}
         checked_definitions(specs, provider)
         self.cases = cases
         self._specs = {spec.name: spec for spec in specs}
@@ -78,7 +79,7 @@ class Trial:
         except ServiceError as error:
             return CaseResult(*case, SERVICE_FAILURE, str(error))
         calls = get_provider(self._provider).read_calls(reply.response)
-        verdict = grade(case, calls, self._specs.get(case.tool or ""), self._provider)
+        verdict = grade(case, calls, self._tools.get(case.tool or ""), self._provider)
         called, arguments = (str(calls[0].name), calls[0].arguments) if calls else (None, None)
         file, line = self._text_to_improve(case, called, verdict)
         return CaseResult(*case, *verdict[:2], called, arguments, file, line, reply.input_tokens, reply.output_tokens)
@@ -91,5 +92,4 @@ class Trial:
         role = {NO_CALL: USE_FOR, WRONG_TOOL: USE_FOR if case.tool else DO_NOT_USE}.get(verdict.outcome, "")
         entries = [entry.start for entry in spec.docstring.entries if verdict.parameter in (entry.name, None)]
         lines = spec.docstring.parts.get(role, ()) if role else entries
-        finding = Problem(spec, "", "", verdict.parameter, next(iter(lines), None)).finding("", "error")
-        return finding.file, finding.line
+        return spec.places.file, span_in(spec, parameter=verdict.parameter, docstring_line=next(iter(lines), None)).line

@@ -7,10 +7,11 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from schemagen.findings import Finding
-from schemagen.project.errors import UsageError, shown_path
+from schemagen.lint import all_rules
+from schemagen.model import Finding
+from schemagen.paths import shown_path
+from schemagen.project.errors import UsageError
 from schemagen.project.storage import read_json, replace_files
-from schemagen.rules.size import SET_RULES
 
 VERSION = 1
 _REMEDY = "Restore it, or delete it and run `schemagen check --write-baseline`."
@@ -53,7 +54,7 @@ class Baseline:
         replace_files({self.path: text.encode(errors="backslashreplace")})
 
     def _key(self, finding: Finding) -> _Key:
-        if finding.rule in SET_RULES:  # These stand at whichever tool happens to tip the balance.
+        if all_rules()[finding.rule].judges_set:  # These stand at whichever tool happens to tip the balance.
             return _Key("", "", finding.rule, finding.subject)
         return _Key(self._relative(finding.file), finding.tool, finding.rule, finding.subject)
 

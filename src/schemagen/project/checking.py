@@ -1,32 +1,20 @@
 """Apply the rules to a survey, less what the project has chosen to ignore."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
-from schemagen.findings import Finding, in_reading_order
-from schemagen.model import ARGS, REQUIRABLE, ToolSpec
+from schemagen.lint import all_rules, error_rules, run_rules
+from schemagen.lint.ignores import IgnoreFilter, ignore_comments
+from schemagen.lint.rule import Rule, RuleContext
+from schemagen.lint.rules.unread import gap_problem, gaps_by_parameter, unfollowed_problem
+from schemagen.model import Finding, in_reading_order
+from schemagen.paths import shown_path
 from schemagen.project.baseline import Baseline
 from schemagen.project.config import Config
-from schemagen.project.errors import UsageError, shown_path
+from schemagen.project.errors import UsageError
 from schemagen.project.files import Patterns
-from schemagen.project.ignores import IgnoreComments
 from schemagen.project.survey import Survey
-from schemagen.project.tools import ProjectSet, ProjectTool
-from schemagen.rules import all_rules
-from schemagen.rules.base import Problem, Rule, Scope
-from schemagen.rules.completeness import MISSING_PART_RULES
-from schemagen.rules.reading import gap_problem, gaps_by_parameter, unfollowed_problem
-from schemagen.rules.size import SET_RULES
-
-_RULE_OF_PART = {part: "missing-param-description" if part == ARGS else f"missing-{part}" for part in REQUIRABLE}
-
-
-class Flagged(NamedTuple):
-    finding: Finding
-    tool: ProjectTool | None
-    parameter: str | None
+from schemagen.project.tools import ProjectSet
 
 
 def active_rules(config: Config) -> list[str]:
@@ -38,98 +26,68 @@ class Checker:
     def __init__(self, survey: Survey, config: Config) -> None:
         self._survey = survey
         self._config = config
-        self._comments = IgnoreComments(survey.texts)
+        self._comments = IgnoreFilter({str(path): ignore_comments(text) for path, text in survey.texts.items()})
         self._by_file = [
             (Patterns(config.root, [pattern]), rules) for pattern, rules in config.per_file_ignores.items()
         ]
 
-    def flag(self, names: Collection[str]) -> list[Flagged]:
-        """The findings of these rules that no comment or per-file setting hides."""
-        rules = [all_rules()[name] for name in names]
-        flagged = [item for group in self._survey.sets for item in self._flag_set(group, rules)]
-        if self._survey.is_narrowed:
-            return flagged
-        flagged += self._flag(Scope((), unfollowed=self._survey.unfollowed), rules, {})
-        idle = list(self._comments.idle(self._could_fire(names)))
-        flagged += self._flag(Scope((), idle_ignores=idle), rules, {})
-        return flagged
-
     def findings(self, names: Collection[str]) -> list[Finding]:
-        return in_reading_order([*(item.finding for item in self.flag(names)), *self._survey.raised])
+        rules = [all_rules()[name] for name in names]
+        findings = [item for group in self._survey.sets for item in self._check_set(group, rules)]
+        if not self._survey.is_narrowed:
+            findings += self._visible(run_rules(rules, RuleContext(unfollowed=self._survey.unfollowed)))
+            idle = list(self._comments.idle(self._could_fire(names), is_selective=self._config.select is not None))
+            findings += self._visible(run_rules(rules, RuleContext(idle_ignores=idle)))
+        return in_reading_order([*findings, *self._survey.raised])
 
     def blockers(self, groups: Sequence[ProjectSet], providers: Sequence[str]) -> list[Finding]:
         """The errors that keep these sets from being sent. Only missing parts can be ignored or baselined."""
         waivable = [
-            all_rules()[name] for name in active_rules(replace(self._config, select=None)) if name in MISSING_PART_RULES
+            rule for rule in error_rules().values() if rule.missing_part and rule.name not in self._config.ignore
         ]
-        firm = [
-            rule for name, rule in all_rules().items() if rule.severity == "error" and name not in MISSING_PART_RULES
-        ]
+        firm = [rule for rule in error_rules().values() if not rule.missing_part]
         missing: list[Finding] = []
         errors = list(self._survey.raised)
         for group in groups:
-            scope = Scope([tool.spec for tool in group.targets], providers=providers)
-            missing += (
-                item.finding for item in self._flag(scope, waivable, {id(tool.spec): tool for tool in group.targets})
-            )
-            errors += (problem.finding(rule.name, rule.severity) for rule in firm for problem in rule.check(scope))
+            context = RuleContext([tool.spec for tool in group.targets], providers=providers)
+            missing += self._visible(run_rules(waivable, context))
+            errors += run_rules(firm, context)
         baseline = Baseline(self._config.baseline_file, must_exist=self._config.baseline is not None)
         return in_reading_order(item for item in (*baseline.split(missing)[0], *errors) if item.severity == "error")
 
     def refuse_unread(self, groups: Sequence[ProjectSet], providers: Sequence[str]) -> list[Finding]:
         """Raise for tools that were not read whole. Returns warnings for registrations that even importing missed."""
-        problems = [
-            gap_problem(tool.spec, *gaps[0])
+        findings = [
+            gap_problem(tool.spec, *gaps[0]).finding("unresolved", "warning")
             for tool in (tool for group in groups for tool in group.targets)
             if (gaps := gaps_by_parameter(tool.spec, with_output="mcp" in providers))
         ]
-        loose = [
-            item
-            for item in map(unfollowed_problem, self._survey.unfollowed)
-            if not self._comments.hides("unresolved", item)
-        ]
-        findings = [problem.finding("unresolved", "warning") for problem in (*problems, *loose)]
-        if problems or (loose and not self._survey.imported):
+        loose = [unfollowed_problem(item).finding("unresolved", "warning") for item in self._survey.unfollowed]
+        loose = [item for item in loose if not self._comments.hides(item)]
+        if findings or (loose and not self._survey.imported):
             imported = "Its value exists only inside a call. Name a Toolset, as module:attribute, with --import."
-            lines = [f"{shown_path(item.file)}:{item.line}:{item.column}: {item.message}." for item in findings]
+            lines = [f"{shown_path(item.file)}:{item.line}:{item.column}: {item.message}." for item in findings + loose]
             raise UsageError(
                 *lines, imported if self._survey.imported else "Use --import to read it by running the module."
             )
-        return findings
+        return loose
 
-    def _flag_set(self, group: ProjectSet, rules: Sequence[Rule]) -> Iterator[Flagged]:
-        tools = {id(tool.spec): tool for tool in group.tools}
-
-        def together(first: ToolSpec, second: ToolSpec) -> bool:
-            one, other = tools[id(first)], tools[id(second)]
-            shares_holder = (
-                one.registration and other.registration and one.registration.holders & other.registration.holders
-            )
-            return group.is_declared or one.home == other.home or bool(shares_holder)
-
-        scope = Scope(
+    def _check_set(self, group: ProjectSet, rules: Sequence[Rule]) -> list[Finding]:
+        context = RuleContext(
             [tool.spec for tool in group.tools],
             self._config.thresholds,
             self._config.providers,
-            together,
+            set_name=group.name if group.is_declared else None,
             is_complete=not self._survey.unfollowed,
-            facts={key: tool.facts() for key, tool in tools.items()},
         )
-        for item in self._flag(scope, rules, tools):
-            if item.tool is None or item.tool.is_target:
-                is_of_set = item.finding.rule in SET_RULES
-                subject = f"{group.name if group.is_declared else ''} {item.finding.subject}".strip()
-                yield item._replace(finding=replace(item.finding, subject=subject)) if is_of_set else item
+        targets = {tool.spec.key for tool in group.targets}
+        return [item for item in self._visible(run_rules(rules, context)) if item.tool_key in targets]
 
-    def _flag(self, scope: Scope, rules: Sequence[Rule], tools: dict[int, ProjectTool]) -> Iterator[Flagged]:
-        for rule in rules:
-            for problem in rule.check(scope):
-                finding = problem.finding(rule.name, rule.severity)
-                if not self._is_hidden(finding, problem):
-                    yield Flagged(finding, tools.get(id(problem.tool)), problem.parameter)
+    def _visible(self, findings: list[Finding]) -> list[Finding]:
+        return [finding for finding in findings if not self._is_hidden(finding)]
 
-    def _is_hidden(self, finding: Finding, problem: Problem) -> bool:
-        if finding.rule != "unused-ignore" and self._comments.hides(finding.rule, problem):
+    def _is_hidden(self, finding: Finding) -> bool:
+        if finding.rule != "unused-ignore" and self._comments.hides(finding):
             return True
         return any(finding.rule in rules and patterns.verdict(Path(finding.file)) for patterns, rules in self._by_file)
 
@@ -137,7 +95,9 @@ class Checker:
         """An ignore comment is not unused just because this run could not have needed it."""
         config = self._config
         silent = {
-            _RULE_OF_PART[part] for part in REQUIRABLE if config.require is not None and part not in config.require
+            rule.name
+            for rule in error_rules().values()
+            if config.require is not None and rule.missing_part not in (None, *config.require)
         }
         silent |= {"unresolved"} if self._survey.imported else set()
         silent |= set() if config.providers else {"provider-limit"}

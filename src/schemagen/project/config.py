@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from schemagen.lint import all_rules
+from schemagen.lint.rule import Thresholds
 from schemagen.model import REQUIRABLE
-from schemagen.project.errors import UsageError, shown_path
+from schemagen.paths import shown_path
+from schemagen.project.errors import UsageError
 from schemagen.project.storage import read_text
 from schemagen.providers import provider_names
-from schemagen.rules import all_rules
-from schemagen.rules.base import Thresholds
 from schemagen.text import did_you_mean
 
 DEFAULT_BASELINE = "schemagen-baseline.json"

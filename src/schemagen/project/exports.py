@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from schemagen.paths import shown_path
 from schemagen.project.config import Config
-from schemagen.project.errors import UsageError, shown_path
+from schemagen.project.errors import UsageError
 from schemagen.project.tools import ProjectSet
-from schemagen.rules import checked_definitions
+from schemagen.providers import checked_definitions
 
 
 def export_text(group: ProjectSet, provider: str, config: Config) -> str:

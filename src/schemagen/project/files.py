@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
 
-from schemagen.project.errors import UsageError, shown_path
+from schemagen.paths import shown_path
+from schemagen.project.errors import UsageError
 from schemagen.readers.source.modules import module_at
 
 _SKIPPED_FOLDERS = frozenset({"__pycache__", "node_modules", "site-packages", "venv", "test", "tests"})

@@ -8,10 +8,10 @@ import traceback
 from pathlib import Path
 from types import ModuleType
 
-from schemagen.findings import DefinitionError
+from schemagen.model import DefinitionError
 from schemagen.readers.source.modules import UnreadableFileError, import_root, project_root
 from schemagen.text import clip
-from schemagen.toolset import command_is_importing
+from schemagen.toolset import defer_missing_parts
 
 _imported_by_us: set[str] = set()
 
@@ -19,7 +19,7 @@ _imported_by_us: set[str] = set()
 def import_file(path: Path) -> ModuleType:
     """Raises `UnreadableFileError`, or the `DefinitionError` of a `Toolset` that the module builds."""
     before = set(sys.modules)
-    token = command_is_importing.set(True)
+    token = defer_missing_parts.set(True)
     try:
         return _import(path)
     except (DefinitionError, KeyboardInterrupt):
@@ -34,7 +34,7 @@ def import_file(path: Path) -> ModuleType:
             hint = "Make it importable in this environment, or use --no-import to read its source."
         raise UnreadableFileError(path, reason, hint, (frames[-1].lineno or 1) if frames else 1) from None
     finally:
-        command_is_importing.reset(token)
+        defer_missing_parts.reset(token)
         _imported_by_us.update(sys.modules.keys() - before)
 
 

@@ -5,20 +5,22 @@ import functools
 import inspect
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from schemagen.model import Options, ToolSpec
+from schemagen.calls.tool import Tool
+from schemagen.model import Options
 from schemagen.readers.declaration import Policy
 from schemagen.readers.live import marked_tools, origin_of, read_callable
+from schemagen.readers.reading import Reading
 from schemagen.readers.source.options import Settings
 from schemagen.readers.source.reader import is_method
 from schemagen.readers.source.registrations import Registration
 from schemagen.readers.wrappers import unwrap
 from schemagen.syntax import first_line
-from schemagen.toolset import Toolset, members_of
+from schemagen.toolset import Toolset
 
 Origin = tuple[Path, int]
 
@@ -26,16 +28,17 @@ Origin = tuple[Path, int]
 class LiveTool(NamedTuple):
     function: Any
     found_in: Path
-    set_policy: Policy | None = None
+    member: Tool | None = None
 
     @property
     def origin(self) -> Origin:
         return _real_origin(self.function)
 
-    def read(self, policy: Policy, *, overrides_set: bool) -> ToolSpec:
-        if self.set_policy:
-            require = policy.require if overrides_set else self.set_policy.require
-            policy = replace(policy, require=require, omit=policy.omit | self.set_policy.omit)
+    def read(self, policy: Policy, *, overrides_set: bool) -> Reading:
+        if self.member:
+            require = policy.require if overrides_set else self.member.policy.require
+            policy = replace(policy, require=require, omit=policy.omit | self.member.policy.omit)
+            return self.member.read_again(policy).reading
         return read_callable(self.function, policy)
 
 
@@ -76,8 +79,7 @@ def tools_in_modules(modules: Iterable[tuple[Path, ModuleType]]) -> list[LiveToo
 
 
 def _members(toolset: Toolset, path: Path) -> Iterator[LiveTool]:
-    functions, policy = members_of(toolset)
-    return (LiveTool(function, path, policy) for function in functions)
+    return (LiveTool(tool.declared, path, tool) for tool in toolset)
 
 
 def tools_in_value(value: Any, path: Path) -> list[LiveTool]:
@@ -92,7 +94,7 @@ def tools_in_value(value: Any, path: Path) -> list[LiveTool]:
     return [LiveTool(item, path) for item in ([value] if is_function else marked_tools(value))]
 
 
-def read_imported(registration: Registration, settings: Settings, module: ModuleType) -> ToolSpec | None:
+def read_imported(registration: Registration, settings: Settings, module: ModuleType) -> Reading | None:
     """The tool through its real function; None if the module does not hold that, as with a nested function."""
     holder: Any = module
     scopes = []
@@ -109,10 +111,12 @@ def read_imported(registration: Registration, settings: Settings, module: Module
     function = holder.__func__ if isinstance(holder, staticmethod | classmethod) else holder
     if function is None or _real_origin(function) != origin_in_source(registration):
         return None
-    given = {name: value for name, value in asdict(settings.options).items() if value is not None}
+    given = {name: value for name, value in settings.options._asdict().items() if value is not None}
     options = Options(**unwrap(function).marker_options | given)
     spec = read_callable(
         function, settings.policy, options=options, hidden=settings.hidden, unbound=is_method(registration)
     )
     invocation = None if is_method(registration) or registration.is_wrapped else spec.invocation
-    return replace(spec, gaps=settings.gaps, text_unread="description" in settings.unread, invocation=invocation)
+    return replace(spec, invocation=invocation).changed(
+        unresolved=settings.unresolved, text_unread="description" in settings.unread
+    )

@@ -10,7 +10,7 @@ from schemagen.project.config import Config
 from schemagen.readers.source.modules import project_root
 from schemagen.readers.source.servers import Mount, Server
 
-_MOST_MOUNTINGS = 100
+_MAX_MOUNTINGS = 100
 
 
 class Membership(NamedTuple):
@@ -58,7 +58,7 @@ class SetPlanner:
         """The outermost servers that serve this one's tools, and the prefix that each gives them."""
         found = []
         pending: list[tuple[Server, str, frozenset[Server]]] = [(server, "", frozenset({server}))]
-        for _ in range(_MOST_MOUNTINGS):
+        for _ in range(_MAX_MOUNTINGS):
             if not pending:
                 break
             current, prefix, seen = pending.pop()

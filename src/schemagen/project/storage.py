@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from schemagen.limits import MAX_EXPORT_BYTES
-from schemagen.project.errors import UsageError, shown_path
+from schemagen.paths import shown_path
+from schemagen.project.errors import UsageError
 
 
 def read_text(path: Path) -> str:

@@ -9,10 +9,11 @@ from pathlib import Path
 from types import ModuleType
 
 from schemagen.docstrings.vocabulary import normal_title
-from schemagen.findings import DefinitionError, Finding
-from schemagen.model import REQUIRABLE, Gap, Position
+from schemagen.frameworks import SCHEMAGEN
+from schemagen.model import REQUIRABLE, DefinitionError, Finding, Span, Unresolved
+from schemagen.paths import shown_path
 from schemagen.project.config import Config
-from schemagen.project.errors import UsageError, shown_path
+from schemagen.project.errors import UsageError
 from schemagen.project.importing import import_file
 from schemagen.project.live_tools import (
     LiveTool,
@@ -25,9 +26,8 @@ from schemagen.project.live_tools import (
 )
 from schemagen.project.selection import Selection
 from schemagen.project.sets import Membership, SetPlanner, set_names
-from schemagen.project.tools import ProjectSet, ProjectTool
+from schemagen.project.tools import ProjectSet, ProjectTool, project_tool
 from schemagen.readers.declaration import Policy
-from schemagen.readers.frameworks import SCHEMAGEN
 from schemagen.readers.source.discovery import Discovery
 from schemagen.readers.source.modules import ModuleIndex, UnreadableFileError
 from schemagen.readers.source.options import read_settings
@@ -45,7 +45,7 @@ class Survey:
     files: list[Path]
     imported: bool
     sets: list[ProjectSet] = field(default_factory=list)
-    unfollowed: list[Gap] = field(default_factory=list)
+    unfollowed: list[Unresolved] = field(default_factory=list)
     unreadable: list[UnreadableFileError] = field(default_factory=list)
     raised: list[Finding] = field(default_factory=list)
     """The findings of toolsets that refused to be built while their modules were imported."""
@@ -161,7 +161,7 @@ class _Surveyor:
         reader = self._live_reader if module else self._source_reader
         settings = read_settings(reader.evaluator, item, self._policy, overrides_set=self._config.require is not None)
         spec = (read_imported(item, settings, module) if module else None) or reader.read(item, settings)
-        return ProjectTool(spec, item, settings.delivery)
+        return project_tool(spec, item, settings.delivery)
 
     def _read_imported(self, wanted: list[Registration], unfollowed: list[Unfollowed]) -> Iterator[Placed]:
         files = [file for item in wanted for file in (*sorted(item.sites), item.scope.module.path)]
@@ -202,11 +202,11 @@ class _Surveyor:
             except (TypeError, ValueError) as error:
                 raise UsageError(f"{shown_path(tool.found_in)}: {error}.") from None
             memberships = self._planner.memberships([tool.found_in], None, has_server=False)
-            is_listed = tool.set_policy or not self._selection.takes_whole(tool.found_in)
+            is_listed = tool.member or not self._selection.takes_whole(tool.found_in)
             rank = (
                 (tool.found_in, 0, turn) if is_listed else item.rank if item else (tool.found_in, tool.origin[1], turn)
             )
-            ranked.append((rank, (ProjectTool(spec, item), memberships)))
+            ranked.append((rank, (project_tool(spec, item), memberships)))
         return [placed for _, placed in sorted(ranked, key=lambda pair: pair[0])]
 
     def _import(self, files: list[Path]) -> None:
@@ -230,10 +230,10 @@ def _attribute_of(module: ModuleType, name: str, file: Path) -> object:
         ) from None
 
 
-def _as_gap(item: Unfollowed) -> Gap:
+def _as_gap(item: Unfollowed) -> Unresolved:
     node, scope = item.written
     reason = f"cannot follow the registration of `{clip(ast.unparse(node), 60)}`: {item.reason}"
-    return Gap(reason, str(scope.module.path), Position(node.lineno, node.col_offset + 1))
+    return Unresolved(reason, str(scope.module.path), Span.at(node.lineno, node.col_offset + 1))
 
 
 def _gather(placed: Sequence[Placed]) -> list[ProjectSet]:

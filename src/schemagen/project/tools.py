@@ -3,66 +3,59 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from schemagen.model import Example, ToolSpec
-from schemagen.readers.frameworks import Delivery
+from schemagen.frameworks import CUSTOM, SCHEMAGEN, UNKNOWN_SERVER, Delivery
+from schemagen.model import Origin, ToolSpec
+from schemagen.readers.reading import Reading
+from schemagen.readers.renaming import with_prefix
 from schemagen.readers.source.reader import returned_kinds
 from schemagen.readers.source.registrations import Registration
-from schemagen.rules.base import SourceFacts
 
 
 @dataclass(frozen=True)
 class ProjectTool:
-    spec: ToolSpec
+    reading: Reading
     registration: Registration | None = None
     """Absent for a tool that only importing reveals."""
-    delivery: Delivery | None = None
-    prefix: str = ""
     is_target: bool = True
     """False for a tool that was read only because it shares a set with those asked for."""
 
     @property
-    def file(self) -> Path:
-        return self.registration.scope.module.path if self.registration else Path(self.spec.places().file)
+    def spec(self) -> ToolSpec:
+        return self.reading.spec
 
     @property
-    def home(self) -> object:
-        """What it shares with the tools that are surely defined beside it: its class, else its file."""
-        if self.registration and self.registration.is_conditional:
-            return self.registration.node
-        return self.registration.scope.node if self.registration and self.registration.scope.is_class else self.file
+    def file(self) -> Path:
+        return Path(self.spec.places.file)
 
     @property
     def own_name(self) -> str:
-        return self.spec.name.removeprefix(self.prefix)
-
-    def facts(self) -> SourceFacts:
-        if self.registration is None:
-            return SourceFacts(prefix=self.prefix)
-        is_parsed = self.delivery and self.spec.options.description is None
-        dropped = self.delivery.dropped_lines(self.spec.docstring.lines) if self.delivery and is_parsed else ()
-        return SourceFacts(
-            self.registration.framework.name,
-            frozenset(dropped),
-            bool(is_parsed),
-            self.prefix,
-            returned_kinds(self.registration),
-        )
+        return self.spec.own_name
 
     def with_prefix(self, prefix: str) -> "ProjectTool":
         if not prefix:
             return self
-        # The examples call the tool by a name that the model no longer sees.
-        description = tuple(
-            passage._replace(
-                parts=tuple(
-                    part._replace(faithful=False) if isinstance(part, Example) else part for part in passage.parts
-                )
-            )
-            for passage in self.spec.description
-        )
-        return replace(
-            self, spec=replace(self.spec, name=prefix + self.spec.name, description=description), prefix=prefix
-        )
+        return replace(self, reading=replace(self.reading, brief_spec=with_prefix(self.reading.brief_spec, prefix)))
+
+
+def project_tool(reading: Reading, registration: Registration | None, delivery: Delivery | None = None) -> ProjectTool:
+    spec = reading.brief_spec
+    if registration is None:
+        return ProjectTool(reading.changed(origin=Origin(groups=frozenset({spec.places.file}))))
+    home = spec.places.file
+    if registration.is_conditional:
+        home += f":{registration.node.lineno}"
+    elif registration.scope.is_class:
+        home += ":" + ".".join(registration.scope.names)
+    is_parsed = delivery is not None and spec.options.description is None
+    origin = Origin(
+        framework="" if registration.framework is SCHEMAGEN else registration.framework.name,
+        dropped_lines=frozenset(delivery.dropped_lines(spec.docstring.lines) if delivery and is_parsed else ()),
+        cuts_docstrings=is_parsed,
+        may_cut_docstrings=delivery is not None or registration.framework in (UNKNOWN_SERVER, CUSTOM),
+        returned_kinds=returned_kinds(registration),
+        groups=registration.holders | {home},
+    )
+    return ProjectTool(reading.changed(origin=origin), registration)
 
 
 @dataclass(frozen=True)

@@ -1,23 +1,23 @@
-"""A file a provider, named after it. Each picks its envelope, rewrites and limits from `kit`."""
+"""A file for each provider, named after it. What they share is in `dialects/` and the files with an underscore."""
 
-import pkgutil
-from functools import cache
-from importlib import import_module
+from schemagen.providers._base import Answer, Call, Provider
+from schemagen.providers._registry import get_provider, provider_names
+from schemagen.providers._render import checked_definitions, limit_problems, render, render_plain
+from schemagen.providers._tokens import Tokenizer, estimate, tiktoken_counter, tokens_of, tool_costs
 
-from schemagen.providers.kit.provider import Provider
-from schemagen.text import did_you_mean
-
-
-@cache
-def provider_names() -> tuple[str, ...]:
-    return tuple(module.name.replace("_", "-") for module in pkgutil.iter_modules(__path__) if not module.ispkg)
-
-
-@cache
-def get_provider(name: str) -> Provider:
-    """Raises `ValueError` for an unknown name."""
-    if name not in provider_names():
-        suggestion = did_you_mean(str(name), provider_names())
-        raise ValueError(f'unknown provider "{name}".{suggestion} Choose from: {", ".join(provider_names())}')
-    provider: Provider = import_module(f"{__name__}.{name.replace('-', '_')}").PROVIDER
-    return provider
+__all__ = [
+    "Answer",
+    "Call",
+    "Provider",
+    "Tokenizer",
+    "checked_definitions",
+    "estimate",
+    "get_provider",
+    "limit_problems",
+    "provider_names",
+    "render",
+    "render_plain",
+    "tiktoken_counter",
+    "tokens_of",
+    "tool_costs",
+]

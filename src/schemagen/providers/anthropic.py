@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from schemagen.providers.kit import limits
-from schemagen.providers.kit.messages import part, parts, result_text
-from schemagen.providers.kit.provider import Answer, Call, Provider, Rendered
+from schemagen.providers._base import Answer, Call, Provider, Rendered
+from schemagen.providers._messages import part, parts, result_text
+from schemagen.providers.dialects import limits
 
 # https://github.com/diegosouzapw/OmniRoute/issues/13552
 PROPERTY_NAMES = limits.property_names(r"[a-zA-Z0-9_.-]{1,64}")

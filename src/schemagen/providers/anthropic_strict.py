@@ -5,7 +5,7 @@ from functools import partial
 
 from schemagen.model import Schema
 from schemagen.providers import anthropic, openai_strict
-from schemagen.providers.kit import limits, reencodings, rewrites
+from schemagen.providers.dialects import limits, reencodings, rewrites
 
 _KEYWORDS = (
     *rewrites.STRUCTURE,

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from schemagen.providers import anthropic
-from schemagen.providers.kit import limits, rewrites
-from schemagen.providers.kit.messages import part, parts
-from schemagen.providers.kit.provider import Answer, Call, Provider, Rendered
+from schemagen.providers._base import Answer, Call, Provider, Rendered
+from schemagen.providers._messages import part, parts
+from schemagen.providers.dialects import limits, rewrites
 
 
 def define(tool: Rendered, **extra: Any) -> dict[str, Any]:

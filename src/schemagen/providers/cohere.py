@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
-from schemagen.providers.kit import limits, rewrites
-from schemagen.providers.kit.messages import chat_calls, chat_definition, chat_results
-from schemagen.providers.kit.outline import tuples_in_words
-from schemagen.providers.kit.provider import Excess, Provider, Rendered
+from schemagen.providers._base import LimitViolation, Provider, Rendered
+from schemagen.providers._messages import chat_calls, chat_definition, chat_results
+from schemagen.providers.dialects import limits, rewrites
+from schemagen.providers.dialects.flatten import tuples_in_words
 
 _LISTED = (*rewrites.STRUCTURE, *rewrites.REFERENCES, "pattern", "format", "additionalProperties", "uniqueItems")
 
 
-def _says_something(tools: Sequence[Rendered]) -> Iterator[Excess]:
+def _says_something(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
     for tool in tools:
         if not tool.description and not tool.schema["properties"]:
-            yield Excess(tool.spec, "", "it has neither a description nor a parameter", "Give it a docstring.")
+            yield LimitViolation(tool.spec, "", "it has neither a description nor a parameter", "Give it a docstring.")
 
 
 PROVIDER = Provider(

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from schemagen.providers.kit import limits, rewrites
-from schemagen.providers.kit.messages import part, parts, result_text
-from schemagen.providers.kit.provider import Answer, Call, Provider
+from schemagen.providers._base import Answer, Call, Provider
+from schemagen.providers._messages import part, parts, result_text
+from schemagen.providers.dialects import limits, rewrites
 
 COMMON_LIMITS = (
     limits.tool_names(r"[a-zA-Z_][a-zA-Z0-9_.:-]{0,63}"),  # Sources say 64 or 128.

@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from schemagen.providers import gemini
-from schemagen.providers.kit import limits, reencodings, rewrites
-from schemagen.providers.kit.provider import Rendered
+from schemagen.providers._base import Rendered
+from schemagen.providers.dialects import limits, reencodings, rewrites
 
 _BOUNDS = ("minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties")
 

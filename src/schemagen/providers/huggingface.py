@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from schemagen.providers.kit import rewrites
-from schemagen.providers.kit.messages import chat_calls, chat_definition, chat_results
-from schemagen.providers.kit.provider import Provider
+from schemagen.providers._base import Provider
+from schemagen.providers._messages import chat_calls, chat_definition, chat_results
+from schemagen.providers.dialects import rewrites
 
 PROVIDER = Provider(
     name="huggingface",

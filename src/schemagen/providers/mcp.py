@@ -4,12 +4,12 @@ import logging
 from collections.abc import Sequence
 from typing import Any
 
+from schemagen.json_schema.walk import copy_data
 from schemagen.model import Schema, ToolSpec
-from schemagen.providers.kit import limits
-from schemagen.providers.kit.messages import part, result_text
-from schemagen.providers.kit.provider import Answer, Call, Provider, Rendered
+from schemagen.providers._base import Answer, Call, Provider, Rendered
+from schemagen.providers._messages import part, result_text
+from schemagen.providers.dialects import limits
 from schemagen.results import INTERNAL_ERROR, UNKNOWN_TOOL, Result, failure
-from schemagen.schema.walk import copy_data
 
 INVALID_PARAMS = -32602
 HINT_KEYS = {
@@ -33,7 +33,7 @@ def _define(tool: Rendered) -> dict[str, Any]:
 
 def _output_schema(spec: ToolSpec) -> Schema | None:
     """Before 2026-07-28, structured content is always an object, so anything else is wrapped."""
-    schema = spec.output().schema
+    schema = spec.output.schema
     if schema is None or schema.get("type") == "object":
         return schema
     inner = {keyword: value for keyword, value in schema.items() if keyword != "$defs"}
@@ -46,10 +46,10 @@ def structured_content(spec: ToolSpec | None, result: Result) -> tuple[Result, d
     if spec is None or not result.ok:
         return result, None
     data = result.to_dict()["data"]
-    declared = spec.output().schema
+    declared = spec.output.schema
     is_object = isinstance(data, dict) if declared is None else declared.get("type") == "object"
     if declared is not None:
-        from schemagen.schema.validation import misfits
+        from schemagen.json_schema.validation import misfits
 
         if faults := misfits(data, declared):
             logging.getLogger("schemagen").error("%s broke its return type: %s", spec.name, faults[0])
@@ -83,5 +83,6 @@ PROVIDER = Provider(
     define=_define,
     read_calls=_read_calls,
     write_results=_write_results,
+    sends_output_schema=True,
     limits=(limits.tool_names(r"[A-Za-z0-9_.-]{1,128}"),),
 )

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from schemagen.providers.kit import rewrites
-from schemagen.providers.kit.messages import chat_calls, chat_definition, chat_results
-from schemagen.providers.kit.outline import flat_properties
-from schemagen.providers.kit.provider import Provider
+from schemagen.providers._base import Provider
+from schemagen.providers._messages import chat_calls, chat_definition, chat_results
+from schemagen.providers.dialects import rewrites
+from schemagen.providers.dialects.flatten import flat_properties
 
 PROVIDER = Provider(
     name="ollama",

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from schemagen.providers import openai
-from schemagen.providers.kit import limits
-from schemagen.providers.kit.messages import part, parts, result_text
-from schemagen.providers.kit.provider import Answer, Call, Rendered
+from schemagen.providers._base import Answer, Call, Rendered
+from schemagen.providers._messages import part, parts, result_text
+from schemagen.providers.dialects import limits
 
 
 def define(tool: Rendered, *, strict: bool = False) -> dict[str, Any]:

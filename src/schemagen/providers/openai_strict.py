@@ -5,8 +5,8 @@ from functools import partial
 
 from schemagen.model import Schema
 from schemagen.providers import openai
-from schemagen.providers.kit import limits, reencodings, rewrites
-from schemagen.providers.kit.messages import chat_definition
+from schemagen.providers._messages import chat_definition
+from schemagen.providers.dialects import limits, reencodings, rewrites
 
 FORMATS = ("date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid")
 _BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minItems", "maxItems")

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from inspect import Parameter
 from typing import Any, NamedTuple
 
-from schemagen.model import Gap, Invocation, Options, Places
-from schemagen.schema.names import Namespace
+from schemagen.annotations.names import Namespace
+from schemagen.model import Options, Places, TextRefusal, Unresolved
+from schemagen.readers.reading import Invocation
 
 EMPTY = Parameter.empty
 
@@ -20,7 +21,7 @@ class DeclaredParameter(NamedTuple):
     injected: bool = False
     bound: bool = False
     """Whether `functools.partial` has given it a value."""
-    gaps: tuple[Gap, ...] = ()
+    unresolved: tuple[Unresolved, ...] = ()
     type_unread: bool = False
     error: str | None = None
     """Why the annotation cannot be evaluated."""
@@ -31,7 +32,11 @@ def with_model_fields(parameters: Sequence[DeclaredParameter], model: Any) -> li
     fields = getattr(model, "model_fields", {})
     return [
         item._replace(
-            annotation=fields[item.name].annotation, default=fields[item.name], gaps=(), type_unread=False, error=None
+            annotation=fields[item.name].annotation,
+            default=fields[item.name],
+            unresolved=(),
+            type_unread=False,
+            error=None,
         )
         if item.name in fields and not item.injected
         else item
@@ -43,14 +48,16 @@ class Declaration(NamedTuple):
     function_name: str
     docstring: str | None
     parameters: tuple[DeclaredParameter, ...]
-    returns: Callable[[], tuple[Any, tuple[Gap, ...]]]
+    returns: Callable[[], tuple[Any, tuple[Unresolved, ...]]]
     namespace: Namespace
     options: Options
-    places: Callable[[], Places]
+    rough_places: Places
+    """The file and line alone."""
+    find_places: Callable[[], Places]
     invocation: Invocation | None = None
-    text_refusal: str | None = None
+    text_refusal: TextRefusal | None = None
     text_unread: bool = False
-    gaps: tuple[Gap, ...] = ()
+    unresolved: tuple[Unresolved, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

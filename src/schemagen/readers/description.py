@@ -1,12 +1,12 @@
 """Assemble the description that the model receives from what a docstring has left once its entries are gone."""
 
-import re
 from collections.abc import Collection
 
 from schemagen.docstrings import remaining_text
 from schemagen.docstrings.examples import WrittenExample, find_examples
 from schemagen.docstrings.guidance import body_of
 from schemagen.docstrings.vocabulary import is_placeholder, only_names_a_section
+from schemagen.json_schema.plain_fit import plainly_fits
 from schemagen.model import (
     ARGS,
     DO_NOT_USE,
@@ -21,10 +21,8 @@ from schemagen.model import (
     Section,
     WrongExample,
 )
+from schemagen.model.description import says_something
 from schemagen.readers.examples import ExampleReader, NotLiteralError, WrongCallError
-from schemagen.schema.plain_fit import plainly_fits
-
-_MARKUP_OR_WORD = re.compile(r"(?:```|~~~)\w*|\bawait\b|^ *\d+[.)]|(?P<word>[^\W_])", re.MULTILINE)
 
 
 class DescriptionBuilder:
@@ -73,9 +71,9 @@ class DescriptionBuilder:
 
         # Taking a call out from between sentences, or out of a fence that stays, would leave them dangling.
         prose = "".join(part for part in parts if isinstance(part, str))
-        all_bare = all(part.bare for part in parts if isinstance(part, Example))
+        all_bare = all(part.has_only_arguments for part in parts if isinstance(part, Example))
         if is_titled or says_something(prose) or (prose.strip() and not all_bare):
-            parts = [part._replace(bare=False) if isinstance(part, Example) else part for part in parts]
+            parts = [part._replace(has_only_arguments=False) if isinstance(part, Example) else part for part in parts]
         return Passage(section.role, heading, tuple(parts))
 
     def _example(self, written: WrittenExample, text: str, line: int) -> Example | None:
@@ -87,7 +85,7 @@ class DescriptionBuilder:
             self.wrong_examples.append(WrongExample(line, str(error)))
             return None
         if not plainly_fits(arguments, self._schema):
-            from schemagen.schema.validation import misfits
+            from schemagen.json_schema.validation import misfits
 
             if faults := misfits(arguments, self._schema):
                 self.wrong_examples.append(WrongExample(line, " ".join(map(str, faults))))
@@ -97,11 +95,6 @@ class DescriptionBuilder:
         faithful = verbatim and call.startswith((f"{self._names[0]}(", "{"))
         bare = not says_something(before + after) and "#" not in call
         return Example(arguments, written.request, line, before, call, after, faithful, bare)
-
-
-def says_something(text: str) -> bool:
-    """Whether a text is more than fences, bullets and prompts."""
-    return any(match.lastgroup for match in _MARKUP_OR_WORD.finditer(text))
 
 
 def _holds_a_place(section: Section, docstring: Docstring) -> bool:

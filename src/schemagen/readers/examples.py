@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from inspect import Parameter as Kind
 from typing import Any
 
+from schemagen.annotations.values import to_json_data
 from schemagen.docstrings.examples import WrittenExample
 from schemagen.model import Parameter
 from schemagen.readers.declaration import DeclaredParameter
-from schemagen.schema.values import to_json_data
 from schemagen.syntax import dotted_name
 from schemagen.text import count, did_you_mean
 

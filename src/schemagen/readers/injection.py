@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from typing import Annotated, Any, get_args, get_origin
 
+from schemagen.annotations.names import Unknown
+from schemagen.annotations.normalise import UNIONS, is_alias
 from schemagen.decorator import InjectedMarker
-from schemagen.readers.frameworks import FRAMEWORK_PACKAGES, INJECTED_DEFAULTS, INJECTED_TYPES
-from schemagen.schema.annotations import UNIONS, is_alias
-from schemagen.schema.names import Unknown
+from schemagen.frameworks import FRAMEWORK_PACKAGES, INJECTED_DEFAULTS, INJECTED_TYPES
 
 
 def is_injected(annotation: Any, default: Any, extra_types: Collection[str]) -> bool:

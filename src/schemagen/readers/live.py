@@ -8,18 +8,17 @@ from collections.abc import Collection, Iterator
 from types import ModuleType
 from typing import Any
 
+from schemagen.annotations.names import Namespace, deferred_names, signature_of, type_parameters
+from schemagen.annotations.normalise import PLAIN_TYPES, UnsupportedTypeError, expand_alias
 from schemagen.decorator import LOCALS_ATTRIBUTE, OPTIONS_ATTRIBUTE
-from schemagen.model import Invocation, Options, Places, Position, ToolSpec
+from schemagen.model import Options, Places, Span, TextRefusal
 from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy, with_model_fields
 from schemagen.readers.injection import is_injected
-from schemagen.readers.spec import build_spec
+from schemagen.readers.reading import Invocation, Reading
+from schemagen.readers.spec import read_declaration
 from schemagen.readers.wrappers import Unwrapped, unwrap
-from schemagen.schema.annotations import PLAIN_TYPES, UnsupportedTypeError, expand_alias
-from schemagen.schema.names import Namespace, deferred_names, signature_of, type_parameters
 from schemagen.syntax import FunctionNode, parsed_file, places_of
 from schemagen.text import name_words
-
-_STRIPPED = "Python was started with -OO, which removes docstrings, and the source file is not there to read"
 
 
 def read_callable(
@@ -29,7 +28,7 @@ def read_callable(
     options: Options | None = None,
     hidden: Collection[str] = (),
     unbound: bool = False,
-) -> ToolSpec:
+) -> Reading:
     """`options` replace the marker's, `hidden` parameters are injected, and an `unbound` method loses its first."""
     unwrapped = unwrap(thing)
     callee, function = unwrapped.callee, unwrapped.function
@@ -61,7 +60,7 @@ def read_callable(
     refusal = None
     if docstring is None and sys.flags.optimize >= 2:
         node = _node_of(function)
-        docstring, refusal = (ast.get_docstring(node, clean=False), None) if node else (None, _STRIPPED)
+        docstring, refusal = (ast.get_docstring(node, clean=False), None) if node else (None, TextRefusal.STRIPPED)
     options = options or Options(**unwrapped.options)
     returned = signature.return_annotation
     declaration = Declaration(
@@ -71,11 +70,12 @@ def read_callable(
         returns=lambda: (expand_alias(returned, namespace), ()),
         namespace=namespace,
         options=options,
-        places=functools.partial(_places, function),
+        rough_places=_rough_places(function),
+        find_places=functools.partial(_places, function),
         invocation=Invocation(callee, is_async, injected, positional),
         text_refusal=None if options.description else refusal,
     )
-    return build_spec(declaration, policy)
+    return read_declaration(declaration, policy)
 
 
 def _described(thing: Any) -> str:
@@ -129,13 +129,19 @@ def _node_of(function: Any) -> FunctionNode | None:
     return node if node and node.name == function.__code__.co_name else None
 
 
-def _places(function: Any) -> Places:
+def _rough_places(function: Any) -> Places:
     code = getattr(function, "__code__", None)
     if code is None:
-        return Places("<unknown>", Position(1, 1))
-    if node := _node_of(function):
-        return places_of(node, code.co_filename, parsed_file(code.co_filename, function.__globals__).lines)
-    return Places(code.co_filename, Position(code.co_firstlineno, 1))
+        return Places("<unknown>", Span.at(1))
+    return Places(code.co_filename, Span.at(code.co_firstlineno))
+
+
+def _places(function: Any) -> Places:
+    node = _node_of(function)
+    if node is None:
+        return _rough_places(function)
+    file = function.__code__.co_filename
+    return places_of(node, file, parsed_file(file, function.__globals__).lines)
 
 
 def marked_tools(holder: Any) -> list[Any]:

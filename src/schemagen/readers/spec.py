@@ -3,31 +3,33 @@
 import contextlib
 import typing
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from inspect import Parameter as Kind
 from typing import Any, get_args, get_origin
 
 from typing_extensions import Unpack, is_typeddict
 
+from schemagen.annotations.build import Arguments, arguments_schema, result_schema
+from schemagen.annotations.class_docs import read_class_docs
+from schemagen.annotations.fields import Slot, read_slot
+from schemagen.annotations.names import Namespace
+from schemagen.annotations.normalise import Normaliser, UnsupportedTypeError, resolve_text
 from schemagen.docstrings import parse_docstring
 from schemagen.docstrings.vocabulary import is_placeholder
+from schemagen.json_schema.walk import alternatives, is_untyped
 from schemagen.limits import MAX_DOCSTRING_CHARACTERS
-from schemagen.model import Entry, Gap, Output, Parameter, Schema, ToolSpec, parse_require
+from schemagen.model import Entry, Output, Parameter, Schema, TextRefusal, ToolSpec, Unresolved, parse_require
 from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy
 from schemagen.readers.description import DescriptionBuilder
 from schemagen.readers.examples import ExampleReader
-from schemagen.schema.annotations import Normaliser, UnsupportedTypeError, resolve_text
-from schemagen.schema.build import Arguments, arguments_schema, result_schema
-from schemagen.schema.class_docs import read_class_docs
-from schemagen.schema.fields import Slot, read_slot
-from schemagen.schema.names import Namespace
-from schemagen.schema.walk import alternatives, is_untyped
+from schemagen.readers.reading import Reading
 from schemagen.text import merge_texts
 
-_Returns = Callable[[], tuple[Any, tuple[Gap, ...]]]
+_Returns = Callable[[], tuple[Any, tuple[Unresolved, ...]]]
 _VARIADIC_PREFIXES = {Kind.VAR_POSITIONAL: "*", Kind.VAR_KEYWORD: "**"}
 
 
-def build_spec(declaration: Declaration, policy: Policy) -> ToolSpec:
+def read_declaration(declaration: Declaration, policy: Policy) -> Reading:
     options = declaration.options
     name = declaration.function_name if options.name is None else options.name
     tool_names = (name, declaration.function_name)
@@ -39,7 +41,7 @@ def build_spec(declaration: Declaration, policy: Policy) -> ToolSpec:
     texts = [text for text in (options.description, declaration.docstring) if text is not None] or [""]
     refusal = declaration.text_refusal
     if max(map(len, texts)) > MAX_DOCSTRING_CHARACTERS:
-        texts, refusal = [""], f"its docstring is longer than the limit of {MAX_DOCSTRING_CHARACTERS:,} characters"
+        texts, refusal = [""], TextRefusal.TOO_LONG
     docstring, *replaced = (parse_docstring(text, known, tool_names=tool_names, omit=policy.omit) for text in texts)
 
     said: dict[str, list[str]] = {}
@@ -55,7 +57,7 @@ def build_spec(declaration: Declaration, policy: Policy) -> ToolSpec:
         tool_names, arguments.schema, ExampleReader(declaration.parameters, parameters, arguments.classes)
     )
     description = builder.build(docstring, [entry for entry in docstring.entries if entry.name in known])
-    return ToolSpec(
+    spec = ToolSpec(
         name=name,
         function_name=declaration.function_name,
         options=options,
@@ -63,16 +65,21 @@ def build_spec(declaration: Declaration, policy: Policy) -> ToolSpec:
         docstring=docstring,
         description=description,
         parameters=tuple(parameters),
-        schema=arguments.schema,
-        places=declaration.places,
-        output=_LazyOutput(declaration.returns, declaration.namespace),
+        input_schema=arguments.schema,
+        places=declaration.rough_places,
         replaced_docstring=replaced[0] if replaced else None,
         wrong_examples=tuple(builder.wrong_examples),
         unknown_entries=_unknown_entries(docstring.entries, known, variadics),
         variadics=variadics,
         text_refusal=refusal,
         text_unread=declaration.text_unread,
-        gaps=declaration.gaps,
+        unresolved=declaration.unresolved,
+    )
+    return Reading(
+        spec,
+        fields=tuple(slot for slot, _, _ in read),
+        find_places=declaration.find_places,
+        read_output=partial(_read_output, declaration.returns, declaration.namespace),
         invocation=declaration.invocation,
     )
 
@@ -83,14 +90,12 @@ def _parameter(
     return Parameter(
         slot.name,
         slot.keys,
-        slot.annotation,
         slot.required,
-        slot.make_default,
         described=_is_described(arguments.schema["properties"][slot.keys[0]], arguments.schema),
         placeholder=has_text,
         annotated=declared.annotation is not EMPTY,
         unsupported=None if declared.type_unread else problem or arguments.unsupported.get(slot.name),
-        gaps=declared.gaps,
+        unresolved=declared.unresolved,
         type_unread=declared.type_unread,
     )
 
@@ -164,27 +169,13 @@ def _unknown_entries(entries: Sequence[Entry], known: Any, variadics: Sequence[s
     return tuple(entry for entry in entries if entry.name not in known)
 
 
-class _LazyOutput:
-    """Only MCP and some rules ask for a return type."""
-
-    __slots__ = ("_namespace", "_output", "_returns")
-
-    def __init__(self, returns: _Returns, namespace: Namespace) -> None:
-        self._returns, self._namespace = returns, namespace
-        self._output: Output | None = None
-
-    def __call__(self) -> Output:
-        self._output = self._output or _read_output(self._returns, self._namespace)
-        return self._output
-
-
 def _read_output(returns: _Returns, namespace: Namespace) -> Output:
     """A return type that says nothing, or that has no schema, harms nothing: the tool just has no output schema."""
     normaliser = Normaliser(output=True)
     try:
         annotation, gaps = returns()
         if gaps or annotation in (EMPTY, None, type(None)):
-            return Output(gaps=gaps)
+            return Output(unresolved=gaps)
         slot = normaliser.slot("result", annotation, EMPTY, namespace)
         schema = result_schema(slot.annotation)
     except UnsupportedTypeError:

@@ -5,10 +5,10 @@ import inspect
 from typing import Any, NamedTuple
 
 from schemagen.decorator import OPTIONS_ATTRIBUTE
-from schemagen.readers.frameworks import FRAMEWORK_PACKAGES
+from schemagen.frameworks import FRAMEWORK_PACKAGES
 
 _FUNCTION_ATTRIBUTES = ("fn", "func", "coroutine", "function", "__wrapped__", "forward")
-_MOST_LAYERS = 100
+_MAX_LAYERS = 100
 
 
 class Unwrapped(NamedTuple):
@@ -35,7 +35,7 @@ def unwrap(thing: Any) -> Unwrapped:
     given_by_wrapper: dict[str, Any] = {}
     partials = []
     model = None
-    for _ in range(_MOST_LAYERS):
+    for _ in range(_MAX_LAYERS):
         own = _own_attributes(current)
         options = options or own.get(OPTIONS_ATTRIBUTE, {})
         if inspect.isfunction(current) and "__wrapped__" not in own:

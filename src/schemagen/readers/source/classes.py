@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, get_origin
 
 from pydantic import BaseModel
 
+from schemagen.annotations.class_docs import SOURCE_ATTRIBUTE
+from schemagen.annotations.names import Unknown
+from schemagen.annotations.normalise import Deferred
 from schemagen.readers.source.constants import OWN_METHODS_ATTRIBUTE, NotConstantError
 from schemagen.readers.source.resolver import unsubscripted
 from schemagen.readers.source.scopes import External, Scope
-from schemagen.schema.annotations import Deferred
-from schemagen.schema.class_docs import SOURCE_ATTRIBUTE
-from schemagen.schema.names import Unknown
 from schemagen.syntax import FunctionNode, dotted_name, simple_assignment
 
 if TYPE_CHECKING:

@@ -47,7 +47,7 @@ _SCALARS = (
 )
 _WIDE_FORMAT = re.compile(r"(?:%(?:\(\w*\))?[-#+ .]*|\{[^{}]*:[^{}\d]*)\d*(?:\d{4}|\*|\{)")
 _FIELD_ACCESS = re.compile(r"\{\w*[.\[]")
-_MOST_BITS = 4096
+_MAX_BITS = 4096
 
 
 class NotConstantError(Exception):
@@ -69,7 +69,7 @@ def size_of(value: Any) -> int:
 
 
 def bounded(value: Any) -> Any:
-    require_room(value.bit_length() * MAX_CONSTANT_SIZE // _MOST_BITS if isinstance(value, int) else size_of(value))
+    require_room(value.bit_length() * MAX_CONSTANT_SIZE // _MAX_BITS if isinstance(value, int) else size_of(value))
     return value
 
 
@@ -104,7 +104,7 @@ def operate(op: ast.AST, *operands: Any) -> Any:
         require_room(times * size_of(sequence) if isinstance(sequence, str | bytes | list | tuple) else 0)
     elif isinstance(op, ast.Pow | ast.LShift) and isinstance(left, int) and isinstance(right, int):
         bits = right * left.bit_length() if isinstance(op, ast.Pow) else right
-        require_room(bits * MAX_CONSTANT_SIZE // _MOST_BITS)
+        require_room(bits * MAX_CONSTANT_SIZE // _MAX_BITS)
     return bounded(_OPERATORS[type(op)](*operands))
 
 
@@ -161,6 +161,6 @@ def call_builtin(function: Any, arguments: list[Any], keywords: dict[str, Any]) 
     if function is sum and len(arguments) + len(keywords) > 1:
         raise NotConstantError("joins sequences with sum")
     if function is int and arguments and isinstance(arguments[0], decimal.Decimal):
-        require_room(abs(arguments[0].adjusted()) * MAX_CONSTANT_SIZE // _MOST_BITS)
+        require_room(abs(arguments[0].adjusted()) * MAX_CONSTANT_SIZE // _MAX_BITS)
     require_room(size_of(arguments) * keywords["indent"] if isinstance(keywords.get("indent"), int) else 0)
     return bounded(function(*arguments, **keywords))

@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from schemagen.readers.frameworks import CUSTOM, FRAMEWORK_PACKAGES, FRAMEWORKS, SCHEMAGEN, UNKNOWN_SERVER, Framework
+from schemagen.frameworks import CUSTOM, FRAMEWORK_PACKAGES, FRAMEWORKS, SCHEMAGEN, UNKNOWN_SERVER, Framework
 from schemagen.readers.source.modules import SourceModule
-from schemagen.readers.source.registrations import Registration, Unfollowed, Written, combine
+from schemagen.readers.source.registrations import Registration, ScopedExpr, Unfollowed, combine
 from schemagen.readers.source.resolver import Resolver, unsubscripted
 from schemagen.readers.source.scopes import (
     Argument,
@@ -31,7 +31,7 @@ _FUNCTION_KEYWORDS = ("fn", "func", "function", "coroutine", "tool", "name_or_fn
 _ALIAS = re.compile(r"tool\w* +as +(\w+)|\b(\w+) *= *[\w.(]*(?:tool\b|mcp\w*\()")
 _STANDARD_MODULES = re.compile("functools|itertools|setuptools")
 _SERVER_NAME = re.compile(r"mcp|server|agent|\bapp\b", re.IGNORECASE)
-_MOST_STEPS = 10
+_MAX_STEPS = 10
 
 
 class _Registrar(NamedTuple):
@@ -39,7 +39,7 @@ class _Registrar(NamedTuple):
 
     framework: Framework
     server: Server | None
-    calls: tuple[Written, ...] = ()
+    calls: tuple[ScopedExpr, ...] = ()
     is_certain: bool = True
     server_parameter: ast.arg | None = None
 
@@ -55,7 +55,7 @@ class Discovery:
         self._found: list[tuple[ast.AST, Registration]] = []
         self._servers_of_calls: dict[ast.AST, Server] = {}
         self._passed: dict[ast.arg | None, dict[Server, None]] = {}
-        self._collected: list[tuple[object, dict[str, Written], frozenset[str]]] = []
+        self._collected: list[tuple[object, dict[str, ScopedExpr], frozenset[str]]] = []
 
     def may_register(self, text: str) -> bool:
         searched = _searched_form(text)
@@ -130,13 +130,13 @@ class Discovery:
                     self._passed.setdefault(parameter, {})[server] = None
 
     def _registrar(self, node: ast.expr, scope: Scope, steps: int = 0) -> _Registrar | None:
-        if steps > _MOST_STEPS:
+        if steps > _MAX_STEPS:
             return None
         if isinstance(node, ast.Call):
             is_partial = self._resolver.follow(node.func, scope) == External("functools.partial") and node.args
             inner = self._registrar(node.args[0] if is_partial else node.func, scope, steps + 1)
             call = ast.Call(node.func, node.args[1:], node.keywords) if is_partial else node
-            return inner and inner._replace(calls=(*inner.calls, Written(call, scope)))
+            return inner and inner._replace(calls=(*inner.calls, ScopedExpr(call, scope)))
         if not isinstance(node, ast.Name | ast.Attribute):
             return None
         symbol = self._resolver.lookup(node, scope)
@@ -167,7 +167,7 @@ class Discovery:
         candidates = [node for node in (*call.args[:2], *by_keyword) if not self._is_text(node, scope)]
         if not candidates:
             return  # It only makes a decorator.
-        registrar = registrar._replace(calls=(*registrar.calls, Written(call, scope)))
+        registrar = registrar._replace(calls=(*registrar.calls, ScopedExpr(call, scope)))
         for target in self._targets(candidates[0], scope):
             if isinstance(target, Registration):
                 self._add(call, scope, registrar, target)
@@ -180,14 +180,14 @@ class Discovery:
         symbol = self._resolver.follow(node, scope)
         return isinstance(symbol.value if isinstance(symbol, Assignment) else node, ast.Constant | ast.JoinedStr)
 
-    def _give_up(self, target: Written, framework: Framework) -> None:
+    def _give_up(self, target: ScopedExpr, framework: Framework) -> None:
         is_argument = isinstance(self._resolver.follow(target.node, target.scope), Argument)
         reason = "it is an argument of the enclosing function" if is_argument else "it is only known at run time"
         self.unfollowed.append(Unfollowed(target, reason, framework))
 
-    def _targets(self, node: ast.expr, scope: Scope, steps: int = 0) -> Iterator[Registration | Written]:
+    def _targets(self, node: ast.expr, scope: Scope, steps: int = 0) -> Iterator[Registration | ScopedExpr]:
         """The functions that an expression stands for, and the expressions that lead to none."""
-        symbol = self._resolver.follow(node, scope) if steps < _MOST_STEPS else None
+        symbol = self._resolver.follow(node, scope) if steps < _MAX_STEPS else None
         inner: list[tuple[ast.expr, Scope]] = []
         match node, symbol:
             case _, Definition(node=ast.FunctionDef() | ast.AsyncFunctionDef() as function, scope=outer):
@@ -196,7 +196,7 @@ class Discovery:
             case _, Assignment(value=value, scope=outer) | LoopVariable(iterable=value, scope=outer):
                 inner = [(value, outer)]
                 if getattr(symbol, "doubt", "").endswith(("once", "assigned")):
-                    yield Written(node, scope)
+                    yield ScopedExpr(node, scope)
             case ast.List(elts=items) | ast.Tuple(elts=items), symbol if symbol:
                 inner = [(item.value if isinstance(item, ast.Starred) else item, scope) for item in items]
             case ast.BinOp(left=left, op=ast.Add(), right=right), symbol if symbol:
@@ -210,7 +210,7 @@ class Discovery:
                     yield replace(target, bound_count=len(bound), bound_names=names) if is_function else target  # type: ignore[type-var]
                 return
             case _:
-                yield Written(node, scope)
+                yield ScopedExpr(node, scope)
         for item in inner:
             yield from self._targets(*item, steps + 1)
 
@@ -219,17 +219,17 @@ class Discovery:
         ours = dict.fromkeys(framework.name_keywords, "name") | dict.fromkeys(
             framework.description_keywords, "description"
         )
-        options: dict[str, Written] = {}
+        options: dict[str, ScopedExpr] = {}
         for call, scope in registrar.calls:
             assert isinstance(call, ast.Call)
             # A decorator's first argument is the name; so is text beside the function in a call.
             is_decorator = site in function.node.decorator_list or call is not registrar.calls[-1].node
             names = [node for node in call.args[:2] if is_decorator or self._is_text(node, scope)]
             if names and (framework is not CUSTOM or _looks_like_a_name(names[0])):
-                options["name"] = Written(names[0], scope)
+                options["name"] = ScopedExpr(names[0], scope)
             for keyword in call.keywords:
                 if keyword.arg not in _FUNCTION_KEYWORDS or self._is_text(keyword.value, scope):
-                    options[ours.get(keyword.arg or "", keyword.arg or "**")] = Written(keyword.value, scope)
+                    options[ours.get(keyword.arg or "", keyword.arg or "**")] = ScopedExpr(keyword.value, scope)
         function = replace(function, server=registrar.server, server_parameter=registrar.server_parameter)
         self._record(site, site_scope, replace(function, framework=framework, options=options))
 
@@ -237,7 +237,7 @@ class Discovery:
         if wrapped := self._wrapped_by(registration):
             original = self._resolver.follow_in_body(wrapped, registration.scope)
             if not (isinstance(original, Definition) and isinstance(original.node, FunctionNode)):
-                self._give_up(Written(wrapped, registration.scope), registration.framework)
+                self._give_up(ScopedExpr(wrapped, registration.scope), registration.framework)
                 return
             registration = replace(registration, node=original.node, scope=original.scope, is_wrapped=True)
         self._found.append((site, replace(registration, rank=(scope.module.path, site.lineno, len(self._found)))))
@@ -252,7 +252,7 @@ class Discovery:
 
     def _read_listing(self, call: ast.Call, dotted: str, scope: Scope, holders: frozenset[str]) -> None:
         keywords = {keyword.arg: keyword.value for keyword in call.keywords}
-        policy = {f"set_{name}": Written(keywords[name], scope) for name in ("require", "omit") if name in keywords}
+        policy = {f"set_{name}": ScopedExpr(keywords[name], scope) for name in ("require", "omit") if name in keywords}
         if dotted.startswith("schemagen.") and dotted.endswith(".Toolset.collect"):
             self._collected += [(self._collected_from(node, scope), policy, holders) for node in call.args]
         framework = _framework_with(dotted, "listers")

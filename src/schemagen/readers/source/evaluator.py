@@ -11,22 +11,22 @@ from typing import Any, Self
 from pydantic import BaseModel
 from typing_extensions import TypeAliasType
 
+from schemagen.annotations.names import Unknown, unknown
+from schemagen.annotations.normalise import deferred, union_of
 from schemagen.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
-from schemagen.model import Gap, Position
+from schemagen.model import Span, Unresolved
 from schemagen.readers.source import constants
-from schemagen.readers.source.calls import evaluate_call
+from schemagen.readers.source.call_expressions import evaluate_call
 from schemagen.readers.source.classes import remake_class
 from schemagen.readers.source.constants import NotConstantError
-from schemagen.readers.source.gaps import GapLog
 from schemagen.readers.source.library import NOT_UNDERSTOOD, library_value
 from schemagen.readers.source.resolver import Resolver
-from schemagen.readers.source.scopes import Argument, Assignment, Definition, External, Known, Opaque, Scope, Symbol
-from schemagen.schema.annotations import deferred, union_of
-from schemagen.schema.names import Unknown, unknown
+from schemagen.readers.source.scopes import Argument, Assignment, Definition, External, LiveValue, Opaque, Scope, Symbol
+from schemagen.readers.source.unresolved import UnresolvedLog
 from schemagen.syntax import dotted_name, parse_expression
 from schemagen.text import clip
 
-_MOST_STEPS = 200_000
+_MAX_STEPS = 200_000
 _COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
@@ -45,7 +45,7 @@ class Evaluator:
     def __init__(self, resolver: Resolver, *, output: bool = False) -> None:
         self.resolver = resolver
         self.output = output
-        self.gaps = GapLog()
+        self.unresolved = UnresolvedLog()
         self._values: dict[ast.AST, Any] = {}
         self._unfinished: dict[ast.AST, int] = {}
         self._postponed = 0
@@ -53,9 +53,9 @@ class Evaluator:
         self._type_sizes: dict[int, tuple[Any, int]] = {}
         self._steps = 0
 
-    def read(self, node: ast.expr, scope: Scope, *, as_type: bool = False) -> tuple[Any, tuple[Gap, ...]]:
+    def read(self, node: ast.expr, scope: Scope, *, as_type: bool = False) -> tuple[Any, tuple[Unresolved, ...]]:
         self._steps = 0
-        with self.gaps.collecting() as found:
+        with self.unresolved.collecting() as found:
             try:
                 value = self.annotation(node, scope) if as_type else self.value(node, scope)
             except RecursionError:
@@ -63,8 +63,8 @@ class Evaluator:
         return value, found.flattened()
 
     def gap(self, reason: str, node: ast.AST, scope: Scope, name: str = "unread") -> Unknown:
-        position = Position(getattr(node, "lineno", 1), getattr(node, "col_offset", 0) + 1)
-        self.gaps.add(Gap(reason, str(scope.module.path), position))
+        position = Span.at(getattr(node, "lineno", 1), getattr(node, "col_offset", 0) + 1)
+        self.unresolved.add(Unresolved(reason, str(scope.module.path), position))
         return unknown(name)
 
     def annotation(self, node: ast.expr, scope: Scope) -> Any:
@@ -98,13 +98,13 @@ class Evaluator:
     def value(self, node: ast.expr, scope: Scope) -> Any:
         self._steps += 1
         try:
-            if self._steps > _MOST_STEPS:
+            if self._steps > _MAX_STEPS:
                 raise NotConstantError("takes too many steps to work out")
             return self._evaluate(node, scope)
         except UnreadOperandError:
             return unknown("unread")
         except NotConstantError as error:
-            if self._steps > _MOST_STEPS and scope.parent and not hasattr(scope.node, "name"):
+            if self._steps > _MAX_STEPS and scope.parent and not hasattr(scope.node, "name"):
                 raise  # Leave the comprehension, which would otherwise go on.
             return self.gap(f"{_shown(node)} {error}", node, scope)
         except RecursionError:
@@ -234,7 +234,7 @@ class Evaluator:
 
     def _attribute(self, node: ast.Attribute, scope: Scope) -> Any:
         owner = self.resolver.follow(node.value, scope)
-        if isinstance(owner, Known) and self.resolver.imported:
+        if isinstance(owner, LiveValue) and self.resolver.imported:
             return getattr(owner.value, node.attr)
         if node.attr in ("value", "name", "__members__") or self._is_enum(owner):
             holder = self.needed(node.value, scope) if not isinstance(owner, External) else None
@@ -243,7 +243,7 @@ class Evaluator:
                 return members if node.attr == "__members__" else members[node.attr]
             if isinstance(holder, enum.Enum):
                 return holder.value if node.attr == "value" else holder.name
-        if isinstance(owner, Known):
+        if isinstance(owner, LiveValue):
             raise NotConstantError("reads an attribute")
         return self._symbol(self.resolver.member(owner, node.attr), node, scope)
 
@@ -256,7 +256,7 @@ class Evaluator:
 
     def _symbol(self, symbol: Symbol, node: ast.expr, scope: Scope) -> Any:
         match symbol:
-            case Known(value):
+            case LiveValue(value):
                 return value
             case External(dotted):
                 return self._external(dotted, node, scope)
@@ -293,16 +293,16 @@ class Evaluator:
         if key in self._unfinished:
             if self._unfinished[key] == self._postponed:
                 return self.gap(f"{name} is defined through itself", node, scope)
-            self.gaps.repeat(key)
+            self.unresolved.repeat(key)
             return deferred(name, lambda: self._values.get(key, Any))
         if key not in self._values:
             self._unfinished[key] = self._postponed
             try:
-                with self.gaps.collecting(key):
+                with self.unresolved.collecting(key):
                     self._values[key] = make()
             finally:
                 del self._unfinished[key]
-        self.gaps.repeat(key)
+        self.unresolved.repeat(key)
         return self._values[key]
 
 

@@ -7,8 +7,8 @@ from functools import cached_property
 from importlib.util import decode_source
 from pathlib import Path
 
+from schemagen.frameworks import FRAMEWORK_PACKAGES
 from schemagen.limits import MAX_FILE_BYTES
-from schemagen.readers.frameworks import FRAMEWORK_PACKAGES
 from schemagen.syntax import FunctionNode, parse_module
 
 _PROJECT_MARKERS = ("pyproject.toml", "setup.py", "setup.cfg", ".git")

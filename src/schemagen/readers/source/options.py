@@ -1,21 +1,21 @@
 """What a registration's arguments say of a tool."""
 
 import ast
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from schemagen.docstrings.vocabulary import normal_title
-from schemagen.model import Gap, Options, Position, parse_require
+from schemagen.frameworks import SCHEMAGEN, Delivery
+from schemagen.model import Options, Span, Unresolved, parse_require
 from schemagen.readers.declaration import Policy
-from schemagen.readers.frameworks import SCHEMAGEN, Delivery
 from schemagen.readers.source.evaluator import Evaluator
-from schemagen.readers.source.registrations import Registration, Written
-from schemagen.readers.source.scopes import Assignment, Known
+from schemagen.readers.source.registrations import Registration, ScopedExpr
+from schemagen.readers.source.scopes import Assignment, LiveValue
 from schemagen.syntax import parameter_nodes
 from schemagen.text import name_words
 
 _TEXT_OPTIONS = ("name", "description", "title")
-_HINTS = tuple(field.name for field in fields(Options) if field.name not in (*_TEXT_OPTIONS, "require"))
+_HINTS = ("read_only", "destructive", "idempotent", "open_world")
 _NAME_LISTS = ("require", "set_require", "set_omit", "exclude_args")
 
 
@@ -26,7 +26,7 @@ class Settings(NamedTuple):
     arguments_model: Any
     delivery: Delivery | None
     unread: frozenset[str]
-    gaps: tuple[Gap, ...]
+    unresolved: tuple[Unresolved, ...]
 
 
 def read_settings(evaluator: Evaluator, registration: Registration, policy: Policy, *, overrides_set: bool) -> Settings:
@@ -34,13 +34,13 @@ def read_settings(evaluator: Evaluator, registration: Registration, policy: Poli
     framework = registration.framework
     switch, is_on = framework.delivery_switch or ("", True)
     values: dict[str, Any] = {}
-    gaps: list[Gap] = []
+    gaps: list[Unresolved] = []
     unread = set()
     for name, written in _spread(evaluator, registration).items():
         if name in (*_TEXT_OPTIONS, *_HINTS, *_NAME_LISTS, "args_schema", "**", switch):
             value, found = evaluator.read(*written)
             if not found and (fault := _fault(name, value)):
-                found = (Gap(fault, str(written.scope.module.path), Position(written.node.lineno, 1)),)
+                found = (Unresolved(fault, str(written.scope.module.path), Span.at(written.node.lineno, 1)),)
             gaps += found
             if found:
                 unread.add(name)
@@ -83,7 +83,7 @@ def _fault(name: str, value: Any) -> str | None:
     return None
 
 
-def _spread(evaluator: Evaluator, registration: Registration) -> dict[str, Written]:
+def _spread(evaluator: Evaluator, registration: Registration) -> dict[str, ScopedExpr]:
     """The options, with those inside `**{...}` and MCP's `annotations=` brought up beside the others."""
     options = dict(registration.options)
     if "**" in options and (spread := _items_of(evaluator, options["**"])) is not None:
@@ -96,17 +96,17 @@ def _spread(evaluator: Evaluator, registration: Registration) -> dict[str, Writt
     return options
 
 
-def _items_of(evaluator: Evaluator, written: Written) -> dict[str, Written] | None:
+def _items_of(evaluator: Evaluator, written: ScopedExpr) -> dict[str, ScopedExpr] | None:
     """The entries of a dict display or the keywords of a call, which need not be understood as a whole."""
     node, scope = written
     if isinstance(symbol := evaluator.resolver.follow(node, scope), Assignment) and not symbol.doubt:
         node, scope = symbol.value, symbol.scope
-    elif isinstance(symbol, Known):
+    elif isinstance(symbol, LiveValue):
         known = symbol.value if isinstance(symbol.value, dict) else getattr(symbol.value, "__dict__", {})
-        return {key: Written(ast.copy_location(ast.Constant(value), node), scope) for key, value in known.items()}
+        return {key: ScopedExpr(ast.copy_location(ast.Constant(value), node), scope) for key, value in known.items()}
     if isinstance(node, ast.Call) and not node.args and node.keywords and all(keyword.arg for keyword in node.keywords):
-        return {str(keyword.arg): Written(keyword.value, scope) for keyword in node.keywords}
+        return {str(keyword.arg): ScopedExpr(keyword.value, scope) for keyword in node.keywords}
     if isinstance(node, ast.Dict) and all(isinstance(key, ast.Constant) for key in node.keys):
         keys = (str(key.value) for key in node.keys if isinstance(key, ast.Constant))
-        return {key: Written(value, scope) for key, value in zip(keys, node.values, strict=True)}
+        return {key: ScopedExpr(value, scope) for key, value in zip(keys, node.values, strict=True)}
     return None

@@ -2,24 +2,25 @@
 
 import ast
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 from inspect import Parameter as Kind
 from typing import Any
 
 from pydantic.fields import FieldInfo
 
-from schemagen.model import Gap, Position, ToolSpec
+from schemagen.annotations.names import Namespace
+from schemagen.annotations.normalise import expand_alias
+from schemagen.model import Span, Unresolved
 from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, with_model_fields
 from schemagen.readers.injection import is_injected
+from schemagen.readers.reading import Reading
 from schemagen.readers.source.classes import known_or_opaque
 from schemagen.readers.source.evaluator import Evaluator
 from schemagen.readers.source.options import Settings
 from schemagen.readers.source.registrations import Registration
 from schemagen.readers.source.resolver import Resolver
 from schemagen.readers.source.scopes import Definition, is_static
-from schemagen.readers.spec import build_spec
-from schemagen.schema.annotations import expand_alias
-from schemagen.schema.names import Namespace
+from schemagen.readers.spec import read_declaration
 from schemagen.syntax import FunctionNode, dotted_name, places_of
 
 _DEFINING_ATTRIBUTES = ("__doc__", "__signature__", "__annotations__", "__name__", "__defaults__")
@@ -33,22 +34,23 @@ class SourceReader:
         self._output_evaluator = Evaluator(resolver, output=True)
         self._rewritten_by = cache(_attributes_set_in)
 
-    def read(self, registration: Registration, settings: Settings) -> ToolSpec:
+    def read(self, registration: Registration, settings: Settings) -> Reading:
         node, module = registration.node, registration.scope.module
         parameters = with_model_fields(list(self._parameters(registration, settings)), settings.arguments_model)
         changes = dict(self._run_time_changes(registration))
         if gap := changes.get("__signature__"):  # That is how a decorator hides the parameters which it supplies.
             parameters = [
-                item._replace(annotation=Any, gaps=(gap,), type_unread=True) if item.annotation is EMPTY else item
+                item._replace(annotation=Any, unresolved=(gap,), type_unread=True) if item.annotation is EMPTY else item
                 for item in parameters
             ]
 
-        def returns() -> tuple[Any, tuple[Gap, ...]]:
+        def returns() -> tuple[Any, tuple[Unresolved, ...]]:
             if node.returns is None:
                 return EMPTY, ()
             annotation, gaps = self._output_evaluator.read(node.returns, registration.scope, as_type=True)
             return expand_alias(annotation, _NO_NAMES), gaps
 
+        places = places_of(node, str(module.path), module.lines)
         declaration = Declaration(
             function_name=node.name,
             docstring=ast.get_docstring(node, clean=False),
@@ -56,11 +58,12 @@ class SourceReader:
             returns=returns,
             namespace=_NO_NAMES,
             options=settings.options,
-            places=cache(partial(places_of, node, str(module.path), module.lines)),
+            rough_places=places,
+            find_places=lambda: places,
             text_unread="__doc__" in changes or not settings.unread.isdisjoint(("description", "**", "args_schema")),
-            gaps=(*settings.gaps, *changes.values()),
+            unresolved=(*settings.unresolved, *changes.values()),
         )
-        return build_spec(declaration, settings.policy)
+        return read_declaration(declaration, settings.policy)
 
     def _parameters(self, registration: Registration, settings: Settings) -> Iterator[DeclaredParameter]:
         scope = registration.scope
@@ -70,7 +73,7 @@ class SourceReader:
         for index, (argument, kind, default_node) in enumerate(signature):
             annotation: Any = EMPTY
             default: Any = EMPTY
-            gaps: tuple[Gap, ...] = ()
+            gaps: tuple[Unresolved, ...] = ()
             if argument.annotation:
                 annotation, gaps = self.evaluator.read(argument.annotation, scope, as_type=True)
             type_unread = bool(gaps)
@@ -85,7 +88,7 @@ class SourceReader:
             default = known_or_opaque(default)
             yield DeclaredParameter(name, kind, annotation, default, injected and not bound, bound, gaps, type_unread)
 
-    def _run_time_changes(self, registration: Registration) -> Iterator[tuple[str, Gap]]:
+    def _run_time_changes(self, registration: Registration) -> Iterator[tuple[str, Unresolved]]:
         """Where the project replaces the function's docstring or signature, by the attribute that it sets."""
         node, scope = registration.node, registration.scope
         causes = []
@@ -98,7 +101,9 @@ class SourceReader:
         for name, cause in causes:
             yield (
                 name,
-                Gap(f"{cause} sets its {name}", str(scope.module.path), Position(node.lineno, node.col_offset + 1)),
+                Unresolved(
+                    f"{cause} sets its {name}", str(scope.module.path), Span.at(node.lineno, node.col_offset + 1)
+                ),
             )
 
 

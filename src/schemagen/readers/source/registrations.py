@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from schemagen.readers.frameworks import SCHEMAGEN, Framework
+from schemagen.frameworks import SCHEMAGEN, Framework
 from schemagen.readers.source.scopes import Scope
 from schemagen.readers.source.servers import Server
 from schemagen.syntax import FunctionNode
@@ -14,7 +14,7 @@ from schemagen.syntax import FunctionNode
 Rank = tuple[Path, int, int]
 
 
-class Written(NamedTuple):
+class ScopedExpr(NamedTuple):
     """An expression and the scope that its names belong to."""
 
     node: ast.expr
@@ -30,7 +30,7 @@ class Registration:
     server: Server | None = None
     server_parameter: ast.arg | None = None
     """Set in place of `server` until the calls that pass one are known."""
-    options: Mapping[str, Written] = field(default_factory=dict)
+    options: Mapping[str, ScopedExpr] = field(default_factory=dict)
     """By our own names for them. `**` holds keywords that are spread from a mapping."""
     bound_count: int = 0
     bound_names: frozenset[str] = frozenset()
@@ -55,7 +55,7 @@ class Registration:
 class Unfollowed(NamedTuple):
     """A registration whose function could not be found."""
 
-    written: Written
+    written: ScopedExpr
     reason: str
     framework: Framework
 

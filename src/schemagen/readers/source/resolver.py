@@ -17,7 +17,7 @@ from schemagen.readers.source.scopes import (
     External,
     Import,
     Instance,
-    Known,
+    LiveValue,
     Module,
     Opaque,
     Scope,
@@ -88,8 +88,8 @@ class Resolver:
             case Argument(node=ast.arg(annotation=ast.expr() as annotation), scope=Scope(parent=Scope() as outer)):
                 if isinstance(declared := self.follow(annotation, outer), Definition):
                     return self.member(Instance(declared), name)
-            case Known(value):
-                return Known(getattr(value, name)) if hasattr(value, name) else Opaque(f"there is no {name}")
+            case LiveValue(value):
+                return LiveValue(getattr(value, name)) if hasattr(value, name) else Opaque(f"there is no {name}")
         return Opaque(f"the attribute {name} is only known at run time")
 
     def lineage(self, cls: Definition) -> Iterator[Symbol]:
@@ -110,7 +110,7 @@ class Resolver:
         scope: Scope | None = start
         while scope:
             if scope.parent is None and node.id in self.imported.get(scope.module.path, ()):
-                return Known(self.imported[scope.module.path][node.id])
+                return LiveValue(self.imported[scope.module.path][node.id])
             bindings = scope.bindings.get(node.id, [])
             if scope.is_class:
                 bindings = [pair for pair in bindings if scope is start and _visible_in_class(*pair, node.lineno)]

@@ -79,7 +79,7 @@ class Instance:
 
 
 @dataclass(frozen=True, eq=False)
-class Known:
+class LiveValue:
     """A value that is at hand: from an imported module, or a comprehension's variable."""
 
     value: Any
@@ -90,7 +90,7 @@ class Opaque:
     reason: str
 
 
-Symbol = External | Module | Definition | Assignment | LoopVariable | Argument | Instance | Known | Opaque
+Symbol = External | Module | Definition | Assignment | LoopVariable | Argument | Instance | LiveValue | Opaque
 Binding = Symbol | Import
 
 
@@ -111,7 +111,7 @@ class Scope:
 
     def with_values(self, values: dict[str, Any]) -> Scope:
         inner = Scope(ast.Module([], []), self.module, self)
-        inner.bindings = {name: [(0, Known(value))] for name, value in values.items()}
+        inner.bindings = {name: [(0, LiveValue(value))] for name, value in values.items()}
         return inner
 
     @property

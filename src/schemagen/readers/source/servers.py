@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from schemagen.readers.frameworks import FRAMEWORK_PACKAGES, Framework
+from schemagen.frameworks import FRAMEWORK_PACKAGES, Framework
 from schemagen.readers.source.resolver import Resolver, unsubscripted
 from schemagen.readers.source.scopes import (
     Argument,
@@ -19,7 +19,7 @@ from schemagen.readers.source.scopes import (
 )
 from schemagen.syntax import FunctionNode, dotted_name, parameter_nodes, parse_expression
 
-_MOST_STEPS = 10
+_MAX_STEPS = 10
 
 
 class Server(NamedTuple):
@@ -76,7 +76,7 @@ def servers_passed(resolver: Resolver, call: ast.Call, scope: Scope) -> Iterator
 
 def framework_of(resolver: Resolver, node: ast.expr, scope: Scope, steps: int = 0) -> Framework | None:
     """The framework of an object, from the class that it was made of or annotated with."""
-    if steps > _MOST_STEPS:
+    if steps > _MAX_STEPS:
         return None
     sources: list[tuple[ast.expr, Scope]] = []
     match unsubscripted(node):

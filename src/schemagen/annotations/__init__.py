@@ -1,0 +1,1 @@
+"""A Python type to a JSON Schema."""

@@ -1,0 +1,117 @@
+"""One tool of a set, as its users see it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from schemagen.json_schema.walk import copy_data
+from schemagen.model import Schema
+from schemagen.providers import get_provider, render_plain
+from schemagen.readers.declaration import Policy
+from schemagen.readers.live import read_callable
+from schemagen.readers.reading import Prefixing, Reading
+
+if TYPE_CHECKING:
+    from schemagen.calls.runner import Runner
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tool:
+    """One tool: its definition and its function. A `Toolset` makes them, and they never change.
+
+    The hints `read_only`, `destructive`, `idempotent` and `open_world` are None where the author gave none.
+    """
+
+    reading: Reading
+    declared: object
+    """What the author gave to the `Toolset`: the function, or another framework's wrapper of it."""
+    policy: Policy
+    """What the set that first read it asked of it."""
+
+    @classmethod
+    def read(cls, declared: object, policy: Policy) -> "Tool":
+        """Read a callable, without judging it."""
+        return cls(read_callable(declared, policy), declared, policy)
+
+    @property
+    def name(self) -> str:
+        return self.reading.brief_spec.name
+
+    @property
+    def description(self) -> str:
+        """The text that a model receives, examples included."""
+        return render_plain(self.reading.brief_spec).description
+
+    @property
+    def input_schema(self) -> Schema:
+        """A copy of the JSON Schema of the arguments, before any provider's rewrites."""
+        return render_plain(self.reading.brief_spec).schema
+
+    @property
+    def output_schema(self) -> Schema | None:
+        """A copy of the JSON Schema of the return type, if that says anything."""
+        schema: Schema | None = copy_data(self.reading.spec.output.schema)
+        return schema
+
+    @property
+    def read_only(self) -> bool | None:
+        return self.reading.brief_spec.options.read_only
+
+    @property
+    def destructive(self) -> bool | None:
+        return self.reading.brief_spec.options.destructive
+
+    @property
+    def idempotent(self) -> bool | None:
+        return self.reading.brief_spec.options.idempotent
+
+    @property
+    def open_world(self) -> bool | None:
+        return self.reading.brief_spec.options.open_world
+
+    @property
+    def function(self) -> Callable[..., Any]:
+        assert self.reading.invocation
+        return self.reading.invocation.function
+
+    @property
+    def is_async(self) -> bool:
+        assert self.reading.invocation
+        return self.reading.invocation.is_async
+
+    def validate(self, arguments: Mapping[str, Any] | str | None, *, provider: str | None = None) -> dict[str, Any]:
+        """Check a model's arguments, and return them as the keyword arguments that the function would get.
+
+        Args:
+            arguments: A dict or JSON text.
+            provider: The provider whose schema the arguments were written against.
+
+        Raises:
+            ToolError: With the code "INVALID_ARGUMENTS", and a hint for the model.
+        """
+        if provider is not None:
+            get_provider(provider)
+        return self.runner.validate(arguments, provider)
+
+    def prefixed(self, prefixing: Prefixing) -> "Tool":
+        return replace(self, reading=self.reading.prefixed(prefixing))
+
+    def read_again(self, policy: Policy) -> "Tool":
+        """The same tool under another policy, such as a command's."""
+        if policy == self.policy:
+            return self
+        reading = read_callable(self.declared, policy)
+        for prefixing in self.reading.prefixings:
+            reading = reading.prefixed(prefixing)
+        return replace(self, reading=reading, policy=policy)
+
+    @cached_property
+    def runner(self) -> "Runner":
+        """What validates and runs its calls. It is built at the first one."""
+        from schemagen.calls.runner import Runner
+
+        return Runner(self.reading)
+
+    def __repr__(self) -> str:
+        return f"Tool({self.name})"

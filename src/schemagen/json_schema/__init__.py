@@ -1,0 +1,1 @@
+"""JSON Schema alone: the walk, references, the canonical form and validation. It knows nothing of Python types."""

@@ -1,0 +1,7 @@
+"""Judge tools: the rules, the one engine that runs them, ignore comments and fixes."""
+
+from schemagen.lint.engine import run_rules
+from schemagen.lint.rule import Rule, RuleContext, Thresholds
+from schemagen.lint.rules import all_rules, error_rules
+
+__all__ = ["Rule", "RuleContext", "Thresholds", "all_rules", "error_rules", "run_rules"]

@@ -1,0 +1,31 @@
+"""The rules, in a file for each family."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from importlib import import_module
+
+from schemagen.lint.rule import Rule
+
+# Errors have files of their own, so that building a Toolset need not load the warnings and their word lists.
+_ERROR_FAMILIES = ("completeness", "correctness")
+_WARNING_FAMILIES = ("delivery", "naming", "likeness", "wording", "parameters", "behaviour", "size", "unread")
+
+
+@cache
+def all_rules() -> Mapping[str, Rule]:
+    """Every rule by its name, in the order of the manual."""
+    return {**error_rules(), **_rules_in(_WARNING_FAMILIES)}
+
+
+@cache
+def error_rules() -> Mapping[str, Rule]:
+    """The rules whose findings keep a set from being defined."""
+    return _rules_in(_ERROR_FAMILIES)
+
+
+def _rules_in(families: Iterable[str]) -> dict[str, Rule]:
+    rules: dict[str, Rule] = {}
+    for family in families:
+        members = vars(import_module(f"{__name__}.{family}")).values()
+        rules |= {member.name: member for member in members if isinstance(member, Rule)}
+    return rules

@@ -1,0 +1,114 @@
+"""Convert the model's values to JSON data and back, by their type annotations."""
+
+import dataclasses
+import enum
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin, get_type_hints
+
+_Value = TypeVar("_Value")
+
+
+class _Converter(NamedTuple):
+    to_data: Callable[[Any], Any]
+    from_data: Callable[[Any], Any]
+
+
+def to_data(value: Any, kind: Any) -> Any:
+    """The JSON data of a value of the type `kind`."""
+    return _converter(kind).to_data(value)
+
+
+def from_data(data: Any, kind: type[_Value]) -> _Value:
+    """The value of the type `kind` that `to_data` gave this data for."""
+    annotation: Any = kind
+    value: _Value = _converter(annotation).from_data(data)
+    return value
+
+
+def _unchanged(value: Any) -> Any:
+    return value
+
+
+_PLAIN = _Converter(_unchanged, _unchanged)
+
+
+@cache
+def _converter(kind: Any) -> _Converter:
+    origin, arguments = get_origin(kind), get_args(kind)
+    if kind in (Any, str, int, float, bool, NoneType) or origin is Literal:
+        return _PLAIN
+    if kind is Path:
+        return _Converter(str, Path)
+    if origin in (Union, UnionType):
+        return _union_converter(arguments)
+    if origin in (dict, Mapping):
+        return _mapping_converter(_converter(arguments[1]))
+    if origin in (tuple, list, frozenset):
+        return _collection_converter(origin, _converter(arguments[0]))
+    if issubclass(kind, enum.Enum):
+        return _Converter(lambda member: member.value, kind)
+    return _record_converter(kind)
+
+
+def _union_converter(members: tuple[Any, ...]) -> _Converter:
+    """Convert a union of text or None with at most one other type."""
+    others = [_converter(member) for member in members if _converter(member) is not _PLAIN]
+    if not others:
+        return _PLAIN
+    (other,) = others
+    plain_types = tuple(member for member in members if member in (str, NoneType))
+
+    def unless_plain(convert: Callable[[Any], Any]) -> Callable[[Any], Any]:
+        def convert_member(value: Any) -> Any:
+            if type(value) in plain_types:
+                return value
+            return convert(value)
+
+        return convert_member
+
+    return _Converter(unless_plain(other.to_data), unless_plain(other.from_data))
+
+
+def _mapping_converter(member: _Converter) -> _Converter:
+    return _Converter(
+        lambda mapping: {key: member.to_data(value) for key, value in mapping.items()},
+        lambda data: {key: member.from_data(value) for key, value in data.items()},
+    )
+
+
+def _collection_converter(collection: Any, item: _Converter) -> _Converter:
+    def items_to_data(items: Any) -> list[Any]:
+        if collection is frozenset:
+            items = sorted(items)
+        return list(map(item.to_data, items))
+
+    return _Converter(items_to_data, lambda data: collection(map(item.from_data, data)))
+
+
+def _record_converter(record: Any) -> _Converter:
+    """Convert a dataclass or a NamedTuple to an object, which leaves out the fields that have their default."""
+    converters = {name: _converter(hint) for name, hint in get_type_hints(record).items()}
+    defaults = _defaults_of(record)
+
+    def record_to_data(value: Any) -> dict[str, Any]:
+        data = {}
+        for name, converter in converters.items():
+            member = getattr(value, name)
+            if member != defaults.get(name, dataclasses.MISSING):
+                data[name] = converter.to_data(member)
+        return data
+
+    def record_from_data(data: Mapping[str, Any]) -> Any:
+        return record(**{name: converters[name].from_data(member) for name, member in data.items()})
+
+    return _Converter(record_to_data, record_from_data)
+
+
+def _defaults_of(record: Any) -> Mapping[str, Any]:
+    if dataclasses.is_dataclass(record):
+        return {field.name: field.default for field in dataclasses.fields(record)}
+    defaults: Mapping[str, Any] = record._field_defaults
+    return defaults

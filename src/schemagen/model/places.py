@@ -1,0 +1,50 @@
+"""Where things stand in a file. Lines and columns count from 1, and columns count characters."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Span(NamedTuple):
+    """A stretch of text. Its end is the position after its last character."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+    @classmethod
+    def at(cls, line: int, column: int = 1, length: int = 0) -> "Span":
+        """A span within one line."""
+        return cls(line, column, line, column + length)
+
+
+@dataclass(frozen=True, slots=True)
+class Places:
+    """Where the parts of a tool stand in its file."""
+
+    file: str
+    definition: Span
+    parameters: Mapping[str, Span] = field(default_factory=dict, hash=False)
+    docstring: tuple[Span, ...] = ()
+    """Each line of the docstring."""
+    header_lines: tuple[int, ...] = ()
+    """The lines of the decorators, the `def`, and a bracket that closes the signature on a line of its own."""
+    signature_end: int = 0
+
+    def comment_lines(self, parameter: str | None) -> tuple[int, ...]:
+        """The lines on which a comment speaks of the whole tool, or of this parameter."""
+        own = self.parameters.get(parameter or "")
+        if own is None:
+            return self.header_lines
+        later = [span.line for span in self.parameters.values() if span.line > own.line]
+        end = min(later, default=self.signature_end + 1)
+        return (*self.header_lines, *range(own.line, end))
+
+
+class Unresolved(NamedTuple):
+    """Something that could not be read from source, at the place of its cause."""
+
+    reason: str
+    file: str
+    span: Span

@@ -1,0 +1,177 @@
+"""A tool as every reader produces it, and as rules, providers and calls read it."""
+
+import enum
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from schemagen.model.data import from_data, to_data
+from schemagen.model.description import Example, Passage, WrongExample
+from schemagen.model.docstring import SUMMARY, Docstring, Entry
+from schemagen.model.places import Places, Unresolved
+
+Schema = dict[str, Any]
+
+
+class Parameter(NamedTuple):
+    """A parameter that the model supplies. Its type is in the tool's input schema, under `key`."""
+
+    name: str
+    keys: tuple[str, ...]
+    """The names that a call may use. The first is exported."""
+    required: bool
+    described: bool = True
+    placeholder: bool = False
+    """Whether a TODO stands where its description belongs."""
+    annotated: bool = True
+    unsupported: str | None = None
+    """Why its type has no JSON form."""
+    unresolved: tuple[Unresolved, ...] = ()
+    type_unread: bool = False
+    """Whether what is unresolved may hide its type or description, and not just its default."""
+    injected_field: str | None = None
+    """The field within it that is marked `Injected`, where nothing can hide it from the model."""
+
+    @property
+    def key(self) -> str:
+        return self.keys[0]
+
+
+class Output(NamedTuple):
+    """What the return type says of results."""
+
+    schema: Schema | None = None
+    unresolved: tuple[Unresolved, ...] = ()
+
+
+class Options(NamedTuple):
+    """What the decorator or registration says of a tool. None stands for an option that was not given."""
+
+    name: str | None = None
+    description: str | None = None
+    title: str | None = None
+    require: tuple[str, ...] | None = None
+    read_only: bool | None = None
+    destructive: bool | None = None
+    idempotent: bool | None = None
+    open_world: bool | None = None
+    extra: Mapping[str, Mapping[str, Any]] | None = None
+    """Keys to add to the definition, by provider."""
+    strict: bool | None = None
+
+
+class TextRefusal(enum.Enum):
+    """Why there is no docstring to read, although the author may have written one."""
+
+    TOO_LONG = "too-long"
+    STRIPPED = "stripped"
+    """Python runs with -OO, and the source is not there."""
+
+
+class Origin(NamedTuple):
+    """How a tool came to be one: what its registration, its body or its JSON file can tell."""
+
+    framework: str = ""
+    """The name of the framework that registers it, as a sentence would give it."""
+    adapter: str = ""
+    """Where that framework makes the definition itself, the module of `schemagen.adapters` that would send ours."""
+    dropped_lines: frozenset[int] = frozenset()
+    """The docstring lines that the framework does not send."""
+    cuts_docstrings: bool = False
+    """Whether the framework is known to send only some sections."""
+    may_cut_docstrings: bool = False
+    """Whether it does, or is not known well enough to tell."""
+    exposed_injected: tuple[str, ...] = ()
+    """The `Injected` parameters that the framework shows to the model."""
+    unsent_options: tuple[str, ...] = ()
+    """The options of `@tool`, such as `name`, that the framework does not see."""
+    unsent_class_docs: tuple[str, ...] = ()
+    """The parameters whose enum meanings or field docstrings the framework does not send."""
+    returned_kinds: frozenset[str] = frozenset()
+    """Which of "text" and "structure" its literal `return` statements give."""
+    has_formatted_docstring: bool = False
+    """Whether an f-string, or other computed text, stands where the docstring belongs."""
+    groups: frozenset[str] = frozenset()
+    """Names for its file or class and for the lists that hold it. Tools that share one are surely sent together."""
+    is_conditional: bool = False
+    """Whether it is registered only under a condition."""
+    name_unread: bool = False
+    """Whether its name is computed, so that `name` is only its function's."""
+    is_python: bool = True
+    """False for a tool that was written as JSON, in a file, by a server or as a literal in Python."""
+    provider: str | None = None
+    """For such a tool, the provider that it was written for."""
+    written_definition: dict[str, Any] | None = None
+    """For such a tool, the definition as it stands."""
+
+
+class ToolKey(NamedTuple):
+    """What tells a tool from the others of its set."""
+
+    name: str
+    file: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class ToolSpec:
+    """All that is known of one tool, as plain data. Its schemas are shared, so they are never mutated."""
+
+    name: str
+    function_name: str
+    options: Options
+    require: frozenset[str]
+    docstring: Docstring
+    """The text that describes the tool: its docstring, or the `description=` that stands in for it."""
+    description: tuple[Passage, ...]
+    parameters: tuple[Parameter, ...]
+    input_schema: Schema
+    """The arguments, in plain JSON Schema 2020-12."""
+    places: Places
+    output: Output = Output()  # noqa: RUF009
+    origin: Origin = Origin()  # noqa: RUF009
+    prefix: str = ""
+    """What a mount or a set has put before its name."""
+    replaced_docstring: Docstring | None = None
+    wrong_examples: tuple[WrongExample, ...] = ()
+    unknown_entries: tuple[Entry, ...] = ()
+    variadics: tuple[str, ...] = ()
+    text_refusal: TextRefusal | None = None
+    text_unread: bool = False
+    unresolved: tuple[Unresolved, ...] = ()
+    """What is unread outside the parameters."""
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    @property
+    def key(self) -> ToolKey:
+        return ToolKey(self.name, self.places.file, self.places.definition.line)
+
+    @property
+    def own_name(self) -> str:
+        """The name without its prefix."""
+        return self.name.removeprefix(self.prefix)
+
+    def examples(self) -> Iterator[Example]:
+        for passage in self.description:
+            yield from (part for part in passage.parts if isinstance(part, Example))
+
+    def text(self, *, without: Collection[str] = ()) -> str:
+        """The description as the author wrote it, less the sections with these roles."""
+        return "\n\n".join(passage.text for passage in self.description if passage.role not in without)
+
+    def summary(self) -> str:
+        """The description's first paragraph, or an empty string if it has no summary."""
+        if SUMMARY not in self.docstring.parts:
+            return ""
+        return self.text().partition("\n\n")[0]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The spec as JSON data, which `from_dict` reads."""
+        data: dict[str, Any] = to_data(self, ToolSpec)
+        return data
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> "ToolSpec":
+        return from_data(data, cls)

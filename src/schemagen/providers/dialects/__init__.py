@@ -1,0 +1,1 @@
+"""The rewrites and limits that providers share."""

@@ -1,1 +1,0 @@
-"""The shared parts that providers are composed from."""

@@ -1,0 +1,58 @@
+"""A tool's spec, beside the live objects that it was read from."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from schemagen.annotations.fields import Slot
+from schemagen.model import Output, Places, ToolSpec
+from schemagen.readers.renaming import with_prefixed_text
+
+
+@dataclass(frozen=True, slots=True)
+class Invocation:
+    """How to call a tool's function."""
+
+    function: Callable[..., Any]
+    is_async: bool
+    injected: Mapping[str, bool]
+    """The injected parameters, and whether each must be given."""
+    positional: tuple[tuple[str, Any], ...]
+    """The positional-only parameters, with their defaults."""
+
+
+class Prefixing(NamedTuple):
+    """One call of `Toolset.prefixed`: the prefix, and the names of the tools that got it."""
+
+    prefix: str
+    names: frozenset[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """What reading a function gives: its spec, the Python types of its parameters, and the way to call it."""
+
+    brief_spec: ToolSpec
+    """The spec without its output schema and exact places, which are slow to find and seldom needed."""
+    fields: tuple[Slot, ...]
+    """The declared type and default of each of the spec's parameters."""
+    find_places: Callable[[], Places]
+    read_output: Callable[[], Output]
+    invocation: Invocation | None = None
+    """Absent when the tool was read from source."""
+    prefixings: tuple[Prefixing, ...] = ()
+
+    @cached_property
+    def spec(self) -> ToolSpec:
+        """The whole spec."""
+        return replace(self.brief_spec, places=self.find_places(), output=self.read_output())
+
+    def changed(self, **fields: Any) -> "Reading":
+        """The same reading, with these fields of its spec replaced."""
+        return replace(self, brief_spec=replace(self.brief_spec, **fields))
+
+    def prefixed(self, prefixing: Prefixing) -> "Reading":
+        """The same reading under a longer name."""
+        renamed = with_prefixed_text(self.brief_spec, prefixing.prefix, prefixing.names)
+        return replace(self, brief_spec=renamed, prefixings=(*self.prefixings, prefixing))

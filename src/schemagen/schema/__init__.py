@@ -1,1 +1,0 @@
-"""Annotations to JSON Schema, through pydantic."""
