@@ -55,6 +55,10 @@ class Config:
     jobs: int = 4
     repeat: int = 1
     min_accuracy: float | None = None
+    reasoning_effort: str | None = None
+    coerce: bool | None = None
+    timeout: float | None = None
+    max_result_size: int | None = None
     thresholds: Thresholds = field(default_factory=Thresholds)
 
     @property
@@ -117,12 +121,13 @@ def _sets(value: Any) -> dict[str, SetConfig]:
 
 _PARSERS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("paths", "exclude", "decorators", "injected-types", "omit"), _texts),
-    **dict.fromkeys(("import", "strict", "examples", "result-note"), _flag),
+    **dict.fromkeys(("import", "strict", "examples", "result-note", "coerce"), _flag),
     **dict.fromkeys(("select", "ignore"), _rules),
-    **dict.fromkeys(("baseline", "out", "cases", "tokenizer", "model", "base-url"), _text),
+    **dict.fromkeys(("baseline", "out", "cases", "tokenizer", "model", "base-url", "reasoning-effort"), _text),
     **dict.fromkeys(("jobs", "repeat", "token-budget", "max-description-length"), _count),
-    **dict.fromkeys(("max-required", "max-optional", "max-tools"), _count),
+    **dict.fromkeys(("max-required", "max-optional", "max-tools", "max-result-size"), _count),
     **dict.fromkeys(("min-accuracy", "similarity"), _share),
+    "timeout": _typed(int | float, "a number of seconds above 0", lambda value: value > 0),
     "sets": _sets,
     "require": lambda value: _names(value, "part", REQUIRABLE, {"none": (), "all": REQUIRABLE}),
     "providers": lambda value: _names(value, "provider", provider_names(), {"all": provider_names()}),
