@@ -26,8 +26,8 @@ def test_the_page_is_generated_from_the_manuals(project):
     ("rule", "bad", "good"), list(zip(all_rules(), SAMPLES[::2], SAMPLES[1::2], strict=True)), ids=all_rules()
 )
 def test_manual_samples(project, rule, bad, good):
-    assert fired(project, rule, bad) is True
-    assert fired(project, rule, good) is False
+    assert fired(project, rule, bad)
+    assert not fired(project, rule, good)
 
 
 def test_the_rule_command(project):
