@@ -7,15 +7,28 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from schemagen.calls.tool import Tool
     from schemagen.evaluation import evaluate
+    from schemagen.media import Media
     from schemagen.model import DefinitionError, Finding
     from schemagen.results import Result, ToolError
     from schemagen.toolset import Toolset
 
-__all__ = ["DefinitionError", "Finding", "Injected", "Result", "Tool", "ToolError", "Toolset", "evaluate", "tool"]
+__all__ = [
+    "DefinitionError",
+    "Finding",
+    "Injected",
+    "Media",
+    "Result",
+    "Tool",
+    "ToolError",
+    "Toolset",
+    "evaluate",
+    "tool",
+]
 
 _LOADED_ON_USE = {
     "DefinitionError": "model",
     "Finding": "model",
+    "Media": "media",
     "Tool": "calls.tool",
     "Result": "results",
     "ToolError": "results",

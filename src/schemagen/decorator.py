@@ -6,7 +6,7 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Mapping
     from types import FrameType
     from typing import Annotated, Any, TypeAlias, TypeVar, overload
 
@@ -50,6 +50,8 @@ if TYPE_CHECKING:
         destructive: bool | None = None,
         idempotent: bool | None = None,
         open_world: bool | None = None,
+        extra: Mapping[str, Mapping[str, Any]] | None = None,
+        strict: bool | None = None,
     ) -> Callable[[_Function], _Function]: ...
 
 
@@ -65,6 +67,8 @@ def tool(
     destructive: bool | None = None,
     idempotent: bool | None = None,
     open_world: bool | None = None,
+    extra: Mapping[str, Mapping[str, Any]] | None = None,
+    strict: bool | None = None,
 ) -> Any:
     """Mark a function or method as a tool, and return it unchanged. Put it nearest the `def`.
 
@@ -78,28 +82,49 @@ def tool(
         destructive: MCP hint: the tool may delete or overwrite.
         idempotent: MCP hint: repeating a call has no further effect.
         open_world: MCP hint: the tool reaches outside a closed domain, such as the web.
+        extra: Keys to add to the definition, by provider, such as `{"anthropic": {"cache_control": {...}}}`.
+        strict: False sends this tool plain to a strict provider, among the strict ones.
 
     Raises:
         TypeError: The object is not a function, or an option has the wrong type.
     """
-    options = {
-        "name": name,
-        "description": description,
-        "title": title,
-        "require": require if require is None or isinstance(require, str) else tuple(require),
+    texts = {"name": name, "description": description, "title": title}
+    flags = {
         "read_only": read_only,
         "destructive": destructive,
         "idempotent": idempotent,
         "open_world": open_world,
+        "strict": strict,
     }
-    for option, value in options.items():
-        if value is not None and option != "require":
-            kind = str if option in ("name", "description", "title") else bool
-            if not isinstance(value, kind):
-                raise TypeError(f"@tool takes a {kind.__name__} for {option}, not {value!r}")
+    _require_type(texts, str)
+    _require_type(flags, bool)
+    if require is not None and not isinstance(require, str):
+        require = tuple(require)
+    options = {**texts, **flags, "require": require, "extra": _copy_of_extra(extra)}
     if function is not None:
         return _mark(function, options, sys._getframe(1))
     return lambda decorated: _mark(decorated, options, sys._getframe(1))
+
+
+def _require_type(options: Mapping[str, object], kind: type) -> None:
+    for option, value in options.items():
+        if value is not None and not isinstance(value, kind):
+            raise TypeError(f"@tool takes a {kind.__name__} for {option}, not {value!r}")
+
+
+def _copy_of_extra(extra: object) -> dict[str, dict[str, Any]] | None:
+    """Copy `extra` as JSON data, so that a later change to the author's dict does not change the tool."""
+    if extra is None:
+        return None
+    import json
+    from collections.abc import Mapping
+
+    if not isinstance(extra, Mapping) or not all(isinstance(keys, Mapping) for keys in extra.values()):
+        raise TypeError(f'@tool takes extra by provider, such as {{"mcp": {{"_meta": {{...}}}}}}, not {extra!r:.80}')
+    try:
+        return {provider: json.loads(json.dumps(dict(keys), allow_nan=False)) for provider, keys in extra.items()}
+    except (TypeError, ValueError) as error:
+        raise TypeError(f"@tool takes JSON data for extra: {error}") from None
 
 
 def _mark(function: Any, options: dict[str, Any], caller: FrameType) -> Any:

@@ -1,12 +1,17 @@
 """The one shape that every tool call ends in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
+
+from schemagen.media import Media, encodable, media_within, without_media
 
 UNKNOWN_TOOL = "UNKNOWN_TOOL"
 INVALID_ARGUMENTS = "INVALID_ARGUMENTS"
 INTERNAL_ERROR = "INTERNAL_ERROR"
+INCOMPLETE_CALL = "INCOMPLETE_CALL"
+TIMEOUT = "TIMEOUT"
+RESULT_TOO_LARGE = "RESULT_TOO_LARGE"
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,7 @@ class Result:
         error: On failure, a stable code.
         hint: On failure, what the model should do next.
         retryable: On failure, whether the same call may succeed later.
+        exception: What the tool raised, if it did. It never goes to the model.
     """
 
     ok: bool
@@ -26,31 +32,41 @@ class Result:
     error: str | None = None
     hint: str | None = None
     retryable: bool = False
+    exception: BaseException | None = field(default=None, repr=False, compare=False, kw_only=True)
+
+    @property
+    def media(self) -> tuple[Media, ...]:
+        """The images, sounds and documents in `data`."""
+        if not self.ok:
+            return ()
+        return tuple(media_within(self.data))
 
     def to_dict(self) -> dict[str, Any]:
-        """The result as JSON-safe data, for the model."""
+        """The result as JSON-safe data, for the model. Media are left out, since they travel in blocks of their own."""
         if not self.ok:
             return {"ok": False, "error": self.error, "hint": self.hint, "retryable": self.retryable}
-        if "_json_data" in self.__dict__:
-            return {"ok": True, "data": self.__dict__["_json_data"]}
-        from pydantic_core import to_jsonable_python
+        from schemagen.serialise import json_data
 
-        return {"ok": True, "data": to_jsonable_python(self.data)}
+        return {"ok": True, "data": json_data(without_media(self.data))}
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Many exceptions cannot be pickled or copied, and a result must survive both.
+        return {**vars(self), "exception": None}
 
 
-def success(data: Any, json_data: Any) -> Result:
-    # A frozen dataclass's __init__ costs as much as validating the arguments does.
+def success(data: Any) -> Result:
+    """Make the result of a call that returned."""
+    # A frozen dataclass's __init__ costs as much as validating the arguments does. The rest keep their defaults.
     result = object.__new__(Result)
     fields = result.__dict__
     fields["ok"] = True
     fields["data"] = data
-    fields["_json_data"] = json_data
     return result
 
 
-def failure(code: str, hint: str, retryable: bool = False) -> Result:
-    # A lone surrogate, as in an undecodable file name, would fail the whole next request.
-    return Result(False, error=code, hint=hint.encode(errors="backslashreplace").decode(), retryable=retryable)
+def failure(code: str, hint: str, retryable: bool = False, *, exception: BaseException | None = None) -> Result:
+    """Make the result of a call that failed."""
+    return Result(ok=False, error=code, hint=encodable(hint), retryable=retryable, exception=exception)
 
 
 class ToolError(Exception):

@@ -6,7 +6,6 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from schemagen.calls.arguments import ArgumentReader, InvalidArgumentsError
-from schemagen.calls.serialise import json_data
 from schemagen.limits import MAX_HINT_CHARACTERS
 from schemagen.readers.reading import Reading
 from schemagen.results import (
@@ -18,6 +17,7 @@ from schemagen.results import (
     failure,
     success,
 )
+from schemagen.serialise import json_data
 from schemagen.text import clip, did_you_mean
 
 _logger = logging.getLogger("schemagen")
@@ -79,7 +79,7 @@ class Runner:
             return outcome
         try:
             data = await outcome
-            return success(data, json_data(data))
+            return _checked_success(data)
         except _FAILURES as error:
             return self._failure(error)
 
@@ -95,7 +95,7 @@ class Runner:
             else:
                 data = self._function(**values)
             is_awaitable = type(data) not in _COMMON_RESULTS and hasattr(type(data), "__await__")
-            return data if is_awaitable else success(data, json_data(data))
+            return data if is_awaitable else _checked_success(data)
         except _FAILURES as error:
             return self._failure(error)
 
@@ -113,6 +113,13 @@ class Runner:
 
     def _async_error(self) -> TypeError:
         return TypeError(f"{self.spec.name} is async: use `await acall(...)` or `await arespond(...)`")
+
+
+def _checked_success(data: Any) -> Result:
+    if hasattr(data, "__next__"):
+        data = list(data)
+    json_data(data)
+    return success(data)
 
 
 def unknown_tool(name: Any, known: Collection[str]) -> Result:
