@@ -1,136 +1,233 @@
-"""Parameter entries in Google, NumPy and Sphinx style, and as Markdown lists."""
+"""Parameter entries in Google, NumPy and Sphinx style, as Markdown lists and tables, and in tags."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
 
+from schemagen.docstrings.headings import Markup
+from schemagen.docstrings.lines import dedented, indent_of
+from schemagen.docstrings.names import NAME_SEPARATOR, declared_name, split_names
+from schemagen.docstrings.remarks import is_only_a_type, with_remark
+from schemagen.docstrings.tables import Table, read_table, table_entries
+from schemagen.docstrings.tags import read_tag, tagged_entries
 from schemagen.docstrings.vocabulary import role_of_title
 from schemagen.model import Entry, Section
 
 _NAME = r"(?:\\?\*){0,2}[^\W\d][\w.\[\]]{0,99}"
 _ENTRY = re.compile(
-    rf"(?:[-*+•] +|\d+[.)] +)?[`*]{{0,3}}(?P<names>{_NAME}(?:, ?{_NAME}){{0,20}})[`*]{{0,3}}"
+    r"(?:[-*+•] +|\d+[.)] +|・)?"
+    rf"[`*]{{0,3}}(?P<names>{_NAME}(?:[`*]{{0,3}}(?:{NAME_SEPARATOR})`?{_NAME}){{0,20}})[`*]{{0,3}}"
     r"(?: ?[(（](?P<type>(?:[^()（）]|\([^()]{0,99}\)){0,200})[)）]\*{0,2})?"
     r"(?: {0,40}[:：](?!//)(?:\*\*(?= |$))?| +(?:--?|[–—])(?= )|$)(?P<text>.*)"
 )
-_FIELD = re.compile(r"[:@](?P<field>\w+) +(?:(?P<type>[^:]{1,200}) )?(?P<name>[^\s:]+) ?:(?P<text>.*)")
-# `name: type` in backticks, and name [type], say what name (type) says.
-_OTHER_TYPE_NOTATION = re.compile(r"(?:`(\w+): ([^`]{1,99})`|(\w+) \[([\w ,|]{1,99})\])(?= ?[-–—:])")
-_FIELD_TYPE_LAST = re.compile(r"([:@]\w+) +(\w+) ?\(([^:]{1,200})\)(?= ?:)")
-_BULLET = re.compile(r"[-*+•] ")
-_TYPE_WORDS = frozenset(
-    "any array array_like bool boolean bytes callable date datetime dict double float frozenset int integer "
-    "iterable list mapping number object of optional or path required sequence set str string time timedelta "
-    "tuple none union literal decimal".split()
-)
+_BULLETS = ("- ", "* ", "+ ", "• ")
+
+# The rarer patterns stay text until `re` compiles them for the first docstring that needs one.
+_FIELD = r"[:@](?P<field>\w+) +(?:(?P<type>[^:]{1,200}) )?(?P<name>[^\s:]+) ?:(?P<text>.*)"
+_FIELD_WITH_TYPE_LAST = r"([:@]\w+) +(\w+) ?\(([^:]{1,200})\)(?= ?:)"
+_TYPE_IN_BACKTICKS = r"^([-*+•] )?`(\w+): ([^`]{1,99})`(?= ?[-–—:])"
+_TYPE_IN_SQUARE_BRACKETS = r"^([-*+•] )?(\w+) \[([\w ,|]{1,99})\](?= ?[-–—:])"
+
+
+class _Opening(NamedTuple):
+    """The first line of an entry."""
+
+    line: str
+    """Without its indent."""
+    names: list[str]
+    remark: str | None
+    """What stands in brackets after the names."""
+    text: str
 
 
 def entry_name(text: str) -> str | None:
-    match = _ENTRY.match(text)
-    return match["names"].lstrip("\\*") if match else None
-
-
-def read_entries(lines: Sequence[str], section: Section, names: Mapping[str, object]) -> Iterator[Entry]:
-    """The entries of a parameter section. Lines that belong to none are left to the description."""
-    if section.markup == "field":
-        yield from _read_field(lines, section, names)
-        return
-    numpy = section.markup == "underline"
-    body = {index: lines[index] for index in range(section.body, section.end) if lines[index]}
-    if section.inline:
-        margin = min(map(_indent, body.values()), default=0)
-        body = {section.start: " " * margin + section.inline, **body}
-
-    opening: re.Match[str] | None = None
-    start = last = margin = 0
-    for index, line in body.items():
-        deeper = opening is not None and _continues(opening, line.lstrip(), _indent(line) - margin, names)
-        match = None if deeper else _match_entry(line.lstrip(), names, numpy)
-        if match is None and opening and (deeper or (index == last + 1 and not numpy and not line.endswith(":"))):
-            last = index
-            continue
-        if opening:
-            yield from _entries(opening, lines, start, last + 1, names, numpy)
-        opening, start, last, margin = match, index, index, _indent(line)
-    if opening:
-        yield from _entries(opening, lines, start, last + 1, names, numpy)
-
-
-def _continues(opening: re.Match[str], text: str, further_in: int, names: Collection[str]) -> bool:
-    """Whether a line belongs to the open entry, whatever it looks like."""
-    if further_in not in (0, 1):
-        return further_in > 0
-    is_its_list = _BULLET.match(text) and not _BULLET.match(opening.string)
-    return bool(further_in or is_its_list or text.startswith("default:")) and entry_name(text) not in names
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
-
-
-def _match_entry(text: str, names: Collection[str], numpy: bool) -> re.Match[str] | None:
-    if ("`" in text or " [" in text) and (other := _OTHER_TYPE_NOTATION.match(text, 2 * bool(_BULLET.match(text)))):
-        text = f"{text[: other.start()]}{other[1] or other[3]} ({other[2] or other[4]}){text[other.end() :]}"
+    """The first name of the entry that a line would open. `text` is the line without its indent."""
     match = _ENTRY.match(text)
     if match is None:
         return None
-    name = match["names"].lstrip("\\*")
-    if name in names or all(_declared(part.strip(), names) for part in name.split(",")):
-        return match
+    return split_names(match["names"])[0]
+
+
+def opens_described_entry(text: str, parameters: Collection[str]) -> bool:
+    """Whether a line names a parameter and goes on to describe it."""
+    opening = _read_opening(text, parameters, is_numpy=False)
+    return opening is not None and opening.names[0] in parameters and bool(opening.text)
+
+
+def read_entries(lines: Sequence[str], section: Section, parameters: Mapping[str, object]) -> list[Entry]:
+    """The entries of a parameter section. Lines that belong to none are left to the description."""
+    if section.markup == Markup.FIELD:
+        return list(_field_entries(lines, section, parameters))
+    if section.markup == Markup.TAG and _is_one_entry(lines[section.start], lines[section.body : section.end]):
+        whole = {index: lines[index] for index in range(section.start, section.end)}
+        return list(tagged_entries(whole, parameters))
+
+    body = _body_lines(lines, section)
+    reader = _ListReader(parameters, is_numpy=section.markup == Markup.UNDERLINE)
+    entries = _entries_in_tags(body, parameters)
+    taken = {index for entry in entries for index in range(entry.start, entry.end)}
+    for table in _tables_in(lines, body, section.end):
+        if rows := list(table_entries(table, parameters)):
+            entries += rows
+            taken.update(range(table.start, table.end))
+
+    if not taken:
+        return list(reader.read(body))
+    for is_taken, indexes in groupby(body, key=taken.__contains__):
+        if not is_taken:
+            entries += reader.read({index: body[index] for index in indexes})
+    return sorted(entries, key=lambda entry: entry.start)
+
+
+def _is_one_entry(first_line: str, later_lines: Sequence[str]) -> bool:
+    """Whether a tagged section is itself an entry, as `<param name="x">` is, and not a list of them."""
+    tag = read_tag(first_line.lstrip())
+    if tag is None:
+        return False
+    if "name=" in tag.attributes:
+        return True
+    return not tag.name.endswith("s") and "<name>" in "".join([tag.rest, *later_lines])
+
+
+def _body_lines(lines: Sequence[str], section: Section) -> dict[int, str]:
+    """A section's lines by index, without its heading, its closing tag and its blank lines."""
+    body = {index: lines[index] for index in range(section.body, section.end) if lines[index]}
+    if section.markup == Markup.TAG and body and (tag := read_tag(lines[section.start].lstrip())):
+        last = max(body)
+        body[last] = body[last].removesuffix(tag.closing).rstrip()
+        if not body[last]:
+            del body[last]
+    if not section.inline:
+        return body
+    margin = min(map(indent_of, body.values()), default=0)
+    return {section.start: " " * margin + section.inline, **body}
+
+
+def _tables_in(lines: Sequence[str], body: Mapping[int, str], end: int) -> Iterator[Table]:
+    """The tables of a section. One that is indented under an entry is that entry's text, and is passed over."""
+    candidates = [index for index, line in body.items() if "|" in line]
+    if not candidates:
+        return
+    margin = min(map(indent_of, body.values()))
+    read_until = 0
+    for index in candidates:
+        if index < read_until or indent_of(body[index]) > margin:
+            continue
+        if table := read_table(lines, index, end):
+            read_until = table.end
+            yield table
+
+
+def _entries_in_tags(body: dict[int, str], parameters: Mapping[str, object]) -> list[Entry]:
+    """Tags are entries only in a section that opens with one. Later on, they are an entry's text."""
+    first_line = next(iter(body.values()), "")
+    if not first_line.lstrip().startswith("<"):
+        return []
+    return list(tagged_entries(body, parameters))
+
+
+class _ListReader:
+    """Reads entries that each open on a line of their own, and go on in the lines below."""
+
+    def __init__(self, parameters: Mapping[str, object], *, is_numpy: bool) -> None:
+        self._parameters = parameters
+        self._is_numpy = is_numpy
+
+    def read(self, body: Mapping[int, str]) -> Iterator[Entry]:
+        indexes = list(body)
+        position = 0
+        while position < len(indexes):
+            start = last = indexes[position]
+            position += 1
+            opening = _read_opening(body[start].lstrip(), self._parameters, is_numpy=self._is_numpy)
+            if opening is None:
+                continue
+            margin = indent_of(body[start])
+            while position < len(indexes):
+                index = indexes[position]
+                if not self._continues(opening, body[index], margin, is_adjacent=index == last + 1):
+                    break
+                last = index
+                position += 1
+            later_lines = [body.get(index, "") for index in range(start + 1, last + 1)]
+            yield from self._entries(opening, later_lines, start)
+
+    def _continues(self, opening: _Opening, line: str, margin: int, *, is_adjacent: bool) -> bool:
+        """Whether a line belongs to the open entry."""
+        text = line.lstrip()
+        further_in = indent_of(line) - margin
+        if further_in > 1:
+            return True
+        is_its_list = text.startswith(_BULLETS) and not opening.line.startswith(_BULLETS)
+        looks_subordinate = further_in == 1 or (further_in == 0 and (is_its_list or text.startswith("default:")))
+        if looks_subordinate and entry_name(text) not in self._parameters:
+            return True
+        if self._is_numpy or not is_adjacent or line.endswith(":"):
+            return False
+        return _read_opening(text, self._parameters, is_numpy=False) is None
+
+    def _entries(self, opening: _Opening, later_lines: Sequence[str], start: int) -> Iterator[Entry]:
+        """One entry for each of the names."""
+        label = ", ".join(opening.names)
+        text, remark = opening.text, opening.remark
+        if self._opens_with_type(opening, has_body=bool(later_lines)):
+            text, remark = "", text or remark
+        text = with_remark(_joined(text, later_lines), remark, label, self._parameters)
+        end = start + 1 + len(later_lines)
+        for written in opening.names:
+            name = declared_name(written, self._parameters) or written
+            if len(written) > len(name):
+                yield Entry(name, f"{written}: {text}", start, end)
+            else:
+                yield Entry(name, text, start, end)
+
+    def _opens_with_type(self, opening: _Opening, *, has_body: bool) -> bool:
+        """Whether the first line is NumPy's `name : type`."""
+        if self._is_numpy and has_body:
+            return True
+        if self._is_numpy or (has_body and " : " in opening.line):
+            return is_only_a_type(opening.text, ", ".join(opening.names), self._parameters)
+        return False
+
+
+def _read_opening(text: str, parameters: Collection[str], *, is_numpy: bool) -> _Opening | None:
+    """The entry that a line opens, if any."""
+    if "`" in text:
+        text = re.sub(_TYPE_IN_BACKTICKS, r"\1\2 (\3)", text)
+    if " [" in text:
+        text = re.sub(_TYPE_IN_SQUARE_BRACKETS, r"\1\2 (\3)", text)
+    match = _ENTRY.match(text)
+    if match is None:
+        return None
+    opening = _Opening(text, split_names(match["names"]), match["type"], match["text"].strip())
+    if all(declared_name(name, parameters) for name in opening.names):
+        return opening
+
     # Without a parameter to go by, only what is plainly a name with its text counts: "None" and "Note: ..." do not.
+    if len(opening.names) > 1 and not (is_numpy and "," in match["names"]):
+        return None
+    name = opening.names[0]
     is_labelled = ":" in text or "：" in text or bool(match["text"])
-    is_name = name.isascii() and not name[0].isupper() and (numpy or "," not in name) and not role_of_title(name)
-    return match if is_labelled and is_name else None
+    if is_labelled and name.isascii() and not name[0].isupper() and not role_of_title(name):
+        return opening
+    return None
 
 
-def _declared(written: str, names: Collection[str]) -> str | None:
-    """The parameter that a name means: itself, the same in another letter case, or the owner of a dotted field."""
-    name = re.split(r"[.\[]", written.lstrip("\\*"))[0]
-    return name if name in names else next((other for other in names if other.casefold() == name.casefold()), None)
-
-
-def _entries(
-    match: re.Match[str], lines: Sequence[str], start: int, end: int, hints: Mapping[str, object], numpy: bool
-) -> Iterator[Entry]:
-    text, remark = match["text"].strip(), match["type"]
-    known = f"{match['names']} {hints.get(match['names'], '')}" if remark or numpy or " : " in match.string else ""
-    has_body = end > start + 1
-    if (numpy and has_body) or ((numpy or (has_body and " : " in match.string)) and _is_only_a_type(text, known)):
-        text, remark = "", text or remark
-    text = _with_remark(_joined(text, lines[start + 1 : end]), remark, known)
-    for part in match["names"].split(","):
-        written = part.strip().lstrip("\\*")
-        name = written if written in hints else _declared(written, hints) or written
-        yield Entry(name, f"{written}: {text}" if len(written) > len(name) else text, start, end)
-
-
-def _read_field(lines: Sequence[str], section: Section, hints: Mapping[str, object]) -> Iterator[Entry]:
-    match = _FIELD.match(_FIELD_TYPE_LAST.sub(r"\1 \3 \2", lines[section.start].lstrip(), count=1))
+def _field_entries(lines: Sequence[str], section: Section, parameters: Mapping[str, object]) -> Iterator[Entry]:
+    """The entry of a `:param x:` or a `:type x:`."""
+    first_line = re.sub(_FIELD_WITH_TYPE_LAST, r"\1 \3 \2", lines[section.start].lstrip(), count=1)
+    match = re.match(_FIELD, first_line)
     if match is None:
         return
     text = _joined(match["text"].strip(), lines[section.body : section.end])
-    known = f"{match['name']} {hints.get(match['name'], '')}"
-    text = _with_remark(_with_remark("", text, known) if match["field"] == "type" else text, match["type"], known)
+    if match["field"] == "type":
+        text = with_remark("", text, match["name"], parameters)
+    text = with_remark(text, match["type"], match["name"], parameters)
     yield Entry(match["name"].lstrip("\\*"), text, section.start, section.end)
 
 
-def _joined(first: str, rest: Sequence[str]) -> str:
-    if not rest:
-        return first
-    margin = min((_indent(line) for line in rest if line), default=0)
-    return "\n".join([first, *(line[margin:] for line in rest)]).strip()
-
-
-def _with_remark(text: str, remark: str | None, known: str) -> str:
-    """The schema says the type better than `(int, optional)` does, but `(in seconds)` is the author's own fact."""
-    return text if not remark or _is_only_a_type(remark, known) else f"{text} ({remark})".lstrip()
-
-
-def _is_only_a_type(text: str, known: str) -> bool:
-    """`known` is the parameter's name and annotation, which tell a class such as Order from a word such as Seconds."""
-    words = re.findall(r"[\w.]+", text)
-    classes = [word for word in words if word.lower() not in _TYPE_WORDS]
-    if '"' in text or "'" in text or text.endswith(".") or (len(classes) > 1 and not re.search(r"[\[|,]| or ", text)):
-        return False
-    if "[" not in text and any(word.istitle() and word.lower() not in known.lower() for word in classes):
-        return False
-    return all(word.isascii() and not word.isupper() and re.match(r"[A-Z]|[a-z]\w*\.\w", word) for word in classes)
+def _joined(first_line: str, later_lines: Sequence[str]) -> str:
+    if not later_lines:
+        return first_line
+    return "\n".join([first_line, *dedented(later_lines)]).strip()

@@ -17,7 +17,7 @@ _TOKEN = re.compile(
 _ARROW = r"(?:-+>|→|=>)"
 _PROMPT = re.compile(r"(?:(?:\w+ ?= ?)?(?:print\()?(?:await )?|`+(?:await )?)\Z")
 _PROMPT_ENDS = ("=", "= ", "print(", "await ", "`")
-_LABEL_END = re.compile(rf"(?:^[\W\d]*|[:：]\**|{_ARROW}|>>>|\s[-–—])\Z")
+_LABEL_END = re.compile(rf"(?:^[\W\d]*|[:：]\**|{_ARROW}|>>>|\s[-–—]|<(?:examples?|call|input|code)>)\Z")
 _REQUEST = re.compile(
     rf"""^[^\n"'“«「]{{0,40}}(?:"(.+|[^"]+)"|'(.+)'|“([^“]+)”|«([^«]+)»|「([^「]+)」)\s*{_ARROW}\s*(?:>>> )?\Z""",
     re.MULTILINE,
@@ -33,7 +33,13 @@ _OUTPUT_LABEL = re.compile(
 )
 _SHOWN_OUTPUT = re.compile(r"(?:(?![ ]*(?:>>>|```|~~~|\n)).+\n?)*")
 _CONTINUATION_PROMPT = re.compile(r"\n *\.\.\.(?= |\n)")
-_LOOK_BACK = 600
+_ARGUMENT_LINE = r"""[-*+• ]*[`"'*]*(?P<name>\w+)[`"'*]* ?[:：=](?P<value>.*)"""
+
+# How far back from an example each thing that may lead up to it is looked for, in characters.
+MAX_LEAD = 600
+MAX_PROMPT = 60
+MAX_COUNTER_EXAMPLE_LABEL = 80
+MAX_OUTPUT_LABEL = 120
 
 
 class WrittenExample(NamedTuple):
@@ -47,88 +53,175 @@ class WrittenExample(NamedTuple):
     value: ast.Call | dict[str, Any]
 
 
+class _Lead(NamedTuple):
+    """What leads up to an example."""
+
+    start: int
+    request: str | None
+
+
 def find_examples(
     text: str, tool_names: Collection[str], keys: Collection[str], *, in_section: bool
 ) -> list[WrittenExample]:
-    """The calls of the tool and the JSON objects of its arguments.
+    """Find the calls of the tool, and the JSON objects of its arguments, whose names are `keys`.
 
     Outside an Examples section, only doctests and what follows "Example:" count.
     """
-    found = list(_scan(text, tool_names, keys, in_section))
+    found = list(_Scanner(text, tool_names, keys, in_section=in_section).scan())
+    limits = [*(later.start for later in found[1:]), len(text)]
     examples = []
-    for example, limit in zip(found, [*(later.start for later in found[1:]), len(text)], strict=False):
-        if ">>>" in text[example.start : example.call_start] and (
-            shown := _SHOWN_OUTPUT.match(text, example.end, limit)
-        ):
-            if shown[0].lstrip().startswith("Traceback"):
-                continue  # The author is showing a call that fails.
-            example = example._replace(end=shown.end())
-        examples.append(example)
+    for example, limit in zip(found, limits, strict=False):
+        shown = _SHOWN_OUTPUT.match(text, example.end, limit)
+        if shown is None or not _is_doctest(example, text):
+            examples.append(example)
+        elif not shown[0].lstrip().startswith("Traceback"):  # With a traceback, the author shows a call that fails.
+            examples.append(example._replace(end=shown.end()))
     return examples
 
 
 def comments_in(call: str) -> list[str]:
-    return [token for token in _TOKEN.findall(call) if token.startswith("#")] if "#" in call else []
+    """The `#` comments inside a call."""
+    if "#" not in call:
+        return []
+    return [token for token in _TOKEN.findall(call) if token.startswith("#")]
 
 
-def _scan(text: str, tool_names: Collection[str], keys: Collection[str], in_section: bool) -> Iterator[WrittenExample]:
-    position = 0
-    previous: WrittenExample | None = None
-    while opening := _OPENING.search(text, position):
-        position = opening.end()
-        is_call = opening["name"] is not None
-        if is_call and opening["name"] not in tool_names:
-            # Another function's arguments hold no JSON example.
-            position = position if opening["name"] == "print" else _closing(text, position - 1) or position
-            continue
-        floor = max(previous.end if previous else 0, opening.start() - _LOOK_BACK)
-        lead = _read_lead(text, floor, opening.start(), is_call=is_call, in_section=in_section)
-        end = _closing(text, opening.end() - 1) if lead or not is_call else None
-        position = end or position
-        if lead is None or end is None:
-            continue
-        start, request = lead
-        value = _parse_call(text[opening.end() : end]) if is_call else _parse_object(text[opening.start() : end])
-        if value is None or (
-            isinstance(value, dict) and not request and _is_output(value, text, start, previous, keys)
-        ):
-            continue
-        position = text.find("\n", end) + 1 or len(text)
-        previous = WrittenExample(start, opening.start(), end, position, request, value)
-        yield previous
+def _is_doctest(example: WrittenExample, text: str) -> bool:
+    return ">>>" in text[example.start : example.call_start]
 
 
-def _read_lead(text: str, floor: int, at: int, *, is_call: bool, in_section: bool) -> tuple[int, str | None] | None:
-    """Where the example that opens at `at` begins, and its request; None if what leads up to it makes it prose."""
-    window = text[floor:at]
-    line_start = window.rfind("\n") + 1
-    if window.endswith(_PROMPT_ENDS) and (prompt := _PROMPT.search(window, max(line_start, len(window) - 60))):
-        if "=" in prompt[0] and not is_call:
+class _Scanner:
+    """Goes through a text from one `name(` or `{` to the next."""
+
+    def __init__(self, text: str, tool_names: Collection[str], keys: Collection[str], *, in_section: bool) -> None:
+        self._text = text
+        self._tool_names = tool_names
+        self._keys = keys
+        self._in_section = in_section
+        self._position = 0
+        self._previous: WrittenExample | None = None
+
+    def scan(self) -> Iterator[WrittenExample]:
+        while opening := _OPENING.search(self._text, self._position):
+            self._position = opening.end()
+            if example := self._read_example(opening):
+                self._previous = example
+                self._position = example.end
+                yield example
+
+    def _read_example(self, opening: re.Match[str]) -> WrittenExample | None:
+        if opening["name"] is None:
+            return self._read_object(opening)
+        return self._read_call(opening)
+
+    def _read_call(self, opening: re.Match[str]) -> WrittenExample | None:
+        if opening["name"] not in self._tool_names:
+            if opening["name"] != "print":
+                self._skip_brackets()  # Another function's arguments hold no JSON example.
             return None
-        window = window[: prompt.start()]
-    lead = window[line_start:].rstrip()
-    if lead.count('"') % 2 and line_start == 0:
-        return None
-    if window.rstrip().endswith((">", "→")) and (request := _REQUEST.search(window)):
-        return floor + request.start(), " ".join(request[request.lastindex or 0].split())
-    if not _LABEL_END.search(lead) or _COUNTER_EXAMPLE.search(window[-80:]) or lead.count('"') % 2:
-        return None
-    if not is_call and (">>>" in lead or _OUTPUT_LABEL.search(window[-120:])):
-        return None
-    if not in_section and ">>>" not in lead and not lead.lower().endswith(("example:", "examples:")):
-        return None
-    return floor + line_start, None
+        lead = self._read_lead(opening.start(), is_call=True)
+        if lead is None or not self._skip_brackets():
+            return None
+        call = _parse_call(self._text[opening.end() : self._position])
+        if call is None:
+            return None
+        return self._example(lead, opening, call)
+
+    def _read_object(self, opening: re.Match[str]) -> WrittenExample | None:
+        lead = self._read_lead(opening.start(), is_call=False)
+        if not self._skip_brackets() or lead is None:
+            return None
+        value = _parse_object(self._text[opening.start() : self._position])
+        if value is None:
+            return None
+        if not lead.request and (self._is_output(value, lead.start) or self._is_one_argument(lead.start, opening)):
+            return None
+        return self._example(lead, opening, value)
+
+    def _example(self, lead: _Lead, opening: re.Match[str], value: ast.Call | dict[str, Any]) -> WrittenExample:
+        line_end = self._text.find("\n", self._position) + 1 or len(self._text)
+        return WrittenExample(
+            start=lead.start,
+            call_start=opening.start(),
+            call_end=self._position,
+            end=line_end,
+            request=lead.request,
+            value=value,
+        )
+
+    def _skip_brackets(self) -> bool:
+        """Move past the bracket that closes the one just read, and say whether there is one."""
+        depth = 0
+        for token in _TOKEN.finditer(self._text, self._position - 1):
+            if token[0] in ("(", "[", "{"):
+                depth += 1
+            elif token[0] in (")", "]", "}"):
+                depth -= 1
+            if depth == 0:
+                self._position = token.end()
+                return True
+            if depth > MAX_TYPE_DEPTH or token[0] in ("'", '"'):
+                break
+        return False
+
+    def _read_lead(self, opening: int, *, is_call: bool) -> _Lead | None:
+        """Read what leads up to a call or an object. None if that makes it prose."""
+        floor = max(self._previous.end if self._previous else 0, opening - MAX_LEAD)
+        before = self._text[floor:opening]
+        line_start = before.rfind("\n") + 1
+        if prompt := _prompt_at_end(before, line_start):
+            if "=" in prompt and not is_call:
+                return None
+            before = before.removesuffix(prompt)
+        label = before[line_start:].rstrip()
+        is_inside_quotes = label.count('"') % 2 == 1
+        if is_inside_quotes and line_start == 0:
+            return None
+        if before.rstrip().endswith((">", "→")) and (request := _REQUEST.search(before)):
+            words = request[request.lastindex or 0].split()
+            return _Lead(floor + request.start(), " ".join(words))
+        if is_inside_quotes or not self._introduces_example(label, before, is_call=is_call):
+            return None
+        return _Lead(floor + line_start, None)
+
+    def _introduces_example(self, label: str, before: str, *, is_call: bool) -> bool:
+        """`label` is the start of the example's own line, and `before` also has the lines above."""
+        if not _LABEL_END.search(label) or _COUNTER_EXAMPLE.search(before[-MAX_COUNTER_EXAMPLE_LABEL:]):
+            return False
+        if not is_call and (">>>" in label or _OUTPUT_LABEL.search(before[-MAX_OUTPUT_LABEL:])):
+            return False
+        return self._in_section or ">>>" in label or label.lower().endswith(("example:", "examples:"))
+
+    def _is_output(self, value: dict[str, Any], start: int) -> bool:
+        """Whether an object is the result of the call above: it is, unless it names arguments and follows no `>>>`."""
+        previous = self._previous
+        if previous is None or isinstance(previous.value, dict):
+            return False
+        if start == previous.end and _is_doctest(previous, self._text):
+            return True
+        return not value or not all(key in self._keys for key in value)
+
+    def _is_one_argument(self, line_start: int, opening: re.Match[str]) -> bool:
+        """Whether an object is only one argument's value, in a call that is written as `name: value` lines."""
+        *earlier_lines, label = self._text[max(0, line_start - MAX_LEAD) : opening.start()].split("\n")
+        line_above = "".join(earlier_lines[-1:])
+        if not label.strip():
+            above = re.fullmatch(_ARGUMENT_LINE, line_above)
+            return above is not None and above["name"] in self._keys and not above["value"].strip()
+        own = re.fullmatch(_ARGUMENT_LINE, label)
+        if own is None:
+            return False
+        above = re.fullmatch(_ARGUMENT_LINE, line_above)
+        follows_an_argument = above is not None and above["name"] in self._keys and "{" not in above["value"]
+        return own["name"] in self._keys or follows_an_argument
 
 
-def _closing(text: str, opening: int) -> int | None:
-    depth = 0
-    for token in _TOKEN.finditer(text, opening):
-        depth += (token[0] in "([{") - (token[0] in ")]}")
-        if depth == 0:
-            return token.end()
-        if depth > MAX_TYPE_DEPTH or token[0] in ("'", '"'):
-            break
-    return None
+def _prompt_at_end(text: str, line_start: int) -> str:
+    """The `result = await ` or the backtick with which a text ends."""
+    if not text.endswith(_PROMPT_ENDS):
+        return ""
+    prompt = _PROMPT.search(text, max(line_start, len(text) - MAX_PROMPT))
+    return prompt[0] if prompt else ""
 
 
 def _parse_call(arguments: str) -> ast.Call | None:
@@ -146,13 +239,3 @@ def _parse_object(source: str) -> dict[str, Any] | None:
     except ValueError:
         return None
     return value if isinstance(value, dict) else None
-
-
-def _is_output(
-    value: dict[str, Any], text: str, start: int, previous: WrittenExample | None, keys: Collection[str]
-) -> bool:
-    """JSON after a call is that call's result, unless it names arguments and is no doctest's next line."""
-    if previous is None or isinstance(previous.value, dict):
-        return False
-    answers_doctest = start == previous.end and ">>>" in text[previous.start : previous.call_start]
-    return answers_doctest or not value or not all(key in keys for key in value)

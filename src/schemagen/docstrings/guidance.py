@@ -5,110 +5,183 @@ import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from schemagen.docstrings.vocabulary import (
-    REFERENCE,
-    REMARK,
-    is_placeholder,
-    opening_pattern,
-    redirection_patterns,
-)
+from schemagen.docstrings.conventions import SectionConventions, team_section_name
+from schemagen.docstrings.headings import Markup
+from schemagen.docstrings.roles import GUIDANCE, REFERENCE, REMARK
+from schemagen.docstrings.tags import without_tags
+from schemagen.docstrings.vocabulary import is_placeholder, match_opening, redirection_targets
 from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, Section
 
-GUIDANCE = (USE_FOR, DO_NOT_USE, EXAMPLES)
-_SENTENCE_END = re.compile(r"(?<=[.!?;:])\s+|(?<=[。！？；：])|\n(?= *+[^\sa-zа-яіїєґà-ỹ`])|\s[-–—]\s")
-_DECORATION = re.compile(r"^(?:\d+[.)]|[^\w`])+")
+MAX_LOOK_AHEAD = 80
+
+# These stay text until `re` compiles them for the first docstring that lacks a heading.
+_SENTENCE_END = r"(?<=[.!?;:])\s+|(?<=[。！？；：])|\n(?= *+[^\sa-zа-яіїєґà-ỹ`])|\s[-–—]\s"
+_DECORATION = r"^(?:\d+[.)]|[^\w`])+"
 
 
 class OwnNames(NamedTuple):
+    """The names that a sentence may use without pointing to another tool."""
+
     tool: Collection[str]
     parameters: Collection[str]
 
 
+class Parts(NamedTuple):
+    lines: dict[str, tuple[int, ...]]
+    """The lines at which each part begins."""
+    placeholders: dict[str, Section]
+    """The sections that only hold a place for a part."""
+
+    def add(self, part: str, line: int) -> None:
+        self.lines[part] = (*self.lines.get(part, ()), line)
+
+    def add_section(self, part: str, section: Section, lines: Sequence[str]) -> None:
+        if _is_title(section) or not is_placeholder(body_of(section, lines)):
+            self.add(part, _first_text_line(lines, section))
+        else:
+            self.placeholders.setdefault(part, section)
+
+
+class _Sentence(NamedTuple):
+    line: int
+    text: str
+    """On one line, without its markup."""
+    following: str
+    """A little of what comes after it."""
+
+
 def body_of(section: Section, lines: Sequence[str]) -> str:
-    return "\n".join([section.inline, *lines[section.body : section.end]])
+    """A section's text without its heading."""
+    body = "\n".join([section.inline, *lines[section.body : section.end]])
+    if section.markup == Markup.TAG:
+        return without_tags(body.rstrip())
+    return body
 
 
 def find_parts(
-    lines: Sequence[str], sections: Sequence[Section], hidden: Collection[int], own_names: OwnNames
-) -> tuple[dict[str, tuple[int, ...]], dict[str, Section]]:
-    """Where each part begins, and the sections that only hold a place for one.
+    lines: Sequence[str],
+    sections: Sequence[Section],
+    *,
+    omitted: Collection[Section],
+    hidden_lines: Collection[int],
+    own_names: OwnNames,
+    conventions: SectionConventions,
+) -> Parts:
+    """Find the summary, the guidance and the team's own sections.
 
-    `hidden` lines, in fences and entries, satisfy nothing.
+    Hidden lines, in fences and entries, satisfy nothing. An omitted section counts only as one of the team's, which
+    may be meant for people alone.
     """
-    parts: dict[str, tuple[int, ...]] = {}
-    placeholders: dict[str, Section] = {}
-    for section in sections:
-        role = SUMMARY if section is sections[0] and section.role is None else section.role
-        if role is None or (role != SUMMARY and role not in GUIDANCE):
-            continue
-        is_title = section.markup in ("markdown", "bold", "underline") and section.role is None
-        if is_placeholder(body_of(section, lines)) and not is_title:
-            placeholders.setdefault(role, section)
-        else:
-            parts[role] = (*parts.get(role, ()), _first_text_line(lines, section))
+    parts = Parts({}, {})
+    for position, section in enumerate(sections):
+        for part in _standard_parts(section, is_first=position == 0):
+            parts.add_section(part, section, lines)
+    if conventions.headings:
+        for section in sorted([*sections, *omitted], key=lambda each: each.start):
+            part = conventions.part_of(section.title)
+            if part and team_section_name(part):
+                parts.add_section(part, section, lines)
 
-    if missing := [role for role in GUIDANCE if role not in parts]:
-        for line, role in _guiding_sentences(lines, sections, hidden, own_names, missing):
-            parts[role] = (*parts.get(role, ()), line)
-    return parts, placeholders
+    missing = [role for role in GUIDANCE if role not in parts.lines]
+    if not missing:
+        return parts
+    for section in sections:
+        for sentence in _sentences_of(section, lines, hidden_lines):
+            for role in missing:
+                if _gives_guidance(role, sentence, own_names, conventions):
+                    parts.add(role, sentence.line)
+    return parts
+
+
+def _standard_parts(section: Section, *, is_first: bool) -> Iterator[str]:
+    if section.role in (SUMMARY, *GUIDANCE):
+        yield section.role
+    # Those who write in tags open with <usecase>, and say there what the tool does.
+    is_opening_use_case = section.markup == Markup.TAG and section.role == USE_FOR
+    if is_first and (section.role is None or is_opening_use_case):
+        yield SUMMARY
+
+
+def _is_title(section: Section) -> bool:
+    """Whether a heading is the author's own words, and so says something even without a body."""
+    return section.role is None and section.markup in (Markup.MARKDOWN, Markup.BOLD, Markup.UNDERLINE)
 
 
 def _first_text_line(lines: Sequence[str], section: Section) -> int:
     return next(index for index in range(section.start, section.end) if lines[index])
 
 
-def _guiding_sentences(
-    lines: Sequence[str], sections: Sequence[Section], hidden: Collection[int], own: OwnNames, roles: list[str]
-) -> Iterator[tuple[int, str]]:
-    for section in sections:
-        first = section.start if section.role in (None, REMARK, SUMMARY) or section.inline else section.body
-        if section.role in (EXAMPLES, REFERENCE):
-            first = _closing_prose(lines, section)
-        elif section.role == ARGS and section.markup == "field":
-            continue
-        shown = ["" if index in hidden else lines[index] for index in range(first, section.end)]
-        for offset, sentence, rest in _sentences("\n".join(shown)):
-            for role in roles:
-                if _opens_as(role, _as_it(sentence, own.tool), rest) or (
-                    role == DO_NOT_USE and _redirects(sentence, own)
-                ):
-                    yield first + offset, role
+def _sentences_of(section: Section, lines: Sequence[str], hidden_lines: Collection[int]) -> Iterator[_Sentence]:
+    """The sentences of a section that could be guidance."""
+    line = _first_prose_line(section, lines)
+    shown = ["" if index in hidden_lines else without_tags(lines[index]) for index in range(line, section.end)]
+    text = "\n".join(shown)
+    breaks = [match.span() for match in re.finditer(_SENTENCE_END, text)]
+    start = 0
+    for end, next_start in [*breaks, (len(text), len(text))]:
+        written = text[start:end]
+        if written.strip():
+            blank_lines = written[: len(written) - len(written.lstrip())].count("\n")
+            yield _Sentence(line + blank_lines, _on_one_line(written), text[next_start : next_start + MAX_LOOK_AHEAD])
+        line += text.count("\n", start, next_start)
+        start = next_start
 
 
-def _closing_prose(lines: Sequence[str], section: Section) -> int:
-    """Where paragraphs of their own begin in a section that only another heading could end."""
-    later = range(section.body + 2, section.end) if section.markup in ("markdown", "underline") else ()
-    return next((index for index in later if not lines[index - 1] and lines[index][:1].isupper()), section.end)
+def _on_one_line(written: str) -> str:
+    sentence = unicodedata.normalize("NFC", " ".join(written.replace("**", "").split()))
+    return re.sub(_DECORATION, "", sentence)
 
 
-def _sentences(text: str) -> Iterator[tuple[int, str, str]]:
-    """Each sentence on one line without its markup, with its line's offset and a little of what follows."""
-    start = line = 0
-    for end, following in [*(match.span() for match in _SENTENCE_END.finditer(text)), (len(text), len(text))]:
-        raw = text[start:end]
-        if raw.strip():
-            sentence = unicodedata.normalize("NFC", " ".join(raw.replace("**", "").split()))
-            blank_lines = raw[: len(raw) - len(raw.lstrip())].count("\n")
-            yield line + blank_lines, _DECORATION.sub("", sentence), text[following : following + 80]
-        line += text.count("\n", start, following)
-        start = following
+def _first_prose_line(section: Section, lines: Sequence[str]) -> int:
+    """The line from which a section may hold guidance; its end if it cannot."""
+    if section.role in (EXAMPLES, REFERENCE):
+        return _closing_prose(section, lines)
+    if section.role == ARGS and section.markup == Markup.FIELD:
+        return section.end
+    if section.role in (None, REMARK, SUMMARY) or section.inline:
+        return section.start
+    return section.body
 
 
-def _as_it(sentence: str, tool_names: Collection[str]) -> str:
-    """A sentence such as "Use get_order to ..." says when to use this tool only if that is its name."""
-    for name in (name for name in tool_names if name in sentence):
-        sentence = re.sub(rf"(?<= )(?:the )?`*{re.escape(name)}(?:\(\))?`*(?: tool)?(?= )", "it", sentence, count=1)
-    return sentence
+def _closing_prose(section: Section, lines: Sequence[str]) -> int:
+    """Where paragraphs of their own begin, in a section that only another heading could end."""
+    if section.markup not in (Markup.MARKDOWN, Markup.UNDERLINE):
+        return section.end
+    for index in range(section.body + 2, section.end):
+        if not lines[index - 1] and lines[index][:1].isupper():
+            return index
+    return section.end
 
 
-def _opens_as(role: str, sentence: str, rest: str) -> bool:
-    match = opening_pattern(role).match(sentence)
-    if match is None:
+def _gives_guidance(role: str, sentence: _Sentence, own_names: OwnNames, conventions: SectionConventions) -> bool:
+    text = _with_it_for_own_name(sentence.text, own_names.tool)
+    said = _after_opening(role, text, conventions)
+    if said is not None:
+        if text.endswith((":", "：")):
+            said += sentence.following.partition("\n\n")[0]
+        if not is_placeholder(said):
+            return True
+    if role != DO_NOT_USE:
         return False
-    said = sentence[match.end() :]
-    return not is_placeholder(said + rest.partition("\n\n")[0] if sentence.endswith((":", "：")) else said)
+    own = (*own_names.tool, *own_names.parameters, "this")
+    return any(target not in own for target in redirection_targets(sentence.text))
 
 
-def _redirects(sentence: str, own: OwnNames) -> bool:
-    matches = (pattern.match(sentence) for pattern in redirection_patterns())
-    return any(match and match["tool"].strip("`'\"()") not in (*own.tool, *own.parameters, "this") for match in matches)
+def _after_opening(role: str, sentence: str, conventions: SectionConventions) -> str | None:
+    """The rest of a sentence that opens as guidance of this role."""
+    if match := match_opening(role, sentence):
+        return sentence[match.end() :]
+    for heading, part in conventions.headings:
+        # A heading of one word, such as "Scope", opens many a sentence by chance.
+        if part == role and " " in heading and sentence.casefold().startswith(heading + " "):
+            return sentence[len(heading) :]
+    return None
+
+
+def _with_it_for_own_name(sentence: str, tool_names: Collection[str]) -> str:
+    """Turn "Use get_order to ..." into "Use it to ...", if that is this tool's name."""
+    for name in tool_names:
+        if name in sentence:
+            mention = rf"(?<= )(?:the )?`*{re.escape(name)}(?:\(\))?`*(?: tool)?(?= )"
+            sentence = re.sub(mention, "it", sentence, count=1)
+    return sentence

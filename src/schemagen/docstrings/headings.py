@@ -1,28 +1,80 @@
 """Recognise one heading, in any markup."""
 
 import re
+from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from schemagen.docstrings.vocabulary import REFERENCE, normal_title, opening_pattern, role_of_title
-from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, USE_FOR
+from schemagen.docstrings.conventions import SectionConventions
+from schemagen.docstrings.lines import is_list_item
+from schemagen.docstrings.roles import GUIDANCE, REFERENCE, REMARK
+from schemagen.docstrings.vocabulary import match_opening, normal_title, role_of_title
+from schemagen.model import ARGS, DO_NOT_USE, REQUIRABLE, USE_FOR
 
-_LONGEST_TITLE = 120
-_MARKDOWN = re.compile(r"(#{1,6}) +(.*)")
-_BOLD = re.compile(r"[^\w*\-]{0,4}(\*\*|__)(.{1,120}?)\1 ?([:：]?)(.*)")
-_COLON = re.compile(r"([^:：]{1,120})[:：]+(.*)")
-_FIELD = re.compile(r"[:@](\w+)(?: [^:]{0,200})?:(.*)")
+MAX_TITLE_LENGTH = 120
+MAX_UNKNOWN_TITLE_WORDS = 8
+MAX_BARE_TITLE_LENGTH = 40
+MAX_BARE_TITLE_WORDS = 4
+
+_MARKDOWN = re.compile(r"(?P<signs>#{1,6}) +(?P<title>.*)")
+_BOLD = re.compile(r"[^\w*\-]{0,4}(?P<mark>\*\*|__)(?P<title>.{1,120}?)(?P=mark) ?(?P<colon>[:：]?)(?P<inline>.*)")
+_COLON = re.compile(r"(?P<title>[^:：]{1,120})[:：]+(?P<inline>.*)")
+_FIELD = re.compile(r"[:@](?P<title>\w+)(?: [^:]{0,200})?:(?P<inline>.*)")
 _PARAMETER_FIELDS = frozenset({"param", "parameter", "arg", "argument", "key", "keyword", "type", "ivar", "var"})
-_BULLET = re.compile(r"(?:[-*+•]|\d+[.)]) ")
+
+
+class Markup(StrEnum):
+    """How the start of a section is written."""
+
+    PROSE = "prose"
+    """No heading."""
+    COLON = "colon"
+    """`Args:`, or the word alone on its line."""
+    MARKDOWN = "markdown"
+    BOLD = "bold"
+    UNDERLINE = "underline"
+    FIELD = "field"
+    """Sphinx's `:param x:` and Epydoc's `@param x:`."""
+    TAG = "tag"
+    """`<examples>`, up to its closing tag."""
+    TABLE = "table"
+    """A table of parameters under no heading of its own."""
 
 
 class Heading(NamedTuple):
     role: str | None
     title: str
-    markup: str
+    markup: Markup
     inline: str = ""
+    """The text after the heading on its own line."""
     level: int = 0
     """The number of `#` signs of a Markdown heading."""
+
+
+class Titles(NamedTuple):
+    """The headings that settings add to the standard ones."""
+
+    conventions: SectionConventions
+    omitted: frozenset[str]
+
+    def named_role(self, title: str) -> str | None:
+        """The role of a standard heading or of one of the team's. A team's own section is read as Notes is."""
+        part = self.conventions.part_of(title)
+        if part is None:
+            return role_of_title(title)
+        if part in REQUIRABLE:
+            return part
+        return role_of_title(title) or REMARK
+
+    def role_of(self, title: str) -> str | None:
+        """The role of any heading. One that is to be omitted has a role too, so that it ends the section above."""
+        if len(title) > MAX_TITLE_LENGTH:
+            return None
+        if role := self.named_role(title):
+            return role
+        if self.omitted and normal_title(title) in self.omitted:
+            return REFERENCE
+        return None
 
 
 def is_underline(text: str) -> bool:
@@ -30,44 +82,64 @@ def is_underline(text: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def read_heading(text: str, underlined: bool, extra_titles: frozenset[str]) -> Heading | None:
-    """The heading that a line is, if any. `extra_titles` count as headings wherever standard ones do."""
-    if _BULLET.match(text):
+def read_heading(text: str, titles: Titles, *, is_underlined: bool) -> Heading | None:
+    """The heading that a line is, if any. `text` is the line without its indent."""
+    if is_list_item(text):
         return None
     if match := _FIELD.fullmatch(text):
-        role = ARGS if match[1] in _PARAMETER_FIELDS else role_of_title(match[1]) or REFERENCE
-        return Heading(role, match[1], "field", match[2].strip())
+        return Heading(_role_of_field(match["title"], titles), match["title"], Markup.FIELD, match["inline"].strip())
     if match := _MARKDOWN.fullmatch(text):
-        title = match[2].rstrip("# ")
-        inner = read_heading(title, False, extra_titles) or Heading(_role(title, extra_titles), title, "")
-        return inner._replace(markup="markdown", level=len(match[1]))
-    if underlined and len(text) <= _LONGEST_TITLE and not text.endswith("."):
-        return Heading(_role(text, extra_titles), text, "underline")
-    return _read_labelled_line(text, extra_titles)
-
-
-def _read_labelled_line(text: str, extra_titles: frozenset[str]) -> Heading | None:
+        title = match["title"].rstrip("# ")
+        level = len(match["signs"])
+        if inner := read_heading(title, titles, is_underlined=False):
+            return inner._replace(markup=Markup.MARKDOWN, level=level)
+        return Heading(titles.role_of(title), title, Markup.MARKDOWN, level=level)
+    if is_underlined and len(text) <= MAX_TITLE_LENGTH and not text.endswith("."):
+        return Heading(titles.role_of(text), text, Markup.UNDERLINE)
     if match := _BOLD.fullmatch(text):
-        title, markup, inline = match[2], "bold", match[4].strip()
-        if inline and not (match[3] or title.endswith((":", "："))):
+        has_colon = match["colon"] or match["title"].endswith((":", "："))
+        if match["inline"].strip() and not has_colon:
             return None
-    elif match := _COLON.fullmatch(text):
-        title, markup, inline = match[1], "colon", match[2].strip()
-    else:
-        role = role_of_title(text) if len(text) <= 40 and not text[:1].islower() and not text.endswith(".") else None
-        return Heading(role, text, "colon") if role and (text.isupper() or len(text.split()) <= 4) else None
+        return _labelled_heading(match["title"], Markup.BOLD, match["inline"].strip(), titles)
+    if match := _COLON.fullmatch(text):
+        return _labelled_heading(match["title"], Markup.COLON, match["inline"].strip(), titles)
+    return _bare_heading(text, titles)
 
-    role = _role(title, extra_titles)
-    if role is None and not inline:
-        role = next((kind for kind in (DO_NOT_USE, USE_FOR) if opening_pattern(kind).match(title)), None)
-    if role is None and (inline or len(title.split()) > 8):
+
+def _role_of_field(field: str, titles: Titles) -> str:
+    if field in _PARAMETER_FIELDS:
+        return ARGS
+    return titles.named_role(field) or REFERENCE
+
+
+def _bare_heading(text: str, titles: Titles) -> Heading | None:
+    """A known title alone on its line, without even a colon."""
+    if len(text) > MAX_BARE_TITLE_LENGTH or text[:1].islower() or text.endswith("."):
         return None
-    if inline and title[0].islower() and role not in (USE_FOR, DO_NOT_USE, EXAMPLES):
+    if not text.isupper() and len(text.split()) > MAX_BARE_TITLE_WORDS:
+        return None
+    if role := titles.named_role(text):
+        return Heading(role, text, Markup.COLON)
+    return None
+
+
+def _labelled_heading(title: str, markup: Markup, inline: str, titles: Titles) -> Heading | None:
+    role = titles.role_of(title)
+    if not inline:
+        role = role or _role_of_sentence(title)
+        if role is None and len(title.split()) > MAX_UNKNOWN_TITLE_WORDS:
+            return None
+        return Heading(role, title, markup)
+    if role is None:
+        return None
+    if title[0].islower() and role not in GUIDANCE:
         return None  # A wrapped sentence that happens to break before "parameters: ...".
     return Heading(role, title, markup, inline)
 
 
-def _role(title: str, extra_titles: frozenset[str]) -> str | None:
-    if len(title) > _LONGEST_TITLE:
-        return None
-    return role_of_title(title) or (REFERENCE if extra_titles and normal_title(title) in extra_titles else None)
+def _role_of_sentence(title: str) -> str | None:
+    """The role of a heading that is the start of a sentence, such as "Use this tool when you need to:"."""
+    for role in (DO_NOT_USE, USE_FOR):
+        if match_opening(role, title):
+            return role
+    return None

@@ -3,127 +3,236 @@
 import re
 from collections.abc import Collection, Sequence
 
-from schemagen.docstrings.entries import entry_name
-from schemagen.docstrings.headings import Heading, is_underline, read_heading
-from schemagen.docstrings.vocabulary import ATTRIBUTES, REFERENCE, REMARK, is_placeholder
-from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, Section
+from schemagen.docstrings.entries import entry_name, opens_described_entry
+from schemagen.docstrings.headings import Heading, Markup, Titles, is_underline, read_heading
+from schemagen.docstrings.lines import is_list_item
+from schemagen.docstrings.roles import ATTRIBUTES, GUIDANCE, REFERENCE, REMARK
+from schemagen.docstrings.tables import lists_only_parameters, read_table
+from schemagen.docstrings.tags import closed_tag_names, read_tag
+from schemagen.docstrings.vocabulary import is_placeholder
+from schemagen.model import ARGS, EXAMPLES, SUMMARY, Section
 
-_FENCE = re.compile(r"(`{3,}|~{3,})[^`]*")
-_LIST_ITEM = re.compile(r"[-*+•]\s|\d+[.)、]|```|~~~")
+_LIST_OR_FENCE = re.compile(r"[-*+•]\s|\d+[.)、]|```|~~~")
 _EXAMPLE_LIKE = re.compile(r"""[>#{"“'`]|(?:\w+ = )?(?:await )?[\w.]+\(|.*[:：]$""")
-_PROSE = Heading(None, "", "prose")
-
-
-def clean_lines(text: str) -> list[str]:
-    """The lines up to any form feed, without their common margin. Blank ones stay, so indexes match the source."""
-    text = text.partition("\f")[0].replace("\r\n", "\n").replace("\r", "\n").removeprefix("\ufeff")
-    first, *rest = [line.rstrip() for line in text.expandtabs().split("\n")]
-    margin = min((len(line) - len(line.lstrip()) for line in rest if line), default=0)
-    return [first.lstrip(), *(line[margin:] for line in rest)]
-
-
-def fenced_lines(lines: Sequence[str]) -> frozenset[int]:
-    """The lines after the opening of a code fence, up to its close. A fence that never closes hides nothing."""
-    fenced: list[int] = []
-    opened: tuple[int, str] | None = None
-    for index, line in enumerate(lines):
-        if ("```" in line or "~~~" in line) and (match := _FENCE.fullmatch(line.lstrip())):
-            if opened is None:
-                opened = index, match[1]
-            elif match[0].startswith(opened[1]):
-                fenced.extend(range(opened[0] + 1, index + 1))
-                opened = None
-    return frozenset(fenced)
+_NAME_LIST = r"(?!none\b)`?[a-z]\w*`?(?: \((?:required|optional)\))?(?:, `?\w+`?(?: \((?:required|optional)\))?)*\.?"
+_PROSE = Heading(None, "", Markup.PROSE)
+_PROSE_ROLES = (None, REMARK, SUMMARY)
+_ENTRY_ROLES = (ARGS, ATTRIBUTES)
+_DELIMITED = (Markup.TAG, Markup.TABLE)
+_HEADING_HEIGHTS = {Markup.PROSE: 0, Markup.TABLE: 0, Markup.UNDERLINE: 2}
 
 
 def split_sections(
-    lines: Sequence[str], fenced: frozenset[int], names: Collection[str], extra_titles: frozenset[str]
+    lines: Sequence[str], fenced: frozenset[int], parameters: Collection[str], titles: Titles
 ) -> list[Section]:
-    """`names` are the parameters, so that an entry such as `examples: How many.` is not taken for a heading."""
-    sections = []
-    current = _OpenSection(_PROSE, 0, 0)
+    """Split the lines. Knowing the parameters keeps an entry such as `examples: How many.` from being a heading."""
+    splitter = _Splitter(lines, parameters, titles)
     for index, line in enumerate(lines):
-        if not line or index in fenced or index < current.body:
-            continue
-        text = line.lstrip()
-        indent = len(line) - len(text)
-        underlined = index + 1 < len(lines) and is_underline(lines[index + 1].lstrip())
-        heading = None
-        if current.may_end_at(text, indent, names) or (underlined and indent <= current.indent):
-            heading = read_heading(text, underlined, extra_titles)
-        after_blank = not lines[index - 1]
-        if current.is_only_todo and after_blank and indent <= current.indent:
-            heading = heading or _PROSE  # Whatever follows a placeholder does not fill it in.
-        elif heading is None or not current.yields_to(heading, indent):
-            heading = _PROSE if current.runs_out_at(text, indent, after_blank=after_blank) else None
+        if line and index not in fenced:
+            splitter.read_line(index)
+    return [section for section in splitter.finish() if any(lines[section.start : section.end])]
+
+
+class _Splitter:
+    """Decides, line by line, whether the open section goes on or another begins."""
+
+    def __init__(self, lines: Sequence[str], parameters: Collection[str], titles: Titles) -> None:
+        self._lines = lines
+        self._parameters = parameters
+        self._titles = titles
+        self._closed_tags = closed_tag_names(lines)
+        self._sections: list[Section] = []
+        self._open = _OpenSection(_PROSE, start=0, indent=0)
+
+    def finish(self) -> list[Section]:
+        return [*self._sections, self._open.close(len(self._lines))]
+
+    def read_line(self, index: int) -> None:
+        if index < self._open.body:
+            return
+        text = self._lines[index].lstrip()
+        indent = len(self._lines[index]) - len(text)
+        heading = self._section_opened_at(index, text, indent)
         if heading is None:
-            current.take(text, indent)
-        else:
-            sections.append(current.close(index))
-            current = _OpenSection(heading, index, indent)
-            if heading is _PROSE:
-                current.take(text, indent)
-    sections.append(current.close(len(lines)))
-    return [section for section in sections if any(lines[section.start : section.end])]
+            self._open.take(text, indent)
+            return
+        enclosing_item = self._open.enclosing_item(heading, indent)
+        self._sections.append(self._open.close(index))
+        self._open = _OpenSection(heading, start=index, indent=indent)
+        if heading.role == ARGS:
+            self._open.ends_at_item = enclosing_item
+        if heading.markup == Markup.TAG:
+            self._open.await_closing_tag(text)
+        if self._open.body == index:
+            self._open.take(text, indent)
+
+    def _section_opened_at(self, index: int, text: str, indent: int) -> Heading | None:
+        """The heading of the section that begins at a line; None if the open section goes on."""
+        section = self._open
+        if indent > section.indent and section.owns_indented_lines:
+            return None
+        is_after_blank = not self._lines[index - 1]
+        if section.is_over_at(text, indent, is_after_blank=is_after_blank):
+            return self._heading_at(index, text, indent) or _PROSE
+        if section.may_yield_at(text, indent, self._parameters) or self._is_underlined(index, indent):
+            heading = self._heading_at(index, text, indent)
+            if heading is not None and section.yields_to(heading, indent):
+                return heading
+        if section.runs_out_at(text, indent, is_after_blank=is_after_blank):
+            return _PROSE
+        return None
+
+    def _is_underlined(self, index: int, indent: int) -> bool:
+        return indent <= self._open.indent and self._has_underline(index)
+
+    def _has_underline(self, index: int) -> bool:
+        return index + 1 < len(self._lines) and is_underline(self._lines[index + 1].lstrip())
+
+    def _heading_at(self, index: int, text: str, indent: int) -> Heading | None:
+        if text.startswith("<") and (heading := self._tag_heading(text)):
+            return heading
+        if "|" in text and (heading := self._table_heading(index)):
+            return heading
+        heading = read_heading(text, self._titles, is_underlined=self._has_underline(index))
+        if heading is not None and heading.role == ARGS and self._is_about_an_operation(heading, index, indent):
+            return None
+        return heading
+
+    def _tag_heading(self, text: str) -> Heading | None:
+        tag = read_tag(text)
+        if tag is None or tag.name not in self._closed_tags:
+            return None
+        role = self._titles.role_of(tag.title)
+        if role is None:
+            return None
+        return Heading(role, tag.title, Markup.TAG, tag.rest.removesuffix(tag.closing).strip())
+
+    def _table_heading(self, index: int) -> Heading | None:
+        is_inside_table = index > 0 and "|" in self._lines[index - 1]
+        if is_inside_table or self._open.heading.role in (*_ENTRY_ROLES, EXAMPLES, REFERENCE):
+            return None
+        table = read_table(self._lines, index, len(self._lines))
+        if table is None or not lists_only_parameters(table, self._parameters):
+            return None
+        return Heading(ARGS, "", Markup.TABLE)
+
+    def _is_about_an_operation(self, heading: Heading, index: int, indent: int) -> bool:
+        """Whether a "Params:" line only says what one of the tool's several operations takes."""
+        if heading.markup not in (Markup.COLON, Markup.BOLD):
+            return False
+        if heading.inline and re.fullmatch(_NAME_LIST, heading.inline):
+            return True
+        if self._open.enclosing_item(heading, indent) is None:
+            return False
+        first_entry = heading.inline or "".join(self._lines[index + 1 : index + 2]).lstrip()
+        return not opens_described_entry(first_entry, self._parameters)
 
 
 class _OpenSection:
-    def __init__(self, heading: Heading, start: int, indent: int) -> None:
+    """The section that is being read."""
+
+    def __init__(self, heading: Heading, *, start: int, indent: int) -> None:
         self.heading = heading
         self.start = start
         self.indent = indent
-        self.body = start + {"prose": 0, "underline": 2}.get(heading.markup, 1)
-        self.has_content = bool(heading.inline)
-        self.is_indented = False
-        self.is_only_todo = False
+        self.body = start + _HEADING_HEIGHTS.get(heading.markup, 1)
+        self.ends_at_item: int | None = None
+        """For a section inside a list item, the indent of that item."""
+        self.owns_indented_lines = heading.role not in _PROSE_ROLES and heading.markup not in _DELIMITED
+        self._has_content = bool(heading.inline)
+        self._is_indented = False
+        self._is_only_todo = False
+        self._item_indent: int | None = None
+        self._closing_tag = ""
+        self._is_closed = False
+
+    def await_closing_tag(self, first_line: str) -> None:
+        if tag := read_tag(first_line):
+            self._closing_tag = tag.closing
+            self._is_closed = tag.closing in tag.rest
 
     def take(self, text: str, indent: int) -> None:
-        self.is_only_todo = not self.has_content and "TODO" in text and is_placeholder(text)
-        if not self.has_content:
-            self.has_content = True
-            self.is_indented = indent > self.indent
+        """Add a line to the body."""
+        self._is_only_todo = not self._has_content and "TODO" in text and is_placeholder(text)
+        if not self._has_content:
+            self._has_content = True
+            self._is_indented = indent > self.indent
+        if self._closing_tag and self._closing_tag in text:
+            self._is_closed = True
+        if self._item_indent is not None and indent <= self._item_indent:
+            self._item_indent = None
+        if self._item_indent is None and is_list_item(text):
+            self._item_indent = indent
 
     def close(self, end: int) -> Section:
         heading = self.heading
-        return Section(heading.role, heading.title, heading.markup, self.start, self.body, end, heading.inline)
+        return Section(heading.role, heading.title, heading.markup, self.start, self.body, end, inline=heading.inline)
 
-    def may_end_at(self, text: str, indent: int, names: Collection[str]) -> bool:
-        """Whether the line could be a heading at all, rather than part of an entry or of another body."""
-        role = self.heading.role
+    def enclosing_item(self, heading: Heading, indent: int) -> int | None:
+        """The indent of the list item inside which a heading stands, if it stands in one."""
+        if self._item_indent is None or self.heading.role in _ENTRY_ROLES:
+            return None
+        if indent > self._item_indent or (indent == self._item_indent and heading.inline):
+            return self._item_indent
+        return None
+
+    def is_over_at(self, text: str, indent: int, *, is_after_blank: bool) -> bool:
+        """Whether the section has ended before a line, whatever that line is."""
+        if self.heading.markup == Markup.TAG:
+            return self._is_closed
+        if self.heading.markup == Markup.TABLE:
+            return is_after_blank or "|" not in text
+        if self.ends_at_item is not None and indent <= self.ends_at_item and is_list_item(text):
+            return True
+        # Whatever follows a placeholder does not fill it in.
+        return self._is_only_todo and is_after_blank and indent <= self.indent
+
+    def may_yield_at(self, text: str, indent: int, parameters: Collection[str]) -> bool:
+        """Whether a line could be a heading at all, and is not part of an entry or of another body."""
+        own = self.heading
+        if own.markup == Markup.TAG:
+            return own.role not in (*_ENTRY_ROLES, EXAMPLES)
         if indent > self.indent:
-            return role in (None, REMARK, SUMMARY)
-        if role in (ARGS, ATTRIBUTES) and not self.is_indented and self.heading.markup != "field":
-            return entry_name(text) not in names
+            return own.role in _PROSE_ROLES
+        if own.role in _ENTRY_ROLES and not self._is_indented and own.markup != Markup.FIELD:
+            return entry_name(text) not in parameters
         return True
 
     def yields_to(self, heading: Heading, indent: int) -> bool:
+        """Whether a heading ends this section, and is not a label inside it."""
         own = self.heading
-        if own.markup == "prose":
+        if own.markup == Markup.PROSE:
             return True
-        if indent > self.indent:
-            return heading.role in (USE_FOR, DO_NOT_USE, EXAMPLES, ARGS)
-        if heading.role or self.is_indented or own.markup == "field" or heading.markup == "underline":
+        if indent > self.indent or own.markup == Markup.TAG:
+            return heading.role in (*GUIDANCE, ARGS)
+        if heading.role or self._is_indented or own.markup == Markup.FIELD or heading.markup == Markup.UNDERLINE:
             return True
-        # What is left is an unknown heading in an unindented body, where it may be only a label.
-        if heading.markup == "markdown":
-            return heading.level <= own.level if own.level else own.role != EXAMPLES or heading.level > 1
+        return self._yields_to_unknown(heading)
+
+    def _yields_to_unknown(self, heading: Heading) -> bool:
+        """In a body that is not indented, an unknown heading may be only a label."""
+        own = self.heading
+        if heading.markup == Markup.MARKDOWN and own.level:
+            return heading.level <= own.level
+        if heading.markup == Markup.MARKDOWN:
+            return own.role != EXAMPLES or heading.level > 1  # Among examples, one `#` opens a comment.
         if own.role == ARGS:
             return not heading.title[0].islower()
-        return own.role != EXAMPLES and (own.role == REFERENCE or own.markup in ("colon", heading.markup))
+        if own.role == EXAMPLES:
+            return False
+        return own.role == REFERENCE or own.markup in (Markup.COLON, heading.markup)
 
-    def runs_out_at(self, text: str, indent: int, *, after_blank: bool) -> bool:
+    def runs_out_at(self, text: str, indent: int, *, is_after_blank: bool) -> bool:
         """Whether a line that is no heading is prose again."""
         own = self.heading
-        if own.markup == "prose" or indent > self.indent:
+        if indent > self.indent:
             return False
-        if own.markup == "field":
-            return True
-        if own.markup in ("markdown", "underline"):
-            return False
-        if self.is_indented:
-            return after_blank or not _LIST_ITEM.match(text)
-        if not (after_blank and self.has_content) or _LIST_ITEM.match(text):
+        if own.markup not in (Markup.COLON, Markup.BOLD):
+            return own.markup == Markup.FIELD
+        if self._is_indented:
+            return is_after_blank or not _LIST_OR_FENCE.match(text)
+        if not is_after_blank or not self._has_content or _LIST_OR_FENCE.match(text):
             return False
         if own.role == EXAMPLES:
             return not _EXAMPLE_LIKE.match(text)
-        return own.role not in (ARGS, ATTRIBUTES) or entry_name(text) is None
+        return own.role not in _ENTRY_ROLES or entry_name(text) is None

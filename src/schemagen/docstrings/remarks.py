@@ -1,0 +1,59 @@
+"""What an entry says beside its text: a type, which the schema states better, or a fact of the author's own."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+_TYPE_WORDS = frozenset(
+    "any array array_like bool boolean bytes callable date datetime dict double float frozenset int integer "
+    "iterable list mapping number object of optional or path required sequence set str string time timedelta "
+    "tuple none union literal decimal".split()
+)
+_TYPE_LABELS = frozenset({"type", "tipo", "typ", "тип", "类型", "型", "タイプ", "타입", "유형", "kiểu"})
+
+
+class Remark(NamedTuple):
+    """A table's cell under its column's heading, or a tag's attribute."""
+
+    label: str
+    value: str
+
+
+def describe(name: str, text: str, remarks: Iterable[Remark], parameters: Mapping[str, object]) -> str:
+    """An entry's text, followed by its remarks in brackets: "How many. (Default: 10; Unit: rows)"."""
+    kept = []
+    for label, value in remarks:
+        is_type = label.casefold() in _TYPE_LABELS and is_only_a_type(value.strip("`"), name, parameters)
+        if is_type or not value.strip("-–— "):
+            continue
+        kept.append(f"{label}: {value}".removeprefix(": "))
+    if not kept:
+        return text
+    return f"{text} ({'; '.join(kept)})".lstrip()
+
+
+def with_remark(text: str, remark: str | None, name: str, parameters: Mapping[str, object]) -> str:
+    """Add a remark such as "in seconds" to an entry's text, but not one such as "int, optional"."""
+    if not remark or is_only_a_type(remark, name, parameters):
+        return text
+    return f"{text} ({remark})".lstrip()
+
+
+def is_only_a_type(text: str, name: str, parameters: Mapping[str, object]) -> bool:
+    """Whether a text about the parameter `name` says nothing but a type."""
+    if '"' in text or "'" in text or text.endswith("."):
+        return False
+    classes = [word for word in re.findall(r"[\w.]+", text) if word.lower() not in _TYPE_WORDS]
+    if not classes:
+        return True
+    if len(classes) > 1 and not re.search(r"[\[|,]| or ", text):
+        return False
+    # The parameter's name and annotation tell a class, such as Order, from a word, such as Seconds.
+    declaration = f"{name} {parameters.get(name, '')}".lower()
+    if "[" not in text and any(word.istitle() and word.lower() not in declaration for word in classes):
+        return False
+    return all(map(_may_be_a_class, classes))
+
+
+def _may_be_a_class(word: str) -> bool:
+    return word.isascii() and not word.isupper() and re.match(r"[A-Z]|[a-z]\w*\.\w", word) is not None

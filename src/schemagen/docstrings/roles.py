@@ -1,0 +1,11 @@
+"""The roles of sections, beside the five that a tool can be required to have."""
+
+from schemagen.model import DO_NOT_USE, EXAMPLES, USE_FOR
+
+ATTRIBUTES = "attributes"
+REFERENCE = "reference"
+"""A standard section that guides nobody, such as Returns. It ends the section before it."""
+REMARK = "remark"
+"""A section whose sentences may hold guidance, such as Notes."""
+
+GUIDANCE = (USE_FOR, DO_NOT_USE, EXAMPLES)

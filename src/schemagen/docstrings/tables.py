@@ -1,0 +1,112 @@
+"""Parameter entries that are the rows of a Markdown table."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from schemagen.docstrings.names import declared_name, split_names
+from schemagen.docstrings.remarks import Remark, describe
+from schemagen.docstrings.vocabulary import role_of_title
+from schemagen.model import SUMMARY, Entry
+
+_CELL = r"((?:`[^`]*`|\\.|[^|])*+)\|"
+_OTHER_TEXT_HEADINGS = frozenset({"", "meaning", "details", "notes", "desc", "说明", "内容", "意味"})
+
+
+class Table(NamedTuple):
+    start: int
+    """The line of the header. The rule below it and the rows follow."""
+    header: list[str]
+    rows: list[list[str]]
+
+    @property
+    def first_row(self) -> int:
+        return self.start + 2
+
+    @property
+    def end(self) -> int:
+        return self.first_row + len(self.rows)
+
+
+def read_table(lines: Sequence[str], start: int, end: int) -> Table | None:
+    """The table whose header is at `start`, as far as the line `end`."""
+    if "|" not in lines[start] or start + 1 >= end or not _is_rule(lines[start + 1]):
+        return None
+    header = _cells(lines[start])
+    rows = []
+    for index in range(start + 2, end):
+        if "|" not in lines[index]:
+            break
+        cells = _cells(lines[index])
+        rows.append(cells + [""] * (len(header) - len(cells)))
+    return Table(start, header, rows)
+
+
+def _is_rule(line: str) -> bool:
+    return "|" in line and "-" in line and not line.strip("|-:+ ")
+
+
+def _cells(line: str) -> list[str]:
+    row = line.strip().removeprefix("|").removesuffix("|")
+    return [cell.strip().replace("\\|", "|") for cell in re.findall(_CELL, row + " |")]
+
+
+def lists_only_parameters(table: Table, parameters: Collection[str]) -> bool:
+    """Whether each row opens with the name of a parameter."""
+    return bool(table.rows) and all(_names_parameters(row[0], parameters) for row in table.rows)
+
+
+def table_entries(table: Table, parameters: Mapping[str, object]) -> Iterator[Entry]:
+    """An entry for each row. A table that names no parameter is about something else, and has none."""
+    name_column = _name_column(table, parameters)
+    if name_column is None:
+        return
+    text_column = _text_column(table, name_column)
+    for line, row in enumerate(table.rows, table.first_row):
+        labels = table.header + [""] * (len(row) - len(table.header))
+        text = ""
+        remarks = []
+        for column, cell in enumerate(row):
+            if column == text_column:
+                text = cell
+            elif column != name_column:
+                remarks.append(Remark(labels[column].strip("*_` "), cell))
+        written_names, bracketed = _read_name_cell(row[name_column])
+        remarks.append(Remark("type", bracketed))
+        for written in written_names:
+            name = declared_name(written, parameters) or written
+            own_text = describe(name, text, remarks, parameters)
+            if len(written) > len(name):
+                own_text = f"{written}: {own_text}"
+            yield Entry(name, own_text, line, line + 1)
+
+
+def _read_name_cell(cell: str) -> tuple[list[str], str]:
+    """The names in a cell, and what stands in brackets after them. A cell that holds anything else has no names."""
+    written, _, bracketed = cell.partition("(")
+    names = split_names(written)
+    if not all(re.fullmatch(r"[^\W\d][\w.\[\]]*", name) for name in names):
+        return [], ""
+    return names, bracketed.removesuffix(")")
+
+
+def _names_parameters(cell: str, parameters: Collection[str]) -> bool:
+    names, _ = _read_name_cell(cell)
+    return bool(names) and all(declared_name(name, parameters) for name in names)
+
+
+def _name_column(table: Table, parameters: Collection[str]) -> int | None:
+    """The names stand first, or second after a column of numbers."""
+    for column in range(min(len(table.header), 2)):
+        if any(_names_parameters(row[column], parameters) for row in table.rows):
+            return column
+    return None
+
+
+def _text_column(table: Table, name_column: int) -> int | None:
+    """The column of descriptions. The cells of any other keep their heading as a label."""
+    for column, heading in enumerate(table.header):
+        is_text = role_of_title(heading) == SUMMARY or heading.strip("*_ ").casefold() in _OTHER_TEXT_HEADINGS
+        if is_text and column > name_column:
+            return column
+    return None

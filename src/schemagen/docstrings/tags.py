@@ -1,0 +1,108 @@
+"""Sections and parameter entries that are written as XML-like tags."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from schemagen.docstrings.lines import dedented
+from schemagen.docstrings.remarks import Remark, describe
+from schemagen.docstrings.vocabulary import role_of_title
+from schemagen.model import ARGS, SUMMARY, Entry
+
+# These stay text until `re` compiles them for the first docstring that has a tag.
+_OPENING_TAG = r"<(?P<name>[^\W\d][\w-]{0,60})(?P<attributes>(?: [^<>]{0,500})?)>"
+_CLOSING_TAG = r"</([\w-]{1,61})>"
+_ATTRIBUTE = r"""([\w-]+) ?= ?("[^"]*"|'[^']*')"""
+_CHILD = r"(?s)<([\w-]{1,61})>([^<]*)</\1>"
+
+
+class Tag(NamedTuple):
+    """The opening tag at the start of a line."""
+
+    name: str
+    attributes: str
+    rest: str
+    """The rest of the line."""
+
+    @property
+    def title(self) -> str:
+        """The name as a heading's words: `when-to-use`, `when_to_use` and `whenToUse` all say "when to use"."""
+        return re.sub(r"[-_]|(?<=[a-z])(?=[A-Z])", " ", self.name)
+
+    @property
+    def closing(self) -> str:
+        return f"</{self.name}>"
+
+
+def read_tag(text: str) -> Tag | None:
+    """The tag with which a line opens. `text` is the line without its indent."""
+    if not text.startswith("<"):
+        return None
+    match = re.match(_OPENING_TAG, text)
+    if match is None:
+        return None
+    return Tag(match["name"], match["attributes"], text[match.end() :].strip())
+
+
+def closed_tag_names(lines: Sequence[str]) -> set[str]:
+    """The names of the tags that are closed somewhere. Any other word in angle brackets is a placeholder."""
+    return {name for line in lines if "</" in line for name in re.findall(_CLOSING_TAG, line)}
+
+
+def without_tags(text: str) -> str:
+    """The text without the tags at its two ends."""
+    if "<" not in text:
+        return text
+    return re.sub(rf"^ *{_OPENING_TAG}|{_CLOSING_TAG}$", "", text)
+
+
+def tagged_entries(lines: Mapping[int, str], parameters: Mapping[str, object]) -> Iterator[Entry]:
+    """The entries written `<param name="x">text</param>` or `<x>text</x>`, among a section's lines by index."""
+    tag = None
+    start = 0
+    for index, line in lines.items():
+        if tag is None:
+            tag, start = _entry_tag(line.lstrip(), parameters), index
+        if tag is None or not line.endswith(tag.closing):
+            continue
+        inner_lines = [lines.get(later, "").removesuffix(tag.closing).rstrip() for later in range(start + 1, index + 1)]
+        content = "\n".join([tag.rest.removesuffix(tag.closing), *dedented(inner_lines)])
+        if entry := _read_element(tag, content, range(start, index + 1), parameters):
+            yield entry
+        tag = None
+
+
+def _entry_tag(text: str, parameters: Mapping[str, object]) -> Tag | None:
+    tag = read_tag(text)
+    if tag is None:
+        return None
+    if tag.name in parameters or role_of_title(tag.title) == ARGS:
+        return tag
+    return None
+
+
+def _read_element(tag: Tag, content: str, span: range, parameters: Mapping[str, object]) -> Entry | None:
+    """An element's name and other facts may be its attributes or its children."""
+    facts = [Remark(key, quoted[1:-1]) for key, quoted in re.findall(_ATTRIBUTE, tag.attributes)]
+    text_around_children = re.sub(_CHILD, "", content).strip()
+    if text_around_children and "<name>" not in content:
+        texts = [content.strip()]  # Tags inside a sentence, such as <code>, are part of it.
+    else:
+        texts = [text_around_children]
+        facts += [Remark(key, " ".join(value.split())) for key, value in re.findall(_CHILD, content)]
+    if flags := re.sub(_ATTRIBUTE, "", tag.attributes).strip():
+        facts.append(Remark("", flags))
+
+    name = tag.name if tag.name in parameters else None
+    remarks = []
+    for fact in facts:
+        if fact.label == "name" and name in (None, tag.name):
+            name = fact.value
+        elif role_of_title(fact.label) == SUMMARY:
+            texts.append(fact.value)
+        else:
+            remarks.append(fact)
+    if name is None:
+        return None
+    text = "\n".join(filter(None, texts))
+    return Entry(name, describe(name, text, remarks, parameters), span.start, span.stop)
