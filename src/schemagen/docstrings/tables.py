@@ -35,7 +35,8 @@ def read_table(lines: Sequence[str], start: int, end: int) -> Table | None:
     header = _cells(lines[start])
     rows = []
     for index in range(start + 2, end):
-        if "|" not in lines[index]:
+        is_next_header = index + 1 < end and _is_rule(lines[index + 1])
+        if "|" not in lines[index] or is_next_header:
             break
         cells = _cells(lines[index])
         rows.append(cells + [""] * (len(header) - len(cells)))
