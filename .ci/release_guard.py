@@ -50,7 +50,7 @@ def _current_stub() -> str:
 def _stub(name: str, value: object) -> str:
     if inspect.isclass(value):
         return _class_stub(name, value)
-    if inspect.isroutine(value):
+    if callable(value):
         return _function_stub(name, value)
     return f"{name}: object\n"
 

@@ -15,10 +15,6 @@ settings.load_profile("seeded")
 gc.set_threshold(100_000)
 
 
-def pytest_collection_finish():
-    gc.freeze()
-
-
 @pytest.fixture
 def project(tmp_path, monkeypatch):
     """An empty repository as the current folder. What is imported from it is forgotten afterwards."""

@@ -30,7 +30,7 @@ def test_text(project, mode):
 
 def test_json(project):
     project.write("tools.py", UNBOUNDED)
-    place = {"file": "tools.py", "line": 5, "column": 1}
+    place = {"file": "tools.py", "line": 5, "column": 1, "end_line": 5, "end_column": 14}
     assert project.run("check", "--output-format=json").json() == [
         {
             "rule": "missing-do-not-use",

@@ -1,6 +1,7 @@
 """The script that holds the public API to the released one."""
 
 import enum
+import functools
 
 import pytest
 from release_guard import breaking_changes
@@ -45,4 +46,10 @@ def test_a_moved_function_with_equal_defaults_and_a_new_option_is_no_break(monke
     def collect(*modules_or_instances: int, require=tuple(part), omit=(), deep=False): ...
 
     monkeypatch.setattr(Toolset, "collect", collect)
+    assert breaking_changes() == []
+
+
+@pytest.mark.parametrize("descriptor", [property, functools.cached_property])
+def test_an_attribute_may_become_a_property(monkeypatch, descriptor):
+    monkeypatch.setattr(schemagen.ToolError, "code", descriptor(lambda self: "CODE"), raising=False)
     assert breaking_changes() == []

@@ -1,7 +1,7 @@
 import pytest
 from support import IMPORTS, REPOSITORY, code_blocks
 
-from schemagen.rules import all_rules
+from schemagen.lint import all_rules
 
 SETTINGS = {
     "provider-limit": 'providers = ["anthropic-strict"]',

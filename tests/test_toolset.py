@@ -3,9 +3,10 @@
 import functools
 import json
 import pickle
+import re
 
 import pytest
-from support import GET_ORDER, PROVIDERS, closed, definition_of, lenient, load, mypy, python, toolset_of
+from support import GET_ORDER, PROVIDERS, REPOSITORY, closed, definition_of, lenient, load, mypy, python, toolset_of
 from type_cases import INTEGER, STRING
 
 import schemagen
@@ -17,9 +18,14 @@ def schema_of(function):
 
 
 def test_public_names():
-    public = ["DefinitionError", "Injected", "Result", "ToolError", "Toolset", "evaluate", "tool"]
-    assert schemagen.__all__ == public
-    assert [getattr(schemagen, name).__name__ for name in public] == public
+    released = {"DefinitionError", "Injected", "Result", "ToolError", "Toolset", "evaluate", "tool"}
+    assert released <= set(schemagen.__all__)
+    assert [getattr(schemagen, name).__name__ for name in schemagen.__all__] == schemagen.__all__
+
+
+def test_public_names_are_documented():
+    documented = re.findall(r"`@?(\w+)", (REPOSITORY / "docs/api.md").read_text("utf-8"))
+    assert [name for name in schemagen.__all__ if name not in documented] == []
 
 
 def test_the_decorator_returns_the_same_object():
