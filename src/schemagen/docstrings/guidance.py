@@ -161,10 +161,18 @@ def _gives_guidance(role: str, sentence: _Sentence, own_names: OwnNames, convent
             said += sentence.following.partition("\n\n")[0]
         if not is_placeholder(said):
             return True
-    if role != DO_NOT_USE:
-        return False
+    return role == DO_NOT_USE and _redirects(sentence.text, own_names)
+
+
+def says_when_not_to_use(sentence: str, own_names: OwnNames) -> bool:
+    """Whether a sentence, on one line, forbids a use of the tool or sends the model to another."""
+    opening = match_opening(DO_NOT_USE, _with_it_for_own_name(sentence, own_names.tool))
+    return opening is not None or _redirects(sentence, own_names)
+
+
+def _redirects(sentence: str, own_names: OwnNames) -> bool:
     own = (*own_names.tool, *own_names.parameters, "this")
-    return any(target not in own for target in redirection_targets(sentence.text))
+    return any(target not in own for target in redirection_targets(sentence))
 
 
 def _after_opening(role: str, sentence: str, conventions: SectionConventions) -> str | None:
