@@ -1,0 +1,6 @@
+"""Find the tools that fit a request, by their words and optionally by their meaning."""
+
+from schemagen.search.index import SearchIndex
+from schemagen.search.vectors import Embed
+
+__all__ = ["Embed", "SearchIndex"]

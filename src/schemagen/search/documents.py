@@ -1,0 +1,83 @@
+"""Collect the text by which a tool is found."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from schemagen.docstrings.guidance import OwnNames, says_when_not_to_use
+from schemagen.json_schema.walk import nodes
+from schemagen.model import DO_NOT_USE, EXAMPLES, USE_FOR, Passage, Schema, ToolSpec
+
+# A sentence ends at its stop, at a blank line, or before an item of a list.
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])|\n\s*\n|\n(?=[ \t]*(?:[-*•]|\d+[.)])\s)")
+_LIST_MARKER = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s")
+_LABEL_OR_MARKUP = re.compile(r"^\W*(?:\w+\W{0,2}:\W+)?")
+
+
+class Document(NamedTuple):
+    """A tool's text, in the fields that a search weighs differently."""
+
+    name: str
+    summary: str
+    use_for: str
+    example_requests: str
+    other_text: str
+    parameters: str
+
+
+def document_of(spec: ToolSpec) -> Document:
+    """Everything that a tool says of itself, except when not to use it."""
+    use_for = []
+    prose = []
+    for passage in spec.description:
+        if passage.role == USE_FOR:
+            use_for.append(_without_heading(passage))
+        elif passage.role not in (DO_NOT_USE, EXAMPLES):
+            prose.append(passage.text)
+    summary, _, other_text = "\n\n".join(prose).partition("\n\n")
+    return Document(
+        name=f"{spec.name} {spec.options.title or ''}".strip(),
+        summary=_without_warnings(summary, spec),
+        use_for=_without_warnings("\n\n".join(use_for), spec),
+        example_requests="\n".join(example.request for example in spec.examples() if example.request),
+        other_text=_without_warnings(other_text, spec),
+        parameters=_without_warnings("\n\n".join(_schema_texts(spec.input_schema)), spec),
+    )
+
+
+def _without_heading(passage: Passage) -> str:
+    """A section's text without a first line such as "Use for:", which every tool has."""
+    first_line, _, body = passage.text.partition("\n")
+    if first_line.rstrip("*_ ").endswith((":", "：")):
+        return body
+    return passage.text
+
+
+def _schema_texts(schema: Schema) -> Iterator[str]:
+    """The names, descriptions and allowed values of the parameters, at any depth."""
+    for node in nodes(schema):
+        yield from node.get("properties", {})
+        yield node.get("description", "")
+        yield from (value for value in node.get("enum", ()) if isinstance(value, str))
+
+
+def _without_warnings(text: str, spec: ToolSpec) -> str:
+    """Drop each sentence that says when not to use the tool, with the list that it introduces."""
+    kept = []
+    in_dropped_list = False
+    for sentence in filter(str.strip, _SENTENCE_END.split(text)):
+        if in_dropped_list and _LIST_MARKER.match(sentence):
+            continue
+        is_warning = _is_warning(sentence, spec)
+        in_dropped_list = is_warning and sentence.rstrip().endswith((":", "："))
+        if not is_warning:
+            kept += _LIST_MARKER.sub("", sentence).split()
+    return " ".join(kept)
+
+
+def _is_warning(sentence: str, spec: ToolSpec) -> bool:
+    """Whether a sentence forbids a use, or sends the model to another tool."""
+    line = " ".join(sentence.split())
+    own_names = OwnNames(tool=[spec.name], parameters=[parameter.key for parameter in spec.parameters])
+    unlabelled = _LABEL_OR_MARKUP.sub("", line)
+    return says_when_not_to_use(line, own_names) or says_when_not_to_use(unlabelled, own_names)

@@ -1,0 +1,80 @@
+"""Split text in any language into the terms that are indexed and searched for."""
+
+import re
+import unicodedata
+from itertools import pairwise
+
+PREFIX_LENGTH = 5
+
+_NOT_A_LETTER = re.compile(r"[\W_]")
+_CASE_CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+# Thai, Lao, Myanmar, Khmer, Chinese and Japanese put no spaces between words, and Korean none before its particles.
+_UNSPACED_RUN = re.compile(
+    r"([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff]+)"
+)
+
+# English words that only hold a sentence together. Requests are full of them and descriptions are not, so their
+# rarity would pass for meaning.
+STOP_WORDS = frozenset(
+    """
+    a about again also am an and any are as at be because been being both but by can could d did do does doing during
+    for from had has have having he hello her here hers hey hi him his how i if into is it its just kindly ll m me
+    might mine more most must myself of only or other our ours own please re s same shall she should so some such t
+    than thank thanks that the their theirs them then there these they this those through to too us ve very was we
+    were what when where whether which while who whom whose why will with would you your yours
+    """.split()
+)
+# These say little in a sentence, but much in a name: `turn_on`, `list_all`, `like_post`.
+NAME_ONLY_WORDS = frozenset(
+    """
+    able all between down each every give help in know let like looking need no not now off on out over possible
+    tell under up want wondering
+    """.split()
+)
+
+
+def split_name(name: str) -> str:
+    """A name in any case convention, as words with spaces between them."""
+    return _CASE_CHANGE.sub(" ", name).replace("_", " ")
+
+
+def name_terms(text: str) -> list[str]:
+    """The terms of a name, or of a query, that carry meaning."""
+    return [term for term in _all_terms(text) if term not in STOP_WORDS]
+
+
+def prose_terms(text: str) -> list[str]:
+    """The terms of some sentences that carry meaning."""
+    return [term for term in name_terms(text) if term not in NAME_ONLY_WORDS]
+
+
+def prefixes_of(terms: list[str]) -> list[str]:
+    """The first letters of each term, by which the forms of a word meet in a language that has no stemmer."""
+    return [term[:PREFIX_LENGTH] for term in terms]
+
+
+def _all_terms(text: str) -> list[str]:
+    """The words of a text in lower case. A script without spaces gives its characters and their pairs."""
+    spaced = _NOT_A_LETTER.sub(_space_unless_mark, unicodedata.normalize("NFKC", text))
+    terms = []
+    for word in _UNSPACED_RUN.sub(r" \1 ", spaced).split():
+        if _UNSPACED_RUN.match(word):
+            terms += [*word, *(first + second for first, second in pairwise(word))]
+        else:
+            terms += _word_and_parts(word)
+    return terms
+
+
+def _space_unless_mark(character: re.Match[str]) -> str:
+    """Keep the vowel signs of scripts such as Devanagari, which `re` does not count as letters."""
+    if unicodedata.category(character[0]).startswith("M"):
+        return character[0]
+    return " "
+
+
+def _word_and_parts(word: str) -> list[str]:
+    """A word such as "GitHub" or "getOrder" is found both whole and by its parts."""
+    parts = _CASE_CHANGE.split(word)
+    if len(parts) > 1:
+        parts.append(word)
+    return [part.casefold() for part in parts]

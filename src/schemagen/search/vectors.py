@@ -1,0 +1,91 @@
+"""Score tools by how near their meaning is to a query's, with the caller's embedding model."""
+
+import math
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple, SupportsFloat
+from weakref import WeakKeyDictionary
+
+from schemagen.calls.tool import Tool
+from schemagen.search.documents import Document
+from schemagen.search.terms import split_name
+
+Embed = Callable[[list[str]], Iterable[Iterable[SupportsFloat]]]
+"""A function from a list of texts to their vectors."""
+Vector = tuple[float, ...]
+
+MAX_VECTORS_PER_TOOL = 4
+"""A program that makes a new `embed` function for each search must not fill the memory."""
+
+
+class _Embedding(NamedTuple):
+    embed: Embed
+    vector: Vector
+
+
+# Kept by tool and not by set, so that a set made from another one embeds nothing again.
+_embeddings: WeakKeyDictionary[Tool, deque[_Embedding]] = WeakKeyDictionary()
+_embedding_tools = threading.RLock()
+
+
+def tool_vectors(documents: Mapping[Tool, Document], embed: Embed) -> list[Vector]:
+    """The vector of each tool. Those that `embed` has not seen are embedded in one call."""
+    with _embedding_tools:
+        vectors = {tool: _known_vector(tool, embed) for tool in documents}
+        new_tools = [tool for tool in documents if not vectors[tool]]
+        if new_tools:
+            texts = [_text_of(documents[tool]) for tool in new_tools]
+            for tool, vector in zip(new_tools, _unit_vectors(texts, embed), strict=True):
+                vectors[tool] = vector
+                _embeddings.setdefault(tool, deque(maxlen=MAX_VECTORS_PER_TOOL)).append(_Embedding(embed, vector))
+        return list(vectors.values())
+
+
+def similarities(query: str, vectors: list[Vector], embed: Embed) -> list[float]:
+    """The cosine of the query's vector with each of these."""
+    (query_vector,) = _unit_vectors([query], embed)
+    if any(len(vector) != len(query_vector) for vector in vectors):
+        raise ValueError("embed returned vectors of different lengths; it must use one model for every text")
+    return [_cosine(query_vector, vector) for vector in vectors]
+
+
+def _cosine(first: Vector, second: Vector) -> float:
+    if not any(first) or not any(second):
+        return 0.0
+    # For unit vectors the distance gives the cosine, and `math.dist` is far quicker than a sum in Python.
+    return 1 - math.dist(first, second) ** 2 / 2
+
+
+def _known_vector(tool: Tool, embed: Embed) -> Vector:
+    """The vector that this function gave for the tool, or an empty one."""
+    for embedding in _embeddings.get(tool, ()):
+        if embedding.embed == embed:
+            return embedding.vector
+    return ()
+
+
+def _text_of(document: Document) -> str:
+    """The fields in order of importance, since a model cuts a long text short."""
+    name, *prose = document
+    return f"{split_name(name)}: " + "\n".join(filter(None, prose))
+
+
+def _unit_vectors(texts: list[str], embed: Embed) -> list[Vector]:
+    returned = embed(texts)
+    try:
+        vectors = [tuple(map(float, vector)) for vector in returned]
+    except (TypeError, ValueError) as error:
+        raise TypeError(f"embed must return a list of numbers for each text: {error}") from error
+    if len(vectors) != len(texts):
+        raise ValueError(f"embed must return one vector for each text, but gave {len(vectors)} for {len(texts)}")
+    return [_unit(vector) for vector in vectors]
+
+
+def _unit(vector: Vector) -> Vector:
+    length = math.hypot(*vector)
+    if not vector or not math.isfinite(length):
+        raise ValueError("embed returned a vector that is empty, or holds NaN or infinity")
+    if length == 0:
+        return vector
+    return tuple(part / length for part in vector)
