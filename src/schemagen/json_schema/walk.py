@@ -194,3 +194,9 @@ def copy_data(value: Any) -> Any:
     if type(value) is list:
         return [item if type(item) is str else copy_data(item) for item in value]
     return value
+
+
+def definitions_of(root: Schema) -> Definitions:
+    """The definitions to which the references in a schema point."""
+    definitions: Definitions = root.get("$defs", {})
+    return definitions

@@ -1,23 +1,36 @@
 """A file for each provider, named after it. What they share is in `dialects/` and the files with an underscore."""
 
-from schemagen.providers._base import Answer, Call, Provider
-from schemagen.providers._registry import get_provider, provider_names
-from schemagen.providers._render import checked_definitions, limit_problems, render, render_plain
+from schemagen.providers._base import Provider
+from schemagen.providers._definitions import checked_definitions, limit_problems, render
+from schemagen.providers._registry import get_provider, names_in_all, provider_names
+from schemagen.providers._render import argument_codec, render_plain
+from schemagen.providers._replies import read_turn, write_results
 from schemagen.providers._tokens import Tokenizer, estimate, tiktoken_counter, tokens_of, tool_costs
+from schemagen.providers._turn import Answer, Cause, Interruption, RawCall, Turn
+
+Call = RawCall
 
 __all__ = [
     "Answer",
     "Call",
+    "Cause",
+    "Interruption",
     "Provider",
+    "RawCall",
     "Tokenizer",
+    "Turn",
+    "argument_codec",
     "checked_definitions",
     "estimate",
     "get_provider",
     "limit_problems",
+    "names_in_all",
     "provider_names",
+    "read_turn",
     "render",
     "render_plain",
     "tiktoken_counter",
     "tokens_of",
     "tool_costs",
+    "write_results",
 ]

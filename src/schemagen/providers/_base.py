@@ -1,14 +1,16 @@
-"""What a provider is made of."""
+"""What a provider is made of: an envelope for definitions, calls and results, and a dialect of JSON Schema."""
 
-from collections.abc import Callable, Iterable, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from schemagen.model import Schema, ToolSpec
+from schemagen.providers._turn import Answer, RawCall, Turn
 from schemagen.providers.dialects.codec import Reencoding
-from schemagen.results import Result
 
-Rewrite = Callable[[Schema], Schema]
+Definition = dict[str, Any]
 
 
 class Rendered(NamedTuple):
@@ -18,51 +20,147 @@ class Rendered(NamedTuple):
     description: str
     schema: Schema
     examples: list[dict[str, Any]]
+    is_strict: bool = False
 
-    def head(self) -> dict[str, Any]:
+    def head(self) -> Definition:
         """The name and description. An empty description is left out, since Bedrock refuses one."""
-        return {"name": self.spec.name} | ({"description": self.description} if self.description else {})
+        if not self.description:
+            return {"name": self.spec.name}
+        return {"name": self.spec.name, "description": self.description}
+
+    def strict_flag(self) -> Definition:
+        """The key that asks for strict mode, if this tool does."""
+        if not self.is_strict:
+            return {}
+        return {"strict": True}
 
 
 class LimitViolation(NamedTuple):
     """One way in which a tool passes a provider's limit."""
 
     spec: ToolSpec
-    key: str
+    problem: str
+    hint: str
+    key: str = ""
     """The parameter at fault, if it is one."""
+
+
+class Refusal(NamedTuple):
+    """Something in one schema node for which a provider refuses the request."""
+
     problem: str
     hint: str
 
 
+Rewrite = Callable[[Schema], Schema]
 Limit = Callable[[Sequence[Rendered]], Iterable[LimitViolation]]
+NodeCheck = Callable[[Schema], Iterable[Refusal]]
 
 
-class Call(NamedTuple):
-    id: Any
-    name: Any
-    arguments: Any
+class Layout(NamedTuple):
+    """The keys under which a provider's definition holds its parts, for reading one that someone else wrote."""
+
+    schema: tuple[str, ...]
+    """The path to the parameters' schema, from the object that holds the name."""
+    body: str | None = None
+    """The key of the object that holds the name, if that is not the definition itself."""
+    group: str | None = None
+    """The key of a list that holds several definitions in one entry of `tools`."""
+    output_schema: str | None = None
+    examples: str | None = None
+    options: Callable[[Definition], Mapping[str, Any]] | None = None
+    """Gives the options of `@tool` that a definition states."""
+    other_entries: tuple[str, ...] = ()
+    """The keys that mark an entry of `tools` as something other than a function."""
 
 
-class Answer(NamedTuple):
-    call: Call
-    result: Result
-    spec: ToolSpec | None
+class Deferral(NamedTuple):
+    """How a provider loads tools on demand."""
+
+    search_tool: Definition
+    """The entry of `tools` with which the model finds them."""
+    excluded_keys: tuple[str, ...] = ()
+    """The keys that the definition of a deferred tool may not have."""
 
 
-@dataclass(frozen=True)
-class Provider:
-    name: str
-    define: Callable[[Rendered], dict[str, Any]]
-    read_calls: Callable[[Any], list[Call]]
+@dataclass(frozen=True, kw_only=True)
+class Envelope:
+    """The JSON around an API's definitions, calls and results. A provider and its strict twin share one."""
+
+    define: Callable[[Rendered], Definition]
+    read_turn: Callable[[Any], Turn | None]
+    """Gives None for anything but a whole reply of this API."""
     write_results: Callable[[Sequence[Answer]], list[Any]]
-    gather: Callable[[list[Any]], list[Any]] = list
+    how_to_get_reply: str
+    """A sentence for someone who passed a stream or a chunk."""
+    layout: Layout | None = None
+    """None where definitions look just like those of a better-known provider, and are read as that one's."""
+    gather: Callable[[list[Definition]], list[Any]] = list
     """Makes the `tools` argument from the definitions."""
+    limits: tuple[Limit, ...] = ()
+    deferral: Deferral | None = None
+    has_example_field: bool = False
+    sends_output_schema: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dialect:
+    """The part of JSON Schema that a provider takes, and how any schema is brought into it."""
+
     reencodings: tuple[Reencoding, ...] = ()
-    has_references: bool = True
-    has_recursion: bool = True
     node_rewrites: tuple[Rewrite, ...] = ()
     root_rewrites: tuple[Rewrite, ...] = ()
-    limits: tuple[Limit, ...] = ()
-    has_example_field: bool = False
+    has_references: bool = True
+    has_recursion: bool = True
     has_schema_examples: bool = True
-    sends_output_schema: bool = False
+    limits: tuple[Limit, ...] = ()
+    """These count only the tools that are sent in this dialect."""
+    node_checks: tuple[NodeCheck, ...] = ()
+    """What is refused in a schema that is sent as someone wrote it. The rewrites leave none of it in ours."""
+    root_checks: tuple[NodeCheck, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Provider:
+    """One format in which tools can be sent. Each file in this package defines one, as `PROVIDER`."""
+
+    name: str
+    envelope: Envelope
+    dialect: Dialect
+    plain_twin: Provider | None = None
+    """For a strict provider, the same API without strict mode."""
+    is_in_all: bool = True
+    """Whether the name `all` includes it. That list is fixed, so that stored exports stay complete."""
+
+    @property
+    def is_strict(self) -> bool:
+        return self.plain_twin is not None
+
+    @property
+    def api(self) -> str:
+        """The name of the API, which is that of the provider without strict mode."""
+        return (self.plain_twin or self).name
+
+    @property
+    def sends_output_schema(self) -> bool:
+        return self.envelope.sends_output_schema
+
+    def strict_twin(self, dialect: Dialect) -> Provider:
+        """The same API in strict mode, which takes this dialect."""
+        return Provider(name=f"{self.name}-strict", envelope=self.envelope, dialect=dialect, plain_twin=self)
+
+    def for_tool(self, spec: ToolSpec) -> Provider:
+        """The provider in whose dialect a tool is sent: the plain twin, if the tool has `strict=False`."""
+        if self.plain_twin is not None and spec.options.strict is False:
+            return self.plain_twin
+        return self
+
+    @property
+    def reencodings(self) -> tuple[Reencoding, ...]:
+        return self.dialect.reencodings
+
+    def read_calls(self, response: Any) -> list[RawCall]:
+        return (self.envelope.read_turn(response) or Turn([])).calls
+
+    def write_results(self, answers: Sequence[Answer]) -> list[Any]:
+        return self.envelope.write_results(answers)

@@ -9,18 +9,20 @@ from typing import Any
 from schemagen.extras import require_extra
 from schemagen.model import ToolSpec
 from schemagen.providers._base import Provider
-from schemagen.providers._render import render
+from schemagen.providers._definitions import render
 from schemagen.text import CJK
 
 Tokenizer = Callable[[str], int]
-_CHARACTERS_A_TOKEN = 4
-_CJK = re.compile(f"[{CJK}]")
+_BYTES_A_TOKEN = 4
 
 
 def estimate(text: str) -> int:
     """The usual rule of thumb: four bytes a token, and one token for a Chinese, Japanese or Korean character."""
-    other = text if text.isascii() else _CJK.sub("", text)
-    return len(text) - len(other) + math.ceil(len(other.encode(errors="replace")) / _CHARACTERS_A_TOKEN)
+    other_text = text
+    if not text.isascii():
+        other_text = re.sub(f"[{CJK}]", "", text)
+    cjk_characters = len(text) - len(other_text)
+    return cjk_characters + math.ceil(len(other_text.encode(errors="replace")) / _BYTES_A_TOKEN)
 
 
 def tiktoken_counter(encoding: str) -> Tokenizer:
@@ -32,9 +34,10 @@ def tiktoken_counter(encoding: str) -> Tokenizer:
 
 
 def tokens_of(data: Any, tokenizer: Tokenizer = estimate) -> int:
+    """The cost of JSON data, written without spaces."""
     return tokenizer(json.dumps(data, ensure_ascii=False, separators=(",", ":")))
 
 
-def tool_costs(specs: Sequence[ToolSpec], provider: Provider, tokenizer: Tokenizer = estimate) -> list[int]:
+def tool_costs(specs: Sequence[ToolSpec], provider: str | Provider, tokenizer: Tokenizer = estimate) -> list[int]:
     """Each tool's cost, also where it passes one of the provider's limits."""
-    return [tokens_of(render([spec], provider)[0], tokenizer) for spec in specs]
+    return [tokens_of(render([spec], provider).definitions, tokenizer) for spec in specs]

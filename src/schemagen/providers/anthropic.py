@@ -3,42 +3,83 @@
 from collections.abc import Sequence
 from typing import Any
 
-from schemagen.providers._base import Answer, Call, Provider, Rendered
-from schemagen.providers._messages import part, parts, result_text
-from schemagen.providers.dialects import limits
+from schemagen.media import Media
+from schemagen.providers._base import Deferral, Definition, Dialect, Envelope, Layout, Provider, Rendered
+from schemagen.providers._content import COMMON_IMAGE_TYPES, PDF, Block, content_of, kind_of
+from schemagen.providers._messages import has_content, part, parts
+from schemagen.providers._turn import Answer, RawCall, StopReasons, Turn
+from schemagen.providers.dialects import checks, limits
 
 # https://github.com/diegosouzapw/OmniRoute/issues/13552
 PROPERTY_NAMES = limits.property_names(r"[a-zA-Z0-9_.-]{1,64}")
+_STOP_REASONS = StopReasons(
+    normal=("tool_use", "end_turn", "stop_sequence"),
+    cut_off=("max_tokens", "model_context_window_exceeded", "server_timeout"),
+    blocked=("refusal",),
+    unfinished=("pause_turn", "compaction"),
+)
 
 
-def define(tool: Rendered, **extra: Any) -> dict[str, Any]:
-    examples = {"input_examples": tool.examples} if tool.examples else {}
-    return tool.head() | {"input_schema": tool.schema} | extra | examples
+def _define(tool: Rendered) -> Definition:
+    definition = tool.head() | {"input_schema": tool.schema} | tool.strict_flag()
+    if tool.examples:
+        definition["input_examples"] = tool.examples
+    return definition
 
 
-def _read_calls(response: Any) -> list[Call]:
-    blocks = (block for block in parts(response, "content") if part(block, "type") == "tool_use")
-    return [Call(part(block, "id"), part(block, "name"), part(block, "input")) for block in blocks]
+def _read_turn(response: Any) -> Turn | None:
+    if not has_content(response):
+        return None
+    calls = []
+    for block in parts(response, "content"):
+        # A member of a built-in toolset, such as the browser's `wait`, may have the name of one of ours.
+        if part(block, "type") == "tool_use" and not part(block, "toolset_name"):
+            calls.append(RawCall(id=part(block, "id"), name=part(block, "name"), arguments=part(block, "input")))
+    return Turn(calls, _STOP_REASONS.interruption(part(response, "stop_reason")))
 
 
 def _write_results(answers: Sequence[Answer]) -> list[Any]:
-    blocks = [
-        {
-            "type": "tool_result",
-            "tool_use_id": answer.call.id,
-            "content": result_text(answer),
-            "is_error": not answer.result.ok,
-        }
-        for answer in answers
-    ]
-    return [{"role": "user", "content": blocks}]
+    return [{"role": "user", "content": [_result_block(answer) for answer in answers]}]
+
+
+def _result_block(answer: Answer) -> Block:
+    content = content_of(answer.result, _media_block)
+    sent: str | list[Block] = content.text
+    if content.blocks:
+        sent = [{"type": "text", "text": sent}, *content.blocks]
+    return {"type": "tool_result", "tool_use_id": answer.call.id, "content": sent, "is_error": not answer.result.ok}
+
+
+def _media_block(media: Media) -> Block | None:
+    media_type = media.media_type
+    if media_type in COMMON_IMAGE_TYPES:
+        return {"type": "image", "source": {"type": "base64", "media_type": media_type, "data": media.to_base64()}}
+    if media_type == PDF:
+        source = {"type": "base64", "media_type": PDF, "data": media.to_base64()}
+    elif kind_of(media) == "text":
+        source = {"type": "text", "media_type": "text/plain", "data": media.data.decode(errors="replace")}
+    else:
+        return None
+    block: Block = {"type": "document", "source": source}
+    if media.name:
+        block["title"] = media.name
+    return block
 
 
 PROVIDER = Provider(
     name="anthropic",
-    define=define,
-    read_calls=_read_calls,
-    write_results=_write_results,
-    limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,128}"), PROPERTY_NAMES),
-    has_example_field=True,
+    envelope=Envelope(
+        define=_define,
+        read_turn=_read_turn,
+        write_results=_write_results,
+        how_to_get_reply="Use client.messages.stream(...), and pass its get_final_message().",
+        layout=Layout(schema=("input_schema",), examples="input_examples"),
+        limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,128}"), PROPERTY_NAMES),
+        deferral=Deferral(
+            search_tool={"type": "tool_search_tool_bm25_20251119", "name": "tool_search_tool_bm25"},
+            excluded_keys=("cache_control",),
+        ),
+        has_example_field=True,
+    ),
+    dialect=Dialect(root_checks=(checks.object_root, checks.plain_root), node_checks=(checks.single_items,)),
 )

@@ -1,52 +1,73 @@
 """Anthropic with `strict`: https://platform.claude.com/docs/en/build-with-claude/structured-outputs/schema-rules"""
 
-from dataclasses import replace
-from functools import partial
-
 from schemagen.model import Schema
-from schemagen.providers import anthropic, openai_strict
-from schemagen.providers.dialects import limits, reencodings, rewrites
+from schemagen.providers import anthropic
+from schemagen.providers._base import Dialect
+from schemagen.providers.dialects import checks, limits, reencodings, rewrites
 
 _KEYWORDS = (
     *rewrites.STRUCTURE,
     *rewrites.REFERENCES,
-    "additionalProperties",
-    "default",
-    "format",
-    "pattern",
-    "minItems",
+    *("additionalProperties", "default", "format", "pattern", "minItems"),
 )
-_OR_SPLIT = "send fewer tools a request, or use the provider without strict."
+_REFUSED_KEYWORDS = (
+    *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
+    *("maxItems", "uniqueItems", "prefixItems", "oneOf", "not", "if", "discriminator"),
+)
+_FORMATS = (*rewrites.GRAMMAR_FORMATS, "uri")
+# Repeats "with a wide range" are refused, and no threshold is published, so a bound of three digits counts as wide.
+_WIDE_REPEAT = r"\{\d*,\d{3,}\}"
+_OTHER_WAYS = "send fewer tools a request, or give some tools @tool(strict=False)."
 
 
-def _optional_parameters(node: Schema) -> int:
+def _optional_properties(node: Schema) -> int:
     return len(node.get("properties", {}).keys() - set(node.get("required", ())))
 
 
-BUDGETS = (
-    limits.tool_count(20),
-    limits.request_budget(24, "optional parameters", _optional_parameters, f"Make some required, {_OR_SPLIT}"),
-    limits.request_budget(
-        16, "union parameters", lambda node: "anyOf" in node, f"Drop `| None` where a default will do, {_OR_SPLIT}"
-    ),
-)
+def _union_properties(node: Schema) -> int:
+    unions = [child for child in node.get("properties", {}).values() if "anyOf" in child]
+    return len(unions)
 
-PROVIDER = replace(
-    anthropic.PROVIDER,
-    name="anthropic-strict",
-    define=partial(anthropic.define, strict=True),
+
+DIALECT = Dialect(
     reencodings=(reencodings.map_as_pairs, reencodings.tuple_as_object, reencodings.any_as_text),
-    has_recursion=False,
     node_rewrites=(
         rewrites.only_keywords(*_KEYWORDS),  # https://github.com/earendil-works/pi/issues/9953
-        rewrites.only_formats(*openai_strict.FORMATS, "uri"),
-        rewrites.patterns_without(*rewrites.BEYOND_GRAMMARS),
+        rewrites.only_formats(*_FORMATS),
+        rewrites.patterns_without(*rewrites.BEYOND_GRAMMARS, _WIDE_REPEAT),
         rewrites.min_items_up_to_one,
         rewrites.scalar_enums,
         rewrites.explicit_members,
+        rewrites.closed_objects,
         rewrites.annotated_unions,
         rewrites.described_references,
     ),
-    limits=(*anthropic.PROVIDER.limits, *BUDGETS),
+    has_recursion=False,
     has_schema_examples=False,
+    limits=(
+        limits.tool_count(20, hint=f"Split the set, {_OTHER_WAYS}"),
+        limits.request_budget(
+            24, noun="optional parameters", measure=_optional_properties, hint=f"Make some required, {_OTHER_WAYS}"
+        ),
+        limits.request_budget(
+            16,
+            noun="union parameters",
+            measure=_union_properties,
+            hint=f"Drop `| None` where a default will do, {_OTHER_WAYS}",
+        ),
+    ),
+    root_checks=(checks.object_root, checks.plain_root),
+    node_checks=(
+        checks.no_keywords(*_REFUSED_KEYWORDS),
+        checks.only_formats(*_FORMATS),
+        checks.patterns_without(*rewrites.BEYOND_GRAMMARS),
+        checks.closed_objects,
+        checks.typed_nodes,
+        checks.scalar_enums,
+        checks.enums_have_one_type,
+        checks.min_items_up_to_one,
+        checks.single_items,
+    ),
 )
+
+PROVIDER = anthropic.PROVIDER.strict_twin(DIALECT)

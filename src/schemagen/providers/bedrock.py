@@ -1,45 +1,114 @@
 """Amazon Bedrock Converse. The definitions go in `toolConfig.tools`."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
+from schemagen.media import Media
 from schemagen.providers import anthropic
-from schemagen.providers._base import Answer, Call, Provider, Rendered
-from schemagen.providers._messages import part, parts
-from schemagen.providers.dialects import limits, rewrites
+from schemagen.providers._base import Definition, Dialect, Envelope, Layout, Provider, Rendered
+from schemagen.providers._content import COMMON_IMAGE_TYPES, PDF, Block, content_of
+from schemagen.providers._messages import has_content, part, parts
+from schemagen.providers._turn import Answer, RawCall, StopReasons, Turn
+from schemagen.providers.dialects import checks, limits, rewrites
+
+_STOP_REASONS = StopReasons(
+    normal=("tool_use", "end_turn", "stop_sequence"),
+    cut_off=("max_tokens", "model_context_window_exceeded"),
+    blocked=("guardrail_intervened", "content_filtered"),
+)
+_DOCUMENT_FORMATS = {
+    PDF: "pdf",
+    "text/csv": "csv",
+    "text/html": "html",
+    "text/markdown": "md",
+    "text/plain": "txt",
+    "application/msword": "doc",
+    "application/vnd.ms-excel": "xls",
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "docx",
+    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": "xlsx",
+}
+_VIDEO_FORMATS = {"video/mp4": "mp4", "video/mpeg": "mpeg", "video/quicktime": "mov", "video/webm": "webm"}
+_MAX_DOCUMENT_NAME = 120
 
 
-def define(tool: Rendered, **extra: Any) -> dict[str, Any]:
-    return {"toolSpec": tool.head() | {"inputSchema": {"json": tool.schema}} | extra}
+def _define(tool: Rendered) -> Definition:
+    return {"toolSpec": tool.head() | {"inputSchema": {"json": tool.schema}} | tool.strict_flag()}
 
 
-def _read_calls(response: Any) -> list[Call]:
+def _gather(definitions: list[Definition]) -> list[Any]:
+    """A cache point that `extra=` gave to a tool becomes the entry after it, since an entry has only one key."""
+    return [{key: value} for definition in definitions for key, value in definition.items()]
+
+
+def _read_turn(response: Any) -> Turn | None:
     message = part(part(response, "output"), "message") or response
-    uses = (part(block, "toolUse") for block in parts(message, "content"))
-    return [Call(part(use, "toolUseId"), part(use, "name"), part(use, "input")) for use in uses if use]
+    if not has_content(message):
+        return None
+    calls = []
+    for block in parts(message, "content"):
+        use = part(block, "toolUse")
+        if use and part(use, "type") != "server_tool_use":
+            calls.append(RawCall(id=part(use, "toolUseId"), name=part(use, "name"), arguments=part(use, "input")))
+    return Turn(calls, _STOP_REASONS.interruption(part(response, "stopReason")))
 
 
 def _write_results(answers: Sequence[Answer]) -> list[Any]:
-    results = [
-        {
-            "toolUseId": answer.call.id,
-            "content": [{"json": answer.result.to_dict()}],
-            "status": "success" if answer.result.ok else "error",
-        }
-        for answer in answers
-    ]
-    return [{"role": "user", "content": [{"toolResult": result} for result in results]}]
+    """Results are text, without `status`, which is the one form that every model takes.
+
+    A `json` block fails the request if a key in it is blank, and makes Nova invent content. Writer's models refuse
+    `status`. Both are recorded in strands-agents' `models/bedrock.py`.
+    """
+    blocks = []
+    for answer in answers:
+        content = content_of(answer.result, _media_block)
+        _make_names_distinct(content.blocks, answer.call)
+        sent = [{"text": content.text}, *content.blocks]
+        blocks.append({"toolResult": {"toolUseId": answer.call.id, "content": sent}})
+    return [{"role": "user", "content": blocks}]
+
+
+def _media_block(media: Media) -> Block | None:
+    media_type = media.media_type
+    source = {"bytes": media.data}  # The SDK encodes them.
+    if media_type in COMMON_IMAGE_TYPES:
+        return {"image": {"format": media_type.removeprefix("image/"), "source": source}}
+    if media_type in _VIDEO_FORMATS:
+        return {"video": {"format": _VIDEO_FORMATS[media_type], "source": source}}
+    if media_type in _DOCUMENT_FORMATS:
+        name = (media.name or "document")[:_MAX_DOCUMENT_NAME]
+        return {"document": {"name": name, "format": _DOCUMENT_FORMATS[media_type], "source": source}}
+    return None
+
+
+def _make_names_distinct(blocks: list[Block], call: RawCall) -> None:
+    """Add the call's id to each document's name, and drop the characters that a name may not have.
+
+    Two documents of one name, anywhere in a conversation, fail the request.
+    """
+    documents = [block["document"] for block in blocks if "document" in block]
+    for number, document in enumerate(documents, 1):
+        name = f"{document['name']} ({call.id}-{number})"
+        document["name"] = " ".join(re.findall(r"[A-Za-z0-9()\[\]-]+", name))
 
 
 PROVIDER = Provider(
     name="bedrock",
-    define=define,
-    read_calls=_read_calls,
-    write_results=_write_results,
-    # Nova allows no other key at the root, which rules out `$defs`:
-    # https://docs.aws.amazon.com/nova/latest/userguide/tool-use-definition.html
-    has_references=False,
-    has_recursion=False,
-    root_rewrites=(rewrites.only_keywords("type", "properties", "required"),),
-    limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,64}"), anthropic.PROPERTY_NAMES),
+    envelope=Envelope(
+        define=_define,
+        gather=_gather,
+        read_turn=_read_turn,
+        write_results=_write_results,
+        how_to_get_reply="Call converse, or join the events of converse_stream into a response with its stopReason.",
+        layout=Layout(body="toolSpec", schema=("inputSchema", "json"), other_entries=("cachePoint", "systemTool")),
+        limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,64}"), anthropic.PROPERTY_NAMES),
+    ),
+    dialect=Dialect(
+        # Nova allows no other key at the root, which rules out `$defs`:
+        # https://docs.aws.amazon.com/nova/latest/userguide/tool-use-definition.html
+        root_rewrites=(rewrites.only_keywords("type", "properties", "required"),),
+        has_references=False,
+        has_recursion=False,
+        root_checks=(checks.object_root,),
+    ),
 )

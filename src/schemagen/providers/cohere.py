@@ -2,26 +2,32 @@
 
 from collections.abc import Iterator, Sequence
 
-from schemagen.providers._base import LimitViolation, Provider, Rendered
-from schemagen.providers._messages import chat_calls, chat_definition, chat_results
+from schemagen.providers import _chat
+from schemagen.providers._base import Dialect, Envelope, LimitViolation, Provider, Rendered
 from schemagen.providers.dialects import limits, rewrites
 from schemagen.providers.dialects.flatten import tuples_in_words
 
-_LISTED = (*rewrites.STRUCTURE, *rewrites.REFERENCES, "pattern", "format", "additionalProperties", "uniqueItems")
+_KEYWORDS = (*rewrites.STRUCTURE, *rewrites.REFERENCES, "pattern", "format", "additionalProperties", "uniqueItems")
 
 
-def _says_something(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
+def _empty_tools(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
     for tool in tools:
         if not tool.description and not tool.schema["properties"]:
-            yield LimitViolation(tool.spec, "", "it has neither a description nor a parameter", "Give it a docstring.")
+            problem = "it has neither a description nor a parameter"
+            yield LimitViolation(tool.spec, problem=problem, hint="Give it a docstring.")
 
 
 PROVIDER = Provider(
     name="cohere",
-    define=chat_definition,
-    read_calls=chat_calls,
-    write_results=chat_results,
-    node_rewrites=(tuples_in_words, rewrites.only_keywords(*_LISTED), rewrites.explicit_members),
-    limits=(limits.tool_names(r"[A-Za-z_][A-Za-z0-9_]*"), _says_something),
-    has_schema_examples=False,
+    envelope=Envelope(
+        define=_chat.define,
+        read_turn=_chat.read_turn,
+        write_results=_chat.write_results,
+        how_to_get_reply="Call chat, or join the events of chat_stream into a response with its finish_reason.",
+        limits=(limits.tool_names(r"[A-Za-z_][A-Za-z0-9_]*"), _empty_tools),
+    ),
+    dialect=Dialect(
+        node_rewrites=(tuples_in_words, rewrites.only_keywords(*_KEYWORDS), rewrites.explicit_members),
+        has_schema_examples=False,
+    ),
 )

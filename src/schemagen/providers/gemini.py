@@ -1,46 +1,145 @@
-"""Gemini generateContent, with the schema in `parametersJsonSchema`."""
+"""Gemini generateContent and Live, with the schema in `parametersJsonSchema`."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from schemagen.providers._base import Answer, Call, Provider
-from schemagen.providers._messages import part, parts, result_text
-from schemagen.providers.dialects import limits, rewrites
+from schemagen.media import Media
+from schemagen.providers._base import Definition, Dialect, Envelope, Layout, Provider, Rendered
+from schemagen.providers._content import Block, content_of
+from schemagen.providers._messages import has_part, part, parts
+from schemagen.providers._turn import Answer, Cause, Interruption, RawCall, StopReasons, Turn
+from schemagen.providers.dialects import checks, limits, rewrites
 
-COMMON_LIMITS = (
-    limits.tool_names(r"[a-zA-Z_][a-zA-Z0-9_.:-]{0,63}"),  # Sources say 64 or 128.
-    limits.tool_count(512),
-    limits.nesting(32, counts=lambda node: "type" in node),
+_STOP_REASONS = StopReasons(
+    normal=("stop", "finish_reason_unspecified"),
+    cut_off=("max_tokens",),
+    blocked=(
+        *("safety", "recitation", "language", "blocklist", "prohibited_content", "spii", "model_armor"),
+        *("image_safety", "image_prohibited_content", "image_recitation"),
+    ),
+    unfinished=("continuation",),
+)
+_LIVE_EVENTS = (
+    *("server_content", "serverContent", "setup_complete", "setupComplete", "go_away", "goAway"),
+    *("tool_call_cancellation", "toolCallCancellation", "session_resumption_update", "sessionResumptionUpdate"),
+)
+# The service's own tools, as the REST API and the SDK spell them.
+_BUILT_IN_TOOLS = (
+    *("googleSearch", "google_search", "googleMaps", "google_maps", "codeExecution", "code_execution"),
+    *("urlContext", "url_context", "fileSearch", "file_search", "computerUse", "computer_use", "retrieval"),
 )
 
 
-def _read_calls(response: Any) -> list[Call]:
-    candidate = next(iter(parts(response, "candidates")), response)
-    calls = (
-        part(item, "function_call", "functionCall") for item in parts(part(candidate, "content") or candidate, "parts")
+def _define(tool: Rendered) -> Definition:
+    return tool.head() | {"parametersJsonSchema": tool.schema}
+
+
+def _gather(declarations: list[Definition]) -> list[Any]:
+    if not declarations:
+        return []
+    return [{"functionDeclarations": declarations}]
+
+
+def _read_turn(response: Any) -> Turn | None:
+    """Read a response's first candidate, a candidate, its content, or a message of a Live session."""
+    if candidates := parts(response, "candidates"):
+        return _read_candidate(candidates[0])
+    if part(part(response, "prompt_feedback", "promptFeedback"), "block_reason", "blockReason"):
+        return Turn([], Interruption(Cause.BLOCKED, "the prompt was refused"))
+    if has_part(response, "candidates"):
+        return Turn([])
+    if has_part(part(response, "content") or response, "parts") or part(response, "finishReason"):
+        return _read_candidate(response)
+    return _read_live_message(response)
+
+
+def _read_candidate(candidate: Any) -> Turn:
+    calls = []
+    for item in parts(part(candidate, "content") or candidate, "parts"):
+        if call := part(item, "function_call", "functionCall"):
+            calls.append(_read_call(call))
+    return Turn(calls, _STOP_REASONS.interruption(part(candidate, "finish_reason", "finishReason")))
+
+
+def _read_live_message(message: Any) -> Turn | None:
+    tool_call = part(message, "tool_call", "toolCall") or message
+    if not has_part(tool_call, "function_calls", "functionCalls") and not has_part(message, *_LIVE_EVENTS):
+        return None
+    withdrawn = parts(part(message, "tool_call_cancellation", "toolCallCancellation"), "ids")
+    calls = [_read_call(call)._replace(is_live=True) for call in parts(tool_call, "function_calls", "functionCalls")]
+    return Turn([call for call in calls if call.id not in withdrawn])
+
+
+def _read_call(call: Any) -> RawCall:
+    interruption = None
+    if part(call, "will_continue", "willContinue") or part(call, "partial_args", "partialArgs"):
+        interruption = Interruption(Cause.UNFINISHED, "this is only a fragment of a call")
+    return RawCall(
+        id=part(call, "id"), name=part(call, "name"), arguments=part(call, "args"), interruption=interruption
     )
-    return [Call(part(call, "id"), part(call, "name"), part(call, "args")) for call in calls if call]
 
 
 def _write_results(answers: Sequence[Answer]) -> list[Any]:
-    return [{"role": "user", "parts": [{"functionResponse": _function_response(answer)} for answer in answers]}]
+    responses = [_function_response(answer) for answer in answers]
+    if answers[0].call.is_live:
+        return responses
+    return [{"role": "user", "parts": [{"functionResponse": response} for response in responses]}]
 
 
-def _function_response(answer: Answer) -> dict[str, Any]:
-    text = result_text(answer)
+def _function_response(answer: Answer) -> Block:
+    if answer.call.is_live:
+        content = content_of(answer.result)
+    else:
+        content = content_of(answer.result, _media_block)
+    sent: str | dict[str, Any] = content.data
     # Gemini takes a "$ref" key in a result for a pointer to a media part, and refuses the request.
-    content = text if '"$ref":' in text else answer.result.to_dict()
-    identity = {} if answer.call.id is None else {"id": answer.call.id}
-    return identity | {"name": answer.call.name, "response": {"output" if answer.result.ok else "error": content}}
+    if '"$ref":' in content.text:
+        sent = content.text
+    response: Block = {}
+    if answer.call.id is not None:
+        response["id"] = answer.call.id
+    response["name"] = answer.call.name
+    if answer.result.ok:
+        response["response"] = {"output": sent}
+    else:
+        response["response"] = {"error": sent}
+    if content.blocks:
+        response["parts"] = content.blocks
+    return response
 
+
+def _media_block(media: Media) -> Block:
+    return {"inlineData": {"mimeType": media.media_type, "data": media.to_base64()}}
+
+
+LIMITS = (
+    limits.tool_names(r"[a-zA-Z_][a-zA-Z0-9_.:-]{0,63}"),  # Sources say 64 or 128.
+    limits.tool_count(512),
+    limits.nesting(32, is_level=lambda node: "type" in node, follows_references=True),
+)
+LAYOUT = Layout(
+    group="functionDeclarations",
+    schema=("parametersJsonSchema",),
+    output_schema="responseJsonSchema",
+    other_entries=_BUILT_IN_TOOLS,
+)
 
 PROVIDER = Provider(
     name="gemini",
-    define=lambda tool: tool.head() | {"parametersJsonSchema": tool.schema},
-    gather=lambda declarations: [{"functionDeclarations": declarations}] if declarations else [],
-    read_calls=_read_calls,
-    write_results=_write_results,
-    node_rewrites=(rewrites.lone_references,),
-    # https://github.com/NousResearch/hermes-agent/issues/98928
-    limits=(*COMMON_LIMITS, limits.recursion_can_end),
+    envelope=Envelope(
+        define=_define,
+        gather=_gather,
+        read_turn=_read_turn,
+        write_results=_write_results,
+        how_to_get_reply="Call generate_content, or join the parts of all chunks under the last one's finish_reason.",
+        layout=LAYOUT,
+        limits=LIMITS,
+    ),
+    dialect=Dialect(
+        node_rewrites=(rewrites.lone_references, rewrites.enums_without_empty_text),
+        # https://github.com/NousResearch/hermes-agent/issues/98928
+        limits=(limits.recursion_can_end,),
+        root_checks=(checks.object_root,),
+        node_checks=(checks.required_are_declared, checks.single_items),
+    ),
 )

@@ -1,40 +1,64 @@
 """Gemini with the schema in `parameters`, a subset of OpenAPI. The Live API takes only this form."""
 
 from dataclasses import replace
-from typing import Any
 
 from schemagen.providers import gemini
-from schemagen.providers._base import Rendered
-from schemagen.providers.dialects import limits, reencodings, rewrites
+from schemagen.providers._base import Definition, Dialect, Provider, Rendered
+from schemagen.providers.dialects import checks, limits, reencodings, rewrites
 
-_BOUNDS = ("minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties")
+_KEYWORDS = (
+    *rewrites.STRUCTURE,
+    *("minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"),
+    *("title", "format", "pattern", "default"),
+)
+_SDK_SPELLINGS = (
+    *("any_of", "min_length", "max_length", "min_items", "max_items"),
+    *("min_properties", "max_properties", "property_ordering"),
+)
 
 
-def _define(tool: Rendered) -> dict[str, Any]:
-    return tool.head() | ({"parameters": tool.schema} if tool.schema["properties"] else {})
+def _define(tool: Rendered) -> Definition:
+    if not tool.schema["properties"]:
+        return tool.head()
+    return tool.head() | {"parameters": tool.schema}
 
 
-PROVIDER = replace(
-    gemini.PROVIDER,
+PROVIDER = Provider(
     name="gemini-openapi",
-    define=_define,
-    reencodings=(
-        reencodings.map_as_pairs,
-        reencodings.tuple_as_object,
-        reencodings.any_as_text,
-        reencodings.empty_object_as_text,  # https://github.com/home-assistant/core/issues/122403
+    envelope=replace(
+        gemini.PROVIDER.envelope,
+        define=_define,
+        layout=gemini.LAYOUT._replace(schema=("parameters",), output_schema="response"),
     ),
-    has_references=False,
-    has_recursion=False,
-    node_rewrites=(
-        # Any other key fails the request: https://github.com/taylorwilsdon/google_workspace_mcp/issues/1099
-        rewrites.only_keywords(*rewrites.STRUCTURE, *_BOUNDS, "title", "format", "pattern", "default"),
-        rewrites.only_formats("date-time"),
-        rewrites.string_enums,
-        rewrites.explicit_members,
-        rewrites.nullable_lone_unions,
-        rewrites.no_null_default,
+    dialect=Dialect(
+        reencodings=(
+            reencodings.map_as_pairs,
+            reencodings.tuple_as_object,
+            reencodings.any_as_text,
+            reencodings.empty_object_as_text,  # https://github.com/home-assistant/core/issues/122403
+        ),
+        node_rewrites=(
+            # Any other key fails the request: https://github.com/taylorwilsdon/google_workspace_mcp/issues/1099
+            rewrites.only_keywords(*_KEYWORDS),
+            rewrites.only_formats("date-time"),
+            rewrites.string_enums,
+            rewrites.enums_without_empty_text,
+            rewrites.explicit_members,
+            rewrites.nullable_lone_unions,
+            rewrites.no_null_default,
+        ),
+        has_references=False,
+        has_recursion=False,
+        has_schema_examples=False,
+        limits=(limits.property_names(r"[a-zA-Z_][a-zA-Z0-9_]{0,63}"),),
+        root_checks=(checks.object_root,),
+        node_checks=(
+            checks.only_keywords(*_KEYWORDS, *_SDK_SPELLINGS, "nullable", "example", "propertyOrdering"),
+            checks.single_types,
+            checks.text_enums,
+            checks.arrays_have_items,
+            checks.required_are_declared,
+            checks.single_items,
+        ),
     ),
-    limits=(*gemini.COMMON_LIMITS, limits.property_names(r"[a-zA-Z_][a-zA-Z0-9_]{0,63}")),
-    has_schema_examples=False,
 )

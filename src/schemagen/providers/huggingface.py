@@ -2,15 +2,28 @@
 
 from functools import partial
 
-from schemagen.providers._base import Provider
-from schemagen.providers._messages import chat_calls, chat_definition, chat_results
+from schemagen.providers import _chat
+from schemagen.providers._base import Definition, Dialect, Envelope, Provider, Rendered
 from schemagen.providers.dialects import rewrites
+
+
+def _define(tool: Rendered) -> Definition:
+    # The templates of gpt-oss and others raise an error for a tool without this key.
+    function = {"name": tool.spec.name, "description": tool.description, "parameters": tool.schema}
+    return {"type": "function", "function": function}
+
 
 PROVIDER = Provider(
     name="huggingface",
-    define=chat_definition,
-    read_calls=chat_calls,
-    write_results=partial(chat_results, name_key="name"),
-    has_references=False,
-    node_rewrites=(rewrites.type_lists, rewrites.without_keywords("default")),
+    envelope=Envelope(
+        define=_define,
+        read_turn=_chat.read_turn,
+        write_results=partial(_chat.write_results, name_key="name"),
+        how_to_get_reply="Parse the whole generated text into a message with tool_calls, and pass that.",
+    ),
+    dialect=Dialect(
+        # The templates of Gemma 4 and gpt-oss ignore `anyOf`, so an optional value must not be a union.
+        node_rewrites=(rewrites.nullable_flag, rewrites.type_lists, rewrites.without_keywords("default")),
+        has_references=False,
+    ),
 )

@@ -1,14 +1,16 @@
 """The Model Context Protocol, in the form that revisions 2025-11-25 and 2026-07-28 both accept."""
 
-import logging
 from collections.abc import Sequence
 from typing import Any
 
 from schemagen.json_schema.walk import copy_data
+from schemagen.media import Media
 from schemagen.model import Schema, ToolSpec
-from schemagen.providers._base import Answer, Call, Provider, Rendered
-from schemagen.providers._messages import part, result_text
-from schemagen.providers.dialects import limits
+from schemagen.providers._base import Definition, Dialect, Envelope, Layout, Provider, Rendered
+from schemagen.providers._content import Block, content_of, file_name, kind_of
+from schemagen.providers._messages import has_part, part
+from schemagen.providers._turn import Answer, RawCall, Turn
+from schemagen.providers.dialects import checks, limits
 from schemagen.results import INTERNAL_ERROR, UNKNOWN_TOOL, Result, failure
 
 INVALID_PARAMS = -32602
@@ -18,51 +20,120 @@ HINT_KEYS = {
     "idempotent": "idempotentHint",
     "open_world": "openWorldHint",
 }
+HINT_DEFAULTS = {"readOnlyHint": False, "destructiveHint": True, "idempotentHint": False, "openWorldHint": True}
+"""What a client assumes of a tool that gives no hint, which is also the more dangerous reading."""
 
 
-def _define(tool: Rendered) -> dict[str, Any]:
+def _define(tool: Rendered) -> Definition:
     options = tool.spec.options
-    definition = {"name": tool.spec.name} | ({"title": options.title} if options.title else {}) | tool.head()
+    definition: Definition = {"name": tool.spec.name}
+    if options.title:
+        definition["title"] = options.title
+    definition |= tool.head()
     definition["inputSchema"] = tool.schema
     if output := _output_schema(tool.spec):
         definition["outputSchema"] = copy_data(output)
-    if hints := {key: getattr(options, name) for name, key in HINT_KEYS.items() if getattr(options, name) is not None}:
-        definition["annotations"] = hints
+    for option, key in HINT_KEYS.items():
+        if getattr(options, option) is not None:
+            definition.setdefault("annotations", {})[key] = getattr(options, option)
     return definition
 
 
 def _output_schema(spec: ToolSpec) -> Schema | None:
-    """Before 2026-07-28, structured content is always an object, so anything else is wrapped."""
+    """The schema of structured content. Before 2026-07-28 that is always an object, so anything else is wrapped."""
     schema = spec.output.schema
     if schema is None or schema.get("type") == "object":
         return schema
     inner = {keyword: value for keyword, value in schema.items() if keyword != "$defs"}
     wrapper = {"type": "object", "properties": {"result": inner}, "required": ["result"]}
-    return wrapper | ({"$defs": schema["$defs"]} if "$defs" in schema else {})
+    if "$defs" in schema:
+        wrapper["$defs"] = schema["$defs"]
+    return wrapper
+
+
+def _stated_options(definition: Definition) -> dict[str, Any]:
+    annotations = definition.get("annotations")
+    options = {}
+    if isinstance(title := part(definition, "title") or part(annotations or {}, "title"), str):
+        options["title"] = title
+    for option, key in HINT_KEYS.items():
+        if isinstance(hint := part(annotations, key, f"{option}_hint"), bool):
+            options[option] = hint
+    return options
+
+
+def call_result(spec: ToolSpec | None, result: Result, *, bare_text: bool = False) -> dict[str, Any]:
+    """The `result` of a `tools/call` request, as JSON data.
+
+    Args:
+        spec: The tool that was called.
+        result: What came of the call. If it breaks the tool's own `outputSchema`, a failure is sent in its place.
+        bare_text: Whether a success's text repeats the structured content, as the protocol advises for a server.
+            Otherwise it is the `{"ok": ...}` object that every other provider gets.
+    """
+    content = content_of(result, _media_block)
+    if spec is None or not result.ok:
+        return _result_object(content.text, is_error=not result.ok, media=content.blocks)
+    data = content.data["data"]
+    if _breaks_output_schema(spec, data):
+        hint = f"{spec.name} ran, but its result does not fit its declared type. Tell the user; do not retry."
+        return call_result(spec, failure(INTERNAL_ERROR, hint))
+    structured = _as_object(data, spec.output.schema)
+    if bare_text:
+        content = content._replace(data=structured)
+    return _result_object(content.text, is_error=False, media=content.blocks) | {"structuredContent": structured}
+
+
+def _result_object(text: str, *, is_error: bool, media: list[Block]) -> dict[str, Any]:
+    return {"resultType": "complete", "content": [{"type": "text", "text": text}, *media], "isError": is_error}
+
+
+def _breaks_output_schema(spec: ToolSpec, data: Any) -> bool:
+    """Whether a client would reject the data. The reason is logged, since it is the programmer's to mend."""
+    if spec.output.schema is None:
+        return False
+    import logging
+
+    from schemagen.json_schema.validation import misfits
+
+    faults = misfits(data, spec.output.schema)
+    if faults:
+        logging.getLogger("schemagen").error("%s broke its return type: %s", spec.name, faults[0])
+    return bool(faults)
+
+
+def _as_object(data: Any, declared: Schema | None) -> dict[str, Any]:
+    """The data as structured content, wrapped where `_output_schema` wraps its schema."""
+    if isinstance(data, dict) and (declared is None or declared.get("type") == "object"):
+        return data
+    return {"result": data}
 
 
 def structured_content(spec: ToolSpec | None, result: Result) -> tuple[Result, dict[str, Any] | None]:
-    """The result and its structured content. One that breaks the tool's own `outputSchema` becomes a failure."""
-    if spec is None or not result.ok:
-        return result, None
-    data = result.to_dict()["data"]
-    declared = spec.output.schema
-    is_object = isinstance(data, dict) if declared is None else declared.get("type") == "object"
-    if declared is not None:
-        from schemagen.json_schema.validation import misfits
+    sent = call_result(spec, result)
+    if sent["isError"] and result.ok:
+        import json
 
-        if faults := misfits(data, declared):
-            logging.getLogger("schemagen").error("%s broke its return type: %s", spec.name, faults[0])
-            hint = f"{spec.name} ran, but its result does not fit its declared type. Tell the user; do not retry."
-            return failure(INTERNAL_ERROR, hint), None
-    return result, data if is_object else {"result": data}
+        result = failure(INTERNAL_ERROR, json.loads(sent["content"][0]["text"])["hint"])
+    return result, sent.get("structuredContent")
 
 
-def _read_calls(request: Any) -> list[Call]:
+def _media_block(media: Media) -> Block:
+    if kind_of(media) in ("image", "audio"):
+        return {"type": kind_of(media), "data": media.to_base64(), "mimeType": media.media_type}
+    from urllib.parse import quote
+
+    uri = f"attachment:///{quote(file_name(media), errors='replace')}"
+    return {"type": "resource", "resource": {"uri": uri, "mimeType": media.media_type, "blob": media.to_base64()}}
+
+
+def _read_turn(request: Any) -> Turn | None:
+    if not has_part(request, "method", "jsonrpc"):
+        return None
     if part(request, "method") != "tools/call":
-        return []
+        return Turn([])
     params = part(request, "params")
-    return [Call(part(request, "id"), part(params, "name"), part(params, "arguments"))]
+    return Turn([RawCall(id=part(request, "id"), name=part(params, "name"), arguments=part(params, "arguments"))])
 
 
 def _write_results(answers: Sequence[Answer]) -> list[Any]:
@@ -72,17 +143,19 @@ def _write_results(answers: Sequence[Answer]) -> list[Any]:
 def _outcome(answer: Answer) -> dict[str, Any]:
     if answer.spec is None and answer.result.error == UNKNOWN_TOOL:
         return {"error": {"code": INVALID_PARAMS, "message": answer.result.hint, "data": answer.result.to_dict()}}
-    result, structured = structured_content(answer.spec, answer.result)
-    content = [{"type": "text", "text": result_text(answer._replace(result=result))}]
-    outcome = {"resultType": "complete", "content": content, "isError": not result.ok}
-    return {"result": outcome if structured is None else outcome | {"structuredContent": structured}}
+    return {"result": call_result(answer.spec, answer.result)}
 
 
 PROVIDER = Provider(
     name="mcp",
-    define=_define,
-    read_calls=_read_calls,
-    write_results=_write_results,
-    sends_output_schema=True,
-    limits=(limits.tool_names(r"[A-Za-z0-9_.-]{1,128}"),),
+    envelope=Envelope(
+        define=_define,
+        read_turn=_read_turn,
+        write_results=_write_results,
+        how_to_get_reply="Pass one whole JSON-RPC request, with its method and params.",
+        layout=Layout(schema=("inputSchema",), output_schema="outputSchema", options=_stated_options),
+        limits=(limits.tool_names(r"[A-Za-z0-9_.-]{1,128}"),),
+        sends_output_schema=True,
+    ),
+    dialect=Dialect(root_checks=(checks.object_root,)),
 )

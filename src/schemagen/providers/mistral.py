@@ -1,16 +1,43 @@
 """Mistral, which checks schemas against the Draft 7 metaschema with Python's regular expressions."""
 
-from functools import partial
+from collections.abc import Sequence
+from typing import Any
 
-from schemagen.providers._base import Provider
-from schemagen.providers._messages import chat_calls, chat_definition, chat_results
+from schemagen.media import Media
+from schemagen.providers import _chat
+from schemagen.providers._base import Dialect, Envelope, Provider
+from schemagen.providers._content import COMMON_IMAGE_TYPES, PDF, Block, as_data_url, content_of, file_name
+from schemagen.providers._turn import Answer
 from schemagen.providers.dialects import limits, rewrites
+
+
+def _write_results(answers: Sequence[Answer]) -> list[Any]:
+    messages = []
+    for answer in answers:
+        content = content_of(answer.result, _media_block)
+        sent: str | list[Block] = content.text
+        if content.blocks:
+            sent = [{"type": "text", "text": sent}, *content.blocks]
+        messages.append(_chat.result_message(answer.call, sent, name_key="name"))
+    return messages
+
+
+def _media_block(media: Media) -> Block | None:
+    if media.media_type in COMMON_IMAGE_TYPES:
+        return {"type": "image_url", "image_url": as_data_url(media)}
+    if media.media_type == PDF:
+        return {"type": "document_url", "document_url": as_data_url(media), "document_name": file_name(media)}
+    return None
+
 
 PROVIDER = Provider(
     name="mistral",
-    define=chat_definition,
-    read_calls=chat_calls,
-    write_results=partial(chat_results, name_key="name"),
-    node_rewrites=(rewrites.explicit_members, rewrites.patterns_without(rewrites.UNICODE_CLASS)),
-    limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,64}"), limits.tool_count(128)),
+    envelope=Envelope(
+        define=_chat.define,
+        read_turn=_chat.read_turn,
+        write_results=_write_results,
+        how_to_get_reply="Call chat.complete, or join the chunks of chat.stream into a choice with its finish_reason.",
+        limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,64}"), limits.tool_count(128)),
+    ),
+    dialect=Dialect(node_rewrites=(rewrites.explicit_members, rewrites.patterns_without(rewrites.UNICODE_CLASS))),
 )

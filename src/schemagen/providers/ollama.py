@@ -1,20 +1,47 @@
 """Ollama, whose Python client silently deletes all of a parameter but its type, description, enum and items."""
 
-from functools import partial
+from collections.abc import Sequence
+from typing import Any
 
-from schemagen.providers._base import Provider
-from schemagen.providers._messages import chat_calls, chat_definition, chat_results
+from schemagen.media import Media
+from schemagen.providers import _chat
+from schemagen.providers._base import Dialect, Envelope, Provider
+from schemagen.providers._content import COMMON_IMAGE_TYPES, content_of
+from schemagen.providers._turn import Answer
 from schemagen.providers.dialects import rewrites
 from schemagen.providers.dialects.flatten import flat_properties
 
+
+def _write_results(answers: Sequence[Answer]) -> list[Any]:
+    messages = []
+    for answer in answers:
+        content = content_of(answer.result, _image)
+        message = _chat.result_message(answer.call, content.text, name_key="tool_name")
+        if content.blocks:
+            message["images"] = content.blocks
+        messages.append(message)
+    return messages
+
+
+def _image(media: Media) -> str | None:
+    if media.media_type not in COMMON_IMAGE_TYPES:
+        return None
+    return media.to_base64()
+
+
 PROVIDER = Provider(
     name="ollama",
-    define=chat_definition,
-    read_calls=chat_calls,
-    write_results=partial(chat_results, name_key="tool_name"),
-    has_references=False,
-    has_recursion=False,
-    # https://github.com/ollama/ollama-python/blob/main/ollama/_types.py
-    root_rewrites=(flat_properties, rewrites.only_keywords("type", "properties", "required")),
-    has_schema_examples=False,
+    envelope=Envelope(
+        define=_chat.define,
+        read_turn=_chat.read_turn,
+        write_results=_write_results,
+        how_to_get_reply="Leave out stream=True, or join all chunks' tool_calls under the last one's done_reason.",
+    ),
+    dialect=Dialect(
+        # https://github.com/ollama/ollama-python/blob/main/ollama/_types.py
+        root_rewrites=(flat_properties, rewrites.only_keywords("type", "properties", "required")),
+        has_references=False,
+        has_recursion=False,
+        has_schema_examples=False,
+    ),
 )

@@ -1,19 +1,29 @@
 """OpenAI Chat Completions, and the servers that copy it."""
 
-from schemagen.providers._base import Provider
-from schemagen.providers._messages import chat_calls, chat_definition, chat_results
-from schemagen.providers.dialects import limits, rewrites
+from schemagen.providers import _chat
+from schemagen.providers._base import Dialect, Envelope, Layout, Provider
+from schemagen.providers.dialects import checks, limits, rewrites
 
-PROVIDER = Provider(
-    name="openai",
-    define=chat_definition,
-    read_calls=chat_calls,
-    write_results=chat_results,
+DIALECT = Dialect(
     node_rewrites=(
         # https://github.com/langchain-ai/langchainjs/issues/9804, https://github.com/sigoden/aichat/issues/1049
         rewrites.explicit_members,
         rewrites.scalar_enums,
         rewrites.patterns_without(rewrites.UNICODE_CLASS),
     ),
-    limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,64}"), limits.tool_count(128)),
+    root_checks=(checks.object_root, checks.plain_root),
+    node_checks=(checks.arrays_have_items, checks.scalar_enums, checks.patterns_without(rewrites.UNICODE_CLASS)),
+)
+
+PROVIDER = Provider(
+    name="openai",
+    envelope=Envelope(
+        define=_chat.define,
+        read_turn=_chat.read_turn,
+        write_results=_chat.write_results,
+        how_to_get_reply="Use client.chat.completions.stream(...), and pass its get_final_completion().",
+        layout=Layout(body="function", schema=("parameters",)),
+        limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,64}"), limits.tool_count(128)),
+    ),
+    dialect=DIALECT,
 )

@@ -1,36 +1,102 @@
 """OpenAI Responses."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
+from schemagen.media import Media
 from schemagen.providers import openai
-from schemagen.providers._base import Answer, Call, Rendered
-from schemagen.providers._messages import part, parts, result_text
+from schemagen.providers._base import Deferral, Definition, Envelope, Layout, Provider, Rendered
+from schemagen.providers._content import (
+    COMMON_IMAGE_TYPES,
+    Block,
+    as_data_url,
+    content_of,
+    file_name,
+    kind_of,
+)
+from schemagen.providers._messages import part, parts
+from schemagen.providers._turn import Answer, Cause, Interruption, RawCall, StopReasons, Turn
 from schemagen.providers.dialects import limits
 
+_STATUSES = StopReasons(normal=("completed",), cut_off=("incomplete",), unfinished=("queued", "in_progress"))
+_POLICY_REASONS = ("content_filter", "misalignment_policy_violation")
 
-def define(tool: Rendered, *, strict: bool = False) -> dict[str, Any]:
+
+def _define(tool: Rendered) -> Definition:
     # A missing flag means "strict if possible": https://github.com/vercel/ai/issues/15889
-    return {"type": "function"} | tool.head() | {"parameters": tool.schema, "strict": strict}
+    return {"type": "function"} | tool.head() | {"parameters": tool.schema, "strict": tool.is_strict}
 
 
-def _read_calls(response: Any) -> list[Call]:
-    items = (item for item in parts(response, "output") if part(item, "type") == "function_call")
-    return [Call(part(item, "call_id"), part(item, "name"), part(item, "arguments")) for item in items]
+def read_turn(response: Any) -> Turn | None:
+    if not isinstance(part(response, "output"), list | tuple):
+        return None
+    calls = []
+    for item in parts(response, "output"):
+        # A name is unique only inside its namespace, and our tools are in none.
+        if part(item, "type") == "function_call" and not part(item, "namespace"):
+            calls.append(_read_call(item))
+    return Turn(calls, _interruption(response))
+
+
+def _read_call(item: Any) -> RawCall:
+    caller = None
+    if part(part(item, "caller"), "type") == "program":
+        caller = {"type": "program", "caller_id": part(part(item, "caller"), "caller_id")}
+    return RawCall(
+        id=part(item, "call_id"),
+        name=part(item, "name"),
+        arguments=part(item, "arguments"),
+        interruption=_STATUSES.interruption(part(item, "status")),
+        caller=caller,
+    )
+
+
+def _interruption(response: Any) -> Interruption | None:
+    interruption = _STATUSES.interruption(part(response, "status"))
+    if interruption is None:
+        return None
+    reason = part(part(response, "incomplete_details", "status_details", "error"), "reason", "code")
+    if reason in _POLICY_REASONS:
+        return Interruption(Cause.BLOCKED, reason)
+    if isinstance(reason, str):
+        return Interruption(interruption.cause, reason)
+    return interruption
 
 
 def _write_results(answers: Sequence[Answer]) -> list[Any]:
-    return [
-        {"type": "function_call_output", "call_id": answer.call.id, "output": result_text(answer)} for answer in answers
-    ]
+    return [_output_item(answer) for answer in answers]
 
 
-PROVIDER = replace(
-    openai.PROVIDER,
+def _output_item(answer: Answer) -> Block:
+    content = content_of(answer.result, _media_block)
+    item: Block = {"type": "function_call_output", "call_id": answer.call.id, "output": content.text}
+    if content.blocks:
+        item["output"] = [{"type": "input_text", "text": item["output"]}, *content.blocks]
+    if answer.call.caller is not None:
+        item["caller"] = answer.call.caller
+    return item
+
+
+def _media_block(media: Media) -> Block | None:
+    if media.media_type in COMMON_IMAGE_TYPES:
+        return {"type": "input_image", "image_url": as_data_url(media)}
+    if kind_of(media) == "audio":
+        return {"type": "input_audio", "audio_url": as_data_url(media)}
+    if kind_of(media) in ("application", "text") and media.media_type != "application/octet-stream":
+        return {"type": "input_file", "filename": file_name(media), "file_data": as_data_url(media)}
+    return None
+
+
+PROVIDER = Provider(
     name="openai-responses",
-    define=define,
-    read_calls=_read_calls,
-    write_results=_write_results,
-    limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,128}"),),
+    envelope=Envelope(
+        define=_define,
+        read_turn=read_turn,
+        write_results=_write_results,
+        how_to_get_reply="Use client.responses.stream(...), and pass its get_final_response().",
+        layout=Layout(schema=("parameters",), output_schema="output_schema"),
+        limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,128}"),),
+        deferral=Deferral(search_tool={"type": "tool_search"}),
+    ),
+    dialect=openai.DIALECT,
 )

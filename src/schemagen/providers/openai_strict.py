@@ -1,40 +1,51 @@
 """OpenAI Chat Completions with `strict`: https://developers.openai.com/api/docs/guides/structured-outputs"""
 
-from dataclasses import replace
-from functools import partial
+from collections.abc import Iterator
 
 from schemagen.model import Schema
 from schemagen.providers import openai
-from schemagen.providers._messages import chat_definition
-from schemagen.providers.dialects import limits, reencodings, rewrites
+from schemagen.providers._base import Dialect, Refusal
+from schemagen.providers.dialects import checks, limits, reencodings, rewrites
 
-FORMATS = ("date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid")
-_BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minItems", "maxItems")
-_FEWER_VALUES = "Use a plain string and check it in the tool, or use the provider without strict."
+# Reports disagree on `default` and string lengths, so ours become words, and other people's are let through.
+_KEYWORDS = (
+    *rewrites.STRUCTURE,
+    *rewrites.REFERENCES,
+    *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minItems", "maxItems"),
+    *("additionalProperties", "format", "pattern"),
+)
+_REFUSED_KEYWORDS = (
+    *("oneOf", "allOf", "not", "if", "dependentRequired", "dependentSchemas", "contentEncoding"),
+    *("uniqueItems", "contains", "propertyNames", "patternProperties", "minProperties", "maxProperties"),
+)
+_MAX_SHORT_ENUM_VALUES = 250
+_MAX_LONG_ENUM_CHARACTERS = 15_000
+_FEWER_VALUES = "Use a plain string and check it in the tool, or give the tool @tool(strict=False)."
+
+
+def _properties(node: Schema) -> int:
+    return len(node.get("properties", ()))
+
+
+def _enum_values(node: Schema) -> int:
+    return len(node.get("enum", ()))
 
 
 def _characters(node: Schema) -> int:
-    return sum(len(str(name)) for keyword in ("properties", "$defs", "enum") for name in node.get(keyword, ()))
+    names = [*node.get("properties", ()), *node.get("$defs", ()), *node.get("enum", ())]
+    return sum(len(str(name)) for name in names)
 
 
-def _long_enum(node: Schema) -> str | None:
-    if len(node.get("enum", ())) > 250 and _characters(node) > 15_000:
-        return f"an enum of more than 250 values has {_characters(node):,} characters and the limit is 15,000"
-    return None
+def _long_enum(node: Schema) -> Iterator[Refusal]:
+    if _enum_values(node) > _MAX_SHORT_ENUM_VALUES and _characters(node) > _MAX_LONG_ENUM_CHARACTERS:
+        problem = (
+            f"an enum of more than {_MAX_SHORT_ENUM_VALUES} values has {_characters(node):,} characters "
+            f"and the limit is {_MAX_LONG_ENUM_CHARACTERS:,}"
+        )
+        yield Refusal(problem, _FEWER_VALUES)
 
 
-SCHEMA_LIMITS = (
-    limits.nesting(10, counts=lambda node: node.get("type") == "object"),
-    limits.schema_budget(5_000, "properties", lambda node: len(node.get("properties", ())), "Use a smaller type."),
-    limits.schema_budget(1_000, "enum values", lambda node: len(node.get("enum", ())), _FEWER_VALUES),
-    limits.schema_budget(120_000, "characters of names and enum values", _characters, _FEWER_VALUES),
-    limits.each_node(_long_enum, _FEWER_VALUES),
-)
-
-PROVIDER = replace(
-    openai.PROVIDER,
-    name="openai-strict",
-    define=partial(chat_definition, strict=True),
+DIALECT = Dialect(
     reencodings=(
         reencodings.map_as_pairs,
         reencodings.tuple_as_object,
@@ -42,17 +53,40 @@ PROVIDER = replace(
         reencodings.any_as_text,
     ),
     node_rewrites=(
-        # Reports disagree on `default` and string lengths, so they become words.
-        rewrites.only_keywords(
-            *rewrites.STRUCTURE, *rewrites.REFERENCES, *_BOUNDS, "additionalProperties", "format", "pattern"
-        ),
-        rewrites.only_formats(*FORMATS),  # https://github.com/BuilderIO/agent-native/issues/3085
+        rewrites.only_keywords(*_KEYWORDS),
+        rewrites.only_formats(*rewrites.GRAMMAR_FORMATS),  # https://github.com/BuilderIO/agent-native/issues/3085
         rewrites.patterns_without(*rewrites.BEYOND_GRAMMARS),
         rewrites.scalar_enums,
         rewrites.explicit_members,
         rewrites.explicit_required,
+        rewrites.closed_objects,
         rewrites.lone_references,  # https://github.com/virattt/dexter/issues/280
     ),
-    limits=(*openai.PROVIDER.limits, *SCHEMA_LIMITS),
     has_schema_examples=False,
+    limits=(
+        # Levels and properties count for the root and each definition apart: pydantic-ai's `profiles/openai.py`.
+        limits.nesting(10, is_level=lambda node: node.get("type") == "object", follows_references=True),
+        limits.definition_budget(5_000, noun="properties", measure=_properties, hint="Use a smaller type."),
+        limits.schema_budget(1_000, noun="enum values", measure=_enum_values, hint=_FEWER_VALUES),
+        limits.schema_budget(
+            120_000, noun="characters of names and enum values", measure=_characters, hint=_FEWER_VALUES
+        ),
+        limits.each_node(_long_enum),
+    ),
+    root_checks=(checks.object_root, checks.plain_root),
+    node_checks=(
+        checks.no_keywords(*_REFUSED_KEYWORDS),
+        checks.only_formats(*rewrites.GRAMMAR_FORMATS),
+        checks.patterns_without(*rewrites.BEYOND_GRAMMARS),
+        checks.closed_objects,
+        checks.all_required,
+        checks.required_are_declared,
+        checks.typed_nodes,
+        checks.arrays_have_items,
+        checks.scalar_enums,
+        checks.lone_references,
+        checks.single_items,
+    ),
 )
+
+PROVIDER = openai.PROVIDER.strict_twin(DIALECT)

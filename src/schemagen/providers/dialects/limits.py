@@ -3,122 +3,209 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from schemagen.json_schema.walk import folding, may_hold_objects, nodes, reachable, reference
+from schemagen.json_schema.walk import (
+    Definitions,
+    children,
+    definitions_of,
+    may_hold_objects,
+    nodes,
+    reachable,
+    reference,
+)
 from schemagen.model import Schema
-from schemagen.providers._base import Limit, LimitViolation, Rendered
+from schemagen.providers._base import Limit, LimitViolation, NodeCheck, Rendered
 
 Measure = Callable[[Schema], int]
-SPLIT_THE_SET = "Split the tools into smaller sets, and send only the set that a request needs."
+_SPLIT_THE_SET = "Split the tools into smaller sets, and send only the set that a request needs."
 
 
 def tool_names(pattern: str) -> Limit:
     def check(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
         for tool in tools:
             if not re.fullmatch(pattern, tool.spec.name):
-                hint = "Rename it with @tool(name=...): up to 64 letters, digits and underscores suit every provider."
-                yield LimitViolation(tool.spec, "", f"its name must match {pattern}", hint)
+                rename = "Rename it with @tool(name=...)"
+                if not tool.spec.origin.is_python:
+                    rename = "Rename it"
+                hint = f"{rename}: up to 64 letters, digits and underscores suit every provider."
+                yield LimitViolation(tool.spec, problem=f"its name must match {pattern}", hint=hint)
 
     return check
 
 
 def property_names(pattern: str) -> Limit:
+    """A rule for the names of parameters, and of their fields at any depth."""
+
     def check(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
-        allows = re.compile(pattern).fullmatch
+        allowed = re.compile(pattern)
         for tool in tools:
-            definitions = tool.schema.get("$defs", {})
+            hint = 'Rename it, or give it an alias with Field(alias="...").'
+            if not tool.spec.origin.is_python:
+                hint = "Rename it."
             for key, node in tool.schema["properties"].items():
-                inner = reachable(node, definitions) if may_hold_objects(node) else ()
-                for name in [key, *(name for part in inner for name in part.get("properties", ()))]:
-                    if not allows(name):
-                        hint = 'Rename it, or give it an alias with Field(alias="...").'
-                        yield LimitViolation(tool.spec, key, f'the property name "{name}" must match {pattern}', hint)
+                for name in [key, *_field_names(node, definitions_of(tool.schema))]:
+                    if not allowed.fullmatch(name):
+                        problem = f'the property name "{name}" must match {pattern}'
+                        yield LimitViolation(tool.spec, key=key, problem=problem, hint=hint)
 
     return check
 
 
-def tool_count(most: int) -> Limit:
+def _field_names(node: Schema, definitions: Definitions) -> list[str]:
+    if not may_hold_objects(node):
+        return []
+    return [name for inner in reachable(node, definitions) for name in inner.get("properties", ())]
+
+
+def tool_count(limit: int, *, hint: str = _SPLIT_THE_SET) -> Limit:
     def check(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
-        if len(tools) > most:
-            yield LimitViolation(
-                tools[most].spec, "", f"the set has {len(tools)} tools and the limit is {most}", SPLIT_THE_SET
-            )
+        if len(tools) > limit:
+            problem = f"the set has {len(tools)} tools and the limit is {limit}"
+            yield LimitViolation(tools[limit].spec, problem=problem, hint=hint)
 
     return check
 
 
-def nesting(most: int, *, counts: Callable[[Schema], bool]) -> Limit:
-    """`counts` says which nodes are a level. The root is one."""
+def nesting(limit: int, *, is_level: Callable[[Schema], bool], follows_references: bool) -> Limit:
+    """A limit on depth, in which the root is one level. Without `follows_references`, each definition starts anew."""
 
     def check(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
         for tool in tools:
-            depth_of = folding(tool.schema.get("$defs", {}), lambda node, inner: counts(node) + max(inner, default=0))
+            definitions = definitions_of(tool.schema)
             for key, node in tool.schema["properties"].items():
-                if (depth := 1 + depth_of(node)) > most:
-                    problem = f"it nests {depth} levels deep and the limit is {most}"
-                    yield LimitViolation(tool.spec, key, problem, "Flatten the type, or pass its deepest part as text.")
+                if follows_references:
+                    depth = 1 + _Depths(is_level, definitions).of(node)
+                else:
+                    depths = _Depths(is_level, definitions={})
+                    depth = max([1 + depths.of(node), *map(depths.of, _used_definitions(node, definitions))])
+                if depth > limit:
+                    problem = f"it nests {depth} levels deep and the limit is {limit}"
+                    hint = "Flatten the type, or pass its deepest part as text."
+                    yield LimitViolation(tool.spec, key=key, problem=problem, hint=hint)
 
     return check
 
 
-def schema_budget(most: int, noun: str, measure: Measure, hint: str) -> Limit:
-    """A limit on the sum of `measure` over the nodes of one tool's schema."""
+class _Depths:
+    """Measures how deep nodes are, following references to `definitions` and going round a cycle once."""
 
+    def __init__(self, is_level: Callable[[Schema], bool], definitions: Definitions) -> None:
+        self._is_level = is_level
+        self._definitions = definitions
+        self._known: dict[str, int] = {}
+
+    def of(self, node: Schema) -> int:
+        below = [self.of(child) for _, _, child in children(node)]
+        name = reference(node)
+        if name in self._definitions:
+            if name not in self._known:
+                self._known[name] = 0
+                self._known[name] = self.of(self._definitions[name])
+            below.append(self._known[name])
+        deepest = max(below, default=0)
+        if self._is_level(node):
+            return deepest + 1
+        return deepest
+
+
+def _used_definitions(node: Schema, definitions: Definitions) -> list[Schema]:
+    if not definitions:
+        return []
+    names = {reference(inner) for inner in reachable(node, definitions)}
+    return [definitions[name] for name in sorted(names & definitions.keys())]
+
+
+def schema_budget(limit: int, *, noun: str, measure: Measure, hint: str) -> Limit:
+    """A limit on the sum of `measure` over the nodes of one tool's schema, its definitions included."""
+    return _tool_budget(limit, noun=noun, measure=measure, hint=hint, counted_parts=lambda schema: [schema])
+
+
+def definition_budget(limit: int, *, noun: str, measure: Measure, hint: str) -> Limit:
+    """A limit on the sum of `measure` over a schema's root, and over each of its definitions apart."""
+
+    def root_and_definitions(schema: Schema) -> list[Schema]:
+        return [schema | {"$defs": {}}, *definitions_of(schema).values()]
+
+    return _tool_budget(limit, noun=noun, measure=measure, hint=hint, counted_parts=root_and_definitions)
+
+
+def _tool_budget(
+    limit: int, *, noun: str, measure: Measure, hint: str, counted_parts: Callable[[Schema], list[Schema]]
+) -> Limit:
     def check(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
         for tool in tools:
-            if (total := sum(map(measure, nodes(tool.schema)))) > most:
-                definitions = tool.schema.get("$defs", {})
-                shares = {
-                    key: sum(map(measure, reachable(node, definitions)))
-                    for key, node in tool.schema["properties"].items()
-                }
-                largest = max(shares, key=shares.__getitem__)
-                yield LimitViolation(
-                    tool.spec, largest, f"the schema has {total:,} {noun} and the limit is {most:,}", hint
-                )
+            total = max(_total(measure, part) for part in counted_parts(tool.schema))
+            if total > limit:
+                problem = f"the schema has {total:,} {noun} and the limit is {limit:,}"
+                key = _largest_parameter(tool.schema, measure)
+                yield LimitViolation(tool.spec, key=key, problem=problem, hint=hint)
 
     return check
 
 
-def request_budget(most: int, noun: str, measure: Measure, hint: str) -> Limit:
-    """A limit on the sum of `measure` over all tools, reported at the parameter that passes it."""
+def _total(measure: Measure, schema: Schema) -> int:
+    return sum(map(measure, nodes(schema)))
+
+
+def _largest_parameter(schema: Schema, measure: Measure) -> str:
+    def share(key: str) -> int:
+        return sum(map(measure, reachable(schema["properties"][key], definitions_of(schema))))
+
+    keys: list[str] = list(schema["properties"])
+    return max(keys, key=share, default="")
+
+
+def request_budget(limit: int, *, noun: str, measure: Measure, hint: str) -> Limit:
+    """A limit on the sum of `measure` over all tools, reported at the parameter that passes it.
+
+    References are not followed, as pydantic-ai's `models/_anthropic_schema_limits.py` records of the service.
+    """
 
     def check(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
         total = 0
         first_over = None
         for tool in tools:
-            cost = folding(tool.schema.get("$defs", {}), lambda node, inner: measure(node) + sum(inner))
             for key, node in tool.schema["properties"].items():
-                total += cost({"properties": {key: node}, "required": tool.schema.get("required", ())})
-                if total > most and first_over is None:
-                    first_over = tool.spec, key
-        if first_over:
-            yield LimitViolation(
-                *first_over, f"the set has {total} {noun} in all and the limit is {most} a request", hint
-            )
+                total += _total(measure, {"properties": {key: node}, "required": tool.schema.get("required", ())})
+                if total > limit and first_over is None:
+                    first_over = LimitViolation(tool.spec, key=key, problem="", hint=hint)
+        if first_over is not None:
+            yield first_over._replace(problem=f"the set has {total} {noun} in all and the limit is {limit} a request")
 
     return check
 
 
-def each_node(problem_of: Callable[[Schema], str | None], hint: str) -> Limit:
+def each_node(node_check: NodeCheck) -> Limit:
+    """A limit that each node must keep on its own."""
+
     def check(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
         for tool in tools:
             for key, node in tool.schema["properties"].items():
-                for problem in filter(None, map(problem_of, reachable(node, tool.schema.get("$defs", {})))):
-                    yield LimitViolation(tool.spec, key, problem, hint)
+                for inner in reachable(node, definitions_of(tool.schema)):
+                    for refusal in node_check(inner):
+                        yield LimitViolation(tool.spec, key=key, problem=refusal.problem, hint=refusal.hint)
 
     return check
 
 
 def recursion_can_end(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
+    """A type may contain itself only if some value of it is finite."""
     for tool in tools:
-        definitions = tool.schema.get("$defs", {})
-        endless = set(definitions)
-        while ended := {name for name in endless if _can_end(definitions[name], endless)}:
-            endless -= ended
-        for key, node in tool.schema["properties"].items() if endless else ():
+        definitions = definitions_of(tool.schema)
+        endless = _endless_definitions(definitions)
+        if not endless:
+            continue
+        for key, node in tool.schema["properties"].items():
             if any(reference(inner) in endless for inner in reachable(node, definitions)):
+                problem = "its type contains itself with no way to end"
                 hint = "Make the field that leads back optional, or a list that may be empty."
-                yield LimitViolation(tool.spec, key, "its type contains itself with no way to end", hint)
+                yield LimitViolation(tool.spec, key=key, problem=problem, hint=hint)
+
+
+def _endless_definitions(definitions: Definitions) -> set[str]:
+    endless = set(definitions)
+    while ended := {name for name in endless if _can_end(definitions[name], endless)}:
+        endless -= ended
+    return endless
 
 
 def _can_end(node: Schema, endless: set[str]) -> bool:
@@ -126,7 +213,9 @@ def _can_end(node: Schema, endless: set[str]) -> bool:
         return reference(node) not in endless
     if "anyOf" in node:
         return any(_can_end(branch, endless) for branch in node["anyOf"])
-    needed = [node["properties"][name] for name in node.get("required", ())] + node.get("prefixItems", [])
-    if node.get("minItems") and "items" in node:
+    required = node.get("required", ())
+    needed = [child for name, child in node.get("properties", {}).items() if name in required]
+    needed += node.get("prefixItems", [])
+    if node.get("minItems") and isinstance(node.get("items"), dict):
         needed.append(node["items"])
     return all(_can_end(child, endless) for child in needed)

@@ -3,8 +3,6 @@
 import json
 from typing import Any
 
-from pydantic_core import from_json
-
 from schemagen.json_schema.keyword_text import JSON_TEXT, NULL_FOR_DEFAULT
 from schemagen.json_schema.walk import ANNOTATIONS, add_words, admits_null, is_untyped
 from schemagen.model import Schema
@@ -92,10 +90,15 @@ def _text_schema(node: Schema, _stage: Stage) -> Schema:
 
 
 def _from_text(value: Any, _node: Schema, _stage: Stage) -> Any:
+    if not isinstance(value, str):
+        return value
     try:
-        return from_json(value, allow_inf_nan=False) if isinstance(value, str) else value
-    except ValueError:
+        parsed = json.loads(value)
+        # Python's parser lets through NaN, infinities and lone surrogates, none of which is JSON.
+        json.dumps(parsed, allow_nan=False, ensure_ascii=False).encode()
+    except (ValueError, RecursionError):
         return value  # The schema allows any string, so one that is not JSON stands for itself.
+    return parsed
 
 
 def _to_text(value: Any, _node: Schema, _stage: Stage) -> str:

@@ -9,15 +9,24 @@ from schemagen.providers._base import Rewrite
 
 STRUCTURE = ("type", "description", "properties", "required", "items", "enum", "anyOf")
 REFERENCES = ("$ref", "$defs")
+GRAMMAR_FORMATS = ("date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid")
+"""The formats that every strict mode takes."""
+
 UNICODE_CLASS = r"\\[pP]\{"
-# What a grammar compiler cannot express: those classes, lookaround, backreferences and word boundaries.
-BEYOND_GRAMMARS = (UNICODE_CLASS, r"\(\?<?[=!]", r"\\[1-9k]|\(\?P=", r"\\[bB]")
+_LOOKAROUND = r"\(\?<?[=!]"
+_BACKREFERENCE = r"\\[1-9k]|\(\?P="
+_WORD_BOUNDARY = r"\\[bB]"
+BEYOND_GRAMMARS = (UNICODE_CLASS, _LOOKAROUND, _BACKREFERENCE, _WORD_BOUNDARY)
+"""The features of a pattern that a grammar compiler cannot express."""
 
 
 def move_to_words(node: Schema, keyword: str) -> Schema:
+    """Replace a keyword by a sentence in the node's description."""
     value = node.pop(keyword)
     # Neither a closed object nor a default of null tells the model anything that the rest does not.
-    if (keyword, value) in (("additionalProperties", False), ("default", None)):
+    if keyword == "additionalProperties" and value is False:
+        return node
+    if keyword == "default" and value is None:
         return node
     return add_words(node, in_words(keyword, value))
 
@@ -26,8 +35,9 @@ def only_keywords(*keywords: str) -> Rewrite:
     allowed = frozenset(keywords)
 
     def rewrite(node: Schema) -> Schema:
-        for keyword in [keyword for keyword in node if keyword not in allowed]:
-            move_to_words(node, keyword)
+        for keyword in list(node):
+            if keyword not in allowed:
+                move_to_words(node, keyword)
         return node
 
     return rewrite
@@ -44,26 +54,55 @@ def without_keywords(*keywords: str) -> Rewrite:
 
 
 def only_formats(*formats: str) -> Rewrite:
-    return lambda node: move_to_words(node, "format") if "format" in node and node["format"] not in formats else node
+    def rewrite(node: Schema) -> Schema:
+        if "format" in node and node["format"] not in formats:
+            return move_to_words(node, "format")
+        return node
+
+    return rewrite
 
 
 def patterns_without(*features: str) -> Rewrite:
+    """`features` are regular expressions that find a refused feature in a pattern."""
     refused = "|".join(features)
-    return lambda node: (
-        move_to_words(node, "pattern") if "pattern" in node and re.search(refused, node["pattern"]) else node
-    )
+
+    def rewrite(node: Schema) -> Schema:
+        if "pattern" in node and re.search(refused, node["pattern"]):
+            return move_to_words(node, "pattern")
+        return node
+
+    return rewrite
 
 
 def scalar_enums(node: Schema) -> Schema:
-    return move_to_words(node, "enum") if "enum" in node and node.get("type") in ("array", "object") else node
+    if "enum" in node and node.get("type") in ("array", "object"):
+        return move_to_words(node, "enum")
+    return node
 
 
 def string_enums(node: Schema) -> Schema:
-    return move_to_words(node, "enum") if "enum" in node and node.get("type") != "string" else node
+    if "enum" in node and node.get("type") != "string":
+        return move_to_words(node, "enum")
+    return node
+
+
+def enums_without_empty_text(node: Schema) -> Schema:
+    """An enum that holds "" becomes words, since Gemini is reported to refuse an empty value."""
+    if "" in node.get("enum", ()):
+        return move_to_words(node, "enum")
+    return node
 
 
 def min_items_up_to_one(node: Schema) -> Schema:
-    return move_to_words(node, "minItems") if node.get("minItems", 0) > 1 else node
+    if node.get("minItems", 0) > 1:
+        return move_to_words(node, "minItems")
+    return node
+
+
+def no_null_default(node: Schema) -> Schema:
+    if "default" in node and node["default"] is None:
+        return move_to_words(node, "default")
+    return node
 
 
 def explicit_members(node: Schema) -> Schema:
@@ -82,6 +121,13 @@ def explicit_required(node: Schema) -> Schema:
     return node
 
 
+def closed_objects(node: Schema) -> Schema:
+    """An object that says nothing of other keys, as hand-written ones often do, takes none."""
+    if node.get("type") == "object":
+        node.setdefault("additionalProperties", False)
+    return node
+
+
 def lone_references(node: Schema) -> Schema:
     """Nothing stands beside a `$ref`: it moves into a union of one."""
     if "$ref" in node and len(node) > 1:
@@ -91,12 +137,16 @@ def lone_references(node: Schema) -> Schema:
 
 def described_references(node: Schema) -> Schema:
     """Only a description stands beside a `$ref`."""
-    return only_keywords("$ref", "description")(node) if "$ref" in node else node
+    if "$ref" not in node:
+        return node
+    return only_keywords("$ref", "description")(node)
 
 
 def annotated_unions(node: Schema) -> Schema:
     """Only annotations stand beside `anyOf`."""
-    return only_keywords("anyOf", *ANNOTATIONS)(node) if "anyOf" in node else node
+    if "anyOf" not in node:
+        return node
+    return only_keywords("anyOf", *ANNOTATIONS)(node)
 
 
 def nullable_lone_unions(node: Schema) -> Schema:
@@ -110,7 +160,21 @@ def nullable_lone_unions(node: Schema) -> Schema:
     if len(branches) > 1 and "default" in node:
         move_to_words(node, "default")  # It would not fit every branch.
     merged = [overlay(branch, node) for branch in branches]
-    return merged[0] if len(merged) == 1 else {"anyOf": merged}
+    if len(merged) == 1:
+        return merged[0]
+    return {"anyOf": merged}
+
+
+def nullable_flag(node: Schema) -> Schema:
+    """`nullable` replaces a null branch, and a branch that is then alone replaces the union."""
+    branches = node.get("anyOf", [])
+    others = [branch for branch in branches if branch.get("type") != "null"]
+    if not others or len(others) == len(branches):
+        return node
+    node["nullable"] = True
+    if len(others) == 1:
+        return overlay(others[0], node)
+    return node | {"anyOf": others}
 
 
 def type_lists(node: Schema) -> Schema:
@@ -118,7 +182,3 @@ def type_lists(node: Schema) -> Schema:
     if "anyOf" in node and all(branch.keys() == {"type"} for branch in node["anyOf"]):
         node["type"] = [branch["type"] for branch in node.pop("anyOf")]
     return node
-
-
-def no_null_default(node: Schema) -> Schema:
-    return move_to_words(node, "default") if node.get("default", ...) is None else node

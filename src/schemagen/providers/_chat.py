@@ -1,0 +1,81 @@
+"""The shapes of OpenAI's Chat Completions, which several other providers share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from schemagen.providers._base import Definition, Rendered
+from schemagen.providers._content import content_of
+from schemagen.providers._messages import has_part, part, parts
+from schemagen.providers._turn import Answer, Cause, Interruption, RawCall, StopReasons, Turn
+
+_STOP_REASONS = StopReasons(
+    # Servers that copy this API pass on their models' own words.
+    normal=(
+        *("tool_calls", "tool_call", "tool_use", "function_call"),
+        *("stop", "stop_sequence", "complete", "end_turn", "eos", "eos_token"),
+    ),
+    cut_off=("length", "model_length", "max_tokens", "timeout"),
+    blocked=("content_filter",),
+)
+
+
+def define(tool: Rendered) -> Definition:
+    return {"type": "function", "function": tool.head() | {"parameters": tool.schema} | tool.strict_flag()}
+
+
+def read_turn(response: Any) -> Turn | None:
+    """Read a completion's first choice, a response with one message, or the message itself."""
+    if part(response, "object") == "chat.completion.chunk" or part(response, "done") is False:
+        return None
+    choice = response
+    if isinstance(part(response, "choices"), list | tuple):
+        if not parts(response, "choices"):
+            return Turn([])
+        choice = parts(response, "choices")[0]
+    messages = _messages_of(choice)
+    if not messages:
+        return None
+    calls = [call for message in messages for call in _calls_of(message)]
+    if any(part(message, "refusal") for message in messages):
+        return Turn(calls, Interruption(Cause.BLOCKED, "refusal"))
+    return Turn(calls, _STOP_REASONS.interruption(part(choice, "finish_reason", "done_reason")))
+
+
+def _messages_of(choice: Any) -> Sequence[Any]:
+    if has_part(choice, "tool_calls") or part(choice, "role") == "assistant":
+        return [choice]
+    if has_part(choice, "delta", "type"):  # An event of a stream may have a message too.
+        return []
+    message = part(choice, "message")
+    if has_part(message, "role", "content", "tool_calls"):
+        return [message]
+    if parts(choice, "messages"):  # Mistral may give several.
+        return parts(choice, "messages")
+    if part(choice, "finish_reason") == "content_filter":  # Such a choice may have no message.
+        return [{}]
+    return []
+
+
+def _calls_of(message: Any) -> list[RawCall]:
+    calls = []
+    for call in parts(message, "tool_calls"):
+        if part(call, "type") == "custom":
+            continue
+        function = part(call, "function")
+        calls.append(RawCall(id=part(call, "id"), name=part(function, "name"), arguments=part(function, "arguments")))
+    return calls
+
+
+def result_message(call: RawCall, content: Any, *, name_key: str | None = None) -> dict[str, Any]:
+    """The message that answers a call. `name_key` is the key under which a provider wants the tool's name."""
+    message = {"role": "tool"}
+    if call.id is not None:
+        message["tool_call_id"] = call.id
+    if name_key is not None:
+        message[name_key] = call.name
+    return message | {"content": content}
+
+
+def write_results(answers: Sequence[Answer], *, name_key: str | None = None) -> list[Any]:
+    """A message of text for each answer."""
+    return [result_message(answer.call, content_of(answer.result).text, name_key=name_key) for answer in answers]

@@ -1,0 +1,65 @@
+"""A result as content for a model: its JSON text, and its media in a provider's own blocks."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from schemagen.media import Media
+from schemagen.results import Result
+from schemagen.text import to_json
+
+COMMON_IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+PDF = "application/pdf"
+
+Block = dict[str, Any]
+
+
+class Content(NamedTuple):
+    """What is sent of one result."""
+
+    data: dict[str, Any]
+    blocks: list[Any]
+
+    @property
+    def text(self) -> str:
+        return to_json(self.data)
+
+
+def content_of(result: Result, block_for: Callable[[Media], Any] | None = None) -> Content:
+    """Split a result into its data and its media blocks.
+
+    `block_for` gives None for media that the provider cannot take, and the data then says what was left out.
+    """
+    blocks = []
+    left_out = []
+    for media in result.media:
+        if block_for is not None and (block := block_for(media)) is not None:
+            blocks.append(block)
+        else:
+            left_out.append(_left_out_note(media))
+    data = result.to_dict()
+    if left_out:
+        data = data | {"left_out": left_out}
+    return Content(data, blocks)
+
+
+def _left_out_note(media: Media) -> str:
+    name = media.name or "A file"
+    return f"{name} ({media.media_type}, {len(media.data):,} bytes) was left out: this API cannot show it to you."
+
+
+def kind_of(media: Media) -> str:
+    """The first half of the media type, such as "image"."""
+    return media.media_type.partition("/")[0]
+
+
+def as_data_url(media: Media) -> str:
+    return f"data:{media.media_type};base64,{media.to_base64()}"
+
+
+def file_name(media: Media) -> str:
+    """The media's own name, or else one whose extension tells its type."""
+    if media.name:
+        return media.name
+    import mimetypes
+
+    return "file" + (mimetypes.guess_extension(media.media_type) or "")

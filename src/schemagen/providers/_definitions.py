@@ -1,0 +1,164 @@
+"""A set of tools as one provider's `tools` argument."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from schemagen.json_schema.walk import copy_data
+from schemagen.model import DefinitionError, ToolSpec
+from schemagen.model.problems import ToolProblem
+from schemagen.providers._base import Definition, LimitViolation, Provider, Rendered
+from schemagen.providers._registry import get_provider, provider_names
+from schemagen.providers._render import render_tool
+from schemagen.text import did_you_mean
+
+
+class RenderedSet(NamedTuple):
+    """A provider's `tools` argument, and the limits that make it unfit to send."""
+
+    definitions: list[Any]
+    violations: list[LimitViolation]
+
+
+class _DefinedTool(NamedTuple):
+    provider: Provider
+    """The provider in whose dialect it is."""
+    rendered: Rendered
+    definition: Definition
+    violations: list[LimitViolation]
+
+
+def checked_definitions(
+    specs: Sequence[ToolSpec],
+    provider: str | Provider,
+    *,
+    examples: bool = True,
+    result_note: bool = False,
+    defer: Collection[str] = (),
+) -> list[Any]:
+    """A provider's `tools` argument, in which the tools named in `defer` are loaded on demand.
+
+    Raises:
+        DefinitionError: The tools pass the provider's limits.
+        KeyError: A name in `defer` is no tool's.
+    """
+    provider = get_provider(provider)
+    rendered = render(specs, provider, examples=examples, result_note=result_note, defer=_known_names(defer, specs))
+    if rendered.violations:
+        problems = [_problem(violation, provider) for violation in rendered.violations]
+        raise DefinitionError(problem.finding("provider-limit", "error") for problem in problems)
+    return rendered.definitions
+
+
+def limit_problems(specs: Sequence[ToolSpec], provider: str | Provider) -> list[ToolProblem]:
+    """Every way in which these tools pass a provider's limits."""
+    provider = get_provider(provider)
+    return [_problem(violation, provider) for violation in render(specs, provider).violations]
+
+
+def _known_names(defer: Collection[str], specs: Sequence[ToolSpec]) -> frozenset[str]:
+    if isinstance(defer, str):
+        raise TypeError(f"defer takes a collection of tool names: write defer=[{defer!r}]")
+    deferred = frozenset(defer)
+    names = {spec.name for spec in specs}
+    if unknown := sorted(map(str, deferred - names)):
+        raise KeyError(f'there is no tool "{unknown[0]}" to defer.{did_you_mean(unknown[0], names)}')
+    return deferred
+
+
+def _problem(violation: LimitViolation, provider: Provider) -> ToolProblem:
+    names = {parameter.key: parameter.name for parameter in violation.spec.parameters}
+    where = ""
+    if violation.key:
+        where = f' at its parameter "{violation.key}"'
+    return ToolProblem(
+        violation.spec,
+        message=f"cannot be sent to {provider.name}{where}: {violation.problem}",
+        hint=violation.hint,
+        parameter=names.get(violation.key),
+        subject=f"{provider.name} {violation.key}",
+    )
+
+
+def render(
+    specs: Sequence[ToolSpec],
+    provider: str | Provider,
+    *,
+    examples: bool = True,
+    result_note: bool = False,
+    defer: Collection[str] = (),
+) -> RenderedSet:
+    """Define every tool, sharing nothing with the specs, and hold the set to the provider's limits."""
+    provider = get_provider(provider)
+    tools = [_define(spec, provider, examples=examples, result_note=result_note) for spec in specs]
+    violations = [violation for tool in tools for violation in tool.violations]
+    violations += _set_violations(tools, provider)
+    definitions = [tool.definition for tool in tools]
+    if deferred := [tool for tool in tools if tool.rendered.spec.name in defer]:
+        violations += _deferral_violations(deferred, provider)
+        for tool in deferred:
+            tool.definition["defer_loading"] = True
+        if provider.envelope.deferral is not None:
+            definitions.append(copy_data(provider.envelope.deferral.search_tool))
+    return RenderedSet(provider.envelope.gather(definitions), violations)
+
+
+def _define(spec: ToolSpec, provider: Provider, *, examples: bool, result_note: bool) -> _DefinedTool:
+    own_provider = provider.for_tool(spec)
+    rendered, violations = render_tool(spec, own_provider, examples=examples, result_note=result_note)
+    definition = provider.envelope.define(rendered)
+    if spec.options.extra:
+        violations += _add_extra(definition, spec, provider)
+    return _DefinedTool(own_provider, rendered, definition, violations)
+
+
+def _set_violations(tools: Sequence[_DefinedTool], provider: Provider) -> Iterator[LimitViolation]:
+    for limit in provider.envelope.limits:
+        yield from limit([tool.rendered for tool in tools])
+    for dialect_owner in {tool.provider.name: tool.provider for tool in tools}.values():
+        in_dialect = [tool.rendered for tool in tools if tool.provider is dialect_owner]
+        for limit in dialect_owner.dialect.limits:
+            yield from limit(in_dialect)
+
+
+def _deferral_violations(deferred: Sequence[_DefinedTool], provider: Provider) -> Iterator[LimitViolation]:
+    deferral = provider.envelope.deferral
+    if deferral is None:
+        hint = "Leave out defer=, and send only the tools that Toolset.search finds for a request."
+        yield LimitViolation(deferred[0].rendered.spec, problem="it cannot load tools on demand", hint=hint)
+        return
+    for tool in deferred:
+        for key in deferral.excluded_keys:
+            if key in tool.definition:
+                hint = f"Give {key} to a tool that is not deferred."
+                yield LimitViolation(tool.rendered.spec, problem=f"a deferred tool cannot have {key}", hint=hint)
+
+
+def _add_extra(definition: Definition, spec: ToolSpec, provider: Provider) -> list[LimitViolation]:
+    """Add the keys that `extra=` gives for a provider or its plain twin, and return what is wrong with them."""
+    extra = spec.options.extra or {}
+    violations = []
+    for name in extra:
+        if name != provider.name and name not in provider_names():
+            hint = f"Use a provider's name as the key.{did_you_mean(str(name), provider_names())}"
+            violations.append(LimitViolation(spec, problem=f'its extra= names no provider: "{name}"', hint=hint))
+    added: Definition = {}
+    if provider.plain_twin is not None:
+        added |= extra.get(provider.plain_twin.name, {})
+    added |= extra.get(provider.name, {})
+    for path in _merge(definition, added):
+        hint = "Take it out: extra= only adds keys."
+        violations.append(LimitViolation(spec, problem=f'its extra= would replace "{path}"', hint=hint))
+    return violations
+
+
+def _merge(target: Definition, added: Mapping[str, Any]) -> list[str]:
+    """Add keys at any depth, and return the paths of those that `target` already has with another value."""
+    clashes = []
+    for key, value in added.items():
+        if key not in target:
+            target[key] = copy_data(value)
+        elif isinstance(target[key], dict) and isinstance(value, Mapping):
+            clashes += [f"{key}.{path}" for path in _merge(target[key], value)]
+        elif target[key] != value:
+            clashes.append(key)
+    return clashes

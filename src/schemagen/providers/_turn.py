@@ -1,0 +1,100 @@
+"""One turn of a model: the calls that it made, why it ended, and the answers that go back."""
+
+import enum
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from schemagen.model import ToolSpec
+from schemagen.results import Result
+from schemagen.text import clip
+
+_MAX_REASON_CHARACTERS = 60
+
+
+class Cause(enum.Enum):
+    """Why a turn did not end normally. Each value completes "the reply ..."."""
+
+    CUT_OFF = "was cut off"
+    BLOCKED = "was blocked"
+    BROKEN = "did not end normally"
+    UNFINISHED = "is not finished"
+
+
+class Interruption(NamedTuple):
+    """What keeps a call from running, since its arguments may not be those that the model meant."""
+
+    cause: Cause
+    reason: str
+    """The provider's own word, such as "max_tokens"."""
+
+    def __str__(self) -> str:
+        return f"the reply {self.cause.value} ({self.reason})"
+
+    @property
+    def retryable(self) -> bool:
+        return self.cause is not Cause.BLOCKED
+
+    @property
+    def hint(self) -> str:
+        """What the model is told in place of a result."""
+        opening = f"This call did not run, because {self}."
+        if self.cause is Cause.BLOCKED:
+            return f"{opening} Do not repeat it; tell the user."
+        if self.cause is Cause.CUT_OFF:
+            return f"{opening} Send it again, with shorter arguments or fewer calls at once."
+        return f"{opening} Send it again if it is still needed."
+
+
+class RawCall(NamedTuple):
+    """A call as the reply has it. Nothing in it has been checked."""
+
+    id: Any
+    name: Any
+    arguments: Any
+    interruption: Interruption | None = None
+    caller: dict[str, Any] | None = None
+    """The hosted program that made the call, which its result must name."""
+    is_live: bool = False
+    """Whether it came in a live session, which takes results without a message around them."""
+
+
+class Turn(NamedTuple):
+    """The calls to plain functions in a reply."""
+
+    calls: list[RawCall]
+    interruption: Interruption | None = None
+
+
+class Answer(NamedTuple):
+    """A call with its result. `spec` is None where no tool has the name that was called."""
+
+    call: RawCall
+    result: Result
+    spec: ToolSpec | None
+
+
+class StopReasons(NamedTuple):
+    """A provider's words for why a turn ended, in lower case. Any other word means that the turn is broken."""
+
+    normal: Collection[str]
+    cut_off: Collection[str] = ()
+    blocked: Collection[str] = ()
+    unfinished: Collection[str] = ()
+
+    def interruption(self, stop_reason: Any) -> Interruption | None:
+        """What a stop reason means. A reply that gives none counts as whole."""
+        if isinstance(stop_reason, enum.Enum):
+            stop_reason = stop_reason.value
+        if not stop_reason:
+            return None
+        reason = clip(str(stop_reason), _MAX_REASON_CHARACTERS)
+        word = reason.lower()
+        if word in self.normal:
+            return None
+        if word in self.cut_off:
+            return Interruption(Cause.CUT_OFF, reason)
+        if word in self.blocked:
+            return Interruption(Cause.BLOCKED, reason)
+        if word in self.unfinished:
+            return Interruption(Cause.UNFINISHED, reason)
+        return Interruption(Cause.BROKEN, reason)

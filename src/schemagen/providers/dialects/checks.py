@@ -1,0 +1,135 @@
+"""What providers refuse in a schema that is sent as someone wrote it. Each check looks at one node."""
+
+import re
+from collections.abc import Iterator
+
+from schemagen.json_schema.walk import types_of
+from schemagen.model import Schema
+from schemagen.providers._base import NodeCheck, Refusal
+from schemagen.text import to_json
+
+_SAY_IT = "Remove it, and say the same in the description."
+_TYPED_BY = ("type", "anyOf", "oneOf", "allOf", "$ref", "enum")
+
+
+def _has_type(node: Schema, kind: str) -> bool:
+    return kind in (declared.lower() for declared in types_of(node))
+
+
+def no_keywords(*refused: str) -> NodeCheck:
+    def check(node: Schema) -> Iterator[Refusal]:
+        for keyword in node:
+            if keyword in refused:
+                yield Refusal(f'the keyword "{keyword}" is not allowed', _SAY_IT)
+
+    return check
+
+
+def only_keywords(*allowed: str) -> NodeCheck:
+    def check(node: Schema) -> Iterator[Refusal]:
+        for keyword in node:
+            if keyword not in allowed:
+                yield Refusal(f'the keyword "{keyword}" is not allowed', _SAY_IT)
+
+    return check
+
+
+def only_formats(*allowed: str) -> NodeCheck:
+    def check(node: Schema) -> Iterator[Refusal]:
+        if "format" in node and node["format"] not in allowed:
+            yield Refusal(f"the format {to_json(node['format'])} is not allowed", _SAY_IT)
+
+    return check
+
+
+def patterns_without(*features: str) -> NodeCheck:
+    """`features` are regular expressions that find a refused feature in a pattern."""
+
+    def check(node: Schema) -> Iterator[Refusal]:
+        if found := re.search("|".join(features), node.get("pattern") or ""):
+            yield Refusal(f"a pattern may not use {found[0]}", "Simplify it, or move it to the description.")
+
+    return check
+
+
+def object_root(root: Schema) -> Iterator[Refusal]:
+    if [kind.lower() for kind in types_of(root)] != ["object"]:
+        yield Refusal("the root of its schema is not an object", 'Give the root "type": "object".')
+
+
+def plain_root(root: Schema) -> Iterator[Refusal]:
+    for keyword in ("anyOf", "oneOf", "allOf"):
+        if keyword in root:
+            hint = "List all the parameters at the root, and say in the description which go together."
+            yield Refusal(f'the root of its schema has "{keyword}"', hint)
+
+
+def arrays_have_items(node: Schema) -> Iterator[Refusal]:
+    if _has_type(node, "array") and "items" not in node and "prefixItems" not in node:
+        yield Refusal('an array has no "items"', 'Add "items" with the type of its members.')
+
+
+def closed_objects(node: Schema) -> Iterator[Refusal]:
+    if _has_type(node, "object") and node.get("additionalProperties") is not False:
+        hint = 'Add "additionalProperties": false. Write a map as a list of key and value pairs.'
+        yield Refusal("an object allows other keys than its properties", hint)
+
+
+def all_required(node: Schema) -> Iterator[Refusal]:
+    required = node.get("required")
+    for name in node.get("properties") or ():
+        if not isinstance(required, list) or name not in required:
+            hint = 'List it in "required", and allow null if it may be left out.'
+            yield Refusal(f'the property "{name}" is not required', hint)
+
+
+def required_are_declared(node: Schema) -> Iterator[Refusal]:
+    if not isinstance(node.get("required"), list) or not _has_type(node, "object"):
+        return
+    for name in node["required"]:
+        if name not in (node.get("properties") or ()):
+            yield Refusal(f'"{name}" is required, but is no property', 'Declare it, or take it out of "required".')
+
+
+def typed_nodes(node: Schema) -> Iterator[Refusal]:
+    refusal = Refusal("a value has no type", 'Add "type". Take a value of any type as JSON text.')
+    if not any(keyword in node for keyword in _TYPED_BY):
+        yield refusal
+    members = [*(node.get("properties") or {}).values(), node.get("items")]
+    if any(member is True for member in members):
+        yield refusal
+
+
+def lone_references(node: Schema) -> Iterator[Refusal]:
+    if "$ref" in node and len(node) > 1:
+        yield Refusal('other keywords stand beside "$ref"', 'Move the "$ref" into an "anyOf" of one branch.')
+
+
+def single_types(node: Schema) -> Iterator[Refusal]:
+    if isinstance(node.get("type"), list):
+        yield Refusal('"type" is a list', 'Give one type, with "nullable": true or "anyOf" for the others.')
+
+
+def enums_have_one_type(node: Schema) -> Iterator[Refusal]:
+    if "enum" in node and isinstance(node.get("type"), list):
+        yield Refusal('"enum" stands beside a list of types', 'Use "anyOf", with a branch for each type.')
+
+
+def scalar_enums(node: Schema) -> Iterator[Refusal]:
+    if any(isinstance(value, dict | list) for value in node.get("enum") or ()):
+        yield Refusal("an enum holds an array or an object", _SAY_IT)
+
+
+def text_enums(node: Schema) -> Iterator[Refusal]:
+    if not all(isinstance(value, str) and value for value in node.get("enum") or ()):
+        yield Refusal("an enum holds something other than non-empty text", _SAY_IT)
+
+
+def min_items_up_to_one(node: Schema) -> Iterator[Refusal]:
+    if isinstance(node.get("minItems"), int) and node["minItems"] > 1:
+        yield Refusal('"minItems" is more than 1', _SAY_IT)
+
+
+def single_items(node: Schema) -> Iterator[Refusal]:
+    if isinstance(node.get("items"), list):
+        yield Refusal('"items" is a list', 'Give one schema for all items, or use "prefixItems".')
