@@ -116,7 +116,9 @@ def check_ollama(schema):
 
 
 def check_huggingface(schema):
-    assert not any("default" in node for node in subschemas(schema))
+    for node in subschemas(schema):
+        assert "default" not in node
+        assert {"type": "null"} not in node.get("anyOf", ())
 
 
 CHECKS = {
@@ -162,7 +164,9 @@ def _with_nullable(keyword):
     return check_unless_null
 
 
-_NullableValidator = validators.extend(Draft202012Validator, {name: _with_nullable(name) for name in ("type", "enum")})
+_NullableValidator = validators.extend(
+    Draft202012Validator, {name: _with_nullable(name) for name in ("type", "enum", "anyOf", "$ref")}
+)
 
 
 def fits(value, schema):

@@ -87,7 +87,17 @@ JSON_TEXT = STRING | {"description": 'Any JSON value, written as JSON text, such
         ("anthropic-strict", r'str = Field(pattern=r"\bx")', STRING | {"description": r"Must match the pattern \bx"}),
         ("gemini-openapi", "Literal[1, 2]", INTEGER | {"description": "One of: 1, 2."}),
         ("gemini-openapi", "date | None", STRING | {"description": "Format: date.", "nullable": True}),
-        ("huggingface", "int | None = 2", {"type": ["integer", "null"], "description": "Default: 2."}),
+        ("huggingface", "int | None = 2", {"type": "integer", "description": "Default: 2.", "nullable": True}),
+        ("huggingface", "Literal['a', 'b'] | None", STRING | {"enum": ["a", "b"], "nullable": True}),
+        ("huggingface", "int | str | None", {"type": ["integer", "string"], "nullable": True}),
+        ("gemini", "Literal['', 'newest']", STRING | {"description": 'One of: "", "newest".'}),
+        ("gemini-openapi", "list[Literal['', 'a']]", array(STRING | {"description": 'One of: "", "a".'})),
+        (
+            "anthropic-strict",
+            "str = Field(pattern='^a{1,500}$')",
+            STRING | {"description": "Must match the pattern ^a{1,500}$"},
+        ),
+        ("anthropic-strict", "str = Field(pattern='^a{1,5}$')", STRING | {"pattern": "^a{1,5}$"}),
         (
             "ollama",
             "Area",
@@ -240,8 +250,8 @@ def chat_results(**extra):
                 {
                     "role": "user",
                     "content": [
-                        {"toolResult": {"toolUseId": "c1", "content": [{"json": BAD}], "status": "error"}},
-                        {"toolResult": {"toolUseId": "c2", "content": [{"json": GOOD}], "status": "success"}},
+                        {"toolResult": {"toolUseId": "c1", "content": [{"text": json.dumps(BAD)}]}},
+                        {"toolResult": {"toolUseId": "c2", "content": [{"text": json.dumps(GOOD)}]}},
                     ],
                 }
             ],

@@ -71,12 +71,10 @@ def _read_live_message(message: Any) -> Turn | None:
 
 
 def _read_call(call: Any) -> RawCall:
-    interruption = None
+    raw_call = RawCall(id=part(call, "id"), name=part(call, "name"), arguments=part(call, "args"))
     if part(call, "will_continue", "willContinue") or part(call, "partial_args", "partialArgs"):
-        interruption = Interruption(Cause.UNFINISHED, "this is only a fragment of a call")
-    return RawCall(
-        id=part(call, "id"), name=part(call, "name"), arguments=part(call, "args"), interruption=interruption
-    )
+        return raw_call._replace(interruption=Interruption(Cause.UNFINISHED, "this is only a fragment of a call"))
+    return raw_call
 
 
 def _write_results(answers: Sequence[Answer]) -> list[Any]:
