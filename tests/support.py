@@ -96,7 +96,7 @@ class Project:
         return (self.root / name).read_bytes().decode()
 
     def files(self):
-        paths = sorted(path for path in self.root.rglob("*") if path.is_file())
+        paths = sorted(path for path in self.root.rglob("*") if path.is_file() and ".schemagen_cache" not in path.parts)
         return {path.relative_to(self.root).as_posix(): path.read_bytes() for path in paths}
 
     def run(self, *arguments):

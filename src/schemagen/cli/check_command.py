@@ -5,7 +5,6 @@ import difflib
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TextIO
 
 from schemagen.cli import loading
@@ -14,12 +13,11 @@ from schemagen.cli.reporting import say, say_unreadable
 from schemagen.lint.fixes import Fixes, plan_fixes
 from schemagen.model import Finding
 from schemagen.paths import shown_path
-from schemagen.project.baseline import Baseline
-from schemagen.project.checking import Checker, active_rules
-from schemagen.project.config import OUTPUT_FORMATS, Config
+from schemagen.project.config_values import OUTPUT_FORMATS
 from schemagen.project.errors import UsageError
+from schemagen.project.inventory import Inventory
+from schemagen.project.project import Project
 from schemagen.project.storage import replace_files
-from schemagen.project.survey import Survey, survey
 from schemagen.text import count, printable
 
 _LONG_RUN = 20
@@ -42,26 +40,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, out: TextIO) -> int:
-    config = loading.config_from(options)
+    project = loading.open_project(options, importing=False)
+    config = project.config
     if options.write_baseline and (options.tool or options.set or options.fix or options.diff):
         raise UsageError("--write-baseline covers whole files, so it does not go with --tool, --set, --fix or --diff.")
     if options.fix or options.diff:
-        fixes, found = _plan(options, config)
+        fixes, found = _plan(options, project.from_source())
         if options.diff:
             return _show_diff(fixes, found, out)
         _apply(fixes)
 
-    found = _narrowed(loading.read_tools(options, config, importing=False, with_neighbours=True), options)
-    if not found.unfollowed:
+    found = loading.load_tools(project, with_neighbours=True).narrowed(set_name=options.set, tool_names=options.tool)
+    if not (found.unfollowed or found.unread_tools):
         _require_some_tool(found)
-    rules = active_rules(config)
-    findings = Checker(found, config).findings(rules)
-    baseline = Baseline(config.baseline_file, must_exist=config.baseline is not None and not options.write_baseline)
     if options.write_baseline:
-        unread = {error.path for error in found.unreadable}
-        baseline.write(findings, [file for file in found.files if file not in unread], rules)
-        say(f"Wrote {count(baseline.split(findings)[1], 'finding')} to {shown_path(baseline.path)}.")
-    findings, accepted = baseline.split(findings)
+        findings, accepted = project.write_baseline(found)
+        say(f"Wrote {count(accepted, 'finding')} to {shown_path(config.baseline_file)}.")
+    else:
+        findings, accepted = project.check(found)
+    project.save_cache()
 
     write_findings(findings, config.output_format, out)
     if config.output_format == "text":
@@ -72,35 +69,17 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     return int(any(config.strict or finding.severity == "error" for finding in findings))
 
 
-def _require_some_tool(found: Survey) -> None:
+def _require_some_tool(found: Inventory) -> None:
     if not found.has_other_tools:  # A commit hook may be given only files without tools.
-        loading.require_some_tool(found)
+        found.require_some_tool()
 
 
-def _narrowed(found: Survey, options: argparse.Namespace) -> Survey:
-    """The other tools stay as neighbours, so that the rules which compare tools still see whole sets."""
-    if not (options.tool or options.set):
-        return found
-    picked = {
-        id(tool)
-        for group in loading.only_named(loading.chosen_sets(found, options), options.tool)
-        for tool in group.targets
-    }
-    groups = [
-        replace(group, tools=tuple(replace(tool, is_target=id(tool) in picked) for tool in group.tools))
-        for group in loading.chosen_sets(found, options)
-    ]
-    return replace(found, sets=groups, is_narrowed=True)
-
-
-def _plan(options: argparse.Namespace, config: Config) -> tuple[Fixes, Survey]:
-    # Always from source: what is edited is the file, whatever a module makes of it.
-    found = survey(options.targets, config, importing=False)
+def _plan(options: argparse.Namespace, project: Project) -> tuple[Fixes, Inventory]:
+    found = project.load()
     _require_some_tool(found)
-    found = _narrowed(found, options)
-    flagged = Checker(found, config).findings(active_rules(config))
+    found = found.narrowed(set_name=options.set, tool_names=options.tool)
     # A function may be registered in these files and defined in another, which was not asked about.
-    fixes = plan_fixes(flagged, [tool.spec for tool in found.tools if tool.file in found.files])
+    fixes = plan_fixes(project.all_findings(found), [tool.spec for tool in found.tools if tool.file in found.files])
     for tool, reason in fixes.skipped:
         place = f"{shown_path(tool.places.file)}:{tool.places.definition.line}"
         say(f'{place}: note: "{tool.name}" was left as it is: {reason}.')
@@ -114,7 +93,7 @@ def _apply(fixes: Fixes) -> None:
         say(f"warning: {' and '.join(frameworks)} will send these TODO placeholders to the model. Fill them in.")
 
 
-def _show_diff(fixes: Fixes, found: Survey, out: TextIO) -> int:
+def _show_diff(fixes: Fixes, found: Inventory, out: TextIO) -> int:
     for fix in fixes.files:
         name = printable(shown_path(fix.path))
         before, after = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (fix.before, fix.after))
@@ -126,7 +105,7 @@ def _show_diff(fixes: Fixes, found: Survey, out: TextIO) -> int:
     return 2 if found.unreadable else int(bool(fixes.files))
 
 
-def _closing_lines(findings: Sequence[Finding], accepted: int, found: Survey) -> list[str]:
+def _closing_lines(findings: Sequence[Finding], accepted: int, found: Inventory) -> list[str]:
     checked = count(len(found.files) - len(found.unreadable), "source file")
     remarks = f"; {accepted:,} in the baseline" * bool(accepted)
     remarks += f"; {count(len(found.unreadable), 'file')} could not be read" * bool(found.unreadable)

@@ -36,19 +36,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, out: TextIO) -> int:
-    config = loading.config_from(options)
+    project = loading.open_project(options, importing=True, cache=False)
+    config = project.config
     usable = [name for name in config.providers if name in PROVIDERS]
     if len(usable) != 1:
         raise UsageError(f"name one provider with --provider. Choose from: {', '.join(PROVIDERS)}.")
     if config.model is None and not options.dry_run:
         raise UsageError("name the model to ask with --model.")
     provider, model = usable[0], config.model or ""
-    found = loading.read_tools(options, config, importing=True)
-    groups = loading.chosen_sets(found, options)
-    loading.require_one_set(groups)
-    loading.require_fit(found, groups, config, usable)
+    found = loading.load_tools(project).narrowed(set_name=options.set)
+    groups = found.sets
+    loading.require_one_set(found)
+    loading.require_fit(project, found, usable)
     try:
-        trial = _trial([tool.reading for tool in groups[0].targets], provider, config)
+        trial = _trial([tool.reading for tool in groups[0].targets if tool.reading], provider, config)
         if options.dry_run:
             return _dry_run(trial, options.eval_format, out)
         client = make_client(provider, config.base_url)

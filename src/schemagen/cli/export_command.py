@@ -33,14 +33,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, out: TextIO) -> int:
-    config = loading.config_from(options)
+    project = loading.open_project(options, importing=True, cache=False)
+    config = project.config
     folder = _output_folder(options, config)
-    found = loading.read_tools(options, config, importing=True)
-    is_whole = not (found.unreadable or found.raised)
-    groups = loading.only_named(loading.chosen_sets(found, options), options.tool if is_whole else None)
-    if folder is None and is_whole:
-        loading.require_one_set(groups, ", or write all with --out DIR")
-    loading.require_fit(found, groups, config, config.providers)
+    found = loading.load_tools(project)
+    chosen = found.narrowed(set_name=options.set, tool_names=options.tool)
+    groups = chosen.sets
+    if folder is None and found.is_whole:
+        loading.require_one_set(chosen, ", or write all with --out DIR")
+    loading.require_fit(project, chosen, config.providers)
     if folder is None:
         out.write(export_text(groups[0], config.providers[0], config))
         return 0

@@ -8,11 +8,10 @@ from typing import Any, TextIO
 from schemagen.cli import loading
 from schemagen.cli.formats import write_findings
 from schemagen.extras import MissingExtraError
-from schemagen.lint.rules.unread import unfollowed_problem
 from schemagen.paths import shown_path
 from schemagen.project.errors import UsageError
 from schemagen.project.exports import as_file_text
-from schemagen.project.tools import ProjectSet
+from schemagen.project.inventory import ProjectSet
 from schemagen.providers import Tokenizer, estimate, get_provider, tiktoken_counter, tool_costs
 from schemagen.text import clip, count, printable
 
@@ -29,14 +28,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, out: TextIO) -> int:
-    config = loading.config_from(options)
+    project = loading.open_project(options, importing=False)
+    config = project.config
     provider = next(iter(config.providers), "openai")
     tokenizer = _tokenizer(config.tokenizer)
-    found = loading.read_tools(options, config, importing=False)
-    warnings = [unfollowed_problem(gap).finding("unresolved", "warning") for gap in found.unfollowed]
+    found = loading.load_tools(project).narrowed(set_name=options.set)
+    project.save_cache()
+    warnings = project.loose_findings(found)
     write_findings([*warnings, *found.raised], "text", sys.stderr)
-    loading.require_some_tool(found)
-    rows = {group.name: _rows(group, provider, tokenizer) for group in loading.chosen_sets(found, options)}
+    found.require_some_tool()
+    rows = {group.name: _rows(group, provider, tokenizer) for group in found.sets}
     if options.list_format == "json":
         distinct = {(row["name"], row["file"], row["line"]): row for own in rows.values() for row in own}
         out.write(as_file_text(list(distinct.values())))

@@ -1,21 +1,19 @@
 """The flags and first steps that the commands which read tools share."""
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from schemagen.cli.formats import write_findings
 from schemagen.cli.reporting import say, say_unreadable
 from schemagen.model import DefinitionError
-from schemagen.project.checking import Checker
-from schemagen.project.config import KEYS, Config, load_config
+from schemagen.project.config import KEYS, load_config
 from schemagen.project.errors import UsageError
-from schemagen.project.survey import Survey, survey
-from schemagen.project.tools import ProjectSet
-from schemagen.text import count, did_you_mean
+from schemagen.project.inventory import Inventory
+from schemagen.project.project import Project
 
 
 def add_reading_arguments(parser: argparse.ArgumentParser, *, imports_by_default: bool | None) -> None:
@@ -27,6 +25,10 @@ def add_reading_arguments(parser: argparse.ArgumentParser, *, imports_by_default
     parser.add_argument("--exclude", action="append", metavar="PATTERN", help="skip files, as in .gitignore")
     parser.add_argument("--require", metavar="PARTS", help="some of summary,use-for,do-not-use,args,examples; or none")
     parser.add_argument("--omit", action="append", metavar="HEADING", help="leave this section out of descriptions")
+    parser.add_argument(
+        "--no-cache", dest="cache", action="store_false", default=None, help="neither read nor write the cache"
+    )
+    parser.add_argument("--cache-dir", metavar="DIR", help="the folder of the cache (default: .schemagen_cache)")
     if imports_by_default is not None:
         default = "import" if imports_by_default else "read source"
         help_text = f"import the modules that hold tools, or only read their source (default: {default})"
@@ -41,79 +43,38 @@ def add_baseline_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--baseline", metavar="FILE", help="accepted findings (default: schemagen-baseline.json)")
 
 
-def config_from(options: argparse.Namespace) -> Config:
+def open_project(options: argparse.Namespace, *, importing: bool, **settings: Any) -> Project:
+    """The project that the flags name. `importing` is the command's default, and `settings` override the user's."""
     given = {name.replace("_", "-"): value for name, value in vars(options).items() if value is not None}
-    near = [Path(os.path.realpath(target.partition(":")[0])) for target in options.targets[:1]]
-    return load_config({key: value for key, value in given.items() if key in (*KEYS, "provider")}, options.config, near)
+    overrides = {key: value for key, value in given.items() if key in (*KEYS, "provider")}
+    config = load_config(overrides | settings, options.config, options.targets)
+    if config.importing is None:
+        config = replace(config, importing=importing)
+    return Project(options.targets, config)
 
 
-def read_tools(
-    options: argparse.Namespace, config: Config, *, importing: bool, with_neighbours: bool = False
-) -> Survey:
-    """`importing` is the command's default. Files that cannot be read are reported here, and stay in the result."""
-    importing = importing if config.importing is None else config.importing
-    found = survey(options.targets, config, importing=importing, with_neighbours=with_neighbours)
-    say_unreadable(found.unreadable)
-    if found.raised:
+def load_tools(project: Project, *, with_neighbours: bool = False) -> Inventory:
+    """Load the tools, and report the files that could not be read."""
+    inventory = project.load(with_neighbours=with_neighbours)
+    say_unreadable(inventory.unreadable)
+    if inventory.raised:
         say("note: a Toolset refused its tools while its module was imported, so that module was not read further.")
-    if options.set is not None and not (found.unreadable or found.raised):
-        names = [group.name for group in found.sets]
-        if options.set not in names:
-            raise UsageError(
-                f'there is no set "{options.set}".{did_you_mean(options.set, names)} '
-                f"The sets are: {', '.join(names) or 'none'}."
-            )
-    return found
+    return inventory
 
 
-def chosen_sets(found: Survey, options: argparse.Namespace) -> list[ProjectSet]:
-    return [group for group in found.sets if options.set in (None, group.name)]
+def require_one_set(inventory: Inventory, otherwise: str = "") -> None:
+    if len(inventory.sets) > 1:
+        names = ", ".join(group.name for group in inventory.sets)
+        raise UsageError(f"the tools are in {len(inventory.sets)} sets: {names}. Pick one with --set NAME{otherwise}.")
 
 
-def require_some_tool(found: Survey) -> None:
-    if found.tools or found.unreadable or found.raised:
-        return
-    remedy = "Mark functions with @tool, or name your own decorator under `decorators` in [tool.schemagen]."
-    if found.has_other_tools:
-        remedy = "The project has some elsewhere: name their folder, or their server as module:attribute."
-    raise UsageError(f"no tool was found in {count(len(found.files), 'source file')}. {remedy}")
-
-
-def only_named(groups: Sequence[ProjectSet], names: Sequence[str] | None) -> list[ProjectSet]:
-    """The sets cut down to the tools that `--tool` names."""
-    known = {name for group in groups for tool in group.targets for name in (tool.spec.name, tool.own_name)}
-    if unknown := [name for name in names or () if name not in known]:
-        raise UsageError(
-            *(
-                f'there is no tool "{name}".{did_you_mean(name, sorted(known))} See `schemagen list`.'
-                for name in unknown
-            )
-        )
-    if not names:
-        return list(groups)
-    picked = (
-        (group, [tool for tool in group.targets if {tool.spec.name, tool.own_name} & {*names}]) for group in groups
-    )
-    return [replace(group, tools=tuple(tools)) for group, tools in picked if tools]
-
-
-def require_one_set(groups: Sequence[ProjectSet], otherwise: str = "") -> None:
-    if len(groups) > 1:
-        names = ", ".join(group.name for group in groups)
-        raise UsageError(f"the tools are in {len(groups)} sets: {names}. Pick one with --set NAME{otherwise}.")
-
-
-def require_fit(found: Survey, groups: Sequence[ProjectSet], config: Config, providers: Sequence[str]) -> None:
-    """Raise unless these sets are fit to send, after reporting everything that is wrong."""
-    checker = Checker(found, config)
-    errors = checker.blockers(groups, providers)
-    try:
-        if found.unreadable:
-            raise UsageError(f"{count(len(found.unreadable), 'file')} could not be read, so nothing was done.")
-        write_findings(checker.refuse_unread(groups, providers), "text", sys.stderr)
-    except UsageError:
-        write_findings(errors, "text", sys.stderr)
-        raise
-    if errors:
-        raise DefinitionError(errors)
-    require_some_tool(found)
+def require_fit(project: Project, inventory: Inventory, providers: Sequence[str]) -> None:
+    """Raise unless the tools are fit to send, after reporting everything that is wrong."""
+    fitness = project.fitness(inventory, providers)
+    if fitness.refusal:
+        write_findings(fitness.errors, "text", sys.stderr)
+        raise fitness.refusal
+    write_findings(fitness.warnings, "text", sys.stderr)
+    if fitness.errors:
+        raise DefinitionError(fitness.errors)
+    inventory.require_some_tool()

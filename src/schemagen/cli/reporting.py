@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterable
 from schemagen.cli.formats import write_findings
 from schemagen.extras import MissingExtraError
 from schemagen.model import DefinitionError
-from schemagen.paths import shown_path
 from schemagen.project.errors import UsageError
-from schemagen.readers.source.modules import UnreadableFileError
+from schemagen.readers.unreadable import UnreadableFile
 from schemagen.text import count, printable
 
 
@@ -16,9 +15,9 @@ def say(*lines: str) -> None:
     print("\n".join(map(printable, lines)), file=sys.stderr)
 
 
-def say_unreadable(errors: Iterable[UnreadableFileError]) -> None:
+def say_unreadable(errors: Iterable[UnreadableFile]) -> None:
     for error in errors:
-        place = f"{shown_path(error.path)}:{error.line}:{error.column}"
+        place = error.place
         say(f"{place}: error: {error.reason}", f"{place}: note: {error.hint}")
 
 

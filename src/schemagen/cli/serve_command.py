@@ -2,7 +2,6 @@
 
 import argparse
 import logging
-from dataclasses import replace
 from typing import TextIO
 
 from schemagen.calls.dispatcher import Dispatcher
@@ -31,12 +30,12 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
 
     if options.http is not None and not 0 < options.http <= _MAX_PORT:
         raise UsageError(f"--http takes a port from 1 to {_MAX_PORT}.")
-    config = replace(loading.config_from(options), importing=True)
-    found = loading.read_tools(options, config, importing=True)
-    groups = loading.chosen_sets(found, options)
-    loading.require_one_set(groups)
-    loading.require_fit(found, groups, config, ["mcp"])
-    specs = [tool.reading for tool in groups[0].targets]
+    project = loading.open_project(options, importing=True, **{"import": True})
+    found = loading.load_tools(project).narrowed(set_name=options.set)
+    groups = found.sets
+    loading.require_one_set(found)
+    loading.require_fit(project, found, ["mcp"])
+    specs = [tool.reading for tool in groups[0].targets if tool.reading]
     if unbound := [spec.spec.name for spec in specs if spec.invocation is None]:
         remedy = "Build a Toolset in the module, and serve it as module:attribute."
         raise UsageError(f"cannot call {', '.join(unbound)}, which only the running program can bind. {remedy}")

@@ -1,7 +1,16 @@
 """Judge tools: the rules, the one engine that runs them, ignore comments and fixes."""
 
-from schemagen.lint.engine import run_rules
+from schemagen.lint.engine import blocking_rules, parse_severities, run_rules
 from schemagen.lint.rule import Rule, RuleContext, Thresholds
 from schemagen.lint.rules import all_rules, error_rules
 
-__all__ = ["Rule", "RuleContext", "Thresholds", "all_rules", "error_rules", "run_rules"]
+__all__ = [
+    "Rule",
+    "RuleContext",
+    "Thresholds",
+    "all_rules",
+    "blocking_rules",
+    "error_rules",
+    "parse_severities",
+    "run_rules",
+]

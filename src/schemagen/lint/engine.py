@@ -1,13 +1,20 @@
 """Run rules. Ignore comments, per-file settings and the baseline are filters over what this returns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from schemagen.lint.rule import Rule, RuleContext
-from schemagen.model import Finding
+from schemagen.lint.rules import all_rules, error_rules
+from schemagen.model import Finding, Severity
+from schemagen.text import did_you_mean
+
+Severities = Mapping[str, Severity]
+"""The severities that a team has given to some rules, in place of their own."""
+
+_SEVERITIES: dict[str, Severity] = {"error": "error", "warning": "warning"}
 
 
-def run_rules(rules: Iterable[Rule], context: RuleContext) -> list[Finding]:
+def run_rules(rules: Iterable[Rule], context: RuleContext, severities: Severities | None = None) -> list[Finding]:
     """Every finding of these rules on one set of tools, in the order of the rules."""
     findings = []
     for rule in rules:
@@ -15,5 +22,28 @@ def run_rules(rules: Iterable[Rule], context: RuleContext) -> list[Finding]:
             finding = problem.finding(rule.name, rule.severity)
             if rule.judges_set:
                 finding = replace(finding, subject=f"{context.set_name or ''} {finding.subject}".strip())
+            if severities and rule.name in severities:
+                finding = replace(finding, severity=severities[rule.name])
             findings.append(finding)
     return findings
+
+
+def blocking_rules(severities: Severities) -> list[Rule]:
+    """The rules that may give an error, and so keep a set from being defined."""
+    if not severities:
+        return list(error_rules().values())
+    return [rule for name, rule in all_rules().items() if severities.get(name, rule.severity) == "error"]
+
+
+def parse_severities(table: Mapping[str, str]) -> dict[str, Severity]:
+    """Check a table from rule names to "error" or "warning". Raises `ValueError`."""
+    severities = {}
+    for written, severity in table.items():
+        name = written.lower().replace("_", "-")
+        if name not in all_rules():
+            suggestion = did_you_mean(name, all_rules())
+            raise ValueError(f'unknown rule "{written}".{suggestion} Run `schemagen rule` for the list')
+        if str(severity).lower() not in _SEVERITIES:
+            raise ValueError(f'expected "error" or "warning" for {name}, got {severity!r:.60}')
+        severities[name] = _SEVERITIES[severity.lower()]
+    return severities

@@ -3,7 +3,7 @@
 import dataclasses
 import enum
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin, get_type_hints
@@ -41,7 +41,7 @@ def _converter(kind: Any) -> _Converter:
     if kind in (Any, str, int, float, bool, NoneType) or origin is Literal:
         return _PLAIN
     if kind is Path:
-        return _Converter(str, Path)
+        return _Converter(str, lru_cache(maxsize=8192)(Path))
     if origin in (Union, UnionType):
         return _union_converter(arguments)
     if origin in (dict, Mapping):

@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-_MARKUP_OR_WORD = re.compile(r"(?:```|~~~)\w*|\bawait\b|^ *\d+[.)]|(?P<word>[^\W_])", re.MULTILINE)
+_MARKUP_OR_WORD = re.compile(r"</?[\w-]+>|(?:```|~~~)\w*|\bawait\b|^ *\d+[.)]|(?P<word>[^\W_])", re.MULTILINE)
 
 
 class Example(NamedTuple):

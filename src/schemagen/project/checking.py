@@ -1,104 +1,129 @@
-"""Apply the rules to a survey, less what the project has chosen to ignore."""
+"""Run the rules on a project's sets, and filter out what the project has chosen to ignore."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from schemagen.lint import all_rules, error_rules, run_rules
-from schemagen.lint.ignores import IgnoreFilter, ignore_comments
-from schemagen.lint.rule import Rule, RuleContext
-from schemagen.lint.rules.unread import gap_problem, gaps_by_parameter, unfollowed_problem
+from schemagen.lint import Rule, RuleContext, all_rules, blocking_rules, run_rules
+from schemagen.lint.ignores import IgnoreFilter
 from schemagen.model import Finding, in_reading_order
-from schemagen.paths import shown_path
-from schemagen.project.baseline import Baseline
+from schemagen.project.cache import Cache, Question
 from schemagen.project.config import Config
-from schemagen.project.errors import UsageError
 from schemagen.project.files import Patterns
-from schemagen.project.survey import Survey
-from schemagen.project.tools import ProjectSet
-
-
-def active_rules(config: Config) -> list[str]:
-    chosen = all_rules() if config.select is None else config.select
-    return [name for name in all_rules() if name in chosen and name not in config.ignore]
+from schemagen.project.inventory import Inventory, ProjectSet
+from schemagen.readers.source.files import Dependencies
 
 
 class Checker:
-    def __init__(self, survey: Survey, config: Config) -> None:
-        self._survey = survey
+    """Judges one inventory. The baseline is left to the caller, who may be about to write it."""
+
+    def __init__(self, inventory: Inventory, config: Config, cache: Cache) -> None:
+        self._inventory = inventory
         self._config = config
-        self._comments = IgnoreFilter({str(path): ignore_comments(text) for path, text in survey.texts.items()})
-        self._by_file = [
+        self._cache = cache
+        self._comments = IgnoreFilter(inventory.comments)
+        self._per_file_ignores = [
             (Patterns(config.root, [pattern]), rules) for pattern, rules in config.per_file_ignores.items()
         ]
 
-    def findings(self, names: Collection[str]) -> list[Finding]:
-        rules = [all_rules()[name] for name in names]
-        findings = [item for group in self._survey.sets for item in self._check_set(group, rules)]
-        if not self._survey.is_narrowed:
-            findings += self._visible(run_rules(rules, RuleContext(unfollowed=self._survey.unfollowed)))
-            idle = list(self._comments.idle(self._could_fire(names), is_selective=self._config.select is not None))
-            findings += self._visible(run_rules(rules, RuleContext(idle_ignores=idle)))
-        return in_reading_order([*findings, *self._survey.raised])
+    def findings(self) -> list[Finding]:
+        """The findings of the active rules that no comment or per-file setting hides."""
+        inventory = self._inventory
+        findings = list(inventory.raised)
+        for group in inventory.sets:
+            targets = {tool.key for tool in group.targets}
+            findings += [item for item in self.visible(self._findings_of_set(group)) if item.tool_key in targets]
+        if not inventory.is_narrowed:
+            findings += self.loose_findings()
+            idle = self._comments.idle(self._rules_that_could_fire(), is_selective=self._config.select is not None)
+            findings += self.visible(self._run(self._active_rules(), RuleContext(idle_ignores=list(idle))))
+        return in_reading_order(findings)
 
-    def blockers(self, groups: Sequence[ProjectSet], providers: Sequence[str]) -> list[Finding]:
-        """The errors that keep these sets from being sent. Only missing parts can be ignored or baselined."""
-        waivable = [
-            rule for rule in error_rules().values() if rule.missing_part and rule.name not in self._config.ignore
-        ]
-        firm = [rule for rule in error_rules().values() if not rule.missing_part]
-        missing: list[Finding] = []
-        errors = list(self._survey.raised)
-        for group in groups:
-            context = RuleContext([tool.spec for tool in group.targets], providers=providers)
-            missing += self._visible(run_rules(waivable, context))
-            errors += run_rules(firm, context)
-        baseline = Baseline(self._config.baseline_file, must_exist=self._config.baseline is not None)
-        return in_reading_order(item for item in (*baseline.split(missing)[0], *errors) if item.severity == "error")
+    def loose_findings(self) -> list[Finding]:
+        """The findings about what may be tools and could not be read."""
+        context = RuleContext(unfollowed=self._inventory.unfollowed, unread_tools=self._inventory.unread_tools)
+        return self.visible(self._run(self._active_rules(), context))
 
-    def refuse_unread(self, groups: Sequence[ProjectSet], providers: Sequence[str]) -> list[Finding]:
-        """Raise for tools that were not read whole. Returns warnings for registrations that even importing missed."""
-        findings = [
-            gap_problem(tool.spec, *gaps[0]).finding("unresolved", "warning")
-            for tool in (tool for group in groups for tool in group.targets)
-            if (gaps := gaps_by_parameter(tool.spec, with_output="mcp" in providers))
-        ]
-        loose = [unfollowed_problem(item).finding("unresolved", "warning") for item in self._survey.unfollowed]
-        loose = [item for item in loose if not self._comments.hides(item)]
-        if findings or (loose and not self._survey.imported):
-            imported = "Its value exists only inside a call. Name a Toolset, as module:attribute, with --import."
-            lines = [f"{shown_path(item.file)}:{item.line}:{item.column}: {item.message}." for item in findings + loose]
-            raise UsageError(
-                *lines, imported if self._survey.imported else "Use --import to read it by running the module."
+    def errors(self, providers: Sequence[str]) -> tuple[list[Finding], list[Finding]]:
+        """The errors that keep the sets from being sent: those that a baseline may waive, and the others."""
+        rules = blocking_rules(self._config.severity)
+        waivable_rules = [rule for rule in rules if _is_waivable(rule) and rule.name not in self._config.ignore]
+        firm_rules = [rule for rule in rules if not _is_waivable(rule)]
+        waivable: list[Finding] = []
+        firm = list(self._inventory.raised)
+        for group in self._inventory.sets:
+            context = RuleContext(
+                tools=group.specs,
+                thresholds=self._config.thresholds,
+                providers=providers,
+                set_name=_declared_name(group) or "",
+                is_complete=group.is_complete and not self._inventory.is_narrowed,
             )
-        return loose
+            waivable += self.visible(self._run(waivable_rules, context))
+            firm += self._run(firm_rules, context)
+        return _only_errors(waivable), _only_errors(firm)
 
-    def _check_set(self, group: ProjectSet, rules: Sequence[Rule]) -> list[Finding]:
-        context = RuleContext(
-            [tool.spec for tool in group.tools],
-            self._config.thresholds,
-            self._config.providers,
-            set_name=group.name if group.is_declared else None,
-            is_complete=not self._survey.unfollowed,
-        )
-        targets = {tool.spec.key for tool in group.targets}
-        return [item for item in self._visible(run_rules(rules, context)) if item.tool_key in targets]
-
-    def _visible(self, findings: list[Finding]) -> list[Finding]:
+    def visible(self, findings: Iterable[Finding]) -> list[Finding]:
+        """Drop what comments and per-file settings hide."""
         return [finding for finding in findings if not self._is_hidden(finding)]
+
+    def _active_rules(self) -> list[Rule]:
+        return [all_rules()[name] for name in self._config.active_rules]
+
+    def _run(self, rules: Iterable[Rule], context: RuleContext) -> list[Finding]:
+        return run_rules(rules, context, self._config.severity)
+
+    def _findings_of_set(self, group: ProjectSet) -> Sequence[Finding]:
+        config = self._config
+
+        def run() -> tuple[tuple[Finding, ...], Dependencies]:
+            context = RuleContext(
+                tools=[tool.spec for tool in group.tools],
+                thresholds=config.thresholds,
+                providers=config.providers,
+                set_name=_declared_name(group),
+                is_complete=group.is_complete,
+            )
+            return tuple(self._run(self._active_rules(), context)), Dependencies()
+
+        members = [(tool.specs_of_file, tool.position, tool.prefix) for tool in group.tools]
+        settings = config.select, config.ignore, config.severity, config.thresholds, config.providers
+        # Messages give paths from the current folder.
+        inputs = members, _declared_name(group), group.is_complete, settings, Path.cwd()
+        question = Question("findings", group.tools[0].key.file, inputs, tuple[Finding, ...], variant=group.name)
+        return self._cache.answer(question, run).value
 
     def _is_hidden(self, finding: Finding) -> bool:
         if finding.rule != "unused-ignore" and self._comments.hides(finding):
             return True
-        return any(finding.rule in rules and patterns.verdict(Path(finding.file)) for patterns, rules in self._by_file)
+        return any(
+            finding.rule in rules and patterns.verdict(Path(finding.file)) for patterns, rules in self._per_file_ignores
+        )
 
-    def _could_fire(self, names: Collection[str]) -> set[str]:
+    def _rules_that_could_fire(self) -> set[str]:
         """An ignore comment is not unused just because this run could not have needed it."""
-        config = self._config
-        silent = {
-            rule.name
-            for rule in error_rules().values()
-            if config.require is not None and rule.missing_part not in (None, *config.require)
-        }
-        silent |= {"unresolved"} if self._survey.imported else set()
-        silent |= set() if config.providers else {"provider-limit"}
-        return set() if self._survey.unreadable and self._survey.imported else set(names) - silent
+        config, inventory = self._config, self._inventory
+        if inventory.is_imported and inventory.unreadable:
+            return set()
+        names = set(config.active_rules)
+        if config.require is not None:
+            names -= {rule.name for rule in self._active_rules() if rule.missing_part not in (None, *config.require)}
+        if inventory.is_imported:
+            names.discard("unresolved")
+        if not config.providers:
+            names.discard("provider-limit")
+        return names
+
+
+def _is_waivable(rule: Rule) -> bool:
+    """Whether the definitions would still be right, as they are with a missing part or a warning made an error."""
+    return rule.missing_part is not None or rule.severity == "warning"
+
+
+def _declared_name(group: ProjectSet) -> str | None:
+    if not group.is_declared:
+        return None
+    return group.name
+
+
+def _only_errors(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.severity == "error"]

@@ -1,179 +1,167 @@
 """`[tool.schemagen]` in `pyproject.toml`, and the flags that override it."""
 
+import os
 import re
 import tomllib
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, get_args
 
-from schemagen.lint import all_rules
-from schemagen.lint.rule import Thresholds
-from schemagen.model import REQUIRABLE
+from schemagen.docstrings import NO_CONVENTIONS, SectionConventions, read_section_conventions
+from schemagen.lint import Thresholds, all_rules
+from schemagen.model import Severity
 from schemagen.paths import shown_path
+from schemagen.project import config_values as parse
+from schemagen.project.config_values import SetConfig
 from schemagen.project.errors import UsageError
 from schemagen.project.storage import read_text
-from schemagen.providers import provider_names
 from schemagen.text import did_you_mean
 
 DEFAULT_BASELINE = "schemagen-baseline.json"
-OUTPUT_FORMATS = ("text", "json", "github", "sarif")
-
-
-class SetConfig(NamedTuple):
-    paths: tuple[str, ...]
-    exclude: tuple[str, ...] = ()
-    prefix: str = ""
+DEFAULT_CACHE_FOLDER = ".schemagen_cache"
+# On the command line these add to the config's, as ruff's do.
+_ADDING_KEYS = ("exclude", "ignore")
+_FIELD_OF_KEY = {"import": "importing"}
 
 
 @dataclass(frozen=True)
 class Config:
+    """A project's settings. Each field with a parser is a key, and `docs/commands.md` says what it means."""
+
     root: Path
     """The folder of the config file, to which its paths and patterns are relative."""
-    paths: tuple[str, ...] = ()
-    exclude: tuple[str, ...] = ()
-    sets: Mapping[str, SetConfig] = field(default_factory=dict)
-    decorators: tuple[str, ...] = ()
-    injected_types: tuple[str, ...] = ()
-    importing: bool | None = None
-    require: tuple[str, ...] | None = None
-    omit: tuple[str, ...] = ()
-    providers: tuple[str, ...] = ()
-    select: tuple[str, ...] | None = None
-    ignore: tuple[str, ...] = ()
-    per_file_ignores: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    strict: bool = False
-    output_format: str = "text"
-    baseline: Path | None = None
-    out: Path | None = None
-    examples: bool = True
-    result_note: bool = False
-    tokenizer: str | None = None
-    model: str | None = None
-    base_url: str | None = None
-    cases: Path | None = None
-    jobs: int = 4
-    repeat: int = 1
-    min_accuracy: float | None = None
-    reasoning_effort: str | None = None
-    coerce: bool | None = None
-    timeout: float | None = None
-    max_result_size: int | None = None
+    paths: Annotated[tuple[str, ...], parse.texts] = ()
+    exclude: Annotated[tuple[str, ...], parse.texts] = ()
+    sets: Annotated[Mapping[str, SetConfig], parse.sets] = field(default_factory=dict)
+    decorators: Annotated[tuple[str, ...], parse.texts] = ()
+    injected_types: Annotated[tuple[str, ...], parse.texts] = ()
+    importing: Annotated[bool | None, parse.flag] = None
+    require: Annotated[tuple[str, ...] | None, parse.parts] = None
+    omit: Annotated[tuple[str, ...], parse.texts] = ()
+    sections: Annotated[SectionConventions, read_section_conventions] = NO_CONVENTIONS
+    providers: Annotated[tuple[str, ...], parse.providers] = ()
+
+    select: Annotated[tuple[str, ...] | None, parse.rules] = None
+    ignore: Annotated[tuple[str, ...], parse.rules] = ()
+    per_file_ignores: Annotated[Mapping[str, tuple[str, ...]], parse.rules_by_pattern] = field(default_factory=dict)
+    severity: Annotated[Mapping[str, Severity], parse.severities] = field(default_factory=dict)
+    strict: Annotated[bool, parse.flag] = False
+    output_format: Annotated[str, parse.output_format] = "text"
+    baseline: Annotated[Path | None, parse.path] = None
+    cache: Annotated[bool, parse.flag] = True
+    cache_dir: Annotated[Path | None, parse.path] = None
     thresholds: Thresholds = field(default_factory=Thresholds)
+
+    out: Annotated[Path | None, parse.path] = None
+    examples: Annotated[bool, parse.flag] = True
+    result_note: Annotated[bool, parse.flag] = False
+    tokenizer: Annotated[str | None, parse.text] = None
+
+    model: Annotated[str | None, parse.text] = None
+    base_url: Annotated[str | None, parse.text] = None
+    cases: Annotated[Path | None, parse.path] = None
+    jobs: Annotated[int, parse.count] = 4
+    repeat: Annotated[int, parse.count] = 1
+    min_accuracy: Annotated[float | None, parse.share] = None
+    reasoning_effort: Annotated[str | None, parse.text] = None
+
+    coerce: Annotated[bool | None, parse.flag] = None
+    timeout: Annotated[float | None, parse.seconds] = None
+    max_result_size: Annotated[int | None, parse.count] = None
 
     @property
     def baseline_file(self) -> Path:
         return self.baseline or self.root / DEFAULT_BASELINE
 
+    @property
+    def cache_folder(self) -> Path:
+        return self.cache_dir or self.root / DEFAULT_CACHE_FOLDER
 
-def _typed(kind: Any, what: str, allows: Callable[[Any], bool] = lambda _: True) -> Callable[[Any], Any]:
-    def parse(value: Any) -> Any:
-        if not isinstance(value, kind) or (isinstance(value, bool) and kind is not bool) or not allows(value):
-            raise ValueError(f"expected {what}, got {value!r:.60}")
-        return value
-
-    return parse
-
-
-_flag = _typed(bool, "true or false")
-_text = _typed(str, "text in quotes", lambda value: "\0" not in value)
-_table = _typed(dict, "a table")
-_count = _typed(int, "a whole number above 0", lambda value: value > 0)
-_share = _typed(int | float, "a number from 0 to 1", lambda value: 0 <= value <= 1)
+    @property
+    def active_rules(self) -> list[str]:
+        """The names of the rules that `select` and `ignore` leave on."""
+        selected = [name for name in all_rules() if self.select is None or name in self.select]
+        return [name for name in selected if name not in self.ignore]
 
 
-def _texts(value: Any) -> tuple[str, ...]:
-    return tuple(map(_text, value if isinstance(value, list | tuple) else [value]))
+def _parsers_by_key() -> dict[str, parse.Parser]:
+    keys = {name: key for key, name in _FIELD_OF_KEY.items()}
+    parsers = {}
+    for setting in fields(Config):
+        if hasattr(setting.type, "__metadata__"):
+            parsers[keys.get(setting.name, setting.name)] = get_args(setting.type)[1]
+    parsers |= dict.fromkeys(_THRESHOLDS, parse.count) | {"similarity": parse.share}
+    return {name.replace("_", "-"): parser for name, parser in parsers.items()}
 
 
-def _names(value: Any, what: str, known: Collection[str], groups: Mapping[str, Iterable[str]]) -> tuple[str, ...]:
-    """Names from a closed set, in any letter case, as a list or with commas between them."""
-    names: list[str] = []
-    for written in (name.strip() for text in _texts(value) for name in text.split(",") if name.strip()):
-        name = written.lower().replace("_", "-")
-        if name not in known and name not in groups:
-            listed = (
-                "Run `schemagen rule` for the list"
-                if what == "rule"
-                else f"Choose from: {', '.join([*known, *groups])}"
-            )
-            raise ValueError(f'unknown {what} "{written}".{did_you_mean(name, known)} {listed}')
-        names += groups.get(name, [name])
-    return tuple(dict.fromkeys(names))
-
-
-def _rules(value: Any) -> tuple[str, ...]:
-    return _names(value, "rule", all_rules(), {"all": all_rules()})
-
-
-def _sets(value: Any) -> dict[str, SetConfig]:
-    sets = {}
-    for name, table in _table(value).items():
-        if not re.fullmatch(r"\w[\w.-]*", name):
-            raise ValueError(f'the set name "{name}" is also a folder\'s, so use letters, digits, "_", "-" and "."')
-        if unknown := [key for key in _table(table) if key not in SetConfig._fields]:
-            raise ValueError(f'unknown key "{unknown[0]}" in the set "{name}". Choose from: paths, exclude, prefix')
-        if "paths" not in table:
-            raise ValueError(f'the set "{name}" needs paths')
-        sets[name] = SetConfig(_texts(table["paths"]), _texts(table.get("exclude", [])), _text(table.get("prefix", "")))
-    return sets
-
-
-_PARSERS: dict[str, Callable[[Any], Any]] = {
-    **dict.fromkeys(("paths", "exclude", "decorators", "injected-types", "omit"), _texts),
-    **dict.fromkeys(("import", "strict", "examples", "result-note", "coerce"), _flag),
-    **dict.fromkeys(("select", "ignore"), _rules),
-    **dict.fromkeys(("baseline", "out", "cases", "tokenizer", "model", "base-url", "reasoning-effort"), _text),
-    **dict.fromkeys(("jobs", "repeat", "token-budget", "max-description-length"), _count),
-    **dict.fromkeys(("max-required", "max-optional", "max-tools", "max-result-size"), _count),
-    **dict.fromkeys(("min-accuracy", "similarity"), _share),
-    "timeout": _typed(int | float, "a number of seconds above 0", lambda value: value > 0),
-    "sets": _sets,
-    "require": lambda value: _names(value, "part", REQUIRABLE, {"none": (), "all": REQUIRABLE}),
-    "providers": lambda value: _names(value, "provider", provider_names(), {"all": provider_names()}),
-    "per-file-ignores": lambda value: {pattern: _rules(rules) for pattern, rules in _table(value).items()},
-    "output-format": _typed(str, f"one of {', '.join(OUTPUT_FORMATS)}", OUTPUT_FORMATS.__contains__),
-}
-KEYS = tuple(_PARSERS)
-_PATH_KEYS = ("baseline", "out", "cases")
 _THRESHOLDS = tuple(threshold.name for threshold in fields(Thresholds))
+_PARSERS = _parsers_by_key()
+KEYS = tuple(_PARSERS)
 
 
-def load_config(flags: Mapping[str, Any], file: Path | None = None, near: Iterable[Path] = ()) -> Config:
-    """`flags` are by config key. Without `file`, the config is sought from the current folder up, then from `near`."""
-    file, table = (file.absolute(), _table_in(file) or {}) if file else _find(near)
-    root = file.parent if file else Path.cwd()
-    values: dict[str, Any] = {}
-    faults = []
-    for source, given in ((file, table), (None, flags)):
-        for written, value in given.items():
-            key = written.lower().replace("_", "-")
-            key = "providers" if key == "provider" else key  # As its flag is spelt.
-            try:
-                if key not in _PARSERS:
-                    raise ValueError(f"unknown key.{did_you_mean(key, KEYS)} The keys are: {', '.join(sorted(KEYS))}")
-                parsed = _PARSERS[key](value)
-            except ValueError as error:
-                faults.append(f"{_place_of(written, source)}: {error}.")
-                continue
-            name = "importing" if key == "import" else key.replace("-", "_")
-            if key in _PATH_KEYS:
-                parsed = (root if source else Path.cwd()) / parsed
-            # On the command line these add to the config's, as ruff's do.
-            values[name] = (*values.get(name, ()), *parsed) if key in ("exclude", "ignore") else parsed
-    if faults:
-        raise UsageError(*faults)
+def load_config(
+    overrides: Mapping[str, Any], file: Path | None = None, targets: Sequence[str] = (), *, label: str = "--{}"
+) -> Config:
+    """Read a project's config, and lay some settings over it. Raises `UsageError` with every fault.
+
+    Args:
+        overrides: Values by config key, as from flags.
+        file: The file to read. Without one, it is sought from the current folder up, then from the first target up.
+        targets: The command's targets.
+        label: How a message names one of the overrides.
+    """
+    if file:
+        file, table = file.absolute(), _table_in(file) or {}
+    else:
+        file, table = _find(Path(os.path.realpath(target.partition(":")[0])) for target in targets[:1])
+    root = Path.cwd()
+    if file:
+        root = file.parent
+
+    values, faults = _parse_keys(table, root, place_of=lambda key: _place_in(file, key))
+    given, more_faults = _parse_keys(overrides, Path.cwd(), place_of=label.format)
+    if faults or more_faults:
+        raise UsageError(*faults, *more_faults)
+    for name in _ADDING_KEYS:
+        given[name] = (*values.get(name, ()), *given.get(name, ()))
+    values |= given
     thresholds = Thresholds(**{name: values.pop(name) for name in _THRESHOLDS if name in values})
     return Config(root, thresholds=thresholds, **values)
 
 
-def _place_of(key: str, file: Path | None) -> str:
-    if file is None:
-        return f"--{key}"
+def _parse_keys(
+    table: Mapping[str, Any], folder: Path, *, place_of: Callable[[str], str]
+) -> tuple[dict[str, Any], list[str]]:
+    """The values by their fields' names, and the faults. Paths are taken from `folder`."""
+    values = {}
+    faults = []
+    for written, value in table.items():
+        key = written.lower().replace("_", "-")
+        if key == "provider":  # As its flag is spelt.
+            key = "providers"
+        try:
+            if key not in _PARSERS:
+                raise ValueError(f"unknown key.{did_you_mean(key, KEYS)} The keys are: {', '.join(sorted(KEYS))}")
+            parsed = _PARSERS[key](value)
+        except ValueError as error:
+            faults.append(f"{place_of(written)}: {error}.")
+            continue
+        if _PARSERS[key] is parse.path:
+            parsed = folder / parsed
+        values[_FIELD_OF_KEY.get(key, key.replace("-", "_"))] = parsed
+    return values, faults
+
+
+def _place_in(file: Path | None, key: str) -> str:
+    """The file and line of a key. tomllib keeps no places, so it is looked for."""
+    assert file
     text = read_text(file)
     start = max(text.find("[tool.schemagen"), 0)
-    match = re.compile(rf"""^[ \t]*(?:\[tool\.schemagen\.)?["']?{re.escape(key)}\b""", re.MULTILINE).search(text, start)
-    line = text.count("\n", 0, match.start() if match else start) + 1
+    key_line = re.compile(rf"""^[ \t]*(?:\[tool\.schemagen\.)?["']?{re.escape(key)}\b""", re.MULTILINE)
+    if match := key_line.search(text, start):
+        start = match.start()
+    line = text.count("\n", 0, start) + 1
     return f"{shown_path(file)}:{line}: [tool.schemagen] {key}"
 
 
@@ -193,9 +181,9 @@ def _table_in(file: Path) -> dict[str, Any] | None:
         tools = tomllib.loads(read_text(file)).get("tool", {})
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UsageError(f"{shown_path(file)}: not valid TOML: {error}. Correct the file.") from None
-    table = (
-        next((tools[name] for name in tools if name.lower() == "schemagen"), None) if isinstance(tools, dict) else None
-    )
+    if not isinstance(tools, dict):
+        return None
+    table = next((tools[name] for name in tools if name.lower() == "schemagen"), None)
     if table is not None and not isinstance(table, dict):
         raise UsageError(f"{shown_path(file)}: tool.schemagen must be a table, written [tool.schemagen].")
     return table

@@ -1,7 +1,7 @@
 """The failure that ends a command with status 2."""
 
 
-class UsageError(Exception):
+class UsageError(ValueError):
     """The job cannot be done as asked. Each argument is one line, with its place and remedy."""
 
     def __str__(self) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from schemagen.paths import shown_path
 from schemagen.project.config import Config
 from schemagen.project.errors import UsageError
-from schemagen.project.tools import ProjectSet
+from schemagen.project.inventory import ProjectSet
 from schemagen.providers import checked_definitions
 
 

@@ -12,7 +12,7 @@ from pathspec import GitIgnoreSpec
 
 from schemagen.paths import shown_path
 from schemagen.project.errors import UsageError
-from schemagen.readers.source.modules import module_at
+from schemagen.readers.source.layout import module_at
 
 _SKIPPED_FOLDERS = frozenset({"__pycache__", "node_modules", "site-packages", "venv", "test", "tests"})
 _TEST_FILE = re.compile(r"test_.*\.py|.*_test\.py|conftest\.py")

@@ -1,68 +1,128 @@
 """The files that a command was asked about, and the rest of their project."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from schemagen.project.config import Config
 from schemagen.project.files import Patterns, Target, files_of, resolve_target
-from schemagen.readers.source.modules import module_at, project_root
+from schemagen.readers.source.layout import module_at, project_root
 
 
+@dataclass(frozen=True)
 class Selection:
-    """Resolves targets to files.
+    """What the targets stand for.
 
     Attributes:
-        files: What the targets stand for.
-        named_files: The files that were named one by one.
-        attributes: The names after `:`, by file.
+        whole_files: The Python files all of whose tools are asked for.
+        variables: The names after `:`, by file.
+        named_files: The Python files that were named one by one.
+        json_files: The files of tool definitions.
         context: The project's other files. Their tools and mounts decide the sets, so that checking some files
             gives the findings that checking all would give for them.
         set_files: The files of each configured set.
         root: The project's folder, for files that lie in none.
     """
 
-    def __init__(self, targets: Sequence[str], config: Config) -> None:
-        self._exclude = Patterns(config.root, config.exclude)
-        self.set_files = {
-            name: set(
-                self._files(self._resolve(own.paths, config.root), Patterns(config.root, config.exclude + own.exclude))
-            )
-            for name, own in config.sets.items()
-        }
-        configured = self._resolve(config.paths, config.root)
-        in_sets = sorted(file for files in self.set_files.values() for file in files)
-        asked = self._resolve(targets, Path.cwd()) if targets else configured
-        if not (targets or configured or config.sets):
+    whole_files: frozenset[Path]
+    variables: dict[Path, list[str]]
+    named_files: list[Path]
+    json_files: list[Path]
+    context: list[Path]
+    set_files: dict[str, set[Path]]
+    root: Path
+
+    @property
+    def files(self) -> list[Path]:
+        """The Python files that are asked about."""
+        return sorted({*self.whole_files, *self.variables})
+
+
+def select(
+    targets: Sequence[str], config: Config, *, unsaved: Sequence[Path] = (), by_default: bool = True
+) -> Selection:
+    """Resolve targets to files.
+
+    Args:
+        targets: Files, folders and modules, as the user wrote them.
+        config: The project's config.
+        unsaved: Files that may not be on disk yet.
+        by_default: Whether to take the config's paths, or else the current folder, where there is no target.
+    """
+    set_files = {name: _files_of_set(own.paths, own.exclude, config) for name, own in config.sets.items()}
+    in_sets = {file for files in set_files.values() for file in files}
+    configured = [resolve_target(text, config.root) for text in config.paths]
+    asked = [_resolve(text, unsaved) for text in targets]
+    whole_files: set[Path] = set()
+    if by_default and not targets:
+        asked = configured
+        whole_files |= in_sets
+        if not (configured or config.sets):
             asked = [Target(Path.cwd())]
 
-        self.attributes: dict[Path, list[str]] = {}
-        for path, attribute in (target for target in asked if target.attribute):
-            self.attributes.setdefault((module_at(path) or path) if path.is_dir() else path, []).append(attribute)
-        whole = [target for target in asked if not target.attribute]
-        self._whole = {*self._files(whole, self._exclude), *([] if targets else in_sets)}
-        self.files = sorted({*self._whole, *self.attributes})
-        self.named_files = [*(path for path, _ in whole if not path.is_dir()), *self.attributes]
-        self.root = Path(
-            os.path.commonpath([path if path.is_dir() else path.parent for path, _ in asked] or [config.root])
-        )
-        self.context = self._context(configured, in_sets) if targets or self.attributes else []
+    exclude = Patterns(config.root, config.exclude)
+    whole_files |= _files(asked, exclude)
+    json_files = sorted(filter(_is_json, whole_files))
+    whole_files.difference_update(json_files)
+    variables = _variables(asked)
+    root = _common_folder(asked) or config.root
+    context: list[Path] = []
+    if variables or (targets and whole_files):
+        project_files = _files(configured, exclude) | in_sets or _files_around(root, exclude)
+        own_files = {*whole_files, *variables}
+        if project_files & own_files or own_files.intersection(unsaved):
+            context = sorted(file for file in project_files - own_files if not _is_json(file))
+    named_files = [*(target.path for target in asked if target.path in whole_files), *variables]
+    return Selection(frozenset(whole_files), variables, named_files, json_files, context, set_files, root)
 
-    def takes_whole(self, file: Path) -> bool:
-        return file in self._whole
 
-    def _context(self, configured: list[Target], in_sets: list[Path]) -> list[Path]:
-        if targets := [Target(path) for path, attribute in configured if not attribute]:
-            project = {*self._files(targets, self._exclude), *in_sets}
+def _resolve(text: str, unsaved: Sequence[Path]) -> Target:
+    path = Path(os.path.realpath(text))
+    if path in unsaved:
+        return Target(path)
+    return resolve_target(text, Path.cwd())
+
+
+def _is_json(path: Path) -> bool:
+    return path.suffix.lower() == ".json"
+
+
+def _files(targets: Iterable[Target], exclude: Patterns) -> set[Path]:
+    """The files of the targets that name no variable."""
+    return {file for target in targets if not target.attribute for file in files_of(target.path, exclude)}
+
+
+def _files_of_set(paths: Sequence[str], excluded: tuple[str, ...], config: Config) -> set[Path]:
+    targets = [Target(resolve_target(text, config.root).path) for text in paths]
+    return _files(targets, Patterns(config.root, config.exclude + excluded))
+
+
+def _files_around(folder: Path, exclude: Patterns) -> set[Path]:
+    top = project_root(folder)
+    if top is None:
+        return set()
+    return set(files_of(top, exclude))
+
+
+def _variables(targets: Iterable[Target]) -> dict[Path, list[str]]:
+    variables: dict[Path, list[str]] = {}
+    for path, attribute in targets:
+        if not attribute:
+            continue
+        if path.is_dir():
+            path = module_at(path) or path
+        variables.setdefault(path, []).append(attribute)
+    return variables
+
+
+def _common_folder(targets: Sequence[Target]) -> Path | None:
+    folders = []
+    for target in targets:
+        if target.path.is_dir():
+            folders.append(target.path)
         else:
-            root = project_root(self.root / "_")
-            project = {*in_sets} or set(files_of(root, self._exclude) if root else ())
-        return sorted(project.difference(self.files)) if project.intersection(self.files) else []
-
-    @staticmethod
-    def _resolve(texts: Sequence[str], base: Path) -> list[Target]:
-        return [resolve_target(text, base) for text in texts]
-
-    @staticmethod
-    def _files(targets: Sequence[Target], exclude: Patterns) -> list[Path]:
-        return [file for path, _ in targets for file in files_of(path, exclude)]
+            folders.append(target.path.parent)
+    if not folders:
+        return None
+    return Path(os.path.commonpath(folders))

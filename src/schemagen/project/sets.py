@@ -1,88 +1,106 @@
 """Group tools into the sets that reach a model together."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from schemagen.project.config import Config
-from schemagen.readers.source.modules import project_root
-from schemagen.readers.source.servers import Mount, Server
+from schemagen.project.selection import Selection
+from schemagen.readers.source.layout import project_root
+from schemagen.readers.source.summary import Mount, Server
 
+SetKey = str | Server | Path
+"""A configured set's name, a server, or a project's folder."""
 _MAX_MOUNTINGS = 100
 
 
 class Membership(NamedTuple):
-    key: str | Server | Path
-    """A configured set's name, a server, or a project's folder."""
-    prefix: str
+    """A set that a tool is in, and the prefix that it has there."""
+
+    key: SetKey
+    prefix: str = ""
 
 
 class SetPlanner:
-    def __init__(
-        self,
-        config: Config,
-        set_files: Mapping[str, Collection[Path]],
-        mounts: Sequence[Mount],
-        servers: Collection[Server],
-        fallback_root: Path,
-    ) -> None:
-        """`servers` are those that hold tools. `fallback_root` is the project of files that have none."""
-        self._config = config
-        self._set_files = set_files
-        self._parents: dict[Server, list[Mount]] = {}
-        for mount in dict.fromkeys(mounts):
-            self._parents.setdefault(mount.child, []).append(mount)
-        self._project_of = cache(lambda folder: project_root(folder / "_") or fallback_root)
-        self._roots: dict[Path, set[str | Server | Path]] = {}
-        for server in servers:
-            self._roots.setdefault(self._project_of(server.file.parent), set()).update(
-                key for key, _ in self._mounted(server)
-            )
+    """Says which sets a tool is in: a configured one, else its outermost server, else its project."""
 
-    def memberships(self, files: Collection[Path], server: Server | None, *, has_server: bool) -> list[Membership]:
-        """`has_server` with no `server` means that the tool is registered on one that arrives as an argument."""
-        mounted = self._mounted(server) if server else []
-        named = [name for name, members in self._set_files.items() if any(file in members for file in files)]
-        if named:
-            inner = mounted[0].prefix if mounted else ""
-            return [Membership(name, self._config.sets[name].prefix or inner) for name in named]
+    def __init__(
+        self, config: Config, selection: Selection, mounts: Sequence[Mount], servers: Iterable[Server]
+    ) -> None:
+        """`servers` are those that hold tools."""
+        self._config = config
+        self._set_files = selection.set_files
+        self._mounts_of: dict[Server, list[Mount]] = {}
+        for mount in dict.fromkeys(mounts):
+            self._mounts_of.setdefault(mount.child, []).append(mount)
+        self._project_of = cache(lambda folder: project_root(folder) or selection.root)
+        self._outermost: dict[Path, set[SetKey]] = {}
+        for server in servers:
+            keys = self._outermost.setdefault(self._project_of(server.file.parent), set())
+            keys.update(membership.key for membership in self._mounted(server))
+
+    def memberships(self, files: Collection[Path], server: Server | None, *, needs_server: bool) -> list[Membership]:
+        """The sets of a tool that these files define or register.
+
+        `needs_server` with no `server` means that the tool is registered on one that arrives as an argument.
+        """
+        mounted = self._mounted(server)
+        configured = [name for name, members in self._set_files.items() if not members.isdisjoint(files)]
+        if configured:
+            mount_prefix = next((membership.prefix for membership in mounted), "")
+            return [Membership(name, self._config.sets[name].prefix or mount_prefix) for name in configured]
         if mounted:
             return mounted
         project = self._project_of(min(files).parent)
-        roots = self._roots.get(project, set())
-        return [Membership(next(iter(roots)) if has_server and len(roots) == 1 else project, "")]
+        servers = self._outermost.get(project, set())
+        if needs_server and len(servers) == 1:
+            return [Membership(*servers)]
+        return [Membership(project)]
 
-    def _mounted(self, server: Server) -> list[Membership]:
+    def possible_sets(self, file: Path, servers: Sequence[Server]) -> set[SetKey]:
+        """The sets that an unread tool of this file may be in, given the servers that it is known to be on."""
+        if servers:
+            return {found.key for server in servers for found in self.memberships([file], server, needs_server=True)}
+        keys = {found.key for found in self.memberships([file], None, needs_server=False)}
+        project = self._project_of(file.parent)
+        if project in keys:
+            keys |= self._outermost.get(project, set())
+        return keys
+
+    def _mounted(self, server: Server | None) -> list[Membership]:
         """The outermost servers that serve this one's tools, and the prefix that each gives them."""
+        if server is None:
+            return []
         found = []
-        pending: list[tuple[Server, str, frozenset[Server]]] = [(server, "", frozenset({server}))]
+        pending = [(server, "", frozenset({server}))]
         for _ in range(_MAX_MOUNTINGS):
             if not pending:
                 break
             current, prefix, seen = pending.pop()
-            mounts = [mount for mount in self._parents.get(current, ()) if mount.parent not in seen]
-            found += [] if mounts else [Membership(current, prefix)]
+            mounts = [mount for mount in self._mounts_of.get(current, ()) if mount.parent not in seen]
+            if not mounts:
+                found.append(Membership(current, prefix))
             pending += [(mount.parent, mount.prefix + prefix, seen | {mount.parent}) for mount in reversed(mounts)]
-        return found or [Membership(server, "")]
+        return found or [Membership(server)]
 
 
-def set_names(keys: Collection[str | Server | Path]) -> dict[str | Server | Path, str]:
+def set_names(keys: Collection[SetKey]) -> dict[SetKey, str]:
     """The shortest names that tell the sets apart: `mcp`, else `server.mcp`, else `shop.server.mcp`."""
     choices = {key: _names_for(key) for key in keys}
     names = {key: next(options) for key, options in choices.items()}
-    while clashing := [name for name, uses in Counter(names.values()).items() if uses > 1]:
+    while clashing := {name for name, uses in Counter(names.values()).items() if uses > 1}:
         longer = {key: next(choices[key], None) for key, name in names.items() if name in clashing}
         if not any(longer.values()):
-            return {
-                key: f"{name}-{index}" if name in clashing else name for index, (key, name) in enumerate(names.items())
-            }
+            numbered = {key: f"{name}-{index}" for index, (key, name) in enumerate(names.items()) if name in clashing}
+            return names | numbered
         names |= {key: name for key, name in longer.items() if name}
     return names
 
 
-def _names_for(key: str | Server | Path) -> Iterator[str]:
+def _names_for(key: SetKey) -> Iterator[str]:
+    """Ever longer names for a set."""
     if isinstance(key, str):
         parts: tuple[str, ...] = (key,)
     elif isinstance(key, Path):

@@ -4,13 +4,14 @@ import ast
 import re
 import sys
 from bisect import bisect_left
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 from schemagen.frameworks import CUSTOM, FRAMEWORK_PACKAGES, FRAMEWORKS, SCHEMAGEN, UNKNOWN_SERVER, Framework
+from schemagen.model import Unresolved
 from schemagen.readers.source.modules import SourceModule
-from schemagen.readers.source.registrations import Registration, ScopedExpr, Unfollowed, combine
+from schemagen.readers.source.registrations import Registration, ScopedExpr, location_of
 from schemagen.readers.source.resolver import Resolver, unsubscripted
 from schemagen.readers.source.scopes import (
     Argument,
@@ -22,8 +23,20 @@ from schemagen.readers.source.scopes import (
     Module,
     Scope,
 )
-from schemagen.readers.source.servers import Mount, Server, framework_of, parameter_behind, server_of, servers_passed
-from schemagen.syntax import FunctionNode, dotted_name
+from schemagen.readers.source.servers import framework_of, parameter_behind, server_of, servers_passed
+from schemagen.readers.source.summary import (
+    CollectionSummary,
+    FileSummary,
+    Handover,
+    Location,
+    Mount,
+    RegistrationSummary,
+    Server,
+    Site,
+    Unfollowed,
+)
+from schemagen.syntax import FunctionNode, dotted_name, span_of
+from schemagen.text import clip
 
 _METHODS = frozenset(method for framework in FRAMEWORKS for method in framework.methods)
 _MOUNTS = ("mount", "import_server")
@@ -41,63 +54,87 @@ class _Registrar(NamedTuple):
     server: Server | None
     calls: tuple[ScopedExpr, ...] = ()
     is_certain: bool = True
-    server_parameter: ast.arg | None = None
+    server_parameter: Location | None = None
+
+
+def may_register(text: str, decorators: Collection[str]) -> bool:
+    """Whether a file's text has any of the words without which it cannot register a tool."""
+    searched = _searched_form(text)
+    return any(word in searched for word in _telling_words(decorators))
+
+
+def _telling_words(decorators: Collection[str]) -> tuple[str, ...]:
+    custom = (name.rpartition(".")[2].lower() for name in decorators)
+    return ("tool", "mcp", "add_function", *(f".{name}" for name in _MOUNTS), *custom)
 
 
 class Discovery:
-    def __init__(self, resolver: Resolver, decorators: Collection[str] = ()) -> None:
-        """`decorators` are the user's own, by bare or dotted name."""
-        self.mounts: list[Mount] = []
-        self.unfollowed: list[Unfollowed] = []
+    """The registrations of one file.
+
+    Attributes:
+        registrations: What each place in the summary registers.
+        options: The options that each such place gives, `Toolset.collect` included.
+    """
+
+    def __init__(
+        self, resolver: Resolver, module: SourceModule, decorators: Collection[str], variables: Collection[str]
+    ) -> None:
+        """Search a file.
+
+        Args:
+            resolver: Follows its names.
+            module: The file.
+            decorators: The user's own decorators, by bare or dotted name.
+            variables: Names in the file that the user says are a function, or a list of functions, to take as tools.
+        """
+        self.registrations: dict[Site, Registration] = {}
+        self.options: dict[Site, Mapping[str, ScopedExpr]] = {}
         self._resolver = resolver
+        self._module = module
         self._custom = {name.rpartition(".")[2] for name in decorators}
-        self._words = ("tool", "mcp", "add_function", *(f".{name}" for name in _MOUNTS), *map(str.lower, self._custom))
-        self._found: list[tuple[ast.AST, Registration]] = []
-        self._servers_of_calls: dict[ast.AST, Server] = {}
-        self._passed: dict[ast.arg | None, dict[Server, None]] = {}
-        self._collected: list[tuple[object, dict[str, ScopedExpr], frozenset[str]]] = []
+        self._summaries: list[RegistrationSummary] = []
+        self._collections: list[CollectionSummary] = []
+        self._mounts: list[Mount] = []
+        self._handovers: list[Handover] = []
+        self._unfollowed: list[Unfollowed] = []
+        if may_register(module.text, decorators):
+            self._search(_telling_words(decorators))
+        for name in variables:
+            self._take_variable(name)
 
-    def may_register(self, text: str) -> bool:
-        searched = _searched_form(text)
-        return any(word in searched for word in self._words)
+    @property
+    def summary(self) -> FileSummary:
+        return FileSummary(
+            registrations=tuple(self._summaries),
+            collections=tuple(self._collections),
+            mounts=tuple(self._mounts),
+            handovers=tuple(self._handovers),
+            unfollowed=tuple(self._unfollowed),
+        )
 
-    def search(self, module: SourceModule) -> None:
-        if not self.may_register(module.text):
-            return
+    def _search(self, words: tuple[str, ...]) -> None:
         # Walking every expression would cost several times the parse, so calls are sought only on promising lines.
-        numbered = list(enumerate(_searched_form(module.text).split("\n"), 1))
+        numbered = list(enumerate(_searched_form(self._module.text).split("\n"), 1))
         aliases = (
             "".join(names) for _, line in numbered if "tool" in line or "mcp" in line for names in _ALIAS.findall(line)
         )
-        promising = re.compile("|".join(map(re.escape, (*self._words, *sorted(set(aliases))))))
+        promising = re.compile("|".join(map(re.escape, (*words, *sorted(set(aliases))))))
         lines = [number for number, line in numbered if promising.search(line)]
-        scope = self._resolver.scope_of(module)
+        scope = self._resolver.scope_of(self._module)
         for statement in scope.statements:
-            before = self._number_found()
             self._search_statement(statement, scope, lines)
-            if self._number_found() > before:
-                module.hold(statement)
-        for statement in module.shed():
-            scope.forget(statement)
 
-    def take_variable(self, module: SourceModule, name: str) -> None:
-        """Count the function, or list of functions, that a module calls `name` as tools."""
-        node = ast.Name(name, lineno=len(module.lines), col_offset=0)
-        scope = self._resolver.scope_of(module)
+    def _take_variable(self, name: str) -> None:
+        node = ast.Name(name, lineno=len(self._module.lines), col_offset=0)
+        scope = self._resolver.scope_of(self._module)
         for target in self._targets(node, scope):
             if isinstance(target, Registration):
                 self._record(node, scope, replace(target, holders=frozenset({name}), is_listing=True))
 
-    def registrations(self) -> list[Registration]:
-        found = [
-            replace(item, server=server)
-            for site, item in self._found
-            for server in self._passed.get(item.server_parameter) or [item.server or self._servers_of_calls.get(site)]
-        ]
-        return combine(map(self._with_collection, found))
-
-    def _number_found(self) -> int:
-        return len(self._found) + len(self.mounts) + len(self.unfollowed) + len(self._collected)
+    def _new_site(self, node: ast.expr, options: Mapping[str, ScopedExpr]) -> Site:
+        site = Site(self._module.path, node.lineno, len(self.options))
+        self.options[site] = options
+        return site
 
     def _search_statement(self, statement: ast.stmt, scope: Scope, lines: list[int]) -> None:
         if isinstance(statement, FunctionNode):
@@ -108,7 +145,6 @@ class Discovery:
         if index == len(lines) or lines[index] > (statement.end_lineno or 0):
             return
         if isinstance(statement, FunctionNode | ast.ClassDef):
-            scope.module.restore(statement)
             body = scope.child(statement)
             for inner in body.statements if statement.name not in self._custom else ():
                 self._search_statement(inner, body, lines)
@@ -126,8 +162,7 @@ class Discovery:
             elif isinstance(callee := self._resolver.follow(unsubscripted(call.func), scope), External):
                 self._read_listing(call, callee.dotted, scope, holders)
             else:
-                for parameter, server in servers_passed(self._resolver, call, scope):
-                    self._passed.setdefault(parameter, {})[server] = None
+                self._handovers += servers_passed(self._resolver, call, scope)
 
     def _registrar(self, node: ast.expr, scope: Scope, steps: int = 0) -> _Registrar | None:
         if steps > _MAX_STEPS:
@@ -172,18 +207,23 @@ class Discovery:
             if isinstance(target, Registration):
                 self._add(call, scope, registrar, target)
             elif isinstance(target.node, ast.Call) and self._registrar(target.node.func, target.scope):
-                self._servers_of_calls |= {target.node: registrar.server} if registrar.server else {}
+                if registrar.server:
+                    self._handovers.append(Handover(location_of(*target), registrar.server))
             elif registrar.is_certain or len(registrar.calls) > 1:
-                self._give_up(target, registrar.framework)
+                self._give_up(target, registrar)
 
     def _is_text(self, node: ast.expr, scope: Scope) -> bool:
         symbol = self._resolver.follow(node, scope)
         return isinstance(symbol.value if isinstance(symbol, Assignment) else node, ast.Constant | ast.JoinedStr)
 
-    def _give_up(self, target: ScopedExpr, framework: Framework) -> None:
+    def _give_up(self, target: ScopedExpr, registrar: _Registrar) -> None:
         is_argument = isinstance(self._resolver.follow(target.node, target.scope), Argument)
         reason = "it is an argument of the enclosing function" if is_argument else "it is only known at run time"
-        self.unfollowed.append(Unfollowed(target, reason, framework))
+        module = target.scope.module
+        reason = f"cannot follow the registration of `{clip(ast.unparse(target.node), 60)}`: {reason}"
+        cause = Unresolved(reason, str(module.path), span_of(target.node, module.lines))
+        is_found_by_import = registrar.framework is SCHEMAGEN and target.scope.parent is None
+        self._unfollowed.append(Unfollowed(cause, registrar.server, registrar.server_parameter, is_found_by_import))
 
     def _targets(self, node: ast.expr, scope: Scope, steps: int = 0) -> Iterator[Registration | ScopedExpr]:
         """The functions that an expression stands for, and the expressions that lead to none."""
@@ -237,10 +277,14 @@ class Discovery:
         if wrapped := self._wrapped_by(registration):
             original = self._resolver.follow_in_body(wrapped, registration.scope)
             if not (isinstance(original, Definition) and isinstance(original.node, FunctionNode)):
-                self._give_up(ScopedExpr(wrapped, registration.scope), registration.framework)
+                self._give_up(
+                    ScopedExpr(wrapped, registration.scope), _Registrar(registration.framework, registration.server)
+                )
                 return
             registration = replace(registration, node=original.node, scope=original.scope, is_wrapped=True)
-        self._found.append((site, replace(registration, rank=(scope.module.path, site.lineno, len(self._found)))))
+        place = self._new_site(site, registration.options)
+        self.registrations[place] = registration
+        self._summaries.append(registration.summary(place, location_of(site, scope)))
 
     def _wrapped_by(self, registration: Registration) -> ast.expr | None:
         """The function whose name, docstring and signature `@functools.wraps` gives this one."""
@@ -254,7 +298,8 @@ class Discovery:
         keywords = {keyword.arg: keyword.value for keyword in call.keywords}
         policy = {f"set_{name}": ScopedExpr(keywords[name], scope) for name in ("require", "omit") if name in keywords}
         if dotted.startswith("schemagen.") and dotted.endswith(".Toolset.collect"):
-            self._collected += [(self._collected_from(node, scope), policy, holders) for node in call.args]
+            site = self._new_site(call, policy)
+            self._collections += [self._collection(site, node, scope, holders) for node in call.args]
         framework = _framework_with(dotted, "listers")
         if framework is None:
             return
@@ -265,25 +310,23 @@ class Discovery:
                     listed = replace(target, framework=framework, options=policy, holders=holders, is_listing=True)
                     self._record(call, scope, listed)
                 elif framework is SCHEMAGEN:  # In other lists, it is usually one of the framework's own tool objects.
-                    self._give_up(target, framework)
+                    self._give_up(target, _Registrar(framework, None))
 
-    def _collected_from(self, node: ast.expr, scope: Scope) -> object:
-        """The file or the class body whose marked functions `Toolset.collect` takes."""
+    def _collection(self, site: Site, node: ast.expr, scope: Scope, holders: frozenset[str]) -> CollectionSummary:
+        """The file, package or class whose marked functions `Toolset.collect` takes."""
         symbol = self._resolver.follow(node, scope)
         if isinstance(symbol, Assignment):
             symbol = self._resolver.follow(symbol.value, symbol.scope)
+        path = cls = None
         if isinstance(symbol, Module):
-            return symbol.places[0].parent if symbol.places[0].name == "__init__.py" else symbol.places[0]
-        if isinstance(symbol, Instance):
-            return symbol.of.node
-        return scope.module.path if "__name__" in ast.unparse(node) else None
-
-    def _with_collection(self, item: Registration) -> Registration:
-        path = item.scope.module.path
-        for source, policy, holders in self._collected if item.framework is SCHEMAGEN else ():
-            if source is item.scope.node or (item.scope.parent is None and source in (path, *path.parents)):
-                item = replace(item, options={**policy, **item.options}, holders=item.holders | holders)
-        return item
+            path = symbol.places[0]
+            if path.name == "__init__.py":
+                path = path.parent
+        elif isinstance(symbol, Instance):
+            cls = location_of(symbol.of.node, symbol.of.scope)
+        elif "__name__" in ast.unparse(node):
+            path = scope.module.path
+        return CollectionSummary(site, path, cls, tuple(sorted(holders)))
 
     def _read_mount(self, call: ast.Call, parent_node: ast.expr, scope: Scope) -> None:
         parent = server_of(self._resolver, parent_node, scope)
@@ -301,7 +344,7 @@ class Discovery:
         )
         # A web framework's mount has a path, and leaves each server its own set.
         if parent and child and not prefix.startswith("/"):
-            self.mounts.append(Mount(parent, child, f"{prefix}_" if prefix else ""))
+            self._mounts.append(Mount(parent, child, f"{prefix}_" if prefix else ""))
 
 
 def _looks_like_a_name(node: ast.expr) -> bool:

@@ -10,13 +10,14 @@ from pydantic.fields import FieldInfo
 
 from schemagen.annotations.names import Namespace
 from schemagen.annotations.normalise import expand_alias
-from schemagen.model import Span, Unresolved
-from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, with_model_fields
+from schemagen.frameworks import CUSTOM, SCHEMAGEN, UNKNOWN_SERVER, Delivery
+from schemagen.model import Origin, Span, Unresolved
+from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy, with_model_fields
 from schemagen.readers.injection import is_injected
 from schemagen.readers.reading import Reading
 from schemagen.readers.source.classes import known_or_opaque
 from schemagen.readers.source.evaluator import Evaluator
-from schemagen.readers.source.options import Settings
+from schemagen.readers.source.options import Settings, read_settings
 from schemagen.readers.source.registrations import Registration
 from schemagen.readers.source.resolver import Resolver
 from schemagen.readers.source.scopes import Definition, is_static
@@ -34,7 +35,12 @@ class SourceReader:
         self._output_evaluator = Evaluator(resolver, output=True)
         self._rewritten_by = cache(_attributes_set_in)
 
-    def read(self, registration: Registration, settings: Settings) -> Reading:
+    def read(self, registration: Registration, policy: Policy, *, overrides_set: bool) -> Reading:
+        """Read a tool. `overrides_set` says that the user chose `policy.require`, so a `Toolset`'s own gives way."""
+        settings = read_settings(self.evaluator, registration, policy, overrides_set=overrides_set)
+        return with_origin(self._read(registration, settings), registration, settings.delivery)
+
+    def _read(self, registration: Registration, settings: Settings) -> Reading:
         node, module = registration.node, registration.scope.module
         parameters = with_model_fields(list(self._parameters(registration, settings)), settings.arguments_model)
         changes = dict(self._run_time_changes(registration))
@@ -105,6 +111,30 @@ class SourceReader:
                     f"{cause} sets its {name}", str(scope.module.path), Span.at(node.lineno, node.col_offset + 1)
                 ),
             )
+
+
+def with_origin(reading: Reading, registration: Registration, delivery: Delivery | None) -> Reading:
+    """Add to a reading what only its registration and its body can tell."""
+    spec = reading.brief_spec
+    group = spec.places.file
+    if registration.is_conditional:
+        group += f":{registration.node.lineno}"
+    elif registration.scope.is_class:
+        group += ":" + ".".join(registration.scope.names)
+    dropped: set[int] = set()
+    cuts_docstrings = delivery is not None and spec.options.description is None
+    if delivery and cuts_docstrings:
+        dropped = delivery.dropped_lines(spec.docstring.lines)
+    origin = Origin(
+        dropped_lines=frozenset(dropped),
+        cuts_docstrings=cuts_docstrings,
+        may_cut_docstrings=delivery is not None or registration.framework in (UNKNOWN_SERVER, CUSTOM),
+        returned_kinds=returned_kinds(registration),
+        groups=registration.holders | {group},
+    )
+    if registration.framework is not SCHEMAGEN:
+        origin = origin._replace(framework=registration.framework.name)
+    return reading.changed(origin=origin)
 
 
 def is_method(registration: Registration) -> bool:

@@ -2,10 +2,9 @@
 
 import ast
 from collections.abc import Iterator
-from pathlib import Path
-from typing import NamedTuple
 
 from schemagen.frameworks import FRAMEWORK_PACKAGES, Framework
+from schemagen.readers.source.registrations import location_of
 from schemagen.readers.source.resolver import Resolver, unsubscripted
 from schemagen.readers.source.scopes import (
     Argument,
@@ -17,23 +16,10 @@ from schemagen.readers.source.scopes import (
     Symbol,
     is_static,
 )
+from schemagen.readers.source.summary import Handover, Location, Server
 from schemagen.syntax import FunctionNode, dotted_name, parameter_nodes, parse_expression
 
 _MAX_STEPS = 10
-
-
-class Server(NamedTuple):
-    """A server or agent object, by where it is assigned."""
-
-    file: Path
-    within: tuple[str, ...]
-    name: str
-
-
-class Mount(NamedTuple):
-    parent: Server
-    child: Server
-    prefix: str
 
 
 def server_of(resolver: Resolver, node: ast.expr, scope: Scope) -> Server | None:
@@ -50,15 +36,15 @@ def server_of(resolver: Resolver, node: ast.expr, scope: Scope) -> Server | None
     return Server(symbol.scope.module.path, symbol.scope.names, symbol.name) if isinstance(symbol, Assignment) else None
 
 
-def parameter_behind(resolver: Resolver, node: ast.expr, scope: Scope) -> ast.arg | None:
+def parameter_behind(resolver: Resolver, node: ast.expr, scope: Scope) -> Location | None:
     """The parameter through which an object arrives, also where it is kept as `self.server = server`."""
     symbol = resolver.follow(node, scope)
     if isinstance(symbol, Assignment):
         symbol = resolver.follow(symbol.value, symbol.scope)
-    return symbol.node if isinstance(symbol, Argument) else None
+    return location_of(symbol.node, symbol.scope) if isinstance(symbol, Argument) else None
 
 
-def servers_passed(resolver: Resolver, call: ast.Call, scope: Scope) -> Iterator[tuple[ast.arg, Server]]:
+def servers_passed(resolver: Resolver, call: ast.Call, scope: Scope) -> Iterator[Handover]:
     """The servers that a call hands to a function or class of the project, as in `register(mcp)`."""
     given: dict[int | str | None, ast.expr] = {keyword.arg: keyword.value for keyword in call.keywords}
     given.update(enumerate(call.args))
@@ -71,7 +57,7 @@ def servers_passed(resolver: Resolver, call: ast.Call, scope: Scope) -> Iterator
         is_method = callee.scope.is_class and not is_static(callee.node)
         for index, parameter in enumerate(parameter_nodes(callee.node)[is_method:]):
             if server := servers.get(parameter.arg) or servers.get(index):
-                yield parameter, server
+                yield Handover(location_of(parameter, callee.scope), server)
 
 
 def framework_of(resolver: Resolver, node: ast.expr, scope: Scope, steps: int = 0) -> Framework | None:

@@ -1,0 +1,43 @@
+"""`schemagen check` as a function."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from schemagen.model import Finding
+from schemagen.paths import shown_path
+from schemagen.project.config import load_config
+from schemagen.project.errors import UsageError
+from schemagen.project.project import Project
+
+
+def check(
+    *targets: str | os.PathLike[str], config: str | os.PathLike[str] | None = None, **settings: Any
+) -> list[Finding]:
+    """Find what is missing or wrong in a project's tools, as `schemagen check` does. It prints nothing.
+
+    The project's config, ignore comments and baseline apply. No user code runs unless `import_` is true.
+
+    Args:
+        targets: Files, folders, modules or `module:attribute`. By default the config's paths, else the current folder.
+        config: The `pyproject.toml` to read, if not the nearest one.
+        settings: The config's keys, with underscores, and `import_` for `import`. They override the config's.
+
+    Raises:
+        ValueError: A setting or target is wrong, a file cannot be read, or there is no tool.
+    """
+    texts = [os.fspath(target) for target in targets]
+    config_file = None
+    if config is not None:
+        config_file = Path(config)
+    given = {name.removesuffix("_"): value for name, value in settings.items() if value is not None}
+    project = Project(texts, load_config(given, config_file, texts, label="{}"))
+    inventory = project.load(with_neighbours=True)
+    if inventory.unreadable:
+        raise UsageError(*(f"{file.place}: {file.reason}. {file.hint}" for file in inventory.unreadable))
+    findings = project.check(inventory).findings
+    project.save_cache()
+    if not (findings or inventory.has_other_tools):
+        inventory.require_some_tool()
+    return [replace(finding, file=shown_path(finding.file)) for finding in findings]

@@ -1,0 +1,153 @@
+"""The tools that a loader found, in their sets, and all that it could not read."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from schemagen.lint.ignores import IgnoreComment
+from schemagen.model import Finding, ToolKey, ToolSpec, Unresolved
+from schemagen.project.cache import Answer
+from schemagen.project.errors import UsageError
+from schemagen.readers.renaming import with_prefix
+from schemagen.readers.unreadable import UnreadableFile
+from schemagen.text import count, did_you_mean
+
+if TYPE_CHECKING:
+    from schemagen.readers.reading import Reading
+
+
+@dataclass(frozen=True)
+class ProjectTool:
+    """A tool as one set holds it. Its spec is taken out of the cache only if something asks for it."""
+
+    unprefixed_key: ToolKey
+    specs_of_file: Answer[tuple[ToolSpec, ...]]
+    position: int
+    prefix: str = ""
+    """What a mount or a configured set puts before its name."""
+    is_target: bool = True
+    """False for a tool that was read only because it shares a set with those asked for."""
+    live: Reading | None = field(default=None, repr=False)
+    """Its Python types and function, where the project was asked to keep them."""
+
+    @classmethod
+    def of(cls, spec: ToolSpec, live: Reading | None = None) -> ProjectTool:
+        """A tool that is at hand, and not in the cache."""
+        return cls(spec.key, Answer(tuple[ToolSpec, ...], value=(spec,)), position=0, live=live)
+
+    @property
+    def key(self) -> ToolKey:
+        return self.unprefixed_key._replace(name=self.prefix + self.unprefixed_key.name)
+
+    @property
+    def file(self) -> Path:
+        return Path(self.unprefixed_key.file)
+
+    @cached_property
+    def spec(self) -> ToolSpec:
+        return with_prefix(self.specs_of_file.value[self.position], self.prefix)
+
+    @property
+    def reading(self) -> Reading | None:
+        """`live`, under the name that the tool has in its set."""
+        if self.live is None:
+            return None
+        return replace(self.live, brief_spec=with_prefix(self.live.brief_spec, self.prefix))
+
+    def is_named(self, names: Collection[str]) -> bool:
+        """Whether its name, with or without its set's prefix, is one of these."""
+        return self.key.name in names or self.unprefixed_key.name in names
+
+
+@dataclass(frozen=True)
+class ProjectSet:
+    """Tools that reach a model together."""
+
+    name: str
+    tools: tuple[ProjectTool, ...]
+    is_declared: bool = True
+    """Whether a server or the config says that these tools go together, and not just a shared project."""
+    is_complete: bool = True
+    """False where it may have tools that could not be found."""
+
+    @property
+    def targets(self) -> list[ProjectTool]:
+        return [tool for tool in self.tools if tool.is_target]
+
+    @property
+    def specs(self) -> list[ToolSpec]:
+        """The specs of the tools that were asked for."""
+        return [tool.spec for tool in self.targets]
+
+
+@dataclass
+class Inventory:
+    """What a loader found."""
+
+    files: list[Path]
+    """The files that were asked about."""
+    is_imported: bool = False
+    sets: list[ProjectSet] = field(default_factory=list)
+    unfollowed: list[Unresolved] = field(default_factory=list)
+    """The registrations whose functions could not be found."""
+    unread_tools: list[Unresolved] = field(default_factory=list)
+    """What else looks like a tool and could not be read."""
+    unreadable: list[UnreadableFile] = field(default_factory=list)
+    raised: list[Finding] = field(default_factory=list)
+    """The findings of toolsets that refused to be built while their modules were imported."""
+    comments: dict[str, tuple[IgnoreComment, ...]] = field(default_factory=dict)
+    has_other_tools: bool = False
+    """Whether the project has tools outside the files asked for."""
+    is_narrowed: bool = False
+    """Whether only some of those files' tools are asked for."""
+
+    @property
+    def tools(self) -> list[ProjectTool]:
+        return [tool for group in self.sets for tool in group.targets]
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether every file was read to its end."""
+        return not (self.unreadable or self.raised)
+
+    def narrowed(self, *, set_name: str | None = None, tool_names: Sequence[str] | None = None) -> Inventory:
+        """Only one set, or only some tools. The other tools stay in their sets, for the rules that compare tools."""
+        if set_name is None and not tool_names:
+            return self
+        sets = [group for group in self.sets if set_name in (None, group.name)]
+        if not sets and set_name is not None and self.is_whole:
+            names = [group.name for group in self.sets]
+            listed = ", ".join(names) or "none"
+            raise UsageError(f'there is no set "{set_name}".{did_you_mean(set_name, names)} The sets are: {listed}.')
+        if tool_names:
+            if self.is_whole:
+                _require_known(tool_names, (tool for group in sets for tool in group.targets))
+            sets = [_with_targets(group, tool_names) for group in sets]
+        return replace(self, sets=[group for group in sets if group.targets], is_narrowed=True)
+
+    def require_some_tool(self) -> None:
+        """Raise `UsageError` if there is no tool, and no failure that would explain that."""
+        if self.tools or not self.is_whole:
+            return
+        remedy = "Mark functions with @tool, or name your own decorator under `decorators` in [tool.schemagen]."
+        if self.has_other_tools:
+            remedy = "The project has some elsewhere: name their folder, or their server as module:attribute."
+        raise UsageError(f"no tool was found in {count(len(self.files), 'source file')}. {remedy}")
+
+
+def _require_known(names: Sequence[str], tools: Iterable[ProjectTool]) -> None:
+    known = sorted({name for tool in tools for name in (tool.key.name, tool.unprefixed_key.name)})
+    unknown = [name for name in names if name not in known]
+    if unknown:
+        raise UsageError(
+            *(f'there is no tool "{name}".{did_you_mean(name, known)} See `schemagen list`.' for name in unknown)
+        )
+
+
+def _with_targets(group: ProjectSet, names: Collection[str]) -> ProjectSet:
+    tools = (replace(tool, is_target=tool.is_target and tool.is_named(names)) for tool in group.tools)
+    return replace(group, tools=tuple(tools))

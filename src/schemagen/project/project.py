@@ -1,0 +1,157 @@
+"""A project: its config, its files, and the jobs that the commands and `check()` do on its tools."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from schemagen.lint.rules.unread import gap_problem, gaps_by_parameter, unfollowed_problem
+from schemagen.model import Finding, in_reading_order
+from schemagen.paths import shown_path
+from schemagen.project.baseline import Baseline
+from schemagen.project.cache import Cache
+from schemagen.project.checking import Checker
+from schemagen.project.config import Config
+from schemagen.project.errors import UsageError
+from schemagen.project.inventory import Inventory
+from schemagen.project.selection import Selection, select
+from schemagen.project.source_loader import SourceLoader
+from schemagen.project.sources import Sources
+from schemagen.readers.source.files import DiskFiles, Snapshot
+from schemagen.readers.source.modules import ModuleStore
+from schemagen.text import count
+
+
+class CheckResult(NamedTuple):
+    """The findings that are not in the baseline, and the number that are."""
+
+    findings: list[Finding]
+    accepted: int
+
+
+class Fitness(NamedTuple):
+    """Whether tools can be sent as they were read."""
+
+    errors: list[Finding]
+    """What is wrong with their definitions."""
+    warnings: list[Finding]
+    """What may be tools, and will be missing."""
+    refusal: UsageError | None
+    """Why they were not read whole."""
+
+
+class Project:
+    """The tools that some targets stand for. It may live for one command, or for as long as an editor is open."""
+
+    def __init__(self, targets: Sequence[str], config: Config, *, server: str | None = None) -> None:
+        """Nothing is read yet.
+
+        Args:
+            targets: Files, folders, modules, `module:attribute` and JSON files. None means the config's paths.
+            config: With `importing`, the user's modules are run.
+            server: The command or URL of an MCP server whose tools are wanted too.
+        """
+        self.config = config
+        self._targets = targets
+        self._server = server
+        self._files = Snapshot(DiskFiles())
+        self._store = ModuleStore(self._files)
+        self._selection: Selection | None = None
+        uses_cache = config.cache and not config.importing and server is None
+        self._cache = Cache(self._files, config.cache_folder, is_enabled=uses_cache)
+
+    def set_unsaved(self, path: Path, content: bytes | None) -> None:
+        """Let this content stand for a file in later loads. None goes back to the saved file."""
+        self._files.lay_over(os.path.realpath(path), content)
+
+    def refresh(self) -> None:
+        """Look at the disk again in the next load. Until then, a project sees files as it first saw them."""
+        self._files.refresh()
+        self._selection = None
+
+    def load(self, *, with_neighbours: bool = False) -> Inventory:
+        """Find and read the tools. `with_neighbours` adds the rest of their sets, which `check` needs."""
+        if self._selection is None:
+            self._cache.open()
+            unsaved = self._files.unsaved_paths
+            self._selection = select(self._targets, self.config, unsaved=unsaved, by_default=self._server is None)
+        sources = Sources(self._selection, self.config, self._store, self._cache)
+        return self._loader_class()(self._selection, self.config, sources).load(with_neighbours=with_neighbours)
+
+    def check(self, inventory: Inventory) -> CheckResult:
+        """Apply the rules, less what comments, the config and the baseline hide."""
+        return CheckResult(*self._baseline().split(self.all_findings(inventory)))
+
+    def all_findings(self, inventory: Inventory) -> list[Finding]:
+        """Apply the rules, less what comments and the config hide."""
+        return Checker(inventory, self.config, self._cache).findings()
+
+    def loose_findings(self, inventory: Inventory) -> list[Finding]:
+        """The warnings about what may be tools and could not be read."""
+        return Checker(inventory, self.config, self._cache).loose_findings()
+
+    def write_baseline(self, inventory: Inventory) -> CheckResult:
+        """Accept today's findings. What is left are the placeholders, which a baseline never takes."""
+        findings = self.all_findings(inventory)
+        unreadable = {file.path for file in inventory.unreadable}
+        baseline = Baseline(self.config.baseline_file, must_exist=False)
+        baseline.write(findings, [file for file in inventory.files if file not in unreadable], self.config.active_rules)
+        return CheckResult(*baseline.split(findings))
+
+    def fitness(self, inventory: Inventory, providers: Sequence[str]) -> Fitness:
+        """Judge whether the tools can be exported, served or evaluated for these providers."""
+        checker = Checker(inventory, self.config, self._cache)
+        waivable, firm = checker.errors(providers)
+        errors = in_reading_order([*self._baseline().split(waivable)[0], *firm])
+        if inventory.unreadable:
+            refusal = UsageError(f"{count(len(inventory.unreadable), 'file')} could not be read, so nothing was done.")
+            return Fitness(errors, [], refusal)
+
+        unresolved = _unresolved_findings(inventory, providers)
+        unfollowed = checker.visible(
+            unfollowed_problem(cause).finding("unresolved", "warning") for cause in inventory.unfollowed
+        )
+        if unresolved or (unfollowed and not inventory.is_imported):
+            return Fitness(errors, [], _refusal([*unresolved, *unfollowed], is_imported=inventory.is_imported))
+        return Fitness(errors, checker.loose_findings(), None)
+
+    def save_cache(self) -> None:
+        """Keep what was worked out for later runs. Answers about unsaved text would be of no use to them."""
+        if not self._files.unsaved_paths:
+            self._cache.save()
+
+    def from_source(self) -> "Project":
+        """The same targets, read without importing and with a fresh look at the disk."""
+        return Project(self._targets, replace(self.config, importing=False))
+
+    def _baseline(self) -> Baseline:
+        return Baseline(self.config.baseline_file, must_exist=self.config.baseline is not None)
+
+    def _loader_class(self) -> type[SourceLoader]:
+        if not self.config.importing:
+            return SourceLoader
+        from schemagen.project.import_loader import ImportLoader
+
+        return ImportLoader
+
+
+def _unresolved_findings(inventory: Inventory, providers: Sequence[str]) -> list[Finding]:
+    """The first unread part of each tool that has one."""
+    from schemagen.providers import get_provider
+
+    with_output = any(get_provider(name).sends_output_schema for name in providers)
+    findings = []
+    for tool in inventory.tools:
+        if unread := gaps_by_parameter(tool.spec, with_output=with_output):
+            findings.append(gap_problem(tool.spec, *unread[0]).finding("unresolved", "warning"))
+    return findings
+
+
+def _refusal(findings: Sequence[Finding], *, is_imported: bool) -> UsageError:
+    lines = [f"{shown_path(item.file)}:{item.line}:{item.column}: {item.message}." for item in findings]
+    if is_imported:
+        return UsageError(
+            *lines, "Its value exists only inside a call. Name a Toolset, as module:attribute, with --import."
+        )
+    return UsageError(*lines, "Use --import to read it by running the module.")

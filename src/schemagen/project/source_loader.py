@@ -1,0 +1,137 @@
+"""Find a project's tools and sets in its source, without running any of it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from schemagen.paths import shown_path
+from schemagen.project.config import Config
+from schemagen.project.errors import UsageError
+from schemagen.project.inventory import Inventory, ProjectSet, ProjectTool
+from schemagen.project.selection import Selection
+from schemagen.project.sets import Membership, SetKey, SetPlanner, set_names
+from schemagen.project.sources import Sources
+from schemagen.readers.source.linking import LinkedTool, link, servers_by_receiver
+from schemagen.readers.source.summary import Server, Site, Unfollowed
+
+
+class PlacedTool(NamedTuple):
+    """A tool, the sets that it is in, and the place that decides its turn in them."""
+
+    tool: ProjectTool
+    memberships: list[Membership]
+    site: Site
+
+
+class SourceLoader:
+    """Loads the tools that a selection asks for."""
+
+    def __init__(self, selection: Selection, config: Config, sources: Sources) -> None:
+        self.selection = selection
+        self.config = config
+        self.sources = sources
+        self.inventory = self._empty_inventory()
+        summaries = [file.summary for file in sources.files.values()]
+        self._linked = link(summaries)
+        self._handed_servers = servers_by_receiver(summaries)
+        self._unfollowed = [item for summary in summaries for item in summary.unfollowed]
+        self._unread_tools = [item for summary in summaries for item in summary.unread_tools]
+        mounts = [mount for summary in summaries for mount in summary.mounts]
+        servers = {tool.registration.server for tool in self._linked if tool.registration.server}
+        self.planner = SetPlanner(config, selection, mounts, servers)
+
+    def load(self, *, with_neighbours: bool) -> Inventory:
+        """Read the tools. `with_neighbours` adds the other tools of their sets, for the rules that compare tools."""
+        wanted = [tool for tool in self._linked if self._is_wanted(tool)]
+        others = [tool for tool in self._linked if not self._is_wanted(tool)]
+        unfollowed = [item for item in self._unfollowed if self._is_asked_about(item)]
+        placed = self.read_wanted(wanted, unfollowed)
+        if with_neighbours:
+            placed += self._neighbours(others, placed)
+
+        unread = [item for item in (*self._unfollowed, *self._unread_tools) if not self.is_found_anyway(item)]
+        self.inventory.sets = _gather(placed, incomplete=self._sets_of(unread))
+        self.inventory.unfollowed = [item.cause for item in unfollowed if not self.is_found_anyway(item)]
+        self.inventory.unread_tools = [item.cause for item in self._unread_tools if self._is_asked_about(item)]
+        self.inventory.has_other_tools = bool(others)
+        return self.inventory
+
+    def read_wanted(self, wanted: list[LinkedTool], _unfollowed: list[Unfollowed]) -> list[PlacedTool]:
+        """Read the tools that were asked for."""
+        for file, names in self.selection.variables.items():
+            for name in names:
+                if self.inventory.is_whole and not any(self.is_held_by(tool, file, name) for tool in wanted):
+                    remedy = "Check the name, or use --import."
+                    raise UsageError(f'{shown_path(file)}: no tool was found in "{name}". {remedy}')
+        return list(map(self.place, self.sources.tools(wanted), wanted))
+
+    def is_found_anyway(self, _item: Unfollowed) -> bool:
+        """Whether this loader sees a tool whose registration could not be followed in source."""
+        return False
+
+    def place(self, tool: ProjectTool, linked: LinkedTool) -> PlacedTool:
+        """Put a tool in its sets. One that was asked for by a toolset's name takes its turn in that toolset."""
+        names = [name for names in self.selection.variables.values() for name in names]
+        sites = (linked.sites_by_holder[name] for name in names if name in linked.sites_by_holder)
+        return PlacedTool(tool, self._memberships(linked), site=next(sites, linked.registration.site))
+
+    def is_held_by(self, tool: LinkedTool, file: Path, name: str) -> bool:
+        """Whether the server, toolset, list or class that a file calls `name` holds this tool."""
+        servers = [tool.registration.server, *(membership.key for membership in self._memberships(tool))]
+        if any(isinstance(server, Server) and (server.file, server.name) == (file, name) for server in servers):
+            return True
+        is_inside = tool.file == file and tool.registration.enclosing_names[:1] == (name,)
+        return is_inside or name in tool.sites_by_holder
+
+    def _empty_inventory(self) -> Inventory:
+        inventory = Inventory(self.selection.files)
+        for path in inventory.files:
+            file = self.sources.files[path]
+            if file.comments:
+                inventory.comments[str(path)] = file.comments
+            if file.unreadable and (file.may_hold_tools or path in self.selection.named_files):
+                inventory.unreadable.append(file.unreadable)
+        return inventory
+
+    def _is_asked_about(self, item: Unfollowed) -> bool:
+        return Path(item.cause.file) in self.selection.whole_files
+
+    def _is_wanted(self, tool: LinkedTool) -> bool:
+        if not self.selection.whole_files.isdisjoint(tool.files):
+            return True
+        variables = self.selection.variables
+        return any(self.is_held_by(tool, file, name) for file in variables for name in variables[file])
+
+    def _memberships(self, tool: LinkedTool) -> list[Membership]:
+        registration = tool.registration
+        return self.planner.memberships(tool.files, registration.server, needs_server=registration.needs_server)
+
+    def _neighbours(self, others: Sequence[LinkedTool], placed: Sequence[PlacedTool]) -> list[PlacedTool]:
+        keys = {membership.key for item in placed for membership in item.memberships}
+        neighbours = [tool for tool in others if any(found.key in keys for found in self._memberships(tool))]
+        result = []
+        for tool, linked in zip(self.sources.tools(neighbours), neighbours, strict=True):
+            shared = [membership for membership in self._memberships(linked) if membership.key in keys]
+            result.append(PlacedTool(replace(tool, is_target=False), shared, linked.registration.site))
+        return result
+
+    def _sets_of(self, unread: Iterable[Unfollowed]) -> set[SetKey]:
+        """The sets that these unread tools may belong to."""
+        keys: set[SetKey] = set()
+        for item in unread:
+            servers = self._handed_servers.get(item.server_parameter) or list(filter(None, [item.server]))
+            keys |= self.planner.possible_sets(Path(item.cause.file), servers)
+        return keys
+
+
+def _gather(placed: Sequence[PlacedTool], *, incomplete: set[SetKey]) -> list[ProjectSet]:
+    members: dict[SetKey, list[ProjectTool]] = {}
+    for item in sorted(placed, key=lambda item: item.site):
+        for key, prefix in item.memberships:
+            members.setdefault(key, []).append(replace(item.tool, prefix=prefix))
+    names = set_names(members)
+    return [
+        ProjectSet(names[key], tuple(tools), is_declared=not isinstance(key, Path), is_complete=key not in incomplete)
+        for key, tools in members.items()
+    ]

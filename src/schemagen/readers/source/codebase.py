@@ -1,0 +1,86 @@
+"""The two stages of reading source: summarise one file, and read the tools that the linked summaries describe."""
+
+import contextlib
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from schemagen.readers.declaration import Policy
+from schemagen.readers.reading import Reading
+from schemagen.readers.source.discovery import Discovery, may_register
+from schemagen.readers.source.files import ChangedNames, Dependencies, Snapshot
+from schemagen.readers.source.linking import LinkedTool
+from schemagen.readers.source.modules import ModuleIndex, ModuleStore
+from schemagen.readers.source.reader import SourceReader
+from schemagen.readers.source.registrations import Registration, ScopedExpr
+from schemagen.readers.source.resolver import Resolver
+from schemagen.readers.source.summary import FileSummary
+
+
+class Codebase:
+    """A project's source, for one run.
+
+    Each piece of work gets an index and a resolver of its own, so that what it depends on is all in its own record,
+    and none of it hidden by what earlier work remembered.
+    """
+
+    def __init__(
+        self,
+        store: ModuleStore,
+        packages: Mapping[str, Path],
+        *,
+        decorators: Collection[str],
+        variables: Mapping[Path, Collection[str]],
+    ) -> None:
+        """`decorators` are the user's own, and `variables` the names that targets such as `file:name` give."""
+        self._store = store
+        self._packages = packages
+        self._decorators = decorators
+        self._variables = variables
+        self._discoveries: dict[Path, tuple[Discovery, Dependencies]] = {}
+
+    @property
+    def files(self) -> Snapshot:
+        return self._store.files
+
+    def new_index(self, changed_names: ChangedNames | None = None) -> ModuleIndex:
+        return ModuleIndex(self._store, self._packages, changed_names)
+
+    def summarise(self, path: Path, index: ModuleIndex) -> FileSummary:
+        """What a file says about tools. Raises `UnreadableFileError`."""
+        module = index.open(path)
+        discovery = Discovery(Resolver(index), module, self._decorators, self._variables.get(path, ()))
+        if discovery.options:
+            self._store.keep(module)
+            self._discoveries[path] = discovery, index.dependencies
+        return discovery.summary
+
+    def may_hold_tools(self, path: Path) -> bool:
+        """Whether a file that cannot be parsed is worth reporting."""
+        with contextlib.suppress(OSError):
+            return may_register(self.files.read(str(path)).decode(errors="replace").replace("\0", ""), self._decorators)
+        return True
+
+    def registration_of(self, tool: LinkedTool, index: ModuleIndex) -> Registration:
+        """A tool's registration, with the options of all the places that speak of it."""
+        options: dict[str, ScopedExpr] = {}
+        for site in tool.option_sites:
+            options |= self._discovery(site.file, index).options[site]
+        site = tool.registration.site
+        registration = self._discovery(site.file, index).registrations[site]
+        return replace(registration, options=options, holders=frozenset(tool.sites_by_holder))
+
+    def read(
+        self, tools: Sequence[LinkedTool], index: ModuleIndex, policy: Policy, *, overrides_set: bool
+    ) -> list[Reading]:
+        """Read tools without running anything."""
+        reader = SourceReader(Resolver(index))
+        return [reader.read(self.registration_of(tool, index), policy, overrides_set=overrides_set) for tool in tools]
+
+    def _discovery(self, path: Path, index: ModuleIndex) -> Discovery:
+        """The discovery behind a summary, which has to be made again if the summary came from a cache."""
+        if path not in self._discoveries:
+            self.summarise(path, self.new_index())
+        discovery, dependencies = self._discoveries[path]
+        index.dependencies.add(dependencies)
+        return discovery

@@ -1,0 +1,134 @@
+"""The files that the source reader sees, and a record of which of them an answer depended on."""
+
+import enum
+import errno
+import hashlib
+import os
+import stat
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from schemagen.limits import MAX_FILE_BYTES
+
+
+class FileKind(enum.StrEnum):
+    """What stands at a path."""
+
+    FILE = "file"
+    FOLDER = "folder"
+    OTHER = "other"
+    ABSENT = "absent"
+
+
+class Files(Protocol):
+    """Where source comes from."""
+
+    def kind(self, path: str) -> FileKind: ...
+
+    def read(self, path: str) -> bytes:
+        """The file's bytes, up to one past the limit of size. Raises `OSError`."""
+
+
+class DiskFiles:
+    """The files on disk."""
+
+    def kind(self, path: str) -> FileKind:
+        try:
+            mode = os.stat(path).st_mode  # noqa: PTH116
+        except (OSError, ValueError):
+            return FileKind.ABSENT
+        if stat.S_ISREG(mode):
+            return FileKind.FILE
+        if stat.S_ISDIR(mode):
+            return FileKind.FOLDER
+        return FileKind.OTHER
+
+    def read(self, path: str) -> bytes:
+        status = os.stat(path)  # noqa: PTH116
+        if not stat.S_ISREG(status.st_mode):  # Opening a pipe would wait for ever.
+            raise OSError(errno.EINVAL, "it is not a regular file")
+        with open(path, "rb") as file:  # noqa: PTH123
+            return file.read(min(status.st_size, MAX_FILE_BYTES) + 1)
+
+
+class Snapshot:
+    """Files as they were when first asked for, so that one run sees one state. Unsaved text can be laid over them."""
+
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._unsaved: dict[str, bytes] = {}
+        self._kinds: dict[str, FileKind] = {}
+        self._contents: dict[str, bytes] = {}
+        self._digests: dict[str, str] = {}
+
+    @property
+    def unsaved_paths(self) -> list[Path]:
+        return [Path(path) for path in self._unsaved]
+
+    def lay_over(self, path: str, content: bytes | None) -> None:
+        """Let this content stand for a file. None goes back to what is saved."""
+        self._unsaved.pop(path, None)
+        if content is not None:
+            self._unsaved[path] = content
+        for known in (self._kinds, self._contents, self._digests):
+            known.pop(path, None)
+
+    def refresh(self) -> None:
+        """Forget what was seen, so that changes to the files show."""
+        for known in (self._kinds, self._contents, self._digests):
+            known.clear()
+
+    def kind(self, path: str) -> FileKind:
+        if path in self._unsaved:
+            return FileKind.FILE
+        if path not in self._kinds:
+            self._kinds[path] = self._files.kind(path)
+        return self._kinds[path]
+
+    def read(self, path: str) -> bytes:
+        if path in self._unsaved:
+            return self._unsaved[path]
+        if path not in self._contents:
+            self._contents[path] = self._files.read(path)
+        return self._contents[path]
+
+    def digest(self, path: str) -> str:
+        """A text that differs whenever reading the file gives something else."""
+        if path not in self._digests:
+            try:
+                self._digests[path] = digest_of(self.read(path))
+            except OSError as error:
+                self._digests[path] = f"error {error.errno}"
+        return self._digests[path]
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+ChangedNames = Mapping[str, frozenset[str]]
+"""For each file, the names in it that other files of the project may rebind or change."""
+
+
+@dataclass
+class Dependencies:
+    """All that an answer read, by path. The answer holds for as long as each is the same."""
+
+    digests: dict[str, str] = field(default_factory=dict)
+    kinds: dict[str, str] = field(default_factory=dict)
+    """What stood at each path that was only looked at. An absent file counts too: its arrival may change an import."""
+    changed_names: dict[str, list[str]] = field(default_factory=dict)
+
+    def add(self, other: "Dependencies") -> None:
+        self.digests |= other.digests
+        self.kinds |= other.kinds
+        self.changed_names |= other.changed_names
+
+    def are_current(self, files: Snapshot, changed_names: ChangedNames) -> bool:
+        return (
+            all(files.digest(path) == digest for path, digest in self.digests.items())
+            and all(files.kind(path) == kind for path, kind in self.kinds.items())
+            and all(sorted(changed_names.get(path, ())) == names for path, names in self.changed_names.items())
+        )

@@ -1,0 +1,110 @@
+"""What one file says about tools, as plain data that needs no syntax tree and can be cached."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from schemagen.model import Unresolved
+
+
+class Location(NamedTuple):
+    """Where a definition, a call or a parameter begins. A definition begins at its first decorator."""
+
+    file: Path
+    line: int
+    column: int
+
+
+class Server(NamedTuple):
+    """A server or agent object, by where it is assigned."""
+
+    file: Path
+    within: tuple[str, ...]
+    name: str
+
+
+class Mount(NamedTuple):
+    """A server that serves the tools of another, with a prefix before their names."""
+
+    parent: Server
+    child: Server
+    prefix: str
+
+
+class Site(NamedTuple):
+    """A place that registers tools: its file and line, and its number among the places in that file."""
+
+    file: Path
+    line: int
+    number: int
+
+
+class RegistrationSummary(NamedTuple):
+    """One place where something becomes a tool."""
+
+    site: Site
+    expression: Location
+    """The decorator or call that registers."""
+    definition: Location
+    """The function, class or literal that defines the tool."""
+    framework: str
+    is_ours: bool
+    """Whether schemagen makes the definition, and not another framework."""
+    needs_server: bool
+    """Whether its framework registers tools on a server or agent object."""
+    enclosing_names: tuple[str, ...] = ()
+    """The classes and functions that lead from the module to the definition."""
+    enclosing_class: Location | None = None
+    written_name: str | None = None
+    """The expression that names it, by which two registrations of one function are told apart."""
+    server: Server | None = None
+    server_parameter: Location | None = None
+    """The parameter through which its server arrives, if it does."""
+    holders: tuple[str, ...] = ()
+    """The variables, such as a `Toolset`'s, that hold the tool."""
+    is_listing: bool = False
+    """Whether the function was only named in a list of tools."""
+
+
+class CollectionSummary(NamedTuple):
+    """One argument of `Toolset.collect`: a module or package, or an instance of a class."""
+
+    site: Site
+    path: Path | None
+    cls: Location | None
+    holders: tuple[str, ...]
+
+
+class Handover(NamedTuple):
+    """A server that is given to a function's parameter, or that is given the tool which a call makes."""
+
+    receiver: Location
+    server: Server
+
+
+class Unfollowed(NamedTuple):
+    """A registration whose function could not be found, or something else that looks like a tool and was not read."""
+
+    cause: Unresolved
+    server: Server | None = None
+    server_parameter: Location | None = None
+    is_found_by_import: bool = False
+    """Whether importing the file shows the tool all the same, as in a module's `Toolset`."""
+
+
+class Change(NamedTuple):
+    """A name in another file, which this one may rebind or change."""
+
+    file: Path
+    name: str
+
+
+class FileSummary(NamedTuple):
+    """All that the rest of the project needs to know of one file."""
+
+    registrations: tuple[RegistrationSummary, ...] = ()
+    collections: tuple[CollectionSummary, ...] = ()
+    mounts: tuple[Mount, ...] = ()
+    handovers: tuple[Handover, ...] = ()
+    unfollowed: tuple[Unfollowed, ...] = ()
+    unread_tools: tuple[Unfollowed, ...] = ()
+    changes: tuple[Change, ...] = ()
