@@ -205,8 +205,8 @@ def test_what_is_skipped_unless_it_is_named(project):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("def broken(:\n", "1:12: error: syntax error: invalid syntax"),
-        ("x = " + "(" * 1000 + ")" * 1000, "error: syntax error: too many nested parentheses"),
+        ("@tool\ndef broken(:\n", "2:12: error: syntax error: invalid syntax"),
+        ("@tool\ndef f(): return " + "(" * 1000 + ")" * 1000, "error: syntax error: too many nested parentheses"),
         ("x = 1\n".encode("utf-16"), "1:1: error: cannot decode the file as Python source"),
         (b"x = 1\0", "cannot contain null bytes"),
         (None, "1:1: error: cannot read the file: Too many levels of symbolic links"),
@@ -225,6 +225,12 @@ def test_an_unreadable_file_does_not_hide_the_others(project, content, message):
     assert outcome.err.startswith("bad.py:")
     assert message in outcome.err
     assert project.run("check")[:2] == (2, "Found no issues in 1 source file (1 file could not be read)\n")
+
+
+def test_a_file_in_newer_syntax_matters_only_if_it_may_hold_a_tool(project):
+    project.write("tools.py", GET_ORDER)
+    project.write("future.py", "value = maybe?.name\n")
+    assert project.run("check") == (0, "Success: no issues found in 2 source files\n", "")
 
 
 def test_each_server_is_a_set(project):

@@ -9,10 +9,11 @@ from support import GET_ORDER, REPOSITORY, code_blocks, load
 from schemagen.project.config import KEYS
 
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in (REPOSITORY / "docs").glob("*.md"))]
+TESTED_ELSEWHERE = ("docs/rules.md", "docs/frameworks.md", "docs/tutorial.md")
 
 
 def samples(language):
-    pages = (page for page in PAGES if page != "docs/rules.md")
+    pages = (page for page in PAGES if page not in TESTED_ELSEWHERE)
     return [pytest.param(block, id=page) for page in pages for block in code_blocks(page, language)]
 
 

@@ -60,9 +60,9 @@ def parts(value: Any) -> tuple[str, ...]:
 
 
 def providers(value: Any) -> tuple[str, ...]:
-    from schemagen.providers import provider_names
+    from schemagen.providers import names_in_all, provider_names
 
-    return _names(value, "provider", provider_names(), {"all": provider_names()})
+    return _names(value, "provider", provider_names(), {"all": names_in_all()})
 
 
 def rules_by_pattern(value: Any) -> dict[str, tuple[str, ...]]:

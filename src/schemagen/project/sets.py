@@ -56,7 +56,7 @@ class SetPlanner:
         project = self._project_of(min(files).parent)
         servers = self._outermost.get(project, set())
         if needs_server and len(servers) == 1:
-            return [Membership(*servers)]
+            return [Membership(key) for key in servers]
         return [Membership(project)]
 
     def possible_sets(self, file: Path, servers: Sequence[Server]) -> set[SetKey]:

@@ -1,6 +1,5 @@
 """The two stages of reading source: summarise one file, and read the tools that the linked summaries describe."""
 
-import contextlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,13 +7,14 @@ from pathlib import Path
 from schemagen.readers.declaration import Policy
 from schemagen.readers.reading import Reading
 from schemagen.readers.source.discovery import Discovery, may_register
-from schemagen.readers.source.files import ChangedNames, Dependencies, Snapshot
+from schemagen.readers.source.files import ChangedNames, Dependencies
 from schemagen.readers.source.linking import LinkedTool
 from schemagen.readers.source.modules import ModuleIndex, ModuleStore
 from schemagen.readers.source.reader import SourceReader
 from schemagen.readers.source.registrations import Registration, ScopedExpr
 from schemagen.readers.source.resolver import Resolver
 from schemagen.readers.source.summary import FileSummary
+from schemagen.readers.unreadable import UnreadableFileError
 
 
 class Codebase:
@@ -39,10 +39,6 @@ class Codebase:
         self._variables = variables
         self._discoveries: dict[Path, tuple[Discovery, Dependencies]] = {}
 
-    @property
-    def files(self) -> Snapshot:
-        return self._store.files
-
     def new_index(self, changed_names: ChangedNames | None = None) -> ModuleIndex:
         return ModuleIndex(self._store, self._packages, changed_names)
 
@@ -56,10 +52,12 @@ class Codebase:
         return discovery.summary
 
     def may_hold_tools(self, path: Path) -> bool:
-        """Whether a file that cannot be parsed is worth reporting."""
-        with contextlib.suppress(OSError):
-            return may_register(self.files.read(str(path)).decode(errors="replace").replace("\0", ""), self._decorators)
-        return True
+        """Whether a file that cannot be parsed is worth reporting. One that is not even text always is."""
+        try:
+            text = self._store.open(path).text
+        except UnreadableFileError:
+            return True
+        return may_register(text, self._decorators)
 
     def registration_of(self, tool: LinkedTool, index: ModuleIndex) -> Registration:
         """A tool's registration, with the options of all the places that speak of it."""

@@ -69,7 +69,7 @@ def _tools_of_one_definition(
         listings = [registration for registration in shared if registration.is_listing]
         makers = (listings or shared)[:1]
 
-    sites_by_holder = {}
+    sites_by_holder: dict[str, Site] = {}
     for registration in group:
         collected = [holder for found in _collections_of(registration, collections) for holder in found.holders]
         sites_by_holder |= dict.fromkeys([*registration.holders, *collected], registration.site)

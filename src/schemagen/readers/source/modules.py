@@ -35,6 +35,8 @@ class SourceModule:
             raise UnreadableFileError(UnreadableFile(path, reason, "Split it, or leave it out with --exclude."))
         try:
             self.text = decode_source(content)
+            if "\0" in self.text:
+                raise UnicodeError("source code cannot contain null bytes")
         except (SyntaxError, UnicodeError, LookupError) as error:
             reason = f"cannot decode the file as Python source: {error}"
             hint = "Save it as UTF-8, or declare its encoding on the first line as Python requires."
