@@ -90,6 +90,15 @@ def langchain_caller(function):
     return lambda text: wrapped.invoke(json.loads(text))
 
 
+def shows_nested_types(define, function):
+    """Whether the definition has the inner model's field and the enum's values."""
+    try:
+        text = str(define([function]))
+    except Exception:
+        return False
+    return all(word in text for word in ("postcode", *(member.value for member in function.__annotations__["stage"])))
+
+
 def measure(job, library, module):
     started = time.perf_counter()
     functions = [value for value in vars(__import__(module)).values() if type(value) is type(measure)]
@@ -106,6 +115,8 @@ def measure(job, library, module):
         timer = timeit.Timer(lambda: call(text))
         return min(timer.repeat(repeat=20, number=200)) / 200
     define = globals()[f"{library}_define"]
+    if job == "nests":
+        return shows_nested_types(define, functions[0])
     assert len(define(functions[:1])) == 1
     if job == "first":
         return 0  # The caller times the whole process.

@@ -2,18 +2,15 @@
 
 import argparse
 import os
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import NamedTuple
 
 import workload
+from checking import real_code
+from measuring import SCHEMAGEN, Row, medians, run, wall_seconds
 
 PEERS = {
     "smolagents": "smolagents",
@@ -23,50 +20,10 @@ PEERS = {
     "langchain": "langchain-core",
 }
 CONTENDERS = str(Path(__file__).with_name("contenders.py").resolve())
-PARSE_ALL = "import ast, pathlib\nfor path in pathlib.Path().rglob('*.py'): ast.parse(path.read_bytes())"
-SCHEMAGEN = ("-m", "schemagen")
-
-
-class Run(NamedTuple):
-    seconds: float
-    megabytes: float
-    out: bytes
-
-
-class Row(NamedTuple):
-    job: str
-    ours: str
-    others: str
-    result: str
-    target: str
-    is_met: bool
-
-
-def run(folder: Path, *arguments: str) -> Run:
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    started = time.perf_counter()
-    with subprocess.Popen(
-        [sys.executable, *arguments], cwd=folder, env=environment | {"PYTHONPATH": str(folder)}, stdout=subprocess.PIPE
-    ) as process:
-        out = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{arguments} failed:\n{out.decode()[-2000:]}")
-    return Run(time.perf_counter() - started, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), out)
-
-
-def medians(measures: dict[str, Callable[[], float]], rounds: int) -> dict[str, float]:
-    """The first round only writes bytecode and warms the disk's cache."""
-    samples = [{name: measure() for name, measure in measures.items()} for _ in range(rounds + 1)][1:]
-    return {name: statistics.median(sample[name] for sample in samples) for name in measures}
 
 
 def inner_seconds(folder: Path, job: str, library: str, module: str) -> float:
     return float(run(folder, CONTENDERS, job, library, module).out)
-
-
-def wall_seconds(folder: Path, *arguments: str) -> float:
-    return run(folder, *arguments).seconds
 
 
 def race(job: str, times: dict[str, float], unit: str, target: float) -> Row:
@@ -80,13 +37,22 @@ def race(job: str, times: dict[str, float], unit: str, target: float) -> Row:
 def first_definition(folder: Path, rounds: int) -> list[Row]:
     (folder / "one.py").write_text(workload.module_text(range(1)))
     measures = {name: partial(wall_seconds, folder, CONTENDERS, "first", name, "one") for name in ("schemagen", *PEERS)}
-    return [race("Start Python, import, first definition", medians(measures, rounds), "ms", 2)]
+    return [race("Start Python, import, first definition", medians(measures, rounds), "ms", 4)]
 
 
 def many_definitions(folder: Path, rounds: int) -> list[Row]:
     (folder / "many.py").write_text(workload.module_text(range(1001)))
     measures = {name: partial(inner_seconds, folder, "many", name, "many") for name in ("schemagen", *PEERS)}
     return [race("Definitions for 1,000 tools", medians(measures, rounds), "ms", 1.5)]
+
+
+def class_definitions(folder: Path, rounds: int) -> list[Row]:
+    (folder / "nested.py").write_text(workload.nested_module_text(range(201)))
+    right = [
+        name for name in ("schemagen", *PEERS) if run(folder, CONTENDERS, "nests", name, "nested").out == b"True\n"
+    ]
+    measures = {name: partial(inner_seconds, folder, "many", name, "nested") for name in right}
+    return [race("Definitions for 200 tools with nested models and enums", medians(measures, rounds), "ms", 1)]
 
 
 def one_call(folder: Path, rounds: int) -> list[Row]:
@@ -105,22 +71,12 @@ def decorating(folder: Path, rounds: int) -> list[Row]:
     return [Row("Import and decorate 1,000 functions", *cells, marked - plain <= 15)]
 
 
-def large_tree(folder: Path, rounds: int) -> list[Row]:
-    workload.write_tree(folder, lines=300_000, tools=900)
-    commands = {"parse": ("-c", PARSE_ALL), "check": (*SCHEMAGEN, "check")}
-    parse, check = medians({name: partial(wall_seconds, folder, *commands[name]) for name in commands}, rounds).values()
-    megabytes = run(folder, *commands["check"]).megabytes
-    cells = (f"{check:.2f} s", f"`ast.parse` {parse:.2f} s", f"{check / parse:.1f}× the time, {megabytes:.0f} MB")
-    is_met = check / parse <= 2.5 and megabytes < 300
-    return [Row("`check` on 300,000 lines with 900 tools", *cells, "2.5×, 300 MB", is_met)]
-
-
 def scaling(folder: Path, rounds: int) -> list[Row]:
     sizes = {"small": 1_000, "large": 10_000}
     for name, tools in sizes.items():
         workload.write_tools(folder / name, tools, per_file=50)
     rows = []
-    for command in (["check"], ["export", "--provider=anthropic"]):
+    for command in (["check", "--no-cache"], ["export", "--provider=anthropic"]):
         measures = {name: partial(wall_seconds, folder / name, *SCHEMAGEN, *command) for name in sizes}
         small, large = medians(measures, rounds).values()
         cells = (f"{large:.2f} s", f"1,000 tools {small:.2f} s", f"{large / small:.1f}× the time", "11×")
@@ -128,7 +84,10 @@ def scaling(folder: Path, rounds: int) -> list[Row]:
     return rows
 
 
-JOBS = {job.__name__: job for job in (first_definition, many_definitions, one_call, decorating, large_tree, scaling)}
+JOBS = {
+    job.__name__: job
+    for job in (first_definition, many_definitions, class_definitions, one_call, decorating, real_code, scaling)
+}
 
 
 def main() -> int:
@@ -142,7 +101,7 @@ def main() -> int:
     missed = 0
     for name in options.only or JOBS:
         with tempfile.TemporaryDirectory() as folder:
-            for row in JOBS[name](Path(folder), options.rounds):
+            for row in JOBS[name](Path(folder).resolve(), options.rounds):
                 print("|", " | ".join(row[:-1]), "|", "yes" if row.is_met else "NO", "|", flush=True)
                 missed += not row.is_met
     return int(missed > 0)

@@ -1,6 +1,5 @@
 """The source text that the speed benchmark works on."""
 
-import math
 import random
 from pathlib import Path
 
@@ -40,56 +39,72 @@ _FUNCTION = '''
     """
     return {noun}_query
 '''
-_FILLER = '''
+_NESTED_FUNCTION = '''
 
-class Ledger{number}:
-    """Sums rows by key."""
-
-    def __init__(self, rows: list[dict], scale: float = {number}.5) -> None:
-        self.rows = [row for row in rows if row.get("amount") is not None]
-        self.scale = scale
-
-    def totals(self, key: str) -> dict[str, float]:
-        found: dict[str, float] = {{}}
-        for row in self.rows:
-            try:
-                found[row[key]] = found.get(row[key], 0.0) + row["amount"] * self.scale
-            except KeyError as error:
-                raise ValueError(f"no {{key}} in row {{row!r}}") from error
-        return dict(sorted(found.items(), key=lambda item: -item[1]))
+class Stage{number}(Enum):
+    FIRST = "{first}"
+    SECOND = "{second}"
 
 
-def report_{number}(rows: list[dict]) -> str:
-    return ", ".join(f"{{name}}: {{total:.2f}}" for name, total in Ledger{number}(rows).totals("name").items())
+class Address{number}(BaseModel):
+    street: str = Field(description="Where the {noun} goes.")
+    postcode: str = Field(description="As the {other} gives it.", max_length=12)
+
+
+class Entry{number}(BaseModel):
+    """One {noun} of region {number}."""
+
+    title: str = Field(description="What the {noun} is called.")
+    address: Address{number} = Field(description="Its place.")
+    amounts: list[int] = Field(default_factory=list, description="One for each {other}.")
+
+
+def {name}(entry: Entry{number}, stage: Stage{number} = Stage{number}.FIRST, limit: int = {limit}) -> str:
+    """{Verb} the {noun} records of region {number} that are like a given one.
+
+    Use for:
+        - Questions about which {noun} records region {number} holds.
+
+    Do not use:
+        - To change a {noun}, or for any region but {number}.
+
+    Args:
+        entry: The {noun} to compare with.
+        stage: Which stage to look at, where {first} is the earliest.
+        limit: How many {noun} records to return at most.
+
+    Examples:
+        "Any {noun} in Lviv?" -> {name}({{"title": "a", "address": {{"street": "Rynok", "postcode": "79000"}}}})
+    """
+    return entry.title
 '''
 
 
-def function_text(number: int, decorator: str = "") -> str:
+def _words_for(number: int) -> dict[str, object]:
     """Each number gives another name and text, and one of 336 enums."""
     pick = random.Random(number)
     verb, (noun, other), (first, second, third) = pick.choice(_VERBS), pick.sample(_NOUNS, 2), pick.sample(_STATES, 3)
-    name, limit = f"{verb}_{noun}_{number}", pick.randint(10, 99)
-    return _FUNCTION.format(Verb=verb.capitalize(), **locals())
+    states = {"first": first, "second": second, "third": third}
+    names = {"name": f"{verb}_{noun}_{number}", "Verb": verb.capitalize(), "noun": noun, "other": other}
+    return {"number": number, "limit": pick.randint(10, 99), **names, **states}
 
 
 def module_text(numbers: range, *, decorated: bool = False) -> str:
-    opening = "from typing import Literal\n" + "from schemagen import tool\n" * decorated
-    return opening + "".join(function_text(number, "@tool\n" * decorated) for number in numbers)
+    """A module of functions whose parameters are plain types."""
+    imports, decorator = "from typing import Literal\n", ""
+    if decorated:
+        imports += "from schemagen import tool\n"
+        decorator = "@tool\n"
+    return imports + "".join(_FUNCTION.format(decorator=decorator, **_words_for(number)) for number in numbers)
+
+
+def nested_module_text(numbers: range) -> str:
+    """A module of functions that each take an enum and a nested model of their own."""
+    imports = "from enum import Enum\nfrom pydantic import BaseModel, Field\n"
+    return imports + "".join(_NESTED_FUNCTION.format(**_words_for(number)) for number in numbers)
 
 
 def write_tools(folder: Path, tools: int, per_file: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for start in range(0, tools, per_file):
         (folder / f"tools_{start}.py").write_text(module_text(range(start, start + per_file), decorated=True))
-
-
-def write_tree(folder: Path, *, lines: int, tools: int) -> None:
-    """Every file has three tools among ordinary code, so none can be passed over."""
-    files = tools // 3
-    for number in range(files):
-        text = module_text(range(number * 3, number * 3 + 3), decorated=True)
-        fillers = math.ceil((lines / files - text.count("\n")) / _FILLER.count("\n"))
-        text += "".join(_FILLER.format(number=number * fillers + index) for index in range(fillers))
-        package = folder / f"package_{number // 20}"
-        package.mkdir(parents=True, exist_ok=True)
-        (package / f"module_{number}.py").write_text(text)
