@@ -5,14 +5,17 @@ from schemagen.decorator import Injected, tool
 # Spelt out because importing `typing` would cost more than the rest of this module.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from schemagen.calls.call import Call
     from schemagen.calls.tool import Tool
     from schemagen.evaluation import evaluate
     from schemagen.media import Media
     from schemagen.model import DefinitionError, Finding
+    from schemagen.project.check import check
     from schemagen.results import Result, ToolError
     from schemagen.toolset import Toolset
 
 __all__ = [
+    "Call",
     "DefinitionError",
     "Finding",
     "Injected",
@@ -21,11 +24,13 @@ __all__ = [
     "Tool",
     "ToolError",
     "Toolset",
+    "check",
     "evaluate",
     "tool",
 ]
 
 _LOADED_ON_USE = {
+    "Call": "calls.call",
     "DefinitionError": "model",
     "Finding": "model",
     "Media": "media",
@@ -33,6 +38,7 @@ _LOADED_ON_USE = {
     "Result": "results",
     "ToolError": "results",
     "Toolset": "toolset",
+    "check": "project.check",
     "evaluate": "evaluation",
 }
 

@@ -64,6 +64,10 @@ class Media:
         return f"Media(<{len(self.data):,} bytes>, {self.media_type!r}, name={self.name!r})"
 
 
+class DataWithMedia(list[Any]):
+    """One piece of data and then media, as in an MCP result. The data is sent as it is, and not in a list of one."""
+
+
 def encodable(text: str) -> str:
     """Escape lone surrogates, as in an undecodable file name. One of them would fail the whole next request."""
     return text.encode(errors="backslashreplace").decode()
@@ -85,6 +89,8 @@ def without_media(value: Any) -> Any:
     """Take out the media that stand alone or in a list. None is left where there was nothing else."""
     if isinstance(value, Media):
         return None
+    if isinstance(value, DataWithMedia):
+        return value[0]
     if isinstance(value, list | tuple) and any(isinstance(item, Media) for item in value):
         return [item for item in value if not isinstance(item, Media)] or None
     return value

@@ -1,6 +1,8 @@
 """Tools as a server of the official MCP SDK."""
 
-from collections.abc import Mapping
+import os
+import socket
+from collections.abc import Iterable
 from typing import Any, TextIO
 
 import anyio
@@ -9,51 +11,72 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from schemagen.calls.dispatcher import Dispatcher
+from schemagen.calls.injection import Inject
+from schemagen.calls.request import Request
+from schemagen.calls.tasks import run_in_thread
+from schemagen.calls.tool import Tool
 from schemagen.providers import checked_definitions, mcp
-from schemagen.text import to_json
 
 LOOPBACK = "127.0.0.1"
+_SHUTDOWN_SECONDS = 3
 
 
-def build_server(dispatcher: Dispatcher, name: str, inject: Mapping[str, Any] | None) -> Server[Any]:
-    tools = [
-        types.Tool.model_validate(tool)
-        for tool in checked_definitions([tool.reading.spec for tool in dispatcher.tools.values()], "mcp")
-    ]
-    for runner in filter(None, map(dispatcher.runner, dispatcher.tools)):
-        runner.injected_values(inject)  # Fail now, and not at a client's first call.
+def build_server(
+    tools: Iterable[Tool], *, name: str, inject: Inject = None, version: str = "", instructions: str | None = None
+) -> Server[Any]:
+    """Make the SDK's server for these tools. Raises `TypeError` if a fixed `inject` lacks a value."""
+    dispatcher = Dispatcher(tools)
+    specs = {tool.name: tool.reading.spec for tool in dispatcher.tools.values()}
+    listed = [types.Tool.model_validate(definition) for definition in checked_definitions(list(specs.values()), "mcp")]
+    for tool in dispatcher.tools.values():
+        tool.runner.require_ready(Request(inject=inject), is_awaited=True)
 
     async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=tools)
+        return types.ListToolsResult(tools=listed)
 
-    async def call_tool(_context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
-        result = await dispatcher.acall(params.name, params.arguments, "mcp", inject)
-        if params.name not in dispatcher.tools:
+    async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
+        request = Request(inject=inject, context=context, is_served=True)
+        result = await dispatcher.acall(params.name, params.arguments, "mcp", request)
+        if params.name not in specs:
             raise MCPError(mcp.INVALID_PARAMS, str(result.hint), result.to_dict())
-        result, structured = mcp.structured_content(dispatcher.tools[params.name].reading.spec, result)
-        text = to_json(result.to_dict() if structured is None else structured)
-        content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)]
-        return types.CallToolResult(content=content, structured_content=structured, is_error=not result.ok)
+        return types.CallToolResult.model_validate(mcp.call_result(specs[params.name], result, bare_text=True))
 
-    return Server(name, on_list_tools=list_tools, on_call_tool=call_tool)
+    return Server(name, version=version, instructions=instructions, on_list_tools=list_tools, on_call_tool=call_tool)
+
+
+class _InterruptibleInput(anyio.AsyncFile[str]):
+    """A file whose reads can be cancelled. With anyio's own, Ctrl-C waits for the client's next line."""
+
+    async def readline(self) -> str:
+        line: str = await run_in_thread("standard input", self.wrapped.readline)
+        return line
 
 
 def serve_stdio(server: Server[Any], wire: TextIO) -> None:
-    """`wire` is the process's real standard output, which tools must not be able to print to."""
+    """Serve on standard input and on `wire`, the real standard output, which tools must not be able to print to."""
+    requests = _take_standard_input()
 
     async def serve() -> None:
-        async with stdio_server(stdout=anyio.wrap_file(wire)) as (reading, writing):
-            await server.run(reading, writing, server.create_initialization_options())
+        async with stdio_server(stdin=_InterruptibleInput(requests), stdout=anyio.wrap_file(wire)) as streams:
+            await server.run(*streams, server.create_initialization_options())
 
     anyio.run(serve)
 
 
-def serve_http(server: Server[Any], port: int) -> None:
-    """Raises `OSError` if the port cannot be had."""
-    import socket
+def _take_standard_input() -> TextIO:
+    """Open standard input, and leave an empty one in its place, so that no tool can read the client's requests."""
+    taken = os.fdopen(os.dup(0), encoding="utf-8", errors="replace")
+    empty = os.open(os.devnull, os.O_RDONLY)
+    os.dup2(empty, 0)
+    os.close(empty)
+    return taken
 
+
+def serve_http(server: Server[Any], port: int) -> None:
+    """Serve streamable HTTP on the loopback address. Raises `OSError` if the port cannot be had."""
     import uvicorn
 
     with socket.create_server((LOOPBACK, port)) as listener:
-        config = uvicorn.Config(server.streamable_http_app(host=LOOPBACK), log_level="warning")
+        app = server.streamable_http_app(host=LOOPBACK)
+        config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=_SHUTDOWN_SECONDS)
         uvicorn.Server(config).run([listener])

@@ -3,36 +3,34 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextvars import ContextVar
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
+from schemagen.calls.injection import Inject
+from schemagen.calls.request import Request
+from schemagen.calls.settings import checked_settings
 from schemagen.calls.tool import Tool
 from schemagen.docstrings.vocabulary import normal_title
 from schemagen.extras import require_extra
-from schemagen.lint import RuleContext, error_rules, run_rules
-from schemagen.model import REQUIRABLE, DefinitionError, Finding, ToolSpec, parse_require
+from schemagen.lint import parse_severities
+from schemagen.members import defer_missing_parts as defer_missing_parts
+from schemagen.members import marked_in, require_good_names, tools_of
+from schemagen.model import REQUIRABLE, DefinitionError, parse_require
 from schemagen.providers import checked_definitions, get_provider
 from schemagen.readers.declaration import Policy
-from schemagen.readers.live import marked_tools
 from schemagen.readers.reading import Prefixing
 from schemagen.text import did_you_mean
 
 if TYPE_CHECKING:
     from mcp.server.lowlevel import Server
 
+    from schemagen.calls.call import Call
     from schemagen.calls.dispatcher import Dispatcher
     from schemagen.results import Result
-
-
-defer_missing_parts = ContextVar("defer_missing_parts", default=False)
-"""Set while a command imports a module, and the one way in which that differs from running it.
-
-A `Toolset` that raised for a missing section would end the import before the project's baseline and ignore comments
-could apply, so the command judges missing sections afterwards.
-"""
+    from schemagen.search import Embed, SearchIndex
 
 
 class Toolset:
@@ -44,6 +42,14 @@ class Toolset:
         require: The docstring parts that each tool must have: any of "summary", "use-for", "do-not-use", "args"
             and "examples". `()` accepts code as it is.
         omit: Headings whose sections are left out of descriptions, such as "Raises".
+        severity: "error" or "warning" for some rules, by name. Only errors keep a set from being built.
+        errors: Exception classes whose text the model may read, each with its error code. Subclasses count.
+        reraise: Exception classes that pass through to the caller.
+        timeout: The seconds that an awaited call may take.
+        max_result_size: The characters that a result may have.
+        coerce: Whether to undo what clients do to arguments, such as sending a number as text.
+
+    A tool that comes from another set keeps its settings, except those of the last five that are given here.
 
     Raises:
         DefinitionError: Some tools are not fit to send. It lists every problem.
@@ -55,46 +61,63 @@ class Toolset:
         *,
         require: Iterable[str] = REQUIRABLE,
         omit: Iterable[str] = (),
+        severity: Mapping[str, str] | None = None,
+        errors: Mapping[Any, str] | None = None,
+        reraise: Iterable[type[BaseException]] | None = None,
+        timeout: float | None = None,
+        max_result_size: int | None = None,
+        coerce: bool | None = None,
     ) -> None:
         if not isinstance(callables, Iterable) or isinstance(callables, str):
             raise TypeError("Toolset takes a list of functions: write Toolset([function]) or Toolset.collect(module)")
         if isinstance(omit, str):
             raise TypeError(f"omit takes a collection of headings: write omit=[{omit!r}]")
         policy = Policy(parse_require(require), frozenset(map(normal_title, omit)))
-        self._hold([tool for item in callables for tool in _tools_of(item, policy)])
-
-    def _hold(self, tools: Sequence[Tool]) -> None:
-        """Take these tools as the set's own, or raise `DefinitionError`."""
-        if _errors([tool.reading.brief_spec for tool in tools]):
-            raise DefinitionError(_errors([tool.reading.spec for tool in tools]))
+        settings = checked_settings(
+            errors=errors, reraise=reraise, timeout=timeout, max_result_size=max_result_size, coerce=coerce
+        )
+        tools = tools_of(_flattened(callables), policy, settings, parse_severities(severity or {}))
         self._tools = {tool.name: tool for tool in tools}
-        vars(self).pop("_dispatcher", None)
 
-    def _with_tools(self, tools: Sequence[Tool]) -> Self:
+    def _with_tools(self, tools: Iterable[Tool]) -> Self:
+        """A set like this one, of tools that are known to fit together."""
         derived = copy(self)
-        derived._hold(tools)
+        derived._tools = {tool.name: tool for tool in tools}
+        for cached in ("_dispatcher", "_search_index"):
+            vars(derived).pop(cached, None)
         return derived
 
     @classmethod
     def collect(
-        cls, *modules_or_instances: object, require: Iterable[str] = REQUIRABLE, omit: Iterable[str] = ()
+        cls,
+        *modules_or_instances: object,
+        require: Iterable[str] = REQUIRABLE,
+        omit: Iterable[str] = (),
+        severity: Mapping[str, str] | None = None,
+        errors: Mapping[Any, str] | None = None,
+        reraise: Iterable[type[BaseException]] | None = None,
+        timeout: float | None = None,
+        max_result_size: int | None = None,
+        coerce: bool | None = None,
     ) -> Self:
         """The marked functions of these modules and the marked methods of these instances, in source order.
 
-        A package also gives the marked functions that it re-exports.
+        A package also gives the marked functions that it re-exports. The keywords are those of `Toolset`.
 
         Raises:
             ValueError: One of them holds no marked function.
         """
-        callables: list[Any] = []
-        for holder in modules_or_instances:
-            found = marked_tools(holder)
-            if not found:
-                raise ValueError(
-                    f"{holder!r:.200} holds nothing marked with @tool; collect takes modules and instances"
-                )
-            callables += [item for item in found if not any(item is earlier for earlier in callables)]
-        return cls(callables, require=require, omit=omit)
+        return cls(
+            marked_in(modules_or_instances),
+            require=require,
+            omit=omit,
+            severity=severity,
+            errors=errors,
+            reraise=reraise,
+            timeout=timeout,
+            max_result_size=max_result_size,
+            coerce=coerce,
+        )
 
     def __len__(self) -> int:
         return len(self._tools)
@@ -121,7 +144,9 @@ class Toolset:
         """A set of the tools of both. Two tools of one name raise `DefinitionError`."""
         if not isinstance(other, Toolset):
             return NotImplemented
-        return self._with_tools([*self, *(tool for tool in other if tool not in self)])
+        tools = list(dict.fromkeys([*self, *other]))
+        require_good_names(tools)
+        return self._with_tools(tools)
 
     def only(self, *names: str) -> Self:
         """A set of the tools with these names, in this set's order. An unknown name raises `KeyError`."""
@@ -131,27 +156,45 @@ class Toolset:
     def prefixed(self, text: str) -> Self:
         """A set in which each name begins with `text`, also in the examples and in the tools' guidance."""
         prefixing = Prefixing(text, frozenset(self._tools))
-        return self._with_tools([tool.prefixed(prefixing) for tool in self])
+        tools = [replace(tool, reading=tool.reading.prefixed(prefixing)) for tool in self]
+        require_good_names(tools)
+        return self._with_tools(tools)
 
-    def definitions(self, provider: str, *, examples: bool = True, result_note: bool = False) -> list[Any]:
+    def search(self, query: str, *, limit: int = 5, embed: Embed | None = None) -> Self:
+        """The set of the tools that best fit a request, best first.
+
+        Args:
+            query: Any text, such as what the user asked for.
+            limit: The most tools to return.
+            embed: A function from a list of texts to their vectors. With it, tools are found by meaning too.
+        """
+        return self._with_tools(self._search_index.best(query, limit=limit, embed=embed))
+
+    def definitions(
+        self, provider: str, *, examples: bool = True, result_note: bool = False, defer: Iterable[str] = ()
+    ) -> list[Any]:
         """Exactly what the provider's `tools` argument takes, as fresh JSON data.
 
         Args:
             provider: A name such as "openai", "anthropic-strict" or "gemini".
             examples: Whether to send the examples.
             result_note: Whether to tell the model to check `ok` first and to read `hint` on failure.
+            defer: The names of tools to load only on demand. The provider's search tool is then added.
 
         Raises:
             DefinitionError: A tool, or the set, passes a limit of this provider.
             ValueError: The provider is unknown.
         """
+        if isinstance(defer, str):
+            raise TypeError(f"defer takes a collection of names: write defer=[{defer!r}]")
+        define = partial(
+            checked_definitions, provider=provider, examples=examples, result_note=result_note, defer=list(defer)
+        )
         if not get_provider(provider).sends_output_schema:
             # Only a finding needs the exact places, so the whole specs are read only when there is one.
             with contextlib.suppress(DefinitionError):
-                brief_specs = [tool.reading.brief_spec for tool in self]
-                return checked_definitions(brief_specs, provider, examples=examples, result_note=result_note)
-        specs = [tool.reading.spec for tool in self]
-        return checked_definitions(specs, provider, examples=examples, result_note=result_note)
+                return define([tool.reading.brief_spec for tool in self])
+        return define([tool.reading.spec for tool in self])
 
     def call(
         self,
@@ -172,7 +215,13 @@ class Toolset:
         Raises:
             TypeError: The tool is async, or an injected value is missing.
         """
-        return self._dispatcher.call(name, arguments, provider, inject)
+        if provider is not None:
+            get_provider(provider)
+        try:
+            tool = self._tools[name]
+        except (KeyError, TypeError):
+            return self._dispatcher.refuse_unknown(name)
+        return tool.runner.call(arguments, provider, inject)
 
     async def acall(
         self,
@@ -183,25 +232,51 @@ class Toolset:
         inject: Mapping[str, Any] | None = None,
     ) -> Result:
         """As `call`, for async tools too. A sync tool runs in a thread."""
-        return await self._dispatcher.acall(name, arguments, provider, inject)
+        if provider is not None:
+            get_provider(provider)
+        return await self._dispatcher.acall(name, arguments, provider, Request(inject=inject, is_sent=False))
+
+    def calls(self, provider: str, response: object) -> list[Call]:
+        """Read and check the calls to plain functions in a response, an SDK object or a dict. Nothing runs.
+
+        Raises:
+            TypeError: This is a stream, a chunk of one, or not a response of this provider.
+        """
+        return self._dispatcher.calls(provider, response)
+
+    def reply(self, provider: str, calls: Iterable[Call], results: Iterable[Result]) -> list[Any]:
+        """The messages that carry the results to the model. There must be one result for each call, in order."""
+        return self._dispatcher.reply(provider, list(calls), list(results))
 
     def respond(self, provider: str, response: object, *, inject: Mapping[str, Any] | None = None) -> list[Any]:
-        """Run every call of a response (an SDK object or a dict), and return the messages that carry the results.
+        """Run every call of a response and return the messages: `calls`, `Call.run` and `reply` in a row.
 
         The list is empty when the response holds no call.
         """
         return self._dispatcher.respond(provider, response, inject)
 
-    async def arespond(self, provider: str, response: object, *, inject: Mapping[str, Any] | None = None) -> list[Any]:
-        """As `respond`, running the calls concurrently. The results keep the order of the calls."""
-        return await self._dispatcher.arespond(provider, response, inject)
+    async def arespond(
+        self, provider: str, response: object, *, inject: Mapping[str, Any] | None = None, concurrent: bool = True
+    ) -> list[Any]:
+        """As `respond`, running the calls at once. With `concurrent=False` they run in order, in this thread."""
+        return await self._dispatcher.arespond(provider, response, inject, concurrent=concurrent)
 
-    def mcp_server(self, *, name: str, inject: Mapping[str, Any] | None = None) -> Server[Any]:
-        """The official MCP SDK's low-level server for these tools. It needs the `mcp` extra."""
+    def mcp_server(
+        self, *, name: str, inject: Inject = None, version: str = "", instructions: str | None = None
+    ) -> Server[Any]:
+        """The official MCP SDK's low-level server for these tools. It needs the `mcp` extra.
+
+        Args:
+            name: The server's name.
+            inject: Values for injected parameters, or a function of each request's context that gives them. It may
+                be async, or give a context manager, which is closed after the call.
+            version: The server's version.
+            instructions: What a client should tell its model about the server as a whole.
+        """
         require_extra("mcp")
         from schemagen.serving import build_server
 
-        return build_server(self._dispatcher, name, inject)
+        return build_server(self, name=name, inject=inject, version=version, instructions=instructions)
 
     @cached_property
     def _dispatcher(self) -> Dispatcher:
@@ -209,21 +284,19 @@ class Toolset:
 
         return Dispatcher(self)
 
+    @cached_property
+    def _search_index(self) -> SearchIndex:
+        from schemagen.search import SearchIndex
+
+        return SearchIndex(list(self))
+
     def __repr__(self) -> str:
         return f"Toolset([{', '.join(self._tools)}])"
 
 
-def _tools_of(item: object, policy: Policy) -> Iterable[Tool]:
-    if isinstance(item, Toolset):
-        return item
-    if isinstance(item, Tool):
-        return [item]
-    return [Tool.read(item, policy)]
-
-
-def _errors(specs: Sequence[ToolSpec]) -> list[Finding]:
-    """What keeps these tools from being a set, whatever the provider."""
-    rules = list(error_rules().values())
-    if defer_missing_parts.get():
-        rules = [rule for rule in rules if rule.missing_part is None]
-    return [finding for finding in run_rules(rules, RuleContext(specs)) if finding.severity == "error"]
+def _flattened(items: Iterable[object]) -> Iterator[object]:
+    for item in items:
+        if isinstance(item, Toolset):
+            yield from item
+        else:
+            yield item

@@ -51,6 +51,10 @@ class ArgumentReader:
         self._quirks = find_quirks(adapter.core_schema, schema)
         self._is_plain = not self._quirks.takes_too_much and self._quirks.trials_a_level == 1
 
+    @classmethod
+    def of(cls, reading: Any, *, coerce: bool) -> "ArgumentReader":
+        return cls(reading.brief_spec.input_schema, reading.fields)
+
     def read(self, arguments: Any, provider: str | None) -> dict[str, Any]:
         """The keyword arguments. Raises `InvalidArgumentsError`, or whatever a user's validator raises."""
         codec = None if provider is None else self._codec(provider)
@@ -74,7 +78,7 @@ class ArgumentReader:
 
     def _codec(self, provider: str) -> Codec:
         if provider not in self._codecs:
-            self._codecs[provider] = Codec(self._schema, get_provider(provider).reencodings)
+            self._codecs[provider] = Codec(self._schema, get_provider(provider).dialect.reencodings)
         return self._codecs[provider]
 
     def _read_with_care(self, arguments: Any, codec: Codec | None) -> Any:
@@ -150,7 +154,7 @@ def _trials(value: Any, branches: int) -> int:
 
 
 def _refusal(faults: Iterable[object]) -> InvalidArgumentsError:
-    return InvalidArgumentsError(" ".join(dict.fromkeys(map(str, faults))))
+    return InvalidArgumentsError(clip(" ".join(dict.fromkeys(map(str, faults))), 1000))
 
 
 def _parse(arguments: Any) -> dict[str, Any]:

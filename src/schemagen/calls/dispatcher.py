@@ -1,70 +1,115 @@
-"""Send each call of a turn to its tool."""
+"""The three steps of a turn: read its calls, run them, and write the messages that carry their results."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+import asyncio
+from collections.abc import Awaitable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
 
-from schemagen.calls.runner import Runner, unknown_tool
+from schemagen.calls.call import Call, arun_call, raw_call_of, run_call
+from schemagen.calls.failures import unknown_tool
+from schemagen.calls.request import Request
 from schemagen.calls.tool import Tool
-from schemagen.providers import Answer, Call, get_provider
-from schemagen.results import Result
+from schemagen.providers import Answer, RawCall, read_turn, write_results
+from schemagen.results import INCOMPLETE_CALL, Result, failure
 
-_ENVELOPES = ("openai", "openai-responses", "anthropic", "gemini", "bedrock")
-Inject = Mapping[str, Any] | None
+_T = TypeVar("_T")
 
 
 class Dispatcher:
-    """Safe to share between threads: two that race to build a runner build equal ones."""
+    """Sends each call to its tool. It may be shared between threads: two that race to make a runner make equal ones."""
 
     def __init__(self, tools: Iterable[Tool]) -> None:
         self.tools = {tool.name: tool for tool in tools}
 
-    def runner(self, name: Any) -> Runner | None:
-        """The runner of the tool that a model named, if there is one."""
-        if not isinstance(name, str) or name not in self.tools:
+    def refuse_unknown(self, name: object) -> Result:
+        """Answer a call to a name that no tool has."""
+        request = Request()
+        return run_call(self._check(RawCall(id=None, name=name, arguments=None), None, request), request)
+
+    async def acall(self, name: object, arguments: Any, provider: str | None, request: Request) -> Result:
+        """Check and run one call."""
+        raw = RawCall(id=None, name=name, arguments=arguments)
+        self._require_ready([raw], request, is_awaited=True)
+        return await arun_call(await self._acheck(raw, provider, request), request)
+
+    def calls(self, provider: str, response: object) -> list[Call]:
+        return [self._check(raw, provider, Request()) for raw in read_turn(provider, response).calls]
+
+    def reply(self, provider: str, calls: Sequence[Call], results: Sequence[Result]) -> list[Any]:
+        """Write the messages for results that the caller hands in."""
+        if len(calls) != len(results):
+            raise ValueError(f"reply takes one result for each call, in order, not {len(results)} for {len(calls)}")
+        sendable = []
+        for call, result in zip(calls, results, strict=True):
+            if not isinstance(call, Call):
+                raise TypeError(f"reply takes the calls that Toolset.calls gave, not a {type(call).__name__}")
+            if not isinstance(result, Result):
+                raise TypeError(f"reply takes a Result for each call, not a {type(result).__name__}")
+            if call.tool is not None:
+                result = call.tool.runner.made_sendable(result)
+            sendable.append(result)
+        return _messages(provider, calls, sendable)
+
+    def respond(self, provider: str, response: object, inject: Mapping[str, Any] | None) -> list[Any]:
+        request = Request(inject=inject)
+        raw_calls = read_turn(provider, response).calls
+        self._require_ready(raw_calls, request, is_awaited=False)
+        calls = [self._check(raw, provider, request) for raw in raw_calls]
+        return _messages(provider, calls, [run_call(call, request) for call in calls])
+
+    async def arespond(
+        self, provider: str, response: object, inject: Mapping[str, Any] | None, *, concurrent: bool
+    ) -> list[Any]:
+        request = Request(inject=inject, use_threads=concurrent)
+        raw_calls = read_turn(provider, response).calls
+        self._require_ready(raw_calls, request, is_awaited=True)
+        calls = [await self._acheck(raw, provider, request) for raw in raw_calls]
+        if concurrent:
+            results = await _gather(arun_call(call, request) for call in calls)
+        else:
+            results = [await arun_call(call, request) for call in calls]
+        return _messages(provider, calls, results)
+
+    def _tool_for(self, raw: RawCall) -> Tool | None:
+        if not isinstance(raw.name, str):
             return None
-        return self.tools[name].runner
+        return self.tools.get(raw.name)
 
-    def call(self, name: Any, arguments: Any, provider: str | None, inject: Inject) -> Result:
-        if provider is not None:
-            get_provider(provider)
-        runner = self.runner(name)
-        return runner.call(arguments, provider, inject) if runner else unknown_tool(name, self.tools)
+    def _require_ready(self, raw_calls: Iterable[RawCall], request: Request, *, is_awaited: bool) -> None:
+        """Raise for the programmer's errors before any tool runs, so that a turn is never half done."""
+        for raw in raw_calls:
+            if tool := self._tool_for(raw):
+                tool.runner.require_ready(request, is_awaited=is_awaited)
 
-    async def acall(self, name: Any, arguments: Any, provider: str | None, inject: Inject) -> Result:
-        if provider is not None:
-            get_provider(provider)
-        runner = self.runner(name)
-        return await runner.acall(arguments, provider, inject) if runner else unknown_tool(name, self.tools)
+    def _check(self, raw: RawCall, provider: str | None, request: Request) -> Call:
+        tool = self._tool_for(raw)
+        if raw.interruption is not None:
+            return Call(raw, tool, failure(INCOMPLETE_CALL, raw.interruption.hint, raw.interruption.retryable))
+        if tool is None:
+            return Call(raw, None, unknown_tool(raw.name, self.tools))
+        return Call(raw, tool, tool.runner.check(raw.arguments, provider, request))
 
-    def respond(self, provider: str, response: Any, inject: Inject) -> list[Any]:
-        calls = self._checked_calls(provider, response, inject, synchronous=True)
-        return self._messages(
-            provider, calls, [self.call(call.name, call.arguments, provider, inject) for call in calls]
-        )
+    async def _acheck(self, raw: RawCall, provider: str | None, request: Request) -> Call:
+        tool = self._tool_for(raw)
+        if tool is None or raw.interruption is not None:
+            return self._check(raw, provider, request)
+        return Call(raw, tool, await tool.runner.acheck(raw.arguments, provider, request))
 
-    async def arespond(self, provider: str, response: Any, inject: Inject) -> list[Any]:
-        import asyncio
 
-        calls = self._checked_calls(provider, response, inject, synchronous=False)
-        results = await asyncio.gather(*(self.acall(call.name, call.arguments, provider, inject) for call in calls))
-        return self._messages(provider, calls, results)
+async def _gather(awaitables: Iterable[Awaitable[_T]]) -> list[_T]:
+    """Await them all at once. An exception is raised only when all have ended, so that none runs on unseen."""
+    values = []
+    for outcome in await asyncio.gather(*awaitables, return_exceptions=True):
+        if isinstance(outcome, BaseException):
+            raise outcome
+        values.append(outcome)
+    return values
 
-    def _checked_calls(self, provider: str, response: Any, inject: Inject, *, synchronous: bool) -> list[Call]:
-        """The programmer's errors raise before any tool runs, so that a turn is never half done."""
-        if response is None or isinstance(response, str | bytes | list):
-            raise TypeError(f"expected {provider}'s whole response, as an SDK object or a dict, not {response!r:.60}")
-        calls = get_provider(provider).read_calls(response)
-        # An empty list would end the caller's loop as if the model had finished.
-        if not calls and (
-            other := next((name for name in _ENVELOPES if get_provider(name).read_calls(response)), None)
-        ):
-            raise TypeError(f'the response holds calls in the format of "{other}", not of "{provider}"')
-        for runner in filter(None, (self.runner(call.name) for call in calls)):
-            runner.injected_values(inject)
-            if synchronous:
-                runner.refuse_if_async()
-        return calls
 
-    def _messages(self, provider: str, calls: list[Call], results: list[Result]) -> list[Any]:
-        specs = [self.tools[call.name].reading.spec if self.runner(call.name) else None for call in calls]
-        return get_provider(provider).write_results(list(map(Answer, calls, results, specs))) if calls else []
+def _messages(provider: str, calls: Sequence[Call], results: Sequence[Result]) -> list[Any]:
+    answers = []
+    for call, result in zip(calls, results, strict=True):
+        spec = None
+        if call.tool is not None:
+            spec = call.tool.reading.spec
+        answers.append(Answer(call=raw_call_of(call), result=result, spec=spec))
+    return write_results(provider, answers)

@@ -1,129 +1,151 @@
-"""Run one tool."""
+"""Check and run the calls of one tool, with its settings. Every call ends in one `Result` and one log record."""
 
-import inspect
-import logging
-from collections.abc import Collection, Mapping
+import asyncio
+from collections.abc import Mapping
+from contextlib import ExitStack
+from functools import partial
+from time import perf_counter
 from typing import Any
 
 from schemagen.calls.arguments import ArgumentReader, InvalidArgumentsError
-from schemagen.limits import MAX_HINT_CHARACTERS
+from schemagen.calls.failures import ErrorPolicy, unexpected_failure
+from schemagen.calls.function import NeedsAwaitingError, ToolFunction
+from schemagen.calls.log import log_call, log_interrupted_call
+from schemagen.calls.request import Request
+from schemagen.calls.returns import sendable
+from schemagen.calls.settings import CallSettings
+from schemagen.calls.tasks import run_in_thread, run_isolated
 from schemagen.readers.reading import Reading
-from schemagen.results import (
-    INTERNAL_ERROR,
-    INVALID_ARGUMENTS,
-    UNKNOWN_TOOL,
-    Result,
-    ToolError,
-    failure,
-    success,
-)
-from schemagen.serialise import json_data
-from schemagen.text import clip, did_you_mean
+from schemagen.results import INVALID_ARGUMENTS, TIMEOUT, Result, failure, success
 
-_logger = logging.getLogger("schemagen")
-_MAX_NAMES = 20
-_COMMON_RESULTS = frozenset({str, int, dict, list, type(None)})  # Asking a class for what it lacks is slow.
-# A tool that calls sys.exit(), as argparse does, has failed; it has not asked the host to stop.
-_FAILURES = (Exception, SystemExit)
+Checked = dict[str, Any] | Result
+"""The keyword arguments of a call, or the result that refuses it."""
+
+# A tool that calls sys.exit(), as argparse does, or lets a task's cancellation escape, has only failed.
+_FAILURES = (Exception, SystemExit, asyncio.CancelledError, BaseExceptionGroup)
+_ALWAYS_SENDABLE = frozenset({str, float, bool, type(None)})
+_DIRECT_CALL = Request(is_sent=False)
 
 
 class Runner:
-    """Validates and runs the calls of one tool."""
+    """Runs one tool. `check` and `run` are the two halves of a call, so that approval can go between them."""
 
-    def __init__(self, reading: Reading) -> None:
-        assert reading.invocation
-        self.spec = reading.brief_spec
-        self._invocation = reading.invocation
-        self._function = reading.invocation.function
-        self._read = ArgumentReader(self.spec.input_schema, reading.fields).read
+    def __init__(self, reading: Reading, settings: CallSettings) -> None:
+        invocation = reading.invocation
+        assert invocation
+        self.name = reading.brief_spec.name
+        self.read_arguments = ArgumentReader.of(reading, coerce=bool(settings.coerce)).read
+        self._function = ToolFunction(reading, settings.max_result_size)
+        self._errors = ErrorPolicy(self.name, settings)
+        self._timeout = settings.timeout
+        self._bare_function = invocation.function
+        self._needs_preparation = any(
+            (invocation.is_async, invocation.injected, invocation.positional, settings.max_result_size)
+        )
 
-    def validate(self, arguments: Any, provider: str | None) -> dict[str, Any]:
-        """The keyword arguments for the function. Raises `ToolError`."""
+    def require_ready(self, request: Request, *, is_awaited: bool) -> None:
+        """Raise `TypeError` for the programmer's errors that can be seen before a call."""
+        if self._function.is_async and not is_awaited:
+            raise self._function.async_error()
+        if request.inject is None or isinstance(request.inject, Mapping):
+            self._function.require_injected({**request.supplied, **(request.inject or {})})
+        elif not callable(request.inject):
+            raise TypeError(f"inject takes a dict of values by parameter name, not a {type(request.inject).__name__}")
+
+    def check(self, arguments: Any, provider: str | None, request: Request) -> Checked:
+        """Validate a model's arguments. Nothing is opened, run or logged."""
         try:
-            return self._read(arguments, provider)
-        except InvalidArgumentsError as error:
-            raise ToolError(INVALID_ARGUMENTS, hint=clip(str(error), MAX_HINT_CHARACTERS)) from None
+            return self.read_arguments(arguments, provider)
+        except _FAILURES as error:
+            return self._failure(error, request)
 
-    def injected_values(self, inject: Mapping[str, Any] | None) -> dict[str, Any]:
-        """Raises `TypeError` if one is missing, which is the programmer's error and not the model's."""
-        wanted, given = self._invocation.injected, inject or {}
-        if missing := [name for name, required in wanted.items() if required and name not in given]:
-            example = ", ".join(f'"{name}": ...' for name in missing)
-            raise TypeError(f"{self.spec.name} needs the injected {', '.join(missing)}: pass inject={{{example}}}")
-        return {name: given[name] for name in wanted if name in given}
+    async def acheck(self, arguments: Any, provider: str | None, request: Request) -> Checked:
+        """As `check`. A sync tool's validators may block as it does, so they too run in a thread."""
+        if self._function.is_async or not request.use_threads:
+            return self.check(arguments, provider, request)
+        checked: Checked = await run_in_thread(self.name, self.check, arguments, provider, request)
+        return checked
 
-    def refuse_if_async(self) -> None:
-        if self._invocation.is_async:
-            raise self._async_error()
+    def run(self, checked: Checked, request: Request) -> Result:
+        """Run a call in this thread, or pass on its refusal."""
+        started = perf_counter()
+        if isinstance(checked, Result):
+            return self._logged(checked, started)
+        self.require_ready(request, is_awaited=False)
+        try:
+            result = success(self._function.call(checked, request))
+        except BaseException as error:
+            result = self._failure_or_raise(error, request, started)
+        return self._logged(result, started)
+
+    async def arun(self, checked: Checked, request: Request) -> Result:
+        """Await a call within the tool's timeout, or pass on its refusal."""
+        started = perf_counter()
+        if isinstance(checked, Result):
+            return self._logged(checked, started)
+        self.require_ready(request, is_awaited=True)
+        work = partial(self._function.acall, checked, request)
+        try:
+            outcome = await run_isolated(work, timeout=self._timeout, can_stop=self._function.is_async)
+        except asyncio.CancelledError as cancellation:
+            log_interrupted_call(self.name, cancellation, perf_counter() - started)
+            raise
+        if outcome is None:
+            hint = (
+                f"{self.name} did not finish within {self._timeout:g} s. It may have done its work, or still be "
+                "doing it, so check before you repeat the call."
+            )
+            return self._logged(failure(TIMEOUT, hint), started)
+        if outcome.error is not None:
+            return self._logged(self._failure_or_raise(outcome.error, request, started), started)
+        return self._logged(success(outcome.value), started)
 
     def call(self, arguments: Any, provider: str | None, inject: Mapping[str, Any] | None) -> Result:
-        invocation = self._invocation
-        if invocation.is_async:
-            raise self._async_error()
-        outcome = self._start(arguments, provider, self.injected_values(inject) if invocation.injected else None)
-        if type(outcome) is not Result:
-            if inspect.iscoroutine(outcome):
-                outcome.close()
-            raise self._async_error()
-        return outcome
+        """Check and run a call for `Toolset.call`."""
+        if self._needs_preparation:
+            request = Request(inject=inject, is_sent=False)
+            self.require_ready(request, is_awaited=False)
+            return self.run(self.check(arguments, provider, request), request)
 
-    async def acall(self, arguments: Any, provider: str | None, inject: Mapping[str, Any] | None) -> Result:
-        import asyncio
-
-        injected = self.injected_values(inject)
-        if self._invocation.is_async:
-            outcome = self._start(arguments, provider, injected)
-        else:
-            outcome = await asyncio.to_thread(self._start, arguments, provider, injected)
-        if type(outcome) is Result:
-            return outcome
+        # The same steps, less those that this tool has no use for. They would take longer than the rest together.
+        started = perf_counter()
         try:
-            data = await outcome
-            return _checked_success(data)
-        except _FAILURES as error:
-            return self._failure(error)
+            data = self._bare_function(**self.read_arguments(arguments, provider))
+            if type(data) not in _ALWAYS_SENDABLE:
+                data = self._function.require_finished(self._function.data_of(data, _DIRECT_CALL, ExitStack()))
+            result = success(data)
+        except BaseException as error:
+            result = self._failure_or_raise(error, _DIRECT_CALL, started)
+        log_call(self.name, result, perf_counter() - started)
+        return result
 
-    def _start(self, arguments: Any, provider: str | None, injected: dict[str, Any] | None) -> Any:
-        """A `Result`, or the awaitable that the function returned."""
+    def made_sendable(self, result: Result) -> Result:
+        """Hold a result that the caller may have made or changed to the same rules as one from `run`."""
+        if not result.ok:
+            return result
+        request = Request()
         try:
-            values = self._read(arguments, provider)
-            if injected:
-                values.update(injected)
-            if self._invocation.positional:
-                leading = [values.pop(name, default) for name, default in self._invocation.positional]
-                data = self._function(*leading, **values)
-            else:
-                data = self._function(**values)
-            is_awaitable = type(data) not in _COMMON_RESULTS and hasattr(type(data), "__await__")
-            return data if is_awaitable else _checked_success(data)
-        except _FAILURES as error:
-            return self._failure(error)
+            return success(sendable(result.data, self._function.max_size(request)))
+        except Exception as error:
+            return self._failure(error, request)
 
-    def _failure(self, error: BaseException) -> Result:
-        name = self.spec.name
-        if isinstance(error, ExceptionGroup) and error.split(ToolError)[1] is None:  # As from a TaskGroup.
-            return self._failure(error.exceptions[0])
+    def _failure(self, error: BaseException, request: Request) -> Result:
         if isinstance(error, InvalidArgumentsError):
-            return failure(INVALID_ARGUMENTS, clip(str(error), MAX_HINT_CHARACTERS))
-        if isinstance(error, ToolError):
-            return failure(str(getattr(error.code, "value", error.code)), str(error.hint), bool(error.retryable))
-        # The exception's text may hold secrets, so it goes to the log alone.
-        _logger.error("tool %s failed", name, exc_info=error)
-        return failure(INTERNAL_ERROR, f"{name} failed unexpectedly. Do not repeat the call; tell the user.")
+            return failure(INVALID_ARGUMENTS, str(error))
+        return self._errors.result_for(error, request.reraise)
 
-    def _async_error(self) -> TypeError:
-        return TypeError(f"{self.spec.name} is async: use `await acall(...)` or `await arespond(...)`")
+    def _failure_or_raise(self, error: BaseException, request: Request, started: float) -> Result:
+        """The result for an exception. One that is the caller's is logged and raised."""
+        try:
+            if isinstance(error, _FAILURES) and not isinstance(error, NeedsAwaitingError):
+                return self._failure(error, request)
+            if request.is_served:
+                return unexpected_failure(self.name, error)
+            raise error
+        except BaseException as passing:
+            log_interrupted_call(self.name, passing, perf_counter() - started)
+            raise
 
-
-def _checked_success(data: Any) -> Result:
-    if hasattr(data, "__next__"):
-        data = list(data)
-    json_data(data)
-    return success(data)
-
-
-def unknown_tool(name: Any, known: Collection[str]) -> Result:
-    asked = clip(str(name), 100)
-    listed = f" The tools are: {', '.join(known)}." if 0 < len(known) <= _MAX_NAMES else ""
-    hint = f'There is no tool named "{asked}".{did_you_mean(asked, known)}{listed}'
-    return failure(UNKNOWN_TOOL, clip(hint, MAX_HINT_CHARACTERS))
+    def _logged(self, result: Result, started: float) -> Result:
+        log_call(self.name, result, perf_counter() - started)
+        return result

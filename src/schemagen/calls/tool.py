@@ -5,15 +5,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from schemagen.calls.settings import CallSettings
 from schemagen.json_schema.walk import copy_data
 from schemagen.model import Schema
 from schemagen.providers import get_provider, render_plain
 from schemagen.readers.declaration import Policy
 from schemagen.readers.live import read_callable
-from schemagen.readers.reading import Prefixing, Reading
+from schemagen.readers.reading import Reading
 
 if TYPE_CHECKING:
     from schemagen.calls.runner import Runner
+
+_NO_POLICY = Policy(frozenset())
+_NO_SETTINGS = CallSettings()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,15 +28,11 @@ class Tool:
     """
 
     reading: Reading
-    declared: object
+    declared: object = None
     """What the author gave to the `Toolset`: the function, or another framework's wrapper of it."""
-    policy: Policy
+    policy: Policy = _NO_POLICY
     """What the set that first read it asked of it."""
-
-    @classmethod
-    def read(cls, declared: object, policy: Policy) -> "Tool":
-        """Read a callable, without judging it."""
-        return cls(read_callable(declared, policy), declared, policy)
+    settings: CallSettings = _NO_SETTINGS
 
     @property
     def name(self) -> str:
@@ -90,12 +90,15 @@ class Tool:
         Raises:
             ToolError: With the code "INVALID_ARGUMENTS", and a hint for the model.
         """
+        from schemagen.calls.arguments import InvalidArgumentsError
+        from schemagen.results import INVALID_ARGUMENTS, ToolError
+
         if provider is not None:
             get_provider(provider)
-        return self.runner.validate(arguments, provider)
-
-    def prefixed(self, prefixing: Prefixing) -> "Tool":
-        return replace(self, reading=self.reading.prefixed(prefixing))
+        try:
+            return self.runner.read_arguments(arguments, provider)
+        except InvalidArgumentsError as error:
+            raise ToolError(INVALID_ARGUMENTS, hint=str(error)) from None
 
     def read_again(self, policy: Policy) -> "Tool":
         """The same tool under another policy, such as a command's."""
@@ -111,7 +114,7 @@ class Tool:
         """What validates and runs its calls. It is built at the first one."""
         from schemagen.calls.runner import Runner
 
-        return Runner(self.reading)
+        return Runner(self.reading, self.settings)
 
     def __repr__(self) -> str:
         return f"Tool({self.name})"

@@ -2,15 +2,17 @@
 
 import argparse
 import logging
+from collections.abc import Iterable
 from typing import TextIO
 
-from schemagen.calls.dispatcher import Dispatcher
+from schemagen.calls.settings import CallSettings
 from schemagen.calls.tool import Tool
 from schemagen.cli import loading
 from schemagen.cli.reporting import say
 from schemagen.extras import require_extra
+from schemagen.project.config import Config
 from schemagen.project.errors import UsageError
-from schemagen.readers.declaration import Policy
+from schemagen.project.inventory import ProjectTool
 from schemagen.text import count
 
 _MAX_PORT = 65_535
@@ -20,6 +22,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     loading.add_reading_arguments(parser, imports_by_default=None)
     parser.add_argument(
         "--http", type=int, metavar="PORT", help="serve streamable HTTP on 127.0.0.1, in place of stdio"
+    )
+    parser.add_argument(
+        "--coerce",
+        action=argparse.BooleanOptionalAction,
+        help="accept arguments that a client has turned into text, and the like",
+    )
+    parser.add_argument("--timeout", type=float, metavar="SECONDS", help="give up on a call after this long")
+    parser.add_argument(
+        "--max-result-size", type=int, metavar="CHARACTERS", help="refuse a longer result (default: 10000000)"
     )
     loading.add_baseline_argument(parser)
 
@@ -31,27 +42,44 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     if options.http is not None and not 0 < options.http <= _MAX_PORT:
         raise UsageError(f"--http takes a port from 1 to {_MAX_PORT}.")
     project = loading.open_project(options, importing=True, **{"import": True})
-    found = loading.load_tools(project).narrowed(set_name=options.set)
-    groups = found.sets
-    loading.require_one_set(found)
-    loading.require_fit(project, found, ["mcp"])
-    specs = [tool.reading for tool in groups[0].targets if tool.reading]
-    if unbound := [spec.spec.name for spec in specs if spec.invocation is None]:
-        remedy = "Build a Toolset in the module, and serve it as module:attribute."
-        raise UsageError(f"cannot call {', '.join(unbound)}, which only the running program can bind. {remedy}")
-    if needy := [spec.spec.name for spec in specs if spec.invocation and any(spec.invocation.injected.values())]:
-        raise UsageError(f"cannot inject values into {', '.join(needy)}. Use Toolset.mcp_server(name=..., inject=...).")
+    inventory = loading.load_tools(project).narrowed(set_name=options.set)
+    loading.require_one_set(inventory)
+    loading.require_fit(project, inventory, ["mcp"])
+    (served_set,) = inventory.sets
+    tools = _runnable_tools(served_set.targets, project.config)
 
     logging.basicConfig(format="%(levelname)s %(name)s: %(message)s")
-    server = serving.build_server(
-        Dispatcher(Tool(reading, None, Policy(frozenset())) for reading in specs), groups[0].name, None
-    )
+    server = serving.build_server(tools, name=served_set.name)
     if options.http is None:
         serving.serve_stdio(server, out)
         return 0
-    say(f"Serving {count(len(specs), 'tool')} at http://{serving.LOOPBACK}:{options.http}/mcp")
+    say(f"Serving {count(len(tools), 'tool')} at http://{serving.LOOPBACK}:{options.http}/mcp")
     try:
         serving.serve_http(server, options.http)
     except OSError as error:
         raise UsageError(f"cannot listen on port {options.http}: {error.strerror}. Choose another.") from None
     return 0
+
+
+def _runnable_tools(found: Iterable[ProjectTool], config: Config) -> list[Tool]:
+    """Give each tool its own set's settings, overridden by the command's. Raises if one cannot be called."""
+    given = CallSettings(timeout=config.timeout, max_result_size=config.max_result_size, coerce=config.coerce)
+    tools = []
+    unbound = []
+    needing_values = []
+    for tool in found:
+        if tool.reading is None or tool.reading.invocation is None:
+            unbound.append(tool.spec.name)
+        elif any(tool.reading.invocation.injected.values()):
+            needing_values.append(tool.spec.name)
+        elif getattr(tool, "member", None) is None:
+            tools.append(Tool(reading=tool.reading, settings=given))
+        else:
+            tools.append(Tool(reading=tool.reading, settings=tool.member.settings.overridden_by(given)))
+    if unbound:
+        remedy = "Build a Toolset in the module, and serve it as module:attribute."
+        raise UsageError(f"cannot call {', '.join(unbound)}, which only the running program can bind. {remedy}")
+    if needing_values:
+        remedy = "Use Toolset.mcp_server(name=..., inject=...)."
+        raise UsageError(f"cannot inject values into {', '.join(needing_values)}. {remedy}")
+    return tools

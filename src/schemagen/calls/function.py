@@ -1,0 +1,119 @@
+"""Call a tool's function, inside whatever `inject` opens for it. Exceptions pass through."""
+
+import inspect
+import math
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, ExitStack
+from typing import Any, NamedTuple
+
+from schemagen.calls import injection
+from schemagen.calls.request import Request
+from schemagen.calls.returns import gather_items, sendable
+from schemagen.limits import MAX_RESULT_CHARACTERS
+from schemagen.readers.reading import Reading
+
+
+class NeedsAwaitingError(TypeError):
+    """Something async was called without `await`, which is the programmer's error."""
+
+
+class _Pending(NamedTuple):
+    """An awaitable or async generator that a function returned, with what must stay open until it ends."""
+
+    returned: Any
+    resources: ExitStack
+
+
+class ToolFunction:
+    """A tool's function, as calls use it."""
+
+    def __init__(self, reading: Reading, max_result_size: int | None) -> None:
+        assert reading.invocation
+        self._name = reading.brief_spec.name
+        self._invocation = reading.invocation
+        self._max_result_size = max_result_size
+        self.is_async = reading.invocation.is_async
+
+    def require_injected(self, inject: Mapping[str, Any]) -> None:
+        """Raise `TypeError` if a value is missing, which is the programmer's error and not the model's."""
+        missing = [name for name, required in self._invocation.injected.items() if required and name not in inject]
+        if missing:
+            example = ", ".join(f'"{name}": ...' for name in missing)
+            raise TypeError(f"{self._name} needs the injected {', '.join(missing)}: pass inject={{{example}}}")
+
+    def async_error(self) -> NeedsAwaitingError:
+        return NeedsAwaitingError(f"{self._name} is async: use `await acall(...)` or `await arespond(...)`")
+
+    def max_size(self, request: Request) -> float:
+        """How many characters a result may have."""
+        if self._max_result_size is not None:
+            return self._max_result_size
+        if request.is_sent:
+            return MAX_RESULT_CHARACTERS
+        return math.inf
+
+    def call(self, arguments: Mapping[str, Any], request: Request) -> Any:
+        """Call the function in this thread, and give its data."""
+        source = injection.source_for(request.inject, request.context)
+        if injection.needs_awaiting(source):
+            _discard(source)
+            raise NeedsAwaitingError(f"inject is async, so {self._name} must be awaited")
+        return self.require_finished(self._start(arguments, source, request))
+
+    def require_finished(self, data: Any) -> Any:
+        """Give the data back, unless the function turned out to be async."""
+        if not isinstance(data, _Pending):
+            return data
+        with data.resources:
+            _discard(data.returned)
+            raise self.async_error()
+
+    async def acall(self, arguments: Mapping[str, Any], request: Request) -> Any:
+        """Await the function, and give its data."""
+        from schemagen.calls.tasks import run_in_thread
+
+        async with AsyncExitStack() as resources:
+            source = injection.source_for(request.inject, request.context)
+            lends_resources = injection.needs_awaiting(source)
+            source = await injection.enter_async(source, resources)
+            if self.is_async or not request.use_threads:
+                data = self._start(arguments, source, request)
+            else:
+                # A plain context manager is entered there too, since a connection may be bound to its thread.
+                data = await run_in_thread(self._name, self._start, arguments, source, request, linger=lends_resources)
+            if isinstance(data, _Pending):
+                return await self._finish(data, request)
+            return data
+
+    def _start(self, arguments: Mapping[str, Any], source: Any, request: Request) -> Any:
+        with ExitStack() as resources:
+            available = {**request.supplied, **injection.enter(source, resources)}
+            self.require_injected(available)
+            injected = {name: available[name] for name in self._invocation.injected if name in available}
+            keywords = {**arguments, **injected}
+            leading = [keywords.pop(name, default) for name, default in self._invocation.positional]
+            return self.data_of(self._invocation.function(*leading, **keywords), request, resources)
+
+    def data_of(self, returned: Any, request: Request, resources: ExitStack) -> Any:
+        """The data for what the function returned, or a `_Pending` that takes over the resources."""
+        if isinstance(returned, request.untouched):
+            return returned
+        if inspect.isawaitable(returned) or isinstance(returned, AsyncIterator):
+            return _Pending(returned, resources.pop_all())
+        return sendable(returned, self.max_size(request))
+
+    async def _finish(self, pending: _Pending, request: Request) -> Any:
+        with pending.resources:
+            returned = pending.returned
+            if inspect.isawaitable(returned):
+                returned = await returned
+            if isinstance(returned, request.untouched):
+                return returned
+            if isinstance(returned, AsyncIterator):
+                returned = await gather_items(returned, self.max_size(request))
+            return sendable(returned, self.max_size(request))
+
+
+def _discard(unawaited: object) -> None:
+    if inspect.iscoroutine(unawaited):
+        unawaited.close()

@@ -1,0 +1,65 @@
+"""Get the values of injected parameters from an `inject=` argument, and close what was opened for them."""
+
+import contextlib
+import inspect
+from collections.abc import Callable, Mapping
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, AsyncExitStack, ExitStack
+from typing import Any
+
+Inject = Mapping[str, Any] | Callable[[Any], Any] | None
+"""Values by name, or a function of a request's context that gives them.
+
+The function may be plain or async, may return a context manager of either kind, or may be a generator that yields once.
+"""
+
+
+def source_for(inject: Inject, context: object) -> Any:
+    """Ask `inject` about one request. The answer is a mapping, or something to await or enter for one."""
+    if inject is None:
+        return {}
+    if isinstance(inject, Mapping):
+        return inject
+    source = inject(context)
+    if inspect.isgenerator(source):
+        return contextlib.contextmanager(lambda: source)()
+    if inspect.isasyncgen(source):
+        return contextlib.asynccontextmanager(lambda: source)()
+    return source
+
+
+def needs_awaiting(source: object) -> bool:
+    if isinstance(source, Mapping | AbstractContextManager):
+        return False
+    return inspect.isawaitable(source) or isinstance(source, AbstractAsyncContextManager)
+
+
+def enter(source: Any, stack: ExitStack) -> Mapping[str, Any]:
+    """Get the values from a mapping or a plain context manager, which the stack then closes."""
+    if isinstance(source, AbstractContextManager):
+        manager = source
+        source = manager.__enter__()
+
+        # The manager sees the tool's exception, to roll back, but it cannot make the call a success.
+        def close(*error: Any) -> None:
+            manager.__exit__(*error)
+
+        stack.push(close)
+    if not isinstance(source, Mapping):
+        raise TypeError(f"inject must give a dict of values by parameter name, not a {type(source).__name__}")
+    return source
+
+
+async def enter_async(source: Any, stack: AsyncExitStack) -> Any:
+    """Do the part that needs the event loop. What is left goes to `enter`, in the thread where the tool runs."""
+    if inspect.isawaitable(source) and not isinstance(source, AbstractAsyncContextManager):
+        source = await source
+    if not isinstance(source, AbstractAsyncContextManager):
+        return source
+    manager = source
+    values = await manager.__aenter__()
+
+    async def close(*error: Any) -> None:
+        await manager.__aexit__(*error)
+
+    stack.push_async_exit(close)
+    return values

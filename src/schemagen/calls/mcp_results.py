@@ -1,0 +1,106 @@
+"""Read the media and result types of the MCP SDK and FastMCP. They are known by name, so neither is imported."""
+
+import base64
+import json
+from functools import lru_cache
+from typing import Any
+from urllib.parse import unquote
+
+from schemagen.media import DataWithMedia, Media
+from schemagen.results import TOOL_ERROR, ToolError
+
+_PACKAGES = frozenset({"mcp", "mcp_types", "fastmcp"})
+
+
+def is_mcp_value(value: object) -> bool:
+    kind: type = type(value)
+    return _known_name(kind) is not None
+
+
+def from_mcp_value(value: Any) -> Any:
+    """Convert such a value to data and `Media`. Raises `ToolError` for a result that is marked as an error."""
+    kind: type = type(value)
+    name = _known_name(kind)
+    if name is None:
+        return value
+    return _READERS[name](value)
+
+
+@lru_cache(maxsize=1024)
+def _known_name(kind: type) -> str | None:
+    for base in kind.__mro__:
+        if base.__name__ in _READERS and base.__module__.partition(".")[0] in _PACKAGES:
+            return base.__name__
+    return None
+
+
+def _read_media_block(block: Any) -> Media:
+    return Media(base64.b64decode(block.data), block.mime_type)
+
+
+def _read_resource(block: Any) -> Media:
+    resource = block.resource
+    name = unquote(str(resource.uri).rpartition("/")[2]) or None
+    if hasattr(resource, "text"):
+        return Media(resource.text.encode(errors="backslashreplace"), resource.mime_type or "text/plain", name=name)
+    return Media(base64.b64decode(resource.blob), resource.mime_type or "application/octet-stream", name=name)
+
+
+def _read_result(result: Any) -> Any:
+    blocks = [from_mcp_value(block) for block in result.content]
+    media = [block for block in blocks if isinstance(block, Media)]
+    others = [block for block in blocks if not isinstance(block, Media)]
+    structured = result.structured_content
+    if getattr(result, "is_error", False):
+        hint = "\n".join(map(_as_text, others or [structured or "The tool reported an error."]))
+        raise ToolError(TOOL_ERROR, hint=hint)
+
+    if structured is not None:
+        data = structured
+        # Text that says more than the structured content does has no other place to go.
+        notes = [_as_text(block) for block in others if not _repeats(block, structured)]
+        media += [Media(note.encode(errors="backslashreplace"), "text/plain") for note in notes]
+    elif len(others) == 1:
+        data = others[0]
+    else:
+        data = others or None
+    if not media:
+        return data
+    return DataWithMedia([data, *media])
+
+
+def _as_text(block: Any) -> str:
+    if isinstance(block, str):
+        return block
+    return json.dumps(block, ensure_ascii=False, default=str)
+
+
+def _repeats(block: Any, structured: Any) -> bool:
+    """Whether a text block is only the structured content again, as the protocol advises."""
+    for candidate in (structured, _unwrapped(structured)):
+        try:
+            if block == candidate or json.loads(block) == candidate:
+                return True
+        except (TypeError, ValueError):
+            continue
+    return False
+
+
+def _unwrapped(structured: Any) -> Any:
+    if isinstance(structured, dict) and structured.keys() == {"result"}:
+        return structured["result"]
+    return structured
+
+
+_READERS: dict[str, Any] = {
+    "Image": lambda image: _read_media_block(image.to_image_content()),
+    "Audio": lambda audio: _read_media_block(audio.to_audio_content()),
+    "File": lambda file: _read_resource(file.to_resource_content()),
+    "TextContent": lambda block: block.text,
+    "ImageContent": _read_media_block,
+    "AudioContent": _read_media_block,
+    "EmbeddedResource": _read_resource,
+    "ResourceLink": lambda link: link.model_dump(mode="json", by_alias=True, exclude_none=True),
+    "CallToolResult": _read_result,
+    "ToolResult": _read_result,
+}

@@ -1,0 +1,80 @@
+"""How a tool's calls are run."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+ExceptionTypes = tuple[type[BaseException], ...]
+
+
+class CallSettings(NamedTuple):
+    """The keywords of `Toolset` that concern calls. None stands for one that was not given."""
+
+    errors: Mapping[type[BaseException], str] | None = None
+    reraise: ExceptionTypes | None = None
+    timeout: float | None = None
+    max_result_size: int | None = None
+    coerce: bool | None = None
+
+    def overridden_by(self, other: "CallSettings") -> "CallSettings":
+        """These settings, with those that the other gives in their place."""
+        given = {name: value for name, value in other._asdict().items() if value is not None}
+        return self._replace(**given)
+
+
+def checked_settings(
+    *,
+    errors: Mapping[Any, str] | None = None,
+    reraise: Iterable[type[BaseException]] | type[BaseException] | None = None,
+    timeout: float | None = None,
+    max_result_size: int | None = None,
+    coerce: bool | None = None,
+) -> CallSettings:
+    """Make settings from a user's values. Raises `TypeError` or `ValueError`."""
+    if timeout is not None:
+        _require_positive(timeout, (int, float), "timeout takes a number of seconds above 0")
+    if max_result_size is not None:
+        _require_positive(max_result_size, (int,), "max_result_size takes a whole number of characters above 0")
+    if not isinstance(coerce, bool | None):
+        raise TypeError(f"coerce takes True or False, not {coerce!r:.60}")
+    return CallSettings(
+        errors=_error_codes(errors),
+        reraise=_reraised_types(reraise),
+        timeout=timeout,
+        max_result_size=max_result_size,
+        coerce=coerce,
+    )
+
+
+def _require_positive(number: Any, kinds: tuple[type, ...], rule: str) -> None:
+    if isinstance(number, bool) or not isinstance(number, kinds):
+        raise TypeError(f"{rule}, not {number!r:.60}")
+    if not 0 < number <= math.inf:
+        raise ValueError(f"{rule}, not {number!r}")
+
+
+def _error_codes(errors: object) -> dict[type[BaseException], str] | None:
+    if errors is None:
+        return None
+    rule = 'errors takes exception classes with their codes, such as {KeyError: "NOT_FOUND"}'
+    if not isinstance(errors, Mapping):
+        raise TypeError(f"{rule}, not {errors!r:.60}")
+    for kind, code in errors.items():
+        if not _is_exception_class(kind) or not isinstance(getattr(code, "value", code), str):
+            raise TypeError(f"{rule}, not {kind!r:.60}: {code!r:.60}")
+    return dict(errors)
+
+
+def _reraised_types(reraise: object) -> ExceptionTypes | None:
+    if reraise is None:
+        return None
+    kinds: list[Any] = [reraise]
+    if isinstance(reraise, Iterable):
+        kinds = list(reraise)
+    if not all(map(_is_exception_class, kinds)):
+        raise TypeError(f"reraise takes exception classes, such as (PermissionError,), not {reraise!r:.60}")
+    return tuple(kinds)
+
+
+def _is_exception_class(kind: object) -> bool:
+    return isinstance(kind, type) and issubclass(kind, BaseException)

@@ -1,0 +1,91 @@
+"""Gather the tools of a set, and refuse those that are not fit to send."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from contextvars import ContextVar
+from dataclasses import replace
+
+from schemagen.calls.settings import CallSettings
+from schemagen.calls.tool import Tool
+from schemagen.lint import RuleContext, blocking_rules, run_rules
+from schemagen.lint.engine import Severities
+from schemagen.model import DefinitionError, Finding, ToolSpec
+from schemagen.readers.declaration import Policy
+from schemagen.readers.live import marked_tools, read_callable
+
+defer_missing_parts = ContextVar("defer_missing_parts", default=False)
+"""Set while a command imports a module, and the one way in which that differs from running it.
+
+A `Toolset` that raised for a missing section would end the import before the project's baseline, ignore comments and
+severities could apply. So it raises only for what makes a tool unusable, and the command judges the rest afterwards.
+"""
+
+_NAME_RULES = frozenset({"duplicate-name", "invalid-name"})
+_NEVER_DEFERRED = frozenset({"duplicate-name", "missing-annotation", "unsupported-type"})
+
+
+def marked_in(holders: Iterable[object]) -> list[object]:
+    """The marked functions and methods of modules and instances. One that two of them offer is taken once."""
+    marked: list[object] = []
+    by_name: defaultdict[str, list[object]] = defaultdict(list)  # A framework's wrapper may not be hashable.
+    for holder in holders:
+        found = marked_tools(holder)
+        if not found:
+            raise ValueError(f"{holder!r:.200} holds nothing marked with @tool; collect takes modules and instances")
+        for item in found:
+            namesakes = by_name[str(getattr(item, "__name__", None) or getattr(item, "name", ""))]
+            if not any(item is earlier for earlier in namesakes):
+                namesakes.append(item)
+                marked.append(item)
+    return marked
+
+
+def tools_of(items: Iterable[object], policy: Policy, settings: CallSettings, severities: Severities) -> list[Tool]:
+    """Read and judge the callables, and take each `Tool` once, as it is. Raises `DefinitionError`."""
+    tools = []
+    newly_read = set()
+    for item in items:
+        if isinstance(item, Tool):
+            tools.append(item)
+            continue
+        tools.append(Tool(reading=read_callable(item, policy), declared=item, policy=policy, settings=settings))
+        newly_read.add(tools[-1].name)
+    tools = [_with_settings(tool, settings) for tool in dict.fromkeys(tools)]
+    _require_no_errors(tools, newly_read, severities)
+    return tools
+
+
+def require_good_names(tools: Sequence[Tool]) -> None:
+    """Raise `DefinitionError` if tools that were judged before cannot be one set under the names that they have now."""
+    _require_no_errors(tools, newly_read=(), severities={})
+
+
+def _with_settings(tool: Tool, settings: CallSettings) -> Tool:
+    if tool.settings is settings:
+        return tool
+    merged = tool.settings.overridden_by(settings)
+    if merged == tool.settings:
+        return tool
+    return replace(tool, settings=merged)
+
+
+def _require_no_errors(tools: Sequence[Tool], newly_read: Collection[str], severities: Severities) -> None:
+    # Only a finding needs the exact places, so the whole specs are read only when there is one.
+    if _errors([tool.reading.brief_spec for tool in tools], newly_read, severities):
+        raise DefinitionError(_errors([tool.reading.spec for tool in tools], newly_read, severities))
+
+
+def _errors(specs: Sequence[ToolSpec], newly_read: Collection[str], severities: Severities) -> list[Finding]:
+    """What keeps these tools from being a set, whatever the provider."""
+    # A set finds its tools by name, so no setting can let two share one.
+    severities = {name: severity for name, severity in severities.items() if name != "duplicate-name"}
+    rules = blocking_rules(severities)
+    if defer_missing_parts.get():
+        rules = [rule for rule in rules if rule.name in _NEVER_DEFERRED]
+    if not newly_read:
+        rules = [rule for rule in rules if rule.name in _NAME_RULES]
+    errors = []
+    for finding in run_rules(rules, RuleContext(specs), severities):
+        if finding.severity == "error" and (finding.tool in newly_read or finding.rule in _NAME_RULES):
+            errors.append(finding)
+    return errors
