@@ -7,12 +7,11 @@ from support import GET_ORDER, IMPORTS, PROVIDERS, schema_in
 
 MODES = pytest.mark.parametrize("mode", ["--import", "--no-import"])
 CLASSES = pytest.mark.parametrize("opening", ["@dataclass\nclass {new}:", "class {new}(BaseModel):"])
-TOO_DEEP = "it nests 19 levels deep and the limit is 10"
 TOO_LARGE = "its type has more than 20,000 parts once $ref is written out"
-REFUSALS = {
-    **dict.fromkeys(["openai-strict", "openai-responses-strict"], TOO_DEEP),
-    **dict.fromkeys(["gemini-openapi", "bedrock", "bedrock-strict", "ollama", "huggingface"], TOO_LARGE),
-}
+WITHOUT_REFERENCES = ["gemini-openapi", "bedrock", "bedrock-strict", "ollama", "huggingface"]
+# OpenAI's strict mode has limits of its own on depth, which the tests of the providers cover.
+OPENAI_STRICT = ["openai-strict", "openai-responses-strict"]
+WITH_REFERENCES = [name for name in PROVIDERS if name not in WITHOUT_REFERENCES and name not in OPENAI_STRICT]
 
 
 def doubling(template, levels):
@@ -68,7 +67,7 @@ def export_classes_that_double(project, provider, opening, mode):
 
 @MODES
 @CLASSES
-@pytest.mark.parametrize("provider", [provider for provider in PROVIDERS if provider not in REFUSALS])
+@pytest.mark.parametrize("provider", WITH_REFERENCES)
 def test_classes_that_double_stay_references(project, provider, opening, mode):
     outcome = export_classes_that_double(project, provider, opening, mode)
     assert outcome.status == 0
@@ -78,9 +77,9 @@ def test_classes_that_double_stay_references(project, provider, opening, mode):
 
 @MODES
 @CLASSES
-@pytest.mark.parametrize("provider", REFUSALS)
+@pytest.mark.parametrize("provider", WITHOUT_REFERENCES)
 def test_classes_that_double_are_refused(project, provider, opening, mode):
     outcome = export_classes_that_double(project, provider, opening, mode)
     assert outcome.status == 1
     assert outcome.out == ""
-    assert f'{provider} at its parameter "top": {REFUSALS[provider]}  [provider-limit]' in outcome.err
+    assert f'{provider} at its parameter "top": {TOO_LARGE}  [provider-limit]' in outcome.err

@@ -1,80 +1,122 @@
-"""What a class's docstrings say of it and of its attributes or members."""
+"""What a class's docstrings say of it and of its attributes or members.
+
+A class's attribute docstrings are only in its source, which is found through its module. Two kinds of class that we
+make ourselves have no source there, so each carries an attribute that says where to look.
+"""
 
 import ast
 import enum
+import re
 import sys
 from collections.abc import Collection
 from typing import NamedTuple
 
 from schemagen.docstrings import parse_docstring, remaining_text
-from schemagen.docstrings.vocabulary import ATTRIBUTES, is_placeholder
+from schemagen.docstrings.roles import ATTRIBUTES
+from schemagen.docstrings.vocabulary import is_placeholder
 from schemagen.limits import MAX_DOCSTRING_CHARACTERS
 from schemagen.model import ARGS
 from schemagen.syntax import attribute_docstrings, dotted_name, first_line, parsed_file
 from schemagen.text import merge_texts
 
 SOURCE_ATTRIBUTE = "__schemagen_source__"
-"""On a class that was made anew from source: its `ast.ClassDef`, or None if it has none."""
+"""Set by the source reader on each class that it makes anew: the `ast.ClassDef`, or None for one made by a call.
+
+It is looked up in `vars(cls)`, so a subclass does not inherit it.
+"""
 ORIGIN_ATTRIBUTE = "__schemagen_origin__"
-"""On a stand-in for a class: the class that the author wrote."""
+"""Set by `stand_ins` on the TypedDict that stands in for a record: the class that the author wrote."""
 
 _FRAMEWORK_PACKAGES = sys.stdlib_module_names | {"pydantic", "typing_extensions"}
+_ONE_SENTENCE = re.compile(r"\w[\w ,'-]*\.")
 
 
 class ClassDocs(NamedTuple):
     description: str
     attributes: dict[str, str]
+    """What is said of each field or member, by its name."""
+
+
+def authored_class(cls: type) -> type:
+    """The class that a stand-in stands for. Any other class is returned as it is."""
+    origin: type = vars(cls).get(ORIGIN_ATTRIBUTE, cls)
+    return origin
 
 
 def read_class_docs(cls: type, names: Collection[str]) -> ClassDocs:
-    """`names` are the class's fields or members. Those that it inherits are described by its bases."""
-    cls = vars(cls).get(ORIGIN_ATTRIBUTE, cls)
+    """Read what a class says of itself and of `names`, its fields or members. Its bases describe those inherited."""
     description = ""
     attributes: dict[str, str] = {}
-    for owner in reversed(_authored_bases(cls)):
-        node = _node_of(owner)
-        text = (ast.get_docstring(node, clean=False) if node else _runtime_docstring(owner)) or ""
-        if len(text) > MAX_DOCSTRING_CHARACTERS:
-            raise ValueError(f"the docstring of {owner.__name__} passes {MAX_DOCSTRING_CHARACTERS:,} characters")
-        docstring = parse_docstring(
-            text, dict.fromkeys(names) | _written_types(node if text else None, names), entry_roles=(ARGS, ATTRIBUTES)
-        )
-        entries = [entry for entry in docstring.entries if entry.name in names]
-        own = attribute_docstrings(node) if node else {}
-        for entry in entries:
-            own[entry.name] = merge_texts([own.get(entry.name), entry.text])
-        attributes |= {name: said for name, said in own.items() if not is_placeholder(said)}
-        pieces = [piece.strip("\n") for _, piece in remaining_text(docstring, entries) if not is_placeholder(piece)]
+    for owner in reversed(_authored_bases(authored_class(cls))):
+        own = _read_own_docs(owner, names)
+        attributes |= {name: text for name, text in own.attributes.items() if not is_placeholder(text)}
         # A base's description is inherited only by a generic model given its arguments, which has none of its own.
-        description = "\n\n".join(pieces) or (description if "[" in owner.__name__ else "")
+        if own.description or "[" not in owner.__name__:
+            description = own.description
     return ClassDocs(description, attributes)
 
 
+def _read_own_docs(cls: type, names: Collection[str]) -> ClassDocs:
+    node = _node_of(cls)
+    if node is None:
+        text = _runtime_docstring(cls)
+        attributes = {}
+    else:
+        text = ast.get_docstring(node, clean=False) or ""
+        attributes = attribute_docstrings(node)
+    if len(text) > MAX_DOCSTRING_CHARACTERS:
+        raise ValueError(f"the docstring of {cls.__name__} passes {MAX_DOCSTRING_CHARACTERS:,} characters")
+    if is_placeholder(text):
+        return ClassDocs("", attributes)
+    if _ONE_SENTENCE.fullmatch(text):  # Most are, and splitting them would be much of the time spent on a class.
+        return ClassDocs(text, attributes)
+
+    annotations = dict.fromkeys(names) | _written_types(node, names)
+    docstring = parse_docstring(text, annotations, entry_roles=(ARGS, ATTRIBUTES))
+    entries = [entry for entry in docstring.entries if entry.name in names]
+    for entry in entries:
+        attributes[entry.name] = merge_texts([attributes.get(entry.name), entry.text])
+    pieces = [piece.strip("\n") for _, piece in remaining_text(docstring, entries) if not is_placeholder(piece)]
+    return ClassDocs("\n\n".join(pieces), attributes)
+
+
 def _written_types(node: ast.ClassDef | None, names: Collection[str]) -> dict[str, str]:
-    fields = (item for item in getattr(node, "body", ()) if isinstance(item, ast.AnnAssign))
-    return {name: ast.unparse(item.annotation) for item in fields if (name := dotted_name(item.target)) in names}
+    """The text of the annotations of these fields."""
+    if node is None:
+        return {}
+    written = {}
+    for statement in node.body:
+        if isinstance(statement, ast.AnnAssign) and (name := dotted_name(statement.target)) in names:
+            written[name] = ast.unparse(statement.annotation)
+    return written
 
 
 def _authored_bases(cls: type) -> list[type]:
-    # A TypedDict's bases are not in its method resolution order.
-    declared = [
-        base for base in vars(cls).get("__orig_bases__", ()) if issubclass(cls, dict) and isinstance(base, type)
-    ]
-    bases = [*cls.__mro__, *(inherited for base in declared for inherited in _authored_bases(base))]
-    return [base for base in bases if SOURCE_ATTRIBUTE in vars(base) or base is cls or not _is_framework_class(base)]
+    """The class, and then those of its bases that are not Python's or pydantic's."""
+    bases = list(cls.__mro__)
+    if issubclass(cls, dict):  # A TypedDict's bases are not in its method resolution order.
+        for declared in vars(cls).get("__orig_bases__", ()):
+            if isinstance(declared, type):
+                bases += _authored_bases(declared)
+    return [base for base in bases if base is cls or SOURCE_ATTRIBUTE in vars(base) or not _is_framework_class(base)]
 
 
 def _is_framework_class(cls: type) -> bool:
     return cls.__module__.partition(".")[0] in _FRAMEWORK_PACKAGES
 
 
-def _runtime_docstring(cls: type) -> str | None:
+def _runtime_docstring(cls: type) -> str:
+    """A class's `__doc__`, unless Python made it up."""
     text = vars(cls).get("__doc__")
-    generated = isinstance(text, str) and (text.startswith(f"{cls.__name__}(") or text == "An enumeration.")
-    return None if generated or (issubclass(cls, enum.Enum) and _is_framework_class(cls)) else text
+    if not isinstance(text, str) or text.startswith(f"{cls.__name__}(") or text == "An enumeration.":
+        return ""
+    if issubclass(cls, enum.Enum) and _is_framework_class(cls):
+        return ""
+    return text
 
 
 def _node_of(cls: type) -> ast.ClassDef | None:
+    """The statement that defined a class, if its source is there."""
     if SOURCE_ATTRIBUTE in vars(cls):
         node: ast.ClassDef | None = vars(cls)[SOURCE_ATTRIBUTE]
         return node
@@ -82,6 +124,8 @@ def _node_of(cls: type) -> ast.ClassDef | None:
     filename = getattr(module, "__file__", None)
     if module is None or filename is None or _is_framework_class(cls):
         return None
-    candidates = parsed_file(filename, vars(module)).classes.get(cls.__qualname__, [])
+    candidates = parsed_file(filename, vars(module)).classes.get(cls.__qualname__)
+    if not candidates:
+        return None
     line = vars(cls).get("__firstlineno__")
-    return next((node for node in candidates if first_line(node) == line), candidates[-1] if candidates else None)
+    return next((node for node in candidates if first_line(node) == line), candidates[-1])

@@ -2,18 +2,40 @@
 
 import inspect
 import re
-from collections.abc import Callable, Iterable
-from typing import Annotated, Any, NamedTuple, get_args, get_origin
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, get_args, get_origin
 
-from pydantic import AliasChoices, Field
-from pydantic.fields import FieldInfo
-from pydantic_core import PydanticUndefined
 from typing_extensions import Doc
 
+from schemagen.annotations.pydantic_objects import is_field_info, is_skip_marker
 from schemagen.annotations.values import alias_keys
+
+if TYPE_CHECKING:
+    from pydantic.fields import FieldInfo
 
 NO_DEFAULT = inspect.Parameter.empty
 _NEEDS_BACKTRACKING = re.compile(r"\(\?<?[=!]|\(\?P=|\\[1-9Z]")
+_OPTIONS_OF_THE_TYPE = ("title", "examples", "json_schema_extra", "discriminator")
+
+
+class FieldOptions:
+    """An item of `Annotated` that pydantic takes for `Field(**options)`, and that can be made without loading it."""
+
+    __is_annotated_types_grouped_metadata__ = True
+
+    def __init__(self, **options: Any) -> None:
+        self.options = options
+
+    def __iter__(self) -> Iterator[object]:
+        yield make_field(**self.options)
+
+
+def make_field(**options: Any) -> Any:
+    """Call pydantic's `Field`, loading pydantic if need be."""
+    from pydantic import Field
+
+    return Field(**options)
 
 
 class Metadata(NamedTuple):
@@ -22,7 +44,8 @@ class Metadata(NamedTuple):
     constraints: tuple[Any, ...] = ()
     descriptions: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
-    default_source: FieldInfo | None = None
+    default_source: "FieldInfo | None" = None
+    """The last `Field` that gives a default or a factory."""
 
 
 class Slot(NamedTuple):
@@ -32,93 +55,148 @@ class Slot(NamedTuple):
     annotation: Any
     descriptions: tuple[str, ...]
     keys: tuple[str, ...]
+    """The names that a call may use. The first is exported."""
     required: bool
     default: Any = NO_DEFAULT
     make_default: Callable[[dict[str, Any]], Any] | None = None
+    """Where a `Field` holds the default, so that Python cannot supply it: makes it, given the other values."""
+
+    @property
+    def is_hidden(self) -> bool:
+        """Whether `SkipJsonSchema` keeps it from the model, and a default lets the function do without it."""
+        return not self.required and is_skipped(self.annotation)
+
+
+def is_skipped(annotation: Any) -> bool:
+    """Whether an annotation is `SkipJsonSchema[T]`."""
+    return any(map(is_skip_marker, getattr(annotation, "__metadata__", ())))
+
+
+def read_slot(name: str, annotation: Any, default: Any) -> Slot:
+    """Read a parameter or field. `annotation` is resolved at its top level; `default` may be a `Field(...)`."""
+    items: list[Any] = []
+    if get_origin(annotation) is Annotated:
+        annotation, *items = get_args(annotation)
+    if is_field_info(default):
+        items.append(default)
+        default = NO_DEFAULT
+    if not items:
+        return Slot(name, annotation, descriptions=(), keys=(name,), required=default is NO_DEFAULT, default=default)
+
+    metadata = read_metadata(items)
+    make_default = None
+    if default is NO_DEFAULT and metadata.default_source is not None:
+        make_default = partial(_make_default, metadata.default_source)
+        if metadata.default_source.default_factory is None:
+            default = metadata.default_source.default
+    return Slot(
+        name=name,
+        annotation=annotate(annotation, metadata.constraints),
+        descriptions=metadata.descriptions,
+        keys=metadata.aliases or (name,),
+        required=default is NO_DEFAULT and make_default is None,
+        default=default,
+        make_default=make_default,
+    )
+
+
+def _make_default(info: "FieldInfo", given: dict[str, Any]) -> Any:
+    return info.get_default(call_default_factory=True, validated_data=given)
 
 
 def read_metadata(items: Iterable[Any]) -> Metadata:
+    """Sort the items of an `Annotated` into what belongs to the type and what belongs to the field."""
     constraints: list[Any] = []
     descriptions: list[str] = []
     aliases: tuple[str, ...] = ()
     default_source = None
     for item in items:
-        if isinstance(item, FieldInfo):
-            constraints += [*item.metadata, *_schema_keywords(item)]
-            descriptions += _as_texts(item.description)
-            descriptions += deprecation_text(item)
+        if is_field_info(item):
+            constraints += [*item.metadata, *_options_of_the_type(item)]
+            descriptions += [*_as_texts(item.description), *deprecation_text(item)]
             aliases = alias_keys(item.validation_alias or item.alias) or aliases
-            if item.default is not PydanticUndefined or item.default_factory:
+            if not item.is_required():
                 default_source = item
-        elif isinstance(item, str | Doc):
-            descriptions += _as_texts(item if isinstance(item, str) else item.documentation)
+        elif isinstance(item, Doc):
+            descriptions += _as_texts(item.documentation)
+        elif isinstance(item, str):
+            descriptions += _as_texts(item)
         else:
             constraints.append(item)
-    constraints += [Field(pattern=re.compile(pattern)) for pattern in _backtracking_patterns(constraints)]
-    cleaned = tuple(inspect.cleandoc(text).strip() if "\n" in text else text.strip() for text in descriptions)
-    return Metadata(tuple(constraints), cleaned, aliases, default_source)
+    return Metadata(
+        constraints=(*constraints, *_compiled_patterns(constraints)),
+        descriptions=tuple(map(_cleaned, descriptions)),
+        aliases=aliases,
+        default_source=default_source,
+    )
 
 
 def _as_texts(description: object) -> list[str]:
     """A lazy translation stands for text. The repr of any other object describes nothing."""
-    return [str(description)] if description and type(description).__str__ is not object.__str__ else []
+    if not description or type(description).__str__ is object.__str__:
+        return []
+    return [str(description)]
 
 
-def deprecation_text(info: FieldInfo) -> list[str]:
-    return [] if isinstance(info.deprecated, bool | None) else [f"Deprecated: {info.deprecation_message}"]
+def _cleaned(text: str) -> str:
+    if "\n" in text:
+        text = inspect.cleandoc(text)
+    return text.strip()
 
 
-def _schema_keywords(info: FieldInfo) -> list[Any]:
+def deprecation_text(info: "FieldInfo") -> list[str]:
+    """The sentence for a field that is deprecated with a message."""
+    if info.deprecated is None or isinstance(info.deprecated, bool):
+        return []
+    return [f"Deprecated: {info.deprecation_message}"]
+
+
+def _options_of_the_type(info: "FieldInfo") -> Iterator[Any]:
     """The parts of a `Field`, other than its description, that belong to the type rather than to the field."""
-    given = {name: getattr(info, name) for name in ("title", "examples", "json_schema_extra", "discriminator")}
-    parts = [Field(**{name: value}) for name, value in given.items() if value is not None]
-    return [*parts, Field(json_schema_extra={"deprecated": True})] if info.deprecated else parts
+    for option in _OPTIONS_OF_THE_TYPE:
+        value = getattr(info, option)
+        if value is not None:
+            yield FieldOptions(**{option: value})
+    if info.deprecated:
+        yield FieldOptions(json_schema_extra={"deprecated": True})
 
 
-def _backtracking_patterns(constraints: Iterable[Any]) -> list[str]:
-    # pydantic's default engine refuses these; a compiled pattern makes it use Python's.
-    patterns = (getattr(constraint, "pattern", None) for constraint in constraints)
-    return [pattern for pattern in patterns if isinstance(pattern, str) and _NEEDS_BACKTRACKING.search(pattern)]
-
-
-def read_slot(name: str, annotation: Any, default: Any) -> Slot:
-    """`annotation` is resolved at its top level; `default` may be a `Field(...)`."""
-    extras: list[Any] = []
-    if get_origin(annotation) is Annotated:
-        annotation, *extras = get_args(annotation)
-    if isinstance(default, FieldInfo):
-        extras.append(default)
-        default = NO_DEFAULT
-    if not extras:
-        return Slot(name, annotation, (), (name,), default is NO_DEFAULT, default)
-
-    metadata = read_metadata(extras)
-    make_default = None
-    if default is NO_DEFAULT and (source := metadata.default_source):
-        default = NO_DEFAULT if source.default is PydanticUndefined else source.default
-
-        def make_default(given: dict[str, Any]) -> Any:
-            return source.get_default(call_default_factory=True, validated_data=given)
-
-    required = default is NO_DEFAULT and make_default is None
-    annotation = annotate(annotation, metadata.constraints)
-    return Slot(name, annotation, metadata.descriptions, metadata.aliases or (name,), required, default, make_default)
+def _compiled_patterns(constraints: Iterable[Any]) -> Iterator[Any]:
+    """pydantic's default engine refuses a pattern that needs backtracking; compiling it selects Python's."""
+    for constraint in constraints:
+        pattern = getattr(constraint, "pattern", None)
+        if isinstance(pattern, str) and _NEEDS_BACKTRACKING.search(pattern):
+            yield make_field(pattern=re.compile(pattern))
 
 
 def annotate(annotation: Any, metadata: Iterable[Any]) -> Any:
+    """`Annotated[annotation, *metadata]`, or the annotation itself if there is no metadata."""
     items = tuple(metadata)
-    return Annotated[annotation, *items] if items else annotation
+    if not items:
+        return annotation
+    return Annotated[annotation, *items]
 
 
 def alias_field(name: str, keys: tuple[str, ...]) -> list[Any]:
     """The metadata that makes a TypedDict's key accept `keys` in place of `name`."""
-    return [] if keys == (name,) else [Field(validation_alias=AliasChoices(*keys))]
+    if keys == (name,):
+        return []
+    from pydantic import AliasChoices
+
+    return [make_field(validation_alias=AliasChoices(*keys))]
 
 
 def texts_within(annotation: Any) -> list[str]:
     """The `Doc` and bare strings at any depth of an annotation, which pydantic ignores."""
     arguments = get_args(annotation)
     if get_origin(annotation) is Annotated:
-        own = read_metadata(item for item in arguments[1:] if isinstance(item, str | Doc)).descriptions
-        return [*own, *texts_within(arguments[0])]
+        return [*texts_among(arguments[1:]), *texts_within(arguments[0])]
     return [text for argument in arguments for text in texts_within(argument)]
+
+
+def texts_among(items: Iterable[Any]) -> list[str]:
+    """The `Doc` and bare strings among the items of an `Annotated`."""
+    texts = [item for item in items if isinstance(item, str | Doc)]
+    if not texts:
+        return []
+    return list(read_metadata(texts).descriptions)

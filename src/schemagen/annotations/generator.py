@@ -1,15 +1,24 @@
 """pydantic's schema generator, taught to keep what it would drop and to leave out what it would make up."""
 
 import enum
+import re
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from pydantic.json_schema import GenerateJsonSchema, JsonSchemaWarningKind, NoDefault
+from pydantic.json_schema import (
+    CoreModeRef,
+    DefsRef,
+    GenerateJsonSchema,
+    JsonSchemaMode,
+    JsonSchemaWarningKind,
+    NoDefault,
+)
 from pydantic_core import core_schema
 
-from schemagen.annotations.class_docs import ORIGIN_ATTRIBUTE, read_class_docs
-from schemagen.annotations.fields import deprecation_text, read_metadata, texts_within
-from schemagen.annotations.values import alias_keys, is_named_tuple, to_json_data
+from schemagen.annotations.class_docs import authored_class, read_class_docs
+from schemagen.annotations.fields import deprecation_text, texts_among, texts_within
+from schemagen.annotations.values import alias_keys, default_to_json_data, is_named_tuple, to_json_data
+from schemagen.credentials.schemas import without_credentials
 from schemagen.json_schema.walk import add_words
 from schemagen.model import Schema
 from schemagen.text import merge_texts, to_json
@@ -23,21 +32,36 @@ _RULE_WORDS = {
     ("tz_constraint", "aware"): "Must have a time zone.",
     ("tz_constraint", "naive"): "Must have no time zone.",
 }
+_MODULE_OR_ADDRESS = re.compile(r"[^\[\],.]*\.|:[^\[\],]*")
 
 
 class Generator(GenerateJsonSchema):
+    """`generate_inner` gives the schema of a core schema, and leaves those of its classes in `definitions`."""
+
     ignored_warning_kinds: ClassVar[set[JsonSchemaWarningKind]] = {  # type: ignore[misc]
         "skipped-choice",
         "skipped-discriminator",
     }
 
-    def __init__(self) -> None:
+    def __init__(self, mode: JsonSchemaMode) -> None:
         super().__init__()
+        self._chosen_mode = mode
         self.classes: dict[type, dict[str, str]] = {}
         """The classes met, each with its fields' exported keys."""
+        self.aliases: dict[str, list[str]] = {}
+        """For each name of a field that has several, all of them."""
+        self._definition_names: dict[CoreModeRef, DefsRef] = {}
 
-    def sort(self, value: Any, parent_key: str | None = None) -> Any:
-        return value
+    @property
+    def mode(self) -> JsonSchemaMode:
+        return self._chosen_mode
+
+    def get_defs_ref(self, core_mode_ref: CoreModeRef) -> DefsRef:
+        """Name a definition after its class, with a number that `compact` takes off again."""
+        if core_mode_ref not in self._definition_names:
+            name = self.normalize_name(_MODULE_OR_ADDRESS.sub("", core_mode_ref[0]))
+            self._definition_names[core_mode_ref] = DefsRef(f"{name}__{len(self._definition_names)}")
+        return self._definition_names[core_mode_ref]
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
@@ -50,7 +74,7 @@ class Generator(GenerateJsonSchema):
         if default is NoDefault or self.mode == "serialization":
             return generated
         try:
-            return generated | {"default": to_json_data(default, tuples_as_objects=False)}
+            return generated | {"default": default_to_json_data(default, tuples_as_objects=False)}
         except ValueError:
             return generated
 
@@ -58,30 +82,32 @@ class Generator(GenerateJsonSchema):
         return self.handle_invalid_for_json_schema(schema, "a class")
 
     def dict_schema(self, schema: core_schema.DictSchema) -> Schema:
+        """JSON's keys are text, so say which texts stand for the keys of the type."""
         generated = super().dict_schema(schema)
-        if patterns := generated.pop("patternProperties", None):
-            ((pattern, generated["additionalProperties"]),) = patterns.items()
+        for pattern, values in generated.pop("patternProperties", {}).items():
+            generated["additionalProperties"] = values
             generated["propertyNames"] = generated.get("propertyNames", {}) | {"pattern": pattern}
         keys: Any = schema.get("keys_schema", {})
-        if keys.get("type") in _KEY_PATTERNS:
-            generated["propertyNames"] = _bounds_in_words({"pattern": _KEY_PATTERNS[keys["type"]]}, keys, _BOUND_WORDS)
-        elif keys.get("type") in ("literal", "enum") and not isinstance(_members(keys)[0], str):
-            generated["propertyNames"] = {"enum": [to_json(member) for member in _members(keys)]}
-        elif keys.get("type") in ("tuple", "frozenset", "model"):
+        kind = keys.get("type")
+        if kind in _KEY_PATTERNS:
+            generated["propertyNames"] = _with_bounds_in_words({"pattern": _KEY_PATTERNS[kind]}, keys, _BOUND_WORDS)
+        elif kind in ("literal", "enum") and not isinstance(_choices_of(keys)[0], str):
+            generated["propertyNames"] = {"enum": [to_json(choice) for choice in _choices_of(keys)]}
+        elif kind in ("tuple", "frozenset", "model"):
             self.handle_invalid_for_json_schema(schema, "a mapping whose keys are not text or numbers")
         return generated
 
     def date_schema(self, schema: core_schema.DateSchema) -> Schema:
-        return _bounds_in_words(super().date_schema(schema), schema, _TIME_BOUND_WORDS)
+        return _with_bounds_in_words(super().date_schema(schema), schema, _TIME_BOUND_WORDS)
 
     def time_schema(self, schema: core_schema.TimeSchema) -> Schema:
-        return _bounds_in_words(super().time_schema(schema), schema, _TIME_BOUND_WORDS)
+        return _with_bounds_in_words(super().time_schema(schema), schema, _TIME_BOUND_WORDS)
 
     def datetime_schema(self, schema: core_schema.DatetimeSchema) -> Schema:
-        return _bounds_in_words(super().datetime_schema(schema), schema, _TIME_BOUND_WORDS)
+        return _with_bounds_in_words(super().datetime_schema(schema), schema, _TIME_BOUND_WORDS)
 
     def timedelta_schema(self, schema: core_schema.TimedeltaSchema) -> Schema:
-        return _bounds_in_words(super().timedelta_schema(schema), schema, _BOUND_WORDS)
+        return _with_bounds_in_words(super().timedelta_schema(schema), schema, _BOUND_WORDS)
 
     def decimal_schema(self, schema: core_schema.DecimalSchema) -> Schema:
         generated = super().decimal_schema(schema)
@@ -89,27 +115,29 @@ class Generator(GenerateJsonSchema):
             if branch["type"] == "string":  # pydantic's own pattern changes from release to release.
                 branch.pop("pattern", None)
                 branch["format"] = "decimal"
-        for limit, noun in (("max_digits", "digits"), ("decimal_places", "decimal places")):
-            if schema.get(limit) is not None:
-                add_words(generated, f"At most {schema.get(limit)} {noun}.")
+        if schema.get("max_digits") is not None:
+            add_words(generated, f"At most {schema['max_digits']} digits.")
+        if schema.get("decimal_places") is not None:
+            add_words(generated, f"At most {schema['decimal_places']} decimal places.")
         return generated
 
     def enum_schema(self, schema: core_schema.EnumSchema) -> Schema:
-        self.classes[schema["cls"]] = {}
-        is_combined = issubclass(schema["cls"], enum.Flag) and self.mode == "serialization"
-        return {"type": "integer"} if is_combined else {"enum": _members(schema)}
+        if issubclass(schema["cls"], enum.Flag) and self.mode == "serialization":
+            return {"type": "integer"}  # A result may combine members.
+        return {"enum": _choices_of(schema)}
 
     def generate_inner(self, schema: Any) -> Schema:
         generated = super().generate_inner(schema)
         if schema.get("type") == "enum":  # Only now has pydantic put the class's name and raw docstring there.
             cls = schema["cls"]
+            self.classes[cls] = {}
             _describe(self.resolve_ref_schema(generated), cls, _enum_description(cls))
         return generated
 
     def model_schema(self, schema: core_schema.ModelSchema) -> Schema:
         generated = super().model_schema(schema)
         if schema.get("root_model"):
-            return self._described(generated, schema["cls"], {})
+            return self._described(generated, schema["cls"], fields={})
         return self._described(generated, schema["cls"], _fields_of(schema))
 
     def dataclass_schema(self, schema: core_schema.DataclassSchema) -> Schema:
@@ -117,94 +145,127 @@ class Generator(GenerateJsonSchema):
 
     def typed_dict_schema(self, schema: core_schema.TypedDictSchema) -> Schema:
         generated = super().typed_dict_schema(schema)
-        return self._described(generated, schema["cls"], schema["fields"]) if "cls" in schema else generated
+        if "cls" not in schema:
+            return generated
+        return self._described(generated, schema["cls"], schema["fields"])
 
-    # A NamedTuple inside a pydantic model is an array. Older releases of pydantic treat it as a call.
     def named_tuple_schema(self, schema: Any) -> Schema:
+        """A NamedTuple inside a pydantic model is an array."""
         return _with_item_names(super().named_tuple_schema(schema), schema["cls"])
 
     def call_schema(self, schema: core_schema.CallSchema) -> Schema:
+        """Older releases of pydantic treat a NamedTuple as a call."""
         if not is_named_tuple(schema["function"]):
             return self.handle_invalid_for_json_schema(schema, "a function")
         return _with_item_names(super().call_schema(schema), schema["function"])
 
     def _described(self, generated: Schema, cls: type, fields: Mapping[str, Any]) -> Schema:
-        origin = vars(cls).get(ORIGIN_ATTRIBUTE, cls)
+        """Add what a class's docstrings say of it and its fields, and close it to other keys."""
         docs = read_class_docs(cls, fields)
         _describe(generated, cls, docs.description)
-        keys = self.classes[origin] = {name: self._key(name, field) for name, field in fields.items()}
+        keys = {name: self._exported_key(name, field) for name, field in fields.items()}
+        self.classes[authored_class(cls)] = keys
         properties = generated.get("properties", {})
-        infos = getattr(cls, "__pydantic_fields__", {})
         for name, key in keys.items():
-            texts = _field_texts(infos[name]) if name in infos else []
-            if key in properties and (texts or name in docs.attributes):
-                said = [properties[key].get("description"), *texts, docs.attributes.get(name)]
-                properties[key] = properties[key] | {"description": merge_texts(said)}
+            self._note_aliases(name, fields[name])
+            texts = _texts_of_field(cls, name)
+            if name in docs.attributes:
+                texts.append(docs.attributes[name])
+            if texts and key in properties:
+                description = merge_texts([properties[key].get("description"), *texts])
+                properties[key] = properties[key] | {"description": description}
         if self.mode == "validation" and "properties" in generated:
             generated.setdefault("additionalProperties", False)
         return generated
 
-    def _key(self, name: str, field: Mapping[str, Any]) -> str:
-        alias = field.get("validation_alias" if self.mode == "validation" else "serialization_alias")
-        return (*alias_keys(alias), name)[0]
+    def _exported_key(self, name: str, field: Mapping[str, Any]) -> str:
+        aliases = alias_keys(field.get(f"{self.mode}_alias"))
+        if aliases:
+            return aliases[0]
+        return name
+
+    def _note_aliases(self, name: str, field: Mapping[str, Any]) -> None:
+        names = [name, *alias_keys(field.get("validation_alias")), *alias_keys(field.get("serialization_alias"))]
+        if len(names) == 1:
+            return
+        for key in names:
+            self.aliases.setdefault(key, []).extend(names)
 
 
 def _describe(generated: Schema, cls: type, description: str) -> None:
+    """Put our description of a class in place of the title and the raw docstring that pydantic gave it."""
     if generated.get("title") == cls.__name__:
         del generated["title"]
-    # pydantic put the raw docstring there; anything else is from the class's config or root field.
-    own = generated.pop("description", "")
-    is_docstring = own.split() == (cls.__doc__ or "").split()
-    if merged := merge_texts([None if is_docstring else own, description]):
+    # Any other text there is from the class's config or root field, and stays.
+    present = generated.pop("description", "")
+    if present.split() == (cls.__doc__ or "").split():
+        present = ""
+    if merged := merge_texts([present, description]):
         generated["description"] = merged
 
 
 def _enum_description(cls: Any) -> str:
+    """An enum's docstring, and then a line for each member that has a meaning."""
     docs = read_class_docs(cls, cls.__members__)
-    lines = [docs.description] if docs.description else []
+    lines = [docs.description]
     for name, member in cls.__members__.items():
         value = to_json_data(member)
-        # A number says nothing by itself, so its name is the meaning that the author gave it.
-        meaning = docs.attributes.get(name, "") if isinstance(value, str) else _named(name, docs.attributes)
-        lines += [f"{value if isinstance(value, str) else to_json(value)}: {meaning}"] if meaning else []
-    return "\n".join(lines)
+        if not isinstance(value, str):  # A number says nothing by itself, so its name is its meaning.
+            lines.append(f"{to_json(value)}: {_name_and_text(name, docs.attributes)}")
+        elif name in docs.attributes:
+            lines.append(f"{value}: {docs.attributes[name]}")
+    return "\n".join(filter(None, lines))
 
 
-def _members(schema: Any) -> list[Any]:
-    if not (members := schema.get("members") or schema.get("expected")):
+def _choices_of(schema: Any) -> list[Any]:
+    """The values of an enum's or a `Literal`'s core schema."""
+    choices = schema.get("members") or schema.get("expected")
+    if not choices:
         raise ValueError("an enum has no members")
-    return list(map(to_json_data, members))
+    return [to_json_data(choice) for choice in choices]
 
 
-def _named(name: str, attributes: Mapping[str, str]) -> str:
-    return f"{name}. {attributes[name]}" if name in attributes else name
+def _name_and_text(name: str, attributes: Mapping[str, str]) -> str:
+    if name in attributes:
+        return f"{name}. {attributes[name]}"
+    return name
 
 
 def _fields_of(schema: Any) -> Mapping[str, Any]:
-    """A class's fields, under whatever validators wrap them."""
+    """The core schemas of a class's fields, under whatever validators wrap them."""
     inner = schema["schema"]
     while "fields" not in inner and "schema" in inner:
         inner = inner["schema"]
     fields = inner.get("fields", {})
-    return fields if isinstance(fields, dict) else {field["name"]: field for field in fields}
+    if isinstance(fields, dict):
+        return fields
+    return {field["name"]: field for field in fields}
 
 
-def _field_texts(info: Any) -> list[str]:
-    texts = [item for item in info.metadata if isinstance(item, str) or hasattr(item, "documentation")]
-    return [*read_metadata(texts).descriptions, *texts_within(info.annotation), *deprecation_text(info)]
+def _texts_of_field(cls: type, name: str) -> list[str]:
+    """What a model's field says of itself in ways that pydantic leaves out of the schema."""
+    info = getattr(cls, "__pydantic_fields__", {}).get(name)
+    if info is None:
+        return []
+    return [*texts_among(info.metadata), *texts_within(info.annotation), *deprecation_text(info)]
 
 
 def _with_item_names(generated: Schema, cls: Any) -> Schema:
+    """Describe each item of a NamedTuple's array by its field's name and text."""
     docs = read_class_docs(cls, cls._fields)
-    generated["prefixItems"] = [
-        item | {"description": merge_texts([_named(name, docs.attributes), item.get("description")])}
-        for name, item in zip(cls._fields, generated.get("prefixItems", []), strict=False)
-    ]
-    return generated | {"description": docs.description} if docs.description else generated
+    items = {}
+    for name, item in zip(cls._fields, generated.get("prefixItems", []), strict=False):
+        description = merge_texts([_name_and_text(name, docs.attributes), item.get("description")])
+        items[name] = item | {"description": description}
+    # Once they are items of an array, no name shows which of them are credentials.
+    generated["prefixItems"] = list(without_credentials({"properties": items})["properties"].values())
+    if docs.description:
+        generated["description"] = docs.description
+    return generated
 
 
-def _bounds_in_words(generated: Schema, schema: Mapping[str, Any], phrases: Mapping[str, str]) -> Schema:
-    """JSON Schema has bounds for numbers only."""
+def _with_bounds_in_words(generated: Schema, schema: Mapping[str, Any], phrases: Mapping[str, str]) -> Schema:
+    """Describe the bounds of a type that is no number, since JSON Schema has no keywords for them."""
     for bound, phrase in phrases.items():
         if schema.get(bound) is not None:
             add_words(generated, f"{phrase} {to_json_data(schema[bound])}.")

@@ -29,6 +29,8 @@ class Unknown(type):
 
 
 def unknown(name: str) -> Unknown:
+    """A stand-in for an unresolved name, which pydantic takes for `Any`."""
+
     def any_value(_source: object, _handler: object) -> dict[str, str]:
         return {"type": "any"}
 
@@ -46,7 +48,12 @@ class Namespace:
         self.local = local or {}
         self.fallback = fallback or {}
 
+    @property
+    def module_name(self) -> str | None:
+        return self.module.get("__name__")
+
     def evaluate(self, annotation: str) -> Any:
+        """The object that an annotation's text stands for."""
         return eval(_compiled(annotation), self.module, self)  # type: ignore[arg-type]
 
     def __getitem__(self, name: str) -> Any:
@@ -56,14 +63,19 @@ class Namespace:
         return self._type_checking_names.get(name) or unknown(name)
 
     def of_module(self, name: str) -> "Namespace":
+        """The names that another module can see; this one's, if that is not loaded."""
         module = sys.modules.get(name)
-        return Namespace(vars(module) if module else self.module, self.local)
+        if module is None:
+            return Namespace(self.module, self.local)
+        return Namespace(vars(module), self.local)
 
     def of_class(self, cls: type) -> "Namespace":
-        outer = self.of_module(cls.__module__)
+        """The names that the annotations in a class body can see."""
         nested = {name: value for name, value in vars(cls).items() if isinstance(value, type)}
-        enclosing = self.local if "<locals>" in cls.__qualname__ else {}
-        return Namespace(outer.module, {**enclosing, cls.__name__: cls, **nested, **type_parameters(cls)})
+        local = {cls.__name__: cls, **nested, **type_parameters(cls)}
+        if "<locals>" in cls.__qualname__:
+            local = {**self.local, **local}
+        return Namespace(self.of_module(cls.__module__).module, local)
 
     @cached_property
     def _type_checking_names(self) -> dict[str, Any]:
@@ -84,6 +96,7 @@ def _compiled(annotation: str) -> CodeType:
 
 
 def type_parameters(owner: Any) -> dict[str, Any]:
+    """The type parameters of a `def f[T]`, `class C[T]` or `type A[T]`, by name."""
     return {parameter.__name__: parameter for parameter in getattr(owner, "__type_params__", ())}
 
 
@@ -114,9 +127,10 @@ def signature_of(function: Any) -> inspect.Signature:
 def deferred_names(function: Any) -> dict[str, Any]:
     """The enclosing locals that Python 3.14's deferred annotations keep."""
     annotate = getattr(function, "__annotate__", None)
+    if not inspect.isfunction(annotate):
+        return {}
     names = {}
-    if inspect.isfunction(annotate):
-        for name, cell in zip(annotate.__code__.co_freevars, annotate.__closure__ or (), strict=True):
-            with contextlib.suppress(ValueError):  # The local was never assigned.
-                names[name] = cell.cell_contents
+    for name, cell in zip(annotate.__code__.co_freevars, annotate.__closure__ or (), strict=True):
+        with contextlib.suppress(ValueError):  # The local was never assigned.
+            names[name] = cell.cell_contents
     return names

@@ -1,98 +1,89 @@
-"""Rewrite an annotation into the form whose pydantic schema and validation keep our promises."""
+"""Rewrite an annotation into the form whose schema and validation lose nothing that the author wrote."""
 
 import collections.abc
-import functools
 import operator
 import types
-import typing
-from collections.abc import Callable, Mapping
-from typing import Annotated, Any, ForwardRef, Literal, NewType, TypeVar, Union, get_args, get_origin
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, ForwardRef, Literal, LiteralString, NewType, TypeVar, get_args, get_origin
 
-import typing_extensions
-from pydantic import Field, GetCoreSchemaHandler
 from typing_extensions import TypeAliasType
 
-from schemagen.annotations.fields import Slot, annotate, read_metadata, read_slot
+from schemagen.annotations.fields import FieldOptions, Slot, annotate, read_metadata, read_slot
+from schemagen.annotations.forms import (
+    PLAIN_TYPES,
+    UNIONS,
+    Deferred,
+    UnsupportedTypeError,
+    deferred,
+    expand_alias,
+    is_alias,
+    resolve_text,
+    union_of,
+)
 from schemagen.annotations.names import Namespace, Unknown, type_parameters
-from schemagen.annotations.records import declared_fields, is_record, stand_in, without_qualifiers
+from schemagen.annotations.records import declared_fields, is_record, without_qualifiers
 from schemagen.annotations.values import is_named_tuple
 from schemagen.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
 from schemagen.text import merge_texts
 
-PLAIN_TYPES = frozenset({str, int, float, bool, type(None), Any})
-UNIONS = (Union, types.UnionType)
-_ALIAS_CLASSES = (TypeAliasType, getattr(typing, "TypeAliasType", TypeAliasType))
+__all__ = [
+    "PLAIN_TYPES",
+    "UNIONS",
+    "Deferred",
+    "Normaliser",
+    "UnsupportedTypeError",
+    "deferred",
+    "expand_alias",
+    "is_alias",
+    "resolve_text",
+    "union_of",
+]
+
 _READ_AS_LIST = (collections.abc.Iterable, collections.abc.Collection)
 _CONTAINERS = (list, dict, *UNIONS)
-_NEVER_DATA = (collections.abc.Callable, type)
 
 TypeArguments = Mapping[Any, Any]
+"""What each type variable stands for."""
 
 
-class UnsupportedTypeError(Exception):
-    """A type has no JSON form. The message completes "parameter x ..."."""
+@dataclass(eq=False)
+class _NamedType:
+    """A class or alias that has been met. It is rewritten once, and may refer to itself."""
 
-
-class Deferred(type):
-    """Refers to a type that is still being built, which is how a type comes to contain itself."""
-
-    target: Callable[[], Any]
-
-
-def deferred(name: str, target: Callable[[], Any]) -> Deferred:
-    def core_schema(_source: object, handler: GetCoreSchemaHandler) -> Any:
-        return handler.generate_schema(target())
-
-    members = {"target": staticmethod(target), "__get_pydantic_core_schema__": staticmethod(core_schema)}
-    return Deferred(name, (), members)
-
-
-def is_alias(annotation: Any) -> bool:
-    return isinstance(annotation, _ALIAS_CLASSES) and not isinstance(annotation, types.GenericAlias)
-
-
-def union_of(members: collections.abc.Iterable[Any]) -> Any:
-    return Union[tuple(members)]  # noqa: UP007
-
-
-def resolve_text(annotation: Any, namespace: Namespace) -> Any:
-    """The object that a postponed annotation names. Anything else is returned as it is."""
-    for _ in range(MAX_TYPE_DEPTH):
-        if isinstance(annotation, ForwardRef):
-            if module := getattr(annotation, "__forward_module__", None):
-                namespace = namespace if module == namespace.module.get("__name__") else namespace.of_module(module)
-            annotation = annotation.__forward_arg__
-        if not isinstance(annotation, str):
-            return annotation
-        try:
-            annotation = namespace.evaluate(annotation)
-        except Exception as error:
-            raise UnsupportedTypeError(f"has an annotation that fails with {type(error).__name__}: {error}") from None
-    raise UnsupportedTypeError("has a type alias that only names itself")
+    identity: Any
+    """What tells it from others of its name, such as its type arguments. It need not be hashable."""
+    is_finished: bool = False
+    is_recursive: bool = False
+    rewritten: Any = None
+    unknown: Sequence[str] = ()
 
 
 class Normaliser:
-    """Rewrites the annotations of one tool. `unknown` collects the names that could not be resolved."""
+    """Rewrites the annotations of one tool. `unknown` collects the names that could not be resolved.
+
+    Text and aliases are resolved, type variables are filled in, and a dataclass, TypedDict or NamedTuple gets a
+    stand-in. With `output`, the types are those of a result.
+    """
 
     def __init__(self, *, output: bool = False) -> None:
         self.output = output
         self.unknown: list[str] = []
-        self._finished: dict[Any, tuple[Any, list[str]]] = {}
-        self._unfinished: dict[Any, bool] = {}
+        self._named: dict[str, list[_NamedType]] = {}
         self._depth = 0
         self._nodes = 0
 
     def slot(self, name: str, annotation: Any, default: Any, namespace: Namespace) -> Slot:
         """Read a parameter. Raises `UnsupportedTypeError`."""
-        self._depth = self._nodes = 0
-        self._unfinished.clear()
+        self._depth = 0
+        self._nodes = 0
         return self._slot(name, annotation, default, namespace, {})
 
     def slots_of(self, record: Any, namespace: Namespace) -> list[Slot]:
         """Read the fields of a dataclass, TypedDict or NamedTuple."""
-        cls = get_origin(record) or record
+        self._depth = 0
         arguments = [self._visit(argument, namespace, {}) for argument in get_args(record)]
-        return self._fields(cls, arguments, namespace)
+        return self._fields(get_origin(record) or record, arguments, namespace)
 
     def _slot(self, name: str, annotation: Any, default: Any, namespace: Namespace, bound: TypeArguments) -> Slot:
         if isinstance(default, Unknown):
@@ -101,8 +92,12 @@ class Normaliser:
             slot = read_slot(name, annotation, default)
         except (TypeError, AttributeError):  # `typing` refuses to add a Field's constraints to it.
             raise UnsupportedTypeError("has an annotation that is not a type") from None
+        if slot.is_hidden:
+            return slot  # The model never sends it, so its type need not have a JSON form.
         rewritten = self._visit(slot.annotation, namespace, bound)
-        return slot if rewritten is slot.annotation else slot._replace(annotation=rewritten)
+        if rewritten is slot.annotation:
+            return slot
+        return slot._replace(annotation=rewritten)
 
     def _visit(self, annotation: Any, namespace: Namespace, bound: TypeArguments) -> Any:
         self._nodes += 1
@@ -115,83 +110,122 @@ class Normaliser:
             raise UnsupportedTypeError(f"has a type of more than {MAX_SCHEMA_NODES:,} parts")
         origin = get_origin(annotation)
         if origin is None:
-            result = self._visit_name(annotation, namespace, bound)
+            rewritten = self._visit_name(annotation, namespace, bound)
+        elif origin is Annotated:
+            rewritten = self._visit_annotated(annotation, namespace, bound)
         else:
-            result = self._visit_generic(annotation, origin, namespace, bound)
+            rewritten = self._visit_generic(annotation, origin, namespace, bound)
         self._depth -= 1
-        return result
+        return rewritten
 
     def _visit_name(self, annotation: Any, namespace: Namespace, bound: TypeArguments) -> Any:
+        if annotation is None:
+            return type(None)
         if isinstance(annotation, Unknown):
             self.unknown.append(annotation.__name__)
             return Any
         if isinstance(annotation, str | ForwardRef | Deferred):
             return self._visit_reference(annotation, namespace, bound)
         if isinstance(annotation, TypeVar):
-            if annotation in bound:
-                return bound[annotation]
-            choices = annotation.__constraints__ or (annotation.__bound__ or Any,)
-            return union_of(self._visit(choice, namespace, bound) for choice in choices)
+            return self._visit_variable(annotation, namespace, bound)
         if isinstance(annotation, NewType):
             return self._visit(annotation.__supertype__, namespace, bound)
-        if annotation is typing_extensions.LiteralString:
+        if annotation is LiteralString:
             return str
-        if annotation is type or not (annotation is None or hasattr(annotation, "__module__")):
-            what = (
-                "is a class, which has no JSON form" if annotation is type else "has an annotation that is not a type"
-            )
-            raise UnsupportedTypeError(what)
+        if annotation is type:
+            raise UnsupportedTypeError("is a class, which has no JSON form")
+        if not hasattr(annotation, "__module__"):
+            raise UnsupportedTypeError("has an annotation that is not a type")
         if is_alias(annotation) or is_record(annotation):
             return self._visit_definition(annotation, [], namespace)
-        return list if annotation in _READ_AS_LIST else type(None) if annotation is None else annotation
+        if annotation in _READ_AS_LIST:
+            return list
+        return annotation
+
+    def _visit_variable(self, variable: TypeVar, namespace: Namespace, bound: TypeArguments) -> Any:
+        if variable in bound:
+            return bound[variable]
+        choices = variable.__constraints__ or (variable.__bound__ or Any,)
+        return union_of(self._visit(choice, namespace, bound) for choice in choices)
 
     def _visit_reference(self, reference: Any, namespace: Namespace, bound: TypeArguments) -> Any:
         if isinstance(reference, Deferred):
-            name, target = reference.__name__, reference.target()
+            name = reference.__name__
+            identity = target = reference.target()
         else:
-            name, target = getattr(reference, "__forward_arg__", reference), resolve_text(reference, namespace)
+            name = getattr(reference, "__forward_arg__", reference)
+            target = resolve_text(reference, namespace)
+            identity = namespace.module_name
         if get_origin(target) is None or bound:
             return self._visit(target, namespace, bound)
-        key = (name, id(target)) if isinstance(reference, Deferred) else (name, id(namespace.module))
-        return self._once(key, name, lambda: self._visit(target, namespace, bound), is_class=False)
+        return self._once(name, identity, lambda: self._visit(target, namespace, bound), is_class=False)
+
+    def _visit_annotated(self, annotation: Any, namespace: Namespace, bound: TypeArguments) -> Any:
+        given, *items = get_args(annotation)
+        self.unknown += [item.__name__ for item in items if isinstance(item, Unknown)]
+        metadata = read_metadata(item for item in items if not isinstance(item, Unknown))
+        inner = self._visit(given, namespace, bound)
+        if inner is given and _are_same(metadata.constraints, items):
+            return annotation
+        constraints = list(metadata.constraints)
+        if metadata.descriptions:
+            constraints.append(FieldOptions(description=merge_texts(metadata.descriptions)))
+        return annotate(inner, constraints)
 
     def _visit_generic(self, annotation: Any, origin: Any, namespace: Namespace, bound: TypeArguments) -> Any:
-        given = get_args(annotation)
         if origin is Literal:
             return annotation
-        if origin in _NEVER_DATA:
-            raise UnsupportedTypeError(f"is a {'class' if origin is type else 'callable'}, which has no JSON form")
-        if origin is Annotated:
-            self.unknown += [item.__name__ for item in given[1:] if isinstance(item, Unknown)]
-            metadata = read_metadata(item for item in given[1:] if not isinstance(item, Unknown))
-            described = [Field(description=merge_texts(metadata.descriptions))] if metadata.descriptions else []
-            inner = self._visit(given[0], namespace, bound)
-            unchanged = inner is given[0] and _same(metadata.constraints, given[1:])
-            return annotation if unchanged else annotate(inner, [*metadata.constraints, *described])
-
-        arguments = [item if item is ... else self._visit(item, namespace, bound) for item in given]
+        if origin is type:
+            raise UnsupportedTypeError("is a class, which has no JSON form")
+        if origin is collections.abc.Callable:
+            raise UnsupportedTypeError("is a callable, which has no JSON form")
+        given = get_args(annotation)
+        arguments = [self._visit_argument(argument, namespace, bound) for argument in given]
         if origin not in _CONTAINERS and (is_alias(origin) or is_record(origin)):
             return self._visit_definition(origin, arguments, namespace)
         if origin in _READ_AS_LIST:
             return types.GenericAlias(list, tuple(arguments or [Any]))
-        return annotation if _same(arguments, given) else _subscripted(origin, arguments)
+        if _are_same(arguments, given):
+            return annotation
+        return _subscripted(origin, arguments)
+
+    def _visit_argument(self, argument: Any, namespace: Namespace, bound: TypeArguments) -> Any:
+        if argument is ...:
+            return argument
+        return self._visit(argument, namespace, bound)
 
     def _visit_definition(self, definition: Any, arguments: list[Any], namespace: Namespace) -> Any:
-        """A record class or a `type` alias, given its type arguments."""
+        """Rewrite a record class or a `type` alias, given its type arguments."""
+        if is_alias(definition):
+            rewrite = self._rewrite_alias
+        elif self.output and is_named_tuple(definition):
+            rewrite = self._rewrite_as_tuple  # It is serialised as an array.
+        else:
+            rewrite = self._rewrite_record
+        return self._once(
+            definition.__name__,
+            identity=[definition, *arguments],
+            rewrite=lambda: rewrite(definition, arguments, namespace),
+            is_class=rewrite == self._rewrite_record,
+        )
 
-        def build() -> Any:
-            if is_alias(definition):
-                own = Namespace(namespace.of_module(definition.__module__).module, type_parameters(definition))
-                bound = dict(zip(definition.__type_params__, arguments, strict=False))
-                return self._visit(definition.__value__, own, bound)
-            slots = self._fields(definition, arguments, namespace)
-            if self.output and is_named_tuple(definition):  # It is serialised as an array.
-                items = (annotate(slot.annotation, [Field(description=slot.name)]) for slot in slots)
-                return types.GenericAlias(tuple, tuple(items))
-            return stand_in(definition, slots, output=self.output)
+    def _rewrite_alias(self, definition: Any, arguments: list[Any], namespace: Namespace) -> Any:
+        own_namespace = Namespace(namespace.of_module(definition.__module__).module, type_parameters(definition))
+        bound = dict(zip(definition.__type_params__, arguments, strict=False))
+        return self._visit(definition.__value__, own_namespace, bound)
 
-        is_class = not (is_alias(definition) or (self.output and is_named_tuple(definition)))
-        return self._once((definition, *map(id, arguments)), definition.__name__, build, is_class=is_class)
+    def _rewrite_as_tuple(self, definition: Any, arguments: list[Any], namespace: Namespace) -> Any:
+        slots = self._fields(definition, arguments, namespace)
+        items = [annotate(slot.annotation, [FieldOptions(description=slot.name)]) for slot in slots]
+        return types.GenericAlias(tuple, tuple(items))
+
+    def _rewrite_record(self, definition: Any, arguments: list[Any], namespace: Namespace) -> Any:
+        from schemagen.annotations.stand_ins import input_stand_in, output_stand_in
+
+        slots = self._fields(definition, arguments, namespace)
+        if self.output:
+            return output_stand_in(definition, slots)
+        return input_stand_in(definition, slots)
 
     def _fields(self, cls: Any, arguments: list[Any], namespace: Namespace) -> list[Slot]:
         bound = dict(zip(getattr(cls, "__parameters__", ()), arguments, strict=False))
@@ -199,57 +233,65 @@ class Normaliser:
             inherited = zip(getattr(get_origin(base), "__parameters__", ()), get_args(base), strict=False)
             bound |= {variable: self._visit(argument, namespace, bound) for variable, argument in inherited}
         slots = []
-        for field in declared_fields(cls, namespace, output=self.output):
-            resolve = functools.partial(resolve_text, namespace=field.namespace)
-            annotation, optional = without_qualifiers(field.annotation, resolve)
-            slot = self._slot(field.name, annotation, field.default, field.namespace, bound)
-            is_optional = field.optional if optional is None else optional
-            slots.append(slot._replace(required=False) if is_optional else slot)
+        for declared in declared_fields(cls, namespace, output=self.output):
+            field = without_qualifiers(declared)
+            slot = self._slot(field.name, field.annotation, field.default, field.namespace, bound)
+            if field.optional:
+                slot = slot._replace(required=False)
+            slots.append(slot)
         return slots
 
-    def _once(self, key: Any, name: str, build: Callable[[], Any], *, is_class: bool) -> Any:
-        """Build a named type once, and let it refer to itself."""
-        if key in self._unfinished:
-            self._unfinished[key] = True
-            return deferred(name, lambda: self._finished[key][0])
-        if key in self._finished:
-            result, unknown = self._finished[key]
-            self.unknown += unknown[:1]
-            return result
-        self._unfinished[key] = False
-        known = len(self.unknown)
-        result = build()
-        is_recursive = self._unfinished.pop(key)
-        if not is_class:
-            if not is_recursive:
-                return result  # Not remembered, so that each use counts towards the limit on size.
-            if any(isinstance(member, Deferred) for member in _union_members(result)):
-                raise UnsupportedTypeError(f"has the type alias {name}, which is defined as itself")
-            result = TypeAliasType(name, result)  # type: ignore[misc]
-        self._finished[key] = result, self.unknown[known:]
-        return result
+    def _once(self, name: str, identity: Any, rewrite: Callable[[], Any], *, is_class: bool) -> Any:
+        """Rewrite a named type, unless that has been done or is under way."""
+        namesakes = self._named.setdefault(name, [])
+        for named in namesakes:
+            if named.identity is identity or named.identity == identity:
+                return self._reuse(name, named)
+
+        named = _NamedType(identity)
+        namesakes.append(named)
+        already_unknown = len(self.unknown)
+        try:
+            rewritten = rewrite()
+            if is_class:
+                named.rewritten = rewritten
+            elif named.is_recursive:
+                named.rewritten = _recursive_alias(name, rewritten)
+            else:
+                return rewritten  # It is forgotten, so that each use counts towards the limit on size.
+            named.is_finished = True
+        finally:
+            if not named.is_finished:
+                namesakes.remove(named)
+        named.unknown = self.unknown[already_unknown:]
+        return named.rewritten
+
+    def _reuse(self, name: str, named: _NamedType) -> Any:
+        if named.is_finished:
+            self.unknown += named.unknown[:1]
+            return named.rewritten
+        named.is_recursive = True
+        return deferred(name, lambda: named.rewritten)
+
+
+def _recursive_alias(name: str, value: Any) -> Any:
+    members = [value]
+    if get_origin(value) in UNIONS:
+        members = list(get_args(value))
+    if any(isinstance(member, Deferred) for member in members):
+        raise UnsupportedTypeError(f"has the type alias {name}, which is defined as itself")
+    make_alias: Any = TypeAliasType
+    return make_alias(name, value)
 
 
 def _subscripted(origin: Any, arguments: list[Any]) -> Any:
     try:
-        return union_of(arguments) if origin in UNIONS else origin[tuple(arguments)]
+        if origin in UNIONS:
+            return union_of(arguments)
+        return origin[tuple(arguments)]
     except TypeError as error:
         raise UnsupportedTypeError(f"has an annotation that is not a valid type: {error}") from None
 
 
-def _same(new: collections.abc.Sequence[Any], old: collections.abc.Sequence[Any]) -> bool:
+def _are_same(new: Sequence[Any], old: Sequence[Any]) -> bool:
     return len(new) == len(old) and all(map(operator.is_, new, old))
-
-
-def _union_members(annotation: Any) -> tuple[Any, ...]:
-    return get_args(annotation) if get_origin(annotation) in UNIONS else (annotation,)
-
-
-def expand_alias(annotation: Any, namespace: Namespace) -> Any:
-    """The annotation with its outermost layer resolved, so that a default or a marker inside an alias is seen."""
-    annotation = resolve_text(annotation, namespace)
-    for _ in range(MAX_TYPE_DEPTH):
-        if not (is_alias(annotation) and get_origin(annotation.__value__) is Annotated):
-            break
-        annotation = annotation.__value__
-    return annotation

@@ -42,6 +42,13 @@ class Reading:
     invocation: Invocation | None = None
     """Absent when the tool was read from source."""
     prefixings: tuple[Prefixing, ...] = ()
+    hidden_fields: tuple[Slot, ...] = ()
+    """The parameters that `SkipJsonSchema` keeps from the model. A call must supply those that have `make_default`."""
+
+    @classmethod
+    def of_spec(cls, spec: ToolSpec) -> "Reading":
+        """The reading of a tool that has a whole spec and nothing else: no Python types, and no function."""
+        return cls(spec, fields=(), find_places=lambda: spec.places, read_output=lambda: spec.output)
 
     @cached_property
     def spec(self) -> ToolSpec:

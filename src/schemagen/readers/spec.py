@@ -1,185 +1,192 @@
-"""A declaration to a `ToolSpec`. Both readers end here, which is why they give one answer."""
+"""A declaration to a `ToolSpec`. Both readers of Python end here, which is why they give one answer."""
 
-import contextlib
-import typing
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from inspect import Parameter as Kind
-from typing import Any, get_args, get_origin
-
-from typing_extensions import Unpack, is_typeddict
+from typing import Any, NamedTuple
 
 from schemagen.annotations.build import Arguments, arguments_schema, result_schema
-from schemagen.annotations.class_docs import read_class_docs
-from schemagen.annotations.fields import Slot, read_slot
+from schemagen.annotations.fields import Slot
+from schemagen.annotations.forms import UnsupportedTypeError
 from schemagen.annotations.names import Namespace
-from schemagen.annotations.normalise import Normaliser, UnsupportedTypeError, resolve_text
+from schemagen.annotations.normalise import Normaliser
+from schemagen.credentials.examples import mask_examples
 from schemagen.docstrings import parse_docstring
 from schemagen.docstrings.vocabulary import is_placeholder
 from schemagen.json_schema.walk import alternatives, is_untyped
 from schemagen.limits import MAX_DOCSTRING_CHARACTERS
-from schemagen.model import Entry, Output, Parameter, Schema, TextRefusal, ToolSpec, Unresolved, parse_require
+from schemagen.model import Docstring, Entry, Output, Parameter, Schema, TextRefusal, ToolSpec, Unresolved
 from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy
 from schemagen.readers.description import DescriptionBuilder
 from schemagen.readers.examples import ExampleReader
+from schemagen.readers.parameters import Signature, TypedParameter, read_signature
 from schemagen.readers.reading import Reading
 from schemagen.text import merge_texts
 
-_Returns = Callable[[], tuple[Any, tuple[Unresolved, ...]]]
-_VARIADIC_PREFIXES = {Kind.VAR_POSITIONAL: "*", Kind.VAR_KEYWORD: "**"}
+
+class _Texts(NamedTuple):
+    """What is written about a tool."""
+
+    docstring: Docstring
+    replaced: Docstring | None
+    """The function's own docstring, where a `description=` stands in for it. Its entries still count."""
+    refusal: TextRefusal | None
+
+    def entries(self) -> tuple[Entry, ...]:
+        if self.replaced is None:
+            return self.docstring.entries
+        return self.docstring.entries + self.replaced.entries
 
 
 def read_declaration(declaration: Declaration, policy: Policy) -> Reading:
-    options = declaration.options
-    name = declaration.function_name if options.name is None else options.name
+    """Make a function's spec: its schema from its types, and its description from its text."""
+    name = declaration.options.name
+    if name is None:
+        name = declaration.function_name
     tool_names = (name, declaration.function_name)
-    read = list(_read_parameters(declaration))
-    owners = {key: slot.name for slot, _, _ in read for key in slot.keys}
-    owners |= {slot.name: slot.name for slot, _, _ in read}
-    # Entries for what the model never supplies are known too, and go nowhere.
-    known = dict.fromkeys([*owners, "self", "cls"]) | {item.name: item.annotation for item in declaration.parameters}
-    texts = [text for text in (options.description, declaration.docstring) if text is not None] or [""]
-    refusal = declaration.text_refusal
-    if max(map(len, texts)) > MAX_DOCSTRING_CHARACTERS:
-        texts, refusal = [""], TextRefusal.TOO_LONG
-    docstring, *replaced = (parse_docstring(text, known, tool_names=tool_names, omit=policy.omit) for text in texts)
+    signature = read_signature(declaration.parameters, declaration.namespace)
+    known_names = _names_that_entries_may_have(declaration, signature)
+    texts = _read_texts(declaration, known_names, tool_names, policy)
 
-    said: dict[str, list[str]] = {}
-    for entry in (*docstring.entries, *(entry for other in replaced for entry in other.entries)):
-        said.setdefault(owners.get(entry.name, ""), []).append(entry.text)
-    written = [(*slot.descriptions, *said.get(slot.name, ())) for slot, _, _ in read]
-    arguments = arguments_schema(
-        [(slot, _real_texts(texts)) for (slot, _, _), texts in zip(read, written, strict=True)]
-    )
-    parameters = [_parameter(*item, any(texts), arguments) for item, texts in zip(read, written, strict=True)]
-    variadics = tuple(_variadics(declaration))
-    builder = DescriptionBuilder(
-        tool_names, arguments.schema, ExampleReader(declaration.parameters, parameters, arguments.classes)
-    )
-    description = builder.build(docstring, [entry for entry in docstring.entries if entry.name in known])
+    slots = _with_entries([parameter.slot for parameter in signature.visible], texts.entries())
+    arguments = arguments_schema([_without_placeholders(slot) for slot in slots])
+    parameters = [
+        _parameter(parameter, arguments, has_text=any(slot.descriptions))
+        for parameter, slot in zip(signature.visible, slots, strict=True)
+    ]
+    example_reader = ExampleReader(_as_examples_see_them(declaration, signature), parameters, arguments.classes)
+    builder = DescriptionBuilder(tool_names, arguments.schema, example_reader)
+    description = builder.build(texts.docstring, [item for item in texts.docstring.entries if item.name in known_names])
+
     spec = ToolSpec(
         name=name,
         function_name=declaration.function_name,
-        options=options,
-        require=policy.require if options.require is None else parse_require(options.require),
-        docstring=docstring,
-        description=description,
+        options=declaration.options,
+        require=policy.required_parts(declaration.options),
+        docstring=texts.docstring,
+        description=mask_examples(description, tool_name=name, schema=arguments.schema, aliases=arguments.aliases),
         parameters=tuple(parameters),
         input_schema=arguments.schema,
         places=declaration.rough_places,
-        replaced_docstring=replaced[0] if replaced else None,
+        replaced_docstring=texts.replaced,
         wrong_examples=tuple(builder.wrong_examples),
-        unknown_entries=_unknown_entries(docstring.entries, known, variadics),
-        variadics=variadics,
-        text_refusal=refusal,
+        unknown_entries=_unknown_entries(texts.docstring, known_names, signature),
+        variadics=tuple(signature.variadics),
+        text_refusal=texts.refusal,
         text_unread=declaration.text_unread,
         unresolved=declaration.unresolved,
     )
     return Reading(
         spec,
-        fields=tuple(slot for slot, _, _ in read),
+        fields=tuple(parameter.slot for parameter in signature.visible),
         find_places=declaration.find_places,
         read_output=partial(_read_output, declaration.returns, declaration.namespace),
         invocation=declaration.invocation,
+        hidden_fields=tuple(signature.hidden),
     )
 
 
-def _parameter(
-    slot: Slot, declared: DeclaredParameter, problem: str | None, has_text: bool, arguments: Arguments
-) -> Parameter:
+def _names_that_entries_may_have(declaration: Declaration, signature: Signature) -> dict[str, Any]:
+    """Each name with its annotation, if it has one. Entries for what the model never supplies go nowhere."""
+    names: dict[str, Any] = {"self": None, "cls": None}
+    for slot in (*(parameter.slot for parameter in signature.visible), *signature.hidden):
+        names |= dict.fromkeys((slot.name, *slot.keys))
+    return names | {parameter.name: parameter.annotation for parameter in declaration.parameters}
+
+
+def _read_texts(
+    declaration: Declaration, names: Mapping[str, Any], tool_names: Sequence[str], policy: Policy
+) -> _Texts:
+    parse = partial(parse_docstring, names=names, tool_names=tool_names, omit=policy.omit, conventions=policy.sections)
+    description = declaration.options.description
+    docstring = declaration.docstring
+    if max(len(description or ""), len(docstring or "")) > MAX_DOCSTRING_CHARACTERS:
+        return _Texts(parse(""), replaced=None, refusal=TextRefusal.TOO_LONG)
+    if description is None or docstring is None:
+        return _Texts(parse(description or docstring or ""), replaced=None, refusal=declaration.text_refusal)
+    return _Texts(parse(description), replaced=parse(docstring), refusal=declaration.text_refusal)
+
+
+def _unknown_entries(docstring: Docstring, known_names: Mapping[str, Any], signature: Signature) -> tuple[Entry, ...]:
+    if any(name.startswith("**") for name in signature.variadics):
+        return ()  # The function takes any keyword.
+    return tuple(entry for entry in docstring.entries if entry.name not in known_names)
+
+
+def _with_entries(slots: Sequence[Slot], entries: Sequence[Entry]) -> list[Slot]:
+    """Add to each parameter's descriptions the entries that go by its name or by one of its aliases."""
+    owners = {key: slot.name for slot in slots for key in slot.keys}
+    owners |= {slot.name: slot.name for slot in slots}
+    texts: dict[str, list[str]] = {slot.name: [] for slot in slots}
+    for entry in entries:
+        if entry.name in owners:
+            texts[owners[entry.name]].append(entry.text)
+    return [slot._replace(descriptions=(*slot.descriptions, *texts[slot.name])) for slot in slots]
+
+
+def _without_placeholders(slot: Slot) -> Slot:
+    if not any(map(is_placeholder, slot.descriptions)):
+        return slot
+    return slot._replace(descriptions=tuple(text for text in slot.descriptions if not is_placeholder(text)))
+
+
+def _parameter(typed: TypedParameter, arguments: Arguments, *, has_text: bool) -> Parameter:
+    slot, declared = typed.slot, typed.declared
+    unsupported = typed.problem or arguments.unsupported.get(slot.name)
+    if declared.type_unread:
+        unsupported = None  # It is reported as unresolved.
     return Parameter(
-        slot.name,
-        slot.keys,
-        slot.required,
-        described=_is_described(arguments.schema["properties"][slot.keys[0]], arguments.schema),
+        name=slot.name,
+        keys=slot.keys,
+        required=slot.required,
+        described=is_described(arguments.schema["properties"][slot.keys[0]], arguments.schema),
         placeholder=has_text,
         annotated=declared.annotation is not EMPTY,
-        unsupported=None if declared.type_unread else problem or arguments.unsupported.get(slot.name),
+        unsupported=unsupported,
         unresolved=declared.unresolved,
         type_unread=declared.type_unread,
+        injected_field=arguments.injected_fields.get(slot.name),
     )
 
 
-def _read_parameters(declaration: Declaration) -> Iterator[tuple[Slot, DeclaredParameter, str | None]]:
-    """The parameters that the model supplies, each with the reason why its type will not do, if there is one."""
-    normaliser = Normaliser()
-    taken: set[str] = set()
-    for declared in declaration.parameters:
-        if (
-            declared.injected
-            or declared.bound
-            or (declared.kind in _VARIADIC_PREFIXES and not _unpacked(declared, declaration.namespace))
-        ):
-            continue
-        normaliser.unknown.clear()
-        problem = declared.error
-        try:
-            slots = _slots(declared, normaliser, declaration.namespace)
-        except UnsupportedTypeError as error:
-            slots, problem = [read_slot(declared.name, Any, declared.default)._replace(annotation=Any)], str(error)
-        if normaliser.unknown:
-            problem = f"uses the name {normaliser.unknown[0]}, which is not defined at run time and cannot be imported"
-        for slot in slots:
-            clash = f'has the key "{slot.keys[0]}", as another parameter does' if slot.keys[0] in taken else None
-            taken.add(slot.keys[0])
-            yield slot, declared, problem or clash
-
-
-def _slots(declared: DeclaredParameter, normaliser: Normaliser, namespace: Namespace) -> list[Slot]:
-    if options := _unpacked(declared, namespace):
-        slots = normaliser.slots_of(options, namespace)
-        docs = read_class_docs(get_origin(options) or options, [slot.name for slot in slots]).attributes
-        return [slot._replace(descriptions=(*slot.descriptions, docs.get(slot.name, ""))) for slot in slots]
-    annotation = Any if declared.annotation is EMPTY else declared.annotation
-    return [normaliser.slot(declared.name, annotation, declared.default, namespace)]
-
-
-def _unpacked(declared: DeclaredParameter, namespace: Namespace) -> Any:
-    """The TypedDict of `**options: Unpack[Options]`."""
-    if declared.kind is not Kind.VAR_KEYWORD or get_origin(declared.annotation) not in (Unpack, typing.Unpack):
-        return None
-    (options,) = get_args(declared.annotation)
-    with contextlib.suppress(UnsupportedTypeError):
-        options = resolve_text(options, namespace)
-    return options if is_typeddict(get_origin(options) or options) else None
-
-
-def _variadics(declaration: Declaration) -> Iterator[str]:
-    for parameter in declaration.parameters:
-        if parameter.kind in _VARIADIC_PREFIXES and not _unpacked(parameter, declaration.namespace):
-            yield _VARIADIC_PREFIXES[parameter.kind] + parameter.name
-
-
-def _real_texts(texts: Sequence[str]) -> list[str]:
-    return [text for text in texts if not is_placeholder(text)]
-
-
-def _is_described(node: Schema, root: Schema) -> bool:
-    """By its own text, or by that of its class or of all the class's attributes."""
+def is_described(node: Schema, root: Schema) -> bool:
+    """Whether a property has text of its own, or each of its classes has, or else each field of those classes."""
     if "description" in node:
         return True
     branches = [branch for branch in alternatives(node, root.get("$defs", {})) if branch.get("type") != "null"]
-    fields = [field for branch in branches for field in branch.get("properties", {"": {}}).values()]
-    return bool(branches) and any(all("description" in part for part in parts) for parts in (branches, fields or [{}]))
+    if not branches:
+        return False
+    if all("description" in branch for branch in branches):
+        return True
+    if not all("properties" in branch for branch in branches):
+        return False
+    fields = [field for branch in branches for field in branch["properties"].values()]
+    return bool(fields) and all(isinstance(field, dict) and "description" in field for field in fields)
 
 
-def _unknown_entries(entries: Sequence[Entry], known: Any, variadics: Sequence[str]) -> tuple[Entry, ...]:
-    if any(name.startswith("**") for name in variadics):
-        return ()  # The function takes any keyword.
-    return tuple(entry for entry in entries if entry.name not in known)
+def _as_examples_see_them(declaration: Declaration, signature: Signature) -> Sequence[DeclaredParameter]:
+    """An example may pass a hidden parameter, which is then left out of it as a bound one is."""
+    hidden_names = {slot.name for slot in signature.hidden}
+    declared = []
+    for parameter in declaration.parameters:
+        if parameter.name in hidden_names:
+            parameter = parameter._replace(bound=True)
+        declared.append(parameter)
+    return declared
 
 
-def _read_output(returns: _Returns, namespace: Namespace) -> Output:
-    """A return type that says nothing, or that has no schema, harms nothing: the tool just has no output schema."""
+def _read_output(returns: Callable[[], tuple[Any, tuple[Unresolved, ...]]], namespace: Namespace) -> Output:
+    """Make the output schema. A return type that says nothing, or that has no schema, just gives none."""
     normaliser = Normaliser(output=True)
     try:
-        annotation, gaps = returns()
-        if gaps or annotation in (EMPTY, None, type(None)):
-            return Output(unresolved=gaps)
+        annotation, unresolved = returns()
+        if unresolved or annotation in (EMPTY, None, type(None)):
+            return Output(unresolved=unresolved)
         slot = normaliser.slot("result", annotation, EMPTY, namespace)
         schema = result_schema(slot.annotation)
     except UnsupportedTypeError:
         return Output()
+    if normaliser.unknown or is_untyped(schema):
+        return Output()
     if slot.descriptions:
         schema = schema | {"description": merge_texts([*slot.descriptions, schema.get("description")])}
-    return Output() if normaliser.unknown or is_untyped(schema) else Output(schema)
+    return Output(schema)

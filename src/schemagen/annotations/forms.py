@@ -1,0 +1,71 @@
+"""The forms that an annotation takes: unions, aliases, postponed text, and references to a type being built."""
+
+import types
+import typing
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any, ForwardRef, Union, get_origin
+
+from typing_extensions import TypeAliasType
+
+from schemagen.annotations.names import Namespace
+from schemagen.limits import MAX_TYPE_DEPTH
+
+PLAIN_TYPES = frozenset({str, int, float, bool, type(None), Any})
+UNIONS = (Union, types.UnionType)
+_ALIAS_CLASSES = (TypeAliasType, getattr(typing, "TypeAliasType", TypeAliasType))
+
+
+class UnsupportedTypeError(Exception):
+    """A type has no JSON form. The message completes "parameter x ..."."""
+
+
+class Deferred(type):
+    """Refers to a type that is still being built, which is how a type comes to contain itself."""
+
+    target: Callable[[], Any]
+
+
+def deferred(name: str, target: Callable[[], Any]) -> Deferred:
+    """A class that stands for what `target` will return, also to pydantic."""
+
+    def core_schema(_source: object, handler: Any) -> Any:
+        return handler.generate_schema(target())
+
+    members = {"target": staticmethod(target), "__get_pydantic_core_schema__": staticmethod(core_schema)}
+    return Deferred(name, (), members)
+
+
+def is_alias(annotation: Any) -> bool:
+    """Whether an annotation is an alias made by a `type` statement or by `TypeAliasType`, without type arguments."""
+    return isinstance(annotation, _ALIAS_CLASSES) and not isinstance(annotation, types.GenericAlias)
+
+
+def union_of(members: Iterable[Any]) -> Any:
+    return Union[tuple(members)]  # noqa: UP007
+
+
+def resolve_text(annotation: Any, namespace: Namespace) -> Any:
+    """The object that a postponed annotation names. Anything else is returned as it is."""
+    for _ in range(MAX_TYPE_DEPTH):
+        if isinstance(annotation, ForwardRef):
+            module = getattr(annotation, "__forward_module__", None)
+            if module and module != namespace.module_name:
+                namespace = namespace.of_module(module)
+            annotation = annotation.__forward_arg__
+        if not isinstance(annotation, str):
+            return annotation
+        try:
+            annotation = namespace.evaluate(annotation)
+        except Exception as error:
+            raise UnsupportedTypeError(f"has an annotation that fails with {type(error).__name__}: {error}") from None
+    raise UnsupportedTypeError("has a type alias that only names itself")
+
+
+def expand_alias(annotation: Any, namespace: Namespace) -> Any:
+    """The annotation with its outermost layer resolved, so that a default or a marker inside an alias is seen."""
+    annotation = resolve_text(annotation, namespace)
+    for _ in range(MAX_TYPE_DEPTH):
+        if not is_alias(annotation) or get_origin(annotation.__value__) is not Annotated:
+            break
+        annotation = annotation.__value__
+    return annotation

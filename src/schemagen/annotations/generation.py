@@ -1,0 +1,118 @@
+"""Ask pydantic for the schemas of some annotations, and explain why one has none."""
+
+import json
+import types
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import PydanticInvalidForJsonSchema, PydanticSchemaGenerationError, TypeAdapter
+from pydantic.json_schema import JsonSchemaMode
+from pydantic_core import PydanticOmit
+
+from schemagen.annotations.forms import UnsupportedTypeError
+from schemagen.annotations.generated import Generated
+from schemagen.annotations.generator import Generator
+from schemagen.annotations.members import members_of
+from schemagen.json_schema.canonical import require_tags, tidy
+from schemagen.json_schema.walk import folding, reachable
+from schemagen.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
+from schemagen.model import Schema
+from schemagen.text import clip
+
+
+def generate_arguments(annotations: Mapping[str, Any]) -> Generated:
+    """The schemas of parameters. Those that have none are listed in `unsupported`."""
+    try:
+        return generate(annotations, "validation")
+    except UnsupportedTypeError:
+        pass
+    unsupported = {}
+    for name, annotation in annotations.items():
+        try:
+            generate({name: annotation}, "validation")
+        except UnsupportedTypeError as error:
+            unsupported[name] = str(error)
+    supported = {name: annotation for name, annotation in annotations.items() if name not in unsupported}
+    return generate(supported, "validation")._replace(unsupported=unsupported)
+
+
+def generate(annotations: Mapping[str, Any], mode: JsonSchemaMode) -> Generated:
+    """The schemas of annotations, made together so that they share definitions. Raises `UnsupportedTypeError`."""
+    # Within a list, pydantic reports a class that is not fully defined, and accepts a deferred one.
+    lists = tuple(types.GenericAlias(list, annotation) for annotation in annotations.values())
+    together = types.GenericAlias(tuple, lists)
+    generator = Generator(mode)
+    try:
+        items = generator.generate_inner(TypeAdapter(together).core_schema).get("prefixItems", [])
+        schemas = {name: item["items"] for name, item in zip(annotations, items, strict=True)}
+        definitions = {str(name): body for name, body in generator.definitions.items()}
+        _check_and_tag(list(schemas.values()), definitions)
+    except UnsupportedTypeError:
+        raise
+    except PydanticOmit:
+        raise UnsupportedTypeError("is hidden by SkipJsonSchema, but has no default to take") from None
+    except RecursionError:
+        raise _too_deep() from None
+    except Exception as error:  # A class's own hooks run here, and may raise anything.
+        raise UnsupportedTypeError(_explain(error, together)) from None
+    return Generated(
+        schemas={name: tidy(schema) for name, schema in schemas.items()},
+        definitions={name: tidy(body) for name, body in definitions.items()},
+        classes=generator.classes,
+        aliases=generator.aliases,
+        unsupported={},
+    )
+
+
+def _check_and_tag(schemas: list[Schema], definitions: dict[str, Schema]) -> None:
+    """Refuse schemas that are not JSON or are too large, and make tagged unions require their tags."""
+    text = json.dumps([schemas, definitions], allow_nan=False, ensure_ascii=False, default=_refuse_object)
+    text.encode()  # A lone surrogate raises here.
+    if '"discriminator"' in text:
+        require_tags([*schemas, *definitions.values()], definitions)
+    # Each level has a type and each node a brace, so counting them spares most schemas two walks.
+    if definitions and text.count('"type"') > MAX_TYPE_DEPTH:
+        depth_of = folding(definitions, _depth)
+        if max(map(depth_of, schemas)) > MAX_TYPE_DEPTH:
+            raise _too_deep()
+    if text.count("{") <= MAX_SCHEMA_NODES:
+        return
+    for schema in schemas:
+        if len(list(reachable(schema, definitions))) > MAX_SCHEMA_NODES:
+            raise UnsupportedTypeError(f"has a type of more than {MAX_SCHEMA_NODES:,} parts")
+
+
+def _depth(node: Schema, inner_depths: list[int]) -> int:
+    """References and unions add no level."""
+    depth = max(inner_depths, default=0)
+    if "type" in node:
+        return depth + 1
+    return depth
+
+
+def _too_deep() -> UnsupportedTypeError:
+    return UnsupportedTypeError(f"has a type nested more than {MAX_TYPE_DEPTH} levels deep")
+
+
+def _refuse_object(value: object) -> None:
+    raise ValueError(f"its schema holds a {type(value).__name__} object")
+
+
+def _explain(error: Exception, annotation: Any) -> str:
+    """The words that complete "parameter x ..." for one of pydantic's errors."""
+    if isinstance(error, PydanticSchemaGenerationError | PydanticInvalidForJsonSchema):
+        classes = [member.value for member in members_of(annotation) if not member.is_metadata]
+        # A class comes before those in its fields, which are the likelier cause.
+        for cls in reversed(classes):
+            if isinstance(cls, type) and _is_unknown_to_pydantic(cls):
+                return f"uses the class {cls.__name__}, which has no JSON form"
+    message = getattr(error, "message", None) or str(error)
+    return f"has a type with no JSON form: {clip(' '.join(message.split()), 200)}"
+
+
+def _is_unknown_to_pydantic(cls: type) -> bool:
+    try:
+        TypeAdapter(types.GenericAlias(list, cls))
+    except Exception as error:
+        return isinstance(error, PydanticSchemaGenerationError)
+    return False

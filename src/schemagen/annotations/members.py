@@ -1,0 +1,86 @@
+"""Walk through an annotation, into the fields of the classes that it names."""
+
+import contextlib
+import dataclasses
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
+
+from schemagen.annotations.fields import is_skipped
+from schemagen.annotations.forms import PLAIN_TYPES, UNIONS, Deferred, UnsupportedTypeError, is_alias, resolve_text
+from schemagen.annotations.names import Namespace
+from schemagen.annotations.pydantic_objects import is_model_class, is_skip_marker
+from schemagen.annotations.records import declared_fields, is_record
+from schemagen.decorator import InjectedMarker
+
+
+class Member(NamedTuple):
+    """A type, or an item of `Annotated`, somewhere within an annotation."""
+
+    value: Any
+    field: str
+    """The innermost field that it belongs to, as "Class.field"; empty outside any class."""
+    namespace: Namespace
+    is_metadata: bool = False
+
+
+def members_of(annotation: Any) -> Iterator[Member]:
+    """All that an annotation shows to the model, at any depth. Each class is entered once."""
+    entered = set()
+    pending = [Member(annotation, "", Namespace({}))]
+    while pending:
+        member = pending.pop()
+        value = member.value
+        if type(value) is type and value in PLAIN_TYPES:
+            continue
+        if not member.is_metadata and (isinstance(value, type | str) or is_alias(value)):
+            if value in entered:
+                continue
+            entered.add(value)
+        yield member
+        if not member.is_metadata:
+            # What cannot be resolved is reported by the part that needs it.
+            with contextlib.suppress(UnsupportedTypeError, NameError):
+                pending += reversed(_inner_members(member))
+
+
+def _inner_members(member: Member) -> list[Member]:
+    value = member.value
+    origin = get_origin(value)
+    if origin is Literal or (origin is Annotated and is_skipped(value)):
+        return []
+    if origin is Annotated:
+        inner, *items = get_args(value)
+        return [member._replace(value=inner), *(member._replace(value=item, is_metadata=True) for item in items)]
+    if origin in UNIONS:
+        return [member._replace(value=part) for part in get_args(value)]
+    if origin is not None:
+        return [member._replace(value=part) for part in (*get_args(value), origin)]
+    if isinstance(value, Deferred):
+        return [member._replace(value=value.target())]
+    if is_alias(value):
+        return [member._replace(value=value.__value__)]
+    if isinstance(value, type):
+        return list(_fields_of(value, member.namespace))
+    if isinstance(text := getattr(value, "__forward_arg__", None), str):
+        return [member._replace(value=text)]
+    if isinstance(value, str):
+        return [member._replace(value=resolve_text(value, member.namespace))]
+    return []
+
+
+def _fields_of(cls: type, namespace: Namespace) -> Iterator[Member]:
+    if is_model_class(cls):
+        for name, info in cls.model_fields.items():
+            if any(map(is_skip_marker, info.metadata)):
+                continue
+            field = f"{cls.__name__}.{name}"
+            yield Member(info.annotation, field, namespace)
+            yield from (Member(item, field, namespace, is_metadata=True) for item in info.metadata)
+    elif dataclasses.is_dataclass(cls) or is_record(cls):
+        for declared in declared_fields(cls, namespace, output=False):
+            yield Member(declared.annotation, f"{cls.__name__}.{declared.name}", declared.namespace)
+
+
+def find_injected(annotation: Any) -> Member | None:
+    """The first `Injected` within a parameter's type, where nothing keeps the model from setting it."""
+    return next((member for member in members_of(annotation) if member.value is InjectedMarker), None)

@@ -1,0 +1,31 @@
+"""Recognise pydantic's objects without importing it. While it is not loaded, nothing can be one of them."""
+
+import sys
+from typing import TYPE_CHECKING, Any, TypeGuard
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+    from pydantic.fields import FieldInfo
+
+
+def _loaded_class(module: str, name: str) -> Any:
+    """The class, or else an empty tuple, of which nothing is an instance."""
+    return getattr(sys.modules.get(module), name, ())
+
+
+def is_field_info(value: object) -> TypeGuard["FieldInfo"]:
+    """Whether a value is what `Field(...)` returns."""
+    return isinstance(value, _loaded_class("pydantic.fields", "FieldInfo"))
+
+
+def is_model_class(value: object) -> TypeGuard[type["BaseModel"]]:
+    return isinstance(value, type) and issubclass(value, _loaded_class("pydantic.main", "BaseModel"))
+
+
+def is_root_model(value: object) -> bool:
+    return isinstance(value, _loaded_class("pydantic.root_model", "RootModel"))
+
+
+def is_skip_marker(value: object) -> bool:
+    """Whether an item of `Annotated` is the one that `SkipJsonSchema[T]` puts there."""
+    return isinstance(value, _loaded_class("pydantic.json_schema", "SkipJsonSchema"))

@@ -1,0 +1,74 @@
+"""The TypedDicts that pydantic sees in place of dataclasses, TypedDicts and NamedTuples.
+
+pydantic reads these classes itself, but it refuses `typing.TypedDict` on Python 3.11, cannot see names that only type
+checkers import, and drops a NamedTuple's field names.
+"""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, NotRequired
+
+from pydantic import AfterValidator, ConfigDict, Field
+from typing_extensions import is_typeddict
+
+from schemagen.annotations.class_docs import ORIGIN_ATTRIBUTE
+from schemagen.annotations.fields import NO_DEFAULT, Slot, alias_field, annotate
+from schemagen.annotations.forms import union_of
+from schemagen.annotations.records import typed_dict
+from schemagen.annotations.values import default_to_json_data
+from schemagen.text import merge_texts
+
+
+def input_stand_in(cls: Any, slots: Sequence[Slot]) -> Any:
+    """An annotation that validates a JSON object into `cls`."""
+    fields = {}
+    for slot in slots:
+        if slot.is_hidden:
+            continue
+        metadata = [*alias_field(slot.name, slot.keys), *_default_field(slot), *_description_field(slot)]
+        fields[slot.name] = annotate(slot.annotation, metadata)
+        if not slot.required:
+            fields[slot.name] = NotRequired[fields[slot.name]]
+
+    def construct(values: dict[str, Any]) -> Any:
+        for slot in slots:
+            if slot.make_default and slot.name not in values:
+                values[slot.name] = slot.make_default(values)
+        return cls(**values)
+
+    return Annotated[_twin_of(cls, fields), AfterValidator(construct)]
+
+
+def output_stand_in(cls: Any, slots: Sequence[Slot]) -> Any:
+    """An annotation for the JSON object that an instance of `cls` becomes."""
+    fields = {}
+    for slot in slots:
+        if slot.is_hidden:
+            continue
+        annotation = slot.annotation
+        if slot.default is None:  # As in `note: str = None`.
+            annotation = union_of([annotation, None])
+        fields[slot.name] = annotate(annotation, _description_field(slot))
+        if is_typeddict(cls) and not slot.required:
+            fields[slot.name] = NotRequired[fields[slot.name]]
+    return _twin_of(cls, fields)
+
+
+def _twin_of(cls: Any, fields: dict[str, Any]) -> Any:
+    twin = typed_dict(cls.__name__, fields, getattr(cls, "__pydantic_config__", ConfigDict()))
+    setattr(twin, ORIGIN_ATTRIBUTE, cls)
+    return twin
+
+
+def _description_field(slot: Slot) -> list[Any]:
+    if not slot.descriptions:
+        return []
+    return [Field(description=merge_texts(slot.descriptions))]
+
+
+def _default_field(slot: Slot) -> list[Any]:
+    if slot.default is NO_DEFAULT:
+        return []
+    try:
+        return [Field(json_schema_extra={"default": default_to_json_data(slot.default)})]
+    except ValueError:
+        return []

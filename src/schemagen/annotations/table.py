@@ -1,0 +1,188 @@
+"""The schemas of the common types that name no class of the user's, found without pydantic.
+
+This is a shortcut, not a second opinion: whatever is not here goes to pydantic, and a property test holds each schema
+that is here equal to the one that pydantic gives.
+"""
+
+import collections.abc
+import math
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+from schemagen.annotations.fields import FieldOptions
+from schemagen.annotations.forms import UNIONS
+from schemagen.json_schema.canonical import in_order, tidy
+from schemagen.json_schema.walk import copy_data, transform
+from schemagen.model import Schema
+
+_NULL = {"type": "null"}
+_SCALARS: dict[Any, Schema] = {
+    str: {"type": "string"},
+    int: {"type": "integer"},
+    float: {"type": "number"},
+    bool: {"type": "boolean"},
+    type(None): _NULL,
+    Any: {},
+    object: {},
+}
+# By dotted name, so that these modules need not be imported.
+_FORMATS = {"datetime.date": "date", "uuid.UUID": "uuid", "pathlib.Path": "path", "pathlib._local.Path": "path"}
+_LISTS = (list, collections.abc.Sequence)
+_SETS = (set, frozenset)
+_MAPS = (dict, collections.abc.Mapping)
+
+_NUMBER_KEYWORDS = {
+    "ge": "minimum",
+    "gt": "exclusiveMinimum",
+    "le": "maximum",
+    "lt": "exclusiveMaximum",
+    "multiple_of": "multipleOf",
+}
+# By JSON type: the keyword for each attribute of the constraints of `annotated_types`.
+_CONSTRAINT_KEYWORDS = {
+    "integer": _NUMBER_KEYWORDS,
+    "number": _NUMBER_KEYWORDS,
+    "string": {"min_length": "minLength", "max_length": "maxLength"},
+    "array": {"min_length": "minItems", "max_length": "maxItems"},
+    "object": {"min_length": "minProperties", "max_length": "maxProperties"},
+}
+_CONSTRAINT_ATTRIBUTES = {
+    "annotated_types.Ge": "ge",
+    "annotated_types.Gt": "gt",
+    "annotated_types.Le": "le",
+    "annotated_types.Lt": "lt",
+    "annotated_types.MultipleOf": "multiple_of",
+    "annotated_types.MinLen": "min_length",
+    "annotated_types.MaxLen": "max_length",
+}
+_CONSTRAINT_GROUPS = ("annotated_types.Interval", "annotated_types.Len")
+
+
+class _NotInTableError(Exception):
+    """Some part of the annotation is left to pydantic."""
+
+
+def table_schema(annotation: Any) -> Schema | None:
+    """The schema of a normalised annotation, for arguments and results alike; None if it takes pydantic."""
+    if type(annotation) is type and annotation in _SCALARS:
+        return _SCALARS[annotation].copy()
+    try:
+        return transform(tidy(_schema_of(annotation)), in_order)
+    except _NotInTableError:
+        return None
+
+
+def _schema_of(annotation: Any) -> Schema:
+    origin = get_origin(annotation)
+    if origin is None:
+        return _class_schema(annotation)
+    arguments = get_args(annotation)
+    if origin is Literal:
+        return _literal_schema(arguments)
+    if origin in UNIONS:
+        return {"anyOf": [_schema_of(member) for member in arguments]}
+    if origin is Annotated:
+        schema = _schema_of(arguments[0])
+        for item in arguments[1:]:
+            _apply(item, schema)
+        return schema
+    return _container_schema(origin, arguments)
+
+
+def _class_schema(cls: Any) -> Schema:
+    if not isinstance(cls, type):
+        raise _NotInTableError
+    if cls in _SCALARS:
+        return _SCALARS[cls].copy()
+    if text_format := _FORMATS.get(_dotted_name(cls)):
+        return {"type": "string", "format": text_format}
+    return _container_schema(cls, ())
+
+
+def _literal_schema(values: tuple[Any, ...]) -> Schema:
+    if not all(type(value) is not float and _is_scalar(value) for value in values):
+        raise _NotInTableError
+    return {"enum": list(values)}
+
+
+def _container_schema(origin: Any, arguments: tuple[Any, ...]) -> Schema:
+    match arguments:
+        case () if origin in (list, *_SETS):
+            return _container_schema(origin, (Any,))
+        case () if origin is dict:
+            return _container_schema(origin, (str, Any))
+        case (item,) if origin in _LISTS:
+            return {"type": "array", "items": _schema_of(item)}
+        case (item,) if origin in _SETS:
+            return {"type": "array", "items": _schema_of(item), "uniqueItems": True}
+        case (key, value) if origin in _MAPS and key is str:
+            return {"type": "object", "additionalProperties": _schema_of(value) or True}
+        case (item, rest) if origin is tuple and rest is ...:
+            return {"type": "array", "items": _schema_of(item)}
+        case (_, *_) if origin is tuple:
+            items = [_schema_of(item) for item in arguments]
+            return {"type": "array", "prefixItems": items, "minItems": len(items), "maxItems": len(items)}
+    raise _NotInTableError
+
+
+def _apply(item: Any, schema: Schema) -> None:
+    """Add to a schema what one item of its `Annotated` says."""
+    name = _dotted_name(type(item))
+    if isinstance(item, FieldOptions):
+        _apply_options(item.options, schema)
+    elif name in _CONSTRAINT_GROUPS:
+        for member in item:
+            _apply(member, schema)
+    elif attribute := _CONSTRAINT_ATTRIBUTES.get(name):
+        _apply_constraint(attribute, getattr(item, attribute), _without_null(schema))
+    else:
+        raise _NotInTableError
+
+
+def _apply_options(options: dict[str, Any], schema: Schema) -> None:
+    if not options.keys() <= {"description", "examples"} or not _is_json(options):
+        raise _NotInTableError
+    schema.update(copy_data(options))
+
+
+def _without_null(schema: Schema) -> Schema:
+    """The branch of an optional value that its constraints belong to."""
+    others: list[Schema] = [branch for branch in schema.get("anyOf", ()) if branch != _NULL]
+    if len(others) == 1:
+        return others[0]
+    return schema
+
+
+def _apply_constraint(attribute: str, limit: Any, schema: Schema) -> None:
+    keyword = _CONSTRAINT_KEYWORDS.get(schema.get("type", ""), {}).get(attribute)
+    if keyword is None or keyword in schema or "format" in schema:
+        raise _NotInTableError
+    if schema["type"] == "number":
+        is_usual = type(limit) in (int, float) and abs(limit) < 1e300
+    elif schema["type"] == "integer":
+        is_usual = type(limit) is int
+    else:
+        is_usual = type(limit) is int and 0 <= limit < 2**32
+    if not is_usual:
+        raise _NotInTableError
+    schema[keyword] = limit
+
+
+def _is_json(value: Any) -> bool:
+    if type(value) is dict:
+        return all(type(key) is str and _is_scalar(key) and _is_json(item) for key, item in value.items())
+    if type(value) is list:
+        return all(map(_is_json, value))
+    return _is_scalar(value)
+
+
+def _is_scalar(value: Any) -> bool:
+    """Whether JSON holds a value just as it is."""
+    if type(value) is str:
+        return value.isascii() or not any("\ud800" <= character <= "\udfff" for character in value)
+    if type(value) is float:
+        return math.isfinite(value)
+    return value is None or type(value) in (int, bool)
+
+
+def _dotted_name(cls: type) -> str:
+    return f"{cls.__module__}.{cls.__qualname__}"

@@ -1,0 +1,187 @@
+"""No credential reaches a definition, and a harmless default stays."""
+
+import json
+
+import pytest
+from support import IMPORTS, PROVIDERS, closed, toolset_of
+
+SECRET = "hunter2x9"
+CLASSES = f"""
+class Db(BaseModel):
+    host: str = "db.example"
+    password: str = "{SECRET}"
+class Aliased(BaseModel):
+    password: str = Field("{SECRET}", alias="p", examples=["{SECRET}"])
+class Renamed(BaseModel):
+    p: str = Field("{SECRET}", validation_alias=AliasChoices("q", "api_key"))
+class Outer(BaseModel):
+    inner: list[Db] = [Db()]
+class Shown(BaseModel):
+    model_config = ConfigDict(json_schema_extra={{"examples": [{{"k": "{SECRET}"}}]}})
+    k: SecretStr
+class Key(BaseModel):
+    value: str = "{SECRET}"
+@dataclass
+class Login:
+    user: str = "ann"
+    clientSecret: str = "{SECRET}"
+class Pair(NamedTuple):
+    user: str = "ann"
+    passwd: str = "{SECRET}"
+class HoldsPair(BaseModel):
+    pair: Pair = Pair()
+"""
+LEAKS = """
+db: Db = Db()
+db: Aliased = Aliased()
+db: Any = Aliased()
+db: Renamed = Renamed()
+db: Outer = Outer()
+db: Login | None = Login()
+db: HoldsPair = HoldsPair()
+db: Shown
+db: Annotated[Aliased, Field(examples=[{"p": "SECRET"}])]
+api_key: Key
+headers: dict[str, str] = {"Authorization": "SECRET"}
+headers: dict[str, str] = {"X-Api-Key": "SECRET"}
+headers: dict[str, str] = {"Cookie": "id=SECRET"}
+headers: dict[str, str] = {"X-Custom": "Bearer SECRET"}
+headers: list[tuple[str, str]] = [("X-Auth-Token", "SECRET")]
+headers: list[str] = ["Authorization: SECRET"]
+env: list[dict] = [{"name": "PGPASSWORD", "value": "SECRET"}]
+options: dict = {"a": [{"b": {"dbPass": "SECRET"}}]}
+options: str = '{"api_key": "SECRET"}'
+command: list[str] = ["--password", "SECRET"]
+command: str = "login --api-key SECRET"
+hf_token: str = "SECRET"
+acme_token: str = "SECRET"
+HF_TOKEN: bytes = b"SECRET"
+licence_key: str = "SECRET"
+weather_key: str = "9f2c7d1eSECRET"
+api_keys: list[str] = ["SECRET"]
+password2: str = "SECRET"
+secret_value: str = "SECRET"
+pwd: str = "SECRET"
+auth: tuple[str, str] = ("ann", "SECRET")
+cookies: dict = {"session": "SECRET"}
+url: str = "postgres://ann:SECRET@db.example/shop"
+url: str = "redis://:SECRET@db.example"
+url: str = "https://api.example/v1?page=1&access_token=SECRET"
+dsn: str = "Server=db;Password=SECRET;"
+dsn: str = "host=db password=SECRET"
+value: str = "sk-live-SECRET"
+value: str = "ghp_0123456789SECRET"
+password: str = Field("SECRET", alias="p")
+p: str = Field("SECRET", validation_alias=AliasChoices("q", "password"))
+password: str = Field(examples=["SECRET"])
+password: Annotated[str, Field(examples=["SECRET"])] | None = None
+url: str = Field(examples=["https://a.example", "https://ann:SECRET@a.example"])
+password: str = Field(json_schema_extra={"example": "SECRET"})
+password: str = Field(json_schema_extra={"default": "SECRET"})
+host: str = Field(json_schema_extra={"x-api-key": "SECRET"})
+value: SecretStr = Field(examples=["SECRET"])
+""".replace("SECRET", SECRET)
+HARMLESS = {
+    "max_tokens: int": 100,
+    "max_token: int": 100,
+    "cost_per_token: float": 0.5,
+    "page_token: str": "CgkI4f2c7d1e9a8b",
+    "eos_token: str": "</s>",
+    "image_token: str": "<image>",
+    "stop_tokens: list[str]": ["END", "stop"],
+    "token_type: str": "access",
+    "swap_token: str": "USDC",
+    "secret_name: str": "prod/db",
+    "api_key_env: str": "OPENAI_API_KEY",
+    "password_length: int": 16,
+    "use_password: bool": True,
+    "api_key: str": "",
+    "key: str": "created_at",
+    "sort_key: str": "name",
+    "object_key: str": "reports/2024/q1.csv",
+    "auth: str": "basic",
+    'auth: Literal["custom", "other"]': "custom",
+    "author: str": "Ann",
+    "pwd: str": ".",
+    "ssh_key: str": "~/.ssh/id_rsa",
+    "url: str": "https://api.example:8443/v1?email=ann@example.com&page_token=abc",
+    "url: str ": "https://{user}:{password}@db.example?api_key={key}",
+    "remote: str": "ssh://git@example.com/shop.git",
+    "headers: dict": {"Accept": "application/json"},
+    "options: dict": {"password": None, "max_tokens": 5},
+    "columns: list[str]": ["password", "email"],
+    "prompt: str": "Basic information. Enter password: now",
+}
+
+
+def source_of(parameter, docstring="Connect."):
+    return f'{CLASSES}\n@tool\ndef connect({parameter}):\n    """{docstring}\n    """\n'
+
+
+@pytest.mark.parametrize("parameter", LEAKS.strip().splitlines())
+def test_a_credential_is_not_exported(parameter):
+    assert SECRET not in json.dumps(toolset_of(source_of(parameter)).definitions("mcp"))
+
+
+@pytest.mark.parametrize(("parameter", "default"), HARMLESS.items())
+def test_a_harmless_default_stays(parameter, default):
+    tools = toolset_of(f"@tool\ndef connect({parameter} = {default!r}): ...")
+    (node,) = tools["connect"].input_schema["properties"].values()
+    assert node["default"] == default
+
+
+@pytest.mark.parametrize("mode", ["--import", "--no-import"])
+def test_only_what_holds_the_credential_goes(project, mode):
+    parameters = f'db: Db = Db(), url: str = Field("a", examples=["https://a.example", "https://a:{SECRET}@a.example"])'
+    project.write("tools.py", IMPORTS + source_of(parameters))
+    (definition,) = project.run("export", "--provider=anthropic", "--require=none", mode).json()
+    assert definition["input_schema"] == closed(
+        {
+            "db": closed({"host": {"type": "string", "default": "db.example"}, "password": {"type": "string"}}),
+            "url": {"type": "string", "default": "a", "examples": ["https://a.example"]},
+        }
+    )
+
+
+def test_the_function_still_gets_its_default():
+    tools = toolset_of(f"{CLASSES}\n@tool\ndef connect(db: Db = Db()):\n    return db.password")
+    assert tools.call("connect", {}).data == SECRET
+
+
+def test_an_output_schema_has_no_credential():
+    tools = toolset_of(f"{CLASSES}\n@tool\ndef connect() -> Aliased: ...")
+    assert tools["connect"].output_schema == {"type": "object", "properties": {"p": {"type": "string"}}}
+
+
+@pytest.mark.parametrize(
+    ("parameter", "example"),
+    [
+        ("password: str", f'"Log in with {SECRET}" -> connect("{SECRET}")'),
+        ("password: str", f'{{"password": "{SECRET}"}}'),
+        ("password: str", f'connect(password="{SECRET}")  # {SECRET} is Ann\'s'),
+        ("password: str, db: Any", f'>>> connect(password="{SECRET}", db=open_db())'),
+        ('password: str = Field(pattern="^[a-z0-9]+$")', f'connect("{SECRET}")'),
+        ("db: Aliased", f'connect({{"p": "{SECRET}"}})'),
+        ("db: Db", f'connect(Db(password="{SECRET}"))'),
+        ("value: SecretStr", f'connect("{SECRET}")'),
+        ("url: str", f'connect("mysql://ann:{SECRET}@db.example")'),
+    ],
+)
+def test_a_docstring_example_has_no_credential(parameter, example):
+    tools = toolset_of(source_of(parameter, f"Connect.\n\n    Examples:\n        {example}"))
+    for provider in PROVIDERS:
+        if "Any" not in parameter or "strict" not in provider:
+            assert SECRET not in json.dumps(tools.definitions(provider))
+
+
+@pytest.mark.parametrize(
+    ("written", "sent"),
+    [
+        (f'connect("ann", password="{SECRET}")', 'connect({"user": "ann", "password": "********"})'),
+        ('connect("ann", password="<password>")', 'connect("ann", password="<password>")'),
+        ('connect("ann", password="YOUR_PASSWORD")', 'connect("ann", password="YOUR_PASSWORD")'),
+    ],
+)
+def test_an_example_keeps_all_but_the_credential(written, sent):
+    tools = toolset_of(source_of("user: str, password: str", f"Connect.\n\n    Examples:\n        {written}"))
+    assert tools["connect"].description == f"Connect.\n\nExamples:\n    {sent}"
