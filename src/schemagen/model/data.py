@@ -73,6 +73,8 @@ def _union_converter(members: tuple[Any, ...]) -> _Converter:
 
 
 def _mapping_converter(member: _Converter) -> _Converter:
+    if member is _PLAIN:
+        return _Converter(dict, _unchanged)
     return _Converter(
         lambda mapping: {key: member.to_data(value) for key, value in mapping.items()},
         lambda data: {key: member.from_data(value) for key, value in data.items()},
@@ -85,12 +87,15 @@ def _collection_converter(collection: Any, item: _Converter) -> _Converter:
             items = sorted(items)
         return list(map(item.to_data, items))
 
+    if item is _PLAIN:
+        return _Converter(items_to_data, collection)
     return _Converter(items_to_data, lambda data: collection(map(item.from_data, data)))
 
 
 def _record_converter(record: Any) -> _Converter:
     """Convert a dataclass or a NamedTuple to an object, which leaves out the fields that have their default."""
     converters = {name: _converter(hint) for name, hint in get_type_hints(record).items()}
+    converted = {name for name, converter in converters.items() if converter is not _PLAIN}
     defaults = _defaults_of(record)
 
     def record_to_data(value: Any) -> dict[str, Any]:
@@ -102,7 +107,10 @@ def _record_converter(record: Any) -> _Converter:
         return data
 
     def record_from_data(data: Mapping[str, Any]) -> Any:
-        return record(**{name: converters[name].from_data(member) for name, member in data.items()})
+        members = dict(data)
+        for name in converted.intersection(data):
+            members[name] = converters[name].from_data(data[name])
+        return record(**members)
 
     return _Converter(record_to_data, record_from_data)
 

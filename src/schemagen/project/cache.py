@@ -4,25 +4,21 @@ An answer is used only while its inputs and every file that it read are the same
 cannot be written therefore costs time, and never changes an answer.
 """
 
-import contextlib
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection
+from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
-import schemagen
 from schemagen.model.data import from_data, to_data
-from schemagen.project.errors import UsageError
-from schemagen.project.storage import replace_files
-from schemagen.readers.source.files import ChangedNames, Dependencies, Snapshot, digest_of
+from schemagen.project.cache_folder import CacheFolder
+from schemagen.readers.source.files import ChangedNames, Dependencies, Observation, Snapshot, digest_of, observe
 
 _Value = TypeVar("_Value")
-_FILE_NAME = "answers.json"
-_CHECKSUM = slice(2, 34)
-_BODY = slice(36, -1)
+_MAX_INLINE_CHARACTERS = 4_000
 _LIBRARIES = ("pydantic", "pydantic_core", "typing_extensions", "annotated_types", "jsonschema", "griffe")
 
 
@@ -36,63 +32,80 @@ class Question(NamedTuple):
     """All that the work is given, as a value whose `repr` says all of it."""
     kind: Any
     """The type of the answer."""
-    variant: str = ""
-    """What tells apart several pieces of one job on one file."""
 
 
 class Answer(Generic[_Value]):
-    """A value that is turned into JSON, or back, only when that form is needed."""
+    """A value that is turned into JSON, or read back from it, only when that form is needed."""
 
-    def __init__(self, kind: Any, *, value: _Value | None = None, text: str = "") -> None:
+    def __init__(self, get_value: Callable[[], _Value], kind: Any, digest: str | None = None) -> None:
+        self._get_value = get_value
         self._kind = kind
-        self._value = value
-        self._text = text
-        self._digest = ""
+        self._digest = digest
 
-    @property
+    @classmethod
+    def of(cls, value: _Value, kind: Any) -> "Answer[_Value]":
+        return cls(lambda: value, kind)
+
+    @cached_property
     def value(self) -> _Value:
-        if self._value is None:
-            self._value = from_data(json.loads(self._text), self._kind)
-        return self._value
+        return self._get_value()
+
+    @cached_property
+    def text(self) -> str:
+        return json.dumps(to_data(self.value, self._kind), separators=(",", ":"))
 
     @property
-    def text(self) -> str:
-        if not self._text:
-            self._text = json.dumps(to_data(self._value, self._kind), separators=(",", ":"))
-        return self._text
-
-    def __repr__(self) -> str:
-        """A digest of the value, so that one answer can be among the inputs of another."""
-        if not self._digest:
+    def digest(self) -> str:
+        if self._digest is None:
             self._digest = digest_of(self.text.encode())
         return self._digest
 
+    def __repr__(self) -> str:
+        """Its digest, so that one answer can be among the inputs of another."""
+        return self.digest
+
 
 class _Entry(NamedTuple):
+    """What is stored of an answer."""
+
     inputs: str
-    dependencies: Dependencies
-    answer: Answer[Any] | str
+    dependencies: Collection[Observation]
+    digest: str
+    text: str | None
+    """None for a long answer, which has a file of its own."""
 
 
 class Cache:
-    """Remembers answers in memory and, given a folder, from one run to the next."""
+    """Remembers answers in memory, and from one run to the next."""
 
-    def __init__(self, files: Snapshot, folder: Path | None, *, is_enabled: bool = True) -> None:
+    def __init__(self, files: Snapshot, folder: Path, *, is_enabled: bool) -> None:
         self._files = files
-        self._folder = folder
+        self._folder = CacheFolder(folder)
         self._is_enabled = is_enabled
-        self._entries: dict[str, _Entry] = {}
-        self._has_news = False
         self._environment = ""
+        self._entries: dict[tuple[str, str], _Entry] = {}
+        self._answers: dict[tuple[str, str], Answer[Any]] = {}
+        self._unsaved: set[tuple[str, str]] = set()
+        self._confirmed: Dependencies = set()
 
     def open(self) -> None:
-        """Begin a run: read the stored answers, or drop those in memory if the installed packages have changed."""
+        """Read the stored answers. Later, drop those in memory if the installed packages have changed."""
         if not self._is_enabled:
             return
         environment = _environment()
-        if environment != self._environment:
-            self._environment = environment
-            self._entries = dict(self._stored_entries())
+        if environment == self._environment:
+            return
+        self._environment = environment
+        self._entries, self._answers, self._unsaved = {}, {}, set()
+        index = self._folder.read_index()
+        if index and index["environment"] == environment:
+            observations = list(map(Observation._make, index["observations"]))
+            for job, file, inputs, numbers, digest, text in index["entries"]:
+                self._entries[job, file] = _Entry(inputs, [observations[number] for number in numbers], digest, text)
+
+    def begin_run(self) -> None:
+        """Trust no answer until what it depends on has been looked at again."""
+        self._confirmed.clear()
 
     def answer(
         self,
@@ -102,58 +115,65 @@ class Cache:
     ) -> Answer[_Value]:
         """The remembered answer if it still holds, else the one that `work` gives."""
         if not self._is_enabled:
-            return Answer(question.kind, value=work()[0])
-        slot = f"{question.job} {question.variant}\n{question.file}"
+            return Answer.of(work()[0], question.kind)
+        slot = question.job, question.file
         inputs = digest_of(ascii(question.inputs).encode())
         entry = self._entries.get(slot)
-        if not (entry and entry.inputs == inputs and entry.dependencies.are_current(self._files, changed_names or {})):
-            value, dependencies = work()
-            entry = _Entry(inputs, dependencies, Answer(question.kind, value=value))
-            self._has_news = True
-        answer = entry.answer
-        if isinstance(answer, str):
-            answer = Answer(question.kind, text=answer)
-        self._entries[slot] = entry._replace(answer=answer)
-        return answer
+        if not (entry and entry.inputs == inputs and self._are_current(entry.dependencies, changed_names or {})):
+            self._remember(slot, inputs, question.kind, *work())
+        elif slot not in self._answers:
+            self._answers[slot] = Answer(lambda: self._recall(slot, entry, question, work), question.kind, entry.digest)
+        return self._answers[slot]
 
     def save(self) -> None:
-        """Store what is new. Of two runs that save at once, the later one's file stands whole."""
-        if not (self._folder and self._has_news):
+        """Store what is new. Of two runs that save at once, the later one's index stands."""
+        if not self._unsaved:
             return
-        self._has_news = False
-        entries = {slot: _stored_form(entry) for slot, entry in self._entries.items() if self._is_of_use(slot, entry)}
-        body = json.dumps({"environment": self._environment, "entries": entries}, separators=(",", ":")).encode()
-        contents = {self._folder / _FILE_NAME: b'["%s",%s]' % (digest_of(body).encode(), body)}
-        # A folder that is already there may be the user's own, whose files git must go on seeing.
-        if not os.path.lexists(self._folder / ".gitignore"):
-            contents[self._folder / ".gitignore"] = f"/.gitignore\n/{_FILE_NAME}\n".encode()
-        with contextlib.suppress(UsageError):
-            replace_files(contents)
+        entries = {slot: entry for slot, entry in self._entries.items() if self._is_of_use(slot)}
+        numbers: dict[Observation, int] = {}
+        rows = []
+        for slot, entry in entries.items():
+            used = [numbers.setdefault(observation, len(numbers)) for observation in entry.dependencies]
+            rows.append([*slot, entry.inputs, used, entry.digest, entry.text])
+        long_answers = [self._answers[slot] for slot in self._unsaved if entries[slot].text is None]
+        self._folder.write(
+            {"environment": self._environment, "observations": list(numbers), "entries": rows},
+            new_answers={answer.digest: answer.text for answer in long_answers},
+            kept_digests={entry.digest for entry in entries.values()},
+        )
+        self._unsaved.clear()
 
-    def _is_of_use(self, slot: str, entry: _Entry) -> bool:
-        """Whether an entry was asked for in this run, or is about a file that is still there."""
-        return isinstance(entry.answer, Answer) or os.path.lexists(slot.partition("\n")[2])
+    def _are_current(self, dependencies: Collection[Observation], changed_names: ChangedNames) -> bool:
+        if self._confirmed.issuperset(dependencies):
+            return True
+        for observation in set(dependencies) - self._confirmed:
+            if observe(observation.aspect, observation.path, self._files, changed_names) != observation:
+                return False
+            self._confirmed.add(observation)
+        return True
 
-    def _stored_entries(self) -> Iterator[tuple[str, _Entry]]:
-        if self._folder is None or not os.path.isfile(self._folder / _FILE_NAME):  # noqa: PTH113
-            return
-        try:
-            content = (self._folder / _FILE_NAME).read_bytes()
-        except OSError:
-            return
-        if content[_CHECKSUM] != digest_of(content[_BODY]).encode():
-            return
-        stored = json.loads(content[_BODY])
-        if stored["environment"] == self._environment:
-            for slot, (inputs, dependencies, text) in stored["entries"].items():
-                yield slot, _Entry(inputs, Dependencies(**dependencies), text)
+    def _remember(self, slot: tuple[str, str], inputs: str, kind: Any, value: Any, dependencies: Dependencies) -> None:
+        answer = self._answers[slot] = Answer.of(value, kind)
+        inline_text = None
+        if len(answer.text) <= _MAX_INLINE_CHARACTERS:
+            inline_text = answer.text
+        self._entries[slot] = _Entry(inputs, dependencies, answer.digest, inline_text)
+        self._unsaved.add(slot)
 
+    def _recall(
+        self, slot: tuple[str, str], entry: _Entry, question: Question, work: Callable[[], tuple[_Value, Dependencies]]
+    ) -> _Value:
+        """A stored answer's value. If its file is lost, the work is done again."""
+        text = entry.text or self._folder.read_answer(entry.digest)
+        if text is None:
+            self._unsaved.add(slot)
+            return work()[0]
+        value: _Value = from_data(json.loads(text), question.kind)
+        return value
 
-def _stored_form(entry: _Entry) -> list[Any]:
-    answer = entry.answer
-    if isinstance(answer, Answer):
-        answer = answer.text
-    return [entry.inputs, vars(entry.dependencies), answer]
+    def _is_of_use(self, slot: tuple[str, str]) -> bool:
+        """Whether an answer was asked for in this run, or is about a file that is still there."""
+        return slot in self._answers or os.path.lexists(slot[1])
 
 
 def _environment() -> str:
@@ -163,7 +183,7 @@ def _environment() -> str:
     """
     watched = [folder for folder in sys.path if folder.endswith(("site-packages", "dist-packages"))]
     watched += [spec.origin for spec in map(find_spec, _LIBRARIES) if spec and spec.origin]
-    for folder, _, names in os.walk(schemagen.__path__[0]):
+    for folder, _, names in os.walk(Path(__file__).parent.parent):
         watched += [f"{folder}/{name}" for name in names if name.endswith(".py")]
-    times = {path: Path(path).stat().st_mtime_ns for path in sorted(watched) if os.path.exists(path)}  # noqa: PTH110
+    times = {path: os.stat(path).st_mtime_ns for path in sorted(watched) if os.path.exists(path)}  # noqa: PTH110, PTH116
     return digest_of(ascii([sys.version, sys.path, times]).encode())

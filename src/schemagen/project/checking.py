@@ -83,13 +83,13 @@ class Checker:
                 set_name=_declared_name(group),
                 is_complete=group.is_complete,
             )
-            return tuple(self._run(self._active_rules(), context)), Dependencies()
+            return tuple(self._run(self._active_rules(), context)), set()
 
         members = [(tool.specs_of_file, tool.position, tool.prefix) for tool in group.tools]
         settings = config.select, config.ignore, config.severity, config.thresholds, config.providers
         # Messages give paths from the current folder.
         inputs = members, _declared_name(group), group.is_complete, settings, Path.cwd()
-        question = Question("findings", group.tools[0].key.file, inputs, tuple[Finding, ...], variant=group.name)
+        question = Question(f"findings of {group.name}", group.tools[0].key.file, inputs, tuple[Finding, ...])
         return self._cache.answer(question, run).value
 
     def _is_hidden(self, finding: Finding) -> bool:

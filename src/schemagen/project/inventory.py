@@ -37,7 +37,7 @@ class ProjectTool:
     @classmethod
     def of(cls, spec: ToolSpec, live: Reading | None = None) -> ProjectTool:
         """A tool that is at hand, and not in the cache."""
-        return cls(spec.key, Answer(tuple[ToolSpec, ...], value=(spec,)), position=0, live=live)
+        return cls(spec.key, Answer.of((spec,), tuple[ToolSpec, ...]), position=0, live=live)
 
     @property
     def key(self) -> ToolKey:

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from schemagen.docstrings.vocabulary import normal_title
 from schemagen.lint.ignores import IgnoreComment, ignore_comments
 from schemagen.model import REQUIRABLE, ToolKey, ToolSpec
-from schemagen.project.cache import Answer, Cache, Question
+from schemagen.project.cache import Cache, Question
 from schemagen.project.config import Config
 from schemagen.project.inventory import ProjectTool
 from schemagen.project.selection import Selection
-from schemagen.readers.source.files import ChangedNames, Dependencies
+from schemagen.readers.source.files import ChangedNames, Dependencies, digest_of
 from schemagen.readers.source.layout import top_level_packages
 from schemagen.readers.source.linking import LinkedTool
 from schemagen.readers.source.modules import ModuleStore
@@ -45,9 +45,7 @@ class Sources:
         self._paths = [*selection.files, *selection.context]
         self._packages = top_level_packages(self._paths, store.files.kind)
         # Imports are also sought from the current folder.
-        self._shared_inputs = Answer[tuple[str, ...]](
-            tuple[str, ...], value=(str(Path.cwd()), *config.decorators, *map(str, self._packages.values()))
-        )
+        self._shared_inputs = digest_of(ascii([Path.cwd(), config.decorators, self._packages]).encode())
 
     @cached_property
     def codebase(self) -> "Codebase":
@@ -121,7 +119,7 @@ class Sources:
             return tuple(reading.spec for reading in readings), index.dependencies
 
         def list_keys() -> tuple[tuple[ToolKey, ...], Dependencies]:
-            return tuple(spec.key for spec in specs.value), Dependencies()
+            return tuple(spec.key for spec in specs.value), set()
 
         config = self._config
         settings = (

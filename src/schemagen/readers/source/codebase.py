@@ -80,5 +80,5 @@ class Codebase:
         if path not in self._discoveries:
             self.summarise(path, self.new_index())
         discovery, dependencies = self._discoveries[path]
-        index.dependencies.add(dependencies)
+        index.dependencies |= dependencies
         return discovery

@@ -6,9 +6,8 @@ import hashlib
 import os
 import stat
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from schemagen.limits import MAX_FILE_BYTES
 
@@ -112,23 +111,30 @@ ChangedNames = Mapping[str, frozenset[str]]
 """For each file, the names in it that other files of the project may rebind or change."""
 
 
-@dataclass
-class Dependencies:
-    """All that an answer read, by path. The answer holds for as long as each is the same."""
+class Aspect(enum.StrEnum):
+    """What was asked about a path."""
 
-    digests: dict[str, str] = field(default_factory=dict)
-    kinds: dict[str, str] = field(default_factory=dict)
-    """What stood at each path that was only looked at. An absent file counts too: its arrival may change an import."""
-    changed_names: dict[str, list[str]] = field(default_factory=dict)
+    CONTENT = "content"
+    KIND = "kind"
+    """An absent file counts too: its arrival may change what an import means."""
+    CHANGED_NAMES = "changed names"
 
-    def add(self, other: "Dependencies") -> None:
-        self.digests |= other.digests
-        self.kinds |= other.kinds
-        self.changed_names |= other.changed_names
 
-    def are_current(self, files: Snapshot, changed_names: ChangedNames) -> bool:
-        return (
-            all(files.digest(path) == digest for path, digest in self.digests.items())
-            and all(files.kind(path) == kind for path, kind in self.kinds.items())
-            and all(sorted(changed_names.get(path, ())) == names for path, names in self.changed_names.items())
-        )
+class Observation(NamedTuple):
+    """One thing that an answer read. The answer holds for as long as all of them would be the same."""
+
+    aspect: str
+    path: str
+    value: str
+
+
+Dependencies = set[Observation]
+
+
+def observe(aspect: str, path: str, files: Snapshot, changed_names: ChangedNames) -> Observation:
+    """Look at one aspect of a path."""
+    if aspect == Aspect.CONTENT:
+        return Observation(aspect, path, files.digest(path))
+    if aspect == Aspect.KIND:
+        return Observation(aspect, path, files.kind(path))
+    return Observation(aspect, path, repr(sorted(changed_names.get(path, ()))))

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from schemagen.frameworks import FRAMEWORK_PACKAGES
 from schemagen.limits import MAX_FILE_BYTES
 from schemagen.readers.source import layout
-from schemagen.readers.source.files import ChangedNames, Dependencies, FileKind, Snapshot
+from schemagen.readers.source.files import Aspect, ChangedNames, Dependencies, FileKind, Snapshot, observe
 from schemagen.readers.unreadable import UnreadableFile, UnreadableFileError
 from schemagen.syntax import parse_module
 
@@ -104,17 +104,17 @@ class ModuleIndex:
         self, store: ModuleStore, packages: Mapping[str, Path], changed_names: ChangedNames | None = None
     ) -> None:
         """`packages` are the project's top-level packages, which may import one another wherever they lie."""
-        self.dependencies = Dependencies()
+        self.dependencies: Dependencies = set()
         self._store = store
         self._packages = packages
         self._changed_names = changed_names
-        self._modules: dict[Path, SourceModule | None] = {}
+        self._modules: dict[Path, SourceModule] = {}
         self._top_levels: dict[tuple[Path, str], list[Path]] = {}
 
     def kind(self, path: Path | str) -> FileKind:
         """What stands at a path."""
-        kind = self.dependencies.kinds[str(path)] = self._store.files.kind(str(path))
-        return kind
+        self._note(Aspect.KIND, path)
+        return self._store.files.kind(str(path))
 
     def module_at(self, base: Path) -> Path | None:
         """The file of the module that `base` names without a suffix, or its folder for a namespace package."""
@@ -122,9 +122,10 @@ class ModuleIndex:
 
     def open(self, path: Path) -> SourceModule:
         """A file, not yet parsed. Raises `UnreadableFileError`."""
-        self.dependencies.digests[str(path)] = self._store.files.digest(str(path))
-        module = self._modules[path] = self._modules.get(path) or self._store.open(path)
-        return module
+        if path not in self._modules:
+            self._note(Aspect.CONTENT, path)
+            self._modules[path] = self._store.open(path)
+        return self._modules[path]
 
     def load(self, path: Path) -> SourceModule | None:
         """A file that something refers to, parsed; None if it cannot be."""
@@ -140,9 +141,8 @@ class ModuleIndex:
         """The names in this file that other files may rebind or change. None are known until all are summarised."""
         if self._changed_names is None:
             return frozenset()
-        names = self._changed_names.get(str(path), frozenset())
-        self.dependencies.changed_names[str(path)] = sorted(names)
-        return names
+        self._note(Aspect.CHANGED_NAMES, path)
+        return self._changed_names.get(str(path), frozenset())
 
     def top_level(self, name: str, importer: Path) -> list[Path]:
         """What `import name` may mean in the project, nearest first. Installed packages are not looked at."""
@@ -154,6 +154,9 @@ class ModuleIndex:
             found = dict.fromkeys(filter(None, [*places, self._packages.get(name)]))
             self._top_levels[key] = sorted(found, key=lambda place: place.suffix != ".py")
         return self._top_levels[key]
+
+    def _note(self, aspect: Aspect, path: Path | str) -> None:
+        self.dependencies.add(observe(aspect, str(path), self._store.files, self._changed_names or {}))
 
     def _import_folders(self, importer: Path) -> list[Path]:
         """The folders that may be on the path when this file runs."""
