@@ -17,8 +17,6 @@ from schemagen.readers.source.files import digest_of
 _CHECKSUM = slice(2, 34)
 _BODY = slice(36, -1)
 _ANSWER_FILE = re.compile(r"([0-9a-f]{32})\.json")
-# Only our own files, since the folder may be one that the user keeps others in.
-_GITIGNORE = b"/.gitignore\n/index.json\n/answers/\n"
 
 
 class CacheFolder:
@@ -46,9 +44,7 @@ class CacheFolder:
         """Store an index and its new long answers, and remove those that it no longer names."""
         body = json.dumps(index, separators=(",", ":")).encode()
         with contextlib.suppress(OSError):
-            self._answers.mkdir(parents=True, exist_ok=True)
-            if not os.path.lexists(self._path / ".gitignore"):
-                (self._path / ".gitignore").write_bytes(_GITIGNORE)
+            self._make_folders()
             for digest, text in new_answers.items():
                 self._replace(self._answers / f"{digest}.json", text.encode())
             self._replace(self._path / "index.json", b'["%s",%s]' % (digest_of(body).encode(), body))
@@ -56,6 +52,14 @@ class CacheFolder:
                 match = _ANSWER_FILE.fullmatch(name)
                 if match and match[1] not in kept_digests:
                     (self._answers / name).unlink()
+
+    def _make_folders(self) -> None:
+        ignored = "*\n"
+        if self._path.exists():  # The user may keep other files in it, which git must go on seeing.
+            ignored = "/.gitignore\n/index.json\n/answers/\n"
+        self._answers.mkdir(parents=True, exist_ok=True)
+        if not os.path.lexists(self._path / ".gitignore"):
+            (self._path / ".gitignore").write_text(ignored)
 
     def _replace(self, path: Path, content: bytes) -> None:
         """Put a new file in a path's place. A link that stood there is replaced, and never written through."""

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 
@@ -95,7 +96,7 @@ class ImportLoader(SourceLoader):
         else:
             site = sites.get(tool.defined_at) or Site(tool.found_in, line=tool.defined_at[1], number=turn)
         memberships = self.planner.memberships([tool.found_in], None, needs_server=False)
-        return PlacedTool(ProjectTool.of(reading.spec, reading), memberships, site)
+        return PlacedTool(replace(ProjectTool.of(reading.spec, reading), member=tool.member), memberships, site)
 
 
 def _defined_at(tool: LinkedTool) -> tuple[Path, int]:

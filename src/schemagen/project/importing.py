@@ -15,7 +15,7 @@ from schemagen.model import DefinitionError
 from schemagen.readers.source.layout import import_root, project_root
 from schemagen.readers.unreadable import UnreadableFile, UnreadableFileError
 from schemagen.text import clip
-from schemagen.toolset import defer_missing_parts
+from schemagen.members import defer_missing_parts
 
 _MAX_NAMESPACE_DEPTH = 3
 _loaded_at_start = frozenset(sys.modules)

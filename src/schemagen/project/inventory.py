@@ -17,6 +17,7 @@ from schemagen.readers.unreadable import UnreadableFile
 from schemagen.text import count, did_you_mean
 
 if TYPE_CHECKING:
+    from schemagen.calls.tool import Tool
     from schemagen.readers.reading import Reading
 
 
@@ -32,7 +33,9 @@ class ProjectTool:
     is_target: bool = True
     """False for a tool that was read only because it shares a set with those asked for."""
     live: Reading | None = field(default=None, repr=False)
-    """Its Python types and function, where the project was asked to keep them."""
+    """Its Python types and function. Absent for a tool from the cache or from JSON."""
+    member: Tool | None = field(default=None, repr=False)
+    """The tool that an imported `Toolset` made of it, which has that set's settings for calls."""
 
     @classmethod
     def of(cls, spec: ToolSpec, live: Reading | None = None) -> ProjectTool:

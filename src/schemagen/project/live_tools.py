@@ -37,7 +37,8 @@ class LiveTool(NamedTuple):
             own = self.member.policy
             if not overrides_set:
                 policy = replace(policy, require=own.require)
-            reading = self.member.read_again(replace(policy, omit=policy.omit | own.omit)).reading
+            policy = replace(policy, omit=policy.omit | own.omit, sections=own.sections.merged_with(policy.sections))
+            reading = self.member.read_again(policy).reading
         return reading.changed(origin=Origin(groups=frozenset({reading.brief_spec.places.file})))
 
 

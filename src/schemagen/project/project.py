@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from schemagen.lint.rules.unread import gap_problem, gaps_by_parameter, unfollowed_problem
 from schemagen.model import Finding, in_reading_order
+from schemagen.model.problems import ToolProblem
 from schemagen.paths import shown_path
 from schemagen.project.baseline import Baseline
 from schemagen.project.cache import Cache
@@ -65,6 +66,10 @@ class Project:
         """Let this content stand for a file in later loads. None goes back to the saved file."""
         self._files.lay_over(os.path.realpath(path), content)
 
+    def content_of(self, path: Path) -> bytes:
+        """A file's bytes, as the last load saw them. Raises `OSError`."""
+        return self._files.read(os.path.realpath(path))
+
     def refresh(self) -> None:
         """Look at the disk again in the next load. Until then, a project sees files as it first saw them."""
         self._files.refresh()
@@ -100,8 +105,12 @@ class Project:
         baseline.write(findings, [file for file in inventory.files if file not in unreadable], self.config.active_rules)
         return CheckResult(*baseline.split(findings))
 
-    def fitness(self, inventory: Inventory, providers: Sequence[str]) -> Fitness:
-        """Judge whether the tools can be exported, served or evaluated for these providers."""
+    def fitness(self, inventory: Inventory, providers: Sequence[str], *, allow_conditional: bool = False) -> Fitness:
+        """Judge whether the tools can be exported, served or evaluated for these providers.
+
+        Source cannot tell whether a tool that is registered under a condition is there, so only with
+        `allow_conditional` is one let through.
+        """
         checker = Checker(inventory, self.config, self._cache)
         waivable, firm = checker.errors(providers)
         errors = in_reading_order([*self._baseline().split(waivable)[0], *firm])
@@ -110,6 +119,8 @@ class Project:
             return Fitness(errors, [], refusal)
 
         unresolved = _unresolved_findings(inventory, providers)
+        if not (inventory.is_imported or allow_conditional):
+            unresolved += _conditional_findings(inventory)
         unfollowed = checker.visible(
             unfollowed_problem(cause).finding("unresolved", "warning") for cause in inventory.unfollowed
         )
@@ -147,6 +158,12 @@ def _unresolved_findings(inventory: Inventory, providers: Sequence[str]) -> list
         if unread := gaps_by_parameter(tool.spec, with_output=with_output):
             findings.append(gap_problem(tool.spec, *unread[0]).finding("unresolved", "warning"))
     return findings
+
+
+def _conditional_findings(inventory: Inventory) -> list[Finding]:
+    specs = [tool.spec for tool in inventory.tools if tool.spec.origin.is_conditional]
+    message = "is registered only under a condition"
+    return [ToolProblem(spec, message, hint="").finding("unresolved", "warning") for spec in specs]
 
 
 def _refusal(findings: Sequence[Finding], *, is_imported: bool) -> UsageError:

@@ -64,7 +64,10 @@ class Sources:
         if config.require is not None:
             required = frozenset(config.require)
         return Policy(
-            required, omit=frozenset(map(normal_title, config.omit)), injected_types=frozenset(config.injected_types)
+            required,
+            omit=frozenset(map(normal_title, config.omit)),
+            injected_types=frozenset(config.injected_types),
+            sections=config.sections,
         )
 
     @property
