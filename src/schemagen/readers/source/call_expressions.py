@@ -1,116 +1,148 @@
-"""Calls in annotations and defaults. Only the listed library functions, and classes made anew, are ever called."""
-
-from __future__ import annotations
+"""Calls in annotations and defaults. From source, only listed library functions and classes made anew are called."""
 
 import ast
 import dataclasses
 import enum
-from typing import TYPE_CHECKING, Any
-
-import pydantic
+from functools import partial
+from typing import Any
 
 from schemagen.annotations.class_docs import SOURCE_ATTRIBUTE
 from schemagen.annotations.names import Unknown
-from schemagen.annotations.values import is_named_tuple
+from schemagen.annotations.pydantic_objects import is_model_class
 from schemagen.readers.source import constants
-from schemagen.readers.source.classes import mark_as_remade
-from schemagen.readers.source.constants import OWN_METHODS_ATTRIBUTE, NotConstantError
-from schemagen.readers.source.library import library_value, may_call
-from schemagen.readers.source.scopes import Definition, External, LiveValue, Module, Scope
+from schemagen.readers.source.classes import mark_as_remade, own_json_schema
+from schemagen.readers.source.constants import OWN_METHODS_ATTRIBUTE, Arguments, NotConstantError
+from schemagen.readers.source.evaluation import Evaluation
+from schemagen.readers.source.library import is_library_value, may_call
+from schemagen.readers.source.scopes import Assignment, Definition, External, LiveValue, Module, Scope, Symbol
+from schemagen.readers.source.value_expressions import consumed, sequence
+from schemagen.syntax import FunctionNode
 
-if TYPE_CHECKING:
-    from schemagen.readers.source.evaluator import Evaluator
+_FIELDS = ("dataclasses.field", "pydantic.Field")
+_VALIDATORS = ("pydantic.AfterValidator", "pydantic.BeforeValidator", "pydantic.WrapValidator")
+_CONSTRAINED_COLLECTIONS = ("pydantic.conlist", "pydantic.conset", "pydantic.confrozenset")
+_TYPE_MAKERS = ("typing.NewType", "typing.TypeVar", "typing.TypeAliasType")
+_RECORD_MAKERS = ("typing.TypedDict", "typing.NamedTuple")
+_FUNCTIONAL_ENUMS = ("enum.Enum", "enum.IntEnum", "enum.StrEnum")
+_SCHEMA_METHODS = ("model_json_schema", "schema")
+_VALUE_MODULES = ("builtins", "decimal", "json", "textwrap", "inspect")
 
-_VALIDATORS = (pydantic.AfterValidator, pydantic.BeforeValidator, pydantic.WrapValidator)
-_TYPE_FIRST = (pydantic.conlist, pydantic.conset, pydantic.confrozenset)
-_TYPE_MAKERS = ("NewType", "TypeVar", "TypeAliasType", "TypedDict", "NamedTuple", "cast")
-_FUNCTIONAL_ENUMS = (enum.Enum, enum.IntEnum, enum.StrEnum)
-_VALUE_MODULES = ("builtins", "json", "textwrap", "inspect")
 
-
-def evaluate_call(evaluator: Evaluator, node: ast.Call, scope: Scope) -> Any:
+def evaluate_call(evaluator: Evaluation, node: ast.Call, scope: Scope) -> Any:
     callee = evaluator.resolver.follow(node.func, scope)
-    if isinstance(node.func, ast.Attribute) and not isinstance(callee, External | Definition | Module):
+    if isinstance(node.func, ast.Attribute) and _is_method_of_value(evaluator, node.func, callee, scope):
         owner = evaluator.needed(node.func.value, scope)
-        if not evaluator.resolver.imported:
-            return constants.call_method(owner, node.func.attr, *_arguments(evaluator, node, scope))
-        callee = LiveValue(getattr(owner, node.func.attr))
-    if isinstance(callee, Definition) and not isinstance(callee.node, ast.ClassDef):
+        arguments = _arguments(evaluator, node, scope)
+        if node.func.attr in _SCHEMA_METHODS and is_model_class(owner) and SOURCE_ATTRIBUTE in vars(owner):
+            return own_json_schema(owner, arguments)
+        return evaluator.resolver.environment.call_method(owner, node.func.attr, arguments)
+    if isinstance(callee, Definition) and isinstance(callee.node, FunctionNode):
         raise NotConstantError("calls a function of the project")
-    function = callee.value if isinstance(callee, LiveValue) else evaluator.value(node.func, scope)
+    function = evaluator.value(node.func, scope)
     if isinstance(function, Unknown):
         return function  # Its name may still show that a framework injects the parameter.
-    if function is pydantic.Field or function is dataclasses.field:
-        return _field(function, evaluator, node, scope)
-    if function in _VALIDATORS:
-        return _validator(function, evaluator, node, scope)
-    if maker := next((name for name in _TYPE_MAKERS if function is library_value(f"typing.{name}")), None):
-        return _made_type(maker, evaluator, node, scope)
+    if is_library_value(function, "typing.cast"):
+        return evaluator.value(node.args[1], scope)
+    if is_library_value(function, *_TYPE_MAKERS, *_RECORD_MAKERS):
+        return _made_type(evaluator, function, node, scope)
+    if is_library_value(function, *_FIELDS):
+        return _field(evaluator, function, node, scope)
+    if is_library_value(function, *_VALIDATORS):
+        return _validator(evaluator, function, node, scope)
+    if is_library_value(function, *_CONSTRAINED_COLLECTIONS):
+        return _constrained_collection(evaluator, function, node, scope)
+    return _plain_call(evaluator, function, callee, _arguments(evaluator, node, scope))
 
-    arguments, keywords = _arguments(evaluator, node, scope)
-    if function in _TYPE_FIRST:
-        item_type = keywords.pop("item_type") if "item_type" in keywords else arguments.pop(0)
-        return function(evaluator.as_type(item_type, node, scope), *arguments, **keywords)
-    return _plain_call(function, callee, arguments, keywords, trusted=bool(evaluator.resolver.imported))
+
+def _is_method_of_value(evaluator: Evaluation, method: ast.Attribute, callee: Symbol, scope: Scope) -> bool:
+    """Whether a call is like `", ".join(...)`, and unlike `module.function(...)`."""
+    owner = evaluator.resolver.follow(method.value, scope)
+    if isinstance(owner, External):
+        return isinstance(evaluator.resolver.enter(owner), Assignment | Definition)
+    return not isinstance(owner, Module) and not isinstance(callee, Definition | LiveValue)
 
 
-def _plain_call(function: Any, callee: object, arguments: list[Any], keywords: dict[str, Any], *, trusted: bool) -> Any:
-    """`trusted` is for a project that the user has asked to import, and so to run."""
-    if function in _FUNCTIONAL_ENUMS:
-        return mark_as_remade(function(*arguments, **keywords), None)
+def _plain_call(evaluator: Evaluation, function: Any, callee: Symbol, arguments: Arguments) -> Any:
+    if is_library_value(function, *_FUNCTIONAL_ENUMS):
+        constants.require_plain(value for value in arguments.values() if isinstance(value, set | frozenset))
+        return mark_as_remade(arguments.pass_to(function), None)
     if isinstance(callee, External) and may_call(callee.dotted):
         if callee.dotted.partition(".")[0] in _VALUE_MODULES and function is not object:
-            return constants.call_builtin(function, arguments, keywords)
-        return function(*arguments, **keywords)
-    if trusted or _is_plain_data_class(function):
-        return function(*arguments, **keywords)
-    raise NotConstantError("calls something that is only known by running it")
+            return constants.call_builtin(function, arguments)
+        return arguments.pass_to(function)
+    if _is_plain_data_class(function):
+        return arguments.pass_to(function)
+    return evaluator.resolver.environment.call(function, arguments)
 
 
 def _is_plain_data_class(cls: Any) -> bool:
+    """Whether a class was made anew, and makes the same instances as the original."""
     if not isinstance(cls, type) or SOURCE_ATTRIBUTE not in vars(cls) or hasattr(cls, OWN_METHODS_ATTRIBUTE):
         return False
-    return (
-        issubclass(cls, enum.Enum | pydantic.BaseModel | dict) or dataclasses.is_dataclass(cls) or is_named_tuple(cls)
-    )
+    return issubclass(cls, enum.Enum | dict | tuple) or is_model_class(cls) or dataclasses.is_dataclass(cls)
 
 
-def _arguments(evaluator: Evaluator, node: ast.Call, scope: Scope) -> tuple[list[Any], dict[str, Any]]:
+def _arguments(evaluator: Evaluation, node: ast.Call, scope: Scope) -> Arguments:
     keywords: dict[str, Any] = {}
     for keyword in node.keywords:
         value = evaluator.needed(keyword.value, scope)
-        keywords |= {keyword.arg: value} if keyword.arg else value
-    return evaluator.sequence(node.args, scope, evaluator.needed), keywords
+        if keyword.arg:
+            keywords[keyword.arg] = value
+        else:
+            keywords |= value
+    return Arguments(sequence(evaluator, node.args, scope, partial(consumed, evaluator)), keywords)
 
 
-def _field(function: Any, evaluator: Evaluator, node: ast.Call, scope: Scope) -> Any:
-    """A keyword that cannot be read costs only itself."""
+def _field(evaluator: Evaluation, function: Any, node: ast.Call, scope: Scope) -> Any:
+    """A call to `Field` or `field`. A keyword that cannot be read costs only itself."""
+    given = [*(ast.keyword("default", argument) for argument in node.args), *node.keywords]
     keywords: dict[str, Any] = {}
-    for name, value_node in [*(("default", item) for item in node.args), *((kw.arg, kw.value) for kw in node.keywords)]:
-        # A factory's result is never part of a schema, so any factory will do.
-        value: Any = list if name == "default_factory" else evaluator.value(value_node, scope)
-        if not isinstance(value, Unknown):
-            keywords |= {name: value} if name else value
-        elif name == "default":
-            keywords[name] = object()
+    for keyword in given:
+        if keyword.arg == "default_factory":
+            keywords[keyword.arg] = _factory(keyword.value)
+            continue
+        value = evaluator.value(keyword.value, scope)
+        if isinstance(value, Unknown):
+            if keyword.arg == "default":
+                keywords[keyword.arg] = object()
+        elif keyword.arg:
+            keywords[keyword.arg] = value
+        else:
+            keywords |= value
     return function(**keywords)
 
 
-def _validator(function: Any, evaluator: Evaluator, node: ast.Call, scope: Scope) -> Any:
+def _factory(node: ast.expr) -> Any:
+    """A factory's result is never part of a schema, so any factory will do."""
+    if isinstance(node, ast.Constant) and node.value is None:
+        return None
+    return list
+
+
+def _validator(evaluator: Evaluation, function: Any, node: ast.Call, scope: Scope) -> Any:
     """What a validator does is not part of the schema, unless it names the type that it takes."""
-    named = [keyword.value for keyword in node.keywords if keyword.arg == "json_schema_input_type"] + node.args[1:]
-    stand_in = (lambda value, _handler: value) if function is pydantic.WrapValidator else (lambda value: value)
-    return function(stand_in, *(evaluator.annotation(item, scope) for item in named))
+    by_keyword = [keyword.value for keyword in node.keywords if keyword.arg == "json_schema_input_type"]
+    input_types = [evaluator.annotation(item, scope) for item in [*by_keyword, *node.args[1:]]]
+    if is_library_value(function, "pydantic.WrapValidator"):
+        return function(lambda value, _handler: value, *input_types)
+    return function(lambda value: value, *input_types)
 
 
-def _made_type(maker: str, evaluator: Evaluator, node: ast.Call, scope: Scope) -> Any:
-    if maker == "cast":
-        return evaluator.value(node.args[1], scope)
-    function = library_value(f"typing.{maker}")
+def _constrained_collection(evaluator: Evaluation, function: Any, node: ast.Call, scope: Scope) -> Any:
+    positional, keywords = _arguments(evaluator, node, scope)
+    if "item_type" in keywords:
+        positional.insert(0, keywords.pop("item_type"))
+    return function(evaluator.as_type(positional[0], node, scope), *positional[1:], **keywords)
+
+
+def _made_type(evaluator: Evaluation, function: Any, node: ast.Call, scope: Scope) -> Any:
     name = evaluator.needed(node.args[0], scope)
     keywords = {str(keyword.arg): evaluator.postponed_annotation(keyword.value, scope) for keyword in node.keywords}
-    if maker not in ("TypedDict", "NamedTuple"):
-        return function(name, *(evaluator.postponed_annotation(item, scope) for item in node.args[1:]), **keywords)
-    fields = dict(evaluator.needed(node.args[1], scope))
-    fields = {key: evaluator.as_type(value, node, scope) for key, value in fields.items()}
-    return mark_as_remade(function(name, fields if maker == "TypedDict" else list(fields.items()), **keywords), None)
+    if is_library_value(function, *_TYPE_MAKERS):
+        types = [evaluator.postponed_annotation(argument, scope) for argument in node.args[1:]]
+        return function(name, *types, **keywords)
+    written = dict(evaluator.needed(node.args[1], scope))
+    fields = {key: evaluator.as_type(value, node, scope) for key, value in written.items()}
+    if is_library_value(function, "typing.TypedDict"):
+        return mark_as_remade(function(name, fields, **keywords), None)
+    return mark_as_remade(function(name, list(fields.items()), **keywords), None)

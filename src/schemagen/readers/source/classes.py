@@ -1,38 +1,34 @@
 """Make enums, models, dataclasses, TypedDicts and NamedTuples anew from their class bodies, without their methods."""
 
-from __future__ import annotations
-
 import ast
 import enum
 import types
 import warnings
-from typing import TYPE_CHECKING, Any, get_origin
-
-from pydantic import BaseModel
+from typing import Any, get_args, get_origin
 
 from schemagen.annotations.class_docs import SOURCE_ATTRIBUTE
+from schemagen.annotations.forms import Deferred
 from schemagen.annotations.names import Unknown
-from schemagen.annotations.normalise import Deferred
-from schemagen.readers.source.constants import OWN_METHODS_ATTRIBUTE, NotConstantError
+from schemagen.annotations.pydantic_objects import is_model_class
+from schemagen.readers.source.class_obstacles import (
+    DATACLASS_DECORATORS,
+    callee_of,
+    decorator_origin,
+    has_own_behaviour,
+    has_plain_body,
+    obstacles,
+)
+from schemagen.readers.source.constants import OWN_METHODS_ATTRIBUTE, Arguments, NotConstantError, bounded
+from schemagen.readers.source.evaluation import Evaluation
 from schemagen.readers.source.resolver import unsubscripted
-from schemagen.readers.source.scopes import External, Scope
-from schemagen.syntax import FunctionNode, dotted_name, simple_assignment
-
-if TYPE_CHECKING:
-    from schemagen.readers.source.evaluator import Evaluator
+from schemagen.readers.source.scopes import Assignment, Definition, Scope
+from schemagen.syntax import dotted_name, simple_assignment
 
 _MODULE = "__source__"
-_DATACLASS_DECORATORS = ("dataclasses.dataclass", "pydantic.dataclasses.dataclass")
-_INERT_DECORATORS = ("enum.unique", "functools.total_ordering", "typing.final", "typing_extensions.final")
-_SCHEMA_HOOKS = (
-    "__get_pydantic_core_schema__",
-    "__get_pydantic_json_schema__",
-    "__init_subclass__",
-    "__class_getitem__",
-)
-_ENUM_HOOKS = ("__new__", "_generate_next_value_")
-_OUTPUT_DECORATORS = ("computed_field", "field_serializer", "model_serializer")
-_INSTANCE_HOOKS = ("__init__", "__post_init__", "model_post_init", "__str__", "__repr__", "__format__", "_missing_")
+# Building is put off until every class that the fields refer to exists.
+_MODEL_CONFIG = {"defer_build": True, "use_attribute_docstrings": False}
+_OTHER_JSON_SCHEMA = "__schemagen_other_json_schema__"
+"""On a model whose original gives another `model_json_schema()` than the class made anew."""
 
 
 def mark_as_remade(cls: Any, node: ast.ClassDef | None) -> Any:
@@ -40,153 +36,184 @@ def mark_as_remade(cls: Any, node: ast.ClassDef | None) -> Any:
     return cls
 
 
-def remake_class(evaluator: Evaluator, node: ast.ClassDef, outer: Scope) -> Any:
+def known_or_opaque(default: Any) -> Any:
+    """An unread default still makes its field or parameter optional."""
+    if isinstance(default, Unknown):
+        return object()
+    return default
+
+
+def own_json_schema(model: Any, arguments: Arguments) -> Any:
+    """What `model_json_schema()` gives for the original of a model that was made anew."""
+    if arguments.values():
+        raise NotConstantError("passes options that are not followed")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        schema = model.model_json_schema()
+    seen = set()
+    pending = [model]
+    while pending:
+        part = pending.pop()
+        pending += get_args(part)
+        if is_model_class(part) and part not in seen:
+            if hasattr(part, _OTHER_JSON_SCHEMA):
+                raise NotConstantError(f"depends on how {part.__name__} writes its own schema")
+            seen.add(part)
+            pending += [field.annotation for field in part.model_fields.values()]
+    return bounded(schema)
+
+
+def remake_class(evaluator: Evaluation, definition: Definition) -> Any:
+    """A class with the same schema as the one that a `class` statement makes, or an `Unknown`."""
+    node, outer = definition.node, definition.scope
+    assert isinstance(node, ast.ClassDef)
     bases = tuple(evaluator.annotation(base, outer) for base in node.bases)
-    if unread := tuple(base for base in bases if isinstance(base, Unknown)):
-        return Unknown(node.name, unread[:1], {})  # The base's name may show that a framework injects it.
+    for base in bases:
+        if isinstance(base, Unknown):
+            return Unknown(node.name, (base,), {})  # The base's name may show that a framework injects it.
+        if isinstance(base, Deferred):
+            return evaluator.gap(f"the class {node.name} is used by its own base class", node, outer, node.name)
     classes = [get_origin(base) or base for base in bases]
     is_enum = any(isinstance(base, enum.EnumMeta) for base in classes)
-    is_model = any(isinstance(base, type) and issubclass(base, BaseModel) for base in classes)
-    if reason := _why_not(evaluator, node, outer, bases, is_enum=is_enum) or (is_model and _mixin_in(classes)):
-        return evaluator.gap(f"the class {node.name} {reason}", node, outer, node.name)
+    is_model = any(is_model_class(base) for base in classes)
+    if obstacle := next(obstacles(evaluator, definition, classes, is_enum=is_enum), None):
+        return evaluator.gap(f"the class {node.name} {obstacle}", node, outer, node.name)
 
-    scope = outer.child(node)
-    decorators = [item for item in node.decorator_list if _origin_of(evaluator, item, outer) in _DATACLASS_DECORATORS]
-    has_fields = is_model or decorators or any(_takes_annotations(base) for base in classes)
-    members = _enum_members(evaluator, scope) if is_enum else _fields(evaluator, scope, is_model) if has_fields else {}
-    keywords = {str(keyword.arg): evaluator.needed(keyword.value, outer) for keyword in node.keywords}
-    if "extra_items" in keywords:
-        keywords["extra_items"] = evaluator.as_type(keywords["extra_items"], node.bases[0], outer)
-
-    def fill(namespace: dict[str, Any]) -> None:
-        for name, value in {"__module__": _MODULE, "__doc__": ast.get_docstring(node, clean=False), **members}.items():
-            namespace[name] = value
-
+    decorators = [
+        item for item in node.decorator_list if decorator_origin(evaluator, item, outer) in DATACLASS_DECORATORS
+    ]
+    members: dict[str, Any] = {"__module__": _MODULE, "__doc__": ast.get_docstring(node, clean=False)}
+    if is_enum:
+        members |= _enum_members(evaluator, definition.body)
+    elif is_model or decorators or any(_takes_annotations(base) for base in classes):
+        members |= _fields(evaluator, definition.body, is_model=is_model)
+        members |= _config_member(evaluator, definition.body, is_model=is_model)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # The author hears them from the real class.
-        cls = types.new_class(node.name, bases, keywords, fill)
-        for decorator in decorators:
-            given = decorator.keywords if isinstance(decorator, ast.Call) else []
-            options = {str(keyword.arg): evaluator.needed(keyword.value, outer) for keyword in given}
-            cls = evaluator.needed(_callee(decorator), outer)(cls, **options)
-    has_factory = bool(decorators) and "default_factory" in ast.unparse(node)
-    if has_factory or any(
-        item.name in _INSTANCE_HOOKS or (is_model and item.decorator_list) for item in _methods(node)
-    ):
+        cls = _new_class(node.name, bases, _class_keywords(evaluator, node, outer), members)
+        for decorator in reversed(decorators):
+            cls = _decorated(evaluator, cls, decorator, outer)
+    if has_own_behaviour(definition.body, is_model=is_model) or _has_stand_ins(node):
         setattr(cls, OWN_METHODS_ATTRIBUTE, True)
     return mark_as_remade(cls, node)
 
 
-def _mixin_in(bases: list[Any]) -> str:
-    """A model takes the annotations of a plain base class for fields, and such a class is made anew without them."""
-    plain = (cls for base in bases for cls in getattr(base, "__mro__", ()) if not issubclass(cls, BaseModel))
-    for node in filter(None, (vars(cls).get(SOURCE_ATTRIBUTE) for cls in plain)):
-        if any(isinstance(item, ast.AnnAssign) and "ClassVar" not in ast.unparse(item) for item in node.body):
-            return f"takes fields from the plain class {node.name}"
-    return ""
+def _has_stand_ins(node: ast.ClassDef) -> bool:
+    """Whether a field has a factory or a validator, for which the new class has only a placeholder."""
+    fields = [statement for statement in node.body if isinstance(statement, ast.AnnAssign)]
+    for field in fields:
+        for part in ast.walk(field):
+            is_factory = isinstance(part, ast.keyword) and part.arg == "default_factory"
+            if is_factory or (isinstance(part, ast.Call) and dotted_name(part.func).endswith("Validator")):
+                return True
+    return False
+
+
+def _new_class(name: str, bases: tuple[Any, ...], keywords: dict[str, Any], members: dict[str, Any]) -> Any:
+    def fill(namespace: dict[str, Any]) -> None:
+        for key, value in members.items():  # An enum's namespace must see each assignment.
+            namespace[key] = value
+
+    return types.new_class(name, bases, keywords, fill)
+
+
+def _class_keywords(evaluator: Evaluation, node: ast.ClassDef, outer: Scope) -> dict[str, Any]:
+    keywords = _keywords(evaluator, node.keywords, outer)
+    if "extra_items" in keywords:
+        keywords["extra_items"] = evaluator.as_type(keywords["extra_items"], node.bases[0], outer)
+    return keywords
+
+
+def _keywords(evaluator: Evaluation, keywords: list[ast.keyword], scope: Scope) -> dict[str, Any]:
+    return {str(keyword.arg): evaluator.needed(keyword.value, scope) for keyword in keywords}
+
+
+def _decorated(evaluator: Evaluation, cls: Any, decorator: ast.expr, scope: Scope) -> Any:
+    options = {}
+    if isinstance(decorator, ast.Call):
+        options = _keywords(evaluator, decorator.keywords, scope)
+    return evaluator.needed(callee_of(decorator), scope)(cls, **options)
 
 
 def _takes_annotations(base: Any) -> bool:
     return getattr(base, "__name__", "") in ("TypedDict", "NamedTuple") or hasattr(base, "__required_keys__")
 
 
-def _methods(node: ast.ClassDef) -> list[FunctionNode]:
-    return [statement for statement in node.body if isinstance(statement, FunctionNode)]
-
-
-def _callee(decorator: ast.expr) -> ast.expr:
-    return decorator.func if isinstance(decorator, ast.Call) else decorator
-
-
-def _origin_of(evaluator: Evaluator, decorator: ast.expr, scope: Scope) -> str:
-    symbol = evaluator.resolver.follow(_callee(decorator), scope)
-    if isinstance(symbol, External):
-        return symbol.dotted
-    value = getattr(symbol, "value", None)
-    return f"{getattr(value, '__module__', '')}.{getattr(value, '__name__', '')}"
-
-
-def _why_not(evaluator: Evaluator, node: ast.ClassDef, outer: Scope, bases: tuple[Any, ...], *, is_enum: bool) -> str:
-    """What would make the class differ from one made of its fields alone."""
-    if any(isinstance(base, Deferred) for base in bases):
-        return "is used by its own base class"
-    if any(keyword.arg in ("metaclass", None) for keyword in node.keywords) or getattr(node, "type_params", None):
-        return "has a metaclass or type parameters"
-    if outer.changed_names & {node.name} or any(isinstance(item, ast.If | ast.For | ast.Try) for item in node.body):
-        return "is put together at run time"
-    if reason := _rebound_field(node):
-        return reason
-    for decorator in node.decorator_list:
-        if _origin_of(evaluator, decorator, outer) not in (*_DATACLASS_DECORATORS, *_INERT_DECORATORS):
-            return f"has the decorator {dotted_name(_callee(decorator))}"
-    for method in _methods(node):
-        decorators = " ".join(map(ast.unparse, method.decorator_list))
-        changes_input = "json_schema_input_type" in decorators or "mode='plain'" in decorators
-        changes_output = any(name in decorators for name in _OUTPUT_DECORATORS)
-        is_hook = method.name in _SCHEMA_HOOKS or (is_enum and method.name in _ENUM_HOOKS)
-        if is_hook or (changes_output if evaluator.output else changes_input):
-            return f"shapes its own schema with {method.name}"
-    return ""
-
-
-def _rebound_field(node: ast.ClassDef) -> str:
-    assigned = {dotted_name(target) for item in node.body if isinstance(item, ast.Assign) for target in item.targets}
-    for field in (item for item in node.body if isinstance(item, ast.AnnAssign)):
-        name = dotted_name(field.target)
-        if name in assigned:
-            return f"assigns to {name} apart from declaring it"
-        if field.value and any(isinstance(part, ast.Name) and part.id == name for part in ast.walk(field.annotation)):
-            return f"has the field {name}, whose default hides the type of that name"
-    return ""
-
-
-def _enum_members(evaluator: Evaluator, scope: Scope) -> dict[str, Any]:
+def _enum_members(evaluator: Evaluation, body: Scope) -> dict[str, Any]:
     members: dict[str, Any] = {}
-    for statement in scope.statements:
-        if assignment := simple_assignment(statement):
-            name, value = assignment
-            if name in ("_ignore_", "_order_"):
-                raise NotConstantError(f"sets {name}")
-            if not name.startswith("__"):
-                is_alias = isinstance(value, ast.Name) and value.id in members
-                members[name] = members[dotted_name(value)] if is_alias else evaluator.needed(value, scope)
-        elif isinstance(statement, ast.Assign):
-            raise NotConstantError("assigns several members at once")
+    for statement in body.statements:
+        assignment = simple_assignment(statement)
+        if assignment is None:
+            if isinstance(statement, ast.Assign | ast.ClassDef | ast.Import | ast.ImportFrom):
+                raise NotConstantError("has members that are not plain assignments")
+            continue
+        name, value = assignment
+        if name in ("_ignore_", "_order_"):
+            raise NotConstantError(f"sets {name}")
+        if name.startswith("__"):
+            continue
+        if isinstance(value, ast.Name) and value.id in members:
+            members[name] = members[value.id]
+        else:
+            members[name] = evaluator.needed(value, body)
     return members
 
 
-def _fields(evaluator: Evaluator, scope: Scope, is_model: bool) -> dict[str, Any]:
+def _fields(evaluator: Evaluation, body: Scope, *, is_model: bool) -> dict[str, Any]:
+    """A class's annotations, and the defaults that go with them."""
     annotations: dict[str, Any] = {}
-    members: dict[str, Any] = {}
-    for statement in scope.statements:
-        match statement:
-            case ast.AnnAssign(target=ast.Name(id=name), annotation=annotation, value=default):
-                if name.startswith("__"):  # Such a name could replace the annotations, with text to be evaluated.
-                    raise NotConstantError(f"declares {name}")
-                is_class_variable = "ClassVar" in ast.unparse(unsubscripted(annotation))
-                if not (is_class_variable or (is_model and (name.startswith("_") or name == "model_config"))):
-                    annotations[name] = evaluator.postponed_annotation(annotation, scope)
-                    members |= {name: known_or_opaque(evaluator.value(default, scope))} if default else {}
-    if config := _config(evaluator, scope, "model_config" if is_model else "__pydantic_config__"):
-        members["model_config" if is_model else "__pydantic_config__"] = config
+    defaults: dict[str, Any] = {}
+    for statement in body.statements:
+        if not isinstance(statement, ast.AnnAssign):
+            continue
+        name = dotted_name(statement.target)
+        if name.startswith("__"):  # Such a name could replace the annotations, with text to be evaluated.
+            raise NotConstantError(f"declares {name}")
+        is_class_variable = "ClassVar" in ast.unparse(unsubscripted(statement.annotation))
+        if is_class_variable or (is_model and (name.startswith("_") or name == "model_config")):
+            continue
+        annotations[name] = evaluator.postponed_annotation(statement.annotation, body)
+        if statement.value:
+            defaults[name] = known_or_opaque(evaluator.value(statement.value, body))
+    return {"__annotations__": annotations, **defaults}
+
+
+def _config_member(evaluator: Evaluation, body: Scope, *, is_model: bool) -> dict[str, Any]:
+    """The attribute through which pydantic is configured, if the class needs one."""
     if is_model:
-        # Building is put off until every class that the fields refer to exists.
-        members["model_config"] = {**config, "defer_build": True, "use_attribute_docstrings": False}
-    return {"__annotations__": annotations, **members}
+        config = _config(evaluator, body, "model_config")
+        members: dict[str, Any] = {"model_config": config | _MODEL_CONFIG}
+        if config.get("use_attribute_docstrings") or "model_json_schema" in body.bindings:
+            members[_OTHER_JSON_SCHEMA] = True
+        return members
+    config = _config(evaluator, body, "__pydantic_config__")
+    if not config:
+        return {}
+    return {"__pydantic_config__": config}
 
 
-def known_or_opaque(default: Any) -> Any:
-    """An unread default still makes its field or parameter optional."""
-    return object() if isinstance(default, Unknown) else default
-
-
-def _config(evaluator: Evaluator, scope: Scope, name: str) -> dict[str, Any]:
+def _config(evaluator: Evaluation, body: Scope, name: str) -> dict[str, Any]:
     config: dict[str, Any] = {}
-    for statement in scope.statements:
-        if (assignment := simple_assignment(statement)) and assignment[0] == name:
-            config |= evaluator.needed(assignment[1], scope)
-        elif isinstance(statement, ast.ClassDef) and statement.name == "Config":
-            inner = scope.child(statement)
-            assignments = (item for item in statement.body if isinstance(item, ast.Assign))
-            config |= {dotted_name(item.targets[0]): evaluator.needed(item.value, inner) for item in assignments}
+    for binding in body.bindings.get(name, ()):
+        if not isinstance(binding.target, Assignment):
+            raise NotConstantError(f"computes {name}")
+        config |= evaluator.needed(binding.target.value, body)
+    if name == "model_config":
+        for binding in body.bindings.get("Config", ()):
+            config |= _config_class(evaluator, binding.target)
     return config
+
+
+def _config_class(evaluator: Evaluation, cls: object) -> dict[str, Any]:
+    """The settings in a `class Config`. A method there, such as `alias_generator`, is a setting too."""
+    if not (isinstance(cls, Definition) and isinstance(cls.node, ast.ClassDef)):
+        raise NotConstantError("takes its Config from elsewhere")
+    if cls.node.bases or cls.node.decorator_list or not has_plain_body(cls.node):
+        raise NotConstantError("has a Config that is put together at run time")
+    settings = {}
+    for name, bindings in cls.body.bindings.items():
+        setting = bindings[-1].target
+        if not isinstance(setting, Assignment):
+            raise NotConstantError(f"has a Config whose {name} is only known by running it")
+        settings[name] = evaluator.needed(setting.value, cls.body)
+    return settings

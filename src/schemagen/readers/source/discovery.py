@@ -17,6 +17,7 @@ from schemagen.readers.source.scopes import (
     Argument,
     Assignment,
     Definition,
+    Doubt,
     External,
     Instance,
     LoopVariable,
@@ -235,7 +236,7 @@ class Discovery:
                 return
             case _, Assignment(value=value, scope=outer) | LoopVariable(iterable=value, scope=outer):
                 inner = [(value, outer)]
-                if getattr(symbol, "doubt", "").endswith(("once", "assigned")):
+                if getattr(symbol, "doubt", None) in (Doubt.REBOUND, Doubt.CHANGED):
                     yield ScopedExpr(node, scope)
             case ast.List(elts=items) | ast.Tuple(elts=items), symbol if symbol:
                 inner = [(item.value if isinstance(item, ast.Starred) else item, scope) for item in items]

@@ -2,45 +2,60 @@
 
 import ast
 import enum
-import operator
-import pkgutil
-import typing
-from collections.abc import Callable, Iterator
-from typing import Any, Self
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple, Self
 
-from pydantic import BaseModel
-from typing_extensions import TypeAliasType
-
+from schemagen.annotations.forms import deferred
 from schemagen.annotations.names import Unknown, unknown
-from schemagen.annotations.normalise import deferred, union_of
-from schemagen.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
+from schemagen.limits import MAX_TYPE_DEPTH
 from schemagen.model import Span, Unresolved
 from schemagen.readers.source import constants
 from schemagen.readers.source.call_expressions import evaluate_call
+from schemagen.readers.source.choosing import doubt_of
 from schemagen.readers.source.classes import remake_class
 from schemagen.readers.source.constants import NotConstantError
+from schemagen.readers.source.evaluation import MAX_SHOWN_CHARACTERS, UnreadOperandError, shown
+from schemagen.readers.source.installed import is_known_package
 from schemagen.readers.source.library import NOT_UNDERSTOOD, library_value
 from schemagen.readers.source.resolver import Resolver
-from schemagen.readers.source.scopes import Argument, Assignment, Definition, External, LiveValue, Opaque, Scope, Symbol
+from schemagen.readers.source.scopes import (
+    Argument,
+    Assignment,
+    Definition,
+    Doubt,
+    External,
+    LiveValue,
+    Opaque,
+    Scope,
+    Symbol,
+)
+from schemagen.readers.source.type_expressions import evaluate_subscript, evaluate_union
 from schemagen.readers.source.unresolved import UnresolvedLog
+from schemagen.readers.source.value_expressions import evaluate_value
 from schemagen.syntax import dotted_name, parse_expression
 from schemagen.text import clip
 
-_MAX_STEPS = 200_000
-_COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
-    ast.Eq: operator.eq,
-    ast.NotEq: operator.ne,
-    ast.Is: operator.is_,
-    ast.IsNot: operator.is_not,
-}
+MAX_STEPS = 200_000
+_ITEMS_PER_STEP = 20
+_ENUM_ATTRIBUTES = ("value", "name", "__members__")
 
 
-class UnreadOperandError(Exception):
-    """Something that an expression needs has already been reported as a gap."""
+class Evaluated(NamedTuple):
+    value: Any
+    unresolved: tuple[Unresolved, ...]
+    """What could not be read. The value has an `Unknown` in the place of each."""
+
+
+class _OutOfStepsError(Exception):
+    pass
 
 
 class Evaluator:
-    """Whatever cannot be read becomes an `Unknown` and a gap. `output` says that the types are for results."""
+    """Works out values and types. A value is known only if nothing in the project can rebind or change it.
+
+    Whatever cannot be read becomes an `Unknown`, and is reported. `output` says that the types are for results.
+    """
 
     def __init__(self, resolver: Resolver, *, output: bool = False) -> None:
         self.resolver = resolver
@@ -48,24 +63,45 @@ class Evaluator:
         self.unresolved = UnresolvedLog()
         self._values: dict[ast.AST, Any] = {}
         self._unfinished: dict[ast.AST, int] = {}
+        """The names that are being worked out, each with the `_postponed` at its start."""
         self._postponed = 0
         """How many postponed annotations are being read. Only through one can a type contain itself."""
-        self._type_sizes: dict[int, tuple[Any, int]] = {}
         self._steps = 0
 
-    def read(self, node: ast.expr, scope: Scope, *, as_type: bool = False) -> tuple[Any, tuple[Unresolved, ...]]:
+    def read(self, node: ast.expr, scope: Scope, *, as_type: bool = False) -> Evaluated:
+        """The value of an expression, or with `as_type` the type of an annotation."""
         self._steps = 0
         with self.unresolved.collecting() as found:
             try:
-                value = self.annotation(node, scope) if as_type else self.value(node, scope)
+                value = self.value(node, scope)
+                if as_type:
+                    value = self.as_type(value, node, scope)
             except RecursionError:
                 value = self.gap("it is nested too deeply to follow", node, scope)
-        return value, found.flattened()
+            except _OutOfStepsError:
+                value = self.gap(f"{shown(node)} takes too many steps to work out", node, scope)
+        return Evaluated(value, found.flattened())
 
     def gap(self, reason: str, node: ast.AST, scope: Scope, name: str = "unread") -> Unknown:
         position = Span.at(getattr(node, "lineno", 1), getattr(node, "col_offset", 0) + 1)
         self.unresolved.add(Unresolved(reason, str(scope.module.path), position))
         return unknown(name)
+
+    def value(self, node: ast.expr, scope: Scope) -> Any:
+        if self._steps > MAX_STEPS:
+            raise _OutOfStepsError
+        try:
+            value = self._evaluate(node, scope)
+        except Exception as error:
+            return self._failed(error, node, scope)
+        self._steps += 1 + constants.size_of(value) // _ITEMS_PER_STEP
+        return value
+
+    def needed(self, node: ast.expr, scope: Scope) -> Any:
+        value = self.value(node, scope)
+        if isinstance(value, Unknown):
+            raise UnreadOperandError
+        return value
 
     def annotation(self, node: ast.expr, scope: Scope) -> Any:
         return self.as_type(self.value(node, scope), node, scope)
@@ -78,53 +114,34 @@ class Evaluator:
             self._postponed -= 1
 
     def as_type(self, value: Any, node: ast.expr, scope: Scope) -> Any:
-        """No text may pass as a type: `typing` and pydantic would `eval` it."""
-        if isinstance(value, list | tuple):
+        """A value as a type. No text may pass as one: `typing` and pydantic would `eval` it."""
+        if type(value) in (list, tuple):
             return type(value)(self.as_type(item, node, scope) for item in value)
-        if isinstance(value, dict | set | frozenset | bytes):
-            return self.gap(f"{_shown(node)} is not a type", node, scope)
+        if isinstance(value, list | tuple | dict | set | frozenset | bytes):
+            return self.gap(f"{shown(node)} is not a type", node, scope)
         if not isinstance(value, str):
             return value
+        text = clip(value, MAX_SHOWN_CHARACTERS)
         try:
             parsed = parse_expression(value)
         except SyntaxError:
-            return self.gap(f"the annotation {clip(value, 60)!r} is not Python", node, scope)
+            return self.gap(f"the annotation {text!r} is not Python", node, scope)
         if self._postponed > MAX_TYPE_DEPTH:
-            return self.gap(f"{clip(value, 60)} is defined through itself", node, scope)
+            return self.gap(f"{text} is defined through itself", node, scope)
         for part in ast.walk(parsed):
             ast.copy_location(part, node)
         return self.postponed_annotation(parsed, scope)
 
-    def value(self, node: ast.expr, scope: Scope) -> Any:
-        self._steps += 1
-        try:
-            if self._steps > _MAX_STEPS:
-                raise NotConstantError("takes too many steps to work out")
-            return self._evaluate(node, scope)
-        except UnreadOperandError:
+    def _failed(self, error: Exception, node: ast.expr, scope: Scope) -> Unknown:
+        """Report why an expression has no value. Running out of stack or of steps ends the whole reading."""
+        if isinstance(error, RecursionError | _OutOfStepsError):
+            raise error
+        if isinstance(error, UnreadOperandError):
             return unknown("unread")
-        except NotConstantError as error:
-            if self._steps > _MAX_STEPS and scope.parent and not hasattr(scope.node, "name"):
-                raise  # Leave the comprehension, which would otherwise go on.
-            return self.gap(f"{_shown(node)} {error}", node, scope)
-        except RecursionError:
-            raise
-        except Exception as error:  # The expression is wrong, and would fail on import too.
-            return self.gap(f"{_shown(node)} fails with {type(error).__name__}", node, scope)
-
-    def needed(self, node: ast.expr, scope: Scope) -> Any:
-        """The value of an operand, without which the whole expression is unread."""
-        value = self.value(node, scope)
-        if isinstance(value, Unknown):
-            raise UnreadOperandError
-        return value
-
-    def sequence(self, nodes: list[ast.expr], scope: Scope, read: Callable[[ast.expr, Scope], Any]) -> list[Any]:
-        items = []
-        for node in nodes:
-            is_starred = isinstance(node, ast.Starred)
-            items += constants.items_of(self.needed(node.value, scope)) if is_starred else [read(node, scope)]  # type: ignore[attr-defined]
-        return items
+        if isinstance(error, NotConstantError):
+            return self.gap(f"{shown(node)} {error}", node, scope)
+        # The expression is wrong, and would fail on import too.
+        return self.gap(f"{shown(node)} fails with {type(error).__name__}", node, scope)
 
     def _evaluate(self, node: ast.expr, scope: Scope) -> Any:
         match node:
@@ -135,176 +152,129 @@ class Evaluator:
             case ast.Attribute():
                 return self._attribute(node, scope)
             case ast.Subscript():
-                return self._subscript(node, scope)
+                return evaluate_subscript(self, node, scope)
             case ast.Call():
                 return evaluate_call(self, node, scope)
-            case ast.BinOp(left=left, op=ast.BitOr(), right=right):
-                return self._either(self.value(left, scope), self.value(right, scope), node, scope)
-            case ast.List() | ast.Tuple() | ast.Set() | ast.Dict() | ast.ListComp() | ast.GeneratorExp():
-                return constants.bounded(self._container(node, scope))
-        return self._operation(node, scope)
-
-    def _container(self, node: ast.expr, scope: Scope) -> Any:
-        match node:
-            case ast.List(elts=nodes) | ast.Tuple(elts=nodes) | ast.Set(elts=nodes):
-                kind: Any = {ast.List: list, ast.Tuple: tuple, ast.Set: set}[type(node)]
-                return kind(self.sequence(nodes, scope, self.needed))
-            case ast.Dict(keys=keys, values=values):
-                result: dict[Any, Any] = {}
-                for key, item in zip(keys, values, strict=True):
-                    result |= {self.needed(key, scope): self.needed(item, scope)} if key else self.needed(item, scope)
-                return result
-            case ast.ListComp(elt=element, generators=[loop]) | ast.GeneratorExp(elt=element, generators=[loop]):
-                items, size = [], 0
-                for inner in self._loop_scopes(loop, scope):
-                    items.append(self.needed(element, inner))
-                    constants.require_room(size := size + constants.size_of(items[-1]))
-                return items
-        raise NotConstantError("is only known by running it")
-
-    def _loop_scopes(self, loop: ast.comprehension, scope: Scope) -> Iterator[Scope]:
-        for item in constants.items_of(self.needed(loop.iter, scope)):
-            targets, values = (
-                (loop.target.elts, item) if isinstance(loop.target, ast.Tuple) else ([loop.target], [item])
-            )
-            inner = scope.with_values(dict(zip(map(dotted_name, targets), values, strict=True)))
-            if all(self.needed(condition, inner) for condition in loop.ifs):
-                yield inner
-
-    def _operation(self, node: ast.expr, scope: Scope) -> Any:
-        match node:
-            case ast.BinOp(left=left, op=op, right=right):
-                return constants.operate(op, self.needed(left, scope), self.needed(right, scope))
-            case ast.UnaryOp(op=unary, operand=operand):
-                return constants.operate(unary, self.needed(operand, scope))
-            case ast.JoinedStr(values=pieces):
-                return constants.call_method(
-                    "", "join", [constants.bounded(self.sequence(pieces, scope, self.needed))], {}
-                )
-            case ast.FormattedValue(value=inner, conversion=conversion, format_spec=specification):
-                text = self.needed(specification, scope) if specification else ""
-                return constants.format_field(self.needed(inner, scope), conversion, text)
-            case ast.IfExp(test=test, body=body, orelse=orelse):
-                return self.value(body if self.needed(test, scope) else orelse, scope)
-            case ast.Compare(left=left, ops=[comparison], comparators=[right]) if type(comparison) in _COMPARISONS:
-                return _COMPARISONS[type(comparison)](self.needed(left, scope), self.needed(right, scope))
-        raise NotConstantError("is only known by running it")
-
-    def _either(self, left: Any, right: Any, node: ast.expr, scope: Scope) -> Any:
-        if all(isinstance(side, dict | set | frozenset | int) for side in (left, right)):
-            return constants.operate(ast.BitOr(), left, right)
-        members = self.as_type([left, right], node, scope)
-        return self._sized(lambda: union_of(members), members)
-
-    def _subscript(self, node: ast.Subscript, scope: Scope) -> Any:
-        base = self.value(node.value, scope)
-        if isinstance(base, Unknown):
-            return base
-        if isinstance(base, str | list | tuple | dict | enum.EnumMeta):
-            return base[self.needed(node.slice, scope)]
-        is_tuple = isinstance(node.slice, ast.Tuple)
-        nodes: list[ast.expr] = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
-        if base is library_value("typing.Literal") or base is typing.Literal:
-            values = self.sequence(nodes, scope, self.needed)
-            return typing.Literal[tuple(values) if is_tuple else values[0]]
-        if base is library_value("typing.Annotated") or base is typing.Annotated:
-            arguments = [self.annotation(nodes[0], scope), *self.sequence(nodes[1:], scope, self.value)]
-            if any(isinstance(item, type(BaseModel)) for item in arguments[1:]):
-                raise NotConstantError("has a model as metadata")
-        else:
-            arguments = self.as_type(self.sequence(nodes, scope, self._type_argument), node, scope)
-        return self._sized(lambda: base[tuple(arguments) if is_tuple else arguments[0]], arguments)
-
-    def _type_argument(self, node: ast.expr, scope: Scope) -> Any:
-        return self.sequence(node.elts, scope, self.value) if isinstance(node, ast.List) else self.value(node, scope)
-
-    def _sized(self, make: Callable[[], Any], arguments: list[Any]) -> Any:
-        """An alias that uses the one before it twice doubles in size, and `typing` hashes all of it."""
-        flat = [
-            inner
-            for argument in arguments
-            for inner in (argument if isinstance(argument, list | tuple) else [argument])
-        ]
-        size = 1 + sum(self._type_sizes.get(id(argument), (None, 1))[1] for argument in flat)
-        if size > MAX_SCHEMA_NODES:
-            raise NotConstantError(f"has more than {MAX_SCHEMA_NODES:,} parts")
-        made = make()
-        self._type_sizes[id(made)] = made, size
-        return made
+            case ast.BinOp(op=ast.BitOr()):
+                return evaluate_union(self, node, scope)
+        return evaluate_value(self, node, scope)
 
     def _attribute(self, node: ast.Attribute, scope: Scope) -> Any:
         owner = self.resolver.follow(node.value, scope)
-        if isinstance(owner, LiveValue) and self.resolver.imported:
-            return getattr(owner.value, node.attr)
-        if node.attr in ("value", "name", "__members__") or self._is_enum(owner):
-            holder = self.needed(node.value, scope) if not isinstance(owner, External) else None
+        member = self.resolver.member(owner, node.attr, into_installed=True)
+        if isinstance(member, LiveValue):
+            return member.value
+        if self._may_be_of_enum(owner, node.attr):
+            holder = self.needed(node.value, scope)
+            if isinstance(holder, enum.EnumMeta) and node.attr == "__members__":
+                return dict(holder.__members__)
             if isinstance(holder, enum.EnumMeta):
-                members: dict[str, Any] = dict(holder.__members__)
-                return members if node.attr == "__members__" else members[node.attr]
-            if isinstance(holder, enum.Enum):
-                return holder.value if node.attr == "value" else holder.name
-        if isinstance(owner, LiveValue):
-            raise NotConstantError("reads an attribute")
-        return self._symbol(self.resolver.member(owner, node.attr), node, scope)
+                return holder.__members__[node.attr]
+            if isinstance(holder, enum.Enum) and node.attr in ("value", "name"):
+                return getattr(holder, node.attr)
+        return self._symbol(member, node, scope)
 
-    def _is_enum(self, symbol: Symbol) -> bool:
-        if isinstance(symbol, Assignment) and isinstance(symbol.value, ast.Call):
-            bases = [self.resolver.follow(symbol.value.func, symbol.scope)]
-        else:
-            bases = list(self.resolver.lineage(symbol)) if isinstance(symbol, Definition) else []
+    def _may_be_of_enum(self, owner: Symbol, attribute: str) -> bool:
+        """Whether an attribute may be an enum's member, or a member's value, which the new class gives."""
+        owner = self.resolver.enter(owner)
+        if attribute in _ENUM_ATTRIBUTES and isinstance(owner, Assignment | LiveValue | Opaque):
+            return True
+        bases = []
+        if isinstance(owner, Definition):
+            bases = self.resolver.lineage(owner, into_installed=True)
+        elif isinstance(owner, Assignment) and isinstance(owner.value, ast.Call):
+            bases = [self.resolver.follow(owner.value.func, owner.scope)]
         return any(isinstance(base, External) and base.dotted.startswith("enum.") for base in bases)
 
     def _symbol(self, symbol: Symbol, node: ast.expr, scope: Scope) -> Any:
+        name = dotted_name(node)
+        if doubt := doubt_of(symbol):
+            return self._doubtful(symbol, doubt, node, scope)
         match symbol:
             case LiveValue(value):
                 return value
-            case External(dotted):
-                return self._external(dotted, node, scope)
-            case Assignment(doubt=reason) | Opaque(reason) if reason:
-                return self.gap(reason, node, scope, dotted_name(node))
+            case External():
+                return self._external(symbol, node, scope)
+            case Opaque(reason):
+                return self.gap(reason, node, scope, name)
             case Assignment():
-                return self._once(symbol.value, symbol.name, lambda: self._assigned(symbol), node, scope)
-            case Definition(node=ast.ClassDef() as definition):
-                return self._once(
-                    definition, definition.name, lambda: remake_class(self, definition, symbol.scope), node, scope
-                )
+                return self._variable(symbol, node, scope)
+            case Definition(node=ast.ClassDef() as cls):
+                return self._once(cls, cls.name, partial(remake_class, self, symbol), node, scope)
             case Argument():
-                return self.gap(f"{_shown(node)} is an argument of the enclosing function", node, scope)
-        return self.gap(f"{_shown(node)} is not a constant or a type", node, scope, dotted_name(node))
+                return self.gap(f"{shown(node)} is an argument of the enclosing function", node, scope)
+        return self.gap(f"{shown(node)} is not a constant or a type", node, scope, name)
 
-    def _external(self, dotted: str, node: ast.expr, scope: Scope) -> Any:
-        value = library_value(dotted)
-        if value is Self and isinstance(scope.node, ast.ClassDef) and scope.parent:
-            return self._symbol(Definition(scope.node, scope.parent), node, scope)
-        if value is not NOT_UNDERSTOOD:
+    def _doubtful(self, symbol: Symbol, doubt: Doubt, node: ast.expr, scope: Scope) -> Unknown:
+        name = dotted_name(node)
+        if isinstance(symbol, External):
+            name = symbol.dotted  # It may show that a framework injects the parameter.
+        return self.gap(f"{shown(node)} {doubt.value}", node, scope, name)
+
+    def _variable(self, assignment: Assignment, node: ast.expr, scope: Scope) -> Any:
+        value = self._once(assignment.value, assignment.name, partial(self._assigned, assignment), node, scope)
+        if not constants.is_mutable_at(value, depth=0):
             return value
-        if self.resolver.imported:
-            return pkgutil.resolve_name(dotted)
-        is_environment = dotted.startswith(("os.environ", "os.getenv"))
-        reason = "depends on the environment" if is_environment else "is not defined in the project"
-        return self.gap(f"{dotted.removeprefix('builtins.')} {reason}", node, scope, dotted)
+        depths = {len(steps) - 1 for steps in self.resolver.writes.into(assignment)}
+        if depths and constants.is_mutable_at(value, min(depths)):
+            return self._doubtful(assignment, Doubt.CHANGED, node, scope)
+        return value
 
     def _assigned(self, assignment: Assignment) -> Any:
         if not assignment.is_type_statement:
             return self.value(assignment.value, assignment.scope)
-        return TypeAliasType(assignment.name, self.postponed_annotation(assignment.value, assignment.scope))
+        alias = library_value("typing.TypeAliasType")
+        return alias(assignment.name, self.postponed_annotation(assignment.value, assignment.scope))
 
-    def _once(self, key: ast.AST, name: str, make: Callable[[], Any], node: ast.expr, scope: Scope) -> Any:
+    def _external(self, symbol: External, node: ast.expr, scope: Scope) -> Any:
+        dotted = symbol.dotted
+        value = library_value(dotted)
+        if value is Self and isinstance(scope.node, ast.ClassDef) and scope.parent:
+            return self._symbol(Definition(scope.node, scope.parent), node, scope)
+        if value is NOT_UNDERSTOOD:
+            value = self.resolver.environment.external_value(dotted)
+        if value is not NOT_UNDERSTOOD:
+            return value
+        installed = self.resolver.enter(symbol)
+        if installed != symbol:
+            return self._installed(installed, dotted, node, scope)
+        if dotted.startswith(("os.environ", "os.getenv")):
+            reason = "depends on the environment"
+        elif is_known_package(dotted):
+            reason = "is not defined in the project"
+        else:
+            reason = "is not defined in the project, nor in the source of an installed package"
+        return self.gap(f"{dotted.removeprefix('builtins.')} {reason}", node, scope, dotted)
+
+    def _installed(self, symbol: Symbol, dotted: str, node: ast.expr, scope: Scope) -> Any:
+        """A name from an installed package. What stops it from being read is reported where the project uses it."""
+        with self.unresolved.collecting() as found:
+            value = self._symbol(symbol, node, scope)
+        causes = found.flattened()
+        if not causes or self.resolver.installed.package_of(scope.module.path):
+            self.unresolved.include(found)
+            return value
+        stand_in = self.gap(f"{dotted} cannot be read from its package: {causes[0].reason}", node, scope, dotted)
+        if isinstance(value, Unknown):
+            return Unknown(dotted, (value,), {})  # Its bases may show that a framework injects it.
+        return stand_in
+
+    def _once(self, key: ast.AST, name: str, work_out: Callable[[], Any], node: ast.expr, scope: Scope) -> Any:
+        """The value of a variable or a class, which is worked out once and may refer to itself as a type."""
+        if self._unfinished.get(key) == self._postponed:
+            return self.gap(f"{name} is defined through itself", node, scope)
         if key in self._unfinished:
-            if self._unfinished[key] == self._postponed:
-                return self.gap(f"{name} is defined through itself", node, scope)
             self.unresolved.repeat(key)
             return deferred(name, lambda: self._values.get(key, Any))
         if key not in self._values:
             self._unfinished[key] = self._postponed
             try:
                 with self.unresolved.collecting(key):
-                    self._values[key] = make()
+                    try:
+                        self._values[key] = work_out()
+                    except Exception as error:
+                        self._values[key] = self._failed(error, node, scope)
             finally:
                 del self._unfinished[key]
         self.unresolved.repeat(key)
         return self._values[key]
-
-
-def _shown(node: ast.expr) -> str:
-    return clip(" ".join(ast.unparse(node).split()), 60)

@@ -13,6 +13,7 @@ from schemagen.model import Options
 from schemagen.readers.declaration import Policy
 from schemagen.readers.live import origin_of, read_callable
 from schemagen.readers.reading import Reading
+from schemagen.readers.source.environment import ImportedEnvironment
 from schemagen.readers.source.modules import ModuleIndex
 from schemagen.readers.source.options import Settings
 from schemagen.readers.source.reader import SourceReader, is_method
@@ -26,9 +27,8 @@ class ImportedReader(SourceReader):
     """Takes names from imported modules, and reads source only for what those do not hold, as a nested function."""
 
     def __init__(self, index: ModuleIndex, modules: Mapping[Path, ModuleType]) -> None:
-        resolver = Resolver(index)
-        resolver.imported = {path: vars(module) for path, module in modules.items()}
-        super().__init__(resolver)
+        namespaces = {path: vars(module) for path, module in modules.items()}
+        super().__init__(Resolver(index, ImportedEnvironment(namespaces)))
         self._modules = modules
 
     def is_never_defined(self, registration: Registration) -> bool:

@@ -1,100 +1,143 @@
 """The names from outside a project that the source reader understands. Nothing else is ever imported or called."""
 
+import sys
 from functools import cache
 from importlib import import_module
-from typing import Annotated, Any
-
-import pydantic
+from typing import Annotated, Any, NamedTuple
 
 NOT_UNDERSTOOD = object()
 
-# By module: the names that may only be mentioned, and those that may also be called with constants.
+
+class _Names(NamedTuple):
+    """What is understood of one module."""
+
+    values: str = ""
+    """The names that may only be mentioned."""
+    functions: str = ""
+    """Those that may also be called with constants."""
+
+
+class _Entry(NamedTuple):
+    module: str
+    name: str
+    is_callable: bool
+
+
 _NAMES = {
-    "builtins": (
-        "bytes bytearray complex type Ellipsis",
-        "abs bool dict float frozenset int len list max min object repr set sorted str sum tuple range",
+    "builtins": _Names(
+        values="bytes bytearray complex type Ellipsis",
+        functions="abs bool dict float frozenset int len list max min object repr set sorted str sum tuple range",
     ),
-    "typing_extensions": (
-        "AbstractSet Annotated Any AsyncGenerator AsyncIterator Awaitable Callable ClassVar Collection Counter "
-        "DefaultDict Deque Dict Final FrozenSet Generator Generic Hashable Iterable Iterator List Literal "
-        "Mapping MutableMapping MutableSequence MutableSet NotRequired Optional OrderedDict Pattern Protocol ReadOnly "
-        "Required Self Sequence Set Text Tuple Type Union Unpack final LiteralString "
-        "NamedTuple NewType TypedDict TypeVar TypeAliasType cast",
-        "Doc get_args",
+    "typing_extensions": _Names(
+        values=(
+            "AbstractSet Annotated Any AsyncGenerator AsyncIterator Awaitable Callable ClassVar Collection "
+            "Counter DefaultDict Deque Dict Final FrozenSet Generator Generic Hashable Iterable Iterator List "
+            "Literal Mapping MutableMapping MutableSequence MutableSet NotRequired Optional OrderedDict Pattern "
+            "Protocol ReadOnly Required Self Sequence Set Text Tuple Type Union Unpack final LiteralString "
+            "NamedTuple NewType TypedDict TypeVar TypeAliasType cast"
+        ),
+        functions="Doc get_args",
     ),
-    "collections": ("Counter OrderedDict defaultdict deque", ""),
-    "collections.abc": (
-        "Callable Collection Hashable Iterable Iterator Mapping MutableMapping MutableSequence MutableSet Sequence Set",
-        "",
+    "collections": _Names(values="Counter OrderedDict defaultdict deque"),
+    "collections.abc": _Names(
+        values=(
+            "Callable Collection Hashable Iterable Iterator Mapping MutableMapping MutableSequence MutableSet "
+            "Sequence Set"
+        )
     ),
-    "abc": ("ABC", ""),
-    "dataclasses": ("InitVar KW_ONLY dataclass", "field"),
-    "datetime": ("UTC timezone timezone.utc", "date datetime time timedelta"),
-    "decimal": ("", "Decimal"),
-    "enum": ("Enum IntEnum StrEnum Flag IntFlag unique", "auto"),
-    "fractions": ("Fraction", ""),
-    "functools": ("total_ordering", ""),
-    "inspect": ("", "cleandoc"),
-    "ipaddress": ("IPv4Address IPv4Interface IPv4Network IPv6Address IPv6Interface IPv6Network", ""),
-    "json": ("", "dumps"),
-    "math": ("e inf nan pi", ""),
-    "pathlib": ("", "Path PurePath PurePosixPath"),
-    "re": ("Pattern", ""),
-    "sys": ("maxsize", ""),
-    "textwrap": ("", "dedent"),
-    "uuid": ("", "UUID"),
-    "annotated_types": ("", "Ge Gt Interval Le Len Lt MaxLen MinLen MultipleOf"),
-    "pydantic": (
-        "AnyHttpUrl AnyUrl AwareDatetime Base64Bytes Base64Str BaseModel ByteSize DirectoryPath FilePath FiniteFloat "
-        "FutureDate FutureDatetime HttpUrl IPvAnyAddress IPvAnyNetwork Json JsonValue NaiveDatetime NegativeFloat "
-        "NegativeInt NewPath NonNegativeFloat NonNegativeInt NonPositiveFloat NonPositiveInt PastDate PastDatetime "
-        "PositiveFloat PositiveInt RootModel SecretBytes SecretStr SkipValidation StrictBool StrictBytes StrictFloat "
-        "StrictInt StrictStr UUID1 UUID3 UUID4 UUID5",
-        "AfterValidator AliasChoices AliasPath BeforeValidator ConfigDict Discriminator Field Strict StringConstraints "
-        "Tag WithJsonSchema WrapValidator conbytes condate condecimal confloat confrozenset "
-        "conint conlist conset constr",
+    "abc": _Names(values="ABC"),
+    "dataclasses": _Names(values="InitVar KW_ONLY dataclass", functions="field"),
+    "datetime": _Names(values="UTC timezone timezone.utc", functions="date datetime time timedelta"),
+    "decimal": _Names(functions="Decimal"),
+    "enum": _Names(values="Enum IntEnum StrEnum Flag IntFlag unique", functions="auto"),
+    "fractions": _Names(values="Fraction"),
+    "functools": _Names(values="total_ordering"),
+    "inspect": _Names(functions="cleandoc"),
+    "ipaddress": _Names(values="IPv4Address IPv4Interface IPv4Network IPv6Address IPv6Interface IPv6Network"),
+    "json": _Names(functions="dumps"),
+    "math": _Names(values="e inf nan pi"),
+    "pathlib": _Names(functions="Path PurePath PurePosixPath"),
+    "re": _Names(values="Pattern"),
+    "sys": _Names(values="maxsize"),
+    "textwrap": _Names(functions="dedent"),
+    "uuid": _Names(functions="UUID"),
+    "annotated_types": _Names(functions="Ge Gt Interval Le Len Lt MaxLen MinLen MultipleOf"),
+    "pydantic": _Names(
+        values=(
+            "AnyHttpUrl AnyUrl AwareDatetime Base64Bytes Base64Str BaseModel ByteSize DirectoryPath EmailStr FilePath "
+            "FiniteFloat FutureDate FutureDatetime HttpUrl IPvAnyAddress IPvAnyNetwork Json JsonValue "
+            "NaiveDatetime NegativeFloat NegativeInt NewPath NonNegativeFloat NonNegativeInt NonPositiveFloat "
+            "NonPositiveInt PastDate PastDatetime PositiveFloat PositiveInt RootModel SecretBytes SecretStr "
+            "SkipValidation StrictBool StrictBytes StrictFloat StrictInt StrictStr UUID1 UUID3 UUID4 UUID5"
+        ),
+        functions=(
+            "AfterValidator AliasChoices AliasPath BeforeValidator ConfigDict Discriminator Field Strict "
+            "StringConstraints Tag WithJsonSchema WrapValidator conbytes condate condecimal confloat confrozenset "
+            "conint conlist conset constr"
+        ),
     ),
-    "pydantic.alias_generators": ("to_camel to_pascal to_snake", ""),
-    "pydantic.dataclasses": ("dataclass", ""),
-    "pydantic.json_schema": ("SkipJsonSchema", "WithJsonSchema"),
-    "schemagen": ("Injected", ""),
+    "pydantic.alias_generators": _Names(values="to_camel to_pascal to_snake"),
+    "pydantic.dataclasses": _Names(values="dataclass"),
+    "pydantic.json_schema": _Names(functions="Examples SkipJsonSchema WithJsonSchema"),
+    "schemagen": _Names(values="Injected"),
 }
 _SAME_AS = {
     "typing": "typing_extensions",
-    **{
-        f"pydantic.{name}": "pydantic"
-        for name in ("config", "fields", "functional_validators", "main", "networks", "types")
-    },
+    "pydantic.config": "pydantic",
+    "pydantic.fields": "pydantic",
+    "pydantic.functional_validators": "pydantic",
+    "pydantic.main": "pydantic",
+    "pydantic.networks": "pydantic",
+    "pydantic.types": "pydantic",
 }
-# The real class wants a package that need not be installed where we run.
-_EMAIL = Annotated[str, pydantic.WithJsonSchema({"type": "string", "format": "email"})]
+_EMAIL = "pydantic.EmailStr"
 
 
 @cache
-def _entries() -> dict[str, tuple[str, str, bool]]:
-    entries: dict[str, tuple[str, str, bool]] = {}
-    for spelling, module in ({module: module for module in _NAMES} | _SAME_AS).items():
-        for names, is_callable in zip(_NAMES[module], (False, True), strict=True):
-            entries |= {f"{spelling}.{name}": (module, name, is_callable) for name in names.split()}
+def _entries() -> dict[str, _Entry]:
+    """Every understood name, under each of its spellings."""
+    entries = {}
+    for spelling in [*_NAMES, *_SAME_AS]:
+        module = _SAME_AS.get(spelling, spelling)
+        for name in _NAMES[module].values.split():
+            entries[f"{spelling}.{name}"] = _Entry(module, name, is_callable=False)
+        for name in _NAMES[module].functions.split():
+            entries[f"{spelling}.{name}"] = _Entry(module, name, is_callable=True)
     return entries
+
+
+def library_name(dotted: str) -> str | None:
+    """The one spelling of an understood name. None for any other name."""
+    entry = _entries().get(dotted)
+    if entry is None:
+        return None
+    return f"{entry.module}.{entry.name}"
 
 
 @cache
 def library_value(dotted: str) -> Any:
-    if dotted in ("pydantic.EmailStr", "pydantic.networks.EmailStr"):
-        return _EMAIL
-    if dotted not in _entries():
+    """The object that a name stands for, or `NOT_UNDERSTOOD`. Its module is imported only now."""
+    entry = _entries().get(dotted)
+    if entry is None:
         return NOT_UNDERSTOOD
-    module, name, _ = _entries()[dotted]
-    value: Any = import_module(module)
-    for attribute in name.split("."):
+    if library_name(dotted) == _EMAIL:  # The real class wants a package that need not be installed where we run.
+        return Annotated[str, library_value("pydantic.WithJsonSchema")({"type": "string", "format": "email"})]
+    value: Any = import_module(entry.module)
+    for attribute in entry.name.split("."):
         value = getattr(value, attribute)
     return value
 
 
+def is_library_value(value: Any, *dotted_names: str) -> bool:
+    """Whether an object is one of these. Nothing is imported to tell: an object's own module is loaded already."""
+    loaded = [dotted for dotted in dotted_names if _entries()[dotted].module in sys.modules]
+    return any(value is library_value(dotted) for dotted in loaded)
+
+
 def may_call(dotted: str) -> bool:
-    return dotted in _entries() and _entries()[dotted][2]
+    return dotted in _entries() and _entries()[dotted].is_callable
 
 
 def star_exports(module: str, name: str) -> bool:
+    """Whether `import *` from a module outside the project is known to give this name."""
     return f"{module}.{name}" in _entries() or (module, name) == ("schemagen", "tool")

@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Iterator
-from functools import cache
 from inspect import Parameter as Kind
 from typing import Any
 
@@ -17,14 +16,14 @@ from schemagen.readers.injection import is_injected
 from schemagen.readers.reading import Reading
 from schemagen.readers.source.classes import known_or_opaque
 from schemagen.readers.source.evaluator import Evaluator
+from schemagen.readers.source.functions import function_changes
 from schemagen.readers.source.options import Settings, read_settings
 from schemagen.readers.source.registrations import Registration
 from schemagen.readers.source.resolver import Resolver
 from schemagen.readers.source.scopes import Definition, is_static
 from schemagen.readers.spec import read_declaration
-from schemagen.syntax import FunctionNode, dotted_name, places_of
+from schemagen.syntax import FunctionNode, places_of
 
-_DEFINING_ATTRIBUTES = ("__doc__", "__signature__", "__annotations__", "__name__", "__defaults__")
 # The evaluator leaves no text in a type, so there is nothing to look up.
 _NO_NAMES = Namespace({})
 
@@ -33,7 +32,6 @@ class SourceReader:
     def __init__(self, resolver: Resolver) -> None:
         self.evaluator = Evaluator(resolver)
         self._output_evaluator = Evaluator(resolver, output=True)
-        self._rewritten_by = cache(_attributes_set_in)
 
     def read(self, registration: Registration, policy: Policy, *, overrides_set: bool) -> Reading:
         """Read a tool. `overrides_set` says that the user chose `policy.require`, so a `Toolset`'s own gives way."""
@@ -97,20 +95,10 @@ class SourceReader:
     def _run_time_changes(self, registration: Registration) -> Iterator[tuple[str, Unresolved]]:
         """Where the project replaces the function's docstring or signature, by the attribute that it sets."""
         node, scope = registration.node, registration.scope
-        causes = []
-        if node.name in scope.changed_names:
-            causes += [(name, "an assignment") for name in _attributes_set_in(scope.node, node.name)]
-        for decorator in node.decorator_list:
-            callee = decorator.func if isinstance(decorator, ast.Call) else decorator
-            if isinstance(symbol := self.evaluator.resolver.follow(callee, scope), Definition):
-                causes += [(name, f"the decorator {symbol.node.name}") for name in self._rewritten_by(symbol.node)]
-        for name, cause in causes:
-            yield (
-                name,
-                Unresolved(
-                    f"{cause} sets its {name}", str(scope.module.path), Span.at(node.lineno, node.col_offset + 1)
-                ),
-            )
+        for change in function_changes(self.evaluator.resolver, Definition(node, scope)):
+            if change.attribute:
+                place = Span.at(node.lineno, node.col_offset + 1)
+                yield change.attribute, Unresolved(change.reason, str(scope.module.path), place)
 
 
 def with_origin(reading: Reading, registration: Registration, delivery: Delivery | None) -> Reading:
@@ -139,20 +127,6 @@ def with_origin(reading: Reading, registration: Registration, delivery: Delivery
 
 def is_method(registration: Registration) -> bool:
     return registration.scope.is_class and not is_static(registration.node)
-
-
-def _attributes_set_in(body: ast.AST, owner: str | None = None) -> list[str]:
-    found = []
-    for statement in ast.walk(body):
-        match statement:
-            case ast.Assign(targets=[ast.Attribute() as target]) | ast.AugAssign(target=ast.Attribute() as target):
-                # `wrapper.__doc__ = function.__doc__` is `functools.wraps` by hand.
-                is_copy = (
-                    isinstance(statement.value, ast.Attribute) and statement.value.attr == target.attr and not owner
-                )
-                if target.attr in _DEFINING_ATTRIBUTES and owner in (None, dotted_name(target.value)) and not is_copy:
-                    found.append(target.attr)
-    return found
 
 
 def _signature_of(node: FunctionNode) -> Iterator[tuple[ast.arg, Any, ast.expr | None]]:

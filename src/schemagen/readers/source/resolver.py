@@ -1,239 +1,197 @@
 """Follow a name to what it stands for, across modules."""
 
 import ast
-import builtins
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
-from schemagen.readers.source.library import star_exports
-from schemagen.readers.source.modules import ModuleIndex, SourceModule, module_at
+from schemagen.readers.source.bindings import STAR
+from schemagen.readers.source.choosing import doubt_of, doubted
+from schemagen.readers.source.environment import STATIC, Environment
+from schemagen.readers.source.inheritance import assigned_on_self, is_set_on_a_class, merged_bases
+from schemagen.readers.source.installed import InstalledPackages
+from schemagen.readers.source.modules import ModuleIndex, SourceModule
+from schemagen.readers.source.references import ANY
 from schemagen.readers.source.scopes import (
     Argument,
     Assignment,
-    Binding,
     Definition,
+    Doubt,
     External,
-    Import,
     Instance,
     LiveValue,
     Module,
     Opaque,
     Scope,
     Symbol,
+    module_scope,
 )
-from schemagen.syntax import FunctionNode, dotted_name
+from schemagen.readers.source.variables import Variables
+from schemagen.readers.source.writes import WriteFinder
+from schemagen.syntax import dotted_name
+
+MAX_NAMES_IN_CHAIN = 60
 
 
 class Resolver:
-    def __init__(self, index: ModuleIndex) -> None:
+    """Answers what names stand for. It reads files only through its index, and remembers answers only in itself.
+
+    A symbol has a `doubt` when something in the project may rebind its name, or change the container that it holds.
+    """
+
+    def __init__(self, index: ModuleIndex, environment: Environment = STATIC) -> None:
         self.index = index
-        self.imported: dict[Path, Mapping[str, Any]] = {}
-        """The namespaces of modules that were imported on request. Their names are taken from there."""
-        self._scopes: dict[Path, Scope] = {}
-        self._imports: dict[Import, Symbol] = {}
-        self._following: set[Any] = set()
+        self.environment = environment
+        self.installed = InstalledPackages(index)
+        self.writes = WriteFinder(self, index, self.installed)
+        self.variables = Variables(index, environment, self.installed, self.writes)
+        self._lineages: dict[tuple[Definition, bool], list[Symbol]] = {}
+        self._following: set[object] = set()
 
     def scope_of(self, module: SourceModule) -> Scope:
-        if module.path not in self._scopes:
-            self.index.keep(module)
-            self._scopes[module.path] = Scope(module.tree, module)
-        return self._scopes[module.path]
+        return module.derived(module_scope)
 
     def lookup(self, node: ast.expr, scope: Scope) -> Symbol:
         """What a name or dotted name is bound to."""
-        if isinstance(node, ast.Name):
-            return self._name(node, scope)
-        if isinstance(node, ast.Attribute):
-            return self.member(self.follow(node.value, scope), node.attr)
-        callee = self.follow(node.func, scope) if isinstance(node, ast.Call) else None
-        if isinstance(callee, Definition) and isinstance(callee.node, ast.ClassDef):
-            return Instance(callee)
+        match node:
+            case ast.Name():
+                return self.variables.named(node, scope) or self._from_installed_star(node.id, scope.outermost)
+            case ast.Attribute():
+                return self.member(self.follow(node.value, scope), node.attr)
+            case ast.Call():
+                callee = self.follow(node.func, scope)
+                if isinstance(callee, Definition) and isinstance(callee.node, ast.ClassDef):
+                    return Instance(callee)
         return Opaque("it is not a name")
 
     def follow(self, node: ast.expr, scope: Scope) -> Symbol:
         """As `lookup`, and on through assignments of one name to another."""
-        if node in self._following:
-            return Opaque(f"{dotted_name(node)} is defined through itself")
-        self._following.add(node)
+        if not self._start_following(node):
+            return Opaque(f"{dotted_name(node)} is defined through itself, or through too many names")
         try:
             symbol = self.lookup(node, scope)
-            if isinstance(symbol, Assignment) and dotted_name(symbol.value) and not symbol.doubt:
-                target = self.follow(symbol.value, symbol.scope)
-                return symbol if isinstance(target, Opaque | Argument) else target
-            return symbol
+            if not (isinstance(symbol, Assignment) and dotted_name(symbol.value) and not symbol.doubt):
+                return symbol
+            target = self.follow(symbol.value, symbol.scope)
+            if isinstance(target, Opaque | Argument):
+                return symbol
+            return target
         finally:
             self._following.discard(node)
 
     def follow_in_body(self, node: ast.expr, scope: Scope) -> Symbol:
         """As `follow`, where a class's methods count too. In annotations they must not hide a type."""
-        if scope.is_class and (bindings := scope.bindings.get(dotted_name(node))):
-            return self._choose(dotted_name(node), bindings, scope, node.lineno)
+        name = dotted_name(node)
+        if scope.is_class and name in scope.bindings:
+            return self.variables.chosen(name, scope.bindings[name], scope, node)
         return self.follow(node, scope)
 
-    def member(self, owner: Symbol, name: str) -> Symbol:
+    def member(self, owner: Symbol, name: str, *, into_installed: bool = False) -> Symbol:
+        """An attribute of a symbol. `into_installed` also searches a class's bases in installed packages."""
+        found: Symbol = Opaque(f"the attribute {name} is only known at run time")
         match owner:
-            case External(dotted):
-                return External(f"{dotted}.{name}")
-            case Module():
-                return self._module_member(owner, name)
+            case External() | Module():
+                return self.variables.member(owner, name)
             case Definition(node=ast.ClassDef()):
-                return self._class_member(owner, name, on_instance=False)
+                found = self._class_member(owner, name, into_installed)
             case Instance(of):
-                return self._class_member(of, name, on_instance=True)
+                return self._instance_member(of, name, into_installed)
             case Assignment(value=ast.Call() as call, scope=scope):
-                if isinstance(made := self.follow(call, scope), Instance):
-                    return self.member(made, name)
+                made = self.follow(call, scope)
+                if isinstance(made, Instance):
+                    return self._instance_member(made.of, name, into_installed)
             case Argument(node=ast.arg(annotation=ast.expr() as annotation), scope=Scope(parent=Scope() as outer)):
-                if isinstance(declared := self.follow(annotation, outer), Definition):
-                    return self.member(Instance(declared), name)
+                declared = self.follow(annotation, outer)
+                if isinstance(declared, Definition):
+                    return self._instance_member(declared, name, into_installed)
             case LiveValue(value):
-                return LiveValue(getattr(value, name)) if hasattr(value, name) else Opaque(f"there is no {name}")
-        return Opaque(f"the attribute {name} is only known at run time")
+                return self.environment.member(value, name)
+        if doubt_of(owner) and not isinstance(found, Opaque):
+            return doubted(found, name)
+        return found
 
-    def lineage(self, cls: Definition) -> Iterator[Symbol]:
-        """A class and its bases, depth first."""
+    def enter(self, symbol: Symbol) -> Symbol:
+        """What an `External` is in the source of its installed package. Anything else is returned as it is.
+
+        The standard library and the known frameworks are never entered. The first use loads griffe.
+        """
         seen = set()
-        pending: list[Symbol] = [cls]
-        while pending:
-            current = pending.pop()
-            if current not in seen:
-                seen.add(current)
-                yield current
-                if isinstance(current, Definition) and isinstance(current.node, ast.ClassDef):
-                    pending += [
-                        self.follow(unsubscripted(base), current.scope) for base in reversed(current.node.bases)
-                    ]
+        while isinstance(symbol, External) and not symbol.doubt and symbol not in seen:
+            seen.add(symbol)
+            package, *names = symbol.dotted.split(".")
+            found: Symbol | None = self.installed.find(package)
+            if found is None:
+                break
+            for name in names:
+                found = self.member(found, name, into_installed=True)
+            symbol = found
+            if isinstance(symbol, Assignment) and dotted_name(symbol.value) and not symbol.doubt:
+                symbol = self.follow(symbol.value, symbol.scope)
+        return symbol
 
-    def _name(self, node: ast.Name, start: Scope) -> Symbol:
-        scope: Scope | None = start
-        while scope:
-            if scope.parent is None and node.id in self.imported.get(scope.module.path, ()):
-                return LiveValue(self.imported[scope.module.path][node.id])
-            bindings = scope.bindings.get(node.id, [])
-            if scope.is_class:
-                bindings = [pair for pair in bindings if scope is start and _visible_in_class(*pair, node.lineno)]
-            if bindings:
-                return self._choose(node.id, bindings, scope, node.lineno)
-            if scope.parent is None and (starred := self._starred(scope, node.id)):
-                return starred
-            scope = scope.parent
-        return External(f"builtins.{node.id}") if hasattr(builtins, node.id) else Opaque(f"{node.id} is not defined")
-
-    def _choose(self, name: str, bindings: list[tuple[int, Binding]], scope: Scope, line: float) -> Symbol:
-        for _, binding in bindings:
-            if isinstance(binding, Definition):
-                scope.module.hold(binding.node)
-        chosen = self._own_binding(name, bindings, scope, line)
-        is_before_star = any(at > bindings[-1][0] for at, _ in scope.bindings.get("*", ()))
-        if is_before_star and not name.startswith("_") and self._starred(scope, name) not in (None, chosen):
-            return Opaque(f"{name} may be replaced by a later `import *`")
-        return chosen
-
-    def _own_binding(self, name: str, bindings: list[tuple[int, Binding]], scope: Scope, line: float) -> Symbol:
-        first = bindings[0][1]
-        if isinstance(first, Import) and all(_is_fallback(binding) for _, binding in bindings[1:]):
-            return self._imported(first)
-        if isinstance(first, Definition) and isinstance(first.node, FunctionNode):
-            # Also where the name is rebound, as in `f = decorate(f)`.
-            functions = [(at, binding) for at, binding in bindings if isinstance(binding, Definition)]
-            return next((binding for at, binding in reversed(functions) if at <= line), functions[-1][1])
-        doubt = f"{name} is assigned more than once" if len(bindings) > 1 else ""
-        if isinstance(first, Assignment):
-            doubt = doubt or (f"{name} is changed after it is assigned" if name in scope.changed_names else "")
-            return replace(first, doubt=doubt) if doubt else first
-        return Opaque(doubt) if doubt or isinstance(first, Import) else first
-
-    def _imported(self, statement: Import) -> Symbol:
-        if statement not in self._imports:
-            self._imports[statement] = Opaque(f"{'.'.join(statement.parts)} is only imported, in a cycle")
-            importer = statement.scope.module.path
-            parts = statement.parts
-            symbol: Symbol
-            if statement.level:
-                folder = importer.parents[min(statement.level, len(importer.parents)) - 1]
-                symbol = Module((module_at(folder) or folder,), "." * statement.level)
-            else:
-                places, top, parts = self.index.top_level(parts[0], importer), parts[0], parts[1:]
-                symbol = Module(tuple(places), top) if places else External(top)
-            for name in parts:
-                symbol = self.member(symbol, name)
-            self._imports[statement] = symbol
-        return self._imports[statement]
-
-    def _module_member(self, module: Module, name: str) -> Symbol:
-        dotted = _qualified(module, name)
-        files = [place for place in module.places if place.suffix == ".py"]
-        folders = [place.parent if place.name == "__init__.py" else place for place in module.places]
-        submodules = [found for folder in folders if folder.suffix != ".py" and (found := module_at(folder / name))]
-        bound: Symbol | None = None
-        if files and (source := self.index.load(files[0])):
-            scope = self.scope_of(source)
-            bindings = scope.bindings.get(name)
-            bound = self._choose(name, bindings, scope, float("inf")) if bindings else self._starred(scope, name)
-        elif files:
-            bound = Opaque(f"{name} comes from {files[0].name}, which cannot be parsed")
-        if submodules and (bound is None or isinstance(bound, Opaque)):
-            return Module(tuple(submodules), dotted)
-        # A local folder that lacks the name only happens to be called like an installed package.
-        return bound or External(dotted)
-
-    def _starred(self, scope: Scope, name: str) -> Symbol | None:
-        if (scope, name) in self._following:
-            return None
-        self._following.add((scope, name))
+    def lineage(self, cls: Definition, *, into_installed: bool = False) -> list[Symbol]:
+        """A class and its bases, in the order that Python searches them."""
+        key = (cls, into_installed)
+        if key in self._lineages:
+            return self._lineages[key]
+        if not isinstance(cls.node, ast.ClassDef) or not cls.node.bases or not self._start_following(key):
+            return [cls]
         try:
-            for _, statement in reversed(scope.bindings.get("*", [])):
-                source = self._imported(statement) if isinstance(statement, Import) else statement
-                found = self.member(source, name)
-                if isinstance(source, External) and star_exports(source.dotted, name):
-                    return found
-                if isinstance(source, Module) and found != External(_qualified(source, name)):
-                    return found
-            return None
+            lineages = [self._lineage_of_base(base, cls.scope, into_installed) for base in cls.node.bases]
         finally:
-            self._following.discard((scope, name))
+            self._following.discard(key)
+        self._lineages[key] = [cls, *(base for base in merged_bases(lineages) if base != cls)]
+        return self._lineages[key]
 
-    def _class_member(self, cls: Definition, name: str, *, on_instance: bool) -> Symbol:
-        bodies = [owner.scope.child(owner.node) for owner in self.lineage(cls) if isinstance(owner, Definition)]
-        for body in bodies if on_instance else ():
-            if assigned := _assigned_on_self(body, name):
-                return assigned
-        for body in bodies:
-            if bindings := body.bindings.get(name):
-                found = self._choose(name, bindings, body, float("inf"))
-                if on_instance and isinstance(found, Assignment):
-                    return replace(found, doubt=f"an instance can have its own {name}")
-                return found
+    def _start_following(self, key: object) -> bool:
+        """False if this would go round in a circle, or deeper than Python's stack allows."""
+        if key in self._following or len(self._following) >= MAX_NAMES_IN_CHAIN:
+            return False
+        self._following.add(key)
+        return True
+
+    def _from_installed_star(self, name: str, module: Scope) -> Symbol:
+        """A name that the project does not define, which only `import *` from an installed package can give."""
+        for star in reversed(module.bindings.get(STAR, [])):
+            source = self.variables.target_of(star)
+            if isinstance(source, External) and self.variables.offered_by(self.enter(source), name):
+                return self.member(source, name)
+        return Opaque(f"{name} is not defined")
+
+    def _lineage_of_base(self, node: ast.expr, scope: Scope, into_installed: bool) -> list[Symbol]:
+        base = self.follow(unsubscripted(node), scope)
+        if into_installed:
+            base = self.enter(base)
+        if isinstance(base, Definition):
+            return self.lineage(base, into_installed=into_installed)
+        return [base]
+
+    def _class_member(self, cls: Definition, name: str, into_installed: bool) -> Symbol:
+        lineage = self.lineage(cls, into_installed=into_installed)
+        for position, owner in enumerate(lineage):
+            if not isinstance(owner, Definition) or name not in owner.body.bindings:
+                continue
+            found = self.variables.chosen(name, owner.body.bindings[name], owner.body, use=None)
+            if isinstance(found, Assignment) and any(self._may_set(base, name) for base in lineage[: position + 1]):
+                return doubted(found, name)
+            return found
         return Opaque(f"{cls.node.name} has no attribute {name} in its source")
 
+    def _may_set(self, cls: Symbol, name: str) -> bool:
+        """Whether a class may come to have another value for an attribute than the one found."""
+        if not isinstance(cls, Definition):
+            return False
+        writes = self.writes.into(cls)
+        return (name,) in writes or (ANY,) in writes or is_set_on_a_class(name, cls.scope.outermost)
 
-def _qualified(module: Module, name: str) -> str:
-    return module.dotted + name if module.dotted.endswith(".") else f"{module.dotted}.{name}"
+    def _instance_member(self, cls: Definition, name: str, into_installed: bool) -> Symbol:
+        for owner in self.lineage(cls, into_installed=into_installed):
+            if isinstance(owner, Definition) and (assigned := assigned_on_self(owner.body, name)):
+                return assigned
+        found = self._class_member(cls, name, into_installed)
+        if isinstance(found, Assignment):
+            return doubted(found, name, Doubt.PER_INSTANCE)
+        return found
 
 
 def unsubscripted(node: ast.expr) -> ast.expr:
-    return node.value if isinstance(node, ast.Subscript) else node
-
-
-def _visible_in_class(line: int, binding: Binding, use: int) -> bool:
-    return isinstance(binding.node, ast.ClassDef) if isinstance(binding, Definition) else line < use
-
-
-def _is_fallback(binding: Binding) -> bool:
-    """What follows a `try: import`, or stands in for an import that only type checkers run."""
-    is_dummy = isinstance(binding, Assignment) and ast.unparse(binding.value) in ("None", "Any", "object")
-    return is_dummy or isinstance(binding, Import)
-
-
-def _assigned_on_self(body: Scope, name: str) -> Assignment | None:
-    for method in (statement for statement in body.statements if isinstance(statement, FunctionNode)):
-        for statement in body.child(method).statements:
-            match statement:
-                case (
-                    ast.Assign(targets=[target], value=value) | ast.AnnAssign(target=target, value=ast.expr() as value)
-                ):
-                    if dotted_name(target) == f"self.{name}":
-                        return Assignment(name, value, body.child(method), doubt=f"self.{name} is set at run time")
-    return None
+    if isinstance(node, ast.Subscript):
+        return node.value
+    return node

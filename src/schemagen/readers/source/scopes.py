@@ -1,23 +1,27 @@
-"""What each name in a module, class or function is bound to, as far as its statements say."""
+"""What each name in a module, class or function is bound to, as far as its own file says."""
 
 from __future__ import annotations
 
 import ast
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+import enum
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from schemagen.readers.source.bindings import assigned_names, imported_names
+from schemagen.readers.source.cursors import Cursor, cursors_on, lines_with
 from schemagen.readers.source.modules import SourceModule
 from schemagen.syntax import FunctionNode, dotted_name, parameter_nodes, statements_in
 
-_MUTATORS = "add append clear discard extend insert pop remove reverse setdefault sort update".split()
-_CHANGED_IN_FUNCTION = re.compile(
-    r"\n[ \t]++(?:global +(\w+(?: *, *\w+)*) *(?=[#;\n]|\Z)"
-    rf"|([A-Z_][A-Z\d_]*+)(?:\.(?:{'|'.join(_MUTATORS)})\(|\[.*\] = ))"
-)
+
+class Doubt(enum.Enum):
+    """Why a name may not hold, when it is used, what source first gives it. A value follows the name in a message."""
+
+    REBOUND = "is assigned more than once"
+    CHANGED = "is changed after it is assigned"
+    PER_INSTANCE = "is set at run time"
 
 
 @dataclass(frozen=True)
@@ -34,19 +38,28 @@ class External:
     """Something outside the project, by its dotted name."""
 
     dotted: str
+    doubt: Doubt | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
 class Module:
     places: tuple[Path, ...]
     """Its file; or the folders, for a namespace package."""
-    dotted: str
+    dotted: str = field(compare=False)
+    doubt: Doubt | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
 class Definition:
+    """A function or a class, and the scope that it is defined in."""
+
     node: FunctionNode | ast.ClassDef
     scope: Scope
+    doubt: Doubt | None = field(default=None, compare=False)
+
+    @property
+    def body(self) -> Scope:
+        return self.scope.child(self.node)
 
 
 @dataclass(frozen=True)
@@ -55,8 +68,7 @@ class Assignment:
     value: ast.expr
     scope: Scope
     is_type_statement: bool = False
-    doubt: str = ""
-    """Why the name may not hold this value when it is used."""
+    doubt: Doubt | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -87,31 +99,48 @@ class LiveValue:
 
 @dataclass(frozen=True)
 class Opaque:
+    """Something that source cannot tell."""
+
     reason: str
 
 
 Symbol = External | Module | Definition | Assignment | LoopVariable | Argument | Instance | LiveValue | Opaque
-Binding = Symbol | Import
+
+
+class Binding(NamedTuple):
+    """One place where a name gets a value."""
+
+    target: Symbol | Import
+    statement: ast.stmt | None = None
+    """None for a name that is bound before its scope runs, such as a parameter."""
+
+
+class Mention(NamedTuple):
+    """A node with its ancestors, and the scope that its names belong to."""
+
+    cursor: Cursor
+    scope: Scope
 
 
 class Scope:
+    """The names of a module, class or function. It holds only facts of its own file, so all resolvers can share it."""
+
     def __init__(self, node: ast.AST, module: SourceModule, parent: Scope | None = None) -> None:
         self.node = node
         self.module = module
         self.parent = parent
         self._children: dict[ast.AST, Scope] = {}
+        self._mentions: dict[str, list[Mention]] = {}
 
     def child(self, node: FunctionNode | ast.ClassDef) -> Scope:
         if node not in self._children:
             self._children[node] = Scope(node, self.module, self)
         return self._children[node]
 
-    def forget(self, node: ast.stmt) -> None:
-        self._children.pop(node, None)
-
     def with_values(self, values: dict[str, Any]) -> Scope:
-        inner = Scope(ast.Module([], []), self.module, self)
-        inner.bindings = {name: [(0, LiveValue(value))] for name, value in values.items()}
+        """A scope inside this one that holds a comprehension's variables."""
+        inner = Scope(ast.Pass(lineno=1, end_lineno=0), self.module, self)
+        inner.bindings = {name: [Binding(LiveValue(value))] for name, value in values.items()}
         return inner
 
     @property
@@ -119,102 +148,146 @@ class Scope:
         return isinstance(self.node, ast.ClassDef)
 
     @property
+    def outermost(self) -> Scope:
+        """The module's scope."""
+        if self.parent is None:
+            return self
+        return self.parent.outermost
+
+    @property
     def names(self) -> tuple[str, ...]:
         """The names of the definitions that lead here from the module."""
-        return (*self.parent.names, getattr(self.node, "name", "")) if self.parent else ()
+        if self.parent is None:
+            return ()
+        return (*self.parent.names, getattr(self.node, "name", ""))
 
     @cached_property
     def statements(self) -> list[ast.stmt]:
         return list(statements_in(getattr(self.node, "body", [])))
 
     @cached_property
-    def bindings(self) -> dict[str, list[tuple[int, Binding]]]:
-        """Every binding of each name, with its line."""
-        found: dict[str, list[tuple[int, Binding]]] = {}
-        for parameter in getattr(self.node, "type_params", ()):
-            found[parameter.name] = [(0, Opaque(f"{parameter.name} is a type parameter"))]
-        if isinstance(self.node, FunctionNode):
-            found |= {name: [(0, binding)] for name, binding in self._parameters(self.node)}
+    def bindings(self) -> dict[str, list[Binding]]:
+        """Every binding of each name by this scope's own statements, in their order."""
+        found = {name: [Binding(symbol)] for name, symbol in self._parameters()}
         for statement in self.statements:
-            for name, binding in self._bound_by(statement):
-                found.setdefault(name, []).append((statement.lineno, binding))
+            for name, target in self._bound_by(statement):
+                found.setdefault(name, []).append(Binding(target, statement))
+        for cursor, scope in self._nodes_near(":="):
+            if isinstance(cursor.node, ast.NamedExpr) and scope is self:
+                name = cursor.node.target.id
+                found.setdefault(name, []).append(Binding(Opaque(f"{name} is computed")))
         return found
 
     @cached_property
-    def changed_names(self) -> set[str]:
-        """The names whose values this scope changes in place, or that a function rebinds or changes."""
-        changed = set()
+    def outer_names(self) -> frozenset[str]:
+        """The names that this scope declares `global` or `nonlocal`."""
+        names = set()
         for statement in self.statements:
-            match statement:
-                case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id=name), attr=method))):
-                    changed |= {name} if method in _MUTATORS else set()
-                case ast.Assign(targets=targets) | ast.Delete(targets=targets):
-                    changed |= {_changed_through(target) for target in targets}
-                case ast.AugAssign(target=target):
-                    changed.add(_changed_through(target))
-        if self.parent is None:  # By the text, since the functions' trees may have been shed.
-            changed.update(re.findall(r"\w+", " ".join(map(" ".join, _CHANGED_IN_FUNCTION.findall(self.module.text)))))
-        return changed
+            if isinstance(statement, ast.Global | ast.Nonlocal):
+                names.update(statement.names)
+        return frozenset(names)
 
-    def _parameters(self, node: FunctionNode) -> Iterator[tuple[str, Binding]]:
-        for index, argument in enumerate(parameter_nodes(node)):
-            outer = self.parent
-            if index == 0 and outer and outer.parent and isinstance(outer.node, ast.ClassDef) and not is_static(node):
-                yield argument.arg, Instance(Definition(outer.node, outer.parent))
-            else:
-                yield argument.arg, Argument(argument, self)
+    @cached_property
+    def names_rebound_inside(self) -> frozenset[str]:
+        """The names of this scope that a function inside it binds, through `global` or `nonlocal`."""
+        keyword = "nonlocal"
+        if self.parent is None:
+            keyword = "global"
+        names: set[str] = set()
+        for cursor, scope in self._nodes_near(keyword):
+            if isinstance(cursor.node, ast.Global | ast.Nonlocal) and scope is not self:
+                names.update(name for name in cursor.node.names if name in scope.bindings)
+        return frozenset(names)
 
-    def _bound_by(self, statement: ast.stmt) -> Iterator[tuple[str, Binding]]:
+    def owner_of(self, name: str) -> Scope:
+        """The scope whose variable a name written here is."""
+        scope = self
+        while scope.parent:
+            is_visible = scope is self or not scope.is_class
+            if is_visible and name in scope.bindings and name not in scope.outer_names:
+                return scope
+            scope = scope.parent
+        return scope
+
+    def mentions(self, word: str) -> list[Mention]:
+        """Where a word is a name or an attribute, in this scope and those inside it."""
+        if word not in self._mentions:
+            self._mentions[word] = [found for found in self._nodes_near(word) if _word_of(found.cursor.node) == word]
+        return self._mentions[word]
+
+    def nodes_on(self, line_numbers: Sequence[int]) -> Iterator[Mention]:
+        """The names, attributes, `:=` and declarations on these lines, in this scope and those inside it."""
+        for cursor in cursors_on(line_numbers, Cursor(self.node)):
+            if isinstance(cursor.node, (ast.Name, ast.Attribute, ast.NamedExpr, ast.Global, ast.Nonlocal)):
+                yield Mention(cursor, self._scope_at(cursor))
+
+    def _nodes_near(self, text: str) -> Iterator[Mention]:
+        return self.nodes_on(lines_with(text, self.node, self.module.lines))
+
+    def _scope_at(self, cursor: Cursor) -> Scope:
+        definitions = []
+        while cursor.parent and cursor.parent.parent:
+            is_in_body = isinstance(cursor.node, ast.stmt)
+            if is_in_body and isinstance(cursor.parent.node, FunctionNode | ast.ClassDef):
+                definitions.append(cursor.parent.node)
+            cursor = cursor.parent
+        if self.parent and not isinstance(cursor.node, ast.stmt):
+            return self.parent  # Decorators, defaults and bases are evaluated outside their definition.
+        scope = self
+        for definition in reversed(definitions):
+            scope = scope.child(definition)
+        return scope
+
+    def _parameters(self) -> Iterator[tuple[str, Symbol]]:
+        for parameter in getattr(self.node, "type_params", ()):
+            yield parameter.name, Opaque(f"{parameter.name} is a type parameter")
+        if not isinstance(self.node, FunctionNode):
+            return
+        arguments = parameter_nodes(self.node)
+        outer = self.parent
+        if arguments and outer and outer.parent and isinstance(outer.node, ast.ClassDef) and not is_static(self.node):
+            yield arguments.pop(0).arg, Instance(Definition(outer.node, outer.parent))
+        for argument in arguments:
+            yield argument.arg, Argument(argument, self)
+
+    def _bound_by(self, statement: ast.stmt) -> Iterator[tuple[str, Symbol | Import]]:
         match statement:
+            case ast.Expr() | ast.Return() | ast.If():
+                return
             case ast.Import() | ast.ImportFrom():
-                yield from self._imported(statement)
+                for imported in imported_names(statement):
+                    yield imported.name, Import(imported.level, imported.parts, self)
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
                 yield statement.name, Definition(statement, self)
-            case ast.Assign(targets=targets, value=value):
-                for target in targets:
-                    yield from self._assigned(target, value)
-            case ast.AnnAssign(target=target, value=ast.expr() as value):
-                yield from self._assigned(target, value)
             case ast.For(target=ast.Name(id=name), iter=iterable):
                 yield name, LoopVariable(iterable, self)
-            case ast.For(target=target) | ast.AugAssign(target=target):
-                yield from self._assigned(target, None)
-            case ast.With(items=items) | ast.AsyncWith(items=items):
-                for item in items:
-                    yield from self._assigned(item.optional_vars, None)
             case _ if type(statement).__name__ == "TypeAlias":  # A node that Python 3.11 lacks.
-                alias_node: Any = statement
-                name = alias_node.name.id
-                yield name, Assignment(name, alias_node.value, Scope(statement, self.module, self), True)
-
-    def _imported(self, statement: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, Binding]]:
-        for alias in statement.names:
-            parts = tuple(alias.name.split("."))
-            if isinstance(statement, ast.Import):
-                yield alias.asname or parts[0], Import(0, parts if alias.asname else parts[:1], self)
-            else:
-                module = tuple(statement.module.split(".")) if statement.module else ()
-                yield alias.asname or alias.name, Import(statement.level, module + parts * (alias.name != "*"), self)
-
-    def _assigned(self, target: ast.expr | None, value: ast.expr | None) -> Iterator[tuple[str, Binding]]:
-        if isinstance(target, ast.Name):
-            yield target.id, Assignment(target.id, value, self) if value else Opaque(f"{target.id} is computed")
-        elif isinstance(target, ast.Tuple | ast.List):
-            values: list[Any] = value.elts if isinstance(value, ast.Tuple) else []
-            is_paired = len(values) == len(target.elts) and not any(isinstance(item, ast.Starred) for item in values)
-            for index, item in enumerate(target.elts):
-                yield from self._assigned(item, values[index] if is_paired else None)
-        elif isinstance(target, ast.Starred):
-            yield from self._assigned(target.value, None)
+                alias: Any = statement
+                inner = Scope(statement, self.module, self)
+                yield alias.name.id, Assignment(alias.name.id, alias.value, inner, is_type_statement=True)
+            case _:
+                for name, value in assigned_names(statement):
+                    if value:
+                        yield name, Assignment(name, value, self)
+                    else:
+                        yield name, Opaque(f"{name} is computed")
 
 
-def _changed_through(target: ast.expr) -> str:
-    while isinstance(target, ast.Attribute | ast.Subscript):
-        target = target.value
-        if isinstance(target, ast.Name):
-            return target.id
-    return ""
+def module_scope(module: SourceModule) -> Scope:
+    return Scope(module.tree, module)
 
 
 def is_static(node: FunctionNode) -> bool:
-    return any(dotted_name(decorator) == "staticmethod" for decorator in node.decorator_list)
+    return has_decorator(node, "staticmethod")
+
+
+def has_decorator(node: FunctionNode, name: str) -> bool:
+    return any(dotted_name(decorator) == name for decorator in node.decorator_list)
+
+
+def _word_of(node: ast.AST) -> str | None:
+    if isinstance(node, ast.Name):
+        return node.id
+    if isinstance(node, ast.Attribute):
+        return node.attr
+    return None

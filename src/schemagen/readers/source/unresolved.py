@@ -15,6 +15,7 @@ class UnresolvedGroup:
         self.members: list[Unresolved | UnresolvedGroup] = []
 
     def flattened(self) -> tuple[Unresolved, ...]:
+        """Each gap once, in the order of reading."""
         gaps: dict[Unresolved, None] = {}
         seen = {self}
         pending = self.members[::-1]
@@ -29,6 +30,8 @@ class UnresolvedGroup:
 
 
 class UnresolvedLog:
+    """Where an evaluator reports. Each gap goes to the innermost group that is being collected."""
+
     def __init__(self) -> None:
         self._open = [UnresolvedGroup()]
         self._remembered: dict[Hashable, UnresolvedGroup] = {}
@@ -36,12 +39,16 @@ class UnresolvedLog:
     def add(self, gap: Unresolved) -> None:
         self._open[-1].members.append(gap)
 
+    def include(self, group: UnresolvedGroup) -> None:
+        self._open[-1].members.append(group)
+
     def repeat(self, key: Hashable) -> None:
-        self._open[-1].members.append(self._remembered[key])
+        """Report again what was collected under this key."""
+        self.include(self._remembered[key])
 
     @contextmanager
     def collecting(self, key: Hashable = None) -> Iterator[UnresolvedGroup]:
-        """Gaps go to a group of their own, which `repeat(key)` adds to the current one."""
+        """Send gaps to a group of their own, which `repeat(key)` adds to the current one."""
         group = self._remembered[key] = UnresolvedGroup()
         self._open.append(group)
         try:

@@ -1,0 +1,153 @@
+"""What one file may rebind or change in other files, as plain data for its summary."""
+
+import ast
+from pathlib import Path
+
+from schemagen.readers.source.bindings import STAR
+from schemagen.readers.source.installed import INSTALLED, is_known_package
+from schemagen.readers.source.modules import SourceModule
+from schemagen.readers.source.namespaces import modules_by_name
+from schemagen.readers.source.references import ANY, ITEM, MAX_STEPS_INTO_OBJECT, Reference, Steps
+from schemagen.readers.source.resolver import Resolver, unsubscripted
+from schemagen.readers.source.scopes import Assignment, Definition, External, Import, Mention, Module, Scope, Symbol
+from schemagen.readers.source.summary import Change
+from schemagen.readers.source.suspects import may_change_imports, suspect_lines
+from schemagen.syntax import dotted_name
+
+__all__ = ["changes_in", "may_change_imports"]
+
+_COPYING_CALLS = ("list", "dict", "set", "tuple", "frozenset", "sorted")
+
+
+def changes_in(module: SourceModule, resolver: Resolver) -> tuple[Change, ...]:
+    """The writes that a file may make through its imports. It is parsed only if its text suggests one.
+
+    A change's name is a variable and the steps to what is set, joined by dots: `LIMIT`, `KINDS.[]`, `find.__doc__`.
+    Raises `UnreadableFileError`.
+    """
+    if not may_change_imports(module.text):
+        return ()
+    scope = resolver.scope_of(module)
+    origins = _Origins(resolver)
+    for name, lines in suspect_lines(module.text).items():
+        for owner, mentions in _uses_of_import(name, lines, scope).items():
+            for steps in resolver.writes.through(mentions, Reference()):
+                origins.trace_imports(name, owner, steps)
+    for mention, name_node in modules_by_name(scope):
+        if isinstance(name_node, ast.Constant) and isinstance(name_node.value, str):
+            statement = Import(level=0, parts=tuple(name_node.value.split(".")), scope=scope)
+            for steps in resolver.writes.through([mention], Reference()):
+                origins.trace_import(statement, steps)
+    return tuple(sorted(origins.changes))
+
+
+def _uses_of_import(name: str, lines: list[int], module: Scope) -> dict[Scope, list[Mention]]:
+    """The uses of a name on these lines where it may be an imported one, by the scope that imports it."""
+    uses: dict[Scope, list[Mention]] = {}
+    for mention in module.nodes_on(lines):
+        node = mention.cursor.node
+        if not (isinstance(node, ast.Name) and node.id == name):
+            continue
+        owner = mention.scope.owner_of(name)
+        if owner.is_class and owner.parent and not _imports(name, owner):
+            owner = owner.parent.owner_of(name)  # A class body sees the outer variable until it binds its own.
+        if _imports(name, owner):
+            uses.setdefault(owner, []).append(mention)
+    return uses
+
+
+def _imports(name: str, scope: Scope) -> bool:
+    bindings = scope.bindings.get(name, ())
+    return STAR in scope.bindings or any(isinstance(binding.target, Import) for binding in bindings)
+
+
+class _Origins:
+    """Traces a write back to every variable that may hold the same object."""
+
+    def __init__(self, resolver: Resolver) -> None:
+        self.changes: set[Change] = set()
+        self._variables = resolver.variables
+        self._seen: set[tuple[str, Scope, Steps]] = set()
+
+    def trace_imports(self, name: str, scope: Scope, steps: Steps) -> None:
+        """Trace a write into a variable to the modules that it may be imported from."""
+        for binding in scope.bindings.get(name, ()):
+            if isinstance(binding.target, Import):
+                self.trace_import(binding.target, steps)
+        for star in scope.bindings.get(STAR, ()):
+            source = self._variables.target_of(star)
+            if isinstance(source, Module):
+                self._trace_member(source, (name, *steps))
+
+    def trace_import(self, statement: Import, steps: Steps) -> None:
+        package, names = self._variables.import_start(statement)
+        self._trace_member(package, (*names, *steps))
+
+    def _trace_member(self, module: Symbol, steps: Steps) -> None:
+        """Trace a write whose first step is a member of a module."""
+        if isinstance(module, External) and not is_known_package(module.dotted):
+            self._note(INSTALLED, (module.dotted, *steps))
+        if not isinstance(module, Module) or not steps or steps[0] == ITEM:
+            return
+        name, rest = steps[0], steps[1:]
+        if rest and name != ANY and (submodule := self._variables.submodule(module, name)):
+            self._trace_member(submodule, rest)
+        if scope := self._variables.scope_of_module(module):
+            self._trace_variable(name, scope, rest)
+
+    def _trace_variable(self, name: str, scope: Scope, steps: Steps) -> None:
+        if (name, scope, steps) in self._seen or len(steps) > MAX_STEPS_INTO_OBJECT:
+            return
+        self._seen.add((name, scope, steps))
+        bindings = scope.bindings.get(name, [])
+        is_own = any(not isinstance(binding.target, Import) for binding in bindings)
+        if is_own or not steps or name == ANY:
+            self._note(scope.module.path, (*scope.names, name, *steps))
+        if not steps:
+            return  # Rebinding one name leaves the others that hold the same object alone.
+        self.trace_imports(name, scope, steps)
+        for binding in bindings:
+            if isinstance(binding.target, Assignment):
+                self._trace_expression(binding.target.value, scope, steps)
+            elif isinstance(binding.target, Definition) and len(steps) > 1:
+                self._trace_into_class(binding.target, steps)
+
+    def _trace_into_class(self, cls: Definition, steps: Steps) -> None:
+        if not isinstance(cls.node, ast.ClassDef):
+            return
+        if steps[0] in cls.body.bindings:
+            self._trace_variable(steps[0], cls.body, steps[1:])
+            return
+        for base in cls.node.bases:
+            self._trace_expression(unsubscripted(base), cls.scope, steps)
+
+    def _trace_expression(self, node: ast.AST, scope: Scope, steps: Steps) -> None:
+        """Trace a write into an expression's value to the variables that the expression took it from."""
+        match node:
+            case ast.Name(id=name):
+                self._trace_variable(name, scope.owner_of(name), steps)
+                if scope.is_class and scope.parent:
+                    self._trace_variable(name, scope.parent.owner_of(name), steps)
+            case ast.Attribute(value=owner, attr=attribute):
+                self._trace_expression(owner, scope, (attribute, *steps))
+            case ast.Subscript(value=container):
+                self._trace_expression(container, scope, (ITEM, *steps))
+            case ast.Call(func=ast.Attribute(value=container, attr="get")):
+                self._trace_expression(container, scope, (ITEM, *steps))
+            case _:
+                self._trace_operands(node, scope, steps)
+
+    def _trace_operands(self, node: ast.AST, scope: Scope, steps: Steps) -> None:
+        """An expression may be one of its operands, hold one, or hold the same items as one."""
+        is_call = isinstance(node, ast.Call) and dotted_name(node.func) not in _COPYING_CALLS
+        may_be_operand = is_call or isinstance(node, ast.IfExp | ast.BoolOp | ast.keyword)
+        for operand in ast.iter_child_nodes(node):
+            if is_call and operand is getattr(node, "func", None):
+                continue
+            if may_be_operand or len(steps) > 1:
+                self._trace_expression(operand, scope, steps)
+            if len(steps) > 1:
+                self._trace_expression(operand, scope, steps[1:])
+
+    def _note(self, file: Path, steps: Steps) -> None:
+        self.changes.add(Change(file, ".".join(steps)))
