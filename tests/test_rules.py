@@ -1,38 +1,99 @@
+"""Each rule's manual, and what all rules share."""
+
 import pytest
 from support import IMPORTS, REPOSITORY, code_blocks
 
 from schemagen.lint import all_rules
 
 SETTINGS = {
+    "missing-section": "sections.Permissions.required = true",
     "provider-limit": 'providers = ["anthropic-strict"]',
     "long-description": "max-description-length = 60",
     "too-many-tools": "max-tools = 2",
     "token-budget": "token-budget = 60",
 }
-SAMPLES = code_blocks("docs/rules.md")
+PREAMBLE = f"{IMPORTS}from fastmcp import FastMCP\n"
+BLOCKS = code_blocks("docs/rules.md")
+BAD = dict(zip(all_rules(), BLOCKS[::2], strict=True))
+GOOD = dict(zip(all_rules(), BLOCKS[1::2], strict=True))
+
+# What each bad sample gives, as "line:column message". Lines count from the sample's first.
+EXPECTED = {
+    "missing-summary": '2:1 "get_order" has no summary',
+    "missing-use-for": '2:1 "get_order" does not say when to use it',
+    "missing-do-not-use": '2:1 "get_order" does not say when not to use it',
+    "missing-param-description": '2:15 "get_order" does not describe its parameter "number"',
+    "missing-examples": '2:1 "get_order" has no example',
+    "missing-section": '2:1 "refund_order" has no "Permissions" section',
+    "missing-annotation": '2:15 "get_order" has no type for its parameter "number"',
+    "unsupported-type": '4:28 "get_order" has a parameter "db" that uses the class Database, which has no JSON form',
+    "injected-exposed": '6:17 "find_orders" marks the field "Search.user" as Injected, but the model can set any field',
+    "invalid-example": '6:9 "get_order" has an example that does not fit: number: required but missing; expected '
+    'integer. numbr: unknown key. Did you mean "number"? Allowed: number.',
+    "unknown-param": '6:9 "get_order" describes a parameter "order_id" that it does not have',
+    "invalid-name": '2:1 "get order" is not a name that providers take',
+    "duplicate-name": '5:1 "find_orders" is also the name of the tool at tools.py:13',
+    "provider-limit": '5:17 "post_thread" cannot be sent to anthropic-strict at its parameter "root": its type '
+    "Comment is recursive",
+    "wrong-default": '6:9 "find_orders" says "default: 25" of its parameter "limit", whose default is 50',
+    "wrong-optional": '6:9 "list_files" says "Optional folder" of its parameter "folder", which is required',
+    "unstated-bound": '6:9 "find_orders" says "1-100" of its parameter "limit", but the schema allows any integer',
+    "unknown-tool-reference": '3:5 "get_order" says "use `search_orders`", but its set has no tool "search_orders"',
+    "guidance-not-sent": '10:5 "get_order" has "Use for" guidance that FastMCP does not send to the model',
+    "vague-name": '2:1 "handle_file" has a name that does not say what it does',
+    "similar-names": '6:1 "fetch_user" reads like "get_user", and neither says when to use the other',
+    "similar-descriptions": '6:1 "ask_wiki" is described like "search_docs", and neither says when to use the other',
+    "weak-summary": '3:5 "get_order" has a summary that only repeats its name, and nothing says what it returns',
+    "weak-param-description": '2:17 "find_orders" describes its parameter "start_date" only by repeating the name, '
+    "so a model must guess its format",
+    "long-description": '2:1 "get_order" has a description of 88 characters; some clients cut it at 60',
+    "string-should-be-enum": '2:17 "find_orders" takes any text for "status", but its description lists its values:'
+    " open, shipped, lost",
+    "undescribed-enum-value": '2:16 "ship_order" explains none of the values of "tier": t1, t2',
+    "too-many-required": '2:1 "book_room" has 5 required parameters',
+    "too-many-optional": '2:1 "find_rooms" has 10 optional switches side by side',
+    "object-without-example": '5:27 "find_rooms" has no example of its object parameter "amenities"',
+    "secret-param": '2:29 "get_forecast" asks the model for the credential "api_key"',
+    "variadic-param": '2:29 "find_rooms" has "**amenities", which the model cannot supply',
+    "unstable-return": '2:1 "get_order" returns text in some cases, but its return type is a structure',
+    "unstated-side-effect": '2:1 "delete_order" is named with "delete" but does not say what it changes',
+    "too-many-tools": '8:1 "list_lost_orders" is number 3 in a set of 3 tools',
+    "token-budget": '2:1 "count_orders" is the largest in a set of about 84 openai tokens; the budget is 60',
+    "unresolved": '2:18 "get_forecast" could not be read whole, in its parameter "days": os.environ depends on the '
+    "environment",
+    "unused-ignore": "2:34 this ignore comment hides no vague-name finding",
+}
 
 
-def fired(project, rule, source):
-    project.write("tools.py", f"{IMPORTS}from fastmcp import FastMCP\n{source}")
+def reported(project, rule, source):
+    """One rule's findings on some source, each as "line:column message"."""
+    project.write("tools.py", PREAMBLE + source)
     project.write("pyproject.toml", f"[tool.schemagen]\n{SETTINGS.get(rule, '')}")
-    return rule in dict(project.findings())
+    selection = [] if rule == "unused-ignore" else [f"--select={rule}"]
+    findings = project.run("check", "--output-format=json", *selection).json()
+    skipped_lines = PREAMBLE.count("\n")
+    return [
+        f"{finding['line'] - skipped_lines}:{finding['column']} {finding['message']}"
+        for finding in findings
+        if finding["rule"] == rule
+    ]
 
 
 def test_the_page_is_generated_from_the_manuals(project):
     assert project.run("rule", "--output-format=markdown").out == (REPOSITORY / "docs/rules.md").read_text("utf-8")
 
 
-@pytest.mark.parametrize(
-    ("rule", "bad", "good"), list(zip(all_rules(), SAMPLES[::2], SAMPLES[1::2], strict=True)), ids=all_rules()
-)
-def test_manual_samples(project, rule, bad, good):
-    assert fired(project, rule, bad)
-    assert not fired(project, rule, good)
+@pytest.mark.parametrize("rule", all_rules())
+def test_manual_samples(project, rule):
+    if rule not in EXPECTED:
+        pytest.xfail("the source reader does not give this rule its facts yet")
+    assert reported(project, rule, BAD[rule]) == [EXPECTED[rule]]
+    assert reported(project, rule, GOOD[rule]) == []
 
 
 def test_the_rule_command(project):
     assert [line.split()[0] for line in project.run("rule").out.splitlines()] == list(all_rules())
-    assert project.run("rule", "vague-name").out.startswith("vague-name (warning)\n\nThe name is not `verb_noun`")
+    assert project.run("rule", "vague-name").out.startswith("vague-name (warning)\n\nThe name says nothing of what")
     assert project.run("rule", "vage-name") == (
         2,
         "",
@@ -41,79 +102,7 @@ def test_the_rule_command(project):
     )
 
 
-def function(name, text="", parameters="", decorator="@tool"):
-    return f'{decorator}\ndef {name}({parameters}):\n    """{text}"""\n'
-
-
-def described(name, text):
-    return function("find_rooms", parameters=f"{name}: Annotated[str, {text!r}]")
-
-
-def boundary(text):
-    return function("get_user", f"Get one.\n\n    Do not use:\n        - For many; {text}\n    ")
-
-
-def pair(first, second):
-    return function("look_up_a", first) + function("ask_for_b", second)
-
-
-@pytest.mark.parametrize(
-    ("rule", "source", "expected"),
-    [
-        *(("vague-name", function(name), True) for name in ("file", "fileOps", "handle_file", "do_something")),
-        ("vague-name", function("get_userName"), True),
-        *(("vague-name", function(name), False) for name in ("readFile", "jira_get_issue", "summarize_text")),
-        *(("vague-name", function(name), False) for name in ("process_refund", "list_operations", "protect_document")),
-        ("similar-names", function("get_user") + function("delete_user"), False),
-        ("similar-names", function("get_user") + function("fetch_user_info"), True),
-        ("similar-descriptions", pair("搜索知识库中的文章。", "在知识库中搜索文章。"), True),
-        (
-            "similar-descriptions",
-            function("get_rain", "根据城市名称查询今天的天气情况")
-            + function("get_jams", "根据城市名称查询今天的交通情况"),
-            False,
-        ),
-        *(
-            ("unknown-tool-reference", boundary(text), True)
-            for text in ("use\n        `find_users`.", "use `search`.", "`find_users` does it.", "use `findUsers`")
-        ),
-        *(
-            ("unknown-tool-reference", boundary(text), False)
-            for text in ("use snake_case names.", "use `read_only` mode.", "use `start_date` there.")
-        ),
-        *(
-            ("string-should-be-enum", described("state", text), True)
-            for text in (
-                "可选值：开启、关闭、等待",
-                "Must be open or closed.",
-                "One of:\n- open\n- closed",
-                "One of 'a', 'b', defaults to 'a'.",
-            )
-        ),
-        ("unstated-side-effect", function("delete_user", "Handle the payload's address."), True),
-        ("unstated-side-effect", function("cancel_order", "Void an order and refund it."), False),
-        ("weak-summary", function("get_user", "Fetches the user."), True),
-        ("similar-descriptions", pair("查询用户的订单列表和物流状态", "获取用户的订单列表和物流状态"), True),
-        ("similar-descriptions", pair("查询用户的订单列表", "发送一封电子邮件"), False),
-        ("similar-descriptions", pair("Remove the first item of a list.", "Remove the last item of a list."), False),
-        ("unknown-tool-reference", function("get_user", "Get one. Use `user_id` from the list."), False),
-        ("unknown-tool-reference", function("get_user", 'Get one. Example: "Kim" -> fetch_user()'), True),
-        ("string-should-be-enum", described("priority", "How urgent."), True),
-        ("string-should-be-enum", described("unit", "Either 'c' or 'f'."), True),
-        ("string-should-be-enum", described("unit", "For example 'c' or 'f'."), False),
-        ("string-should-be-enum", described("unit", "Common values: 'c', 'f', 'k'."), False),
-        ("secret-param", described("token", "The cursor of the next page."), False),
-        ("secret-param", described("githubToken", "Yours."), True),
-        ("secret-param", function("ask_model", parameters="max_tokens: int"), False),
-        ("unstable-return", '@tool\ndef get_it():\n    if x:\n        return f"No {x}."\n    return []', True),
-        ("unstable-return", "@tool\ndef get_it() -> dict | None: ...", False),
-        ("unstated-side-effect", function("send_note", "Deliver a note to its reader."), False),
-        (
-            "guidance-not-sent",
-            function("get_it", "Get.\n\n    Use for: things.", "", '@tool(description="Get.")'),
-            True,
-        ),
-    ],
-)
-def test_boundaries(project, rule, source, expected):
-    assert fired(project, rule, source) == expected
+def test_a_manual_says_when_its_rule_needs_python(project):
+    note = "It needs Python source, so tools written as JSON are left out."
+    assert note in project.run("rule", "variadic-param").out
+    assert note not in project.run("rule", "wrong-default").out

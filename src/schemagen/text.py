@@ -24,6 +24,11 @@ def name_words(name: str) -> list[str]:
     return [word.lower() for word in _NAME_WORD.findall(name)]
 
 
+def identifiers(text: str) -> set[str]:
+    """The words of a text, each with the underscores and hyphens inside it."""
+    return set(re.findall(r"\w+(?:-\w+)*", text, re.ASCII))
+
+
 def merge_texts(texts: Iterable[str | None]) -> str:
     """Join descriptions of one thing, leaving out any that another contains."""
     present = [text for text in texts if text]
@@ -31,10 +36,18 @@ def merge_texts(texts: Iterable[str | None]) -> str:
         return "\n".join(dict.fromkeys(present))
     kept: dict[str, str] = {}
     for text in present:
-        key = f" {' '.join(words(_SIGN.sub(_spelt, text))) or text} "
-        if not any(key in other for other in kept):
-            kept = {other: value for other, value in kept.items() if other not in key} | {key: text}
+        wording = _wording_of(text)
+        if any(wording in other for other in kept):
+            continue
+        kept = {other: other_text for other, other_text in kept.items() if other not in wording}
+        kept[wording] = text
     return "\n".join(kept.values())
+
+
+def _wording_of(text: str) -> str:
+    """A text's words between spaces, so that one wording is a substring of another only word for word."""
+    plain = " ".join(words(_SIGN.sub(_spelt, text)))
+    return f" {plain or text} "
 
 
 def _spelt(sign: re.Match[str]) -> str:
@@ -53,11 +66,16 @@ def nearest(name: str, candidates: Iterable[str]) -> str | None:
 def did_you_mean(name: str, candidates: Iterable[str]) -> str:
     """A sentence, with its leading space, that offers the nearest candidate; empty when none is near."""
     match = nearest(name, candidates)
-    return f' Did you mean "{match}"?' if match else ""
+    if match is None:
+        return ""
+    return f' Did you mean "{match}"?'
 
 
 def clip(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 3] + "..."
+    """A text of at most this length, which ends in three dots if it was cut."""
+    if len(text) <= length:
+        return text
+    return text[: length - 3] + "..."
 
 
 def printable(text: str) -> str:
@@ -66,7 +84,10 @@ def printable(text: str) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    """A number with its noun, as in "1 tool" and "2 tools"."""
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {noun}s"
 
 
 def to_json(value: Any) -> str:

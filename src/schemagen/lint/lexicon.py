@@ -5,25 +5,19 @@ from functools import lru_cache
 
 from schemagen.text import words
 
-SYNONYMS = {
-    word: group[0]
-    for group in map(
-        str.split,
-        (
-            "get fetch retrieve obtain load read return lookup show",
-            "search find query",
-            "create make new add",
-            "delete remove erase destroy drop",
-            "update modify edit change",
-            "run execute exec",
-            "write save store",
-            "info information details detail data",
-            "doc docs document documents",
-            "id identifier",
-        ),
-    )
-    for word in group
-}
+_SYNONYM_GROUPS = (
+    "get fetch retrieve obtain load read return lookup show",
+    "search find query",
+    "create make new add",
+    "delete remove erase destroy drop",
+    "update modify edit change",
+    "run execute exec",
+    "write save store",
+    "info information details detail data",
+    "doc docs document documents",
+    "id identifier",
+)
+SYNONYMS = {word: group.split()[0] for group in _SYNONYM_GROUPS for word in group.split()}
 CHINESE_SYNONYMS = {
     "获取": "查询",
     "查找": "查询",
@@ -82,8 +76,16 @@ VERBS = frozenset(
         ).split(),
     ]
 )
-EMPTY_VERBS = frozenset(["do", "handle", "manage", "process", "perform"])
-EMPTY_NOUNS = frozenset("data helper it misc op ops something stuff thing things util utils".split())
+EMPTY_VERBS = frozenset("do execute handle manage perform process run".split())
+EMPTY_NOUNS = frozenset(
+    "action data file foo func function helper input it main misc my op operation operations ops something stuff thing "
+    "things tool util utility utils".split()
+)
+RECORD_NOUNS = frozenset(
+    "account booking comment contact customer document event folder invoice issue item note order payment product "
+    "project record report request task ticket user".split()
+)
+"""Things that are read, made, changed and deleted, so that the noun alone does not say which."""
 CONTRASTS = frozenset(
     "left right first last next previous all one single multiple oldest newest minimum maximum before after start "
     "end public private local remote sorted unsorted not no without".split()
@@ -96,20 +98,25 @@ FILLER = GRAMMAR | {"tool", "function", "parameter", "param", "argument", "value
 
 
 def is_verb(word: str) -> bool:
-    return any(
-        form in VERBS or (len(form) > 5 and form.endswith(("ize", "ise", "yze", "yse", "ify", "ate")))
-        for form in (word, re.sub("^(?:un|re)", "", word))
-    )
+    """Whether a lower-case word is a known verb, perhaps after "un" or "re", or ends as verbs do."""
+    if word in VERBS or word.removeprefix("un") in VERBS or word.removeprefix("re") in VERBS:
+        return True
+    return len(word) > 5 and word.endswith(("ize", "ise", "yze", "yse", "ify", "ate"))
 
 
 @lru_cache(maxsize=4096)
 def stem(word: str) -> str:
-    """Enough to match "gets" with "get" and "entries" with "entry"."""
+    """A word without its plural or third-person ending: "get" for "gets", and "entry" for "entries"."""
     if len(word) <= 3 or word.endswith("ss"):
         return word
     return re.sub(r"(?<=[sx])es$|(?<=[cs]h)es$|s$", "", re.sub("ies$", "y", word))
 
 
+def meaning_of(word: str) -> str:
+    """The one word that stands for a word, its other forms and its synonyms."""
+    return SYNONYMS.get(stem(word), stem(word))
+
+
 def content_words(text: str, skipped: frozenset[str] = FILLER) -> set[str]:
-    """One word for each meaning."""
-    return {SYNONYMS.get(stem(word), stem(word)) for word in words(text) if word not in skipped}
+    """The meanings of a text's words."""
+    return {meaning_of(word) for word in words(text) if word not in skipped}

@@ -1,6 +1,5 @@
 """The rules' docstrings as the page `docs/rules.md`."""
 
-import re
 from collections.abc import Sequence
 from textwrap import dedent
 from typing import NamedTuple
@@ -22,16 +21,19 @@ class Manual(NamedTuple):
 
 
 def read_manual(rule: Rule) -> Manual:
-    explanation, bad, good = [*re.split(r"\n(?:Bad|Good):\n", rule.manual), "", ""][:3]
+    """A rule's manual in its three parts."""
+    explanation, _, samples = rule.manual.partition("\nBad:\n")
+    bad, _, good = samples.partition("\nGood:\n")
     return Manual(explanation.strip(), dedent(bad).strip(), dedent(good).strip())
 
 
 def manual_page(rules: Sequence[Rule]) -> str:
-    index = (f"| [`{rule.name}`](#{rule.name}) | {rule.severity} | {rule.summary} |\n" for rule in rules)
-    pieces = [_INTRODUCTION, "".join(["| Rule | Kind | Fires when |\n|---|---|---|\n", *index])]
-    for rule in rules:
-        explanation, bad, good = read_manual(rule)
-        pieces.append(
-            f"## {rule.name}\n\n{explanation}\n\nBad:\n\n```python\n{bad}\n```\n\nGood:\n\n```python\n{good}\n```\n"
-        )
-    return "\n".join(pieces)
+    """The Markdown page: a table of the rules, and then each one's manual."""
+    table = ["| Rule | Kind | Fires when |", "|---|---|---|"]
+    table += [f"| [`{rule.name}`](#{rule.name}) | {rule.severity} | {rule.summary} |" for rule in rules]
+    return "\n".join([_INTRODUCTION, "\n".join(table) + "\n", *map(_section, rules)])
+
+
+def _section(rule: Rule) -> str:
+    explanation, bad, good = read_manual(rule)
+    return f"## {rule.name}\n\n{explanation}\n\nBad:\n\n```python\n{bad}\n```\n\nGood:\n\n```python\n{good}\n```\n"

@@ -1,11 +1,21 @@
-"""What a rule is: a generator of problems, whose docstring is its manual."""
+"""What a rule is: a generator of problems, whose docstring is its manual.
 
+A rule judges one tool, one parameter or a whole set. It lists what it `needs`, and is never shown a tool of which that
+could not be read.
+"""
+
+import enum
 import inspect
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from schemagen.model import Severity, ToolSpec, Unresolved
+from schemagen.lint.parameter import ToolParameter
+from schemagen.model import Parameter, Severity, ToolSpec, Unresolved
 from schemagen.model.problems import Problem
+
+TEAM_SECTIONS = "sections"
+"""The `missing_part` of the rule that asks for a team's own sections."""
 
 
 @dataclass(frozen=True)
@@ -13,8 +23,8 @@ class Thresholds:
     """The limits past which some rules fire. Each is a config key."""
 
     max_description_length: int = 2048
-    max_required: int = 4
-    max_optional: int = 9
+    max_required: int | None = None
+    max_optional: int | None = None
     max_tools: int = 17
     token_budget: int | None = None
     similarity: float = 0.8
@@ -44,8 +54,48 @@ class RuleContext:
         """Whether two tools of the set are known to reach a model side by side."""
         return self.set_name is not None or not first.origin.groups.isdisjoint(second.origin.groups)
 
+    def may_be_sent_together(self, first: ToolSpec, second: ToolSpec) -> bool:
+        """Whether two tools of the set are likely to reach a model side by side."""
+        return not self.is_library or self.are_sent_together(first, second)
+
+    @cached_property
+    def is_library(self) -> bool:
+        """Whether these are a framework's tools from which programs pick, and not one program's own."""
+        return self.set_name is None and any(tool.origin.framework not in ("", "schemagen") for tool in self.tools)
+
+    @cached_property
+    def parameters(self) -> list[ToolParameter]:
+        """Every parameter of every tool."""
+        return [ToolParameter(tool, parameter) for tool in self.tools for parameter in tool.parameters]
+
+
+class Need(enum.Enum):
+    """Something without which a rule cannot judge."""
+
+    NAME = enum.auto()
+    TEXT = enum.auto()
+    """The docstring, or the description that replaces it."""
+    TYPE = enum.auto()
+    """A parameter's type, and the constraints and text that stand in it. For a tool, those of all its parameters."""
+    DEFAULT = enum.auto()
+    """A parameter's default, and whether it has one. For a tool, those of all its parameters."""
+    PYTHON = enum.auto()
+    """A function's signature or body, which a tool that is written as JSON does not have."""
+
+
+_TOOL_TESTS: dict[Need, Callable[[ToolSpec], bool]] = {
+    Need.NAME: lambda tool: not tool.origin.name_unread,
+    Need.TEXT: lambda tool: not tool.text_unread and tool.text_refusal is None,
+    Need.PYTHON: lambda tool: tool.origin.is_python,
+}
+_PARAMETER_TESTS: dict[Need, Callable[[Parameter], bool]] = {
+    Need.TYPE: lambda parameter: not parameter.type_unread,
+    Need.DEFAULT: lambda parameter: not parameter.unresolved,
+}
 
 Check = Callable[[RuleContext], Iterable[Problem]]
+ToolCheck = Callable[[ToolSpec, RuleContext], Iterable[Problem]]
+ParameterCheck = Callable[[ToolParameter], Iterable[Problem]]
 
 
 @dataclass(frozen=True)
@@ -55,39 +105,97 @@ class Rule:
     name: str
     severity: Severity
     check: Check
+    docstring: str = ""
+    needs: frozenset[Need] = frozenset()
     missing_part: str | None = None
     """The docstring part whose absence it reports. Only such errors can be ignored, baselined or fixed."""
     judges_set: bool = False
     """Whether it is about a whole set, so that its finding stands at whichever tool tips the balance."""
 
     @property
+    def needs_python(self) -> bool:
+        """Whether it leaves out the tools that are written as JSON."""
+        return Need.PYTHON in self.needs
+
+    @property
     def manual(self) -> str:
-        return inspect.getdoc(self.check) or ""
+        """The explanation, then a sample under "Bad:" and one under "Good:"."""
+        text = inspect.cleandoc(self.docstring)
+        if not self.needs_python:
+            return text
+        return text.replace("\nBad:\n", "\nIt needs Python source, so tools written as JSON are left out.\n\nBad:\n", 1)
 
     @property
     def summary(self) -> str:
         return " ".join(self.manual.partition("\n\n")[0].split())
 
 
-def error(check: Check) -> Rule:
-    """Make a rule, named after the function, that keeps a set from being defined."""
-    return Rule(_name_of(check), "error", check)
+def tool_rule(
+    severity: Severity, *, needs: Collection[Need], missing_part: str | None = None
+) -> Callable[[ToolCheck], Rule]:
+    """Make a rule, named after the function, that judges each tool."""
+
+    def make_rule(judge: ToolCheck) -> Rule:
+        def check(context: RuleContext) -> Iterator[Problem]:
+            for tool in _tools_that_have(needs, context.tools):
+                yield from judge(tool, context)
+
+        return replace(_rule_for(judge, severity, check, needs), missing_part=missing_part)
+
+    return make_rule
 
 
-def warning(check: Check) -> Rule:
-    """Make a rule, named after the function, that only `check` reports."""
-    return Rule(_name_of(check), "warning", check)
+def parameter_rule(
+    severity: Severity, *, needs: Collection[Need], missing_part: str | None = None
+) -> Callable[[ParameterCheck], Rule]:
+    """Make a rule, named after the function, that judges each parameter."""
+
+    def make_rule(judge: ParameterCheck) -> Rule:
+        def check(context: RuleContext) -> Iterator[Problem]:
+            for parameter in _parameters_that_have(needs, context.parameters):
+                yield from judge(parameter)
+
+        return replace(_rule_for(judge, severity, check, needs), missing_part=missing_part)
+
+    return make_rule
 
 
-def set_warning(check: Check) -> Rule:
-    """Make a warning about a whole set."""
-    return Rule(_name_of(check), "warning", check, judges_set=True)
+def set_rule(severity: Severity, *, needs: Collection[Need], judges_set: bool = False) -> Callable[[Check], Rule]:
+    """Make a rule, named after the function, that sees all the tools of a set at once."""
+
+    def make_rule(judge: Check) -> Rule:
+        def check(context: RuleContext) -> Iterable[Problem]:
+            tools = _tools_that_have(needs, context.tools)
+            if len(tools) == len(context.tools):
+                return judge(context)
+            return judge(replace(context, tools=tools, is_complete=False))
+
+        return replace(_rule_for(judge, severity, check, needs), judges_set=judges_set)
+
+    return make_rule
 
 
-def missing(part: str) -> Callable[[Check], Rule]:
-    """Make the error for a docstring that lacks this part."""
-    return lambda check: Rule(_name_of(check), "error", check, missing_part=part)
+def _rule_for(judge: Callable[..., object], severity: Severity, check: Check, needs: Collection[Need]) -> Rule:
+    name = judge.__name__.replace("_", "-")
+    return Rule(name, severity, check, docstring=judge.__doc__ or "", needs=frozenset(needs))
 
 
-def _name_of(check: Check) -> str:
-    return check.__name__.replace("_", "-")
+def _tools_that_have(needs: Collection[Need], tools: Sequence[ToolSpec]) -> Sequence[ToolSpec]:
+    for need in needs:
+        if need in _TOOL_TESTS:
+            tools = list(filter(_TOOL_TESTS[need], tools))
+        else:
+            # What is unresolved outside the parameters may be a schema or a decorator that replaces them.
+            test = _PARAMETER_TESTS[need]
+            tools = [tool for tool in tools if not tool.unresolved and all(map(test, tool.parameters))]
+    return tools
+
+
+def _parameters_that_have(needs: Collection[Need], parameters: list[ToolParameter]) -> list[ToolParameter]:
+    for need in needs:
+        if tool_test := _TOOL_TESTS.get(need):
+            parameters = [parameter for parameter in parameters if tool_test(parameter.tool)]
+        else:
+            test = _PARAMETER_TESTS[need]
+            parameters = [parameter for parameter in parameters if test(parameter.spec)]
+    return parameters

@@ -2,10 +2,10 @@
 
 import ast
 import enum
+import inspect
 import math
 from collections.abc import Mapping, Sequence
-from inspect import Parameter as Kind
-from typing import Any
+from typing import Any, NamedTuple
 
 from schemagen.annotations.values import to_json_data
 from schemagen.docstrings.examples import WrittenExample
@@ -15,6 +15,9 @@ from schemagen.syntax import dotted_name
 from schemagen.text import count, did_you_mean
 
 _JSON_CONSTANTS = {"true": True, "false": False, "null": None}
+_ENVELOPE_KEYS = ("arguments", "input", "parameters", "args")
+_POSITIONAL_KINDS = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
+MAX_MAGNITUDE = 1e300
 
 
 class NotLiteralError(Exception):
@@ -25,7 +28,26 @@ class WrongCallError(Exception):
     """The example could not be a call of the tool."""
 
 
+class ExampleArguments(NamedTuple):
+    arguments: dict[str, Any]
+    is_verbatim: bool
+    """Whether the author's text shows them just as the model must send them."""
+
+
+class _Argument(NamedTuple):
+    name: str
+    value: Any
+
+
+class _KnownClass(NamedTuple):
+    cls: type
+    keys: Mapping[str, str]
+    """The JSON key of each field, by its name."""
+
+
 class ExampleReader:
+    """Evaluates the literals, enum members and constructors in one tool's examples, without running anything."""
+
     def __init__(
         self,
         declared: Sequence[DeclaredParameter],
@@ -35,68 +57,94 @@ class ExampleReader:
         self._declared = declared
         self._hidden = {parameter.name for parameter in declared if parameter.injected or parameter.bound}
         self._keys = {key: parameter.key for parameter in parameters for key in (parameter.name, *parameter.keys)}
-        self._classes = {cls.__name__.partition("[")[0]: (cls, keys) for cls, keys in classes.items()}
-        self._verbatim = True
+        self._classes = {cls.__name__.partition("[")[0]: _KnownClass(cls, keys) for cls, keys in classes.items()}
+        self._is_verbatim = True
 
-    def read(self, example: WrittenExample) -> tuple[dict[str, Any], bool]:
-        """The arguments, and whether the author's text shows them just as the model must send them."""
-        self._verbatim = True
+    def read(self, example: WrittenExample) -> ExampleArguments:
+        """Read an example's arguments. Raises `NotLiteralError` or `WrongCallError`."""
+        self._is_verbatim = True
         if isinstance(example.value, dict):
-            pairs = list(self._unwrapped(example.value).items())
+            written = [_Argument(name, value) for name, value in self._unwrapped(example.value).items()]
         else:
-            nodes = [
-                *self._positional(example.value.args),
-                *((item.arg, item.value) for item in example.value.keywords),
-            ]
-            if any(name is None for name, _ in nodes):
-                raise NotLiteralError
-            pairs = [(str(name), None if name in self._hidden else self._value(node)) for name, node in nodes]
+            written = self._arguments_of(example.value)
 
         arguments = {}
-        for name, value in pairs:
+        for name, value in written:
             key = self._keys.get(name, name)
             if key in arguments:
                 raise WrongCallError(f"{key}: given twice.")
+            if key != name or name in self._hidden:
+                self._is_verbatim = False
             if name not in self._hidden:
                 arguments[key] = value
-            self._verbatim &= key == name and name not in self._hidden
-        return arguments, self._verbatim
+        return ExampleArguments(arguments, self._is_verbatim)
 
     def _unwrapped(self, value: dict[str, Any]) -> dict[str, Any]:
         """The arguments inside a whole call such as `{"name": ..., "arguments": {...}}`."""
-        for key in ("arguments", "input", "parameters", "args"):
-            is_envelope = value.keys() <= {key, "name", "tool"} and len(value) == 2 and key not in self._keys
-            if is_envelope and isinstance(inner := value.get(key), dict):
+        if len(value) != 2 or value.keys().isdisjoint(("name", "tool")):
+            return value
+        for key in _ENVELOPE_KEYS:
+            inner = value.get(key)
+            if isinstance(inner, dict) and key not in self._keys:
                 return inner
         return value
 
-    def _positional(self, nodes: Sequence[ast.expr]) -> list[tuple[str | None, ast.expr]]:
-        open_ = [item for item in self._declared if item.kind in (Kind.POSITIONAL_ONLY, Kind.POSITIONAL_OR_KEYWORD)]
-        visible = sum(not item.injected for item in open_)
-        pairs: list[tuple[str | None, ast.expr]] = []
-        for node in nodes:
-            # An example may pass an injected argument, as in f(ctx, "x"), or leave it out.
-            name = node.id if isinstance(node, ast.Name) else None
-            is_context = name in self._hidden or (name and name not in self._keys and node is not nodes[-1])
-            is_data = not is_context and len(nodes) <= visible
-            while open_ and open_[0].injected and is_data and not _names_an_object(node):
-                del open_[0]
-            if isinstance(node, ast.Starred) or (
-                not open_ and any(p.kind is Kind.VAR_POSITIONAL for p in self._declared)
-            ):
+    def _arguments_of(self, call: ast.Call) -> list[_Argument]:
+        names = self._positional_names(call.args)
+        for keyword in call.keywords:
+            if keyword.arg is None:
                 raise NotLiteralError
-            if not open_:
-                self._value(node)
-                raise WrongCallError(f"it passes {count(len(nodes), 'positional argument')}; the tool takes {visible}.")
-            pairs.append((open_.pop(0).name, node))
-        return pairs
+            names.append(keyword.arg)
+        nodes = [*call.args, *(keyword.value for keyword in call.keywords)]
+        # What an example passes for a hidden parameter may be anything, and is dropped.
+        return [
+            _Argument(name, None if name in self._hidden else self._value(node))
+            for name, node in zip(names, nodes, strict=True)
+        ]
+
+    def _positional_names(self, nodes: Sequence[ast.expr]) -> list[str]:
+        """The parameter that each positional argument fills. An example may pass injected ones or leave them out."""
+        unfilled = [parameter for parameter in self._declared if parameter.kind in _POSITIONAL_KINDS]
+        visible = [parameter for parameter in unfilled if not parameter.injected]
+        names = []
+        for node in nodes:
+            if isinstance(node, ast.Starred):
+                raise NotLiteralError
+            if len(nodes) <= len(visible) and not self._looks_injected(node, is_last=node is nodes[-1]):
+                while unfilled and unfilled[0].injected:
+                    del unfilled[0]
+            if not unfilled:
+                self._require_literal_surplus(node)
+                passed = count(len(nodes), "positional argument")
+                raise WrongCallError(f"it passes {passed}; the tool takes {len(visible)}.")
+            names.append(unfilled.pop(0).name)
+        return names
+
+    def _looks_injected(self, node: ast.expr, *, is_last: bool) -> bool:
+        """Whether an argument reads like `ctx`, `self.db` or `Database()`, which no model could send."""
+        match node:
+            case ast.Name(id=name):
+                return name in self._hidden or (name not in self._keys and not is_last)
+            case ast.Attribute():
+                return dotted_name(node)[:1].islower()
+            case ast.Call(keywords=[]):
+                return True
+        return False
+
+    def _require_literal_surplus(self, node: ast.expr) -> None:
+        """An argument too many is wrong only if it is a literal and `*args` would not take it."""
+        if any(parameter.kind is inspect.Parameter.VAR_POSITIONAL for parameter in self._declared):
+            raise NotLiteralError
+        self._value(node)
 
     def _value(self, node: ast.expr | None) -> Any:
         match node:
             case ast.Constant(value=value):
                 return _constant(value)
-            case ast.UnaryOp(op=ast.USub() | ast.UAdd(), operand=ast.Constant(value=int() | float() as number)):
-                return _constant(-number if isinstance(node.op, ast.USub) else number)
+            case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float() as number)):
+                return _constant(-number)
+            case ast.UnaryOp(op=ast.UAdd(), operand=ast.Constant(value=int() | float() as number)):
+                return _constant(number)
             case ast.Name(id=name) if name in _JSON_CONSTANTS:
                 return _JSON_CONSTANTS[name]
             case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items):
@@ -115,15 +163,15 @@ class ExampleReader:
             raise NotLiteralError
         return key
 
-    def _class(self, node: ast.expr) -> tuple[type, Mapping[str, str]]:
+    def _class(self, node: ast.expr) -> _KnownClass:
         name = dotted_name(node).rpartition(".")[2]
         if name not in self._classes:
             raise NotLiteralError
-        self._verbatim = False
+        self._is_verbatim = False
         return self._classes[name]
 
     def _member(self, owner: ast.expr, name: str) -> Any:
-        cls, _ = self._class(owner)
+        cls = self._class(owner).cls
         if not issubclass(cls, enum.Enum):
             raise NotLiteralError
         if name not in cls.__members__:
@@ -137,20 +185,17 @@ class ExampleReader:
         return {keys.get(str(keyword.arg), str(keyword.arg)): self._value(keyword.value) for keyword in keywords}
 
 
-def _names_an_object(node: ast.expr) -> bool:
-    """Whether an argument reads like `self.db` or `Database()`, which no model could send."""
-    return (isinstance(node, ast.Attribute) and dotted_name(node)[:1].islower()) or (
-        isinstance(node, ast.Call) and not node.keywords
-    )
-
-
 def _constant(value: Any) -> Any:
     if isinstance(value, bytes) and value.isascii():
         return value.decode()
-    if isinstance(value, str):
-        is_json = value.isascii() or not any("\ud800" <= character <= "\udfff" for character in value)
-    else:
-        is_json = value is None or (isinstance(value, int | float) and abs(value) < 1e300 and math.isfinite(value))
-    if not is_json:
+    if not _has_json_form(value):
         raise NotLiteralError
     return value
+
+
+def _has_json_form(value: Any) -> bool:
+    if isinstance(value, str):
+        return value.isascii() or not any("\ud800" <= character <= "\udfff" for character in value)
+    if isinstance(value, int | float):
+        return abs(value) < MAX_MAGNITUDE and math.isfinite(value)
+    return value is None

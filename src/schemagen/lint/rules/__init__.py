@@ -8,7 +8,19 @@ from schemagen.lint.rule import Rule
 
 # Errors have files of their own, so that building a Toolset need not load the warnings and their word lists.
 _ERROR_FAMILIES = ("completeness", "correctness")
-_WARNING_FAMILIES = ("delivery", "naming", "likeness", "wording", "parameters", "behaviour", "size", "unread")
+_WARNING_FAMILIES = (
+    "contradictions",
+    "references",
+    "delivery",
+    "naming",
+    "likeness",
+    "wording",
+    "values",
+    "parameters",
+    "behaviour",
+    "size",
+    "unread",
+)
 
 
 @cache

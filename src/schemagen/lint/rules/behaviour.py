@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from schemagen.json_schema.walk import alternatives
-from schemagen.lint.lexicon import CHANGING_VERBS, is_verb
-from schemagen.lint.rule import RuleContext, warning
-from schemagen.model import DO_NOT_USE, EXAMPLES
+from schemagen.lint.lexicon import CHANGING_VERBS, EMPTY_VERBS, is_verb, meaning_of, stem
+from schemagen.lint.parameter import branches_of
+from schemagen.lint.rule import Need, RuleContext, tool_rule
+from schemagen.model import DO_NOT_USE, EXAMPLES, ToolSpec
 from schemagen.model.problems import ToolProblem
-from schemagen.text import name_words
+from schemagen.text import name_words, words
 
 _OTHER_CHANGES = (
     "add change set replace start stop attach link unlink submit deliver register void refund generate make query "
-    "discard import evaluate launch trigger notify"
+    "discard import evaluate launch trigger notify enable disable"
 ).split()
 _STEMS = "|".join(sorted(re.sub("[ey]$", "", verb) for verb in (*CHANGING_VERBS, *_OTHER_CHANGES) if verb != "pay"))
 _SAYS_WHAT_CHANGES = re.compile(
@@ -20,17 +20,23 @@ _SAYS_WHAT_CHANGES = re.compile(
     r"|^(?:store|email)\b|permanent|irrevers|undo|cannot be|for good|side.effect|read.only",
     re.IGNORECASE,
 )
+_EVASIVE_VERBS = (EMPTY_VERBS - {"run", "execute"}) | {"deal", "take", "work"}
+_LASTING_VERBS = frozenset(
+    "cancel charge clear delete destroy drop erase kill overwrite pay purge remove reset revoke send terminate "
+    "transfer truncate update wipe write".split()
+)
 
 
-@warning
-def unstable_return(context: RuleContext) -> Iterator[ToolProblem]:
-    """The return type, or the literal `return` statements, mix text and structure.
+@tool_rule("warning", needs=[Need.PYTHON])
+def unstable_return(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
+    """A literal `return` gives text where the return type is a structure, or the reverse; or no type says which.
 
-    The text is nearly always an error message, which the model cannot tell from a result by its shape.
+    The text is nearly always an error message. A client that checks results against the output schema refuses it, so
+    the model never reads it.
 
     Bad:
         @tool
-        def get_order(number: int) -> dict | str:
+        def get_order(number: int) -> dict:
             if number < 0:
                 return "No such order."
             return {"number": number}
@@ -42,16 +48,24 @@ def unstable_return(context: RuleContext) -> Iterator[ToolProblem]:
                 raise ToolError("NOT_FOUND", hint="Ask the user for the number on the receipt.")
             return {"number": number}
     """
-    for tool in context.tools:
-        schema = tool.output.schema or {}
-        declared = {branch.get("type") for branch in alternatives(schema, schema.get("$defs", {}))}
-        if ("string" in declared and declared & {"object", "array"}) or len(tool.origin.returned_kinds) > 1:
-            hint = "Return one shape, and raise for failures (ToolError, or your framework's own)."
+    returned = tool.origin.returned_kinds
+    if not returned or tool.output.unresolved:
+        return
+    hint = "Return one shape, and raise for failures (ToolError, or your framework's own)."
+    schema = tool.output.schema
+    if schema is None:
+        if len(returned) > 1:
             yield ToolProblem(tool, "returns text in some cases and structure in others", hint)
+        return
+    declared = {branch.get("type") for branch in branches_of(schema, schema)} - {"null"}
+    if "text" in returned and declared and declared <= {"object", "array"}:
+        yield ToolProblem(tool, "returns text in some cases, but its return type is a structure", hint)
+    elif "structure" in returned and declared == {"string"}:
+        yield ToolProblem(tool, "returns a structure in some cases, but its return type is text", hint)
 
 
-@warning
-def unstated_side_effect(context: RuleContext) -> Iterator[ToolProblem]:
+@tool_rule("warning", needs=[Need.NAME, Need.TEXT])
+def unstated_side_effect(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     '''The name says that the tool deletes, writes, sends or runs, and neither its text nor its hints say what changes.
 
     A model is more careful with a call that it knows cannot be undone, and a client can ask the user first. Only
@@ -67,16 +81,19 @@ def unstated_side_effect(context: RuleContext) -> Iterator[ToolProblem]:
         def delete_order(number: int):
             """Permanently remove an order and its payment record."""
     '''
-    for tool in context.tools:
-        verb = next(filter(is_verb, name_words(tool.name)), None)
-        if (
-            verb not in CHANGING_VERBS
-            or tool.text_unread
-            or (tool.options.read_only, tool.options.destructive) != (None, None)
-        ):
-            continue
-        text = tool.text(without=(DO_NOT_USE, EXAMPLES)).replace(tool.name, "")
-        is_english = all(character.isascii() for character in text if character.isalpha())
-        if is_english and not _SAYS_WHAT_CHANGES.search(text):
-            hint = "Say what it changes and whether that can be undone, or set the read_only or destructive hint."
-            yield ToolProblem(tool, f'is named with "{verb}" but does not say what it changes', hint)
+    verb = next(filter(is_verb, name_words(tool.name)), None)
+    if verb not in CHANGING_VERBS or tool.options.read_only is not None or tool.options.destructive is not None:
+        return
+    text = tool.text(without=(DO_NOT_USE, EXAMPLES)).replace(tool.name, "")
+    is_english = all(character.isascii() for character in text if character.isalpha())
+    if is_english and _hides_the_change(verb, text) and not _SAYS_WHAT_CHANGES.search(text):
+        hint = "Say what it changes and whether that can be undone, or set the read_only or destructive hint."
+        yield ToolProblem(tool, f'is named with "{verb}" but does not say what it changes', hint)
+
+
+def _hides_the_change(verb: str, text: str) -> bool:
+    """Whether a text opens with a verb that says nothing, or that says the tool only reads. Any other says enough."""
+    opening = "".join(words(text)[:1])
+    if stem(opening) in _EVASIVE_VERBS:
+        return True
+    return verb in _LASTING_VERBS and (meaning_of(opening) in ("get", "search") or stem(opening) == "list")

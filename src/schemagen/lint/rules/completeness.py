@@ -2,49 +2,38 @@
 
 from collections.abc import Iterator
 
+from schemagen.docstrings import team_section_name
 from schemagen.docstrings.guidance import body_of
 from schemagen.limits import MAX_DOCSTRING_CHARACTERS
-from schemagen.lint.rule import RuleContext, missing
+from schemagen.lint.parameter import ToolParameter
+from schemagen.lint.rule import TEAM_SECTIONS, Need, RuleContext, parameter_rule, tool_rule
 from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, TextRefusal, ToolSpec
 from schemagen.model.problems import ToolProblem
 
-_REFUSALS = {
-    TextRefusal.TOO_LONG: (
-        f"its docstring is longer than the limit of {MAX_DOCSTRING_CHARACTERS:,} characters",
-        "Shorten the docstring.",
-    ),
-    TextRefusal.STRIPPED: (
-        "Python was started with -OO, which removes docstrings, and the source file is not there to read",
-        "Run without -OO, or ship the source.",
-    ),
-}
+_ONLY_A_PLACEHOLDER = ": it has only a placeholder"
 
 
-def lacks(tool: ToolSpec, part: str) -> bool:
-    if part not in tool.require or part in tool.docstring.parts or tool.text_unread or tool.text_refusal:
-        return False
-    return part != EXAMPLES or bool(tool.parameters and not tool.wrong_examples and next(tool.examples(), None) is None)
+def _lacks(tool: ToolSpec, part: str) -> bool:
+    return part in tool.require and part not in tool.docstring.parts
 
 
-def _missing(context: RuleContext, part: str, message: str, hint: str) -> Iterator[ToolProblem]:
-    for tool in context.tools:
-        if lacks(tool, part):
-            section = tool.docstring.placeholders.get(part)
-            remedy = hint.replace("NAME", tool.name)
-            if tool.options.description is not None:
-                remedy += " Put it in the description= text, which replaces the docstring."
-            elif part != SUMMARY and (facts := tool.origin).cuts_docstrings:
-                remedy += f' So that {facts.framework} sends it, make it a "## " heading above "Args:".'
-            if section is None or not body_of(section, tool.docstring.lines).strip():
-                yield ToolProblem(tool, message, remedy, None, section.start if section else None)
-            else:
-                yield ToolProblem(
-                    tool, f"{message}: it has only a placeholder", remedy, None, section.start, placeholder=True
-                )
+def _missing_part(tool: ToolSpec, part: str, message: str, hint: str) -> ToolProblem:
+    """The problem of a part that is absent. It stands at the part's empty section, if there is one."""
+    if tool.options.description is not None and tool.origin.is_python:
+        hint += " Put it in the description= text, which replaces the docstring."
+    elif part != SUMMARY and tool.origin.cuts_docstrings:
+        hint += f' So that {tool.origin.framework} sends it, make it a "## " heading above "Args:".'
+    section = tool.docstring.placeholders.get(part)
+    if section is None:
+        return ToolProblem(tool, message, hint)
+    if not body_of(section, tool.docstring.lines).strip():
+        return ToolProblem(tool, message, hint, docstring_line=section.start)
+    return ToolProblem(tool, message + _ONLY_A_PLACEHOLDER, hint, docstring_line=section.start, placeholder=True)
 
 
-@missing(SUMMARY)
-def missing_summary(context: RuleContext) -> Iterator[ToolProblem]:
+# It does not ask for Need.TEXT, since it is the rule that says why a docstring could not be had.
+@tool_rule("error", needs=[], missing_part=SUMMARY)
+def missing_summary(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     '''The docstring does not open with a sentence that says what the tool does.
 
     A model sees a name and a description, and nothing else. Without a summary it guesses from the name.
@@ -58,16 +47,25 @@ def missing_summary(context: RuleContext) -> Iterator[ToolProblem]:
         def get_order(number: int):
             """Fetch one order, with its items and delivery status."""
     '''
-    for tool in context.tools:
-        if tool.text_refusal:
-            reason, hint = _REFUSALS[tool.text_refusal]
-            yield ToolProblem(tool, f"cannot be described: {reason}", hint)
-    hint = "Open the docstring with one sentence that says what the tool does."
-    yield from _missing(context, SUMMARY, "has no summary", hint)
+    if tool.text_refusal is TextRefusal.TOO_LONG:
+        reason = f"its docstring is longer than the limit of {MAX_DOCSTRING_CHARACTERS:,} characters"
+        yield ToolProblem(tool, f"cannot be described: {reason}", "Shorten the docstring.")
+    elif tool.text_refusal is TextRefusal.STRIPPED:
+        reason = "Python was started with -OO, which removes docstrings, and the source file is not there to read"
+        yield ToolProblem(tool, f"cannot be described: {reason}", "Run without -OO, or ship the source.")
+    elif tool.text_unread or not _lacks(tool, SUMMARY):
+        return
+    elif tool.origin.has_formatted_docstring:
+        message = "has no summary: an f-string or other computed text is not a docstring, and Python throws it away"
+        yield ToolProblem(tool, message, "Make it a plain string, or pass the text as description=.")
+    else:
+        text = "docstring" if tool.origin.is_python else "description"
+        hint = f"Open the {text} with one sentence that says what the tool does."
+        yield _missing_part(tool, SUMMARY, "has no summary", hint)
 
 
-@missing(USE_FOR)
-def missing_use_for(context: RuleContext) -> Iterator[ToolProblem]:
+@tool_rule("error", needs=[Need.TEXT], missing_part=USE_FOR)
+def missing_use_for(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     '''The docstring does not say when to use the tool.
 
     What a tool does is not when to choose it. Any usual heading will do ("When to use", "Best for"), and so will a
@@ -87,12 +85,13 @@ def missing_use_for(context: RuleContext) -> Iterator[ToolProblem]:
                 - Questions about an order whose number is known.
             """
     '''
-    hint = 'Add a "Use for:" section that lists the requests this tool is right for.'
-    return _missing(context, USE_FOR, "does not say when to use it", hint)
+    if _lacks(tool, USE_FOR):
+        hint = 'Add a "Use for:" section that lists the requests this tool is right for.'
+        yield _missing_part(tool, USE_FOR, "does not say when to use it", hint)
 
 
-@missing(DO_NOT_USE)
-def missing_do_not_use(context: RuleContext) -> Iterator[ToolProblem]:
+@tool_rule("error", needs=[Need.TEXT], missing_part=DO_NOT_USE)
+def missing_do_not_use(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     '''The docstring does not say when not to use the tool.
 
     Most wrong calls go to a neighbouring tool. The boundary, with the neighbour's name, is what prevents them. Any
@@ -112,12 +111,13 @@ def missing_do_not_use(context: RuleContext) -> Iterator[ToolProblem]:
                 - To search by customer; use `find_orders`.
             """
     '''
-    hint = 'Add a "Do not use:" section that names the look-alike cases and the tool to use for them.'
-    return _missing(context, DO_NOT_USE, "does not say when not to use it", hint)
+    if _lacks(tool, DO_NOT_USE):
+        hint = 'Add a "Do not use:" section that names the look-alike cases and the tool to use for them.'
+        yield _missing_part(tool, DO_NOT_USE, "does not say when not to use it", hint)
 
 
-@missing(ARGS)
-def missing_param_description(context: RuleContext) -> Iterator[ToolProblem]:
+@parameter_rule("error", needs=[Need.TEXT, Need.TYPE], missing_part=ARGS)
+def missing_param_description(parameter: ToolParameter) -> Iterator[ToolProblem]:
     '''A parameter has no description.
 
     A name and a type do not give the unit, the format or where a value comes from. The text may be a docstring
@@ -137,18 +137,20 @@ def missing_param_description(context: RuleContext) -> Iterator[ToolProblem]:
                 number: As printed on the receipt, without the "#".
             """
     '''
-    for tool in context.tools:
-        for parameter in tool.parameters if ARGS in tool.require and not tool.text_refusal else ():
-            if not (parameter.described or parameter.type_unread or tool.text_unread):
-                message = f'does not describe its parameter "{parameter.name}"'
-                hint = f'Add "{parameter.name}: ..." under "Args:", saying what it means and what form it takes.'
-                if parameter.placeholder:
-                    message += ": it has only a placeholder"
-                yield ToolProblem(tool, message, hint, parameter.name, placeholder=parameter.placeholder)
+    if parameter.spec.described or ARGS not in parameter.tool.require:
+        return
+    message = f'does not describe its parameter "{parameter.name}"'
+    if parameter.spec.placeholder:
+        message += _ONLY_A_PLACEHOLDER
+    if parameter.tool.origin.is_python:
+        hint = f'Add "{parameter.name}: ..." under "Args:", saying what it means and what form it takes.'
+    else:
+        hint = 'Give it a "description" that says what it means and what form it takes.'
+    yield parameter.problem(message, hint)._replace(placeholder=parameter.spec.placeholder)
 
 
-@missing(EXAMPLES)
-def missing_examples(context: RuleContext) -> Iterator[ToolProblem]:
+@tool_rule("error", needs=[Need.TEXT], missing_part=EXAMPLES)
+def missing_examples(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     '''A tool with parameters has no example.
 
     An example shows formats and combinations that a schema cannot. One that begins with a user's request is also a
@@ -168,5 +170,36 @@ def missing_examples(context: RuleContext) -> Iterator[ToolProblem]:
                 "Where is order 1042?" -> get_order(1042)
             """
     '''
-    hint = 'Add an "Examples:" section with a call, such as: "a user\'s request" -> NAME(...)'
-    return _missing(context, EXAMPLES, "has no example", hint)
+    if not _lacks(tool, EXAMPLES) or not tool.parameters:
+        return
+    if tool.wrong_examples or any(tool.examples()):
+        return
+    hint = f'Add an "Examples:" section with a call, such as: "a user\'s request" -> {tool.name}(...)'
+    yield _missing_part(tool, EXAMPLES, "has no example", hint)
+
+
+@tool_rule("error", needs=[Need.TEXT], missing_part=TEAM_SECTIONS)
+def missing_section(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
+    '''A section that the config requires is absent.
+
+    A team may ask every tool to state something of its own, such as who may call it. The samples are for
+    `Permissions = {required = true}` under `[tool.schemagen.sections]`.
+
+    Bad:
+        @tool
+        def refund_order(number: int):
+            """Pay an order's price back."""
+
+    Good:
+        @tool
+        def refund_order(number: int):
+            """Pay an order's price back.
+
+            Permissions:
+                Only for the customer who placed the order.
+            """
+    '''
+    for part in sorted(tool.require.difference(tool.docstring.parts)):
+        if name := team_section_name(part):
+            hint = f'Add a "{name}:" section, which this project asks of every tool.'
+            yield _missing_part(tool, part, f'has no "{name}" section', hint)._replace(subject=name)

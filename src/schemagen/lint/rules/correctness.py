@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from schemagen.lint.rule import RuleContext, error
-from schemagen.model import Severity, ToolSpec
+from schemagen.lint.hints import or_adapt
+from schemagen.lint.parameter import ToolParameter, names_in
+from schemagen.lint.rule import Need, RuleContext, parameter_rule, set_rule, tool_rule
+from schemagen.model import REQUIRABLE, Entry, Severity, ToolSpec
 from schemagen.model.problems import ToolProblem
 from schemagen.paths import shown_path
 from schemagen.providers import limit_problems
@@ -13,12 +15,15 @@ from schemagen.text import did_you_mean
 _ACCEPTED_SOMEWHERE = re.compile(r"[A-Za-z0-9_.-]{1,128}|[A-Za-z_][A-Za-z0-9_.:-]{0,63}")
 
 
-def _unless_lenient(tool: ToolSpec) -> Severity:
-    return "error" if tool.require else "warning"
+def _error_unless_lenient(tool: ToolSpec) -> Severity:
+    """With `require=()`, the author has asked for the docstring to be taken as it is."""
+    if tool.require.isdisjoint(REQUIRABLE):
+        return "warning"
+    return "error"
 
 
-@error
-def missing_annotation(context: RuleContext) -> Iterator[ToolProblem]:
+@parameter_rule("error", needs=[Need.PYTHON])
+def missing_annotation(parameter: ToolParameter) -> Iterator[ToolProblem]:
     """A parameter has no type.
 
     The model would be told that any value will do, and the function would get whatever it sent.
@@ -31,17 +36,17 @@ def missing_annotation(context: RuleContext) -> Iterator[ToolProblem]:
         @tool
         def get_order(number: int): ...
     """
-    for tool in context.tools:
-        for parameter in tool.parameters:
-            if not parameter.annotated:
-                hint = f'Annotate it, as in "{parameter.name}: str", or as Injected[...] if the program supplies it.'
-                if parameter.name in ("self", "cls"):
-                    hint = "Pass the method of an instance, or use Toolset.collect(instance)."
-                yield ToolProblem(tool, f'has no type for its parameter "{parameter.name}"', hint, parameter.name)
+    if parameter.spec.annotated:
+        return
+    if parameter.name in ("self", "cls"):
+        hint = "Pass the method of an instance, or use Toolset.collect(instance)."
+    else:
+        hint = f'Annotate it, as in "{parameter.name}: str", or as Injected[...] if the program supplies it.'
+    yield parameter.problem(f'has no type for its parameter "{parameter.name}"', hint)
 
 
-@error
-def unsupported_type(context: RuleContext) -> Iterator[ToolProblem]:
+@parameter_rule("error", needs=[Need.PYTHON])
+def unsupported_type(parameter: ToolParameter) -> Iterator[ToolProblem]:
     """A parameter's type has no JSON form, or passes a limit of size or nesting.
 
     A model can only send JSON. A connection, a callback or an instance of a plain class must come from the program.
@@ -58,19 +63,49 @@ def unsupported_type(context: RuleContext) -> Iterator[ToolProblem]:
         @tool
         def get_order(number: int, db: Injected[Database]): ...
     """
+    if not parameter.spec.unsupported:
+        return
     hint = (
         "Use a JSON type, an enum, a dataclass, a TypedDict or a pydantic model; "
         "or write Injected[...] if the program supplies the value."
     )
-    for tool in context.tools:
-        for parameter in tool.parameters:
-            if parameter.unsupported:
-                message = f'has a parameter "{parameter.name}" that {parameter.unsupported}'
-                yield ToolProblem(tool, message, hint, parameter.name)
+    yield parameter.problem(f'has a parameter "{parameter.name}" that {parameter.spec.unsupported}', hint)
 
 
-@error
-def invalid_example(context: RuleContext) -> Iterator[ToolProblem]:
+@tool_rule("error", needs=[Need.PYTHON])
+def injected_exposed(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
+    """`Injected` stands where nothing hides it: on a field, or on a tool that a framework registers itself.
+
+    The model is shown the value and can set it, and so can choose its own user id. Only schemagen knows the marker,
+    and only on a function's own parameters. `adapt` gives a framework the tool without them.
+
+    Bad:
+        class Search(BaseModel):
+            text: str
+            user: Injected[str]
+
+        @tool
+        def find_orders(search: Search): ...
+
+    Good:
+        class Search(BaseModel):
+            text: str
+
+        @tool
+        def find_orders(search: Search, user: Injected[str]): ...
+    """
+    for name in tool.origin.exposed_injected:
+        message = f'marks "{name}" as Injected, but {tool.origin.framework} shows it to the model, which can set it'
+        hint = or_adapt("Take the value from the framework's own context.", tool)
+        yield ToolProblem(tool, message, hint, parameter=name)
+    for parameter in tool.parameters:
+        if parameter.injected_field:
+            message = f'marks the field "{parameter.injected_field}" as Injected, but the model can set any field'
+            yield ToolProblem(tool, message, "Make it a parameter of the function itself.", parameter=parameter.name)
+
+
+@tool_rule("error", needs=[Need.TYPE])
+def invalid_example(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     '''An example's arguments do not fit the tool.
 
     Models copy examples, so a wrong one teaches the wrong call, and Anthropic refuses a request that holds one. With
@@ -94,20 +129,21 @@ def invalid_example(context: RuleContext) -> Iterator[ToolProblem]:
                 get_order(number=1042)
             """
     '''
-    for tool in context.tools:
-        is_whole = not tool.unresolved and not any(item.type_unread or item.unsupported for item in tool.parameters)
-        for line, reason in tool.wrong_examples if is_whole else ():
-            message = f"has an example that does not fit: {reason}"
-            hint = "Correct the example, or the signature if the example is right."
-            yield ToolProblem(tool, message, hint, None, line, severity=_unless_lenient(tool))
+    if not tool.wrong_examples or any(parameter.unsupported for parameter in tool.parameters):
+        return
+    for example in tool.wrong_examples:
+        message = f"has an example that does not fit: {example.reason}"
+        hint = "Correct the example, or the signature if the example is right."
+        yield ToolProblem(tool, message, hint, docstring_line=example.line, severity=_error_unless_lenient(tool))
 
 
-@error
-def unknown_param(context: RuleContext) -> Iterator[ToolProblem]:
+@tool_rule("error", needs=[])
+def unknown_param(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     '''The docstring describes a parameter that the function lacks.
 
-    It was usually renamed or removed, and the model is being told about something that it cannot send. With
-    `require=()` this is a warning, and the entry stays in the description as prose.
+    It was usually renamed or removed, and the model is being told about something that it cannot send. An entry for
+    a field of one of the parameters is fine. With `require=()`, or where only `**kwargs` would take the name, this is
+    a warning, and the entry stays in the description as prose.
 
     Bad:
         @tool
@@ -127,15 +163,37 @@ def unknown_param(context: RuleContext) -> Iterator[ToolProblem]:
                 number: As printed on the receipt.
             """
     '''
-    for tool in context.tools:
-        for entry in tool.unknown_entries:
-            hint = "Rename or remove the entry." + did_you_mean(entry.name, (item.name for item in tool.parameters))
-            message = f'describes a parameter "{entry.name}" that it does not have'
-            yield ToolProblem(tool, message, hint, None, entry.start, entry.name, severity=_unless_lenient(tool))
+    for entry in _stray_entries(tool):
+        message = f'describes a parameter "{entry.name}" that it does not have'
+        if any(name.startswith("**") for name in tool.variadics):
+            severity: Severity = "warning"
+            hint = "The model cannot send what only **kwargs takes. Name the parameter, or use Unpack[SomeTypedDict]."
+        else:
+            severity = _error_unless_lenient(tool)
+            hint = "Rename or remove the entry." + did_you_mean(entry.name, [each.name for each in tool.parameters])
+        yield ToolProblem(tool, message, hint, docstring_line=entry.start, subject=entry.name, severity=severity)
 
 
-@error
-def invalid_name(context: RuleContext) -> Iterator[ToolProblem]:
+def _stray_entries(tool: ToolSpec) -> list[Entry]:
+    """The entries that name neither a parameter, nor a field or an enum value within one."""
+    if not tool.unknown_entries:
+        return []
+    has_only_unknown_entries = len(tool.unknown_entries) == len(tool.docstring.entries)
+    parameters = [ToolParameter(tool, parameter) for parameter in tool.parameters]
+    if has_only_unknown_entries and any(map(_may_hold_any_key, parameters)):
+        return []
+    inner_names = names_in(tool.input_schema)
+    return [entry for entry in tool.unknown_entries if entry.name.partition(".")[0] not in inner_names]
+
+
+def _may_hold_any_key(parameter: ToolParameter) -> bool:
+    if parameter.spec.type_unread:
+        return True
+    return any(branch.get("type") == "object" and "properties" not in branch for branch in parameter.branches)
+
+
+@tool_rule("error", needs=[Need.NAME])
+def invalid_name(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     """No provider that has a rule for names takes this one.
 
     Up to 64 ASCII letters, digits and underscores, not starting with a digit, suit every provider.
@@ -148,13 +206,14 @@ def invalid_name(context: RuleContext) -> Iterator[ToolProblem]:
         @tool(name="get_order")
         def get_order(): ...
     """
-    for tool in context.tools:
-        if not _ACCEPTED_SOMEWHERE.fullmatch(tool.name):
-            hint = 'Name it with up to 64 ASCII letters, digits and underscores, as in @tool(name="get_order").'
-            yield ToolProblem(tool, "is not a name that providers take", hint)
+    if _ACCEPTED_SOMEWHERE.fullmatch(tool.name):
+        return
+    sample = '@tool(name="get_order")' if tool.origin.is_python else '"get_order"'
+    hint = f"Name it with up to 64 ASCII letters, digits and underscores, as in {sample}."
+    yield ToolProblem(tool, "is not a name that providers take", hint)
 
 
-@error
+@set_rule("error", needs=[Need.NAME])
 def duplicate_name(context: RuleContext) -> Iterator[ToolProblem]:
     """Two tools of one set have the same name.
 
@@ -177,15 +236,25 @@ def duplicate_name(context: RuleContext) -> Iterator[ToolProblem]:
     by_name: dict[str, list[ToolSpec]] = {}
     for tool in context.tools:
         namesakes = by_name.setdefault(tool.name, [])
-        if first := next((other for other in namesakes if context.are_sent_together(other, tool)), None):
-            places = first.places
-            message = f"is also the name of the tool at {shown_path(places.file)}:{places.definition.line}"
+        first = next((other for other in namesakes if _clash(other, tool, context)), None)
+        if first is None:
+            namesakes.append(tool)
+            continue
+        message = f"is also the name of the tool at {shown_path(first.places.file)}:{first.places.definition.line}"
+        if tool.origin.is_python:
             yield ToolProblem(tool, message, "Rename one of them, or give it another name with @tool(name=...).")
         else:
-            namesakes.append(tool)
+            yield ToolProblem(tool, message, "Rename one of them.")
 
 
-@error
+def _clash(first: ToolSpec, second: ToolSpec, context: RuleContext) -> bool:
+    """Two namesakes that each stand under a condition are most likely alternatives."""
+    if first.origin.is_conditional and second.origin.is_conditional:
+        return False
+    return context.are_sent_together(first, second)
+
+
+@set_rule("error", needs=[])
 def provider_limit(context: RuleContext) -> Iterator[ToolProblem]:
     """A tool, or the set, cannot be expressed for a provider chosen with `--provider`.
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
-from schemagen.lint.rule import RuleContext, warning
-from schemagen.model import DO_NOT_USE, EXAMPLES, USE_FOR
+from schemagen.lint.hints import or_adapt
+from schemagen.lint.rule import Need, RuleContext, tool_rule
+from schemagen.model import DO_NOT_USE, EXAMPLES, USE_FOR, ToolSpec
 from schemagen.model.problems import ToolProblem
 
 _TITLES = {USE_FOR: "Use for", DO_NOT_USE: "Do not use", EXAMPLES: "Examples"}
 
 
-@warning
-def guidance_not_sent(context: RuleContext) -> Iterator[ToolProblem]:
+@tool_rule("warning", needs=[Need.PYTHON, Need.TEXT])
+def guidance_not_sent(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     '''The framework that registers the tool drops this section, or a `description=` replaces it.
 
     Most frameworks send only the text above the first section that they recognise. A check that passes while the
@@ -44,14 +45,50 @@ def guidance_not_sent(context: RuleContext) -> Iterator[ToolProblem]:
                 number: As printed on the receipt.
             """
     '''
-    for tool in context.tools:
-        facts = tool.origin
-        for role, title in _TITLES.items():
-            if tool.replaced_docstring:
-                if role in tool.replaced_docstring.parts and role not in tool.docstring.parts:
-                    message = f'has "{title}" guidance in its docstring, which its description= replaces'
-                    yield ToolProblem(tool, message, "Move it into the description= text, or drop that.", subject=role)
-            elif dropped := [line for line in tool.docstring.parts.get(role, ()) if line in facts.dropped_lines]:
-                message = f'has "{title}" guidance that {facts.framework} does not send to the model'
-                hint = f'Write it under a "## {title}" heading, above "Args:" and any other indented section.'
-                yield ToolProblem(tool, message, hint, None, dropped[0], role)
+    for role, title in _TITLES.items():
+        if tool.replaced_docstring is None:
+            yield from _dropped_by_framework(tool, role, title)
+        elif role in tool.replaced_docstring.parts and role not in tool.docstring.parts:
+            message = f'has "{title}" guidance in its docstring, which its description= replaces'
+            yield ToolProblem(tool, message, "Move it into the description= text, or drop that.", subject=role)
+
+
+def _dropped_by_framework(tool: ToolSpec, role: str, title: str) -> Iterator[ToolProblem]:
+    dropped = tool.origin.dropped_lines.intersection(tool.docstring.parts.get(role, ()))
+    if not dropped:
+        return
+    message = f'has "{title}" guidance that {tool.origin.framework} does not send to the model'
+    hint = or_adapt(f'Write it under a "## {title}" heading, above "Args:" and any other indented section.', tool)
+    yield ToolProblem(tool, message, hint, docstring_line=min(dropped), subject=role)
+
+
+@tool_rule("warning", needs=[Need.PYTHON])
+def options_not_sent(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
+    """A framework registers the function, so `@tool`'s name or hints, enum meanings or field docstrings are not served.
+
+    The framework makes the definition by itself, and knows nothing of these. `adapt` hands it the whole definition.
+
+    Bad:
+        mcp = FastMCP("shop")
+
+        @mcp.tool
+        @tool(destructive=True)
+        def cancel_order(number: int): ...
+
+    Good:
+        from schemagen.adapters.fastmcp import adapt
+
+        @tool(destructive=True)
+        def cancel_order(number: int): ...
+
+        mcp = FastMCP("shop", tools=adapt([cancel_order]))
+    """
+    framework = tool.origin.framework
+    if tool.origin.unsent_options:
+        options = ", ".join(f"{option}=" for option in tool.origin.unsent_options)
+        message = f"sets {options} in @tool, which {framework} does not see"
+        yield ToolProblem(tool, message, or_adapt(f"Say the same in the registration with {framework}.", tool))
+    for name in tool.origin.unsent_class_docs:
+        message = f'explains the values or fields of "{name}" in docstrings that {framework} does not send'
+        hint = or_adapt("Put that text in the parameter's description, or in Field(description=...).", tool)
+        yield ToolProblem(tool, message, hint, parameter=name)

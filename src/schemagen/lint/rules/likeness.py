@@ -3,30 +3,41 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
-from schemagen.lint.lexicon import CHINESE_SYNONYMS, CONTRASTS, GRAMMAR, SYNONYMS, content_words
-from schemagen.lint.rule import RuleContext, warning
+from schemagen.lint.lexicon import CHINESE_SYNONYMS, CONTRASTS, GRAMMAR, SYNONYMS, content_words, meaning_of
+from schemagen.lint.rule import Need, RuleContext, set_rule
 from schemagen.model import ToolSpec
 from schemagen.model.problems import ToolProblem
-from schemagen.text import name_words
+from schemagen.text import name_words, words
 
-# Each tool is compared with a bounded number of others, however many read alike.
-_MAX_CANDIDATES = 20
+MAX_CANDIDATES = 20
+"""Each tool is compared with a bounded number of others, however many read alike."""
+MAX_WORDS_OF_A_SHORT_SUMMARY = 6
+
 _MID_SENTENCE_CAPITAL = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 _HINT = 'Merge them, or say in each one\'s "Do not use:" when to use the other.'
 
 
-def _are_told_apart(context: RuleContext, first: ToolSpec, second: ToolSpec) -> bool:
-    def mentions(tool: ToolSpec, other: ToolSpec) -> bool:
-        name = other.own_name
-        return re.search(rf"(?<![A-Za-z0-9]){re.escape(name)}(?![A-Za-z0-9_])", tool.text()) is not None
-
-    is_unread = first.text_unread or second.text_unread
-    return first.name == second.name or is_unread or mentions(first, second) or mentions(second, first)
+class _Summary(NamedTuple):
+    tool: ToolSpec
+    meanings: frozenset[str]
 
 
-@warning
+def _may_be_confused(first: ToolSpec, second: ToolSpec, context: RuleContext) -> bool:
+    """Whether a model sees both tools, and neither names the other."""
+    if first.name == second.name or not context.may_be_sent_together(first, second):
+        return False
+    return not _mentions(first, second) and not _mentions(second, first)
+
+
+def _mentions(tool: ToolSpec, other: ToolSpec) -> bool:
+    return re.search(rf"(?<![A-Za-z0-9]){re.escape(other.own_name)}(?![A-Za-z0-9_])", tool.text()) is not None
+
+
+@set_rule("warning", needs=[Need.NAME, Need.TEXT])
 def similar_names(context: RuleContext) -> Iterator[ToolProblem]:
     '''Two names mean the same, and neither tool says when to use the other.
 
@@ -52,24 +63,26 @@ def similar_names(context: RuleContext) -> Iterator[ToolProblem]:
     '''
     by_meaning: dict[tuple[str, ...], list[ToolSpec]] = {}
     for tool in context.tools:
-        alike = by_meaning.setdefault(_meaning_of(tool.name), [])
-        if other := next(
-            (other for other in alike[:_MAX_CANDIDATES] if not _are_told_apart(context, other, tool)), None
-        ):
-            message = f'reads like "{other.name}", and neither says when to use the other'
-            yield ToolProblem(tool, message, _HINT, subject=other.name)
+        alike = by_meaning.setdefault(_meaning_of_name(tool.name), [])
+        for other in alike[:MAX_CANDIDATES]:
+            if _may_be_confused(other, tool, context):
+                message = f'reads like "{other.name}", and neither says when to use the other'
+                yield ToolProblem(tool, message, _HINT, subject=other.name)
+                break
         alike.append(tool)
 
 
-def _meaning_of(name: str) -> tuple[str, ...]:
-    """Order matters only where it gives a direction, as in `json_to_csv`."""
+def _meaning_of_name(name: str) -> tuple[str, ...]:
+    """A name's words, one for each meaning. Order matters only where it gives a direction, as in `json_to_csv`."""
     meanings = [SYNONYMS.get(word, word) for word in name_words(name)]
     if len(meanings) > 2 and meanings[-1] == "info":
         del meanings[-1]
-    return tuple(sorted(meanings) if len(meanings) == 2 else meanings)
+    if len(meanings) == 2:
+        meanings.sort()
+    return tuple(meanings)
 
 
-@warning
+@set_rule("warning", needs=[Need.NAME, Need.TEXT])
 def similar_descriptions(context: RuleContext) -> Iterator[ToolProblem]:
     '''Two summaries say nearly the same, and neither tool says when to use the other.
 
@@ -94,41 +107,79 @@ def similar_descriptions(context: RuleContext) -> Iterator[ToolProblem]:
         def ask_wiki(query: str):
             """Search the staff's internal notes."""
     '''
-    features = [_features(tool.summary()) for tool in context.tools]
-    frequency = Counter(feature for own in features for feature in own)
-    least_shared = context.thresholds.similarity / (2 - context.thresholds.similarity)
-    by_feature: dict[str, list[int]] = {}
-    for index, (tool, own) in enumerate(zip(context.tools, features, strict=True)):
-        # Two sets that overlap enough must share one of their rarest features.
-        rarest = sorted(own, key=lambda feature: (frequency[feature], feature))
-        rarest = rarest[: len(own) - math.ceil(least_shared * len(own) - 1e-9) + 1]
-        candidates = dict.fromkeys(other for feature in rarest for other in by_feature.get(feature, ()))
-        for position in list(candidates)[:_MAX_CANDIDATES]:
-            other, theirs = context.tools[position], features[position]
-            is_alike = 2 * len(own & theirs) >= context.thresholds.similarity * (len(own) + len(theirs))
-            if (
-                is_alike
-                and not _differ_to_the_point(tool, other, own - theirs, theirs - own)
-                and not _are_told_apart(context, other, tool)
-            ):
-                message = f'is described like "{other.name}", and neither says when to use the other'
-                yield ToolProblem(tool, message, _HINT, subject=other.name)
+    similarity = context.thresholds.similarity
+    summaries = [_Summary(tool, _meanings_in(tool.summary())) for tool in context.tools]
+    for summary, candidates in _with_candidates(summaries, similarity):
+        for other in candidates:
+            if _read_alike(summary, other, similarity) and _may_be_confused(other.tool, summary.tool, context):
+                message = f'is described like "{other.tool.name}", and neither says when to use the other'
+                yield ToolProblem(summary.tool, message, _HINT, subject=other.tool.name)
                 break
-        for feature in rarest:
-            if len(earlier := by_feature.setdefault(feature, [])) < _MAX_CANDIDATES:
-                earlier.append(index)
 
 
-def _features(text: str) -> frozenset[str]:
-    for word, meaning in CHINESE_SYNONYMS.items() if not text.isascii() else ():
-        text = text.replace(word, meaning)
+def _meanings_in(text: str) -> frozenset[str]:
+    if not text.isascii():
+        for word, meaning in CHINESE_SYNONYMS.items():
+            text = text.replace(word, meaning)
     return frozenset(content_words(text, GRAMMAR))
 
 
-def _differ_to_the_point(first: ToolSpec, second: ToolSpec, only_first: Set[str], only_second: Set[str]) -> bool:
-    """Whether a word that only one summary has is what sets the tools apart: a contrast, a product or their names."""
-    ours, theirs = (content_words(" ".join(name_words(tool.name)), GRAMMAR) for tool in (first, second))
-    if only_first and only_second and ours & theirs and ours - theirs and theirs - ours:
-        return True  # The summaries swap a word just as the names do, in whatever language.
-    proper_nouns = content_words(" ".join(_MID_SENTENCE_CAPITAL.findall(f"{first.summary()}.{second.summary()}")))
-    return not (only_first | only_second).isdisjoint({*(ours ^ theirs), *proper_nouns, *CONTRASTS})
+def _with_candidates(summaries: Sequence[_Summary], similarity: float) -> Iterator[tuple[_Summary, list[_Summary]]]:
+    """Each summary, with the earlier ones that may be like it: two that overlap enough share a rare word."""
+    frequency = Counter(meaning for summary in summaries for meaning in summary.meanings)
+    least_share = similarity / (2 - similarity)
+    positions_by_meaning: dict[str, list[int]] = {}
+    for position, summary in enumerate(summaries):
+        least_shared = math.ceil(least_share * len(summary.meanings) - 1e-9)
+        by_rarity = sorted(summary.meanings, key=lambda meaning: (frequency[meaning], meaning))
+        earlier: list[int] = []
+        for meaning in by_rarity[: len(by_rarity) - least_shared + 1]:
+            positions = positions_by_meaning.setdefault(meaning, [])
+            earlier += positions
+            if len(positions) < MAX_CANDIDATES:
+                positions.append(position)
+        yield summary, [summaries[index] for index in list(dict.fromkeys(earlier))[:MAX_CANDIDATES]]
+
+
+def _read_alike(first: _Summary, second: _Summary, similarity: float) -> bool:
+    shared = first.meanings & second.meanings
+    if 2 * len(shared) < similarity * (len(first.meanings) + len(second.meanings)):
+        return False
+    return not _differ_to_the_point(first, second)
+
+
+def _differ_to_the_point(first: _Summary, second: _Summary) -> bool:
+    """Whether the little that differs between two summaries is what sets the tools apart."""
+    first_name, second_name = _name_meanings(first.tool), _name_meanings(second.tool)
+    differing = first.meanings ^ second.meanings
+    if first_name == second_name and _summary_order(first.tool) != _summary_order(second.tool) and not differing:
+        return len(first_name) > 2  # "Plans for a rule" and "rules for a plan".
+
+    swap_a_word = bool(first.meanings - second.meanings and second.meanings - first.meanings)
+    names_swap_a_word = bool(first_name & second_name and first_name - second_name and second_name - first_name)
+    if swap_a_word and names_swap_a_word:
+        return True  # This holds in any language.
+
+    proper_nouns = _MID_SENTENCE_CAPITAL.findall(f"{first.tool.summary()}.{second.tool.summary()}")
+    telling_words = (first_name ^ second_name) | content_words(" ".join(proper_nouns)) | CONTRASTS
+    telling_words |= _qualifiers(first.tool, first_name) | _qualifiers(second.tool, second_name)
+    return not differing.isdisjoint(telling_words)
+
+
+def _name_meanings(tool: ToolSpec) -> set[str]:
+    return content_words(" ".join(name_words(tool.name)), GRAMMAR)
+
+
+def _summary_order(tool: ToolSpec) -> list[str]:
+    return [meaning_of(word) for word in words(tool.summary()) if word not in GRAMMAR]
+
+
+def _qualifiers(tool: ToolSpec, name_meanings: set[str]) -> set[str]:
+    """The words that narrow a summary's subject: any in a short one, else those such as "model" in "asset model"."""
+    if not tool.summary().isascii():
+        return set()
+    meanings = _summary_order(tool)
+    if len(meanings) <= MAX_WORDS_OF_A_SHORT_SUMMARY:
+        return set(meanings)
+    neighbours = pairwise(map(meaning_of, words(tool.summary())))
+    return {second for first, second in neighbours if first in name_meanings}

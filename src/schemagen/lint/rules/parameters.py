@@ -1,144 +1,32 @@
 """Parameters that a model will find hard to fill in, or should not be filling in."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Collection, Iterator
 
 from schemagen.credentials import is_secret_name
-from schemagen.json_schema.walk import alternatives, reachable
-from schemagen.lint.rule import RuleContext, warning
-from schemagen.model import EXAMPLES, Parameter, Schema, ToolSpec
+from schemagen.lint.hints import excerpt
+from schemagen.lint.parameter import ToolParameter, as_schema, branches_of, items_of
+from schemagen.lint.rule import Need, RuleContext, parameter_rule, tool_rule
+from schemagen.model import EXAMPLES, Schema, ToolSpec
 from schemagen.model.problems import ToolProblem
-from schemagen.text import name_words, to_json
+from schemagen.text import name_words
 
-_QUOTED = r"""["'`][\w .+-]{1,30}["'`](?: \([^()]{1,60}\))?"""
-_BARE = r"""["'`]?[\w.+-]{1,30}["'`]?(?: \([^()]{1,60}\))?"""
-_CLOSED_LIST = re.compile(
-    rf"(?:one of|options?(?: are)?|choices|(?:valid|allowed|possible|supported) (?:values|options)(?: are)?"
-    r"|allowed(?=:)|可选值?[为有是]?|取值[为有是]?|只能是)"
-    rf"\s*[:：]?\s*[\[({{]?{_BARE}(?:(?:\s*[,|/、，]\s*(?:or |and )?| or | ?或 ?){_BARE})+"
-    r"\s*(?:[\])}.。;\n]|, default|$)"
-    r"|(?:either|must be|can be|:) [\w-]+(?:, [\w-]+)*,? or [\w-]+(?:\.|$)"
-    r"|(?:^| )[\w-]+(?:\|[\w-]+){2,}(?:\.|$)"
-    r"|(?:one of|options|values)[^\n]{0,20}:(?:\n *[-*] .+){2}"
-    rf"|(?:^|[:(,-] ?|either |must be |can be |[.] ){_QUOTED}(?:, {_QUOTED})*,? or {_QUOTED}\s*(?:[).;\n]|$)"
-    rf"|(?:[:(]|can be) ?{_QUOTED}(?:(?:, | ?\| ?){_QUOTED}){{2,}}\s*(?:[).;\n]|$)",
-    re.IGNORECASE,
-)
-_OPEN_LIST = re.compile(
-    r"\bcommon\b|e\.g\b|\bfor example|\bexamples?\b|such as"
-    r"|\blike\b|\betc\b|\.\.\.|separated|\bor (?:an?|any)\b|例如|等(?![待级于])",
-    re.IGNORECASE,
-)
-_CLOSED_NAMES = frozenset(
-    {"priority", "severity", "sort_order", "sort_direction", "order_direction", "log_level", "http_method"}
-)
+MAX_REQUIRED = 4
+MAX_SWITCHES = 9
+
 _AUTHENTICATION = re.compile(r"auth|\b(?:api|your|personal)\b|bearer|access|secret|credential", re.IGNORECASE)
+# The password that such a tool takes is its subject, which the user gives for the occasion.
+_WORKS_ON_PASSWORDS = frozenset(
+    "protect unprotect encrypt decrypt lock unlock hash password passwords secret secrets strength pdf zip".split()
+)
 
 
-def _readable(context: RuleContext) -> Iterator[tuple[ToolSpec, Parameter, Schema, list[Schema]]]:
-    """Each parameter that was read whole, with its schema and that schema's branches other than null."""
-    for tool in context.tools:
-        for parameter in tool.parameters:
-            node = tool.input_schema["properties"][parameter.key]
-            branches = [
-                branch
-                for branch in alternatives(node, tool.input_schema.get("$defs", {}))
-                if branch.get("type") != "null"
-            ]
-            if not parameter.type_unread:
-                yield tool, parameter, node, branches
+@tool_rule("warning", needs=[Need.DEFAULT])
+def too_many_required(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
+    """More than four parameters are required, and some of them are switches or may be null, so could have defaults.
 
-
-@warning
-def string_should_be_enum(context: RuleContext) -> Iterator[ToolProblem]:
-    '''A `str` parameter has a closed set of values: its text lists them, or its name nearly always has one.
-
-    Words can be ignored. An enum is enforced by strict modes, and checked before the function runs.
-
-    Bad:
-        @tool
-        def find_orders(status: str):
-            """List orders.
-
-            Args:
-                status: One of "open", "shipped" or "lost".
-            """
-
-    Good:
-        @tool
-        def find_orders(status: Literal["open", "shipped", "lost"]): ...
-    '''
-    for tool, parameter, node, branches in _readable(context):
-        if (
-            len(branches) != 1
-            or branches[0].get("type") != "string"
-            or {"enum", "pattern", "format"} & branches[0].keys()
-        ):
-            continue
-        text = node.get("description", "")
-        is_listed = _CLOSED_LIST.search(text[:2000])
-        if (is_listed or "_".join(name_words(parameter.key)) in _CLOSED_NAMES) and not _OPEN_LIST.search(text):
-            why = (
-                "its description lists its values"
-                if is_listed
-                else "such a value nearly always comes from a short list"
-            )
-            message = f'takes any text for "{parameter.name}", but {why}'
-            yield ToolProblem(tool, message, 'Declare it as Literal["a", "b"] or as an Enum.', parameter.name)
-
-
-@warning
-def undescribed_enum_value(context: RuleContext) -> Iterator[ToolProblem]:
-    '''Nothing in the text or the examples explains any value of an enum.
-
-    The schema gives the values' spelling, not when to choose each.
-
-    Bad:
-        @tool
-        def ship_order(tier: Literal["t1", "t2"]):
-            """Send an order.
-
-            Args:
-                tier: The service level.
-            """
-
-    Good:
-        @tool
-        def ship_order(tier: Literal["t1", "t2"]):
-            """Send an order.
-
-            Args:
-                tier: The service level.
-                    t1: next day.
-                    t2: within a week.
-            """
-    '''
-    for tool, parameter, node, branches in _readable(context):
-        candidates = [*branches, *(branch["items"] for branch in branches if "items" in branch)]
-        values = [value for branch in candidates for value in branch.get("enum", ())]
-        if (
-            len(values) < 2
-            or tool.text_unread
-            or any(parameter.key in example.arguments for example in tool.examples())
-        ):
-            continue
-        text = " ".join([tool.text(), *(part.get("description", "") for part in (node, *candidates))]).casefold()
-        if not any(_is_mentioned(value, text) for value in values):
-            message = f'explains none of the values of "{parameter.name}"'
-            yield ToolProblem(tool, message, 'Add a line "value: meaning" for each under its entry.', parameter.name)
-
-
-def _is_mentioned(value: Any, text: str) -> bool:
-    written = (value if isinstance(value, str) else to_json(value)).casefold()
-    return written in text and re.search(rf"(?<![a-z0-9]){re.escape(written)}(?![a-z0-9])", text) is not None
-
-
-@warning
-def too_many_required(context: RuleContext) -> Iterator[ToolProblem]:
-    """More than `max-required` parameters, by default four, are required.
-
-    A model that lacks a required value makes one up.
+    A model that lacks a required value makes one up. If `max-required` is set, any tool with more than that many is
+    reported.
 
     Bad:
         @tool
@@ -146,18 +34,29 @@ def too_many_required(context: RuleContext) -> Iterator[ToolProblem]:
 
     Good:
         @tool
-        def book_room(hotel: str, day: date, nights: int = 1, guests: int = 1, smoking: bool = False): ...
+        def book_room(hotel: str, day: date, nights: int, guests: int, smoking: bool = False): ...
     """
-    for tool in context.tools:
-        if (count := sum(parameter.required for parameter in tool.parameters)) > context.thresholds.max_required:
-            yield ToolProblem(tool, f"has {count} required parameters", "Give defaults to some, or split the tool.")
+    required = [ToolParameter(tool, spec) for spec in tool.parameters if spec.required]
+    message = f"has {len(required)} required parameters"
+    limit = context.thresholds.max_required
+    if limit is not None:
+        if len(required) > limit:
+            yield ToolProblem(tool, message, "Give defaults to some, or split the tool.")
+        return
+    # A strict dialect requires every parameter, and that is no choice of the author's.
+    if len(required) <= MAX_REQUIRED or not tool.origin.is_python:
+        return
+    needless = [parameter.name for parameter in required if parameter.types == {"boolean"} or parameter.is_nullable]
+    if needless:
+        yield ToolProblem(tool, message, f"Give a default to {excerpt(', '.join(needless))}.")
 
 
-@warning
-def too_many_optional(context: RuleContext) -> Iterator[ToolProblem]:
-    """More than `max-optional` optional parameters, by default nine, stand side by side.
+@tool_rule("warning", needs=[Need.DEFAULT])
+def too_many_optional(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
+    """More than nine optional switches stand side by side.
 
-    The few that matter are lost among the rest. Related ones belong in one nested object, with an example.
+    The few parameters that matter are lost among them, and one list of the wanted values says the same. If
+    `max-optional` is set, any tool with more than that many optional parameters is reported.
 
     Bad:
         @tool
@@ -167,24 +66,30 @@ def too_many_optional(context: RuleContext) -> Iterator[ToolProblem]:
         ): ...
 
     Good:
-        class Amenities(TypedDict, total=False):
-            wifi: bool
-            pool: bool
-
         @tool
-        def find_rooms(amenities: Amenities | None = None): ...
+        def find_rooms(amenities: list[Literal["wifi", "pool", "gym", "spa", "bar"]] | None = None): ...
     """
-    for tool in context.tools:
-        if (count := sum(not parameter.required for parameter in tool.parameters)) > context.thresholds.max_optional:
+    optional = [ToolParameter(tool, spec) for spec in tool.parameters if not spec.required]
+    limit = context.thresholds.max_optional
+    if limit is not None:
+        if len(optional) > limit:
             hint = "Group related ones, such as filters, in one nested object."
-            yield ToolProblem(tool, f"has {count} optional parameters side by side", hint)
+            yield ToolProblem(tool, f"has {len(optional)} optional parameters side by side", hint)
+        return
+    if len(optional) <= MAX_SWITCHES:
+        return
+    switches = [parameter for parameter in optional if parameter.types == {"boolean"}]
+    if len(switches) > MAX_SWITCHES:
+        hint = "Take one list of the wanted values, or group them in one nested object."
+        yield ToolProblem(tool, f"has {len(switches)} optional switches side by side", hint)
 
 
-@warning
-def object_without_example(context: RuleContext) -> Iterator[ToolProblem]:
-    '''No example shows a parameter that is a nested object.
+@parameter_rule("warning", needs=[Need.TEXT, Need.TYPE])
+def object_without_example(parameter: ToolParameter) -> Iterator[ToolProblem]:
+    '''Neither an example nor the text shows a parameter that is an object.
 
-    Nesting is where models most often get the shape wrong, and one example settles it.
+    Nesting is where models most often get the shape wrong, and one example settles it. A tool that has no example
+    at all is left to `missing-examples`, unless the object holds other objects.
 
     Bad:
         class Amenities(TypedDict, total=False):
@@ -210,26 +115,41 @@ def object_without_example(context: RuleContext) -> Iterator[ToolProblem]:
                 find_rooms("Hanoi", amenities={"wifi": True})
             """
     '''
-    for tool, parameter, node, _ in _readable(context):
-        inner = list(reachable(node, tool.input_schema.get("$defs", {})))
-        if (
-            tool.text_unread
-            or not any(part.get("properties") for part in inner)
-            or any("examples" in part for part in inner)
-        ):
-            continue
-        prose = "".join(
-            part for item in tool.description if item.role == EXAMPLES for part in item.parts if isinstance(part, str)
-        )
-        if parameter.key not in prose and not any(example.arguments.get(parameter.key) for example in tool.examples()):
-            message = f'has no example of its object parameter "{parameter.name}"'
-            yield ToolProblem(
-                tool, message, f'Add a call under "Examples:" that passes {parameter.name}.', parameter.name
-            )
+    tool = parameter.tool
+    fields = _fields_of(parameter.schema, tool)
+    if not fields or "examples" in parameter.schema or _is_shown(parameter, fields):
+        return
+    has_examples = EXAMPLES in tool.docstring.parts or any(tool.examples())
+    if not has_examples and not any(_fields_of(field, tool) for field in fields.values()):
+        return
+    if any("examples" in node for node in (*parameter.branches, *fields.values())):
+        return
+    message = f'has no example of its object parameter "{parameter.name}"'
+    yield parameter.problem(message, f'Add a call under "Examples:" that passes {parameter.name}.')
 
 
-@warning
-def secret_param(context: RuleContext) -> Iterator[ToolProblem]:
+def _fields_of(node: Schema, tool: ToolSpec) -> dict[str, Schema]:
+    """The fields of an object, or of the objects in a list."""
+    branches = branches_of(node, tool.input_schema)
+    branches += items_of(branches, tool.input_schema)
+    return {name: as_schema(field) for branch in branches for name, field in branch.get("properties", {}).items()}
+
+
+def _is_shown(parameter: ToolParameter, fields: Collection[str]) -> bool:
+    """Whether an example passes the object, or the text shows it or one of its fields with a value."""
+    tool, key = parameter.tool, parameter.spec.key
+    if any(example.arguments.get(key) for example in tool.examples()):
+        return True
+    for passage in tool.description:
+        if passage.role == EXAMPLES and any(isinstance(part, str) and key in part for part in passage.parts):
+            return True
+    any_field = "|".join(map(re.escape, fields))
+    shown = rf"""\b{re.escape(key)}["'`]? ?[=:]\s*[\[{{]|[{{(,]\s*["']?(?:{any_field})["']? ?[=:]"""
+    return re.search(shown, f"{tool.text()}\n{parameter.text}") is not None
+
+
+@parameter_rule("warning", needs=[Need.TYPE])
+def secret_param(parameter: ToolParameter) -> Iterator[ToolProblem]:
     """A credential is a parameter that the model supplies.
 
     The secret would have to pass through the prompt, the provider and the logs. Such a parameter's default is never
@@ -243,23 +163,30 @@ def secret_param(context: RuleContext) -> Iterator[ToolProblem]:
         @tool
         def get_forecast(city: str, api_key: Injected[str]): ...
     """
-    for tool, parameter, node, branches in _readable(context):
-        texts = [branch for branch in branches if branch.get("type") == "string" and "enum" not in branch]
-        description = node.get("description", "")
-        # A bare "token" is as often a cursor or a unit of text.
-        is_doubtful = parameter.key == "token" and description and not _AUTHENTICATION.search(description)
-        if any(
-            branch.get("format") == "password" or (is_secret_name(parameter.key) and not is_doubtful)
-            for branch in texts
-        ):
-            message = f'asks the model for the credential "{parameter.name}"'
-            yield ToolProblem(
-                tool, message, "Make it Injected[...], or bind it with functools.partial.", parameter.name
-            )
+    texts = [branch for branch in parameter.branches if branch.get("type") == "string" and "enum" not in branch]
+    if not texts:
+        return
+    if not _has_secret_name(parameter) and not any(branch.get("format") == "password" for branch in texts):
+        return
+    if parameter.tool.origin.is_python:
+        hint = "Make it Injected[...], or bind it with functools.partial."
+    else:
+        hint = "Let the server supply it, from its settings or from the request's authorization."
+    yield parameter.problem(f'asks the model for the credential "{parameter.name}"', hint)
 
 
-@warning
-def variadic_param(context: RuleContext) -> Iterator[ToolProblem]:
+def _has_secret_name(parameter: ToolParameter) -> bool:
+    key = parameter.spec.key
+    if not is_secret_name(key):
+        return False
+    if key == "token" and parameter.text:
+        return _AUTHENTICATION.search(parameter.text) is not None  # It is as often a cursor or a unit of text.
+    is_password = name_words(key)[-1] in ("password", "passphrase", "secret")
+    return not is_password or _WORKS_ON_PASSWORDS.isdisjoint(name_words(parameter.tool.name))
+
+
+@tool_rule("warning", needs=[Need.PYTHON])
+def variadic_param(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     """`*args` or `**kwargs` was left out of the schema.
 
     A model can send only the parameters that the schema names, so these are always empty.
@@ -275,7 +202,6 @@ def variadic_param(context: RuleContext) -> Iterator[ToolProblem]:
         @tool
         def find_rooms(city: str, **amenities: Unpack[Amenities]): ...
     """
-    for tool in context.tools:
-        for name in tool.variadics:
-            hint = "Name the parameters, take a list or a dict, or annotate **kwargs with Unpack[SomeTypedDict]."
-            yield ToolProblem(tool, f'has "{name}", which the model cannot supply', hint, name.lstrip("*"))
+    for name in tool.variadics:
+        hint = "Name the parameters, take a list or a dict, or annotate **kwargs with Unpack[SomeTypedDict]."
+        yield ToolProblem(tool, f'has "{name}", which the model cannot supply', hint, parameter=name.lstrip("*"))

@@ -1,13 +1,15 @@
 """The size of a whole set."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
-from schemagen.lint.rule import RuleContext, set_warning
+from schemagen.lint.rule import RuleContext, set_rule
+from schemagen.model import ToolSpec
 from schemagen.model.problems import ToolProblem
 from schemagen.providers import get_provider, tool_costs
 
 
-@set_warning
+@set_rule("warning", needs=[], judges_set=True)
 def too_many_tools(context: RuleContext) -> Iterator[ToolProblem]:
     """The set has more than `max-tools` tools, by default 17.
 
@@ -28,13 +30,26 @@ def too_many_tools(context: RuleContext) -> Iterator[ToolProblem]:
         @tool
         def list_orders(status: Literal["open", "shipped", "lost"]): ...
     """
-    most = context.thresholds.max_tools
-    if len(context.tools) > most:
-        message = f"is number {most + 1} in a set of {len(context.tools):,} tools"
-        yield ToolProblem(context.tools[most], message, "Merge near-duplicates, or split the set by task.")
+    limit = context.thresholds.max_tools
+    tools = _most_sent_together(context)
+    if len(tools) > limit:
+        hint = (
+            "Send only those that fit the request, with Toolset.search(request), or let the provider load them on "
+            "demand, with definitions(defer=...). Or merge near-duplicates, or split the set by task."
+        )
+        yield ToolProblem(tools[limit], f"is number {limit + 1} in a set of {len(tools):,} tools", hint)
 
 
-@set_warning
+def _most_sent_together(context: RuleContext) -> Sequence[ToolSpec]:
+    """The whole set or, in a library of tools from which programs pick, its largest group."""
+    if not context.is_library:
+        return context.tools
+    sizes = Counter(group for tool in context.tools for group in sorted(tool.origin.groups))
+    largest = {group for group, _ in sizes.most_common(1)}
+    return [tool for tool in context.tools if largest & tool.origin.groups]
+
+
+@set_rule("warning", needs=[], judges_set=True)
 def token_budget(context: RuleContext) -> Iterator[ToolProblem]:
     '''The set's estimated cost passes `token-budget`. There is no budget unless one is configured.
 
@@ -53,9 +68,12 @@ def token_budget(context: RuleContext) -> Iterator[ToolProblem]:
             """Count the open orders."""
     '''
     budget = context.thresholds.token_budget
-    for provider in (context.providers or ["openai"]) if budget is not None else ():
+    if budget is None:
+        return
+    for provider in context.providers or ["openai"]:
         costs = tool_costs(context.tools, get_provider(provider))
-        if budget is not None and sum(costs) > budget:
+        if sum(costs) > budget:
+            largest = context.tools[costs.index(max(costs))]
             message = f"is the largest in a set of about {sum(costs):,} {provider} tokens; the budget is {budget:,}"
             hint = "Shorten the largest tools (see `schemagen list`), or raise token-budget."
-            yield ToolProblem(context.tools[costs.index(max(costs))], message, hint, subject=provider)
+            yield ToolProblem(largest, message, hint, subject=provider)

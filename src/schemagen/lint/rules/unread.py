@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from schemagen.lint.rule import RuleContext, warning
+from schemagen.lint.rule import RuleContext, set_rule
 from schemagen.model import ToolSpec, Unresolved
 from schemagen.model.problems import FileProblem, Problem, ToolProblem
 from schemagen.paths import shown_path
@@ -10,19 +10,35 @@ from schemagen.text import count
 
 
 def gaps_by_parameter(tool: ToolSpec, *, with_output: bool) -> list[tuple[str | None, Unresolved]]:
-    loose = (*tool.unresolved, *(tool.output.unresolved if with_output else ()))
-    return [*((None, gap) for gap in loose), *((item.name, gap) for item in tool.parameters for gap in item.unresolved)]
+    """All that is unresolved in a tool, each with the name of the parameter that it belongs to, if any."""
+    found: list[tuple[str | None, Unresolved]] = [(None, gap) for gap in tool.unresolved]
+    if with_output:
+        found += [(None, gap) for gap in tool.output.unresolved]
+    for parameter in tool.parameters:
+        found += [(parameter.name, gap) for gap in parameter.unresolved]
+    return found
 
 
 def gap_problem(tool: ToolSpec, parameter: str | None, gap: Unresolved) -> ToolProblem:
-    what = f'its parameter "{parameter}"' if parameter else "its definition"
-    where = "" if gap.file == tool.places.file else f" (at {shown_path(gap.file)}:{gap.span.line})"
+    """The problem of a tool that has an unresolved piece."""
+    part = "its definition"
     hint = "Use --import, or write it with literals, constants and the project's own types."
-    hint += " If the program supplies it, write Injected[...]." * bool(parameter)
-    return ToolProblem(tool, f"could not be read whole, in {what}: {gap.reason}{where}", hint, parameter)
+    if parameter:
+        part = f'its parameter "{parameter}"'
+        hint += " If the program supplies it, write Injected[...]."
+    message = f"could not be read whole, in {part}: {gap.reason}"
+    if gap.file != tool.places.file:
+        message += f" (at {shown_path(gap.file)}:{gap.span.line})"
+    return ToolProblem(tool, message, hint, parameter=parameter)
 
 
-@warning
+def unfollowed_problem(gap: Unresolved) -> FileProblem:
+    """The problem of a registration whose function could not be found."""
+    hint = "Register the function by its name, or list your own decorator under `decorators` in [tool.schemagen]."
+    return FileProblem(gap.file, gap.span, gap.reason, hint)
+
+
+@set_rule("warning", needs=[])
 def unresolved(context: RuleContext) -> Iterator[Problem]:
     """Something could not be read without importing.
 
@@ -40,24 +56,45 @@ def unresolved(context: RuleContext) -> Iterator[Problem]:
         @tool
         def get_forecast(days: int = DAYS): ...
     """
-    first: dict[tuple[str, str], ToolProblem] = {}
-    affected: dict[tuple[str, str], set[ToolSpec]] = {}
+    by_cause: dict[tuple[str, str], list[ToolProblem]] = {}
     for tool in context.tools:
         for parameter, gap in gaps_by_parameter(tool, with_output="mcp" in context.providers):
-            first.setdefault((gap.reason, gap.file), gap_problem(tool, parameter, gap))
-            affected.setdefault((gap.reason, gap.file), set()).add(tool)
-    for cause, problem in first.items():
-        others = len(affected[cause]) - 1
-        yield problem._replace(message=problem.message + f"; so too for {count(others, 'other tool')}" * bool(others))
+            by_cause.setdefault((gap.reason, gap.file), []).append(gap_problem(tool, parameter, gap))
+    for first, *later in by_cause.values():
+        other_tools = {problem.tool.key for problem in later} - {first.tool.key}
+        if other_tools:
+            yield first._replace(message=f"{first.message}; so too for {count(len(other_tools), 'other tool')}")
+        else:
+            yield first
     yield from map(unfollowed_problem, context.unfollowed)
 
 
-def unfollowed_problem(gap: Unresolved) -> FileProblem:
-    hint = "Register the function by its name, or list your own decorator under `decorators` in [tool.schemagen]."
-    return FileProblem(gap.file, gap.span, gap.reason, hint)
+@set_rule("warning", needs=[])
+def unread_tool(context: RuleContext) -> Iterator[Problem]:
+    """Something looks like a tool and could not be read.
+
+    No other rule has judged it, so a clean check says nothing of it. Whatever makes the tool, `--server` or a JSON
+    export shows it as the model gets it.
+
+    Bad:
+        from mcp.types import Tool
+
+        TOOLS = [Tool(**entry) for entry in load_catalogue()]
+
+    Good:
+        from mcp.types import Tool
+
+        TOOLS = [Tool(name="count_orders", description="Count the open orders.", inputSchema={"type": "object"})]
+    """
+    hint = (
+        "Check what it really defines: with --import, with --server, or as a JSON file. "
+        "If it is a decorator of your own, list it under `decorators` in [tool.schemagen]."
+    )
+    for unread in context.unread_tools:
+        yield FileProblem(unread.file, unread.span, unread.reason, hint)
 
 
-@warning
+@set_rule("warning", needs=[])
 def unused_ignore(context: RuleContext) -> Iterator[Problem]:
     """An ignore comment does nothing.
 
@@ -72,5 +109,5 @@ def unused_ignore(context: RuleContext) -> Iterator[Problem]:
         @tool
         def order(number: int): ...  # schemagen: ignore[vague-name]
     """
-    for gap in context.idle_ignores:
-        yield FileProblem(gap.file, gap.span, gap.reason, "Remove it, or correct it.")
+    for comment in context.idle_ignores:
+        yield FileProblem(comment.file, comment.span, comment.reason, "Remove it, or correct it.")

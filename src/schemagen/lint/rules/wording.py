@@ -2,28 +2,34 @@
 
 from collections.abc import Iterator
 
-from schemagen.lint.lexicon import FILLER, content_words
-from schemagen.lint.rule import RuleContext, warning
+from schemagen.lint.lexicon import FILLER, content_words, meaning_of
+from schemagen.lint.parameter import ToolParameter
+from schemagen.lint.rule import Need, RuleContext, parameter_rule, tool_rule
 from schemagen.model import SUMMARY, ToolSpec
 from schemagen.model.problems import ToolProblem
 from schemagen.text import name_words, words
 
+_FORMATTED = frozenset("date time datetime timestamp deadline timezone color colour filter cron locale".split())
+_MEASURED = frozenset("timeout duration interval delay ttl distance radius weight price amount speed angle".split())
+_CHOSEN = frozenset("mode type kind format status state level style category action operation method sort".split())
+
 
 def _only_repeats(text: str, name: str) -> bool:
+    """Whether a text has no word that the name does not."""
+    if not text:
+        return False
     said = content_words(text.replace(name, " "))
-    is_filler_only = all(word in FILLER for word in words(text))
-    return (
-        bool(text)
-        and said <= content_words(" ".join(name_words(name)))
-        and (bool(said) or name in text or is_filler_only)
-    )
+    if said:
+        return said <= content_words(" ".join(name_words(name)))
+    return name in text or all(word in FILLER for word in words(text))
 
 
-@warning
-def weak_summary(context: RuleContext) -> Iterator[ToolProblem]:
-    '''The summary only repeats the name.
+@tool_rule("warning", needs=[Need.NAME, Need.TEXT])
+def weak_summary(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
+    '''A tool that reads something is described only by its name, and nothing says what comes back.
 
-    The model has already read the name. The summary is the place for what it returns and what it covers.
+    A model picks such a tool for what it returns, which the name does not tell. "Delete a collection" is all there
+    is to say of `delete_collection`, and is not reported.
 
     Bad:
         @tool
@@ -35,51 +41,67 @@ def weak_summary(context: RuleContext) -> Iterator[ToolProblem]:
         def get_order(number: int):
             """Fetch one order, with its items and delivery status."""
     '''
-    for tool in context.tools:
-        opening = tool.description[0].text if tool.summary() else ""
-        if _only_repeats(opening, tool.own_name):
-            hint = "Say what the name cannot: what it returns, or what it covers."
-            yield ToolProblem(
-                tool, "has a summary that only repeats its name", hint, None, tool.docstring.parts[SUMMARY][0]
-            )
+    if not tool.summary() or len(tool.description) > 1 or not _only_repeats(tool.text(), tool.own_name):
+        return
+    is_reader = any(meaning_of(word) == "get" for word in name_words(tool.own_name))
+    declares_result = "properties" in (tool.output.schema or {})
+    if is_reader and not declares_result:
+        message = "has a summary that only repeats its name, and nothing says what it returns"
+        hint = "Say what the name cannot: what it returns, or what it covers."
+        yield ToolProblem(tool, message, hint, docstring_line=tool.docstring.parts[SUMMARY][0])
 
 
-@warning
-def weak_param_description(context: RuleContext) -> Iterator[ToolProblem]:
-    '''A parameter's description only repeats its name.
+@parameter_rule("warning", needs=[Need.TYPE])
+def weak_param_description(parameter: ToolParameter) -> Iterator[ToolProblem]:
+    '''A parameter's description only repeats its name, and leaves the model to guess a format, a unit or a value.
 
-    It passes the check for a description, and tells the model nothing.
+    Few words are enough for a name or an id. They are not for a date in a `str`, a timeout or a mode.
 
     Bad:
         @tool
-        def get_order(order_number: int):
-            """Fetch one order.
+        def find_orders(start_date: str):
+            """List orders.
 
             Args:
-                order_number: The order number.
+                start_date: The start date.
             """
 
     Good:
         @tool
-        def get_order(order_number: int):
-            """Fetch one order.
+        def find_orders(start_date: str):
+            """List orders.
 
             Args:
-                order_number: As printed on the receipt, without the "#".
+                start_date: The first day, as YYYY-MM-DD.
             """
     '''
-    for tool in context.tools:
-        for parameter in tool.parameters:
-            text = tool.input_schema["properties"][parameter.key].get("description", "")
-            if not parameter.type_unread and _only_repeats(text, parameter.key):
-                message = f'describes its parameter "{parameter.name}" only by repeating the name'
-                yield ToolProblem(
-                    tool, message, "Give its format, its unit, or where the value comes from.", parameter.name
-                )
+    unknown = _left_to_guess(parameter)
+    if unknown is None or not _only_repeats(parameter.text, parameter.spec.key):
+        return
+    if any(parameter.spec.key in example.arguments for example in parameter.tool.examples()):
+        return
+    message = f'describes its parameter "{parameter.name}" only by repeating the name, so a model must guess {unknown}'
+    yield parameter.problem(message, f"Give {unknown}.")
 
 
-@warning
-def long_description(context: RuleContext) -> Iterator[ToolProblem]:
+def _left_to_guess(parameter: ToolParameter) -> str | None:
+    """What a value of this name and type needs said, if the schema does not say it."""
+    noun = "".join(name_words(parameter.spec.key)[-1:])
+    if noun not in _FORMATTED and noun not in _MEASURED and noun not in _CHOSEN:
+        return None
+    if any(branch.keys() & {"enum", "const", "format", "pattern", "examples"} for branch in parameter.branches):
+        return None
+    if noun in _MEASURED:
+        return "its unit" if parameter.types & {"integer", "number"} else None
+    if "string" not in parameter.types:
+        return None
+    if noun in _CHOSEN:
+        return "its values"
+    return None if parameter.schema.get("default") else "its format"
+
+
+@tool_rule("warning", needs=[Need.TEXT])
+def long_description(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     '''The description is longer than `max-description-length`, by default 2,048 characters.
 
     Some clients cut a description there without saying so, and longer text is not free: in one study, fuller
@@ -95,16 +117,16 @@ def long_description(context: RuleContext) -> Iterator[ToolProblem]:
         def get_order(number: int):
             """Fetch one order, with its items."""
     '''
-    most = context.thresholds.max_description_length
-    for tool in context.tools:
-        dropped = sum(len(tool.docstring.lines[index]) + 1 for index in _dropped_prose(context, tool))
-        if (length := len(tool.text()) - dropped) > most:
-            hint = "Cut what does not help to choose or call it, or move details to the parameters."
-            yield ToolProblem(
-                tool, f"has a description of {length:,} characters; some clients cut it at {most:,}", hint
-            )
+    limit = context.thresholds.max_description_length
+    length = len(tool.text())
+    if length > limit:
+        length -= _dropped_characters(tool)
+    if length > limit:
+        hint = "Cut what does not help to choose or call it, or move details to the parameters."
+        yield ToolProblem(tool, f"has a description of {length:,} characters; some clients cut it at {limit:,}", hint)
 
 
-def _dropped_prose(context: RuleContext, tool: ToolSpec) -> frozenset[int]:
-    """The lines of the description that the tool's framework never sends, and that so take no room."""
-    return tool.origin.dropped_lines.difference(*(range(item.start, item.end) for item in tool.docstring.entries))
+def _dropped_characters(tool: ToolSpec) -> int:
+    """How much of the description the tool's framework never sends."""
+    entry_lines = {index for entry in tool.docstring.entries for index in range(entry.start, entry.end)}
+    return sum(len(tool.docstring.lines[index]) + 1 for index in tool.origin.dropped_lines - entry_lines)

@@ -1,0 +1,85 @@
+"""The range that a number's text states."""
+
+import re
+from typing import NamedTuple
+
+from schemagen.lint.claims.sentences import MAX_JUDGED_CHARACTERS, NUMBER, parse_number, words_after, words_before
+
+# A number that goes on, as in a date, a size such as 10MB, or 1.2.3, is no bound.
+_END = r"(?![\d%A-Za-z_]|[-.:/^*]\d| ?(?:[KMG]i?B|[mb]illion)\b)"
+_START = r"(?<![\w.:/^*-])"
+_LOW, _HIGH = rf"(?P<low>{NUMBER})", rf"(?P<high>{NUMBER})"
+_RANGE = re.compile(
+    rf"(?:(?:from |range:? )?{_START}{_LOW}(?: ?(?:[-–~～]|\.\.\.?|到|至) ?| to | through )"
+    rf"|between (?P<from>{NUMBER}) and )"
+    rf"{_HIGH}{_END}",
+    re.IGNORECASE,
+)
+_INTERVAL = re.compile(rf"(?:\bin|\brange:?|\bwithin) \[{_LOW}, ?{_HIGH}\]", re.IGNORECASE)
+_UPPER = re.compile(
+    rf"(?:\b(?:max(?:imum)?\.?(?: value| allowed)?(?: is| of|:| ?=)?|at most|up to|no more than|must not exceed)"
+    rf"|<=|≤|最大值?[为是:：]?|最多|上限[为是:：]?) ?{_HIGH}{_END}",
+    re.IGNORECASE,
+)
+_LOWER = re.compile(
+    rf"(?:(?:\bminimum|(?<=[(,;] )min|(?<=\()min)(?: value)?(?: is| of|:| ?=)?"
+    rf"|\bmust be (?:at least|>=)|最小值?[为是:：]?) ?"
+    rf"{_LOW}{_END}",
+    re.IGNORECASE,
+)
+# Advice is no bound, and neither is a limit that the text says the function applies by itself.
+_NOT_A_LIMIT = re.compile(
+    r"\b(?:typical|usual|recommend|suggest|normal(?!i)|good|best|ideal|common|often|rough|approx|try\b|works?\b|example"
+    r"|e\.g|such as|like\b|most (?!\d)|clamp|cap(?:s|ped)?\b|takes?\b|sweet|reasonable|sensible)|建议|推荐|例如|通常",
+    re.IGNORECASE,
+)
+_HAS_CONDITION = re.compile(r" ?(?:for|when|if|unless|per|is|are|means?|[=:→]|->)(?![a-z])", re.IGNORECASE)
+_SPECIAL_VALUE = re.compile(rf"{_START}({NUMBER})(?: ?[=:]| (?:for|to|means?|disables?|is)\b)|\b(?:or|use) ({NUMBER})")
+
+
+class StatedRange(NamedTuple):
+    words: str
+    low: float | None
+    high: float | None
+
+    def holds(self, number: float) -> bool:
+        return (self.low is None or number >= self.low) and (self.high is None or number <= self.high)
+
+
+def stated_range(text: str) -> StatedRange | None:
+    """The one range that a text gives for its number. None if it gives several, or values outside it."""
+    text = text[:MAX_JUDGED_CHARACTERS]
+    if not re.search(r"\d", text):
+        return None
+    matches = [match for pattern in (_RANGE, _INTERVAL, _UPPER, _LOWER) for match in pattern.finditer(text)]
+    if not matches or any(map(_is_qualified, matches)):
+        return None
+    lows = _numbers(matches, "low") | _numbers(matches, "from")
+    highs = _numbers(matches, "high")
+    if len(lows) > 1 or len(highs) > 1:
+        return None
+    found = StatedRange(_words_of(matches), low=min(lows, default=None), high=min(highs, default=None))
+    if lows and highs and min(lows) >= min(highs):
+        return None
+    special_values = [parse_number(first or second) for first, second in _SPECIAL_VALUE.findall(text)]
+    if not all(map(found.holds, special_values)):
+        return None
+    return found
+
+
+def _is_qualified(match: re.Match[str]) -> bool:
+    """Whether a range is advice, or holds only in some cases, or is one band of a scale."""
+    after = words_after(match)
+    return bool(_HAS_CONDITION.match(after) or _NOT_A_LIMIT.search(words_before(match) + " " + after))
+
+
+def _numbers(matches: list[re.Match[str]], group: str) -> set[float]:
+    written = [match.groupdict().get(group) for match in matches]
+    return {parse_number(number) for number in written if number}
+
+
+def _words_of(matches: list[re.Match[str]]) -> str:
+    if matches[0].re in (_RANGE, _INTERVAL):
+        return matches[0][0]
+    first_of_each_kind = {match.re: match for match in reversed(matches)}
+    return ", ".join(match[0] for match in sorted(first_of_each_kind.values(), key=lambda match: match.start()))

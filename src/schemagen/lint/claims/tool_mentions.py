@@ -1,0 +1,155 @@
+"""The names in a text that it presents as tools."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from schemagen.lint.claims.sentences import sentence_of, words_after, words_before
+from schemagen.lint.lexicon import is_verb
+from schemagen.text import name_words
+
+_NAME = r"[a-z][A-Za-z0-9]*+(?:[_-][A-Za-z0-9]++)*+"
+_CANDIDATE = re.compile(
+    rf"(?<![\w./=$@{{<\\`'\"*-])(?P<quote>[`'\"*]{{0,3}})(?P<name>{_NAME})(?P<call>\([^()\n]{{0,80}}\))?(?P=quote)(?!\w)",
+    re.ASCII,
+)
+_MAY_BE_A_NAME = re.compile(r"`|[a-z][_A-Z-]")
+_CALL_LEAD = re.compile(
+    r"(?:\b(?:use|using|call|calling|invoke|run|try|prefer|see|dùng|використовуй|используй(?:те)?|usa|utilise[rz]?)"
+    r"(?: the| tool)?|使用|调用|改用|用) ?$",
+    re.IGNORECASE,
+)
+_SOURCE_LEAD = re.compile(
+    r"\b(?:from|via|(?:returned|listed|provided|given|created|found|obtained) (?:by|with)|(?:output|results?) of)"
+    r"(?: the| a previous)? $",
+    re.IGNORECASE,
+)
+_NEXT_IN_LIST = re.compile(rf"[`'\"*]*{_NAME}(?:\(\))?[`'\"*]*(?:,? (?:or|and)|,| ?/) ?$")
+_CALLED_A_TOOL = re.compile(r" tool\b")
+_CALLED_SOMETHING_ELSE = re.compile(
+    r"[.=:/\[]\S|-| ?[=:]| (?:param|arg|mode|field|flag|option|key|propert|attribute|value|column|table"
+    r"|operation|action|command|method|function|helper|api\b|endpoint|prompt|resource|skill"
+    r"|script|setting|event|type|filter|format|syntax|names?\b|permission|scope|service"
+    r"|object|list\b|array|section|block|template|strategy|module|librar)",
+    re.IGNORECASE,
+)
+# The sentence warns against the name, tells its history, or says that it lives elsewhere.
+_NOT_AN_INSTRUCTION = re.compile(
+    r"\b(?:not|never|avoid|instead of|rather than|no longer|formerly|previously|replaces?|deprecated|legacy"
+    r"|internally|under the hood|e\.g|such as|like)\b|n['’]t\b|不要|请勿",
+    re.IGNORECASE,
+)
+_LIVES_ELSEWHERE = re.compile(
+    r"\b(?:server|MCP|if (?:it is )?(?:available|installed|enabled)|SDK|API|CLI|boto3|package|plugin)\b", re.IGNORECASE
+)
+_ANSWERING_CALL = re.compile(r'["”] *(?:->|→) *(?:await )?(?P<name>[a-z][\w-]*)\(')
+_FENCED_CODE = re.compile(r"(?s)```.*?```")
+_DEFINED_NAME = re.compile(
+    rf"^[ ]*(?:[-*+•] |\d+[.)] |#+ |\| ?)?[`'\"*]*({_NAME})[`'\"*]*(?: ?\([^()\n]*\))?[`'\"*]* ?(?::|[-–—=|] |→|$)"
+    rf"|[\"']({_NAME})[\"'] ?:|= ?[\"']({_NAME})[\"']",
+    re.MULTILINE,
+)
+_NOUN_ENDINGS = frozenset(
+    "id ids date time at by url uri token name type key count size mode only case index path dir flag code".split()
+)
+
+
+class Mention(NamedTuple):
+    name: str
+    sentence: str
+
+
+class Vocabulary(NamedTuple):
+    """How the tools of a set are named, which tells what else may be one of them."""
+
+    first_words: Collection[str]
+    has_kebab_case: bool
+    python_names: Collection[str]
+    """The names of functions that are registered under other names."""
+
+
+def defined_names(text: str) -> set[str]:
+    """The names that a text introduces as its own terms: the items of its lists, its keys and its quoted values."""
+    return {name for groups in _DEFINED_NAME.findall(text) for name in groups if name}
+
+
+def answering_calls(text: str) -> Iterator[Mention]:
+    """The tools that are called in answer to a request, as in `"Who is Kim?" -> get_user(...)`."""
+    for match in _ANSWERING_CALL.finditer(text):
+        yield Mention(match["name"], match[0].lstrip('"” ') + "...)")
+
+
+def mentioned_tools(
+    text: str, known: Collection[str], vocabulary: Vocabulary, *, is_boundary: bool
+) -> Iterator[Mention]:
+    """The names, other than `known` ones, to which a text sends the model. `is_boundary` marks a "Do not use" text."""
+    if not _MAY_BE_A_NAME.search(text):
+        return
+    for match in _CANDIDATE.finditer(_FENCED_CODE.sub("", text)):
+        name = match["name"]
+        is_plain_word = name.isalpha() and name.islower() and "`" not in match["quote"]
+        if is_plain_word or name in known:
+            continue
+        if _is_presented_as_tool(match, vocabulary, is_boundary=is_boundary):
+            yield Mention(name, _clause_of(match))
+
+
+def _is_presented_as_tool(match: re.Match[str], vocabulary: Vocabulary, *, is_boundary: bool) -> bool:
+    name = match["name"]
+    is_code = "`" in match["quote"]
+    if "-" in name and not (is_code and vocabulary.has_kebab_case):
+        return False
+    if "_" not in name and not is_code and name not in vocabulary.python_names:
+        return False
+    before = re.sub(r"\s+", " ", words_before(match).replace("**", ""))
+    after = re.sub(r"\s+", " ", words_after(match))
+    if _is_ruled_out(before, after):
+        return False
+
+    lead = _without_earlier_names(before)
+    is_called = _CALL_LEAD.search(lead) is not None
+    has_lead = is_called or _SOURCE_LEAD.search(lead) is not None
+    if name in vocabulary.python_names and len(name_words(name)) > 1:
+        return has_lead or bool(match["call"]) or is_code
+    if _CALLED_A_TOOL.match(after):
+        return has_lead
+    if match["quote"].startswith(("'", '"')):
+        return False  # A word in quotes is a value.
+    if _reads_like_an_action(name, vocabulary):
+        return has_lead or (is_boundary and is_code)
+    ends_clause = after.strip() in ("", ".", "。") or after.startswith(" instead")
+    return is_boundary and is_called and ends_clause and is_code and is_verb(name)
+
+
+def _is_ruled_out(before: str, after: str) -> bool:
+    own_clause = re.split(r"[;:—]|, (?=\w+ )| - ", before)[-1]
+    if _NOT_AN_INSTRUCTION.search(own_clause) or _LIVES_ELSEWHERE.search(before + after):
+        return True
+    return _CALLED_SOMETHING_ELSE.match(after) is not None
+
+
+def _without_earlier_names(before: str) -> str:
+    """In "use find_a or find_b", the second name has the lead of the first."""
+    while (earlier := _NEXT_IN_LIST.search(before)) and re.search(r"[_`]", earlier[0]):
+        before = before[: earlier.start()]
+    return before
+
+
+def _reads_like_an_action(name: str, vocabulary: Vocabulary) -> bool:
+    """Whether a name is a verb and its object, perhaps after the prefix that the set's tools have."""
+    parts = name_words(name)
+    if len(parts) < 2 or any(part.isdigit() and len(part) > 1 for part in parts):
+        return False
+    is_in_the_family = parts[0] in vocabulary.first_words
+    if parts[-1] in _NOUN_ENDINGS and not (is_in_the_family and len(parts) > 2):
+        return False
+    return is_verb(parts[0]) or (is_in_the_family and is_verb(parts[1]))
+
+
+def _clause_of(match: re.Match[str]) -> str:
+    """The mention with the few words around it."""
+    sentence = " ".join(sentence_of(match).split())
+    before, mention, after = sentence.partition(" ".join(match[0].split()))
+    lead = re.split(r"[;:,(—] ?|^[-*•] ", before)[-1].split(" ")[-6:]
+    tail = re.match(r"(?: (?:tool|first|instead)\b)*", after)
+    return " ".join(lead) + mention + (tail[0] if tail else "")

@@ -1,0 +1,89 @@
+"""The closed list of values that a text gives for a string."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from schemagen.lint.claims.sentences import MAX_JUDGED_CHARACTERS, words_before
+from schemagen.text import name_words
+
+_ASIDE = r"(?: \([^()]{1,60}\))?"
+_QUOTED = rf"""["'`][\w .+-]{{1,60}}["'`]{_ASIDE}"""
+_BARE = rf"""["'`]?[\w.+-]{{1,60}}+["'`]?{_ASIDE}"""
+_WORD = r"[\w-]++"
+_SEPARATOR = r"(?:\s*[,|/、，]\s*(?:or\s|and\s)?|\sor\s| ?或 ?)"
+_LIST_END = r"(?=\s*(?:[\])}.。;\n]|, default|$))"
+
+# Each of these says by itself that the list is whole.
+_ANNOUNCED = re.compile(
+    r"(?:one of|options?(?: are)?|choices|(?:valid|allowed|possible|supported) (?:values|options)(?: are)?"
+    r"|allowed(?=:)|可选值?[为有是]?|取值[为有是]?|只能是)"
+    rf"\s*[:：]?\s*[\[({{]?(?P<values>{_BARE}(?:{_SEPARATOR}{_BARE})+){_LIST_END}",
+    re.IGNORECASE,
+)
+_BULLETED = re.compile(
+    r"(?:one of|options|values)[^\n]{0,20}:(?P<values>(?:\n *[-*] .+(?:\n {2,}[^-*\s].*)*){2,})", re.IGNORECASE
+)
+_QUOTED_CHOICE = re.compile(
+    r"(?:^|[:(—–-] ?|(?<![\"'`)]), |either |must be |can be |[.] )"
+    rf"(?P<values>{_QUOTED}(?:,\s{_QUOTED})*,?\sor\s{_QUOTED}|(?<![.,] ){_QUOTED}(?:(?:, | ?\| ?){_QUOTED}){{2,}})"
+    r"(?=\s*(?:[).;\n]|$))",
+    re.IGNORECASE,
+)
+_PIPED = re.compile(rf"(?:^|(?<=[ (]))(?P<values>{_WORD}(?: ?\| ?{_WORD}){{2,}})(?=[.)]|$)")
+_DEMANDED = re.compile(rf"(?:either|must be) (?P<values>{_WORD}(?:, {_WORD})*,? or {_WORD})(?=\.|$)", re.IGNORECASE)
+# Bare words after a colon or in brackets are as often a description, or samples.
+_LOOSE = re.compile(
+    rf"(?:\(|: |[Cc]an be )(?P<values>{_WORD}(?:(?:, {_WORD})*,? or {_WORD}|(?:(?:, |/){_WORD}){{2,}}))(?=[.)]|$)"
+)
+_OPEN_LIST = re.compile(
+    r"\bcommon\b|e\.g\b|\bfor example|\bexamples?\b|such as|\blike\b|\betc\b|\.\.\.|…|separated"
+    r"|\bJSON (?:string|array|list)"
+    r"|\bor\s+(?:an?|any|other|custom|your)\b|\bany other\b|\blist of\b|\bone or more\b|\bcombin|例如|等(?![待级于])",
+    re.IGNORECASE,
+)
+_CATEGORIES = frozenset(
+    "action algorithm align alignment axis category direction format frequency granularity kind level method mode "
+    "operation operator order orientation period position priority role scope severity side sort state status "
+    "strategy style theme type unit visibility way".split()
+)
+_FREE_TEXT = frozenset("content dir directory file filename folder id path query text url".split())
+
+
+def listed_values(text: str, name: str, default: object) -> list[str]:
+    """The values that the text of the parameter `name` lists as its only ones; empty if it lists none."""
+    text = text[:MAX_JUDGED_CHARACTERS]
+    if not re.search(r"[,|/、，或]|\sor\s|\n", text):
+        return []
+    for values in _lists_in(text, name_words(name), default):
+        has_other_default = isinstance(default, str) and default and default.casefold() not in text.casefold()
+        if len(values) > 1 and not has_other_default and not is_open_ended(text):
+            return values
+    return []
+
+
+def is_open_ended(text: str) -> bool:
+    """Whether a text says that its values are samples, or that several may be given at once."""
+    return _OPEN_LIST.search(text) is not None
+
+
+def _lists_in(text: str, name: Collection[str], default: object) -> Iterator[list[str]]:
+    for pattern in (_ANNOUNCED, _QUOTED_CHOICE, _PIPED):
+        if match := pattern.search(text):
+            yield _split(match["values"])
+    if match := _BULLETED.search(text):
+        yield re.findall(r"""\n *[-*] ["'`*]*([\w.+-]+)""", match["values"])
+    if not _FREE_TEXT.isdisjoint(list(name)[-1:]):
+        return
+    if match := _DEMANDED.search(text):
+        yield _split(match["values"])
+    if match := _LOOSE.search(text):
+        values = _split(match["values"])
+        subject = [*list(name)[-1:], *name_words(words_before(match))[-1:]]
+        if default in values or not _CATEGORIES.isdisjoint(subject):
+            yield values
+
+
+def _split(written: str) -> list[str]:
+    without_asides = re.sub(r" \([^()]*\)", "", written)
+    values = [value.strip("\"'`").removesuffix(".") for value in re.split(_SEPARATOR, without_asides)]
+    return [value.strip("\"'`") for value in values if value]

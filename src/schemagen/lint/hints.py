@@ -1,0 +1,21 @@
+"""Words that the messages of several rules share."""
+
+from schemagen.model import ToolSpec
+from schemagen.text import clip
+
+MAX_QUOTED_CHARACTERS = 90
+
+
+def excerpt(words: str) -> str:
+    """An author's words as a message quotes them: on one line, and not too long."""
+    return clip(" ".join(words.split()), MAX_QUOTED_CHARACTERS)
+
+
+def or_adapt(hint: str, tool: ToolSpec) -> str:
+    """A hint, followed by the line that makes the tool's framework send our whole definition, if there is one."""
+    if not tool.origin.adapter:
+        return hint
+    return (
+        f"{hint} Or give it to {tool.origin.framework} as tools=adapt([{tool.function_name}]), "
+        f"after: from schemagen.adapters.{tool.origin.adapter} import adapt"
+    )

@@ -1,0 +1,145 @@
+"""A parameter as rules see it. Any legal JSON Schema gives the same simple view."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any
+
+from schemagen.json_schema.walk import nodes
+from schemagen.model import Entry, Parameter, Schema, Severity, ToolSpec
+from schemagen.model.problems import ToolProblem
+from schemagen.text import merge_texts
+
+MAX_BRANCH_STEPS = 500
+_COMBINERS = ("$ref", "anyOf", "oneOf", "allOf")
+
+
+class ToolParameter:
+    """One parameter of one tool, with its schema and text."""
+
+    def __init__(self, tool: ToolSpec, spec: Parameter) -> None:
+        self.tool = tool
+        self.spec = spec
+        self.name = spec.name
+
+    @cached_property
+    def schema(self) -> Schema:
+        return as_schema(self.tool.input_schema.get("properties", {}).get(self.spec.key))
+
+    @cached_property
+    def branches(self) -> list[Schema]:
+        """The kinds of value that it takes, other than null."""
+        return [branch for branch in branches_of(self.schema, self.tool.input_schema) if branch.get("type") != "null"]
+
+    @cached_property
+    def types(self) -> set[str | None]:
+        """The JSON types that it takes, other than null. None stands for any type."""
+        return {branch.get("type") for branch in self.branches}
+
+    @property
+    def is_nullable(self) -> bool:
+        return any(branch.get("type") == "null" for branch in branches_of(self.schema, self.tool.input_schema))
+
+    @cached_property
+    def text(self) -> str:
+        """Its description. In a tool that is written as JSON, that may be an entry in the tool's own."""
+        text: str = self.schema.get("description", "")
+        if self.tool.origin.is_python or self.entry is None:
+            return text
+        return merge_texts([text, self.entry.text])
+
+    @property
+    def entry(self) -> Entry | None:
+        """What the docstring says of it."""
+        return next(
+            (entry for entry in self.tool.docstring.entries if entry.name in (self.name, *self.spec.keys)), None
+        )
+
+    def problem(self, message: str, hint: str, *, quoting: str = "", severity: Severity | None = None) -> ToolProblem:
+        """A problem that stands at the parameter, or at the line of its docstring entry that holds `quoting`."""
+        return ToolProblem(
+            self.tool, message, hint, parameter=self.name, docstring_line=self._line_of(quoting), severity=severity
+        )
+
+    def _line_of(self, words: str) -> int | None:
+        if not words or self.entry is None:
+            return None
+        if words not in " ".join(self.entry.text.split()) and words not in self.tool.docstring.lines[self.entry.start]:
+            return None
+        span = range(self.entry.start, self.entry.end)
+        return next((index for index in span if words in self.tool.docstring.lines[index]), self.entry.start)
+
+
+def as_schema(node: Any) -> Schema:
+    """A subschema as an object: `true` and `false` say nothing that a rule could use."""
+    return node if isinstance(node, dict) else {}
+
+
+def branches_of(node: Schema, root: Schema) -> list[Schema]:
+    """A schema's alternatives, each with references followed and with at most one type."""
+    found = []
+    followed: set[str] = set()
+    pending = [node]
+    for _ in range(MAX_BRANCH_STEPS):
+        if not pending:
+            break
+        current = pending.pop()
+        inner = _one_level_down(current, root, followed)
+        if inner is None:
+            found.append(current)
+        else:
+            pending += reversed(inner)
+    return found
+
+
+def items_of(branches: Iterable[Schema], root: Schema) -> list[Schema]:
+    """The kinds of item that the lists among some alternatives hold."""
+    items = [as_schema(branch["items"]) for branch in branches if "items" in branch]
+    return [branch for item in items for branch in branches_of(item, root)]
+
+
+def _one_level_down(node: Schema, root: Schema, followed: set[str]) -> list[Schema] | None:
+    """What a reference, a union or a list of types stands for; None for a schema that is none of these."""
+    if isinstance(node.get("type"), list):
+        return [node | {"type": name} for name in node["type"]]
+    keyword = next((keyword for keyword in _COMBINERS if keyword in node), None)
+    if keyword is None:
+        return None
+    beside = {key: value for key, value in node.items() if key != keyword}
+    if keyword == "allOf":
+        merged: Schema = {}
+        for part in node[keyword]:
+            merged |= as_schema(part)
+        return [merged | beside]
+    if keyword != "$ref":
+        return [beside | as_schema(part) for part in node[keyword]]
+    if node[keyword] in followed:
+        return []
+    followed.add(node[keyword])
+    return [_target_of(node[keyword], root) | beside]
+
+
+def _target_of(reference: str, root: Schema) -> Schema:
+    """What a reference within the document points to. One that leaves it could be anything."""
+    start, *steps = reference.split("/")
+    if start != "#":
+        return {}
+    target = root
+    for step in steps:
+        target = as_schema(target.get(step.replace("~1", "/").replace("~0", "~")))
+    return target
+
+
+def every_node(root: Schema) -> Iterator[Schema]:
+    """Every node of a schema, also under the `definitions` of older drafts."""
+    yield from nodes(root)
+    for definition in as_schema(root.get("definitions")).values():
+        yield from nodes(as_schema(definition))
+
+
+def names_in(root: Schema) -> set[str]:
+    """The names of the properties at any depth, and the enum values that are text."""
+    names: set[str] = set()
+    for node in every_node(root):
+        names.update(node.get("properties", ()))
+        names.update(value for value in (*node.get("enum", ()), node.get("const")) if isinstance(value, str))
+    return names

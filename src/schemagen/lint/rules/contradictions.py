@@ -1,0 +1,187 @@
+"""A parameter's text against its code."""
+
+import math
+import re
+from collections.abc import Iterator
+
+from schemagen.lint.claims.bounds import StatedRange, stated_range
+from schemagen.lint.claims.defaults import contradicted_default, is_stand_in
+from schemagen.lint.claims.optional import opens_as_optional, says_it_may_be_left_out
+from schemagen.lint.claims.sentences import before_any_list, format_number
+from schemagen.lint.hints import excerpt
+from schemagen.lint.parameter import ToolParameter
+from schemagen.lint.rule import Need, parameter_rule
+from schemagen.model import Schema
+from schemagen.model.problems import ToolProblem
+from schemagen.text import to_json
+
+_SCALARS = {"string", "integer", "number", "boolean"}
+_NUMBERS = {"integer", "number"}
+_OPTIONAL_IN_TYPE = re.compile(r"[^:]*?(\([^():]*\boptional\))|\s*\w+ : ([^:]*, optional)$")
+
+
+def _says(parameter: ToolParameter, words: str) -> str:
+    return f'says "{excerpt(words)}" of its parameter "{parameter.name}"'
+
+
+@parameter_rule("warning", needs=[Need.TYPE, Need.DEFAULT])
+def wrong_default(parameter: ToolParameter) -> Iterator[ToolProblem]:
+    '''The text states a default that is not the real one.
+
+    A model that wants the stated value leaves the parameter out, and gets another. Text that says what a default of
+    `None`, `""`, 0 or -1 comes to mean is no contradiction.
+
+    Bad:
+        @tool
+        def find_orders(limit: int = 50):
+            """List orders.
+
+            Args:
+                limit: How many (default: 25).
+            """
+
+    Good:
+        @tool
+        def find_orders(limit: int | None = None):
+            """List orders.
+
+            Args:
+                limit: How many (default: 25).
+            """
+    '''
+    default = parameter.schema.get("default")
+    if not isinstance(default, str | int | float) or is_stand_in(default):
+        return
+    enum_values = [value for branch in parameter.branches for value in branch.get("enum", ())]
+    choices = [value for value in enum_values if isinstance(value, str)]
+    if stated := contradicted_default(parameter.text, default, choices=choices):
+        message = f"{_says(parameter, stated.words)}, whose default is {excerpt(to_json(default))}"
+        hint = "Correct the text, or drop it: the schema already gives the default."
+        yield parameter.problem(message, hint, quoting=excerpt(stated.words))
+
+
+@parameter_rule("warning", needs=[Need.TYPE, Need.DEFAULT])
+def wrong_optional(parameter: ToolParameter) -> Iterator[ToolProblem]:
+    '''The text calls a required parameter optional, or gives it a default.
+
+    A model that believes the text leaves the parameter out, and the call fails. `str | None` without a default is
+    still required.
+
+    Bad:
+        @tool
+        def list_files(folder: str | None):
+            """List a folder's files.
+
+            Args:
+                folder: Optional folder.
+            """
+
+    Good:
+        @tool
+        def list_files(folder: str | None = None):
+            """List a folder's files.
+
+            Args:
+                folder: Optional folder.
+            """
+    '''
+    if not parameter.spec.required:
+        return
+    is_python = parameter.tool.origin.is_python
+    if not is_python and parameter.is_nullable:
+        return  # This is how a strict dialect writes an optional parameter.
+    if parameter.types <= _SCALARS:
+        words = says_it_may_be_left_out(before_any_list(parameter.text))
+    else:
+        words = opens_as_optional(parameter.text)  # The rest may be about its keys or items.
+    words = words or _optional_in_entry_type(parameter)
+    if words:
+        remedy = "Give it a default" if is_python else 'Take it out of "required"'
+        message = f"{_says(parameter, words)}, which is required"
+        yield parameter.problem(message, f"{remedy}, or correct the text.", quoting=excerpt(words))
+
+
+def _optional_in_entry_type(parameter: ToolParameter) -> str | None:
+    """The `(str, optional)` of a docstring entry, which is not part of the parameter's text."""
+    if parameter.entry is None:
+        return None
+    match = _OPTIONAL_IN_TYPE.match(parameter.tool.docstring.lines[parameter.entry.start])
+    if match is None:
+        return None
+    return match[1] or match[2]
+
+
+@parameter_rule("warning", needs=[Need.TYPE])
+def unstated_bound(parameter: ToolParameter) -> Iterator[ToolProblem]:
+    '''The text gives a range for a number, and the schema does not enforce it.
+
+    A bound in the schema is checked before the function runs, and the model is told what to correct. One in words
+    alone lets any number through. Advice ("typically 1-5") and a limit that the text says is applied ("capped at 50")
+    are not reported.
+
+    Bad:
+        @tool
+        def find_orders(limit: int):
+            """List orders.
+
+            Args:
+                limit: How many (1-100).
+            """
+
+    Good:
+        @tool
+        def find_orders(limit: Annotated[int, Field(ge=1, le=100)]):
+            """List orders.
+
+            Args:
+                limit: How many (1-100).
+            """
+    '''
+    if len(parameter.branches) != 1 or not parameter.types <= _NUMBERS:
+        return
+    schema = parameter.branches[0]
+    stated = stated_range(before_any_list(parameter.text))
+    if stated is None or "enum" in schema or "const" in schema:
+        return
+    default = parameter.schema.get("default")
+    if is_stand_in(default) and isinstance(default, int | float) and not stated.holds(default):
+        return  # A bound would refuse the value that stands for "not given".
+    enforced = _enforced_range(schema)
+    if stated.low in (None, enforced.low) and stated.high in (None, enforced.high):
+        return
+    message = f"{_says(parameter, stated.words)}, but the schema allows {enforced.words}"
+    hint = f"{_how_to_enforce(stated, parameter)}, or correct the text."
+    yield parameter.problem(message, hint, quoting=excerpt(stated.words))
+
+
+def _enforced_range(schema: Schema) -> StatedRange:
+    step = 1 if schema["type"] == "integer" else 0
+    low = _bound(schema, "minimum", "exclusiveMinimum", step)
+    high = _bound(schema, "maximum", "exclusiveMaximum", -step)
+    if low is not None and high is not None:
+        return StatedRange(f"{format_number(low)} to {format_number(high)}", low, high)
+    if low is not None:
+        return StatedRange(f"{format_number(low)} or more", low, high)
+    if high is not None:
+        return StatedRange(f"{format_number(high)} or less", low, high)
+    return StatedRange(f"any {schema['type']}", low, high)
+
+
+def _bound(schema: Schema, inclusive: str, exclusive: str, step: int) -> float | None:
+    """The last value that is allowed. In the oldest drafts, the exclusive keyword is a flag."""
+    open_end = schema.get(exclusive)
+    if isinstance(open_end, int | float) and not isinstance(open_end, bool) and math.isfinite(open_end):
+        return open_end + step
+    closed_end: float | None = schema.get(inclusive)
+    return closed_end
+
+
+def _how_to_enforce(stated: StatedRange, parameter: ToolParameter) -> str:
+    if parameter.tool.origin.is_python:
+        ends = {"ge={}": stated.low, "le={}": stated.high}
+        template = "Annotate it with Field({})"
+    else:
+        ends = {'"minimum": {}': stated.low, '"maximum": {}': stated.high}
+        template = "Add {}"
+    settings = [setting.format(format_number(end)) for setting, end in ends.items() if end is not None]
+    return template.format(", ".join(settings))

@@ -1,0 +1,97 @@
+"""Parameters that take one of a few values."""
+
+import re
+from collections.abc import Iterator
+
+from schemagen.lint.claims.value_lists import is_open_ended, listed_values
+from schemagen.lint.hints import excerpt
+from schemagen.lint.parameter import ToolParameter, items_of
+from schemagen.lint.rule import Need, parameter_rule
+from schemagen.model.problems import ToolProblem
+from schemagen.text import name_words, to_json, words
+
+_CLOSED_NAMES = frozenset(
+    {"priority", "severity", "sort_order", "sort_direction", "order_direction", "log_level", "http_method"}
+)
+_CODED_NAMES = frozenset("category class grade kind level mode plan priority state status tier type".split())
+# Such as t1 and B. Versions, headings and quarters explain themselves.
+_CODE = re.compile(r"(?![vVhHqQ]\d)[A-Za-z]{1,2}[-_]?\d{1,2}|[A-Za-z]|-?\d+")
+
+
+@parameter_rule("warning", needs=[Need.TYPE])
+def string_should_be_enum(parameter: ToolParameter) -> Iterator[ToolProblem]:
+    '''A `str` parameter has a closed set of values: its text lists them, or its name nearly always has one.
+
+    Words can be ignored. An enum is enforced by strict modes, and checked before the function runs.
+
+    Bad:
+        @tool
+        def find_orders(status: str):
+            """List orders.
+
+            Args:
+                status: One of "open", "shipped" or "lost".
+            """
+
+    Good:
+        @tool
+        def find_orders(status: Literal["open", "shipped", "lost"]): ...
+    '''
+    if len(parameter.branches) != 1 or parameter.types != {"string"}:
+        return
+    if parameter.branches[0].keys() & {"enum", "const", "pattern", "format"}:
+        return
+    opening = f'takes any text for "{parameter.name}", but'
+    if values := listed_values(parameter.text, parameter.spec.key, parameter.schema.get("default")):
+        message = f"{opening} its description lists its values: {excerpt(', '.join(values))}"
+        yield parameter.problem(message, _how_to_declare(parameter, values))
+    elif "_".join(name_words(parameter.spec.key)) in _CLOSED_NAMES and not is_open_ended(parameter.text):
+        message = f"{opening} such a value nearly always comes from a short list"
+        yield parameter.problem(message, _how_to_declare(parameter, ["a", "b"]))
+
+
+def _how_to_declare(parameter: ToolParameter, values: list[str]) -> str:
+    if parameter.tool.origin.is_python:
+        return f"Declare it as Literal{excerpt(to_json(values))} or as an Enum."
+    return f'Add "enum": {excerpt(to_json(values))}.'
+
+
+@parameter_rule("warning", needs=[Need.TEXT, Need.TYPE])
+def undescribed_enum_value(parameter: ToolParameter) -> Iterator[ToolProblem]:
+    '''The values of an enum are codes, and nothing in the text or the examples explains any of them.
+
+    The schema gives the values' spelling, not when to choose each. Words such as "bold" explain themselves.
+
+    Bad:
+        @tool
+        def ship_order(tier: Literal["t1", "t2"]):
+            """Send an order.
+
+            Args:
+                tier: The service level.
+            """
+
+    Good:
+        @tool
+        def ship_order(tier: Literal["t1", "t2"]):
+            """Send an order.
+
+            Args:
+                tier: The service level.
+                    t1: next day.
+                    t2: within a week.
+            """
+    '''
+    if _CODED_NAMES.isdisjoint(name_words(parameter.spec.key)):
+        return
+    branches = [*parameter.branches, *items_of(parameter.branches, parameter.tool.input_schema)]
+    values = [str(value) for branch in branches for value in branch.get("enum", ()) if value is not None]
+    if len(values) < 2 or not all(map(_CODE.fullmatch, values)):
+        return
+    if any(parameter.spec.key in example.arguments for example in parameter.tool.examples()):
+        return
+    texts = [parameter.tool.text(), parameter.text, *(branch.get("description", "") for branch in branches)]
+    said = f" {' '.join(words(' '.join(texts)))} "
+    if not any(f" {' '.join(words(value))} " in said for value in values):
+        message = f'explains none of the values of "{parameter.name}": {excerpt(", ".join(values))}'
+        yield parameter.problem(message, 'Add a line "value: meaning" for each to its description.')

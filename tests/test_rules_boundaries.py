@@ -1,0 +1,168 @@
+"""Where each heuristic rule draws its line."""
+
+import pytest
+from test_rules import reported
+
+
+def function(name, text="", parameters="", decorator="@tool"):
+    return f'{decorator}\ndef {name}({parameters}):\n    """{text}"""\n'
+
+
+def described(name, text, annotation="str", default=""):
+    return function("find_rooms", parameters=f"{name}: Annotated[{annotation}, {text!r}]{default}")
+
+
+def boundary(text):
+    return function("get_user", f"Get one.\n\n    Do not use:\n        - For many; {text}\n    ")
+
+
+def pair(first, second):
+    return function("look_up_a", first) + function("ask_for_b", second)
+
+
+def returning(annotation, *values):
+    body = "".join(f"    if x:\n        return {value}\n" for value in values)
+    return f"@tool\ndef get_it(){annotation}:\n{body}"
+
+
+def with_entries(parameters, *names):
+    entries = "".join(f"        {name}: Some text.\n" for name in names)
+    return function("create_cache", f"Make one.\n\n    Parameters:\n{entries}    ", parameters)
+
+
+def many(template, number):
+    return function("find_rooms", parameters=", ".join(template.format(index) for index in range(number)))
+
+
+REQUEST = "class Request(BaseModel):\n    name: str\n    size: int\n"
+FILTERS = "class Filter(BaseModel):\n    key: str\nclass Filters(BaseModel):\n    all_of: list[Filter]\n"
+SNAKE_CASE_TOOLS = "".join(function(f"get_{noun}") for noun in ("room", "guest", "bill", "key", "floor"))
+
+FIRES = {
+    "vague-name": [
+        *map(function, ("file", "fileOps", "handle_file", "do_something", "process_data", "get_userName", "order")),
+        SNAKE_CASE_TOOLS + function("listRooms"),
+    ],
+    "similar-names": [function("get_user") + function("fetch_user_info")],
+    "similar-descriptions": [
+        pair("搜索知识库中的文章。", "在知识库中搜索文章。"),
+        pair("查询用户的订单列表和物流状态", "获取用户的订单列表和物流状态"),
+        pair("Fetch the orders of a customer.", "Get a customer's orders."),
+    ],
+    "unknown-tool-reference": [
+        *map(boundary, ("use\n        `find_users`.", "use `search`.", "`find_users` does it.", "use `findUsers`")),
+        function("get_user", 'Get one. Example: "Kim" -> fetch_user()'),
+        function("get_user", "Get one. Use audit_health() first."),
+        function("get_user", "Get one. To change it, use get_user or update_user instead."),
+        function("shop_get_user", "Get one. For many, see shop_list_users."),
+        described("room", "An id returned by list_rooms."),
+    ],
+    "string-should-be-enum": [
+        described("state", "可选值：开启、关闭、等待"),
+        described("state", "Must be open or closed."),
+        described("state", "One of:\n- open\n- closed"),
+        described("state", "One of 'a', 'b', defaults to 'a'."),
+        described("priority", "How urgent."),
+        described("unit", "Either 'c' or 'f'."),
+        described("direction", "Which way (up, down, left, right)"),
+        described("button", "Mouse button (left/right/middle)", default=' = "left"'),
+    ],
+    "unstated-side-effect": [
+        function("delete_user", "Handle the payload's address."),
+        function("delete_user", "Get the user."),
+    ],
+    "weak-summary": [function("get_user", "Fetches the user.")],
+    "weak-param-description": [described("timeout", "The timeout.", "int"), described("mode", "The mode")],
+    "secret-param": [described("githubToken", "Yours."), function("log_in", parameters="password: str")],
+    "unstable-return": [returning("", 'f"No {x}."', "[]"), returning(" -> str", '"Done."', '{"error": 1}')],
+    "guidance-not-sent": [function("get_it", "Get.\n\n    Use for: things.", "", '@tool(description="Get.")')],
+    "unknown-param": [
+        REQUEST + with_entries("request: Request", "name", "colour"),
+        with_entries("options: dict", "options", "colour"),
+    ],
+    "object-without-example": [FILTERS + function("find_rooms", "List rooms.", "filters: Filters")],
+    "too-many-required": [many("p{}: str | None", 5)],
+    "undescribed-enum-value": [described("mode", "How to run.", "Literal[1, 2]")],
+}
+IS_SILENT = {
+    "vague-name": [
+        *map(function, ("readFile", "jira_get_issue", "summarize_text", "process_refund", "list_operations")),
+        *map(function, ("protect_document", "hset", "calculator", "current_time", "manage_contacts", "get_iPhone")),
+    ],
+    "similar-names": [function("get_user") + function("delete_user")],
+    "similar-descriptions": [
+        function("get_rain", "根据城市名称查询今天的天气情况") + function("get_jams", "根据城市名称查询今天的交通情况"),
+        pair("查询用户的订单列表", "发送一封电子邮件"),
+        pair("Remove the first item of a list.", "Remove the last item of a list."),
+        pair("Create an asset", "Create an asset model"),
+        function("list_plans_for_rule", "List plans for a rule.")
+        + function("list_rules_for_plan", "List rules for a plan."),
+    ],
+    "unknown-tool-reference": [
+        *map(boundary, ("use snake_case names.", "use `read_only` mode.", "use `start_date` there.")),
+        function("get_user", "Get one. Use `user_id` from the list."),
+        function("get_user", "Get one. For the design, see plan_006."),
+        function("get_user", "Get one. Do NOT use run_shell."),
+        function("get_user", "Get one. See the `update_notice` field of the response."),
+        function("get_user", "Get one; see load_status.\n\n    Returns:\n        The name and load_status.\n    "),
+        function("get_user", "Get one. Use call_aws from the AWS server."),
+        function("manage_user", "Change one. Call get_roles first.", "action: Annotated[str, 'get_roles or set_role']"),
+        function("run_python", "Run a program. Use load_table() to read data.", "code: str"),
+    ],
+    "string-should-be-enum": [
+        described("unit", "For example 'c' or 'f'."),
+        described("unit", "Common values: 'c', 'f', 'k'."),
+        described("branch", "One of 'main', 'develop', or any other name."),
+        described("path", "Can be absolute or relative."),
+        described("location", "Can be absolute or relative"),
+        described("city", "A city (Hanoi, Kyiv, Lima)"),
+        described("types", "JSON string with a list of types. Valid values: A, B."),
+    ],
+    "unstated-side-effect": [
+        function("cancel_order", "Void an order and refund it."),
+        function("send_note", "Deliver a note to its reader."),
+        function("update_state", "Enable or disable a schedule"),
+        function("create_graph", "Compile a graph from a template."),
+    ],
+    "weak-summary": [
+        function("set_track_name", "Set the name of a track."),
+        function("get_form", "Get a form.\n\n    Returns:\n        Its title and questions.\n    "),
+    ],
+    "weak-param-description": [
+        described("query", "The text to search for"),
+        described("form_id", "The ID of the form."),
+        described("start_date", "The start date.", "date"),
+    ],
+    "secret-param": [
+        described("token", "The cursor of the next page."),
+        function("ask_model", parameters="max_tokens: int"),
+        function("protect_document", parameters="password: str"),
+    ],
+    "unstable-return": ["@tool\ndef get_it() -> dict | None: ...", returning(" -> str | list", '"None."', "[]")],
+    "unknown-param": [
+        REQUEST + with_entries("request: Request", "name", "size"),
+        with_entries("options: dict", "name", "size"),
+    ],
+    "invalid-example": [function("draw", 'Draw.\n\n    Example:\n        {"scenes": []}\n    ', "config: dict")],
+    "object-without-example": [
+        FILTERS + function("find_rooms", "List rooms, with filters = [{...}].", "filters: list[Filters]"),
+        REQUEST + function("create_cache", "Make one.", "request: Request"),
+    ],
+    "too-many-required": [many("p{}: str", 5)],
+    "too-many-optional": [many("p{}: str = ''", 10)],
+    "undescribed-enum-value": [described("mode", "How to stress it.", "Literal['bold', 'italic']")],
+}
+
+
+def cases(table):
+    return [pytest.param(rule, source, id=f"{rule}-{n}") for rule in table for n, source in enumerate(table[rule])]
+
+
+@pytest.mark.parametrize(("rule", "source"), cases(FIRES))
+def test_it_fires(project, rule, source):
+    assert len(reported(project, rule, source)) == 1
+
+
+@pytest.mark.parametrize(("rule", "source"), cases(IS_SILENT))
+def test_it_is_silent(project, rule, source):
+    assert reported(project, rule, source) == []

@@ -1,0 +1,149 @@
+"""The rules that hold a tool's text against its code."""
+
+import pytest
+from test_rules import reported
+
+
+def messages(project, rule, cases):
+    """What a rule says of each case's parameter, after the words that all its messages share; None if nothing."""
+    source = "".join(
+        f"@tool\ndef find_{index}(value: Annotated[{annotation}, {text!r}]{default}): ...\n"
+        for index, (annotation, default, text) in enumerate(cases)
+    )
+    found = {}
+    for finding in reported(project, rule, source):
+        _, name, message = finding.split(" ", 2)
+        found[name] = message.removeprefix("says ").replace(' of its parameter "value",', "")
+    return {case: found.get(f'"find_{index}"') for index, case in enumerate(cases)}
+
+
+WRONG_DEFAULTS = {
+    ("int", " = 50", "How many. Defaults to 25."): '"Defaults to 25" whose default is 50',
+    ("int", " = 50", "How many (1-100, default 25)"): '"default 25" whose default is 50',
+    ("int", " = 50", "How many, 25 by default."): '"25 by default" whose default is 50',
+    ("int", " = 50", "How many. Defaults to None."): '"Defaults to None" whose default is 50',
+    ("int", " = 50", "数量，默认25"): '"默认25" whose default is 50',
+    ("int", " = 60", "How long (default: 30 seconds)"): '"default: 30" whose default is 60',
+    ("int", " = 50", "How many. Defaults to 25 if not given."): '"Defaults to 25" whose default is 50',
+    ("float", " = 0.7", "Heat. The default is `0.5`."): '"default is `0.5`" whose default is 0.7',
+    ("bool", " = False", "Whether to wait (default: true)"): '"default: true" whose default is false',
+    ("bool", " = False", "If True (default), wait."): '"True (default)" whose default is false',
+    ("str", " = 'csv'", "Format. Defaults to 'json'."): '"Defaults to \'json\'" whose default is "csv"',
+    ("str", " = 'csv'", "json or csv (default: json)"): '"default: json" whose default is "csv"',
+    ("str", " = 'v2-mini'", "Model (default: v1-large)"): '"default: v1-large" whose default is "v2-mini"',
+    ("Literal['a', 'b']", " = 'a'", "Which (default: b)"): '"default: b" whose default is "a"',
+    ("int | None", " = None", "How many (default: 25)"): None,
+    ("int", " = 0", "How many (default: 25)"): None,
+    ("str", " = ''", "Where (default: 'home')"): None,
+    ("int", " = 1000", "How many (default: 1,000)"): None,
+    ("float", " = 30.0", "How long (default: 30s)"): None,
+    ("int", " = 300", "Seconds (default: 5 minutes)"): None,
+    ("int", " = 10485760", "Bytes (default: 10MB)"): None,
+    ("float", " = 0.8", "Share (default: 80%)"): None,
+    ("int", " = 50", "How many. The API default is 25."): None,
+    ("int", " = 50", "How many. Defaults to 25 for drafts."): None,
+    ("int", " = 50", "How many (default: as many as fit)"): None,
+    ("str", " = 'en'", "Language (default: English)"): None,
+    ("str", " = '.'", "Folder (default: current)"): None,
+    ("str", " = 'doc:'", "Use the default prefix."): None,
+    ("str", " = 'fast'", "Speed. Defaults to Speed.FAST."): None,
+    ("bool", " = True", "Whether to wait. Defaults to on-demand."): None,
+}
+WRONG_OPTIONALS = {
+    ("str", "", "(Optional) The folder."): '"(Optional)" which is required',
+    ("str", "", "The folder (optional)"): '"(optional)" which is required',
+    ("str", "", "The folder; defaults to the current one."): '"defaults to the current one" which is required',
+    ("int", "", "How many (default: 10)"): '"default: 10" which is required',
+    ("str", "", "The folder. If omitted, all are listed."): '"If omitted, all are listed" which is required',
+    ("dict | None", "", "Optional filters."): '"Optional filters" which is required',
+    ("str", "", "文件夹（可选）"): '"（可选）" which is required',
+    ("str", " = '.'", "Optional folder."): None,
+    ("str", "", "A range (optionally with a sheet name)."): None,
+    ("str", "", "A host with an optional port."): None,
+    ("str", "", "A query. Simple ones use full-text search by default."): None,
+    ("str", "", "JSON with:\n- name (optional): Its name."): None,
+    ("str", "", "The folder. If empty, defaults to the current one."): None,
+    ("dict", "", "The settings. Each key is optional. Defaults to be used."): None,
+    ("int", "", "How long. It must be below the maximum (default: 300)."): None,
+}
+UNSTATED_BOUNDS = {
+    ("int", "", "Between 1 and 5."): '"Between 1 and 5" but the schema allows any integer',
+    ("float", " = 0.5", "Level (0.0 to 1.0)"): '"0.0 to 1.0" but the schema allows any number',
+    ("float", "", "Pan (-1 to 1)"): '"-1 to 1" but the schema allows any number',
+    ("int | None", " = None", "How many (default: 10, max: 50)"): '"max: 50" but the schema allows any integer',
+    ("int, Field(ge=1)", "", "How many (1-50)"): '"1-50" but the schema allows 1 or more',
+    ("int, Field(ge=1, le=200)", "", "How many (1-50)"): '"1-50" but the schema allows 1 to 200',
+    ("int", "", "数量（1~20）"): '"1~20" but the schema allows any integer',
+    ("int, Field(gt=0, lt=51)", "", "How many (1-50)"): None,
+    ("Literal[1, 2, 3]", "", "Level (1-3)"): None,
+    ("str", "", "Pages, as 1-5"): None,
+    ("int", "", "How many, typically 3-5."): None,
+    ("int", "", "How many (capped at max 50)."): None,
+    ("int", "", "Score: 0-30 is low, 31-100 is high."): None,
+    ("int", "", "How many (1-100, or -1 for all)"): None,
+    ("int", " = 0", "Month (1-12)"): None,
+    ("int", "", "Seconds since 1970-01-01."): None,
+    ("int", "", "Size in bytes (max 10MB)"): None,
+    ("int", "", "How many (1-1000 for rows, 1-50 for runs)"): None,
+}
+
+
+@pytest.mark.parametrize(
+    ("rule", "expected"),
+    [("wrong-default", WRONG_DEFAULTS), ("wrong-optional", WRONG_OPTIONALS), ("unstated-bound", UNSTATED_BOUNDS)],
+)
+def test_what_is_quoted(project, rule, expected):
+    assert messages(project, rule, expected) == expected
+
+
+def test_optional_in_an_entrys_type(project):
+    docstring = '"""List.\n\n    Args:\n        folder (str, optional): Where.\n    """'
+    source = f"@tool\ndef list_files(folder: str):\n    {docstring}"
+    assert reported(project, "wrong-optional", source) == [
+        '6:9 "list_files" says "(str, optional)" of its parameter "folder", which is required'
+    ]
+
+
+def test_a_default_that_is_not_known_contradicts_nothing(project):
+    source = '@tool\ndef list_files(limit: Annotated[int, "Optional (default: 5)"] = int(os.environ["LIMIT"])): ...'
+    assert reported(project, "wrong-default", source) == []
+    assert reported(project, "wrong-optional", source) == []
+
+
+def test_the_python_name_of_a_renamed_tool(project):
+    source = '''\
+@tool(name="list_incidents")
+def get_incidents(): ...
+
+@tool
+def close_incident(incident: str):
+    """Close one.
+
+    Args:
+        incident: An id from get_incidents.
+    """
+'''
+    assert reported(project, "unknown-tool-reference", source) == [
+        '9:9 "close_incident" says "An id from get_incidents" of its parameter "incident", '
+        'but that tool is registered as "list_incidents"'
+    ]
+
+
+def test_an_unread_registration_silences_only_its_own_set(project):
+    source = '''\
+from plugins import load
+mail = FastMCP("mail")
+desk = FastMCP("desk")
+mail.add_tool(load("spam"))
+
+@mail.tool
+def send_mail():
+    """Send one. Use check_spam() first."""
+
+@desk.tool
+def close_ticket():
+    """Close one. Use audit_health() first."""
+'''
+    assert reported(project, "unknown-tool-reference", source) == [
+        '12:5 "close_ticket" says "Use audit_health() first", but its set has no tool "audit_health"'
+    ]
