@@ -78,9 +78,9 @@ def find_parts(
             parts.add_section(part, section, lines)
     if conventions.headings:
         for section in sorted([*sections, *omitted], key=lambda each: each.start):
-            part = conventions.part_of(section.title)
-            if part and team_section_name(part):
-                parts.add_section(part, section, lines)
+            team_part = conventions.part_of(section.title)
+            if team_part and team_section_name(team_part):
+                parts.add_section(team_part, section, lines)
 
     missing = [role for role in GUIDANCE if role not in parts.lines]
     if not missing:
