@@ -29,10 +29,17 @@ _LOWER = re.compile(
 )
 # Advice is no bound, and neither is a limit that the text says the function applies by itself.
 _NOT_A_LIMIT = re.compile(
-    r"\b(?:typical|usual|recommend|suggest|normal(?!i)|good|best|ideal|common|often|rough|approx|try\b|works?\b|example"
-    r"|e\.g|such as|like\b|most (?!\d)|clamp|cap(?:s|ped)?\b|takes?\b|sweet|reasonable|sensible)|建议|推荐|例如|通常",
+    r"\b(?:typical(?:ly)?|usual(?:ly)?|recommend(?:ed)?|suggested|normally|good|best|ideal(?:ly)?|common(?:ly)?|often"
+    r"|roughly|approx\w*|try|works?|examples?|e\.g|such as|like|clamp\w*|cap(?:s|ped)?|sweet|reasonable|sensible)\b"
+    r"|建议|推荐|例如|通常",
     re.IGNORECASE,
 )
+_LEADS_TO_A_LIMIT = re.compile(
+    r".*[(,;] ?|(?:\W|\b(?:the|it|this|must|should|can|be|is|are|a|an|in|valid|allowed|accepted|accepts|supported"
+    r"|values?|ranges?|integer|number|float)\b)*+",
+    re.IGNORECASE | re.DOTALL,
+)
+# A range that holds only in some cases, or that is one band of a scale, is no bound either.
 _HAS_CONDITION = re.compile(r" ?(?:for|when|if|unless|per|is|are|means?|[=:→]|->)(?![a-z])", re.IGNORECASE)
 _SPECIAL_VALUE = re.compile(rf"{_START}({NUMBER})(?: ?[=:]| (?:for|to|means?|disables?|is)\b)|\b(?:or|use) ({NUMBER})")
 
@@ -52,7 +59,8 @@ def stated_range(text: str) -> StatedRange | None:
     if not re.search(r"\d", text):
         return None
     matches = [match for pattern in (_RANGE, _INTERVAL, _UPPER, _LOWER) for match in pattern.finditer(text)]
-    if not matches or any(map(_is_qualified, matches)):
+    matches = list(filter(_is_a_limit_of_the_parameter, matches))
+    if not matches or any(_HAS_CONDITION.match(words_after(match)) for match in matches):
         return None
     lows = _numbers(matches, "low") | _numbers(matches, "from")
     highs = _numbers(matches, "high")
@@ -67,10 +75,13 @@ def stated_range(text: str) -> StatedRange | None:
     return found
 
 
-def _is_qualified(match: re.Match[str]) -> bool:
-    """Whether a range is advice, or holds only in some cases, or is one band of a scale."""
-    after = words_after(match)
-    return bool(_HAS_CONDITION.match(after) or _NOT_A_LIMIT.search(words_before(match) + " " + after))
+def _is_a_limit_of_the_parameter(match: re.Match[str]) -> bool:
+    """Whether a range is not advice, and not about something else that a later sentence speaks of."""
+    before = words_before(match)
+    if _NOT_A_LIMIT.search(f"{before} {words_after(match)}"):
+        return False
+    is_in_first_sentence = len(before) == match.start()
+    return is_in_first_sentence or _LEADS_TO_A_LIMIT.fullmatch(before) is not None
 
 
 def _numbers(matches: list[re.Match[str]], group: str) -> set[float]:

@@ -31,6 +31,7 @@ _VALUE_BEFORE = re.compile(rf"(?<![\w.-]){_VALUE} (?:\((?:the )?default[),;]|by 
 # "Defaults to 10 for drafts" and "the API's default is 10" are not about what the function does without the value.
 _CONDITION = re.compile(r"[^,;()]{0,20}?\b(?:for|when|if|unless|in|on|with)\b(?! (?:not|omitted|un\w+|no\b|left))")
 _OTHER_OWNER = re.compile(r"(?:\b(?:server|service|system|api|aws|library|model|its|their)|'s|’s) $", re.IGNORECASE)
+_LEADS_TO_A_VALUE = re.compile(r"(?:^|[:,(|/-]|\b(?:or|if|when|to))\s*$", re.IGNORECASE)
 _END_OF_CLAIM = re.compile(r"\s*(?:[).,;(]|$)")
 _UNIT = re.compile(
     r" ?(?:%|[kmgt]i?b?\b|ms\b|[smhdw]\b|(?:milli|sec|min|hour|hr|day|week|month|year|percent|[kmg]\w+byte|[mb]illion)"
@@ -96,8 +97,12 @@ def contradicted_default(text: str, default: object, *, choices: Collection[str]
 
 def _matches(text: str) -> Iterator[re.Match[str]]:
     yield from _VALUE_AFTER.finditer(text)
-    if "default" in text:
-        yield from _VALUE_BEFORE.finditer(text)
+    if "default" not in text:
+        return
+    for match in _VALUE_BEFORE.finditer(text):
+        # In "as a child of the target (default)", the last word is no value.
+        if not match["word"] or _LEADS_TO_A_VALUE.search(words_before(match)):
+            yield match
 
 
 def _read(match: re.Match[str]) -> StatedDefault:

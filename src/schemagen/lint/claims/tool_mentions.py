@@ -9,11 +9,13 @@ from schemagen.lint.lexicon import is_verb
 from schemagen.text import name_words
 
 _NAME = r"[a-z][A-Za-z0-9]*+(?:[_-][A-Za-z0-9]++)*+"
+# Only a name that is in backticks, or has several words, can be told from an ordinary word.
 _CANDIDATE = re.compile(
-    rf"(?<![\w./=$@{{<\\`'\"*-])(?P<quote>[`'\"*]{{0,3}})(?P<name>{_NAME})(?P<call>\([^()\n]{{0,80}}\))?(?P=quote)(?!\w)",
+    r"(?<![\w./=$@{<\\`'\"*-])(?=\**`|['\"*]{0,3}[a-z][a-z0-9]*+[_A-Z])"
+    rf"(?P<quote>[`'\"*]{{0,3}})(?P<name>{_NAME})(?P<call>\([^()\n]{{0,80}}\))?(?P=quote)(?!\w)",
     re.ASCII,
 )
-_MAY_BE_A_NAME = re.compile(r"`|[a-z][_A-Z-]")
+_MAY_BE_A_NAME = re.compile(r"[`_]|[a-z][A-Z]")
 _CALL_LEAD = re.compile(
     r"(?:\b(?:use|using|call|calling|invoke|run|try|prefer|see|dùng|використовуй|используй(?:те)?|usa|utilise[rz]?)"
     r"(?: the| tool)?|使用|调用|改用|用) ?$",
@@ -25,7 +27,7 @@ _SOURCE_LEAD = re.compile(
     re.IGNORECASE,
 )
 _NEXT_IN_LIST = re.compile(rf"[`'\"*]*{_NAME}(?:\(\))?[`'\"*]*(?:,? (?:or|and)|,| ?/) ?$")
-_CALLED_A_TOOL = re.compile(r" tool\b")
+_CALLED_A_TOOL = re.compile(r"\stool\b")
 _CALLED_SOMETHING_ELSE = re.compile(
     r"[.=:/\[]\S|-| ?[=:]| (?:param|arg|mode|field|flag|option|key|propert|attribute|value|column|table"
     r"|operation|action|command|method|function|helper|api\b|endpoint|prompt|resource|skill"
@@ -86,39 +88,42 @@ def mentioned_tools(
     if not _MAY_BE_A_NAME.search(text):
         return
     for match in _CANDIDATE.finditer(_FENCED_CODE.sub("", text)):
-        name = match["name"]
-        is_plain_word = name.isalpha() and name.islower() and "`" not in match["quote"]
-        if is_plain_word or name in known:
-            continue
-        if _is_presented_as_tool(match, vocabulary, is_boundary=is_boundary):
-            yield Mention(name, _clause_of(match))
+        if match["name"] not in known and _is_presented_as_tool(match, vocabulary, is_boundary=is_boundary):
+            yield Mention(match["name"], _clause_of(match))
 
 
 def _is_presented_as_tool(match: re.Match[str], vocabulary: Vocabulary, *, is_boundary: bool) -> bool:
     name = match["name"]
     is_code = "`" in match["quote"]
-    if "-" in name and not (is_code and vocabulary.has_kebab_case):
-        return False
-    if "_" not in name and not is_code and name not in vocabulary.python_names:
+    is_python_name = name in vocabulary.python_names and len(name_words(name)) > 1
+    if not is_python_name and not _has_the_form_of_a_tool(match, vocabulary, is_boundary=is_boundary):
         return False
     before = re.sub(r"\s+", " ", words_before(match).replace("**", ""))
     after = re.sub(r"\s+", " ", words_after(match))
     if _is_ruled_out(before, after):
         return False
-
     lead = _without_earlier_names(before)
-    is_called = _CALL_LEAD.search(lead) is not None
-    has_lead = is_called or _SOURCE_LEAD.search(lead) is not None
-    if name in vocabulary.python_names and len(name_words(name)) > 1:
-        return has_lead or bool(match["call"]) or is_code
-    if _CALLED_A_TOOL.match(after):
-        return has_lead
+    if _CALL_LEAD.search(lead):
+        return len(name_words(name)) > 1 or after.strip() in ("", ".", "。") or after.startswith((" instead", " tool"))
+    if len(name_words(name)) == 1:
+        return False
+    if _SOURCE_LEAD.search(lead) or (is_boundary and is_code):
+        return True
+    return is_python_name and (is_code or match["call"] is not None)
+
+
+def _has_the_form_of_a_tool(match: re.Match[str], vocabulary: Vocabulary, *, is_boundary: bool) -> bool:
+    name = match["name"]
+    is_code = "`" in match["quote"]
+    if "-" in name and not (is_code and vocabulary.has_kebab_case):
+        return False
+    if "_" not in name and not is_code:
+        return False
+    if _CALLED_A_TOOL.match(match.string, match.end()):
+        return True
     if match["quote"].startswith(("'", '"')):
         return False  # A word in quotes is a value.
-    if _reads_like_an_action(name, vocabulary):
-        return has_lead or (is_boundary and is_code)
-    ends_clause = after.strip() in ("", ".", "。") or after.startswith(" instead")
-    return is_boundary and is_called and ends_clause and is_code and is_verb(name)
+    return _reads_like_an_action(name, vocabulary) or (is_boundary and is_code and is_verb(name))
 
 
 def _is_ruled_out(before: str, after: str) -> bool:

@@ -36,7 +36,7 @@ _LOOSE = re.compile(
     rf"(?:\(|: |[Cc]an be )(?P<values>{_WORD}(?:(?:, {_WORD})*,? or {_WORD}|(?:(?:, |/){_WORD}){{2,}}))(?=[.)]|$)"
 )
 _OPEN_LIST = re.compile(
-    r"\bcommon\b|e\.g\b|\bfor example|\bexamples?\b|such as|\blike\b|\betc\b|\.\.\.|…|separated"
+    r"\bcommon\b|e\.g\b|\bfor example|\bexamples?\b|such as|\blike\b|\betc\b|\.\.|…|\bYYYY|<\w+>|separated"
     r"|\bJSON (?:string|array|list)"
     r"|\bor\s+(?:an?|any|other|custom|your)\b|\bany other\b|\blist of\b|\bone or more\b|\bcombin|例如|等(?![待级于])",
     re.IGNORECASE,
