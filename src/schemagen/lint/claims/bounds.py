@@ -35,7 +35,7 @@ _NOT_A_LIMIT = re.compile(
     re.IGNORECASE,
 )
 _LEADS_TO_A_LIMIT = re.compile(
-    r".*[(,;] ?|(?:\W|\b(?:the|it|this|must|should|can|be|is|are|a|an|in|valid|allowed|accepted|accepts|supported"
+    r".*[(,;] ?|(?:\W|\b(?:the|it|this|must|has|to|should|can|be|is|are|a|an|in|valid|allowed|accepted|accepts|supported"
     r"|values?|ranges?|integer|number|float)\b)*+",
     re.IGNORECASE | re.DOTALL,
 )

@@ -123,7 +123,7 @@ def _has_the_form_of_a_tool(match: re.Match[str], vocabulary: Vocabulary, *, is_
         return True
     if match["quote"].startswith(("'", '"')):
         return False  # A word in quotes is a value.
-    return _reads_like_an_action(name, vocabulary) or (is_boundary and is_code and is_verb(name))
+    return _reads_like_an_action(name, vocabulary) or (is_boundary and name.isalpha() and is_verb(name))
 
 
 def _is_ruled_out(before: str, after: str) -> bool:
