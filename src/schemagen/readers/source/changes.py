@@ -1,12 +1,13 @@
 """What one file may rebind or change in other files, as plain data for its summary."""
 
 import ast
+from itertools import chain
 from pathlib import Path
 
 from schemagen.readers.source.bindings import STAR
 from schemagen.readers.source.installed import INSTALLED, is_known_package
 from schemagen.readers.source.modules import SourceModule
-from schemagen.readers.source.namespaces import modules_by_name
+from schemagen.readers.source.namespaces import may_get_module_by_name, modules_by_name
 from schemagen.readers.source.references import ANY, ITEM, MAX_STEPS_INTO_OBJECT, Reference, Steps
 from schemagen.readers.source.resolver import Resolver, unsubscripted
 from schemagen.readers.source.scopes import Assignment, Definition, External, Import, Mention, Module, Scope, Symbol
@@ -16,6 +17,7 @@ from schemagen.syntax import dotted_name
 
 __all__ = ["changes_in", "may_change_imports"]
 
+_FIXED_VALUES = (ast.Constant, ast.JoinedStr)
 _COPYING_CALLS = ("list", "dict", "set", "tuple", "frozenset", "sorted")
 
 
@@ -25,14 +27,15 @@ def changes_in(module: SourceModule, resolver: Resolver) -> tuple[Change, ...]:
     A change's name is a variable and the steps to what is set, joined by dots: `LIMIT`, `KINDS.[]`, `find.__doc__`.
     Raises `UnreadableFileError`.
     """
-    if not may_change_imports(module.text):
+    suspects = suspect_lines(module.text)
+    if not suspects and not may_get_module_by_name(module.text):
         return ()
     scope = resolver.scope_of(module)
     origins = _Origins(resolver)
-    for name, lines in suspect_lines(module.text).items():
-        for owner, mentions in _uses_of_import(name, lines, scope).items():
-            for steps in resolver.writes.through(mentions, Reference()):
-                origins.trace_imports(name, owner, steps)
+    for (name, owner), mentions in _uses_of_imports(suspects, scope).items():
+        changeable = [mention for mention in mentions if not _is_of_fixed_value(mention, resolver)]
+        for steps in resolver.writes.through(changeable, Reference()):
+            origins.trace_imports(name, owner, steps)
     for mention, name_node in modules_by_name(scope):
         if isinstance(name_node, ast.Constant) and isinstance(name_node.value, str):
             statement = Import(level=0, parts=tuple(name_node.value.split(".")), scope=scope)
@@ -41,19 +44,32 @@ def changes_in(module: SourceModule, resolver: Resolver) -> tuple[Change, ...]:
     return tuple(sorted(origins.changes))
 
 
-def _uses_of_import(name: str, lines: list[int], module: Scope) -> dict[Scope, list[Mention]]:
-    """The uses of a name on these lines where it may be an imported one, by the scope that imports it."""
-    uses: dict[Scope, list[Mention]] = {}
-    for mention in module.nodes_on(lines):
+def _uses_of_imports(suspects: dict[str, list[int]], module: Scope) -> dict[tuple[str, Scope], list[Mention]]:
+    """The suspect uses where a name may be an imported one, by that name and the scope that imports it."""
+    uses: dict[tuple[str, Scope], list[Mention]] = {}
+    for mention in module.nodes_on(sorted(chain.from_iterable(suspects.values()))):
         node = mention.cursor.node
-        if not (isinstance(node, ast.Name) and node.id == name):
+        if not (isinstance(node, ast.Name) and node.id in suspects):
             continue
-        owner = mention.scope.owner_of(name)
-        if owner.is_class and owner.parent and not _imports(name, owner):
-            owner = owner.parent.owner_of(name)  # A class body sees the outer variable until it binds its own.
-        if _imports(name, owner):
-            uses.setdefault(owner, []).append(mention)
+        owner = mention.scope.owner_of(node.id)
+        if owner.is_class and owner.parent and not _imports(node.id, owner):
+            owner = owner.parent.owner_of(node.id)  # A class body sees the outer variable until it binds its own.
+        if _imports(node.id, owner):
+            uses.setdefault((node.id, owner), []).append(mention)
     return uses
+
+
+def _is_of_fixed_value(mention: Mention, resolver: Resolver) -> bool:
+    """Whether a use only reads text or a number, which need not be followed. Most imported constants are such."""
+    (node, above), scope = mention
+    assert isinstance(node, ast.Name)
+    symbol = resolver.follow(node, scope)
+    while isinstance(symbol, Module) and above and isinstance(above.node, ast.Attribute):
+        if not isinstance(above.node.ctx, ast.Load):
+            return False
+        symbol = resolver.follow(above.node, scope)
+        above = above.parent
+    return isinstance(symbol, Assignment) and not symbol.doubt and isinstance(symbol.value, _FIXED_VALUES)
 
 
 def _imports(name: str, scope: Scope) -> bool:

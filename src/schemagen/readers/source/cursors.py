@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import ast
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from schemagen.syntax import FunctionNode, first_line
 
+_WORD = re.compile(r"\w+")
 _LEAVES = (ast.Name, ast.Constant)
 
 
@@ -19,11 +21,16 @@ class Cursor(NamedTuple):
     parent: Cursor | None = None
 
 
-def lines_with(word: str, node: ast.AST, lines: Sequence[str]) -> list[int]:
+def lines_with(text: str, node: ast.AST, lines: Sequence[str]) -> list[int]:
     """The numbers of a node's lines that contain this text."""
     first = getattr(node, "lineno", 1)
     last = getattr(node, "end_lineno", len(lines))
-    return [number for number, line in enumerate(lines[first - 1 : last], first) if word in line]
+    return [number for number, line in enumerate(lines[first - 1 : last], first) if text in line]
+
+
+def lines_with_word(word: str, node: ast.AST, lines: Sequence[str]) -> list[int]:
+    """As `lines_with`, where the text is a whole word."""
+    return [number for number in lines_with(word, node, lines) if word in _WORD.findall(lines[number - 1])]
 
 
 def cursors_on(line_numbers: Sequence[int], root: Cursor) -> Iterator[Cursor]:

@@ -22,6 +22,7 @@ from schemagen.readers.source.scopes import Mention, Scope
 from schemagen.syntax import FunctionNode, dotted_name
 
 MAX_USES_FOLLOWED = 20_000
+MAX_CONTENTS_OF_VARIABLE = 6
 _PLAIN_DECORATORS = ("cache", "cached_property", "classmethod", "lru_cache", "property", "staticmethod")
 
 
@@ -49,7 +50,7 @@ class Flow:
         self._writes_elsewhere = writes_elsewhere
         self._function = function
         self._pending: list[tuple[Mention, Reference]] = []
-        self._seen: set[tuple[str, Scope | ast.AST, Reference]] = set()
+        self._seen: dict[tuple[str, Scope | ast.AST], set[Reference]] = {}
 
     def run(self) -> Effects:
         """Follow all that was added."""
@@ -114,9 +115,14 @@ class Flow:
                     self.assign(inner, scope, part)
 
     def _is_new(self, name: str, place: Scope | ast.AST, reference: Reference) -> bool:
-        if (name, place, reference) in self._seen:
+        """Whether a variable has yet to be followed with this content."""
+        seen = self._seen.setdefault((name, place), set())
+        if reference in seen:
             return False
-        self._seen.add((name, place, reference))
+        if len(seen) >= MAX_CONTENTS_OF_VARIABLE:  # A loop such as `node = node.next` would never end.
+            self.escape(reference)
+            return False
+        seen.add(reference)
         return True
 
     def _step(self, mention: Mention, reference: Reference) -> None:

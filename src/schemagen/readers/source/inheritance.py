@@ -24,7 +24,8 @@ def merged_bases(lineages: list[list[Symbol]]) -> list[Symbol]:
 
 def assigned_on_self(body: Scope, name: str) -> Assignment | None:
     """The first `self.name = value` in a class's methods."""
-    if f"self.{name}" not in body.module.text:
+    text = body.module.text
+    if not any(f"self.{name}{sign}" in text for sign in (" =", "=", ":", "  ", "\t")):
         return None
     for method in body.statements:
         if not isinstance(method, FunctionNode):

@@ -1,16 +1,16 @@
 """The ways in which code gets hold of a module's variables without naming them."""
 
 import ast
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from schemagen.readers.source.modules import SourceModule
 from schemagen.readers.source.references import ANY, NAMESPACE, Reference, Steps
-from schemagen.readers.source.scopes import Mention, Scope
+from schemagen.readers.source.scopes import Mention, Scope, module_scope
 from schemagen.syntax import dotted_name
 
 _CALLS = ("globals()", "vars()", "locals()", "exec(")
-_MODULE_BY_NAME = re.compile(r"modules\[|modules\.get\(|import_module\(|__import__\(")
+_MODULE_BY_NAME = ("sys.modules", "modules[", "import_module(", "__import__(")
 _MODULE_GETTERS = ("modules", "modules.get", "import_module", "__import__")
 
 
@@ -27,8 +27,9 @@ class ModuleByName(NamedTuple):
     name: ast.expr
 
 
-def own_namespace_uses(module: Scope) -> NamespaceUses:
+def own_namespace_uses(source: SourceModule) -> NamespaceUses:
     """Where a file reaches its own variables through `globals()`, `sys.modules[__name__]` or the like."""
+    module = source.derived(module_scope)
     uses = NamespaceUses(mentions=[], writes=[])
     for written in _CALLS:
         if written in module.module.text:
@@ -52,13 +53,13 @@ def _add_calls(uses: NamespaceUses, function: str, module: Scope) -> None:
 
 
 def may_get_module_by_name(text: str) -> bool:
-    return ("module" in text or "__import__" in text) and _MODULE_BY_NAME.search(text) is not None
+    return any(written in text for written in _MODULE_BY_NAME)
 
 
 def modules_by_name(module: Scope) -> Iterator[ModuleByName]:
     if not may_get_module_by_name(module.module.text):
         return
-    lines = [number for number, line in enumerate(module.module.lines, 1) if _MODULE_BY_NAME.search(line)]
+    lines = [number for number, line in enumerate(module.module.lines, 1) if may_get_module_by_name(line)]
     for (node, above), scope in module.nodes_on(lines):
         if above is None or not dotted_name(node).endswith(_MODULE_GETTERS):
             continue

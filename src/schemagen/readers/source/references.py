@@ -16,6 +16,7 @@ CALL = "()"
 """The key under which a function holds what it returns."""
 NAMESPACE = "__dict__"
 MAX_STEPS_INTO_OBJECT = 6
+MAX_HOLDERS = 3
 
 MUTATING_METHODS = frozenset(
     "add append appendleft clear difference_update discard extend extendleft insert intersection_update move_to_end "
@@ -57,7 +58,7 @@ class Reference(NamedTuple):
 
     def held(self, key: str = ANY) -> Reference:
         """What a new container holds, once the expression is put into it."""
-        return Reference(self.path, (key, *self.holders)[:MAX_STEPS_INTO_OBJECT])
+        return Reference(self.path, (key, *self.holders)[:MAX_HOLDERS])
 
     def copied(self) -> Reference:
         """What a shallow copy of the expression holds."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from schemagen.readers.source.bindings import assigned_names, imported_names
-from schemagen.readers.source.cursors import Cursor, cursors_on, lines_with
+from schemagen.readers.source.cursors import Cursor, cursors_on, lines_with, lines_with_word
 from schemagen.readers.source.modules import SourceModule
 from schemagen.syntax import FunctionNode, dotted_name, parameter_nodes, statements_in
 
@@ -212,7 +212,8 @@ class Scope:
     def mentions(self, word: str) -> list[Mention]:
         """Where a word is a name or an attribute, in this scope and those inside it."""
         if word not in self._mentions:
-            self._mentions[word] = [found for found in self._nodes_near(word) if _word_of(found.cursor.node) == word]
+            nearby = self.nodes_on(lines_with_word(word, self.node, self.module.lines))
+            self._mentions[word] = [found for found in nearby if _word_of(found.cursor.node) == word]
         return self._mentions[word]
 
     def nodes_on(self, line_numbers: Sequence[int]) -> Iterator[Mention]:
@@ -222,6 +223,8 @@ class Scope:
                 yield Mention(cursor, self._scope_at(cursor))
 
     def _nodes_near(self, text: str) -> Iterator[Mention]:
+        if text not in self.module.text:
+            return iter(())
         return self.nodes_on(lines_with(text, self.node, self.module.lines))
 
     def _scope_at(self, cursor: Cursor) -> Scope:

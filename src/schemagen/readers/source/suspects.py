@@ -1,125 +1,145 @@
 """Tell from text alone where a file may change something that it imports, so that most files need no parsing.
 
-A use is let off only if it plainly cannot hand the object on: it is called, compared, used as a type, or is prose.
+A use is a suspect if it writes into the object, or hands it on to code that might. Inside a function, handing on a
+class or one of its members does not count: that is nearly always a type or an enum's member, and most of all uses.
 """
 
 import keyword
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 
 from schemagen.readers.source.installed import LIBRARY_PACKAGES
 from schemagen.readers.source.namespaces import may_get_module_by_name
 from schemagen.readers.source.references import MUTATING_METHODS, SHARING_METHODS
 
-MAX_CONTEXT_CHARACTERS = 200
+MAX_CONTEXT_CHARACTERS = 120
 _IMPORT = re.compile(r"import\b[ \t]*(\((?:[^)#]|#.*)*+\)|(?:\\\n|[^\n;#])*+)")
 _IMPORT_START = re.compile(r"(?:^|[;:])\s*(?:from\s+(\.*\w*)[\w.\s\\]*)?$")
 _COMMENT = re.compile(r"#.*")
 _WORD = re.compile(r"[^\W\d]\w*")
-_ATTRIBUTES = re.compile(r"((?:\s*\.\s*\w+)*+)[ \t]*")
-_WRITE = re.compile(r"\[|(?:[-+*/|&^%]|//|\*\*|<<|>>)?=(?!=)|:[^\n=]*=(?!=)")
-_END_OF_OPERAND = re.compile(r"[,)\]}\n#;:+*|\\]|(?:if|else|or|and|for|in)\b|\Z")
-_HANDING_ON_WORDS = ("return", "yield", "from", "in", "or", "and", "else", "del", "await", "for", "as", "match")
-_LAST_WORD = re.compile(r"\w+\Z")
-_TYPE_POSITION = re.compile(r"(?:[\w)]:|\||\w\[|(?:isinstance|issubclass)\([\w.]+,|\bexcept \(?[\w., ]*)\Z")
-_OPEN_SUBSCRIPT = re.compile(r"\w\[[\w\s.,|]*\Z")
-_CHANGING_METHODS = MUTATING_METHODS | SHARING_METHODS | {"__setattr__", "__delattr__"}
+_OUTER_STATEMENT = re.compile(r"\n(?=[^\s#)\]}])")
+_DEFINITION_STARTS = ("def ", "async def ", "class ", "@")
+
+# What follows a name: its attributes, and then the sign of a call, of a write or of the end of an operand.
+_AFTER_NAME = re.compile(
+    r"""(?!\w) (?P<attributes> (?:\s*\.\s*\w+)*+ ) [ \t]*+
+    (?: (?P<call> \( )
+      | (?P<write> \[ | (?:[-+*/|&^%]|//|\*\*|<<|>>)?=(?!=) | :[^\n=]*=(?!=) )
+      | (?P<end> [,)\]}\n\#;:+|\\] | (?:if|else|or|and|for|in)\b | \Z )
+    )""",
+    re.VERBOSE,
+)
+_HANDS_ON = re.compile(
+    r"(?:[(,\[{:*+|\\]|(?<![=!<>])=|\b(?:return|yield|from|or|and|else|del|await|as|match)|\bfor\b.*\sin|^\s*in|#.*)\Z"
+)
+_ONLY_READS = ("len(", "sorted(", "str(", ".join(", "frozenset(", "set(", ".startswith(", ".endswith(")
+_SETTERS = ("setattr(", "delattr(", "vars(", "del")
+_CHANGING_METHODS = MUTATING_METHODS | {"__setattr__", "__delattr__"}
 
 
 def may_change_imports(text: str) -> bool:
     """Whether a file may rebind or change anything of another file. If not, `changes_in` finds nothing."""
-    return may_get_module_by_name(text) or next(_suspect_uses(text), None) is not None
+    return may_get_module_by_name(text) or next(_Search(text).suspects(), None) is not None
 
 
 def suspect_lines(text: str) -> dict[str, list[int]]:
     """For each imported name that may be changed or handed on, the lines where that may happen."""
     lines: dict[str, list[int]] = {}
     line, counted_to = 1, 0
-    for offset, name in sorted((offset, name) for name, offset in _suspect_uses(text)):
+    for offset, name in sorted(_Search(text).suspects()):
         line += text.count("\n", counted_to, offset)
         counted_to = offset
         lines.setdefault(name, []).append(line)
     return lines
 
 
-def _suspect_uses(text: str) -> Iterator[tuple[str, int]]:
-    """Each suspect name, with its offset in the text."""
-    names = set()
-    statements = []
-    for statement in _IMPORT.finditer(text):
-        if imported := _names_imported_by(statement, text):
-            names |= imported
-            statements.append(range(*statement.span()))
-    for name in names.difference(keyword.kwlist):
-        offset = text.find(name)
-        while offset >= 0:
-            if _is_suspect(name, offset, text) and not any(offset in span for span in statements):
-                yield name, offset
-            offset = text.find(name, offset + len(name))
+class _Search:
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def suspects(self) -> Iterator[tuple[int, str]]:
+        """The offset of each suspect use, with its name."""
+        text = self._text
+        names = set()
+        pieces = []
+        copied_to = 0
+        for statement in _IMPORT.finditer(text):
+            if imported := self._names_imported_by(statement):
+                names |= imported
+                pieces += [text[copied_to : statement.start()], " " * len(statement[0])]
+                copied_to = statement.end()
+        without_imports = "".join([*pieces, text[copied_to:]])
+        for name in names.difference(keyword.kwlist):
+            offset = without_imports.find(name)
+            while offset >= 0:
+                if self._is_suspect(name, offset):
+                    yield offset, name
+                offset = without_imports.find(name, offset + len(name))
+
+    def _names_imported_by(self, statement: re.Match[str]) -> set[str]:
+        """The names that an import may bind, unless they are from a library that the project does not change."""
+        line_start = self._text.rfind("\n", 0, statement.start()) + 1
+        start = _IMPORT_START.search(self._text[line_start : statement.start()])
+        if start is None or start[1] in LIBRARY_PACKAGES:
+            return set()
+        imported = _COMMENT.sub("", statement[1])
+        if imported.strip() == "*":
+            return set(_WORD.findall(self._text))
+        names = set(_WORD.findall(imported))
+        if start[1] is None:
+            return names - LIBRARY_PACKAGES
+        return names
+
+    def _is_suspect(self, name: str, offset: int) -> bool:
+        after = _AFTER_NAME.match(self._text, offset + len(name))
+        if after is None:
+            return False
+        attributes = after["attributes"]
+        last_name = (name + attributes).rpartition(".")[2].strip()
+        if after["call"] and not (attributes and (last_name in _CHANGING_METHODS or last_name in SHARING_METHODS)):
+            return False
+        previous = self._text[offset - 1 : offset]
+        if previous.isalnum() or previous in ("_", "."):
+            return False
+        before = self._text[max(offset - MAX_CONTEXT_CHARACTERS, 0) : offset]
+        line = before.rpartition("\n")[2]
+        if line.lstrip().startswith("#"):
+            return False
+        if _is_write(last_name, after) or line.rstrip().endswith(_SETTERS):
+            return True
+        is_of_class = _is_class_name(name) or _is_class_name(last_name)
+        if is_of_class and not last_name.startswith(("__", "model_")) and self._is_in_definition(offset):
+            return False
+        return _is_handed_on(before) or (bool(attributes) and not line.strip() and after["end"] == ",")
+
+    def _is_in_definition(self, offset: int) -> bool:
+        statement = self._outer_statements[bisect_right(self._outer_statements, offset) - 1]
+        return self._text.startswith(_DEFINITION_STARTS, statement)
+
+    @cached_property
+    def _outer_statements(self) -> list[int]:
+        """The offsets of the lines that are not indented."""
+        return [0, *(start.end() for start in _OUTER_STATEMENT.finditer(self._text))]
 
 
-def _names_imported_by(statement: re.Match[str], text: str) -> set[str]:
-    """The names that an import may bind, unless they are from a library that the project does not change."""
-    line_start = text.rfind("\n", 0, statement.start()) + 1
-    start = _IMPORT_START.search(text[line_start : statement.start()])
-    if start is None or start[1] in LIBRARY_PACKAGES:
-        return set()
-    imported = _COMMENT.sub("", statement[1])
-    if imported.strip() == "*":
-        return set(_WORD.findall(text))
-    names = set(_WORD.findall(imported))
-    if start[1] is None:
-        return names - LIBRARY_PACKAGES
-    return names
+def _is_write(last_name: str, after: re.Match[str]) -> bool:
+    """Whether what follows a name sets an attribute or an item, or calls a method such as `append`."""
+    sign = after["write"]
+    if sign == "[":
+        return not _is_class_name(last_name)
+    if after["attributes"]:
+        return sign is not None or last_name in _CHANGING_METHODS or bool(after["call"])
+    return sign is not None and sign[0] not in "=:"
 
 
-def _is_suspect(name: str, offset: int, text: str) -> bool:
-    end = offset + len(name)
-    if _is_word_character(text[end : end + 1]) or _is_word_character(text[offset - 1 : offset]):
-        return False
-    attributes = _ATTRIBUTES.match(text, end)
-    assert attributes
-    following = attributes.end()
-    last_attribute = attributes[1].rpartition(".")[2].strip()
-    if text.startswith("(", following) and last_attribute not in _CHANGING_METHODS:
-        return False
-    if text[offset - 1 : offset] == ".":
-        return False
-    before = text[max(offset - MAX_CONTEXT_CHARACTERS, 0) : offset]
-    if before.rpartition("\n")[2].lstrip().startswith("#"):
-        return False
-    if attributes[1] and (last_attribute in _CHANGING_METHODS or _WRITE.match(text, following)):
-        return True
-    if not attributes[1] and _is_class_name(name) and _is_type_position(before.rstrip()):
-        return False
-    return _is_changed_or_handed_on(before, following, text, has_attributes=bool(attributes[1]))
-
-
-def _is_changed_or_handed_on(before: str, following: int, text: str, *, has_attributes: bool) -> bool:
-    if text.startswith(("[", "+=", "|=", "*=", "-=", "&=", "^="), following):
-        return True
-    if not _END_OF_OPERAND.match(text, following):
-        return False
-    starts_line = not before.rpartition("\n")[2].strip()
-    before = before.rstrip()
-    if before.endswith(("==", "!=", "<=", ">=")):
-        return False
-    if before.endswith(tuple("(,=[{:*+|\\")):
-        return True
-    if starts_line:  # It may open an unpacking, or follow a comment inside brackets.
-        return has_attributes or "#" in before.rpartition("\n")[2]
-    word = _LAST_WORD.search(before[-len("return") - 1 :])
-    return word is not None and word[0] in _HANDING_ON_WORDS
-
-
-def _is_word_character(character: str) -> bool:
-    return character.isalnum() or character == "_"
+def _is_handed_on(before: str) -> bool:
+    """Whether the text before an operand makes it an argument, an item, or the value of a name or a function."""
+    previous_line = before.rstrip().rpartition("\n")[2]
+    return not previous_line.endswith(_ONLY_READS) and _HANDS_ON.search(previous_line) is not None
 
 
 def _is_class_name(name: str) -> bool:
-    return name[0].isupper() and not name.isupper()
-
-
-def _is_type_position(before: str) -> bool:
-    line = before.rpartition("\n")[2]
-    return bool(_TYPE_POSITION.search(line) or _OPEN_SUBSCRIPT.search(line))
+    letters = name.lstrip("_")
+    return letters[:1].isupper() and not letters.isupper()

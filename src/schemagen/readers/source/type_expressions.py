@@ -76,5 +76,5 @@ def _require_small(arguments: list[Any]) -> None:
         if isinstance(part, list | tuple):
             pending += part
         elif typing.get_origin(part) not in (None, typing.Literal):
-            pending += part.__args__
+            pending += getattr(part, "__args__", ())  # `get_args` would add the metadata of `Annotated`.
     raise NotConstantError(f"has more than {MAX_SCHEMA_NODES:,} parts")

@@ -104,7 +104,7 @@ class WriteFinder:
         path = module.module.path
         if path not in self._by_module:
             self._by_module[path] = [tuple(name.split(".")) for name in self._index.changed_names(path)]
-            uses = own_namespace_uses(module)
+            uses = module.module.derived(own_namespace_uses)
             flow = self._new_flow()
             for (cursor, scope), reference in uses.mentions:
                 flow.add(cursor, scope, reference)
