@@ -12,6 +12,8 @@ Severities = Mapping[str, Severity]
 """The severities that a team has given to some rules, in place of their own."""
 
 _SEVERITIES: dict[str, Severity] = {"error": "error", "warning": "warning"}
+# With one of these there is no definition to send, whatever a team calls it.
+_ALWAYS_ERRORS = ("duplicate-name", "provider-limit")
 
 
 def run_rules(rules: Iterable[Rule], context: RuleContext, severities: Severities | None = None) -> list[Finding]:
@@ -22,7 +24,7 @@ def run_rules(rules: Iterable[Rule], context: RuleContext, severities: Severitie
             finding = problem.finding(rule.name, rule.severity)
             if rule.judges_set:
                 finding = replace(finding, subject=f"{context.set_name or ''} {finding.subject}".strip())
-            if severities and rule.name in severities:
+            if severities and rule.name in severities and rule.name not in _ALWAYS_ERRORS:
                 finding = replace(finding, severity=severities[rule.name])
             findings.append(finding)
     return findings
@@ -32,7 +34,11 @@ def blocking_rules(severities: Severities) -> list[Rule]:
     """The rules that may give an error, and so keep a set from being defined."""
     if not severities:
         return list(error_rules().values())
-    return [rule for name, rule in all_rules().items() if severities.get(name, rule.severity) == "error"]
+    return [
+        rule
+        for name, rule in all_rules().items()
+        if name in _ALWAYS_ERRORS or severities.get(name, rule.severity) == "error"
+    ]
 
 
 def parse_severities(table: Mapping[str, str]) -> dict[str, Severity]:

@@ -1,11 +1,12 @@
 """Run the rules on a project's sets, and filter out what the project has chosen to ignore."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from schemagen.lint import Rule, RuleContext, all_rules, blocking_rules, run_rules
 from schemagen.lint.ignores import IgnoreFilter
-from schemagen.model import Finding, in_reading_order
+from schemagen.model import REQUIRABLE, Finding, ToolSpec, in_reading_order
 from schemagen.project.cache import Cache, Question
 from schemagen.project.config import Config
 from schemagen.project.files import Patterns
@@ -52,7 +53,7 @@ class Checker:
         firm = list(self._inventory.raised)
         for group in self._inventory.sets:
             context = RuleContext(
-                tools=group.specs,
+                tools=list(map(_as_we_send_it, group.specs)),
                 thresholds=self._config.thresholds,
                 providers=providers,
                 set_name=_declared_name(group) or "",
@@ -106,12 +107,20 @@ class Checker:
             return set()
         names = set(config.active_rules)
         if config.require is not None:
-            names -= {rule.name for rule in self._active_rules() if rule.missing_part not in (None, *config.require)}
+            unrequired = set(REQUIRABLE).difference(config.require)
+            names -= {rule.name for rule in self._active_rules() if rule.missing_part in unrequired}
         if inventory.is_imported:
             names.discard("unresolved")
         if not config.providers:
             names.discard("provider-limit")
         return names
+
+
+def _as_we_send_it(spec: ToolSpec) -> ToolSpec:
+    """The tool without the facts of its framework's own definition, which do not hold for ours."""
+    if not spec.origin.exposed_injected:
+        return spec
+    return replace(spec, origin=spec.origin._replace(exposed_injected=()))
 
 
 def _is_waivable(rule: Rule) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from schemagen.readers.declaration import Policy
 from schemagen.readers.reading import Reading
+from schemagen.readers.source.changes import changes_in
 from schemagen.readers.source.discovery import Discovery, may_register
 from schemagen.readers.source.files import ChangedNames, Dependencies
 from schemagen.readers.source.linking import LinkedTool
@@ -45,11 +46,12 @@ class Codebase:
     def summarise(self, path: Path, index: ModuleIndex) -> FileSummary:
         """What a file says about tools. Raises `UnreadableFileError`."""
         module = index.open(path)
-        discovery = Discovery(Resolver(index), module, self._decorators, self._variables.get(path, ()))
+        resolver = Resolver(index)
+        discovery = Discovery(resolver, module, self._decorators, self._variables.get(path, ()))
         if discovery.options:
             self._store.keep(module)
             self._discoveries[path] = discovery, index.dependencies
-        return discovery.summary
+        return discovery.summary._replace(changes=changes_in(module, resolver))
 
     def may_hold_tools(self, path: Path) -> bool:
         """Whether a file that cannot be parsed is worth reporting. One that is not even text always is."""

@@ -62,9 +62,6 @@ class SourceModule:
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
-    def hold(self, _node: ast.stmt) -> None:
-        pass
-
     def derived(self, make: Callable[["SourceModule"], _Derived]) -> _Derived:
         """What `make` works out from this file alone, which it is asked to do only once."""
         if make not in self._derived:
@@ -167,9 +164,3 @@ class ModuleIndex:
             folders = [folder for folder in folders if folder.is_relative_to(top)]
         candidates = (candidate for folder in (*folders, Path.cwd()) for candidate in (folder, folder / "src"))
         return [candidate for candidate in candidates if self.kind(candidate) is FileKind.FOLDER]
-
-    def keep(self, module: SourceModule) -> None:
-        self._store.keep(module)
-
-
-module_at = layout.module_at
