@@ -79,6 +79,9 @@ def test_type_cases(name, provider, monkeypatch):
 
     monkeypatch.setattr(module.take_value, "__doc__", module.take_value.__doc__)
     encoded = encoded_for(provider, module.take_value, {"value": case.argument})
+    if name == "secret":
+        assert encoded == {"value": "********"}
+        encoded = {"value": case.argument}
     assert fits(encoded, schema_in(definitions))
     assert tools.call("take_value", json.dumps(encoded), provider=provider).to_dict() == {"ok": True, "data": None}
     assert module.seen[-1] == eval(case.received, vars(module))

@@ -2,16 +2,23 @@
 
 import enum
 import json
+import math
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
+from schemagen.diff.reading import STATED_RULES
 from schemagen.json_schema.keyword_text import in_words
 from schemagen.model import Schema
 from schemagen.text import clip, to_json
 
+UNDECIDED = "; cannot decide whether calls still fit, so it counts as breaking"
+_MAX_LISTED_CHARACTERS = 300
+
 
 class Effect(enum.Enum):
+    """What a difference does to the values that fit a schema."""
+
     NARROWED = enum.auto()
     """Some value that fitted no longer does."""
     WIDENED = enum.auto()
@@ -21,93 +28,133 @@ class Effect(enum.Enum):
     REWORDED = enum.auto()
 
 
-UNDECIDED = "; cannot decide whether calls still fit, so it counts as breaking"
-# By the types that they hold for: the inclusive keyword, the exclusive one, and 1 where higher is tighter.
-_BOUNDS = {
-    ("integer", "number"): (("minimum", "exclusiveMinimum", 1), ("maximum", "exclusiveMaximum", -1)),
-    ("string",): (("minLength", "", 1), ("maxLength", "", -1)),
-    ("array",): (("minItems", "", 1), ("maxItems", "", -1)),
-    ("object",): (("minProperties", "", 1), ("maxProperties", "", -1)),
-}
-_OTHER_TYPES = {
-    "multipleOf": ("integer", "number"),
-    "pattern": ("string",),
-    "format": ("string",),
-    "uniqueItems": ("array",),
-}
+class Difference(NamedTuple):
+    """One way in which two schemas differ."""
+
+    path: str
+    effect: Effect
+    message: str
+
+    @classmethod
+    def here(cls, effect: Effect, message: str) -> "Difference":
+        """A difference in the nodes that are being compared, and not below them."""
+        return cls(path="", effect=effect, message=message)
+
+
+class _Bound(NamedTuple):
+    """One side of a range, with the types for which it holds."""
+
+    types: tuple[str, ...]
+    keyword: str
+    is_lower: bool
+    exclusive_keyword: str | None = None
+
+
+class _Tightness(NamedTuple):
+    """The greater of two is the tighter bound."""
+
+    value: float
+    is_exclusive: bool
+
+
+_NUMBERS = ("integer", "number")
+_BOUNDS = (
+    _Bound(_NUMBERS, "minimum", is_lower=True, exclusive_keyword="exclusiveMinimum"),
+    _Bound(_NUMBERS, "maximum", is_lower=False, exclusive_keyword="exclusiveMaximum"),
+    _Bound(("string",), "minLength", is_lower=True),
+    _Bound(("string",), "maxLength", is_lower=False),
+    _Bound(("array",), "minItems", is_lower=True),
+    _Bound(("array",), "maxItems", is_lower=False),
+    _Bound(("object",), "minProperties", is_lower=True),
+    _Bound(("object",), "maxProperties", is_lower=False),
+)
+_OTHER_CONSTRAINTS = {"multipleOf": _NUMBERS, "pattern": ("string",), "format": ("string",), "uniqueItems": ("array",)}
 KNOWN_KEYWORDS = frozenset(
-    {
-        "enum",
-        "rules",
-        *_OTHER_TYPES,
-        *(keyword for bounds in _BOUNDS.values() for bound in bounds for keyword in bound[:2]),
-    }
+    {"enum", STATED_RULES, "exclusiveMinimum", "exclusiveMaximum", *_OTHER_CONSTRAINTS}
+    | {bound.keyword for bound in _BOUNDS}
 )
 
 
-def constraint_changes(old: Schema, new: Schema) -> Iterator[tuple[Effect, str]]:
+def constraint_changes(old: Schema, new: Schema) -> Iterator[Difference]:
     kind = old.get("type") or new.get("type")
     yield from _enum_changes(old.get("enum"), new.get("enum"))
-    for ours, theirs, effect, verb in ((new, old, Effect.NARROWED, "added"), (old, new, Effect.WIDENED, "removed")):
-        if rules := [rule for rule in _rules_of(ours) if rule not in _rules_of(theirs)]:
-            yield effect, f"constraint {verb}: {' '.join(rules)}"
-    for kinds, bounds in _BOUNDS.items():
-        for inclusive, exclusive, sign in bounds if kind in (*kinds, None) else ():
-            before, after = (_bound(node, inclusive, exclusive, sign) for node in (old, new))
-            if before[:2] != after[:2]:
-                is_tighter = after[:2] > before[:2]
-                verb = "tightened" if is_tighter else "loosened"
-                yield Effect.NARROWED if is_tighter else Effect.WIDENED, f"bound {verb}: {before[2]} is now {after[2]}"
-    for keyword, kinds in _OTHER_TYPES.items():
-        was, now = old.get(keyword) or None, new.get(keyword) or None
-        if was != now and kind in (*kinds, None):
-            yield _replacement(keyword, was, now)
+    if added := _rules_only_in(new, other=old):
+        yield Difference.here(Effect.NARROWED, f"constraint added: {added}")
+    if removed := _rules_only_in(old, other=new):
+        yield Difference.here(Effect.WIDENED, f"constraint removed: {removed}")
+    for bound in _BOUNDS:
+        if kind is None or kind in bound.types:
+            yield from _bound_changes(bound, old, new)
+    for keyword, types in _OTHER_CONSTRAINTS.items():
+        before, after = old.get(keyword) or None, new.get(keyword) or None
+        if before != after and (kind is None or kind in types):
+            yield _replacement(keyword, before, after)
 
 
-def _rules_of(node: Schema) -> list[str]:
-    rules = node.get("rules")
-    return list(map(str, rules)) if isinstance(rules, list) else []
+def _rules_only_in(node: Schema, *, other: Schema) -> str:
+    return " ".join(rule for rule in node.get(STATED_RULES, ()) if rule not in other.get(STATED_RULES, ()))
 
 
-def _bound(node: Schema, inclusive: str, exclusive: str, sign: int) -> tuple[float, bool, str]:
-    """Sorts by tightness."""
-    present = [keyword for keyword in (inclusive, exclusive) if keyword in node]
-    # No size is below zero, so such a minimum is none.
-    found = [
-        (sign * node[key], key == exclusive, f"{key} {node[key]}")
-        for key in present
-        if exclusive or sign < 0 or node[key]
-    ]
-    return max(found, default=(-float("inf"), False, f"no {inclusive}"))
+def _bound_changes(bound: _Bound, old: Schema, new: Schema) -> Iterator[Difference]:
+    before, after = _stated_bounds(bound, old), _stated_bounds(bound, new)
+    change = f"{before[max(before)]} is now {after[max(after)]}"
+    if max(after) > max(before):
+        yield Difference.here(Effect.NARROWED, f"bound tightened: {change}")
+    elif max(after) < max(before):
+        yield Difference.here(Effect.WIDENED, f"bound loosened: {change}")
 
 
-def _enum_changes(old: list[Any] | None, new: list[Any] | None) -> Iterator[tuple[Effect, str]]:
-    if old is None and new is not None:
-        yield Effect.NARROWED, f"now limited to {_listed(new)}"
-    elif new is None and old is not None:
-        yield Effect.WIDENED, f"no longer limited to {_listed(old)}"
-    elif old is not None and new is not None:
-        for ours, theirs, effect, verb in ((old, new, Effect.NARROWED, "removed"), (new, old, Effect.WIDENED, "added")):
-            known = set(map(canonical, theirs))
-            if values := [value for value in ours if canonical(value) not in known]:
-                yield effect, f"enum values {verb}: {_listed(values)}"
+def _stated_bounds(bound: _Bound, node: Schema) -> dict[_Tightness, str]:
+    """What a node says of one side of a range, each in words. Saying nothing is the loosest."""
+    stated = {_Tightness(-math.inf, is_exclusive=False): f"no {bound.keyword}"}
+    for keyword in (bound.keyword, bound.exclusive_keyword):
+        if keyword is None or keyword not in node:
+            continue
+        value = node[keyword]
+        if bound.is_lower and bound.types != _NUMBERS and value == 0:
+            continue  # No size is below zero.
+        if not bound.is_lower:
+            value = -value
+        stated[_Tightness(value, is_exclusive=keyword == bound.exclusive_keyword)] = f"{keyword} {node[keyword]}"
+    return stated
 
 
-def canonical(value: Any) -> str:
-    """Equal for equal JSON values: 1 is 1.0, and is not true."""
-    return json.dumps(int(value) if isinstance(value, float) and value.is_integer() else value, sort_keys=True)
+def _enum_changes(old: list[Any] | None, new: list[Any] | None) -> Iterator[Difference]:
+    if old is not None and new is not None:
+        if removed := _values_only_in(old, other=new):
+            yield Difference.here(Effect.NARROWED, f"enum values removed: {_listed(removed)}")
+        if added := _values_only_in(new, other=old):
+            yield Difference.here(Effect.WIDENED, f"enum values added: {_listed(added)}")
+    elif new is not None:
+        yield Difference.here(Effect.NARROWED, f"now limited to {_listed(new)}")
+    elif old is not None:
+        yield Difference.here(Effect.WIDENED, f"no longer limited to {_listed(old)}")
+
+
+def _values_only_in(values: list[Any], *, other: list[Any]) -> list[Any]:
+    known = set(map(comparable, other))
+    return [value for value in values if comparable(value) not in known]
+
+
+def comparable(value: Any) -> str:
+    """A text that is equal for equal JSON values: 1 is 1.0, and is not true."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return json.dumps(value, sort_keys=True)
 
 
 def _listed(values: list[Any]) -> str:
-    return clip(", ".join(map(to_json, values)), 300)
+    return clip(", ".join(map(to_json, values)), _MAX_LISTED_CHARACTERS)
 
 
-def _replacement(keyword: str, old: Any, new: Any) -> tuple[Effect, str]:
+def _replacement(keyword: str, old: Any, new: Any) -> Difference:
     if old is None:
-        return Effect.NARROWED, f"constraint added: {in_words(keyword, new)}"
+        return Difference.here(Effect.NARROWED, f"constraint added: {in_words(keyword, new)}")
     if new is None:
-        return Effect.WIDENED, f"constraint removed: {in_words(keyword, old)}"
+        return Difference.here(Effect.WIDENED, f"constraint removed: {in_words(keyword, old)}")
     message = f"{keyword} changed from {to_json(old)} to {to_json(new)}"
     if keyword == "multipleOf" and Fraction(str(old)) % Fraction(str(new)) == 0:
-        return Effect.WIDENED, message
-    return Effect.BROKEN, message + UNDECIDED * (keyword == "pattern")
+        return Difference.here(Effect.WIDENED, message)
+    if keyword == "pattern":
+        message += UNDECIDED
+    return Difference.here(Effect.BROKEN, message)

@@ -1,93 +1,111 @@
-"""One schema node as the comparison sees it, whichever dialect wrote it."""
+"""One node of a canonical schema as the comparison sees it: a list of branches, with our sentences read back."""
 
-import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from schemagen.diff.exports import lower_case_type
-from schemagen.json_schema.keyword_text import JSON_TEXT, STATED_RULE, from_words
-from schemagen.json_schema.walk import ANNOTATIONS, Definitions, json_type, overlay, reference, types_of
+from schemagen.json_schema.drafts import NOTHING
+from schemagen.json_schema.keyword_text import JSON_TEXT, from_words, is_stated_rule
+from schemagen.json_schema.walk import ANNOTATIONS, Definitions, json_type, overlay, reference, without
 from schemagen.model import Schema
+from schemagen.providers.dialects.flatten import read_outline_item
 
-_OUTLINE_ITEM = re.compile(
-    r"( *- .{1,200}? \((?:any value|[a-z ]*?(?:string|integer|number|boolean|array|object|null))"
-    r"(?:, required|, optional)?\))(?:: (.*))?"
-)
-_NOT_CONSTRAINTS = ANNOTATIONS | {"$defs", "$schema", "$comment", "nullable", "readOnly", "writeOnly"}
-_MAX_REFERENCES = 100
+NULL: Schema = {"type": "null"}
+# What was read from a description stands under these keys, which no schema has.
+STATED_RULES = "stated rules"
+OUTLINE = "stated outline"
+_NOT_CONSTRAINTS = (*ANNOTATIONS, "$defs", "readOnly", "writeOnly")
 
 
-class Reading(NamedTuple):
+class NodeReading(NamedTuple):
+    """What a node says, and the alternatives that it allows."""
+
     annotations: Schema
     branches: list[Schema]
     """Each has one type or none, and every constraint that holds for it."""
 
 
-def read_node(node: Any, definitions: Definitions, depth: int = 0) -> Reading:
-    if isinstance(node, bool):
-        return Reading({}, [{}] if node else [])
-    node = lower_case_type(node)
-    if reference(node) in definitions and depth < _MAX_REFERENCES:
-        node = {keyword: value for keyword, value in node.items() if keyword != "$ref"} | (
-            {"allOf": [{"$ref": node["$ref"]}]} if "anyOf" in node else {"anyOf": [definitions[reference(node)]]}
-        )
-    node = _with_words_read(node)
-    annotations = {keyword: node[keyword] for keyword in node if keyword in ANNOTATIONS}
-    own = {keyword: value for keyword, value in node.items() if keyword not in _NOT_CONSTRAINTS and keyword != "anyOf"}
-    if "const" in own and "enum" not in own:
-        own["enum"] = [own.pop("const")]
+def read_node(node: Schema | bool, definitions: Definitions) -> NodeReading:
+    if node is True:
+        return NodeReading({}, [{}])
+    if node is False or node == NOTHING:
+        return NodeReading({}, [])
+    node = _with_words_read(_with_reference_as_branch(node, definitions))
+    annotations = {keyword: value for keyword, value in node.items() if keyword in ANNOTATIONS}
+    constraints = without(node, "anyOf", *_NOT_CONSTRAINTS)
+    if "anyOf" not in node:
+        return NodeReading(annotations, _one_type_each(constraints))
 
-    inner = [read_node(branch, definitions, depth + 1) for branch in node["anyOf"]] if "anyOf" in node else []
-    if len(typed := [item for item in inner if item.branches != [{"type": "null"}]]) == 1:
-        annotations = overlay(typed[0].annotations, annotations)
-        typed[0].annotations.clear()
-    branches = [_both(own, branch) | item.annotations for item in inner for branch in item.branches] if inner else [own]
-    branches = [single for branch in branches for single in _one_type_each(branch)]
-    return Reading(annotations, [*branches, {"type": "null"}] if node.get("nullable") is True else branches)
+    readings = [read_node(branch, definitions) for branch in node["anyOf"]]
+    not_null = [reading for reading in readings if reading.branches != [NULL]]
+    if len(not_null) == 1:  # What is said of an optional value's only other branch is said of the value.
+        annotations = overlay(not_null[0].annotations, annotations)
+        not_null[0].annotations.clear()
+    branches = []
+    for reading in readings:
+        for branch in reading.branches:
+            branches += _one_type_each(_both(constraints, branch) | reading.annotations)
+    return NodeReading(annotations, branches)
+
+
+def _with_reference_as_branch(node: Schema, definitions: Definitions) -> Schema:
+    if not reference(node):
+        return node
+    if "anyOf" in node:
+        return without(node, "$ref") | {"allOf": [{"$ref": node["$ref"]}]}
+    return without(node, "$ref") | {"anyOf": [definitions[reference(node)]]}
 
 
 def _both(outer: Schema, branch: Schema) -> Schema:
-    """Where both constrain one keyword, neither may be lost."""
+    """A branch with what stands beside its union. Where both constrain one keyword, neither is lost."""
     if branch.get("type") == "null" and "type" not in outer:
         return branch
-    clashes = {keyword: outer[keyword] for keyword in outer if branch.get(keyword, outer[keyword]) != outer[keyword]}
-    return outer | branch | ({"allOf": [clashes]} if clashes else {})
+    clashes = {keyword: value for keyword, value in outer.items() if branch.get(keyword, value) != value}
+    if not clashes:
+        return outer | branch
+    return outer | branch | {"allOf": [clashes]}
 
 
 def _one_type_each(branch: Schema) -> list[Schema]:
-    kinds = types_of(branch) or list(dict.fromkeys(map(json_type, branch.get("enum", ()))))
-    if "enum" not in branch or len(kinds) < 2:
-        return [branch | {"type": kind} for kind in kinds] or [branch]
-    same = {"number": ("number", "integer")}
-    split = (
-        (kind, [value for value in branch["enum"] if json_type(value) in same.get(kind, (kind,))]) for kind in kinds
-    )
-    return [
-        {"type": kind} if kind == "null" else branch | {"type": kind, "enum": values}
-        for kind, values in split
-        if values
-    ]
+    """Split an enum that has no type by the types of its values."""
+    if "type" in branch or not branch.get("enum"):
+        return [branch]
+    branches = []
+    for kind in dict.fromkeys(map(json_type, branch["enum"])):
+        if kind == "null":
+            branches.append(NULL)
+        else:
+            values = [value for value in branch["enum"] if json_type(value) == kind]
+            branches.append(branch | {"type": kind, "enum": values})
+    return branches
 
 
 def _with_words_read(node: Schema) -> Schema:
-    """A dialect that lacks a keyword has it as a sentence. A change there is no mere change of wording."""
+    """Move out of a description the sentences that stand for keywords, since a change there is not mere wording."""
     if not node.get("description"):
         return node
-    said: Schema = {}
+    stated: Schema = {}
     prose = []
     for line in node["description"].split("\n"):
-        item = _OUTLINE_ITEM.fullmatch(line)
-        if item or (line.startswith("  ") and "outline" in said and from_words(line.strip())):
-            rest = (item[2] or "") if item else line.strip()
-            said.setdefault("outline", []).append(
-                (item[1] if item else "") + (rest if from_words(rest) or STATED_RULE.fullmatch(rest) else "")
-            )
-            prose += [rest] if rest and not from_words(rest) else []
-        elif STATED_RULE.fullmatch(line):
-            said.setdefault("rules", []).append(line)
+        keyword = from_words(line)
+        if item := read_outline_item(line):
+            prose += _add_to_outline(stated, opening=item.opening, remark=item.remark)
+        elif OUTLINE in stated and line.startswith("  ") and from_words(line.strip()):
+            prose += _add_to_outline(stated, opening="", remark=line.strip())
+        elif is_stated_rule(line):
+            stated.setdefault(STATED_RULES, []).append(line)
         elif line == JSON_TEXT:
-            said["encoding"] = "JSON text"
-        elif (pair := from_words(line)) and pair[0] not in node:
-            said[pair[0]] = pair[1]
+            stated["encoding"] = "JSON text"
+        elif keyword is not None and keyword.keyword not in node:
+            stated[keyword.keyword] = keyword.value
         else:
             prose.append(line)
-    return node | said | {"description": "\n".join(prose)}
+    return node | stated | {"description": "\n".join(prose)}
+
+
+def _add_to_outline(stated: Schema, *, opening: str, remark: str) -> list[str]:
+    """Record a line of a structure that was written as words, and return what is only prose in it."""
+    outline = stated.setdefault(OUTLINE, [])
+    if not remark or from_words(remark) or is_stated_rule(remark):
+        outline.append(opening + remark)
+        return []
+    outline.append(opening)
+    return [remark]

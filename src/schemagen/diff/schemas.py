@@ -1,196 +1,274 @@
-"""Compare two schemas at any depth and through `$ref`. In doubt, a difference is breaking."""
+"""Compare two canonical schemas at any depth and through `$ref`. In doubt, a difference is breaking."""
 
 from collections.abc import Iterable, Iterator
-from itertools import zip_longest
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import NamedTuple
 
-from schemagen.diff.constraints import KNOWN_KEYWORDS, UNDECIDED, Effect, canonical, constraint_changes
-from schemagen.diff.reading import read_node
+from schemagen.diff.constraints import KNOWN_KEYWORDS, UNDECIDED, Difference, Effect, comparable, constraint_changes
+from schemagen.diff.reading import NULL, OUTLINE, NodeReading, read_node
 from schemagen.diff.wording import word_diff
 from schemagen.json_schema.keyword_text import NULL_FOR_DEFAULT
-from schemagen.json_schema.walk import ANNOTATIONS
+from schemagen.json_schema.walk import ANNOTATIONS, definitions_of
 from schemagen.model import Schema
 from schemagen.text import clip, to_json
 
-__all__ = ["Comparison", "Effect"]
-
-_STRUCTURE = frozenset(
-    {"type", "properties", "required", "additionalProperties", "propertyNames", "items", "prefixItems"}
-)
+_OBJECT_KEYWORDS = frozenset({"properties", "required", "additionalProperties", "propertyNames"})
+_ARRAY_KEYWORDS = frozenset({"items", "prefixItems"})
+_UNDERSTOOD_KEYWORDS = {"type"} | _OBJECT_KEYWORDS | _ARRAY_KEYWORDS | KNOWN_KEYWORDS | ANNOTATIONS
 _MAX_STEPS = 200_000
 # A type that is used twice at every level would otherwise be reported at exponentially many paths.
 _MAX_DIFFERENCES = 200
+_MAX_DEFAULT_CHARACTERS = 100
 _ANY: Schema = {}
-
-
-class Difference(NamedTuple):
-    path: str
-    effect: Effect
-    message: str
 
 
 class _TooComplexError(Exception):
     pass
 
 
+class _Pair(NamedTuple):
+    """Two nodes as JSON text, with the last step of the path to them."""
+
+    step: str
+    old: str
+    new: str
+
+
 class Comparison:
+    """The differences between two schemas of a tool's arguments or, with `is_output`, of its result."""
+
     def __init__(self, old: Schema, new: Schema, *, is_output: bool = False) -> None:
-        self._old, self._new = old, new
-        self._definitions = old.get("$defs", {}), new.get("$defs", {})
+        self._old = old
+        self._new = new
         self._is_output = is_output
-        self._harmful = (Effect.BROKEN, Effect.WIDENED if is_output else Effect.NARROWED)
-        self._known: dict[tuple[int, int], list[Difference]] = {}
-        self._assumed: dict[tuple[int, int], bool] = {}
+        # A caller is hurt by a tool that takes less, or that returns more kinds of thing.
+        self._harmful, self._harmless = Effect.NARROWED, Effect.WIDENED
+        if is_output:
+            self._harmful, self._harmless = Effect.WIDENED, Effect.NARROWED
+        self._known: dict[_Pair, list[Difference]] = {}
+        self._in_progress: set[_Pair] = set()
+        self._assumed_equal: set[_Pair] = set()
         self._steps = 0
 
     def differences(self) -> list[Difference]:
         try:
-            return self._nodes(self._old, self._new)
+            return self._nodes("", self._old, self._new)
         except (_TooComplexError, RecursionError):
-            return [Difference("", Effect.BROKEN, "the schemas are too complex to compare" + UNDECIDED)]
+            return [Difference.here(Effect.BROKEN, "the schemas are too complex to compare" + UNDECIDED)]
 
-    def _nodes(self, old: Any, new: Any) -> list[Difference]:
-        """A pair that is met again inside itself is assumed to be equal, as recursive types need."""
-        key = id(old), id(new)
-        if key in self._assumed:
-            self._assumed[key] = True
-            return []
-        if key not in self._known:
-            self._assumed[key] = False
-            earlier = len(self._known)
-            found = list(dict.fromkeys(self._compare(old, new)))
-            if self._assumed.pop(key) and self._harm(found):  # What relied on the assumption is void.
-                self._known = dict(list(self._known.items())[:earlier])
-            if len(found) > _MAX_DIFFERENCES:
-                found = sorted(found, key=lambda item: item.effect not in self._harmful)[:_MAX_DIFFERENCES]
-            self._known[key] = found
-        return self._known[key]
+    def is_harmful(self, effect: Effect) -> bool:
+        return effect in (Effect.BROKEN, self._harmful)
 
     def _harm(self, differences: Iterable[Difference]) -> int:
-        return sum(item.effect in self._harmful for item in differences)
+        return len([difference for difference in differences if self.is_harmful(difference.effect)])
 
-    def _compare(self, old: Any, new: Any) -> Iterator[Difference]:
-        before, after = read_node(old, self._definitions[0]), read_node(new, self._definitions[1])
-        yield from _wording_changes(before.annotations, after.annotations)
-        # Every old argument must find a new branch; every new result must have had an old one.
-        needy, offered = (after.branches, before.branches) if self._is_output else (before.branches, after.branches)
-        used: list[Schema] = []
-        lost = []
-        for branch in needy:
-            pairs = [
-                (other, branch) if self._is_output else (branch, other) for other in offered if _may_hold(other, branch)
-            ]
-            trials = [(list(self._branches(*pair)), pair[not self._is_output]) for pair in pairs]
-            if trials:
-                found, other = min(trials, key=lambda trial: (self._harm(trial[0]), len(trial[0])))
-                used.append(other)
-                yield from found
+    def _nodes(self, step: str, old: Schema | bool, new: Schema | bool) -> list[Difference]:
+        """Compare the nodes at one step below. A pair that is met again inside itself is assumed to be equal."""
+        pair = _Pair(step, old=to_json(old), new=to_json(new))
+        if pair in self._in_progress:
+            self._assumed_equal.add(pair)
+            return []
+        if pair in self._known:
+            return self._known[pair]
+        known_before = len(self._known)
+        self._in_progress.add(pair)
+        found = list(dict.fromkeys(self._unions(self._read_old(old), self._read_new(new))))
+        self._in_progress.remove(pair)
+        if pair in self._assumed_equal and self._harm(found):  # What relied on the assumption is void.
+            self._known = dict(islice(self._known.items(), known_before))
+        self._assumed_equal.discard(pair)
+        if len(found) > _MAX_DIFFERENCES:
+            found = sorted(found, key=lambda difference: not self.is_harmful(difference.effect))[:_MAX_DIFFERENCES]
+        self._known[pair] = [difference._replace(path=step + difference.path) for difference in found]
+        return self._known[pair]
+
+    def _read_old(self, node: Schema | bool) -> NodeReading:
+        return read_node(node, definitions_of(self._old))
+
+    def _read_new(self, node: Schema | bool) -> NodeReading:
+        return read_node(node, definitions_of(self._new))
+
+    def _unions(self, old: NodeReading, new: NodeReading) -> Iterator[Difference]:
+        """Match up branches: each old argument must find a new one, and each new result must have had an old one."""
+        yield from _wording_changes(old.annotations, new.annotations)
+        needed, offered = old.branches, new.branches
+        if self._is_output:
+            needed, offered = new.branches, old.branches
+        matched = set()
+        has_lost_a_branch = False
+        for branch in needed:
+            candidates = self._candidates(branch, offered)
+            if not candidates:
+                has_lost_a_branch = True
+                continue
+            best = self._least_harmful(candidates)
+            matched.add(best)
+            yield from candidates[best]
+        if has_lost_a_branch:
+            yield _type_change(self._harmful, old.branches, new.branches)
+        elif len(matched) < len(offered):
+            yield _type_change(self._harmless, old.branches, new.branches)
+
+    def _candidates(self, needed: Schema, offered: list[Schema]) -> dict[int, list[Difference]]:
+        """How a branch differs from each offered one that could take its values, by that one's index."""
+        candidates = {}
+        for index, branch in enumerate(offered):
+            if not _may_hold(wider=branch, narrower=needed):
+                continue
+            if self._is_output:
+                candidates[index] = list(self._branches(old=branch, new=needed))
             else:
-                lost.append(branch)
-        gained = [branch for branch in offered if not any(branch is other for other in used)]
-        if lost or gained:
-            harmless = Effect.NARROWED if self._is_output else Effect.WIDENED
-            message = f"type changed from {_types(before.branches)} to {_types(after.branches)}"
-            yield Difference("", self._harmful[1] if lost else harmless, message)
+                candidates[index] = list(self._branches(old=needed, new=branch))
+        return candidates
 
-    def _branches(self, old: Schema, new: Schema) -> Iterator[Difference]:
+    def _least_harmful(self, candidates: dict[int, list[Difference]]) -> int:
+        return min(candidates, key=lambda index: (self._harm(candidates[index]), len(candidates[index])))
+
+    def _branches(self, *, old: Schema, new: Schema) -> Iterator[Difference]:
         self._steps += 1
         if self._steps > _MAX_STEPS:
             raise _TooComplexError
         if old.get("type") != new.get("type"):
-            effect = Effect.NARROWED if self._is_output else Effect.WIDENED
-            yield Difference("", effect, f"type changed from {_types([old])} to {_types([new])}")
+            yield _type_change(self._harmless, [old], [new])
         yield from _wording_changes(old, new)
-        yield from (Difference("", *change) for change in constraint_changes(old, new))
-        kinds = {old.get("type"), new.get("type")}
-        if kinds <= {"object", None} and not _STRUCTURE.isdisjoint({*old, *new} - {"type"}):
+        yield from constraint_changes(old, new)
+        types = {old.get("type"), new.get("type")}
+        keywords = old.keys() | new.keys()
+        if types <= {"object", None} and keywords & _OBJECT_KEYWORDS:
             yield from self._objects(old, new)
-        if kinds <= {"array", None} and not {"items", "prefixItems"}.isdisjoint({*old, *new}):
+        if types <= {"array", None} and keywords & _ARRAY_KEYWORDS:
             yield from self._arrays(old, new)
-        for keyword in sorted({*old, *new} - _STRUCTURE - KNOWN_KEYWORDS - ANNOTATIONS):
-            before, after = canonical(old.get(keyword)), canonical(new.get(keyword))
-            if before != after or ("$ref" in before + keyword and self._definitions[0] != self._definitions[1]):
-                what = "the structure that its description spells out" if keyword in ("outline", "keys") else keyword
-                yield Difference("", Effect.BROKEN, f"{what} changed{UNDECIDED}")
+        for keyword in sorted(keywords - _UNDERSTOOD_KEYWORDS):
+            yield from self._other_keyword(keyword, old, new)
+
+    def _other_keyword(self, keyword: str, old: Schema, new: Schema) -> Iterator[Difference]:
+        before, after = comparable(old.get(keyword)), comparable(new.get(keyword))
+        refers_to_changed = "$ref" in before and definitions_of(self._old) != definitions_of(self._new)
+        if before == after and not refers_to_changed:
+            return
+        subject = keyword
+        if keyword in (OUTLINE, "keys"):
+            subject = "the structure that its description spells out"
+        yield Difference.here(Effect.BROKEN, f"{subject} changed{UNDECIDED}")
 
     def _objects(self, old: Schema, new: Schema) -> Iterator[Difference]:
-        before, after = old.get("properties", {}), new.get("properties", {})
-        was_required, is_required = set(old.get("required", ())), set(new.get("required", ()))
-        for name in dict.fromkeys([*before, *after, *sorted(was_required | is_required)]):
-            path = f".{name}"
-            if name in before and name not in after:
-                yield Difference(path, Effect.BROKEN, "removed")
-                continue
-            if name in before:
-                yield from _under(path, self._nodes(before[name], after[name]))
-                if name not in was_required | is_required:
-                    yield from self._default_changes(path, before[name], after[name])
-            elif name in after and old.get("additionalProperties", not before and "properties" not in old) is not False:
-                yield from _under(path, self._nodes(old.get("additionalProperties", _ANY), after[name]))
-            if name in is_required - was_required:
-                yield Difference(path, Effect.NARROWED, "now required" if name in before else "added, and required")
-            elif name in was_required - is_required:
-                yield Difference(path, Effect.WIDENED, "no longer required")
-            elif name not in before:
-                yield Difference(path, Effect.ADDED, "added")
-            elif name in is_required:
-                yield from self._null_changes(path, before[name], after[name])
-        others = old.get("additionalProperties", True), new.get("additionalProperties", True)
-        if (others[0] is False) != (others[1] is False):
-            effect, verb = (Effect.NARROWED, "no longer") if others[1] is False else (Effect.WIDENED, "now")
-            yield Difference("", effect, f"other keys are {verb} allowed")
-        elif others[0] is not False:
-            yield from _under(".*", self._nodes(*others))
-        yield from _under(".<key>", self._nodes(old.get("propertyNames", _ANY), new.get("propertyNames", _ANY)))
+        required = sorted({*old.get("required", ()), *new.get("required", ())})
+        for name in dict.fromkeys([*old.get("properties", ()), *new.get("properties", ()), *required]):
+            yield from self._property(name, old, new)
+        old_others, new_others = old.get("additionalProperties", True), new.get("additionalProperties", True)
+        if old_others is not False and new_others is not False:
+            yield from self._nodes(".*", old_others, new_others)
+        elif old_others is not False:
+            yield Difference.here(Effect.NARROWED, "other keys are no longer allowed")
+        elif new_others is not False:
+            yield Difference.here(Effect.WIDENED, "other keys are now allowed")
+        yield from self._nodes(".<key>", old.get("propertyNames", _ANY), new.get("propertyNames", _ANY))
 
-    def _null_changes(self, path: str, old: Any, new: Any) -> Iterator[Difference]:
-        """In OpenAI strict every parameter is required, and null may stand for its default."""
-        readings = read_node(old, self._definitions[0]), read_node(new, self._definitions[1])
-        if all({"type": "null"} in reading.branches for reading in readings):
-            yield from self._default_changes(path, old, new)
-            if len({NULL_FOR_DEFAULT in reading.annotations.get("description", "") for reading in readings}) > 1:
-                yield Difference(path, Effect.BROKEN, "null means the default in one version and None in the other")
+    def _property(self, name: str, old: Schema, new: Schema) -> Iterator[Difference]:
+        """Compare one property of two objects."""
+        path = f".{name}"
+        before, after = old.get("properties", {}).get(name), new.get("properties", {}).get(name)
+        was_required, is_required = name in old.get("required", ()), name in new.get("required", ())
+        if before is not None and after is None:
+            yield Difference(path, Effect.BROKEN, "removed")
+            return
+        if before is not None:
+            yield from self._nodes(path, before, after)
+        elif after is not None and _takes_other_keys(old):
+            yield from self._nodes(path, old.get("additionalProperties", _ANY), after)
 
-    def _default_changes(self, path: str, old: Any, new: Any) -> Iterator[Difference]:
-        readings = read_node(old, self._definitions[0]), read_node(new, self._definitions[1])
-        stated = [{key: item.annotations[key] for key in ("default",) if key in item.annotations} for item in readings]
-        if not self._is_output and [canonical(value) for value in stated[0].values()] != [
-            canonical(value) for value in stated[1].values()
-        ]:
-            before, after = (clip(to_json(item["default"]), 100) if item else "none stated" for item in stated)
-            yield Difference(path, Effect.BROKEN, f"default changed from {before} to {after}")
+        if is_required and not was_required:
+            yield Difference(path, Effect.NARROWED, _newly_required(is_new=before is None))
+        elif was_required and not is_required:
+            yield Difference(path, Effect.WIDENED, "no longer required")
+        elif before is None:
+            yield Difference(path, Effect.ADDED, "added")
+        elif is_required:
+            yield from self._null_changes(path, self._read_old(before), self._read_new(after))
+        else:
+            yield from self._default_changes(path, self._read_old(before), self._read_new(after))
+
+    def _null_changes(self, path: str, old: NodeReading, new: NodeReading) -> Iterator[Difference]:
+        """Compare what null means. In OpenAI strict every parameter is required, and null may stand for its default."""
+        if NULL not in old.branches or NULL not in new.branches:
+            return
+        yield from self._default_changes(path, old, new)
+        if _null_means_default(old) != _null_means_default(new):
+            yield Difference(path, Effect.BROKEN, "null means the default in one version and None in the other")
+
+    def _default_changes(self, path: str, old: NodeReading, new: NodeReading) -> Iterator[Difference]:
+        if self._is_output:
+            return
+        is_stated_alike = ("default" in old.annotations) == ("default" in new.annotations)
+        is_equal = comparable(old.annotations.get("default")) == comparable(new.annotations.get("default"))
+        if not (is_stated_alike and is_equal):
+            yield Difference(path, Effect.BROKEN, f"default changed from {_default_text(old)} to {_default_text(new)}")
 
     def _arrays(self, old: Schema, new: Schema) -> Iterator[Difference]:
-        rest = old.get("items", _ANY), new.get("items", _ANY)
-        for index, (before, after) in enumerate(zip_longest(old.get("prefixItems", ()), new.get("prefixItems", ()))):
-            if index < min(old.get("maxItems", index + 1), new.get("maxItems", index + 1)):
-                yield from _under(
-                    f"[{index}]",
-                    self._nodes(rest[0] if before is None else before, rest[1] if after is None else after),
-                )
-        yield from _under("[]", self._nodes(*rest))
+        leading = max(len(old.get("prefixItems", ())), len(new.get("prefixItems", ())))
+        for index in range(min(leading, old.get("maxItems", leading), new.get("maxItems", leading))):
+            yield from self._nodes(f"[{index}]", _item_at(old, index), _item_at(new, index))
+        yield from self._nodes("[]", old.get("items", _ANY), new.get("items", _ANY))
 
 
-def _under(step: str, differences: Iterable[Difference]) -> Iterator[Difference]:
-    return (item._replace(path=step + item.path) for item in differences)
+def _item_at(array: Schema, index: int) -> Schema:
+    item: Schema = array.get("items", _ANY)
+    if index < len(array.get("prefixItems", ())):
+        item = array["prefixItems"][index]
+    return item
 
 
-def _may_hold(wider: Schema, narrower: Schema) -> bool:
-    kind = wider.get("type")
-    return kind in (None, narrower.get("type")) or (kind, narrower.get("type")) == ("number", "integer")
+def _takes_other_keys(node: Schema) -> bool:
+    """Whether callers could already send a key that is not listed. An object that lists its keys counts as closed."""
+    if "additionalProperties" in node:
+        return node["additionalProperties"] is not False
+    return "properties" not in node
 
 
-def _types(branches: list[Schema]) -> str:
-    names = (
-        f"{branch.get('type', 'any')}" + (f" ({branch['format']})" if "format" in branch else "") for branch in branches
-    )
+def _newly_required(*, is_new: bool) -> str:
+    if is_new:
+        return "added, and required"
+    return "now required"
+
+
+def _null_means_default(reading: NodeReading) -> bool:
+    return NULL_FOR_DEFAULT in reading.annotations.get("description", "")
+
+
+def _default_text(reading: NodeReading) -> str:
+    if "default" not in reading.annotations:
+        return "none stated"
+    return clip(to_json(reading.annotations["default"]), _MAX_DEFAULT_CHARACTERS)
+
+
+def _may_hold(*, wider: Schema, narrower: Schema) -> bool:
+    if wider.get("type") == "number" and narrower.get("type") == "integer":
+        return True
+    return wider.get("type") in (None, narrower.get("type"))
+
+
+def _type_change(effect: Effect, old: list[Schema], new: list[Schema]) -> Difference:
+    return Difference.here(effect, f"type changed from {_type_names(old)} to {_type_names(new)}")
+
+
+def _type_names(branches: list[Schema]) -> str:
+    names = []
+    for branch in branches:
+        name = branch.get("type", "any")
+        if "format" in branch:
+            name += f" ({branch['format']})"
+        names.append(name)
     return " | ".join(names) or "nothing"
 
 
 def _wording_changes(old: Schema, new: Schema) -> Iterator[Difference]:
     for keyword in ("title", "description", "examples", "deprecated"):
-        before, after = (
-            value if isinstance(value := node.get(keyword, ""), str) else to_json(value) for node in (old, new)
-        )
+        before, after = _as_text(old.get(keyword, "")), _as_text(new.get(keyword, ""))
         if before != after:
-            yield Difference("", Effect.REWORDED, f"{keyword}: {word_diff(before, after)}")
+            yield Difference.here(Effect.REWORDED, f"{keyword}: {word_diff(before, after)}")
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    return to_json(value)

@@ -5,33 +5,60 @@ from difflib import SequenceMatcher
 
 from schemagen.text import CJK, clip
 
-_TOKEN = re.compile(rf"[{CJK}]\s*|[^\s{CJK}]+\s*")
-_CONTEXT = 4
+# A word keeps the space after it.
+_WORD = rf"[{CJK}]\s*|[^\s{CJK}]+\s*"
+_CONTEXT_WORDS = 4
 # Matching is quadratic, so longer texts are shown as one replacement.
-_MAX_TOKENS = 3_000
+_MAX_WORDS = 3_000
+_MAX_REPLACEMENT_CHARACTERS = 200
 
 
 def word_diff(old: str, new: str) -> str:
-    """As git writes it: `kept [-removed-]{+added+} kept`, with long unchanged runs left out."""
-    before, after = (_TOKEN.findall(" ".join(text.split())) for text in (old, new))
+    """Show a change as git does: `kept [-removed-]{+added+} kept`, with long unchanged runs left out."""
+    before, after = _words(old), _words(new)
     if before == after:
         return "only the spacing changed"
-    if max(len(before), len(after)) > _MAX_TOKENS:
-        return f"[-{clip(''.join(before), 200)}-]{{+{clip(''.join(after), 200)}+}}"
-    pieces = []
-    matcher = SequenceMatcher(
-        None, [token.strip() for token in before], [token.strip() for token in after], autojunk=False
-    )
-    for operation, start, end, new_start, new_end in matcher.get_opcodes():
-        removed, added = "".join(before[start:end]), "".join(after[new_start:new_end])
-        if operation != "equal":
-            pieces += [f"[-{removed.strip()}-]" if removed else "", f"{{+{added.strip()}+}}" if added else ""]
-            pieces.append(" " if (added or removed).endswith(" ") else "")
-            continue
-        kept = max(before[start:end], after[new_start:new_end], key=lambda tokens: len(tokens[-1]))
-        head, tail = (
-            kept[:_CONTEXT] if pieces else [],
-            kept[-_CONTEXT:] if (end, new_end) != (len(before), len(after)) else [],
+    if max(len(before), len(after)) > _MAX_WORDS:
+        return _replacement(
+            removed=clip("".join(before), _MAX_REPLACEMENT_CHARACTERS),
+            added=clip("".join(after), _MAX_REPLACEMENT_CHARACTERS),
         )
-        pieces += kept if len(kept) <= len(head) + len(tail) + 1 else [*head, "... ", *tail]
-    return "".join(pieces).strip()
+    matcher = SequenceMatcher(a=[word.strip() for word in before], b=[word.strip() for word in after], autojunk=False)
+    shown = ""
+    for operation, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        old_words, new_words = before[old_start:old_end], after[new_start:new_end]
+        if operation != "equal":
+            shown += _replacement(removed="".join(old_words), added="".join(new_words))
+            continue
+        # The two runs can differ only in the space after the last word.
+        kept = max(old_words, new_words, key=lambda words: len(words[-1]))
+        is_last = old_end == len(before) and new_end == len(after)
+        shown += _context(kept, follows_change=bool(shown), precedes_change=not is_last)
+    return shown.strip()
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(_WORD, " ".join(text.split()))
+
+
+def _replacement(*, removed: str, added: str) -> str:
+    shown = ""
+    if removed:
+        shown += f"[-{removed.strip()}-]"
+    if added:
+        shown += f"{{+{added.strip()}+}}"
+    if (added or removed).endswith(" "):
+        shown += " "
+    return shown
+
+
+def _context(words: list[str], *, follows_change: bool, precedes_change: bool) -> str:
+    """The words of an unchanged run that are near a change."""
+    head, tail = [], []
+    if follows_change:
+        head = words[:_CONTEXT_WORDS]
+    if precedes_change:
+        tail = words[-_CONTEXT_WORDS:]
+    if len(words) <= len(head) + len(tail) + 1:
+        return "".join(words)
+    return "".join([*head, "... ", *tail])

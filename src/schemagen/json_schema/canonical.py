@@ -13,9 +13,6 @@ _FIRST = (
     *("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties"),
 )
 _LAST = ("additionalProperties", "default", "examples", "$defs")
-_RANK = {keyword: rank - len(_FIRST) for rank, keyword in enumerate(_FIRST)} | {
-    keyword: rank + 1 for rank, keyword in enumerate(_LAST)
-}
 # pydantic leaves a constraint under its Python name when a union or a validator stands in its way.
 _NUMBER_BOUNDS = {
     "ge": "minimum",
@@ -24,34 +21,47 @@ _NUMBER_BOUNDS = {
     "lt": "exclusiveMaximum",
     "multiple_of": "multipleOf",
 }
-_SIZE_NOUNS = {"string": "Length", "array": "Items", "object": "Properties"}
-_MISPLACED = frozenset({*_NUMBER_BOUNDS, "min_length", "max_length"})
+_SIZE_BOUNDS = {
+    "min_length": {"string": "minLength", "array": "minItems", "object": "minProperties"},
+    "max_length": {"string": "maxLength", "array": "maxItems", "object": "maxProperties"},
+}
+_MISPLACED = frozenset({*_NUMBER_BOUNDS, *_SIZE_BOUNDS})
 
 
 def in_order(node: Schema) -> Schema:
+    """The node with its keywords in the one order in which they are exported."""
     return {keyword: node[keyword] for keyword in _ordered(tuple(node))}
 
 
 @lru_cache(maxsize=1024)
 def _ordered(keywords: tuple[str, ...]) -> list[str]:
-    return sorted(keywords, key=lambda keyword: (_RANK.get(keyword, 0), keyword))
+    first = [keyword for keyword in _FIRST if keyword in keywords]
+    last = [keyword for keyword in _LAST if keyword in keywords]
+    others = sorted(set(keywords).difference(first, last))
+    return first + others + last
 
 
 def tidy(schema: Schema) -> Schema:
+    """The schema with flat, sorted unions, typed enums, and each constraint under its JSON Schema name."""
     return transform(schema, _tidy_node)
 
 
 def require_tags(schemas: list[Schema], definitions: Definitions) -> None:
-    """A tagged union needs its tag even where the class gives it a default, so the schema must ask for it."""
-    for node in (node for schema in schemas for node in nodes(schema)):
-        if isinstance(discriminator := node.get("discriminator"), dict):
-            for branch in (inner for choice in node.get("oneOf", ()) for inner in nodes(choice)):
-                target = definitions.get(reference(branch), {})
-                tag = discriminator["propertyName"]
-                if tag in target.get("properties", ()):
-                    needed = {tag, *target.get("required", ())}
-                    target["required"] = [name for name in target["properties"] if name in needed]
-                    target["properties"][tag].pop("default", None)
+    """Make each class of a tagged union require its tag, which is needed even where the class has a default for it."""
+    for schema in schemas:
+        for node in nodes(schema):
+            if not isinstance(node.get("discriminator"), dict):
+                continue
+            for inner in nodes({"oneOf": node.get("oneOf", [])}):
+                _require_tag(definitions.get(reference(inner), {}), tag=node["discriminator"]["propertyName"])
+
+
+def _require_tag(definition: Schema, *, tag: str) -> None:
+    if tag not in definition.get("properties", ()):
+        return
+    required = {tag, *definition.get("required", ())}
+    definition["required"] = [name for name in definition["properties"] if name in required]
+    definition["properties"][tag].pop("default", None)
 
 
 def _tidy_node(node: Schema) -> Schema:
@@ -86,59 +96,79 @@ def _type_enum(node: Schema) -> None:
     elif by_type:
         del node["enum"]
         node.pop("type", None)
-        node["anyOf"] = [{"type": kind} | ({} if kind == "null" else {"enum": by_type[kind]}) for kind in by_type]
+        node["anyOf"] = [_enum_branch(kind, values) for kind, values in by_type.items()]
+
+
+def _enum_branch(kind: str, values: list[Any]) -> Schema:
+    if kind == "null":
+        return {"type": kind}
+    return {"type": kind, "enum": values}
 
 
 def _tidy_union(node: Schema) -> Schema:
     branches: list[Schema] = []
     for branch in node.pop("anyOf"):
         is_plain_union = "anyOf" in branch and branch.keys() <= {"anyOf", "description"}
-        if is_plain_union and "description" in branch:
+        if not is_plain_union:
+            branches.append(branch)
+            continue
+        branches += branch["anyOf"]
+        if "description" in branch:
             node["description"] = merge_texts([node.get("description"), branch["description"]])
-        branches += branch["anyOf"] if is_plain_union else [branch]
     branches = _merge_enums(sort_branches(branches))
     lift_description(node, branches)
     if any(branch.keys() <= ANNOTATIONS for branch in branches):
         return node  # One branch takes any value, so the others add nothing.
-    return branches[0] | node if len(branches) == 1 else node | {"anyOf": branches}
+    if len(branches) == 1:
+        return branches[0] | node
+    return node | {"anyOf": branches}
 
 
 def lift_description(node: Schema, branches: list[Schema]) -> None:
-    """What is said of an optional value's only other branch is said of the value."""
+    """Move the description of an optional value's only other branch to the value itself."""
     others = [branch for branch in branches if branch != {"type": "null"}]
     if len(others) == 1 and "description" in others[0]:
         node["description"] = merge_texts([node.get("description"), others[0].pop("description")])
 
 
 def sort_branches(branches: list[Schema]) -> list[Schema]:
-    """Python's typing cache can reorder a union, so the order must not come from it. Null goes last."""
+    """Sort a union's branches, null last, and drop repeats. The written order is lost in Python's typing cache."""
     by_text = {json.dumps([types_of(branch), branch], sort_keys=True, default=str): branch for branch in branches}
-    return [by_text[text] for text in sorted(by_text, key=lambda text: (text.startswith('[["null"]'), text))]
+    ordered = [by_text[text] for text in sorted(by_text)]
+    return sorted(ordered, key=lambda branch: types_of(branch) == ["null"])
 
 
 def _merge_enums(branches: list[Schema]) -> list[Schema]:
+    """Join neighbouring branches that only list values of one type."""
     merged: list[Schema] = []
     for branch in branches:
-        previous = merged[-1] if merged else {}
-        if branch.keys() == previous.keys() == {"type", "enum"} and branch["type"] == previous["type"]:
-            added = [value for value in branch["enum"] if value not in previous["enum"]]
-            merged[-1] = previous | {"enum": previous["enum"] + added}
+        if merged and _are_enums_of_one_type(merged[-1], branch):
+            values = merged[-1]["enum"]
+            added = [value for value in branch["enum"] if value not in values]
+            merged[-1] = merged[-1] | {"enum": values + added}
         else:
             merged.append(branch)
     return merged
 
 
+def _are_enums_of_one_type(first: Schema, second: Schema) -> bool:
+    return first.keys() == second.keys() == {"type", "enum"} and first["type"] == second["type"]
+
+
 def _place_constraints(node: Schema) -> None:
-    for name in [name for name in node if name in _MISPLACED]:
-        targets = [(branch, _keyword_for(name, branch.get("type"))) for branch in node.get("anyOf", [node])]
-        if any(keyword for _, keyword in targets) and isinstance(node[name], int | float):
-            value = node.pop(name)
-            for branch, keyword in targets:
-                if keyword:
-                    branch[keyword] = value
+    """Move each constraint that has its Python name to the branches for which it holds, under their keyword for it."""
+    for name, value in list(node.items()):
+        if name not in _MISPLACED or not isinstance(value, int | float):
+            continue
+        for branch in node.get("anyOf", [node]):
+            if keyword := _keyword_for(name, branch.get("type")):
+                branch[keyword] = value
+                node.pop(name, None)
 
 
 def _keyword_for(constraint: str, kind: Any) -> str | None:
-    if constraint in _NUMBER_BOUNDS:
-        return _NUMBER_BOUNDS[constraint] if kind in ("integer", "number") else None
-    return constraint[:3] + _SIZE_NOUNS[kind] if isinstance(kind, str) and kind in _SIZE_NOUNS else None
+    if constraint in _NUMBER_BOUNDS and kind in ("integer", "number"):
+        return _NUMBER_BOUNDS[constraint]
+    if constraint in _SIZE_BOUNDS and isinstance(kind, str):
+        return _SIZE_BOUNDS[constraint].get(kind)
+    return None

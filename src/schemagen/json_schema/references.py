@@ -9,6 +9,7 @@ from schemagen.json_schema.canonical import sort_branches
 from schemagen.json_schema.walk import (
     REF_PREFIX,
     Definitions,
+    definitions_of,
     map_children,
     nodes,
     overlay,
@@ -16,6 +17,7 @@ from schemagen.json_schema.walk import (
     recursive_definitions,
     reference,
     transform,
+    without,
 )
 from schemagen.model import Schema
 
@@ -28,34 +30,46 @@ def compact(root: Schema, definitions: Definitions) -> Schema:
     """One schema that keeps a definition only for recursion, or where repeating it would cost more."""
     uses = Counter(reference(node) for node in reachable(root, definitions))
     used = {name: body for name, body in definitions.items() if uses[name]}
-    kept = recursive_definitions(used)
+    return _with_short_names(inline(root | {"$defs": used}, keep=_worth_keeping(used, uses)))
+
+
+def _worth_keeping(definitions: Definitions, uses: Counter[str]) -> set[str]:
+    repeated = [name for name in definitions if uses[name] > 1]
+    if not repeated:  # Then nothing is recursive either.
+        return set()
+    kept = recursive_definitions(definitions)
     sizes: dict[str, int] = {}
 
     def size(name: str) -> int:
-        """Its length once inlined, or that of a reference if it is to be kept. Inner definitions are decided first."""
+        """Give its length once inlined, or that of a reference if it is kept. Inner definitions are decided first."""
         if name not in sizes and name not in kept:
-            inner = [reference(node) for node in nodes(used[name]) if reference(node) in used]
-            own = transform(used[name], lambda node: {key: node[key] for key in node if key != "$ref"})
+            inner = [reference(node) for node in nodes(definitions[name]) if reference(node) in definitions]
+            own = transform(definitions[name], lambda node: without(node, "$ref"))
             sizes[name] = len(json.dumps(own, default=str)) + sum(map(size, inner))
-            if (uses[name] - 1) * sizes[name] > uses[name] * _REFERENCE_COST + _WORTHWHILE_SAVING:
+            saving = (uses[name] - 1) * sizes[name] - uses[name] * _REFERENCE_COST
+            if saving > _WORTHWHILE_SAVING:
                 kept.add(name)
-        return _REFERENCE_COST if name in kept else sizes[name]
+        if name in kept:
+            return _REFERENCE_COST
+        return sizes[name]
 
-    for name in used:
+    for name in repeated:
         size(name)
-    return _with_short_names(inline(root | {"$defs": used}, keep=kept))
+    return kept
 
 
 def inline(schema: Schema, keep: Collection[str] = ()) -> Schema:
     """Replace every reference, except to the definitions in `keep`, which must include the recursive ones."""
-    definitions = schema.get("$defs", {})
+    definitions = definitions_of(schema)
 
     def visit(node: Schema) -> Schema:
         copy = map_children(node, visit)
         name = reference(node)
-        return overlay(visit(definitions[name]), copy) if name in definitions and name not in keep else copy
+        if name not in definitions or name in keep:
+            return copy
+        return overlay(visit(definitions[name]), copy)
 
-    result = visit({keyword: value for keyword, value in schema.items() if keyword != "$defs"})
+    result = visit(without(schema, "$defs"))
     if kept := {name: visit(body) for name, body in definitions.items() if name in keep}:
         result["$defs"] = kept
     return result
@@ -63,7 +77,7 @@ def inline(schema: Schema, keep: Collection[str] = ()) -> Schema:
 
 def inlined_size(schema: Schema, keep: Collection[str] = ()) -> int:
     """How many nodes `inline` would make, found without making them."""
-    definitions = schema.get("$defs", {})
+    definitions = definitions_of(schema)
     sizes = dict.fromkeys(keep, 1)
 
     def size(body: Schema) -> int:
@@ -83,24 +97,36 @@ def _with_short_names(schema: Schema) -> Schema:
     definitions = schema.pop("$defs", {})
     if not definitions:
         return schema
-    names: dict[str, str] = {}
-    taken: Counter[str] = Counter()
-    for node in reachable(schema, definitions):
-        if (name := reference(node)) in definitions and name not in names:
-            short = _short_name(name)
-            taken[short] += 1
-            names[name] = short if taken[short] == 1 else f"{short}_{taken[short]}"
+    short_names = _short_names(schema, definitions)
 
     def rename(node: Schema) -> Schema:
-        if reference(node) in names:
-            node["$ref"] = REF_PREFIX + names[reference(node)]
+        if reference(node) in short_names:
+            node["$ref"] = REF_PREFIX + short_names[reference(node)]
         if "anyOf" in node:
             node["anyOf"] = sort_branches(node["anyOf"])
         return node
 
-    return transform(schema | {"$defs": {short: definitions[name] for name, short in names.items()}}, rename)
+    renamed = {short_name: definitions[name] for name, short_name in short_names.items()}
+    return transform(schema | {"$defs": renamed}, rename)
 
 
-def _short_name(name: str) -> str:
-    name = re.sub(r"(-Input|-Output)?(__\d+)?$", "", name).rstrip("_")
-    return re.sub(r"\W", "_", name.rpartition("__")[2].strip("_"), flags=re.ASCII) or "Type"
+def _short_names(root: Schema, definitions: Definitions) -> dict[str, str]:
+    """A new name for each definition, in the order of first use. Classes of one name are numbered."""
+    short_names: dict[str, str] = {}
+    taken: Counter[str] = Counter()
+    for node in reachable(root, definitions):
+        name = reference(node)
+        if name not in definitions or name in short_names:
+            continue
+        class_name = _class_name(name)
+        taken[class_name] += 1
+        short_names[name] = class_name
+        if taken[class_name] > 1:
+            short_names[name] += f"_{taken[class_name]}"
+    return short_names
+
+
+def _class_name(definition_name: str) -> str:
+    without_suffix = re.sub(r"(-Input|-Output)?(__\d+)?$", "", definition_name).rstrip("_")
+    last_part = without_suffix.rpartition("__")[2].strip("_")
+    return re.sub(r"\W", "_", last_part, flags=re.ASCII) or "Type"

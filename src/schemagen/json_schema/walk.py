@@ -1,19 +1,34 @@
 """The one walk over JSON Schemas. It tells keywords from property names, and leaves data alone."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from schemagen.model import Schema
 from schemagen.text import merge_texts
 
 REF_PREFIX = "#/$defs/"
 ANNOTATIONS = frozenset({"description", "title", "default", "examples", "deprecated"})
-_SINGLE = frozenset({"items", "additionalProperties", "propertyNames", "contentSchema", "contains", "not"})
-_LISTED = frozenset({"anyOf", "oneOf", "allOf", "prefixItems"})
-_NAMED = frozenset({"properties", "patternProperties", "$defs"})
-_NESTING = _SINGLE | _LISTED | _NAMED
+# The keywords that hold one subschema, a list of them, and an object of them.
+SINGLE_KEYWORDS = frozenset(
+    {"items", "additionalProperties", "propertyNames", "contentSchema", "contains", "not"}
+    | {"if", "then", "else", "unevaluatedItems", "unevaluatedProperties"}
+)
+LISTED_KEYWORDS = frozenset({"anyOf", "oneOf", "allOf", "prefixItems"})
+NAMED_KEYWORDS = frozenset({"properties", "patternProperties", "dependentSchemas", "$defs"})
+_NESTING = SINGLE_KEYWORDS | LISTED_KEYWORDS | NAMED_KEYWORDS
 
 Definitions = Mapping[str, Schema]
+JsonPath = tuple[str | int, ...]
+"""The keys and indexes that lead to a value."""
+
+
+class Child(NamedTuple):
+    """A direct subschema."""
+
+    keyword: str
+    key: str | int | None
+    """Its name or index under that keyword."""
+    node: Schema
 
 
 def map_children(node: Schema, change: Callable[[Schema], Schema]) -> Schema:
@@ -22,13 +37,20 @@ def map_children(node: Schema, change: Callable[[Schema], Schema]) -> Schema:
     if _NESTING.isdisjoint(node):
         return copy
     for keyword, value in node.items():
-        if keyword in _SINGLE and isinstance(value, dict):
+        if keyword in SINGLE_KEYWORDS and isinstance(value, dict):
             copy[keyword] = change(value)
-        elif keyword in _LISTED and isinstance(value, list):
-            copy[keyword] = [change(item) if isinstance(item, dict) else item for item in value]
-        elif keyword in _NAMED and isinstance(value, dict):
-            copy[keyword] = {name: change(item) if isinstance(item, dict) else item for name, item in value.items()}
+        elif keyword in LISTED_KEYWORDS and isinstance(value, list):
+            copy[keyword] = _map_members(value.copy(), range(len(value)), change)
+        elif keyword in NAMED_KEYWORDS and isinstance(value, dict):
+            copy[keyword] = _map_members(value.copy(), value, change)
     return copy
+
+
+def _map_members(members: Any, keys: Any, change: Callable[[Schema], Schema]) -> Any:
+    for key in keys:
+        if isinstance(members[key], dict):
+            members[key] = change(members[key])
+    return members
 
 
 def transform(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:
@@ -40,15 +62,17 @@ def transform(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:
     return visit(schema)
 
 
-def children(node: Schema) -> Iterator[tuple[str, str | int | None, Schema]]:
-    """Each direct subschema, with its keyword and its name or index under that keyword."""
+def children(node: Schema) -> list[Child]:
+    """Each direct subschema, in reading order."""
+    found = []
     for keyword, value in node.items():
-        if keyword in _SINGLE and isinstance(value, dict):
-            yield keyword, None, value
-        elif keyword in _LISTED and isinstance(value, list):
-            yield from ((keyword, index, item) for index, item in enumerate(value) if isinstance(item, dict))
-        elif keyword in _NAMED and isinstance(value, dict):
-            yield from ((keyword, name, item) for name, item in value.items() if isinstance(item, dict))
+        if keyword in SINGLE_KEYWORDS:
+            found.append(Child(keyword, None, value))
+        elif keyword in LISTED_KEYWORDS and isinstance(value, list):
+            found += [Child(keyword, index, item) for index, item in enumerate(value)]
+        elif keyword in NAMED_KEYWORDS and isinstance(value, dict):
+            found += [Child(keyword, name, item) for name, item in value.items()]
+    return [child for child in found if isinstance(child.node, dict)]
 
 
 def nodes(schema: Schema) -> Iterator[Schema]:
@@ -58,7 +82,7 @@ def nodes(schema: Schema) -> Iterator[Schema]:
         node = pending.pop()
         yield node
         if not _NESTING.isdisjoint(node):
-            pending.extend(reversed([child for _, _, child in children(node)]))
+            pending.extend(child.node for child in reversed(children(node)))
 
 
 def reachable(schema: Schema, definitions: Definitions) -> Iterator[Schema]:
@@ -68,36 +92,63 @@ def reachable(schema: Schema, definitions: Definitions) -> Iterator[Schema]:
     while pending:
         for node in nodes(pending.pop()):
             yield node
-            if (name := reference(node)) in definitions and name not in seen:
+            name = reference(node)
+            if name in definitions and name not in seen:
                 seen.add(name)
                 pending.append(definitions[name])
 
 
 def folding(definitions: Definitions, combine: Callable[[Schema, list[int]], int]) -> Callable[[Schema], int]:
-    """Measures a node from the measures below it, counting a definition at each use and going round a cycle once."""
+    """Make a function that measures a node from the measures below it.
+
+    It counts a definition at each use, and goes round a cycle once.
+    """
     known: dict[str, int] = {}
 
     def fold(node: Schema) -> int:
-        inner = [fold(child) for _, _, child in children(node)]
-        if (name := reference(node)) in definitions:
+        below = [fold(child.node) for child in children(node)]
+        name = reference(node)
+        if name in definitions:
             if name not in known:
                 known[name] = 0
                 known[name] = fold(definitions[name])
-            inner.append(known[name])
-        return combine(node, inner)
+            below.append(known[name])
+        return combine(node, below)
 
     return fold
+
+
+def depth_measure(definitions: Definitions, is_level: Callable[[Schema], bool]) -> Callable[[Schema], int]:
+    """Make a function that gives how many levels deep a node is, following references to `definitions`."""
+
+    def depth(node: Schema, below: list[int]) -> int:
+        deepest = max(below, default=0)
+        if is_level(node):
+            return deepest + 1
+        return deepest
+
+    return folding(definitions, depth)
+
+
+def definitions_of(root: Schema) -> Definitions:
+    """The definitions to which the references in a schema point."""
+    definitions: Definitions = root.get("$defs", {})
+    return definitions
 
 
 def reference(node: Schema) -> str:
     """The name of the definition that a node refers to, or an empty string."""
     target = node.get("$ref")
-    return target.removeprefix(REF_PREFIX) if isinstance(target, str) else ""
+    if not isinstance(target, str):
+        return ""
+    return target.removeprefix(REF_PREFIX)
 
 
 def resolve(node: Schema, definitions: Definitions) -> Schema:
-    for _ in definitions:
-        if (name := reference(node)) not in definitions:
+    """The definition that a node refers to, through any chain of references, or else the node itself."""
+    for _ in definitions:  # A longer chain would be a cycle.
+        name = reference(node)
+        if name not in definitions:
             break
         node = definitions[name]
     return node
@@ -111,35 +162,48 @@ def overlay(base: Schema, node: Schema) -> Schema:
     return merged
 
 
+def without(node: Schema, *keywords: str) -> Schema:
+    """A copy of a node that lacks these keywords."""
+    return {keyword: value for keyword, value in node.items() if keyword not in keywords}
+
+
 def add_words(node: Schema, sentence: str) -> Schema:
     """Put a sentence of ours after the author's description."""
-    node["description"] = f"{node['description']}\n{sentence}" if node.get("description") else sentence
+    if node.get("description"):
+        node["description"] += f"\n{sentence}"
+    else:
+        node["description"] = sentence
     return node
 
 
 def alternatives(node: Schema, definitions: Definitions) -> list[Schema]:
-    """The node's union branches at any depth, references resolved; a node that is no union is its only one."""
+    """The node's union branches at any depth, references resolved. A node that is no union is its only one."""
     found = []
-    seen = set()
+    followed = set()
     pending = [node]
     while pending:
-        current = resolve(pending.pop(), definitions)
-        if id(current) not in seen:
-            seen.add(id(current))
-            if "anyOf" in current:
-                pending.extend(reversed(current["anyOf"]))
-            else:
-                found.append(current)
+        current = pending.pop()
+        name = reference(current)
+        if name in definitions:
+            if name not in followed:
+                followed.add(name)
+                pending.append(definitions[name])
+        elif "anyOf" in current:
+            pending.extend(reversed(current["anyOf"]))
+        else:
+            found.append(current)
     return found
 
 
 def types_of(node: Schema) -> list[str]:
     declared = node.get("type", [])
-    return [declared] if isinstance(declared, str) else list(declared)
+    if isinstance(declared, str):
+        return [declared]
+    return list(declared)
 
 
 def may_hold_objects(node: Schema) -> bool:
-    """A quick look, to spare most parameters a walk."""
+    """Whether a value of this schema could be or contain an object. It spares most parameters a walk."""
     if "anyOf" in node:
         return any(map(may_hold_objects, node["anyOf"]))
     if node.get("type") == "array" and "prefixItems" not in node and isinstance(node.get("items"), dict):
@@ -156,6 +220,7 @@ def admits_null(node: Schema, definitions: Definitions) -> bool:
 
 
 def json_type(value: Any) -> str:
+    """The name that JSON Schema has for a value's type."""
     match value:
         case None:
             return "null"
@@ -174,29 +239,26 @@ def json_type(value: Any) -> str:
 
 def recursive_definitions(definitions: Definitions) -> set[str]:
     """The definitions that lead back to themselves."""
-    edges = {name: {reference(node) for node in nodes(body)} & definitions.keys() for name, body in definitions.items()}
-    recursive = set()
-    for name in edges:
-        seen: set[str] = set()
-        frontier = edges[name]
-        while frontier and name not in frontier:
-            seen |= frontier
-            frontier = {target for source in frontier for target in edges[source]} - seen
-        if frontier:
-            recursive.add(name)
-    return recursive
+    targets = {}
+    for name, body in definitions.items():
+        targets[name] = {reference(node) for node in nodes(body)} & definitions.keys()
+    return {name for name in targets if leads_back(name, targets)}
+
+
+def leads_back(start: str, targets: Mapping[str, set[str]]) -> bool:
+    """Whether a name can be reached from itself, where `targets` gives the names that each one refers to."""
+    seen: set[str] = set()
+    frontier = targets[start]
+    while frontier and start not in frontier:
+        seen |= frontier
+        frontier = {target for source in frontier for target in targets[source]} - seen
+    return bool(frontier)
 
 
 def copy_data(value: Any) -> Any:
     """A deep copy of JSON data."""
     if type(value) is dict:
-        return {key: item if type(item) is str else copy_data(item) for key, item in value.items()}
+        return {key: copy_data(item) for key, item in value.items()}
     if type(value) is list:
-        return [item if type(item) is str else copy_data(item) for item in value]
+        return [copy_data(item) for item in value]
     return value
-
-
-def definitions_of(root: Schema) -> Definitions:
-    """The definitions to which the references in a schema point."""
-    definitions: Definitions = root.get("$defs", {})
-    return definitions

@@ -2,6 +2,7 @@
 
 from schemagen.providers._base import Provider
 from schemagen.providers._definitions import checked_definitions, limit_problems, render
+from schemagen.providers._parsing import NotADefinitionError, WrittenTool, parse_definitions
 from schemagen.providers._registry import get_provider, names_in_all, provider_names
 from schemagen.providers._render import argument_codec, render_plain
 from schemagen.providers._replies import read_turn, write_results
@@ -15,16 +16,19 @@ __all__ = [
     "Call",
     "Cause",
     "Interruption",
+    "NotADefinitionError",
     "Provider",
     "RawCall",
     "Tokenizer",
     "Turn",
+    "WrittenTool",
     "argument_codec",
     "checked_definitions",
     "estimate",
     "get_provider",
     "limit_problems",
     "names_in_all",
+    "parse_definitions",
     "provider_names",
     "read_turn",
     "render",

@@ -60,6 +60,8 @@ NodeCheck = Callable[[Schema], Iterable[Refusal]]
 class Layout(NamedTuple):
     """The keys under which a provider's definition holds its parts, for reading one that someone else wrote."""
 
+    claims: Callable[[Definition], bool]
+    """Whether an entry of `tools` is in this provider's format."""
     schema: tuple[str, ...]
     """The path to the parameters' schema, from the object that holds the name."""
     body: str | None = None
@@ -113,6 +115,9 @@ class Dialect:
     has_references: bool = True
     has_recursion: bool = True
     has_schema_examples: bool = True
+    has_root_description: bool = True
+    may_change_enum_case: bool = False
+    """Whether the model may send an enum's value in another letter case, although the schema binds it."""
     limits: tuple[Limit, ...] = ()
     """These count only the tools that are sent in this dialect."""
     node_checks: tuple[NodeCheck, ...] = ()
@@ -155,12 +160,5 @@ class Provider:
             return self.plain_twin
         return self
 
-    @property
-    def reencodings(self) -> tuple[Reencoding, ...]:
-        return self.dialect.reencodings
-
     def read_calls(self, response: Any) -> list[RawCall]:
         return (self.envelope.read_turn(response) or Turn([])).calls
-
-    def write_results(self, answers: Sequence[Answer]) -> list[Any]:
-        return self.envelope.write_results(answers)

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 from schemagen.json_schema.walk import copy_data
 from schemagen.model import DefinitionError, ToolSpec
 from schemagen.model.problems import ToolProblem
+from schemagen.providers._as_written import written_tool, written_violations
 from schemagen.providers._base import Definition, LimitViolation, Provider, Rendered
-from schemagen.providers._registry import get_provider, provider_names
+from schemagen.providers._registry import all_providers, get_provider, provider_names
 from schemagen.providers._render import render_tool
 from schemagen.text import did_you_mean
 
@@ -52,7 +53,14 @@ def checked_definitions(
 def limit_problems(specs: Sequence[ToolSpec], provider: str | Provider) -> list[ToolProblem]:
     """Every way in which these tools pass a provider's limits."""
     provider = get_provider(provider)
-    return [_problem(violation, provider) for violation in render(specs, provider).violations]
+    violations = render(specs, provider).violations
+    problems = [_problem(violation, provider) for violation in violations]
+    # A definition that has `"strict": true` is held to strict mode by the API for which it was written.
+    for twin in all_providers():
+        if twin.plain_twin is provider and (strict := [spec for spec in specs if written_tool(spec, twin)]):
+            added = [violation for violation in render(strict, twin).violations if violation not in violations]
+            problems += [_problem(violation, twin) for violation in added]
+    return problems
 
 
 def _known_names(defer: Collection[str], specs: Sequence[ToolSpec]) -> frozenset[str]:
@@ -103,6 +111,11 @@ def render(
 
 
 def _define(spec: ToolSpec, provider: Provider, *, examples: bool, result_note: bool) -> _DefinedTool:
+    written = written_tool(spec, provider)
+    if written is not None and examples and not result_note:
+        rendered = Rendered(spec, description=written.description, schema=spec.input_schema, examples=[])
+        violations = list(written_violations(spec, written))
+        return _DefinedTool(provider, rendered, copy_data(written.definition), violations)
     own_provider = provider.for_tool(spec)
     rendered, violations = render_tool(spec, own_provider, examples=examples, result_note=result_note)
     definition = provider.envelope.define(rendered)

@@ -12,6 +12,7 @@ from schemagen.json_schema.walk import (
     recursive_definitions,
     reference,
     transform,
+    without,
 )
 from schemagen.limits import MAX_SCHEMA_NODES
 from schemagen.model import Example, Schema, ToolSpec
@@ -19,6 +20,8 @@ from schemagen.providers._base import Dialect, LimitViolation, Provider, Rendere
 from schemagen.providers._descriptions import write_description
 from schemagen.providers._registry import get_provider
 from schemagen.providers.dialects.codec import Codec
+from schemagen.providers.dialects.rewrites import closed_objects
+from schemagen.text import merge_texts
 
 
 def argument_codec(spec: ToolSpec, provider: str | Provider) -> Codec:
@@ -26,7 +29,14 @@ def argument_codec(spec: ToolSpec, provider: str | Provider) -> Codec:
     provider = get_provider(provider)
     if spec.origin.provider == provider.name and spec.origin.written_definition is not None:
         return Codec(spec.input_schema, ())
-    return Codec(spec.input_schema, provider.for_tool(spec).dialect.reencodings)
+    return _codec(spec, spec.input_schema, provider.for_tool(spec).dialect)
+
+
+def _codec(spec: ToolSpec, schema: Schema, dialect: Dialect) -> Codec:
+    # People seldom close an object by hand, and do not mean a map by that.
+    if dialect.reencodings and not spec.origin.is_python:
+        schema = transform(schema, closed_objects)
+    return Codec(schema, dialect.reencodings)
 
 
 def render_plain(spec: ToolSpec) -> Rendered:
@@ -47,7 +57,7 @@ def render_tool(
     if shown and dialect.has_schema_examples:
         schema = _with_object_examples(schema, shown)
 
-    codec = Codec(schema, dialect.reencodings)
+    codec = _codec(spec, schema, dialect)
     schema = codec.schema
     violations: list[LimitViolation] = []
     if "$defs" in schema:
@@ -62,6 +72,9 @@ def render_tool(
     description = write_description(
         spec, codec, examples=examples, has_example_field=provider.envelope.has_example_field, result_note=result_note
     )
+    if "description" in schema and not dialect.has_root_description:
+        description = merge_texts([description, schema["description"]])
+        schema = without(schema, "description")
     tool = Rendered(
         spec,
         description=description,

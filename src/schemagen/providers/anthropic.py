@@ -73,7 +73,9 @@ PROVIDER = Provider(
         read_turn=_read_turn,
         write_results=_write_results,
         how_to_get_reply="Use client.messages.stream(...), and pass its get_final_message().",
-        layout=Layout(schema=("input_schema",), examples="input_examples"),
+        layout=Layout(
+            claims=lambda entry: "input_schema" in entry, schema=("input_schema",), examples="input_examples"
+        ),
         limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,128}"), PROPERTY_NAMES),
         deferral=Deferral(
             search_tool={"type": "tool_search_tool_bm25_20251119", "name": "tool_search_tool_bm25"},

@@ -38,12 +38,12 @@ DIALECT = Dialect(
         rewrites.min_items_up_to_one,
         rewrites.scalar_enums,
         rewrites.explicit_members,
-        rewrites.closed_objects,
         rewrites.annotated_unions,
         rewrites.described_references,
     ),
     has_recursion=False,
     has_schema_examples=False,
+    may_change_enum_case=True,
     limits=(
         limits.tool_count(20, hint=f"Split the set, {_OTHER_WAYS}"),
         limits.request_budget(

@@ -61,14 +61,14 @@ def _write_results(answers: Sequence[Answer]) -> list[Any]:
     """
     blocks = []
     for answer in answers:
-        content = content_of(answer.result, _media_block)
-        _make_names_distinct(content.blocks, answer.call)
+        content = content_of(answer.result, media_block)
+        make_names_distinct(content.blocks, answer.call.id)
         sent = [{"text": content.text}, *content.blocks]
         blocks.append({"toolResult": {"toolUseId": answer.call.id, "content": sent}})
     return [{"role": "user", "content": blocks}]
 
 
-def _media_block(media: Media) -> Block | None:
+def media_block(media: Media) -> Block | None:
     media_type = media.media_type
     source = {"bytes": media.data}  # The SDK encodes them.
     if media_type in COMMON_IMAGE_TYPES:
@@ -81,14 +81,14 @@ def _media_block(media: Media) -> Block | None:
     return None
 
 
-def _make_names_distinct(blocks: list[Block], call: RawCall) -> None:
+def make_names_distinct(blocks: list[Block], call_id: str) -> None:
     """Add the call's id to each document's name, and drop the characters that a name may not have.
 
     Two documents of one name, anywhere in a conversation, fail the request.
     """
     documents = [block["document"] for block in blocks if "document" in block]
     for number, document in enumerate(documents, 1):
-        name = f"{document['name']} ({call.id}-{number})"
+        name = f"{document['name']} ({call_id}-{number})"
         document["name"] = " ".join(re.findall(r"[A-Za-z0-9()\[\]-]+", name))
 
 
@@ -100,15 +100,21 @@ PROVIDER = Provider(
         read_turn=_read_turn,
         write_results=_write_results,
         how_to_get_reply="Call converse, or join the events of converse_stream into a response with its stopReason.",
-        layout=Layout(body="toolSpec", schema=("inputSchema", "json"), other_entries=("cachePoint", "systemTool")),
+        layout=Layout(
+            claims=lambda entry: "toolSpec" in entry,
+            body="toolSpec",
+            schema=("inputSchema", "json"),
+            other_entries=("cachePoint", "systemTool"),
+        ),
         limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,64}"), anthropic.PROPERTY_NAMES),
     ),
     dialect=Dialect(
         # Nova allows no other key at the root, which rules out `$defs`:
         # https://docs.aws.amazon.com/nova/latest/userguide/tool-use-definition.html
-        root_rewrites=(rewrites.only_keywords("type", "properties", "required"),),
+        root_rewrites=(rewrites.only_keywords("type", "description", "properties", "required"),),
         has_references=False,
         has_recursion=False,
+        has_root_description=False,
         root_checks=(checks.object_root,),
     ),
 )

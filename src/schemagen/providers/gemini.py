@@ -40,6 +40,11 @@ def _gather(declarations: list[Definition]) -> list[Any]:
     return [{"functionDeclarations": declarations}]
 
 
+def _claims(entry: Definition) -> bool:
+    declarations = [entry, *parts(entry, "functionDeclarations", "function_declarations")]
+    return any(part(declaration, "parametersJsonSchema", "parameters_json_schema") for declaration in declarations)
+
+
 def _read_turn(response: Any) -> Turn | None:
     """Read a response's first candidate, a candidate, its content, or a message of a Live session."""
     if candidates := parts(response, "candidates"):
@@ -116,6 +121,7 @@ LIMITS = (
     limits.nesting(32, is_level=lambda node: "type" in node, follows_references=True),
 )
 LAYOUT = Layout(
+    claims=_claims,
     group="functionDeclarations",
     schema=("parametersJsonSchema",),
     output_schema="responseJsonSchema",

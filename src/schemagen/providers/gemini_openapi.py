@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from schemagen.providers import gemini
 from schemagen.providers._base import Definition, Dialect, Provider, Rendered
+from schemagen.providers._messages import has_part, part
 from schemagen.providers.dialects import checks, limits, reencodings, rewrites
 
 _KEYWORDS = (
@@ -23,12 +24,18 @@ def _define(tool: Rendered) -> Definition:
     return tool.head() | {"parameters": tool.schema}
 
 
+def _claims(entry: Definition) -> bool:
+    """A group of declarations, or one alone whose types are in capitals, which no other provider takes."""
+    is_group = has_part(entry, "functionDeclarations", "function_declarations")
+    return is_group or ("type" not in entry and part(part(entry, "parameters"), "type") == "OBJECT")
+
+
 PROVIDER = Provider(
     name="gemini-openapi",
     envelope=replace(
         gemini.PROVIDER.envelope,
         define=_define,
-        layout=gemini.LAYOUT._replace(schema=("parameters",), output_schema="response"),
+        layout=gemini.LAYOUT._replace(claims=_claims, schema=("parameters",), output_schema="response"),
     ),
     dialect=Dialect(
         reencodings=(

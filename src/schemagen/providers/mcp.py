@@ -51,9 +51,14 @@ def _output_schema(spec: ToolSpec) -> Schema | None:
     return wrapper
 
 
+def _claims(entry: Definition) -> bool:
+    # Bedrock has this key too, with the schema under `json`.
+    return "inputSchema" in entry and not has_part(entry["inputSchema"], "json")
+
+
 def _stated_options(definition: Definition) -> dict[str, Any]:
     annotations = definition.get("annotations")
-    options = {}
+    options: dict[str, Any] = {}
     if isinstance(title := part(definition, "title") or part(annotations or {}, "title"), str):
         options["title"] = title
     for option, key in HINT_KEYS.items():
@@ -109,15 +114,6 @@ def _as_object(data: Any, declared: Schema | None) -> dict[str, Any]:
     return {"result": data}
 
 
-def structured_content(spec: ToolSpec | None, result: Result) -> tuple[Result, dict[str, Any] | None]:
-    sent = call_result(spec, result)
-    if sent["isError"] and result.ok:
-        import json
-
-        result = failure(INTERNAL_ERROR, json.loads(sent["content"][0]["text"])["hint"])
-    return result, sent.get("structuredContent")
-
-
 def _media_block(media: Media) -> Block:
     if kind_of(media) in ("image", "audio"):
         return {"type": kind_of(media), "data": media.to_base64(), "mimeType": media.media_type}
@@ -153,7 +149,7 @@ PROVIDER = Provider(
         read_turn=_read_turn,
         write_results=_write_results,
         how_to_get_reply="Pass one whole JSON-RPC request, with its method and params.",
-        layout=Layout(schema=("inputSchema",), output_schema="outputSchema", options=_stated_options),
+        layout=Layout(claims=_claims, schema=("inputSchema",), output_schema="outputSchema", options=_stated_options),
         limits=(limits.tool_names(r"[A-Za-z0-9_.-]{1,128}"),),
         sends_output_schema=True,
     ),

@@ -39,9 +39,10 @@ PROVIDER = Provider(
     ),
     dialect=Dialect(
         # https://github.com/ollama/ollama-python/blob/main/ollama/_types.py
-        root_rewrites=(flat_properties, rewrites.only_keywords("type", "properties", "required")),
+        root_rewrites=(flat_properties, rewrites.only_keywords("type", "description", "properties", "required")),
         has_references=False,
         has_recursion=False,
+        has_root_description=False,
         has_schema_examples=False,
     ),
 )

@@ -22,7 +22,7 @@ PROVIDER = Provider(
         read_turn=_chat.read_turn,
         write_results=_chat.write_results,
         how_to_get_reply="Use client.chat.completions.stream(...), and pass its get_final_completion().",
-        layout=Layout(body="function", schema=("parameters",)),
+        layout=Layout(claims=lambda entry: "function" in entry, body="function", schema=("parameters",)),
         limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,64}"), limits.tool_count(128)),
     ),
     dialect=DIALECT,

@@ -27,6 +27,10 @@ def _define(tool: Rendered) -> Definition:
     return {"type": "function"} | tool.head() | {"parameters": tool.schema, "strict": tool.is_strict}
 
 
+def _claims(entry: Definition) -> bool:
+    return entry.get("type") == "function" and "function" not in entry
+
+
 def read_turn(response: Any) -> Turn | None:
     if not isinstance(part(response, "output"), list | tuple):
         return None
@@ -94,7 +98,7 @@ PROVIDER = Provider(
         read_turn=read_turn,
         write_results=_write_results,
         how_to_get_reply="Use client.responses.stream(...), and pass its get_final_response().",
-        layout=Layout(schema=("parameters",), output_schema="output_schema"),
+        layout=Layout(claims=_claims, schema=("parameters",), output_schema="output_schema"),
         limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,128}"),),
         deferral=Deferral(search_tool={"type": "tool_search"}),
     ),

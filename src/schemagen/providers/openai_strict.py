@@ -59,13 +59,12 @@ DIALECT = Dialect(
         rewrites.scalar_enums,
         rewrites.explicit_members,
         rewrites.explicit_required,
-        rewrites.closed_objects,
         rewrites.lone_references,  # https://github.com/virattt/dexter/issues/280
     ),
     has_schema_examples=False,
     limits=(
         # Levels and properties count for the root and each definition apart: pydantic-ai's `profiles/openai.py`.
-        limits.nesting(10, is_level=lambda node: node.get("type") == "object", follows_references=True),
+        limits.nesting(10, is_level=lambda node: node.get("type") == "object", follows_references=False),
         limits.definition_budget(5_000, noun="properties", measure=_properties, hint="Use a smaller type."),
         limits.schema_budget(1_000, noun="enum values", measure=_enum_values, hint=_FEWER_VALUES),
         limits.schema_budget(

@@ -3,27 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from schemagen.json_schema.branches import WRONG_TYPE, distance, tag_values
-from schemagen.json_schema.walk import alternatives, map_children, reachable, resolve, types_of
+from schemagen.json_schema.walk import (
+    Definitions,
+    JsonPath,
+    alternatives,
+    definitions_of,
+    map_children,
+    reachable,
+    resolve,
+    types_of,
+)
 from schemagen.model import Schema
-
-Path = tuple[str | int, ...]
 
 
 class UndecodableError(Exception):
     """A value is not in the form that the provider's schema asks for."""
 
-    def __init__(self, message: str, path: Path = ()) -> None:
+    def __init__(self, message: str, path: JsonPath = ()) -> None:
         super().__init__(message)
         self.message = message
         self.path = path
 
 
-@dataclass(frozen=True)
-class Reencoding:
+class Reencoding(NamedTuple):
     """A form that a dialect lacks, what stands in for it, and the way there and back for one value.
 
     Each function handles one node. The node that `encode` and `decode` get is in the original form.
@@ -52,14 +58,18 @@ class Codec:
         return bool(self._stages)
 
     def encode(self, arguments: Any) -> Any:
+        """Plain arguments as the model must send them."""
         for stage in self._stages:
             arguments = stage.encode(arguments, stage.before)
         return arguments
 
     def decode(self, arguments: Any) -> Any:
-        """Raises `UndecodableError`. Other faults are left in place for validation to report."""
+        """What a model sent as plain arguments.
+
+        Raises `UndecodableError`. Other faults are left in place for validation to report.
+        """
         for stage in reversed(self._stages):
-            arguments = stage.decode(arguments, stage.before, ())
+            arguments = stage.decode(arguments, stage.before, path=())
         return arguments
 
 
@@ -68,134 +78,187 @@ class Stage:
 
     def __init__(self, before: Schema, reencoding: Reencoding) -> None:
         self.before = before
-        self.definitions = before.get("$defs", {})
-        self._form = reencoding
-        self._rewritten: dict[int, Schema] = {}
-        self._labels: dict[int, dict[int, str]] = {}
+        self.definitions = definitions_of(before)
+        self._reencoding = reencoding
+        # What is known of each union, by the text of its branches.
+        self._labels: dict[str, dict[int, str]] = {}
+        self._rewritten_branches: dict[str, list[Schema]] = {}
 
-    @property
+    @cached_property
     def after(self) -> Schema:
         return self._rewrite(self.before)
 
     def touches(self, node: Schema) -> bool:
-        return any(map(self._form.applies, reachable(node, self.definitions)))
+        """Whether the re-encoding applies to a node or to any below it."""
+        return any(map(self._reencoding.applies, reachable(node, self.definitions)))
 
     def _rewrite(self, node: Schema) -> Schema:
-        if id(node) in self._rewritten:
-            return self._rewritten[id(node)]
         result = map_children(node, self._rewrite)
         # These describe keys or the inside of a string, which no re-encoding reaches.
-        result |= {keyword: node[keyword] for keyword in ("propertyNames", "contentSchema") if keyword in node}
-        for index, label in self._labels_of(node).items():
-            properties = {label: result["anyOf"][index]}
-            result["anyOf"][index] = closed_object(properties)
+        for keyword in node.keys() & {"propertyNames", "contentSchema"}:
+            result[keyword] = node[keyword]
+        if "anyOf" in node:
+            for index, label in self._labels_of(node["anyOf"]).items():
+                result["anyOf"][index] = closed_object({label: result["anyOf"][index]})
         if "default" in node:
             result["default"] = self.encode(node["default"], node)
         if isinstance(node.get("examples"), list):
             result["examples"] = [self.encode(example, node) for example in node["examples"]]
-        result = self._rewritten[id(node)] = self._form.rewrite(result, self) if self._form.applies(node) else result
-        return result
+        if not self._reencoding.applies(node):
+            return result
+        return self._reencoding.rewrite(result, self)
 
-    def _labels_of(self, node: Schema) -> dict[int, str]:
-        """The union branches that could be mistaken for another once re-encoded, and the key that sets each apart.
+    def _labels_of(self, branches: list[Schema]) -> dict[int, str]:
+        """For each branch that could be mistaken for another once re-encoded, the key that sets it apart.
 
         Without it, `[]` could be the empty map or the empty list of `dict[str, int] | list[str]`.
         """
-        if "anyOf" not in node:
-            return {}
-        if id(node) not in self._labels:
-            shapes = [self._shapes(branch) for branch in node["anyOf"]]
-            labels: dict[int, str] = {}
-            for index, branch in enumerate(node["anyOf"]):
-                others = [shape for other, listed in enumerate(shapes) if other != index for shape in listed]
-                if any(self._overlap(own, other) for own in shapes[index] for other in others) and self.touches(branch):
-                    label = "_".join(["as", *types_of(resolve(branch, self.definitions))])
-                    labels[index] = f"{label}_{index + 1}" if label in labels.values() else label
-            self._labels[id(node)] = labels
-        return self._labels[id(node)]
+        union = repr(branches)
+        if union not in self._labels:
+            self._labels[union] = self._make_labels(branches)
+        return self._labels[union]
+
+    def _make_labels(self, branches: list[Schema]) -> dict[int, str]:
+        shapes = [self._shapes(branch) for branch in branches]
+        labels: dict[int, str] = {}
+        for index, branch in enumerate(branches):
+            other_shapes = [shape for others in shapes[:index] + shapes[index + 1 :] for shape in others]
+            if not _any_overlap(shapes[index], other_shapes, self.definitions) or not self.touches(branch):
+                continue
+            label = "_".join(["as", *types_of(resolve(branch, self.definitions))])
+            if label in labels.values():
+                label += f"_{index + 1}"
+            labels[index] = label
+        return labels
 
     def _shapes(self, branch: Schema) -> list[Schema]:
-        leaves = alternatives(branch, self.definitions)
-        return [self._form.rewrite(leaf.copy(), self) if self._form.applies(leaf) else leaf for leaf in leaves]
-
-    def _overlap(self, first: Schema, second: Schema) -> bool:
-        if first.get("type") != second.get("type"):
-            return False
-        ours, theirs = first.get("properties", {}), second.get("properties", {})
-        if set(first.get("required", ())) - theirs.keys() or set(second.get("required", ())) - ours.keys():
-            return False
-        for name in first.get("required", ()):
-            tags = [tag_values(properties[name], self.definitions) for properties in (ours, theirs)]
-            if tags[0] is not None and tags[1] is not None and not any(tag in tags[1] for tag in tags[0]):
-                return False
-        return True
+        """How each alternative within a branch looks at its top, once re-encoded."""
+        shapes = alternatives(branch, self.definitions)
+        for index, shape in enumerate(shapes):
+            if self._reencoding.applies(shape):
+                shapes[index] = self._reencoding.rewrite(shape.copy(), self)
+        return shapes
 
     def encode(self, value: Any, node: Schema) -> Any:
         node = resolve(node, self.definitions)
         if "anyOf" in node:
-            index = _branch_for(value, node["anyOf"], self.definitions)
-            if index is None:
-                return value
-            encoded = self.encode(value, node["anyOf"][index])
-            label = self._labels_of(node).get(index)
-            return {label: encoded} if label else encoded
+            return self._encode_union(value, node["anyOf"])
         value = _map_members(value, node, lambda member, child, _step: self.encode(member, child))
-        return self._form.encode(value, node, self) if self._form.applies(node) else value
+        if not self._reencoding.applies(node):
+            return value
+        return self._reencoding.encode(value, node, self)
 
-    def decode(self, value: Any, node: Schema, path: Path) -> Any:
+    def _encode_union(self, value: Any, branches: list[Schema]) -> Any:
+        index = _branch_for(value, branches, self.definitions)
+        if index is None:
+            return value
+        encoded = self.encode(value, branches[index])
+        label = self._labels_of(branches).get(index)
+        if label is None:
+            return encoded
+        return {label: encoded}
+
+    def decode(self, value: Any, node: Schema, path: JsonPath) -> Any:
         node = resolve(node, self.definitions)
         if "anyOf" in node:
-            index = _branch_for(value, self._rewrite(node)["anyOf"], self.after.get("$defs", {}))
-            if index is None:
-                return value
-            label = self._labels_of(node).get(index)
-            inner = value[label] if label and value.keys() == {label} else value
-            return self._still_of_branch(self.decode(inner, node["anyOf"][index], path), node["anyOf"], index)
-        if self._form.applies(node):
+            return self._decode_union(value, node["anyOf"], path)
+        if self._reencoding.applies(node):
             try:
-                value = self._form.decode(value, node, self)
+                value = self._reencoding.decode(value, node, self)
             except UndecodableError as error:
                 raise UndecodableError(error.message, path) from None
         return _map_members(value, node, lambda member, child, step: self.decode(member, child, (*path, step)))
 
-    def _still_of_branch(self, value: Any, branches: list[Schema], index: int) -> Any:
-        """Without its nulls, an object may fit a second class too. Its own class's defaults keep it apart."""
-        if not isinstance(value, dict) or sum(distance(value, item, self.definitions) == 0 for item in branches) < 2:
+    def _decode_union(self, value: Any, branches: list[Schema], path: JsonPath) -> Any:
+        union = repr(branches)
+        if union not in self._rewritten_branches:
+            self._rewritten_branches[union] = self._rewrite({"anyOf": branches})["anyOf"]
+        index = _branch_for(value, self._rewritten_branches[union], definitions_of(self.after))
+        if index is None:
+            return value
+        label = self._labels[union].get(index)
+        if label is not None and value.keys() == {label}:
+            value = value[label]
+        return self._kept_in_branch(self.decode(value, branches[index], path), branches, index)
+
+    def _kept_in_branch(self, value: Any, branches: list[Schema], index: int) -> Any:
+        """Add its own class's defaults to an object that, without its nulls, would fit a second class too."""
+        if not isinstance(value, dict):
+            return value
+        fitting = [branch for branch in branches if distance(value, branch, self.definitions) == 0]
+        if len(fitting) < 2:
             return value
         properties = resolve(branches[index], self.definitions).get("properties", {})
         return {name: child["default"] for name, child in properties.items() if "default" in child} | value
 
 
 def closed_object(properties: dict[str, Schema], required: Sequence[str] | None = None) -> Schema:
-    names = list(properties if required is None else required)
-    return {"type": "object", "properties": properties, "required": names, "additionalProperties": False}
+    """The schema of an object that takes no other keys. Unless `required` says otherwise, it needs them all."""
+    if required is None:
+        required = list(properties)
+    return {"type": "object", "properties": properties, "required": list(required), "additionalProperties": False}
 
 
-def _branch_for(value: Any, branches: list[Schema], definitions: Any) -> int | None:
+def _any_overlap(shapes: list[Schema], others: list[Schema], definitions: Definitions) -> bool:
+    return any(_overlap(shape, other, definitions) for shape in shapes for other in others)
+
+
+def _overlap(first: Schema, second: Schema, definitions: Definitions) -> bool:
+    """Whether one value could look like both, by its type, its keys and its tags."""
+    if first.get("type") != second.get("type"):
+        return False
+    first_properties, second_properties = first.get("properties", {}), second.get("properties", {})
+    if not second_properties.keys() >= set(first.get("required", ())):
+        return False
+    if not first_properties.keys() >= set(second.get("required", ())):
+        return False
+    for name in first.get("required", ()):
+        first_tags = tag_values(first_properties[name], definitions)
+        second_tags = tag_values(second_properties[name], definitions)
+        if first_tags is not None and second_tags is not None and not any(tag in second_tags for tag in first_tags):
+            return False
+    return True
+
+
+def _branch_for(value: Any, branches: list[Schema], definitions: Definitions) -> int | None:
     """The branch that a value belongs to, or None for a value that is plain null or of no branch's type."""
     if value is None and any(branch.get("type") == "null" for branch in branches):
         return None
     distances = [distance(value, branch, definitions) for branch in branches]
-    nearest = [index for index, far in enumerate(distances) if far == min(distances) < WRONG_TYPE]
-    if len(nearest) > 1 and isinstance(value, dict | list):
-        from schemagen.json_schema.validation import fits
+    least = min(distances)
+    if least >= WRONG_TYPE:
+        return None
+    nearest = [index for index, far in enumerate(distances) if far == least]
+    if len(nearest) == 1 or not isinstance(value, dict | list):
+        return nearest[0]
+    from schemagen.json_schema.validation import fits
 
-        # Of several that fit, the one to which encoding adds the fewest defaults keeps the value as it is.
-        nearest.sort(key=lambda index: len(resolve(branches[index], definitions).get("properties", ())))
-        return next((index for index in nearest if fits(value, branches[index], definitions)), nearest[0])
-    return nearest[0] if nearest else None
+    # Of several that fit, the one to which encoding adds the fewest defaults keeps the value as it is.
+    nearest.sort(key=lambda index: len(resolve(branches[index], definitions).get("properties", ())))
+    for index in nearest:
+        if fits(value, branches[index], definitions):
+            return index
+    return nearest[0]
 
 
 def _map_members(value: Any, node: Schema, change: Callable[[Any, Schema, str | int], Any]) -> Any:
-    def changed(member: Any, child: Any, step: str | int) -> Any:
-        return change(member, child, step) if isinstance(child, dict) else member
-
-    if isinstance(value, dict):
-        properties, others = node.get("properties", {}), node.get("additionalProperties")
-        return {key: changed(member, properties.get(key, others), key) for key, member in value.items()}
+    """A copy of an object or list in which `change` has had each member, with its schema and its key or index."""
+    if not isinstance(value, dict | list):
+        return value
+    changed: Any = value.copy()
+    steps: Any = value
     if isinstance(value, list):
-        leading, others = node.get("prefixItems", ()), node.get("items")
-        return [
-            changed(item, leading[index] if index < len(leading) else others, index) for index, item in enumerate(value)
-        ]
-    return value
+        steps = range(len(value))
+    for step in steps:
+        child = _member_schema(node, step)
+        if isinstance(child, dict):
+            changed[step] = change(value[step], child, step)
+    return changed
+
+
+def _member_schema(node: Schema, step: str | int) -> Any:
+    if isinstance(step, str):
+        return node.get("properties", {}).get(step, node.get("additionalProperties"))
+    if step < len(node.get("prefixItems", ())):
+        return node["prefixItems"][step]
+    return node.get("items")

@@ -1,44 +1,45 @@
-"""Whole schemas as words, for a dialect that has no nesting."""
+"""Whole schemas as an outline in words, for a dialect that has no nesting."""
+
+import re
+from typing import NamedTuple
 
 from schemagen.json_schema.keyword_text import in_words
-from schemagen.json_schema.walk import add_words, types_of
+from schemagen.json_schema.walk import add_words, types_of, without
 from schemagen.model import Schema
 
-_SHAPE = frozenset({"type", "description", "anyOf", "properties", "required", "additionalProperties", "prefixItems"})
+# The keywords that an outline shows by its items, and not as sentences.
+_STRUCTURE = frozenset(
+    {"type", "description", "anyOf", "properties", "required", "additionalProperties", "prefixItems"}
+)
+_ANY_VALUE = "any value"
+_REQUIRED = ", required"
+_OPTIONAL = ", optional"
+# What `_item` writes as its first line.
+_ITEM_LINE = (
+    rf"(?P<opening> *- .{{1,200}}? \((?:{_ANY_VALUE}|[a-z ]*?(?:string|integer|number|boolean|array|object|null))"
+    rf"(?:{_REQUIRED}|{_OPTIONAL})?\))(?:: (?P<remark>.*))?"
+)
+
+
+class OutlineItem(NamedTuple):
+    """The first line of one item of an outline."""
+
+    opening: str
+    """Its label and type."""
+    remark: str
+
+
+def read_outline_item(line: str) -> OutlineItem | None:
+    """The item that begins on this line of a description, if one does."""
+    match = re.fullmatch(_ITEM_LINE, line)
+    if match is None:
+        return None
+    return OutlineItem(match["opening"], remark=match["remark"] or "")
 
 
 def flat_properties(root: Schema) -> Schema:
-    """Each parameter keeps only `type`, `description`, `enum` and `items`."""
+    """Each parameter keeps only `type`, `description`, `enum` and `items`, and the rest becomes words."""
     return root | {"properties": {name: _flat(node) for name, node in root["properties"].items()}}
-
-
-def _flat(node: Schema) -> Schema:
-    branches = node.get("anyOf", [node])
-    others = [branch for branch in branches if branch.get("type") != "null"]
-    kinds = list(dict.fromkeys(kind for branch in branches for kind in types_of(branch)))
-    flat: Schema = {"type": kinds[0] if len(kinds) == 1 else kinds} if all(map(types_of, branches)) else {}
-    if "description" in node:
-        flat["description"] = node["description"]
-    if others and all("enum" in branch for branch in others):
-        flat["enum"] = [value for branch in branches for value in branch.get("enum", [None])]
-    arrays = [branch for branch in others if branch.get("type") == "array"]
-    if arrays:
-        flat["items"] = arrays[0].get("items", {}) if len(arrays) == 1 else {}
-
-    def unsaid(branch: Schema) -> Schema:
-        said = {"enum"} & flat.keys() | ({"items"} if len(arrays) == 1 else set())
-        return {keyword: value for keyword, value in branch.items() if keyword not in said}
-
-    if "anyOf" not in node:
-        lines = _details(unsaid(node))
-    else:
-        lines = _details({keyword: value for keyword, value in node.items() if keyword != "anyOf"})
-        for branch in map(unsaid, others):
-            if len(others) == 1:
-                lines += _details(branch)
-            elif len(branch) > 1:
-                lines += _item("As", branch)
-    return add_words(flat, "\n".join(lines)) if lines else flat
 
 
 def tuples_in_words(node: Schema) -> Schema:
@@ -47,28 +48,100 @@ def tuples_in_words(node: Schema) -> Schema:
     return node
 
 
+def _flat(node: Schema) -> Schema:
+    flat = _kept_keywords(node)
+    said = []
+    if "enum" in flat:
+        said.append("enum")
+    if len(_array_branches(node)) == 1:
+        said.append("items")
+    lines = _unsaid_details(node, said)
+    if not lines:
+        return flat
+    return add_words(flat, "\n".join(lines))
+
+
+def _kept_keywords(node: Schema) -> Schema:
+    branches = node.get("anyOf", [node])
+    flat: Schema = {}
+    if all(map(types_of, branches)):
+        flat["type"] = _type_names(node)
+        if len(flat["type"]) == 1:
+            flat["type"] = flat["type"][0]
+    if "description" in node:
+        flat["description"] = node["description"]
+    not_null = _branches_but_null(node)
+    if not_null and all("enum" in branch for branch in not_null):
+        flat["enum"] = [value for branch in branches for value in branch.get("enum", [None])]
+    arrays = _array_branches(node)
+    if len(arrays) == 1:
+        flat["items"] = arrays[0].get("items", {})
+    elif arrays:
+        flat["items"] = {}
+    return flat
+
+
+def _unsaid_details(node: Schema, said: list[str]) -> list[str]:
+    """The lines for a parameter, less the keywords that it keeps."""
+    if "anyOf" not in node:
+        return _details(without(node, *said))
+    lines = _details(without(node, "anyOf"))
+    branches = [without(branch, *said) for branch in _branches_but_null(node)]
+    if len(branches) == 1:
+        return lines + _details(branches[0])
+    return lines + _alternatives(branches)
+
+
+def _branches_but_null(node: Schema) -> list[Schema]:
+    return [branch for branch in node.get("anyOf", [node]) if branch.get("type") != "null"]
+
+
+def _array_branches(node: Schema) -> list[Schema]:
+    return [branch for branch in node.get("anyOf", [node]) if branch.get("type") == "array"]
+
+
+def _type_names(node: Schema) -> list[str]:
+    return list(dict.fromkeys(kind for branch in node.get("anyOf", [node]) for kind in types_of(branch)))
+
+
 def _details(node: Schema) -> list[str]:
-    """Lines for everything but the node's type and description."""
+    """The lines for everything but a node's type and description."""
     lines = []
     for keyword, value in node.items():
-        if keyword == "items":
-            lines += _item("Each item", value) if value else []
-        elif keyword not in _SHAPE and (keyword, value) != ("default", None):
+        if keyword in _STRUCTURE or (keyword == "default" and value is None):
+            continue
+        if keyword != "items":
             lines.append(in_words(keyword, value))
+        elif value:
+            lines += _item("Each item", value)
+    return lines + _members(node) + _alternatives(node.get("anyOf", []))
+
+
+def _members(node: Schema) -> list[str]:
+    lines = []
     for name, child in node.get("properties", {}).items():
-        lines += _item(name, child, ", required" if name in node.get("required", ()) else ", optional")
+        if name in node.get("required", ()):
+            lines += _item(name, child, need=_REQUIRED)
+        else:
+            lines += _item(name, child, need=_OPTIONAL)
     if isinstance(node.get("additionalProperties"), dict):
         lines += _item("Each value", node["additionalProperties"])
     for position, child in enumerate(node.get("prefixItems", ()), 1):
         lines += _item(f"Item {position}", child)
-    for branch in node.get("anyOf", ()):
-        lines += _item("As", branch) if len(branch) > 1 else []
     return lines
 
 
-def _item(label: str, node: Schema, remark: str = "") -> list[str]:
-    kinds = " or ".join(dict.fromkeys(kind for branch in node.get("anyOf", [node]) for kind in types_of(branch)))
-    opening = f"- {label} ({kinds or 'any value'}{remark})"
+def _alternatives(branches: list[Schema]) -> list[str]:
+    """An item for each branch that has more to it than its type."""
+    lines = []
+    for branch in branches:
+        if len(branch) > 1:
+            lines += _item("As", branch)
+    return lines
+
+
+def _item(label: str, node: Schema, *, need: str = "") -> list[str]:
+    opening = f"- {label} ({' or '.join(_type_names(node)) or _ANY_VALUE}{need})"
     lines = [*node.get("description", "").splitlines(), *_details(node)]
     if lines and not lines[0].startswith("- "):
         opening += f": {lines.pop(0)}"

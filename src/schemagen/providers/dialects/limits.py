@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from schemagen.json_schema.walk import (
     Definitions,
-    children,
     definitions_of,
+    depth_measure,
     may_hold_objects,
     nodes,
     reachable,
@@ -73,38 +73,16 @@ def nesting(limit: int, *, is_level: Callable[[Schema], bool], follows_reference
             definitions = definitions_of(tool.schema)
             for key, node in tool.schema["properties"].items():
                 if follows_references:
-                    depth = 1 + _Depths(is_level, definitions).of(node)
+                    depth = 1 + depth_measure(definitions, is_level)(node)
                 else:
-                    depths = _Depths(is_level, definitions={})
-                    depth = max([1 + depths.of(node), *map(depths.of, _used_definitions(node, definitions))])
+                    depth_of = depth_measure({}, is_level)
+                    depth = max([1 + depth_of(node), *map(depth_of, _used_definitions(node, definitions))])
                 if depth > limit:
                     problem = f"it nests {depth} levels deep and the limit is {limit}"
                     hint = "Flatten the type, or pass its deepest part as text."
                     yield LimitViolation(tool.spec, key=key, problem=problem, hint=hint)
 
     return check
-
-
-class _Depths:
-    """Measures how deep nodes are, following references to `definitions` and going round a cycle once."""
-
-    def __init__(self, is_level: Callable[[Schema], bool], definitions: Definitions) -> None:
-        self._is_level = is_level
-        self._definitions = definitions
-        self._known: dict[str, int] = {}
-
-    def of(self, node: Schema) -> int:
-        below = [self.of(child) for _, _, child in children(node)]
-        name = reference(node)
-        if name in self._definitions:
-            if name not in self._known:
-                self._known[name] = 0
-                self._known[name] = self.of(self._definitions[name])
-            below.append(self._known[name])
-        deepest = max(below, default=0)
-        if self._is_level(node):
-            return deepest + 1
-        return deepest
 
 
 def _used_definitions(node: Schema, definitions: Definitions) -> list[Schema]:

@@ -122,8 +122,8 @@ def explicit_required(node: Schema) -> Schema:
 
 
 def closed_objects(node: Schema) -> Schema:
-    """An object that says nothing of other keys, as hand-written ones often do, takes none."""
-    if node.get("type") == "object":
+    """An object that lists its properties and says nothing of other keys takes none."""
+    if node.get("type") == "object" and node.get("properties"):
         node.setdefault("additionalProperties", False)
     return node
 

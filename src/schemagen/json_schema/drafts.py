@@ -1,0 +1,218 @@
+"""The keywords of one schema node, from any draft or from OpenAPI, as JSON Schema 2020-12 spells them."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from schemagen.json_schema.walk import (
+    ANNOTATIONS,
+    LISTED_KEYWORDS,
+    NAMED_KEYWORDS,
+    JsonPath,
+    json_type,
+    without,
+)
+from schemagen.model import Schema
+from schemagen.text import clip, nearest, to_json
+
+NOTHING: Schema = {"not": {}}
+"""The schema that no value fits."""
+_TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
+_PYTHON_TYPES = {"str": "string", "int": "integer", "float": "number", "bool": "boolean", "list": "array"}
+_PYTHON_TYPES |= {"tuple": "array", "dict": "object"}
+_NUMBER_KEYWORDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
+_COUNT_KEYWORDS = ("minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties")
+KEYWORDS_BY_TYPE = {
+    "string": ("minLength", "maxLength", "pattern", "format", "contentMediaType", "contentEncoding", "contentSchema"),
+    "integer": (*_NUMBER_KEYWORDS, "format"),
+    "number": (*_NUMBER_KEYWORDS, "format"),
+    "array": ("items", "prefixItems", "minItems", "maxItems", "uniqueItems", "contains", "minContains", "maxContains"),
+    "object": (
+        *("properties", "required", "additionalProperties", "patternProperties", "propertyNames"),
+        *("minProperties", "maxProperties"),
+    ),
+}
+_OTHER_SPELLINGS = {
+    "$dynamicRef": "$ref",
+    "$recursiveRef": "$ref",
+    # Gemini's SDK writes these.
+    "any_of": "anyOf",
+    "additional_properties": "additionalProperties",
+    "min_length": "minLength",
+    "max_length": "maxLength",
+    "min_items": "minItems",
+    "max_items": "maxItems",
+    "min_properties": "minProperties",
+    "max_properties": "maxProperties",
+}
+_SAYS_NOTHING_OF_VALUES = (
+    *("$schema", "$id", "$anchor", "$dynamicAnchor", "$recursiveAnchor", "$vocabulary", "$comment"),
+    *("propertyOrdering", "property_ordering"),
+)
+
+
+class InvalidSchemaError(Exception):
+    """A schema is legal in no draft. `path` leads from its root to the value at fault."""
+
+    def __init__(self, problem: str, *, path: JsonPath) -> None:
+        super().__init__(problem)
+        self.path = path
+
+
+class _Expectation(NamedTuple):
+    noun: str
+    holds: Callable[[Any], bool]
+
+
+def _is_number(value: Any) -> bool:
+    return json_type(value) in ("integer", "number")
+
+
+def _is_count(value: Any) -> bool:
+    if isinstance(value, str):  # Google's REST APIs write 64-bit integers as text.
+        return value.isascii() and value.isdigit() and len(value) < 20
+    return _is_number(value) and value >= 0 and value == int(value)
+
+
+def _is_names(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(name, str) for name in value)
+
+
+_TEXT = _Expectation("text", lambda value: isinstance(value, str))
+_OBJECT = _Expectation("an object", lambda value: isinstance(value, dict))
+_EXPECTATIONS = {
+    **dict.fromkeys(("description", "title", "pattern", "format", "$ref"), _TEXT),
+    **dict.fromkeys((*NAMED_KEYWORDS, "definitions", "dependencies"), _OBJECT),
+    **dict.fromkeys(
+        LISTED_KEYWORDS, _Expectation("a list of schemas", lambda value: bool(value) and type(value) is list)
+    ),
+    **dict.fromkeys(("minimum", "maximum"), _Expectation("a number", _is_number)),
+    **dict.fromkeys(_COUNT_KEYWORDS, _Expectation("a whole number", _is_count)),
+    # Draft 4 has a flag here, and draft 3 has one for `required`.
+    **dict.fromkeys(
+        ("exclusiveMinimum", "exclusiveMaximum"), _Expectation("a number", lambda value: isinstance(value, int | float))
+    ),
+    "required": _Expectation("a list of names", lambda value: isinstance(value, bool) or _is_names(value)),
+    "multipleOf": _Expectation("a number above 0", lambda value: _is_number(value) and value > 0),
+    "enum": _Expectation("a list", lambda value: isinstance(value, list)),
+    "type": _Expectation("a type's name or a list of them", lambda value: isinstance(value, str) or _is_names(value)),
+}
+
+
+def checked_keywords(written: Schema, path: JsonPath) -> Schema:
+    """A copy of a node's keywords that say something of values. Raises `InvalidSchemaError` for an illegal one."""
+    node = {}
+    for spelling, value in written.items():
+        keyword = _OTHER_SPELLINGS.get(spelling, spelling)
+        # An SDK's dump has null for each keyword that was not given.
+        if keyword in _SAYS_NOTHING_OF_VALUES or (value is None and keyword not in ("default", "const")):
+            continue
+        expected = _EXPECTATIONS.get(keyword)
+        if expected is not None and not expected.holds(value):
+            problem = f'"{spelling}" must be {expected.noun}, not {clip(to_json(value), 60)}'
+            raise InvalidSchemaError(problem, path=(*path, spelling))
+        if keyword in _COUNT_KEYWORDS:
+            value = int(value)
+        node[keyword] = value
+    if "type" in node:
+        node["type"] = _checked_types(node["type"], (*path, "type"))
+    return node
+
+
+def _checked_types(declared: str | list[str], path: JsonPath) -> list[str]:
+    if isinstance(declared, str):
+        declared = [declared]
+    kinds = list(dict.fromkeys(kind.lower() for kind in declared))  # Gemini writes them in capitals.
+    for kind in kinds:
+        if kind not in _TYPES:
+            problem = f'"{clip(kind, 60)}" is not a type of JSON Schema'
+            if meant := nearest(_PYTHON_TYPES.get(kind, kind), _TYPES):
+                problem += f', which has "{meant}"'
+            raise InvalidSchemaError(problem, path=path)
+    if not kinds:
+        raise InvalidSchemaError('"type" lists no type', path=path)
+    return kinds
+
+
+def respell(node: Schema) -> None:
+    """Replace the forms of earlier drafts and of OpenAPI, in a node whose subschemas are still as written."""
+    if isinstance(node.get("items"), list):
+        node["prefixItems"] = node.pop("items")
+        if "additionalItems" in node:
+            node["items"] = node["additionalItems"]
+    node.pop("additionalItems", None)
+    for name, needed in node.pop("dependencies", {}).items():
+        if isinstance(needed, list):
+            node["dependentRequired"] = node.get("dependentRequired", {}) | {name: needed}
+        else:
+            node["dependentSchemas"] = node.get("dependentSchemas", {}) | {name: needed}
+    for inclusive, exclusive in (("minimum", "exclusiveMinimum"), ("maximum", "exclusiveMaximum")):
+        if isinstance(node.get(exclusive), bool) and node.pop(exclusive) and inclusive in node:
+            node[exclusive] = node.pop(inclusive)
+    if "examples" in node and not isinstance(node["examples"], list):
+        node["examples"] = [node["examples"]]
+    if "example" in node:
+        node["examples"] = [*node.get("examples", ()), node.pop("example")]
+    if "const" in node and "enum" not in node:
+        node["enum"] = [node.pop("const")]
+    _gather_required(node)
+
+
+def _gather_required(node: Schema) -> None:
+    """Draft 3, and many people, write `"required": true` on the property itself."""
+    required = []
+    if isinstance(node.get("required"), list):
+        required += node["required"]
+    for name, child in node.get("properties", {}).items():
+        if isinstance(child, dict) and child.get("required") is True:
+            required.append(name)
+    if required:
+        node["required"] = list(dict.fromkeys(required))
+    else:
+        node.pop("required", None)
+
+
+def with_one_type(node: Schema) -> Schema:
+    """The node with a list of types, or OpenAPI's `nullable`, as a union whose branches each have one type."""
+    is_nullable = node.pop("nullable", False) is True
+    kinds = node.get("type", [])
+    if len(kinds) == 1:
+        node["type"] = kinds[0]
+    elif kinds and "anyOf" in node:
+        node["allOf"] = [*node.get("allOf", ()), {"anyOf": [{"type": kind} for kind in node.pop("type")]}]
+    elif kinds:
+        node = _split_by_type(node, kinds)
+    if not is_nullable:
+        return node
+    annotations = {keyword: value for keyword, value in node.items() if keyword in ANNOTATIONS}
+    constraints = without(node, *ANNOTATIONS)
+    branches = [constraints]
+    if constraints.keys() == {"anyOf"}:
+        branches = [branch for branch in constraints["anyOf"] if branch != {"type": "null"}]
+    return {"anyOf": [*branches, {"type": "null"}]} | annotations
+
+
+def _split_by_type(node: Schema, kinds: list[str]) -> Schema:
+    branches = []
+    for kind in kinds:
+        own_keywords = KEYWORDS_BY_TYPE.get(kind, ())
+        branch: Schema = {"type": kind} | {keyword: node[keyword] for keyword in node if keyword in own_keywords}
+        if "enum" in node:
+            values = [value for value in node["enum"] if _is_of_type(value, kind)]
+            if not values:
+                continue
+            if kind != "null":
+                branch["enum"] = values
+        branches.append(branch)
+    moved = [keyword for keywords in KEYWORDS_BY_TYPE.values() for keyword in keywords]
+    rest = without(node, "type", "enum", *moved)
+    if not branches:
+        return rest | NOTHING
+    return {"anyOf": branches} | rest
+
+
+def _is_of_type(value: Any, kind: str) -> bool:
+    if kind == "number":
+        return _is_number(value)
+    if kind == "integer":
+        return _is_number(value) and value == int(value)
+    return json_type(value) == kind

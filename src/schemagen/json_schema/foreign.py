@@ -1,0 +1,292 @@
+"""Bring a schema that someone else wrote, in any draft, to the form that the rest of this package reads.
+
+In that form every subschema is an object with at most one type, unions are `anyOf`, and each `$ref` points to an entry
+of the root's `$defs`. The same values fit it, but for two things that become sentences: a reference to another
+document, and the "only one" of a `oneOf`.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+from urllib.parse import unquote
+
+from schemagen.json_schema.drafts import NOTHING, InvalidSchemaError, checked_keywords, respell, with_one_type
+from schemagen.json_schema.keyword_text import StatedRule
+from schemagen.json_schema.walk import (
+    ANNOTATIONS,
+    LISTED_KEYWORDS,
+    NAMED_KEYWORDS,
+    REF_PREFIX,
+    SINGLE_KEYWORDS,
+    Definitions,
+    JsonPath,
+    add_words,
+    depth_measure,
+    leads_back,
+    reachable,
+    reference,
+    without,
+)
+from schemagen.limits import MAX_SCHEMA_NODES
+from schemagen.model import Schema
+from schemagen.text import clip, merge_texts, to_json
+
+MAX_SCHEMA_DEPTH = 130
+"""In nodes, through references. A level of a type takes two where it is optional or referred to."""
+_CONTAINERS = ("$defs", "definitions")
+_MAY_STAY_BOOLEAN = ("additionalProperties", "unevaluatedProperties", "unevaluatedItems")
+# These look at their sibling keywords, so an `allOf` that has one means something else once it is merged.
+_SEES_SIBLINGS = ("additionalProperties", "patternProperties", "prefixItems", "if", "then", "else")
+
+
+def canonicalise(schema: Any) -> Schema:
+    """The schema in the canonical form. Raises `InvalidSchemaError` if it is legal in no draft, or too large."""
+    too_deep = InvalidSchemaError(f"it nests more than {MAX_SCHEMA_DEPTH} schemas deep", path=())
+    try:
+        root, definitions = _Converter(schema).convert()
+        used = list(islice(reachable(root, definitions), MAX_SCHEMA_NODES + 1))
+        if len(used) > MAX_SCHEMA_NODES:
+            raise InvalidSchemaError(f"it has more than {MAX_SCHEMA_NODES:,} parts", path=())
+        if depth_measure(definitions, is_level=lambda _node: True)(root) > MAX_SCHEMA_DEPTH:
+            raise too_deep
+    except RecursionError:
+        raise too_deep from None
+    used_names = set(map(reference, used))
+    kept = {name: body for name, body in definitions.items() if name in used_names}
+    if not kept:
+        return root
+    _refuse_empty_cycles(kept)
+    return root | {"$defs": kept}
+
+
+class _Converter:
+    """Converts one schema, and gives a definition to each place in it that a reference points to."""
+
+    def __init__(self, written: Any) -> None:
+        self._written = written
+        self._names: dict[JsonPath, str] = {}
+        self._paths: dict[str, JsonPath] = {}
+        self._definitions: dict[str, Schema] = {}
+        self._unconverted: list[str] = []
+        self._in_progress: set[str] = set()
+        self._anchors: dict[str, JsonPath] | None = None
+
+    def convert(self) -> tuple[Schema, dict[str, Schema]]:
+        """The root, and the definitions by name."""
+        root = self._node(self._written, ())
+        while self._unconverted:
+            self._definition(self._unconverted.pop())
+        return root, {name: self._definitions[name] for name in self._paths}
+
+    def _node(self, written: Any, path: JsonPath) -> Schema:
+        if written is True:
+            return {}
+        if written is False:
+            return dict(NOTHING)
+        if not isinstance(written, dict):
+            raise InvalidSchemaError(f"a schema must be an object, not {clip(to_json(written), 60)}", path=path)
+        node = checked_keywords(written, path)
+        for container in _CONTAINERS:
+            for name in node.pop(container, {}):
+                self._name_for((*path, container, name))
+        respell(node)
+        self._convert_children(node, path)
+        if "$ref" in node:
+            self._convert_reference(node, path)
+        node = with_one_type(_with_plain_union(node))
+        if "allOf" in node:
+            return self._with_all_merged(node)
+        return node
+
+    def _convert_children(self, node: Schema, path: JsonPath) -> None:
+        for keyword, value in node.items():
+            if keyword in _MAY_STAY_BOOLEAN and isinstance(value, bool):
+                continue
+            if keyword in SINGLE_KEYWORDS:
+                node[keyword] = self._node(value, (*path, keyword))
+            elif keyword in LISTED_KEYWORDS:
+                node[keyword] = [self._node(item, (*path, keyword, index)) for index, item in enumerate(value)]
+            elif keyword in NAMED_KEYWORDS:
+                node[keyword] = {name: self._node(item, (*path, keyword, name)) for name, item in value.items()}
+
+    def _convert_reference(self, node: Schema, path: JsonPath) -> None:
+        address = node["$ref"]
+        document, _, fragment = address.partition("#")
+        start: JsonPath | None = ()
+        if document:
+            start = self._anchor(document)
+        if start is None:  # Nothing is ever fetched.
+            del node["$ref"]
+            add_words(node, StatedRule.OUTSIDE_SCHEMA.sentence(address))
+            return
+        if fragment and not fragment.startswith("/"):
+            target = self._anchor(f"#{fragment}")
+        else:
+            target = self._follow_pointer(fragment, start, holder=path)
+        if target is None:
+            raise InvalidSchemaError(f'the reference "{clip(address, 100)}" points to nothing', path=(*path, "$ref"))
+        node["$ref"] = REF_PREFIX + self._name_for(target)
+
+    def _follow_pointer(self, pointer: str, start: JsonPath, *, holder: JsonPath) -> JsonPath | None:
+        """The place that a JSON pointer names.
+
+        Where it names none, it is tried from each schema around its holder, since people paste one schema into another.
+        """
+        steps = [step.replace("~1", "/").replace("~0", "~") for step in unquote(pointer).split("/")[1:]]
+        for base in [start, *(holder[:length] for length in range(len(holder), 0, -1))]:
+            if (target := _walk_steps(self._written, [*base, *steps])) is not None:
+                return target
+        return None
+
+    def _anchor(self, name: str) -> JsonPath | None:
+        if self._anchors is None:
+            self._anchors = dict(_anchors_in(self._written, ()))
+        return self._anchors.get(name)
+
+    def _name_for(self, path: JsonPath) -> str:
+        if path not in self._names:
+            stem = "Root"
+            if path:
+                stem = re.sub(r"[^\w.-]", "_", str(path[-1]), flags=re.ASCII) or "Type"
+            name = stem
+            if name in self._paths:
+                name = f"{stem}_{len(self._paths) + 1}"
+            while name in self._paths:
+                name += "_"
+            self._names[path] = name
+            self._paths[name] = path
+            self._unconverted.append(name)
+        return self._names[path]
+
+    def _definition(self, name: str) -> Schema | None:
+        """The converted definition, or None if this is asked from inside it."""
+        if name not in self._definitions and name not in self._in_progress:
+            self._in_progress.add(name)
+            written = self._written
+            for step in self._paths[name]:
+                written = written[step]
+            self._definitions[name] = self._node(written, self._paths[name])
+        return self._definitions.get(name)
+
+    def _with_all_merged(self, node: Schema) -> Schema:
+        """The node with the members of its `allOf` merged into it, if that keeps their meaning."""
+        merged: Schema | None = without(node, "allOf")
+        members = node["allOf"]
+        if len(members) == 1 and node.keys() <= ANNOTATIONS | {"allOf"}:
+            return _merged(without(node, "allOf"), members[0]) or members[0]
+        for member in members:
+            merged = _merged(merged, without(member, "$ref"))
+            if reference(member):
+                merged = _merged(merged, self._definition(reference(member)))
+        if merged is None:
+            return node
+        return merged
+
+
+def _walk_steps(value: Any, steps: list[str | int]) -> JsonPath | None:
+    """The path that these steps take through a value, with indexes as numbers. None if they lead nowhere."""
+    path: list[str | int] = []
+    for step in steps:
+        key = step
+        if isinstance(value, list):
+            key = {str(index): index for index in range(len(value))}.get(str(step), -1)
+            if key == -1:
+                return None
+        elif not isinstance(value, dict) or key not in value:
+            return None
+        value = value[key]
+        path.append(key)
+    return tuple(path)
+
+
+def _anchors_in(value: Any, path: JsonPath) -> Iterator[tuple[str, JsonPath]]:
+    """Each name that a schema gives itself, with that schema's place."""
+    if isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _anchors_in(item, (*path, index))
+    if not isinstance(value, dict):
+        return
+    for key, item in value.items():
+        if key in ("$id", "id") and isinstance(item, str):
+            yield item.removesuffix("#"), path
+        elif key in ("$anchor", "$dynamicAnchor") and isinstance(item, str):
+            yield f"#{item}", path
+        else:
+            yield from _anchors_in(item, (*path, key))
+
+
+def _with_plain_union(node: Schema) -> Schema:
+    """The node with `anyOf` in place of `oneOf`, and without branches that nothing fits."""
+    is_tagged = node.pop("discriminator", None) is not None
+    if "oneOf" in node and "anyOf" not in node:
+        node["anyOf"] = node.pop("oneOf")
+        if not is_tagged and not _are_plainly_disjoint(node["anyOf"]):
+            add_words(node, StatedRule.EXACTLY_ONE.sentence())
+    if "anyOf" in node:
+        node["anyOf"] = [branch for branch in node["anyOf"] if branch != NOTHING] or [dict(NOTHING)]
+    return node
+
+
+def _are_plainly_disjoint(branches: list[Schema]) -> bool:
+    """Whether the branches list different values, or have different types."""
+    if all("enum" in branch for branch in branches):
+        marks = [to_json(value) for branch in branches for value in branch["enum"]]
+    elif all("type" in branch for branch in branches):
+        marks = [branch["type"].replace("integer", "number") for branch in branches]
+    else:
+        return len(branches) == 1
+    return len(set(marks)) == len(marks)
+
+
+def _merged(first: Schema | None, second: Schema | None) -> Schema | None:
+    """One node that asks for what both do, or None if they have a keyword that cannot be joined."""
+    if first is None or second is None or _sees_the_other(first, second) or _sees_the_other(second, first):
+        return None
+    merged = second | first
+    for keyword in first.keys() & second.keys():
+        if keyword == "description":
+            merged[keyword] = merge_texts([first[keyword], second[keyword]])
+        elif keyword == "required":
+            merged[keyword] = list(dict.fromkeys(first[keyword] + second[keyword]))
+        elif keyword == "properties":
+            merged[keyword] = _merged_properties(first[keyword], second[keyword])
+        elif keyword not in ANNOTATIONS and to_json(first[keyword]) != to_json(second[keyword]):
+            return None
+    return merged
+
+
+def _sees_the_other(node: Schema, other: Schema) -> bool:
+    if node.keys().isdisjoint(_SEES_SIBLINGS):
+        return False
+    return not other.keys().isdisjoint(("properties", "items", *_SEES_SIBLINGS))
+
+
+def _merged_properties(first: dict[str, Schema], second: dict[str, Schema]) -> dict[str, Schema]:
+    merged = first | second
+    for name in first.keys() & second.keys():
+        both = [first[name], second[name]]
+        if "properties" in first[name] and "properties" in second[name]:
+            merged[name] = {"allOf": both}  # Going deeper could double the work at each level.
+        else:
+            merged[name] = _merged(*both) or {"allOf": both}
+    return merged
+
+
+def _refuse_empty_cycles(definitions: Definitions) -> None:
+    """Refuse a definition that is one of its own alternatives, since no value could ever be checked against it."""
+    targets = {name: set(_references_to_same_value(body)) for name, body in definitions.items()}
+    for name in targets:
+        if leads_back(name, targets):
+            raise InvalidSchemaError(f'the definition "{name}" is defined only by itself', path=())
+
+
+def _references_to_same_value(node: Schema) -> Iterator[str]:
+    if reference(node):
+        yield reference(node)
+    for keyword in ("anyOf", "oneOf", "allOf"):
+        for branch in node.get(keyword, ()):
+            yield from _references_to_same_value(branch)
+    for keyword in ("not", "if", "then", "else"):
+        if keyword in node:
+            yield from _references_to_same_value(node[keyword])

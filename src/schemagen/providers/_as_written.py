@@ -1,0 +1,67 @@
+"""Judge a definition that goes to its own provider as someone wrote it, without our rewrites."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from schemagen.json_schema.walk import nodes, without
+from schemagen.model import Schema, ToolSpec
+from schemagen.providers._base import LimitViolation, NodeCheck, Provider
+from schemagen.providers._parsing import WrittenTool
+from schemagen.providers._render import reference_violations
+
+
+def written_tool(spec: ToolSpec, provider: Provider) -> WrittenTool | None:
+    """The tool's own definition, if it was written for this provider and has not been renamed since."""
+    definition = spec.origin.written_definition
+    layout = provider.envelope.layout
+    if definition is None or layout is None or spec.origin.provider != provider.name:
+        return None
+    body_path: tuple[str, ...] = ()
+    if layout.body is not None:
+        body_path = (layout.body,)
+    tool = WrittenTool(provider, is_whole=True, definition=definition, path=(), body_path=body_path)
+    if tool.name != spec.name:
+        return None
+    return tool
+
+
+def written_violations(spec: ToolSpec, tool: WrittenTool) -> Iterator[LimitViolation]:
+    """What the provider refuses in the schema as it stands."""
+    dialect = tool.provider.dialect
+    if tool.provider.is_strict and not dialect.has_recursion:
+        yield from reference_violations(spec, spec.input_schema, dialect)
+    if tool.schema is None or tool.schema == {}:
+        return
+    root = _given_keywords(tool.schema)
+    properties = root.get("properties", {})
+    yield from _violations(spec, [root], (*dialect.root_checks, *dialect.node_checks), key="")
+    for key, node in properties.items():
+        yield from _violations(spec, _written_nodes(node), dialect.node_checks, key=key)
+    _, *elsewhere = _written_nodes(without(root, "properties"))
+    yield from _violations(spec, elsewhere, dialect.node_checks, key="")
+
+
+def _violations(
+    spec: ToolSpec, written: Iterable[Schema], checks: Iterable[NodeCheck], *, key: str
+) -> Iterator[LimitViolation]:
+    for node in written:
+        for check in checks:
+            for refusal in check(node):
+                yield LimitViolation(spec, key=key, problem=refusal.problem, hint=refusal.hint)
+
+
+def _written_nodes(schema: Any) -> Iterator[Schema]:
+    """Every node of a schema in any draft."""
+    if not isinstance(schema, dict):
+        return
+    for node in map(_given_keywords, nodes(schema)):
+        yield node
+        for body in [*node.get("definitions", {}).values(), *node.get("any_of", ())]:
+            yield from _written_nodes(body)
+
+
+def _given_keywords(node: Any) -> Schema:
+    """The node without the nulls that an SDK's dump has for the keywords that were not given."""
+    if not isinstance(node, dict):
+        return {}
+    return {keyword: value for keyword, value in node.items() if value is not None}

@@ -1,0 +1,230 @@
+"""Find the tool definitions in JSON that someone else wrote, and tell for which provider each is."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+from schemagen.json_schema.walk import JsonPath
+from schemagen.providers._base import Definition, Layout, Provider
+from schemagen.providers._registry import all_providers
+
+# A request, a JSON-RPC reply or a listing has its definitions under these keys.
+_LIST_KEYS = ("tools", "functions")
+_WRAPPER_KEYS = ("result", "toolConfig")
+_KEYS_WITHOUT_SCHEMA = {"name", "description", "title", "annotations", "strict"}
+
+
+class NotADefinitionError(Exception):
+    """Some JSON is not what it should be in a list of tools. `path` leads to it."""
+
+    def __init__(self, problem: str, *, path: JsonPath) -> None:
+        super().__init__(problem)
+        self.path = path
+
+
+class WrittenTool(NamedTuple):
+    """One definition as someone wrote it."""
+
+    provider: Provider
+    is_whole: bool
+    """Whether the provider would take it as it is. False for a bare name and schema, which only look like its own."""
+    definition: Definition
+    path: JsonPath
+    """Where the definition is in the whole document."""
+    body_path: JsonPath
+    """Where, in the definition, the object with the name is."""
+
+    @property
+    def layout(self) -> Layout:
+        return _layout(self.provider)
+
+    @property
+    def body(self) -> Definition:
+        body: Definition = value_at(self.definition, self.body_path)
+        return body
+
+    @property
+    def name(self) -> str:
+        return str(self.body["name"])
+
+    @property
+    def description(self) -> str:
+        return self.body.get("description") or ""
+
+    @property
+    def schema_path(self) -> JsonPath:
+        """Where, in the definition, the parameters' schema is or would be."""
+        first, *rest = self.layout.schema
+        return (*self.body_path, self.spelling(first), *rest)
+
+    @property
+    def schema(self) -> Any:
+        """The parameters' schema, or None for a tool that has none."""
+        return value_at(self.definition, self.schema_path)
+
+    def spelling(self, key: str | None) -> str:
+        """A key of the layout as this definition spells it."""
+        return _spelling(self.body, key or "")
+
+
+def value_at(value: Any, path: JsonPath) -> Any:
+    """What stands under these keys of nested objects, or None."""
+    for key in path:
+        if not isinstance(value, dict):
+            return None
+        value = value.get(key)
+    return value
+
+
+def parse_definitions(data: Any) -> list[WrittenTool]:
+    """The functions in a list of definitions, in one definition, or in an object that has `tools`.
+
+    Entries for a service's own tools, such as its web search, are passed over. Raises `NotADefinitionError`.
+    """
+    path = _path_to_list(data, ())
+    if path is not None:
+        return list(_tools_in_list(value_at(data, path), path))
+    if isinstance(data, dict) and (_claimant(data) or _nearest_provider(data)):
+        return list(_tools_in_entry(data, (), label="it"))
+    raise NotADefinitionError("it is not a list of tool definitions", path=())
+
+
+def _path_to_list(data: Any, path: JsonPath) -> JsonPath | None:
+    if isinstance(data, list):
+        return path
+    if not isinstance(data, dict):
+        return None
+    for key in _LIST_KEYS:
+        if isinstance(data.get(key), list):
+            return (*path, key)
+    for key in _WRAPPER_KEYS:
+        if isinstance(data.get(key), dict) and not path:
+            return _path_to_list(data[key], (key,))
+    return None
+
+
+def _tools_in_list(entries: list[Any], path: JsonPath) -> Iterator[WrittenTool]:
+    for index, entry in enumerate(entries):
+        yield from _tools_in_entry(entry, (*path, index), label=f"entry {index + 1}")
+
+
+def _tools_in_entry(entry: Any, path: JsonPath, *, label: str) -> Iterator[WrittenTool]:
+    unknown = NotADefinitionError(f"{label} is no provider's tool definition", path=path)
+    if not isinstance(entry, dict):
+        raise unknown
+    if provider := _claimant(entry):
+        yield from _claimed_tools(entry, path, provider)
+    elif isinstance(entry.get("tools"), list):  # A namespace.
+        yield from _tools_in_list(entry["tools"], (*path, "tools"))
+    elif provider := _nearest_provider(entry):
+        yield _checked(WrittenTool(provider, is_whole=False, definition=entry, path=path, body_path=()))
+    elif not _is_built_in(entry):
+        raise unknown
+
+
+def _claimed_tools(entry: Definition, path: JsonPath, provider: Provider) -> Iterator[WrittenTool]:
+    layout = _layout(provider)
+    group = _spelling(entry, layout.group or "")
+    if layout.group is None or group not in entry:
+        body_path: JsonPath = ()
+        if layout.body is not None:
+            body_path = (layout.body,)
+        yield _checked(WrittenTool(provider, is_whole=True, definition=entry, path=path, body_path=body_path))
+        return
+    if not isinstance(entry[group], list):
+        raise NotADefinitionError(f'"{group}" must be a list', path=(*path, group))
+    for index, member in enumerate(entry[group]):
+        member_provider = _provider_in_group(member, provider)
+        yield _checked(
+            WrittenTool(member_provider, is_whole=True, definition=member, path=(*path, group, index), body_path=())
+        )
+
+
+def _provider_in_group(member: Any, group_provider: Provider) -> Provider:
+    """Of the providers that group their definitions alike, the one whose key for the schema a member has."""
+    for provider in _readable_providers():
+        if _layout(provider).group == _layout(group_provider).group and _has_schema_of(member, provider):
+            return provider
+    return group_provider
+
+
+def _checked(tool: WrittenTool) -> WrittenTool:
+    """The tool, with the strict twin as its provider if it asks for that. Raises `NotADefinitionError`."""
+    body_path = (*tool.path, *tool.body_path)
+    if not isinstance(tool.body, dict) or not isinstance(tool.body.get("name"), str) or not tool.name:
+        raise NotADefinitionError('a tool has no "name"', path=body_path)
+    if not isinstance(tool.body.get("description"), str | None):
+        raise NotADefinitionError(f'the description of "{tool.name}" is not text', path=(*body_path, "description"))
+    schema_key = tool.spelling(tool.layout.schema[0])
+    if tool.schema is None:
+        _refuse_misplaced_schema(tool, schema_key)
+    if tool.body.get("strict") is True:
+        for provider in all_providers():
+            if provider.plain_twin is tool.provider:
+                return tool._replace(provider=provider)
+    return tool
+
+
+def _refuse_misplaced_schema(tool: WrittenTool, schema_key: str) -> None:
+    """A tool may have no parameters, but one whose schema is under a wrong key must not pass for such a tool."""
+    for key, value in tool.body.items():
+        is_result = key == tool.spelling(tool.layout.output_schema)
+        if isinstance(value, dict) and not is_result and (key == schema_key or "properties" in value):
+            problem = f'the schema of "{tool.name}" belongs under "{".".join(tool.layout.schema)}"'
+            raise NotADefinitionError(problem, path=(*tool.path, *tool.body_path, key))
+
+
+@cache
+def _readable_providers() -> list[Provider]:
+    return [provider for provider in all_providers() if provider.envelope.layout and not provider.is_strict]
+
+
+def _layout(provider: Provider) -> Layout:
+    if provider.envelope.layout is None:
+        raise ValueError(f"the definitions of {provider.name} are read as another provider's")
+    return provider.envelope.layout
+
+
+def _claimant(entry: Definition) -> Provider | None:
+    return next((provider for provider in _readable_providers() if _layout(provider).claims(entry)), None)
+
+
+def _nearest_provider(entry: Definition) -> Provider | None:
+    """The provider whose keys a bare name and schema have."""
+    if "name" not in entry:
+        return None
+    providers = sorted(_readable_providers(), key=_distance_from_bare)
+    for provider in providers:
+        if _has_schema_of(entry, provider):
+            return provider
+    if "description" in entry and entry.keys() <= _KEYS_WITHOUT_SCHEMA:
+        return next(provider for provider in providers if _layout(provider).schema == ("parameters",))
+    return None
+
+
+def _distance_from_bare(provider: Provider) -> tuple[int, bool]:
+    """Sorts first the layout with the longest path to its schema, and then one that wraps the name in nothing."""
+    layout = _layout(provider)
+    return -len(layout.schema), layout.body is not None or layout.group is not None
+
+
+def _has_schema_of(body: Any, provider: Provider) -> bool:
+    if not isinstance(body, dict):
+        return False
+    first, *rest = _layout(provider).schema
+    return value_at(body, (_spelling(body, first), *rest)) is not None
+
+
+def _is_built_in(entry: Definition) -> bool:
+    if isinstance(entry.get("type"), str) and entry["type"] not in ("function", "object"):
+        return True
+    return any(key in entry for provider in _readable_providers() for key in _layout(provider).other_entries)
+
+
+def _spelling(holder: Definition, key: str) -> str:
+    """The key, or its snake case where a Python SDK has written that."""
+    snake_case = re.sub(r"[A-Z]", lambda capital: "_" + capital[0].lower(), key)
+    if key not in holder and snake_case in holder:
+        return snake_case
+    return key

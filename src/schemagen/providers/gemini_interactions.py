@@ -1,0 +1,90 @@
+"""Gemini's Interactions API."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from schemagen.media import Media
+from schemagen.providers import gemini
+from schemagen.providers._base import Deferral, Definition, Dialect, Envelope, Provider, Rendered
+from schemagen.providers._content import Block, content_of, kind_of
+from schemagen.providers._messages import has_part, part, parts
+from schemagen.providers._turn import Answer, RawCall, StopReasons, Turn
+from schemagen.providers.dialects import limits, rewrites
+
+_STATUSES = StopReasons(
+    normal=("requires_action", "completed"),
+    cut_off=("incomplete", "budget_exceeded"),
+    unfinished=("queued", "in_progress", "requires_continuation"),
+)
+# The SDK's `Function` type says that the service ignores these.
+_IGNORED_KEYWORDS = (
+    *("minLength", "maxLength", "minProperties", "maxProperties"),
+    *("uniqueItems", "contains", "minContains", "maxContains"),
+)
+_DOCUMENT_TYPES = (
+    *("application/pdf", "text/csv", "application/msword", "application/vnd.ms-"),
+    *("application/vnd.openxmlformats-officedocument.", "application/vnd.oasis.opendocument."),
+)
+
+
+def _define(tool: Rendered) -> Definition:
+    return {"type": "function"} | tool.head() | {"parameters": tool.schema}
+
+
+def _read_turn(interaction: Any) -> Turn | None:
+    if not has_part(interaction, "steps"):
+        return None
+    steps = parts(interaction, "steps")
+    # An interaction that is fetched again lists its earlier steps too.
+    answered = [part(step, "call_id") for step in steps if part(step, "type") == "function_result"]
+    calls = []
+    for step in steps:
+        if part(step, "type") == "function_call" and part(step, "id") not in answered:
+            calls.append(RawCall(id=part(step, "id"), name=part(step, "name"), arguments=part(step, "arguments")))
+    return Turn(calls, _STATUSES.interruption(part(interaction, "status")))
+
+
+def _write_results(answers: Sequence[Answer]) -> list[Any]:
+    return [_result_step(answer) for answer in answers]
+
+
+def _result_step(answer: Answer) -> Block:
+    content = content_of(answer.result, _media_block)
+    sent: str | list[Block] = content.text
+    if content.blocks:
+        sent = [{"type": "text", "text": sent}, *content.blocks]
+    return {
+        "type": "function_result",
+        "call_id": answer.call.id,
+        "name": answer.call.name,
+        "result": sent,
+        "is_error": not answer.result.ok,
+    }
+
+
+def _media_block(media: Media) -> Block | None:
+    if kind_of(media) in ("image", "audio", "video"):
+        kind = kind_of(media)
+    elif media.media_type.startswith(_DOCUMENT_TYPES):
+        kind = "document"
+    else:
+        return None
+    return {"type": kind, "mime_type": media.media_type, "data": media.to_base64()}
+
+
+PROVIDER = Provider(
+    name="gemini-interactions",
+    envelope=Envelope(
+        define=_define,
+        read_turn=_read_turn,
+        write_results=_write_results,
+        how_to_get_reply="Leave out stream=True, or fetch the finished one with client.interactions.get(...).",
+        limits=gemini.LIMITS,
+        deferral=Deferral(search_tool={"type": "tool_search"}),
+    ),
+    dialect=Dialect(
+        node_rewrites=(rewrites.without_keywords(*_IGNORED_KEYWORDS), *gemini.PROVIDER.dialect.node_rewrites),
+        limits=(limits.recursion_can_end,),
+    ),
+    is_in_all=False,
+)

@@ -1,0 +1,43 @@
+"""OpenAI Realtime, whose calls are those of Responses. It has no strict mode, and its results are text."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from schemagen.providers import openai, openai_responses
+from schemagen.providers._base import Definition, Envelope, Provider, Rendered
+from schemagen.providers._content import content_of
+from schemagen.providers._messages import part
+from schemagen.providers._turn import Answer, Turn
+from schemagen.providers.dialects import limits
+
+
+def _define(tool: Rendered) -> Definition:
+    return {"type": "function"} | tool.head() | {"parameters": tool.schema}
+
+
+def _read_turn(event: Any) -> Turn | None:
+    """Read a `response.done` event, or its response. Earlier events also come for a call that is then interrupted."""
+    if part(event, "type") == "response.done":
+        return openai_responses.read_turn(part(event, "response"))
+    return openai_responses.read_turn(event)
+
+
+def _write_results(answers: Sequence[Answer]) -> list[Any]:
+    return [
+        {"type": "function_call_output", "call_id": answer.call.id, "output": content_of(answer.result).text}
+        for answer in answers
+    ]
+
+
+PROVIDER = Provider(
+    name="openai-realtime",
+    envelope=Envelope(
+        define=_define,
+        read_turn=_read_turn,
+        write_results=_write_results,
+        how_to_get_reply='Wait for the event of the type "response.done", and pass that.',
+        limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,64}"),),
+    ),
+    dialect=openai.DIALECT,
+    is_in_all=False,
+)

@@ -1,0 +1,125 @@
+"""A schema that was written by hand, as the schema of a tool: what its author surely meant is spelt out."""
+
+from typing import Any
+
+from schemagen.json_schema.canonical import in_order, tidy
+from schemagen.json_schema.drafts import KEYWORDS_BY_TYPE, NOTHING
+from schemagen.json_schema.foreign import canonicalise
+from schemagen.json_schema.keyword_text import in_words
+from schemagen.json_schema.walk import (
+    ANNOTATIONS,
+    Definitions,
+    add_words,
+    definitions_of,
+    is_untyped,
+    overlay,
+    reachable,
+    reference,
+    resolve,
+    transform,
+    without,
+)
+from schemagen.model import Schema
+from schemagen.text import name_words
+
+_COMBINATIONS = ("anyOf", "oneOf", "allOf")
+
+
+def parameters_schema(written: Any) -> Schema:
+    """The schema of a tool's arguments, whose root is an object with `properties`. Raises `InvalidSchemaError`."""
+    canonical = canonicalise(written)
+    definitions = definitions_of(canonical)
+    root = _dereferenced(without(canonical, "$defs"), definitions)
+    root["properties"] = _offered_properties(root, definitions)
+    _combinations_to_words(root)
+    # The root's title names a class, and its examples are read as the tool's own.
+    root = {"type": "object"} | without(root, "type", "title", "examples")
+    if not root["properties"]:
+        root.setdefault("additionalProperties", False)
+    return _finished(root, definitions)
+
+
+def output_schema(written: Any) -> Schema:
+    """The schema of a tool's result. Raises `InvalidSchemaError`."""
+    canonical = canonicalise(written)
+    definitions = definitions_of(canonical)
+    return _finished(_dereferenced(without(canonical, "$defs"), definitions), definitions)
+
+
+def _dereferenced(root: Schema, definitions: Definitions) -> Schema:
+    """The root, with a definition in place of a reference to it."""
+    if not reference(root):
+        return root
+    return overlay(resolve(root, definitions), root)
+
+
+def _offered_properties(root: Schema, definitions: Definitions) -> dict[str, Schema]:
+    """The root's own properties, then those of the schemas that it combines, since a model may send any of them."""
+    variants: dict[str, list[Schema]] = {}
+    for keyword in _COMBINATIONS:
+        for branch in root.get(keyword, ()):
+            for name, child in resolve(branch, definitions).get("properties", {}).items():
+                variants.setdefault(name, []).append(child)
+    properties = dict(root.get("properties", {}))
+    for name, children in variants.items():
+        properties.setdefault(name, {"anyOf": children})
+    return properties
+
+
+def _combinations_to_words(node: Schema) -> None:
+    for keyword in _COMBINATIONS:
+        if keyword in node:
+            add_words(node, in_words(keyword, node.pop(keyword)))
+
+
+def _finished(root: Schema, definitions: Definitions) -> Schema:
+    used = set(map(reference, reachable(root, definitions)))
+    if kept := {name: _without_own_title(body, name) for name, body in definitions.items() if name in used}:
+        root = root | {"$defs": kept}
+    return transform(tidy(transform(root, _spelt_out)), in_order)
+
+
+def _spelt_out(node: Schema) -> Schema:
+    if is_untyped(node) and "enum" not in node:
+        _imply_type(node)
+    if "anyOf" in node and "properties" in node:
+        _combinations_to_words(node)  # They only say which properties go together.
+    elif "anyOf" in node and "type" in node:
+        shared = without(node, "anyOf", "$defs", *ANNOTATIONS)
+        node = without(node, *shared) | {"anyOf": [shared | branch for branch in node["anyOf"]]}
+    if node.get("type") == "object":
+        _declare_properties(node)
+    if "prefixItems" in node and node.get("items") == NOTHING:
+        del node["items"]
+        node.setdefault("maxItems", len(node["prefixItems"]))
+    return node
+
+
+def _imply_type(node: Schema) -> None:
+    if node.get("properties") or isinstance(node.get("additionalProperties"), dict):
+        node["type"] = "object"
+    elif not node.keys().isdisjoint(KEYWORDS_BY_TYPE["array"]):
+        node["type"] = "array"
+
+
+def _declare_properties(node: Schema) -> None:
+    """Leave out a property that nothing fits, and declare one that is only required."""
+    if "properties" not in node and "required" not in node:
+        return
+    properties = {}
+    for name, child in node.get("properties", {}).items():
+        if child != NOTHING:
+            properties[name] = _without_own_title(child, name)
+    others = node.get("additionalProperties")
+    if not isinstance(others, dict):
+        others = {}
+    for name in node.get("required", ()):
+        properties.setdefault(name, others)
+    node["properties"] = properties
+
+
+def _without_own_title(node: Schema, name: str) -> Schema:
+    """Drop a title that only repeats the name, as generators write one."""
+    if "title" in node and "".join(name_words(node["title"])) == "".join(name_words(name)):
+        return without(node, "title")
+    return node
