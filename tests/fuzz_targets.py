@@ -10,6 +10,7 @@ import warnings
 from datetime import date
 from pathlib import Path
 
+import fuzz_changes
 from support import IMPORTS, Project, lenient
 
 from schemagen import DefinitionError, Toolset
@@ -191,4 +192,30 @@ def check_source(data):
             assert imported.out == read.out or "importing it raised" in imported.err, f"{shown}\n{read}\n{imported}"
 
 
-TARGETS = {"docstring": check_docstring, "example": check_example, "fix": check_fix, "source": check_source}
+def check_changes(data):
+    """Whatever a program rebinds or changes, reading its source gives what importing gives, or refuses.
+
+    Returns whether both gave an answer, so that a run can tell that it compared something.
+    """
+    files = fuzz_changes.program(data)
+    with _scratch_project() as project:
+        for name, text in files.items():
+            project.write(name, text)
+        read = project.run("export", "--no-import", "--provider=mcp", "--require=none")
+        if read.status != 0:
+            return False
+        imported = project.run("export", "--provider=mcp", "--require=none")
+    if "importing it raised" in imported.err:
+        return False
+    shown = "".join(f"# {name}\n{text}" for name, text in files.items())
+    assert imported.out == read.out, f"{shown}\n{read}\n{imported}"
+    return True
+
+
+TARGETS = {
+    "docstring": check_docstring,
+    "example": check_example,
+    "fix": check_fix,
+    "source": check_source,
+    "changes": check_changes,
+}

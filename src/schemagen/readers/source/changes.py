@@ -7,7 +7,7 @@ from pathlib import Path
 from schemagen.readers.source.bindings import STAR
 from schemagen.readers.source.installed import INSTALLED, is_known_package
 from schemagen.readers.source.modules import SourceModule
-from schemagen.readers.source.namespaces import may_get_module_by_name, modules_by_name
+from schemagen.readers.source.namespaces import may_reach_namespace, modules_by_name
 from schemagen.readers.source.references import ANY, ITEM, MAX_STEPS_INTO_OBJECT, Reference, Steps
 from schemagen.readers.source.resolver import Resolver, unsubscripted
 from schemagen.readers.source.scopes import Assignment, Definition, External, Import, Mention, Module, Scope, Symbol
@@ -28,7 +28,7 @@ def changes_in(module: SourceModule, resolver: Resolver) -> tuple[Change, ...]:
     Raises `UnreadableFileError`.
     """
     suspects = suspect_lines(module.text)
-    if not suspects and not may_get_module_by_name(module.text):
+    if not suspects and not may_reach_namespace(module.text):
         return ()
     scope = resolver.scope_of(module)
     origins = _Origins(resolver)
@@ -41,6 +41,9 @@ def changes_in(module: SourceModule, resolver: Resolver) -> tuple[Change, ...]:
             statement = Import(level=0, parts=tuple(name_node.value.split(".")), scope=scope)
             for steps in resolver.writes.through([mention], Reference()):
                 origins.trace_import(statement, steps)
+    for name, *rest in resolver.writes.into_module(scope):
+        if rest:
+            origins.trace_namespace(name, scope, tuple(rest))
     return tuple(sorted(origins.changes))
 
 
@@ -95,6 +98,14 @@ class _Origins:
             if isinstance(source, Module):
                 self._trace_member(source, (name, *steps))
 
+    def trace_namespace(self, name: str, module: Scope, steps: Steps) -> None:
+        """As `trace_imports`, where the name may be `ANY`."""
+        if name != ANY:
+            self.trace_imports(name, module, steps)
+            return
+        for each in module.bindings:
+            self.trace_imports(each, module, steps)
+
     def trace_import(self, statement: Import, steps: Steps) -> None:
         package, names = self._variables.import_start(statement)
         self._trace_member(package, (*names, *steps))
@@ -121,7 +132,7 @@ class _Origins:
             self._note(scope.module.path, (*scope.names, name, *steps))
         if not steps:
             return  # Rebinding one name leaves the others that hold the same object alone.
-        self.trace_imports(name, scope, steps)
+        self.trace_namespace(name, scope, steps)
         for binding in bindings:
             if isinstance(binding.target, Assignment):
                 self._trace_expression(binding.target.value, scope, steps)

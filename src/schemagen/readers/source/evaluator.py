@@ -215,6 +215,8 @@ class Evaluator:
         value = self._once(assignment.value, assignment.name, partial(self._assigned, assignment), node, scope)
         if not constants.is_mutable_at(value, depth=0):
             return value
+        if assignment.scope.is_class and isinstance(node, ast.Attribute):
+            return self.gap(f"{shown(node)} can be changed through any instance or subclass", node, scope)
         depths = {len(steps) - 1 for steps in self.resolver.writes.into(assignment)}
         if depths and constants.is_mutable_at(value, min(depths)):
             return self._doubtful(assignment, Doubt.CHANGED, node, scope)

@@ -195,9 +195,17 @@ class Flow:
             case ast.YieldFrom():
                 self._returned(scope, reference.copied())
             case ast.Match(cases=cases):
-                has_captures = any(isinstance(case.pattern, ast.MatchAs) and case.pattern.name for case in cases)
-                if has_captures:
-                    self.escape(reference)
+                for case in cases:
+                    self._into_pattern(case.pattern, scope, reference)
+
+    def _into_pattern(self, pattern: ast.pattern, scope: Scope, reference: Reference) -> None:
+        if isinstance(pattern, ast.MatchAs) and pattern.name:
+            self.add_variable(pattern.name, scope, reference)
+        for inner in ast.iter_child_nodes(pattern):
+            if isinstance(inner, ast.pattern) and isinstance(pattern, ast.MatchAs | ast.MatchOr):
+                self._into_pattern(inner, scope, reference)
+            elif isinstance(inner, ast.pattern):
+                self._into_pattern(inner, scope, reference.item())
 
     def _into_clause(self, cursor: Cursor, node: ast.AST, scope: Scope, reference: Reference) -> None:
         """Follow a comprehension's iterable to its variable, or a default to its parameter."""

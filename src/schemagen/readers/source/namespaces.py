@@ -52,14 +52,19 @@ def _add_calls(uses: NamespaceUses, function: str, module: Scope) -> None:
             uses.mentions.append((Mention(above, scope), Reference((NAMESPACE,))))
 
 
-def may_get_module_by_name(text: str) -> bool:
+def may_reach_namespace(text: str) -> bool:
+    """Whether a file may get at its own or another module's variables without naming them."""
+    return _may_get_module_by_name(text) or any(written in text for written in _CALLS)
+
+
+def _may_get_module_by_name(text: str) -> bool:
     return any(written in text for written in _MODULE_BY_NAME)
 
 
 def modules_by_name(module: Scope) -> Iterator[ModuleByName]:
-    if not may_get_module_by_name(module.module.text):
+    if not _may_get_module_by_name(module.module.text):
         return
-    lines = [number for number, line in enumerate(module.module.lines, 1) if may_get_module_by_name(line)]
+    lines = [number for number, line in enumerate(module.module.lines, 1) if _may_get_module_by_name(line)]
     for (node, above), scope in module.nodes_on(lines):
         if above is None or not dotted_name(node).endswith(_MODULE_GETTERS):
             continue

@@ -166,6 +166,8 @@ def library_write(dotted: str, call: ast.Call, position: int) -> Steps | None:
     module, _, function = dotted.removeprefix("builtins.").rpartition(".")
     if function in ("setattr", "delattr", "__setattr__") and position == 0 and len(call.args) > 1:
         return (key_of(call.args[1]),)
+    if function == "getattr" and position == 0 and any(key_of(name) in MUTATING_METHODS for name in call.args[1:2]):
+        return (ITEM,)
     if dotted == "builtins.exec" and position > 0:
         return (ITEM,)
     if position > 0:

@@ -1,7 +1,7 @@
 """Tell from text alone where a file may change something that it imports, so that most files need no parsing.
 
-A use is a suspect if it writes into the object, or hands it on to code that might. Inside a function, handing on a
-class or one of its members does not count: that is nearly always a type or an enum's member, and most of all uses.
+A use is a suspect if it writes into the object, or hands it on to code that might. Inside a definition, a class that
+stands where types do is let off, and so is a member of a class: those are most of all uses.
 """
 
 import keyword
@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from schemagen.readers.source.installed import LIBRARY_PACKAGES
-from schemagen.readers.source.namespaces import may_get_module_by_name
+from schemagen.readers.source.namespaces import may_reach_namespace
 from schemagen.readers.source.references import MUTATING_METHODS, SHARING_METHODS
 
 MAX_CONTEXT_CHARACTERS = 120
@@ -34,6 +34,9 @@ _AFTER_NAME = re.compile(
 _HANDS_ON = re.compile(
     r"(?:[(,\[{:*+|\\]|(?<![=!<>])=|\b(?:return|yield|from|or|and|else|del|await|as|match)|\bfor\b.*\sin|^\s*in|#.*)\Z"
 )
+_TYPE_POSITION = re.compile(
+    r"(?:[\w)]:|\||\w\[[^\]()]*|\b(?:isinstance|issubclass)\(.*|\b(?:except |class \w+\(|cast\()[\w\s.,(]*)\s*\Z"
+)
 _ONLY_READS = ("len(", "sorted(", "str(", ".join(", "frozenset(", "set(", ".startswith(", ".endswith(")
 _SETTERS = ("setattr(", "delattr(", "vars(", "del")
 _CHANGING_METHODS = MUTATING_METHODS | {"__setattr__", "__delattr__"}
@@ -41,7 +44,7 @@ _CHANGING_METHODS = MUTATING_METHODS | {"__setattr__", "__delattr__"}
 
 def may_change_imports(text: str) -> bool:
     """Whether a file may rebind or change anything of another file. If not, `changes_in` finds nothing."""
-    return may_get_module_by_name(text) or next(_Search(text).suspects(), None) is not None
+    return may_reach_namespace(text) or next(_Search(text).suspects(), None) is not None
 
 
 def suspect_lines(text: str) -> dict[str, list[int]]:
@@ -109,8 +112,7 @@ class _Search:
             return False
         if _is_write(last_name, after) or line.rstrip().endswith(_SETTERS):
             return True
-        is_of_class = _is_class_name(name) or _is_class_name(last_name)
-        if is_of_class and not last_name.startswith(("__", "model_")) and self._is_in_definition(offset):
+        if _is_type_or_member(name + attributes, before) and self._is_in_definition(offset):
             return False
         return _is_handed_on(before) or (bool(attributes) and not line.strip() and after["end"] == ",")
 
@@ -138,6 +140,14 @@ def _is_handed_on(before: str) -> bool:
     """Whether the text before an operand makes it an argument, an item, or the value of a name or a function."""
     previous_line = before.rstrip().rpartition("\n")[2]
     return not previous_line.endswith(_ONLY_READS) and _HANDS_ON.search(previous_line) is not None
+
+
+def _is_type_or_member(dotted: str, before: str) -> bool:
+    """Whether a name is like `Color.RED`, or is a class in an annotation, an `except` or an `isinstance`."""
+    *owners, last_name = (name.strip() for name in dotted.split("."))
+    if any(map(_is_class_name, owners)):
+        return not last_name.startswith(("__", "model_"))
+    return _is_class_name(last_name) and _TYPE_POSITION.search(before) is not None
 
 
 def _is_class_name(name: str) -> bool:

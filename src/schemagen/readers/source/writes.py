@@ -88,7 +88,7 @@ class WriteFinder:
         """The writes that reach a variable by way of its module. One with no steps rebinds the variable."""
         variable = (*scope.names, name)
         found = []
-        for steps in self._into_module(scope.outermost):
+        for steps in self.into_module(scope.outermost):
             start, rest = steps[: len(variable)], steps[len(variable) :]
             if start == variable or (rest and start == (*scope.names, ANY)):
                 found.append(rest)
@@ -98,9 +98,10 @@ class WriteFinder:
 
     def sets_computed_names(self, module: Scope) -> bool:
         """Whether anything sets a variable of the module by a name that is computed."""
-        return (ANY,) in self._into_module(module)
+        return (ANY,) in self.into_module(module)
 
-    def _into_module(self, module: Scope) -> list[Steps]:
+    def into_module(self, module: Scope) -> list[Steps]:
+        """The writes whose first step is one of a module's variables: from other files, and through `globals()`."""
         path = module.module.path
         if path not in self._by_module:
             self._by_module[path] = [tuple(name.split(".")) for name in self._index.changed_names(path)]
