@@ -51,6 +51,7 @@ class Config:
     baseline: Annotated[Path | None, parse.path] = None
     cache: Annotated[bool, parse.flag] = True
     cache_dir: Annotated[Path | None, parse.path] = None
+    server_timeout: Annotated[float | None, parse.seconds] = None
     thresholds: Thresholds = field(default_factory=Thresholds)
 
     out: Annotated[Path | None, parse.path] = None

@@ -137,6 +137,8 @@ class Inventory:
         if self.tools or not self.is_whole:
             return
         remedy = "Mark functions with @tool, or name your own decorator under `decorators` in [tool.schemagen]."
+        if not any(file.suffix == ".py" for file in self.files) and self.files:
+            remedy = "Give a list of tool definitions, or an object with `tools`."
         if self.has_other_tools:
             remedy = "The project has some elsewhere: name their folder, or their server as module:attribute."
         raise UsageError(f"no tool was found in {count(len(self.files), 'source file')}. {remedy}")

@@ -80,7 +80,7 @@ class Project:
         if self._selection is None:
             self._cache.open()
             unsaved = self._files.unsaved_paths
-            self._selection = select(self._targets, self.config, unsaved=unsaved, by_default=self._server is None)
+            self._selection = select(self._targets, self.config, unsaved=unsaved, server=self._server)
         self._cache.begin_run()
         sources = Sources(self._selection, self.config, self._store, self._cache)
         return self._loader_class()(self._selection, self.config, sources).load(with_neighbours=with_neighbours)

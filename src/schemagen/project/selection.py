@@ -23,6 +23,7 @@ class Selection:
             gives the findings that checking all would give for them.
         set_files: The files of each configured set.
         root: The project's folder, for files that lie in none.
+        server: The command or URL of an MCP server whose tools are asked for.
     """
 
     whole_files: frozenset[Path]
@@ -32,6 +33,7 @@ class Selection:
     context: list[Path]
     set_files: dict[str, set[Path]]
     root: Path
+    server: str | None
 
     @property
     def files(self) -> list[Path]:
@@ -40,7 +42,7 @@ class Selection:
 
 
 def select(
-    targets: Sequence[str], config: Config, *, unsaved: Sequence[Path] = (), by_default: bool = True
+    targets: Sequence[str], config: Config, *, unsaved: Sequence[Path] = (), server: str | None = None
 ) -> Selection:
     """Resolve targets to files.
 
@@ -48,14 +50,14 @@ def select(
         targets: Files, folders and modules, as the user wrote them.
         config: The project's config.
         unsaved: Files that may not be on disk yet.
-        by_default: Whether to take the config's paths, or else the current folder, where there is no target.
+        server: A running server. With neither it nor a target, the config's paths are taken, else the current folder.
     """
     set_files = {name: _files_of_set(own.paths, own.exclude, config) for name, own in config.sets.items()}
     in_sets = {file for files in set_files.values() for file in files}
     configured = [resolve_target(text, config.root) for text in config.paths]
     asked = [_resolve(text, unsaved) for text in targets]
     whole_files: set[Path] = set()
-    if by_default and not targets:
+    if not targets and server is None:
         asked = configured
         whole_files |= in_sets
         if not (configured or config.sets):
@@ -74,7 +76,7 @@ def select(
         if project_files & own_files or own_files.intersection(unsaved):
             context = sorted(file for file in project_files - own_files if not _is_json(file))
     named_files = [*(target.path for target in asked if target.path in whole_files), *variables]
-    return Selection(frozenset(whole_files), variables, named_files, json_files, context, set_files, root)
+    return Selection(frozenset(whole_files), variables, named_files, json_files, context, set_files, root, server)
 
 
 def _resolve(text: str, unsaved: Sequence[Path]) -> Target:

@@ -11,8 +11,15 @@ from schemagen.project.selection import Selection
 from schemagen.readers.source.layout import project_root
 from schemagen.readers.source.summary import Mount, Server
 
-SetKey = str | Server | Path
-"""A configured set's name, a server, or a project's folder."""
+
+class DefinitionsFile(NamedTuple):
+    """A JSON file, whose tools are a set."""
+
+    path: Path
+
+
+SetKey = str | Server | DefinitionsFile | Path
+"""A set's own name, a server, a JSON file, or a project's folder."""
 _MAX_MOUNTINGS = 100
 
 
@@ -59,6 +66,13 @@ class SetPlanner:
             return [Membership(key) for key in servers]
         return [Membership(project)]
 
+    def memberships_of_json(self, file: Path) -> list[Membership]:
+        """The sets of the tools in a JSON file: those that the config puts it in, else one of its own."""
+        configured = [name for name, members in self._set_files.items() if file in members]
+        if not configured:
+            return [Membership(DefinitionsFile(file))]
+        return [Membership(name, self._config.sets[name].prefix) for name in configured]
+
     def possible_sets(self, file: Path, servers: Sequence[Server]) -> set[SetKey]:
         """The sets that an unread tool of this file may be in, given the servers that it is known to be on."""
         if servers:
@@ -103,6 +117,8 @@ def _names_for(key: SetKey) -> Iterator[str]:
     """Ever longer names for a set."""
     if isinstance(key, str):
         parts: tuple[str, ...] = (key,)
+    elif isinstance(key, DefinitionsFile):
+        parts = key.path.with_suffix("").parts[1:]
     elif isinstance(key, Path):
         parts = key.parts[1:] or ("project",)
     else:

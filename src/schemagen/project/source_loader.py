@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from schemagen.model import ToolSpec
 from schemagen.paths import shown_path
 from schemagen.project.config import Config
 from schemagen.project.errors import UsageError
@@ -14,6 +15,7 @@ from schemagen.project.sets import Membership, SetKey, SetPlanner, set_names
 from schemagen.project.sources import Sources
 from schemagen.readers.source.linking import LinkedTool, link, servers_by_receiver
 from schemagen.readers.source.summary import Server, Site, Unfollowed
+from schemagen.readers.unreadable import UnreadableFileError
 
 
 class PlacedTool(NamedTuple):
@@ -47,6 +49,8 @@ class SourceLoader:
         others = [tool for tool in self._linked if not self._is_wanted(tool)]
         unfollowed = [item for item in self._unfollowed if self._is_asked_about(item)]
         placed = self.read_wanted(wanted, unfollowed)
+        placed += self._read_json_files()
+        placed += self._read_server()
         if with_neighbours:
             placed += self._neighbours(others, placed)
 
@@ -94,6 +98,27 @@ class SourceLoader:
                 inventory.unreadable.append(file.unreadable)
         return inventory
 
+    def _read_json_files(self) -> list[PlacedTool]:
+        placed = []
+        for path in self.selection.json_files:
+            self.inventory.files.append(path)
+            try:
+                specs = self.sources.json_specs(path)
+            except UnreadableFileError as error:
+                self.inventory.unreadable.append(error.file)
+                continue
+            placed += _placed_in_order(specs, self.planner.memberships_of_json(path), path)
+        return placed
+
+    def _read_server(self) -> list[PlacedTool]:
+        if self.selection.server is None:
+            return []
+        from schemagen.project.definitions import specs_of_server
+
+        label, specs = specs_of_server(self.selection.server, self.sources.policy, self.config.server_timeout)
+        self.inventory.files.append(Path(label))
+        return _placed_in_order(specs, [Membership("server")], Path(label))
+
     def _is_asked_about(self, item: Unfollowed) -> bool:
         return Path(item.cause.file) in self.selection.whole_files
 
@@ -123,6 +148,13 @@ class SourceLoader:
             servers = self._handed_servers.get(item.server_parameter) or list(filter(None, [item.server]))
             keys |= self.planner.possible_sets(Path(item.cause.file), servers)
         return keys
+
+
+def _placed_in_order(specs: Sequence[ToolSpec], memberships: list[Membership], file: Path) -> list[PlacedTool]:
+    return [
+        PlacedTool(ProjectTool.of(spec), memberships, Site(file, line=0, number=turn))
+        for turn, spec in enumerate(specs)
+    ]
 
 
 def _gather(placed: Sequence[PlacedTool], *, incomplete: set[SetKey]) -> list[ProjectSet]:

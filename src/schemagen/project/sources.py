@@ -99,6 +99,12 @@ class Sources:
             read.update(zip(positions, tools, strict=True))
         return [read[position] for position in range(len(linked))]
 
+    def json_specs(self, path: Path) -> list[ToolSpec]:
+        """Read the tools of a JSON file. Raises `UnreadableFileError`."""
+        from schemagen.project.definitions import specs_in_file
+
+        return specs_in_file(path, self.policy, self._store.files.unsaved_content(str(path)))
+
     def _file(self, path: Path) -> SourceFile:
         inputs = self._shared_inputs, self._selection.variables.get(path)
         question = Question("summary", str(path), inputs, SourceFile)

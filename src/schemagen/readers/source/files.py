@@ -66,6 +66,9 @@ class Snapshot:
     def unsaved_paths(self) -> list[Path]:
         return [Path(path) for path in self._unsaved]
 
+    def unsaved_content(self, path: str) -> bytes | None:
+        return self._unsaved.get(path)
+
     def lay_over(self, path: str, content: bytes | None) -> None:
         """Let this content stand for a file. None goes back to what is saved."""
         self._unsaved.pop(path, None)
