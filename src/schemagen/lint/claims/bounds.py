@@ -35,8 +35,8 @@ _NOT_A_LIMIT = re.compile(
     re.IGNORECASE,
 )
 _LEADS_TO_A_LIMIT = re.compile(
-    r".*[(,;] ?|(?:\W|\b(?:the|it|this|must|has|to|should|can|be|is|are|a|an|in|valid|allowed|accepted|accepts|supported"
-    r"|values?|ranges?|integer|number|float)\b)*+",
+    r".*[(,;] ?|(?:\W|\b(?:the|it|this|must|has|to|should|can|be|is|are|a|an|in|valid|allowed|accepted|accepts"
+    r"|supported|values?|ranges?|integer|number|float)\b)*+",
     re.IGNORECASE | re.DOTALL,
 )
 # A range that holds only in some cases, or that is one band of a scale, is no bound either.
