@@ -41,8 +41,6 @@ class RuleContext:
     """None where the tools only share a project, and no server, `Toolset` or config says that they go together."""
     is_complete: bool = True
     """False where this set may have tools that could not be found."""
-    other_tool_names: frozenset[str] = frozenset()
-    """The names of the tools in the project's other sets."""
     unfollowed: Sequence[Unresolved] = ()
     """The registrations whose functions could not be found."""
     unread_tools: Sequence[Unresolved] = ()

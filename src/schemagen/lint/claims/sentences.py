@@ -7,6 +7,7 @@ MAX_JUDGED_CHARACTERS = 4000
 NUMBER = r"-?(?:\d{1,3}(?:,\d{3})+|\d{1,18}(?:_\d{3})*)(?:\.\d{1,18})?(?:e[-+]?\d{1,2})?"
 
 _MAX_SENTENCE = 300
+_LIST_START = re.compile(r"""\n *+(?:[-*•] |\d+[.)] |(?!Default|Range|Max|Min)["'`]?\w+["'`]?(?: \(\w+\))?: )""")
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?]\s|[。！？]|\n\s*\n|\n\s*(?=[-*•]\s|\d+[.)]\s|[A-Z][a-z]*\b)")
 
 
@@ -31,7 +32,7 @@ def sentence_of(match: re.Match[str]) -> str:
 
 def before_any_list(text: str) -> str:
     """A parameter's text up to its first list, whose items are about its values or keys and not about itself."""
-    return re.split(r"\n\s*(?:[-*•]\s|\d+[.)]\s|[\"'`]?\w+[\"'`]?(?: \(\w+\))?: (?<!Default: ))", text, maxsplit=1)[0]
+    return _LIST_START.split(text, maxsplit=1)[0]
 
 
 def parse_number(written: str) -> float:

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from schemagen.lint.claims.sentences import sentence_of, words_after, words_before
 from schemagen.lint.lexicon import is_verb
 from schemagen.text import name_words
+
+MAX_CANDIDATES = 500
 
 _NAME = r"[a-z][A-Za-z0-9]*+(?:[_-][A-Za-z0-9]++)*+"
 # Only a name that is in backticks, or has several words, can be told from an ordinary word.
@@ -87,8 +90,9 @@ def mentioned_tools(
     """The names, other than `known` ones, to which a text sends the model. `is_boundary` marks a "Do not use" text."""
     if not _MAY_BE_A_NAME.search(text):
         return
-    for match in _CANDIDATE.finditer(_FENCED_CODE.sub("", text)):
-        if match["name"] not in known and _is_presented_as_tool(match, vocabulary, is_boundary=is_boundary):
+    unknown = (match for match in _CANDIDATE.finditer(_FENCED_CODE.sub("", text)) if match["name"] not in known)
+    for match in islice(unknown, MAX_CANDIDATES):
+        if _is_presented_as_tool(match, vocabulary, is_boundary=is_boundary):
             yield Mention(match["name"], _clause_of(match))
 
 

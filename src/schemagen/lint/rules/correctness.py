@@ -133,7 +133,7 @@ def invalid_example(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProble
         return
     for example in tool.wrong_examples:
         message = f"has an example that does not fit: {example.reason}"
-        hint = "Correct the example, or the signature if the example is right."
+        hint = "Correct the example, or the parameters if the example is right."
         yield ToolProblem(tool, message, hint, docstring_line=example.line, severity=_error_unless_lenient(tool))
 
 
@@ -217,7 +217,8 @@ def invalid_name(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
 def duplicate_name(context: RuleContext) -> Iterator[ToolProblem]:
     """Two tools of one set have the same name.
 
-    A call names its tool and nothing else, so one of the two could never be reached.
+    A call names its tool and nothing else, so one of the two could never be reached. It stays an error whatever
+    `[tool.schemagen.severity]` says.
 
     Bad:
         @tool(name="find_orders")
@@ -259,7 +260,8 @@ def provider_limit(context: RuleContext) -> Iterator[ToolProblem]:
     """A tool, or the set, cannot be expressed for a provider chosen with `--provider`.
 
     The provider would refuse the request. The limits are on recursion, names, nesting, enum sizes, the number of
-    tools and Anthropic's strict budgets. The samples are for `--provider anthropic-strict`.
+    tools and Anthropic's strict budgets. It stays an error whatever `[tool.schemagen.severity]` says. The samples are
+    for `--provider anthropic-strict`.
 
     Bad:
         class Comment(BaseModel):

@@ -71,10 +71,8 @@ class _SetNames:
             return False
         if name in self.renamed:
             return True
-        if not self.context.is_complete or any(parameter.name in _PROGRAMS for parameter in tool.parameters):
-            return False
-        # Where nothing says which tools go together, one from elsewhere in the project may be beside this one.
-        return self.context.set_name is not None or name not in self.context.other_tool_names
+        runs_a_program = any(parameter.name in _PROGRAMS for parameter in tool.parameters)
+        return self.context.is_complete and not runs_a_program
 
     @cached_property
     def _other_terms(self) -> set[str]:
@@ -122,9 +120,6 @@ def _problem(tool: ToolSpec, mention: Mention, parameter: ToolParameter | None, 
     if name in names.renamed:
         fact = f'that tool is registered as "{names.renamed[name]}"'
         hint = f'Write "{names.renamed[name]}": the model never sees the name of a function.'
-    elif name in names.context.other_tool_names:
-        fact = f'"{name}" is in another set'
-        hint = "Add that tool to this set, or say that it may not be there."
     else:
         fact = f'its set has no tool "{name}"'
         hint = "Correct the name, or add that tool."
