@@ -54,7 +54,7 @@ def test_no_arguments(arguments):
         ('{"limt": 9}', f'limt: unknown key. Did you mean "limit"? {KEYS}'),
         ('{"db": "other"}', f"db: unknown key. {KEYS}"),
         ('{"limit": true}', "limit: expected integer, got true."),
-        ('{"limit": "3"}', 'limit: expected integer, got "3".'),
+        ('{"limit": "3"}', 'limit: expected integer, got "3". Send the value itself, without quotes around it.'),
         ('{"limit": 0}', "limit: 0 is not allowed. Minimum: 1."),
         ('{"stars": true}', "stars: expected one of 0, 1, 2, got true."),
         ('{"sort": "prices"}', 'sort: expected one of "price", "rating", got "prices". Did you mean "price"?'),

@@ -77,8 +77,6 @@ def _require_no_errors(tools: Sequence[Tool], newly_read: Collection[str], sever
 
 def _errors(specs: Sequence[ToolSpec], newly_read: Collection[str], severities: Severities) -> list[Finding]:
     """What keeps these tools from being a set, whatever the provider."""
-    # A set finds its tools by name, so no setting can let two share one.
-    severities = {name: severity for name, severity in severities.items() if name != "duplicate-name"}
     rules = blocking_rules(severities)
     if defer_missing_parts.get():
         rules = [rule for rule in rules if rule.name in _NEVER_DEFERRED]

@@ -13,10 +13,10 @@ from schemagen.calls.injection import Inject
 from schemagen.calls.request import Request
 from schemagen.calls.settings import checked_settings
 from schemagen.calls.tool import Tool
+from schemagen.docstrings import read_section_conventions
 from schemagen.docstrings.vocabulary import normal_title
 from schemagen.extras import require_extra
 from schemagen.lint import parse_severities
-from schemagen.members import defer_missing_parts as defer_missing_parts
 from schemagen.members import marked_in, require_good_names, tools_of
 from schemagen.model import REQUIRABLE, DefinitionError, parse_require
 from schemagen.providers import checked_definitions, get_provider
@@ -42,6 +42,7 @@ class Toolset:
         require: The docstring parts that each tool must have: any of "summary", "use-for", "do-not-use", "args"
             and "examples". `()` accepts code as it is.
         omit: Headings whose sections are left out of descriptions, such as "Raises".
+        sections: A team's own docstring sections and headings, such as `{"Permissions": {"required": True}}`.
         severity: "error" or "warning" for some rules, by name. Only errors keep a set from being built.
         errors: Exception classes whose text the model may read, each with its error code. Subclasses count.
         reraise: Exception classes that pass through to the caller.
@@ -61,6 +62,7 @@ class Toolset:
         *,
         require: Iterable[str] = REQUIRABLE,
         omit: Iterable[str] = (),
+        sections: Mapping[str, Mapping[str, Any]] | None = None,
         severity: Mapping[str, str] | None = None,
         errors: Mapping[Any, str] | None = None,
         reraise: Iterable[type[BaseException]] | None = None,
@@ -72,7 +74,11 @@ class Toolset:
             raise TypeError("Toolset takes a list of functions: write Toolset([function]) or Toolset.collect(module)")
         if isinstance(omit, str):
             raise TypeError(f"omit takes a collection of headings: write omit=[{omit!r}]")
-        policy = Policy(parse_require(require), frozenset(map(normal_title, omit)))
+        policy = Policy(
+            require=parse_require(require),
+            omit=frozenset(map(normal_title, omit)),
+            sections=read_section_conventions(sections or {}),
+        )
         settings = checked_settings(
             errors=errors, reraise=reraise, timeout=timeout, max_result_size=max_result_size, coerce=coerce
         )
@@ -93,6 +99,7 @@ class Toolset:
         *modules_or_instances: object,
         require: Iterable[str] = REQUIRABLE,
         omit: Iterable[str] = (),
+        sections: Mapping[str, Mapping[str, Any]] | None = None,
         severity: Mapping[str, str] | None = None,
         errors: Mapping[Any, str] | None = None,
         reraise: Iterable[type[BaseException]] | None = None,
@@ -111,6 +118,7 @@ class Toolset:
             marked_in(modules_or_instances),
             require=require,
             omit=omit,
+            sections=sections,
             severity=severity,
             errors=errors,
             reraise=reraise,

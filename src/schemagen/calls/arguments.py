@@ -1,187 +1,158 @@
-"""A model's arguments, which are untrusted, to the Python values that a function declared."""
+"""A model's arguments to the Python values that a function declared: the schema decides, then pydantic converts."""
 
-import contextlib
-import json
-from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
-from typing import Any, NotRequired
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import Any, NamedTuple, Self
 
-from pydantic import TypeAdapter, ValidationError
-from pydantic_core import from_json, to_json
+from pydantic_core import ValidationError
 
-from schemagen.annotations.fields import Slot, alias_field, annotate
-from schemagen.annotations.records import typed_dict
-from schemagen.calls.quirks import find_quirks
-from schemagen.calls.repairs import path_in, repair, repair_keys
-from schemagen.limits import MAX_ARGUMENT_CHARACTERS, MAX_ARGUMENT_DEPTH, MAX_UNION_TRIALS
-from schemagen.model import Schema
+from schemagen.annotations.fields import Slot
+from schemagen.calls.coercion import CaseCoercer, Coercer
+from schemagen.calls.converter import Converter
+from schemagen.calls.parsing import InvalidArgumentsError, as_text, parse, refusal
+from schemagen.calls.records import Records
+from schemagen.calls.shortcut import find_shortcut
+from schemagen.json_schema.explanations import shown
+from schemagen.json_schema.patterns import TooCostlyError, shared_time_limit
+from schemagen.json_schema.validation import Misfit, misfits
+from schemagen.limits import MAX_ARGUMENT_CHARACTERS
+from schemagen.model import Schema, ToolSpec
 from schemagen.providers import get_provider
 from schemagen.providers.dialects.codec import Codec, UndecodableError
-from schemagen.text import clip
+from schemagen.readers.reading import Reading
 
-_TOO_LONG = f"the arguments are longer than the limit of {MAX_ARGUMENT_CHARACTERS:,} characters. Send less."
-_TOO_DEEP = f"the arguments are nested more than {MAX_ARGUMENT_DEPTH} levels deep. Send a flatter value."
-_NOT_FINITE = "the arguments hold NaN or a number too large to represent. Send finite numbers."
-_MAX_ERRORS = 5
+__all__ = ["ArgumentReader", "InvalidArgumentsError"]
 
 
-class InvalidArgumentsError(Exception):
-    """The message tells the model how to repair the call."""
+class _Sender(NamedTuple):
+    """What is known of how one provider's model writes a tool's arguments."""
+
+    codec: Codec | None = None
+    """None where it writes them as the plain schema has them."""
+    may_change_enum_case: bool = False
 
 
 class ArgumentReader:
-    """Neither of pydantic's modes agrees with the schema: lax takes `true` for an int, strict refuses `3.0`.
+    """Reads the arguments of one tool.
 
-    So arguments are validated strictly from JSON text, and only when that fails does the schema decide.
+    Args:
+        schema: The tool's input schema.
+        slots: Its parameters. One that the schema does not list only gets its default.
+        spec: The tool, if it may be sent plain to a strict provider.
+        coerce: Whether to undo what clients do to arguments.
     """
 
-    def __init__(self, schema: Schema, slots: Sequence[Slot]) -> None:
-        self._schema = schema
-        self._exported_keys = {key: parameter.keys[0] for parameter in slots for key in parameter.keys}
-        self._defaults = [(item.name, item.make_default) for item in slots if item.make_default]
-        self._codecs: dict[str, Codec] = {}
-        fields = {}
-        for parameter in slots:
-            annotation = annotate(parameter.annotation, alias_field(parameter.name, parameter.keys))
-            fields[parameter.name] = annotation if parameter.required else NotRequired[annotation]
-        arguments = typed_dict("Arguments", fields, {"allow_inf_nan": False})
-        adapter = TypeAdapter(arguments)
-        self._validator = adapter.validator
-        self._validate = adapter.validator.validate_json
-        self._quirks = find_quirks(adapter.core_schema, schema)
-        self._is_plain = not self._quirks.takes_too_much and self._quirks.trials_a_level == 1
+    def __init__(
+        self, schema: Schema, slots: Sequence[Slot], *, spec: ToolSpec | None = None, coerce: bool = False
+    ) -> None:
+        self._slots = [slot for slot in slots if slot.keys[0] in schema["properties"]]
+        self._default_makers: dict[str, Callable[[dict[str, Any]], Any]] = {
+            slot.name: slot.make_default for slot in slots if slot.make_default
+        }
+        self._converter = Converter(schema, self._slots)
+        self._schema = self._converter.schema
+        self._shortcut = find_shortcut(self._converter.core_schema, schema)
+        self._spec = spec
+        self._coerce = coerce
+        self._senders: dict[str | None, _Sender] = {None: _Sender()}
 
     @classmethod
-    def of(cls, reading: Any, *, coerce: bool) -> "ArgumentReader":
-        return cls(reading.brief_spec.input_schema, reading.fields)
+    def of(cls, reading: Reading, *, coerce: bool = False) -> Self:
+        spec = reading.brief_spec
+        return cls(spec.input_schema, [*reading.fields, *reading.hidden_fields], spec=spec, coerce=coerce)
 
     def read(self, arguments: Any, provider: str | None) -> dict[str, Any]:
         """The keyword arguments. Raises `InvalidArgumentsError`, or whatever a user's validator raises."""
-        codec = None if provider is None else self._codec(provider)
-        if (
-            type(arguments) is str
-            and self._is_plain
-            and len(arguments) <= MAX_ARGUMENT_CHARACTERS
-            and not (codec and codec.changes_arguments)
-            and not ((suspect := self._quirks.suspect_text) and suspect.search(arguments))
-        ):
-            try:
-                values: dict[str, Any] = self._validate(arguments, strict=True, extra="forbid")
-            except ValidationError as error:
-                values = self._after_refusal(_parse(arguments), error)
-        else:
-            values = self._read_with_care(arguments, codec)
-        for name, make_default in self._defaults:
-            if name not in values:
-                values[name] = make_default(values)
+        if type(arguments) is not str or len(arguments) > MAX_ARGUMENT_CHARACTERS:
+            arguments = as_text(arguments)
+        values = None
+        if self._shortcut is not None and (provider is None or self._sender(provider).codec is None):
+            try:  # noqa: SIM105 - `suppress` would take as long as the shortcut does.
+                values = self._shortcut(arguments)
+            except ValidationError:
+                pass
+        if values is None:
+            values = self._judge_and_convert(parse(as_text(arguments)), self._sender(provider))
+        if self._default_makers:
+            for name, make_default in self._default_makers.items():
+                if name not in values:
+                    values[name] = make_default(values)
         return values
 
-    def _codec(self, provider: str) -> Codec:
-        if provider not in self._codecs:
-            self._codecs[provider] = Codec(self._schema, get_provider(provider).dialect.reencodings)
-        return self._codecs[provider]
+    def _sender(self, provider: str | None) -> _Sender:
+        if provider is None or provider in self._senders:
+            return self._senders[provider]
+        sending = get_provider(provider)
+        if self._spec is not None:
+            sending = sending.for_tool(self._spec)
+        codec = Codec(self._schema, sending.dialect.reencodings)
+        sender = _Sender(may_change_enum_case=sending.dialect.may_change_enum_case)
+        if codec.changes_arguments:
+            sender = sender._replace(codec=codec)
+        self._senders[provider] = sender
+        return sender
 
-    def _read_with_care(self, arguments: Any, codec: Codec | None) -> Any:
-        data = _parse(arguments)
-        if self._quirks.trials_a_level > 1 and _trials(data, self._quirks.trials_a_level) > MAX_UNION_TRIALS:
-            raise InvalidArgumentsError("the arguments nest too many alternatives to check. Send a flatter value.")
-        try:
-            data = codec.decode(data) if codec else data
-        except UndecodableError as error:
-            from schemagen.json_schema.validation import Misfit
+    @cached_property
+    def _records(self) -> Records:
+        return Records(self._schema, self._slots, self._converter.core_schema)
 
-            raise _refusal([Misfit(error.path, error.message)]) from None
-        except RecursionError:
-            raise InvalidArgumentsError(_TOO_DEEP) from None
-        text = _finite_json(data)
-        if not self._is_plain or ((suspect := self._quirks.suspect_text) and suspect.search(text)):
-            self._require_fit(data)
-        try:
-            return self._validate(text, strict=True, extra="forbid")
-        except ValidationError as error:
-            return self._after_refusal(data, error)
-
-    def _after_refusal(self, data: dict[str, Any], error: ValidationError) -> Any:
-        is_repaired = repair(data, error)
-        text = _finite_json(data)
-        with contextlib.suppress(ValidationError):
-            if is_repaired:
-                return self._validate(text, strict=True, extra="forbid")
-        self._require_fit(data)
-        attempt = partial(self._validate, text)
-        while True:
+    def _judge_and_convert(self, data: Any, sender: _Sender) -> dict[str, Any]:
+        with shared_time_limit():
             try:
-                # A field whose alias is a path into nested data is exported under its name.
-                return attempt(strict=False, by_alias=True, by_name=True)
-            except ValidationError as refusal:
-                members = self._quirks.literal_members
-                if not (repair(data, refusal, members) or repair_keys(data, refusal, members)):
-                    raise _refusal(_explained(data, refusal)) from None
-            attempt = partial(self._validator.validate_python, data)
+                data = self._fitted(data, sender)
+                self._records.require_nothing_hidden(data)
+            except TooCostlyError as error:
+                raise refusal([Misfit((), str(error))]) from None
+            except RecursionError:
+                raise refusal(["the arguments are nested too deeply to check. Send a flatter value."]) from None
+            try:
+                return self._converter.convert(data)
+            except TooCostlyError as error:
+                raise refusal([Misfit((), str(error))]) from None
 
-    def _require_fit(self, data: dict[str, Any]) -> None:
-        from schemagen.json_schema.validation import misfits
-
-        renamed = {self._exported_keys.get(key, key): value for key, value in data.items()}
-        if len(renamed) < len(data):
-            raise InvalidArgumentsError("one parameter is given under two of its names. Use one.")
+    def _fitted(self, data: Any, sender: _Sender) -> dict[str, Any]:
+        """The arguments as the plain schema has them. Coercion is tried only on a call that is refused without it."""
         try:
-            faults = misfits(_renamed(renamed, self._quirks.aliases) if self._quirks.aliases else renamed, self._schema)
-        except RecursionError:
-            raise InvalidArgumentsError("the arguments are nested too deeply to check. Send a flatter value.") from None
+            return self._require_fit(_decoded(data, sender.codec))
+        except InvalidArgumentsError:
+            if not self._coerce and not sender.may_change_enum_case:
+                raise
+        coerce = partial(_coerced, coercer=CaseCoercer)
+        if self._coerce:
+            coerce = partial(_coerced, coercer=Coercer)
+        if sender.codec is not None:
+            data = coerce(data, sender.codec.schema)
+        elif not isinstance(data, dict):
+            data = coerce(data, self._schema)
+        data = _decoded(data, sender.codec)
+        self._converter.require_affordable(data)
+        return self._require_fit(coerce(self._records.as_exported(data), self._schema))
+
+    def _require_fit(self, data: dict[str, Any]) -> dict[str, Any]:
+        self._converter.require_affordable(data)
+        faults = misfits(data, self._schema, with_advice=True)
+        if faults and (respelt := self._records.as_exported(data)) != data:
+            data = respelt
+            faults = misfits(data, self._schema, with_advice=True)
         if faults:
-            raise _refusal(faults)
+            raise refusal(faults)
+        return data
 
 
-def _explained(data: dict[str, Any], error: ValidationError) -> list[object]:
-    from schemagen.json_schema.validation import Misfit
-
-    details = error.errors(include_url=False, include_context=False, include_input=False)[:_MAX_ERRORS]
-    return [Misfit(path_in(data, item["loc"]), clip(item["msg"], 300) + ".") for item in details]
+def _coerced(data: Any, schema: Schema, coercer: type[CaseCoercer]) -> Any:
+    return coercer(schema).coerce(data, schema)
 
 
-def _renamed(value: Any, aliases: Mapping[str, str]) -> Any:
-    if isinstance(value, dict):
-        return {aliases.get(key, key): _renamed(member, aliases) for key, member in value.items()}
-    return [_renamed(item, aliases) for item in value] if isinstance(value, list) else value
-
-
-def _trials(value: Any, branches: int) -> int:
-    """How many objects a validator looks at when it tries this many branches for each."""
-    if isinstance(value, dict):
-        return 1 + branches * sum(_trials(member, branches) for member in value.values())
-    return sum(_trials(item, branches) for item in value) if isinstance(value, list) else 0
-
-
-def _refusal(faults: Iterable[object]) -> InvalidArgumentsError:
-    return InvalidArgumentsError(clip(" ".join(dict.fromkeys(map(str, faults))), 1000))
-
-
-def _parse(arguments: Any) -> dict[str, Any]:
-    if arguments is None:
-        return {}
-    if not isinstance(arguments, str | bytes):
-        try:
-            arguments = to_json(dict(arguments) if isinstance(arguments, Mapping) else arguments).decode()
-        except ValueError:
-            raise InvalidArgumentsError(
-                f"the arguments are not JSON data, or {_TOO_DEEP.removeprefix('the arguments ')}"
-            ) from None
-    if len(arguments) > MAX_ARGUMENT_CHARACTERS:
-        raise InvalidArgumentsError(_TOO_LONG)
-    try:
-        data = from_json(arguments) if arguments.strip() else {}
-    except (ValueError, TypeError) as error:
-        raise InvalidArgumentsError(
-            f"the arguments are not valid JSON ({error}). Send one whole JSON object."
-        ) from None
+def _decoded(data: Any, codec: Codec | None) -> dict[str, Any]:
+    """The arguments with a provider's re-encodings undone."""
+    if isinstance(data, str) and data.lstrip().startswith("{"):
+        raise refusal(["the arguments were encoded twice, as JSON text in a string. Send the object itself."])
     if not isinstance(data, dict):
-        raise InvalidArgumentsError(f"the arguments must be a JSON object, not {clip(json.dumps(data), 60)}.")
-    return data
-
-
-def _finite_json(data: Any) -> str:
+        raise refusal([f"the arguments must be a JSON object, not {shown(data)}."])
+    if codec is None:
+        return data
     try:
-        return json.dumps(data, allow_nan=False)
-    except ValueError:
-        raise InvalidArgumentsError(_NOT_FINITE) from None
+        decoded: dict[str, Any] = codec.decode(data)
+    except UndecodableError as error:
+        raise refusal([Misfit(error.path, error.message)]) from None
+    return decoded

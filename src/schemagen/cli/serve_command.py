@@ -72,7 +72,7 @@ def _runnable_tools(found: Iterable[ProjectTool], config: Config) -> list[Tool]:
             unbound.append(tool.spec.name)
         elif any(tool.reading.invocation.injected.values()):
             needing_values.append(tool.spec.name)
-        elif getattr(tool, "member", None) is None:
+        elif tool.member is None:
             tools.append(Tool(reading=tool.reading, settings=given))
         else:
             tools.append(Tool(reading=tool.reading, settings=tool.member.settings.overridden_by(given)))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from schemagen.credentials.data import Aliases, Masker
 from schemagen.credentials.schemas import with_password_fields
 from schemagen.credentials.text import MASK, mask_text
-from schemagen.json_schema.plain_fit import plainly_fits
+from schemagen.json_schema.validation import misfits
 from schemagen.model import EXAMPLES, Example, Passage, Schema
 from schemagen.text import to_json
 
@@ -60,8 +60,4 @@ def _masked_prose(text: str, credentials: Iterable[str]) -> str:
 
 
 def _fits(arguments: object, schema: Schema) -> bool:
-    if plainly_fits(arguments, schema):
-        return True
-    from schemagen.json_schema.validation import misfits
-
     return not misfits(arguments, schema)

@@ -1,49 +1,121 @@
-"""Which branch of a union a value means."""
+"""Which part of a schema a value is meant for: which branch of a union, and which subschema for each member."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from schemagen.json_schema.walk import Definitions, alternatives, is_untyped, json_type, types_of
+from schemagen.json_schema.walk import Definitions, json_type, reference
 from schemagen.model import Schema
-
-
-def has_type_of(value: Any, node: Schema) -> bool:
-    kind, declared = json_type(value), types_of(node)
-    if kind == "number" and value.is_integer():
-        kind = "integer"
-    return is_untyped(node) or kind in declared or (kind == "integer" and "number" in declared)
-
-
-def distance(value: Any, node: Schema, definitions: Definitions) -> int:
-    """How far a value is from a schema, by its surface alone: 0 where it may fit.
-
-    Looking no deeper keeps a union of recursive types from costing twice as much at every level.
-    """
-    return min((_surface_distance(value, branch, definitions) for branch in alternatives(node, definitions)), default=0)
-
 
 WRONG_TYPE = 1_000_000
 _WRONG_TAG = 1_000
+_TYPE_NAMES = ("null", "boolean", "integer", "number", "string", "array", "object")
+
+
+def declared_types(node: Schema) -> list[str]:
+    """The types that a node lists. None are given where it takes any, or names one that JSON does not have."""
+    declared = node.get("type")
+    if declared in _TYPE_NAMES:
+        return [declared]
+    if isinstance(declared, list) and all(name in _TYPE_NAMES for name in declared):
+        return declared
+    return []
+
+
+def has_type_of(value: Any, node: Schema) -> bool:
+    """Whether a node's own `type` allows a value. A number without a fraction is an integer."""
+    declared = declared_types(node)
+    kind = json_type(value)
+    if not declared or kind in declared:
+        return True
+    if kind == "integer":
+        return "number" in declared
+    return kind == "number" and "integer" in declared and value.is_integer()
+
+
+def branches_of(node: Any, definitions: Definitions) -> list[Schema]:
+    """The branches of a union at any depth, with references followed. Any other schema is its own only branch."""
+    found: list[Schema] = []
+    followed = set()
+    pending = [node]
+    while pending:
+        current = pending.pop()
+        if not isinstance(current, dict):
+            if current is not False:
+                found.append({})
+        elif "$ref" in current and (name := reference(current)) in definitions:
+            if name not in followed:
+                followed.add(name)
+                pending.append(definitions[name])
+        elif isinstance(current.get("anyOf"), list):
+            pending.extend(reversed(current["anyOf"]))
+        else:
+            found.append(current)
+    return found
+
+
+def branches_for(value: Any, node: Any, definitions: Definitions) -> list[Schema]:
+    """The branches that allow a value's type."""
+    return [branch for branch in branches_of(node, definitions) if has_type_of(value, branch)]
+
+
+def distance(value: Any, node: Any, definitions: Definitions) -> int:
+    """How far a value is from a schema, by its type, keys and tags alone. Only at 0 may it fit.
+
+    Looking no deeper keeps a union of recursive types from costing twice as much at every level.
+    """
+    distances = [_surface_distance(value, branch, definitions) for branch in branches_of(node, definitions)]
+    return min(distances, default=WRONG_TYPE)
 
 
 def _surface_distance(value: Any, node: Schema, definitions: Definitions) -> int:
     if not has_type_of(value, node):
         return WRONG_TYPE
-    if not isinstance(value, dict) or "properties" not in node:
+    properties = node.get("properties")
+    if not isinstance(value, dict) or not isinstance(properties, dict):
         return 0
-    properties = node["properties"]
-    faults = sum(name not in value for name in node.get("required", ()))
-    if node.get("additionalProperties") is False:
-        faults += len(value.keys() - properties.keys())
-    tags = ((name, tag_values(child, definitions)) for name, child in properties.items() if name in value)
-    wrong_tag = any(values is not None and value[name] not in values for name, values in tags)
-    return min(faults, _WRONG_TAG - 1) + _WRONG_TAG * wrong_tag
+    wrong_keys = [name for name in required_keys(node) if name not in value]
+    if node.get("additionalProperties") is False and "patternProperties" not in node:
+        wrong_keys += value.keys() - properties.keys()
+    key_distance = min(len(wrong_keys), _WRONG_TAG - 1)
+    for name in properties.keys() & value.keys():
+        allowed = tag_values(properties[name], definitions)
+        if allowed is not None and value[name] not in allowed:
+            return key_distance + _WRONG_TAG
+    return key_distance
 
 
-def tag_values(node: Schema, definitions: Definitions) -> list[Any] | None:
-    """All the values that a schema allows, where it lists them."""
+def required_keys(node: Schema) -> list[str]:
+    required = node.get("required")
+    if not isinstance(required, list):
+        return []
+    return [name for name in required if isinstance(name, str)]
+
+
+def tag_values(node: Any, definitions: Definitions) -> list[Any] | None:
+    """All the values that a schema allows, or None if it does not list them."""
     values = []
-    for branch in alternatives(node, definitions):
-        if "enum" not in branch and branch.get("type") != "null":
+    for branch in branches_of(node, definitions):
+        if isinstance(branch.get("enum"), list):
+            values += branch["enum"]
+        elif "const" in branch:
+            values.append(branch["const"])
+        elif branch.get("type") == "null":
+            values.append(None)
+        else:
             return None
-        values += branch.get("enum", [None])
     return values
+
+
+def members_of(value: Any, node: Schema) -> Iterator[tuple[Any, Any, Any]]:
+    """Each key or index of an object or array, with its member and the member's schema. The node is no union."""
+    if isinstance(value, dict):
+        properties = node.get("properties", {})
+        for key, member in value.items():
+            yield key, member, properties.get(key, node.get("additionalProperties", True))
+    elif isinstance(value, list):
+        leading = node.get("prefixItems", ())
+        for index, item in enumerate(value):
+            if index < len(leading):
+                yield index, item, leading[index]
+            else:
+                yield index, item, node.get("items", True)

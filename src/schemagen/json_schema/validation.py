@@ -1,221 +1,152 @@
-"""Check a value against a schema with jsonschema, and say what is wrong in words that let someone repair it."""
+"""Check a value against a JSON Schema 2020-12, in bounded time and memory.
 
-import datetime
-import json
-import re
-import uuid
-from collections.abc import Callable, Iterator, Sequence
-from contextvars import ContextVar
-from fractions import Fraction
-from functools import cache, lru_cache
-from itertools import islice
+The jsonschema package is slow to load, can take exponential time on a recursive union, and cannot stop a pattern that
+backtracks. So it judges only `unevaluatedProperties` and `unevaluatedItems`, and is the oracle of this module's tests.
+A schema may be someone else's: what is malformed in it refuses nothing, and no reference is ever fetched.
+"""
+
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from jsonschema import Draft202012Validator, ValidationError, validators
-from pydantic import TypeAdapter
-from pydantic_core import SchemaError, SchemaValidator, core_schema
-
-from schemagen.json_schema.branches import WRONG_TYPE, distance, tag_values
-from schemagen.json_schema.keyword_text import in_words
-from schemagen.json_schema.walk import Definitions, alternatives, is_untyped, reference, types_of
+from schemagen.json_schema.applicators import APPLICATORS, Check, Fault, Path, Steps, object_at
+from schemagen.json_schema.assertions import ASSERTIONS
+from schemagen.json_schema.branches import has_type_of
+from schemagen.json_schema.explanations import Misfit, explain
+from schemagen.json_schema.patterns import TooCostlyError, matches, shared_time_limit
+from schemagen.json_schema.walk import Definitions
+from schemagen.limits import MAX_CHECK_STEPS
 from schemagen.model import Schema
-from schemagen.text import clip, did_you_mean, to_json
 
-_MAX_MISFITS = 5
-_MAX_CHOICES = 12
-_NUMBER = re.compile(r"-?[\d.]+")
-_FORMATS: dict[str, tuple[type, str]] = {
-    "date": (datetime.date, "2024-01-31"),
-    "date-time": (datetime.datetime, "2024-01-31T09:30:00Z"),
-    "time": (datetime.time, "09:30:00"),
-    "duration": (datetime.timedelta, "PT1H30M"),
-    "uuid": (uuid.UUID, "123e4567-e89b-12d3-a456-426614174000"),
-}
-# jsonschema has no public way to hand a keyword's function the root schema.
-_definitions: ContextVar[Definitions] = ContextVar("definitions")
+__all__ = ["Misfit", "Validator", "fits", "misfits"]
+
+_MAX_FAULTS = 5
+_MAX_OPEN_CHECKS = 5_000
+_UNEVALUATED = ("unevaluatedProperties", "unevaluatedItems")
+_TOO_DEEP = "it is nested too deeply to check. Send a flatter value."
 
 
-class Misfit(NamedTuple):
-    path: tuple[str | int, ...]
-    message: str
-
-    def __str__(self) -> str:
-        steps = "".join(f"[{step}]" if isinstance(step, int) else f".{clip(step, 60)}" for step in self.path)
-        place = steps.removeprefix(".") if len(steps) < 200 else f"...{steps[-200:]}"
-        return f"{place or 'arguments'}: {self.message}"
-
-
-def misfits(value: Any, schema: Schema) -> list[Misfit]:
-    """The first few ways in which a value does not fit. `schema` holds its own `$defs`."""
-    definitions = schema.get("$defs", {})
-    return [_explain(error, definitions) for error in _errors(value, schema, definitions)]
+def misfits(value: Any, schema: Schema, *, with_advice: bool = False) -> list[Misfit]:
+    """The first few ways in which a value does not fit. `schema` holds its own definitions."""
+    validator = Validator(schema)
+    try:
+        with shared_time_limit():
+            faults = validator.faults(value, schema)
+        return [explain(fault, validator.definitions, with_advice=with_advice) for fault in faults]
+    except TooCostlyError as error:
+        return [Misfit((), str(error))]
+    except RecursionError:
+        return [Misfit((), _TOO_DEEP)]
 
 
 def fits(value: Any, node: Schema, definitions: Definitions) -> bool:
-    return not _errors(value, node, definitions)
-
-
-def _errors(value: Any, node: Schema, definitions: Definitions) -> list[ValidationError]:
-    token = _definitions.set(definitions)
+    """Whether a value fits a part of a schema that has these `$defs`."""
     try:
-        return list(islice(_Validator(node).iter_errors(value), _MAX_MISFITS))
-    finally:
-        _definitions.reset(token)
+        with shared_time_limit():
+            return Validator({"$defs": dict(definitions)}).fits(value, node)
+    except (TooCostlyError, RecursionError):
+        return False
 
 
-def shown(value: Any) -> str:
-    return clip(to_json(value), 60)
+class _OpenCheck(NamedTuple):
+    check: Check
+    steps: Steps
 
 
-def choices(values: Sequence[Any]) -> str:
-    listed = ", ".join(clip(value if isinstance(value, str) else to_json(value), 60) for value in values[:_MAX_CHOICES])
-    return f"{listed} and {len(values) - _MAX_CHOICES} more" if len(values) > _MAX_CHOICES else listed
+class Validator:
+    """Checks values against the parts of one schema. All its checks share a limit, and raise `TooCostlyError` at it."""
+
+    def __init__(self, root: Any) -> None:
+        self._root = root
+        self._steps_left = MAX_CHECK_STEPS
+        self.definitions: Definitions = {}
+        if isinstance(root, dict):
+            self.definitions = object_at(root, "$defs")
+
+    def fits(self, value: Any, node: Any) -> bool:
+        return not self.faults(value, node, limit=1)
+
+    def faults(self, value: Any, node: Any, limit: int = _MAX_FAULTS) -> list[Fault]:
+        """The first faults, in the schema's order. The stack is our own, since Python's is too shallow."""
+        found: list[Fault] = []
+        stack = [self._open(Check(value, node))]
+        while stack and len(found) < limit:
+            step = next(stack[-1].steps, None)
+            if step is None:
+                stack.pop()
+            elif isinstance(step, Fault):
+                found.append(_placed(step, stack))
+            elif len(stack) < _MAX_OPEN_CHECKS:
+                stack.append(self._open(step))
+            else:
+                raise TooCostlyError(_TOO_DEEP)
+        return found
+
+    def target_of(self, pointer: str) -> Any:
+        """The schema that a reference names. One that leads nowhere in the root takes any value."""
+        if pointer != "#" and not pointer.startswith("#/"):
+            return True
+        if "%" in pointer:
+            from urllib.parse import unquote
+
+            pointer = unquote(pointer)
+        target = self._root
+        for step in pointer.split("/")[1:]:
+            if isinstance(target, list):
+                target = {str(index): item for index, item in enumerate(target)}
+            if not isinstance(target, dict):
+                return True
+            target = target.get(step.replace("~1", "/").replace("~0", "~"))
+        return target
+
+    def _open(self, check: Check) -> _OpenCheck:
+        self._steps_left -= 1
+        if self._steps_left < 0:
+            raise TooCostlyError("it has too many parts or alternatives to check. Send less.")
+        return _OpenCheck(check, self._steps(check.value, check.node))
+
+    def _steps(self, value: Any, node: Any) -> Steps:
+        if node is False:
+            yield Fault("false", {}, value)
+        if not isinstance(node, dict):
+            return
+        if not has_type_of(value, node):
+            yield Fault("type", node, value)
+            return
+        for keyword, argument in node.items():
+            if assertion := ASSERTIONS.get(keyword):
+                if assertion.refuses(value, argument):
+                    yield Fault(keyword, node, value)
+            elif applicator := APPLICATORS.get(keyword):
+                if isinstance(value, applicator.value_type) and isinstance(argument, applicator.argument_type):
+                    yield from applicator.steps(self, value, node)
+            elif keyword in _UNEVALUATED and self._has_unevaluated(keyword, value, node):
+                yield Fault(keyword, node, value)
+
+    def _has_unevaluated(self, keyword: str, value: Any, node: Schema) -> bool:
+        import jsonschema
+        import referencing
+
+        def check_pattern(_validator: Any, pattern: str, text: Any, _node: Schema) -> Iterator[Exception]:
+            if isinstance(text, str) and not matches(pattern, text):
+                yield jsonschema.ValidationError("no match")
+
+        standard = jsonschema.Draft202012Validator
+        extended = jsonschema.validators.extend(standard, {"pattern": check_pattern})  # type: ignore[no-untyped-call]
+        try:
+            validator = extended(self._root, registry=referencing.Registry())
+            return any(standard.VALIDATORS[keyword](validator, node[keyword], value, node))
+        except TooCostlyError:
+            raise
+        except Exception:  # It raises all kinds for a malformed schema.
+            return False
 
 
-def _explain(error: ValidationError, definitions: Definitions) -> Misfit:
-    path, value, keyword = tuple(error.absolute_path), error.instance, str(error.validator)
-    node: Any = error.schema
-    if keyword in ("required", "additionalProperties", "uniqueItems", "tag"):
-        return Misfit(path, error.message)
-    if keyword in ("type", "anyOf", "enum"):
-        branches = alternatives(node, definitions)
-        names = [choice for branch in branches for choice in branch.get("enum", ()) if isinstance(choice, str)]
-        suggestion = did_you_mean(value, names) if isinstance(value, str) else ""
-        expected = " or ".join(dict.fromkeys(map(_expected, branches)))
-        return Misfit(path, f"expected {expected}, got {shown(value)}.{suggestion}")
-    if keyword == "format":
-        return Misfit(path, f'expected a {node["format"]} such as "{_FORMATS[node["format"]][1]}", got {shown(value)}.')
-    return Misfit(path, f"{shown(value)} is not allowed. {clip(in_words(keyword, error.validator_value), 200)}")
-
-
-def _expected(node: Schema) -> str:
-    if "enum" in node:
-        return f"one of {choices([to_json(value) for value in node['enum']])}"
-    if node.get("properties"):
-        return f"object with the keys {choices(list(node['properties']))}"
-    return " or ".join(types_of(node)) + (f" ({node['format']})" if "format" in node else "")
-
-
-def _any_of(validator: Any, branches: list[Schema], value: Any, _node: Schema) -> Iterator[ValidationError]:
-    """Report the errors of the branch that the value was meant for, without descending into hopeless ones."""
-    if wrong_tag := _wrong_tag(value, branches):
-        yield wrong_tag
-        return
-    distances = [distance(value, branch, _definitions.get()) for branch in branches]
-    nearest = min(distances, default=WRONG_TYPE)
-    failures = []
-    for branch, far in zip(branches, distances, strict=True):
-        if far == nearest < WRONG_TYPE:
-            failures.append(list(islice(validator.descend(value, branch), _MAX_MISFITS)))
-            if not failures[-1]:
-                return
-    if not failures or all(errors[0].validator == "enum" and not errors[0].path for errors in failures):
-        yield ValidationError("no branch fits")
-    else:
-        yield from min(failures, key=len)
-
-
-def _wrong_tag(value: Any, branches: list[Schema]) -> ValidationError | None:
-    """The errors of any one class would name only that class's tag."""
-    definitions = _definitions.get()
-    classes = [
-        item
-        for item in alternatives({"anyOf": branches}, definitions)
-        if "object" in types_of(item) or is_untyped(item)
-    ]
-    for name in classes[0].get("required", ()) if isinstance(value, dict) and len(classes) > 1 else ():
-        tags = [
-            tag_values(item.get("properties", {}).get(name, {}), definitions)
-            if name in item.get("required", ())
-            else None
-            for item in classes
-        ]
-        allowed = [tag for own in tags for tag in own or ()]
-        if all(tags) and value.get(name, ...) not in allowed:
-            suggestion = did_you_mean(str(value.get(name, "")), map(str, allowed))
-            got = shown(value[name]) if name in value else "nothing"
-            return ValidationError(
-                f"expected {_expected({'enum': allowed})}, got {got}.{suggestion}", validator="tag", path=[name]
-            )
-    return None
-
-
-def _reference(validator: Any, _target: str, value: Any, node: Schema) -> Iterator[ValidationError]:
-    # Only the schema's own definitions count, so nothing is ever fetched.
-    yield from validator.descend(value, _definitions.get().get(reference(node), {}))
-
-
-def _required(_validator: Any, names: list[str], value: Any, node: Schema) -> Iterator[ValidationError]:
-    for name in names if isinstance(value, dict) else ():
-        if name not in value:
-            wanted = node.get("properties", {}).get(name, {})
-            expected = f"; expected {_expected(wanted)}" if "type" in wanted else ""
-            yield ValidationError(f"required but missing{expected}.", path=[name])
-
-
-def _additional_properties(validator: Any, allowed: Any, value: Any, node: Schema) -> Iterator[ValidationError]:
-    if allowed is not False or not isinstance(value, dict) or "patternProperties" in node:
-        yield from Draft202012Validator.VALIDATORS["additionalProperties"](validator, allowed, value, node)
-        return
-    known = list(node.get("properties", ()))
-    for name in value:
-        if name not in known:
-            listed = f" Allowed: {choices(known)}." if known else " No key is allowed here."
-            yield ValidationError(f"unknown key.{did_you_mean(name, known)}{listed}", path=[name])
-
-
-def _unique_items(_validator: Any, unique: bool, value: Any, _node: Schema) -> Iterator[ValidationError]:
-    # jsonschema compares every pair of items that it cannot sort.
-    if unique and isinstance(value, list) and len({json.dumps(item, sort_keys=True) for item in value}) < len(value):
-        yield ValidationError("the items must be unique.")
-
-
-def _multiple_of(_validator: Any, step: float, value: Any, _node: Schema) -> Iterator[ValidationError]:
-    # As decimals, since in binary 19.99 is no multiple of 0.01.
-    if type(value) in (int, float) and Fraction(str(value)) % Fraction(str(step)):
-        yield ValidationError("no multiple")
-
-
-def _pattern(_validator: Any, pattern: str, value: Any, _node: Schema) -> Iterator[ValidationError]:
-    if isinstance(value, str) and not _matcher(pattern)(value):
-        yield ValidationError("no match")
-
-
-@lru_cache(maxsize=256)
-def _matcher(pattern: str) -> Callable[[str], Any]:
-    """The engine that will judge the call: pydantic's, which takes linear time, unless it refuses the pattern."""
-    try:
-        return SchemaValidator(core_schema.str_schema(pattern=pattern)).isinstance_python
-    except SchemaError:
-        return re.compile(pattern).search
-
-
-def _format(_validator: Any, name: str, value: Any, _node: Schema) -> Iterator[ValidationError]:
-    # pydantic would take digits for a timestamp.
-    if (
-        isinstance(value, str)
-        and name in _FORMATS
-        and (not _format_checker(name)(value) or (name != "uuid" and _NUMBER.fullmatch(value)))
-    ):
-        yield ValidationError("wrong format")
-
-
-@cache
-def _format_checker(name: str) -> Callable[[str], bool]:
-    # jsonschema's own checks depend on which optional packages happen to be installed.
-    return TypeAdapter(_FORMATS[name][0]).validator.isinstance_python
-
-
-_Validator = validators.extend(  # type: ignore[no-untyped-call]
-    Draft202012Validator,
-    {
-        "$ref": _reference,
-        "additionalProperties": _additional_properties,
-        "anyOf": _any_of,
-        "format": _format,
-        "multipleOf": _multiple_of,
-        "pattern": _pattern,
-        "required": _required,
-        "uniqueItems": _unique_items,
-    },
-)
+def _placed(fault: Fault, stack: list[_OpenCheck]) -> Fault:
+    """The fault with its whole path."""
+    path: Path = ()
+    is_optional = fault.is_optional
+    for check, _ in stack:
+        path += check.path
+        if check.path and not fault.path:
+            is_optional = check.is_optional
+    return fault._replace(path=path + fault.path, is_optional=is_optional)

@@ -1,0 +1,101 @@
+"""Undo what clients do to arguments. A value changes only if the schema refuses it and it has one other reading."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from schemagen.calls.parsing import InvalidArgumentsError, parse
+from schemagen.json_schema.assertions import json_identity
+from schemagen.json_schema.branches import branches_for, branches_of, members_of, required_keys
+from schemagen.json_schema.validation import Validator
+from schemagen.model import Schema
+
+_WORDS = {"true": True, "false": False, "null": None}
+
+
+class CaseCoercer:
+    """Restores the letter case of enum values."""
+
+    def __init__(self, schema: Schema) -> None:
+        self._validator = Validator(schema)
+        self._definitions = self._validator.definitions
+
+    def coerce(self, value: Any, node: Any) -> Any:
+        """The value with all that can be mended. What cannot be is left as it is, for validation to report."""
+        branches = branches_for(value, node, self._definitions)
+        if isinstance(value, dict | list) and len(branches) == 1:
+            return self._coerce_members(value, branches[0])
+        if self._validator.fits(value, node):
+            return value
+        readings = list(self._readings(value, node))
+        fitting = {json_identity(reading): reading for reading in readings if self._validator.fits(reading, node)}
+        if len(fitting) == 1:
+            return next(iter(fitting.values()))
+        if not fitting and len(readings) == 1 and isinstance(readings[0], dict | list):
+            return readings[0]  # The hint can then name what is wrong within it.
+        return value
+
+    def _readings(self, value: Any, node: Any) -> Iterator[Any]:
+        """What a refused value may have meant."""
+        if isinstance(value, dict | list):
+            for branch in branches_for(value, node, self._definitions):
+                yield self._coerce_members(value, branch)
+        elif isinstance(value, str):
+            yield from self._in_other_case(value, node)
+
+    def _in_other_case(self, text: str, node: Any) -> Iterator[str]:
+        folded = text.casefold()
+        for branch in branches_of(node, self._definitions):
+            for choice in branch.get("enum", ()):
+                if isinstance(choice, str) and choice.casefold() == folded:
+                    yield choice
+
+    def _coerce_members(self, value: dict[str, Any] | list[Any], node: Schema) -> Any:
+        if isinstance(value, list):
+            return [self.coerce(item, child) for _, item, child in members_of(value, node)]
+        coerced = {}
+        for key, member, child in members_of(value, node):
+            if not self._stands_for_absence(key, member, node):
+                coerced[self._coerce_key(key, value, node)] = self.coerce(member, child)
+        return coerced
+
+    def _coerce_key(self, key: str, value: dict[str, Any], node: Schema) -> str:
+        """The key of a map whose keys are an enum, unless another key could have meant the same."""
+        if "propertyNames" not in node or self._validator.fits(key, node["propertyNames"]):
+            return key
+        choices = list(self._in_other_case(key, node["propertyNames"]))
+        if len(choices) != 1 or any(other != key and other.casefold() == key.casefold() for other in value):
+            return key
+        return choices[0]
+
+    def _stands_for_absence(self, key: str, member: Any, node: Schema) -> bool:
+        return False
+
+
+class Coercer(CaseCoercer):
+    """Also reads JSON that was sent as text, and drops the empty values that were sent for optional keys."""
+
+    def _readings(self, value: Any, node: Any) -> Iterator[Any]:
+        yield from super()._readings(value, node)
+        if not isinstance(value, str):
+            return
+        if value == "":
+            yield None
+        elif value.lower() in _WORDS:
+            yield _WORDS[value.lower()]
+        else:
+            try:
+                decoded = parse(value)
+            except InvalidArgumentsError:
+                return
+            if isinstance(decoded, str) or branches_for(decoded, node, self._definitions):
+                yield self.coerce(decoded, node)
+
+    def _stands_for_absence(self, key: str, member: Any, node: Schema) -> bool:
+        child = node.get("properties", {}).get(key)
+        if child is None or key in required_keys(node) or member not in (None, "", "null"):
+            return False
+        if self._validator.fits(member, child):
+            return False
+        if member != "null":
+            return True
+        return not any(self._validator.fits(reading, child) for reading in self._readings(member, child))

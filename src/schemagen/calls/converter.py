@@ -1,0 +1,160 @@
+"""Convert arguments that fit the schema to the Python values that a function declared. pydantic runs once."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, NotRequired
+
+from pydantic import TypeAdapter
+from pydantic_core import SchemaValidator, ValidationError
+
+from schemagen.annotations.fields import Slot, alias_field, annotate
+from schemagen.annotations.records import typed_dict
+from schemagen.calls.core_schemas import Adjuster
+from schemagen.calls.parsing import InvalidArgumentsError, WrittenNumber, finite_json, refusal
+from schemagen.json_schema.applicators import Path
+from schemagen.json_schema.branches import branches_for, branches_of, declared_types, distance, members_of
+from schemagen.json_schema.validation import Misfit, Validator
+from schemagen.json_schema.walk import definitions_of, nodes, reachable, recursive_definitions, reference, transform
+from schemagen.limits import MAX_UNION_TRIALS
+from schemagen.model import Schema
+from schemagen.text import clip
+
+_MAX_ERRORS = 5
+
+
+class Converter:
+    """Converts the arguments of one tool.
+
+    Attributes:
+        core_schema: pydantic's own schema for the arguments.
+        schema: The JSON Schema that judges them: the exported one, with the flags that its patterns cannot show.
+    """
+
+    def __init__(self, schema: Schema, slots: Sequence[Slot]) -> None:
+        self.core_schema: Mapping[str, Any] = TypeAdapter(_arguments_class(slots)).core_schema
+        adjuster = Adjuster()
+        self._validator = SchemaValidator(adjuster.adjust(self.core_schema, {}))
+        self.schema = _with_patterns_replaced(schema, adjuster.patterns_with_flags)
+        self._branches_a_level = 1
+        self._extra: Literal["forbid"] | None = None
+        if "union" in adjuster.node_types:
+            self._branches_a_level = _most_recursive_branches(schema)
+            if not adjuster.may_have_other_keys:
+                self._extra = "forbid"  # Or a class could win a union by dropping the keys that it does not know.
+
+    def require_affordable(self, data: Any) -> None:
+        """Refuse a value for which pydantic would try too many branches of a recursive union."""
+        if self._branches_a_level > 1 and _trials(data, self._branches_a_level) > MAX_UNION_TRIALS:
+            raise InvalidArgumentsError("the arguments nest too many alternatives to check. Send a flatter value.")
+
+    def convert(self, data: dict[str, Any]) -> dict[str, Any]:
+        """The keyword arguments. Raises `InvalidArgumentsError`, or whatever a user's validator raises."""
+        if _holds_float(data):
+            data = _with_exact_numbers(data, self.schema, Validator(self.schema))
+        try:
+            # From JSON, a union prefers the branch for which a string is the proper form. From Python it would not.
+            values: dict[str, Any] = self._validator.validate_json(
+                finite_json(data), strict=False, extra=self._extra, by_alias=True
+            )
+        except ValidationError as error:
+            raise refusal(_misfits_of(error, data)) from None
+        return values
+
+
+def _arguments_class(slots: Sequence[Slot]) -> Any:
+    fields = {}
+    for slot in slots:
+        fields[slot.name] = annotate(slot.annotation, alias_field(slot.name, slot.keys))
+        if not slot.required:
+            fields[slot.name] = NotRequired[fields[slot.name]]
+    return typed_dict("Arguments", fields, {})
+
+
+def _with_patterns_replaced(schema: Schema, replacements: Mapping[str, str]) -> Schema:
+    def replace_pattern(node: Schema) -> Schema:
+        if node.get("pattern") in replacements:
+            node["pattern"] = replacements[node["pattern"]]
+        return node
+
+    if not replacements:
+        return schema
+    return transform(schema, replace_pattern)
+
+
+def _holds_float(value: Any) -> bool:
+    if isinstance(value, dict):
+        return any(map(_holds_float, value.values()))
+    if isinstance(value, list):
+        return any(map(_holds_float, value))
+    return isinstance(value, float)
+
+
+def _with_exact_numbers(value: Any, node: Any, validator: Validator) -> Any:
+    """Write 3.0 as 3 where only an integer will do, and a decimal as the text that holds all its digits."""
+    if isinstance(value, float):
+        return _exact_number(value, branches_of(node, validator.definitions))
+    if not isinstance(value, dict | list):
+        return value
+    branches = branches_for(value, node, validator.definitions)
+    if len(branches) > 1:
+        near = [branch for branch in branches if distance(value, branch, validator.definitions) == 0]
+        branches = [branch for branch in near if len(near) == 1 or validator.fits(value, branch)]
+    if not branches:
+        return value
+    exact = value.copy()
+    for step, member, child in members_of(value, branches[0]):
+        exact[step] = _with_exact_numbers(member, child, validator)
+    return exact
+
+
+def _exact_number(number: float, branches: list[Schema]) -> Any:
+    text_formats = [
+        branch.get("format") for branch in branches if branch.get("type") == "string" and "enum" not in branch
+    ]
+    if isinstance(number, WrittenNumber) and "decimal" in text_formats and None not in text_formats:
+        return number.text
+    kinds = [declared_types(branch) for branch in branches]
+    if number.is_integer() and ["integer"] in kinds and ["number"] not in kinds:
+        return int(number)
+    return number
+
+
+def _misfits_of(error: ValidationError, data: Any) -> list[Misfit]:
+    details = error.errors(include_url=False, include_context=False, include_input=False)
+    return [Misfit(_path_in(data, item["loc"]), f"{clip(item['msg'], 300)}.") for item in details[:_MAX_ERRORS]]
+
+
+def _path_in(data: Any, location: Iterable[Any]) -> Path:
+    """The steps of pydantic's location that are in the data. The others name union branches and validators."""
+    path = []
+    for step in location:
+        is_key = isinstance(data, dict) and step in data
+        is_index = isinstance(data, list) and isinstance(step, int) and step < len(data)
+        if is_key or is_index:
+            path.append(step)
+            data = data[step]
+    return tuple(path)
+
+
+def _trials(value: Any, branches: int) -> int:
+    """How many objects a validator looks at when it tries this many branches for each."""
+    if isinstance(value, dict):
+        return 1 + branches * sum(_trials(member, branches) for member in value.values())
+    if isinstance(value, list):
+        return sum(_trials(item, branches) for item in value)
+    return 0
+
+
+def _most_recursive_branches(schema: Schema) -> int:
+    """The most branches of one union that are objects and lead back to a recursive definition."""
+    definitions = definitions_of(schema)
+    recursive = recursive_definitions(definitions)
+
+    def leads_back(branch: Schema) -> bool:
+        is_object = definitions.get(reference(branch), branch).get("type") == "object"
+        return is_object and any(reference(node) in recursive for node in reachable(branch, definitions))
+
+    most = 1
+    for name in recursive:
+        for node in nodes(definitions[name]):
+            most = max(most, len([branch for branch in node.get("anyOf", ()) if leads_back(branch)]))
+    return most

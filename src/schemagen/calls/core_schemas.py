@@ -1,0 +1,172 @@
+"""Adjust pydantic's schema for a tool's arguments, so that it converts all that the JSON Schema allows, and safely."""
+
+import enum
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from pydantic_core import PydanticKnownError, core_schema, to_json
+
+from schemagen.annotations.values import alias_keys
+from schemagen.json_schema.patterns import matches
+
+Node = dict[str, Any]
+
+_CHILD_LISTS = ("choices", "steps", "fields", "definitions")
+_COLLECTIONS = frozenset(
+    {"list", "tuple", "set", "frozenset", "dict", "deque", "ordered-dict", "counter", "frozendict"}
+)
+_RESHAPING_VALIDATORS = frozenset({"function-before", "function-wrap", "function-plain"})
+_INLINE_FLAGS = {re.ASCII: "a", re.IGNORECASE: "i", re.MULTILINE: "m", re.DOTALL: "s", re.VERBOSE: "x"}
+
+
+class Adjuster:
+    """Makes the adjusted copy of a core schema, and notes what it meets.
+
+    Attributes:
+        node_types: The type of every node.
+        may_have_other_keys: Whether a class is open, or a user's code sees an object before its fields are read.
+        patterns_with_flags: For the text of each pattern that was compiled with flags, the text with them inline.
+    """
+
+    def __init__(self) -> None:
+        self.node_types: set[str] = set()
+        self.may_have_other_keys = False
+        self.patterns_with_flags: dict[str, str] = {}
+
+    def adjust(self, original: Mapping[str, Any], config: Mapping[str, Any]) -> Node:
+        node = dict(original)
+        config = node.get("config") or config
+        for key, value in original.items():
+            if key.endswith("schema") or key in _CHILD_LISTS:
+                node[key] = self._adjust_within(value, config)
+        self._note(node, config)
+        match node["type"]:
+            case "str" if "pattern" in node:
+                return self._with_limited_pattern(node, config)
+            case "float":
+                node["allow_inf_nan"] = False
+            case "literal":
+                return _with_json_literals(node)
+            case "tagged-union":
+                node["choices"] |= {_json_value(tag): choice for tag, choice in node["choices"].items()}
+            case "model" | "dataclass":
+                return _with_own_validator(node)
+            case "model-fields" | "typed-dict" | "dataclass-args":
+                _read_by_name_where_exported(node)
+            case kind if kind in _COLLECTIONS:
+                _adjust_collection(node)
+        return node
+
+    def _adjust_within(self, value: Any, config: Mapping[str, Any]) -> Any:
+        if isinstance(value, list | tuple):
+            return type(value)(self._adjust_within(item, config) for item in value)
+        if not isinstance(value, dict):
+            return value
+        if isinstance(value.get("type"), str):
+            return self.adjust(value, config)
+        return {key: self._adjust_within(member, config) for key, member in value.items()}
+
+    def _note(self, node: Node, config: Mapping[str, Any]) -> None:
+        self.node_types.add(node["type"])
+        is_open = "allow" in (node.get("extra_behavior"), config.get("extra_fields_behavior"))
+        if is_open or node.get("custom_init") or node["type"] in _RESHAPING_VALIDATORS:
+            self.may_have_other_keys = True
+
+    def _with_limited_pattern(self, node: Node, config: Mapping[str, Any]) -> Node:
+        """Take a pattern away from Python's `re`, which cannot be stopped. pydantic's own engine takes linear time."""
+        pattern = node["pattern"]
+        if isinstance(pattern, str) and node.get("regex_engine", config.get("regex_engine")) != "python-re":
+            return node
+        compiled = re.compile(node.pop("pattern"))
+        text = compiled.pattern
+        if flags := "".join(letter for flag, letter in _INLINE_FLAGS.items() if compiled.flags & flag):
+            text = self.patterns_with_flags[text] = f"(?{flags}){text}"
+
+        def require_match(value: Any) -> Any:
+            if isinstance(value, str) and not matches(text, value):
+                raise PydanticKnownError("string_pattern_mismatch", {"pattern": compiled.pattern})
+            return value
+
+        return _preceded_by(require_match, node)
+
+
+def _preceded_by(function: Callable[[Any], Any], node: Node) -> Node:
+    name = node.pop("ref", None)
+    return dict(core_schema.no_info_before_validator_function(function, node, ref=name))
+
+
+def _json_value(value: Any) -> Any:
+    if isinstance(value, enum.Enum):
+        return value.value
+    return value
+
+
+def _with_json_literals(node: Node) -> Node:
+    """Let `Literal[Colour.RED]` take "red", and keep `Literal[1]` from taking true."""
+    expected = node["expected"]
+    if all(type(value) is str for value in expected):
+        return node
+
+    def find_literal(value: Any) -> Any:
+        for literal in expected:
+            plain = _json_value(literal)
+            if (plain == value and isinstance(plain, bool) == isinstance(value, bool)) or literal is value:
+                return literal
+        if isinstance(value, int):
+            raise PydanticKnownError("literal_error", {"expected": " or ".join(map(repr, expected))})
+        return value
+
+    return _preceded_by(find_literal, node)
+
+
+def _adjust_collection(node: Node) -> None:
+    # Each error holds a copy of its whole path, so a list of bad items under a long key would take gigabytes.
+    node["fail_fast"] = True
+    keys = node.get("keys_schema", {})
+    listed = keys.get("members") or keys.get("schema", {}).get("expected")
+    if listed and keys["type"] in ("enum", "function-before"):
+        # JSON writes every key as text.
+        by_text = {to_json(choice).decode(): choice for choice in listed if not isinstance(_json_value(choice), str)}
+        node["keys_schema"] = _preceded_by(lambda key: by_text.get(key, key), keys)
+
+
+def _read_by_name_where_exported(node: Node) -> None:
+    """A field whose only aliases are paths into nested data is exported under its name."""
+    for name, field in fields_of(node).items():
+        alias = field.get("validation_alias")
+        if not alias or alias_keys(alias):
+            continue
+        if not isinstance(alias[0], list):
+            alias = [alias]
+        field["validation_alias"] = [[name], *alias]
+
+
+def fields_of(node: Mapping[str, Any]) -> dict[str, Node]:
+    """The fields of a model, TypedDict or dataclass, by name."""
+    if isinstance(node["fields"], dict):
+        return node["fields"]
+    return {field["name"]: field for field in node["fields"]}
+
+
+def _with_own_validator(node: Node) -> Node:
+    cls = node["cls"]
+    if getattr(cls, "model_config", {}).get("table"):
+        # The `__init__` of a SQLModel table converts nothing.
+        return dict(core_schema.no_info_plain_validator_function(cls.model_validate, ref=node.get("ref")))
+    if not node.get("custom_init"):
+        node["cls"] = _maker_of(cls)
+    return node
+
+
+def _maker_of(cls: type) -> type:
+    """A class that makes instances of another. Given that other, pydantic would use its validator and not our copy."""
+
+    class MakerType(type):
+        def __instancecheck__(self, instance: object) -> bool:
+            return isinstance(instance, cls)
+
+    def make(_maker: type) -> object:
+        return cls.__new__(cls)  # type: ignore[call-overload]
+
+    return MakerType(cls.__name__, (), {"__new__": make})

@@ -1,0 +1,165 @@
+"""What the classes in a tool's parameters take or hide that their schemas do not show.
+
+A field may have other aliases than the exported one, may take null because its default is None, or may be hidden.
+"""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from pydantic.json_schema import GenerateJsonSchema
+
+from schemagen.annotations.class_docs import ORIGIN_ATTRIBUTE
+from schemagen.annotations.fields import Slot
+from schemagen.annotations.values import alias_keys
+from schemagen.calls.core_schemas import fields_of
+from schemagen.calls.parsing import InvalidArgumentsError, refusal
+from schemagen.json_schema.applicators import Path
+from schemagen.json_schema.branches import branches_for, distance, members_of, required_keys
+from schemagen.json_schema.validation import Misfit, Validator
+from schemagen.model import Schema
+
+_CLASS_NODES = frozenset({"model-fields", "dataclass-args"})
+
+
+@dataclasses.dataclass
+class _Record:
+    aliases: dict[str, str] = dataclasses.field(default_factory=dict)
+    """The exported key for each other one."""
+    none_defaults: set[str] = dataclasses.field(default_factory=set)
+    hidden_keys: set[str] = dataclasses.field(default_factory=set)
+
+    def add(self, field: "_Field", exported_keys: frozenset[str]) -> None:
+        exported = next((key for key in field.keys if key in exported_keys), None)
+        if exported is None:
+            self.hidden_keys.update(field.keys)
+            return
+        self.aliases.update({key: exported for key in field.keys if key not in exported_keys})
+        if field.has_none_default:
+            self.none_defaults.add(exported)
+
+
+class _Field(NamedTuple):
+    keys: tuple[str, ...]
+    has_none_default: bool
+
+
+class Records:
+    """The classes of one tool. An object's schema leads to its class by its set of keys."""
+
+    def __init__(self, schema: Schema, slots: Sequence[Slot], core_schema: Any) -> None:
+        self._schema = schema
+        self._root = _Record()
+        for slot in slots:
+            self._root.add(_Field(slot.keys, slot.default is None), frozenset(schema["properties"]))
+        finder = _RecordFinder()
+        finder.generate(core_schema)
+        self._by_keys = finder.records
+        self._has_hidden_keys = any(record.hidden_keys for record in self._by_keys.values())
+
+    def as_exported(self, data: dict[str, Any]) -> Any:
+        """Rename each alias to its exported key, and drop each null that stands for a default of None."""
+        return self._respell(data, self._schema, Validator(self._schema))
+
+    def require_nothing_hidden(self, data: dict[str, Any]) -> None:
+        """Refuse a hidden field that the schema let through, as an open class's extra key or another class's key."""
+        if self._has_hidden_keys:
+            self._refuse_hidden(data, self._schema, (), Validator(self._schema))
+
+    def _record_of(self, node: Schema) -> _Record:
+        if node is self._schema:
+            return self._root
+        return self._by_keys.get(frozenset(node.get("properties", ())), _Record())
+
+    def _respell(self, value: Any, node: Any, validator: Validator) -> Any:
+        if not isinstance(value, dict | list):
+            return value
+        branches = branches_for(value, node, validator.definitions)
+        if len(branches) > 1 and validator.fits(value, node):
+            return value
+        for branch in branches:
+            respelt = self._respell_keys(value, branch, validator)
+            if len(branches) > 1 and distance(respelt, branch, validator.definitions) > 0:
+                continue
+            for step, member, child in list(members_of(respelt, branch)):
+                respelt[step] = self._respell(member, child, validator)
+            if len(branches) == 1 or validator.fits(respelt, branch):
+                return respelt
+        return value
+
+    def _respell_keys(self, value: dict[str, Any] | list[Any], node: Schema, validator: Validator) -> Any:
+        if isinstance(value, list) or "properties" not in node:
+            return value.copy()
+        record = self._record_of(node)
+        renamed = {record.aliases.get(key, key): member for key, member in value.items()}
+        if len(renamed) < len(value):
+            raise InvalidArgumentsError("one parameter is given under two of its names. Use one.")
+        for key in record.none_defaults.difference(required_keys(node)):
+            child = node["properties"][key]
+            is_null = key in renamed and renamed[key] is None
+            if is_null and "default" not in child and not validator.fits(None, child):
+                del renamed[key]
+        return renamed
+
+    def _refuse_hidden(self, value: Any, node: Any, path: Path, validator: Validator) -> None:
+        if not isinstance(value, dict | list):
+            return
+        for branch in branches_for(value, node, validator.definitions):
+            # pydantic may pick a class whatever unknown keys the value has.
+            if distance(value, branch | {"additionalProperties": True}, validator.definitions) > 0:
+                continue
+            if isinstance(value, dict) and "properties" in branch:
+                for key in sorted(self._record_of(branch).hidden_keys.intersection(value)):
+                    raise refusal([Misfit((*path, key), "this key cannot be set.")])
+            for step, member, child in members_of(value, branch):
+                self._refuse_hidden(member, child, (*path, step), validator)
+
+
+class _RecordFinder(GenerateJsonSchema):
+    """Has pydantic walk its own schema, and notes the keys that it exports for each class."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.records: dict[frozenset[str], _Record] = {}
+
+    def generate_inner(self, schema: Any) -> Any:
+        generated = super().generate_inner(schema)
+        if schema.get("type") in ("model", "dataclass", "typed-dict"):
+            self._note(schema, frozenset(self._resolved(generated).get("properties", ())))
+        return generated
+
+    def _resolved(self, generated: Schema) -> Schema:
+        try:
+            return self.resolve_ref_schema(generated)
+        except RuntimeError:  # It refers to a class that is still being generated.
+            return generated
+
+    def _note(self, node: Mapping[str, Any], exported_keys: frozenset[str]) -> None:
+        inner = node
+        while "schema" in inner and inner["type"] not in _CLASS_NODES and not node.get("root_model"):
+            inner = inner["schema"]
+        if inner["type"] not in (*_CLASS_NODES, "typed-dict"):
+            return
+        record = self.records.setdefault(exported_keys, _Record())
+        by_name = (node.get("config") or {}).get("validate_by_name", False)
+        for name, field in fields_of(inner).items():
+            keys = alias_keys(field.get("validation_alias"))
+            if by_name or not keys:
+                keys += (name,)
+            record.add(_Field(keys, _has_none_default(name, field, node.get("cls"))), exported_keys)
+
+    def handle_invalid_for_json_schema(self, schema: Any, error_info: str) -> Schema:
+        return {}
+
+    def emit_warning(self, kind: Any, detail: str) -> None:
+        """Stay silent, since this schema is never sent."""
+
+
+def _has_none_default(name: str, field: Mapping[str, Any], cls: Any) -> bool:
+    if field["schema"]["type"] == "default":
+        return field["schema"].get("default", ...) is None
+    # A TypedDict that stands in for a dataclass or NamedTuple leaves the defaults to that class.
+    origin = getattr(cls, ORIGIN_ATTRIBUTE, None)
+    if dataclasses.is_dataclass(origin):
+        return any(own.name == name and own.default is None for own in dataclasses.fields(origin))
+    return getattr(origin, "_field_defaults", {}).get(name, ...) is None

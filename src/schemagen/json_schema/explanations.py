@@ -1,0 +1,131 @@
+"""Say what is wrong with a value, in words that let a model or an author repair it."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from schemagen.json_schema.applicators import Fault, Path, object_at
+from schemagen.json_schema.branches import branches_for, branches_of, declared_types
+from schemagen.json_schema.formats import FORMATS
+from schemagen.json_schema.keyword_text import in_words
+from schemagen.json_schema.walk import Definitions
+from schemagen.model import Schema
+from schemagen.text import clip, did_you_mean, to_json
+
+_MAX_CHOICES = 12
+_MAX_PLACE_CHARACTERS = 200
+
+
+class Misfit(NamedTuple):
+    """What is wrong, and where in the value."""
+
+    path: Path
+    message: str
+
+    def __str__(self) -> str:
+        place = "".join(map(_step_text, self.path)).removeprefix(".")
+        if len(place) >= _MAX_PLACE_CHARACTERS:
+            place = f"...{place[-_MAX_PLACE_CHARACTERS:]}"
+        return f"{place or 'arguments'}: {self.message}"
+
+
+def _step_text(step: str | int) -> str:
+    if isinstance(step, int):
+        return f"[{step}]"
+    return f".{clip(step, 60)}"
+
+
+def explain(fault: Fault, definitions: Definitions, *, with_advice: bool) -> Misfit:
+    """Put a fault into words. The advice is for the mistakes that models and their clients often make."""
+    message = _message(fault, definitions)
+    if with_advice and fault.is_optional and fault.value == "":
+        message += " It is optional: leave it out if there is no value."
+    elif with_advice and _is_quoted_json(fault, definitions):
+        message += " Send the value itself, without quotes around it."
+    return Misfit(fault.path, message)
+
+
+def _message(fault: Fault, definitions: Definitions) -> str:
+    node = fault.node
+    match fault.keyword:
+        case "required":
+            return _missing_key(object_at(node, "properties").get(str(fault.path[-1])))
+        case "additionalProperties":
+            return _unknown_key(str(fault.path[-1]), list(object_at(node, "properties")))
+        case "missing-tag":
+            return f"expected {_expected(node)}, got nothing."
+        case "uniqueItems":
+            return "the items must be unique."
+        case "type" | "anyOf" | "enum" | "const":
+            return _wrong_value(fault.value, node, definitions)
+        case "format":
+            return f'expected a {node["format"]} such as "{FORMATS[node["format"]].example}", got {shown(fault.value)}.'
+        case "false":
+            return "no value is allowed here."
+        case "oneOf":
+            return f"{shown(fault.value)} fits several alternatives, and must fit only one."
+    return f"{shown(fault.value)} is not allowed. {clip(in_words(fault.keyword, node[fault.keyword]), 200)}"
+
+
+def _missing_key(wanted: Any) -> str:
+    if isinstance(wanted, dict) and declared_types(wanted):
+        return f"required but missing; expected {_expected(wanted)}."
+    return "required but missing."
+
+
+def _unknown_key(name: str, known: list[str]) -> str:
+    if not known:
+        return "unknown key. No key is allowed here."
+    return f"unknown key.{did_you_mean(name, known)} Allowed: {_choices(known)}."
+
+
+def _wrong_value(value: Any, node: Schema, definitions: Definitions) -> str:
+    branches = branches_of(node, definitions)
+    expected = " or ".join(dict.fromkeys(map(_expected, branches))) or "nothing"
+    message = f"expected {expected}, got {shown(value)}."
+    if not isinstance(value, str):
+        return message
+    names = [choice for branch in branches for choice in _listed_values(branch) if isinstance(choice, str)]
+    return message + did_you_mean(value, names)
+
+
+def _is_quoted_json(fault: Fault, definitions: Definitions) -> bool:
+    """Whether a refused text is the JSON of a value of the right type."""
+    if not isinstance(fault.value, str) or fault.keyword not in ("type", "anyOf"):
+        return False
+    try:
+        value = json.loads(fault.value)
+    except (ValueError, RecursionError):
+        return False
+    return not isinstance(value, str) and bool(branches_for(value, fault.node, definitions))
+
+
+def _listed_values(node: Schema) -> list[Any]:
+    if "const" in node:
+        return [node["const"]]
+    if isinstance(node.get("enum"), list):
+        return list(node["enum"])
+    return []
+
+
+def _expected(node: Schema) -> str:
+    if listed := _listed_values(node):
+        return f"one of {_choices([to_json(value) for value in listed])}"
+    if properties := object_at(node, "properties"):
+        return f"object with the keys {_choices(list(properties))}"
+    types = " or ".join(declared_types(node)) or "another value"
+    if "format" in node:
+        return f"{types} ({node['format']})"
+    return types
+
+
+def shown(value: Any) -> str:
+    """The start of a value, as JSON."""
+    return clip(to_json(value), 60)
+
+
+def _choices(texts: Sequence[str]) -> str:
+    listed = ", ".join(clip(text, 60) for text in texts[:_MAX_CHOICES])
+    if len(texts) > _MAX_CHOICES:
+        return f"{listed} and {len(texts) - _MAX_CHOICES} more"
+    return listed
