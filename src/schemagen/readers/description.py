@@ -7,7 +7,7 @@ from schemagen.docstrings.examples import WrittenExample, find_examples
 from schemagen.docstrings.guidance import body_of
 from schemagen.docstrings.roles import GUIDANCE
 from schemagen.docstrings.vocabulary import is_placeholder, only_names_a_section
-from schemagen.json_schema.plain_fit import plainly_fits
+from schemagen.json_schema.validation import misfits
 from schemagen.json_schema.walk import may_hold_objects
 from schemagen.model import (
     ARGS,
@@ -93,11 +93,13 @@ class DescriptionBuilder:
         """A written example as a valid one; None if it stays prose, because it is no literal or does not fit."""
         try:
             arguments, is_verbatim = self._reader.read(written)
-            self._check_fit(arguments)
         except NotLiteralError:
             return None
         except WrongCallError as error:
             self.wrong_examples.append(WrongExample(line, str(error)))
+            return None
+        if faults := misfits(arguments, self._schema):
+            self.wrong_examples.append(WrongExample(line, " ".join(map(str, faults))))
             return None
         before = text[written.start : written.call_start]
         call = text[written.call_start : written.call_end]
@@ -112,14 +114,6 @@ class DescriptionBuilder:
             is_verbatim=is_verbatim and call.startswith((f"{self._names[0]}(", "{")),
             has_only_arguments=not says_something(before + after) and "#" not in call,
         )
-
-    def _check_fit(self, arguments: dict[str, object]) -> None:
-        if plainly_fits(arguments, self._schema):
-            return
-        from schemagen.json_schema.validation import misfits  # It is slow to load, and most examples plainly fit.
-
-        if faults := misfits(arguments, self._schema):
-            raise WrongCallError(" ".join(map(str, faults)))
 
 
 def _may_hold_examples(section: Section, text: str) -> bool:
