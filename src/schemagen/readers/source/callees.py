@@ -22,7 +22,7 @@ MAX_FACTORY_DEPTH = 4
 class Names(Protocol):
     """The part of a resolver that following calls and changes needs."""
 
-    def follow(self, node: ast.expr, scope: Scope) -> Symbol: ...
+    def identify(self, node: ast.expr, scope: Scope) -> Symbol: ...
 
     def member(self, owner: Symbol, name: str) -> Symbol: ...
 
@@ -59,7 +59,7 @@ def callees_of(names: Names, node: ast.expr, scope: Scope, depth: int = 0) -> li
         return []
     if isinstance(node, ast.Call):
         return _made_by(names, node, scope, depth)
-    symbol = names.follow(node, scope)
+    symbol = names.identify(node, scope)
     match symbol:
         case Definition(node=ast.ClassDef()):
             return _method(names.member(symbol, "__init__"))
@@ -71,7 +71,7 @@ def callees_of(names: Names, node: ast.expr, scope: Scope, depth: int = 0) -> li
 
 
 def _made_by(names: Names, call: ast.Call, scope: Scope, depth: int) -> list[Callee]:
-    made = names.follow(call, scope)
+    made = names.identify(call, scope)
     if isinstance(made, Instance):
         return _method(names.member(made, "__call__"))
     found = []
@@ -90,7 +90,7 @@ def _method(symbol: Symbol) -> list[Callee]:
 def _is_bound(names: Names, node: ast.expr, scope: Scope, function: Definition) -> bool:
     if not isinstance(function.node, FunctionNode) or not function.scope.is_class or is_static(function.node):
         return False
-    is_through_class = isinstance(node, ast.Attribute) and isinstance(names.follow(node.value, scope), Definition)
+    is_through_class = isinstance(node, ast.Attribute) and isinstance(names.identify(node.value, scope), Definition)
     return has_decorator(function.node, "classmethod") or not is_through_class
 
 
@@ -128,7 +128,7 @@ def comes_from_outside(names: Names, node: ast.expr, scope: Scope, depth: int = 
         return comes_from_outside(names, node.func, scope, depth + 1)
     if not isinstance(node, ast.Name | ast.Attribute):
         return isinstance(node, ast.Constant | ast.JoinedStr | ast.List | ast.Dict | ast.Set | ast.Tuple)
-    symbol = names.follow(node, scope)
+    symbol = names.identify(node, scope)
     if isinstance(symbol, Assignment):
         return comes_from_outside(names, symbol.value, symbol.scope, depth + 1)
     if isinstance(symbol, External):

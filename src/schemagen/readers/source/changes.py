@@ -66,11 +66,11 @@ def _is_of_fixed_value(mention: Mention, resolver: Resolver) -> bool:
     """Whether a use only reads text or a number, which need not be followed. Most imported constants are such."""
     (node, above), scope = mention
     assert isinstance(node, ast.Name)
-    symbol = resolver.follow(node, scope)
+    symbol = resolver.identify(node, scope)
     while isinstance(symbol, Module) and above and isinstance(above.node, ast.Attribute):
         if not isinstance(above.node.ctx, ast.Load):
             return False
-        symbol = resolver.follow(above.node, scope)
+        symbol = resolver.identify(above.node, scope)
         above = above.parent
     return isinstance(symbol, Assignment) and not symbol.doubt and isinstance(symbol.value, _FIXED_VALUES)
 

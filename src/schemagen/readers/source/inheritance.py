@@ -1,9 +1,13 @@
 """The order in which a class's bases are searched, and what its methods assign."""
 
 import ast
+import re
 
+from schemagen.readers.source.modules import SourceModule
 from schemagen.readers.source.scopes import Assignment, Doubt, Scope, Symbol
 from schemagen.syntax import FunctionNode, dotted_name
+
+_SET_ON_SELF = re.compile(r"self\.(\w+)\s*(?:=(?!=)|:.*[=\[(])")
 
 
 def merged_bases(lineages: list[list[Symbol]]) -> list[Symbol]:
@@ -24,8 +28,7 @@ def merged_bases(lineages: list[list[Symbol]]) -> list[Symbol]:
 
 def assigned_on_self(body: Scope, name: str) -> Assignment | None:
     """The first `self.name = value` in a class's methods."""
-    text = body.module.text
-    if not any(f"self.{name}{sign}" in text for sign in (" =", "=", ":", "  ", "\t")):
+    if name not in body.module.derived(_names_set_on_self):
         return None
     for method in body.statements:
         if not isinstance(method, FunctionNode):
@@ -37,6 +40,10 @@ def assigned_on_self(body: Scope, name: str) -> Assignment | None:
                 ) if dotted_name(target) == f"self.{name}":
                     return Assignment(name, value, body.child(method), doubt=Doubt.PER_INSTANCE)
     return None
+
+
+def _names_set_on_self(source: SourceModule) -> frozenset[str]:
+    return frozenset(_SET_ON_SELF.findall(source.text))
 
 
 def is_set_on_a_class(name: str, module: Scope) -> bool:

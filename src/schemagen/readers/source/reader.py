@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from inspect import Parameter as Kind
 from typing import Any
 
-from pydantic.fields import FieldInfo
-
 from schemagen.annotations.names import Namespace
 from schemagen.annotations.normalise import expand_alias
+from schemagen.annotations.pydantic_objects import is_field_info
 from schemagen.frameworks import CUSTOM, SCHEMAGEN, UNKNOWN_SERVER, Delivery
 from schemagen.model import Origin, Span, Unresolved
 from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy, with_model_fields
@@ -84,7 +83,7 @@ class SourceReader:
             if default_node:
                 default, more = self.evaluator.read(default_node, scope)
                 gaps += more
-                type_unread |= bool(more) and isinstance(default, FieldInfo)
+                type_unread |= bool(more) and is_field_info(default)
             name = argument.arg
             bound = index < registration.bound_count or name in registration.bound_names
             annotation = expand_alias(annotation, _NO_NAMES)

@@ -1,6 +1,7 @@
 """Follow a name to what it stands for, across modules."""
 
 import ast
+from typing import TypeGuard
 
 from schemagen.readers.source.bindings import STAR
 from schemagen.readers.source.choosing import doubt_of, doubted
@@ -50,26 +51,23 @@ class Resolver:
 
     def lookup(self, node: ast.expr, scope: Scope) -> Symbol:
         """What a name or dotted name is bound to."""
-        match node:
-            case ast.Name():
-                return self.variables.named(node, scope) or self._from_installed_star(node.id, scope.outermost)
-            case ast.Attribute():
-                return self.member(self.follow(node.value, scope), node.attr)
-            case ast.Call():
-                callee = self.follow(node.func, scope)
-                if isinstance(callee, Definition) and isinstance(callee.node, ast.ClassDef):
-                    return Instance(callee)
-        return Opaque("it is not a name")
+        return self._doubted_if_changed(self._bound_to(node, scope))
 
     def follow(self, node: ast.expr, scope: Scope) -> Symbol:
         """As `lookup`, and on through assignments of one name to another."""
+        return self._doubted_if_changed(self.identify(node, scope))
+
+    def identify(self, node: ast.expr, scope: Scope) -> Symbol:
+        """As `follow`, without the costly search for changes to a container's items."""
+        # The search for writes to the module's variables may pass this node, so it must not begin further down.
+        self.writes.into_module(scope.outermost)
         if not self._start_following(node):
             return Opaque(f"{dotted_name(node)} is defined through itself, or through too many names")
         try:
-            symbol = self.lookup(node, scope)
-            if not (isinstance(symbol, Assignment) and dotted_name(symbol.value) and not symbol.doubt):
+            symbol = self._bound_to(node, scope)
+            if not _is_alias(symbol):
                 return symbol
-            target = self.follow(symbol.value, symbol.scope)
+            target = self.identify(symbol.value, symbol.scope)
             if isinstance(target, Opaque | Argument):
                 return symbol
             return target
@@ -80,32 +78,12 @@ class Resolver:
         """As `follow`, where a class's methods count too. In annotations they must not hide a type."""
         name = dotted_name(node)
         if scope.is_class and name in scope.bindings:
-            return self.variables.chosen(name, scope.bindings[name], scope, node)
+            return self._doubted_if_changed(self.variables.chosen(name, scope.bindings[name], scope, node))
         return self.follow(node, scope)
 
     def member(self, owner: Symbol, name: str, *, into_installed: bool = False) -> Symbol:
         """An attribute of a symbol. `into_installed` also searches a class's bases in installed packages."""
-        found: Symbol = Opaque(f"the attribute {name} is only known at run time")
-        match owner:
-            case External() | Module():
-                return self.variables.member(owner, name)
-            case Definition(node=ast.ClassDef()):
-                found = self._class_member(owner, name, into_installed)
-            case Instance(of):
-                return self._instance_member(of, name, into_installed)
-            case Assignment(value=ast.Call() as call, scope=scope):
-                made = self.follow(call, scope)
-                if isinstance(made, Instance):
-                    return self._instance_member(made.of, name, into_installed)
-            case Argument(node=ast.arg(annotation=ast.expr() as annotation), scope=Scope(parent=Scope() as outer)):
-                declared = self.follow(annotation, outer)
-                if isinstance(declared, Definition):
-                    return self._instance_member(declared, name, into_installed)
-            case LiveValue(value):
-                return self.environment.member(value, name)
-        if doubt_of(owner) and not isinstance(found, Opaque):
-            return doubted(found, name)
-        return found
+        return self._doubted_if_changed(self._member(owner, name, into_installed))
 
     def enter(self, symbol: Symbol) -> Symbol:
         """What an `External` is in the source of its installed package. Anything else is returned as it is.
@@ -122,7 +100,7 @@ class Resolver:
             for name in names:
                 found = self.member(found, name, into_installed=True)
             symbol = found
-            if isinstance(symbol, Assignment) and dotted_name(symbol.value) and not symbol.doubt:
+            if _is_alias(symbol):
                 symbol = self.follow(symbol.value, symbol.scope)
         return symbol
 
@@ -139,6 +117,48 @@ class Resolver:
             self._following.discard(key)
         self._lineages[key] = [cls, *(base for base in merged_bases(lineages) if base != cls)]
         return self._lineages[key]
+
+    def _bound_to(self, node: ast.expr, scope: Scope) -> Symbol:
+        match node:
+            case ast.Name():
+                return self.variables.named(node, scope) or self._from_installed_star(node.id, scope.outermost)
+            case ast.Attribute():
+                return self._member(self.identify(node.value, scope), node.attr, into_installed=False)
+            case ast.Call():
+                callee = self.identify(node.func, scope)
+                if isinstance(callee, Definition) and isinstance(callee.node, ast.ClassDef):
+                    return Instance(callee)
+        return Opaque("it is not a name")
+
+    def _member(self, owner: Symbol, name: str, into_installed: bool) -> Symbol:
+        found: Symbol = Opaque(f"the attribute {name} is only known at run time")
+        match owner:
+            case External() | Module():
+                return self.variables.member(owner, name)
+            case Definition(node=ast.ClassDef()):
+                found = self._class_member(owner, name, into_installed)
+            case Instance(of):
+                return self._instance_member(of, name, into_installed)
+            case Assignment(value=ast.Call() as call, scope=scope):
+                made = self.identify(call, scope)
+                if isinstance(made, Instance):
+                    return self._instance_member(made.of, name, into_installed)
+            case Argument(node=ast.arg(annotation=ast.expr() as annotation), scope=Scope(parent=Scope() as outer)):
+                declared = self.identify(annotation, outer)
+                if isinstance(declared, Definition):
+                    return self._instance_member(declared, name, into_installed)
+            case LiveValue(value):
+                return self.environment.member(value, name)
+        if doubt_of(owner) and not isinstance(found, Opaque):
+            return doubted(found, name)
+        return found
+
+    def _doubted_if_changed(self, symbol: Symbol) -> Symbol:
+        if not isinstance(symbol, Assignment) or symbol.doubt or not _is_container(symbol.value):
+            return symbol
+        if self.writes.changes_items(symbol):
+            return doubted(symbol, symbol.name, Doubt.CHANGED)
+        return symbol
 
     def _start_following(self, key: object) -> bool:
         """False if this would go round in a circle, or deeper than Python's stack allows."""
@@ -195,3 +215,18 @@ def unsubscripted(node: ast.expr) -> ast.expr:
     if isinstance(node, ast.Subscript):
         return node.value
     return node
+
+
+def _is_alias(symbol: Symbol) -> TypeGuard[Assignment]:
+    """Whether a variable surely holds just what another name does."""
+    return isinstance(symbol, Assignment) and not symbol.doubt and bool(dotted_name(symbol.value))
+
+
+def _is_container(node: ast.expr) -> bool:
+    """Whether an expression makes a list, dict or set. The evaluator seeks changes to other values itself."""
+    match node:
+        case ast.BinOp(left=left, right=right):
+            return _is_container(left) or _is_container(right)
+        case ast.Call(func=ast.Name(id="list" | "dict" | "set")):
+            return True
+    return isinstance(node, ast.List | ast.Dict | ast.Set | ast.ListComp | ast.DictComp | ast.SetComp)

@@ -10,12 +10,10 @@ from schemagen.readers.source.environment import Environment
 from schemagen.readers.source.installed import InstalledPackages
 from schemagen.readers.source.library import star_exports
 from schemagen.readers.source.modules import ModuleIndex
-from schemagen.readers.source.references import ITEM
 from schemagen.readers.source.scopes import (
     Assignment,
     Binding,
     Definition,
-    Doubt,
     External,
     Import,
     Module,
@@ -26,11 +24,8 @@ from schemagen.readers.source.scopes import (
 )
 from schemagen.readers.source.star_imports import Exported, is_exported
 from schemagen.readers.source.writes import WriteFinder
-from schemagen.syntax import dotted_name
 
 MAX_IMPORTS_IN_CHAIN = 60
-_CONTAINERS = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
-_CONTAINER_TYPES = ("list", "dict", "set")
 _BUILTINS = frozenset(vars(builtins))
 
 
@@ -72,8 +67,6 @@ class Variables:
             return symbol
         if scope.parent is None and self._writes.sets_computed_names(scope):
             return doubted(symbol, name)
-        if _is_container(symbol.value) and (ITEM,) in self._writes.into(symbol):
-            return doubted(symbol, name, Doubt.CHANGED)
         return symbol
 
     def member(self, owner: Symbol, name: str) -> Symbol:
@@ -228,13 +221,6 @@ def _qualified(module: Module, name: str) -> str:
     if module.dotted.endswith("."):
         return module.dotted + name
     return f"{module.dotted}.{name}"
-
-
-def _is_container(node: ast.expr) -> bool:
-    """Whether an expression makes a list, dict or set. Only for these is it worth seeking changes on every lookup."""
-    if isinstance(node, ast.BinOp):
-        return _is_container(node.left) or _is_container(node.right)
-    return isinstance(node, _CONTAINERS) or (isinstance(node, ast.Call) and dotted_name(node.func) in _CONTAINER_TYPES)
 
 
 def _use_in(scope: Scope, node: ast.Name, start: Scope) -> ast.expr | None:

@@ -57,6 +57,7 @@ class WriteFinder:
         self._index = index
         self._installed = installed
         self._by_symbol: dict[Assignment | Definition, set[Steps]] = {}
+        self._in_plain_sight: dict[Assignment, set[Steps]] = {}
         self._by_module: dict[Path, list[Steps]] = {}
         self._by_parameter: dict[_Passed, Effects] = {}
         self._calls_being_followed: list[_Passed] = []
@@ -72,6 +73,15 @@ class WriteFinder:
                 self._add_definition(flow, symbol)
             self._by_symbol[symbol] = flow.run().writes
         return self._by_symbol[symbol]
+
+    def changes_items(self, assignment: Assignment) -> bool:
+        """Whether items may be added to a container, or taken from it."""
+        # Most containers that change do so in plain sight, and then no call need be followed.
+        if assignment not in self._in_plain_sight:
+            flow = Flow(lambda *_: None, self.from_outside)
+            self._add_assignment(flow, assignment)
+            self._in_plain_sight[assignment] = flow.run().writes
+        return (ITEM,) in self._in_plain_sight[assignment] or (ITEM,) in self.into(assignment)
 
     def into_parameter(self, callee: Callee, receiver: Receiver) -> set[Steps]:
         """The writes that a function makes into an argument."""
@@ -152,7 +162,7 @@ class WriteFinder:
         slot = slot_of(argument, call)
         if isinstance(argument, ast.keyword) and argument.arg is None:
             reference = reference.item()
-        function = self._names.follow(call.func, scope)
+        function = self._names.identify(call.func, scope)
         if isinstance(function, External):
             self._follow_into_library(flow, function.dotted, Mention(above, scope), slot, reference)
             return

@@ -1,0 +1,289 @@
+"""A value is read from source only if nothing in the project can rebind or change it."""
+
+import sys
+
+import pytest
+from support import IMPORTS, closed, python
+
+BASE = """\
+LIMIT = 5
+KINDS = ['a']
+TABLE = {'k': ['t'], 'n': 1}
+class Conf:
+    SIZE = 3
+def fill(items):
+    items.append('x')
+def same(value):
+    return value
+"""
+IMPORT_BASE = "import base, sys\nfrom base import LIMIT, KINDS, TABLE, Conf, fill, same\n"
+REBOUND = "is assigned more than once"
+CHANGED = "is changed after it is assigned"
+
+
+def write_tool(project, declarations, parameter):
+    project.write("tools.py", f"{IMPORTS}{declarations}\n@tool\ndef take_value(value: {parameter}): ...\n")
+
+
+def causes(project):
+    """Why the tool is unresolved, without the words that every such message has."""
+    findings = project.run("check", "--select=unresolved", "--output-format=json").json()
+    return [item["message"].partition('"value": ')[2].partition(" (at ")[0] for item in findings]
+
+
+def exported(project, *flags):
+    return project.run("export", "--require=none", "--provider=anthropic", *flags).json()
+
+
+def assert_reads_as_imported(project):
+    assert exported(project, "--no-import") == exported(project, "--import")
+
+
+@pytest.mark.parametrize("file", ["base.py", "other.py", "tools.py"])
+@pytest.mark.parametrize(
+    ("change", "parameter", "cause"),
+    [
+        ("KINDS.append('b')", "list = KINDS", f"KINDS {CHANGED}"),
+        ("alias = KINDS\nalias += ['b']", "list = KINDS", f"KINDS {CHANGED}"),
+        ("def setup():\n    fill(same(KINDS))", "list = KINDS", f"KINDS {CHANGED}"),
+        ("for item in TABLE.values():\n    item.clear()", "dict = TABLE", f"TABLE {CHANGED}"),
+        ("dict(TABLE)['k'].append('b')", "dict = TABLE", f"TABLE {CHANGED}"),
+        ("globals()['KINDS'].append('b')", "list = KINDS", f"KINDS {CHANGED}"),
+        ("import base\nbase.LIMIT = 50", "int = LIMIT", f"LIMIT {REBOUND}"),
+        ("import base\nsetattr(base, input(), 50)", "int = LIMIT", f"LIMIT {REBOUND}"),
+        ("def setup():\n    Conf.SIZE += 1", "int = Conf.SIZE", f"Conf.SIZE {REBOUND}"),
+    ],
+)
+def test_a_change_in_any_file_counts(project, file, change, parameter, cause):
+    texts = {"base.py": BASE, "other.py": IMPORT_BASE, "tools.py": IMPORT_BASE}
+    texts[file] += change + "\n"
+    project.write("base.py", texts["base.py"])
+    project.write("other.py", texts["other.py"])
+    write_tool(project, texts["tools.py"], parameter)
+    assert causes(project) == [cause]
+
+
+def test_a_change_reaches_back_through_aliases_in_other_files(project):
+    project.write("base.py", BASE)
+    project.write("middle.py", "from base import KINDS as ORIGINAL\nSHARED = {'kinds': ORIGINAL}")
+    project.write("other.py", "from middle import *\nSHARED['kinds'].append('b')")
+    write_tool(project, IMPORT_BASE, "list = KINDS")
+    assert causes(project) == [f"KINDS {CHANGED}"]
+
+
+@pytest.mark.parametrize(
+    ("declarations", "parameter", "cause"),
+    [
+        (
+            "handlers = {}\ndef handles(function):\n    handlers[function.__name__] = function\n@handles\ndef a(): ...",
+            "Literal[tuple(handlers)]",
+            f"handlers {CHANGED}",
+        ),
+        ("NAMES = ['a']\ndef names():\n    return NAMES", "list = NAMES", f"NAMES {CHANGED}"),
+        ("first = second = ['a']\nsecond.pop()", "list = first", f"first {CHANGED}"),
+        ("TEXT = Field()\nTEXT.description = 'New.'", "Annotated[int, TEXT]", f"TEXT {CHANGED}"),
+        ("from base import LIMIT\nfrom sys import maxsize as LIMIT", "int = LIMIT", f"LIMIT {REBOUND}"),
+        ("if os.name:\n    from base import LIMIT\nelse:\n    LIMIT = 2", "int = LIMIT", f"LIMIT {REBOUND}"),
+        ("try:\n    from base import LIMIT\nexcept ImportError:\n    LIMIT = None", "int = LIMIT", f"LIMIT {REBOUND}"),
+        ("from base import *\nif os.name:\n    LIMIT = 2", "int = LIMIT", f"LIMIT {REBOUND}"),
+        ("SIZE = 1\nprint(SIZE := 2)", "int = SIZE", f"SIZE {REBOUND}"),
+        ("SIZE = 1\ndef grow(): global SIZE; SIZE = 2", "int = SIZE", f"SIZE {REBOUND}"),
+        ("SIZE = 1\nglobals().update(SIZE=2)", "int = SIZE", f"SIZE {REBOUND}"),
+        ("if os.name:\n    class Kind(BaseModel): ...\nelse:\n    Kind = int", "Kind", f"Kind {REBOUND}"),
+        (
+            "class Conf:\n    TAGS = ['a']",
+            "list = Conf.TAGS",
+            "Conf.TAGS can be changed through any instance or subclass",
+        ),
+        (
+            "class Kind(BaseModel):\n    a: int\ndef hide(model):\n    model.model_fields.clear()\nhide(Kind)",
+            "Kind",
+            "the class Kind is put together at run time",
+        ),
+        (
+            "class Kind(BaseModel):\n    model_config = {}\n    model_config['title'] = 'A'",
+            "Kind",
+            "the class Kind is put together at run time",
+        ),
+        (
+            "class Kind(BaseModel):\n    class Config:\n        def alias_generator(name): ...",
+            "Kind",
+            "Kind has a Config whose alias_generator is only known by running it",
+        ),
+        (
+            "class Kind(BaseModel):\n    model_config = ConfigDict(alias_generator=lambda name: name)",
+            "Kind",
+            "lambda name: name is only known by running it",
+        ),
+        (
+            "class Kind(enum.Enum):\n    A = 1",
+            "str = '{a b.__init__}'.format(**{'a b': Kind.A})",
+            "'{a b.__init__}'.format(**{'a b': Kind.A}) reads an attribute in a format string",
+        ),
+        (
+            "",
+            "str = f'{1:0>500000000}'",
+            "{1:0>500000000} has a field that may be wider than the limit of 999 characters",
+        ),
+        (
+            "",
+            "str = '%(a b)500000000d' % {'a b': 1}",
+            "'%(a b)500000000d' % {'a b': 1} has a field that may be wider than the limit of 999 characters",
+        ),
+        (
+            "",
+            "str = f\"{decimal.Decimal('1e500000000'):f}\"",
+            "decimal.Decimal('1e500000000') is larger than the limit of 1,000,000 characters or items",
+        ),
+        (
+            "BIG = 'x' * 400000",
+            "list = [len(BIG + 'y') for _ in range(900000)]",
+            "[len(BIG + 'y') for _ in range(900000)] takes too many steps to work out",
+        ),
+    ],
+)
+def test_what_may_differ_at_run_time_is_unresolved(project, declarations, parameter, cause):
+    project.write("base.py", BASE)
+    write_tool(project, declarations, parameter)
+    assert causes(project) == [cause]
+
+
+@pytest.mark.parametrize(
+    ("declarations", "parameter"),
+    [
+        ("mine = list(KINDS)\nmine.append('b')\nfill(KINDS + [])", "list = KINDS"),
+        ("reply = {'kinds': KINDS, 'errors': []}\nreply['errors'].append(1)\nreply['more'] = 1", "list = KINDS"),
+        ("for kind in KINDS:\n    kind += '!'\nprint(', '.join(KINDS), same(KINDS))", "Literal[tuple(KINDS)]"),
+        ("def local():\n    KINDS = []\n    KINDS.append(1)", "list = KINDS"),
+        ("def peek():\n    global LIMIT\n    return LIMIT", "int = LIMIT"),
+        ("Conf.OTHER = 1\nbase.OTHER = 2", "int = Conf.SIZE + base.LIMIT"),
+        ("from base import LIMIT", "int = LIMIT"),
+        (
+            "try:\n    from enum import StrEnum\nexcept ImportError:\n    StrEnum = str\nclass A(StrEnum): B = 'b'",
+            "A",
+        ),
+        ("if sys.version_info >= (3, 8):\n    Kind = int\nelse:\n    Kind = str", "Kind"),
+        ("", "dict = {key: len(key) for key in TABLE.keys() if key in 'kx' or not key[1:]}"),
+        ("class Kind(BaseModel):\n    a: int = Field(1, ge=0)", "dict = Kind.model_json_schema()"),
+    ],
+)
+def test_what_cannot_differ_is_read(project, declarations, parameter):
+    project.write("base.py", BASE)
+    write_tool(project, IMPORT_BASE + declarations, parameter)
+    assert_reads_as_imported(project)
+
+
+def test_a_star_import_takes_only_what_is_exported(project):
+    project.write("first.py", "LIMIT = 1")
+    project.write("second.py", "__all__ = ['OTHER']\nLIMIT = OTHER = 2")
+    write_tool(project, "from first import *\nfrom second import *", "int = LIMIT + OTHER")
+    assert_reads_as_imported(project)
+
+
+def test_modules_that_each_star_import_all_before_them(project):
+    for number in range(25):
+        imports = "".join(f"from part{earlier} import *\n" for earlier in range(number))
+        project.write(f"part{number}.py", f"{imports}SIZE{number} = {number}")
+    write_tool(project, "from part24 import *", "int = SIZE3")
+    assert exported(project, "--no-import")[0]["input_schema"] == closed({"value": {"type": "integer", "default": 3}})
+
+
+@pytest.fixture
+def installed(project, tmp_path_factory, monkeypatch):
+    """Write a file of a package that is installed outside the project."""
+    site = tmp_path_factory.mktemp("site")
+    monkeypatch.syspath_prepend(site)
+
+    def write(name, text):
+        (site / name).parent.mkdir(parents=True, exist_ok=True)
+        (site / name).write_text(text)
+
+    write("vendor/__init__.py", "from vendor.kinds import *\nfrom ._limits import LIMIT, NAMES")
+    write("vendor/_limits.py", "LIMIT = 20\nNAMES = ['a', 'b']")
+    write(
+        "vendor/kinds.py",
+        '''\
+import enum, os, typing, pydantic
+from ._limits import LIMIT
+Size = typing.Annotated[int, pydantic.Field(le=LIMIT)]
+class Named(enum.Enum): ...
+class Color(Named):
+    RED = "red"
+    """Like blood."""
+class Page(pydantic.BaseModel):
+    """One page."""
+    size: Size = LIMIT
+class Home(pydantic.BaseModel):
+    path: str = os.environ.get("HOME")
+''',
+    )
+    yield write
+    for name in [name for name in sys.modules if name.partition(".")[0] == "vendor"]:
+        del sys.modules[name]
+
+
+@pytest.mark.parametrize(
+    ("declarations", "parameter"),
+    [
+        ("from vendor import Color", "Color = Color.RED"),
+        ("import vendor.kinds", "str = vendor.kinds.Color.RED.value"),
+        ("import vendor", "vendor.Size = vendor.LIMIT"),
+        ("from vendor import *", "list[Page]"),
+        ("from vendor import NAMES", "Literal[*NAMES] = ''.join(NAMES.copy())[0]"),
+        ("from vendor import Page\nclass Mine(Page):\n    number: int", "Mine"),
+        ("from vendor import Named\nclass Mine(Named):\n    A = 1", "Mine = Mine.A"),
+    ],
+)
+def test_names_from_installed_packages(project, installed, declarations, parameter):
+    write_tool(project, declarations, parameter)
+    read = exported(project, "--no-import")
+    assert "vendor" not in sys.modules
+    assert read == exported(project, "--import")
+
+
+@pytest.mark.parametrize(
+    ("declarations", "parameter", "cause"),
+    [
+        (
+            "import vendor",
+            "vendor.Home",
+            "vendor.Home cannot be read from its package: os.environ.get depends on the environment",
+        ),
+        (
+            "import vendor\nvendor.NAMES.append('c')",
+            "list = vendor.NAMES",
+            f"vendor.NAMES cannot be read from its package: vendor.NAMES {CHANGED}",
+        ),
+        (
+            "import absent",
+            "absent.Kind",
+            "absent.Kind is not defined in the project, nor in the source of an installed package",
+        ),
+    ],
+)
+def test_what_an_installed_package_does_not_tell(project, installed, declarations, parameter, cause):
+    write_tool(project, declarations, parameter)
+    assert causes(project) == [cause]
+
+
+def test_a_cached_answer_follows_an_installed_package(project, installed):
+    write_tool(project, "from vendor import LIMIT", "int = LIMIT")
+    assert causes(project) == []
+    installed("vendor/_limits.py", "LIMIT = int(input())")
+    assert causes(project) == ["vendor.LIMIT cannot be read from its package: input is not defined in the project"]
+
+
+def test_neither_pydantic_nor_griffe_is_loaded_until_a_name_needs_it(project):
+    project.write(
+        "tools.py",
+        """
+        import requests
+        from fastmcp import Context, FastMCP
+        from pydantic import BaseModel
+        mcp = FastMCP("shop")
+        @mcp.tool
+        def take_value(ctx: Context, sizes: list[int] | None = None): ...
+        """,
+    )
+    script = "import sys, schemagen.cli as c; c.main(['check'], sys.stdout); sys.exit(str(LAZY & set(sys.modules)))"
+    assert python("-c", "LAZY = {'pydantic', 'griffe'}; " + script).err == "set()\n"
