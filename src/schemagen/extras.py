@@ -7,10 +7,11 @@ class MissingExtraError(ImportError):
     """A feature needs a package that only an extra installs."""
 
 
-def require_extra(name: str) -> None:
-    """Raise with the install command unless the package, whose extra has the same name, is there."""
-    if find_spec(name) is None:
+def require_extra(name: str, *, package: str | None = None) -> None:
+    """Raise with the install command unless an extra's package is there. By default the two have one name."""
+    package = package or name
+    if find_spec(package) is None:
         raise MissingExtraError(
-            f'this needs the {name} package: install the extra with `pip install ".[{name}]"` in a clone of '
+            f'this needs the {package} package: install the extra with `pip install ".[{name}]"` in a clone of '
             f'schemagen, or depend on "schemagen-tools[{name}]"'
         )

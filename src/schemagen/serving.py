@@ -58,7 +58,8 @@ def serve_stdio(server: Server[Any], wire: TextIO) -> None:
 
     async def serve() -> None:
         async with stdio_server(stdin=_InterruptibleInput(requests), stdout=anyio.wrap_file(wire)) as streams:
-            await server.run(*streams, server.create_initialization_options())
+            reading, writing = streams
+            await server.run(reading, writing, server.create_initialization_options())
 
     anyio.run(serve)
 

@@ -1,7 +1,7 @@
 """A model's arguments to the Python values that a function declared: the schema decides, then pydantic converts."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from pydantic_core import ValidationError
@@ -37,17 +37,24 @@ class ArgumentReader:
 
     Args:
         schema: The tool's input schema.
-        slots: Its parameters. One that the schema does not list only gets its default.
+        slots: Its parameters.
+        hidden_slots: The parameters that the model never sees, which only get their defaults.
         spec: The tool, if it may be sent plain to a strict provider.
         coerce: Whether to undo what clients do to arguments.
     """
 
     def __init__(
-        self, schema: Schema, slots: Sequence[Slot], *, spec: ToolSpec | None = None, coerce: bool = False
+        self,
+        schema: Schema,
+        slots: Sequence[Slot],
+        *,
+        hidden_slots: Sequence[Slot] = (),
+        spec: ToolSpec | None = None,
+        coerce: bool = False,
     ) -> None:
-        self._slots = [slot for slot in slots if slot.keys[0] in schema["properties"]]
+        self._slots = slots
         self._default_makers: dict[str, Callable[[dict[str, Any]], Any]] = {
-            slot.name: slot.make_default for slot in slots if slot.make_default
+            slot.name: slot.make_default for slot in (*slots, *hidden_slots) if slot.make_default
         }
         self._converter = Converter(schema, self._slots)
         self._schema = self._converter.schema
@@ -59,7 +66,11 @@ class ArgumentReader:
     @classmethod
     def of(cls, reading: Reading, *, coerce: bool = False) -> Self:
         spec = reading.brief_spec
-        return cls(spec.input_schema, [*reading.fields, *reading.hidden_fields], spec=spec, coerce=coerce)
+        return cls(spec.input_schema, reading.fields, hidden_slots=reading.hidden_fields, spec=spec, coerce=coerce)
+
+    @property
+    def may_run_user_code(self) -> bool:
+        return self._shortcut is None or bool(self._default_makers)
 
     def read(self, arguments: Any, provider: str | None) -> dict[str, Any]:
         """The keyword arguments. Raises `InvalidArgumentsError`, or whatever a user's validator raises."""
@@ -97,18 +108,19 @@ class ArgumentReader:
         return Records(self._schema, self._slots, self._converter.core_schema)
 
     def _judge_and_convert(self, data: Any, sender: _Sender) -> dict[str, Any]:
-        with shared_time_limit():
-            try:
-                data = self._fitted(data, sender)
-                self._records.require_nothing_hidden(data)
-            except TooCostlyError as error:
-                raise refusal([Misfit((), str(error))]) from None
-            except RecursionError:
-                raise refusal(["the arguments are nested too deeply to check. Send a flatter value."]) from None
-            try:
-                return self._converter.convert(data)
-            except TooCostlyError as error:
-                raise refusal([Misfit((), str(error))]) from None
+        try:
+            with shared_time_limit():
+                return self._converter.convert(self._judged(data, sender))
+        except TooCostlyError as error:
+            raise refusal([Misfit((), str(error))]) from None
+
+    def _judged(self, data: Any, sender: _Sender) -> dict[str, Any]:
+        try:
+            fitted = self._fitted(data, sender)
+            self._records.require_nothing_hidden(fitted)
+        except RecursionError:
+            raise refusal(["the arguments are nested too deeply to check. Send a flatter value."]) from None
+        return fitted
 
     def _fitted(self, data: Any, sender: _Sender) -> dict[str, Any]:
         """The arguments as the plain schema has them. Coercion is tried only on a call that is refused without it."""
@@ -117,16 +129,18 @@ class ArgumentReader:
         except InvalidArgumentsError:
             if not self._coerce and not sender.may_change_enum_case:
                 raise
-        coerce = partial(_coerced, coercer=CaseCoercer)
-        if self._coerce:
-            coerce = partial(_coerced, coercer=Coercer)
         if sender.codec is not None:
-            data = coerce(data, sender.codec.schema)
+            data = self._coerced(data, sender.codec.schema)
         elif not isinstance(data, dict):
-            data = coerce(data, self._schema)
+            data = self._coerced(data, self._schema)
         data = _decoded(data, sender.codec)
         self._converter.require_affordable(data)
-        return self._require_fit(coerce(self._records.as_exported(data), self._schema))
+        return self._require_fit(self._coerced(self._records.as_exported(data), self._schema))
+
+    def _coerced(self, data: Any, schema: Schema) -> Any:
+        if self._coerce:
+            return Coercer(schema).coerce(data, schema)
+        return CaseCoercer(schema).coerce(data, schema)
 
     def _require_fit(self, data: dict[str, Any]) -> dict[str, Any]:
         self._converter.require_affordable(data)
@@ -137,10 +151,6 @@ class ArgumentReader:
         if faults:
             raise refusal(faults)
         return data
-
-
-def _coerced(data: Any, schema: Schema, coercer: type[CaseCoercer]) -> Any:
-    return coercer(schema).coerce(data, schema)
 
 
 def _decoded(data: Any, codec: Codec | None) -> dict[str, Any]:

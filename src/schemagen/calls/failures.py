@@ -34,13 +34,13 @@ class ErrorPolicy:
 
     def result_for(self, error: BaseException, also_reraised: ExceptionTypes) -> Result:
         """The failure that stands for an exception. One that is the caller's business is raised again."""
+        if isinstance(error, UnsendableResultError):
+            hint = f"{self._tool_name} ran, but its result cannot be sent. Tell the user; do not retry."
+            return failure(INTERNAL_ERROR, hint, exception=error.__cause__)
         causes = list(_ungrouped(error))
         for cause in causes:
             if isinstance(cause, also_reraised) or self._nearest_known_class(cause) in self._reraised:
                 raise cause
-        if isinstance(error, UnsendableResultError):
-            hint = f"{self._tool_name} ran, but its result cannot be sent. Tell the user; do not retry."
-            return failure(INTERNAL_ERROR, hint, exception=error.__cause__)
         if all(map(self._nearest_known_class, causes)):
             return self._expected_failure(causes[0])
         return unexpected_failure(self._tool_name, error)

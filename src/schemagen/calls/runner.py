@@ -34,7 +34,9 @@ class Runner:
         invocation = reading.invocation
         assert invocation
         self.name = reading.brief_spec.name
-        self.read_arguments = ArgumentReader.of(reading, coerce=bool(settings.coerce)).read
+        reader = ArgumentReader.of(reading, coerce=bool(settings.coerce))
+        self.read_arguments = reader.read
+        self._checking_may_block = reader.may_run_user_code and not invocation.is_async
         self._function = ToolFunction(reading, settings.max_result_size)
         self._errors = ErrorPolicy(self.name, settings)
         self._timeout = settings.timeout
@@ -61,9 +63,9 @@ class Runner:
 
     async def acheck(self, arguments: Any, provider: str | None, request: Request) -> Checked:
         """As `check`. A sync tool's validators may block as it does, so they too run in a thread."""
-        if self._function.is_async or not request.use_threads:
+        if not self._checking_may_block or not request.use_threads:
             return self.check(arguments, provider, request)
-        checked: Checked = await run_in_thread(self.name, self.check, arguments, provider, request)
+        checked: Checked = await run_in_thread(f"checks of {self.name}", self.check, arguments, provider, request)
         return checked
 
     def run(self, checked: Checked, request: Request) -> Result:

@@ -1,6 +1,5 @@
 """How a tool's calls are run."""
 
-import math
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -49,7 +48,7 @@ def checked_settings(
 def _require_positive(number: Any, kinds: tuple[type, ...], rule: str) -> None:
     if isinstance(number, bool) or not isinstance(number, kinds):
         raise TypeError(f"{rule}, not {number!r:.60}")
-    if not 0 < number <= math.inf:
+    if not number > 0:  # type: ignore[operator]
         raise ValueError(f"{rule}, not {number!r}")
 
 

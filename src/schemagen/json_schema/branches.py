@@ -23,8 +23,10 @@ def declared_types(node: Schema) -> list[str]:
 
 def has_type_of(value: Any, node: Schema) -> bool:
     """Whether a node's own `type` allows a value. A number without a fraction is an integer."""
-    declared = declared_types(node)
     kind = json_type(value)
+    if node.get("type") == kind:
+        return True
+    declared = declared_types(node)
     if not declared or kind in declared:
         return True
     if kind == "integer":

@@ -13,7 +13,7 @@ from schemagen.json_schema.assertions import ASSERTIONS
 from schemagen.json_schema.branches import has_type_of
 from schemagen.json_schema.explanations import Misfit, explain
 from schemagen.json_schema.patterns import TooCostlyError, matches, shared_time_limit
-from schemagen.json_schema.walk import Definitions
+from schemagen.json_schema.walk import ANNOTATIONS, Definitions
 from schemagen.limits import MAX_CHECK_STEPS
 from schemagen.model import Schema
 
@@ -22,6 +22,8 @@ __all__ = ["Misfit", "Validator", "fits", "misfits"]
 _MAX_FAULTS = 5
 _MAX_OPEN_CHECKS = 5_000
 _UNEVALUATED = ("unevaluatedProperties", "unevaluatedItems")
+_BARE_KEYWORDS = ANNOTATIONS | {"type"}
+_SCALAR_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", type(None): "null"}
 _TOO_DEEP = "it is nested too deeply to check. Send a flatter value."
 
 
@@ -75,6 +77,8 @@ class Validator:
                 stack.pop()
             elif isinstance(step, Fault):
                 found.append(_placed(step, stack))
+            elif _is_bare_scalar_of(step.value, step.node):
+                self._count_step()
             elif len(stack) < _MAX_OPEN_CHECKS:
                 stack.append(self._open(step))
             else:
@@ -98,10 +102,13 @@ class Validator:
             target = target.get(step.replace("~1", "/").replace("~0", "~"))
         return target
 
-    def _open(self, check: Check) -> _OpenCheck:
+    def _count_step(self) -> None:
         self._steps_left -= 1
         if self._steps_left < 0:
             raise TooCostlyError("it has too many parts or alternatives to check. Send less.")
+
+    def _open(self, check: Check) -> _OpenCheck:
+        self._count_step()
         return _OpenCheck(check, self._steps(check.value, check.node))
 
     def _steps(self, value: Any, node: Any) -> Steps:
@@ -139,6 +146,13 @@ class Validator:
             raise
         except Exception:  # It raises all kinds for a malformed schema.
             return False
+
+
+def _is_bare_scalar_of(value: Any, node: Any) -> bool:
+    """Whether a node asks only for the type that a scalar has, as most do. Such a check need not be opened."""
+    if not isinstance(node, dict) or not _BARE_KEYWORDS.issuperset(node):
+        return False
+    return type(value) in _SCALAR_TYPES and node.get("type") == _SCALAR_TYPES[type(value)]
 
 
 def _placed(fault: Fault, stack: list[_OpenCheck]) -> Fault:
