@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import PROVIDERS, closed, definition_of, lenient, load, schema_in, toolset_of
+from support import GET_ORDER, PROVIDERS, closed, definition_of, lenient, load, schema_in, toolset_of
 from type_cases import INTEGER, NULL, STRING, array, either
 
 from schemagen import DefinitionError
@@ -34,10 +34,12 @@ ENVELOPES = {
     "cohere": chat(SCHEMA),
     "ollama": chat(OPEN_SCHEMA),
     "huggingface": chat(SCHEMA),
+    "openai-realtime": {"type": "function", **HEAD, "parameters": SCHEMA},
+    "gemini-interactions": {"type": "function", **HEAD, "parameters": SCHEMA},
 }
 
 
-@pytest.mark.parametrize("provider", PROVIDERS)
+@pytest.mark.parametrize("provider", ENVELOPES)
 def test_envelope(provider):
     assert TOOLS.definitions(provider) == [ENVELOPES[provider]]
 
@@ -90,6 +92,7 @@ JSON_TEXT = STRING | {"description": 'Any JSON value, written as JSON text, such
         ("huggingface", "int | None = 2", {"type": "integer", "description": "Default: 2.", "nullable": True}),
         ("huggingface", "Literal['a', 'b'] | None", STRING | {"enum": ["a", "b"], "nullable": True}),
         ("huggingface", "int | str | None", {"type": ["integer", "string"], "nullable": True}),
+        ("gemini-interactions", "str = Field(max_length=5)", STRING | {"description": "Maximum length: 5."}),
         ("gemini", "Literal['', 'newest']", STRING | {"description": 'One of: "", "newest".'}),
         ("gemini-openapi", "list[Literal['', 'a']]", array(STRING | {"description": 'One of: "", "a".'})),
         (
@@ -115,7 +118,7 @@ def test_what_a_dialect_lacks(provider, parameter, schema):
     assert schema_in(tools.definitions(provider))["properties"] == {"value": schema}
 
 
-@pytest.mark.parametrize("provider", PROVIDERS)
+@pytest.mark.parametrize("provider", ENVELOPES)
 def test_no_constraint_is_lost(provider):
     tools = toolset_of("""
         @dataclass
@@ -199,6 +202,123 @@ def test_limits(project, provider, source, message):
         "check", finding.file, "--provider", provider, "--select=provider-limit", "--output-format=json"
     )
     assert reported.json() == [finding.to_dict()]
+
+
+def doubling(levels, fields="left: {0}; right: {0}"):
+    """Classes that each use the one before twice, so that they stay behind `$ref`."""
+    classes = [f"class Level{level + 1}(BaseModel): {fields.format(f'Level{level}')}\n" for level in range(levels)]
+    return f"Level0 = int\n{''.join(classes)}@tool\ndef dig_in(top: Level{levels}): ..."
+
+
+@pytest.mark.parametrize(
+    ("provider", "source"),
+    [
+        ("openai-strict", doubling(18)),
+        ("openai-responses-strict", doubling(18)),
+        ("anthropic-strict", doubling(7, "left: {0} | None = None; right: {0} | None = None")),
+        ("anthropic-strict", many(17, "a: list[int | str]")),
+        ("anthropic-strict", many(20) + "@tool(strict=False)\ndef plain_one(a: int = 1): ..."),
+    ],
+    ids=["levels", "levels in Responses", "budgets", "unions that are no property", "plain tools"],
+)
+def test_what_strict_limits_do_not_count(provider, source):
+    tools = toolset_of(source)
+    assert len(tools.definitions(provider)) == len(tools)
+
+
+def test_all_keeps_its_formats(project):
+    project.write("tools.py", GET_ORDER)
+    assert project.run("export", "--provider=all", "--out=out").status == 0
+    assert {name for name in project.files() if name.endswith(".json")} == {f"out/{name}.json" for name in PROVIDERS}
+
+
+def test_hugging_face_always_gets_a_description():
+    assert toolset_of(many(1)).definitions("huggingface")[0]["function"]["description"] == ""
+
+
+def double_it(options):
+    return toolset_of(f'@tool({options})\ndef double_it(n: int):\n    """Double."""')
+
+
+CACHED = {"cache_control": {"type": "ephemeral"}}
+CACHE_POINT = {"cachePoint": {"type": "default"}}
+EXTRA = {
+    "anthropic": CACHED,
+    "mcp": {"_meta": {"team": "a"}},
+    "bedrock": CACHE_POINT,
+    "mistral": {"function": {"strict": True}},
+    "gemini-openapi": {"behavior": "NON_BLOCKING"},
+}
+
+
+@pytest.mark.parametrize(
+    ("provider", "definitions"),
+    [
+        ("anthropic", [ENVELOPES["anthropic"] | CACHED]),
+        ("anthropic-strict", [ENVELOPES["anthropic-strict"] | CACHED]),
+        ("mcp", [ENVELOPES["mcp"] | EXTRA["mcp"]]),
+        ("bedrock-strict", [ENVELOPES["bedrock-strict"], CACHE_POINT]),
+        ("mistral", [chat(SCHEMA, strict=True)]),
+        (
+            "gemini-openapi",
+            [{"functionDeclarations": [HEAD | {"parameters": OPEN_SCHEMA, "behavior": "NON_BLOCKING"}]}],
+        ),
+        ("openai", [ENVELOPES["openai"]]),
+    ],
+)
+def test_extra_keys(provider, definitions):
+    assert double_it(f"extra={EXTRA}").definitions(provider) == definitions
+
+
+@pytest.mark.parametrize(
+    ("extra", "message"),
+    [
+        ({"antropic": CACHED}, 'its extra= names no provider: "antropic"'),
+        ({"openai": {"function": {"name": "other"}}}, 'its extra= would replace "function.name"'),
+    ],
+)
+def test_wrong_extra_keys(extra, message):
+    with pytest.raises(DefinitionError, match=message):
+        double_it(f"extra={extra}").definitions("openai")
+
+
+@pytest.mark.parametrize("plain", ["openai", "openai-responses", "anthropic", "bedrock"])
+def test_one_plain_tool_among_strict_ones(plain):
+    tools = TOOLS | toolset_of("@tool(strict=False)\ndef echo_it(value: Any, sizes: dict[str, int]): return value")
+    strict = f"{plain}-strict"
+    assert tools.definitions(strict) == [ENVELOPES[strict], tools.definitions(plain)[1]]
+    assert tools.call("echo_it", {"value": "[1]", "sizes": {}}, provider=strict).data == "[1]"
+
+
+@pytest.mark.parametrize(
+    ("provider", "search_tool"),
+    [
+        ("anthropic", {"type": "tool_search_tool_bm25_20251119", "name": "tool_search_tool_bm25"}),
+        ("anthropic-strict", {"type": "tool_search_tool_bm25_20251119", "name": "tool_search_tool_bm25"}),
+        ("openai-responses", {"type": "tool_search"}),
+        ("openai-responses-strict", {"type": "tool_search"}),
+        ("gemini-interactions", {"type": "tool_search"}),
+    ],
+)
+def test_deferred_tools(provider, search_tool):
+    tools = TOOLS | toolset_of(many(1))
+    first, second = tools.definitions(provider)
+    assert tools.definitions(provider, defer=["double_it"]) == [first | {"defer_loading": True}, second, search_tool]
+    assert tools.definitions(provider, defer=[]) == [first, second]
+
+
+@pytest.mark.parametrize(
+    ("provider", "defer", "error", "message"),
+    [
+        ("openai", ["double_it"], DefinitionError, r"(?s)cannot load tools on demand.*provider-limit.*Toolset\.search"),
+        ("anthropic", ["double_it"], DefinitionError, "a deferred tool cannot have cache_control"),
+        ("anthropic", ["doubel_it"], KeyError, 'Did you mean "double_it"'),
+        ("anthropic", "double_it", TypeError, r"write defer=\['double_it'\]"),
+    ],
+)
+def test_what_cannot_be_deferred(provider, defer, error, message):
+    with pytest.raises(error, match=message):
+        double_it(f"extra={EXTRA}").definitions(provider, defer=defer)
 
 
 GOOD = {"ok": True, "data": 4}
