@@ -37,7 +37,7 @@ MAX_SCHEMA_DEPTH = 130
 _CONTAINERS = ("$defs", "definitions")
 _MAY_STAY_BOOLEAN = ("additionalProperties", "unevaluatedProperties", "unevaluatedItems")
 # These look at their sibling keywords, so an `allOf` that has one means something else once it is merged.
-_SEES_SIBLINGS = ("additionalProperties", "patternProperties", "prefixItems", "if", "then", "else")
+_SEES_SIBLINGS = (*_MAY_STAY_BOOLEAN, "patternProperties", "prefixItems", "if", "then", "else")
 
 
 def canonicalise(schema: Any) -> Schema:

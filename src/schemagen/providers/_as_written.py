@@ -5,7 +5,7 @@ from typing import Any
 
 from schemagen.json_schema.walk import nodes, without
 from schemagen.model import Schema, ToolSpec
-from schemagen.providers._base import LimitViolation, NodeCheck, Provider
+from schemagen.providers._base import LimitViolation, NodeCheck, Provider, Refusal
 from schemagen.providers._parsing import WrittenTool
 from schemagen.providers._render import reference_violations
 
@@ -33,21 +33,20 @@ def written_violations(spec: ToolSpec, tool: WrittenTool) -> Iterator[LimitViola
     if tool.schema is None or tool.schema == {}:
         return
     root = _given_keywords(tool.schema)
-    properties = root.get("properties", {})
-    yield from _violations(spec, [root], (*dialect.root_checks, *dialect.node_checks), key="")
-    for key, node in properties.items():
-        yield from _violations(spec, _written_nodes(node), dialect.node_checks, key=key)
+    for refusal in _refusals([root], (*dialect.root_checks, *dialect.node_checks)):
+        yield LimitViolation(spec, key=refusal.property_name, problem=refusal.problem, hint=refusal.hint)
+    for key, node in root.get("properties", {}).items():
+        for refusal in _refusals(_written_nodes(node), dialect.node_checks):
+            yield LimitViolation(spec, key=key, problem=refusal.problem, hint=refusal.hint)
     _, *elsewhere = _written_nodes(without(root, "properties"))
-    yield from _violations(spec, elsewhere, dialect.node_checks, key="")
+    for refusal in _refusals(elsewhere, dialect.node_checks):
+        yield LimitViolation(spec, problem=refusal.problem, hint=refusal.hint)
 
 
-def _violations(
-    spec: ToolSpec, written: Iterable[Schema], checks: Iterable[NodeCheck], *, key: str
-) -> Iterator[LimitViolation]:
+def _refusals(written: Iterable[Schema], checks: Iterable[NodeCheck]) -> Iterator[Refusal]:
     for node in written:
         for check in checks:
-            for refusal in check(node):
-                yield LimitViolation(spec, key=key, problem=refusal.problem, hint=refusal.hint)
+            yield from check(node)
 
 
 def _written_nodes(schema: Any) -> Iterator[Schema]:

@@ -50,6 +50,8 @@ class Refusal(NamedTuple):
 
     problem: str
     hint: str
+    property_name: str = ""
+    """The property of the node that is at fault, if it is one."""
 
 
 Rewrite = Callable[[Schema], Schema]

@@ -8,7 +8,7 @@ from schemagen.model import DefinitionError, ToolSpec
 from schemagen.model.problems import ToolProblem
 from schemagen.providers._as_written import written_tool, written_violations
 from schemagen.providers._base import Definition, LimitViolation, Provider, Rendered
-from schemagen.providers._registry import all_providers, get_provider, provider_names
+from schemagen.providers._registry import get_provider, provider_names
 from schemagen.providers._render import render_tool
 from schemagen.text import did_you_mean
 
@@ -53,14 +53,7 @@ def checked_definitions(
 def limit_problems(specs: Sequence[ToolSpec], provider: str | Provider) -> list[ToolProblem]:
     """Every way in which these tools pass a provider's limits."""
     provider = get_provider(provider)
-    violations = render(specs, provider).violations
-    problems = [_problem(violation, provider) for violation in violations]
-    # A definition that has `"strict": true` is held to strict mode by the API for which it was written.
-    for twin in all_providers():
-        if twin.plain_twin is provider and (strict := [spec for spec in specs if written_tool(spec, twin)]):
-            added = [violation for violation in render(strict, twin).violations if violation not in violations]
-            problems += [_problem(violation, twin) for violation in added]
-    return problems
+    return [_problem(violation, provider) for violation in render(specs, provider).violations]
 
 
 def _known_names(defer: Collection[str], specs: Sequence[ToolSpec]) -> frozenset[str]:

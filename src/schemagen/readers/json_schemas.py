@@ -31,7 +31,7 @@ def parameters_schema(written: Any) -> Schema:
     definitions = definitions_of(canonical)
     root = _dereferenced(without(canonical, "$defs"), definitions)
     root["properties"] = _offered_properties(root, definitions)
-    _combinations_to_words(root)
+    _to_words(root, (*_COMBINATIONS, "not", "enum", "const"))  # Providers refuse these at the root.
     # The root's title names a class, and its examples are read as the tool's own.
     root = {"type": "object"} | without(root, "type", "title", "examples")
     if not root["properties"]:
@@ -66,8 +66,8 @@ def _offered_properties(root: Schema, definitions: Definitions) -> dict[str, Sch
     return properties
 
 
-def _combinations_to_words(node: Schema) -> None:
-    for keyword in _COMBINATIONS:
+def _to_words(node: Schema, keywords: tuple[str, ...]) -> None:
+    for keyword in keywords:
         if keyword in node:
             add_words(node, in_words(keyword, node.pop(keyword)))
 
@@ -82,8 +82,8 @@ def _finished(root: Schema, definitions: Definitions) -> Schema:
 def _spelt_out(node: Schema) -> Schema:
     if is_untyped(node) and "enum" not in node:
         _imply_type(node)
-    if "anyOf" in node and "properties" in node:
-        _combinations_to_words(node)  # They only say which properties go together.
+    if _only_groups_properties(node):
+        _to_words(node, _COMBINATIONS)
     elif "anyOf" in node and "type" in node:
         shared = without(node, "anyOf", "$defs", *ANNOTATIONS)
         node = without(node, *shared) | {"anyOf": [shared | branch for branch in node["anyOf"]]}
@@ -93,6 +93,13 @@ def _spelt_out(node: Schema) -> Schema:
         del node["items"]
         node.setdefault("maxItems", len(node["prefixItems"]))
     return node
+
+
+def _only_groups_properties(node: Schema) -> bool:
+    """Whether a node's union only says which of an object's properties go together."""
+    if "anyOf" not in node:
+        return False
+    return "properties" in node or all(branch.keys() == {"required"} for branch in node["anyOf"])
 
 
 def _imply_type(node: Schema) -> None:

@@ -46,7 +46,7 @@ def patterns_without(*features: str) -> NodeCheck:
     """`features` are regular expressions that find a refused feature in a pattern."""
 
     def check(node: Schema) -> Iterator[Refusal]:
-        if found := re.search("|".join(features), node.get("pattern") or ""):
+        if found := re.search("|".join(features), node.get("pattern", "")):
             yield Refusal(f"a pattern may not use {found[0]}", "Simplify it, or move it to the description.")
 
     return check
@@ -77,17 +77,17 @@ def closed_objects(node: Schema) -> Iterator[Refusal]:
 
 def all_required(node: Schema) -> Iterator[Refusal]:
     required = node.get("required")
-    for name in node.get("properties") or ():
+    for name in node.get("properties", ()):
         if not isinstance(required, list) or name not in required:
             hint = 'List it in "required", and allow null if it may be left out.'
-            yield Refusal(f'the property "{name}" is not required', hint)
+            yield Refusal(f'the property "{name}" is not required', hint, property_name=name)
 
 
 def required_are_declared(node: Schema) -> Iterator[Refusal]:
     if not isinstance(node.get("required"), list) or not _has_type(node, "object"):
         return
     for name in node["required"]:
-        if name not in (node.get("properties") or ()):
+        if name not in node.get("properties", ()):
             yield Refusal(f'"{name}" is required, but is no property', 'Declare it, or take it out of "required".')
 
 
@@ -95,9 +95,11 @@ def typed_nodes(node: Schema) -> Iterator[Refusal]:
     refusal = Refusal("a value has no type", 'Add "type". Take a value of any type as JSON text.')
     if not any(keyword in node for keyword in _TYPED_BY):
         yield refusal
-    members = [*(node.get("properties") or {}).values(), node.get("items")]
-    if any(member is True for member in members):
+    if node.get("items") is True:
         yield refusal
+    for name, child in node.get("properties", {}).items():
+        if child is True:
+            yield refusal._replace(property_name=name)
 
 
 def lone_references(node: Schema) -> Iterator[Refusal]:
@@ -116,12 +118,12 @@ def enums_have_one_type(node: Schema) -> Iterator[Refusal]:
 
 
 def scalar_enums(node: Schema) -> Iterator[Refusal]:
-    if any(isinstance(value, dict | list) for value in node.get("enum") or ()):
+    if any(isinstance(value, dict | list) for value in node.get("enum", ())):
         yield Refusal("an enum holds an array or an object", _SAY_IT)
 
 
 def text_enums(node: Schema) -> Iterator[Refusal]:
-    if not all(isinstance(value, str) and value for value in node.get("enum") or ()):
+    if not all(isinstance(value, str) and value for value in node.get("enum", ())):
         yield Refusal("an enum holds something other than non-empty text", _SAY_IT)
 
 
