@@ -10,12 +10,16 @@ import llguidance
 import ollama
 import pytest
 from dialects import check_dialect, fits
+from google.genai import interactions
 from google.genai import types as genai_types
 from hypothesis import given
 from hypothesis import strategies as st
 from mcp import types as mcp_types
 from mistral_common.protocol.instruct.request import ChatCompletionRequest
 from mistral_common.protocol.instruct.validator import MistralRequestValidator
+from openai.types import responses
+from openai.types.realtime import RealtimeFunctionTool
+from pydantic import TypeAdapter
 from signatures import arguments_of, function_of, kinds
 from support import PROVIDERS, lenient, schema_in
 from type_cases import CASES, module_of
@@ -106,6 +110,22 @@ def test_encoded_arguments_fit_and_decode_to_the_same_values(first, second, data
         encoded = encoded_for(provider, function, arguments)
         assert fits(encoded, schema_in(tools.definitions(provider))), provider
         assert tools.call("echo_values", encoded, provider=provider).to_dict() == plain.to_dict(), provider
+
+
+@pytest.mark.parametrize(
+    ("provider", "defer", "vendor_type"),
+    [
+        ("openai-realtime", [], RealtimeFunctionTool),
+        ("gemini-interactions", [], interactions.Function),
+        ("gemini-interactions", ["take_value"], interactions.Function | interactions.ToolSearch),
+        ("openai-responses", ["take_value"], responses.FunctionTool | responses.ToolSearchTool),
+    ],
+)
+def test_flat_envelopes_pass_the_vendors_types(provider, defer, vendor_type):
+    definitions = lenient(module_of("recursive dataclass").take_value).definitions(provider, defer=defer)
+    parsed = TypeAdapter(list[vendor_type]).validate_python(definitions)
+    assert [tool.model_dump(exclude_none=True) for tool in parsed] == definitions
+    assert [tool.model_extra for tool in parsed if tool.model_extra] == []
 
 
 @pytest.mark.parametrize("provider", sorted(set(PROVIDERS) - {"anthropic", "mcp", "mistral"}))
