@@ -1,7 +1,7 @@
 """The one walk over JSON Schemas. It tells keywords from property names, and leaves data alone."""
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
 
 from schemagen.model import Schema
 from schemagen.text import merge_texts
@@ -22,15 +22,6 @@ JsonPath = tuple[str | int, ...]
 """The keys and indexes that lead to a value."""
 
 
-class Child(NamedTuple):
-    """A direct subschema."""
-
-    keyword: str
-    key: str | int | None
-    """Its name or index under that keyword."""
-    node: Schema
-
-
 def map_children(node: Schema, change: Callable[[Schema], Schema]) -> Schema:
     """A copy of the node with each direct subschema changed."""
     copy = node.copy()
@@ -46,7 +37,7 @@ def map_children(node: Schema, change: Callable[[Schema], Schema]) -> Schema:
     return copy
 
 
-def _map_members(members: Any, keys: Any, change: Callable[[Schema], Schema]) -> Any:
+def _map_members(members: Any, keys: Iterable[str | int], change: Callable[[Schema], Schema]) -> Any:
     for key in keys:
         if isinstance(members[key], dict):
             members[key] = change(members[key])
@@ -62,17 +53,19 @@ def transform(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:
     return visit(schema)
 
 
-def children(node: Schema) -> list[Child]:
+def children(node: Schema) -> list[Schema]:
     """Each direct subschema, in reading order."""
+    if _NESTING.isdisjoint(node):
+        return []
     found = []
     for keyword, value in node.items():
         if keyword in SINGLE_KEYWORDS:
-            found.append(Child(keyword, None, value))
+            found.append(value)
         elif keyword in LISTED_KEYWORDS and isinstance(value, list):
-            found += [Child(keyword, index, item) for index, item in enumerate(value)]
+            found += value
         elif keyword in NAMED_KEYWORDS and isinstance(value, dict):
-            found += [Child(keyword, name, item) for name, item in value.items()]
-    return [child for child in found if isinstance(child.node, dict)]
+            found += value.values()
+    return [child for child in found if isinstance(child, dict)]
 
 
 def nodes(schema: Schema) -> Iterator[Schema]:
@@ -81,8 +74,7 @@ def nodes(schema: Schema) -> Iterator[Schema]:
     while pending:
         node = pending.pop()
         yield node
-        if not _NESTING.isdisjoint(node):
-            pending.extend(child.node for child in reversed(children(node)))
+        pending += reversed(children(node))
 
 
 def reachable(schema: Schema, definitions: Definitions) -> Iterator[Schema]:
@@ -106,7 +98,7 @@ def folding(definitions: Definitions, combine: Callable[[Schema, list[int]], int
     known: dict[str, int] = {}
 
     def fold(node: Schema) -> int:
-        below = [fold(child.node) for child in children(node)]
+        below = [fold(child) for child in children(node)]
         name = reference(node)
         if name in definitions:
             if name not in known:
@@ -257,8 +249,12 @@ def leads_back(start: str, targets: Mapping[str, set[str]]) -> bool:
 
 def copy_data(value: Any) -> Any:
     """A deep copy of JSON data."""
-    if type(value) is dict:
-        return {key: copy_data(item) for key, item in value.items()}
     if type(value) is list:
-        return [copy_data(item) for item in value]
-    return value
+        return list(map(copy_data, value))
+    if type(value) is not dict:
+        return value
+    copy = value.copy()
+    for key, item in value.items():
+        if type(item) is not str:  # Most are, and this spares a call for each.
+            copy[key] = copy_data(item)
+    return copy
