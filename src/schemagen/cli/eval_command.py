@@ -2,31 +2,54 @@
 
 import argparse
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TextIO
+from pathlib import Path
+from typing import NamedTuple, TextIO
 
 from schemagen.cli import INTERRUPTED, loading
 from schemagen.cli.reporting import say
-from schemagen.evaluation.cases import CaseError, cases_from_examples, cases_from_lines
+from schemagen.evaluation.cases import Case, CaseError, cases_from_examples, cases_from_lines
+from schemagen.evaluation.comparison import Comparison, Side
+from schemagen.evaluation.earlier import run_on_export
 from schemagen.evaluation.report import CaseResult, Report
-from schemagen.evaluation.services import PROVIDERS, ServiceError, make_client
-from schemagen.evaluation.trial import EvalRun
+from schemagen.evaluation.run import EvalRun, Question
+from schemagen.evaluation.services import Service, ServiceError, make_client, providers_with_clients
+from schemagen.evaluation.threads import Answered, ask_all
 from schemagen.paths import shown_path
 from schemagen.project.config import Config
 from schemagen.project.errors import UsageError
 from schemagen.project.exports import as_file_text
+from schemagen.project.project import Project
 from schemagen.project.storage import read_text
+from schemagen.providers import Provider, get_provider
+from schemagen.readers.declaration import Policy
+from schemagen.readers.json_tools import JsonError, read_json_text
 from schemagen.readers.reading import Reading
 from schemagen.text import count, printable
 
 
+class _Runs(NamedTuple):
+    """What is to be asked."""
+
+    today: EvalRun
+    earlier: EvalRun | None
+
+    @property
+    def questions(self) -> list[Question]:
+        if self.earlier is None:
+            return self.today.questions
+        return self.today.questions + self.earlier.questions
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     loading.add_reading_arguments(parser, imports_by_default=True)
-    loading.add_provider_argument(parser, f"one of {', '.join(PROVIDERS)}")
+    loading.add_provider_argument(parser, f"one of {', '.join(providers_with_clients())}")
     parser.add_argument("--model", help="the model to ask")
     parser.add_argument("--base-url", metavar="URL", help="a compatible server, such as Ollama, vLLM or llama.cpp")
+    parser.add_argument("--reasoning-effort", metavar="LEVEL", help="how hard the model thinks, such as none or low")
     parser.add_argument("--cases", metavar="FILE", help="more cases, as JSON Lines")
+    parser.add_argument("--against", type=Path, metavar="OLD.json", help="compare with an earlier export")
     parser.add_argument("--jobs", type=int, metavar="N", help="requests at a time (default: 4)")
     parser.add_argument("--repeat", type=int, metavar="N", help="ask each case this often (default: 1)")
     parser.add_argument("--min-accuracy", type=float, metavar="X", help="exit 1 below this share, from 0 to 1")
@@ -38,62 +61,114 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace, out: TextIO) -> int:
     project = loading.open_project(options, importing=True, cache=False)
     config = project.config
-    usable = [name for name in config.providers if name in PROVIDERS]
-    if len(usable) != 1:
-        raise UsageError(f"name one provider with --provider. Choose from: {', '.join(PROVIDERS)}.")
+    provider = _chosen_provider(config)
     if config.model is None and not options.dry_run:
         raise UsageError("name the model to ask with --model.")
-    provider, model = usable[0], config.model or ""
-    found = loading.load_tools(project).narrowed(set_name=options.set)
-    groups = found.sets
-    loading.require_one_set(found)
-    loading.require_fit(project, found, usable)
+    tools = _load_tools(project, provider, set_name=options.set)
     try:
-        trial = _trial([tool.reading for tool in groups[0].targets if tool.reading], provider, config)
+        runs = _plan(tools, provider, config, against=options.against)
         if options.dry_run:
-            return _dry_run(trial, options.eval_format, out)
+            _write_dry_run(runs, options.eval_format, out)
+            return 0
         client = make_client(provider, config.base_url)
     except (CaseError, ServiceError) as error:
         raise UsageError(*error.args) from None
+    except JsonError as error:
+        raise UsageError(str(error)) from None
 
-    results: list[CaseResult] = []
-    try:
-        for result in _with_progress(trial.run(client, model, jobs=config.jobs), len(trial.cases)):
-            results.append(replace(result, file=result.file and shown_path(result.file)))
-    except KeyboardInterrupt:
-        say(f"Interrupted after {len(results)} of {count(len(trial.cases), 'request')}.")
-    report = Report(provider, model, results)
-    out.write(as_file_text(report.to_dict()) if options.eval_format == "json" else f"{report}\n")
-    if len(results) < len(trial.cases):
-        return INTERRUPTED
-    if failures := report.service_failures:
-        say(f"schemagen: error: {count(len(failures), 'request')} failed: {failures[0].detail}")
-        return 2
-    return int(report.accuracy < (config.min_accuracy or 0))
-
-
-def _trial(specs: Sequence[Reading], provider: str, config: Config) -> EvalRun:
-    given = cases_from_lines(read_text(config.cases), shown_path(config.cases), specs) if config.cases else []
-    return EvalRun(
-        specs, provider, [case for case in (*cases_from_examples(specs), *given) for _ in range(config.repeat)]
-    )
-
-
-def _dry_run(trial: EvalRun, output_format: str, out: TextIO) -> int:
-    rows = [case._asdict() | {"estimated_tokens": trial.estimated_tokens(case)} for case in trial.cases]
-    total = sum(row["estimated_tokens"] for row in rows)
-    if output_format == "json":
-        out.write(as_file_text({"requests": len(rows), "estimated_tokens": total, "cases": rows}))
+    service = Service(client, provider=provider, model=config.model or "", reasoning_effort=config.reasoning_effort)
+    results = _ask(runs.questions, service, jobs=config.jobs)
+    report = _report_of(runs.today, results, service)
+    shown: Report | Comparison = report
+    if runs.earlier is not None:
+        earlier = Side(_report_of(runs.earlier, results, service), runs.earlier.definition_tokens)
+        today = Side(report, runs.today.definition_tokens)
+        shown = Comparison(shown_path(options.against), earlier=earlier, today=today)
+    if options.eval_format == "json":
+        out.write(as_file_text(shown.to_dict()))
     else:
-        out.writelines(printable(f'"{row["request"]}" -> {row["tool"] or "(no tool)"}') + "\n" for row in rows)
-        print(f"{count(len(rows), 'request')}, an estimated {total:,} input tokens. Nothing was sent.", file=out)
-    return 0
+        print(shown, file=out)
+    if len(results) < len(runs.questions):
+        return INTERRUPTED
+    return _exit_status(report, Report(provider.name, service.model, list(results.values())), config)
 
 
-def _with_progress(results: Iterator[CaseResult], total: int) -> Iterator[CaseResult]:
+def _chosen_provider(config: Config) -> Provider:
+    choices = providers_with_clients()
+    usable = [name for name in config.providers if name in choices]
+    if len(usable) != 1:
+        raise UsageError(f"name one provider with --provider. Choose from: {', '.join(choices)}.")
+    return get_provider(usable[0])
+
+
+def _load_tools(project: Project, provider: Provider, *, set_name: str | None) -> list[Reading]:
+    inventory = loading.load_tools(project).narrowed(set_name=set_name)
+    loading.require_one_set(inventory)
+    loading.require_fit(project, inventory, [provider.name])
+    return [tool.reading or Reading.of_spec(tool.spec) for tool in inventory.tools]
+
+
+def _plan(tools: Sequence[Reading], provider: Provider, config: Config, *, against: Path | None) -> _Runs:
+    cases = _cases(tools, config)
+    today = EvalRun(tools, provider, cases)
+    if against is None:
+        return _Runs(today, earlier=None)
+    file = shown_path(against)
+    export = read_json_text(read_text(against), file=file, policy=Policy(require=frozenset()))
+    return _Runs(today, earlier=run_on_export(export, file=file, today=tools, provider=provider, cases=cases))
+
+
+def _cases(tools: Sequence[Reading], config: Config) -> list[Case]:
+    """The examples and the config's cases, each as often as it is to be asked."""
+    cases = cases_from_examples(tools)
+    if config.cases:
+        cases += cases_from_lines(read_text(config.cases), shown_path(config.cases), tools)
+    return [case for case in cases for _ in range(config.repeat)]
+
+
+def _write_dry_run(runs: _Runs, output_format: str, out: TextIO) -> None:
+    requests = len(runs.questions)
+    total = sum(question.estimated_tokens() for question in runs.questions)
+    questions = sorted(runs.today.questions, key=lambda question: question.number)
+    if output_format == "json":
+        rows = [question.case._asdict() | {"estimated_tokens": question.estimated_tokens()} for question in questions]
+        out.write(as_file_text({"requests": requests, "estimated_tokens": total, "cases": rows}))
+        return
+    for question in questions:
+        print(printable(f'"{question.case.request}" -> {question.case.tool or "(no tool)"}'), file=out)
+    print(f"{count(requests, 'request')}, an estimated {total:,} input tokens. Nothing was sent.", file=out)
+
+
+def _ask(questions: Sequence[Question], service: Service, *, jobs: int) -> dict[Question, CaseResult]:
+    """The results. After Ctrl-C, those that had arrived."""
+    results = {}
+    try:
+        for question, result in _with_progress(ask_all(questions, service, jobs=jobs), total=len(questions)):
+            results[question] = replace(result, file=result.file and shown_path(result.file))
+    except KeyboardInterrupt:
+        say(f"Interrupted after {len(results)} of {count(len(questions), 'request')}.")
+    return results
+
+
+def _with_progress(answers: Iterable[Answered], *, total: int) -> Iterable[Answered]:
     if not sys.stderr.isatty():
-        return results
+        return answers
     from rich.console import Console
     from rich.progress import track
 
-    return iter(track(results, "Asking", total, console=Console(file=sys.stderr), transient=True))
+    return track(answers, description="Asking", total=total, console=Console(file=sys.stderr), transient=True)
+
+
+def _report_of(run: EvalRun, results: Mapping[Question, CaseResult], service: Service) -> Report:
+    questions = sorted(run.questions, key=lambda question: question.number)
+    answered = [results[question] for question in questions if question in results]
+    return Report(service.provider.name, service.model, answered)
+
+
+def _exit_status(today: Report, both_sides: Report, config: Config) -> int:
+    if failures := both_sides.service_failures:
+        say(f"schemagen: error: {count(len(failures), 'request')} failed: {failures[0].detail}")
+        return 2
+    if today.accuracy < (config.min_accuracy or 0):
+        return 1
+    return 0

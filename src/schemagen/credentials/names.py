@@ -70,6 +70,8 @@ def secrecy_of(name: str) -> Secrecy:
 def _secrecy_of_noun(noun: str, qualifiers: frozenset[str]) -> Secrecy:
     if noun == "token" and qualifiers & _HARMLESS_TOKENS:
         return Secrecy.NONE
+    if noun == "token" and "client" in qualifiers:
+        return Secrecy.POSSIBLE  # AWS's word for an idempotency key.
     if noun == "pass" and qualifiers & _HARMLESS_PASSES:
         return Secrecy.NONE
     if noun in _LIKELY_WORDS or noun.endswith(_JOINED_WORDS):

@@ -42,6 +42,8 @@ _PAIRS = [
 
 def is_placeholder(text: str) -> bool:
     """Whether a text only shows where a credential goes, as "<token>", "Bearer ..." and "YOUR_KEY" do."""
+    if text.lower() == "bearer token":
+        return True
     return _PLACEHOLDER.fullmatch(text.removeprefix("Bearer ")) is not None
 
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from schemagen.evaluation.cases import cases_from_examples, cases_from_lines, cases_from_records
 from schemagen.evaluation.report import Report
-from schemagen.evaluation.trial import EvalRun
+from schemagen.evaluation.run import EvalRun
+from schemagen.evaluation.services import Service, provider_with_client
 from schemagen.toolset import Toolset
 
 
@@ -18,6 +19,7 @@ def evaluate(
     model: str,
     client: Any,
     cases: str | os.PathLike[str] | Iterable[Mapping[str, Any]] | None = None,
+    reasoning_effort: str | None = None,
 ) -> Report:
     """Give a model each request with the definitions, and see whether it picks the right tool and arguments.
 
@@ -27,14 +29,17 @@ def evaluate(
         model: The model's name.
         client: An `openai.OpenAI` or `anthropic.Anthropic` client.
         cases: More cases: a JSON Lines file, or mappings with the keys "request", "tool" and "arguments".
+        reasoning_effort: How hard the model thinks, such as "none" or "low". By default, the service decides.
 
     Raises:
         ValueError: There is no case, a case is wrong, or the provider has no client here.
     """
-    specs = [tool.reading for tool in toolset]
+    tools = [tool.reading for tool in toolset]
     if isinstance(cases, str | os.PathLike):
-        given = cases_from_lines(Path(cases).read_text(encoding="utf-8-sig"), os.fspath(cases), specs)
+        given = cases_from_lines(Path(cases).read_text(encoding="utf-8-sig"), os.fspath(cases), tools)
     else:
-        given = cases_from_records(enumerate(cases or (), 1), "<cases>", specs)
-    trial = EvalRun(specs, provider, [*cases_from_examples(specs), *given])
-    return Report(provider, model, list(trial.run(client, model)))
+        given = cases_from_records(cases or (), tools)
+    service = Service(client, provider=provider_with_client(provider), model=model, reasoning_effort=reasoning_effort)
+    run = EvalRun(tools, service.provider, [*cases_from_examples(tools), *given])
+    results = {question.number: question.ask(service) for question in run.questions}
+    return Report(provider, model, [results[number] for number in sorted(results)])

@@ -1,12 +1,10 @@
 """Requests, with the calls that they should lead to."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from schemagen.calls.arguments import ArgumentReader, InvalidArgumentsError
-from schemagen.model import Example, ToolSpec
+from schemagen.evaluation.arguments import InvalidArgumentsError, reader_for
 from schemagen.readers.reading import Reading
 from schemagen.text import did_you_mean
 
@@ -14,7 +12,7 @@ _KEYS = ("request", "tool", "arguments")
 
 
 class CaseError(ValueError):
-    """Each argument is one line, with its place and remedy."""
+    """The cases cannot be run. Each argument is one line, with its place and remedy."""
 
     def __str__(self) -> str:
         return "\n".join(self.args)
@@ -28,83 +26,89 @@ class Case(NamedTuple):
     """The arguments that matter. The model may send others too."""
 
 
-def cases_from_examples(specs: Sequence[Reading]) -> list[Case]:
-    return [
-        Case(item.request, tool.spec.name, item.arguments)
-        for tool in specs
-        for item in tool.spec.examples()
-        if item.request
-    ]
-
-
-def cases_from_lines(text: str, file: str, specs: Sequence[Reading]) -> list[Case]:
-    def records() -> Iterator[tuple[int, Any]]:
-        for number, line in enumerate(text.split("\n"), 1):
-            try:
-                yield from [(number, json.loads(line))] if line.strip() else []
-            except (ValueError, RecursionError) as error:
-                yield (
-                    number,
-                    CaseError(f"not JSON ({getattr(error, 'msg', 'too deep')}). Write one whole object a line"),
-                )
-
-    return cases_from_records(records(), file, specs)
-
-
-def cases_from_records(records: Iterable[tuple[int, Any]], file: str, specs: Sequence[Reading]) -> list[Case]:
-    by_name = {tool.spec.name: tool for tool in specs}
-    cases, faults = [], []
-    for number, record in records:
-        try:
-            cases.append(_case(record, by_name))
-        except CaseError as error:
-            faults.append(f"{file}:{number}: {str(error).rstrip('.')}{'' if str(error).endswith('?') else '.'}")
-    if faults:
-        raise CaseError(*faults)
+def cases_from_examples(tools: Sequence[Reading]) -> list[Case]:
+    """A case for each example that is written with its request."""
+    cases = []
+    for tool in tools:
+        for example in tool.brief_spec.examples():
+            if example.request:
+                cases.append(Case(example.request, tool.brief_spec.name, example.arguments))
     return cases
 
 
-def _case(record: Any, specs: Mapping[str, Reading]) -> Case:
-    if isinstance(record, CaseError):
-        raise record
-    if not isinstance(record, Mapping):
-        raise CaseError('a case is an object such as {"request": "...", "tool": "name"}')
-    if unknown := [key for key in record if key not in _KEYS]:
-        raise CaseError(
-            f'unknown key "{unknown[0]}"; the keys are {", ".join(_KEYS)}.{did_you_mean(str(unknown[0]), _KEYS)}'
-        )
-    request, tool, arguments = record.get("request"), record.get("tool", ...), record.get("arguments") or {}
-    if not isinstance(request, str) or not request.strip() or not isinstance(tool, str | None):
-        raise CaseError('a case needs a "request" with text, and a "tool" that is a name or null')
-    if tool is None:
-        if arguments:
-            raise CaseError('a case with "tool": null takes no arguments')
-    elif tool not in specs:
-        raise CaseError(f'there is no tool "{tool}".{did_you_mean(tool, specs)}')
-    else:
+def cases_from_lines(text: str, file: str, tools: Sequence[Reading]) -> list[Case]:
+    """Read a JSON Lines file. Raises `CaseError`, which names every bad line."""
+    reader = _CaseReader(tools)
+    for number, line in enumerate(text.split("\n"), start=1):
+        if line.strip():
+            reader.add_line(line, place=f"{file}:{number}")
+    return reader.finish()
+
+
+def cases_from_records(records: Iterable[Any], tools: Sequence[Reading]) -> list[Case]:
+    """Read cases that are given as mappings. Raises `CaseError`, which names every bad one."""
+    reader = _CaseReader(tools)
+    for number, record in enumerate(records, start=1):
+        reader.add_record(record, place=f"<cases>:{number}")
+    return reader.finish()
+
+
+class _CaseReader:
+    """Collects cases, and what is wrong with them."""
+
+    def __init__(self, tools: Sequence[Reading]) -> None:
+        self._argument_readers = {tool.brief_spec.name: reader_for(tool) for tool in tools}
+        self._cases: list[Case] = []
+        self._faults: list[str] = []
+
+    def add_line(self, line: str, *, place: str) -> None:
         try:
-            partial_reader(specs[tool]).read(arguments if isinstance(arguments, Mapping) else [arguments], None)
+            record = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            reason = getattr(error, "msg", "too large or too deep")
+            self._faults.append(f"{place}: not JSON ({reason}). Write one whole object a line.")
+        else:
+            self.add_record(record, place=place)
+
+    def add_record(self, record: Any, *, place: str) -> None:
+        try:
+            case = _case_of(record)
+            self._check_call(case)
+        except CaseError as error:
+            self._faults.append(f"{place}: {error}")
+        else:
+            self._cases.append(case)
+
+    def finish(self) -> list[Case]:
+        if self._faults:
+            raise CaseError(*self._faults)
+        return self._cases
+
+    def _check_call(self, case: Case) -> None:
+        if case.tool is None:
+            if case.arguments:
+                raise CaseError('a case with "tool": null takes no arguments.')
+            return
+        if case.tool not in self._argument_readers:
+            raise CaseError(f'there is no tool "{case.tool}".{did_you_mean(case.tool, self._argument_readers)}')
+        try:
+            self._argument_readers[case.tool].read_some(case.arguments)
         except InvalidArgumentsError as error:
-            raise CaseError(f"the arguments do not fit {tool}: {error}") from None
-    return Case(request, tool, dict(arguments))
+            raise CaseError(f"the arguments do not fit {case.tool}: {error}") from None
 
 
-def partial_reader(tool: Reading) -> ArgumentReader:
-    """Reads some of a tool's arguments, without asking for the rest."""
-    parameters = tuple(item._replace(required=False, make_default=None) for item in tool.fields)
-    return ArgumentReader(tool.spec.input_schema | {"required": []}, parameters)
-
-
-def without_answer(spec: ToolSpec, case: Case) -> ToolSpec:
-    """The tool without any example that would give the case away."""
-
-    def reveals(part: str | Example) -> bool:
-        is_answer = isinstance(part, Example) and (spec.name, part.arguments) == (case.tool, case.arguments)
-        return is_answer or (isinstance(part, Example) and part.request == case.request)
-
-    if not any(map(reveals, spec.examples())):
-        return spec
-    passages = (
-        item._replace(parts=tuple(part for part in item.parts if not reveals(part))) for item in spec.description
-    )
-    return replace(spec, description=tuple(passages))
+def _case_of(record: Any) -> Case:
+    if not isinstance(record, Mapping):
+        raise CaseError('a case is an object such as {"request": "...", "tool": "name"}.')
+    for key in record:
+        if key not in _KEYS:
+            raise CaseError(f'unknown key "{key}"; the keys are {", ".join(_KEYS)}.{did_you_mean(str(key), _KEYS)}')
+    request = record.get("request")
+    has_request = isinstance(request, str) and request.strip()
+    has_tool = "tool" in record and isinstance(record["tool"], str | None)
+    if not (has_request and has_tool):
+        raise CaseError('a case needs a "request" with text, and a "tool" that is a name or null.')
+    arguments = record.get("arguments") or {}
+    if not isinstance(arguments, Mapping):
+        raise CaseError('"arguments" must be an object such as {"number": 7}.')
+    return Case(record["request"], record["tool"], dict(arguments))

@@ -1,60 +1,84 @@
 """Judge a model's answer to one case."""
 
-import contextlib
+import enum
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from schemagen.annotations.values import to_json_data
-from schemagen.calls.arguments import ArgumentReader, InvalidArgumentsError
-from schemagen.evaluation.cases import Case, partial_reader
-from schemagen.providers import Call
-from schemagen.readers.reading import Reading
+from schemagen.evaluation.arguments import InvalidArgumentsError, ValueReader
+from schemagen.evaluation.cases import Case
+from schemagen.providers import Provider, RawCall
 from schemagen.text import clip, to_json
 
-PASSED = "passed"
-WRONG_TOOL = "wrong-tool"
-NO_CALL = "no-call"
-INVALID_ARGUMENTS = "invalid-arguments"
-WRONG_VALUES = "wrong-values"
-SERVICE_FAILURE = "service-failure"
-MISTAKES = (WRONG_TOOL, NO_CALL, INVALID_ARGUMENTS, WRONG_VALUES)
-_ABSENT = object()
+MAX_SHOWN_NAME = 100
+MAX_SHOWN_VALUE = 120
+MAX_SHOWN_REASON = 300
+
+
+class Outcome(enum.StrEnum):
+    PASSED = "passed"
+    WRONG_TOOL = "wrong-tool"
+    NO_CALL = "no-call"
+    INVALID_ARGUMENTS = "invalid-arguments"
+    WRONG_VALUES = "wrong-values"
+    SERVICE_FAILURE = "service-failure"
+    """There was no whole reply, which says nothing of the definitions."""
+
+
+MISTAKES = (Outcome.WRONG_TOOL, Outcome.NO_CALL, Outcome.INVALID_ARGUMENTS, Outcome.WRONG_VALUES)
 
 
 class Verdict(NamedTuple):
-    outcome: str
+    outcome: Outcome
     detail: str = ""
     parameter: str | None = None
+    """The one whose value is wrong."""
 
 
-def grade(case: Case, calls: Sequence[Call], tool: Reading | None, provider: str) -> Verdict:
-    """`tool` is the expected one. Only the model's first call is judged."""
+def grade(case: Case, calls: Sequence[RawCall], *, reader: ValueReader | None, provider: Provider) -> Verdict:
+    """Judge the model's first call. `reader` is the expected tool's, and None where no call is wanted."""
+    if not calls and reader is None:
+        return Verdict(Outcome.PASSED)
     if not calls:
-        return Verdict(PASSED) if tool is None else Verdict(NO_CALL, f"expected {case.tool}, but no tool was called")
-    if tool is None or calls[0].name != tool.spec.name:
-        return Verdict(WRONG_TOOL, f"expected {case.tool or 'no call'}, got {clip(str(calls[0].name), 100)}")
-    spec = tool.spec
+        return Verdict(Outcome.NO_CALL, f"expected {case.tool}, but no tool was called")
+    call = calls[0]
+    if reader is None or call.name != case.tool:
+        called = clip(str(call.name), MAX_SHOWN_NAME)
+        return Verdict(Outcome.WRONG_TOOL, f"expected {case.tool or 'no call'}, got {called}")
     try:
-        sent = ArgumentReader(spec.input_schema, tool.fields).read(calls[0].arguments, provider)
-    except Exception as error:  # A class's own validator may raise anything at what the model sent.
-        return Verdict(INVALID_ARGUMENTS, clip(str(error), 300))
+        sent = reader.read_call(call.arguments, provider)
+    except InvalidArgumentsError as error:
+        return Verdict(Outcome.INVALID_ARGUMENTS, clip(str(error), MAX_SHOWN_REASON))
+    try:
+        expected = reader.read_some(case.arguments)
+    except InvalidArgumentsError as error:  # As when an earlier export lacks one of today's parameters.
+        return Verdict(Outcome.WRONG_VALUES, f"the tool refuses what is expected: {clip(str(error), MAX_SHOWN_REASON)}")
+    return _compare(expected, sent)
 
-    reader = partial_reader(tool)
-    expected = reader.read(case.arguments, None)
-    for parameter in (item for item in spec.parameters if item.name in expected):
-        node = spec.input_schema["properties"][parameter.key]
-        if parameter.name not in sent and "default" in node:
-            with contextlib.suppress(InvalidArgumentsError):
-                sent |= reader.read({parameter.key: node["default"]}, None)
-        wanted, got = expected[parameter.name], sent.get(parameter.name, _ABSENT)
-        if wanted != got and _shown(wanted) != _shown(got):
-            detail = f"{parameter.key}: expected {clip(_shown(wanted), 120)}, got {clip(_shown(got), 120)}"
-            return Verdict(WRONG_VALUES, detail, parameter.name)
-    return Verdict(PASSED)
+
+def _compare(expected: dict[str, Any], sent: dict[str, Any]) -> Verdict:
+    for name, wanted in expected.items():
+        if name in sent and _are_equal(wanted, sent[name]):
+            continue
+        got = "nothing"
+        if name in sent:
+            got = _shown(sent[name])
+        return Verdict(Outcome.WRONG_VALUES, f"{name}: expected {_shown(wanted)}, got {got}", parameter=name)
+    return Verdict(Outcome.PASSED)
+
+
+def _are_equal(first: Any, second: Any) -> bool:
+    """Objects of a class without `__eq__` are compared as JSON."""
+    if first == second:
+        return True
+    try:
+        return bool(to_json_data(first) == to_json_data(second))
+    except ValueError:
+        return False
 
 
 def _shown(value: Any) -> str:
     try:
-        return "nothing" if value is _ABSENT else to_json(to_json_data(value))
+        return clip(to_json(to_json_data(value)), MAX_SHOWN_VALUE)
     except ValueError:
-        return f"<{type(value).__name__} {id(value)}>"
+        return f"a {type(value).__name__}"

@@ -4,12 +4,16 @@ from collections import Counter
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from schemagen.evaluation.grading import MISTAKES, PASSED, SERVICE_FAILURE
+from schemagen.evaluation.grading import MISTAKES, Outcome
 from schemagen.text import clip, count, printable
+
+MAX_SHOWN_REQUEST = 100
 
 
 @dataclass(frozen=True)
 class CaseResult:
+    """One request, and what the model made of it."""
+
     request: str
     tool: str | None
     """The tool that should have been called."""
@@ -24,17 +28,22 @@ class CaseResult:
     line: int | None = None
     input_tokens: int = 0
     output_tokens: int = 0
+    cached_tokens: int = 0
+    """The part of `input_tokens` that the provider's cache served."""
 
 
 @dataclass(frozen=True, repr=False)
 class Report:
+    """The results of an evaluation, in the order of its cases."""
+
     provider: str
     model: str
     cases: list[CaseResult]
 
     @property
     def service_failures(self) -> list[CaseResult]:
-        return [case for case in self.cases if case.outcome == SERVICE_FAILURE]
+        """The cases without a whole reply: the request failed, or the reply was cut off, filtered or refused."""
+        return [case for case in self.cases if case.outcome == Outcome.SERVICE_FAILURE]
 
     @property
     def failures(self) -> list[CaseResult]:
@@ -42,10 +51,15 @@ class Report:
         return [case for case in self.cases if case.outcome in MISTAKES]
 
     @property
+    def passes(self) -> list[CaseResult]:
+        return [case for case in self.cases if case.outcome == Outcome.PASSED]
+
+    @property
     def accuracy(self) -> float:
         """The share of answered cases that passed, from 0 to 1; 0 when none was answered."""
-        answered = len(self.cases) - len(self.service_failures)
-        return (answered - len(self.failures)) / answered if answered else 0.0
+        if not self.passes:
+            return 0.0
+        return len(self.passes) / (len(self.passes) + len(self.failures))
 
     @property
     def confusions(self) -> Counter[tuple[str | None, str | None]]:
@@ -58,7 +72,7 @@ class Report:
             "provider": self.provider,
             "model": self.model,
             "accuracy": self.accuracy,
-            "outcomes": {outcome: outcomes[outcome] for outcome in (PASSED, *MISTAKES, SERVICE_FAILURE)},
+            "outcomes": {outcome.value: outcomes[outcome] for outcome in Outcome},
             "confusions": [
                 {"expected": expected, "called": called, "count": times}
                 for (expected, called), times in self.confusions.most_common()
@@ -67,31 +81,59 @@ class Report:
                 "input": sum(case.input_tokens for case in self.cases),
                 "output": sum(case.output_tokens for case in self.cases),
             },
+            "cached_tokens": sum(case.cached_tokens for case in self.cases),
             "cases": [asdict(case) for case in self.cases],
         }
 
+    def score(self) -> str:
+        """The words "27 of 30 cases (90%)"."""
+        answered = len(self.passes) + len(self.failures)
+        return f"{len(self.passes)} of {count(answered, 'case')} ({self.accuracy:.0%})"
+
     def __repr__(self) -> str:
         """The whole report, so that a failing `assert` in pytest shows it."""
+        mistakes = [_mistake_line(case) for case in self.failures]
+        return join_paragraphs([mistakes, self._confusion_lines(), self.service_failure_lines(), self._summary_lines()])
+
+    def _confusion_lines(self) -> list[str]:
+        if not self.confusions:
+            return []
+        lines = ["Confused tools:"]
+        for (expected, called), times in self.confusions.most_common():
+            lines.append(f"  {expected or '(no tool)'} -> {called}: {times}")
+        return lines
+
+    def service_failure_lines(self) -> list[str]:
+        details = Counter(case.detail for case in self.service_failures)
+        if not details:
+            return []
+        heading = "Service failures, which do not count against the model:"
+        return [heading, *(f"  {count(times, 'request')}: {detail}" for detail, times in details.items())]
+
+    def _summary_lines(self) -> list[str]:
         data = self.to_dict()
-        lines = []
-        for case in self.failures:
-            place = f"{case.file}:{case.line}: " if case.file else ""
-            lines.append(f'{place}{case.outcome}: "{clip(case.request, 100)}": {case.detail}')
-        if data["confusions"]:
-            lines += ["", "Confused tools:"]
-            lines += [
-                f"  {row['expected'] or '(no tool)'} -> {row['called']}: {row['count']}" for row in data["confusions"]
-            ]
-        if self.service_failures:
-            lines += ["", "Service failures, which do not count against the model:"]
-            details = Counter(case.detail for case in self.service_failures)
-            lines += [f"  {count(times, 'request')}: {detail}" for detail, times in details.items()]
-        answered = len(self.cases) - len(self.service_failures)
         mistakes = ", ".join(f"{outcome.replace('-', ' ')}: {data['outcomes'][outcome]}" for outcome in MISTAKES)
-        lines += [
-            "",
-            f"{self.model} passed {answered - len(self.failures)} of {count(answered, 'case')} ({self.accuracy:.0%}).",
+        sent = f"{data['tokens']['input']:,} in"
+        if data["cached_tokens"]:
+            sent += f" ({data['cached_tokens']:,} from the cache)"
+        return [
+            f"{self.model} passed {self.score()}.",
             f"{mistakes.capitalize()}.",
-            f"Tokens used: {data['tokens']['input']:,} in, {data['tokens']['output']:,} out.",
+            f"Tokens used: {sent}, {data['tokens']['output']:,} out.",
         ]
-        return "\n".join(map(printable, lines)).strip()
+
+
+def _mistake_line(case: CaseResult) -> str:
+    line = f"{case.outcome}: {quoted(case.request)}: {case.detail}"
+    if case.file:
+        return f"{case.file}:{case.line}: {line}"
+    return line
+
+
+def quoted(request: str) -> str:
+    return f'"{clip(request, MAX_SHOWN_REQUEST)}"'
+
+
+def join_paragraphs(paragraphs: list[list[str]]) -> str:
+    """Text for a terminal, from the lines of each paragraph. An empty paragraph is left out."""
+    return "\n\n".join("\n".join(map(printable, lines)) for lines in paragraphs if lines)

@@ -69,7 +69,7 @@ def read_declaration(declaration: Declaration, policy: Policy) -> Reading:
         places=declaration.rough_places,
         replaced_docstring=texts.replaced,
         wrong_examples=tuple(builder.wrong_examples),
-        unknown_entries=_unknown_entries(texts.docstring, known_names, signature),
+        unknown_entries=tuple(entry for entry in texts.docstring.entries if entry.name not in known_names),
         variadics=tuple(signature.variadics),
         text_refusal=texts.refusal,
         text_unread=declaration.text_unread,
@@ -104,12 +104,6 @@ def _read_texts(
     if description is None or docstring is None:
         return _Texts(parse(description or docstring or ""), replaced=None, refusal=declaration.text_refusal)
     return _Texts(parse(description), replaced=parse(docstring), refusal=declaration.text_refusal)
-
-
-def _unknown_entries(docstring: Docstring, known_names: Mapping[str, Any], signature: Signature) -> tuple[Entry, ...]:
-    if any(name.startswith("**") for name in signature.variadics):
-        return ()  # The function takes any keyword.
-    return tuple(entry for entry in docstring.entries if entry.name not in known_names)
 
 
 def _with_entries(slots: Sequence[Slot], entries: Sequence[Entry]) -> list[Slot]:
