@@ -12,13 +12,13 @@ REPLIES = {"completions": chat_reply, "responses": responses_reply, "messages": 
 
 
 class Scripted(BaseHTTPRequestHandler):
-    """Answers each request text with its scripted calls, HTTP status or raw body."""
+    """Answers each request text with its scripted calls, HTTP status or raw body, or what a function gives."""
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         self.server.requests.append(body)
         answer = self.server.script[(body.get("messages") or body["input"])[0]["content"]]
-        status, content = 200, answer() if callable(answer) else answer
+        status, content = 200, answer(body) if callable(answer) else answer
         if isinstance(content, int):
             status, content = content, json.dumps({"error": {"message": f"Refused {KEY}"}})
         elif isinstance(content, list):

@@ -135,7 +135,7 @@ PLAIN_TOOL = '''
             totals: The least amount, by currency.
 
         Examples:
-            "Any tea on its way?" -> find_orders("tea", status="shipped", limit=5, weight=0.8, tags=["gift"])
+            "Any tea on its way?" -> find_orders("tea", status="shipped", weight=1, since="2024-01-31", tags=["gift"])
         """
 
     Toolset([find_orders]).definitions("openai")

@@ -45,7 +45,7 @@ def _masked_part(part: str | Example, tool_name: str, schema: Schema, aliases: A
         after=_masked_prose(part.after, masker.found),
         is_verbatim=part.is_verbatim and call == part.call and not masker.found,
     )
-    if not masker.found or _fits(arguments, schema):
+    if not masker.found or not misfits(arguments, schema):
         return masked
     # A provider refuses an example that does not fit the schema, so this one can only be prose.
     return f"{masked.before}{tool_name}({to_json(arguments)}){masked.after}"
@@ -57,7 +57,3 @@ def _masked_prose(text: str, credentials: Iterable[str]) -> str:
     for credential in credentials:
         text = re.sub(rf"(?<!\w){re.escape(credential)}(?!\w)", MASK, text)
     return text
-
-
-def _fits(arguments: object, schema: Schema) -> bool:
-    return not misfits(arguments, schema)
