@@ -129,3 +129,52 @@ def get_weather({signature}): ...
 def test_the_class_without_a_json_form_is_named(declaration):
     with pytest.raises(DefinitionError, match=re.escape("uses the class Socket, which has no JSON form")):
         toolset_of(f"class Socket: ...\n{declaration}\n@tool\ndef send_value(value: Value): ...")
+
+
+def output_schema_from(project, source, mode):
+    project.write("tools.py", IMPORTS + source)
+    (definition,) = project.run("export", "--provider=mcp", "--require=none", mode).json()
+    return definition.get("outputSchema")
+
+
+@MODES
+@pytest.mark.parametrize(
+    "returned",
+    [
+        "Media",
+        "list[str | Media]",
+        "Chart",
+        "list[TextContent]",
+        "types.CallToolResult | None",
+        "list[types.ContentBlock]",
+    ],
+)
+def test_a_type_that_carries_a_result_has_no_output_schema(project, mode, returned):
+    source = f"""
+from mcp import types
+from mcp.types import TextContent
+from schemagen import Media
+@dataclass
+class Chart:
+    picture: Media
+@tool
+def draw_chart() -> {returned}: ...
+"""
+    assert output_schema_from(project, source, mode) is None
+
+
+@MODES
+def test_only_an_aware_time_in_a_result_has_a_format(project, mode):
+    source = """
+from pydantic import AwareDatetime
+@dataclass
+class Times:
+    any_zone: datetime.datetime
+    zoned: AwareDatetime
+@tool
+def get_times() -> Times: ...
+"""
+    assert output_schema_from(project, source, mode)["properties"] == {
+        "any_zone": STRING,
+        "zoned": STRING | {"format": "date-time", "description": "Must have a time zone."},
+    }

@@ -14,7 +14,7 @@ from schemagen.annotations.generated import Generated
 from schemagen.annotations.generator import Generator
 from schemagen.annotations.members import members_of
 from schemagen.json_schema.canonical import require_tags, tidy
-from schemagen.json_schema.walk import folding, reachable
+from schemagen.json_schema.walk import depth_measure, reachable
 from schemagen.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
 from schemagen.model import Schema
 from schemagen.text import clip
@@ -72,7 +72,7 @@ def _check_and_tag(schemas: list[Schema], definitions: dict[str, Schema]) -> Non
         require_tags([*schemas, *definitions.values()], definitions)
     # Each level has a type and each node a brace, so counting them spares most schemas two walks.
     if definitions and text.count('"type"') > MAX_TYPE_DEPTH:
-        depth_of = folding(definitions, _depth)
+        depth_of = depth_measure(definitions, lambda node: "type" in node)
         if max(map(depth_of, schemas)) > MAX_TYPE_DEPTH:
             raise _too_deep()
     if text.count("{") <= MAX_SCHEMA_NODES:
@@ -80,14 +80,6 @@ def _check_and_tag(schemas: list[Schema], definitions: dict[str, Schema]) -> Non
     for schema in schemas:
         if len(list(reachable(schema, definitions))) > MAX_SCHEMA_NODES:
             raise UnsupportedTypeError(f"has a type of more than {MAX_SCHEMA_NODES:,} parts")
-
-
-def _depth(node: Schema, inner_depths: list[int]) -> int:
-    """References and unions add no level."""
-    depth = max(inner_depths, default=0)
-    if "type" in node:
-        return depth + 1
-    return depth
 
 
 def _too_deep() -> UnsupportedTypeError:

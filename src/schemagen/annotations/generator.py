@@ -19,18 +19,25 @@ from schemagen.annotations.class_docs import authored_class, read_class_docs
 from schemagen.annotations.fields import deprecation_text, texts_among, texts_within
 from schemagen.annotations.values import alias_keys, default_to_json_data, is_named_tuple, to_json_data
 from schemagen.credentials.schemas import without_credentials
+from schemagen.json_schema.keyword_text import StatedRule
 from schemagen.json_schema.walk import add_words
 from schemagen.model import Schema
 from schemagen.text import merge_texts, to_json
 
 _KEY_PATTERNS = {"int": "^-?[0-9]+$", "float": r"^-?[0-9]+(\.[0-9]+)?$", "bool": "^(true|false)$"}
-_BOUND_WORDS = {"ge": "At least", "gt": "More than", "le": "At most", "lt": "Less than"}
-_TIME_BOUND_WORDS = {"ge": "Not before", "gt": "After", "le": "Not after", "lt": "Before"}
-_RULE_WORDS = {
-    ("now_op", "past"): "Must be in the past.",
-    ("now_op", "future"): "Must be in the future.",
-    ("tz_constraint", "aware"): "Must have a time zone.",
-    ("tz_constraint", "naive"): "Must have no time zone.",
+_BOUNDS = {"ge": StatedRule.AT_LEAST, "gt": StatedRule.MORE_THAN, "le": StatedRule.AT_MOST, "lt": StatedRule.LESS_THAN}
+_TIME_BOUNDS = {
+    "ge": StatedRule.NOT_BEFORE,
+    "gt": StatedRule.AFTER,
+    "le": StatedRule.NOT_AFTER,
+    "lt": StatedRule.BEFORE,
+}
+_DIGIT_LIMITS = {"max_digits": StatedRule.MAX_DIGITS, "decimal_places": StatedRule.MAX_DECIMAL_PLACES}
+_TIME_RULES = {
+    ("now_op", "past"): StatedRule.IN_THE_PAST,
+    ("now_op", "future"): StatedRule.IN_THE_FUTURE,
+    ("tz_constraint", "aware"): StatedRule.WITH_TIME_ZONE,
+    ("tz_constraint", "naive"): StatedRule.WITHOUT_TIME_ZONE,
 }
 _MODULE_OR_ADDRESS = re.compile(r"[^\[\],.]*\.|:[^\[\],]*")
 
@@ -90,7 +97,7 @@ class Generator(GenerateJsonSchema):
         keys: Any = schema.get("keys_schema", {})
         kind = keys.get("type")
         if kind in _KEY_PATTERNS:
-            generated["propertyNames"] = _with_bounds_in_words({"pattern": _KEY_PATTERNS[kind]}, keys, _BOUND_WORDS)
+            generated["propertyNames"] = _with_bounds_in_words({"pattern": _KEY_PATTERNS[kind]}, keys, _BOUNDS)
         elif kind in ("literal", "enum") and not isinstance(_choices_of(keys)[0], str):
             generated["propertyNames"] = {"enum": [to_json(choice) for choice in _choices_of(keys)]}
         elif kind in ("tuple", "frozenset", "model"):
@@ -98,16 +105,22 @@ class Generator(GenerateJsonSchema):
         return generated
 
     def date_schema(self, schema: core_schema.DateSchema) -> Schema:
-        return _with_bounds_in_words(super().date_schema(schema), schema, _TIME_BOUND_WORDS)
+        return _with_bounds_in_words(super().date_schema(schema), schema, _TIME_BOUNDS)
 
     def time_schema(self, schema: core_schema.TimeSchema) -> Schema:
-        return _with_bounds_in_words(super().time_schema(schema), schema, _TIME_BOUND_WORDS)
+        return self._with_time_zone_rule(super().time_schema(schema), schema)
 
     def datetime_schema(self, schema: core_schema.DatetimeSchema) -> Schema:
-        return _with_bounds_in_words(super().datetime_schema(schema), schema, _TIME_BOUND_WORDS)
+        return self._with_time_zone_rule(super().datetime_schema(schema), schema)
+
+    def _with_time_zone_rule(self, generated: Schema, schema: Mapping[str, Any]) -> Schema:
+        """The formats `time` and `date-time` promise a time zone, which a naive value in a result lacks."""
+        if self.mode == "serialization" and schema.get("tz_constraint") != "aware":
+            generated.pop("format", None)
+        return _with_bounds_in_words(generated, schema, _TIME_BOUNDS)
 
     def timedelta_schema(self, schema: core_schema.TimedeltaSchema) -> Schema:
-        return _with_bounds_in_words(super().timedelta_schema(schema), schema, _BOUND_WORDS)
+        return _with_bounds_in_words(super().timedelta_schema(schema), schema, _BOUNDS)
 
     def decimal_schema(self, schema: core_schema.DecimalSchema) -> Schema:
         generated = super().decimal_schema(schema)
@@ -115,11 +128,7 @@ class Generator(GenerateJsonSchema):
             if branch["type"] == "string":  # pydantic's own pattern changes from release to release.
                 branch.pop("pattern", None)
                 branch["format"] = "decimal"
-        if schema.get("max_digits") is not None:
-            add_words(generated, f"At most {schema['max_digits']} digits.")
-        if schema.get("decimal_places") is not None:
-            add_words(generated, f"At most {schema['decimal_places']} decimal places.")
-        return generated
+        return _with_bounds_in_words(generated, schema, _DIGIT_LIMITS)
 
     def enum_schema(self, schema: core_schema.EnumSchema) -> Schema:
         if issubclass(schema["cls"], enum.Flag) and self.mode == "serialization":
@@ -264,12 +273,12 @@ def _with_item_names(generated: Schema, cls: Any) -> Schema:
     return generated
 
 
-def _with_bounds_in_words(generated: Schema, schema: Mapping[str, Any], phrases: Mapping[str, str]) -> Schema:
-    """Describe the bounds of a type that is no number, since JSON Schema has no keywords for them."""
-    for bound, phrase in phrases.items():
-        if schema.get(bound) is not None:
-            add_words(generated, f"{phrase} {to_json_data(schema[bound])}.")
-    for (rule, value), sentence in _RULE_WORDS.items():
-        if schema.get(rule) == value:
-            add_words(generated, sentence)
+def _with_bounds_in_words(generated: Schema, schema: Mapping[str, Any], bounds: Mapping[str, StatedRule]) -> Schema:
+    """Describe the constraints of a core schema that JSON Schema has no keywords for."""
+    for name, rule in bounds.items():
+        if schema.get(name) is not None:
+            add_words(generated, rule.sentence(to_json_data(schema[name])))
+    for (name, value), rule in _TIME_RULES.items():
+        if schema.get(name) == value:
+            add_words(generated, rule.sentence())
     return generated

@@ -12,6 +12,8 @@ from schemagen.annotations.pydantic_objects import is_model_class, is_skip_marke
 from schemagen.annotations.records import declared_fields, is_record
 from schemagen.decorator import InjectedMarker
 
+_NO_NAMES = Namespace({})
+
 
 class Member(NamedTuple):
     """A type, or an item of `Annotated`, somewhere within an annotation."""
@@ -23,10 +25,10 @@ class Member(NamedTuple):
     is_metadata: bool = False
 
 
-def members_of(annotation: Any) -> Iterator[Member]:
+def members_of(annotation: Any, namespace: Namespace = _NO_NAMES) -> Iterator[Member]:
     """All that an annotation shows to the model, at any depth. Each class is entered once."""
     entered = set()
-    pending = [Member(annotation, "", Namespace({}))]
+    pending = [Member(annotation, "", namespace)]
     while pending:
         member = pending.pop()
         value = member.value

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from schemagen.annotations.build import Arguments, arguments_schema, result_schema
+from schemagen.annotations.carriers import mentions_carrier
 from schemagen.annotations.fields import Slot
 from schemagen.annotations.forms import UnsupportedTypeError
 from schemagen.annotations.names import Namespace
@@ -173,6 +174,8 @@ def _read_output(returns: Callable[[], tuple[Any, tuple[Unresolved, ...]]], name
     normaliser = Normaliser(output=True)
     try:
         annotation, unresolved = returns()
+        if mentions_carrier(annotation, namespace):
+            return Output()
         if unresolved or annotation in (EMPTY, None, type(None)):
             return Output(unresolved=unresolved)
         slot = normaliser.slot("result", annotation, EMPTY, namespace)
