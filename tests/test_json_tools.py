@@ -239,3 +239,13 @@ def test_bad_input(project, text, message):
     assert outcome.status == 2
     assert outcome.err.startswith("tools.json:")
     assert message in outcome.err
+
+
+def test_list_and_a_dry_run_of_eval(project):
+    project.write("tools.json", json.dumps(ORDERS.definitions("openai")))
+    project.write("tools.py", GET_ORDER)
+    assert project.names("tools.json") == ["get_order"]
+    flags = ["--provider=openai", "--model=m", "--dry-run"]
+    from_json = project.run("eval", "tools.json", *flags)
+    assert from_json.status == 0
+    assert from_json == project.run("eval", "tools.py", *flags)

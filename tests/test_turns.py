@@ -5,7 +5,12 @@ import json
 import anthropic
 import openai
 import pytest
+from cohere import V2ChatResponse
+from google.genai import interactions
 from google.genai import types as genai_types
+from mistralai.client import models as mistral_models
+from ollama import ChatResponse
+from openai.types.realtime import RealtimeResponse
 from support import lenient
 
 ARGUMENTS = {"pattern": "*.tmp"}
@@ -70,7 +75,8 @@ def cohere(reason):
 
 
 def ollama(reason):
-    return {"done": True, "done_reason": reason, "message": chat_message()}
+    calls = [{"id": "c1", "function": {"name": "delete_files", "arguments": ARGUMENTS}}]
+    return {"done": True, "done_reason": reason, "message": chat_message(tool_calls=calls)}
 
 
 # The provider, its reply, the stop reasons after which a call runs, and those after which it must not.
@@ -168,6 +174,23 @@ def test_what_the_model_is_told(tools, ran, provider, reply, explanation, retrya
     hint = f"This call did not run, because the reply {explanation}"
     assert call.run().to_dict() == {"ok": False, "error": "INCOMPLETE_CALL", "hint": hint, "retryable": retryable}
     assert ran == []
+
+
+@pytest.mark.parametrize(
+    ("provider", "vendor_type", "reply", "whole", "cut_off"),
+    [
+        ("mistral", mistral_models.ChatCompletionChoice, lambda reason: chat(reason)["choices"][0], "stop", "length"),
+        ("cohere", V2ChatResponse, lambda reason: cohere(reason) | {"id": "r"}, "TOOL_CALL", "MAX_TOKENS"),
+        ("ollama", ChatResponse, ollama, "stop", "length"),
+        ("gemini-interactions", interactions.Interaction, interaction, "requires_action", "incomplete"),
+        ("openai-realtime", RealtimeResponse, responses, "completed", "cancelled"),
+    ],
+)
+def test_the_sdks_own_objects(tools, ran, provider, vendor_type, reply, whole, cut_off):
+    tools.respond(provider, vendor_type.model_validate(reply(cut_off)))
+    assert ran == []
+    tools.respond(provider, vendor_type.model_validate(reply(whole)))
+    assert ran == ["*.tmp"]
 
 
 def test_one_unfinished_call_does_not_stop_the_others(tools, ran):

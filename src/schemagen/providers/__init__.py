@@ -9,11 +9,8 @@ from schemagen.providers._replies import read_turn, write_results
 from schemagen.providers._tokens import Tokenizer, estimate, tiktoken_counter, tokens_of, tool_costs
 from schemagen.providers._turn import Answer, Cause, Interruption, RawCall, Turn
 
-Call = RawCall
-
 __all__ = [
     "Answer",
-    "Call",
     "Cause",
     "Interruption",
     "NotADefinitionError",

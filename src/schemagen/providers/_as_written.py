@@ -5,9 +5,10 @@ from typing import Any
 
 from schemagen.json_schema.walk import nodes, without
 from schemagen.model import Schema, ToolSpec
-from schemagen.providers._base import LimitViolation, NodeCheck, Provider, Refusal
+from schemagen.providers._base import Provider
 from schemagen.providers._parsing import WrittenTool
 from schemagen.providers._render import reference_violations
+from schemagen.providers.dialects.dialect import LimitViolation, NodeCheck, Refusal
 
 
 def written_tool(spec: ToolSpec, provider: Provider) -> WrittenTool | None:

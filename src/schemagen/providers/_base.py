@@ -2,61 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from schemagen.model import Schema, ToolSpec
-from schemagen.providers._turn import Answer, RawCall, Turn
-from schemagen.providers.dialects.codec import Reencoding
+from schemagen.model import ToolSpec
+from schemagen.providers._turn import Answer, Turn
+from schemagen.providers.dialects.dialect import Dialect, Limit, Rendered
 
 Definition = dict[str, Any]
-
-
-class Rendered(NamedTuple):
-    """A tool in one provider's dialect, before its envelope."""
-
-    spec: ToolSpec
-    description: str
-    schema: Schema
-    examples: list[dict[str, Any]]
-    is_strict: bool = False
-
-    def head(self) -> Definition:
-        """The name and description. An empty description is left out, since Bedrock refuses one."""
-        if not self.description:
-            return {"name": self.spec.name}
-        return {"name": self.spec.name, "description": self.description}
-
-    def strict_flag(self) -> Definition:
-        """The key that asks for strict mode, if this tool does."""
-        if not self.is_strict:
-            return {}
-        return {"strict": True}
-
-
-class LimitViolation(NamedTuple):
-    """One way in which a tool passes a provider's limit."""
-
-    spec: ToolSpec
-    problem: str
-    hint: str
-    key: str = ""
-    """The parameter at fault, if it is one."""
-
-
-class Refusal(NamedTuple):
-    """Something in one schema node for which a provider refuses the request."""
-
-    problem: str
-    hint: str
-    property_name: str = ""
-    """The property of the node that is at fault, if it is one."""
-
-
-Rewrite = Callable[[Schema], Schema]
-Limit = Callable[[Sequence[Rendered]], Iterable[LimitViolation]]
-NodeCheck = Callable[[Schema], Iterable[Refusal]]
 
 
 class Layout(NamedTuple):
@@ -108,26 +62,6 @@ class Envelope:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Dialect:
-    """The part of JSON Schema that a provider takes, and how any schema is brought into it."""
-
-    reencodings: tuple[Reencoding, ...] = ()
-    node_rewrites: tuple[Rewrite, ...] = ()
-    root_rewrites: tuple[Rewrite, ...] = ()
-    has_references: bool = True
-    has_recursion: bool = True
-    has_schema_examples: bool = True
-    has_root_description: bool = True
-    may_change_enum_case: bool = False
-    """Whether the model may send an enum's value in another letter case, although the schema binds it."""
-    limits: tuple[Limit, ...] = ()
-    """These count only the tools that are sent in this dialect."""
-    node_checks: tuple[NodeCheck, ...] = ()
-    """What is refused in a schema that is sent as someone wrote it. The rewrites leave none of it in ours."""
-    root_checks: tuple[NodeCheck, ...] = ()
-
-
-@dataclass(frozen=True, kw_only=True)
 class Provider:
     """One format in which tools can be sent. Each file in this package defines one, as `PROVIDER`."""
 
@@ -136,8 +70,8 @@ class Provider:
     dialect: Dialect
     plain_twin: Provider | None = None
     """For a strict provider, the same API without strict mode."""
-    is_in_all: bool = True
-    """Whether the name `all` includes it. That list is fixed, so that stored exports stay complete."""
+    is_in_all: bool = False
+    """Whether the name `all` includes it. A new provider stays out, or stored exports would become incomplete."""
 
     @property
     def is_strict(self) -> bool:
@@ -154,13 +88,10 @@ class Provider:
 
     def strict_twin(self, dialect: Dialect) -> Provider:
         """The same API in strict mode, which takes this dialect."""
-        return Provider(name=f"{self.name}-strict", envelope=self.envelope, dialect=dialect, plain_twin=self)
+        return replace(self, name=f"{self.name}-strict", dialect=dialect, plain_twin=self)
 
     def for_tool(self, spec: ToolSpec) -> Provider:
         """The provider in whose dialect a tool is sent: the plain twin, if the tool has `strict=False`."""
         if self.plain_twin is not None and spec.options.strict is False:
             return self.plain_twin
         return self
-
-    def read_calls(self, response: Any) -> list[RawCall]:
-        return (self.envelope.read_turn(response) or Turn([])).calls

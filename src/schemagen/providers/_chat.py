@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from schemagen.providers._base import Definition, Rendered
+from schemagen.providers._base import Definition
 from schemagen.providers._content import content_of
 from schemagen.providers._messages import has_part, part, parts
 from schemagen.providers._turn import Answer, Cause, Interruption, RawCall, StopReasons, Turn
+from schemagen.providers.dialects.dialect import Rendered
 
 _STOP_REASONS = StopReasons(
     # Servers that copy this API pass on their models' own words.

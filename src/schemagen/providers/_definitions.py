@@ -7,9 +7,10 @@ from schemagen.json_schema.walk import copy_data
 from schemagen.model import DefinitionError, ToolSpec
 from schemagen.model.problems import ToolProblem
 from schemagen.providers._as_written import written_tool, written_violations
-from schemagen.providers._base import Definition, LimitViolation, Provider, Rendered
+from schemagen.providers._base import Definition, Provider
 from schemagen.providers._registry import get_provider, provider_names
 from schemagen.providers._render import render_tool
+from schemagen.providers.dialects.dialect import LimitViolation, Rendered
 from schemagen.text import did_you_mean
 
 

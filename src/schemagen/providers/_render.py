@@ -16,10 +16,11 @@ from schemagen.json_schema.walk import (
 )
 from schemagen.limits import MAX_SCHEMA_NODES
 from schemagen.model import Example, Schema, ToolSpec
-from schemagen.providers._base import Dialect, LimitViolation, Provider, Rendered
+from schemagen.providers._base import Provider
 from schemagen.providers._descriptions import write_description
 from schemagen.providers._registry import get_provider
 from schemagen.providers.dialects.codec import Codec
+from schemagen.providers.dialects.dialect import Dialect, LimitViolation, Rendered
 from schemagen.providers.dialects.rewrites import closed_objects
 from schemagen.text import merge_texts
 

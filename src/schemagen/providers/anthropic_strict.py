@@ -2,8 +2,8 @@
 
 from schemagen.model import Schema
 from schemagen.providers import anthropic
-from schemagen.providers._base import Dialect
 from schemagen.providers.dialects import checks, limits, reencodings, rewrites
+from schemagen.providers.dialects.dialect import Dialect
 
 _KEYWORDS = (
     *rewrites.STRUCTURE,

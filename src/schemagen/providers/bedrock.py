@@ -6,11 +6,12 @@ from typing import Any
 
 from schemagen.media import Media
 from schemagen.providers import anthropic
-from schemagen.providers._base import Definition, Dialect, Envelope, Layout, Provider, Rendered
+from schemagen.providers._base import Definition, Envelope, Layout, Provider
 from schemagen.providers._content import COMMON_IMAGE_TYPES, PDF, Block, content_of
 from schemagen.providers._messages import has_content, part, parts
 from schemagen.providers._turn import Answer, RawCall, StopReasons, Turn
 from schemagen.providers.dialects import checks, limits, rewrites
+from schemagen.providers.dialects.dialect import Dialect, Rendered
 
 _STOP_REASONS = StopReasons(
     normal=("tool_use", "end_turn", "stop_sequence"),
@@ -117,4 +118,5 @@ PROVIDER = Provider(
         has_root_description=False,
         root_checks=(checks.object_root,),
     ),
+    is_in_all=True,
 )

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from schemagen.providers import _chat
-from schemagen.providers._base import Dialect, Envelope, LimitViolation, Provider, Rendered
+from schemagen.providers._base import Envelope, Provider
 from schemagen.providers.dialects import limits, rewrites
+from schemagen.providers.dialects.dialect import Dialect, LimitViolation, Rendered
 from schemagen.providers.dialects.flatten import tuples_in_words
 
 _KEYWORDS = (*rewrites.STRUCTURE, *rewrites.REFERENCES, "pattern", "format", "additionalProperties", "uniqueItems")
@@ -30,4 +31,5 @@ PROVIDER = Provider(
         node_rewrites=(tuples_in_words, rewrites.only_keywords(*_KEYWORDS), rewrites.explicit_members),
         has_schema_examples=False,
     ),
+    is_in_all=True,
 )

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from schemagen.media import Media
-from schemagen.providers._base import Definition, Dialect, Envelope, Layout, Provider, Rendered
+from schemagen.providers._base import Definition, Envelope, Layout, Provider
 from schemagen.providers._content import Block, content_of
 from schemagen.providers._messages import has_part, part, parts
 from schemagen.providers._turn import Answer, Cause, Interruption, RawCall, StopReasons, Turn
 from schemagen.providers.dialects import checks, limits, rewrites
+from schemagen.providers.dialects.dialect import Dialect, Rendered
 
 _STOP_REASONS = StopReasons(
     normal=("stop", "finish_reason_unspecified"),
@@ -146,4 +147,5 @@ PROVIDER = Provider(
         root_checks=(checks.object_root,),
         node_checks=(checks.required_are_declared, checks.single_items),
     ),
+    is_in_all=True,
 )

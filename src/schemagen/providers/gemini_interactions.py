@@ -5,11 +5,12 @@ from typing import Any
 
 from schemagen.media import Media
 from schemagen.providers import gemini
-from schemagen.providers._base import Deferral, Definition, Dialect, Envelope, Provider, Rendered
+from schemagen.providers._base import Deferral, Definition, Envelope, Provider
 from schemagen.providers._content import Block, content_of, kind_of
 from schemagen.providers._messages import has_part, part, parts
 from schemagen.providers._turn import Answer, RawCall, StopReasons, Turn
 from schemagen.providers.dialects import limits, rewrites
+from schemagen.providers.dialects.dialect import Dialect, Rendered
 
 _STATUSES = StopReasons(
     normal=("requires_action", "completed"),
@@ -86,5 +87,4 @@ PROVIDER = Provider(
         node_rewrites=(rewrites.without_keywords(*_IGNORED_KEYWORDS), *gemini.PROVIDER.dialect.node_rewrites),
         limits=(limits.recursion_can_end,),
     ),
-    is_in_all=False,
 )

@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from schemagen.providers import gemini
-from schemagen.providers._base import Definition, Dialect, Provider, Rendered
+from schemagen.providers._base import Definition, Provider
 from schemagen.providers._messages import has_part, part
 from schemagen.providers.dialects import checks, limits, reencodings, rewrites
+from schemagen.providers.dialects.dialect import Dialect, Rendered
 
 _KEYWORDS = (
     *rewrites.STRUCTURE,
@@ -68,4 +69,5 @@ PROVIDER = Provider(
             checks.single_items,
         ),
     ),
+    is_in_all=True,
 )

@@ -3,8 +3,9 @@
 from functools import partial
 
 from schemagen.providers import _chat
-from schemagen.providers._base import Definition, Dialect, Envelope, Provider, Rendered
+from schemagen.providers._base import Definition, Envelope, Provider
 from schemagen.providers.dialects import rewrites
+from schemagen.providers.dialects.dialect import Dialect, Rendered
 
 
 def _define(tool: Rendered) -> Definition:
@@ -26,4 +27,5 @@ PROVIDER = Provider(
         node_rewrites=(rewrites.nullable_flag, rewrites.type_lists, rewrites.without_keywords("default")),
         has_references=False,
     ),
+    is_in_all=True,
 )

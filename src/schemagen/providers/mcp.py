@@ -6,11 +6,12 @@ from typing import Any
 from schemagen.json_schema.walk import copy_data
 from schemagen.media import Media
 from schemagen.model import Schema, ToolSpec
-from schemagen.providers._base import Definition, Dialect, Envelope, Layout, Provider, Rendered
+from schemagen.providers._base import Definition, Envelope, Layout, Provider
 from schemagen.providers._content import Block, content_of, file_name, kind_of
 from schemagen.providers._messages import has_part, part
 from schemagen.providers._turn import Answer, RawCall, Turn
 from schemagen.providers.dialects import checks, limits
+from schemagen.providers.dialects.dialect import Dialect, Rendered
 from schemagen.results import INTERNAL_ERROR, UNKNOWN_TOOL, Result, failure
 
 INVALID_PARAMS = -32602
@@ -154,4 +155,5 @@ PROVIDER = Provider(
         sends_output_schema=True,
     ),
     dialect=Dialect(root_checks=(checks.object_root,)),
+    is_in_all=True,
 )

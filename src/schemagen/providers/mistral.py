@@ -5,10 +5,11 @@ from typing import Any
 
 from schemagen.media import Media
 from schemagen.providers import _chat
-from schemagen.providers._base import Dialect, Envelope, Provider
+from schemagen.providers._base import Envelope, Provider
 from schemagen.providers._content import COMMON_IMAGE_TYPES, PDF, Block, as_data_url, content_of, file_name
 from schemagen.providers._turn import Answer
 from schemagen.providers.dialects import limits, rewrites
+from schemagen.providers.dialects.dialect import Dialect
 
 
 def _write_results(answers: Sequence[Answer]) -> list[Any]:
@@ -40,4 +41,5 @@ PROVIDER = Provider(
         limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,64}"), limits.tool_count(128)),
     ),
     dialect=Dialect(node_rewrites=(rewrites.explicit_members, rewrites.patterns_without(rewrites.UNICODE_CLASS))),
+    is_in_all=True,
 )

@@ -5,10 +5,11 @@ from typing import Any
 
 from schemagen.media import Media
 from schemagen.providers import _chat
-from schemagen.providers._base import Dialect, Envelope, Provider
+from schemagen.providers._base import Envelope, Provider
 from schemagen.providers._content import COMMON_IMAGE_TYPES, content_of
 from schemagen.providers._turn import Answer
 from schemagen.providers.dialects import rewrites
+from schemagen.providers.dialects.dialect import Dialect
 from schemagen.providers.dialects.flatten import flat_properties
 
 
@@ -45,4 +46,5 @@ PROVIDER = Provider(
         has_root_description=False,
         has_schema_examples=False,
     ),
+    is_in_all=True,
 )

@@ -1,8 +1,9 @@
 """OpenAI Chat Completions, and the servers that copy it."""
 
 from schemagen.providers import _chat
-from schemagen.providers._base import Dialect, Envelope, Layout, Provider
+from schemagen.providers._base import Envelope, Layout, Provider
 from schemagen.providers.dialects import checks, limits, rewrites
+from schemagen.providers.dialects.dialect import Dialect
 
 DIALECT = Dialect(
     node_rewrites=(
@@ -26,4 +27,5 @@ PROVIDER = Provider(
         limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,64}"), limits.tool_count(128)),
     ),
     dialect=DIALECT,
+    is_in_all=True,
 )

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from schemagen.providers import openai, openai_responses
-from schemagen.providers._base import Definition, Envelope, Provider, Rendered
+from schemagen.providers._base import Definition, Envelope, Provider
 from schemagen.providers._content import content_of
 from schemagen.providers._messages import part
 from schemagen.providers._turn import Answer, Turn
 from schemagen.providers.dialects import limits
+from schemagen.providers.dialects.dialect import Rendered
 
 
 def _define(tool: Rendered) -> Definition:
@@ -39,5 +40,4 @@ PROVIDER = Provider(
         limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,64}"),),
     ),
     dialect=openai.DIALECT,
-    is_in_all=False,
 )

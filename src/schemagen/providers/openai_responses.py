@@ -5,7 +5,7 @@ from typing import Any
 
 from schemagen.media import Media
 from schemagen.providers import openai
-from schemagen.providers._base import Deferral, Definition, Envelope, Layout, Provider, Rendered
+from schemagen.providers._base import Deferral, Definition, Envelope, Layout, Provider
 from schemagen.providers._content import (
     COMMON_IMAGE_TYPES,
     Block,
@@ -17,6 +17,7 @@ from schemagen.providers._content import (
 from schemagen.providers._messages import part, parts
 from schemagen.providers._turn import Answer, Cause, Interruption, RawCall, StopReasons, Turn
 from schemagen.providers.dialects import limits
+from schemagen.providers.dialects.dialect import Rendered
 
 _STATUSES = StopReasons(normal=("completed",), cut_off=("incomplete",), unfinished=("queued", "in_progress"))
 _POLICY_REASONS = ("content_filter", "misalignment_policy_violation")
@@ -103,4 +104,5 @@ PROVIDER = Provider(
         deferral=Deferral(search_tool={"type": "tool_search"}),
     ),
     dialect=openai.DIALECT,
+    is_in_all=True,
 )

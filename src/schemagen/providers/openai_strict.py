@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from schemagen.model import Schema
 from schemagen.providers import openai
-from schemagen.providers._base import Dialect, Refusal
 from schemagen.providers.dialects import checks, limits, reencodings, rewrites
+from schemagen.providers.dialects.dialect import Dialect, Refusal
 
 # Reports disagree on `default` and string lengths, so ours become words, and other people's are let through.
 _KEYWORDS = (

@@ -1,1 +1,1 @@
-"""The rewrites and limits that providers share."""
+"""Dialects of JSON Schema: the re-encodings, rewrites, limits and checks from which providers make theirs."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from schemagen.json_schema.walk import types_of
 from schemagen.model import Schema
-from schemagen.providers._base import NodeCheck, Refusal
+from schemagen.providers.dialects.dialect import NodeCheck, Refusal
 from schemagen.text import to_json
 
 _SAY_IT = "Remove it, and say the same in the description."

@@ -13,7 +13,7 @@ from schemagen.json_schema.walk import (
     reference,
 )
 from schemagen.model import Schema
-from schemagen.providers._base import Limit, LimitViolation, NodeCheck, Rendered
+from schemagen.providers.dialects.dialect import Limit, LimitViolation, NodeCheck, Rendered
 
 Measure = Callable[[Schema], int]
 _SPLIT_THE_SET = "Split the tools into smaller sets, and send only the set that a request needs."

@@ -5,7 +5,7 @@ import re
 from schemagen.json_schema.keyword_text import in_words
 from schemagen.json_schema.walk import ANNOTATIONS, add_words, overlay
 from schemagen.model import Schema
-from schemagen.providers._base import Rewrite
+from schemagen.providers.dialects.dialect import Rewrite
 
 STRUCTURE = ("type", "description", "properties", "required", "items", "enum", "anyOf")
 REFERENCES = ("$ref", "$defs")

@@ -1,0 +1,74 @@
+"""What a dialect is made of, and a tool once it is in one."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from schemagen.model import Schema, ToolSpec
+from schemagen.providers.dialects.codec import Reencoding
+
+
+class Rendered(NamedTuple):
+    """A tool in one provider's dialect, before its envelope."""
+
+    spec: ToolSpec
+    description: str
+    schema: Schema
+    examples: list[dict[str, Any]]
+    is_strict: bool = False
+
+    def head(self) -> dict[str, Any]:
+        """The name and description. An empty description is left out, since Bedrock refuses one."""
+        if not self.description:
+            return {"name": self.spec.name}
+        return {"name": self.spec.name, "description": self.description}
+
+    def strict_flag(self) -> dict[str, Any]:
+        """The key that asks for strict mode, if this tool does."""
+        if not self.is_strict:
+            return {}
+        return {"strict": True}
+
+
+class LimitViolation(NamedTuple):
+    """One way in which a tool passes a provider's limit."""
+
+    spec: ToolSpec
+    problem: str
+    hint: str
+    key: str = ""
+    """The parameter at fault, if it is one."""
+
+
+class Refusal(NamedTuple):
+    """Something in one schema node for which a provider refuses the request."""
+
+    problem: str
+    hint: str
+    property_name: str = ""
+    """The property of the node that is at fault, if it is one."""
+
+
+Rewrite = Callable[[Schema], Schema]
+Limit = Callable[[Sequence[Rendered]], Iterable[LimitViolation]]
+NodeCheck = Callable[[Schema], Iterable[Refusal]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dialect:
+    """The part of JSON Schema that a provider takes, and how any schema is brought into it."""
+
+    reencodings: tuple[Reencoding, ...] = ()
+    node_rewrites: tuple[Rewrite, ...] = ()
+    root_rewrites: tuple[Rewrite, ...] = ()
+    has_references: bool = True
+    has_recursion: bool = True
+    has_schema_examples: bool = True
+    has_root_description: bool = True
+    may_change_enum_case: bool = False
+    """Whether the model may send an enum's value in another letter case, although the schema binds it."""
+    limits: tuple[Limit, ...] = ()
+    """These count only the tools that are sent in this dialect."""
+    node_checks: tuple[NodeCheck, ...] = ()
+    """What is refused in a schema that is sent as someone wrote it. The rewrites leave none of it in ours."""
+    root_checks: tuple[NodeCheck, ...] = ()
