@@ -91,6 +91,17 @@ def test_a_change_reaches_back_through_aliases_in_other_files(project):
         ("SIZE = 1\nglobals().update(SIZE=2)", "int = SIZE", f"SIZE {REBOUND}"),
         ("if os.name:\n    class Kind(BaseModel): ...\nelse:\n    Kind = int", "Kind", f"Kind {REBOUND}"),
         (
+            "@dataclass\nclass Conf:\n    size: int = field(default=3)",
+            "int = Conf.size",
+            "Conf.size may be altered when its class is made",
+        ),
+        (
+            "from pydantic import AfterValidator\nLoud = Annotated[str, AfterValidator(str.upper)]\n"
+            "class Kind(BaseModel):\n    name: Loud",
+            "Kind = Kind(name='a')",
+            "Kind(name='a') calls something that is only known by running it",
+        ),
+        (
             "class Conf:\n    TAGS = ['a']",
             "list = Conf.TAGS",
             "Conf.TAGS can be changed through any instance or subclass",
@@ -158,6 +169,10 @@ def test_what_may_differ_at_run_time_is_unresolved(project, declarations, parame
         ("def peek():\n    global LIMIT\n    return LIMIT", "int = LIMIT"),
         ("Conf.OTHER = 1\nbase.OTHER = 2", "int = Conf.SIZE + base.LIMIT"),
         ("from base import LIMIT", "int = LIMIT"),
+        ("import re\nWORD = re.compile('^[a-z]+$', re.I | re.M)", "Annotated[str, Field(pattern=WORD)]"),
+        ("import http", "http.HTTPMethod = http.HTTPMethod.GET"),
+        ("from pydantic import PlainSerializer", "Annotated[int, PlainSerializer(fill)]"),
+        ("class Kind(BaseModel):\n    a: list[int] = [1]\n    if os.name:\n        def b(self): ...", "Kind = Kind()"),
         (
             "try:\n    from enum import StrEnum\nexcept ImportError:\n    StrEnum = str\nclass A(StrEnum): B = 'b'",
             "A",
@@ -177,6 +192,13 @@ def test_a_star_import_takes_only_what_is_exported(project):
     project.write("first.py", "LIMIT = 1")
     project.write("second.py", "__all__ = ['OTHER']\nLIMIT = OTHER = 2")
     write_tool(project, "from first import *\nfrom second import *", "int = LIMIT + OTHER")
+    assert_reads_as_imported(project)
+
+
+def test_a_submodule_is_found_behind_a_function_of_its_name(project):
+    project.write("store/__init__.py", "from .search import search")
+    project.write("store/search.py", "LIMIT = 3\ndef search(): ...")
+    write_tool(project, "from store.search import LIMIT", "int = LIMIT")
     assert_reads_as_imported(project)
 
 

@@ -14,6 +14,8 @@ class ImportedName(NamedTuple):
     """The number of dots before a relative import."""
     parts: tuple[str, ...]
     """The dotted path of what the name stands for."""
+    is_module: bool = True
+    """Whether the last part names a module, as all the others do."""
 
 
 class AssignedName(NamedTuple):
@@ -39,7 +41,9 @@ def _imported_from(statement: ast.ImportFrom, alias: ast.alias) -> ImportedName:
         parts += statement.module.split(".")
     if alias.name != STAR:
         parts.append(alias.name)
-    return ImportedName(alias.asname or alias.name, level=statement.level, parts=tuple(parts))
+    return ImportedName(
+        alias.asname or alias.name, level=statement.level, parts=tuple(parts), is_module=alias.name == STAR
+    )
 
 
 def assigned_names(statement: ast.stmt) -> Iterator[AssignedName]:

@@ -1,8 +1,6 @@
 """Calls in annotations and defaults. From source, only listed library functions and classes made anew are called."""
 
 import ast
-import dataclasses
-import enum
 from functools import partial
 from typing import Any
 
@@ -10,16 +8,18 @@ from schemagen.annotations.class_docs import SOURCE_ATTRIBUTE
 from schemagen.annotations.names import Unknown
 from schemagen.annotations.pydantic_objects import is_model_class
 from schemagen.readers.source import constants
-from schemagen.readers.source.classes import mark_as_remade, own_json_schema
-from schemagen.readers.source.constants import OWN_METHODS_ATTRIBUTE, Arguments, NotConstantError
+from schemagen.readers.source.classes import mark_as_remade
+from schemagen.readers.source.constants import Arguments, NotConstantError
 from schemagen.readers.source.evaluation import Evaluation
 from schemagen.readers.source.library import is_library_value, may_call
+from schemagen.readers.source.remade import makes_same_instances, own_json_schema
 from schemagen.readers.source.scopes import Assignment, Definition, External, LiveValue, Module, Scope, Symbol
 from schemagen.readers.source.value_expressions import consumed, sequence
 from schemagen.syntax import FunctionNode
 
 _FIELDS = ("dataclasses.field", "pydantic.Field")
 _VALIDATORS = ("pydantic.AfterValidator", "pydantic.BeforeValidator", "pydantic.WrapValidator")
+_SERIALISERS = ("pydantic.PlainSerializer", "pydantic.WrapSerializer")
 _CONSTRAINED_COLLECTIONS = ("pydantic.conlist", "pydantic.conset", "pydantic.confrozenset")
 _TYPE_MAKERS = ("typing.NewType", "typing.TypeVar", "typing.TypeAliasType")
 _RECORD_MAKERS = ("typing.TypedDict", "typing.NamedTuple")
@@ -49,6 +49,8 @@ def evaluate_call(evaluator: Evaluation, node: ast.Call, scope: Scope) -> Any:
         return _field(evaluator, function, node, scope)
     if is_library_value(function, *_VALIDATORS):
         return _validator(evaluator, function, node, scope)
+    if is_library_value(function, *_SERIALISERS):
+        return _serialiser(evaluator, function)
     if is_library_value(function, *_CONSTRAINED_COLLECTIONS):
         return _constrained_collection(evaluator, function, node, scope)
     return _plain_call(evaluator, function, callee, _arguments(evaluator, node, scope))
@@ -66,20 +68,15 @@ def _plain_call(evaluator: Evaluation, function: Any, callee: Symbol, arguments:
     if is_library_value(function, *_FUNCTIONAL_ENUMS):
         constants.require_plain(value for value in arguments.values() if isinstance(value, set | frozenset))
         return mark_as_remade(arguments.pass_to(function), None)
+    if is_library_value(function, "re.compile"):
+        return constants.compile_pattern(*arguments.positional, **arguments.keywords)
     if isinstance(callee, External) and may_call(callee.dotted):
         if callee.dotted.partition(".")[0] in _VALUE_MODULES and function is not object:
             return constants.call_builtin(function, arguments)
         return arguments.pass_to(function)
-    if _is_plain_data_class(function):
+    if makes_same_instances(function):
         return arguments.pass_to(function)
     return evaluator.resolver.environment.call(function, arguments)
-
-
-def _is_plain_data_class(cls: Any) -> bool:
-    """Whether a class was made anew, and makes the same instances as the original."""
-    if not isinstance(cls, type) or SOURCE_ATTRIBUTE not in vars(cls) or hasattr(cls, OWN_METHODS_ATTRIBUTE):
-        return False
-    return issubclass(cls, enum.Enum | dict | tuple) or is_model_class(cls) or dataclasses.is_dataclass(cls)
 
 
 def _arguments(evaluator: Evaluation, node: ast.Call, scope: Scope) -> Arguments:
@@ -126,6 +123,15 @@ def _validator(evaluator: Evaluation, function: Any, node: ast.Call, scope: Scop
     if is_library_value(function, "pydantic.WrapValidator"):
         return function(lambda value, _handler: value, *input_types)
     return function(lambda value: value, *input_types)
+
+
+def _serialiser(evaluator: Evaluation, function: Any) -> Any:
+    """A serialiser has no part in the schema of a parameter, but decides that of a result."""
+    if evaluator.output:
+        raise NotConstantError("gives a result a form that is only known by running it")
+    if is_library_value(function, "pydantic.WrapSerializer"):
+        return function(lambda value, handler: handler(value))
+    return function(lambda value: value)
 
 
 def _constrained_collection(evaluator: Evaluation, function: Any, node: ast.Call, scope: Scope) -> Any:

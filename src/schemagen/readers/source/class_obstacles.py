@@ -8,7 +8,7 @@ from schemagen.annotations.class_docs import SOURCE_ATTRIBUTE
 from schemagen.annotations.pydantic_objects import is_model_class
 from schemagen.readers.source.evaluation import Evaluation
 from schemagen.readers.source.references import ANY, ITEM, MUTATING_METHODS, Steps
-from schemagen.readers.source.scopes import Definition, External, LiveValue, Scope
+from schemagen.readers.source.scopes import Assignment, Definition, External, LiveValue, Scope
 from schemagen.syntax import FunctionNode, dotted_name
 
 DATACLASS_DECORATORS = ("dataclasses.dataclass", "pydantic.dataclasses.dataclass")
@@ -24,6 +24,8 @@ _SCHEMA_ATTRIBUTES = (
     *("model_fields", "model_config", "__pydantic_fields__", "__pydantic_config__", "Config"),
     *("__annotations__", "__dataclass_fields__", "_field_defaults", "_member_map_", "_member_names_"),
 )
+_CONTAINERS_OF_FIELD = ("default", "examples", "json_schema_extra", "metadata")
+_BASES_THAT_KEEP_ATTRIBUTES = ("abc.ABC", "builtins.object", "typing.Generic", "typing.Protocol", "pydantic.BaseModel")
 _PLAIN_STATEMENTS = (ast.Pass, ast.Import, ast.ImportFrom, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 
 
@@ -45,8 +47,26 @@ def obstacles(evaluator: Evaluation, cls: Definition, bases: list[Any], *, is_en
         yield from _plain_bases_with_fields(bases)
 
 
+def may_alter_attribute(evaluator: Evaluation, cls: Definition, attribute: Assignment) -> bool:
+    """Whether making a class may turn what its body assigns into something else, as a metaclass or `field()` does."""
+    for base in evaluator.resolver.lineage(cls, into_installed=True):
+        if isinstance(base, External) and base.dotted in _BASES_THAT_KEEP_ATTRIBUTES:
+            if base.dotted == "pydantic.BaseModel" and attribute.name.startswith("_"):
+                return True
+            continue
+        if not isinstance(base, Definition) or not isinstance(base.node, ast.ClassDef):
+            return True
+        if base.node.keywords or "__init_subclass__" in base.body.bindings or not has_plain_body(base.node):
+            return True
+        for decorator in base.node.decorator_list:
+            is_dataclass = decorator_origin(evaluator, decorator, base.scope) in DATACLASS_DECORATORS
+            if not is_dataclass or isinstance(attribute.value, ast.Call) or "slots" in ast.unparse(decorator):
+                return True
+    return False
+
+
 def has_plain_body(node: ast.ClassDef) -> bool:
-    """Whether a class body only declares names, with no statement that branches, loops or changes something."""
+    """Whether a class body only declares names. It may choose between methods, and in no other way branch or loop."""
     return all(_is_declaration(statement) for statement in node.body)
 
 
@@ -54,6 +74,8 @@ def _is_declaration(statement: ast.stmt) -> bool:
     match statement:
         case ast.Expr(value=ast.Constant()) | ast.AnnAssign(target=ast.Name()):
             return True
+        case ast.If(body=body, orelse=orelse):
+            return all(isinstance(inner, FunctionNode | ast.Pass) for inner in [*body, *orelse])
         case ast.Assign(targets=targets):
             return all(isinstance(target, ast.Name | ast.Tuple) for target in targets)
     return isinstance(statement, _PLAIN_STATEMENTS)
@@ -62,7 +84,8 @@ def _is_declaration(statement: ast.stmt) -> bool:
 def _changes_schema(steps: Steps) -> bool:
     """Whether a write into a class may show in its schema. One into an attribute's own value is judged there."""
     if steps[0] in _SCHEMA_ATTRIBUTES:
-        return True
+        # A field has no items, and of its attributes only these have.
+        return len(steps) <= 2 or steps[-1] != ITEM or not set(steps).isdisjoint(_CONTAINERS_OF_FIELD)
     if len(steps) == 1:
         return steps[0] != ITEM
     return steps[-1] in (ANY, "__doc__", "_value_", "_name_")

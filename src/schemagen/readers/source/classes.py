@@ -4,7 +4,7 @@ import ast
 import enum
 import types
 import warnings
-from typing import Any, get_args, get_origin
+from typing import Any, get_origin
 
 from schemagen.annotations.class_docs import SOURCE_ATTRIBUTE
 from schemagen.annotations.forms import Deferred
@@ -18,8 +18,9 @@ from schemagen.readers.source.class_obstacles import (
     has_plain_body,
     obstacles,
 )
-from schemagen.readers.source.constants import OWN_METHODS_ATTRIBUTE, Arguments, NotConstantError, bounded
+from schemagen.readers.source.constants import OWN_METHODS_ATTRIBUTE, NotConstantError
 from schemagen.readers.source.evaluation import Evaluation
+from schemagen.readers.source.remade import OTHER_JSON_SCHEMA_ATTRIBUTE
 from schemagen.readers.source.resolver import unsubscripted
 from schemagen.readers.source.scopes import Assignment, Definition, Scope
 from schemagen.syntax import dotted_name, simple_assignment
@@ -27,8 +28,6 @@ from schemagen.syntax import dotted_name, simple_assignment
 _MODULE = "__source__"
 # Building is put off until every class that the fields refer to exists.
 _MODEL_CONFIG = {"defer_build": True, "use_attribute_docstrings": False}
-_OTHER_JSON_SCHEMA = "__schemagen_other_json_schema__"
-"""On a model whose original gives another `model_json_schema()` than the class made anew."""
 
 
 def mark_as_remade(cls: Any, node: ast.ClassDef | None) -> Any:
@@ -41,26 +40,6 @@ def known_or_opaque(default: Any) -> Any:
     if isinstance(default, Unknown):
         return object()
     return default
-
-
-def own_json_schema(model: Any, arguments: Arguments) -> Any:
-    """What `model_json_schema()` gives for the original of a model that was made anew."""
-    if arguments.values():
-        raise NotConstantError("passes options that are not followed")
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        schema = model.model_json_schema()
-    seen = set()
-    pending = [model]
-    while pending:
-        part = pending.pop()
-        pending += get_args(part)
-        if is_model_class(part) and part not in seen:
-            if hasattr(part, _OTHER_JSON_SCHEMA):
-                raise NotConstantError(f"depends on how {part.__name__} writes its own schema")
-            seen.add(part)
-            pending += [field.annotation for field in part.model_fields.values()]
-    return bounded(schema)
 
 
 def remake_class(evaluator: Evaluation, definition: Definition) -> Any:
@@ -93,20 +72,9 @@ def remake_class(evaluator: Evaluation, definition: Definition) -> Any:
         cls = _new_class(node.name, bases, _class_keywords(evaluator, node, outer), members)
         for decorator in reversed(decorators):
             cls = _decorated(evaluator, cls, decorator, outer)
-    if has_own_behaviour(definition.body, is_model=is_model) or _has_stand_ins(node):
+    if has_own_behaviour(definition.body, is_model=is_model):
         setattr(cls, OWN_METHODS_ATTRIBUTE, True)
     return mark_as_remade(cls, node)
-
-
-def _has_stand_ins(node: ast.ClassDef) -> bool:
-    """Whether a field has a factory or a validator, for which the new class has only a placeholder."""
-    fields = [statement for statement in node.body if isinstance(statement, ast.AnnAssign)]
-    for field in fields:
-        for part in ast.walk(field):
-            is_factory = isinstance(part, ast.keyword) and part.arg == "default_factory"
-            if is_factory or (isinstance(part, ast.Call) and dotted_name(part.func).endswith("Validator")):
-                return True
-    return False
 
 
 def _new_class(name: str, bases: tuple[Any, ...], keywords: dict[str, Any], members: dict[str, Any]) -> Any:
@@ -184,7 +152,7 @@ def _config_member(evaluator: Evaluation, body: Scope, *, is_model: bool) -> dic
         config = _config(evaluator, body, "model_config")
         members: dict[str, Any] = {"model_config": config | _MODEL_CONFIG}
         if config.get("use_attribute_docstrings") or "model_json_schema" in body.bindings:
-            members[_OTHER_JSON_SCHEMA] = True
+            members[OTHER_JSON_SCHEMA_ATTRIBUTE] = True
         return members
     config = _config(evaluator, body, "__pydantic_config__")
     if not config:

@@ -7,6 +7,7 @@ import enum
 import operator
 import re
 import string
+import warnings
 from collections.abc import Callable, ItemsView, Iterable, KeysView, ValuesView
 from pathlib import PurePath
 from typing import Any, NamedTuple, get_origin
@@ -54,7 +55,7 @@ _TEXT_METHODS = frozenset(
 _DICT_METHODS = frozenset({"copy", "get", "items", "keys", "values"})
 _SCALARS = (
     *(str, bytes, int, float, type(None)),
-    *(datetime.date, datetime.time, datetime.timedelta, decimal.Decimal, PurePath, enum.Enum),
+    *(datetime.date, datetime.time, datetime.timedelta, decimal.Decimal, PurePath, enum.Enum, re.Pattern),
 )
 _SETS = (set, frozenset)
 _COLLECTIONS = (list, tuple, dict, *_SETS)
@@ -274,6 +275,14 @@ def call_builtin(function: Any, arguments: Arguments) -> Any:
     if function is not dict:
         _require_short_padding(arguments.keywords)
     return bounded(arguments.pass_to(function))
+
+
+def compile_pattern(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    if flags & re.DEBUG:
+        raise NotConstantError("would print its pattern")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # The author hears them from the real call.
+        return re.compile(pattern, flags)
 
 
 def _listed(value: Any) -> Any:

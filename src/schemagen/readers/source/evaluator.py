@@ -13,6 +13,7 @@ from schemagen.model import Span, Unresolved
 from schemagen.readers.source import constants
 from schemagen.readers.source.call_expressions import evaluate_call
 from schemagen.readers.source.choosing import doubt_of
+from schemagen.readers.source.class_obstacles import may_alter_attribute
 from schemagen.readers.source.classes import remake_class
 from schemagen.readers.source.constants import NotConstantError
 from schemagen.readers.source.evaluation import MAX_SHOWN_CHARACTERS, UnreadOperandError, shown
@@ -160,7 +161,7 @@ class Evaluator:
         return evaluate_value(self, node, scope)
 
     def _attribute(self, node: ast.Attribute, scope: Scope) -> Any:
-        owner = self.resolver.follow(node.value, scope)
+        owner = self.resolver.identify(node.value, scope)
         member = self.resolver.member(owner, node.attr, into_installed=True)
         if isinstance(member, LiveValue):
             return member.value
@@ -172,13 +173,24 @@ class Evaluator:
                 return holder.__members__[node.attr]
             if isinstance(holder, enum.Enum) and node.attr in ("value", "name"):
                 return getattr(holder, node.attr)
+        if self._may_be_altered(owner, node.attr):
+            raise NotConstantError("may be altered when its class is made")
         return self._symbol(member, node, scope)
+
+    def _may_be_altered(self, owner: Symbol, attribute: str) -> bool:
+        cls = self.resolver.enter(owner)
+        if not isinstance(cls, Definition):
+            return False
+        member = self.resolver.member(cls, attribute, into_installed=True)
+        return isinstance(member, Assignment) and may_alter_attribute(self, cls, member)
 
     def _may_be_of_enum(self, owner: Symbol, attribute: str) -> bool:
         """Whether an attribute may be an enum's member, or a member's value, which the new class gives."""
         owner = self.resolver.enter(owner)
         if attribute in _ENUM_ATTRIBUTES and isinstance(owner, Assignment | LiveValue | Opaque):
             return True
+        if isinstance(owner, External):
+            return isinstance(library_value(owner.dotted), enum.EnumMeta)
         bases = []
         if isinstance(owner, Definition):
             bases = self.resolver.lineage(owner, into_installed=True)

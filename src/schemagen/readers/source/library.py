@@ -34,15 +34,15 @@ _NAMES = {
             "Counter DefaultDict Deque Dict Final FrozenSet Generator Generic Hashable Iterable Iterator List "
             "Literal Mapping MutableMapping MutableSequence MutableSet NotRequired Optional OrderedDict Pattern "
             "Protocol ReadOnly Required Self Sequence Set Text Tuple Type Union Unpack final LiteralString "
-            "NamedTuple NewType TypedDict TypeVar TypeAliasType cast"
+            "AsyncIterable Coroutine NamedTuple NewType TypedDict TypeVar TypeAliasType cast"
         ),
         functions="Doc get_args",
     ),
     "collections": _Names(values="Counter OrderedDict defaultdict deque"),
     "collections.abc": _Names(
         values=(
-            "Callable Collection Hashable Iterable Iterator Mapping MutableMapping MutableSequence MutableSet "
-            "Sequence Set"
+            "AsyncGenerator AsyncIterable AsyncIterator Awaitable Callable Collection Coroutine Generator Hashable "
+            "Iterable Iterator Mapping MutableMapping MutableSequence MutableSet Sequence Set"
         )
     ),
     "abc": _Names(values="ABC"),
@@ -52,12 +52,15 @@ _NAMES = {
     "enum": _Names(values="Enum IntEnum StrEnum Flag IntFlag unique", functions="auto"),
     "fractions": _Names(values="Fraction"),
     "functools": _Names(values="total_ordering"),
+    "http": _Names(values="HTTPMethod HTTPStatus"),
     "inspect": _Names(functions="cleandoc"),
     "ipaddress": _Names(values="IPv4Address IPv4Interface IPv4Network IPv6Address IPv6Interface IPv6Network"),
     "json": _Names(functions="dumps"),
+    "logging": _Names(values="CRITICAL DEBUG ERROR INFO WARNING"),
     "math": _Names(values="e inf nan pi"),
     "pathlib": _Names(functions="Path PurePath PurePosixPath"),
-    "re": _Names(values="Pattern"),
+    "re": _Names(values="A ASCII DOTALL I IGNORECASE M MULTILINE Pattern S VERBOSE X", functions="compile"),
+    "string": _Names(values="ascii_letters ascii_lowercase ascii_uppercase digits hexdigits punctuation"),
     "sys": _Names(values="maxsize"),
     "textwrap": _Names(functions="dedent"),
     "uuid": _Names(functions="UUID"),
@@ -68,23 +71,26 @@ _NAMES = {
             "FiniteFloat FutureDate FutureDatetime HttpUrl IPvAnyAddress IPvAnyNetwork Json JsonValue "
             "NaiveDatetime NegativeFloat NegativeInt NewPath NonNegativeFloat NonNegativeInt NonPositiveFloat "
             "NonPositiveInt PastDate PastDatetime PositiveFloat PositiveInt RootModel SecretBytes SecretStr "
-            "SkipValidation StrictBool StrictBytes StrictFloat StrictInt StrictStr UUID1 UUID3 UUID4 UUID5"
+            "SkipValidation StrictBool StrictBytes StrictFloat StrictInt StrictStr UUID1 UUID3 UUID4 UUID5 "
+            "AnyWebsocketUrl Base64UrlBytes Base64UrlStr FileUrl IPvAnyInterface SerializeAsAny UUID6 UUID7 UUID8 "
+            "WebsocketUrl"
         ),
         functions=(
             "AfterValidator AliasChoices AliasPath BeforeValidator ConfigDict Discriminator Field Strict "
             "StringConstraints Tag WithJsonSchema WrapValidator conbytes condate condecimal confloat confrozenset "
-            "conint conlist conset constr"
+            "conint conlist conset constr PlainSerializer UrlConstraints WrapSerializer"
         ),
     ),
     "pydantic.alias_generators": _Names(values="to_camel to_pascal to_snake"),
     "pydantic.dataclasses": _Names(values="dataclass"),
     "pydantic.json_schema": _Names(functions="Examples SkipJsonSchema WithJsonSchema"),
-    "schemagen": _Names(values="Injected"),
+    "schemagen": _Names(values="Injected Media"),
 }
 _SAME_AS = {
     "typing": "typing_extensions",
     "pydantic.config": "pydantic",
     "pydantic.fields": "pydantic",
+    "pydantic.functional_serializers": "pydantic",
     "pydantic.functional_validators": "pydantic",
     "pydantic.main": "pydantic",
     "pydantic.networks": "pydantic",

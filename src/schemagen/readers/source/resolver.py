@@ -97,8 +97,11 @@ class Resolver:
             found: Symbol | None = self.installed.find(package)
             if found is None:
                 break
-            for name in names:
-                found = self.member(found, name, into_installed=True)
+            for position, name in enumerate(names, 1):
+                if isinstance(found, Module) and position < len(names):
+                    found = self.variables.module_below(found, name)
+                else:
+                    found = self.member(found, name, into_installed=True)
             symbol = found
             if _is_alias(symbol):
                 symbol = self.follow(symbol.value, symbol.scope)

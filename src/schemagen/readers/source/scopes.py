@@ -31,6 +31,7 @@ class Import:
     level: int
     parts: tuple[str, ...]
     scope: Scope
+    is_module: bool = True
 
 
 @dataclass(frozen=True)
@@ -259,7 +260,7 @@ class Scope:
                 return
             case ast.Import() | ast.ImportFrom():
                 for imported in imported_names(statement):
-                    yield imported.name, Import(imported.level, imported.parts, self)
+                    yield imported.name, Import(imported.level, imported.parts, self, is_module=imported.is_module)
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
                 yield statement.name, Definition(statement, self)
             case ast.For(target=ast.Name(id=name), iter=iterable):

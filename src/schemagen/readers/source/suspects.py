@@ -37,7 +37,7 @@ _HANDS_ON = re.compile(
 _TYPE_POSITION = re.compile(
     r"(?:[\w)]:|\||\w\[[^\]()]*|\b(?:isinstance|issubclass)\(.*|\b(?:except |class \w+\(|cast\()[\w\s.,(]*)\s*\Z"
 )
-_ONLY_READS = ("len(", "sorted(", "str(", ".join(", "frozenset(", "set(", ".startswith(", ".endswith(")
+_ONLY_READS = re.compile(r"(?:\b(?:len|sorted|str|frozenset|set)|\.(?:join|startswith|endswith))\(\Z")
 _SETTERS = ("setattr(", "delattr(", "vars(", "del")
 _CHANGING_METHODS = MUTATING_METHODS | {"__setattr__", "__delattr__"}
 
@@ -139,7 +139,7 @@ def _is_write(last_name: str, after: re.Match[str]) -> bool:
 def _is_handed_on(before: str) -> bool:
     """Whether the text before an operand makes it an argument, an item, or the value of a name or a function."""
     previous_line = before.rstrip().rpartition("\n")[2]
-    return not previous_line.endswith(_ONLY_READS) and _HANDS_ON.search(previous_line) is not None
+    return _HANDS_ON.search(previous_line) is not None and _ONLY_READS.search(previous_line) is None
 
 
 def _is_type_or_member(dotted: str, before: str) -> bool:

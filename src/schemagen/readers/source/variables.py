@@ -81,6 +81,12 @@ class Variables:
             return doubted(found, name)
         return found
 
+    def module_below(self, package: Symbol, name: str) -> Symbol:
+        """A step on the path of an import, where a submodule counts though its package has a variable of that name."""
+        if isinstance(package, Module) and (submodule := self.submodule(package, name)):
+            return submodule
+        return self.member(package, name)
+
     def _module_member(self, module: Module, name: str) -> Symbol:
         bound: Symbol | None = None
         if scope := self.scope_of_module(module):
@@ -100,8 +106,11 @@ class Variables:
             return Opaque(f"{'.'.join(statement.parts)} is only imported, in a cycle")
         try:
             symbol, names = self.import_start(statement)
-            for name in names:
-                symbol = self.member(symbol, name)
+            for position, name in enumerate(names, 1):
+                if statement.is_module or position < len(names):
+                    symbol = self.module_below(symbol, name)
+                else:
+                    symbol = self.member(symbol, name)
         finally:
             self._following.discard(statement)
         self._imports[statement] = symbol

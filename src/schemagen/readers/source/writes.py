@@ -205,6 +205,8 @@ class WriteFinder:
         cursor, scope = mention
         assert isinstance(cursor.node, ast.Call)
         function = cursor.node.func
+        if isinstance(function, ast.Call) and self._names.identify(function.func, scope) == External("functools.wraps"):
+            flow.write(reference, (ANY,))
         if not isinstance(function, ast.Attribute):
             if not comes_from_outside(self._names, function, scope):
                 flow.escape(reference)
