@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from schemagen.readers.source.callees import Callee, Slot, callees_of, receivers, returned_values
+from schemagen.readers.source.choosing import doubt_of
 from schemagen.readers.source.evaluation import shown
 from schemagen.readers.source.references import ANY, NAMESPACE, Steps
 from schemagen.readers.source.resolver import Resolver
-from schemagen.readers.source.scopes import Definition, External, Scope, Symbol
+from schemagen.readers.source.scopes import Definition, Doubt, External, Scope, Symbol
 from schemagen.syntax import FunctionNode, dotted_name
 
 DEFINING_ATTRIBUTES = (
@@ -71,6 +72,15 @@ def function_changes(
         if attribute not in explained:
             changes.append(FunctionChange(Alteration.ATTRIBUTE_SET, f"an assignment sets its {attribute}", attribute))
     return list(dict.fromkeys(changes))
+
+
+def later_rebinding(resolver: Resolver, function: Definition) -> FunctionChange | None:
+    """Why a function's name may stand for something else once its module or class has run. None if it cannot."""
+    name, scope = function.node.name, function.scope
+    final = resolver.variables.chosen(name, scope.bindings[name], scope, use=None)
+    if final == function and not doubt_of(final):
+        return None
+    return FunctionChange(Alteration.REBOUND, f"{name} {Doubt.REBOUND.value}")
 
 
 def inherited_docstring(resolver: Resolver, method: Definition) -> InheritedDocstring:
