@@ -10,8 +10,9 @@ from schemagen.calls.tool import Tool
 from schemagen.lint import RuleContext, blocking_rules, run_rules
 from schemagen.lint.engine import Severities
 from schemagen.model import DefinitionError, Finding, ToolSpec
+from schemagen.readers.collecting import marked_tools
 from schemagen.readers.declaration import Policy
-from schemagen.readers.live import marked_tools, read_callable
+from schemagen.readers.live import read_callable
 
 defer_missing_parts = ContextVar("defer_missing_parts", default=False)
 """Set while a command imports a module, and the one way in which that differs from running it.

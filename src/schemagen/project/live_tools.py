@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 from schemagen.calls.tool import Tool
 from schemagen.model import Origin
+from schemagen.readers.collecting import marked_tools
 from schemagen.readers.declaration import Policy
-from schemagen.readers.live import marked_tools, read_callable
+from schemagen.readers.live import read_callable
 from schemagen.readers.reading import Reading
 from schemagen.readers.source.imported import defined_at
 from schemagen.readers.wrappers import unwrap

@@ -1,53 +1,119 @@
 """Which parameters the program, or a framework, supplies."""
 
-from collections.abc import Collection
-from typing import Annotated, Any, get_args, get_origin
+import sys
+from collections.abc import Collection, Iterator
+from typing import Annotated, Any, NamedTuple, get_args, get_origin
 
+from schemagen.annotations.forms import UNIONS, is_alias
 from schemagen.annotations.names import Unknown
-from schemagen.annotations.normalise import UNIONS, is_alias
 from schemagen.decorator import InjectedMarker
-from schemagen.frameworks import FRAMEWORK_PACKAGES, INJECTED_DEFAULTS, INJECTED_TYPES
+
+MAX_ANNOTATION_PARTS = 100
+"""An alias may contain itself."""
+_LIBRARIES = sys.stdlib_module_names | {"annotated_types", "pydantic", "pydantic_core", "typing_extensions"}
+
+
+class _Part(NamedTuple):
+    value: Any
+    is_metadata: bool
 
 
 def is_injected(annotation: Any, default: Any, extra_types: Collection[str]) -> bool:
-    """`extra_types` are the user's own, by bare or dotted name."""
-    if type(default).__module__ != "builtins" and _is_named(default, INJECTED_DEFAULTS, ()):
-        return True
-    pending = [annotation]
-    for _ in range(100):  # An alias may contain itself.
-        if not pending:
-            break
-        current = pending.pop()
-        origin = get_origin(current)
-        if origin is Annotated:
-            inner, *metadata = get_args(current)
-            if any(_is_marker(item, extra_types) for item in metadata):
-                return True
-            pending.append(inner)
-        elif origin in UNIONS:
-            pending.extend(get_args(current))
-        elif is_alias(origin or current):
-            pending.append((origin or current).__value__)
-        elif isinstance(origin or current, type) and _is_named(origin or current, INJECTED_TYPES, extra_types):
+    """Whether a parameter is kept from the model. `extra_types` are the user's own, by bare or dotted name."""
+    return has_own_marker(annotation) or is_hidden_by_framework(annotation, default, extra_types)
+
+
+def has_own_marker(annotation: Any) -> bool:
+    """Whether an annotation is `Injected[...]`, which only schemagen understands."""
+    for part in _parts_of(annotation):
+        if part.value is InjectedMarker or (isinstance(part.value, Unknown) and part.value.__name__ == "Injected"):
             return True
     return False
 
 
-def _is_marker(item: Any, extra_types: Collection[str]) -> bool:
-    return item is InjectedMarker or _is_named(item, INJECTED_TYPES | INJECTED_DEFAULTS, extra_types)
-
-
-def _is_named(thing: Any, framework_names: Collection[str], extra_types: Collection[str]) -> bool:
-    """Whether a class, an instance's class or one of their bases has one of these names."""
-    for cls in (thing if isinstance(thing, type) else type(thing)).__mro__:
-        if cls.__module__ == "builtins":
-            continue
-        dotted = cls.__name__ if isinstance(cls, Unknown) else f"{cls.__module__}.{cls.__name__}"
-        dotted = dotted.partition("[")[0]
-        package, name = dotted.partition(".")[0], dotted.rpartition(".")[2]
-        # A name that is missing at run time has no package to go by.
-        if name in framework_names and (package in FRAMEWORK_PACKAGES or package == dotted):
+def is_hidden_by_framework(annotation: Any, default: Any, extra_types: Collection[str]) -> bool:
+    """Whether a parameter has a framework's context type or marker, or one of the user's own types."""
+    if is_injected_default(default):
+        return True
+    bare_names = {name.rpartition(".")[2] for name in extra_types}
+    for part in _parts_of(annotation):
+        if part.is_metadata and _is_hiding_metadata(part.value):
             return True
-        if dotted == "Injected" or any(extra.rpartition(".")[2] == name for extra in extra_types):
+        if not part.is_metadata and not isinstance(part.value, type):
+            continue
+        for dotted in _class_names(part.value):
+            if dotted.rpartition(".")[2] in bare_names or _is_framework_name(dotted, as_default=False):
+                return True
+    return False
+
+
+def is_injected_default(default: Any) -> bool:
+    """Whether a default is a framework's marker, such as `Depends(...)`, and so no value for the function."""
+    return any(_is_framework_name(dotted, as_default=True) for dotted in _class_names(default))
+
+
+def markers_of(annotation: Any) -> tuple[Any, ...]:
+    """The classes and the `Annotated` metadata in an annotation, through its aliases and unions."""
+    return tuple(part.value for part in _parts_of(annotation))
+
+
+def _parts_of(annotation: Any) -> Iterator[_Part]:
+    pending = [_Part(annotation, is_metadata=False)]
+    for _ in range(MAX_ANNOTATION_PARTS):
+        if not pending:
+            return
+        part = pending.pop(0)
+        origin = get_origin(part.value)
+        if part.is_metadata:
+            yield part
+        elif origin is Annotated:
+            inner, *metadata = get_args(part.value)
+            pending.append(_Part(inner, is_metadata=False))
+            pending += [_Part(item, is_metadata=True) for item in metadata]
+        elif origin in UNIONS:
+            pending += [_Part(member, is_metadata=False) for member in get_args(part.value)]
+        elif is_alias(origin or part.value):
+            pending.append(_Part((origin or part.value).__value__, is_metadata=False))
+        else:
+            yield _Part(origin or part.value, is_metadata=False)
+
+
+def _is_hiding_metadata(item: Any) -> bool:
+    if not isinstance(item, dict):
+        return is_injected_default(item)
+    from schemagen.frameworks import all_frameworks
+
+    flags = [framework.hiding_flag for framework in all_frameworks() if framework.hiding_flag]
+    return any(item.get(flag) is False for flag in flags)
+
+
+def _class_names(thing: Any) -> Iterator[str]:
+    """The dotted names of a class, or of an instance's class, and of its bases."""
+    cls = thing
+    if not isinstance(thing, type):
+        cls = type(thing)
+    for base in cls.__mro__:
+        if isinstance(base, Unknown):
+            yield base.__name__.partition("[")[0]
+        elif base.__module__ != "builtins":
+            yield f"{base.__module__}.{base.__name__}".partition("[")[0]
+
+
+def _is_framework_name(dotted: str, *, as_default: bool) -> bool:
+    if dotted.partition(".")[0] in _LIBRARIES:
+        return False
+    from schemagen.frameworks import all_frameworks, framework_at, has_ending
+
+    if "." not in dotted:  # A name that is missing at run time has no package to go by.
+        owners = all_frameworks()
+    elif owner := framework_at(dotted):
+        owners = (owner,)
+    else:
+        return False
+    for framework in owners:
+        names = framework.injected_types
+        if as_default:
+            names = framework.injected_defaults
+        if any(has_ending(f".{dotted}", name) for name in names):
             return True
     return False

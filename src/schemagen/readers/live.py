@@ -1,23 +1,25 @@
-"""Read a callable that has been imported."""
+"""Read a callable, or a framework's tool object, that has been imported."""
 
 import ast
 import functools
 import inspect
 import sys
-from collections.abc import Collection, Iterator
-from types import ModuleType
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
+from schemagen.annotations.fields import read_slot
+from schemagen.annotations.forms import PLAIN_TYPES, UnsupportedTypeError, expand_alias
 from schemagen.annotations.names import Namespace, deferred_names, signature_of, type_parameters
-from schemagen.annotations.normalise import PLAIN_TYPES, UnsupportedTypeError, expand_alias
-from schemagen.decorator import LOCALS_ATTRIBUTE, OPTIONS_ATTRIBUTE
-from schemagen.model import Options, Places, Span, TextRefusal
-from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy, with_model_fields
-from schemagen.readers.injection import is_injected
+from schemagen.annotations.pydantic_objects import is_field_info
+from schemagen.decorator import LOCALS_ATTRIBUTE
+from schemagen.model import Options, TextRefusal
+from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy
+from schemagen.readers.injection import is_injected, is_injected_default, markers_of
+from schemagen.readers.live_source import exact_places, function_node, rough_places
 from schemagen.readers.reading import Invocation, Reading
 from schemagen.readers.spec import read_declaration
 from schemagen.readers.wrappers import Unwrapped, unwrap
-from schemagen.syntax import FunctionNode, parsed_file, places_of
 from schemagen.text import name_words
 
 
@@ -29,150 +31,224 @@ def read_callable(
     hidden: Collection[str] = (),
     unbound: bool = False,
 ) -> Reading:
-    """`options` replace the marker's, `hidden` parameters are injected, and an `unbound` method loses its first."""
+    """Read a tool. Raises `TypeError` for something that is not one.
+
+    Args:
+        thing: A function, or anything that wraps one.
+        policy: What the tool's set asks of it.
+        options: These replace the marker's.
+        hidden: Further parameters that are injected.
+        unbound: Whether this is a method without an instance, so that its first parameter is left out.
+    """
     unwrapped = unwrap(thing)
-    callee, function = unwrapped.callee, unwrapped.function
-    if not callable(callee) or isinstance(callee, type):
+    signature = _signature_of(thing, unwrapped)
+    namespace = _namespace_of(unwrapped.function)
+    hidden = {*hidden, *_hidden_by_framework(unwrapped, signature)}
+    parameters = list(_bound_by_position(unwrapped, signature))
+    declared = list(signature.parameters.values())
+    if unbound:
+        del declared[:1]
+    bound = {name for partial in unwrapped.partials for name in partial.keywords}
+    for parameter in declared:
+        read = _declare(parameter, namespace, policy.injected_types, hidden)
+        if parameter.name in bound:
+            read = read._replace(bound=True, injected=False)
+        parameters.append(read)
+
+    declaration = Declaration(
+        function_name=_name_of(unwrapped),
+        docstring=_docstring_of(unwrapped),
+        parameters=tuple(parameters),
+        returns=lambda: (expand_alias(signature.return_annotation, namespace), ()),
+        namespace=namespace,
+        options=options or Options(**unwrapped.options),
+        rough_places=rough_places(unwrapped.function),
+        find_places=functools.partial(exact_places, unwrapped),
+        invocation=_invocation(unwrapped, parameters),
+    )
+    if declaration.docstring is None and sys.flags.optimize >= 2:
+        declaration = _with_stripped_docstring(declaration, unwrapped.function)
+    if unwrapped.tool_object and unwrapped.tool_object.schema is not None:
+        return _read_with_schema(declaration, unwrapped, unwrapped.tool_object.schema, policy)
+    return read_declaration(declaration, policy)
+
+
+def _signature_of(thing: Any, unwrapped: Unwrapped) -> inspect.Signature:
+    if unwrapped.framework and unwrapped.tool_object is None:
+        raise TypeError(
+            f"{_described(thing)} comes from {unwrapped.framework.name}, and is not a kind of tool that can be read; "
+            "pass its function, or for a toolkit use Toolset.collect(...)"
+        )
+    if not callable(unwrapped.callee) or isinstance(unwrapped.callee, type):
         raise TypeError(
             f"a tool is a function, a method or a callable object, not {_described(thing)}; "
             "for the marked functions of a module or an instance, use Toolset.collect(...)"
         )
     try:
-        signature = signature_of(callee)
+        return signature_of(unwrapped.callee)
     except ValueError:
         raise TypeError(f"{thing!r} has no signature to read: wrap it in a typed function") from None
 
-    namespace = _namespace_of(function)
-    bound = {name for partial in unwrapped.partials for name in partial.keywords}
-    parameters = [*_bound_by_position(unwrapped, signature)]
-    for parameter in list(signature.parameters.values())[unbound:]:
-        declared = _declare(parameter, namespace, policy.injected_types, hidden)
-        parameters.append(declared._replace(bound=True, injected=False) if parameter.name in bound else declared)
-
-    is_async = inspect.iscoroutinefunction(callee) or inspect.iscoroutinefunction(type(callee).__call__)
-    injected = {item.name: item.default is EMPTY for item in parameters if item.injected}
-    positional = tuple(
-        (item.name, item.default)
-        for item in parameters
-        if item.kind is inspect.Parameter.POSITIONAL_ONLY and not item.bound
-    )
-    name, docstring = _name_and_docstring(callee, function)
-    refusal = None
-    if docstring is None and sys.flags.optimize >= 2:
-        node = _node_of(function)
-        docstring, refusal = (ast.get_docstring(node, clean=False), None) if node else (None, TextRefusal.STRIPPED)
-    options = options or Options(**unwrapped.options)
-    returned = signature.return_annotation
-    declaration = Declaration(
-        function_name=name,
-        docstring=docstring,
-        parameters=tuple(with_model_fields(parameters, unwrapped.arguments_model)),
-        returns=lambda: (expand_alias(returned, namespace), ()),
-        namespace=namespace,
-        options=options,
-        rough_places=_rough_places(function),
-        find_places=functools.partial(_places, function),
-        invocation=Invocation(callee, is_async, injected, positional),
-        text_refusal=None if options.description else refusal,
-    )
-    return read_declaration(declaration, policy)
-
 
 def _described(thing: Any) -> str:
-    return f"the class {thing.__name__}" if isinstance(thing, type) else f"a {type(thing).__name__} object"
+    if isinstance(thing, type):
+        return f"the class {thing.__name__}"
+    return f"a {type(thing).__name__} object"
+
+
+def _hidden_by_framework(unwrapped: Unwrapped, signature: inspect.Signature) -> list[str]:
+    """The parameters that a framework supplies, whatever their types."""
+    framework, tool_object = unwrapped.framework, unwrapped.tool_object
+    if framework is None or tool_object is None:
+        return []
+    untyped = [name for name, parameter in signature.parameters.items() if parameter.annotation is EMPTY]
+    by_name = [name for name in untyped if name in framework.injected_if_untyped]
+    return [*tool_object.hidden, *framework.injected_names, *by_name]
 
 
 def _declare(
     parameter: inspect.Parameter, namespace: Namespace, injected_types: Collection[str], hidden: Collection[str]
 ) -> DeclaredParameter:
-    name, annotation, default = parameter.name, parameter.annotation, parameter.default
+    annotation, default = parameter.annotation, parameter.default
+    declared = DeclaredParameter(parameter.name, parameter.kind, annotation, default, injected=parameter.name in hidden)
     if type(annotation) is type and annotation in PLAIN_TYPES and (default is EMPTY or type(default) in PLAIN_TYPES):
-        return DeclaredParameter(name, parameter.kind, annotation, default, name in hidden)
+        return declared
     try:
         annotation = expand_alias(annotation, namespace)
-        injected = name in hidden or is_injected(annotation, default, injected_types)
-    except (UnsupportedTypeError, NameError) as error:
-        # An injected type need not make sense at run time, as when a class is only generic in its stubs.
-        injected = name in hidden or "Injected[" in str(annotation)
-        reason = f"has a type alias that fails with {error!r}" if isinstance(error, NameError) else str(error)
-        return DeclaredParameter(name, parameter.kind, Any, default, injected, error=reason)
-    return DeclaredParameter(name, parameter.kind, annotation, default, injected)
+        injected = declared.injected or is_injected(annotation, default, injected_types)
+    except UnsupportedTypeError as error:
+        reason = str(error)
+    except NameError as error:
+        reason = f"has a type alias that fails with {error!r}"
+    else:
+        return declared._replace(annotation=annotation, injected=injected)
+    # An injected type need not make sense at run time, as when a class is only generic in its stubs.
+    injected = declared.injected or "Injected[" in str(annotation)
+    return declared._replace(annotation=Any, injected=injected, error=reason)
 
 
 def _bound_by_position(unwrapped: Unwrapped, signature: inspect.Signature) -> Iterator[DeclaredParameter]:
     """The parameters that a partial has removed from the signature. The docstring still speaks of them."""
-    if any(partial.args for partial in unwrapped.partials):
-        for name, parameter in signature_of(unwrapped.partials[-1].func).parameters.items():
-            if name not in signature.parameters:
-                yield DeclaredParameter(name, parameter.kind, Any, EMPTY, bound=True)
+    if not any(partial.args for partial in unwrapped.partials):
+        return
+    for name, parameter in signature_of(unwrapped.partials[-1].func).parameters.items():
+        if name not in signature.parameters:
+            yield DeclaredParameter(name, parameter.kind, Any, EMPTY, bound=True)
 
 
-def _name_and_docstring(callee: Any, function: Any) -> tuple[str, str | None]:
+def _invocation(unwrapped: Unwrapped, parameters: Sequence[DeclaredParameter]) -> Invocation:
+    callee = unwrapped.callee
+    if unwrapped.tool_object and unwrapped.tool_object.call:
+        callee = unwrapped.tool_object.call
+        if unwrapped.tool_object.schema is not None:
+            parameters = ()  # The call supplies whatever else the function takes.
+    injected = [parameter for parameter in parameters if parameter.injected]
+    positional = [parameter for parameter in parameters if parameter.kind is inspect.Parameter.POSITIONAL_ONLY]
+    return Invocation(
+        function=callee,
+        is_async=_is_async(callee) or _is_async(type(callee).__call__),
+        injected={parameter.name: _must_be_given(parameter.default) for parameter in injected},
+        positional=tuple((parameter.name, parameter.default) for parameter in positional if not parameter.bound),
+        injected_markers={parameter.name: markers_of(parameter.annotation) for parameter in injected},
+    )
+
+
+def _is_async(function: Any) -> bool:
+    return inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function)
+
+
+def _must_be_given(default: Any) -> bool:
+    """Whether an injected parameter has no default that the function could use. A marker object is none."""
+    return default is EMPTY or is_field_info(default) or is_injected_default(default)
+
+
+def _read_with_schema(declaration: Declaration, unwrapped: Unwrapped, schema: Any, policy: Policy) -> Reading:
+    """Read a tool whose parameters are declared apart from its function."""
+    from schemagen.readers.given_schemas import is_python_schema, read_with_json_schema, with_given_parameters
+
+    if is_python_schema(schema):
+        parameters = tuple(with_given_parameters(declaration.parameters, schema))
+        declaration = declaration._replace(parameters=parameters, invocation=_invocation(unwrapped, parameters))
+        return read_declaration(declaration, policy)
+    if not isinstance(schema, dict):
+        raise TypeError(f"the schema of {declaration.function_name} is neither a JSON Schema nor a pydantic 2 model")
+    spec = read_with_json_schema(declaration, schema, policy)
+    fields = [read_slot(item.name, Any, EMPTY)._replace(required=item.required) for item in spec.parameters]
+    return replace(Reading.of_spec(spec), fields=tuple(fields), invocation=declaration.invocation)
+
+
+def _named_callee(unwrapped: Unwrapped) -> Any:
+    """The callee, without the partials that have no name of their own."""
+    callee = unwrapped.callee
     while isinstance(callee, functools.partial) and not hasattr(callee, "__name__"):
         callee = callee.func
-    if isinstance(name := getattr(callee, "__name__", None), str):
-        return name, callee.__doc__
-    return "_".join(name_words(type(callee).__name__)), function.__doc__ or type(callee).__doc__
+    return callee
+
+
+def _name_of(unwrapped: Unwrapped) -> str:
+    if unwrapped.tool_object and unwrapped.tool_object.cls:
+        return unwrapped.tool_object.cls.__name__
+    callee = _named_callee(unwrapped)
+    name = getattr(callee, "__name__", None)
+    if isinstance(name, str):
+        return name
+    return "_".join(name_words(type(callee).__name__))
+
+
+def _docstring_of(unwrapped: Unwrapped) -> str | None:
+    if unwrapped.tool_object and unwrapped.tool_object.cls:
+        return None  # A tool class has its description, and no framework sends its docstrings.
+    callee = _named_callee(unwrapped)
+    docstring: str | None
+    if not isinstance(getattr(callee, "__name__", None), str):
+        docstring = unwrapped.function.__doc__ or type(callee).__doc__
+    elif callee.__doc__ is None:
+        docstring = _inherited_docstring(callee, unwrapped.function)
+    else:
+        docstring = callee.__doc__
+    return docstring
+
+
+def _inherited_docstring(callee: Any, function: Any) -> str | None:
+    """The docstring of the method that one without a docstring overrides."""
+    owner = getattr(callee, "__self__", None) or _class_around(function)
+    if owner is None:
+        return None
+    if not isinstance(owner, type):
+        owner = type(owner)
+    for base in owner.__mro__[:-1]:
+        overridden = vars(base).get(callee.__name__)
+        if overridden is not None and isinstance(docstring := unwrap(overridden).function.__doc__, str):
+            return docstring
+    return None
+
+
+def _class_around(function: Any) -> type | None:
+    """The class that a function was defined in, if its module holds that class."""
+    *class_names, _ = getattr(function, "__qualname__", "").split(".")
+    names = getattr(function, "__globals__", {})
+    owner = None
+    for name in class_names:
+        owner = names.get(name)
+        if not isinstance(owner, type):
+            return None
+        names = vars(owner)
+    return owner
+
+
+def _with_stripped_docstring(declaration: Declaration, function: Any) -> Declaration:
+    """Under -OO, take the docstring from source."""
+    if node := function_node(function):
+        return declaration._replace(docstring=ast.get_docstring(node, clean=False))
+    if declaration.options.description:
+        return declaration
+    return declaration._replace(text_refusal=TextRefusal.STRIPPED)
 
 
 def _namespace_of(function: Any) -> Namespace:
     module = getattr(function, "__globals__", {})
     local = {**deferred_names(function), **getattr(function, LOCALS_ATTRIBUTE, {}), **type_parameters(function)}
-    owner_name, is_method, _ = getattr(function, "__qualname__", "").partition(".")
-    owner = module.get(owner_name) if is_method else None
-    return Namespace(module, local, vars(owner) if isinstance(owner, type) else None)
-
-
-def _node_of(function: Any) -> FunctionNode | None:
-    code = getattr(function, "__code__", None)
-    node = code and parsed_file(code.co_filename, function.__globals__).functions.get(code.co_firstlineno)
-    return node if node and node.name == function.__code__.co_name else None
-
-
-def _rough_places(function: Any) -> Places:
-    code = getattr(function, "__code__", None)
-    if code is None:
-        return Places("<unknown>", Span.at(1))
-    return Places(code.co_filename, Span.at(code.co_firstlineno))
-
-
-def _places(function: Any) -> Places:
-    node = _node_of(function)
-    if node is None:
-        return _rough_places(function)
-    file = function.__code__.co_filename
-    return places_of(node, file, parsed_file(file, function.__globals__).lines)
-
-
-def marked_tools(holder: Any) -> list[Any]:
-    """The marked functions of a module, or the marked methods of an instance, in source order."""
-    if isinstance(holder, ModuleType):
-        # A package also offers what it re-exports, from wherever that is.
-        is_package = hasattr(holder, "__path__")
-        found = [(value, unwrap(value)) for value in list(vars(holder).values()) if _may_be_tool(value)]
-        found = [(value, inner) for value, inner in found if is_package or _belongs_to(inner, holder)]
-    else:
-        owner = holder if isinstance(holder, type) else type(holder)
-        members = {name: value for cls in reversed(owner.__mro__) for name, value in vars(cls).items()}
-        names = [name for name, value in members.items() if _may_be_tool(value) and unwrap(value).marker_options]
-        found = [(getattr(holder, name), unwrap(members[name])) for name in names]
-    distinct = {(id(inner.function), *map(id, inner.partials)): (value, inner) for value, inner in reversed(found)}
-    marked = [pair for pair in reversed(distinct.values()) if pair[1].marker_options]
-    files = list(dict.fromkeys(origin_of(inner)[0] for _, inner in marked))
-    marked.sort(key=lambda pair: (files.index(origin_of(pair[1])[0]), origin_of(pair[1])[1]))
-    return [value for value, _ in marked]
-
-
-def _may_be_tool(value: Any) -> bool:
-    return not issubclass(type(value), type | ModuleType)
-
-
-def _belongs_to(inner: Unwrapped, module: ModuleType) -> bool:
-    if inner.partials:  # A partial has no module, and one that was marked itself is meant as a tool.
-        return OPTIONS_ATTRIBUTE in vars(inner.partials[0])
-    return getattr(inner.function, "__module__", None) == module.__name__
-
-
-def origin_of(inner: Unwrapped) -> tuple[str, int]:
-    code = getattr(inner.function, "__code__", None)
-    return (code.co_filename, code.co_firstlineno) if code else ("", 0)
+    owner = _class_around(function)
+    if owner is None:
+        return Namespace(module, local)
+    return Namespace(module, local, fallback=vars(owner))

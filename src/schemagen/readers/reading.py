@@ -20,6 +20,8 @@ class Invocation:
     """The injected parameters, and whether each must be given."""
     positional: tuple[tuple[str, Any], ...]
     """The positional-only parameters, with their defaults."""
+    injected_markers: Mapping[str, tuple[Any, ...]]
+    """For each injected parameter, the classes and the `Annotated` metadata in its annotation."""
 
 
 class Prefixing(NamedTuple):

@@ -1,95 +1,139 @@
 """Find the function under whatever wraps it: partials, decorators, and other frameworks' tool objects."""
 
+from __future__ import annotations
+
 import functools
 import inspect
-from typing import Any, NamedTuple
+import sys
+from dataclasses import dataclass, field
+from types import FunctionType, MethodType
+from typing import TYPE_CHECKING, Any
 
-from schemagen.decorator import OPTIONS_ATTRIBUTE
-from schemagen.frameworks import FRAMEWORK_PACKAGES
+from schemagen.decorator import LOCALS_ATTRIBUTE, OPTIONS_ATTRIBUTE
+from schemagen.readers.mcp_annotations import options_in_annotations
 
-_FUNCTION_ATTRIBUTES = ("fn", "func", "coroutine", "function", "__wrapped__", "forward")
-_MAX_LAYERS = 100
+if TYPE_CHECKING:
+    from schemagen.frameworks import Framework, ToolObject
+
+MAX_LAYERS = 100
+_NO_FRAMEWORK = sys.stdlib_module_names | {"schemagen"}
+_PLAIN_ATTRIBUTES = frozenset({OPTIONS_ATTRIBUTE, LOCALS_ATTRIBUTE, "__wrapped__"})
 
 
-class Unwrapped(NamedTuple):
+@dataclass
+class Unwrapped:
+    """What the layers around a function say of it."""
+
     callee: Any
     """What a call must go through."""
     function: Any
     """The innermost function, which has the source and the module's names."""
-    options: dict[str, Any]
-    """The marker's, over what a framework's wrapper was given."""
-    marker_options: dict[str, Any]
+    marker_options: dict[str, Any] = field(default_factory=dict)
     """Empty for a function that is not marked."""
-    partials: tuple["functools.partial[Any]", ...]
-    arguments_model: Any
-    """The model that the author gave a framework in place of the signature."""
+    partials: list[functools.partial[Any]] = field(default_factory=list)
+    framework: Framework | None = None
+    """The framework whose object, or whose mark, is among the layers."""
+    tool_object: ToolObject | None = None
+    """What that object says. None if its class is not known to be a tool."""
 
-
-def is_framework_object(thing: Any) -> bool:
-    return any(cls.__module__.partition(".")[0] in FRAMEWORK_PACKAGES for cls in type(thing).__mro__)
+    @property
+    def options(self) -> dict[str, Any]:
+        """The marker's options, under what the author told a framework."""
+        options = {name: value for name, value in self.marker_options.items() if value is not None}
+        given = self.tool_object
+        if given is None:
+            return options
+        options |= options_in_annotations(given.annotations)
+        if given.name and given.name != getattr(given.function, "__name__", None):
+            options["name"] = given.name
+        if given.description:
+            options["description"] = given.description
+        return options
 
 
 def unwrap(thing: Any) -> Unwrapped:
-    callee = current = thing
-    options: dict[str, Any] = {}
-    given_by_wrapper: dict[str, Any] = {}
-    partials = []
-    model = None
-    for _ in range(_MAX_LAYERS):
-        own = _own_attributes(current)
-        options = options or own.get(OPTIONS_ATTRIBUTE, {})
-        if inspect.isfunction(current) and "__wrapped__" not in own:
+    """Take the layers off a function, noting what each says."""
+    found = Unwrapped(callee=thing, function=thing)
+    for _ in range(MAX_LAYERS):
+        layer = found.function
+        found.marker_options = found.marker_options or _own_attributes(layer).get(OPTIONS_ATTRIBUTE, {})
+        if found.framework is None and _read_framework_layer(found):
+            continue
+        inner = _inside(layer)
+        if inner is None:
             break
-        if isinstance(current, functools.partial):
-            partials.append(current)
-            current = current.func
-        elif inspect.ismethod(current) or isinstance(current, staticmethod | classmethod):
-            current = current.__func__
-        elif not inspect.isfunction(current) and (inner := _framework_function(current)):
-            given_by_wrapper = _wrapper_options(current, inner)
-            model = getattr(current, "args_schema", None)
-            callee = current = inner
-        elif "__wrapped__" in own:
-            current = own["__wrapped__"]
-        elif not isinstance(current, type) and inspect.isfunction(
-            call := inspect.getattr_static(type(current), "__call__", None)
-        ):
-            current = call
-        else:
-            break
-    merged = given_by_wrapper | {key: value for key, value in options.items() if value is not None}
-    is_authored = isinstance(model, type) and model.__module__.partition(".")[0] not in (
-        *FRAMEWORK_PACKAGES,
-        "pydantic",
-    )
-    return Unwrapped(callee, current, merged, options, tuple(partials), model if is_authored else None)
+        if isinstance(layer, functools.partial):
+            found.partials.append(layer)
+        found.function = inner
+    return found
+
+
+def framework_of_object(thing: Any) -> Framework | None:
+    """The framework that an object's class, or one of its bases, comes from."""
+    modules = [cls.__module__ for cls in type(thing).__mro__]
+    foreign = [module for module in modules if module.partition(".")[0] not in _NO_FRAMEWORK]
+    if not foreign:
+        return None
+    from schemagen.frameworks import framework_at
+
+    return next(filter(None, map(framework_at, foreign)), None)
+
+
+def _read_framework_layer(found: Unwrapped) -> bool:
+    """Take in the current layer if a framework made or marked it. False if none did."""
+    layer = found.function
+    if type(layer) in (FunctionType, MethodType):
+        framework = _framework_that_marked(layer)
+        if framework is None:
+            return False
+        found.framework = framework
+        found.tool_object = framework.read_object(layer)
+        return True
+    framework = framework_of_object(layer)
+    if framework is None:
+        return False
+    tool_object = framework.read_object(layer)
+    if tool_object is None and type(layer).__module__.partition(".")[0] in framework.common_names:
+        return False  # The package may well be the project's own.
+    found.framework = framework
+    found.tool_object = tool_object
+    if tool_object is not None:
+        found.callee = found.function = tool_object.function
+    return True
+
+
+def _framework_that_marked(function: Any) -> Framework | None:
+    attributes = getattr(function, "__dict__", {})
+    if _PLAIN_ATTRIBUTES.issuperset(attributes):
+        return None
+    from schemagen.frameworks import all_frameworks
+
+    return next((framework for framework in all_frameworks() if framework.mark in attributes), None)
+
+
+def _inside(layer: Any) -> Any:
+    """What one of Python's own wrappers holds. None for anything else."""
+    if isinstance(layer, functools.partial):
+        return layer.func
+    if inspect.ismethod(layer) or isinstance(layer, staticmethod | classmethod):
+        return layer.__func__
+    attributes = _own_attributes(layer)
+    if "__wrapped__" in attributes:
+        return attributes["__wrapped__"]
+    if inspect.isfunction(layer) or isinstance(layer, type):
+        return None
+    call = inspect.getattr_static(type(layer), "__call__", None)
+    if inspect.isfunction(call):
+        return call
+    return None
 
 
 def _own_attributes(thing: Any) -> dict[str, Any]:
-    """Without `getattr`, which a lazy proxy in a user's module could answer by connecting to something."""
+    """An object's `__dict__`, without `getattr`, which a lazy proxy could answer by connecting to something."""
     try:
         attributes = object.__getattribute__(thing, "__dict__")
     except AttributeError:
         return {}
-    return attributes if isinstance(attributes, dict) else {}
-
-
-def _framework_function(wrapper: Any) -> Any:
-    if not is_framework_object(wrapper):
-        return None
-    candidates = (getattr(wrapper, attribute, None) for attribute in _FUNCTION_ATTRIBUTES)
-    inner: Any = next((candidate for candidate in candidates if callable(candidate)), None)
-    # smolagents gives its copy of the function a signature with a `self` that it does not take.
-    return inner.__wrapped__ if "__signature__" in _own_attributes(inner) and hasattr(inner, "__wrapped__") else inner
-
-
-def _wrapper_options(wrapper: Any, function: Any) -> dict[str, Any]:
-    name = getattr(wrapper, "name", None) or getattr(wrapper, "tool_name", None)
-    description = getattr(wrapper, "description", None)
-    options = {"name": name} if isinstance(name, str) else {}
-    if isinstance(description, str) and description.strip():
-        # Most wrappers hold a cut-down copy of the docstring; only other text was given on purpose.
-        opening = description.removeprefix("<summary>").partition("</summary>")[0].strip().partition("\n")[0]
-        if opening not in (getattr(function, "__doc__", None) or ""):
-            options["description"] = description
-    return options
+    if isinstance(attributes, dict):
+        return attributes
+    return {}

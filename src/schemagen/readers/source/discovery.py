@@ -8,7 +8,9 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from schemagen.frameworks import CUSTOM, FRAMEWORK_PACKAGES, FRAMEWORKS, SCHEMAGEN, UNKNOWN_SERVER, Framework
+from schemagen.frameworks import Framework, all_frameworks, framework_at
+from schemagen.frameworks._unnamed import CUSTOM, UNKNOWN_SERVER
+from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
 from schemagen.model import Unresolved
 from schemagen.readers.source.modules import SourceModule
 from schemagen.readers.source.registrations import Registration, ScopedExpr, location_of
@@ -39,7 +41,7 @@ from schemagen.readers.source.summary import (
 from schemagen.syntax import FunctionNode, dotted_name, span_of
 from schemagen.text import clip
 
-_METHODS = frozenset(method for framework in FRAMEWORKS for method in framework.methods)
+_METHODS = frozenset(method for framework in all_frameworks() for method in framework.methods)
 _MOUNTS = ("mount", "import_server")
 _FUNCTION_KEYWORDS = ("fn", "func", "function", "coroutine", "tool", "name_or_fn", "name_or_callable")
 _ALIAS = re.compile(r"tool\w* +as +(\w+)|\b(\w+) *= *[\w.(]*(?:tool\b|mcp\w*\()")
@@ -257,9 +259,7 @@ class Discovery:
 
     def _add(self, site: ast.expr, site_scope: Scope, registrar: _Registrar, function: Registration) -> None:
         framework = registrar.framework
-        ours = dict.fromkeys(framework.name_keywords, "name") | dict.fromkeys(
-            framework.description_keywords, "description"
-        )
+        ours = {key: value for key, value in framework.keywords.items() if value in ("name", "description")}
         options: dict[str, ScopedExpr] = {}
         for call, scope in registrar.calls:
             assert isinstance(call, ast.Call)
@@ -304,7 +304,7 @@ class Discovery:
         framework = _framework_with(dotted, "listers")
         if framework is None:
             return
-        lists = [node for node in call.args if framework is SCHEMAGEN or isinstance(node, ast.List)]
+        lists = [node for node in call.args if dotted.endswith(".Toolset") or isinstance(node, ast.List)]
         for node in filter(None, (keywords.get("tools"), keywords.get("callables"), *lists)):
             for target in self._targets(node, scope):
                 if isinstance(target, Registration):
@@ -358,7 +358,9 @@ def _searched_form(text: str) -> str:
 
 
 def _framework_with(dotted: str, kind: str) -> Framework | None:
-    framework = FRAMEWORK_PACKAGES.get(dotted.partition(".")[0])
+    framework = framework_at(dotted)
     if framework is None or dotted.endswith("types.Tool"):
         return None
+    if kind == "listers" and framework.list_keywords:
+        return framework
     return framework if dotted.endswith(tuple(f".{name}" for name in getattr(framework, kind))) else None

@@ -11,7 +11,8 @@ from typing import Any
 
 from schemagen.model import Options
 from schemagen.readers.declaration import Policy
-from schemagen.readers.live import origin_of, read_callable
+from schemagen.readers.live import read_callable
+from schemagen.readers.live_source import origin_of
 from schemagen.readers.reading import Reading
 from schemagen.readers.source.environment import ImportedEnvironment
 from schemagen.readers.source.modules import ModuleIndex

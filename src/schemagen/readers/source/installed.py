@@ -4,7 +4,7 @@ import sys
 from functools import cached_property
 from pathlib import Path
 
-from schemagen.frameworks import FRAMEWORK_PACKAGES
+from schemagen.frameworks import framework_at
 from schemagen.readers.source.modules import ModuleIndex
 from schemagen.readers.source.scopes import Module
 
@@ -18,7 +18,7 @@ LIBRARY_PACKAGES = frozenset(
 def is_known_package(dotted: str) -> bool:
     """Whether a name is from a package that we know by tables, and so never read."""
     package = dotted.partition(".")[0]
-    return package in LIBRARY_PACKAGES or package in FRAMEWORK_PACKAGES
+    return package in LIBRARY_PACKAGES or framework_at(dotted) is not None
 
 
 class InstalledPackages:

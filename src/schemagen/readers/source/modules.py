@@ -8,7 +8,7 @@ from importlib.util import decode_source
 from pathlib import Path
 from typing import Any, TypeVar
 
-from schemagen.frameworks import FRAMEWORK_PACKAGES
+from schemagen.frameworks import reserved_packages
 from schemagen.limits import MAX_FILE_BYTES
 from schemagen.readers.source import layout
 from schemagen.readers.source.files import Aspect, ChangedNames, Dependencies, FileKind, Snapshot, observe
@@ -16,9 +16,7 @@ from schemagen.readers.unreadable import UnreadableFile, UnreadableFileError
 from schemagen.syntax import parse_module
 
 _Derived = TypeVar("_Derived")
-# Projects do have their own packages called `agents` and `mcp`; the others mean the real thing even in its repository.
-_NEVER_LOCAL = {*sys.stdlib_module_names, "pydantic", "typing_extensions", "annotated_types", *FRAMEWORK_PACKAGES}
-_NEVER_LOCAL -= {"agents", "mcp", "docket"}
+_NEVER_LOCAL = {*sys.stdlib_module_names, "pydantic", "typing_extensions", "annotated_types", *reserved_packages()}
 _MAX_FOLDERS_ABOVE = 4
 
 

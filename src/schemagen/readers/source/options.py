@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from schemagen.docstrings.vocabulary import normal_title
-from schemagen.frameworks import SCHEMAGEN, Delivery
+from schemagen.frameworks import Delivery
+from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
 from schemagen.model import Options, Span, Unresolved, parse_require
 from schemagen.readers.declaration import Policy
 from schemagen.readers.source.evaluator import Evaluator
@@ -32,7 +33,7 @@ class Settings(NamedTuple):
 def read_settings(evaluator: Evaluator, registration: Registration, policy: Policy, *, overrides_set: bool) -> Settings:
     """`overrides_set` says that the user chose `policy.require`, so a `Toolset`'s own gives way."""
     framework = registration.framework
-    switch, is_on = framework.delivery_switch or ("", True)
+    switch, is_on = "parse_docstring", framework.parses_docstring
     values: dict[str, Any] = {}
     gaps: list[Unresolved] = []
     unread = set()
@@ -58,7 +59,7 @@ def read_settings(evaluator: Evaluator, registration: Registration, policy: Poli
     options = Options(require=required, **texts, **hints)
     hidden = frozenset([*values.get("exclude_args", ()), *framework.injected_names])
     untyped = {parameter.arg for parameter in parameter_nodes(registration.node) if parameter.annotation is None}
-    hidden |= untyped.intersection(framework.injected_if_untyped)
+    hidden |= untyped.intersection(["ctx", "tool_context"])
     delivery = framework.delivery if values.get(switch, is_on) else None
     return Settings(options, policy, hidden, values.get("args_schema"), delivery, frozenset(unread), tuple(gaps))
 

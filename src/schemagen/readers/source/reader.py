@@ -8,7 +8,9 @@ from typing import Any
 from schemagen.annotations.names import Namespace
 from schemagen.annotations.normalise import expand_alias
 from schemagen.annotations.pydantic_objects import is_field_info
-from schemagen.frameworks import CUSTOM, SCHEMAGEN, UNKNOWN_SERVER, Delivery
+from schemagen.frameworks import Delivery
+from schemagen.frameworks._unnamed import CUSTOM, UNKNOWN_SERVER
+from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
 from schemagen.model import Origin, Span, Unresolved
 from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy, with_model_fields
 from schemagen.readers.injection import is_injected

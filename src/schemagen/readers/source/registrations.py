@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from schemagen.frameworks import SCHEMAGEN, Framework
+from schemagen.frameworks import Framework
+from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
 from schemagen.readers.source.scopes import Scope
 from schemagen.readers.source.summary import Location, RegistrationSummary, Server, Site
 from schemagen.syntax import FunctionNode, first_line

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from schemagen.frameworks import FRAMEWORK_PACKAGES, Framework
+from schemagen.frameworks import Framework, framework_at
 from schemagen.readers.source.registrations import location_of
 from schemagen.readers.source.resolver import Resolver, unsubscripted
 from schemagen.readers.source.scopes import (
@@ -75,7 +75,7 @@ def framework_of(resolver: Resolver, node: ast.expr, scope: Scope, steps: int = 
         case ast.Name() | ast.Attribute() as name:
             symbol = resolver.follow(name, scope)
             if isinstance(symbol, External):
-                return FRAMEWORK_PACKAGES.get(symbol.dotted.partition(".")[0])
+                return framework_at(symbol.dotted)
             sources = _sources_of(symbol)
     return next(filter(None, (framework_of(resolver, *source, steps + 1) for source in sources)), None)
 

@@ -1,0 +1,164 @@
+"""The kinds of fact that a framework's file states."""
+
+import enum
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from schemagen.frameworks._delivery import Delivery
+
+_NOTHING: Mapping[str, Any] = MappingProxyType({})
+
+
+class Option(enum.StrEnum):
+    """What an argument or a class attribute says of a tool, whatever a framework calls it."""
+
+    FUNCTION = "function"
+    NAME = "name"
+    DESCRIPTION = "description"
+    SCHEMA = "schema"
+    """The parameters, given apart from the function's signature. `Framework.read_schema` reads the value."""
+    DEFINITION = "definition"
+    """A dict with the name, the description and the parameters."""
+    METADATA = "metadata"
+    """An object whose arguments are further options."""
+    HIDDEN = "hidden"
+    """The names of parameters that the model does not see."""
+    CONTEXT_NAME = "context_name"
+    """The name of the parameter that gets the framework's context."""
+    TAKES_CONTEXT = "takes_context"
+    """Whether the first parameter gets the framework's context."""
+    SENDS_DOCSTRING = "sends_docstring"
+    PARSES_DOCSTRING = "parses_docstring"
+    """Whether the framework's `delivery` applies. If not, the whole docstring is sent."""
+    IGNORED = "ignored"
+
+
+class Registrar(NamedTuple):
+    """A decorator, function, method or class that makes one tool."""
+
+    positional: tuple[Option, ...] = ()
+    """What its positional arguments are. If empty, it takes the function and perhaps a name, in either order."""
+    takes_context: bool = False
+    """Whether the function's first parameter always gets the context."""
+
+
+class ToolClass(NamedTuple):
+    """How a framework's tools are written as classes."""
+
+    bases: tuple[str, ...]
+    run_methods: tuple[str, ...] = ()
+    """The methods whose signature gives the parameters where no schema does, by preference."""
+    positional: tuple[Option, ...] = ()
+    """What the positional arguments of the base's `__init__` are."""
+
+
+class Toolkit(NamedTuple):
+    """How a class offers some of its methods as tools."""
+
+    bases: tuple[str, ...]
+    list_keywords: tuple[str, ...] = ()
+    """The arguments of the base's `__init__` that list methods, each alone or paired with its name."""
+    register_method: str | None = None
+    names_attribute: str | None = None
+    """The attribute that lists methods by name."""
+
+
+class ToolObject(NamedTuple):
+    """What a framework's live tool object says. It holds only what the author gave, not what was derived from that."""
+
+    function: Any
+    """The author's function or method."""
+    name: str | None = None
+    description: str | None = None
+    schema: Any = None
+    """What `Framework.read_schema` gives, where the author declared the parameters apart from the signature."""
+    hidden: tuple[str, ...] = ()
+    """The parameters that this object keeps from the model."""
+    annotations: Mapping[str, Any] = _NOTHING
+    """MCP's hints, under any spelling of their names."""
+    call: Callable[..., Any] | None = None
+    """Runs the tool with keyword arguments, where `function` takes them in another form."""
+    cls: type | None = None
+    """The author's class, for a tool that is written as one."""
+
+
+class ParameterTypes(NamedTuple):
+    """Parameters that are declared as a Python type for each name. All are required."""
+
+    types: Mapping[str, Any]
+
+
+def _unchanged(value: Any) -> Any:
+    return value
+
+
+def _unknown(_thing: Any) -> None:
+    return None
+
+
+class Framework(NamedTuple):
+    """All that is known of one framework. Its classes and functions go by the end of their dotted names."""
+
+    name: str
+    """As a sentence would give it."""
+    packages: tuple[str, ...]
+    common_names: tuple[str, ...] = ()
+    """Those of its packages whose names a project may well use for its own."""
+    ships_tools: bool = False
+    """Whether its own packages hold tools, so that checking them must follow names through their source."""
+    adapter: str = ""
+    """The module of `schemagen.adapters` for it."""
+
+    functions: Mapping[str, Registrar] = _NOTHING
+    """The decorators, functions and classes that make a tool."""
+    methods: Mapping[str, Registrar] = _NOTHING
+    """The methods of a server or an agent that register a tool."""
+    mount_methods: tuple[str, ...] = ()
+    """The methods by which a server takes in the tools of another."""
+    listers: Mapping[str, int] = _NOTHING
+    """The callables that take a list of plain functions by position, and that position."""
+    list_methods: tuple[str, ...] = ()
+    """The methods, of any object, whose first argument is such a list."""
+    list_keywords: tuple[str, ...] = ()
+    """The keywords by which any of its callables takes such a list."""
+    lists_models: bool = False
+    """Whether a pydantic model in such a list is a tool."""
+    tool_class: ToolClass | None = None
+    toolkit: Toolkit | None = None
+    keywords: Mapping[str, Option] = _NOTHING
+    """Its keywords and class attributes, other than `name` and `description`."""
+    records: tuple[str, ...] = ()
+    """The classes that only hold a schema's keywords, so that calling one is as good as writing a dict."""
+    read_schema: Callable[[Any], Any] = _unchanged
+    """Turns what it takes as `Option.SCHEMA` into a JSON Schema, a model, a TypedDict or `ParameterTypes`."""
+
+    injected_names: tuple[str, ...] = ()
+    injected_if_untyped: tuple[str, ...] = ()
+    injected_types: tuple[str, ...] = ()
+    """The classes that hide a parameter, as its type or in `Annotated`."""
+    injected_defaults: tuple[str, ...] = ()
+    """The markers that hide a parameter, as its default or in `Annotated`."""
+    hiding_flag: str | None = None
+    """The key that hides a parameter if a dict in `Annotated` sets it to False."""
+
+    delivery: Delivery | None = None
+    """None when the whole docstring is sent."""
+    parses_docstring: bool = True
+    """Whether `delivery` applies by default."""
+
+    read_object: Callable[[Any], ToolObject | None] = _unknown
+    """Reads an instance of one of its classes. None for a class that is not known to be a tool."""
+    mark: str | None = None
+    """The attribute that its decorator sets on a function which it then returns. `read_object` reads that function."""
+    open_toolkit: Callable[[Any], list[Any] | None] = _unknown
+    """The tools that an instance of one of its classes holds. None for a class that is not known to hold any."""
+
+    def option_for(self, keyword: str) -> str:
+        """Our name for one of its keywords. One that we have no name for keeps its own."""
+        return self.keywords.get(keyword, keyword)
+
+
+def has_ending(dotted: str, ending: str) -> bool:
+    """Whether a dotted name ends with these whole names."""
+    return dotted.endswith(f".{ending}")

@@ -1,0 +1,47 @@
+"""agno."""
+
+import inspect
+from typing import Any
+
+from schemagen.frameworks._base import Framework, Registrar, Toolkit, ToolObject
+from schemagen.frameworks._delivery import DOCSTRING_PARSER
+from schemagen.frameworks._objects import fields_of, given_description, is_instance
+
+
+def _read_object(thing: Any) -> ToolObject | None:
+    if not is_instance(thing, "agno", "Function") or thing.entrypoint is None:
+        return None
+    function = thing.entrypoint
+    if not inspect.ismethod(function):
+        function = inspect.unwrap(function, stop=inspect.ismethod)  # Its own wrappers are for a running agent.
+    return ToolObject(
+        function,
+        name=thing.name,
+        description=given_description(thing.description, function),
+        annotations=fields_of(getattr(thing, "annotations", None)),
+    )
+
+
+def _open_toolkit(thing: Any) -> list[Any] | None:
+    if not is_instance(thing, "agno", "Toolkit"):
+        return None
+    only_async = [tool for name, tool in getattr(thing, "async_functions", {}).items() if name not in thing.functions]
+    return [*thing.functions.values(), *only_async]
+
+
+FRAMEWORK = Framework(
+    "agno",
+    packages=("agno",),
+    ships_tools=True,
+    functions={"tool": Registrar(), "Function.from_callable": Registrar()},
+    list_keywords=("tools",),
+    toolkit=Toolkit(bases=("Toolkit",), list_keywords=("tools", "async_tools"), register_method="register"),
+    injected_names=(
+        *("agent", "team", "run_context", "_agno_agent", "_agno_team", "_agno_run_context"),
+        *("images", "videos", "audios", "files"),
+    ),
+    injected_types=("RunContext", "agent.Agent", "team.Team"),
+    delivery=DOCSTRING_PARSER,
+    read_object=_read_object,
+    open_toolkit=_open_toolkit,
+)

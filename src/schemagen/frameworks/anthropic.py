@@ -1,0 +1,34 @@
+"""The Anthropic SDK's tool runner."""
+
+from typing import Any
+
+from schemagen.frameworks._base import Framework, Option, Registrar, ToolObject
+from schemagen.frameworks._delivery import DOCSTRING_PARSER
+from schemagen.frameworks._objects import given_description, is_instance
+
+
+def _read_schema(given: Any) -> Any:
+    """The SDK keeps only the JSON Schema of a model, so source is read in the same way."""
+    if hasattr(given, "model_json_schema"):
+        return given.model_json_schema()
+    return given
+
+
+def _read_object(thing: Any) -> ToolObject | None:
+    if not is_instance(thing, "anthropic", "BaseFunctionTool"):
+        return None
+    found = ToolObject(thing.func, name=thing.name, description=given_description(thing.description, thing.func))
+    if thing.input_schema != type(thing)(thing.func).input_schema:
+        return found._replace(schema=thing.input_schema)
+    return found
+
+
+FRAMEWORK = Framework(
+    "the Anthropic SDK",
+    packages=("anthropic",),
+    functions={"beta_tool": Registrar(), "beta_async_tool": Registrar()},
+    keywords={"input_schema": Option.SCHEMA},
+    read_schema=_read_schema,
+    delivery=DOCSTRING_PARSER,
+    read_object=_read_object,
+)

@@ -1,0 +1,43 @@
+"""The Claude Agent SDK. Its decorator is given the whole definition, and the function takes one dict."""
+
+from typing import Any
+
+from schemagen.frameworks._base import Framework, Option, ParameterTypes, Registrar, ToolObject
+from schemagen.frameworks._objects import fields_of, is_instance
+
+_DEFINITION = (Option.NAME, Option.DESCRIPTION, Option.SCHEMA)
+
+
+def _read_schema(given: Any) -> Any:
+    """A dict is either a JSON Schema or a Python type for each parameter."""
+    if not isinstance(given, dict) or ("properties" in given and isinstance(given.get("type"), str)):
+        return given
+    return ParameterTypes(given)
+
+
+def _read_object(thing: Any) -> ToolObject | None:
+    if not is_instance(thing, "claude_agent_sdk", "SdkMcpTool"):
+        return None
+
+    async def call(**arguments: Any) -> Any:
+        return await thing.handler(arguments)
+
+    return ToolObject(
+        thing.handler,
+        name=thing.name,
+        description=thing.description,
+        schema=_read_schema(thing.input_schema),
+        annotations=fields_of(thing.annotations),
+        call=call,
+    )
+
+
+FRAMEWORK = Framework(
+    "the Claude Agent SDK",
+    packages=("claude_agent_sdk", "claude_code_sdk"),
+    adapter="claude_agent_sdk",
+    functions={"tool": Registrar(_DEFINITION), "SdkMcpTool": Registrar((*_DEFINITION, Option.FUNCTION))},
+    keywords={"input_schema": Option.SCHEMA, "handler": Option.FUNCTION},
+    read_schema=_read_schema,
+    read_object=_read_object,
+)

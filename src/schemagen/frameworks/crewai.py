@@ -1,0 +1,35 @@
+"""CrewAI."""
+
+from typing import Any
+
+from schemagen.frameworks._base import Framework, Option, Registrar, ToolClass, ToolObject
+from schemagen.frameworks._objects import given_description, given_schema, is_instance, own_method
+
+_PACKAGES = ("crewai",)
+_RUN_METHODS = ("_run", "_arun")
+# Some releases rewrite a tool's description as its name, its arguments, this label and the author's text.
+_DESCRIPTION_LABEL = "\nTool Description: "
+
+
+def _read_object(thing: Any) -> ToolObject | None:
+    if not is_instance(thing, "crewai", "BaseTool"):
+        return None
+    description = thing.description.rpartition(_DESCRIPTION_LABEL)[2]
+    schema = given_schema(thing.args_schema, _PACKAGES)
+    if method := own_method(thing, _RUN_METHODS, _PACKAGES):
+        return ToolObject(method, name=thing.name, description=description, schema=schema, cls=type(thing))
+    if not is_instance(thing, "crewai", "Tool"):
+        return None
+    description = given_description(description, thing.func)
+    return ToolObject(thing.func, name=thing.name, description=description, schema=schema)
+
+
+FRAMEWORK = Framework(
+    "CrewAI",
+    packages=_PACKAGES,
+    ships_tools=True,
+    functions={"tools.tool": Registrar(), "base_tool.tool": Registrar()},
+    tool_class=ToolClass(bases=("BaseTool",), run_methods=_RUN_METHODS),
+    keywords={"args_schema": Option.SCHEMA},
+    read_object=_read_object,
+)

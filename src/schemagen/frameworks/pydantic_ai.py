@@ -1,0 +1,71 @@
+"""pydantic-ai."""
+
+import inspect
+import re
+from typing import Any
+
+from schemagen.frameworks._base import Framework, Option, Registrar, ToolObject
+from schemagen.frameworks._delivery import INDENTED_BLOCK, SPHINX_FIELD, UNDERLINE, Delivery
+from schemagen.frameworks._objects import given_description, is_instance
+
+_SUMMARY = re.compile(r"<summary>(.*)</summary>", re.DOTALL)
+
+
+def _read_object(thing: Any) -> ToolObject | None:
+    if not is_instance(thing, "pydantic_ai", "Tool"):
+        return None
+    hidden = []
+    if thing.takes_ctx:
+        hidden = list(inspect.signature(thing.function).parameters)[:1]
+    description = thing.description
+    if summary := _SUMMARY.match(description or ""):  # So it sends a docstring that has a `Returns:` section.
+        description = summary[1]
+    return ToolObject(
+        thing.function,
+        name=thing.name,
+        description=given_description(description, thing.function),
+        schema=_given_schema(thing),
+        hidden=tuple(hidden),
+    )
+
+
+def _given_schema(tool: Any) -> Any:
+    """The schema of a tool made by `Tool.from_schema`, which is known by having no validator of its own."""
+    if tool.function_schema.validator.title != "any":
+        return None
+    return tool.function_schema.json_schema
+
+
+def _open_toolkit(thing: Any) -> list[Any] | None:
+    if not is_instance(thing, "pydantic_ai", "FunctionToolset"):
+        return None
+    return list(thing.tools.values())
+
+
+FRAMEWORK = Framework(
+    "pydantic-ai",
+    packages=("pydantic_ai",),
+    adapter="pydantic_ai",
+    functions={
+        "Tool": Registrar(),
+        "Tool.from_schema": Registrar(
+            (Option.FUNCTION, Option.NAME, Option.DESCRIPTION, Option.SCHEMA, Option.TAKES_CONTEXT)
+        ),
+    },
+    methods={
+        "tool": Registrar(takes_context=True),
+        "tool_plain": Registrar(),
+        "add_function": Registrar((Option.FUNCTION, Option.TAKES_CONTEXT, Option.NAME)),
+        "add_tool": Registrar(),
+    },
+    listers={"FunctionToolset": 0},
+    list_keywords=("tools",),
+    keywords={"takes_ctx": Option.TAKES_CONTEXT, "json_schema": Option.SCHEMA},
+    injected_types=("RunContext",),
+    delivery=Delivery(
+        stop=rf"(?i:examples){INDENTED_BLOCK}|Examples{UNDERLINE}|{SPHINX_FIELD}",
+        resume=r"(?![-\s])(?:#|\*\*|.*:$)",
+    ),
+    read_object=_read_object,
+    open_toolkit=_open_toolkit,
+)

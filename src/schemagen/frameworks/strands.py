@@ -1,0 +1,56 @@
+"""Strands Agents. A module's `TOOL_SPEC` is a definition in Bedrock's format, and is found as any other such dict."""
+
+import sys
+from typing import Any
+
+from schemagen.frameworks._base import Framework, Option, Registrar, ToolObject
+from schemagen.frameworks._delivery import Delivery
+from schemagen.frameworks._objects import is_instance, parameters_left_out
+
+_INJECTED_NAMES = ("agent",)
+
+
+def _read_schema(given: Any) -> Any:
+    if isinstance(given, dict):
+        return given.get("json", given)
+    return given
+
+
+def _read_object(thing: Any) -> ToolObject | None:
+    if not is_instance(thing, "strands", "DecoratedFunctionTool"):
+        return None
+    function = thing.__wrapped__
+    sent = thing.tool_spec
+    shown = _read_schema(sent["inputSchema"]).get("properties", {})
+    left_out = parameters_left_out(function, shown)
+    derived = _derived_spec(function, left_out)
+    found = ToolObject(function, name=thing.tool_name, hidden=left_out)
+    if sent["description"] != derived["description"]:
+        found = found._replace(description=sent["description"])
+    if _read_schema(sent["inputSchema"]) != _read_schema(derived["inputSchema"]):
+        found = found._replace(schema=_read_schema(sent["inputSchema"]))
+    return found
+
+
+def _derived_spec(function: Any, left_out: tuple[str, ...]) -> Any:
+    """What Strands makes of the function alone. Its tool object does not say which parts the author gave."""
+    context_name = next((name for name in left_out if name not in _INJECTED_NAMES), "tool_context")
+    return sys.modules["strands"].tool(function, context=context_name).tool_spec
+
+
+FRAMEWORK = Framework(
+    "Strands",
+    packages=("strands",),
+    adapter="strands",
+    functions={"tool": Registrar()},
+    keywords={"inputSchema": Option.SCHEMA, "context": Option.CONTEXT_NAME},
+    read_schema=_read_schema,
+    injected_names=_INJECTED_NAMES,
+    injected_if_untyped=("tool_context",),
+    injected_types=("ToolContext",),
+    delivery=Delivery(
+        stop=r"(?i) *(?:args|arguments|parameters|params?):",
+        resume=r"(?i) *(?:returns?|yields?|raises?|except|exceptions|examples?|notes?|see ?also|references|ref):",
+    ),
+    read_object=_read_object,
+)

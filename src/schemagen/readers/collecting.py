@@ -1,0 +1,73 @@
+"""The tools that a module, an instance or a framework's toolkit holds."""
+
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from schemagen.decorator import OPTIONS_ATTRIBUTE
+from schemagen.readers.live_source import origin_of
+from schemagen.readers.wrappers import Unwrapped, framework_of_object, unwrap
+
+
+class _Member(NamedTuple):
+    value: Any
+    unwrapped: Unwrapped
+
+
+def marked_tools(holder: Any) -> list[Any]:
+    """The marked functions of a module, or the marked methods of an instance, in source order.
+
+    An instance that has none offers the tools that it holds for a framework, as a toolkit or a plugin does.
+    """
+    if isinstance(holder, ModuleType):
+        return _in_source_order(_marked_functions(holder))
+    members = _members(holder)
+    marked = [name for name, unwrapped in members.items() if unwrapped.marker_options]
+    if not marked and not isinstance(holder, type):
+        framework = framework_of_object(holder)
+        if framework and (held := framework.open_toolkit(holder)):
+            return held
+        marked = [name for name, unwrapped in members.items() if unwrapped.tool_object]
+    return _in_source_order([_Member(getattr(holder, name), members[name]) for name in marked])
+
+
+def _marked_functions(module: ModuleType) -> list[_Member]:
+    # A package also offers what it re-exports, from wherever that is.
+    is_package = hasattr(module, "__path__")
+    members = [_Member(value, unwrap(value)) for value in list(vars(module).values()) if _may_be_tool(value)]
+    marked = [member for member in members if member.unwrapped.marker_options]
+    return [member for member in marked if is_package or _belongs_to(member.unwrapped, module)]
+
+
+def _members(holder: Any) -> dict[str, Unwrapped]:
+    """What the class of an instance, or a class itself, defines or inherits."""
+    owner = holder
+    if not isinstance(holder, type):
+        owner = type(holder)
+    values: dict[str, Any] = {}
+    for cls in reversed(owner.__mro__):
+        values |= vars(cls)
+    return {name: unwrap(value) for name, value in values.items() if _may_be_tool(value)}
+
+
+def _in_source_order(members: list[_Member]) -> list[Any]:
+    """Each tool once, although it may have several names. Files keep the order in which they first appear."""
+    distinct: dict[tuple[Any, ...], _Member] = {}
+    for member in members:
+        distinct.setdefault((member.unwrapped.function, *member.unwrapped.partials), member)
+    files = list(dict.fromkeys(origin_of(member.unwrapped)[0] for member in distinct.values()))
+
+    def position(member: _Member) -> tuple[int, int]:
+        file, line = origin_of(member.unwrapped)
+        return files.index(file), line
+
+    return [member.value for member in sorted(distinct.values(), key=position)]
+
+
+def _may_be_tool(value: Any) -> bool:
+    return not issubclass(type(value), type | ModuleType)
+
+
+def _belongs_to(unwrapped: Unwrapped, module: ModuleType) -> bool:
+    if unwrapped.partials:  # A partial has no module, and one that was marked itself is meant as a tool.
+        return OPTIONS_ATTRIBUTE in vars(unwrapped.partials[0])
+    return getattr(unwrapped.function, "__module__", None) == module.__name__
