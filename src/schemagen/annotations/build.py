@@ -32,8 +32,8 @@ class Arguments(NamedTuple):
     """For each name of a parameter or field that has several, all of them."""
 
 
-def arguments_schema(slots: Sequence[Slot]) -> Arguments:
-    """Build the input schema of these parameters, whose annotations are normalised."""
+def arguments_schema(slots: Sequence[Slot], descriptions: Mapping[str, Sequence[str]]) -> Arguments:
+    """Build the input schema of parameters whose annotations are normalised. `descriptions` are by their names."""
     schemas = {}
     for_pydantic = {}
     for slot in slots:
@@ -45,7 +45,11 @@ def arguments_schema(slots: Sequence[Slot]) -> Arguments:
     generated = _generate_arguments(for_pydantic)
     schemas |= generated.schemas
 
-    properties = {slot.keys[0]: _property(slot, schemas.get(slot.name, {}), generated.definitions) for slot in slots}
+    properties = {}
+    for slot in slots:
+        node = _described(schemas.get(slot.name, {}), descriptions[slot.name])
+        _add_default(node, slot.default, generated.definitions)
+        properties[slot.keys[0]] = in_order(node)
     root: Schema = {"type": "object", "properties": properties}
     if required := [slot.keys[0] for slot in slots if slot.required]:
         root["required"] = required
@@ -85,16 +89,20 @@ def _generate_arguments(annotations: Mapping[str, Any]) -> Generated:
     return generate_arguments(annotations)
 
 
-def _property(slot: Slot, schema: Schema, definitions: Definitions) -> Schema:
-    """The schema of a parameter's type, with the parameter's own description and default."""
-    node = schema.copy()
-    if description := merge_texts([*slot.descriptions, schema.get("description")]):
-        node["description"] = description
-    if slot.default is NO_DEFAULT or (slot.default is None and not admits_null(node, definitions)):
-        return in_order(node)  # `x: str = None` must not invite a null that the type refuses.
+def _described(schema: Schema, descriptions: Sequence[str]) -> Schema:
+    """A copy of a type's schema, with a parameter's descriptions before the type's own."""
+    if description := merge_texts([*descriptions, schema.get("description")]):
+        return schema | {"description": description}
+    return schema.copy()
+
+
+def _add_default(node: Schema, default: Any, definitions: Definitions) -> None:
+    if default is NO_DEFAULT:
+        return
+    if default is None and not admits_null(node, definitions):
+        return  # `x: str = None` must not invite a null that the type refuses.
     with contextlib.suppress(ValueError):  # A default without a JSON form is not shown.
-        node["default"] = default_to_json_data(slot.default)
-    return in_order(node)
+        node["default"] = default_to_json_data(default)
 
 
 def _finish(root: Schema, definitions: Definitions) -> Schema:

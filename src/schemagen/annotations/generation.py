@@ -38,13 +38,12 @@ def generate_arguments(annotations: Mapping[str, Any]) -> Generated:
 
 def generate(annotations: Mapping[str, Any], mode: JsonSchemaMode) -> Generated:
     """The schemas of annotations, made together so that they share definitions. Raises `UnsupportedTypeError`."""
-    # Within a list, pydantic reports a class that is not fully defined, and accepts a deferred one.
-    lists = tuple(types.GenericAlias(list, annotation) for annotation in annotations.values())
-    together = types.GenericAlias(tuple, lists)
+    # Within a tuple, pydantic also reports a class that is not fully defined, and accepts a deferred one.
+    together = types.GenericAlias(tuple, tuple(annotations.values()))
     generator = Generator(mode)
     try:
         items = generator.generate_inner(TypeAdapter(together).core_schema).get("prefixItems", [])
-        schemas = {name: item["items"] for name, item in zip(annotations, items, strict=True)}
+        schemas = dict(zip(annotations, items, strict=True))
         definitions = {str(name): body for name, body in generator.definitions.items()}
         _check_and_tag(list(schemas.values()), definitions)
     except UnsupportedTypeError:

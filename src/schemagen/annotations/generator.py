@@ -42,6 +42,16 @@ _TIME_RULES = {
 _MODULE_OR_ADDRESS = re.compile(r"[^\[\],.]*\.|:[^\[\],]*")
 
 
+class _MethodsByType:
+    """A generator's method for each type of core schema, such as `typed_dict_schema` for "typed-dict"."""
+
+    def __init__(self, generator: GenerateJsonSchema) -> None:
+        self._generator = generator
+
+    def __getitem__(self, schema_type: str) -> Any:
+        return getattr(self._generator, f"{schema_type.replace('-', '_')}_schema")
+
+
 class Generator(GenerateJsonSchema):
     """`generate_inner` gives the schema of a core schema, and leaves those of its classes in `definitions`."""
 
@@ -62,6 +72,10 @@ class Generator(GenerateJsonSchema):
     @property
     def mode(self) -> JsonSchemaMode:
         return self._chosen_mode
+
+    def build_schema_type_to_method(self) -> Any:
+        """pydantic looks up some fifty methods for each generator, and a tool needs a few."""
+        return _MethodsByType(self)
 
     def get_defs_ref(self, core_mode_ref: CoreModeRef) -> DefsRef:
         """Name a definition after its class, with a number that `compact` takes off again."""

@@ -63,15 +63,15 @@ class _NotInTableError(Exception):
 
 def table_schema(annotation: Any) -> Schema | None:
     """The schema of a normalised annotation, for arguments and results alike; None if it takes pydantic."""
-    if type(annotation) is type and annotation in _SCALARS:
-        return _SCALARS[annotation].copy()
     try:
-        return transform(tidy(_schema_of(annotation)), in_order)
+        return _schema_of(annotation)
     except _NotInTableError:
         return None
 
 
 def _schema_of(annotation: Any) -> Schema:
+    if type(annotation) is type:
+        return _class_schema(annotation)
     origin = get_origin(annotation)
     if origin is None:
         return _class_schema(annotation)
@@ -79,13 +79,13 @@ def _schema_of(annotation: Any) -> Schema:
     if origin is Literal:
         return _literal_schema(arguments)
     if origin in UNIONS:
-        return {"anyOf": [_schema_of(member) for member in arguments]}
+        return _union_schema([_schema_of(member) for member in arguments])
     if origin is Annotated:
         schema = _schema_of(arguments[0])
         for item in arguments[1:]:
             _apply(item, schema)
-        return schema
-    return _container_schema(origin, arguments)
+        return transform(schema, in_order)
+    return in_order(_container_schema(origin, arguments))
 
 
 def _class_schema(cls: Any) -> Schema:
@@ -95,13 +95,27 @@ def _class_schema(cls: Any) -> Schema:
         return _SCALARS[cls].copy()
     if text_format := _FORMATS.get(_dotted_name(cls)):
         return {"type": "string", "format": text_format}
-    return _container_schema(cls, ())
+    return in_order(_container_schema(cls, ()))
 
 
 def _literal_schema(values: tuple[Any, ...]) -> Schema:
     if not all(type(value) is not float and _is_scalar(value) for value in values):
         raise _NotInTableError
-    return {"enum": list(values)}
+    if all(type(value) is str for value in values):
+        return {"type": "string", "enum": list(values)}
+    return _canonical({"enum": list(values)})
+
+
+def _union_schema(branches: list[Schema]) -> Schema:
+    first, *others = branches
+    is_plain_optional = others == [_NULL] and first != _NULL and "type" in first and "description" not in first
+    if is_plain_optional:
+        return {"anyOf": branches}
+    return _canonical({"anyOf": branches})
+
+
+def _canonical(schema: Schema) -> Schema:
+    return transform(tidy(schema), in_order)
 
 
 def _container_schema(origin: Any, arguments: tuple[Any, ...]) -> Schema:
@@ -154,7 +168,7 @@ def _without_null(schema: Schema) -> Schema:
 
 def _apply_constraint(attribute: str, limit: Any, schema: Schema) -> None:
     keyword = _CONSTRAINT_KEYWORDS.get(schema.get("type", ""), {}).get(attribute)
-    if keyword is None or keyword in schema or "format" in schema:
+    if keyword is None or keyword in schema or "format" in schema or "enum" in schema:
         raise _NotInTableError
     if schema["type"] == "number":
         is_usual = type(limit) in (int, float) and abs(limit) < 1e300

@@ -31,8 +31,9 @@ def to_json_data(value: Any) -> Any:
 
 def default_to_json_data(default: Any, *, tuples_as_objects: bool = True) -> Any:
     """As `to_json_data`, but it also raises `ValueError` where an object's alias would disguise a credential."""
-    converter = _Converter(tuples_as_objects=tuples_as_objects)
-    data = converter.convert(default, depth=0)
+    if default is None or type(default) in (int, bool):
+        return default
+    data = _Converter(tuples_as_objects=tuples_as_objects).convert(default, depth=0)
     if isinstance(data, dict | list):
         by_field_name = _Converter(by_alias=False).convert(default, depth=0)
         if by_field_name != data and holds_credential(by_field_name, Secrecy.NONE, {}):

@@ -42,6 +42,8 @@ _HARMLESS_TOKENS = frozenset(
 _HARMLESS_PASSES = frozenset("first second single multi low high band render".split())
 # In `secret_value` and `auth_header`, the last word only says what the credential comes in.
 _CARRIERS = frozenset("value string str text header pem hex base b hash json".split())
+NAME_STEMS = tuple("auth bearer cookie cred jwt key mnemonic pass pat psk pw secret sig token".split())
+"""Every name that has any secrecy contains one of these."""
 
 
 @lru_cache(maxsize=4096)

@@ -3,7 +3,8 @@
 from typing import Any
 
 from schemagen.credentials.data import Aliases, holds_credential, secrecy_of_key
-from schemagen.credentials.names import Secrecy, is_secret_name
+from schemagen.credentials.names import Secrecy, is_secret_name, secrecy_of
+from schemagen.credentials.text import may_hold_credential
 from schemagen.json_schema.walk import map_children, nodes
 from schemagen.model import Schema
 
@@ -20,11 +21,29 @@ _CONTENT_FIELDS = ("value", "key")
 
 
 def without_credentials(schema: Schema, aliases: Aliases | None = None) -> Schema:
-    """A copy of a schema without any default, example or added keyword that holds a credential.
+    """A schema without any default, example or added keyword that holds a credential.
 
     A default goes whole, since a part of it would misstate what the function does.
     """
+    if not aliases and not _is_worth_searching(schema):
+        return schema
     return _Cleaner(with_password_fields(schema, aliases or {})).clean(schema, Secrecy.NONE)
+
+
+def _is_worth_searching(schema: Schema) -> bool:
+    """A quick test that spares most schemas the search, and the copy."""
+    for node in nodes(schema):
+        if is_secret_or_has_one(node):
+            return True
+        for keyword in node.keys() - _STRUCTURAL:
+            if keyword != "default" or (node[keyword] and may_hold_credential(repr(node[keyword]))):
+                return True
+    return False
+
+
+def is_secret_or_has_one(node: Schema) -> bool:
+    """Whether a node's own type, or the name of one of its properties, suggests a credential."""
+    return node.get("format") == "password" or any(map(secrecy_of, node.get("properties", ())))
 
 
 def with_password_fields(schema: Schema, aliases: Aliases) -> Aliases:

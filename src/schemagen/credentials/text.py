@@ -3,28 +3,31 @@
 import re
 from collections.abc import Iterator
 
-from schemagen.credentials.names import Secrecy, secrecy_of
+from schemagen.credentials.names import NAME_STEMS, Secrecy, secrecy_of
 
 MASK = "********"
+MAX_JUDGED_CHARACTERS = 256
 
-_PLACEHOLDER = re.compile(
-    r"<.*>|\[.*\]|\$?\{.*\}|\$[A-Z_]+|%s|%\(\w+\)s|your[-_ ].*|.{0,12}(?:\.\.\.|…|\*{3}|x{4})", re.IGNORECASE
+# These are compiled when first used, since most tools never need them.
+_PLACEHOLDER = (
+    r"(?i)bearer token|(?:bearer )?(?:<.*>|\[.*\]|\$?\{.*\}|\$[A-Z_]+|%s|%\(\w+\)s"
+    r"|your[-_ ].*|.{0,12}(?:\.\.\.|…|\*{3}|x{4}))"
 )
 # What a name such as `auth` or `token` holds when it is a setting: a scheme, a file, a marker, a coin.
-_SETTING = re.compile(
+_SETTING = (
     r"(?i:none|auto|default|optional|required|anonymous|basic|bearer|digest|oauth2?|token|api[-_]?key|password"
     r"|jwt|iam|sso|ntlm|kerberos|env|true|false)"
     r"|~?\.{0,2}/[\w./-]*|\.|[\w./-]+\.(?:txt|json|pem|key|ya?ml)|<[^<>]*>|\[[A-Z]+\]|[A-Z]{2,5}|0x[0-9a-fA-F]{40}"
 )
-_RANDOM = re.compile(r"(?=(?:.*?\d[A-Za-z]){2})[\w+/=-]{12,}")
+_RANDOM = r"(?=(?:.*?\d[A-Za-z]){2})[\w+/=-]{12,}"
 _FORMS = [
-    re.compile(r"://[^/\s:@]{0,256}:(?P<secret>[^/\s]{1,256})@"),
-    re.compile(r"://(?P<secret>(?=[A-Za-z_-]{0,256}\d)[\w-]{16,256})@"),
-    re.compile(r"hooks\.slack\.com/services/(?P<secret>[\w/]{8,})"),
-    re.compile(r"\b(?:Bearer|Basic) (?P<secret>(?![a-z]+(?![\w=-]))(?![A-Z][a-z]+\b)[\w.~+/=-]{4,})"),
-    re.compile(r"^Bearer (?P<secret>(?!token$)\S+)$"),
-    re.compile(r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?P<secret>[^-]+)"),
-    re.compile(
+    r"://[^/\s:@]{0,256}:(?P<secret>[^/\s]{1,256})@",
+    r"://(?P<secret>(?=[A-Za-z_-]{0,256}\d)[\w-]{16,256})@",
+    r"hooks\.slack\.com/services/(?P<secret>[\w/]{8,})",
+    r"\b(?:Bearer|Basic) (?P<secret>(?![a-z]+(?![\w=-]))(?![A-Z][a-z]+\b)[\w.~+/=-]{4,})",
+    r"^Bearer (?P<secret>(?!token$)\S+)$",
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?P<secret>[^-]+)",
+    (
         r"(?<![\w-])(?P<secret>[sr]k[-_](?:live|test|proj|ant)[-_][\w-]{3,}|sk-[A-Za-z0-9]{16,}|hf_[A-Za-z0-9]{20,}"
         r"|gh[pousr]_[A-Za-z0-9]{16,}|github_pat_\w{16,}|glpat-[\w-]{16,}|xox[abprs]-[\w-]{8,}"
         r"|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{2,}\.[\w-]*)"
@@ -33,18 +36,27 @@ _FORMS = [
 # Each value is only looked ahead at, so that a pair inside another pair's value is found too.
 _NAME = r"(?<![\w-])(?P<name>[\w-]{1,64})"
 _PAIRS = [
-    re.compile(rf"""{_NAME}["']? ?[=:] ?(?P<quote>["'])(?=(?P<secret>[^"'\n]{{1,4096}})(?P=quote))"""),
-    re.compile(rf"""{_NAME}=(?=(?P<secret>[^\s"'&;,()\[\]]{{1,4096}})(?:[\s"'&;]|$))"""),
-    re.compile(r"""(?<![\w-])(?P<name>--[\w-]{1,64}) (?=(?P<secret>[^\s"'-][^\s"']{0,4096}))"""),
-    re.compile(r"""\b(?P<name>Authorization|Cookie|X-[\w-]{1,64}): (?=(?P<secret>[^"'\n]{1,4096}))"""),
+    rf"""{_NAME}["']? ?[=:] ?(?P<quote>["'])(?=(?P<secret>[^"'\n]{{1,4096}})(?P=quote))""",
+    rf"""{_NAME}=(?=(?P<secret>[^\s"'&;,()\[\]]{{1,4096}})(?:[\s"'&;]|$))""",
+    r"""(?<![\w-])(?P<name>--[\w-]{1,64}) (?=(?P<secret>[^\s"'-][^\s"']{0,4096}))""",
+    r"""\b(?P<name>Authorization|Cookie|X-[\w-]{1,64}): (?=(?P<secret>[^"'\n]{1,4096}))""",
 ]
+# Each match of a form or a pair contains one of these, in lower case.
+_CLUES = (
+    *NAME_STEMS,
+    *":// hooks.slack basic sk- sk_ rk- rk_ hf_ ghp_ gho_ ghu_ ghs_ ghr_ xox akia asia aiza eyj".split(),
+)
+
+
+def may_hold_credential(text: str) -> bool:
+    """A quick test that spares most texts the search. It also tells whether a text has a name that is secret."""
+    lowered = text.lower()
+    return any(map(lowered.__contains__, _CLUES))
 
 
 def is_placeholder(text: str) -> bool:
     """Whether a text only shows where a credential goes, as "<token>", "Bearer ..." and "YOUR_KEY" do."""
-    if text.lower() == "bearer token":
-        return True
-    return _PLACEHOLDER.fullmatch(text.removeprefix("Bearer ")) is not None
+    return re.fullmatch(_PLACEHOLDER, text) is not None
 
 
 def is_credential(text: str, secrecy: Secrecy) -> bool:
@@ -53,14 +65,14 @@ def is_credential(text: str, secrecy: Secrecy) -> bool:
         return False
     if secrecy is Secrecy.CERTAIN:
         return True
-    if _SETTING.fullmatch(text):
+    if re.fullmatch(_SETTING, text):
         return False
-    return secrecy is Secrecy.LIKELY or _RANDOM.fullmatch(text[:256]) is not None
+    return secrecy is Secrecy.LIKELY or re.fullmatch(_RANDOM, text[:MAX_JUDGED_CHARACTERS]) is not None
 
 
 def mask_text(text: str) -> str:
     """The text with a mask in place of each credential that stands within it."""
-    if text.isalpha():
+    if not may_hold_credential(text):
         return text
     pieces = []
     position = 0
@@ -74,10 +86,10 @@ def mask_text(text: str) -> str:
 
 def _credentials_in(text: str) -> Iterator[re.Match[str]]:
     for form in _FORMS:
-        for match in form.finditer(text):
+        for match in re.finditer(form, text):
             if not is_placeholder(match["secret"]):
                 yield match
     for pair in _PAIRS:
-        for match in pair.finditer(text):
+        for match in re.finditer(pair, text):
             if is_credential(match["secret"], secrecy_of(match["name"])) and not is_placeholder(match["secret"]):
                 yield match

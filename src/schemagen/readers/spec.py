@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from schemagen.annotations.build import Arguments, arguments_schema, result_schema
@@ -48,12 +49,10 @@ def read_declaration(declaration: Declaration, policy: Policy) -> Reading:
     known_names = _names_that_entries_may_have(declaration, signature)
     texts = _read_texts(declaration, known_names, tool_names, policy)
 
-    slots = _with_entries([parameter.slot for parameter in signature.visible], texts.entries())
-    arguments = arguments_schema([_without_placeholders(slot) for slot in slots])
-    parameters = [
-        _parameter(parameter, arguments, has_text=any(slot.descriptions))
-        for parameter, slot in zip(signature.visible, slots, strict=True)
-    ]
+    slots = tuple(parameter.slot for parameter in signature.visible)
+    descriptions = _descriptions_of(slots, texts.entries())
+    arguments = arguments_schema(slots, _without_placeholders(descriptions))
+    parameters = [_parameter(typed, arguments, descriptions[typed.slot.name]) for typed in signature.visible]
     example_reader = ExampleReader(_as_examples_see_them(declaration, signature), parameters, arguments.classes)
     builder = DescriptionBuilder(tool_names, arguments.schema, example_reader)
     description = builder.build(texts.docstring, [item for item in texts.docstring.entries if item.name in known_names])
@@ -78,7 +77,7 @@ def read_declaration(declaration: Declaration, policy: Policy) -> Reading:
     )
     return Reading(
         spec,
-        fields=tuple(parameter.slot for parameter in signature.visible),
+        fields=slots,
         find_places=declaration.find_places,
         read_output=partial(_read_output, declaration.returns, declaration.namespace),
         invocation=declaration.invocation,
@@ -107,24 +106,22 @@ def _read_texts(
     return _Texts(parse(description), replaced=parse(docstring), refusal=declaration.text_refusal)
 
 
-def _with_entries(slots: Sequence[Slot], entries: Sequence[Entry]) -> list[Slot]:
-    """Add to each parameter's descriptions the entries that go by its name or by one of its aliases."""
+def _descriptions_of(slots: Sequence[Slot], entries: Sequence[Entry]) -> dict[str, list[str]]:
+    """By a parameter's name, its own descriptions and then the entries that go by that name or one of its aliases."""
     owners = {key: slot.name for slot in slots for key in slot.keys}
     owners |= {slot.name: slot.name for slot in slots}
-    texts: dict[str, list[str]] = {slot.name: [] for slot in slots}
+    descriptions = {slot.name: list(slot.descriptions) for slot in slots}
     for entry in entries:
         if entry.name in owners:
-            texts[owners[entry.name]].append(entry.text)
-    return [slot._replace(descriptions=(*slot.descriptions, *texts[slot.name])) for slot in slots]
+            descriptions[owners[entry.name]].append(entry.text)
+    return descriptions
 
 
-def _without_placeholders(slot: Slot) -> Slot:
-    if not any(map(is_placeholder, slot.descriptions)):
-        return slot
-    return slot._replace(descriptions=tuple(text for text in slot.descriptions if not is_placeholder(text)))
+def _without_placeholders(descriptions: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+    return {name: list(filterfalse(is_placeholder, texts)) for name, texts in descriptions.items()}
 
 
-def _parameter(typed: TypedParameter, arguments: Arguments, *, has_text: bool) -> Parameter:
+def _parameter(typed: TypedParameter, arguments: Arguments, descriptions: Sequence[str]) -> Parameter:
     slot, declared = typed.slot, typed.declared
     unsupported = typed.problem or arguments.unsupported.get(slot.name)
     if declared.type_unread:
@@ -134,7 +131,7 @@ def _parameter(typed: TypedParameter, arguments: Arguments, *, has_text: bool) -
         keys=slot.keys,
         required=slot.required,
         described=is_described(arguments.schema["properties"][slot.keys[0]], arguments.schema),
-        placeholder=has_text,
+        placeholder=any(descriptions),
         annotated=declared.annotation is not EMPTY,
         unsupported=unsupported,
         unresolved=declared.unresolved,
