@@ -1,0 +1,27 @@
+from base64 import b64decode
+
+from fastmcp import Client, FastMCP
+from fastmcp.tools import Tool
+
+from drivers import USER, Definition, Reply, Transcript
+from schemagen.adapters.fastmcp import adapt as adapt
+
+TITLE = "FastMCP"
+CONTEXT = "from fastmcp import Context"
+register = Tool.from_function
+
+
+def user_of(context):
+    return context.fastmcp.name
+
+
+async def converse(tools, name, arguments):
+    async with Client(FastMCP(USER, tools=tools)) as client:
+        return transcript_of(await client.list_tools(), await client.call_tool_mcp(name, arguments))
+
+
+def transcript_of(listed, result):
+    text = "\n".join(block.text for block in result.content if block.type == "text")
+    media = tuple((block.mime_type, b64decode(block.data)) for block in result.content if block.type == "image")
+    definitions = {tool.name: Definition(tool.description, tool.input_schema) for tool in listed}
+    return Transcript(definitions, Reply(text, result.is_error, media))

@@ -1,0 +1,192 @@
+"""What is particular to FastMCP: tokens, dependencies, and the protocol's results."""
+
+import asyncio
+import contextlib
+
+import pytest
+import shop
+from fastmcp import Client, FastMCP
+from fastmcp.dependencies import CurrentContext, CurrentFastMCP, Depends, Progress, Shared
+from fastmcp.exceptions import ToolError
+from fastmcp.server.auth.providers.jwt import StaticTokenVerifier
+from fastmcp.server.dependencies import get_access_token
+from fastmcp.tools import Tool, ToolResult
+from fastmcp.utilities.tests import asgi_server
+from fastmcp.utilities.types import Image
+from pydantic import BaseModel
+from support import lenient
+
+from schemagen import Injected, Media, tool
+from schemagen.adapters.fastmcp import adapt
+
+
+class Score(BaseModel):
+    result: int
+
+
+def ask(tools, name, arguments=None):
+    """The listed tools by name, and the result of one call."""
+
+    async def session():
+        async with Client(FastMCP("shop", tools=tools)) as client:
+            listed = {each.name: each for each in await client.list_tools()}
+            return listed, await client.call_tool(name, arguments, raise_on_error=False)
+
+    return asyncio.run(session())
+
+
+@pytest.mark.parametrize("is_async", [True, False])
+def test_two_clients_at_once_each_get_their_own_user(is_async):
+    events = []
+    both_are_in = asyncio.Barrier(2)
+
+    @contextlib.asynccontextmanager
+    async def session(_context):
+        user = get_access_token().client_id
+        events.append(f"open {user}")
+        try:
+            await both_are_in.wait()
+            yield {"user": user}
+        finally:
+            events.append(f"close {user}")
+
+    def who(user: Injected[str]) -> str:
+        """Say who asks."""
+        return f"{user} {get_access_token().client_id}"
+
+    @tool(name="who", description="Say who asks.")
+    async def who_async(user: Injected[str]) -> str:
+        return who(user)
+
+    tokens = {"token-a": {"client_id": "ada"}, "token-b": {"client_id": "bob"}}
+    function = {True: who_async, False: who}[is_async]
+    server = FastMCP("shop", auth=StaticTokenVerifier(tokens), tools=adapt(lenient(function), inject=session))
+
+    async def call_as(running, token):
+        async with running.client(auth=token) as client:
+            return (await client.call_tool("who", timeout=20)).data
+
+    async def both():
+        async with asgi_server(server) as running:
+            return await asyncio.gather(call_as(running, "token-a"), call_as(running, "token-b"))
+
+    assert asyncio.run(both()) == ["ada ada", "bob bob"]
+    assert sorted(events[:2]) == ["open ada", "open bob"]
+    assert sorted(events[2:]) == ["close ada", "close bob"]
+
+
+def test_the_name_hints_and_extra_keys_are_served():
+    @tool(name="wipe", title="Wipe it", destructive=True, extra={"mcp": {"_meta": {"team": "ops"}}})
+    def remove():
+        """Remove everything."""
+
+    listed, _ = ask(adapt(lenient(remove)), "wipe")
+    assert listed["wipe"].title == "Wipe it"
+    assert listed["wipe"].annotations.model_dump(exclude_none=True) == {"destructive_hint": True}
+    assert listed["wipe"].meta["team"] == "ops"
+
+
+@pytest.mark.parametrize(
+    ("annotation", "value"),
+    [(Score, Score(result=3)), (int, 3), (str, "three"), (list[int], [3]), (dict[str, int], {"result": 3})],
+    ids=str,
+)
+def test_a_client_gets_what_it_got_from_fastmcps_own_tool(annotation, value):
+    def fetch() -> annotation:
+        """Fetch it."""
+        return value
+
+    _, ours = ask(adapt(lenient(fetch)), "fetch")
+    _, theirs = ask([Tool.from_function(fetch)], "fetch")
+    assert ours.structured_content == theirs.structured_content
+    assert ours.content[0].text.replace(" ", "") == theirs.content[0].text
+    assert isinstance(ours.data, int | str | list) == isinstance(theirs.data, int | str | list)
+
+
+def test_fastmcps_own_results_and_errors_are_kept():
+    def detailed() -> ToolResult:
+        """Give details."""
+        return ToolResult(content="Three.", structured_content={"count": 3}, meta={"cached": True})
+
+    def picture() -> Image:
+        """Draw."""
+        return Image(data=b"png", format="png")
+
+    def report():
+        """Write a report."""
+        return Media(b"%PDF", "application/pdf", name="report.pdf")
+
+    def refuse():
+        """Refuse."""
+        raise ToolError("Not today.")
+
+    tools = adapt(lenient(detailed, picture, report, refuse))
+    _, result = ask(tools, "detailed")
+    assert result.structured_content == {"count": 3}
+    assert result.meta["cached"] is True
+    assert [block.type for block in ask(tools, "picture")[1].content] == ["image"]
+    assert [block.type for block in ask(tools, "report")[1].content] == ["resource"]
+    assert ask(tools, "refuse")[1].content[0].text == "Not today."
+
+
+def test_a_dependency_is_opened_and_sees_the_tools_failure():
+    events = []
+
+    @contextlib.asynccontextmanager
+    async def transaction():
+        try:
+            yield "db"
+            events.append("commit")
+        except ToolError:
+            events.append("rollback")
+            raise
+
+    def save(fail: bool, user: Injected[str], db: str = Depends(transaction)) -> str:
+        """Save."""
+        if fail:
+            raise ToolError("No.")
+        return f"{user} {db}"
+
+    tools = adapt(lenient(save), inject={"user": "ada"})
+    assert ask(tools, "save", {"fail": False})[1].data == "ada db"
+    assert ask(tools, "save", {"fail": True})[1].is_error
+    assert events == ["commit", "rollback"]
+
+
+def test_fastmcps_own_dependencies_are_resolved():
+    async def name(
+        context=CurrentContext(),  # noqa: B008
+        server=CurrentFastMCP(),  # noqa: B008
+        progress=Progress(),  # noqa: B008
+        pool=Shared(lambda: "pool"),  # noqa: B008
+    ) -> str:
+        """Name the server."""
+        await progress.set_total(1)
+        return f"{context.fastmcp.name} {server.name} {pool}"
+
+    assert ask(adapt(lenient(name)), "name")[1].data == "shop shop pool"
+
+
+def test_a_tool_that_fastmcp_guarded_stays_guarded():
+    @FastMCP("old").tool(auth=lambda _context: False, tags={"admin"})
+    def secret():
+        """Tell a secret."""
+
+    tools = [*adapt(lenient(secret)), *adapt([shop.find_orders], inject={"user": "ada"})]
+    listed, result = ask(tools, "secret")
+    assert list(listed) == ["find_orders"]
+    assert result.is_error
+    assert tools[0].tags == {"admin"}
+
+
+def test_the_options_of_fastmcps_decorator_are_kept():
+    @FastMCP("old").tool(name="pause", timeout=0.01, annotations={"title": "Pause", "idempotentHint": True})
+    @tool(read_only=True)
+    async def wait():
+        """Wait."""
+        await asyncio.sleep(60)
+
+    listed, result = ask(adapt(lenient(wait)), "pause")
+    hints = listed["pause"].annotations.model_dump(exclude_none=True)
+    assert hints == {"title": "Pause", "read_only_hint": True, "idempotent_hint": True}
+    assert result.content[0].text.startswith("TIMEOUT: ")

@@ -1,0 +1,64 @@
+"""What is particular to Google's ADK: confirmation and output schemas."""
+
+import asyncio
+
+import pytest
+from drivers.google_adk import scripted
+from google.adk.agents import Agent
+from google.adk.runners import InMemoryRunner
+from google.adk.tools import FunctionTool
+from google.adk.tools.authenticated_function_tool import AuthenticatedFunctionTool
+from google.genai import types
+from support import lenient
+
+from schemagen.adapters.google_adk import adapt
+
+
+def cancel(number: int) -> str:
+    """Cancel an order."""
+    return f"Cancelled {number}."
+
+
+def set_afterwards():
+    (adapted,) = adapt(lenient(cancel))
+    adapted.require_confirmation = True
+    return [adapted]
+
+
+def kept():
+    return adapt(lenient(FunctionTool(cancel, require_confirmation=True)))
+
+
+async def confirm_every_call(tools, arguments):
+    """How often the user was asked, and what the model was told in the end."""
+    model = scripted("cancel", arguments)
+    runner = InMemoryRunner(Agent(name="shop", model=model, tools=tools))
+    events = await runner.run_debug("Go.", user_id="ada", session_id="1", quiet=True)
+    calls = [call for event in events for call in event.get_function_calls()]
+    questions = [call for call in calls if call.name == "adk_request_confirmation"]
+    for question in questions:
+        answer = types.FunctionResponse(id=question.id, name=question.name, response={"confirmed": True})
+        message = types.Content(role="user", parts=[types.Part(function_response=answer)])
+        async for _ in runner.run_async(user_id="ada", session_id="1", new_message=message):
+            pass
+    return len(questions), model.reply.text
+
+
+@pytest.mark.parametrize("make_tools", [set_afterwards, kept])
+def test_only_a_valid_call_waits_for_confirmation(make_tools):
+    questions, text = asyncio.run(confirm_every_call(make_tools(), {"number": "banana"}))
+    assert questions == 0
+    assert text.startswith("INVALID_ARGUMENTS: ")
+    assert asyncio.run(confirm_every_call(make_tools(), {"number": 7})) == (1, "Cancelled 7.")
+
+
+def test_the_output_schema_goes_only_to_vertex(monkeypatch):
+    (adapted,) = adapt(lenient(cancel))
+    assert adapted._get_declaration().response_json_schema is None
+    monkeypatch.setenv("GOOGLE_GENAI_USE_ENTERPRISE", "1")
+    assert adapted._get_declaration().response_json_schema["properties"] == {"result": {"type": "string"}}
+
+
+def test_a_tool_that_adk_authenticates_is_refused():
+    with pytest.raises(TypeError, match="would lose what its AuthenticatedFunctionTool does"):
+        adapt(lenient(AuthenticatedFunctionTool(func=cancel)))

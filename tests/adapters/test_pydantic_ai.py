@@ -1,0 +1,73 @@
+"""What is particular to pydantic-ai: approval, retries and its own results."""
+
+import pytest
+import shop
+from drivers.pydantic_ai import reply_in, scripted
+from pydantic_ai import Agent, ApprovalRequired, DeferredToolRequests, ModelRetry, RunContext, Tool, ToolReturn
+from support import lenient
+
+from schemagen.adapters.pydantic_ai import adapt
+
+
+def cancel(number: int):
+    """Cancel an order."""
+    return f"Cancelled {number}."
+
+
+def cancel_if_approved(context: RunContext[None], number: int):
+    """Cancel an order."""
+    if not context.tool_call_approved:
+        raise ApprovalRequired
+    return cancel(number)
+
+
+def set_afterwards():
+    (adapted,) = adapt(lenient(cancel))
+    adapted.requires_approval = True
+    return [adapted]
+
+
+def agent_for(tools, arguments):
+    return Agent(scripted(tools[0].name, arguments), tools=tools, output_type=[str, DeferredToolRequests])
+
+
+@pytest.mark.parametrize(
+    "tools",
+    [set_afterwards(), adapt(lenient(Tool(cancel, requires_approval=True))), adapt(lenient(cancel_if_approved))],
+    ids=["set", "kept", "raised"],
+)
+def test_only_a_valid_call_waits_for_approval(tools):
+    refused = agent_for(tools, {"number": "banana"}).run_sync("Go.")
+    assert reply_in(refused).text.startswith("INVALID_ARGUMENTS: ")
+
+    agent = agent_for(tools, {"number": 7})
+    paused = agent.run_sync("Go.")
+    approval = paused.output.build_results(approve_all=True)
+    resumed = agent.run_sync(message_history=paused.all_messages(), deferred_tool_results=approval)
+    assert reply_in(resumed).text == "Cancelled 7."
+
+
+def test_a_retry_and_a_tool_return_pass_through():
+    def pick(number: int) -> ToolReturn:
+        """Pick a number."""
+        if number < 0:
+            raise ModelRetry("Pick a positive one.")
+        return ToolReturn("Picked.", metadata={"number": number})
+
+    tools = adapt(lenient(pick))
+    retry = agent_for(tools, {"number": -1}).run_sync("Go.").all_messages()[-2].parts[0]
+    assert retry.outcome == "retried"
+    assert retry.content == "Pick a positive one."
+    assert agent_for(tools, {"number": 1}).run_sync("Go.").all_messages()[-2].parts[0].metadata == {"number": 1}
+
+
+@pytest.mark.parametrize("arguments", ["[1]", '{"number": '])
+def test_arguments_that_are_no_object_are_retried(arguments):
+    assert reply_in(agent_for(adapt(lenient(cancel)), arguments).run_sync("Go.")).is_error
+
+
+def test_the_hints_and_the_output_schema_are_carried():
+    (adapted,) = adapt([shop.find_orders], inject={"user": "ada"})
+    assert adapted.tool_def.annotations.read_only is True
+    assert adapted.tool_def.annotations.destructive is False
+    assert adapted.tool_def.return_schema == {"type": "object", "additionalProperties": {"type": "string"}}
