@@ -15,7 +15,8 @@ from schemagen.docstrings.vocabulary import role_of_title
 from schemagen.model import Entry, Section
 
 _NAME = r"(?:\\?\*){0,2}[^\W\d][\w.\[\]]{0,99}"
-_ENTRY = re.compile(
+# The patterns stay text until `re` compiles them for the first docstring that needs one.
+_ENTRY = (
     r"(?:[-*+•] +|\d+[.)] +|・)?"
     rf"[`*]{{0,3}}(?P<names>{_NAME}(?:[`*]{{0,3}}(?:{NAME_SEPARATOR})`?{_NAME}){{0,20}})[`*]{{0,3}}"
     r"(?: ?[(（](?P<type>(?:[^()（）]|\([^()]{0,99}\)){0,200})[)）]\*{0,2})?"
@@ -23,7 +24,6 @@ _ENTRY = re.compile(
 )
 _BULLETS = ("- ", "* ", "+ ", "• ")
 
-# The rarer patterns stay text until `re` compiles them for the first docstring that needs one.
 _FIELD = r"[:@](?P<field>\w+) +(?:(?P<type>[^:]{1,200}) )?(?P<name>[^\s:]+) ?:(?P<text>.*)"
 _FIELD_WITH_TYPE_LAST = r"([:@]\w+) +(\w+) ?\(([^:]{1,200})\)(?= ?:)"
 _TYPE_IN_BACKTICKS = r"^([-*+•] )?`(\w+): ([^`]{1,99})`(?= ?[-–—:])"
@@ -43,7 +43,7 @@ class _Opening(NamedTuple):
 
 def entry_name(text: str) -> str | None:
     """The first name of the entry that a line would open. `text` is the line without its indent."""
-    match = _ENTRY.match(text)
+    match = re.match(_ENTRY, text)
     if match is None:
         return None
     return split_names(match["names"])[0]
@@ -156,9 +156,11 @@ class _ListReader:
     def _continues(self, opening: _Opening, line: str, margin: int, *, is_adjacent: bool) -> bool:
         """Whether a line belongs to the open entry."""
         text = line.lstrip()
-        further_in = indent_of(line) - margin
+        further_in = len(line) - len(text) - margin
         if further_in > 1:
             return True
+        if text.partition(": ")[0] in self._parameters:
+            return False
         is_its_list = text.startswith(_BULLETS) and not opening.line.startswith(_BULLETS)
         looks_subordinate = further_in == 1 or (further_in == 0 and (is_its_list or text.startswith("default:")))
         if looks_subordinate and entry_name(text) not in self._parameters:
@@ -169,11 +171,7 @@ class _ListReader:
 
     def _entries(self, opening: _Opening, later_lines: Sequence[str], start: int) -> Iterator[Entry]:
         """One entry for each of the names."""
-        label = ", ".join(opening.names)
-        text, remark = opening.text, opening.remark
-        if self._opens_with_type(opening, has_body=bool(later_lines)):
-            text, remark = "", text or remark
-        text = with_remark(_joined(text, later_lines), remark, label, self._parameters)
+        text = self._text_of(opening, later_lines)
         end = start + 1 + len(later_lines)
         for written in opening.names:
             name = declared_name(written, self._parameters) or written
@@ -181,6 +179,14 @@ class _ListReader:
                 yield Entry(name, f"{written}: {text}", start, end)
             else:
                 yield Entry(name, text, start, end)
+
+    def _text_of(self, opening: _Opening, later_lines: Sequence[str]) -> str:
+        text, remark = opening.text, opening.remark
+        if not (later_lines or remark or self._is_numpy):
+            return text
+        if self._opens_with_type(opening, has_body=bool(later_lines)):
+            text, remark = "", text or remark
+        return with_remark(_joined(text, later_lines), remark, ", ".join(opening.names), self._parameters)
 
     def _opens_with_type(self, opening: _Opening, *, has_body: bool) -> bool:
         """Whether the first line is NumPy's `name : type`."""
@@ -193,11 +199,14 @@ class _ListReader:
 
 def _read_opening(text: str, parameters: Collection[str], *, is_numpy: bool) -> _Opening | None:
     """The entry that a line opens, if any."""
+    name, colon, description = text.partition(": ")
+    if colon and name in parameters:
+        return _Opening(text, [name], None, description.strip())  # The usual form needs no pattern.
     if "`" in text:
         text = re.sub(_TYPE_IN_BACKTICKS, r"\1\2 (\3)", text)
     if " [" in text:
         text = re.sub(_TYPE_IN_SQUARE_BRACKETS, r"\1\2 (\3)", text)
-    match = _ENTRY.match(text)
+    match = re.match(_ENTRY, text)
     if match is None:
         return None
     opening = _Opening(text, split_names(match["names"]), match["type"], match["text"].strip())

@@ -15,24 +15,22 @@ _TOKEN = re.compile(
     r'|#.*|[\[\](){}"\']'
 )
 _ARROW = r"(?:-+>|→|=>)"
-_PROMPT = re.compile(r"(?:(?:\w+ ?= ?)?(?:print\()?(?:await )?|`+(?:await )?)\Z")
+# The patterns below stay text until `re` compiles them for the first example that needs one.
+_PROMPT = r"(?:(?:\w+ ?= ?)?(?:print\()?(?:await )?|`+(?:await )?)\Z"
 _PROMPT_ENDS = ("=", "= ", "print(", "await ", "`")
-_LABEL_END = re.compile(rf"(?:^[\W\d]*|[:：]\**|{_ARROW}|>>>|\s[-–—]|<(?:examples?|call|input|code)>)\Z")
-_REQUEST = re.compile(
-    rf"""^[^\n"'“«「]{{0,40}}(?:"(.+|[^"]+)"|'(.+)'|“([^“]+)”|«([^«]+)»|「([^「]+)」)\s*{_ARROW}\s*(?:>>> )?\Z""",
-    re.MULTILINE,
+_LABEL_END = rf"(?:^[\W\d]*|[:：]\**|{_ARROW}|>>>|\s[-–—]|<(?:examples?|call|input|code)>)\Z"
+_REQUEST = (
+    rf"""(?m)^[^\n"'“«「]{{0,40}}(?:"(.+|[^"]+)"|'(.+)'|“([^“]+)”|«([^«]+)»|「([^「]+)」)\s*{_ARROW}\s*(?:>>> )?\Z"""
 )
-_COUNTER_EXAMPLE = re.compile(
-    r"❌|✗|\b(?:wrong|bad|incorrect|invalid|don't|do not|avoid)\b(?: \w+)?\W*\Z"
-    r"|(?:^|\n)[ #*-]*(?:wrong|incorrect|never|don't|do not)\b[^\n(]*[\s>`]*\Z",
-    re.IGNORECASE,
+_COUNTER_EXAMPLE = (
+    r"(?i)❌|✗|\b(?:wrong|bad|incorrect|invalid|don't|do not|avoid)\b(?: \w+)?\W*\Z"
+    r"|(?:^|\n)[ #*-]*(?:wrong|incorrect|never|don't|do not)\b[^\n(]*[\s>`]*\Z"
 )
-_OUTPUT_LABEL = re.compile(
-    rf"(?:\b(?:outputs?|returns?|results?|responses?)\b[^\n:]{{0,30}}:|返回.?[:：]|{_ARROW})(?:\s|\*|```\w*)*\Z",
-    re.IGNORECASE,
+_OUTPUT_LABEL = (
+    rf"(?i)(?:\b(?:outputs?|returns?|results?|responses?)\b[^\n:]{{0,30}}:|返回.?[:：]|{_ARROW})(?:\s|\*|```\w*)*\Z"
 )
-_SHOWN_OUTPUT = re.compile(r"(?:(?![ ]*(?:>>>|```|~~~|\n)).+\n?)*")
-_CONTINUATION_PROMPT = re.compile(r"\n *\.\.\.(?= |\n)")
+_SHOWN_OUTPUT = r"(?:(?![ ]*(?:>>>|```|~~~|\n)).+\n?)*"
+_CONTINUATION_PROMPT = r"\n *\.\.\.(?= |\n)"
 _ARGUMENT_LINE = r"""[-*+• ]*[`"'*]*(?P<name>\w+)[`"'*]* ?[:：=](?P<value>.*)"""
 
 # How far back from an example each thing that may lead up to it is looked for, in characters.
@@ -71,8 +69,8 @@ def find_examples(
     limits = [*(later.start for later in found[1:]), len(text)]
     examples = []
     for example, limit in zip(found, limits, strict=False):
-        shown = _SHOWN_OUTPUT.match(text, example.end, limit)
-        if shown is None or not _is_doctest(example, text):
+        shown = re.compile(_SHOWN_OUTPUT).match(text, example.end, limit) if _is_doctest(example, text) else None
+        if shown is None:
             examples.append(example)
         elif not shown[0].lstrip().startswith("Traceback"):  # With a traceback, the author shows a call that fails.
             examples.append(example._replace(end=shown.end()))
@@ -177,7 +175,7 @@ class _Scanner:
         is_inside_quotes = label.count('"') % 2 == 1
         if is_inside_quotes and line_start == 0:
             return None
-        if before.rstrip().endswith((">", "→")) and (request := _REQUEST.search(before)):
+        if before.rstrip().endswith((">", "→")) and (request := re.search(_REQUEST, before)):
             words = request[request.lastindex or 0].split()
             return _Lead(floor + request.start(), " ".join(words))
         if is_inside_quotes or not self._introduces_example(label, before, is_call=is_call):
@@ -186,9 +184,9 @@ class _Scanner:
 
     def _introduces_example(self, label: str, before: str, *, is_call: bool) -> bool:
         """`label` is the start of the example's own line, and `before` also has the lines above."""
-        if not _LABEL_END.search(label) or _COUNTER_EXAMPLE.search(before[-MAX_COUNTER_EXAMPLE_LABEL:]):
+        if not re.search(_LABEL_END, label) or re.search(_COUNTER_EXAMPLE, before[-MAX_COUNTER_EXAMPLE_LABEL:]):
             return False
-        if not is_call and (">>>" in label or _OUTPUT_LABEL.search(before[-MAX_OUTPUT_LABEL:])):
+        if not is_call and (">>>" in label or re.search(_OUTPUT_LABEL, before[-MAX_OUTPUT_LABEL:])):
             return False
         return self._in_section or ">>>" in label or label.lower().endswith(("example:", "examples:"))
 
@@ -220,13 +218,15 @@ def _prompt_at_end(text: str, line_start: int) -> str:
     """The `result = await ` or the backtick with which a text ends."""
     if not text.endswith(_PROMPT_ENDS):
         return ""
-    prompt = _PROMPT.search(text, max(line_start, len(text) - MAX_PROMPT))
+    prompt = re.compile(_PROMPT).search(text, max(line_start, len(text) - MAX_PROMPT))
     return prompt[0] if prompt else ""
 
 
 def _parse_call(arguments: str) -> ast.Call | None:
+    if "..." in arguments:
+        arguments = re.sub(_CONTINUATION_PROMPT, "\n", arguments)
     try:
-        node = parse_expression("f(" + _CONTINUATION_PROMPT.sub("\n", arguments))
+        node = parse_expression("f(" + arguments)
     except SyntaxError:
         return None
     return node if isinstance(node, ast.Call) else None

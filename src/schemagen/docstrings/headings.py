@@ -16,10 +16,11 @@ MAX_UNKNOWN_TITLE_WORDS = 8
 MAX_BARE_TITLE_LENGTH = 40
 MAX_BARE_TITLE_WORDS = 4
 
-_MARKDOWN = re.compile(r"(?P<signs>#{1,6}) +(?P<title>.*)")
-_BOLD = re.compile(r"[^\w*\-]{0,4}(?P<mark>\*\*|__)(?P<title>.{1,120}?)(?P=mark) ?(?P<colon>[:：]?)(?P<inline>.*)")
-_COLON = re.compile(r"(?P<title>[^:：]{1,120})[:：]+(?P<inline>.*)")
-_FIELD = re.compile(r"[:@](?P<title>\w+)(?: [^:]{0,200})?:(?P<inline>.*)")
+# The patterns stay text until `re` compiles them for the first docstring that needs one.
+_MARKDOWN = r"(?P<signs>#{1,6}) +(?P<title>.*)"
+_BOLD = r"[^\w*\-]{0,4}(?P<mark>\*\*|__)(?P<title>.{1,120}?)(?P=mark) ?(?P<colon>[:：]?)(?P<inline>.*)"
+_COLON = r"(?P<title>[^:：]{1,120})[:：]+(?P<inline>.*)"
+_FIELD = r"[:@](?P<title>\w+)(?: [^:]{0,200})?:(?P<inline>.*)"
 _PARAMETER_FIELDS = frozenset({"param", "parameter", "arg", "argument", "key", "keyword", "type", "ivar", "var"})
 
 
@@ -81,14 +82,19 @@ def is_underline(text: str) -> bool:
     return len(text) >= 3 and text[0] in "-=" and not text.strip(text[0])
 
 
+def is_sentence(text: str) -> bool:
+    """Whether a line is plainly no heading. This keeps such lines, which never recur, out of the cache below."""
+    return text.endswith(".") and text[0].isalnum() and ":" not in text and "：" not in text
+
+
 @lru_cache(maxsize=1024)
 def read_heading(text: str, titles: Titles, *, is_underlined: bool) -> Heading | None:
     """The heading that a line is, if any. `text` is the line without its indent."""
     if is_list_item(text):
         return None
-    if match := _FIELD.fullmatch(text):
+    if text.startswith((":", "@")) and (match := re.fullmatch(_FIELD, text)):
         return Heading(_role_of_field(match["title"], titles), match["title"], Markup.FIELD, match["inline"].strip())
-    if match := _MARKDOWN.fullmatch(text):
+    if text.startswith("#") and (match := re.fullmatch(_MARKDOWN, text)):
         title = match["title"].rstrip("# ")
         level = len(match["signs"])
         if inner := read_heading(title, titles, is_underlined=False):
@@ -96,12 +102,12 @@ def read_heading(text: str, titles: Titles, *, is_underlined: bool) -> Heading |
         return Heading(titles.role_of(title), title, Markup.MARKDOWN, level=level)
     if is_underlined and len(text) <= MAX_TITLE_LENGTH and not text.endswith("."):
         return Heading(titles.role_of(text), text, Markup.UNDERLINE)
-    if match := _BOLD.fullmatch(text):
+    if ("**" in text or "__" in text) and (match := re.fullmatch(_BOLD, text)):
         has_colon = match["colon"] or match["title"].endswith((":", "："))
         if match["inline"].strip() and not has_colon:
             return None
         return _labelled_heading(match["title"], Markup.BOLD, match["inline"].strip(), titles)
-    if match := _COLON.fullmatch(text):
+    if match := re.fullmatch(_COLON, text):
         return _labelled_heading(match["title"], Markup.COLON, match["inline"].strip(), titles)
     return _bare_heading(text, titles)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-_FENCE = re.compile(r"(`{3,}|~{3,})[^`]*")
+_FENCE = r"(`{3,}|~{3,})[^`]*"
 _LIST_MARKER = re.compile(r"(?:[-*+•]|\d+[.)]) ")
 
 
@@ -18,7 +18,7 @@ def is_list_item(text: str) -> bool:
 
 def dedented(lines: Sequence[str]) -> list[str]:
     """The lines without their common margin."""
-    margin = min((indent_of(line) for line in lines if line), default=0)
+    margin = min([len(line) - len(line.lstrip()) for line in lines if line], default=0)
     return [line[margin:] for line in lines]
 
 
@@ -37,7 +37,7 @@ def fenced_lines(lines: Sequence[str]) -> frozenset[int]:
     for index, line in enumerate(lines):
         if "```" not in line and "~~~" not in line:
             continue
-        match = _FENCE.fullmatch(line.lstrip())
+        match = re.fullmatch(_FENCE, line.lstrip())
         if match is None:
             continue
         if not open_fence:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from schemagen.docstrings.entries import entry_name, opens_described_entry
-from schemagen.docstrings.headings import Heading, Markup, Titles, is_underline, read_heading
+from schemagen.docstrings.headings import Heading, Markup, Titles, is_sentence, is_underline, read_heading
 from schemagen.docstrings.lines import is_list_item
 from schemagen.docstrings.roles import ATTRIBUTES, GUIDANCE, REFERENCE, REMARK
 from schemagen.docstrings.tables import lists_only_parameters, read_table
@@ -12,8 +12,9 @@ from schemagen.docstrings.tags import closed_tag_names, read_tag
 from schemagen.docstrings.vocabulary import is_placeholder
 from schemagen.model import ARGS, EXAMPLES, SUMMARY, Section
 
-_LIST_OR_FENCE = re.compile(r"[-*+•]\s|\d+[.)、]|```|~~~")
-_EXAMPLE_LIKE = re.compile(r"""[>#{"“'`]|(?:\w+ = )?(?:await )?[\w.]+\(|.*[:：]$""")
+# The patterns stay text until `re` compiles them for the first docstring that needs one.
+_LIST_OR_FENCE = r"[-*+•]\s|\d+[.)、]|```|~~~"
+_EXAMPLE_LIKE = r"""[>#{"“'`]|(?:\w+ = )?(?:await )?[\w.]+\(|.*[:：]$"""
 _NAME_LIST = r"(?!none\b)`?[a-z]\w*`?(?: \((?:required|optional)\))?(?:, `?\w+`?(?: \((?:required|optional)\))?)*\.?"
 _PROSE = Heading(None, "", Markup.PROSE)
 _PROSE_ROLES = (None, REMARK, SUMMARY)
@@ -52,25 +53,24 @@ class _Splitter:
             return
         text = self._lines[index].lstrip()
         indent = len(self._lines[index]) - len(text)
-        heading = self._section_opened_at(index, text, indent)
-        if heading is None:
+        is_in_body = indent > self._open.indent and self._open.owns_indented_lines
+        if not is_in_body and (heading := self._section_opened_at(index, text, indent)):
+            self._begin_section(heading, index, text, indent)
+        if index >= self._open.body:
             self._open.take(text, indent)
-            return
-        enclosing_item = self._open.enclosing_item(heading, indent)
-        self._sections.append(self._open.close(index))
+
+    def _begin_section(self, heading: Heading, index: int, text: str, indent: int) -> None:
+        previous = self._open
+        self._sections.append(previous.close(index))
         self._open = _OpenSection(heading, start=index, indent=indent)
         if heading.role == ARGS:
-            self._open.ends_at_item = enclosing_item
-        if heading.markup == Markup.TAG:
+            self._open.ends_at_item = previous.enclosing_item(heading, indent)
+        if text.startswith("<") and heading.markup == Markup.TAG:
             self._open.await_closing_tag(text)
-        if self._open.body == index:
-            self._open.take(text, indent)
 
     def _section_opened_at(self, index: int, text: str, indent: int) -> Heading | None:
         """The heading of the section that begins at a line; None if the open section goes on."""
         section = self._open
-        if indent > section.indent and section.owns_indented_lines:
-            return None
         is_after_blank = not self._lines[index - 1]
         if section.is_over_at(text, indent, is_after_blank=is_after_blank):
             return self._heading_at(index, text, indent) or _PROSE
@@ -93,7 +93,10 @@ class _Splitter:
             return heading
         if "|" in text and (heading := self._table_heading(index)):
             return heading
-        heading = read_heading(text, self._titles, is_underlined=self._has_underline(index))
+        is_underlined = self._has_underline(index)
+        if not is_underlined and is_sentence(text):
+            return None
+        heading = read_heading(text, self._titles, is_underlined=is_underlined)
         if heading is not None and heading.role == ARGS and self._is_about_an_operation(heading, index, indent):
             return None
         return heading
@@ -159,10 +162,8 @@ class _OpenSection:
             self._is_indented = indent > self.indent
         if self._closing_tag and self._closing_tag in text:
             self._is_closed = True
-        if self._item_indent is not None and indent <= self._item_indent:
-            self._item_indent = None
-        if self._item_indent is None and is_list_item(text):
-            self._item_indent = indent
+        if self._item_indent is None or indent <= self._item_indent:
+            self._item_indent = indent if is_list_item(text) else None
 
     def close(self, end: int) -> Section:
         heading = self.heading
@@ -230,9 +231,9 @@ class _OpenSection:
         if own.markup not in (Markup.COLON, Markup.BOLD):
             return own.markup == Markup.FIELD
         if self._is_indented:
-            return is_after_blank or not _LIST_OR_FENCE.match(text)
-        if not is_after_blank or not self._has_content or _LIST_OR_FENCE.match(text):
+            return is_after_blank or not re.match(_LIST_OR_FENCE, text)
+        if not is_after_blank or not self._has_content or re.match(_LIST_OR_FENCE, text):
             return False
         if own.role == EXAMPLES:
-            return not _EXAMPLE_LIKE.match(text)
+            return not re.match(_EXAMPLE_LIKE, text)
         return own.role not in _ENTRY_ROLES or entry_name(text) is None

@@ -37,14 +37,17 @@ _PLACEHOLDER = re.compile(
     r"[\W\d_]*+(?:(?i:todo|tbd|fixme|xxx)\W*"
     r"|(?:TODO|TBD|FIXME)(?:\s*[:：(\-–—]|\s+(?i:add|describe|document|explain|fill|say|write)\b).*)"
 )
-_EXAMPLE_SUBTITLE = re.compile(r"[\d(\-–—].*[^\W\d]|\w(?<!usage)(?<!code) example", re.IGNORECASE)
-_HEADING_SUBJECT = re.compile(rf"when .*(?:use|call|using) (?!{THIS_TOOL}\W*$)", re.IGNORECASE)
+_EXAMPLE_SUBTITLE = r"(?i)[\d(\-–—].*[^\W\d]|\w(?<!usage)(?<!code) example"
+_HEADING_SUBJECT = rf"(?i)when .*(?:use|call|using) (?!{THIS_TOOL}\W*$)"
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _DECORATION = re.compile(r"^[\W_]+")
 
 
 def is_placeholder(text: str) -> bool:
     """Whether a text says nothing yet: it has no word, or each of its lines is a TODO."""
+    first_letter = text.lstrip(' \n-"')[:1]
+    if first_letter.isalpha() and first_letter not in "TtFfXx":
+        return False  # Most texts end here: this begins none of TODO, TBD, FIXME and XXX.
     lines_with_words = filter(_LETTER_OR_DIGIT.search, text.split("\n"))
     return all(map(_PLACEHOLDER.fullmatch, lines_with_words))
 
@@ -56,8 +59,8 @@ def only_names_a_section(title: str) -> bool:
         return True
     role = role_of_title(title)
     if role == EXAMPLES:
-        return _EXAMPLE_SUBTITLE.search(title) is None
-    return role is not None and _HEADING_SUBJECT.match(title) is None
+        return re.search(_EXAMPLE_SUBTITLE, title) is None
+    return role is not None and re.match(_HEADING_SUBJECT, title) is None
 
 
 def normal_title(title: str) -> str:

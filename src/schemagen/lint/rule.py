@@ -9,6 +9,7 @@ import inspect
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from schemagen.lint.parameter import ToolParameter
 from schemagen.model import Parameter, Severity, ToolSpec, Unresolved
@@ -96,8 +97,7 @@ ToolCheck = Callable[[ToolSpec, RuleContext], Iterable[Problem]]
 ParameterCheck = Callable[[ToolParameter], Iterable[Problem]]
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     """A named check, and what the engine, the baseline and `--fix` must know of it."""
 
     name: str
@@ -138,7 +138,7 @@ def tool_rule(
             for tool in _tools_that_have(needs, context.tools):
                 yield from judge(tool, context)
 
-        return replace(_rule_for(judge, severity, check, needs), missing_part=missing_part)
+        return _rule_for(judge, severity, check, needs)._replace(missing_part=missing_part)
 
     return make_rule
 
@@ -153,7 +153,7 @@ def parameter_rule(
             for parameter in _parameters_that_have(needs, context.parameters):
                 yield from judge(parameter)
 
-        return replace(_rule_for(judge, severity, check, needs), missing_part=missing_part)
+        return _rule_for(judge, severity, check, needs)._replace(missing_part=missing_part)
 
     return make_rule
 
@@ -168,7 +168,7 @@ def set_rule(severity: Severity, *, needs: Collection[Need], judges_set: bool = 
                 return judge(context)
             return judge(replace(context, tools=tools, is_complete=False))
 
-        return replace(_rule_for(judge, severity, check, needs), judges_set=judges_set)
+        return _rule_for(judge, severity, check, needs)._replace(judges_set=judges_set)
 
     return make_rule
 
