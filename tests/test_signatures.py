@@ -178,3 +178,17 @@ def get_times() -> Times: ...
         "any_zone": STRING,
         "zoned": STRING | {"format": "date-time", "description": "Must have a time zone."},
     }
+
+
+@pytest.mark.parametrize("fields", ["a: Picture | int", "a: Picture | int\n    b: Picture | int"])
+def test_a_models_union_keeps_the_members_that_have_a_json_form(fields):
+    tools = toolset_of(f"""
+class Raw: ...
+class Picture(BaseModel, arbitrary_types_allowed=True):
+    raw: Raw
+class Message(BaseModel):
+    {fields}
+@tool
+def send_message(message: Message): ...
+""")
+    assert tools["send_message"].input_schema["properties"]["message"]["properties"]["a"] == INTEGER

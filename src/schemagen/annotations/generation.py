@@ -1,8 +1,9 @@
 """Ask pydantic for the schemas of some annotations, and explain why one has none."""
 
+import enum
 import json
 import types
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pydantic import PydanticInvalidForJsonSchema, PydanticSchemaGenerationError, TypeAdapter
@@ -13,11 +14,14 @@ from schemagen.annotations.forms import UnsupportedTypeError
 from schemagen.annotations.generated import Generated
 from schemagen.annotations.generator import Generator
 from schemagen.annotations.members import members_of
+from schemagen.annotations.pydantic_objects import is_model_class
 from schemagen.json_schema.canonical import require_tags, tidy
 from schemagen.json_schema.walk import depth_measure, reachable
 from schemagen.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
 from schemagen.model import Schema
 from schemagen.text import clip
+
+_PYDANTIC_HOOKS = ("__get_pydantic_core_schema__", "__get_pydantic_json_schema__", "__get_validators__")
 
 
 def generate_arguments(annotations: Mapping[str, Any]) -> Generated:
@@ -38,14 +42,12 @@ def generate_arguments(annotations: Mapping[str, Any]) -> Generated:
 
 def generate(annotations: Mapping[str, Any], mode: JsonSchemaMode) -> Generated:
     """The schemas of annotations, made together so that they share definitions. Raises `UnsupportedTypeError`."""
-    # Within a tuple, pydantic also reports a class that is not fully defined, and accepts a deferred one.
-    together = types.GenericAlias(tuple, tuple(annotations.values()))
     generator = Generator(mode)
     try:
-        items = generator.generate_inner(TypeAdapter(together).core_schema).get("prefixItems", [])
-        schemas = dict(zip(annotations, items, strict=True))
+        schemas = _generate_each(annotations, generator)
         definitions = {str(name): body for name, body in generator.definitions.items()}
         _check_and_tag(list(schemas.values()), definitions)
+        generator.require_definitions(schemas.values())
     except UnsupportedTypeError:
         raise
     except PydanticOmit:
@@ -53,7 +55,7 @@ def generate(annotations: Mapping[str, Any], mode: JsonSchemaMode) -> Generated:
     except RecursionError:
         raise _too_deep() from None
     except Exception as error:  # A class's own hooks run here, and may raise anything.
-        raise UnsupportedTypeError(_explain(error, together)) from None
+        raise UnsupportedTypeError(_explain(error, _tuple_of(annotations.values()))) from None
     return Generated(
         schemas={name: tidy(schema) for name, schema in schemas.items()},
         definitions={name: tidy(body) for name, body in definitions.items()},
@@ -61,6 +63,36 @@ def generate(annotations: Mapping[str, Any], mode: JsonSchemaMode) -> Generated:
         aliases=generator.aliases,
         unsupported={},
     )
+
+
+def _generate_each(annotations: Mapping[str, Any], generator: Generator) -> dict[str, Schema]:
+    """A `TypeAdapter` takes as long as the rest, so a bare model or enum goes without one."""
+    schemas = {}
+    enums = {}
+    others = {}
+    for name, annotation in annotations.items():
+        if _is_plain_enum(annotation):
+            enums[name] = annotation
+        elif is_model_class(annotation) and annotation.__pydantic_complete__:
+            schemas[name] = generator.generate_inner(annotation.__pydantic_core_schema__)
+        else:
+            others[name] = annotation
+    if others:
+        # Within a tuple, pydantic also reports a class that is not fully defined, and accepts a deferred one.
+        together = generator.generate_inner(TypeAdapter(_tuple_of(others.values())).core_schema)
+        schemas.update(zip(others, together["prefixItems"], strict=True))
+    # These come last, to share the definition of an enum that the others use too.
+    return schemas | {name: generator.generate_enum(cls) for name, cls in enums.items()}
+
+
+def _is_plain_enum(annotation: Any) -> bool:
+    if not isinstance(annotation, enum.EnumType) or not annotation.__members__:
+        return False
+    return not any(hook in vars(base) for base in annotation.__mro__ for hook in _PYDANTIC_HOOKS)
+
+
+def _tuple_of(annotations: Iterable[Any]) -> Any:
+    return types.GenericAlias(tuple, tuple(annotations))
 
 
 def _check_and_tag(schemas: list[Schema], definitions: dict[str, Schema]) -> None:

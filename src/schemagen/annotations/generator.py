@@ -2,7 +2,7 @@
 
 import enum
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
 from pydantic.json_schema import (
@@ -16,11 +16,10 @@ from pydantic.json_schema import (
 from pydantic_core import core_schema
 
 from schemagen.annotations.class_docs import authored_class, read_class_docs
-from schemagen.annotations.fields import deprecation_text, texts_among, texts_within
+from schemagen.annotations.descriptions import describe_class, enum_description, texts_of_field, with_item_names
 from schemagen.annotations.values import alias_keys, default_to_json_data, is_named_tuple, to_json_data
-from schemagen.credentials.schemas import without_credentials
 from schemagen.json_schema.keyword_text import StatedRule
-from schemagen.json_schema.walk import add_words
+from schemagen.json_schema.walk import add_words, nodes
 from schemagen.model import Schema
 from schemagen.text import merge_texts, to_json
 
@@ -67,6 +66,7 @@ class Generator(GenerateJsonSchema):
         """The classes met, each with its fields' exported keys."""
         self.aliases: dict[str, list[str]] = {}
         """For each name of a field that has several, all of them."""
+        self._enum_references: dict[type, Schema] = {}
         self._definition_names: dict[CoreModeRef, DefsRef] = {}
 
     @property
@@ -154,8 +154,31 @@ class Generator(GenerateJsonSchema):
         if schema.get("type") == "enum":  # Only now has pydantic put the class's name and raw docstring there.
             cls = schema["cls"]
             self.classes[cls] = {}
-            _describe(self.resolve_ref_schema(generated), cls, _enum_description(cls))
+            self._enum_references[cls] = generated.copy()
+            describe_class(self.resolve_ref_schema(generated), cls, enum_description(cls))
         return generated
+
+    def generate_enum(self, cls: Any) -> Schema:
+        """The schema of an enum that has no hook of pydantic's."""
+        if "$ref" in self._enum_references.get(cls, {}):
+            return {"$ref": self._enum_references[cls]["$ref"]}
+        name = f"{cls.__name__}:{len(self._definition_names)}"
+        return self.generate_inner(core_schema.enum_schema(cls, list(cls.__members__.values()), ref=name))
+
+    def definition_ref_schema(self, schema: core_schema.DefinitionReferenceSchema) -> Schema:
+        """Raise for a class that has no schema, as pydantic does where such a class is used only once."""
+        generated = super().definition_ref_schema(schema)
+        self.get_schema_from_definitions(generated["$ref"])
+        return generated
+
+    def require_definitions(self, schemas: Iterable[Schema]) -> None:
+        """Raise if a schema refers to a class that turned out later to have none."""
+        if len(self.definitions) == len(self._definition_names):
+            return
+        for schema in (*schemas, *self.definitions.values()):
+            for node in nodes(schema):
+                if node.get("$ref") in self.json_to_defs_refs:
+                    self.get_schema_from_definitions(node["$ref"])
 
     def model_schema(self, schema: core_schema.ModelSchema) -> Schema:
         generated = super().model_schema(schema)
@@ -174,24 +197,24 @@ class Generator(GenerateJsonSchema):
 
     def named_tuple_schema(self, schema: Any) -> Schema:
         """A NamedTuple inside a pydantic model is an array."""
-        return _with_item_names(super().named_tuple_schema(schema), schema["cls"])
+        return with_item_names(super().named_tuple_schema(schema), schema["cls"])
 
     def call_schema(self, schema: core_schema.CallSchema) -> Schema:
         """Older releases of pydantic treat a NamedTuple as a call."""
         if not is_named_tuple(schema["function"]):
             return self.handle_invalid_for_json_schema(schema, "a function")
-        return _with_item_names(super().call_schema(schema), schema["function"])
+        return with_item_names(super().call_schema(schema), schema["function"])
 
     def _described(self, generated: Schema, cls: type, fields: Mapping[str, Any]) -> Schema:
         """Add what a class's docstrings say of it and its fields, and close it to other keys."""
         docs = read_class_docs(cls, fields)
-        _describe(generated, cls, docs.description)
+        describe_class(generated, cls, docs.description)
         keys = {name: self._exported_key(name, field) for name, field in fields.items()}
         self.classes[authored_class(cls)] = keys
         properties = generated.get("properties", {})
         for name, key in keys.items():
             self._note_aliases(name, fields[name])
-            texts = _texts_of_field(cls, name)
+            texts = texts_of_field(cls, name)
             if name in docs.attributes:
                 texts.append(docs.attributes[name])
             if texts and key in properties:
@@ -215,43 +238,12 @@ class Generator(GenerateJsonSchema):
             self.aliases.setdefault(key, []).extend(names)
 
 
-def _describe(generated: Schema, cls: type, description: str) -> None:
-    """Put our description of a class in place of the title and the raw docstring that pydantic gave it."""
-    if generated.get("title") == cls.__name__:
-        del generated["title"]
-    # Any other text there is from the class's config or root field, and stays.
-    present = generated.pop("description", "")
-    if present.split() == (cls.__doc__ or "").split():
-        present = ""
-    if merged := merge_texts([present, description]):
-        generated["description"] = merged
-
-
-def _enum_description(cls: Any) -> str:
-    """An enum's docstring, and then a line for each member that has a meaning."""
-    docs = read_class_docs(cls, cls.__members__)
-    lines = [docs.description]
-    for name, member in cls.__members__.items():
-        value = to_json_data(member)
-        if not isinstance(value, str):  # A number says nothing by itself, so its name is its meaning.
-            lines.append(f"{to_json(value)}: {_name_and_text(name, docs.attributes)}")
-        elif name in docs.attributes:
-            lines.append(f"{value}: {docs.attributes[name]}")
-    return "\n".join(filter(None, lines))
-
-
 def _choices_of(schema: Any) -> list[Any]:
     """The values of an enum's or a `Literal`'s core schema."""
     choices = schema.get("members") or schema.get("expected")
     if not choices:
         raise ValueError("an enum has no members")
     return [to_json_data(choice) for choice in choices]
-
-
-def _name_and_text(name: str, attributes: Mapping[str, str]) -> str:
-    if name in attributes:
-        return f"{name}. {attributes[name]}"
-    return name
 
 
 def _fields_of(schema: Any) -> Mapping[str, Any]:
@@ -263,28 +255,6 @@ def _fields_of(schema: Any) -> Mapping[str, Any]:
     if isinstance(fields, dict):
         return fields
     return {field["name"]: field for field in fields}
-
-
-def _texts_of_field(cls: type, name: str) -> list[str]:
-    """What a model's field says of itself in ways that pydantic leaves out of the schema."""
-    info = getattr(cls, "__pydantic_fields__", {}).get(name)
-    if info is None:
-        return []
-    return [*texts_among(info.metadata), *texts_within(info.annotation), *deprecation_text(info)]
-
-
-def _with_item_names(generated: Schema, cls: Any) -> Schema:
-    """Describe each item of a NamedTuple's array by its field's name and text."""
-    docs = read_class_docs(cls, cls._fields)
-    items = {}
-    for name, item in zip(cls._fields, generated.get("prefixItems", []), strict=False):
-        description = merge_texts([_name_and_text(name, docs.attributes), item.get("description")])
-        items[name] = item | {"description": description}
-    # Once they are items of an array, no name shows which of them are credentials.
-    generated["prefixItems"] = list(without_credentials({"properties": items})["properties"].values())
-    if docs.description:
-        generated["description"] = docs.description
-    return generated
 
 
 def _with_bounds_in_words(generated: Schema, schema: Mapping[str, Any], bounds: Mapping[str, StatedRule]) -> Schema:

@@ -47,7 +47,11 @@ def members_of(annotation: Any, namespace: Namespace = _NO_NAMES) -> Iterator[Me
 
 def _inner_members(member: Member) -> list[Member]:
     value = member.value
+    if isinstance(value, Deferred):
+        return [member._replace(value=value.target())]
     origin = get_origin(value)
+    if origin is None and isinstance(value, type):
+        return list(_fields_of(value, member.namespace))
     if origin is Literal or (origin is Annotated and is_skipped(value)):
         return []
     if origin is Annotated:
@@ -57,12 +61,8 @@ def _inner_members(member: Member) -> list[Member]:
         return [member._replace(value=part) for part in get_args(value)]
     if origin is not None:
         return [member._replace(value=part) for part in (*get_args(value), origin)]
-    if isinstance(value, Deferred):
-        return [member._replace(value=value.target())]
     if is_alias(value):
         return [member._replace(value=value.__value__)]
-    if isinstance(value, type):
-        return list(_fields_of(value, member.namespace))
     if isinstance(text := getattr(value, "__forward_arg__", None), str):
         return [member._replace(value=text)]
     if isinstance(value, str):
@@ -77,7 +77,8 @@ def _fields_of(cls: type, namespace: Namespace) -> Iterator[Member]:
                 continue
             field = f"{cls.__name__}.{name}"
             yield Member(info.annotation, field, namespace)
-            yield from (Member(item, field, namespace, is_metadata=True) for item in info.metadata)
+            for item in info.metadata:
+                yield Member(item, field, namespace, is_metadata=True)
     elif dataclasses.is_dataclass(cls) or is_record(cls):
         for declared in declared_fields(cls, namespace, output=False):
             yield Member(declared.annotation, f"{cls.__name__}.{declared.name}", declared.namespace)
