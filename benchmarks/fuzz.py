@@ -1,4 +1,7 @@
-"""Fuzz one parser with atheris: `python benchmarks/fuzz.py docstring|example|fix|source -max_total_time=600`."""
+"""Fuzz one target with atheris: `python benchmarks/fuzz.py TARGET -max_total_time=600`.
+
+The targets are `docstring`, `example`, `fix`, `source` and `changes`. The last two compare source with import.
+"""
 
 import sys
 from pathlib import Path
@@ -11,10 +14,18 @@ sys.dont_write_bytecode = True
 with atheris.instrument_imports(include=["schemagen"]):
     from fuzz_targets import TARGETS
 
+    # The commands load their code only when they run, which would be too late to instrument it.
     import schemagen.cli.check_command
-    import schemagen.cli.export_command  # noqa: F401
+    import schemagen.cli.export_command
+    import schemagen.readers.source.codebase  # noqa: F401
 
 target = TARGETS[sys.argv[1]]
-# An input that takes five seconds is a hang.
-atheris.Setup([sys.argv[0], "-timeout=5", "-max_len=200", *sys.argv[2:]], lambda data: target(data))
+
+
+def run_one(data: bytes) -> None:
+    target(data)
+
+
+# An input that takes five seconds is a hang. A grammar makes a choice with each byte, so inputs start at full length.
+atheris.Setup([sys.argv[0], "-timeout=5", "-max_len=200", "-len_control=0", *sys.argv[2:]], run_one)
 atheris.Fuzz()

@@ -10,8 +10,8 @@ import subprocess
 import sys
 import tempfile
 import zipfile
-from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 PACKAGES = (
     "awslabs.cloudwatch-mcp-server==0.3.2",
@@ -21,6 +21,7 @@ PACKAGES = (
     "mcp-atlassian==0.23.1",
     "redis-mcp-server==0.5.1",
 )
+MIN_READ_WHOLE = 233
 # The other count: lines that open with `@something.tool` or `something.tool(`, found without parsing.
 REGISTRATION = re.compile(r"^\s*(?:@[\w.]+\.tool\b|[\w.]+\.tool\()", re.MULTILINE)
 
@@ -59,29 +60,53 @@ def fix_is_safe(folder: Path) -> bool:
     return once != before and is_same_code and sources(folder) == once
 
 
+class Row(NamedTuple):
+    counted: int
+    found: int
+    whole: int
+    is_fix_safe: bool
+    causes: list[str]
+
+
+def measure(requirement: str, folder: Path) -> Row:
+    unpack(requirement, folder)
+    tools = schemagen(folder, "list")
+    findings = schemagen(folder, "check", "--select=unresolved")
+    unread = {tool["name"] for tool in tools if tool["unresolved"]} | {finding["tool"] for finding in findings}
+    return Row(
+        counted=sum(len(REGISTRATION.findall(source.decode())) for source in sources(folder).values()),
+        found=len(tools),
+        whole=len([tool for tool in tools if tool["name"] not in unread]),
+        is_fix_safe=fix_is_safe(folder),
+        causes=[f"{requirement}: {finding['message']}" for finding in findings],
+    )
+
+
+def show(label: str, row: Row) -> None:
+    print(f"| {label} | {row.counted} | {row.found} | {row.whole} | {row.is_fix_safe} |", flush=True)
+
+
 def main() -> int:
-    totals: Counter[str] = Counter()
-    causes = []
     print("| Package | Counted by text | Found | Read whole | `--fix` safe |\n|---|---|---|---|---|")
+    rows = []
     for requirement in PACKAGES:
-        with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            unpack(requirement, folder)
-            tools = schemagen(folder, "list")
-            gaps = schemagen(folder, "check", "--select=unresolved")
-            causes += [f"{requirement}: {gap['message']}" for gap in gaps]
-            unread = {tool["name"] for tool in tools if tool["unresolved"]} | {gap["tool"] for gap in gaps}
-            row = {
-                "counted": sum(len(REGISTRATION.findall(source.decode())) for source in sources(folder).values()),
-                "found": len(tools),
-                "whole": sum(tool["name"] not in unread for tool in tools),
-                "safe": fix_is_safe(folder),
-            }
-            totals.update(row)
-            print("|", requirement, "|", " | ".join(map(str, row.values())), "|", flush=True)
-    print("| All |", " | ".join(map(str, totals.values())), "|\n\nNot read:", *(f"\n- {cause}" for cause in causes))
-    is_enough = totals["found"] >= 0.98 * totals["counted"] and totals["whole"] >= 0.95 * totals["found"]
-    return int(not (is_enough and totals["safe"] == len(PACKAGES)))
+        with tempfile.TemporaryDirectory() as folder:
+            rows.append(measure(requirement, Path(folder)))
+        show(requirement, rows[-1])
+    total = Row(
+        counted=sum(row.counted for row in rows),
+        found=sum(row.found for row in rows),
+        whole=sum(row.whole for row in rows),
+        is_fix_safe=all(row.is_fix_safe for row in rows),
+        causes=[cause for row in rows for cause in row.causes],
+    )
+    show("All", total)
+    print("\nNot read:")
+    for cause in total.causes:
+        print(f"- {cause}")
+    if total.found >= total.counted and total.whole >= MIN_READ_WHOLE and total.is_fix_safe:
+        return 0
+    return 1
 
 
 if __name__ == "__main__":

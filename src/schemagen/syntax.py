@@ -13,6 +13,19 @@ from typing import Any
 from schemagen.model import Places, Span
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
+MAX_LINES_SKIPPED = 20
+"""How far ahead a docstring's line is sought in its source."""
+_COMPOUND_STATEMENTS = (
+    ast.If,
+    ast.For,
+    ast.AsyncFor,
+    ast.While,
+    ast.With,
+    ast.AsyncWith,
+    ast.Try,
+    ast.TryStar,
+    ast.Match,
+)
 _UP_TO_BRACKET = re.compile(r"[(\[:\\]")
 
 
@@ -32,6 +45,7 @@ def parse_module(source: str, filename: str = "<unknown>") -> ast.Module:
 
 
 def parse_expression(source: str) -> ast.expr:
+    """Parse text that is one expression. Raises `SyntaxError`."""
     match parse_module(f"({source}\n)").body:
         case [ast.Expr(value=expression)] if source.strip():
             return expression
@@ -44,15 +58,18 @@ def dotted_name(node: ast.AST) -> str:
     while isinstance(node, ast.Attribute):
         parts.append(node.attr)
         node = node.value
-    return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else ""
+    if not isinstance(node, ast.Name):
+        return ""
+    return ".".join([node.id, *reversed(parts)])
 
 
 def blocks_of(statement: ast.AST) -> list[list[ast.stmt]]:
-    """The statement lists directly under a compound statement."""
-    clauses = [*getattr(statement, "handlers", ()), *getattr(statement, "cases", ())]
-    bodies = [getattr(statement, "body", None), *(clause.body for clause in clauses)]
-    bodies += [getattr(statement, "orelse", None), getattr(statement, "finalbody", None)]
-    return [body for body in bodies if body]
+    """The statement lists directly under a compound statement, in source order."""
+    blocks = [getattr(statement, "body", None)]
+    for clause in (*getattr(statement, "handlers", ()), *getattr(statement, "cases", ())):
+        blocks.append(clause.body)
+    blocks += [getattr(statement, "orelse", None), getattr(statement, "finalbody", None)]
+    return [block for block in blocks if block]
 
 
 def statements_in(body: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
@@ -61,8 +78,9 @@ def statements_in(body: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
     while pending:
         statement = pending.pop()
         yield statement
-        if not isinstance(statement, FunctionNode | ast.ClassDef):
-            pending.extend(inner for block in reversed(blocks_of(statement)) for inner in reversed(block))
+        if isinstance(statement, _COMPOUND_STATEMENTS):
+            for block in reversed(blocks_of(statement)):
+                pending += reversed(block)
 
 
 def is_type_checking_block(statement: ast.stmt) -> bool:
@@ -104,6 +122,7 @@ def first_line(node: FunctionNode | ast.ClassDef) -> int:
 
 
 def parameter_nodes(node: FunctionNode) -> list[ast.arg]:
+    """All of a function's parameters, in the order that they are written."""
     arguments = node.args
     every = [*arguments.posonlyargs, *arguments.args, arguments.vararg, *arguments.kwonlyargs, arguments.kwarg]
     return [argument for argument in every if argument]
@@ -111,7 +130,9 @@ def parameter_nodes(node: FunctionNode) -> list[ast.arg]:
 
 def column_of(line: str, byte_offset: int) -> int:
     """The number of characters before a syntax tree's offset, which counts UTF-8 bytes."""
-    return byte_offset if line.isascii() else len(line.encode()[:byte_offset].decode(errors="ignore"))
+    if line.isascii():
+        return byte_offset
+    return len(line.encode()[:byte_offset].decode(errors="ignore"))
 
 
 def span_of(node: ast.stmt | ast.expr | ast.arg, lines: Sequence[str]) -> Span:
@@ -129,7 +150,8 @@ def name_span(node: FunctionNode | ast.ClassDef, lines: Sequence[str]) -> Span:
     """Where `def name` or `class Name` stands."""
     line = lines[node.lineno - 1]
     start = column_of(line, node.col_offset)
-    return Span.at(node.lineno, start + 1, length=len(_UP_TO_BRACKET.split(line[start:], maxsplit=1)[0].rstrip()))
+    heading = _UP_TO_BRACKET.split(line[start:], maxsplit=1)[0].rstrip()
+    return Span.at(node.lineno, start + 1, length=len(heading))
 
 
 def places_of(node: FunctionNode, file: str, lines: Sequence[str]) -> Places:
@@ -162,11 +184,19 @@ def docstring_spans(node: FunctionNode | ast.ClassDef, lines: Sequence[str]) -> 
         if len(texts) == len(source):
             offset = index
         elif text.strip():
-            ahead = range(offset, min(offset + 20, len(source)))
-            offset = next((candidate for candidate in ahead if text.strip() in source[candidate]), offset)
+            offset = _line_holding(text.strip(), source, start=offset)
         line = source[offset]
-        spans.append(Span.at(opening.lineno + offset, len(line) - len(line.lstrip()) + 1, length=len(line.strip())))
+        indent = len(line) - len(line.lstrip())
+        spans.append(Span.at(opening.lineno + offset, indent + 1, length=len(line.strip())))
     return tuple(spans)
+
+
+def _line_holding(text: str, lines: Sequence[str], *, start: int) -> int:
+    """The index of the next line that holds a text, or `start` if none is near."""
+    for index in range(start, min(start + MAX_LINES_SKIPPED, len(lines))):
+        if text in lines[index]:
+            return index
+    return start
 
 
 class ParsedFile:

@@ -1,6 +1,7 @@
 """Where installed packages lie. Their files are then parsed like the project's, and never imported."""
 
 import sys
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -27,6 +28,7 @@ class InstalledPackages:
     def __init__(self, index: ModuleIndex) -> None:
         self._index = index
         self._packages: dict[str, Module | None] = {}
+        self._project_places: set[Path] = set()
 
     def find(self, name: str) -> Module | None:
         """The package that `import name` gives outside the project, if it is installed as source."""
@@ -35,6 +37,10 @@ class InstalledPackages:
         if name not in self._packages:
             self._packages[name] = self._search(name)
         return self._packages[name]
+
+    def exclude(self, places: Iterable[Path]) -> None:
+        """Note modules of the project, which may well be installed too."""
+        self._project_places.update(places)
 
     def package_of(self, path: Path) -> str | None:
         """The name of the installed package that a file belongs to. None for a file of the project."""
@@ -48,6 +54,8 @@ class InstalledPackages:
         namespace_folders = []
         for folder in self._search_path:
             place = self._index.module_at(folder / name)
+            if place in self._project_places:
+                continue
             if place and place.suffix == ".py":
                 return Module((place,), name)
             if place:

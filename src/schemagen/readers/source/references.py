@@ -172,7 +172,7 @@ def library_write(dotted: str, call: ast.Call, position: int) -> Steps | None:
         return (ITEM,)
     if position > 0:
         return None
-    if dotted == "functools.update_wrapper":
+    if dotted in ("functools.update_wrapper", "dataclasses.dataclass", "aenum.extend_enum"):
         return (ANY,)
     if module in ("list", "dict", "set") and function in MUTATING_METHODS:
         return (ITEM,)

@@ -61,11 +61,7 @@ class Variables:
     def chosen(self, name: str, bindings: list[Binding], scope: Scope, use: ast.expr | None) -> Symbol:
         """What one of a scope's own names stands for at a use; with None, after the scope has run."""
         symbol = choose_binding(name, bindings, scope, use, self.target_of)
-        if self._is_rebound_elsewhere(name, scope):
-            return doubted(symbol, name)
-        if not isinstance(symbol, Assignment) or symbol.doubt:
-            return symbol
-        if scope.parent is None and self._writes.sets_computed_names(scope):
+        if self._may_be_rebound(name, symbol, scope):
             return doubted(symbol, name)
         return symbol
 
@@ -127,6 +123,7 @@ class Variables:
         if package == top:
             return self._installed.find(top) or External(top), names
         if package is None and (places := self._index.top_level(top, importer)):
+            self._installed.exclude(places)
             return Module(tuple(places), top), names
         return External(top), names
 
@@ -157,8 +154,10 @@ class Variables:
         bindings = module.bindings.get(name)
         starred = self._from_stars(name, module)
         if not bindings:
-            if self._is_rebound_elsewhere(name, module):
-                return doubted(starred or Opaque(""), name)
+            if starred and self._may_be_rebound(name, starred, module):
+                return doubted(starred, name)
+            if not starred and self._is_rebound_elsewhere(name, module):
+                return Opaque(f"{name} is only set at run time")
             return starred
         own = self.chosen(name, bindings, module, use)
         has_rival = name in _BUILTINS or (starred and not is_same(starred, own))
@@ -170,6 +169,12 @@ class Variables:
         if isinstance(binding.target, Import):
             return self.imported(binding.target)
         return binding.target
+
+    def _may_be_rebound(self, name: str, symbol: Symbol, scope: Scope) -> bool:
+        """Code that sets variables by computed names, as from a file of settings, is taken to spare the definitions."""
+        if scope.parent is None and isinstance(symbol, Assignment) and self._writes.sets_computed_names(scope):
+            return True
+        return self._is_rebound_elsewhere(name, scope)
 
     def _is_rebound_elsewhere(self, name: str, scope: Scope) -> bool:
         if name in scope.names_rebound_inside or (scope.parent and name in scope.outer_names):
