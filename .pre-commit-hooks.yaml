@@ -5,7 +5,8 @@
   language: python
   # A change to a shared type or constant can break a tool in a file that did not change.
   pass_filenames: false
-  files: (\.py|pyproject\.toml|\.json)$
+  # pre-commit leaves deleted files out of what `files` filters, and a deletion can break a tool too.
+  always_run: true
 
 - id: schemagen-export
   name: schemagen export --check
@@ -14,4 +15,4 @@
   entry: schemagen export --check --no-import
   language: python
   pass_filenames: false
-  files: (\.py|pyproject\.toml|\.json)$
+  always_run: true

@@ -262,3 +262,61 @@ def test_diff_of_one_tool_changes_nothing(project):
     '''
     assert project.run("check", "--fix", "--diff", "--tool=get_order", "--require=use-for")[:2] == (1, dedent(patch))
     assert project.files() == before
+
+
+@pytest.mark.parametrize("docstring", [r'"""Split on \r or \n."""', r'"Split on \r\n, \x0d or \N{BULLET}."'])
+def test_fix_on_escaped_line_ends(project, docstring):
+    project.write("tools.py", f"from schemagen import tool\n@tool\ndef split_text(text: str):\n    {docstring}\n")
+    findings = project.run("check", "--fix", "--output-format=json").json()
+    assert {item["message"].rpartition(": ")[2] for item in findings if item["severity"] == "error"} == {
+        "it has only a placeholder"
+    }
+
+
+@pytest.mark.parametrize(
+    ("definition", "reason"),
+    [
+        (
+            "def get_bill(): \\\n    return 1\n",
+            "its docstring is not one string literal, or has no safe place for more",
+        ),
+        ('def get_bill():\n    "A " "b."\n', "its docstring is not one string literal, or has no safe place for more"),
+        (
+            'def get_bill():\n    f"Fetch {1}."\n',
+            "an f-string stands where its docstring belongs, so make that a plain string first",
+        ),
+    ],
+)
+def test_fix_passes_over_one_tool_and_fixes_the_rest(project, definition, reason):
+    before, after = before_and_after(FIXES["google"])
+    project.write("tools.py", f"{before}@tool\n{definition}")
+    line = before.count("\n") + 2
+    assert project.run("check", "--fix").err == (
+        f'tools.py:{line}: note: "get_bill" was left as it is: {reason}.\nAdded placeholders to 1 tool in 1 file.\n'
+    )
+    assert project.read("tools.py") == f"{after}@tool\n{definition}"
+
+
+def test_fix_follows_the_teams_sections(project):
+    project.write(
+        "pyproject.toml",
+        """
+        [tool.schemagen.sections]
+        Permissions = {required = true}
+        use-for = {headings = ["Reach for this when"]}
+        """,
+    )
+    before = GET_ORDER.replace("Use for:", "Reach for this when:")
+    project.write("tools.py", before)
+    for _ in range(2):
+        assert project.findings("--fix") == [("missing-section", "get_order")]
+        assert project.read("tools.py") == before.replace("    Args:", "    Permissions:\n        TODO\n\n    Args:")
+
+
+def test_fix_leaves_json_alone(project):
+    text = '[{"name": "get_order", "description": "Fetch one by number.", "inputSchema": {"type": "object"}}]'
+    project.write("tools.json", text)
+    assert project.run("check", "--fix", "tools.json").err.splitlines()[0] == (
+        'tools.json:1: note: "get_order" was left as it is: it is written as JSON, so add the text to its description.'
+    )
+    assert project.read("tools.json") == text

@@ -1,5 +1,6 @@
 """`schemagen check` and `schemagen list`: output, config and ignores."""
 
+import io
 import json
 import os
 import pty
@@ -7,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from support import EXAMPLE, GET_ORDER
+from support import EXAMPLE, GET_ORDER, REPOSITORY, python
 
 UNBOUNDED = GET_ORDER.replace("    Do not use:\n        - To search by customer.\n\n", "")
 MESSAGE = '"get_order" does not say when not to use it'
@@ -45,14 +46,17 @@ def test_json(project):
 
 def test_github(project):
     project.write("a,b.py", UNBOUNDED)
-    annotation = f"::error file=a%2Cb.py,line=5,col=1,title=missing-do-not-use::{MESSAGE}%0A{HINT}\n"
+    place = "file=a%2Cb.py,line=5,col=1,title=missing-do-not-use,endLine=5,endColumn=14"
+    annotation = f"::error {place}::{MESSAGE}%0A{HINT}\n"
     assert project.run("check", "--output-format=github") == (1, annotation, "")
 
 
 def test_sarif(project):
     project.write("my tools.py", UNBOUNDED)
     (run,) = project.run("check", "--output-format=sarif").json()["runs"]
-    location = {"artifactLocation": {"uri": "my%20tools.py"}, "region": {"startLine": 5, "startColumn": 1}}
+    region = {"startLine": 5, "startColumn": 1, "endLine": 5, "endColumn": 14}
+    location = {"artifactLocation": {"uri": "my%20tools.py"}, "region": region}
+    assert list(run["results"][0].pop("partialFingerprints")) == ["primaryLocationLineHash"]
     assert [rule["id"] for rule in run["tool"]["driver"]["rules"]] == ["missing-do-not-use"]
     assert run["results"] == [
         {
@@ -184,7 +188,10 @@ def test_a_long_run_ends_with_counts_and_the_way_to_adopt(project):
         "tools.py", "from schemagen import tool\n" + "".join(f"@tool\ndef get_{n}(): ...\n" for n in range(7))
     )
     assert project.run("check").out.partition("\n\n")[2] == (
+        "Missing sections and descriptions:\n"
         "     7  missing-summary\n     7  missing-use-for\n     7  missing-do-not-use\n\n"
+        "To see one rule at a time: --select missing-summary\n"
+        "To add what is missing as TODO placeholders: --fix\n"
         "To adopt gradually, accept these with --write-baseline: only new findings will fail.\n"
         "Found 21 errors in 1 file (checked 1 source file)\n"
     )
@@ -242,3 +249,130 @@ def test_a_missing_extra_gives_its_install_command(project, monkeypatch):
     outcome = project.run("list", "--tokenizer=o200k_base")
     assert outcome.status == 2
     assert 'install the extra with `pip install ".[tiktoken]"`' in outcome.err
+
+
+MANY_BARE = "from schemagen import tool\n" + "".join(f"@tool\ndef get_{n}(): ...\n" for n in range(7))
+WRONG_DEFAULT = GET_ORDER.replace("number: int", "number: int = 50").replace("the receipt.", "the bill (default: 25).")
+
+
+def test_the_summary_puts_contradictions_first(project):
+    project.write("a.py", WRONG_DEFAULT)
+    project.write("tools.py", MANY_BARE)
+    (finding,) = project.run("check", "--select=wrong-default", "--output-format=json").json()
+    assert project.run("check").out.partition("\n\n")[2].splitlines() == [
+        "The text contradicts the code:",
+        "     1  wrong-default",
+        f"        for example, a.py:{finding['line']}: {finding['message']}",
+        "Missing sections and descriptions:",
+        "     7  missing-summary",
+        "     7  missing-use-for",
+        "     7  missing-do-not-use",
+        "",
+        "Start with what misleads a model: --select wrong-default",
+        "To add what is missing as TODO placeholders: --fix",
+        "To adopt gradually, accept these with --write-baseline: only new findings will fail.",
+        "Found 21 errors and 1 warning in 2 files (checked 2 source files)",
+    ]
+
+
+def test_statistics(project):
+    project.write("a.py", WRONG_DEFAULT)
+    project.write("tools.py", MANY_BARE)
+    arguments = ("check", "--statistics", "--select=wrong-default,missing-summary")
+    totals = "Found 7 errors and 1 warning in 2 files (checked 2 source files)\n"
+    assert project.run(*arguments) == (1, f"     7  missing-summary\n     1  wrong-default\n{totals}", "")
+    assert project.run(*arguments, "--output-format=json").json() == [
+        {"rule": "missing-summary", "count": 7},
+        {"rule": "wrong-default", "count": 1},
+    ]
+    assert project.run(*arguments, "--output-format=sarif").status == 2
+
+
+def test_github_paths_start_at_the_repository(project, monkeypatch):
+    project.write("service/tools.py", UNBOUNDED)
+    monkeypatch.chdir("service")
+    (result,) = project.run("check", "--output-format=sarif").json()["runs"][0]["results"]
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"] == {"uri": "service/tools.py"}
+    assert project.run("check", "--output-format=github").out.startswith("::error file=service/tools.py,")
+    assert project.run("check").out.startswith(FINDING)
+
+
+def test_sarif_doubles_braces_and_describes_each_rule(project):
+    project.write("tools.py", GET_ORDER.replace("@tool", '@tool(name="get{0}")'))
+    (run,) = project.run("check", "--output-format=sarif", "--select=invalid-name").json()["runs"]
+    (rule,) = run["tool"]["driver"]["rules"]
+    assert run["results"][0]["message"]["text"].startswith('"get{{0}}" ')
+    assert rule["fullDescription"]["text"].startswith(rule["shortDescription"]["text"])
+    assert len(rule["fullDescription"]["text"]) <= 1024
+
+
+def test_sarif_fingerprints_differ_and_survive_moved_lines(project):
+    def fingerprints(text):
+        project.write("tools.py", text)
+        results = project.run("check", "--output-format=sarif").json()["runs"][0]["results"]
+        return [result["partialFingerprints"]["primaryLocationLineHash"] for result in results]
+
+    assert len(set(fingerprints(MANY_BARE))) == 21
+    assert fingerprints("# Moved.\n" + MANY_BARE) == fingerprints(MANY_BARE)
+
+
+@pytest.mark.parametrize("name", ["::error::x.py", " ::error::x.py", "##[error]x.py", "a\n::error::x.py"])
+@pytest.mark.parametrize("arguments", [["check"], ["check", "--fix"], ["list"], ["export", "--provider=mcp"]])
+def test_a_file_name_is_never_a_ci_command(project, name, arguments):
+    project.write(name, UNBOUNDED)
+    project.write(name.replace("x.py", "y.py"), GET_ORDER + "def (")
+    outcome = project.run(*arguments)
+    lines = (outcome.out + outcome.err).splitlines()
+    assert "y.py" in outcome.err
+    assert [line for line in lines if line.lstrip().startswith("::") or "##[" in line] == []
+
+
+@pytest.fixture
+def stdin(monkeypatch):
+    return lambda text: monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+
+
+@pytest.mark.parametrize("is_saved", [True, False])
+def test_standard_input_stands_for_a_file(project, stdin, is_saved):
+    project.write("pyproject.toml", "[tool.schemagen]\nimport = true\n")
+    if is_saved:
+        project.write("tools.py", "raise SystemExit\n" + GET_ORDER)
+    stdin(UNBOUNDED)
+    outcome = project.run("check", "--stdin-filename=tools.py")
+    assert outcome == (1, FINDING + "Found 1 error in 1 file (checked 1 source file)\n", "")
+
+
+def test_fixing_standard_input_prints_the_text_and_leaves_the_file(project, stdin):
+    project.write("tools.py", UNBOUNDED)
+    stdin("# Unsaved.\n" + UNBOUNDED)
+    outcome = project.run("check", "--stdin-filename=tools.py", "--fix", "-")
+    assert outcome.out == "# Unsaved.\n" + GET_ORDER.replace("- To search by customer.", "TODO")
+    assert project.read("tools.py") == UNBOUNDED
+
+
+@pytest.mark.parametrize("other", ["a.py", "--import", "--write-baseline", "--server=x"])
+def test_standard_input_goes_with_no_other_source(project, other):
+    assert project.run("check", "--stdin-filename=tools.py", other).status == 2
+
+
+def test_a_run_on_json_names_the_rules_left_out(project):
+    project.write("tools.py", GET_ORDER)
+    project.write("tools.json", project.run("export", "--provider=mcp").out)
+    assert project.run("check", "tools.json", "--select=missing-annotation,missing-summary") == (
+        0,
+        "Success: no issues found in 1 source file\n",
+        "note: these rules need Python source, and were left out for tools given as JSON: missing-annotation.\n",
+    )
+
+
+def test_a_cached_check_loads_little(project):
+    project.write("tools.py", UNBOUNDED)
+    script = "import sys, schemagen.cli; schemagen.cli.main(['check'], sys.stderr); print(*sys.modules)"
+    python("-c", script)
+    heavy = {"pydantic", "rich", "pathspec", "schemagen.lint.fixes", "schemagen.readers.source.evaluator"}
+    assert heavy.intersection(python("-c", script).out.split()) == set()
+
+
+def test_the_hooks_run_when_a_commit_only_deletes():
+    hooks = (REPOSITORY / ".pre-commit-hooks.yaml").read_text("utf-8").split("- id: ")[1:]
+    assert ["\n  always_run: true\n" in hook for hook in hooks] == [True, True]

@@ -189,3 +189,108 @@ def test_a_folder_that_cannot_be_made(exported):
     outcome = exported.run("export", "--out=tools.py/out")
     assert outcome.status == 2
     assert "cannot write it" in outcome.err
+
+
+GET_BILL = GET_ORDER.replace("get_order", "get_bill")
+TWO_SERVERS = 'from fastmcp import FastMCP\n{0} = FastMCP("{0}")\n' + GET_ORDER.replace("@tool", "@{0}.tool")
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        ["--tool=get_bill"],
+        ["more.py"],
+        ["more.py:get_bill"],
+        ["--exclude=tools.py"],
+        ["more.py", "--out=out"],
+        ["--tool=get_bill", "--provider=mcp", "--out=out"],
+        ["more.py", "--check"],
+        ["bill.json"],
+    ],
+)
+def test_a_part_never_replaces_the_full_export(exported, part):
+    exported.write("more.py", GET_BILL)
+    exported.write("bill.json", exported.run("export", "more.py", "--provider=mcp").out)
+    exported.run("export")
+    before = exported.files()
+    outcome = exported.run("export", *part)
+    assert outcome.status == 2
+    assert "also holds get_order, and this run covers only some of the tools" in outcome.err
+    assert exported.files() == before
+
+
+def test_a_part_is_refused_without_a_config_too(project):
+    project.write("tools.py", GET_ORDER)
+    project.write("more.py", GET_BILL)
+    project.run("export", "--provider=mcp", "--out=out")
+    assert project.run("export", "more.py", "--provider=mcp", "--out=out").status == 2
+    assert project.run("export", "more.py", "--provider=mcp", "--out=part").status == 0
+
+
+def test_a_target_that_covers_the_project_may_drop_a_deleted_tool(exported):
+    exported.write("tools.py", GET_BILL)
+    assert exported.run("export", "tools.py").status == 0
+    assert [tool["name"] for tool in json.loads(exported.read("out/mcp.json"))] == ["get_bill"]
+
+
+def test_a_part_is_not_written_beside_the_folders_of_sets(project):
+    project.write("pyproject.toml", CONFIG)
+    for name in ("a", "b"):
+        project.write(f"{name}.py", TWO_SERVERS.format(name))
+    project.run("export", "--no-import")
+    before = project.files()
+    assert project.run("export", "--no-import", "a.py").status == 2
+    assert project.run("export", "--no-import", "--set=a") == (0, "", "2 files up to date.\n")
+    assert project.files() == before
+
+
+def test_the_export_of_a_dropped_provider_is_stale_and_then_removed(exported):
+    others = {"out/notes.json": b"[]\n", "out/openai.json": b'[{"name": "mine", "parameters": {}}]'}
+    for name, content in others.items():
+        exported.write(name, content)
+    assert exported.run("export", "--provider=mcp", "--check").status == 0
+    exported.write("pyproject.toml", CONFIG.replace('"anthropic", ', ""))
+    assert exported.run("export", "--check") == (
+        1,
+        "",
+        "out/anthropic.json is stale: the project no longer has such an export.\n"
+        "1 file out of date. To refresh, run: schemagen export\n",
+    )
+    assert exported.run("export") == (0, "", "Removed out/anthropic.json\n1 file up to date.\n")
+    assert sorted(path.name for path in Path("out").iterdir()) == ["mcp.json", "notes.json", "openai.json"]
+
+
+def test_a_configured_set_that_loses_its_last_tool_loses_its_files(project):
+    project.write("pyproject.toml", CONFIG + 'sets = {a = {paths = ["a.py"]}, b = {paths = ["b.py"]}}\n')
+    project.write("a.py", GET_ORDER)
+    project.write("b.py", GET_BILL)
+    project.run("export")
+    project.write("b.py", "")
+    assert project.run("export", "--check").status == 1
+    assert project.run("export").err == "Removed out/b/anthropic.json\nRemoved out/b/mcp.json\n2 files up to date.\n"
+    assert [path.name for path in Path("out").iterdir()] == ["a"]
+
+
+def test_an_export_in_a_folder_that_is_no_sets_is_reported_and_kept(exported):
+    exported.write("out/v1/mcp.json", exported.read("out/mcp.json"))
+    before = exported.files()
+    report = 'out/v1/mcp.json is stale: there is no set "v1". Delete it, or move it away if it is your copy.\n'
+    assert exported.run("export", "--check") == (1, "", report + "1 file out of date.\n")
+    assert exported.run("export") == (0, "", report + "2 files up to date.\n")
+    assert exported.files() == before
+
+
+@pytest.mark.parametrize(
+    ("content", "target"),
+    [
+        ('{"mcpServers": {"shop": {"command": "shop"}}}', "tools.py"),
+        ('[{"name": "get_order", "inputSchema": {"type": "object"}}]', "mcp.json"),
+    ],
+)
+def test_a_users_json_under_an_exports_name_is_kept(project, content, target):
+    project.write("tools.py", GET_ORDER)
+    project.write("mcp.json", content)
+    outcome = project.run("export", target, "--provider=mcp", "--out=.", "--require=none")
+    assert outcome.status == 2
+    assert outcome.err.startswith("schemagen: error: mcp.json is ")
+    assert project.read("mcp.json") == content

@@ -13,12 +13,18 @@ COMMANDS = {
     "check": "Report tools whose definitions are incomplete or wrong, without running them.",
     "export": "Write tool definitions as JSON for one or more providers.",
     "list": "Show each tool with its place, parameters and token cost.",
+    "show": "Show one tool as the model receives it, with its cost.",
     "diff": "Compare two exports, and fail on changes that break calls.",
     "eval": "Ask a real model which tool it would call.",
     "serve": "Serve the tools over MCP.",
+    "lsp": "Run a language server on standard input and output.",
     "rule": "Explain one rule, or list all.",
 }
+FAILED = 1
+NOT_DONE = 2
 INTERRUPTED = 130
+_STANDARD_OUTPUT = 1
+_STANDARD_ERROR = 2
 
 
 def main(arguments: Sequence[str], out: TextIO) -> int:
@@ -38,25 +44,36 @@ def main(arguments: Sequence[str], out: TextIO) -> int:
 
 
 def run() -> NoReturn:
+    """Run the command that the process was started with, and exit."""
     # Syntax trees are many small objects without cycles, which the collector would otherwise scan again and again.
     gc.set_threshold(100_000)
-    # For good, and below Python: an imported module may print from C, from a child process or at exit.
-    out = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="backslashreplace", newline="\n")
-    os.dup2(2, 1)
+    out = _reserve_standard_output()
     try:
         with out:
             status = main(sys.argv[1:], out)
     except KeyboardInterrupt:
         status = INTERRUPTED
     except BrokenPipeError:
-        status = 2
+        status = NOT_DONE
     except OSError as error:
         print(f"schemagen: error: {error}", file=sys.stderr)
-        status = 2
+        status = NOT_DONE
     sys.exit(status)
 
 
+def _reserve_standard_output() -> TextIO:
+    """Return a stream to standard output, and from now on send all else that is written there to standard error.
+
+    It is done to the file descriptors, since an imported module may print from C, from a child process or at exit.
+    """
+    out = os.fdopen(os.dup(_STANDARD_OUTPUT), "w", encoding="utf-8", errors="backslashreplace", newline="\n")
+    os.dup2(_STANDARD_ERROR, _STANDARD_OUTPUT)
+    return out
+
+
 class _Version(argparse.Action):
+    """Looks the version up only when it is asked for, since that is slow."""
+
     def __call__(self, parser: argparse.ArgumentParser, *_given: object) -> None:
         from importlib.metadata import version
 

@@ -1,26 +1,26 @@
 """`schemagen check`"""
 
 import argparse
-import difflib
-import re
-from collections import Counter
+import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TextIO
 
-from schemagen.cli import loading
+from schemagen.cli import FAILED, NOT_DONE, loading, summary
 from schemagen.cli.formats import write_findings
-from schemagen.cli.reporting import say, say_unreadable
-from schemagen.lint.fixes import Fixes, plan_fixes
+from schemagen.cli.reporting import say
+from schemagen.cli.terminal import inert_line
+from schemagen.limits import MAX_FILE_BYTES
+from schemagen.lint import all_rules
 from schemagen.model import Finding
 from schemagen.paths import shown_path
+from schemagen.project.config import Config
 from schemagen.project.config_values import OUTPUT_FORMATS
 from schemagen.project.errors import UsageError
 from schemagen.project.inventory import Inventory
-from schemagen.project.project import Project
-from schemagen.project.storage import replace_files
-from schemagen.text import count, printable
-
-_LONG_RUN = 20
+from schemagen.project.project import CheckResult, Project
+from schemagen.project.storage import as_file_text
+from schemagen.text import count
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--ignore", action="append", metavar="RULES", help="do not run these rules")
     parser.add_argument("--strict", action=argparse.BooleanOptionalAction, help="fail on warnings too")
     parser.add_argument("--output-format", choices=OUTPUT_FORMATS)
+    parser.add_argument(
+        "--statistics", action="store_true", help="print a count for each rule in place of the findings"
+    )
     loading.add_baseline_argument(parser)
     parser.add_argument(
         "--write-baseline", action="store_true", help="accept today's findings, to fail only on new ones"
@@ -37,88 +40,115 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--fix", action="store_true", help="add the missing sections and entries as TODO placeholders")
     parser.add_argument("--diff", action="store_true", help="show what --fix would add, and change nothing")
     parser.add_argument("--tool", action="append", metavar="NAME", help="check or fix only this tool (repeatable)")
+    parser.add_argument(
+        "--stdin-filename", type=Path, metavar="PATH", help="check standard input, as if it were saved as this file"
+    )
 
 
 def run(options: argparse.Namespace, out: TextIO) -> int:
-    project = loading.open_project(options, importing=False)
-    config = project.config
+    _refuse_clashing_flags(options)
+    project = _open_project(options)
+    if options.statistics and project.config.output_format not in ("text", "json"):
+        raise UsageError("--statistics is written as text or json. Choose one with --output-format.")
+    if not (options.fix or options.diff):
+        return _check(options, project, out)
+
+    from schemagen.cli import fixing
+
+    if options.diff:
+        return fixing.show_fixes(options, project, out)
+    if options.stdin_filename:
+        fixing.fix_standard_input(options, project, out)
+        return _check(options, project, sys.stderr)
+    fixing.fix_files(options, project)
+    return _check(options, project, out)
+
+
+def _refuse_clashing_flags(options: argparse.Namespace) -> None:
     if options.write_baseline and (options.tool or options.set or options.fix or options.diff):
         raise UsageError("--write-baseline covers whole files, so it does not go with --tool, --set, --fix or --diff.")
-    if options.fix or options.diff:
-        fixes, found = _plan(options, project.from_source())
-        if options.diff:
-            return _show_diff(fixes, found, out)
-        _apply(fixes)
+    if options.server is not None and (options.fix or options.diff):
+        raise UsageError("--fix and --diff edit source, so they do not go with --server. Name the server's files.")
+    if options.stdin_filename is None:
+        if "-" in options.targets:
+            raise UsageError("to check standard input, say which file it stands for with --stdin-filename PATH.")
+        return
+    has_other_source = options.targets not in ([], ["-"]) or options.server is not None
+    if has_other_source or options.write_baseline or getattr(options, "import"):
+        raise UsageError(
+            "--stdin-filename reads one file's text, so it does not go with a target, --server, --import "
+            "or --write-baseline."
+        )
 
-    found = loading.load_tools(project, with_neighbours=True).narrowed(set_name=options.set, tool_names=options.tool)
-    if not (found.unfollowed or found.unread_tools):
-        _require_some_tool(found)
+
+def _open_project(options: argparse.Namespace) -> Project:
+    if options.stdin_filename is None:
+        return loading.open_project(options, importing=False)
+    options.targets = [str(options.stdin_filename)]
+    # Importing would run the saved file, not this text.
+    project = loading.open_project(options, importing=False, **{"import": False})
+    project.set_unsaved(options.stdin_filename, sys.stdin.buffer.read(MAX_FILE_BYTES + 1))
+    return project
+
+
+def _check(options: argparse.Namespace, project: Project, out: TextIO) -> int:
+    config = project.config
+    inventory = loading.load_tools(project, with_neighbours=True)
+    inventory = inventory.narrowed(set_name=options.set, tool_names=options.tool)
+    # What could not be read as a tool explains why there is none, so it is reported first.
+    if not (inventory.unfollowed or inventory.unread_tools):
+        _require_some_tool(options, inventory)
     if options.write_baseline:
-        findings, accepted = project.write_baseline(found)
-        say(f"Wrote {count(accepted, 'finding')} to {shown_path(config.baseline_file)}.")
+        result = project.write_baseline(inventory)
+        say(f"Wrote {count(result.accepted, 'finding')} to {shown_path(config.baseline_file)}.")
     else:
-        findings, accepted = project.check(found)
+        result = project.check(inventory)
     project.save_cache()
 
-    write_findings(findings, config.output_format, out)
+    _say_rules_left_out(inventory, config)
+    _write_report(options, result, inventory, config, out)
+    _require_some_tool(options, inventory)
+    if inventory.unreadable:
+        return NOT_DONE
+    if any(config.strict or finding.severity == "error" for finding in result.findings):
+        return FAILED
+    return 0
+
+
+def _require_some_tool(options: argparse.Namespace, inventory: Inventory) -> None:
+    # A commit hook or an editor may hand over a file without tools.
+    if not (inventory.has_other_tools or options.stdin_filename):
+        inventory.require_some_tool()
+
+
+def _say_rules_left_out(inventory: Inventory, config: Config) -> None:
+    # The suffix is tried first, since a cached tool's spec is read only when something asks for it.
+    outside_python = [tool for tool in inventory.tools if not tool.key.file.endswith(".py")]
+    if all(tool.spec.origin.is_python for tool in outside_python):
+        return
+    if left_out := [name for name in config.active_rules if all_rules()[name].needs_python]:
+        say(f"note: these rules need Python source, and were left out for tools given as JSON: {', '.join(left_out)}.")
+
+
+def _write_report(
+    options: argparse.Namespace, result: CheckResult, inventory: Inventory, config: Config, out: TextIO
+) -> None:
+    findings = result.findings
+    closing_lines = []
+    if options.statistics:
+        _write_statistics(findings, config.output_format, out)
+    else:
+        write_findings(findings, config.output_format, out)
+        closing_lines = summary.summary_lines(findings)
     if config.output_format == "text":
-        print(*_closing_lines(findings, accepted, found), sep="\n", file=out)
-    _require_some_tool(found)
-    if found.unreadable:
-        return 2
-    return int(any(config.strict or finding.severity == "error" for finding in findings))
+        has_server = options.server is not None
+        closing_lines.append(summary.totals_line(findings, inventory, accepted=result.accepted, has_server=has_server))
+        out.writelines(f"{inert_line(line)}\n" for line in closing_lines)
 
 
-def _require_some_tool(found: Inventory) -> None:
-    if not found.has_other_tools:  # A commit hook may be given only files without tools.
-        found.require_some_tool()
-
-
-def _plan(options: argparse.Namespace, project: Project) -> tuple[Fixes, Inventory]:
-    found = project.load()
-    _require_some_tool(found)
-    found = found.narrowed(set_name=options.set, tool_names=options.tool)
-    # A function may be registered in these files and defined in another, which was not asked about.
-    fixes = plan_fixes(project.all_findings(found), [tool.spec for tool in found.tools if tool.file in found.files])
-    for tool, reason in fixes.skipped:
-        place = f"{shown_path(tool.places.file)}:{tool.places.definition.line}"
-        say(f'{place}: note: "{tool.name}" was left as it is: {reason}.')
-    return fixes, found
-
-
-def _apply(fixes: Fixes) -> None:
-    replace_files({fix.path: fix.after.encode(fix.encoding) for fix in fixes.files})
-    say(f"Added placeholders to {count(len(fixes.fixed), 'tool')} in {count(len(fixes.files), 'file')}.")
-    if frameworks := fixes.foreign_frameworks:
-        say(f"warning: {' and '.join(frameworks)} will send these TODO placeholders to the model. Fill them in.")
-
-
-def _show_diff(fixes: Fixes, found: Inventory, out: TextIO) -> int:
-    for fix in fixes.files:
-        name = printable(shown_path(fix.path))
-        before, after = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (fix.before, fix.after))
-        for line in difflib.unified_diff(before, after, f"a/{name}", f"b/{name}"):
-            line = line if line.endswith("\n") else line + "\n\\ No newline at end of file\n"
-            out.write(re.sub(r"[^\t\r\n]+", lambda run: printable(run[0]), line) if out.isatty() else line)
-    say_unreadable(found.unreadable)
-    say(f"--fix would add placeholders to {count(len(fixes.fixed), 'tool')} in {count(len(fixes.files), 'file')}.")
-    return 2 if found.unreadable else int(bool(fixes.files))
-
-
-def _closing_lines(findings: Sequence[Finding], accepted: int, found: Inventory) -> list[str]:
-    checked = count(len(found.files) - len(found.unreadable), "source file")
-    remarks = f"; {accepted:,} in the baseline" * bool(accepted)
-    remarks += f"; {count(len(found.unreadable), 'file')} could not be read" * bool(found.unreadable)
-    if not findings:
-        opening = "Found no issues in" if found.unreadable else "Success: no issues found in"
-        return [f"{opening} {checked}" + (f" ({remarks[2:]})" if remarks else "")]
-    severities = Counter(finding.severity for finding in findings)
-    amounts = " and ".join(count(number, severity) for severity, number in sorted(severities.items()))
-    closing = (
-        f"Found {amounts} in {count(len({finding.file for finding in findings}), 'file')} (checked {checked}{remarks})"
-    )
-    if len(findings) < _LONG_RUN:
-        return [closing]
-    by_rule = [f"{number:>6,}  {rule}" for rule, number in Counter(finding.rule for finding in findings).most_common()]
-    pointer = "To adopt gradually, accept these with --write-baseline: only new findings will fail."
-    return ["", *by_rule, "", pointer, closing]
+def _write_statistics(findings: Sequence[Finding], output_format: str, out: TextIO) -> None:
+    counts = sorted(summary.counts_by_rule(findings), key=lambda each: -each.findings)
+    if output_format == "json":
+        out.write(as_file_text([{"rule": each.rule, "count": each.findings} for each in counts]))
+    else:
+        out.writelines(f"{summary.count_line(each)}\n" for each in counts)

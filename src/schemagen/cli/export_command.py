@@ -6,16 +6,15 @@ import shlex
 from pathlib import Path
 from typing import TextIO
 
-from schemagen.cli import loading
+from schemagen.cli import FAILED, loading
 from schemagen.cli.diff_command import change_line
 from schemagen.cli.reporting import say
 from schemagen.diff import NotAnExportError, compare_exports, read_export
 from schemagen.paths import shown_path
-from schemagen.project.config import Config
+from schemagen.project.config import Config, load_config
 from schemagen.project.errors import UsageError
-from schemagen.project.exports import export_text, outdated, planned_files
-from schemagen.project.storage import read_json, replace_files
-from schemagen.providers import provider_names
+from schemagen.project.exports import ExportPlan, ExportRequest, Leftover, export_text, plan_export
+from schemagen.project.storage import read_json
 from schemagen.text import count
 
 
@@ -35,43 +34,65 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace, out: TextIO) -> int:
     project = loading.open_project(options, importing=True, cache=False)
     config = project.config
-    folder = _output_folder(options, config)
-    found = loading.load_tools(project)
-    chosen = found.narrowed(set_name=options.set, tool_names=options.tool)
-    groups = chosen.sets
-    if folder is None and found.is_whole:
+    request = _request(options, config)
+    folder = request.folder()
+    inventory = loading.load_tools(project)
+    chosen = inventory.narrowed(set_name=options.set, tool_names=options.tool)
+    if folder is None and inventory.is_whole:
         loading.require_one_set(chosen, ", or write all with --out DIR")
     loading.require_fit(project, chosen, config.providers)
     if folder is None:
-        out.write(export_text(groups[0], config.providers[0], config))
+        out.write(export_text(chosen.sets[0], config.providers[0], config))
         return 0
 
-    planned = planned_files(groups, folder, config, by_set=len(found.sets) > 1 or len(config.sets) > 1)
-    stale = outdated(planned)
-    if options.check and stale:
-        for path in stale:
-            say(*_what_changed(path, planned[path]))
-        command = shlex.join(["schemagen", *(word for word in options.typed if word != "--check")])
-        say(f"{count(len(stale), 'file')} out of date. To refresh, run: {command}")
-        return 1
-    replace_files({path: planned[path] for path in stale})
-    say(*(f"Wrote {shown_path(path)}" for path in stale), f"{count(len(planned), 'file')} up to date.")
+    plan = plan_export(request, inventory, folder)
+    if options.check and (plan.outdated or plan.leftovers):
+        _say_what_is_stale(plan, typed=options.typed)
+        return FAILED
+    plan.write()
+    _say_what_was_written(plan)
     return 0
 
 
-def _output_folder(options: argparse.Namespace, config: Config) -> Path | None:
-    """None means standard output."""
-    if not config.providers:
-        raise UsageError(
-            "name a provider with --provider, or `providers` in the config. "
-            f"Choose from: {', '.join(provider_names())}, all."
-        )
-    can_print = len(config.providers) == 1 and not options.check
-    if config.out is None and not can_print:
-        what = "--check needs the folder of exported files" if options.check else "several providers need a folder"
-        raise UsageError(f"{what}: give --out DIR, or `out` in the config.")
-    # A look at some of the tools must not replace the committed export of all of them.
-    return None if can_print and options.out is None and (options.targets or options.tool) else config.out
+def _request(options: argparse.Namespace, config: Config) -> ExportRequest:
+    return ExportRequest(
+        config,
+        own_config=load_config({}, options.config, options.targets),
+        targets=options.targets,
+        has_server=options.server is not None,
+        set_name=options.set,
+        tool_names=options.tool or (),
+        names_folder=options.out is not None,
+        is_check=options.check,
+    )
+
+
+def _say_what_was_written(plan: ExportPlan) -> None:
+    say(*(f"Wrote {shown_path(path)}" for path in plan.outdated))
+    for leftover in plan.leftovers:
+        if leftover.is_surely_ours:
+            say(f"Removed {shown_path(leftover.path)}")
+        else:
+            say(_leftover_line(leftover))
+    say(f"{count(len(plan.contents), 'file')} up to date.")
+
+
+def _say_what_is_stale(plan: ExportPlan, *, typed: list[str]) -> None:
+    for path in plan.outdated:
+        say(*_what_changed(path, plan.contents[path]))
+    say(*map(_leftover_line, plan.leftovers))
+    closing = f"{count(len(plan.outdated) + len(plan.leftovers), 'file')} out of date."
+    if plan.outdated or any(leftover.is_surely_ours for leftover in plan.leftovers):
+        command = shlex.join(["schemagen", *(word for word in typed if word != "--check")])
+        closing += f" To refresh, run: {command}"
+    say(closing)
+
+
+def _leftover_line(leftover: Leftover) -> str:
+    opening = f"{shown_path(leftover.path)} is stale"
+    if leftover.is_surely_ours:
+        return f"{opening}: the project no longer has such an export."
+    return f'{opening}: there is no set "{leftover.path.parent.name}". Delete it, or move it away if it is your copy.'
 
 
 def _what_changed(path: Path, content: bytes) -> list[str]:

@@ -1,81 +1,92 @@
 """Findings as text, JSON, GitHub annotations and SARIF."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
-from typing import Any, TextIO
-from urllib.parse import quote
+from typing import NamedTuple, TextIO
 
-from schemagen.lint import all_rules
+from schemagen.cli.terminal import inert_line
 from schemagen.model import Finding
 from schemagen.paths import shown_path
-from schemagen.project.exports import as_file_text
+from schemagen.project.files import repository_of
+from schemagen.project.storage import as_file_text
 from schemagen.text import printable
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "note": "blue"}
 
 
+class _Line(NamedTuple):
+    """One line of the text format: `place: label: text`."""
+
+    place: str
+    label: str
+    text: str
+
+
 def write_findings(findings: Sequence[Finding], output_format: str, out: TextIO) -> None:
-    shown = [replace(item, file=shown_path(item.file)) for item in findings]
+    """Write findings in one of the config's output formats."""
     if output_format == "json":
-        out.write(as_file_text([finding.to_dict() for finding in shown]))
+        path_of = cache(shown_path)
+        out.write(as_file_text([finding.to_dict() | {"file": path_of(finding.file)} for finding in findings]))
     elif output_format == "sarif":
-        out.write(as_file_text(_sarif(shown)))
+        from schemagen.cli.sarif import sarif_log
+
+        out.write(as_file_text(sarif_log(findings, path_of=cache(_path_in_repository))))
     elif output_format == "github":
-        out.writelines(map(_annotation, shown))
-    elif out.isatty():
-        _write_in_colour(shown, out)
+        path_of = cache(_path_in_repository)
+        out.writelines(_annotation(finding, path_of(finding.file)) for finding in findings)
+    elif findings and out.isatty():
+        _write_in_colour(_text_lines(findings), out)
     else:
-        out.writelines(f"{finding}\n" for finding in shown)
+        out.write("".join(f"{line.place}: {line.label}: {line.text}\n" for line in _text_lines(findings)))
 
 
-def _write_in_colour(findings: Sequence[Finding], out: TextIO) -> None:
+def _text_lines(findings: Sequence[Finding]) -> Iterator[_Line]:
+    # Many findings share a file or a hint.
+    file_text: Callable[[str], str] = cache(lambda file: inert_line(shown_path(file)))
+    hint_text = cache(inert_line)
+    for finding in findings:
+        place = f"{file_text(finding.file)}:{finding.line}:{finding.column}"
+        yield _Line(place, finding.severity, f"{inert_line(finding.message)}  [{finding.rule}]")
+        yield _Line(place, "note", hint_text(finding.hint))
+
+
+def _write_in_colour(lines: Iterator[_Line], out: TextIO) -> None:
     from rich.console import Console
     from rich.text import Text
 
     console = Console(file=out, soft_wrap=True, highlight=False)
-    for finding in findings:
-        for line, label in zip(str(finding).split("\n"), (finding.severity, "note"), strict=True):
-            place, mark, rest = line.partition(f" {label}:")
-            console.print(Text.assemble(place, (mark, _STYLES[label]), rest))
+    for line in lines:
+        console.print(Text.assemble(f"{line.place}:", (f" {line.label}:", _STYLES[line.label]), f" {line.text}"))
 
 
-def _annotation(finding: Finding) -> str:
-    def escaped(text: str) -> str:
-        return printable(text).replace("%", "%25")
+def _path_in_repository(file: str) -> str:
+    """A file's path from the top of its repository, which is how GitHub reads one, whatever the current folder."""
+    path = Path(file)
+    if not path.is_absolute():  # The name of a running server.
+        return file
+    for repository in (repository_of(Path.cwd()), repository_of(path.parent)):
+        if repository and path.is_relative_to(repository):
+            return path.relative_to(repository).as_posix()
+    return shown_path(path)
 
-    file = escaped(finding.file).replace(":", "%3A").replace(",", "%2C")
-    place = f"file={file},line={finding.line},col={finding.column},title={finding.rule}"
-    return f"::{finding.severity} {place}::{escaped(finding.message)}%0A{escaped(finding.hint)}\n"
 
-
-def _sarif(findings: Sequence[Finding]) -> dict[str, Any]:
-    names = sorted({finding.rule for finding in findings})
-    rules = [
-        {
-            "id": name,
-            "shortDescription": {"text": all_rules()[name].summary},
-            "help": {"text": all_rules()[name].manual},
-        }
-        for name in names
-    ]
-    run = {
-        "tool": {"driver": {"name": "schemagen", "rules": rules}},
-        "columnKind": "unicodeCodePoints",
-        "results": [_sarif_result(finding) for finding in findings],
+def _annotation(finding: Finding, path: str) -> str:
+    """A GitHub workflow command."""
+    properties: dict[str, object] = {
+        "file": _escaped(path).replace(":", "%3A").replace(",", "%2C"),
+        "line": finding.line,
+        "col": finding.column,
+        "title": finding.rule,
+        "endLine": finding.end_line,
     }
-    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+    if finding.end_line == finding.line:
+        properties["endColumn"] = finding.end_column
+    else:  # GitHub takes columns only within one line.
+        del properties["col"]
+    listed = ",".join(f"{name}={value}" for name, value in properties.items())
+    return f"::{finding.severity} {listed}::{_escaped(finding.message)}%0A{_escaped(finding.hint)}\n"
 
 
-def _sarif_result(finding: Finding) -> dict[str, Any]:
-    path = Path(finding.file)
-    uri = path.as_uri() if path.is_absolute() else quote(finding.file, errors="surrogateescape")
-    location = {"artifactLocation": {"uri": uri}, "region": {"startLine": finding.line, "startColumn": finding.column}}
-    # In SARIF's plain text, `[text](target)` is a link.
-    text = f"{finding.message}. {finding.hint}".replace("](", "] (")
-    return {
-        "ruleId": finding.rule,
-        "level": finding.severity,
-        "message": {"text": text},
-        "locations": [{"physicalLocation": location}],
-    }
+def _escaped(text: str) -> str:
+    return printable(text).replace("%", "%25")

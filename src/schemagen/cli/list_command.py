@@ -1,102 +1,123 @@
 """`schemagen list`"""
 
 import argparse
-import sys
 from collections.abc import Sequence
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
-from schemagen.cli import loading
-from schemagen.cli.formats import write_findings
-from schemagen.extras import MissingExtraError
+from schemagen.cli import NOT_DONE, costs, loading
+from schemagen.cli.catalogue import set_catalogue
+from schemagen.cli.reporting import say_findings
+from schemagen.cli.terminal import inert_line
+from schemagen.model import ToolSpec
 from schemagen.paths import shown_path
-from schemagen.project.errors import UsageError
-from schemagen.project.exports import as_file_text
+from schemagen.project.config import Config
 from schemagen.project.inventory import ProjectSet
-from schemagen.providers import Tokenizer, estimate, get_provider, tiktoken_counter, tool_costs
-from schemagen.text import clip, count, printable
+from schemagen.project.preview import DEFAULT_PROVIDER
+from schemagen.project.storage import as_file_text
+from schemagen.providers import Tokenizer, tool_costs
+from schemagen.text import count
 
 _PIPE_WIDTH = 10_000
+
+
+class _Row(NamedTuple):
+    spec: ToolSpec
+    tokens: int
+
+
+class _Listing(NamedTuple):
+    """One set's tools, and what they cost in all."""
+
+    name: str
+    rows: list[_Row]
+    cost: str
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     loading.add_reading_arguments(parser, imports_by_default=False)
     loading.add_provider_argument(parser, "the format whose cost is shown (default: the config's first, else openai)")
-    parser.add_argument(
-        "--tokenizer", metavar="ENCODING", help="count tokens with this tiktoken encoding, such as o200k_base"
-    )
-    parser.add_argument("--output-format", dest="list_format", choices=("text", "json"), default="text")
+    costs.add_tokenizer_argument(parser)
+    parser.add_argument("--output-format", dest="list_format", choices=("text", "json", "markdown"), default="text")
 
 
 def run(options: argparse.Namespace, out: TextIO) -> int:
     project = loading.open_project(options, importing=False)
-    config = project.config
-    provider = next(iter(config.providers), "openai")
-    tokenizer = _tokenizer(config.tokenizer)
-    found = loading.load_tools(project).narrowed(set_name=options.set)
+    tokenizer = costs.tokenizer_of(project.config)
+    inventory = loading.load_tools(project).narrowed(set_name=options.set)
     project.save_cache()
-    warnings = project.loose_findings(found)
-    write_findings([*warnings, *found.raised], "text", sys.stderr)
-    found.require_some_tool()
-    rows = {group.name: _rows(group, provider, tokenizer) for group in found.sets}
+    say_findings([*project.loose_findings(inventory), *inventory.raised])
+    inventory.require_some_tool()
+
+    listings = [_listing(group, project.config, tokenizer) for group in inventory.sets]
     if options.list_format == "json":
-        distinct = {(row["name"], row["file"], row["line"]): row for own in rows.values() for row in own}
-        out.write(as_file_text(list(distinct.values())))
+        distinct = {row.spec.key: row for listing in listings for row in listing.rows}
+        out.write(as_file_text([_as_json(row) for row in distinct.values()]))
+    elif options.list_format == "markdown":
+        out.write("\n".join(map(_as_markdown, listings)))
     else:
-        method = f"counted with {config.tokenizer}" if config.tokenizer else "estimated"
-        for name, own in rows.items():
-            _write_table(own, out)
-            total = sum(row["tokens"] for row in own)
+        for listing in listings:
+            _write_table(listing.rows, out)
             print(
-                printable(f'{count(len(own), "tool")} in the set "{name}": {total:,} tokens for {provider} ({method})'),
-                file=out,
+                inert_line(f'{count(len(listing.rows), "tool")} in the set "{listing.name}": {listing.cost}'), file=out
             )
-    return 2 if found.unreadable or found.raised else 0
+    if not inventory.is_whole:
+        return NOT_DONE
+    return 0
 
 
-def _tokenizer(encoding: str | None) -> Tokenizer:
-    try:
-        return tiktoken_counter(encoding) if encoding else estimate
-    except MissingExtraError:
-        raise
-    except (ValueError, OSError) as error:
-        reason = clip(str(error).partition("\n")[0], 200)
-        raise UsageError(
-            f'tiktoken cannot load "{encoding}" ({reason}). It downloads an encoding at first use.'
-        ) from None
+def _listing(group: ProjectSet, config: Config, tokenizer: Tokenizer) -> _Listing:
+    provider = next(iter(config.providers), DEFAULT_PROVIDER)
+    tokens = tool_costs(group.specs, provider, tokenizer)
+    rows = list(map(_Row, group.specs, tokens))
+    return _Listing(group.name, rows, cost=costs.cost_text(sum(tokens), provider, config))
 
 
-def _rows(group: ProjectSet, provider: str, tokenizer: Tokenizer) -> list[dict[str, Any]]:
-    specs = [tool.spec for tool in group.targets]
-    return [
-        {
-            "name": spec.name,
-            "file": shown_path(spec.places.file),
-            "line": spec.places.definition.line,
-            "parameters": [parameter.key for parameter in spec.parameters],
-            "tokens": tokens,
-            "unresolved": [parameter.key for parameter in spec.parameters if parameter.unresolved],
-        }
-        for spec, tokens in zip(specs, tool_costs(specs, get_provider(provider), tokenizer), strict=True)
-    ]
+def _as_json(row: _Row) -> dict[str, Any]:
+    spec = row.spec
+    return {
+        "name": spec.name,
+        "file": shown_path(spec.places.file),
+        "line": spec.places.definition.line,
+        "parameters": [parameter.key for parameter in spec.parameters],
+        "tokens": row.tokens,
+        "unresolved": [parameter.key for parameter in spec.parameters if parameter.unresolved],
+    }
 
 
-def _write_table(rows: Sequence[dict[str, Any]], out: TextIO) -> None:
+def _as_markdown(listing: _Listing) -> str:
+    return set_catalogue(listing.name, [row.spec for row in listing.rows], cost=listing.cost)
+
+
+def _write_table(rows: Sequence[_Row], out: TextIO) -> None:
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text
 
-    columns = (
+    table = Table(
         Column("Tool", no_wrap=True),
         Column("Place", overflow="fold"),
         Column("Tokens", justify="right"),
-        "Parameters",
+        Column("Parameters"),
+        box=None,
+        pad_edge=False,
     )
-    table = Table(*columns, box=None, pad_edge=False)
-    for row in rows:
-        parameters = ", ".join(key + " (unresolved)" * (key in row["unresolved"]) for key in row["parameters"])
-        cells = (row["name"], f"{row['file']}:{row['line']}", f"{row['tokens']:,}", parameters)
-        table.add_row(*(Text(printable(cell)) for cell in cells))
-    console = Console(file=out, force_terminal=out.isatty(), width=None if out.isatty() else _PIPE_WIDTH)
+    for spec, tokens in rows:
+        place = f"{shown_path(spec.places.file)}:{spec.places.definition.line}"
+        cells = [spec.name, place, f"{tokens:,}", _parameter_list(spec)]
+        table.add_row(*(Text(inert_line(cell)) for cell in cells))
+    console = Console(file=out, force_terminal=out.isatty())
+    if not out.isatty():
+        console.width = _PIPE_WIDTH
     with console.capture() as captured:
         console.print(table)
     out.writelines(f"{line.rstrip()}\n" for line in captured.get().splitlines())
+
+
+def _parameter_list(spec: ToolSpec) -> str:
+    names = []
+    for parameter in spec.parameters:
+        if parameter.unresolved:
+            names.append(f"{parameter.key} (unresolved)")
+        else:
+            names.append(parameter.key)
+    return ", ".join(names)

@@ -1,14 +1,12 @@
 """The flags and first steps that the commands which read tools share."""
 
 import argparse
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from schemagen.cli.formats import write_findings
-from schemagen.cli.reporting import say, say_unreadable
+from schemagen.cli.reporting import say, say_findings, say_unreadable
 from schemagen.model import DefinitionError
 from schemagen.project.config import KEYS, load_config
 from schemagen.project.errors import UsageError
@@ -17,8 +15,16 @@ from schemagen.project.project import Project
 
 
 def add_reading_arguments(parser: argparse.ArgumentParser, *, imports_by_default: bool | None) -> None:
-    """A flag whose `dest` is a config key overrides that key. `imports_by_default` is None where there is no choice."""
-    target_help = "a file, a folder, a module or module:attribute (default: the config's paths, else this folder)"
+    """Add the flags that say which tools to read, and how. A flag whose `dest` is a config key overrides that key.
+
+    Args:
+        parser: The command's parser.
+        imports_by_default: None for a command that must import the tools in order to call them.
+    """
+    target_help = (
+        "a file, a folder, a module, module:attribute or a JSON file of definitions "
+        "(default: the config's paths, else this folder)"
+    )
     parser.add_argument("targets", nargs="*", metavar="TARGET", help=target_help)
     parser.add_argument("--config", type=Path, metavar="FILE", help="the pyproject.toml to read [tool.schemagen] from")
     parser.add_argument("--set", metavar="NAME", help="only this set of tools")
@@ -29,10 +35,18 @@ def add_reading_arguments(parser: argparse.ArgumentParser, *, imports_by_default
         "--no-cache", dest="cache", action="store_false", default=None, help="neither read nor write the cache"
     )
     parser.add_argument("--cache-dir", metavar="DIR", help="the folder of the cache (default: .schemagen_cache)")
-    if imports_by_default is not None:
-        default = "import" if imports_by_default else "read source"
-        help_text = f"import the modules that hold tools, or only read their source (default: {default})"
-        parser.add_argument("--import", action=argparse.BooleanOptionalAction, help=help_text)
+    if imports_by_default is None:
+        parser.set_defaults(server=None)
+        return
+    default = "read source"
+    if imports_by_default:
+        default = "import"
+    import_help = f"import the modules that hold tools, or only read their source (default: {default})"
+    parser.add_argument("--import", action=argparse.BooleanOptionalAction, help=import_help)
+    parser.add_argument("--server", metavar="COMMAND_OR_URL", help="read the tools that a running MCP server lists")
+    parser.add_argument(
+        "--server-timeout", type=float, metavar="SECONDS", help="how long that server may take (default: 30)"
+    )
 
 
 def add_provider_argument(parser: argparse.ArgumentParser, help_text: str) -> None:
@@ -50,7 +64,7 @@ def open_project(options: argparse.Namespace, *, importing: bool, **settings: An
     config = load_config(overrides | settings, options.config, options.targets)
     if config.importing is None:
         config = replace(config, importing=importing)
-    return Project(options.targets, config)
+    return Project(options.targets, config, server=options.server)
 
 
 def load_tools(project: Project, *, with_neighbours: bool = False) -> Inventory:
@@ -63,6 +77,7 @@ def load_tools(project: Project, *, with_neighbours: bool = False) -> Inventory:
 
 
 def require_one_set(inventory: Inventory, otherwise: str = "") -> None:
+    """Raise if the tools are in several sets. `otherwise` adds another way out to the message."""
     if len(inventory.sets) > 1:
         names = ", ".join(group.name for group in inventory.sets)
         raise UsageError(f"the tools are in {len(inventory.sets)} sets: {names}. Pick one with --set NAME{otherwise}.")
@@ -72,9 +87,9 @@ def require_fit(project: Project, inventory: Inventory, providers: Sequence[str]
     """Raise unless the tools are fit to send, after reporting everything that is wrong."""
     fitness = project.fitness(inventory, providers)
     if fitness.refusal:
-        write_findings(fitness.errors, "text", sys.stderr)
+        say_findings(fitness.errors)
         raise fitness.refusal
-    write_findings(fitness.warnings, "text", sys.stderr)
+    say_findings(fitness.warnings)
     if fitness.errors:
         raise DefinitionError(fitness.errors)
     inventory.require_some_tool()

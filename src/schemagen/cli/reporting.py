@@ -1,33 +1,40 @@
 """Messages on standard error."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
+from schemagen.cli import FAILED, NOT_DONE
 from schemagen.cli.formats import write_findings
+from schemagen.cli.terminal import inert_line
 from schemagen.extras import MissingExtraError
-from schemagen.model import DefinitionError
+from schemagen.model import DefinitionError, Finding
 from schemagen.project.errors import UsageError
 from schemagen.readers.unreadable import UnreadableFile
-from schemagen.text import count, printable
+from schemagen.text import count
 
 
 def say(*lines: str) -> None:
-    print("\n".join(map(printable, lines)), file=sys.stderr)
+    """Write lines to standard error. Whatever they quote stays text."""
+    sys.stderr.writelines(f"{inert_line(line)}\n" for line in lines)
 
 
-def say_unreadable(errors: Iterable[UnreadableFile]) -> None:
-    for error in errors:
-        place = error.place
-        say(f"{place}: error: {error.reason}", f"{place}: note: {error.hint}")
+def say_findings(findings: Sequence[Finding]) -> None:
+    write_findings(findings, "text", sys.stderr)
+
+
+def say_unreadable(files: Iterable[UnreadableFile]) -> None:
+    for file in files:
+        say(f"{file.place}: error: {file.reason}", f"{file.place}: note: {file.hint}")
 
 
 def explain_failures(command: Callable[[], int]) -> int:
+    """Run a command and return its exit status, turning the failures that we foresee into messages."""
     try:
         return command()
     except DefinitionError as error:
-        write_findings(error.findings, "text", sys.stderr)
+        say_findings(error.findings)
         say(f"Found {count(len(error.findings), 'error')}, so nothing was done.")
-        return 1
+        return FAILED
     except (UsageError, MissingExtraError) as error:
         say(*(f"schemagen: error: {line}" for line in error.args))
-        return 2
+        return NOT_DONE

@@ -3,7 +3,7 @@
 import argparse
 from typing import TextIO
 
-from schemagen.lint import all_rules
+from schemagen.lint import Rule, all_rules
 from schemagen.lint.manuals import manual_page
 from schemagen.project.errors import UsageError
 from schemagen.text import did_you_mean
@@ -15,17 +15,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, out: TextIO) -> int:
-    rules = all_rules()
-    name = options.name and options.name.lower().replace("_", "-")
-    if name and name not in rules:
-        raise UsageError(
-            f'there is no rule "{options.name}".{did_you_mean(name, rules)} Run `schemagen rule` for the list.'
-        )
+    rules = list(all_rules().values())
+    if options.name:
+        rules = [_rule_named(options.name)]
     if options.output_format == "markdown":
-        out.write(manual_page([rules[name]] if name else list(rules.values())))
-    elif name:
-        print(f"{name} ({rules[name].severity})", "", rules[name].manual, sep="\n", file=out)
+        out.write(manual_page(rules))
+    elif options.name:
+        (rule,) = rules
+        out.write(f"{rule.name} ({rule.severity})\n\n{rule.manual}\n")
     else:
-        width = max(map(len, rules))
-        out.writelines(f"{rule.name:{width}}  {rule.severity:7}  {rule.summary}\n" for rule in rules.values())
+        width = max(len(rule.name) for rule in rules)
+        out.writelines(f"{rule.name:{width}}  {rule.severity:7}  {rule.summary}\n" for rule in rules)
     return 0
+
+
+def _rule_named(written: str) -> Rule:
+    name = written.lower().replace("_", "-")
+    if name not in all_rules():
+        suggestion = did_you_mean(name, all_rules())
+        raise UsageError(f'there is no rule "{written}".{suggestion} Run `schemagen rule` for the list.')
+    return all_rules()[name]

@@ -1,172 +1,183 @@
-"""`--fix`: put placeholders into source files. It only ever inserts, so every byte that was there stays."""
+"""Work out the edits that put placeholders where docstrings lack something. Nothing here touches the disk."""
 
 import ast
-import io
-import re
-import tokenize
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
-from pathlib import Path
 from typing import NamedTuple
 
-from schemagen.lint.placeholders import START, Addition, additions, reads_as_meant
+from schemagen.docstrings import NO_CONVENTIONS, SectionConventions, team_section_name
+from schemagen.docstrings.lines import clean_lines
+from schemagen.lint.docstring_edits import Definition, DocstringSite
+from schemagen.lint.edits import SourceText, TextEdit, apply_edits
+from schemagen.lint.placeholders import Missing, additions_for, holds_places
 from schemagen.lint.rules import all_rules
-from schemagen.model import Finding, ToolSpec
-from schemagen.syntax import FunctionNode, column_of, first_line, parse_module, string_statement
+from schemagen.model import REQUIRABLE, Finding, ToolSpec
+from schemagen.syntax import parse_module, string_statement
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-_LITERAL = re.compile(
-    r"""(?P<prefix>[rRuU]?)(?P<quote>\"\"\"|'''|"|')(?P<body>(?:\\\r\n|\\.|(?!(?P=quote)).)*+)(?P=quote)""", re.DOTALL
-)
-_SOURCE_CHARACTER = re.compile(
-    r"""\\(?:\r\n|[\r\n]|N\{[^}]*\}|x..|u....|U.{8}|[0-7]{1,3}|[\\'"abfnrtv])|\r\n|.""", re.DOTALL
-)
-_RAW_CHARACTER = re.compile(r"\r\n|.", re.DOTALL)
-
-Insertion = tuple[int, str]
+_NO_SAFE_PLACE = "its docstring is not one string literal, or has no safe place for more"
 
 
-class FileFix(NamedTuple):
-    path: Path
-    before: str
-    after: str
-    encoding: str
+class SkippedTool(NamedTuple):
+    """A tool that lacks something, and why it gets no placeholder."""
+
+    tool: ToolSpec
+    reason: str
+
+
+class ToolFix(NamedTuple):
+    """The edits for one tool."""
+
+    tool: ToolSpec
+    edits: list[TextEdit]
 
 
 @dataclass
-class Fixes:
-    files: list[FileFix] = field(default_factory=list)
-    fixed: list[ToolSpec] = field(default_factory=list)
-    skipped: list[tuple[ToolSpec, str]] = field(default_factory=list)
+class TextFix:
+    """What can and cannot be fixed in one file's text."""
+
+    fixed: list[ToolFix] = field(default_factory=list)
+    skipped: list[SkippedTool] = field(default_factory=list)
 
     @property
-    def foreign_frameworks(self) -> list[str]:
-        return sorted({tool.origin.framework for tool in self.fixed if tool.origin.framework})
+    def edits(self) -> list[TextEdit]:
+        return [edit for fix in self.fixed for edit in fix.edits]
 
 
-@dataclass
-class _Need:
-    tool: ToolSpec
-    parts: set[str] = field(default_factory=set)
-    parameters: dict[str, None] = field(default_factory=dict)
+def is_fixable(finding: Finding) -> bool:
+    """Whether a finding is about something missing that has no placeholder yet."""
+    return all_rules()[finding.rule].missing_part is not None and not finding.placeholder
 
 
-def plan_fixes(findings: Iterable[Finding], specs: Iterable[ToolSpec]) -> Fixes:
-    """Work out the placeholders for these findings of missing parts. Nothing is written."""
-    fixes = Fixes()
-    tools = {spec.key: spec for spec in specs}
-    by_file: dict[Path, dict[int, _Need]] = {}
-    for finding in findings:
-        tool = tools.get(finding.tool_key) if finding.tool_key else None
-        part = all_rules()[finding.rule].missing_part
-        if tool and part and not finding.placeholder and not tool.text_refusal:
-            need = by_file.setdefault(Path(finding.file), {}).setdefault(tool.places.definition.line, _Need(tool))
-            need.parts.add(part)
-            need.parameters |= {finding.parameter: None} if finding.parameter else {}
-    for path, needs in by_file.items():
-        raw = path.read_bytes()
-        encoding = tokenize.detect_encoding(io.BytesIO(raw).readline)[0]
-        source = _Source(raw.decode(encoding))
-        tree = parse_module(source.text)
-        functions = {node.lineno: node for node in ast.walk(tree) if isinstance(node, FunctionNode)}
-        insertions: list[Insertion] = []
-        for line, need in needs.items():
-            if need.tool.options.description is not None or line not in functions:
-                fixes.skipped.append((need.tool, "its description= replaces the docstring, so add the text there"))
-            elif (found := source.insertions(functions[line], need)) is None:
-                fixes.skipped.append(
-                    (need.tool, "its docstring is not one string literal, or has no safe place for more")
-                )
-            else:
-                insertions += found
-                fixes.fixed.append(need.tool)
-        if insertions:
-            fixes.files.append(FileFix(path, source.text, _with_insertions(source.text, insertions), encoding))
-    return fixes
+def plan_fix(
+    text: str, findings: Iterable[Finding], tools: Iterable[ToolSpec], conventions: SectionConventions = NO_CONVENTIONS
+) -> TextFix:
+    """Work out the placeholders for one file. After the edits, the text parses and only its docstrings differ.
+
+    Args:
+        text: The file's text, with its own line ends.
+        findings: The findings in that text. Those that no placeholder answers are passed over.
+        tools: The tools that were read from it.
+        conventions: The team's own sections and headings.
+    """
+    plan = TextFix()
+    wanted = []
+    for missing in _missing_by_tool(findings, tools):
+        if reason := _why_not_in_docstring(missing.tool):
+            plan.skipped.append(SkippedTool(missing.tool, reason))
+        else:
+            wanted.append(missing)
+    if not wanted:
+        return plan
+
+    source = SourceText(text)
+    definitions = {node.lineno: node for node in ast.walk(parse_module(text)) if isinstance(node, Definition)}
+    candidates = []
+    for missing in wanted:
+        outcome = _fix_tool(source, definitions.get(missing.tool.places.definition.line), missing, conventions)
+        if isinstance(outcome, ToolFix):
+            candidates.append(outcome)
+        else:
+            plan.skipped.append(outcome)
+    plan.fixed = _keeping_the_code(text, _code_of(text), candidates)
+    kept = {fix.tool.key for fix in plan.fixed}
+    plan.skipped += [SkippedTool(fix.tool, _NO_SAFE_PLACE) for fix in candidates if fix.tool.key not in kept]
+    return plan
 
 
-class _Source:
-    """A file's text with its own line ends."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self._lines = _LINE.findall(text)
-        self._starts = [0, *accumulate(map(len, self._lines))]
-
-    def insertions(self, node: FunctionNode, need: _Need) -> list[Insertion] | None:
-        opening = node.body[0]
-        line = self._lines[opening.lineno - 1]
-        header = self._lines[node.lineno - 1]
-        newline = header[len(header.rstrip("\r\n")) :] or (self._lines[0][len(self._lines[0].rstrip("\r\n")) :] or "\n")
-        before = line[: column_of(line, opening.col_offset)]
-        step = "\t" if "\t" in before + header[: node.col_offset] else "    "
-        indent = before if before.isspace() else header[: node.col_offset] + step
-        start = self._starts[opening.lineno - 1] + len(before)
-
-        tool = need.tool
-        dropped = tool.origin.dropped_lines if tool.origin.may_cut_docstrings else None
-        added = list(additions(tool.docstring, need.parts, list(need.parameters), dropped, step))
-        value = string_statement(opening)
-        if value is not None:
-            end_line = self._lines[(opening.end_lineno or 1) - 1]
-            end = self._starts[(opening.end_lineno or 1) - 1] + column_of(end_line, opening.end_col_offset or 0)
-            literal = _LITERAL.fullmatch(self.text, start, end)
-            if literal is None:
-                return None
-            insertions = list(_into_literal(literal, value, added, indent, newline))
-            fixed = _with_insertions(literal[0], [(offset - start, text) for offset, text in insertions])
-            text = string_statement(parse_module(fixed).body[0]) or ""
-            return insertions if reads_as_meant(tool, value, text, need.parts, need.parameters) else None
-
-        lines = [line for _, block in added for line in block]
-        docstring = f'"""{_joined(lines, indent, newline).removeprefix(newline + indent)}{newline}{indent}"""'
-        if not before.isspace():  # The body is on the def's own line.
-            return [(start, f"{newline}{indent}{docstring}{newline}{indent}")]
-        first = first_line(opening) if isinstance(opening, FunctionNode | ast.ClassDef) else opening.lineno
-        return [(self._starts[first - 1], f"{indent}{docstring}{newline}")]
+def _missing_by_tool(findings: Iterable[Finding], tools: Iterable[ToolSpec]) -> list[Missing]:
+    """What each definition lacks. One function that is registered twice has one docstring."""
+    tools_by_key = {tool.key: tool for tool in tools}
+    by_line: dict[int, Missing] = {}
+    for finding in filter(is_fixable, findings):
+        if finding.tool_key is None or finding.tool_key not in tools_by_key:
+            continue
+        tool = tools_by_key[finding.tool_key]
+        if tool.text_refusal:
+            continue
+        missing = by_line.setdefault(tool.places.definition.line, Missing(tool))
+        missing.parts.update(_parts_meant_by(finding, tool))
+        if finding.parameter and finding.parameter not in missing.parameters:
+            missing.parameters.append(finding.parameter)
+    return list(by_line.values())
 
 
-def _with_insertions(text: str, insertions: list[Insertion]) -> str:
-    pieces, position = [], 0
-    for offset, added in sorted(insertions, key=lambda insertion: insertion[0]):
-        pieces += [text[position:offset], added]
-        position = offset
-    return "".join(pieces) + text[position:]
+def _parts_meant_by(finding: Finding, tool: ToolSpec) -> list[str]:
+    part = all_rules()[finding.rule].missing_part
+    if part is not None and part in REQUIRABLE:
+        return [part]
+    return [part for part in tool.require if team_section_name(part) == finding.subject]
 
 
-def _joined(lines: Sequence[str], indent: str, newline: str) -> str:
-    """Each line after a line end. Margins were measured as spaces, and go back to tabs where the file has them."""
-    if "\t" in indent:
-        lines = [re.sub(r"^(?: {8})+", lambda spaces: "\t" * (len(spaces[0]) // 8), line) for line in lines]
-    return "".join(newline + (indent + line if line else "") for line in lines)
+def _why_not_in_docstring(tool: ToolSpec) -> str | None:
+    if not tool.origin.is_python:
+        return "it is written as JSON, so add the text to its description"
+    if tool.options.description is not None:
+        return "its description= replaces the docstring, so add the text there"
+    if tool.origin.has_formatted_docstring:
+        return "an f-string stands where its docstring belongs, so make that a plain string first"
+    return None
 
 
-def _into_literal(
-    literal: re.Match[str], value: str, added: list[Addition], indent: str, newline: str
-) -> Iterator[Insertion]:
-    characters = _RAW_CHARACTER if literal["prefix"] in ("r", "R") else _SOURCE_CHARACTER
-    # The end in the source of each character of the value. A backslash before a line end makes none.
-    matches = characters.finditer(literal.string, *literal.span("body"))
-    ends = [
-        literal.start("body"),
-        *(match.end() for match in matches if match[0].strip("\r\n") != "\\" or len(match[0]) == 1),
-    ]
-    shown = value.partition("\f")[0]
-    lines = shown.split("\n")
-    line_starts = [0, *accumulate(len(line) + 1 for line in lines)]
-    margins = [line[: len(line) - len(line.lstrip())] for line in lines[1:] if line.strip()]
-    indent = min(margins, key=lambda margin: len(margin.expandtabs()), default=indent)
-    widen = literal["quote"] * 2 if len(literal["quote"]) == 1 else ""
-    yield literal.start("body"), widen
+def _fix_tool(
+    source: SourceText, node: Definition | None, missing: Missing, conventions: SectionConventions
+) -> ToolFix | SkippedTool:
+    tool = missing.tool
+    if node is None:
+        return SkippedTool(tool, "it has no definition here that could hold a docstring")
+    site = DocstringSite(source, node)
+    written = site.value or ""
+    if "\n".join(clean_lines(written)) != "\n".join(tool.docstring.lines):
+        return SkippedTool(tool, "its text is inherited or computed, so add to it where it is written")
+    edits = site.edits(additions_for(missing, indent_step=site.indent_step))
+    if not edits:
+        return SkippedTool(tool, _NO_SAFE_PLACE)
+    try:
+        fixed = site.value_after(edits)
+    except SyntaxError:
+        return SkippedTool(tool, _NO_SAFE_PLACE)
+    if not holds_places(missing, before=written, after=fixed, conventions=conventions):
+        return SkippedTool(tool, _NO_SAFE_PLACE)
+    return ToolFix(tool, edits)
 
-    if leading := [line for after, block in added if after == START for line in block]:
-        text = _joined(leading, indent, newline).removeprefix(newline + indent)
-        yield ends[0], text + (newline * 2 + indent if lines[0].strip() else newline * bool(shown.strip()))
-    for after, block in added:
-        if after != START:
-            yield ends[line_starts[after] + len(lines[after].rstrip("\r"))], _joined(block, indent, newline)
-    last = len(lines) - 1
-    if any(after == last or (after == START and not shown.strip() and not last) for after, _ in added):
-        yield ends[len(shown)], newline + indent
-    yield literal.end("body"), widen
+
+def _keeping_the_code(text: str, code: list[object], fixes: Sequence[ToolFix]) -> list[ToolFix]:
+    """The fixes after which the text is the same code. Halving finds the others without a parse for each tool."""
+    if _is_same_code(text, code, fixes):
+        return list(fixes)
+    if len(fixes) <= 1:
+        return []
+    middle = len(fixes) // 2
+    kept = _keeping_the_code(text, code, fixes[:middle]) + _keeping_the_code(text, code, fixes[middle:])
+    if _is_same_code(text, code, kept):
+        return kept
+    return []
+
+
+def _is_same_code(text: str, code: list[object], fixes: Sequence[ToolFix]) -> bool:
+    try:
+        return _code_of(apply_edits(text, [edit for fix in fixes for edit in fix.edits])) == code
+    except SyntaxError:
+        return False
+
+
+def _code_of(text: str) -> list[object]:
+    """A form of the source that leaves out its layout and the docstrings of its functions and classes."""
+    nodes: list[object] = []
+    pending: list[ast.AST] = [parse_module(text)]
+    # `ast.dump` recurses, and so fails on a long chain of operators that the parser accepts.
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Definition) and string_statement(node.body[0]) is not None:
+            del node.body[0]
+        nodes.append([type(node), *(_outline(value) for _, value in ast.iter_fields(node))])
+        pending += ast.iter_child_nodes(node)
+    return nodes
+
+
+def _outline(value: object) -> object:
+    """A field's value, with each child node cut down to its type."""
+    if isinstance(value, list):
+        return [_outline(item) for item in value]
+    if isinstance(value, ast.AST):
+        return type(value)
+    return value

@@ -1,141 +1,210 @@
 """What `--fix` adds to one docstring, and after which of its lines."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from schemagen.docstrings import parse_docstring
+from schemagen.docstrings import Markup, SectionConventions, parse_docstring, team_section_name
 from schemagen.docstrings.guidance import body_of
-from schemagen.docstrings.vocabulary import REFERENCE
+from schemagen.docstrings.roles import REFERENCE
 from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, Docstring, Section, ToolSpec
 
-START = -1
-"""The line index that stands for "before the first line"."""
+BEFORE_FIRST_LINE = -1
 _TITLES = {USE_FOR: "Use for", DO_NOT_USE: "Do not use", EXAMPLES: "Examples", ARGS: "Args"}
 _TODO = "TODO"
-
-Addition = tuple[int, list[str]]
-
-
-def additions(
-    docstring: Docstring, parts: Collection[str], parameters: Sequence[str], dropped: Collection[int] | None, step: str
-) -> Iterator[Addition]:
-    """In the order in which they are to stand.
-
-    Args:
-        docstring: The docstring as it is.
-        parts: The parts that it lacks.
-        parameters: The parameters that it does not describe.
-        dropped: For a framework that may cut docstrings, the lines that it is known to drop.
-        step: One level of indentation.
-    """
-    lines = docstring.lines
-    end = _last_text_before(lines, len(lines))
-    markup = _markup_of(docstring)
-    later = [item.start for item in docstring.sections if item.role in (ARGS, EXAMPLES, REFERENCE)]
-    above = _last_text_before(lines, _at_top_level(docstring, min([*later, *(dropped or ())], default=len(lines))))
-
-    if SUMMARY in parts:
-        yield START, [f"{_TODO}: say what the tool does."]
-    # What goes under a heading that is already there comes first, or a new section at the same line would take it.
-    empty = {role: section for role, section in docstring.placeholders.items() if role in parts and role != SUMMARY}
-    for section in empty.values():
-        yield section.body - 1, [_margin(lines[section.start]) + step * (section.markup == "colon") + _TODO]
-    entry_markup = markup if dropped is None or markup != "markdown" else "colon"
-    has_entries = any(section.role == ARGS for section in docstring.sections)
-    if has_entries:
-        yield from _entries(docstring, parameters, end, entry_markup, step)
-    roles = [role for role in (USE_FOR, DO_NOT_USE, EXAMPLES) if role in parts and role not in empty]
-    for role in roles:
-        if role != EXAMPLES or dropped is not None:
-            yield above, _section(role, markup if dropped is None else "markdown", step)
-    if not has_entries:
-        yield from _entries(docstring, parameters, end, entry_markup, step)
-    if EXAMPLES in roles and dropped is None:
-        yield end, _section(EXAMPLES, markup, step)
+_WRITABLE_MARKUPS = (Markup.COLON, Markup.FIELD, Markup.UNDERLINE, Markup.MARKDOWN, Markup.BOLD)
+_MARGIN_AND_BULLET = re.compile(r"\s*(?:[-*+•] +)?")
 
 
-def reads_as_meant(
-    tool: ToolSpec, before: str, after: str, parts: Collection[str], parameters: Collection[str]
-) -> bool:
-    """Whether a fixed docstring has a place for each of these, and still says all that it said."""
-    names = dict.fromkeys([*parameters, *(entry.name for entry in tool.docstring.entries)])
-    old, new = (parse_docstring(item, names, tool_names=[tool.name]) for item in (before, after))
-    said = {(entry.name, entry.text) for entry in new.entries}
+class Addition(NamedTuple):
+    """Lines to put after the docstring line with this index."""
+
+    after: int
+    lines: list[str]
+
+
+@dataclass
+class Missing:
+    """What one tool's docstring lacks."""
+
+    tool: ToolSpec
+    parts: set[str] = field(default_factory=set)
+    parameters: list[str] = field(default_factory=list)
+
+
+def additions_for(missing: Missing, *, indent_step: str) -> list[Addition]:
+    """The placeholders for what is missing, in the docstring's own markup and in the order of their lines."""
+    return list(_Planner(missing, indent_step).additions())
+
+
+def holds_places(missing: Missing, *, before: str, after: str, conventions: SectionConventions) -> bool:
+    """Whether a fixed docstring has a placeholder for all that was missing, and still says all that it said."""
+    tool = missing.tool
+    names = dict.fromkeys([*missing.parameters, *(entry.name for entry in tool.docstring.entries)])
+    old = parse_docstring(before, names, tool_names=[tool.name], conventions=conventions)
+    new = parse_docstring(after, names, tool_names=[tool.name], conventions=conventions)
+    wanted_parts = (missing.parts | _parts_with_placeholders(old)) - {ARGS}
+    wanted_entries = {(entry.name, entry.text) for entry in old.entries if entry.text}
+    wanted_entries |= {(name, _TODO) for name in missing.parameters}
     return (
         old.parts.keys() <= new.parts.keys()
-        and {*parts, *_held(old)} - {ARGS} <= _held(new)
-        and all((entry.name, entry.text) in said for entry in old.entries if entry.text)
-        and all((name, _TODO) in said for name in parameters)
+        and wanted_parts <= _parts_with_placeholders(new)
+        and wanted_entries <= {(entry.name, entry.text) for entry in new.entries}
     )
 
 
-def _held(docstring: Docstring) -> set[str]:
-    return {role for role, section in docstring.placeholders.items() if body_of(section, docstring.lines).strip()}
-
-
-def _last_text_before(lines: Sequence[str], index: int) -> int:
-    return next((earlier for earlier in reversed(range(index)) if lines[earlier]), START)
-
-
-def _at_top_level(docstring: Docstring, index: int) -> int:
-    """The line near `index` before which a section can stand without taking in an indented block."""
-    lines = docstring.lines
-    if index == len(lines) or lines[index][:1].strip():
-        return index
-    starts = [section.start for section in docstring.sections[1:] if lines[section.start][:1].strip()]
-    earlier = [start for start in starts if start < index]
-    return earlier[-1] if earlier else min(starts, default=len(lines))
-
-
-def _markup_of(docstring: Docstring) -> str:
-    headed = [section for section in docstring.sections if section.role and section.markup != "prose"]
-    return next((section.markup for section in headed if section.role == ARGS), headed[0].markup if headed else "colon")
-
-
-def _heading(title: str, markup: str) -> list[str]:
-    forms = {"underline": [title, "-" * len(title)], "markdown": [f"## {title}"], "bold": [f"**{title}:**"]}
-    return forms.get(markup, [f"{title}:"])
-
-
-def _section(role: str, markup: str, step: str) -> list[str]:
-    return ["", *_heading(_TITLES[role], markup), step * (markup in ("colon", "field")) + _TODO]
-
-
-def _entries(docstring: Docstring, names: Sequence[str], end: int, markup: str, step: str) -> Iterator[Addition]:
-    lines = docstring.lines
-    blank = {entry.name: entry for entry in docstring.entries if not lines[entry.start].lstrip().startswith((":", "@"))}
-    for entry in (blank[name] for name in names if name in blank):
-        yield entry.start, [_margin(lines[entry.start]) + step + _TODO]
-    names = [name for name in names if name not in blank]
-    if not names:
-        return
-    section = next((item for item in reversed(docstring.sections) if item.role == ARGS), None)
-    if section is None:
-        title = "Parameters" if markup == "underline" else _TITLES[ARGS]
-        heading = [] if markup == "field" else _heading(title, markup)
-        opening = {"colon": step, "markdown": "- ", "bold": "- "}.get(markup, "")
-        yield end, ["", *heading, *_entry_lines(names, markup, opening, step)]
-    else:
-        last, opening = _end_of_entries(docstring, section, step)
-        yield last, _entry_lines(names, section.markup, opening, step)
-
-
-def _end_of_entries(docstring: Docstring, section: Section, step: str) -> tuple[int, str]:
-    """The line after which entries go, and what stands before each one's name."""
-    lines = docstring.lines
-    own = [entry for entry in docstring.entries if section.start <= entry.start < section.end]
-    if not own or (own[-1].start == section.start and section.markup != "field"):
-        last = _last_text_before(lines, own[-1].end) if own else section.body - 1
-        return last, _margin(lines[section.start]) + step * (section.markup == "colon")
-    opening = re.match(r"\s*(?:[-*+•] +)?", lines[own[-1].start])
-    return _last_text_before(lines, own[-1].end), opening[0] if opening else ""
-
-
-def _entry_lines(names: Sequence[str], markup: str, opening: str, step: str) -> list[str]:
-    if markup == "underline":
-        return [line for name in names for line in (opening + name, _margin(opening) + step + _TODO)]
-    return [f"{opening}:param {name}: {_TODO}" if markup == "field" else f"{opening}{name}: {_TODO}" for name in names]
-
-
-def _margin(line: str) -> str:
+def margin_of(line: str) -> str:
+    """The white space with which a line opens."""
     return line[: len(line) - len(line.lstrip())]
+
+
+def _parts_with_placeholders(docstring: Docstring) -> set[str]:
+    return {part for part, section in docstring.placeholders.items() if body_of(section, docstring.lines).strip()}
+
+
+class _Planner:
+    def __init__(self, missing: Missing, indent_step: str) -> None:
+        self._missing = missing
+        self._docstring = missing.tool.docstring
+        self._lines = self._docstring.lines
+        self._origin = missing.tool.origin
+        self._step = indent_step
+        self._end = self._last_text_before(len(self._lines))
+        # A framework that cuts docstrings at "Args:" still sends the Markdown headings above it.
+        self._may_be_cut = self._origin.may_cut_docstrings
+        self._section_markup = self._entry_markup = _markup_of(self._docstring)
+        if self._may_be_cut:
+            self._section_markup = Markup.MARKDOWN
+        if self._may_be_cut and self._entry_markup == Markup.MARKDOWN:
+            self._entry_markup = Markup.COLON
+
+    def additions(self) -> Iterator[Addition]:
+        parts = self._missing.parts
+        if SUMMARY in parts:
+            yield Addition(BEFORE_FIRST_LINE, [f"{_TODO}: say what the tool does."])
+        # What goes under an existing heading comes first, or a new section at the same line would take it.
+        for part, section in self._docstring.placeholders.items():
+            if part in parts and part != SUMMARY:
+                yield Addition(section.body - 1, [self._body_margin(section) + _TODO])
+        args_section = self._last_args_section()
+        if args_section:
+            yield from self._entries_in(args_section)
+
+        new_parts = parts.difference(self._docstring.placeholders)
+        guidance_place = self._place_for_guidance()
+        for part in (USE_FOR, DO_NOT_USE, *sorted(filter(team_section_name, new_parts))):
+            if part in new_parts:
+                yield Addition(guidance_place, self._new_section(part))
+        if EXAMPLES in new_parts and self._may_be_cut:
+            yield Addition(guidance_place, self._new_section(EXAMPLES))
+        if not args_section and self._missing.parameters:
+            yield Addition(self._end, self._new_args_section())
+        if EXAMPLES in new_parts and not self._may_be_cut:
+            yield Addition(self._end, self._new_section(EXAMPLES))
+
+    def _last_args_section(self) -> Section | None:
+        return next((section for section in reversed(self._docstring.sections) if section.role == ARGS), None)
+
+    def _place_for_guidance(self) -> int:
+        """The line after which guidance goes: above the entries, the examples, and all that a framework drops."""
+        limits = [section.start for section in self._docstring.sections if section.role in (ARGS, EXAMPLES, REFERENCE)]
+        if self._may_be_cut:
+            limits += self._origin.dropped_lines
+        return self._last_text_before(self._top_level_near(min(limits, default=len(self._lines))))
+
+    def _top_level_near(self, index: int) -> int:
+        """The line near `index` before which a section can stand without taking in an indented block."""
+        if index == len(self._lines) or self._is_top_level(index):
+            return index
+        starts = [section.start for section in self._docstring.sections[1:] if self._is_top_level(section.start)]
+        if earlier := [start for start in starts if start < index]:
+            return earlier[-1]
+        return min(starts, default=len(self._lines))
+
+    def _is_top_level(self, index: int) -> bool:
+        return bool(self._lines[index][:1].strip())
+
+    def _last_text_before(self, index: int) -> int:
+        return next((earlier for earlier in reversed(range(index)) if self._lines[earlier]), BEFORE_FIRST_LINE)
+
+    def _body_margin(self, section: Section) -> str:
+        margin = margin_of(self._lines[section.start])
+        if section.markup == Markup.COLON:
+            return margin + self._step
+        return margin
+
+    def _new_section(self, part: str) -> list[str]:
+        heading = _heading(team_section_name(part) or _TITLES[part], self._section_markup)
+        if self._section_markup in (Markup.COLON, Markup.FIELD):
+            return ["", *heading, self._step + _TODO]
+        return ["", *heading, _TODO]
+
+    def _new_args_section(self) -> list[str]:
+        markup = self._entry_markup
+        match markup:
+            case Markup.FIELD:
+                heading, opening = [], ""
+            case Markup.UNDERLINE:
+                heading, opening = _heading("Parameters", markup), ""
+            case Markup.COLON:
+                heading, opening = _heading(_TITLES[ARGS], markup), self._step
+            case _:
+                heading, opening = _heading(_TITLES[ARGS], markup), "- "
+        return ["", *heading, *self._entry_lines(self._missing.parameters, markup, opening)]
+
+    def _entries_in(self, section: Section) -> Iterator[Addition]:
+        """A placeholder under each entry that has no text, and new entries after the section's last."""
+        entries = {entry.name: entry for entry in self._docstring.entries}
+        unlisted = []
+        for name in self._missing.parameters:
+            entry = entries.get(name)
+            if entry is None or self._lines[entry.start].lstrip().startswith((":", "@")):  # Such as `:type name:`.
+                unlisted.append(name)
+            else:
+                yield Addition(entry.start, [margin_of(self._lines[entry.start]) + self._step + _TODO])
+        if unlisted:
+            yield self._after_last_entry(section, unlisted)
+
+    def _after_last_entry(self, section: Section, names: Sequence[str]) -> Addition:
+        own = [entry for entry in self._docstring.entries if section.start <= entry.start < section.end]
+        opening = self._body_margin(section)
+        if not own:
+            return Addition(section.body - 1, self._entry_lines(names, section.markup, opening))
+        last = own[-1]
+        shares_heading_line = last.start == section.start and section.markup != Markup.FIELD
+        if not shares_heading_line and (match := _MARGIN_AND_BULLET.match(self._lines[last.start])):
+            opening = match[0]
+        return Addition(self._last_text_before(last.end), self._entry_lines(names, section.markup, opening))
+
+    def _entry_lines(self, names: Sequence[str], markup: str, opening: str) -> list[str]:
+        """An entry for each name. `opening` is the margin and bullet that stand before it."""
+        lines = []
+        for name in names:
+            if markup == Markup.UNDERLINE:
+                lines += [opening + name, margin_of(opening) + self._step + _TODO]
+            elif markup == Markup.FIELD:
+                lines.append(f"{opening}:param {name}: {_TODO}")
+            else:
+                lines.append(f"{opening}{name}: {_TODO}")
+        return lines
+
+
+def _markup_of(docstring: Docstring) -> Markup:
+    """The markup of the section of parameters, else that of the first standard heading."""
+    headed = [section for section in docstring.sections if section.role and section.markup in _WRITABLE_MARKUPS]
+    if not headed:
+        return Markup.COLON
+    model = next((section for section in headed if section.role == ARGS), headed[0])
+    return Markup(model.markup)
+
+
+def _heading(title: str, markup: Markup) -> list[str]:
+    match markup:
+        case Markup.UNDERLINE:
+            return [title, "-" * len(title)]
+        case Markup.MARKDOWN:
+            return [f"## {title}"]
+        case Markup.BOLD:
+            return [f"**{title}:**"]
+    return [f"{title}:"]

@@ -1,20 +1,22 @@
-"""The findings that a project has accepted for now. They are known by what they are about, never by line."""
+"""The findings that a project has accepted for now. They are known by what they are about, never by line or wording."""
 
 import json
 import os
 from collections import Counter
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from schemagen.lint import all_rules
 from schemagen.model import Finding
 from schemagen.paths import shown_path
 from schemagen.project.errors import UsageError
-from schemagen.project.storage import read_json, replace_files
+from schemagen.project.storage import file_exists, read_json, replace_files
 
 VERSION = 1
 _REMEDY = "Restore it, or delete it and run `schemagen check --write-baseline`."
+_NO_FILE = ""
+_SERVER_PREFIX = "server: "
 
 
 class _Key(NamedTuple):
@@ -25,58 +27,78 @@ class _Key(NamedTuple):
 
 
 class Baseline:
+    """A baseline file. Each entry accepts one finding."""
+
     def __init__(self, path: Path, *, must_exist: bool) -> None:
         self.path = path
-        self._accepted = Counter(_load(path) if must_exist or path.exists() else ())
+        self._folder = os.path.realpath(path.parent)
+        self._relative_paths: dict[Path | str, str] = {}
+        self._accepted: Counter[_Key] = Counter()
+        if file_exists(path):
+            self._accepted.update(_read_keys(path))
+        elif must_exist:
+            remedy = "Make it with `schemagen check --write-baseline`."
+            raise UsageError(f"{shown_path(path)}: there is no such baseline. {remedy}")
 
     def split(self, findings: Iterable[Finding]) -> tuple[list[Finding], int]:
         """The new findings, and the number of accepted ones."""
-        left = self._accepted.copy()
+        if not self._accepted:
+            return list(findings), 0
+        unused = self._accepted.copy()
         new = []
         for finding in findings:
-            if left and not finding.placeholder and left[key := self._key(finding)] > 0:
-                left[key] -= 1
+            key = self._key(finding)
+            if unused[key] > 0 and not finding.placeholder:
+                unused[key] -= 1
             else:
                 new.append(finding)
-        return new, self._accepted.total() - left.total()
+        return new, self._accepted.total() - unused.total()
 
     def write(self, findings: Iterable[Finding], files: Collection[Path], rules: Collection[str]) -> None:
         """Accept these findings. What was accepted for other files and rules stays, unless its file is gone."""
-        fresh = Counter(self._key(finding) for finding in findings if not finding.placeholder)
-        checked = {"", *map(self._relative, files)}
-        unseen = (key for key in self._accepted.elements() if key.file not in checked or key.rule not in rules)
-        self._accepted = fresh + Counter(key for key in unseen if (self.path.parent / key.file).exists())
-        # A finding a line, so that a review shows which were added.
-        lines = ",".join(
-            f"\n    {json.dumps(key._asdict(), ensure_ascii=False)}" for key in sorted(self._accepted.elements())
-        )
-        text = f'{{\n  "version": {VERSION},\n  "findings": [{lines}\n  ]\n}}\n'
-        replace_files({self.path: text.encode(errors="backslashreplace")})
+        accepted = Counter(self._key(finding) for finding in findings if not finding.placeholder)
+        checked_files = {_NO_FILE, *map(self._relative, files)}
+        for key, times in self._accepted.items():
+            was_checked = key.file in checked_files and key.rule in rules
+            if not was_checked and self._still_exists(key.file):
+                accepted[key] += times
+        self._accepted = accepted
+        replace_files({self.path: self._text().encode(errors="backslashreplace")})
+
+    def _still_exists(self, file: str) -> bool:
+        return file.startswith(_SERVER_PREFIX) or os.path.lexists(self.path.parent / file)
+
+    def _text(self) -> str:
+        """The file's JSON, with a finding a line so that a review shows which were added."""
+        entries = [json.dumps(key._asdict(), ensure_ascii=False) for key in sorted(self._accepted.elements())]
+        lines = ",".join(f"\n    {entry}" for entry in entries)
+        return f'{{\n  "version": {VERSION},\n  "findings": [{lines}\n  ]\n}}\n'
 
     def _key(self, finding: Finding) -> _Key:
         if all_rules()[finding.rule].judges_set:  # These stand at whichever tool happens to tip the balance.
-            return _Key("", "", finding.rule, finding.subject)
-        return _Key(self._relative(finding.file), finding.tool, finding.rule, finding.subject)
+            return _Key(file=_NO_FILE, tool="", rule=finding.rule, subject=finding.subject)
+        return _Key(file=self._relative(finding.file), tool=finding.tool, rule=finding.rule, subject=finding.subject)
 
     def _relative(self, file: Path | str) -> str:
-        return Path(os.path.relpath(file, self.path.parent.resolve())).as_posix()
+        """A file as entries name it. Only a running server has a name that is no absolute path."""
+        if not os.path.isabs(file):  # noqa: PTH117
+            return _SERVER_PREFIX + Path(file).as_posix()
+        if file not in self._relative_paths:
+            self._relative_paths[file] = Path(os.path.relpath(file, self._folder)).as_posix()
+        return self._relative_paths[file]
 
 
-def _load(path: Path) -> list[_Key]:
-    if not path.exists():
-        raise UsageError(
-            f"{shown_path(path)}: there is no such baseline. Make it with `schemagen check --write-baseline`."
-        )
-    data = read_json(path, _REMEDY)
-    version = data.get("version") if isinstance(data, dict) else None
-    if type(version) is int and version > VERSION:
-        raise UsageError(
-            f"{shown_path(path)}: baseline version {version} is from a newer schemagen. Upgrade to read it."
-        )
-    try:
-        keys = [_Key(**entry) for entry in data["findings"]]
-    except (TypeError, KeyError):
-        keys = None
-    if keys is None or version != VERSION or not all(isinstance(part, str) for key in keys for part in key):
-        raise UsageError(f"{shown_path(path)}: it is not a schemagen baseline. {_REMEDY}")
-    return keys
+def _read_keys(path: Path) -> list[_Key]:
+    match read_json(path, _REMEDY):
+        case {"version": int(version)} if version > VERSION:
+            problem = f"baseline version {version} is from a newer schemagen"
+            raise UsageError(f"{shown_path(path)}: {problem}. Upgrade to read it.")
+        case {"version": version, "findings": list(entries)} if version == VERSION and all(map(_is_entry, entries)):
+            return [_Key(**entry) for entry in entries]
+    raise UsageError(f"{shown_path(path)}: it is not a schemagen baseline. {_REMEDY}")
+
+
+def _is_entry(entry: Any) -> bool:
+    if not isinstance(entry, dict) or entry.keys() != set(_Key._fields):
+        return False
+    return all(isinstance(value, str) for value in entry.values())

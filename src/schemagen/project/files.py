@@ -6,20 +6,24 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
-
-from pathspec import GitIgnoreSpec
+from typing import TYPE_CHECKING, NamedTuple
 
 from schemagen.paths import shown_path
 from schemagen.project.errors import UsageError
 from schemagen.readers.source.layout import module_at
 
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
 _SKIPPED_FOLDERS = frozenset({"__pycache__", "node_modules", "site-packages", "venv", "test", "tests"})
+_ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta"})
 _TEST_FILE = re.compile(r"test_.*\.py|.*_test\.py|conftest\.py")
 _DOTTED = re.compile(r"[^\W\d]\w*(?:\.\w+)*")
 
 
 class Target(NamedTuple):
+    """A file or folder, and the name after `:` if only one of its variables is meant."""
+
     path: Path
     attribute: str = ""
 
@@ -27,18 +31,26 @@ class Target(NamedTuple):
 class Patterns:
     """Patterns as in `.gitignore`, relative to a folder."""
 
-    def __init__(self, base: Path, lines: Iterable[str]) -> None:
-        self._base = os.path.join(base, "")  # noqa: PTH118
-        self._spec = _compiled(tuple(line.removeprefix("./") for line in lines))
+    def __init__(self, base: Path | str, lines: Iterable[str]) -> None:
+        self._base = str(base).rstrip(os.sep) + os.sep
+        self._spec = None
+        if patterns := tuple(line.removeprefix("./") for line in lines):
+            self._spec = _compiled(patterns)
 
-    def verdict(self, path: Path, *, is_folder: bool = False) -> bool | None:
+    def verdict(self, path: Path | str, *, is_folder: bool = False) -> bool | None:
         """True for a match, False where a `!` pattern takes it back, None where nothing is said."""
+        if self._spec is None:
+            return None
         relative = str(path).removeprefix(self._base).lstrip(os.sep)
-        return self._spec.check_file(relative + "/" * is_folder).include if self._spec else None
+        if is_folder:
+            relative += "/"
+        return self._spec.check_file(relative).include
 
 
 @lru_cache(maxsize=256)
-def _compiled(lines: tuple[str, ...]) -> GitIgnoreSpec:
+def _compiled(lines: tuple[str, ...]) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec  # Slow to import, and many runs have no pattern.
+
     def is_pattern(line: str) -> bool:
         try:
             return bool(GitIgnoreSpec.from_lines([line]))
@@ -49,76 +61,120 @@ def _compiled(lines: tuple[str, ...]) -> GitIgnoreSpec:
 
 
 def resolve_target(text: str, base: Path) -> Target:
-    """A file, a folder, a module name, or one of these with `:attribute`. Nothing is imported to find it."""
+    """Find a file, a folder or a module, each of which may have `:attribute`. Nothing is imported to find it."""
     name, _, attribute = text.rpartition(":")
     if not name or not _DOTTED.fullmatch(attribute) or os.path.lexists(base / text):
         name, attribute = text, ""
     if os.path.lexists(base / name):
         return Target(Path(os.path.realpath(base / name)), attribute)
-    found = _find_module(name, base) if _DOTTED.fullmatch(name) and not name.endswith(".py") else None
-    if found is None:
+    module = _find_module(name, base)
+    if module is None:
         raise UsageError(f'"{name}" is no file, folder or module that can be found from {shown_path(base) or "here"}.')
-    is_package = found.name == "__init__.py" and not attribute
-    return Target((found.parent if is_package else found).resolve(), attribute)
+    if module.name == "__init__.py" and not attribute:  # A package stands for all its modules.
+        module = module.parent
+    return Target(module.resolve(), attribute)
 
 
 def _find_module(name: str, base: Path) -> Path | None:
+    if not _DOTTED.fullmatch(name) or name.endswith(".py"):
+        return None
     top, *rest = name.split(".")
-    starts = [base / top, base / "src" / top]
+    for start in (base / top, base / "src" / top, *_installed_places(top)):
+        if module := module_at(start.joinpath(*rest)):
+            return module
+    return None
+
+
+def _installed_places(top_level_name: str) -> list[Path]:
+    """Where an installed package or module is, without a suffix."""
     try:
-        spec = importlib.util.find_spec(top)  # For a top-level name, this imports nothing.
+        spec = importlib.util.find_spec(top_level_name)  # For a top-level name, this imports nothing.
     except (ImportError, ValueError):
-        spec = None
-    if spec:
-        starts += map(Path, spec.submodule_search_locations or [(spec.origin or "").removesuffix(".py")])
-    return next(filter(None, (module_at(start.joinpath(*rest)) for start in starts)), None)
+        return []
+    if spec is None:
+        return []
+    if spec.submodule_search_locations:
+        return [Path(folder) for folder in spec.submodule_search_locations]
+    return [Path((spec.origin or "").removesuffix(".py"))]
+
+
+def repository_of(folder: Path) -> Path | None:
+    """The top folder of the git repository that holds this folder."""
+    return next((candidate for candidate in (folder, *folder.parents) if os.path.lexists(candidate / ".git")), None)
 
 
 def files_of(path: Path, exclude: Patterns) -> list[Path]:
-    """What is named is always read. Below a folder, tests, environments and ignored files are passed over."""
-    if not path.is_dir():
+    """The files to read for a path. Below a folder, tests, environments and ignored files are passed over."""
+    if not os.path.isdir(path):  # noqa: PTH112
         return [path]
-    repository = next((folder for folder in (path, *path.parents) if (folder / ".git").exists()), None)
-    top = repository or (Path.cwd() if path.is_relative_to(Path.cwd()) else path)
-    above = [_gitignore(folder) for folder in reversed(path.parents) if folder.is_relative_to(top)]
-    ignores = [patterns for patterns in above if patterns and not patterns.verdict(path, is_folder=True)]
-    return sorted(set(_walk(path, ignores, None if exclude.verdict(path, is_folder=True) else exclude)))
+    # What is named is always read, so patterns that cover the folder itself do not count.
+    overrides = []
+    if not exclude.verdict(path, is_folder=True):
+        overrides.append(exclude)
+    gitignores = [patterns for patterns in _gitignores_above(path) if not patterns.verdict(path, is_folder=True)]
+    return sorted(set(_walk(str(path), overrides, gitignores)), key=lambda file: file.parts)
 
 
-def _gitignore(folder: Path) -> Patterns | None:
+def _gitignores_above(folder: Path) -> list[Patterns]:
+    """The `.gitignore` files of a folder's parents, nearest first, up to the repository or the current folder."""
+    top = repository_of(folder) or Path.cwd()
+    return [_read_gitignore(str(parent)) for parent in folder.parents if parent.is_relative_to(top)]
+
+
+def _read_gitignore(folder: str) -> Patterns:
+    file = Path(folder, ".gitignore")
     try:
-        return Patterns(folder, (folder / ".gitignore").read_text("utf-8-sig", errors="replace").splitlines())
+        if file.is_file():
+            return Patterns(folder, file.read_text("utf-8-sig", errors="replace").splitlines())
     except OSError:
-        return None
+        pass
+    return Patterns(folder, [])
 
 
-def _walk(top: Path, outer: Sequence[Patterns], exclude: Patterns | None) -> Iterator[Path]:
-    ignores_of = {top: outer}
-    # Links to folders are not followed, so a loop of them ends nothing.
-    for name, folders, files in os.walk(top, onerror=_refuse_folder):
-        folder = Path(name)
-        ignores = [*ignores_of.pop(folder), *filter(None, [_gitignore(folder) if ".gitignore" in files else None])]
-        layers = [*filter(None, [exclude]), *reversed(ignores)]
-        folders[:] = [
-            item for item in folders if not _is_foreign(folder / item) and _is_kept(folder / item, layers, True)
-        ]
-        ignores_of |= {folder / item: ignores for item in folders}
-        for file in (folder / item for item in files if item.endswith(".py") and not item.startswith(".")):
-            if not _TEST_FILE.fullmatch(file.name) and _is_kept(file, layers, False):
-                yield Path(os.path.realpath(file)) if file.is_symlink() else file
+def _walk(top: str, overrides: Sequence[Patterns], outer_gitignores: Sequence[Patterns]) -> Iterator[Path]:
+    """The Python files below a folder. Links to folders are not followed, so a loop of them does no harm."""
+    pending = [(top, outer_gitignores)]
+    while pending:
+        folder, gitignores = pending.pop()
+        entries = _entries_of(folder)
+        if folder != top and not _ENVIRONMENT_MARKERS.isdisjoint(entries):
+            continue
+        if ".gitignore" in entries:
+            gitignores = [_read_gitignore(folder), *gitignores]
+        layers = [*overrides, *gitignores]
+        for name, entry in entries.items():
+            if name.startswith("."):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                if name not in _SKIPPED_FOLDERS and not _is_ignored(entry.path, layers, is_folder=True):
+                    pending.append((entry.path, gitignores))
+            elif _is_source_name(name) and not _is_ignored(entry.path, layers, is_folder=False):
+                yield _real_path(entry)
 
 
-def _refuse_folder(error: OSError) -> None:
-    raise UsageError(
-        f"{shown_path(error.filename)}: cannot list the folder: {error.strerror}. Leave it out with --exclude."
-    )
+def _entries_of(folder: str) -> dict[str, os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return {entry.name: entry for entry in entries}
+    except OSError as error:
+        problem = f"{shown_path(folder)}: cannot list the folder: {error.strerror}"
+        raise UsageError(f"{problem}. Leave it out with --exclude.") from None
 
 
-def _is_foreign(folder: Path) -> bool:
-    is_environment = os.path.lexists(folder / "pyvenv.cfg") or os.path.lexists(folder / "conda-meta")
-    return folder.name.startswith(".") or folder.name in _SKIPPED_FOLDERS or is_environment
+def _is_source_name(name: str) -> bool:
+    return name.endswith(".py") and not _TEST_FILE.fullmatch(name)
 
 
-def _is_kept(path: Path, layers: Sequence[Patterns], is_folder: bool) -> bool:
-    verdicts = (patterns.verdict(path, is_folder=is_folder) for patterns in layers)
-    return not next((verdict for verdict in verdicts if verdict is not None), False)
+def _real_path(entry: os.DirEntry[str]) -> Path:
+    if entry.is_symlink():
+        return Path(os.path.realpath(entry.path))
+    return Path(entry.path)
+
+
+def _is_ignored(path: str, layers: Sequence[Patterns], *, is_folder: bool) -> bool:
+    """The first set of patterns that says anything of a path decides."""
+    for patterns in layers:
+        verdict = patterns.verdict(path, is_folder=is_folder)
+        if verdict is not None:
+            return verdict
+    return False

@@ -1,9 +1,10 @@
-"""Read users' text files, and replace files so that each is always whole."""
+"""Read users' files, and replace files so that each is always whole."""
 
 import contextlib
 import json
-import shutil
-import uuid
+import os
+import stat
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,22 +12,39 @@ from typing import Any
 from schemagen.limits import MAX_EXPORT_BYTES
 from schemagen.paths import shown_path
 from schemagen.project.errors import UsageError
+from schemagen.signals import cleanup_before_termination
+
+MAX_BORROWED_NAME_CHARACTERS = 24
+_WRITE_PERMISSIONS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
 def read_text(path: Path) -> str:
+    """Read a UTF-8 file. It may be a pipe, as in `schemagen diff <(git show ...) new.json`."""
     try:
-        with path.open(encoding="utf-8-sig") as file:
+        with open(path, encoding="utf-8-sig", opener=_open_without_waiting) as file:
             text = file.read(MAX_EXPORT_BYTES + 1)
     except OSError as error:
-        raise UsageError(f"{shown_path(path)}: cannot read it: {error.strerror}. Check the path.") from None
+        raise _unreadable(path, error.strerror) from None
     except UnicodeDecodeError:
         raise UsageError(f"{shown_path(path)}: it is not UTF-8 text. Save it as UTF-8.") from None
+    if not text and path.is_fifo():
+        raise _unreadable(path, "it is a pipe to which nothing was written")
     if len(text) > MAX_EXPORT_BYTES:
         raise UsageError(f"{shown_path(path)}: it is larger than the limit of {MAX_EXPORT_BYTES:,} characters.")
     return text
 
 
+def _open_without_waiting(path: str, flags: int) -> int:
+    """Opening a pipe that has no writer would wait for ever. Reading still waits for a writer that is slow."""
+    if sys.platform == "win32":
+        return os.open(path, flags)
+    descriptor = os.open(path, flags | os.O_NONBLOCK)
+    os.set_blocking(descriptor, True)
+    return descriptor
+
+
 def read_json(path: Path, remedy: str) -> Any:
+    """Read a JSON file. `remedy` ends the message about one that does not parse."""
     try:
         return json.loads(read_text(path))
     except json.JSONDecodeError as error:
@@ -35,27 +53,109 @@ def read_json(path: Path, remedy: str) -> Any:
         raise UsageError(f"{shown_path(path)}: it is nested too deeply, or holds too long a number. {remedy}") from None
 
 
-def replace_files(contents: Mapping[Path, bytes]) -> None:
-    """Write every file beside its place before moving any into it, so that a failure to write changes nothing."""
-    staged: dict[Path, Path] = {}
-    path = Path()
+def as_file_text(data: Any) -> str:
+    """JSON as every command writes it: indented, with a final newline."""
+    text = json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+    # A lone surrogate has no UTF-8, and its escape is the same JSON.
+    return text.encode(errors="backslashreplace").decode()
+
+
+def file_exists(path: Path) -> bool:
+    """Whether a file is there. Raises for anything else in its place, such as a pipe or a loop of links."""
     try:
-        for path, content in contents.items():
-            target = path.resolve()
-            if target.is_dir():
-                raise IsADirectoryError(0, "it is a folder")
-            target.parent.mkdir(parents=True, exist_ok=True)
-            staged[target] = target.with_name(f".{target.name}.{uuid.uuid4().hex}.tmp")
-            staged[target].write_bytes(content)
-            if target.exists():
-                shutil.copymode(target, staged[target])
-        for path, temporary in staged.items():
-            temporary.replace(path)
+        mode = path.stat().st_mode
+    except (FileNotFoundError, NotADirectoryError):
+        return False
     except OSError as error:
-        raise UsageError(
-            f"{shown_path(path)}: cannot write it: {error.strerror}. Check the folder and its space."
-        ) from None
-    finally:
-        for temporary in staged.values():
-            with contextlib.suppress(OSError):
-                temporary.unlink()
+        raise _unreadable(path, error.strerror) from None
+    if not stat.S_ISREG(mode):
+        raise _unreadable(path, "it is not a regular file")
+    return True
+
+
+def read_bytes(path: Path) -> bytes | None:
+    """The content of a regular file, or None if there is no such file."""
+    if not file_exists(path):
+        return None
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise _unreadable(path, error.strerror) from None
+
+
+def why_not_replaceable(path: Path) -> str | None:
+    """Why a new file must not take this one's place; None if it may, or if there is no such file."""
+    try:
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        return error.strerror
+    if stat.S_ISDIR(status.st_mode):
+        return "it is a folder"
+    if not stat.S_ISREG(status.st_mode):
+        return "it is not a regular file"
+    # Renaming over a file asks only for the folder's permission, and root may write to anything.
+    if not status.st_mode & _WRITE_PERMISSIONS or not os.access(path, os.W_OK):
+        return "it is read-only"
+    if status.st_nlink > 1:
+        return "it has other hard links, which would keep the old content"
+    return None
+
+
+def replace_files(contents: Mapping[Path, bytes], *, expected: Mapping[Path, bytes] | None = None) -> list[Path]:
+    """Write every file beside its place before moving any into it, so that a failure to write changes nothing.
+
+    Args:
+        contents: The new content of each file. A symbolic link stays, and its target is replaced.
+        expected: What some of the files held when their new content was worked out.
+
+    Returns:
+        The files that no longer held what was expected, and so were left alone.
+    """
+    for path in contents:
+        if reason := why_not_replaceable(path):
+            raise UsageError(f"{shown_path(path)}: cannot write it: {reason}. Nothing was written.")
+    expected = expected or {}
+    targets = {path: Path(os.path.realpath(path)) for path in contents}
+    staged = {path: _temporary_beside(target) for path, target in targets.items()}
+    changed_meanwhile = []
+    with cleanup_before_termination():
+        try:
+            for path, content in contents.items():
+                _stage(content, staged[path], like=targets[path])
+            for path in contents:
+                if path in expected and read_bytes(path) != expected[path]:
+                    changed_meanwhile.append(path)
+                else:
+                    staged[path].replace(targets[path])
+        except OSError as error:
+            problem = f"{shown_path(path)}: cannot write it: {error.strerror}"
+            raise UsageError(f"{problem}. Check the folder and its space.") from None
+        finally:
+            for temporary in staged.values():
+                with contextlib.suppress(OSError):
+                    temporary.unlink()
+    return changed_meanwhile
+
+
+def _temporary_beside(path: Path) -> Path:
+    # The name is cut, because it may already be as long as the file system allows.
+    return path.with_name(f".{path.name[:MAX_BORROWED_NAME_CHARACTERS]}.{os.urandom(8).hex()}.tmp")
+
+
+def _stage(content: bytes, temporary: Path, *, like: Path) -> None:
+    """Write a temporary file with the permissions and owner of the file that it will replace."""
+    temporary.parent.mkdir(parents=True, exist_ok=True)
+    if like.exists():
+        status = like.stat()
+        temporary.touch(mode=0o600)
+        if hasattr(os, "chown"):
+            with contextlib.suppress(OSError):  # Only root may give a file away.
+                os.chown(temporary, status.st_uid, status.st_gid)
+        temporary.chmod(stat.S_IMODE(status.st_mode))
+    temporary.write_bytes(content)
+
+
+def _unreadable(path: Path, reason: str | None) -> UsageError:
+    return UsageError(f"{shown_path(path)}: cannot read it: {reason}. Check the path.")

@@ -86,7 +86,13 @@ def _list_in_time(connection: Connection, timeout: float) -> list[dict[str, Any]
         return listing.result(min(timeout, threading.TIMEOUT_MAX))
     except TimeoutError:
         raise ServerError(
-            f"did not list its tools within {timeout:g} seconds. "
+            f"did not list its tools within {_in_words(timeout)}. "
             "Check that it is an MCP server, or allow more time with --server-timeout.",
             *connection.last_log_lines(),
         ) from None
+
+
+def _in_words(seconds: float) -> str:
+    if seconds == 1:
+        return "1 second"
+    return f"{seconds:g} seconds"

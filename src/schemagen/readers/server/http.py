@@ -19,6 +19,8 @@ from schemagen.readers.server.protocol import (
     quoted,
 )
 
+MAX_SOCKET_SECONDS = 86_400
+
 _SESSION_HEADER = "Mcp-Session-Id"
 _LOCAL_HOSTS = ("localhost", "127.0.0.1", "::1")
 _GOODBYE_SECONDS = 1.0
@@ -31,7 +33,7 @@ class HttpConnection:
 
     def __init__(self, url: str, *, timeout: float) -> None:
         self._url = url
-        self._timeout = timeout
+        self._timeout = min(timeout, MAX_SOCKET_SECONDS)
         self._budget = ByteBudget()
         self._headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
         self._response: HTTPResponse | None = None

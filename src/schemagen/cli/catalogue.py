@@ -1,0 +1,83 @@
+"""A set of tools as a Markdown page for people."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from schemagen.json_schema.walk import reference
+from schemagen.markdown import code_block, code_span, plain_text
+from schemagen.model import Parameter, ToolSpec
+from schemagen.providers import render_plain
+from schemagen.text import count, to_json
+
+
+def set_catalogue(name: str, specs: Sequence[ToolSpec], *, cost: str) -> str:
+    """A table of the set's tools, and then each one's description and parameters."""
+    overview = ["| Tool | Summary |", "|---|---|"]
+    overview += [f"| {code_span(spec.name)} | {plain_text(spec.summary())} |" for spec in specs]
+    blocks = [f"# Tools of {code_span(name)}", f"{count(len(specs), 'tool')}: {plain_text(cost)}.", "\n".join(overview)]
+    for spec in specs:
+        blocks += _tool_blocks(spec)
+    return "\n\n".join(blocks) + "\n"
+
+
+def _tool_blocks(spec: ToolSpec) -> list[str]:
+    blocks = [f"## {code_span(spec.name)}"]
+    if hints := _hints(spec):
+        blocks.append(f"Marked as {', '.join(hints)}.")
+    if description := render_plain(spec).description:
+        blocks.append(code_block(description))
+    if spec.parameters:
+        table = ["| Parameter | Type | Required | Default | Description |", "|---|---|---|---|---|"]
+        table += [_parameter_row(spec, parameter) for parameter in spec.parameters]
+        blocks.append("\n".join(table))
+    return blocks
+
+
+def _hints(spec: ToolSpec) -> list[str]:
+    options = spec.options
+    hints = {
+        "read-only": options.read_only,
+        "destructive": options.destructive,
+        "idempotent": options.idempotent,
+        "open-world": options.open_world,
+    }
+    return [name for name, is_set in hints.items() if is_set]
+
+
+def _parameter_row(spec: ToolSpec, parameter: Parameter) -> str:
+    schema = spec.input_schema["properties"].get(parameter.key)
+    if not isinstance(schema, dict):
+        schema = {}
+    kind = code_span(_type_text(schema))
+    if parameter.type_unread:
+        kind = "unresolved"
+    required = "no"
+    if parameter.required:
+        required = "yes"
+    default = ""
+    if "default" in schema:
+        default = code_span(to_json(schema["default"]))
+    description = plain_text(str(schema.get("description", "")))
+    return f"| {code_span(parameter.key)} | {kind} | {required} | {default} | {description} |"
+
+
+def _type_text(schema: Any) -> str:
+    """A schema's type in a few words, such as `array of string`."""
+    match schema:
+        case {"enum": list(values)}:
+            return " or ".join(map(to_json, values))
+        case {"const": value}:
+            return to_json(value)
+        case {"anyOf": list(branches)} | {"oneOf": list(branches)}:
+            return " or ".join(dict.fromkeys(map(_type_text, branches)))
+        case {"$ref": str()}:
+            return reference(schema) or "object"
+        case {"type": "array", "items": dict(items)}:
+            return f"array of {_type_text(items)}"
+        case {"type": str(name), "format": str(format_name)}:
+            return f"{name} ({format_name})"
+        case {"type": str(name)}:
+            return name
+        case {"type": list(names)}:
+            return " or ".join(map(str, names))
+    return "any"

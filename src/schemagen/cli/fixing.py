@@ -1,0 +1,102 @@
+"""`schemagen check --fix` and `--diff`"""
+
+import argparse
+import difflib
+import re
+from typing import TextIO
+
+from schemagen.cli import FAILED, NOT_DONE
+from schemagen.cli.reporting import say, say_unreadable
+from schemagen.limits import MAX_FILE_BYTES
+from schemagen.paths import shown_path
+from schemagen.project.errors import UsageError
+from schemagen.project.fixing import FileFix, Fixes, plan_fixes, write_fixes
+from schemagen.project.inventory import Inventory
+from schemagen.project.project import Project
+from schemagen.text import count, printable
+
+_PATCH_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_TEXT_BETWEEN_SPACING = re.compile(r"[^\t\r\n]+")
+
+
+def fix_files(options: argparse.Namespace, project: Project) -> None:
+    """Write the placeholders into the files, and say what was done."""
+    source = project.from_source()  # What is edited is the file, whatever importing would make of it.
+    fixes = plan_fixes(source, _tools_to_fix(options, source))
+    write_fixes(fixes)
+    _say_skipped(fixes)
+    _say_fixed(fixes)
+
+
+def fix_standard_input(options: argparse.Namespace, project: Project, out: TextIO) -> None:
+    """Write the whole text back, fixed or not, as an editor's filter expects. The saved file is not touched."""
+    content = project.content_of(options.stdin_filename)
+    if len(content) > MAX_FILE_BYTES:
+        raise UsageError(f"standard input is larger than the limit of {MAX_FILE_BYTES:,} bytes. Split the file.")
+    fixes = plan_fixes(project, _tools_to_fix(options, project))
+    for fix in fixes.files:
+        content = fix.after.encode(fix.encoding)
+    project.set_unsaved(options.stdin_filename, content)
+    if hasattr(out, "buffer"):  # The text goes back in its own encoding.
+        out.buffer.write(content)
+    else:
+        out.write(content.decode(errors="surrogateescape"))
+    _say_skipped(fixes)
+    _say_fixed(fixes)
+
+
+def show_fixes(options: argparse.Namespace, project: Project, out: TextIO) -> int:
+    """Print what `--fix` would add, as a patch, and return the exit status."""
+    if options.stdin_filename is None:
+        project = project.from_source()
+    inventory = _tools_to_fix(options, project)
+    fixes = plan_fixes(project, inventory)
+    _say_skipped(fixes)
+    for fix in fixes.files:
+        _write_patch(fix, out)
+    say_unreadable(inventory.unreadable)
+    say(f"--fix would add placeholders to {_amount(fixes)}.")
+    if inventory.unreadable:
+        return NOT_DONE
+    if fixes.files:
+        return FAILED
+    return 0
+
+
+def _tools_to_fix(options: argparse.Namespace, project: Project) -> Inventory:
+    inventory = project.load()
+    if not (inventory.has_other_tools or options.stdin_filename):
+        inventory.require_some_tool()
+    return inventory.narrowed(set_name=options.set, tool_names=options.tool)
+
+
+def _say_skipped(fixes: Fixes) -> None:
+    """Name each tool and file that gets no placeholders, and why."""
+    for tool, reason in fixes.skipped_tools:
+        place = f"{shown_path(tool.places.file)}:{tool.places.definition.line}"
+        say(f'{place}: note: "{tool.name}" was left as it is: {reason}.')
+    for path, reason in fixes.skipped_files:
+        say(f"{shown_path(path)}: note: the file was left as it is: {reason}.")
+
+
+def _say_fixed(fixes: Fixes) -> None:
+    say(f"Added placeholders to {_amount(fixes)}.")
+    frameworks = sorted({tool.origin.framework for tool in fixes.tools if tool.origin.framework})
+    if frameworks:
+        say(f"warning: {' and '.join(frameworks)} will send these TODO placeholders to the model. Fill them in.")
+
+
+def _write_patch(fix: FileFix, out: TextIO) -> None:
+    """Write a unified diff. It is exact, so that it can be applied, except on a terminal."""
+    name = printable(shown_path(fix.path))
+    before, after = _PATCH_LINE.findall(fix.before), _PATCH_LINE.findall(fix.after)
+    for line in difflib.unified_diff(before, after, fromfile=f"a/{name}", tofile=f"b/{name}"):
+        if not line.endswith("\n"):
+            line += "\n\\ No newline at end of file\n"
+        if out.isatty():
+            line = _TEXT_BETWEEN_SPACING.sub(lambda text: printable(text[0]), line)
+        out.write(line)
+
+
+def _amount(fixes: Fixes) -> str:
+    return f"{count(len(fixes.tools), 'tool')} in {count(len(fixes.files), 'file')}"

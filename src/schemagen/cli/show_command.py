@@ -1,0 +1,80 @@
+"""`schemagen show`"""
+
+import argparse
+from typing import Any, TextIO
+
+from schemagen.cli import NOT_DONE, costs, loading
+from schemagen.cli.terminal import inert_line
+from schemagen.paths import shown_path
+from schemagen.project.config import Config
+from schemagen.project.preview import Preview, preview_of, shown_provider
+from schemagen.project.storage import as_file_text
+
+_INDENT = "    "
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help="the tool to show")
+    loading.add_reading_arguments(parser, imports_by_default=False)
+    loading.add_provider_argument(parser, "the format to show (default: the config's first, else openai)")
+    costs.add_tokenizer_argument(parser)
+    parser.add_argument("--output-format", dest="show_format", choices=("text", "json"), default="text")
+
+
+def run(options: argparse.Namespace, out: TextIO) -> int:
+    project = loading.open_project(options, importing=False)
+    config = project.config
+    tokenizer = costs.tokenizer_of(config)
+    inventory = loading.load_tools(project)
+    project.save_cache()
+    inventory.require_some_tool()
+
+    # Several sets may each have a tool of this name.
+    specs = {tool.key: tool.spec for tool in inventory.narrowed(set_name=options.set, tool_names=[options.name]).tools}
+    previews = []
+    for spec in specs.values():
+        providers = [shown_provider(spec, config)]
+        if options.provider:
+            providers = list(config.providers)
+        previews += [preview_of(spec, provider, config, tokenizer) for provider in providers]
+
+    if options.show_format == "json":
+        out.write(as_file_text([_as_json(preview) for preview in previews]))
+    else:
+        out.write("\n".join(_as_text(preview, config) for preview in previews))
+    if not inventory.is_whole:
+        return NOT_DONE
+    return 0
+
+
+def _as_json(preview: Preview) -> dict[str, Any]:
+    spec = preview.spec
+    return {
+        "name": spec.name,
+        "file": shown_path(spec.places.file),
+        "line": spec.places.definition.line,
+        "provider": preview.provider,
+        "definition": preview.definition,
+        "tokens": preview.tokens,
+        "dropped": preview.dropped_lines,
+        "notes": preview.notes,
+    }
+
+
+def _as_text(preview: Preview, config: Config) -> str:
+    spec = preview.spec
+    place = f"{shown_path(spec.places.file)}:{spec.places.definition.line}"
+    lines = [f"{spec.name} ({place}): {costs.cost_text(preview.tokens, preview.provider, config)}"]
+    lines += _section("Description:", preview.description.expandtabs().splitlines())
+    lines += _section("Definition:", as_file_text(preview.definition).rstrip().split("\n"))
+    lines += _section(
+        f"{spec.origin.framework} makes its own definition, and drops these lines:", preview.dropped_lines
+    )
+    lines += _section("Notes:", preview.notes)
+    return "".join(f"{inert_line(line).rstrip()}\n" for line in lines)
+
+
+def _section(heading: str, lines: list[str]) -> list[str]:
+    if not lines:
+        return []
+    return ["", heading, *(_INDENT + line for line in lines)]

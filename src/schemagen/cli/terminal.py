@@ -1,0 +1,14 @@
+"""Users' text on its way to a terminal or a CI log."""
+
+from schemagen.text import printable
+
+
+def inert_line(text: str) -> str:
+    """One line that can neither move a terminal's cursor nor be taken for a command by a CI service.
+
+    GitHub obeys a line that opens with `::`, and `##[...]` anywhere in it; Azure Pipelines obeys `##vso[...]`.
+    """
+    line = printable(text).replace("##[", "##\\[").replace("##vso[", "##vso\\[")
+    if line.lstrip().startswith("::"):
+        return line.replace("::", "\\::", 1)
+    return line

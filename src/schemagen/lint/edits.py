@@ -1,0 +1,51 @@
+"""Changes to a file's text, as values that a command can write and an editor can apply."""
+
+import re
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import NamedTuple
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+
+
+class TextEdit(NamedTuple):
+    """Text to insert before the character at an offset. Nothing is ever removed, so no fix can lose a byte."""
+
+    offset: int
+    text: str
+
+
+def apply_edits(text: str, edits: Iterable[TextEdit]) -> str:
+    """The text after the edits. Those at one offset keep their order."""
+    pieces = []
+    position = 0
+    for edit in sorted(edits, key=lambda edit: edit.offset):
+        pieces += [text[position : edit.offset], edit.text]
+        position = edit.offset
+    return "".join(pieces) + text[position:]
+
+
+class SourceText:
+    """A file's text with its own line ends, split into lines as Python does."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.lines: list[str] = _LINE.findall(text)
+        self.line_starts = [0, *accumulate(map(len, self.lines))]
+
+    def line(self, number: int) -> str:
+        """A line, counted from 1, without its line end. Past the end of the text it is empty."""
+        if not 1 <= number <= len(self.lines):
+            return ""
+        return self.lines[number - 1].rstrip("\r\n")
+
+    def offset(self, line: int, characters: int = 0) -> int:
+        """The offset of the place that is so many characters into a line."""
+        return self.line_starts[line - 1] + characters
+
+    def newline_near(self, number: int) -> str:
+        """The line end of this line or, if it has none, of the first."""
+        for candidate in (number, 1):
+            if ending := self.lines[candidate - 1].removeprefix(self.line(candidate)):
+                return ending
+        return "\n"

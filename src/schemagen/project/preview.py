@@ -1,0 +1,77 @@
+"""One tool as a model receives it, for `show` and for an editor's hover."""
+
+from typing import Any, NamedTuple
+
+from schemagen.model import ToolSpec
+from schemagen.project.config import Config
+from schemagen.providers import Tokenizer, estimate, parse_definitions, render, tokens_of
+
+DEFAULT_PROVIDER = "openai"
+
+
+class Preview(NamedTuple):
+    """A tool's definition for one provider, and what a reader should know about it."""
+
+    spec: ToolSpec
+    provider: str
+    definition: Any
+    description: str
+    schema: Any
+    tokens: int
+    dropped_lines: list[str]
+    """The docstring lines that the tool's framework does not send."""
+    notes: list[str]
+    """The other ways in which what a model gets may differ from this definition."""
+
+
+def shown_provider(spec: ToolSpec, config: Config) -> str:
+    """The config's first provider, else the one for which the tool was written as JSON, else OpenAI."""
+    if config.providers:
+        return config.providers[0]
+    return spec.origin.provider or DEFAULT_PROVIDER
+
+
+def preview_of(spec: ToolSpec, provider: str, config: Config, tokenizer: Tokenizer = estimate) -> Preview:
+    """Define a tool even if it is incomplete or passes a limit, since looking at it is how one finds out."""
+    rendered = render([spec], provider, examples=config.examples, result_note=config.result_note)
+    (written,) = parse_definitions(rendered.definitions)
+    notes = _framework_notes(spec) + _unread_notes(spec)
+    notes += [f"{provider} would refuse it: {violation.problem}." for violation in rendered.violations]
+    return Preview(
+        spec,
+        provider=provider,
+        definition=rendered.definitions[0],
+        description=written.description,
+        schema=written.schema,
+        tokens=tokens_of(rendered.definitions, tokenizer),
+        dropped_lines=_dropped_lines(spec),
+        notes=notes,
+    )
+
+
+def _dropped_lines(spec: ToolSpec) -> list[str]:
+    """What the framework cuts from the docstring, less the entries, which it sends in the schema."""
+    docstring = spec.docstring
+    in_entries = {index for entry in docstring.entries for index in range(entry.start, entry.end)}
+    for section in docstring.sections:
+        body = [index for index in range(section.body, section.end) if docstring.lines[index]]
+        if body and in_entries.issuperset(body):
+            in_entries.update(range(section.start, section.body))
+    dropped = sorted(spec.origin.dropped_lines - in_entries)
+    return [docstring.lines[index] for index in dropped if docstring.lines[index]]
+
+
+def _framework_notes(spec: ToolSpec) -> list[str]:
+    origin = spec.origin
+    framework = origin.framework or "Its framework"
+    notes = [f"{framework} does not see @tool's {option}=." for option in origin.unsent_options]
+    for name in origin.unsent_class_docs:
+        notes.append(f'{framework} does not send the enum meanings or field docstrings of "{name}".')
+    for name in origin.exposed_injected:
+        notes.append(f'{framework} shows the injected parameter "{name}" to the model.')
+    return notes
+
+
+def _unread_notes(spec: ToolSpec) -> list[str]:
+    causes = [*spec.unresolved, *(cause for parameter in spec.parameters for cause in parameter.unresolved)]
+    return [f"Not read from source: {reason}." for reason in dict.fromkeys(cause.reason for cause in causes)]
