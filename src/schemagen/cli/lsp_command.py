@@ -1,0 +1,25 @@
+"""`schemagen lsp`"""
+
+import argparse
+import sys
+from typing import TextIO
+
+from schemagen.cli import FAILED
+from schemagen.extras import require_extra
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--stdio", action="store_true", help="accepted because some clients pass it; stdio is always used"
+    )
+
+
+def run(options: argparse.Namespace, out: TextIO) -> int:
+    require_extra("lsp", package="pygls")
+    from schemagen.lsp.server import Server
+
+    server = Server()
+    server.start_io(sys.stdin.buffer, out.buffer)
+    if not server.was_shut_down:
+        return FAILED
+    return 0

@@ -1,0 +1,142 @@
+"""The projects that an editor's open files belong to, and what `check` would find in those files."""
+
+import contextlib
+import os
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from schemagen.model import Finding
+from schemagen.project.config import Config, load_config
+from schemagen.project.errors import UsageError
+from schemagen.project.inventory import Inventory, ProjectTool
+from schemagen.project.project import Project
+from schemagen.readers.source.layout import project_root
+from schemagen.readers.unreadable import UnreadableFile
+
+
+@dataclass
+class FileReport:
+    """What is known of one open file."""
+
+    config: Config | None = None
+    findings: list[Finding] = field(default_factory=list)
+    tools: list[ProjectTool] = field(default_factory=list)
+    unreadable: UnreadableFile | None = None
+    failure: str | None = None
+    """Why its project could not be checked, such as a fault in the config."""
+
+
+class _Scope(NamedTuple):
+    """What one `Project` covers: a whole project, or one file that is in none or is not yet saved."""
+
+    root: Path
+    only_file: Path | None
+
+
+class Workspace:
+    """Keeps a `Project` for as long as one of its files is open, so that an edit costs only what it affects."""
+
+    def __init__(self) -> None:
+        self.folders: Sequence[Path] = ()
+        """The editor's own folders, which stand for the project of a file that has no other."""
+        self._contents: dict[Path, bytes] = {}
+        self._scopes: dict[Path, _Scope] = {}
+        self._projects: dict[_Scope, Project] = {}
+
+    def set_content(self, path: Path, content: bytes | None) -> None:
+        """Take an open file's text. None means that it was closed."""
+        if content is None:
+            self._contents.pop(path, None)
+            self._scopes.pop(path, None)
+        else:
+            self._contents[path] = content
+        for project in self._projects.values():
+            project.set_unsaved(path, content)
+
+    def refresh(self) -> None:
+        """Look at the disk and the config again in the next check."""
+        self._scopes.clear()
+        for project in self._projects.values():
+            project.refresh()
+
+    def check(self) -> dict[Path, FileReport]:
+        """Check every open file."""
+        reports = {}
+        for path in self._contents.keys() - self._scopes.keys():
+            try:
+                self._scopes[path] = self._open_scope(path)
+            except UsageError as error:
+                reports[path] = FileReport(failure=str(error))
+        paths_by_scope: dict[_Scope, list[Path]] = {}
+        for path, scope in self._scopes.items():
+            paths_by_scope.setdefault(scope, []).append(path)
+        self._projects = {scope: self._projects[scope] for scope in paths_by_scope}
+        for scope, paths in paths_by_scope.items():
+            try:
+                reports |= _reports(self._projects[scope], paths)
+            except UsageError as error:
+                reports |= {path: FileReport(failure=str(error)) for path in paths}
+        return reports
+
+    def _open_scope(self, path: Path) -> _Scope:
+        """Find a file's project, and make its `Project` unless one with today's config is there."""
+        config = replace(_config_near(path), importing=False)
+        root = config.root
+        if not (root / "pyproject.toml").is_file():
+            holders = [folder for folder in self.folders if path.is_relative_to(folder)]
+            root = project_root(path.parent) or max(holders, default=None)
+        if root is None:  # The folder may be a whole home, so it is neither searched nor written to.
+            scope = _Scope(path.parent, only_file=path)
+            config = replace(config, cache=False)
+        elif os.path.lexists(path):
+            scope = _Scope(root, only_file=None)
+        else:
+            scope = _Scope(root, only_file=path)
+        config = replace(config, root=scope.root)
+        if not (config.paths or config.sets or scope.only_file):
+            config = replace(config, paths=(".",))
+        if scope not in self._projects or self._projects[scope].config != config:
+            self._projects[scope] = self._new_project(scope, config)
+        return scope
+
+    def _new_project(self, scope: _Scope, config: Config) -> Project:
+        if scope.only_file:
+            project = Project([str(scope.only_file)], config)
+        else:
+            project = Project([], config)
+            # Only answers about saved files are stored, so the next start is made quick before any text is laid over.
+            project.all_findings(project.load(with_neighbours=True))
+            project.save_cache()
+        for path, content in self._contents.items():
+            project.set_unsaved(path, content)
+        return project
+
+
+def _config_near(path: Path) -> Config:
+    """The config that `check` would use in a file's folder. An editor may have been started anywhere."""
+    folder = next(parent for parent in path.parents if parent.is_dir())
+    with contextlib.chdir(folder):
+        return load_config({})
+
+
+def _reports(project: Project, paths: Collection[Path]) -> dict[Path, FileReport]:
+    reports = {str(path): FileReport(project.config) for path in paths}
+    inventory = _sets_with_tools_in(reports, project.load(with_neighbours=True))
+    for finding in project.check(inventory).findings:
+        if finding.file in reports:
+            reports[finding.file].findings.append(finding)
+    for tool in inventory.tools:
+        if tool.key.file in reports:
+            reports[tool.key.file].tools.append(tool)
+    for file in inventory.unreadable:
+        if str(file.path) in reports:
+            reports[str(file.path)].unreadable = file
+    return {Path(file): report for file, report in reports.items()}
+
+
+def _sets_with_tools_in(files: Collection[str], inventory: Inventory) -> Inventory:
+    """Leave out the sets that have no tool in these files, since nobody would see their findings."""
+    sets = [group for group in inventory.sets if any(tool.key.file in files for tool in group.tools)]
+    return replace(inventory, sets=sets)
