@@ -5,18 +5,19 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+# Large classes of characters are slow to compile, so their patterns stay text until `re` first needs them.
 CJK = r"\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff"
 # Chinese has no spaces between words, so each of its characters counts as one.
-_WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
+_WORD = rf"[{CJK}]|[^\W_{CJK}]+"
 _SIGN = re.compile(r"[<>≤≥]|(?<!\w)-(?=\d)")  # Punctuation that changes the meaning.
 _MAX_COMPARED = 20
 _NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\da-zA-Z_]+")
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
 def words(text: str) -> list[str]:
     """The words of a text, case and punctuation aside."""
-    return _WORD.findall(text.casefold())
+    return re.findall(_WORD, text.casefold())
 
 
 def name_words(name: str) -> list[str]:
@@ -80,7 +81,7 @@ def clip(text: str, length: int) -> str:
 
 def printable(text: str) -> str:
     """One line that cannot move a terminal's cursor or start a CI command."""
-    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+    return re.sub(_UNPRINTABLE, lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def count(number: int, noun: str) -> str:
