@@ -45,7 +45,14 @@ SHOP = Toolset.collect(
 
         @tool
         def shipParcel(speed: Speed, address: Address):
-            """Send goods to a buyer."""
+            """Send goods to a buyer.
+
+            ## Use for
+            - Gifts.
+
+            ## Examples
+            - Post these socks.
+            """
 
         @tool
         def turn_off():
@@ -94,6 +101,8 @@ class Embedder:
         ("receipt", ["cancel_order"]),
         ("parcel", ["shipParcel"]),
         ("overnight", ["shipParcel"]),
+        ("gift", ["shipParcel"]),
+        ("socks", ["shipParcel"]),
         ("courier", ["shipParcel"]),
         ("postcode", ["shipParcel"]),
         ("turn the lamp on", ["turn_on", "turn_off"]),

@@ -27,17 +27,18 @@ _CONVENTIONS = Conventions(
 )
 
 
-def adapt(tools: Tools, *, inject: Inject = None) -> list["AdaptedTool"]:
-    """Make ADK's tools, for `Agent(tools=...)`.
+# The agent takes a list of a union, and to a type checker a list of one member is no such list.
+def adapt(tools: Tools, *, inject: Inject = None) -> list[Any]:
+    """Make ADK's `BaseTool`s, for `Agent(tools=...)`.
 
     Args:
         tools: A `Toolset`, or whatever it takes.
         inject: Values for injected parameters, or a function of each call's `ToolContext` that gives them.
     """
-    return [AdaptedTool(bridge) for bridge in bridges(tools, inject, _CONVENTIONS)]
+    return [_AdaptedTool(bridge) for bridge in bridges(tools, inject, _CONVENTIONS)]
 
 
-class AdaptedTool(BaseTool):
+class _AdaptedTool(BaseTool):
     """A tool of a set, as ADK's.
 
     Attributes:

@@ -37,8 +37,9 @@ _KEPT_SETTINGS = (
 )
 
 
-def adapt(tools: Tools, *, inject: Inject = None) -> list[FunctionTool]:
-    """Make the SDK's tools, for `Agent(tools=...)`. Each is strict, unless strict mode cannot express it.
+# The agent takes a list of a union, and to a type checker a list of one member is no such list.
+def adapt(tools: Tools, *, inject: Inject = None) -> list[Any]:
+    """Make the SDK's `FunctionTool`s, for `Agent(tools=...)`. Each is strict, unless strict mode cannot express it.
 
     Args:
         tools: A `Toolset`, or whatever it takes.

@@ -17,7 +17,7 @@ with importing("strands-agents", extra="strands"):
     from strands import ToolContext
     from strands.interrupt import InterruptException
     from strands.tools import PythonAgentTool
-    from strands.types.tools import AgentTool, ToolGenerator, ToolSpec, ToolUse
+    from strands.types.tools import ToolGenerator, ToolSpec, ToolUse
 
 _CONVENTIONS = Conventions(
     providers=("bedrock", "mcp"),
@@ -29,8 +29,9 @@ _CONVENTIONS = Conventions(
 _JSON_TYPES = ("string", "number", "boolean", "object", "array", "null")
 
 
-def adapt(tools: Tools, *, inject: Inject = None) -> list[AgentTool]:
-    """Make Strands' tools, for `Agent(tools=...)`.
+# The agent takes a list of a union, and to a type checker a list of one member is no such list.
+def adapt(tools: Tools, *, inject: Inject = None) -> list[Any]:
+    """Make Strands' `AgentTool`s, for `Agent(tools=...)`.
 
     Args:
         tools: A `Toolset`, or whatever it takes.

@@ -29,10 +29,13 @@ def document_of(spec: ToolSpec) -> Document:
     """Everything that a tool says of itself, except when not to use it."""
     use_for = []
     prose = []
+    around_examples: list[str] = []
     for passage in spec.description:
         if passage.role == USE_FOR:
             use_for.append(_without_heading(passage))
-        elif passage.role not in (DO_NOT_USE, EXAMPLES):
+        elif passage.role == EXAMPLES:
+            around_examples += [part for part in passage.parts if isinstance(part, str)]
+        elif passage.role != DO_NOT_USE:
             prose.append(passage.text)
     summary, _, other_text = "\n\n".join(prose).partition("\n\n")
     return Document(
@@ -40,7 +43,7 @@ def document_of(spec: ToolSpec) -> Document:
         summary=_without_warnings(summary, spec),
         use_for=_without_warnings("\n\n".join(use_for), spec),
         example_requests="\n".join(example.request for example in spec.examples() if example.request),
-        other_text=_without_warnings(other_text, spec),
+        other_text=_without_warnings("\n\n".join([other_text, *around_examples]), spec),
         parameters=_without_warnings("\n\n".join(_schema_texts(spec.input_schema)), spec),
     )
 
@@ -48,7 +51,7 @@ def document_of(spec: ToolSpec) -> Document:
 def _without_heading(passage: Passage) -> str:
     """A section's text without a first line such as "Use for:", which every tool has."""
     first_line, _, body = passage.text.partition("\n")
-    if first_line.rstrip("*_ ").endswith((":", "：")):
+    if first_line.startswith("#") or first_line.rstrip("*_ ").endswith((":", "：")):
         return body
     return passage.text
 

@@ -47,14 +47,16 @@ def similarities(query: str, vectors: list[Vector], embed: Embed) -> list[float]
     (query_vector,) = _unit_vectors([query], embed)
     if any(len(vector) != len(query_vector) for vector in vectors):
         raise ValueError("embed returned vectors of different lengths; it must use one model for every text")
+    if not any(query_vector):
+        return [0.0] * len(vectors)
     return [_cosine(query_vector, vector) for vector in vectors]
 
 
-def _cosine(first: Vector, second: Vector) -> float:
-    if not any(first) or not any(second):
+def _cosine(query_vector: Vector, vector: Vector) -> float:
+    if not any(vector):
         return 0.0
     # For unit vectors the distance gives the cosine, and `math.dist` is far quicker than a sum in Python.
-    return 1 - math.dist(first, second) ** 2 / 2
+    return 1 - math.dist(query_vector, vector) ** 2 / 2
 
 
 def _known_vector(tool: Tool, embed: Embed) -> Vector:
