@@ -202,6 +202,13 @@ def test_a_submodule_is_found_behind_a_function_of_its_name(project):
     assert_reads_as_imported(project)
 
 
+def test_a_deep_change_to_a_deep_table_is_traced_at_once(project):
+    project.write("base.py", "KINDS = []\nTABLE = " + "[" * 60 + "KINDS" + "]" * 60)
+    project.write("other.py", "from base import TABLE\nTABLE[0][0][0][0][0].append(1)")
+    write_tool(project, "from base import TABLE", "list = TABLE")
+    assert causes(project) == [f"TABLE {CHANGED}"]
+
+
 def test_modules_that_each_star_import_all_before_them(project):
     for number in range(25):
         imports = "".join(f"from part{earlier} import *\n" for earlier in range(number))

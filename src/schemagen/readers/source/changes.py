@@ -86,7 +86,7 @@ class _Origins:
     def __init__(self, resolver: Resolver) -> None:
         self.changes: set[Change] = set()
         self._variables = resolver.variables
-        self._seen: set[tuple[str, Scope, Steps]] = set()
+        self._seen: set[tuple[str | ast.AST, Scope, Steps]] = set()
 
     def trace_imports(self, name: str, scope: Scope, steps: Steps) -> None:
         """Trace a write into a variable to the modules that it may be imported from."""
@@ -123,9 +123,8 @@ class _Origins:
             self._trace_variable(name, scope, rest)
 
     def _trace_variable(self, name: str, scope: Scope, steps: Steps) -> None:
-        if (name, scope, steps) in self._seen or len(steps) > MAX_STEPS_INTO_OBJECT:
+        if not self._is_new(name, scope, steps):
             return
-        self._seen.add((name, scope, steps))
         bindings = scope.bindings.get(name, [])
         is_own = any(not isinstance(binding.target, Import) for binding in bindings)
         if is_own or not steps or name == ANY:
@@ -150,6 +149,8 @@ class _Origins:
 
     def _trace_expression(self, node: ast.AST, scope: Scope, steps: Steps) -> None:
         """Trace a write into an expression's value to the variables that the expression took it from."""
+        if not self._is_new(node, scope, steps):
+            return
         match node:
             case ast.Name(id=name):
                 self._trace_variable(name, scope.owner_of(name), steps)
@@ -169,12 +170,19 @@ class _Origins:
         is_call = isinstance(node, ast.Call) and dotted_name(node.func) not in _COPYING_CALLS
         may_be_operand = is_call or isinstance(node, ast.IfExp | ast.BoolOp | ast.keyword)
         for operand in ast.iter_child_nodes(node):
-            if is_call and operand is getattr(node, "func", None):
+            is_literal = isinstance(operand, ast.Constant | ast.expr_context)
+            if is_literal or (is_call and operand is getattr(node, "func", None)):
                 continue
             if may_be_operand or len(steps) > 1:
                 self._trace_expression(operand, scope, steps)
             if len(steps) > 1:
                 self._trace_expression(operand, scope, steps[1:])
+
+    def _is_new(self, source: str | ast.AST, scope: Scope, steps: Steps) -> bool:
+        if (source, scope, steps) in self._seen or len(steps) > MAX_STEPS_INTO_OBJECT:
+            return False
+        self._seen.add((source, scope, steps))
+        return True
 
     def _note(self, file: Path, steps: Steps) -> None:
         self.changes.add(Change(file, ".".join(steps)))

@@ -18,7 +18,7 @@ from schemagen.readers.source.references import (
     method_result,
     passed_on,
 )
-from schemagen.readers.source.scopes import Mention, Scope
+from schemagen.readers.source.scopes import Argument, Import, Mention, Scope
 from schemagen.syntax import FunctionNode, dotted_name
 
 MAX_USES_FOLLOWED = 20_000
@@ -109,10 +109,19 @@ class Flow:
             case ast.Attribute(attr=name):
                 self.add_attribute(name, scope, reference)
             case ast.Subscript(value=container, slice=key):
-                self.assign(container, scope, reference.held(key_of(key)))
+                self.store_in(container, scope, reference.held(key_of(key)))
             case ast.Tuple() | ast.List():
                 for inner, part in _unpacked(target, reference):
                     self.assign(inner, scope, part)
+
+    def store_in(self, container: ast.expr, scope: Scope, reference: Reference) -> None:
+        """Follow a container that the object is put into. `reference` is what the container then holds."""
+        self.assign(container, scope, reference)
+        if not isinstance(container, ast.Name):
+            return
+        bindings = scope.owner_of(container.id).bindings.get(container.id, ())
+        if any(isinstance(binding.target, Argument | Import) for binding in bindings):
+            self.escape(reference)  # The container belongs to a caller or to another file.
 
     def _is_new(self, name: str, place: Scope | ast.AST, reference: Reference) -> bool:
         """Whether a variable has yet to be followed with this content."""

@@ -257,6 +257,6 @@ def _follow_into_container(flow: Flow, method: ast.Attribute, call: Mention, slo
     if method.attr in ITEM_METHODS and slot.position != 0:
         flow.add(cursor, call.scope, reference)  # It is the default.
     if method.attr in _SPREADING_METHODS and slot.position is not None:
-        flow.assign(method.value, call.scope, reference.copied())
+        flow.store_in(method.value, call.scope, reference.copied())
     elif method.attr in MUTATING_METHODS:
-        flow.assign(method.value, call.scope, reference.held(slot.keyword or ANY))
+        flow.store_in(method.value, call.scope, reference.held(slot.keyword or ANY))
