@@ -2,9 +2,9 @@
 
 import dataclasses
 import enum
+import os
 from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
-from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin, get_type_hints
 
@@ -40,8 +40,6 @@ def _converter(kind: Any) -> _Converter:
     origin, arguments = get_origin(kind), get_args(kind)
     if kind in (Any, str, int, float, bool, NoneType) or origin is Literal:
         return _PLAIN
-    if kind is Path:
-        return _Converter(str, lru_cache(maxsize=8192)(Path))
     if origin in (Union, UnionType):
         return _union_converter(arguments)
     if origin in (dict, Mapping):
@@ -50,6 +48,8 @@ def _converter(kind: Any) -> _Converter:
         return _collection_converter(origin, _converter(arguments[0]))
     if issubclass(kind, enum.Enum):
         return _Converter(lambda member: member.value, kind)
+    if issubclass(kind, os.PathLike):
+        return _Converter(os.fspath, lru_cache(maxsize=8192)(kind))
     return _record_converter(kind)
 
 
