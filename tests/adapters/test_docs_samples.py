@@ -7,11 +7,12 @@ import json
 import sys
 
 import pytest
-from drivers import call, fastmcp
+from drivers import call, claude_agent_sdk, fastmcp, langchain
 from fastmcp import Client
 from fastmcp.server.auth.providers.jwt import StaticTokenVerifier
 from fastmcp.utilities.tests import asgi_server
-from mcp import Client as McpClient
+from langchain.agents import create_agent
+from langgraph.checkpoint.memory import InMemorySaver
 from support import REPOSITORY, code_blocks, lenient, load
 
 from schemagen import Injected
@@ -63,12 +64,8 @@ def test_the_sample_of_a_moved_server():
 
 def test_the_claude_sample():
     options = sample("adapters.claude_agent_sdk").options_for("ada")
-
-    async def session():
-        async with McpClient(options.mcp_servers["shop"]["instance"]) as client:
-            return await client.call_tool("find_orders", ARGUMENTS)
-
-    assert asyncio.run(session()).content[0].text == '["ada\'s open order"]'
+    transcript = asyncio.run(claude_agent_sdk.converse_with(options, "find_orders", ARGUMENTS))
+    assert json.loads(transcript.reply.text) == ["ada's open order"]
     assert options.allowed_tools == ["mcp__shop__find_orders"]
 
 
@@ -82,6 +79,18 @@ def test_the_database_sample(project):
 
 def test_the_approval_sample():
     assert [each.requires_approval for each in sample("requires_approval").adapted] == [False]
+
+
+@pytest.mark.parametrize(("status", "is_asked"), [("open", True), ("banana", False)])
+def test_the_sample_of_approval_in_langchain(status, is_asked):
+    agent = create_agent(
+        langchain.scripted("find_orders", {"status": status}),
+        tools=langchain.adapt(ORDERS.tools, inject={"user": "ada"}),
+        middleware=[sample("HumanInTheLoopMiddleware").approval],
+        checkpointer=InMemorySaver(),
+    )
+    state = agent.invoke(langchain.REQUEST, {"configurable": {"thread_id": "1"}})
+    assert ("__interrupt__" in state) == is_asked
 
 
 def test_the_sample_failure():

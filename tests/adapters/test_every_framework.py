@@ -126,6 +126,37 @@ def test_an_image_goes_back_as_an_image(framework):
     assert "Sales" in reply.text
 
 
+@pytest.mark.parametrize("framework", ["fastmcp", "pydantic_ai", "openai_agents", "google_adk"], indirect=True)
+def test_the_frameworks_own_images_still_work(framework):
+    def one():
+        """Draw."""
+        return framework.own_image(PNG)
+
+    def two():
+        """Draw twice."""
+        return [one(), one()]
+
+    assert call(framework, lenient(one), "one", {}).reply.media == (("image/png", PNG),)
+    assert call(framework, lenient(two), "two", {}).reply.media == (("image/png", PNG),) * 2
+
+
+def test_a_tool_without_text_takes_a_recursive_model_and_a_title(framework):
+    module = load(
+        """
+        class Node(BaseModel):
+            children: list["Node"]
+
+        def count(title: str, tree: Node):
+            return [title, len(tree.children[0].children)]
+        """
+    )
+    transcript = call(
+        framework, lenient(module.count), "count", {"title": "t", "tree": {"children": [{"children": []}]}}
+    )
+    assert list(transcript.definitions["count"].schema["properties"]) == ["title", "tree"]
+    assert json.loads(transcript.reply.text) == ["t", 0]
+
+
 @pytest.mark.parametrize(
     ("error", "text"),
     [

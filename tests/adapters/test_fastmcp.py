@@ -5,7 +5,7 @@ import contextlib
 
 import pytest
 import shop
-from fastmcp import Client, FastMCP
+from fastmcp import Client, Context, FastMCP
 from fastmcp.dependencies import CurrentContext, CurrentFastMCP, Depends, Progress, Shared
 from fastmcp.exceptions import ToolError
 from fastmcp.server.auth.providers.jwt import StaticTokenVerifier
@@ -13,6 +13,7 @@ from fastmcp.server.dependencies import get_access_token
 from fastmcp.tools import Tool, ToolResult
 from fastmcp.utilities.tests import asgi_server
 from fastmcp.utilities.types import Image
+from mcp import types
 from pydantic import BaseModel
 from support import lenient
 
@@ -190,3 +191,44 @@ def test_the_options_of_fastmcps_decorator_are_kept():
     hints = listed["pause"].annotations.model_dump(exclude_none=True)
     assert hints == {"title": "Pause", "read_only_hint": True, "idempotent_hint": True}
     assert result.content[0].text.startswith("TIMEOUT: ")
+
+
+def test_a_mounted_tool_asks_the_user_and_reports_progress():
+    async def confirm(context: Context) -> str:
+        """Ask the user."""
+        await context.report_progress(1, 2)
+        return (await context.elicit("Which colour?", response_type=str)).data
+
+    async def answer(*_question):
+        return {"value": "green"}
+
+    async def note_progress(done, total, _message):
+        progress.append((done, total))
+
+    async def session():
+        async with Client(server, mode="legacy", elicitation_handler=answer, progress_handler=note_progress) as client:
+            return await client.call_tool("paint_confirm")
+
+    progress = []
+    server = FastMCP("shop")
+    server.mount(FastMCP("inner", tools=adapt(lenient(confirm))), namespace="paint")
+    assert asyncio.run(session()).data == "green"
+    assert progress == [(1, 2)]
+
+
+def test_a_tool_may_ask_for_input_by_its_result():
+    def confirm(context: Context) -> str | types.InputRequiredResult:
+        """Ask the user."""
+        if context.input_responses:
+            return context.input_responses["sure"].action
+        question = types.ElicitRequestFormParams(message="Sure?", requested_schema={"type": "object", "properties": {}})
+        return types.InputRequiredResult(input_requests={"sure": types.ElicitRequest(params=question)})
+
+    async def agree(*_question):
+        return {}
+
+    async def session():
+        async with Client(FastMCP("shop", tools=adapt(lenient(confirm))), elicitation_handler=agree) as client:
+            return await client.call_tool("confirm")
+
+    assert asyncio.run(session()).data == "accept"

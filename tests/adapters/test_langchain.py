@@ -92,3 +92,15 @@ def test_the_settings_of_langchains_own_tool_are_kept():
     (adapted,) = adapt(lenient(draw))
     assert adapted.return_direct
     assert adapted.invoke({"type": "tool_call", "id": "call_1", "name": "draw", "args": {}}).artifact is artifact
+
+
+def test_a_trace_shows_only_the_models_arguments():
+    agent = create_agent(
+        scripted("find_orders", {"status": "open"}), tools=adapt([shop.find_orders], inject={"user": "ada"})
+    )
+
+    async def traced_inputs():
+        events = agent.astream_events(REQUEST)
+        return [event["data"]["input"] async for event in events if event["event"] == "on_tool_start"]
+
+    assert asyncio.run(traced_inputs()) == [{"status": "open"}]

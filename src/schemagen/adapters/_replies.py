@@ -33,6 +33,13 @@ def reply_of(result: Result, block_for: Callable[[Media], Any]) -> Reply:
     return Reply(data, content.blocks)
 
 
+def holds_any(data: Any, kinds: tuple[type, ...]) -> bool:
+    """Whether a tool returned one of a framework's own objects, alone or in a list."""
+    if isinstance(data, list):
+        return any(isinstance(item, kinds) for item in data)
+    return isinstance(data, kinds)
+
+
 def as_text(data: Any) -> str:
     """Text as it is, and any other JSON data as JSON."""
     if isinstance(data, str):

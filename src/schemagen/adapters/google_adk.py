@@ -4,7 +4,7 @@ from typing import Any
 
 from schemagen.adapters._bridge import Bridge, Conventions, Tools, bridges, whole_context
 from schemagen.adapters._imports import importing
-from schemagen.adapters._replies import error_text, reply_of
+from schemagen.adapters._replies import error_text, holds_any, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.json_schema.walk import copy_data
 from schemagen.media import Media
@@ -80,7 +80,7 @@ class _AdaptedTool(BaseTool):
         result = await self._bridge.call(args, request, call_id=tool_context.function_call_id or "")
         if not result.ok:
             return {"error": error_text(result)}
-        if isinstance(result.data, types.Part) or (self.is_long_running and result.data is None):
+        if holds_any(result.data, _CONVENTIONS.own_results) or (self.is_long_running and result.data is None):
             return result.data
         reply = reply_of(result, _part)
         response = reply.data

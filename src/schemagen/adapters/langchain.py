@@ -8,7 +8,7 @@ from typing import Any
 
 from schemagen.adapters._bridge import Bridge, Conventions, Tools, bridges, settings_of, whole_context
 from schemagen.adapters._imports import importing
-from schemagen.adapters._replies import error_text, reply_of
+from schemagen.adapters._replies import error_text, holds_any, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.calls.request import Request
 from schemagen.media import Media
@@ -140,7 +140,7 @@ def _returned(result: Result, request: Request) -> Any:
     """Data goes back as text, because LangChain would take a list for content blocks."""
     if not result.ok:
         raise ToolException(error_text(result))
-    if isinstance(result.data, request.untouched):
+    if isinstance(result.data, request.untouched) or holds_any(result.data, _CONVENTIONS.own_results):
         return result.data
     reply = reply_of(result, _content_block)
     if reply.media:

@@ -6,7 +6,7 @@ from typing import Any
 
 from schemagen.adapters._bridge import Bridge, Conventions, Tools, bridges, settings_of, whole_context
 from schemagen.adapters._imports import importing
-from schemagen.adapters._replies import error_text, reply_of
+from schemagen.adapters._replies import error_text, holds_any, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.media import Media
 from schemagen.providers._content import COMMON_IMAGE_TYPES, as_data_url, file_name, kind_of
@@ -23,13 +23,12 @@ with importing("openai-agents", extra="openai-agents"):
     from agents.tool_context import ToolContext
     from mcp.types import ToolAnnotations
 
-_OUTPUT_TYPES = (ToolOutputText, ToolOutputImage, ToolOutputFileContent)
 _CONVENTIONS = Conventions(
     providers=("openai-responses-strict", "openai-responses"),
     packages=("agents",),
     suppliers={"RunContextWrapper": whole_context, "ToolContext": whole_context},
     control_flow=(exceptions.AgentsException,),
-    own_results=_OUTPUT_TYPES,
+    own_results=(ToolOutputText, ToolOutputImage, ToolOutputFileContent),
 )
 _KEPT_SETTINGS = (
     *("needs_approval", "is_enabled", "tool_input_guardrails", "tool_output_guardrails", "defer_loading"),
@@ -88,7 +87,7 @@ def _adapted(bridge: Bridge) -> FunctionTool:
         result = await bridge.call(arguments, bridge.request(context), call_id=context.tool_call_id)
         if not result.ok:
             return error_text(result)
-        if _is_own_output(result.data):
+        if holds_any(result.data, _CONVENTIONS.own_results):
             return result.data
         reply = reply_of(result, _output_part)
         if reply.media:
@@ -107,12 +106,6 @@ def _adapted(bridge: Bridge) -> FunctionTool:
         bridge=bridge,
         **kept,
     )
-
-
-def _is_own_output(data: Any) -> bool:
-    if isinstance(data, list) and data:
-        return all(isinstance(item, _OUTPUT_TYPES) for item in data)
-    return isinstance(data, _OUTPUT_TYPES)
 
 
 def _output_part(media: Media) -> ToolOutputImage | ToolOutputFileContent | None:

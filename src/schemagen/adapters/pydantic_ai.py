@@ -7,7 +7,7 @@ from pydantic_core import SchemaValidator, core_schema
 
 from schemagen.adapters._bridge import Bridge, Conventions, Tools, bridges, settings_of, whole_context
 from schemagen.adapters._imports import importing
-from schemagen.adapters._replies import error_text, reply_of
+from schemagen.adapters._replies import error_text, holds_any, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.media import Media
 from schemagen.providers.mcp import HINT_KEYS
@@ -90,7 +90,7 @@ def _error(result: Result) -> Exception:
 
 
 def _returned(result: Result) -> Any:
-    if isinstance(result.data, _CONVENTIONS.own_results):
+    if holds_any(result.data, _CONVENTIONS.own_results):
         return result.data
     reply = reply_of(result, _binary_content)
     if reply.media:

@@ -2,6 +2,7 @@ from base64 import b64decode
 
 from fastmcp import Client, FastMCP
 from fastmcp.tools import Tool
+from fastmcp.utilities.types import Image
 
 from drivers import USER, Definition, Reply, Transcript
 from schemagen.adapters.fastmcp import adapt as adapt
@@ -13,6 +14,10 @@ register = Tool.from_function
 
 def user_of(context):
     return context.fastmcp.name
+
+
+def own_image(data):
+    return Image(data=data, format="png")
 
 
 async def converse(tools, name, arguments):

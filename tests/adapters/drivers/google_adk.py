@@ -18,6 +18,10 @@ def user_of(context):
     return context.user_id
 
 
+def own_image(data):
+    return types.Part.from_bytes(data=data, mime_type="image/png")
+
+
 class ScriptedModel(BaseLlm):
     """Makes one call, and then stops."""
 
@@ -43,8 +47,6 @@ def reply_of(function_response):
     """ADK sends an object, so any other value stands under "result"."""
     response = function_response.response
     value = response.get("result", response)
-    if isinstance(value, list) and function_response.parts:
-        (value,) = value
     if not isinstance(value, str):
         value = json.dumps(value, ensure_ascii=False)
     media = tuple((part.inline_data.mime_type, part.inline_data.data) for part in function_response.parts or ())

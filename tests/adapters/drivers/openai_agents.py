@@ -1,6 +1,6 @@
-from base64 import b64decode
+from base64 import b64decode, b64encode
 
-from agents import Agent, Runner, function_tool
+from agents import Agent, Runner, ToolOutputImage, function_tool
 from agents.testing import ScriptedModel, assistant_message, function_call
 
 from drivers import USER, Definition, Reply, Transcript
@@ -13,6 +13,10 @@ register = function_tool
 
 def user_of(context):
     return context.context
+
+
+def own_image(data):
+    return ToolOutputImage(image_url=f"data:image/png;base64,{b64encode(data).decode()}")
 
 
 def scripted(name, arguments):

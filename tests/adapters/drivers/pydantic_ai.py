@@ -1,4 +1,4 @@
-from pydantic_ai import Agent, ModelResponse, TextPart, Tool, ToolCallPart, models
+from pydantic_ai import Agent, BinaryContent, ModelResponse, TextPart, Tool, ToolCallPart, models
 from pydantic_ai.models.function import FunctionModel
 
 from drivers import USER, Definition, Reply, Transcript
@@ -12,6 +12,10 @@ models.ALLOW_MODEL_REQUESTS = False
 
 def user_of(context):
     return context.deps
+
+
+def own_image(data):
+    return BinaryContent(data, media_type="image/png")
 
 
 def scripted(name, arguments, definitions=None):
