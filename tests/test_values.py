@@ -203,7 +203,7 @@ def test_a_submodule_is_found_behind_a_function_of_its_name(project):
 
 
 def test_a_deep_change_to_a_deep_table_is_traced_at_once(project):
-    project.write("base.py", "KINDS = []\nTABLE = " + "[" * 60 + "KINDS" + "]" * 60)
+    project.write("base.py", "TABLE = " + "[" * 60 + "]" * 60)
     project.write("other.py", "from base import TABLE\nTABLE[0][0][0][0][0].append(1)")
     write_tool(project, "from base import TABLE", "list = TABLE")
     assert causes(project) == [f"TABLE {CHANGED}"]

@@ -26,6 +26,8 @@ _COMPOUND_STATEMENTS = (
     ast.TryStar,
     ast.Match,
 )
+# An unknown escape, or a keyword that touches a number.
+_MAY_WARN = re.compile(r"\\|\d\.?[a-zA-Z]")
 _UP_TO_BRACKET = re.compile(r"[(\[:\\]")
 
 
@@ -33,20 +35,28 @@ def parse_module(source: str, filename: str = "<unknown>") -> ast.Module:
     """Parse quietly. Every way in which the parser can refuse becomes a `SyntaxError`."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        try:
-            # Under -OO, `ast.parse` leaves out docstrings from Python 3.14 on.
-            tree = compile(source, filename, "exec", ast.PyCF_ONLY_AST, dont_inherit=True, optimize=0)
-            assert isinstance(tree, ast.Module)
-            return tree
-        except (RecursionError, MemoryError):
-            raise SyntaxError("the code is nested too deeply to parse") from None
-        except ValueError as error:
-            raise SyntaxError(str(error)) from None
+        return _parse(source, filename)
+
+
+def _parse(source: str, filename: str = "<unknown>") -> ast.Module:
+    try:
+        # Under -OO, `ast.parse` leaves out docstrings from Python 3.14 on.
+        tree = compile(source, filename, "exec", ast.PyCF_ONLY_AST, dont_inherit=True, optimize=0)
+    except (RecursionError, MemoryError):
+        raise SyntaxError("the code is nested too deeply to parse") from None
+    except ValueError as error:
+        raise SyntaxError(str(error)) from None
+    assert isinstance(tree, ast.Module)
+    return tree
 
 
 def parse_expression(source: str) -> ast.expr:
     """Parse text that is one expression. Raises `SyntaxError`."""
-    match parse_module(f"({source}\n)").body:
+    bracketed = f"({source}\n)"
+    parse = _parse  # Silencing warnings takes as long as parsing a short expression.
+    if _MAY_WARN.search(source):
+        parse = parse_module
+    match parse(bracketed).body:
         case [ast.Expr(value=expression)] if source.strip():
             return expression
     raise SyntaxError("not one expression")

@@ -149,6 +149,7 @@ class _Origins:
 
     def _trace_expression(self, node: ast.AST, scope: Scope, steps: Steps) -> None:
         """Trace a write into an expression's value to the variables that the expression took it from."""
+        steps = steps[:MAX_STEPS_INTO_OBJECT]
         if not self._is_new(node, scope, steps):
             return
         match node:
@@ -179,7 +180,7 @@ class _Origins:
                 self._trace_expression(operand, scope, steps[1:])
 
     def _is_new(self, source: str | ast.AST, scope: Scope, steps: Steps) -> bool:
-        if (source, scope, steps) in self._seen or len(steps) > MAX_STEPS_INTO_OBJECT:
+        if (source, scope, steps) in self._seen:
             return False
         self._seen.add((source, scope, steps))
         return True

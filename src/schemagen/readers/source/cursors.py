@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from schemagen.syntax import FunctionNode, first_line
 
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(r"\b(?<!\bdef )\w+")
 _LEAVES = (ast.Name, ast.Constant)
 
 
@@ -29,7 +29,7 @@ def lines_with(text: str, node: ast.AST, lines: Sequence[str]) -> list[int]:
 
 
 def lines_with_word(word: str, node: ast.AST, lines: Sequence[str]) -> list[int]:
-    """As `lines_with`, where the text is a whole word."""
+    """As `lines_with`, where the text is a whole word, and not the name after `def`."""
     return [number for number in lines_with(word, node, lines) if word in _WORD.findall(lines[number - 1])]
 
 

@@ -148,14 +148,14 @@ class Scope:
     def is_class(self) -> bool:
         return isinstance(self.node, ast.ClassDef)
 
-    @property
+    @cached_property
     def outermost(self) -> Scope:
         """The module's scope."""
         if self.parent is None:
             return self
         return self.parent.outermost
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         """The names of the definitions that lead here from the module."""
         if self.parent is None:

@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Iterable
-from pathlib import Path
 from typing import NamedTuple
 
 from schemagen.readers.source.callees import (
@@ -58,7 +57,7 @@ class WriteFinder:
         self._installed = installed
         self._by_symbol: dict[Assignment | Definition, set[Steps]] = {}
         self._in_plain_sight: dict[Assignment, set[Steps]] = {}
-        self._by_module: dict[Path, list[Steps]] = {}
+        self._by_module: dict[Scope, list[Steps]] = {}
         self._by_parameter: dict[_Passed, Effects] = {}
         self._calls_being_followed: list[_Passed] = []
 
@@ -96,9 +95,9 @@ class WriteFinder:
 
     def from_outside(self, name: str, scope: Scope) -> list[Steps]:
         """The writes that reach a variable by way of its module. One with no steps rebinds the variable."""
-        variable = (*scope.names, name)
         found = []
         for steps in self.into_module(scope.outermost):
+            variable = (*scope.names, name)
             start, rest = steps[: len(variable)], steps[len(variable) :]
             if start == variable or (rest and start == (*scope.names, ANY)):
                 found.append(rest)
@@ -112,15 +111,14 @@ class WriteFinder:
 
     def into_module(self, module: Scope) -> list[Steps]:
         """The writes whose first step is one of a module's variables: from other files, and through `globals()`."""
-        path = module.module.path
-        if path not in self._by_module:
-            self._by_module[path] = [tuple(name.split(".")) for name in self._index.changed_names(path)]
+        if module not in self._by_module:
+            self._by_module[module] = [tuple(name.split(".")) for name in self._index.changed_names(module.module.path)]
             uses = module.module.derived(own_namespace_uses)
             flow = self._new_flow()
             for (cursor, scope), reference in uses.mentions:
                 flow.add(cursor, scope, reference)
-            self._by_module[path] = [*self._by_module[path], *flow.run().writes, *uses.writes]
-        return self._by_module[path]
+            self._by_module[module] = [*self._by_module[module], *flow.run().writes, *uses.writes]
+        return self._by_module[module]
 
     def _into_installed(self, package: str, name: str) -> list[Steps]:
         """A package may offer one object under several dotted names, so only the package and the last name count."""
