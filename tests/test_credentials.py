@@ -61,6 +61,12 @@ weather_key: str = "9f2c7d1eSECRET"
 api_keys: list[str] = ["SECRET"]
 password2: str = "SECRET"
 secret_value: str = "SECRET"
+api_key_prod: str = "SECRET"
+password_for_db: str = "SECRET"
+sendgrid_key: str = "SECRET"
+header: tuple[str, str] = ("Authorization", "SECRET")
+url: str = "https://ann:a/SECRET@db.example/shop"
+url: str = "https://maps.example/?key=SECRET"
 pwd: str = "SECRET"
 auth: tuple[str, str] = ("ann", "SECRET")
 cookies: dict = {"session": "SECRET"}
@@ -99,6 +105,8 @@ HARMLESS = {
     "key: str": "created_at",
     "sort_key: str": "name",
     "object_key: str": "reports/2024/q1.csv",
+    "cache_key: str": "reports2024",
+    "page: str": "https://example.com:8443/@ann/posts",
     "auth: str": "basic",
     'auth: Literal["custom", "other"]': "custom",
     "author: str": "Ann",
@@ -110,6 +118,7 @@ HARMLESS = {
     "headers: dict": {"Accept": "application/json"},
     "options: dict": {"password": None, "max_tokens": 5},
     "columns: list[str]": ["password", "email"],
+    "note: str": "Authorization: Requires a role. Send `Authorization: Bearer $TOKEN`.",
     "prompt: str": "Basic information. Enter password: now",
 }
 
@@ -163,6 +172,7 @@ def test_an_output_schema_has_no_credential():
         ('password: str = Field(pattern="^[a-z0-9]+$")', f'connect("{SECRET}")'),
         ("db: Aliased", f'connect({{"p": "{SECRET}"}})'),
         ("db: Db", f'connect(Db(password="{SECRET}"))'),
+        ("password: str", f'See below.\n\n    Usage:\n        connect(password="{SECRET}")'),
         ("value: SecretStr", f'connect("{SECRET}")'),
         ("url: str", f'connect("mysql://ann:{SECRET}@db.example")'),
     ],

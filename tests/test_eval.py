@@ -1,5 +1,7 @@
 """`schemagen eval` through both SDKs, against a scripted server on loopback."""
 
+import contextlib
+import io
 import json
 import signal
 import socket
@@ -14,6 +16,7 @@ from scripted import KEY, scripted_server
 from support import import_path
 
 from schemagen import Toolset, evaluate
+from schemagen.cli import main
 
 PROVIDERS = ["openai", "openai-strict", "openai-responses", "openai-responses-strict", "anthropic", "anthropic-strict"]
 TOOLS = '''
@@ -418,3 +421,17 @@ def test_a_json_tool_is_graded_by_its_schema(project, server, sent, verdict):
     cases = write_cases(project, {"request": "a", "tool": "tag_it", "arguments": {"tags": ["a", "b"], "size": 2}})
     outcome = project.run(*command(server), "tools.json", cases, "--require=none", "--output-format=json")
     assert [case["outcome"] for case in outcome.json()["cases"]] == [verdict]
+
+
+def test_a_terminal_shows_progress(project, server, monkeypatch):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    monkeypatch.setenv("TERM", "xterm")
+    terminal, out = Terminal(), io.StringIO()
+    with contextlib.redirect_stderr(terminal):
+        assert main(command(server), out) == 0
+    project.forget_modules()
+    assert "Asking" in terminal.getvalue()
+    assert out.getvalue().startswith("m passed 1 of 1 case")

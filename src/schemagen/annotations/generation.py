@@ -135,7 +135,7 @@ def _explain(error: Exception, annotation: Any) -> str:
 
 def _is_unknown_to_pydantic(cls: type) -> bool:
     try:
-        TypeAdapter(types.GenericAlias(list, cls))
+        TypeAdapter(_tuple_of([cls]))
     except Exception as error:
         return isinstance(error, PydanticSchemaGenerationError)
     return False

@@ -9,6 +9,7 @@ from typing import NamedTuple, TextIO
 
 from schemagen.cli import INTERRUPTED, loading
 from schemagen.cli.reporting import say
+from schemagen.cli.terminal import inert_line
 from schemagen.evaluation.cases import Case, CaseError, cases_from_examples, cases_from_lines
 from schemagen.evaluation.comparison import Comparison, Side
 from schemagen.evaluation.earlier import run_on_export
@@ -19,14 +20,13 @@ from schemagen.evaluation.threads import Answered, ask_all
 from schemagen.paths import shown_path
 from schemagen.project.config import Config
 from schemagen.project.errors import UsageError
-from schemagen.project.exports import as_file_text
 from schemagen.project.project import Project
-from schemagen.project.storage import read_text
+from schemagen.project.storage import as_file_text, read_text
 from schemagen.providers import Provider, get_provider
 from schemagen.readers.declaration import Policy
 from schemagen.readers.json_tools import JsonError, read_json_text
 from schemagen.readers.reading import Reading
-from schemagen.text import count, printable
+from schemagen.text import count
 
 
 class _Runs(NamedTuple):
@@ -87,7 +87,7 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     if options.eval_format == "json":
         out.write(as_file_text(shown.to_dict()))
     else:
-        print(shown, file=out)
+        out.writelines(f"{inert_line(line)}\n" for line in str(shown).split("\n"))
     if len(results) < len(runs.questions):
         return INTERRUPTED
     return _exit_status(report, Report(provider.name, service.model, list(results.values())), config)
@@ -135,7 +135,7 @@ def _write_dry_run(runs: _Runs, output_format: str, out: TextIO) -> None:
         out.write(as_file_text({"requests": requests, "estimated_tokens": total, "cases": rows}))
         return
     for question in questions:
-        print(printable(f'"{question.case.request}" -> {question.case.tool or "(no tool)"}'), file=out)
+        print(inert_line(f'"{question.case.request}" -> {question.case.tool or "(no tool)"}'), file=out)
     print(f"{count(requests, 'request')}, an estimated {total:,} input tokens. Nothing was sent.", file=out)
 
 

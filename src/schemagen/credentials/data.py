@@ -57,18 +57,28 @@ class Masker:
         return masked
 
     def _mask_array(self, items: list[Any], secrecy: Secrecy) -> list[Any]:
+        if _is_named_value(items) and _is_header_name(items[0]):
+            return self._mask_named_value(items, secrecy)
         masked = []
         previous = None
         for item in items:
             if _is_flag(previous) and not _is_flag(item):  # As in ["--password", "..."].
                 masked.append(self.mask(item, max(secrecy, secrecy_of(str(previous)))))
             elif _is_named_value(item):  # As in [["Authorization", "..."]].
-                name, value = item
-                masked.append([self.mask(name), self.mask(value, max(secrecy, secrecy_of(name)))])
+                masked.append(self._mask_named_value(item, secrecy))
             else:
                 masked.append(self.mask(item, secrecy))
             previous = item
         return masked
+
+    def _mask_named_value(self, pair: list[Any], secrecy: Secrecy) -> list[Any]:
+        name, value = pair
+        return [self.mask(name, secrecy), self.mask(value, max(secrecy, secrecy_of(name)))]
+
+
+def _is_header_name(name: str) -> bool:
+    """A pair on its own may be a list of two column names, such as ["password", "email"], unless it opens so."""
+    return name.lower().startswith(("authorization", "x-"))
 
 
 def _is_flag(item: Any) -> bool:

@@ -8,33 +8,24 @@ from schemagen.credentials.schemas import is_secret_or_has_one, with_password_fi
 from schemagen.credentials.text import MASK, mask_text, may_hold_credential
 from schemagen.json_schema.validation import misfits
 from schemagen.json_schema.walk import nodes
-from schemagen.model import EXAMPLES, Example, Passage, Schema
+from schemagen.model import Example, Passage, Schema
 from schemagen.text import to_json
 
 
 def mask_examples(
     description: Sequence[Passage], *, tool_name: str, schema: Schema, aliases: Aliases
 ) -> tuple[Passage, ...]:
-    """The description with a mask in place of each credential in an example, parsed or not."""
+    """The description with a mask in place of each credential in an example, parsed or not, under any heading."""
+    text = "".join(passage.text for passage in description)
+    # Only the schema tells the name and the type of an argument that is passed by position.
+    if not (aliases or may_hold_credential(text) or any(map(is_secret_or_has_one, nodes(schema)))):
+        return tuple(description)
+    aliases = with_password_fields(schema, aliases)
     passages = []
     for passage in description:
-        if _shows_examples(passage) and (aliases or _has_clue(passage, schema)):
-            all_aliases = with_password_fields(schema, aliases)
-            parts = [_masked_part(part, tool_name, schema, all_aliases) for part in passage.parts]
-            passage = passage._replace(parts=tuple(parts))
-        passages.append(passage)
+        parts = [_masked_part(part, tool_name, schema, aliases) for part in passage.parts]
+        passages.append(passage._replace(parts=tuple(parts)))
     return tuple(passages)
-
-
-def _shows_examples(passage: Passage) -> bool:
-    if passage.role == EXAMPLES:
-        return True
-    return any(isinstance(part, Example) or ">>>" in part or "xample" in part for part in passage.parts)
-
-
-def _has_clue(passage: Passage, schema: Schema) -> bool:
-    """Only the schema tells the name and the type of an argument that is passed by position."""
-    return may_hold_credential(passage.text) or any(map(is_secret_or_has_one, nodes(schema)))
 
 
 def _masked_part(part: str | Example, tool_name: str, schema: Schema, aliases: Aliases) -> str | Example:

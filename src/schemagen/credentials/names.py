@@ -31,7 +31,7 @@ _LIKELY_WORDS = frozenset(
 _JOINED_WORDS = ("password", "passwd", "secret", "apikey", "accesskey", "secretkey", "privatekey", "token")
 _KEY_PURPOSES = frozenset(
     "access account admin aes api app application auth client consumer decryption deploy developer encryption hmac "
-    "licence license master private secret service session shared signing ssh subscription webhook".split()
+    "licence license master private secret service session shared signing ssh subscription webhook x".split()
 )
 # Tokens that are positions in a listing, units of text or coins.
 _HARMLESS_TOKENS = frozenset(
@@ -39,9 +39,13 @@ _HARMLESS_TOKENS = frozenset(
     "bos eos pad unk sep cls mask stop start end special first last per max min "
     "from to base quote input output source target buy sell".split()
 )
+_HARMLESS_KEYS = frozenset("public idempotency sort cache object partition primary foreign project issue".split())
 _HARMLESS_PASSES = frozenset("first second single multi low high band render".split())
 # In `secret_value` and `auth_header`, the last word only says what the credential comes in.
-_CARRIERS = frozenset("value string str text header pem hex base b hash json".split())
+_CARRIERS = "value string str text header pem hex base b hash json".split()
+# In `api_key_prod` and `token_github`, it only says which one it is.
+_VARIANTS = "prod production dev staging test live old new override".split()
+_SUFFIXES = frozenset({*_CARRIERS, *_VARIANTS, *_VENDORS.split("|")})
 NAME_STEMS = tuple("auth bearer cookie cred jwt key mnemonic pass pat psk pw secret sig token".split())
 """Every name that has any secrecy contains one of these."""
 
@@ -60,7 +64,9 @@ def secrecy_of(name: str) -> Secrecy:
         return Secrecy.LIKELY  # Alone, it is as often a coin.
     if is_secret_name(name):
         return Secrecy.CERTAIN
-    while words and (words[-1].isdigit() or words[-1] in _CARRIERS):
+    if "for" in words:
+        words = words[: words.index("for")]
+    while words and (words[-1].isdigit() or words[-1] in _SUFFIXES):
         words.pop()
     if not words:
         return Secrecy.NONE
@@ -80,6 +86,6 @@ def _secrecy_of_noun(noun: str, qualifiers: frozenset[str]) -> Secrecy:
         return Secrecy.LIKELY
     if noun in ("key", "keys", "tokens") and qualifiers & _KEY_PURPOSES:
         return Secrecy.LIKELY
-    if noun in ("key", "keys", "tokens", "sig", "signature") and qualifiers.isdisjoint(("public", "idempotency")):
+    if noun in ("key", "keys", "tokens", "sig", "signature") and qualifiers.isdisjoint(_HARMLESS_KEYS):
         return Secrecy.POSSIBLE
     return Secrecy.NONE

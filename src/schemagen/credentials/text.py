@@ -19,11 +19,13 @@ _SETTING = (
     r"|jwt|iam|sso|ntlm|kerberos|env|true|false)"
     r"|~?\.{0,2}/[\w./-]*|\.|[\w./-]+\.(?:txt|json|pem|key|ya?ml)|<[^<>]*>|\[[A-Z]+\]|[A-Z]{2,5}|0x[0-9a-fA-F]{40}"
 )
-_RANDOM = r"(?=(?:.*?\d[A-Za-z]){2})[\w+/=-]{12,}"
+_RANDOM = r"(?=(?:.*?\d[A-Za-z]){2})[\w+/=%-]{12,}|(?=.*\d)(?=.*[A-Za-z])[A-Za-z0-9]{8,}"
 _FORMS = [
     r"://[^/\s:@]{0,256}:(?P<secret>[^/\s]{1,256})@",
     r"://(?P<secret>(?=[A-Za-z_-]{0,256}\d)[\w-]{16,256})@",
-    r"hooks\.slack\.com/services/(?P<secret>[\w/]{8,})",
+    r"://[\w.-]{0,256}:(?P<secret>(?!\d+(?:[/?#]|$)|\$?\{)[^\s@]{1,256})@[\w.-]+(?:[:/]|$)",
+    r"^[\w.-]{1,256}:(?P<secret>[^\s@]{1,256})@(?:tcp|unix)\(",
+    r"(?:hooks\.slack\.com/services/|discord\.com/api/webhooks/|telegram\.org/bot)(?P<secret>[\w/:-]{8,})",
     r"\b(?:Bearer|Basic) (?P<secret>(?![a-z]+(?![\w=-]))(?![A-Z][a-z]+\b)[\w.~+/=-]{4,})",
     r"^Bearer (?P<secret>(?!token$)\S+)$",
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?P<secret>[^-]+)",
@@ -35,16 +37,18 @@ _FORMS = [
 ]
 # Each value is only looked ahead at, so that a pair inside another pair's value is found too.
 _NAME = r"(?<![\w-])(?P<name>[\w-]{1,64})"
+_NOT_A_WORD = r"""(?![A-Za-z][a-z]*+[.,]?(?![\w=-]))[^\s"'`]{1,512}+"""
 _PAIRS = [
-    rf"""{_NAME}["']? ?[=:] ?(?P<quote>["'])(?=(?P<secret>[^"'\n]{{1,4096}})(?P=quote))""",
-    rf"""{_NAME}=(?=(?P<secret>[^\s"'&;,()\[\]]{{1,4096}})(?:[\s"'&;]|$))""",
+    rf"""{_NAME}["']? ?[=:] ?(?P<quote>["'])(?=(?P<secret>[^"'\n]{{1,4096}}+)(?P=quote))""",
+    rf"""{_NAME}=(?=(?P<secret>[^\s"'&;,()\[\]]{{1,512}}+)(?:[\s"'&;]|$))""",
     r"""(?<![\w-])(?P<name>--[\w-]{1,64}) (?=(?P<secret>[^\s"'-][^\s"']{0,4096}))""",
-    r"""\b(?P<name>Authorization|Cookie|X-[\w-]{1,64}): (?=(?P<secret>[^"'\n]{1,4096}))""",
+    rf"""\b(?P<name>Authorization|Cookie|X-[\w-]{{1,64}}): (?=(?P<secret>(?:Bearer |Basic |Token )?+{_NOT_A_WORD}))""",
 ]
 # Each match of a form or a pair contains one of these, in lower case.
 _CLUES = (
     *NAME_STEMS,
-    *":// hooks.slack basic sk- sk_ rk- rk_ hf_ ghp_ gho_ ghu_ ghs_ ghr_ xox akia asia aiza eyj".split(),
+    *":// @tcp @unix hooks.slack discord. telegram. basic".split(),
+    *"sk- sk_ rk- rk_ hf_ ghp_ gho_ ghu_ ghs_ ghr_ xox akia asia aiza eyj".split(),
 )
 
 
