@@ -80,12 +80,25 @@ def _imports(name: str, scope: Scope) -> bool:
     return STAR in scope.bindings or any(isinstance(binding.target, Import) for binding in bindings)
 
 
+def _operands_it_may_be(node: ast.AST) -> list[ast.expr]:
+    """The operands whose very object an expression may give."""
+    match node:
+        case ast.IfExp(body=body, orelse=orelse):
+            return [body, orelse]
+        case ast.BoolOp(values=values):
+            return values
+        case ast.Call(func=function, args=arguments, keywords=keywords) if dotted_name(function) not in _COPYING_CALLS:
+            return [*arguments, *(keyword.value for keyword in keywords)]
+    return []
+
+
 class _Origins:
     """Traces a write back to every variable that may hold the same object."""
 
     def __init__(self, resolver: Resolver) -> None:
         self.changes: set[Change] = set()
         self._variables = resolver.variables
+        self._named_inside: dict[ast.AST, list[ast.AST]] = {}
         self._seen: set[tuple[str | ast.AST, Scope, Steps]] = set()
 
     def trace_imports(self, name: str, scope: Scope, steps: Steps) -> None:
@@ -167,17 +180,16 @@ class _Origins:
                 self._trace_operands(node, scope, steps)
 
     def _trace_operands(self, node: ast.AST, scope: Scope, steps: Steps) -> None:
-        """An expression may be one of its operands, hold one, or hold the same items as one."""
-        is_call = isinstance(node, ast.Call) and dotted_name(node.func) not in _COPYING_CALLS
-        may_be_operand = is_call or isinstance(node, ast.IfExp | ast.BoolOp | ast.keyword)
-        for operand in ast.iter_child_nodes(node):
-            is_literal = isinstance(operand, ast.Constant | ast.expr_context)
-            if is_literal or (is_call and operand is getattr(node, "func", None)):
-                continue
-            if may_be_operand or len(steps) > 1:
-                self._trace_expression(operand, scope, steps)
-            if len(steps) > 1:
-                self._trace_expression(operand, scope, steps[1:])
+        """An expression may be one of its operands. A write below its own items may reach anything that it names."""
+        for operand in _operands_it_may_be(node):
+            self._trace_expression(operand, scope, steps)
+        if len(steps) == 1:
+            return
+        if node not in self._named_inside:
+            self._named_inside[node] = [part for part in ast.walk(node) if dotted_name(part)]
+        for part in self._named_inside[node]:
+            for start in range(len(steps)):
+                self._trace_expression(part, scope, steps[start:])
 
     def _is_new(self, source: str | ast.AST, scope: Scope, steps: Steps) -> bool:
         if (source, scope, steps) in self._seen:
