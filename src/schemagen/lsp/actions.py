@@ -21,7 +21,7 @@ def quick_fixes(report: FileReport, document: Document, selection: types.Range) 
     findings = [item for item in report.findings if item.line <= last_line and first_line <= item.end_line]
     if not findings or report.config is None or report.unreadable or document.path.suffix.lower() == ".json":
         return []
-    actions = []
+    actions: list[types.CodeAction] = []
     for tool in report.tools:
         if selected := [finding for finding in findings if finding.tool_key == tool.key]:
             actions += _placeholder_actions(selected, tool.spec, report, document, report.config.sections)

@@ -83,10 +83,7 @@ class Workspace:
     def _open_scope(self, path: Path) -> _Scope:
         """Find a file's project, and make its `Project` unless one with today's config is there."""
         config = replace(_config_near(path), importing=False)
-        root = config.root
-        if not (root / "pyproject.toml").is_file():
-            holders = [folder for folder in self.folders if path.is_relative_to(folder)]
-            root = project_root(path.parent) or max(holders, default=None)
+        root = self._root_of(path, config)
         if root is None:  # The folder may be a whole home, so it is neither searched nor written to.
             scope = _Scope(path.parent, only_file=path)
             config = replace(config, cache=False)
@@ -100,6 +97,13 @@ class Workspace:
         if scope not in self._projects or self._projects[scope].config != config:
             self._projects[scope] = self._new_project(scope, config)
         return scope
+
+    def _root_of(self, path: Path, config: Config) -> Path | None:
+        """The folder of the config, else of the project, else the editor's innermost that holds the file."""
+        if (config.root / "pyproject.toml").is_file():
+            return config.root
+        holders = [folder for folder in self.folders if path.is_relative_to(folder)]
+        return project_root(path.parent) or max(holders, default=None)
 
     def _new_project(self, scope: _Scope, config: Config) -> Project:
         if scope.only_file:
