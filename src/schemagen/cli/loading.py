@@ -83,9 +83,11 @@ def require_one_set(inventory: Inventory, otherwise: str = "") -> None:
         raise UsageError(f"the tools are in {len(inventory.sets)} sets: {names}. Pick one with --set NAME{otherwise}.")
 
 
-def require_fit(project: Project, inventory: Inventory, providers: Sequence[str]) -> None:
+def require_fit(
+    project: Project, inventory: Inventory, providers: Sequence[str], *, allow_conditional: bool = False
+) -> None:
     """Raise unless the tools are fit to send, after reporting everything that is wrong."""
-    fitness = project.fitness(inventory, providers)
+    fitness = project.fitness(inventory, providers, allow_conditional=allow_conditional)
     if fitness.refusal:
         say_findings(fitness.errors)
         raise fitness.refusal
