@@ -43,7 +43,7 @@ def test_a_result():
     assert result.to_dict() == {"ok": True, "data": [5, "price", "main"]}
 
 
-@pytest.mark.parametrize("arguments", ["", " \n", None, {}, "{}"])
+@pytest.mark.parametrize("arguments", ["", " \n", "null", None, {}, "{}"])
 def test_no_arguments(arguments):
     assert ROOMS.call("count_rooms", arguments).data == 7
 
@@ -202,6 +202,7 @@ def test_a_recursive_union_cannot_take_exponential_time():
         return '{"where": ' + '{"op": "or", "of": [' * levels + "]}" * levels + "}"
 
     assert ODD.call("find_rows", nest(12)).ok
+    assert ODD.call("find_rows", nest(11).replace("[]", "[7]")).hint.endswith("got 7.")
     assert (
         ODD.call("find_rows", nest(60)).hint
         == "the arguments nest too many alternatives to check. Send a flatter value."

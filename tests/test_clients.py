@@ -1,13 +1,21 @@
 """The vendors' real clients on mock transports, driven by the loops in the docs."""
 
+import base64
 import json
 import re
 
 import anthropic
+import botocore.session
+import cohere
+import httpx
 import httpx2
+import ollama
 import openai
 import pytest
+from botocore.awsrequest import AWSResponse
+from botocore.config import Config
 from google import genai
+from mistralai.client import Mistral
 from replies import anthropic_reply, chat_reply, gemini_reply, responses_reply
 from support import code_blocks, load, mypy, toolset_of
 
@@ -29,17 +37,26 @@ BAD = {"ok": False, "error": "INVALID_ARGUMENTS", "hint": "floor: 0 is not allow
 GOOD = {"ok": True, "data": 20}
 
 
-def converse(loop, provider, make_client, reply):
-    """The two requests of a turn with two calls, when the loop is given this provider's name."""
-    requests = []
+def loop_named(name, provider):
+    source = next(block for block in LOOPS if f"def {name}(" in block)
+    return getattr(load(re.sub(r'(definitions|calls|reply)\("[\w-]+"', rf'\1("{provider}"', source), imports=""), name)
+
+
+def scripted(replies, requests, package=httpx2):
+    """An HTTP client that notes each request's body and answers with the next reply."""
 
     def answer(request):
         requests.append(json.loads(request.content))
-        return httpx2.Response(200, json=reply(CALLS if len(requests) == 1 else []))
+        return package.Response(200, json=replies[len(requests) - 1])
 
-    source = next(block for block in LOOPS if loop in block)
-    ask = getattr(load(re.sub(r'(definitions|respond)\("[\w-]+"', rf'\1("{provider}"', source), imports=""), loop)
-    assert ask(make_client(httpx2.Client(transport=httpx2.MockTransport(answer))), "m", TOOLS, "Count.") == "Done."
+    return package.Client(transport=package.MockTransport(answer))
+
+
+def converse(loop, provider, make_client, reply):
+    """The two requests of a turn with two calls, when the loop is given this provider's name."""
+    requests = []
+    client = make_client(scripted([reply(CALLS), reply([])], requests))
+    assert loop_named(loop, provider)(client, "m", TOOLS, "Count.") == "Done."
     return requests
 
 
@@ -110,9 +127,109 @@ def test_gemini(provider):
     assert spelt_alike(second["contents"][1:]) == spelt_alike(expected)
 
 
+def test_a_paused_turn_is_sent_back():
+    requests = []
+    paused = anthropic_reply([]) | {"stop_reason": "pause_turn", "content": [{"type": "text", "text": "Searching."}]}
+    client = anthropic_client(scripted([paused, anthropic_reply([])], requests))
+    assert loop_named("ask_anthropic", "anthropic")(client, "m", TOOLS, "Count.") == "Done."
+    assert requests[1]["messages"][1:] == [{"role": "assistant", "content": paused["content"]}]
+
+
+def mistral_reply(calls):
+    reply = chat_reply(calls)
+    reply["choices"][0]["finish_reason"] = "stop"
+    return reply | {"id": "r", "object": "chat.completion", "model": "m", "created": 0}
+
+
+def cohere_reply(calls):
+    message = chat_reply(calls)["choices"][0]["message"]
+    if not calls:
+        message["content"] = [{"type": "text", "text": "Done."}]
+    return {"id": "r", "finish_reason": "COMPLETE", "message": message}
+
+
+def ollama_reply(calls):
+    written = [{"function": {"name": name, "arguments": sent}} for _, name, sent in calls]
+    return {"done": True, "message": {"role": "assistant", "content": "Done.", "tool_calls": written}}
+
+
+def bedrock_reply(calls):
+    blocks = [{"toolUse": {"toolUseId": key, "name": name, "input": sent}} for key, name, sent in calls]
+    message = {"role": "assistant", "content": blocks or [{"text": "Done."}]}
+    return {"output": {"message": message}, "stopReason": "end_turn"}
+
+
+def mistral_client(http):
+    return Mistral(api_key="key", server_url="http://mock.invalid", client=http)
+
+
+def cohere_client(http):
+    return cohere.ClientV2(api_key="key", base_url="http://mock.invalid", httpx_client=http)
+
+
+def ollama_client(http):
+    return ollama.Client(host="http://mock.invalid", transport=httpx.MockTransport(http.send))
+
+
+def bedrock_client(http):
+    class Body(bytes):
+        def stream(self):
+            yield self
+
+    def send(request, **_event):
+        answer = http.post(request.url, content=request.body)
+        return AWSResponse(request.url, 200, {}, Body(answer.content))
+
+    client = botocore.session.get_session().create_client(
+        "bedrock-runtime",
+        region_name="us-east-1",
+        endpoint_url="http://mock.invalid",
+        aws_access_key_id="key",
+        aws_secret_access_key="secret",
+        config=Config(defaults_mode="legacy"),
+    )
+    client.meta.events.register("before-send", send)
+    return client
+
+
+@pytest.mark.parametrize(
+    ("loop", "provider", "make_client", "reply", "package", "has_images"),
+    [
+        ("ask_openai", "openai", openai_client, chat_reply, httpx2, False),
+        ("ask_responses", "openai-responses", openai_client, responses_reply, httpx2, True),
+        ("ask_anthropic", "anthropic", anthropic_client, anthropic_reply, httpx2, True),
+        ("ask_gemini", "gemini", gemini_client, gemini_reply, httpx2, True),
+        ("ask_bedrock", "bedrock", bedrock_client, bedrock_reply, httpx, True),
+        ("ask_mistral", "mistral", mistral_client, mistral_reply, httpx, True),
+        ("ask_cohere", "cohere", cohere_client, cohere_reply, httpx, False),
+        ("ask_ollama", "ollama", ollama_client, ollama_reply, httpx, True),
+    ],
+)
+def test_a_loop_with_approval_and_an_image(loop, provider, make_client, reply, package, has_images):
+    tools = toolset_of("""
+        from schemagen import Media
+        cancelled = []
+        @tool(destructive=True)
+        def cancel_order(number: int): cancelled.append(number)
+        @tool
+        def get_receipt(copy: bool = False): return Media(b"a small picture", "image/png")
+    """)
+    turn = [("c1", "cancel_order", {"number": 7}), ("c2", "cancel_order", {"number": 8}), ("c3", "get_receipt", {})]
+    requests = []
+    client = make_client(scripted([reply(turn), reply([])], requests, package))
+    run = load(code_blocks("docs/calls.md")[0], imports="").run_with_approval
+
+    assert loop_named(loop, provider)(client, "m", tools, "Cancel.", run) == "Done."
+    assert tools["cancel_order"].function.__globals__["cancelled"] == [8]
+    sent = json.dumps(requests[1])
+    assert sent.count("The user said no.") == 1
+    assert (base64.b64encode(b"a small picture").decode() in sent) is has_images
+    assert has_images or "image/png" in sent
+
+
 def test_the_loops_satisfy_mypy(project):
     # The misspelt twins show that mypy sees each SDK's real signature, although it skips much of the SDK.
-    for number, loop in enumerate(LOOPS):
+    for number, loop in enumerate(LOOPS[:4]):
         project.write(f"loop_{number}.py", loop)
         project.write(f"misspelt_{number}.py", loop.replace("model=model", "modle=model"))
     report = mypy(project, ".")

@@ -1,16 +1,18 @@
 """Marking functions, and reading them into definitions."""
 
+import asyncio
 import functools
 import json
 import pickle
 import re
+from datetime import date
 
 import pytest
 from support import GET_ORDER, PROVIDERS, REPOSITORY, closed, definition_of, lenient, load, mypy, python, toolset_of
 from type_cases import INTEGER, STRING
 
 import schemagen
-from schemagen import DefinitionError, Toolset, tool
+from schemagen import DefinitionError, ToolError, Toolset, tool
 
 
 def schema_of(function):
@@ -23,7 +25,6 @@ def test_public_names():
     assert [getattr(schemagen, name).__name__ for name in schemagen.__all__] == schemagen.__all__
 
 
-@pytest.mark.xfail(strict=True, reason="docs/api.md does not yet describe Tool, Finding and Media")
 def test_public_names_are_documented():
     documented = re.findall(r"`@?(\w+)", (REPOSITORY / "docs/api.md").read_text("utf-8"))
     assert [name for name in schemagen.__all__ if name not in documented] == []
@@ -299,3 +300,172 @@ def test_the_caller_may_mutate_definitions(provider):
     before = json.dumps(tools.definitions(provider))
     empty(tools.definitions(provider))
     assert json.dumps(tools.definitions(provider)) == before
+
+
+SHOP = '''
+    @tool(read_only=True)
+    def find_orders(day: date, limit: int = Field(5)) -> list[int]:
+        """List orders.
+
+        Do not use:
+            - To cancel one. Use cancel_order.
+
+        Examples:
+            "Today's?" -> find_orders("2024-01-31")
+        """
+        return [limit]
+
+    @tool(destructive=True)
+    async def cancel_order(number: int):
+        """Cancel an order."""
+'''
+
+
+def names_of(tools):
+    return [each.name for each in tools]
+
+
+def test_a_tool():
+    module = load(SHOP)
+    find, cancel = Toolset.collect(module, require=())
+    definition = lenient(module.find_orders).definitions("mcp")[0]
+    assert find.name == "find_orders"
+    assert find.description == definition["description"]
+    assert find.input_schema == definition["inputSchema"]
+    assert find.output_schema == {"type": "array", "items": INTEGER}
+    assert find.function is module.find_orders
+    assert [find.read_only, find.destructive, find.idempotent, find.open_world] == [True, None, None, None]
+    assert [find.is_async, cancel.is_async, cancel.destructive] == [False, True, True]
+    assert cancel.output_schema is None
+
+
+def test_a_tool_cannot_be_changed():
+    find = toolset_of(SHOP)["find_orders"]
+    find.input_schema["properties"].clear()
+    find.output_schema.clear()
+    assert list(find.input_schema["properties"]) == ["day", "limit"]
+    assert find.output_schema
+    with pytest.raises(AttributeError):
+        find.name = "other"
+
+
+def test_validate():
+    find = toolset_of(SHOP)["find_orders"]
+    assert find.validate('{"day": "2024-01-31"}') == {"day": date(2024, 1, 31), "limit": 5}
+    assert find.validate({"day": "2024-01-31", "limit": None}, provider="openai-strict")["limit"] == 5
+    with pytest.raises(ToolError) as raised:
+        find.validate({})
+    assert raised.value.code == "INVALID_ARGUMENTS"
+    assert raised.value.hint == "day: required but missing; expected string (date)."
+
+
+def test_a_set_is_a_collection():
+    tools = toolset_of(SHOP)
+    assert len(tools) == 2
+    assert names_of(tools) == ["find_orders", "cancel_order"]
+    assert "find_orders" in tools
+    assert tools["find_orders"] in tools
+    assert "find" not in tools
+    assert {tools: 1}[tools] == 1
+    assert Toolset([])
+    with pytest.raises(KeyError, match='Did you mean "find_orders"'):
+        tools["find_order"]
+
+
+def test_a_part_of_a_set_runs_only_its_own_tools():
+    tools = toolset_of(SHOP)
+    assert tools.call("nothing", {}).error == "UNKNOWN_TOOL"
+    for part in (tools.only("cancel_order"), Toolset(each for each in tools if each.destructive)):
+        assert names_of(part) == ["cancel_order"]
+        assert part.call("find_orders", {}).error == "UNKNOWN_TOOL"
+        assert asyncio.run(part.acall("find_orders", {})).error == "UNKNOWN_TOOL"
+    assert names_of(tools.only("cancel_order", "find_orders")) == names_of(tools)
+    with pytest.raises(KeyError):
+        tools.only("nothing")
+
+
+def test_a_union():
+    shop, other = toolset_of(SHOP), toolset_of("@tool\ndef ping_host(): ...")
+    assert names_of(other | shop | shop) == ["ping_host", "find_orders", "cancel_order"]
+    assert names_of(Toolset([shop, other, shop["find_orders"]])) == ["find_orders", "cancel_order", "ping_host"]
+
+
+def test_a_duplicate_name_in_a_union_gives_both_places():
+    first, second = load(GET_ORDER, imports=""), load(GET_ORDER, imports="")
+    with pytest.raises(DefinitionError) as raised:
+        Toolset.collect(first) | Toolset.collect(second)
+    (finding,) = raised.value.findings
+    assert finding.file == second.__file__
+    assert finding.message == f'"get_order" is also the name of the tool at {first.__file__}:5'
+
+
+def test_prefixed_renames_examples_and_guidance():
+    tools = toolset_of(SHOP)
+    renamed = tools.prefixed("shop_")
+    expected = tools["find_orders"].description
+    for name in names_of(tools):
+        assert name in expected
+        expected = expected.replace(name, f"shop_{name}")
+    assert renamed["shop_find_orders"].description == expected
+    assert renamed.call("shop_find_orders", {"day": "2024-01-31"}).data == [5]
+    assert renamed.call("find_orders", {"day": "2024-01-31"}).error == "UNKNOWN_TOOL"
+    with pytest.raises(DefinitionError, match="invalid-name"):
+        tools.prefixed("my shop ")
+
+
+def test_a_tool_keeps_its_settings_unless_the_new_set_names_others():
+    first = Toolset.collect(load(SHOP), require=(), coerce=True, max_result_size=3)
+    arguments = {"day": "2024-01-31", "limit": "100"}
+    for derived in (Toolset(first), first.only("find_orders"), Toolset([]) | first):
+        assert derived.call("find_orders", arguments).error == "RESULT_TOO_LARGE"
+    assert Toolset(first, max_result_size=9).call("find_orders", arguments).data == [100]
+    assert Toolset(first, coerce=False).call("find_orders", arguments).error == "INVALID_ARGUMENTS"
+    assert first.call("find_orders", arguments).error == "RESULT_TOO_LARGE"
+
+
+def test_sections_and_severity():
+    module = load(GET_ORDER, imports="")
+    sections = {"Permissions": {"required": True}}
+    with pytest.raises(DefinitionError, match="missing-section"):
+        Toolset.collect(module, sections=sections)
+    assert len(Toolset.collect(module, sections=sections, severity={"missing-section": "warning"})) == 1
+
+
+def test_a_live_spec_is_a_value():
+    module = load(SHOP)
+    first, second = (lenient(module.find_orders)["find_orders"].reading.spec for _ in range(2))
+    assert first == second
+    assert hash(first) == hash(second)
+    assert type(first).from_dict(json.loads(json.dumps(first.to_dict()))) == first
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"timeout": 0}, "timeout takes a number of seconds above 0, not 0"),
+        ({"timeout": float("nan")}, "timeout takes a number of seconds above 0, not nan"),
+        ({"timeout": "5"}, "timeout takes a number of seconds above 0, not '5'"),
+        ({"max_result_size": True}, "max_result_size takes a whole number"),
+        ({"coerce": "yes"}, "coerce takes True or False"),
+        ({"errors": [KeyError]}, "errors takes exception classes with their codes"),
+        ({"errors": {"NOT_FOUND": KeyError}}, "errors takes exception classes with their codes"),
+        ({"reraise": [KeyError()]}, "reraise takes exception classes"),
+    ],
+)
+def test_wrong_call_settings_are_explained(settings, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        Toolset([], **settings)
+
+
+@pytest.mark.parametrize("extra", [{"cache_control": "x"}, ["mcp"], {"mcp": {"_meta": object()}}])
+def test_a_wrong_extra_is_explained(extra):
+    with pytest.raises(TypeError, match=r"@tool takes .*extra"):
+        tool(extra=extra)
+
+
+def test_a_plain_definition_loads_no_heavy_package():
+    program = f"""{GET_ORDER}
+import sys, schemagen
+schemagen.Toolset([get_order]).definitions("openai")
+print(sorted({{"pydantic", "pydantic_core", "jsonschema", "griffe", "rich", "asyncio"}} & set(sys.modules)))"""
+    assert python("-c", program).out == "[]\n"

@@ -14,7 +14,7 @@ from schemagen.calls.records import Records
 from schemagen.calls.shortcut import find_shortcut
 from schemagen.json_schema.explanations import shown
 from schemagen.json_schema.patterns import TooCostlyError, shared_time_limit
-from schemagen.json_schema.validation import Misfit, misfits
+from schemagen.json_schema.validation import Misfit, Validator, misfits
 from schemagen.limits import MAX_ARGUMENT_CHARACTERS
 from schemagen.model import Schema, ToolSpec
 from schemagen.providers import get_provider
@@ -138,9 +138,10 @@ class ArgumentReader:
         return self._require_fit(self._coerced(self._records.as_exported(data), self._schema))
 
     def _coerced(self, data: Any, schema: Schema) -> Any:
+        validator = Validator.for_repairs(schema, data)
         if self._coerce:
-            return Coercer(schema).coerce(data, schema)
-        return CaseCoercer(schema).coerce(data, schema)
+            return Coercer(validator).coerce(data, schema)
+        return CaseCoercer(validator).coerce(data, schema)
 
     def _require_fit(self, data: dict[str, Any]) -> dict[str, Any]:
         self._converter.require_affordable(data)

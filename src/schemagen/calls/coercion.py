@@ -15,8 +15,8 @@ _WORDS = {"true": True, "false": False, "null": None}
 class CaseCoercer:
     """Restores the letter case of enum values."""
 
-    def __init__(self, schema: Schema) -> None:
-        self._validator = Validator(schema)
+    def __init__(self, validator: Validator) -> None:
+        self._validator = validator
         self._definitions = self._validator.definitions
 
     def coerce(self, value: Any, node: Any) -> Any:

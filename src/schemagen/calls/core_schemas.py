@@ -81,7 +81,8 @@ class Adjuster:
         compiled = re.compile(node.pop("pattern"))
         text = compiled.pattern
         if flags := "".join(letter for flag, letter in _INLINE_FLAGS.items() if compiled.flags & flag):
-            text = self.patterns_with_flags[text] = f"(?{flags}){text}"
+            text = f"(?{flags}){text}"
+            self.patterns_with_flags[compiled.pattern] = text
 
         def require_match(value: Any) -> Any:
             if isinstance(value, str) and not matches(text, value):

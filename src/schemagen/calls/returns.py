@@ -6,6 +6,8 @@ import math
 from collections.abc import AsyncIterator, Iterable, Iterator
 from typing import Any
 
+from pydantic_core import from_json
+
 from schemagen.calls.failures import UnsendableResultError
 from schemagen.calls.mcp_results import from_mcp_value, is_mcp_value
 from schemagen.media import Media, media_within, without_media
@@ -159,9 +161,11 @@ def _size_of_media(data: Any) -> int:
 
 def _json_text(value: Any) -> str:
     try:
-        return json_bytes(value).decode()
+        text = json_bytes(value)
+        from_json(text, allow_inf_nan=False)  # Not all that can be written can be read, such as very deep nesting.
     except Exception as error:  # A class's own serialiser may raise anything.
         raise UnsendableResultError from error
+    return text.decode()
 
 
 def _json_data_of(value: Any) -> Any:

@@ -6,7 +6,7 @@ A schema may be someone else's: what is malformed in it refuses nothing, and no 
 """
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from schemagen.json_schema.applicators import APPLICATORS, Check, Fault, Path, Steps, object_at
 from schemagen.json_schema.assertions import ASSERTIONS
@@ -16,11 +16,13 @@ from schemagen.json_schema.patterns import TooCostlyError, matches, shared_time_
 from schemagen.json_schema.walk import ANNOTATIONS, Definitions
 from schemagen.limits import MAX_CHECK_STEPS
 from schemagen.model import Schema
+from schemagen.text import to_json
 
 __all__ = ["Misfit", "Validator", "fits", "misfits"]
 
 _MAX_FAULTS = 5
 _MAX_OPEN_CHECKS = 5_000
+_MIN_REPAIR_STEPS = 50_000
 _UNEVALUATED = ("unevaluatedProperties", "unevaluatedItems")
 _BARE_KEYWORDS = ANNOTATIONS | {"type"}
 _SCALAR_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", type(None): "null"}
@@ -57,12 +59,17 @@ class _OpenCheck(NamedTuple):
 class Validator:
     """Checks values against the parts of one schema. All its checks share a limit, and raise `TooCostlyError` at it."""
 
-    def __init__(self, root: Any) -> None:
+    def __init__(self, root: Any, *, max_steps: int = MAX_CHECK_STEPS) -> None:
         self._root = root
-        self._steps_left = MAX_CHECK_STEPS
+        self._steps_left = max_steps
         self.definitions: Definitions = {}
         if isinstance(root, dict):
             self.definitions = object_at(root, "$defs")
+
+    @classmethod
+    def for_repairs(cls, root: Any, value: Any) -> Self:
+        """A validator for trying many changes to one value. Its limit grows with the value, so a small one is quick."""
+        return cls(root, max_steps=min(MAX_CHECK_STEPS, _MIN_REPAIR_STEPS + 4 * len(to_json(value))))
 
     def fits(self, value: Any, node: Any) -> bool:
         return not self.faults(value, node, limit=1)

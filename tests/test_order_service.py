@@ -1,0 +1,68 @@
+"""The order service in examples/."""
+
+import base64
+import io
+import json
+
+import pytest
+from PIL import Image
+from replies import anthropic_reply
+from support import REPOSITORY, import_path, python
+
+SCRIPT = REPOSITORY / "examples" / "order_service.py"
+service = import_path(SCRIPT)
+
+
+@pytest.fixture
+def ask(tmp_path):
+    """Makes one call as a user, and gives the content of its result."""
+    service.create_database(tmp_path / "orders.db")
+
+    def ask(user, name, approve=None, **arguments):
+        (message,) = service.answer_turn(
+            anthropic_reply([("c", name, arguments)]), tmp_path / "orders.db", user, approve
+        )
+        return message["content"][0]["content"]
+
+    return ask
+
+
+def numbers(content):
+    return [order["number"] for order in json.loads(content)["data"]]
+
+
+def test_each_user_has_their_own_orders(ask):
+    assert numbers(ask("customer-1", "find_orders")) == [1001, 1002]
+    assert numbers(ask("customer-2", "find_orders")) == [1003]
+    for number in (1001, 10**30):
+        assert json.loads(ask("customer-2", "get_receipt", number=number)) == {
+            "ok": False,
+            "error": "NOT_FOUND",
+            "hint": f"This customer has no order {number}.",
+            "retryable": False,
+        }
+
+
+def test_a_cancellation_needs_approval(ask):
+    assert json.loads(ask("customer-1", "cancel_order", lambda call: False, number=1002))["error"] == "DENIED"
+    assert numbers(ask("customer-1", "find_orders", status="cancelled")) == []
+    assert json.loads(ask("customer-1", "cancel_order", lambda call: True, number=1002))["ok"]
+    assert numbers(ask("customer-1", "find_orders", status="cancelled")) == [1002]
+
+
+def test_nobody_is_asked_to_approve_a_wrong_call(ask):
+    assert json.loads(ask("customer-1", "cancel_order", pytest.fail, number="first"))["error"] == "INVALID_ARGUMENTS"
+
+
+def test_the_receipt_is_an_image(ask):
+    _, block = ask("customer-1", "get_receipt", number=1001)
+    image = Image.open(io.BytesIO(base64.b64decode(block["source"]["data"])))
+    assert image.format == "PNG"
+    assert image.getextrema() == (0, 255)
+
+
+def test_it_runs_with_one_command():
+    outcome = python(SCRIPT)
+    assert outcome.status == 0
+    assert outcome.err == ""
+    assert outcome.out.splitlines()[-1].endswith("image/png")
