@@ -1,5 +1,7 @@
 """Tools as a server of the official MCP SDK."""
 
+import asyncio
+import logging
 import os
 import socket
 from collections.abc import Iterable
@@ -80,4 +82,10 @@ def serve_http(server: Server[Any], port: int) -> None:
     with socket.create_server((LOOPBACK, port)) as listener:
         app = server.streamable_http_app(host=LOOPBACK)
         config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=_SHUTDOWN_SECONDS)
+        logging.getLogger("uvicorn.error").addFilter(_is_not_about_a_cancellation)
         uvicorn.Server(config).run([listener])
+
+
+def _is_not_about_a_cancellation(record: logging.LogRecord) -> bool:
+    """Keep uvicorn from printing a traceback for each call that it cancels as it shuts down."""
+    return not record.exc_info or not isinstance(record.exc_info[1], asyncio.CancelledError)

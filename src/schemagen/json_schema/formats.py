@@ -1,6 +1,5 @@
 """The string formats that are checked. Each takes the spellings that pydantic reads, but no bare number."""
 
-import datetime
 import re
 from collections.abc import Callable
 from typing import NamedTuple
@@ -31,6 +30,8 @@ def _spelt_as(pattern: str) -> Callable[[str], bool]:
 
 
 def _is_in_calendar(match: re.Match[str]) -> bool:
+    import datetime
+
     try:
         datetime.date(int(match["year"]), int(match["month"]), int(match["day"]))
     except ValueError:

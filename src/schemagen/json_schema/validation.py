@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 
 from schemagen.json_schema.applicators import APPLICATORS, Check, Fault, Path, Steps, object_at
 from schemagen.json_schema.assertions import ASSERTIONS
-from schemagen.json_schema.branches import has_type_of
+from schemagen.json_schema.branches import has_type_of, required_keys
 from schemagen.json_schema.explanations import Misfit, explain
 from schemagen.json_schema.patterns import TooCostlyError, matches, shared_time_limit
 from schemagen.json_schema.walk import ANNOTATIONS, Definitions
@@ -24,13 +24,16 @@ _MAX_FAULTS = 5
 _MAX_OPEN_CHECKS = 5_000
 _MIN_REPAIR_STEPS = 50_000
 _UNEVALUATED = ("unevaluatedProperties", "unevaluatedItems")
-_BARE_KEYWORDS = ANNOTATIONS | {"type"}
+_BARE_KEYWORDS = ANNOTATIONS | {"type", "enum"}
+_OBJECT_KEYWORDS = ANNOTATIONS | {"type", "properties", "required", "additionalProperties", "$defs"}
 _SCALAR_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", type(None): "null"}
 _TOO_DEEP = "it is nested too deeply to check. Send a flatter value."
 
 
 def misfits(value: Any, schema: Schema, *, with_advice: bool = False) -> list[Misfit]:
     """The first few ways in which a value does not fit. `schema` holds its own definitions."""
+    if _is_flat_object_of(value, schema):
+        return []
     validator = Validator(schema)
     try:
         with shared_time_limit():
@@ -156,10 +159,24 @@ class Validator:
 
 
 def _is_bare_scalar_of(value: Any, node: Any) -> bool:
-    """Whether a node asks only for the type that a scalar has, as most do. Such a check need not be opened."""
+    """Whether a node asks only for a scalar's own type, or lists this text. Most do, and need no further look."""
     if not isinstance(node, dict) or not _BARE_KEYWORDS.issuperset(node):
         return False
-    return type(value) in _SCALAR_TYPES and node.get("type") == _SCALAR_TYPES[type(value)]
+    if type(value) not in _SCALAR_TYPES or node.get("type") != _SCALAR_TYPES[type(value)]:
+        return False
+    if "enum" not in node:
+        return True
+    return isinstance(value, str) and isinstance(node["enum"], list) and value in node["enum"]
+
+
+def _is_flat_object_of(value: Any, node: Any) -> bool:
+    """Whether a value is an object of bare scalars that its node declares, as most examples are."""
+    if not isinstance(value, dict) or not isinstance(node, dict) or not _OBJECT_KEYWORDS.issuperset(node):
+        return False
+    if node.get("type") != "object" or not all(name in value for name in required_keys(node)):
+        return False
+    properties = object_at(node, "properties")
+    return all(_is_bare_scalar_of(member, properties.get(name)) for name, member in value.items())
 
 
 def _placed(fault: Fault, stack: list[_OpenCheck]) -> Fault:
