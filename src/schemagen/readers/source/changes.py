@@ -8,7 +8,7 @@ from schemagen.readers.source.bindings import STAR
 from schemagen.readers.source.installed import INSTALLED, is_known_package
 from schemagen.readers.source.modules import SourceModule
 from schemagen.readers.source.namespaces import may_reach_namespace, modules_by_name
-from schemagen.readers.source.references import ANY, ITEM, MAX_STEPS_INTO_OBJECT, Reference, Steps
+from schemagen.readers.source.references import ANY, ITEM, Reference, Steps, shortened
 from schemagen.readers.source.resolver import Resolver, unsubscripted
 from schemagen.readers.source.scopes import Assignment, Definition, External, Import, Mention, Module, Scope, Symbol
 from schemagen.readers.source.summary import Change
@@ -92,6 +92,23 @@ def _operands_it_may_be(node: ast.AST) -> list[ast.expr]:
     return []
 
 
+def _values_named_in(expression: ast.AST) -> list[ast.AST]:
+    """The names and dotted names in an expression, but for the functions and classes that it calls."""
+    found = []
+    pending = [expression]
+    while pending:
+        node = pending.pop()
+        if dotted_name(node):
+            found.append(node)
+        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+            pending += [*node.args, *node.keywords]
+        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+            pending += [node.func.value, *node.args, *node.keywords]
+        else:
+            pending += ast.iter_child_nodes(node)
+    return found
+
+
 class _Origins:
     """Traces a write back to every variable that may hold the same object."""
 
@@ -162,7 +179,7 @@ class _Origins:
 
     def _trace_expression(self, node: ast.AST, scope: Scope, steps: Steps) -> None:
         """Trace a write into an expression's value to the variables that the expression took it from."""
-        steps = steps[:MAX_STEPS_INTO_OBJECT]
+        steps = shortened(steps)
         if not self._is_new(node, scope, steps):
             return
         match node:
@@ -186,7 +203,7 @@ class _Origins:
         if len(steps) == 1:
             return
         if node not in self._named_inside:
-            self._named_inside[node] = [part for part in ast.walk(node) if dotted_name(part)]
+            self._named_inside[node] = _values_named_in(node)
         for part in self._named_inside[node]:
             for start in range(len(steps)):
                 self._trace_expression(part, scope, steps[start:])

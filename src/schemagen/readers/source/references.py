@@ -45,9 +45,7 @@ class Reference(NamedTuple):
             return Reference(self.path, self.holders[1:])
         if step == ITEM and self.path[-1:] == (NAMESPACE,):
             return Reference((*self.path[:-1], key))
-        if len(self.path) >= MAX_STEPS_INTO_OBJECT:
-            return self
-        return Reference((*self.path, step))
+        return Reference(shortened((*self.path, step)))
 
     def attribute(self, name: str) -> Reference | None:
         return self.part(name, key=name)
@@ -86,6 +84,13 @@ class Reference(NamedTuple):
             else:
                 reference = reference.attribute(step)
         return reference
+
+
+def shortened(steps: Steps) -> Steps:
+    """Steps within the limit. The first say where a write lands and the last what it sets, so the middle goes."""
+    if len(steps) <= MAX_STEPS_INTO_OBJECT:
+        return steps
+    return (*steps[: MAX_STEPS_INTO_OBJECT - 1], steps[-1])
 
 
 def key_of(node: ast.expr | None) -> str:
