@@ -129,3 +129,9 @@ def _node_of(cls: type) -> ast.ClassDef | None:
         return None
     line = vars(cls).get("__firstlineno__")
     return next((node for node in candidates if first_line(node) == line), candidates[-1])
+
+
+def documented_attributes(cls: type) -> list[str]:
+    """The fields or members that a string follows in the source of a class or of its bases."""
+    nodes = filter(None, map(_node_of, _authored_bases(cls)))
+    return [name for node in nodes for name in attribute_docstrings(node)]

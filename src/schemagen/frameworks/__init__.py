@@ -7,7 +7,7 @@ toolset of plain functions never does.
 from functools import cache
 from importlib import import_module
 
-from schemagen.frameworks._base import Framework, Option, ParameterTypes, Registrar, ToolObject, has_ending
+from schemagen.frameworks._base import Framework, Option, ParameterTypes, Registrar, Toolkit, ToolObject, has_ending
 from schemagen.frameworks._delivery import Delivery
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "ParameterTypes",
     "Registrar",
     "ToolObject",
+    "Toolkit",
     "all_frameworks",
     "framework_at",
     "has_ending",

@@ -13,7 +13,7 @@ from schemagen.project.inventory import Inventory, ProjectSet, ProjectTool
 from schemagen.project.selection import Selection
 from schemagen.project.sets import Membership, SetKey, SetPlanner, set_names
 from schemagen.project.sources import Sources
-from schemagen.readers.source.linking import LinkedTool, link, servers_by_receiver
+from schemagen.readers.source.linking import LinkedTool, link, servers_by_receiver, unfollowed_in, unread_tools_in
 from schemagen.readers.source.summary import Server, Site, Unfollowed
 from schemagen.readers.unreadable import UnreadableFileError
 
@@ -37,8 +37,8 @@ class SourceLoader:
         summaries = [file.summary for file in sources.files.values()]
         self._linked = link(summaries)
         self._handed_servers = servers_by_receiver(summaries)
-        self._unfollowed = [item for summary in summaries for item in summary.unfollowed]
-        self._unread_tools = [item for summary in summaries for item in summary.unread_tools]
+        self._unfollowed = unfollowed_in(summaries)
+        self._unread_tools = unread_tools_in(summaries)
         mounts = [mount for summary in summaries for mount in summary.mounts]
         servers = {tool.registration.server for tool in self._linked if tool.registration.server}
         self.planner = SetPlanner(config, selection, mounts, servers)

@@ -68,7 +68,8 @@ class Codebase:
             options |= self._discovery(site.file, index).options[site]
         site = tool.registration.site
         registration = self._discovery(site.file, index).registrations[site]
-        return replace(registration, options=options, holders=frozenset(tool.sites_by_holder))
+        holders = frozenset(tool.sites_by_holder)
+        return replace(registration, options=options, holders=holders, is_conditional=tool.registration.is_conditional)
 
     def read(
         self, tools: Sequence[LinkedTool], index: ModuleIndex, policy: Policy, *, overrides_set: bool

@@ -66,7 +66,7 @@ def function_changes(
     if decorators is None:
         decorators = node.decorator_list
     for decorator in decorators:
-        changes += _changes_by_decorator(resolver, decorator, function.scope)
+        changes += changes_by_decorator(resolver, decorator, function.scope)
     explained = {change.attribute for change in changes}
     for attribute in _attributes_set(resolver.writes.into(function)):
         if attribute not in explained:
@@ -122,7 +122,7 @@ def _attributes_set(writes: set[Steps]) -> list[str]:
     return [attribute for attribute in DEFINING_ATTRIBUTES if attribute in written]
 
 
-def _changes_by_decorator(resolver: Resolver, decorator: ast.expr, scope: Scope) -> Iterator[FunctionChange]:
+def changes_by_decorator(resolver: Resolver, decorator: ast.expr, scope: Scope) -> Iterator[FunctionChange]:
     written = decorator
     if isinstance(decorator, ast.Call):
         written = decorator.func

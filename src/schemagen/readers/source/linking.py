@@ -4,7 +4,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from schemagen.readers.source.summary import CollectionSummary, FileSummary, Location, RegistrationSummary, Server, Site
+from schemagen.readers.source.summary import (
+    CollectionSummary,
+    FileSummary,
+    Handover,
+    Location,
+    RegistrationSummary,
+    Server,
+    Site,
+    Unfollowed,
+)
 
 
 class LinkedTool(NamedTuple):
@@ -31,33 +40,71 @@ class LinkedTool(NamedTuple):
 
 def servers_by_receiver(summaries: Iterable[FileSummary]) -> dict[Location | None, list[Server]]:
     """The servers that each parameter or call is handed."""
-    servers: dict[Location | None, list[Server]] = {}
-    for handover in dict.fromkeys(handover for summary in summaries for handover in summary.handovers):
-        servers.setdefault(handover.receiver, []).append(handover.server)
-    return servers
+    handovers = _handovers_by_receiver(summaries)
+    return {receiver: [handover.server for handover in handed] for receiver, handed in handovers.items()}
 
 
 def link(summaries: Sequence[FileSummary]) -> list[LinkedTool]:
     """The project's tools, in the order of their registrations."""
-    handed = servers_by_receiver(summaries)
+    handed = _handovers_by_receiver(summaries)
+    building_blocks = {location for summary in summaries for location in summary.building_blocks}
     collections = [collection for summary in summaries for collection in summary.collections]
     by_definition: dict[Location, list[RegistrationSummary]] = {}
     for summary in summaries:
         for registration in summary.registrations:
-            by_definition.setdefault(registration.definition, []).extend(_on_each_server(registration, handed))
+            if registration.may_be_base and registration.definition in building_blocks:
+                continue
+            on_servers = _on_each_server(registration, handed, collections)
+            by_definition.setdefault(registration.definition, []).extend(on_servers)
     tools = [tool for group in by_definition.values() for tool in _tools_of_one_definition(group, collections)]
     return sorted(tools, key=lambda tool: tool.registration.site)
 
 
+def unfollowed_in(summaries: Sequence[FileSummary]) -> list[Unfollowed]:
+    """The registrations that could not be followed, less those in a decorator whose uses were."""
+    explained = {location for summary in summaries for location in summary.building_blocks}
+    return [item for summary in summaries for item in summary.unfollowed if item.definition not in explained]
+
+
+def unread_tools_in(summaries: Sequence[FileSummary]) -> list[Unfollowed]:
+    """What looks like a tool, less what some file registers in a way that is read, or uses as a base."""
+    explained = {location for summary in summaries for location in summary.building_blocks}
+    explained |= {registration.definition for summary in summaries for registration in summary.registrations}
+    unread = dict.fromkeys(item for summary in summaries for item in summary.unread_tools)
+    return [item for item in unread if item.definition not in explained]
+
+
+def _handovers_by_receiver(summaries: Iterable[FileSummary]) -> dict[Location | None, list[Handover]]:
+    """Each receiver's handovers, one for a server. Of several, one that always happens stands."""
+    handovers = [handover for summary in summaries for handover in summary.handovers]
+    by_pair: dict[tuple[Location, Server], Handover] = {}
+    for handover in handovers:
+        pair = (handover.receiver, handover.server)
+        if pair not in by_pair or not handover.is_conditional:
+            by_pair[pair] = handover
+    by_receiver: dict[Location | None, list[Handover]] = {}
+    for handover in by_pair.values():
+        by_receiver.setdefault(handover.receiver, []).append(handover)
+    return by_receiver
+
+
 def _on_each_server(
-    registration: RegistrationSummary, handed: Mapping[Location | None, list[Server]]
+    registration: RegistrationSummary,
+    handed: Mapping[Location | None, list[Handover]],
+    collections: list[CollectionSummary],
 ) -> list[RegistrationSummary]:
-    servers = handed.get(registration.server_parameter)
-    if not servers and registration.server is None:
-        servers = handed.get(registration.expression)
-    if not servers:
+    handovers = handed.get(registration.server_parameter, [])
+    if not handovers and registration.server is None:
+        calls = [registration.expression, *(found.expression for found in _collections_of(registration, collections))]
+        handovers = [handover for call in calls for handover in handed.get(call, ())]
+    if not handovers:
         return [registration]
-    return [registration._replace(server=server) for server in servers]
+    return [
+        registration._replace(
+            server=handover.server, is_conditional=registration.is_conditional or handover.is_conditional
+        )
+        for handover in handovers
+    ]
 
 
 def _tools_of_one_definition(
@@ -65,18 +112,18 @@ def _tools_of_one_definition(
 ) -> Iterator[LinkedTool]:
     makers = _makers(group)
     shared = [registration for registration in group if registration not in makers]
-    if not makers:
-        listings = [registration for registration in shared if registration.is_listing]
-        makers = (listings or shared)[:1]
+    # A list that gives the function a name of its own says nothing of the tools that others make of it.
+    shared = [registration for registration in shared if not (registration.is_listing and registration.written_name)]
 
     sites_by_holder: dict[str, Site] = {}
     for registration in group:
         collected = [holder for found in _collections_of(registration, collections) for holder in found.holders]
         sites_by_holder |= dict.fromkeys([*registration.holders, *collected], registration.site)
     files = tuple(sorted({registration.site.file for registration in group}))
+    is_marked_perhaps = any(found.is_conditional and not found.is_listing for found in shared)
 
     seen = set()
-    for maker in makers:
+    for maker in sorted(makers, key=lambda registration: registration.is_conditional):
         if (maker.server, maker.written_name) in seen:  # Both arms of an `if` may register it.
             continue
         seen.add((maker.server, maker.written_name))
@@ -84,14 +131,20 @@ def _tools_of_one_definition(
         for registration in (*shared, maker):
             option_sites += [found.site for found in reversed(_collections_of(registration, collections))]
             option_sites.append(registration.site)
-        yield LinkedTool(maker, tuple(option_sites), sites_by_holder, files)
+        made = maker._replace(is_conditional=maker.is_conditional or is_marked_perhaps)
+        yield LinkedTool(made, tuple(option_sites), sites_by_holder, files)
 
 
 def _makers(group: list[RegistrationSummary]) -> list[RegistrationSummary]:
-    """The registrations that each make a tool. Our marker and lists of tools only add to those."""
+    """The registrations that each make a tool. Our marker and lists of tools do so only if nothing else does."""
     explicit = [registration for registration in group if not (registration.is_ours or registration.is_listing)]
-    served = {registration.framework for registration in explicit if registration.server}
-    return [registration for registration in explicit if registration.server or registration.framework not in served]
+    if explicit:
+        served = {registration.framework for registration in explicit if registration.server}
+        return [found for found in explicit if found.server or found.framework not in served]
+    if on_servers := [registration for registration in group if registration.server]:
+        return on_servers
+    listings = [registration for registration in group if registration.is_listing]
+    return listings or group[:1]
 
 
 def _collections_of(registration: RegistrationSummary, collections: list[CollectionSummary]) -> list[CollectionSummary]:

@@ -1,113 +1,171 @@
 """What a registration's arguments say of a tool."""
 
 import ast
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from schemagen.docstrings.vocabulary import normal_title
-from schemagen.frameworks import Delivery
+from schemagen.frameworks import Delivery, Option
+from schemagen.frameworks._delivery import SENDS_NOTHING
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
-from schemagen.model import Options, Span, Unresolved, parse_require
+from schemagen.model import Options, Unresolved, parse_require
 from schemagen.readers.declaration import Policy
+from schemagen.readers.json_text import NotJsonError, plain_json
+from schemagen.readers.mcp_annotations import HINTS, options_in_annotations
 from schemagen.readers.source.evaluator import Evaluator
-from schemagen.readers.source.registrations import Registration, ScopedExpr
-from schemagen.readers.source.scopes import Assignment, LiveValue
-from schemagen.syntax import parameter_nodes
-from schemagen.text import name_words
+from schemagen.readers.source.records import all_entries, constant_at
+from schemagen.readers.source.registrations import SPREAD, Registration, ScopedExpr
+from schemagen.syntax import FunctionNode, parameter_nodes
 
-_TEXT_OPTIONS = ("name", "description", "title")
-_HINTS = ("read_only", "destructive", "idempotent", "open_world")
-_NAME_LISTS = ("require", "set_require", "set_omit", "exclude_args")
+_TEXTS = (Option.NAME, Option.DESCRIPTION, "title")
+_SWITCHES = (Option.CONTEXT_NAME, Option.TAKES_CONTEXT, Option.SENDS_DOCSTRING, Option.PARSES_DOCSTRING)
+_NAME_LISTS = ("require", "set_require", "set_omit", Option.HIDDEN)
+_ONLY_OURS = ("extra", "strict")
+_READ = (*_TEXTS, *HINTS, *_SWITCHES, *_NAME_LISTS, *_ONLY_OURS, SPREAD)
 
 
 class Settings(NamedTuple):
+    """What a registration's arguments come to."""
+
     options: Options
     policy: Policy
     hidden: frozenset[str]
-    arguments_model: Any
+    """The parameters that the framework supplies, whatever their types."""
+    schema: ScopedExpr | None
+    """What declares the parameters in place of the signature."""
     delivery: Delivery | None
+    unsent_options: tuple[str, ...]
+    """Those of `@tool`'s options that the framework is not given too."""
     unread: frozenset[str]
+    """The options whose values are not known."""
     unresolved: tuple[Unresolved, ...]
 
 
 def read_settings(evaluator: Evaluator, registration: Registration, policy: Policy, *, overrides_set: bool) -> Settings:
-    """`overrides_set` says that the user chose `policy.require`, so a `Toolset`'s own gives way."""
-    framework = registration.framework
-    switch, is_on = "parse_docstring", framework.parses_docstring
+    """Evaluate a registration's options. `overrides_set` says that the user chose `policy.require` over a set's."""
+    written = _flattened(evaluator, registration)
     values: dict[str, Any] = {}
-    gaps: list[Unresolved] = []
-    unread = set()
-    for name, written in _spread(evaluator, registration).items():
-        if name in (*_TEXT_OPTIONS, *_HINTS, *_NAME_LISTS, "args_schema", "**", switch):
-            value, found = evaluator.read(*written)
-            if not found and (fault := _fault(name, value)):
-                found = (Unresolved(fault, str(written.scope.module.path), Span.at(written.node.lineno, 1)),)
-            gaps += found
-            if found:
-                unread.add(name)
-            elif value is not None:
-                values[name] = value
+    unresolved: dict[str, tuple[Unresolved, ...]] = {}
+    for name, expression in written.items():
+        if name not in _READ or (name in _ONLY_OURS and not _is_in_marker(expression, registration, evaluator)):
+            continue
+        value, gaps = evaluator.read(expression.node, expression.scope)
+        if not gaps and (fault := _fault(name, value)):
+            gaps = (expression.unresolved(fault),)
+        if gaps:
+            unresolved[name] = gaps
+        elif value is not None:
+            values[name] = value
 
     if "set_require" in values and not overrides_set:
         policy = replace(policy, require=parse_require(values["set_require"]))
-    policy = replace(policy, omit=policy.omit | frozenset(map(normal_title, values.get("set_omit", ()))))
-    texts: dict[str, Any] = {name: str.__str__(values[name]) for name in _TEXT_OPTIONS if name in values}
-    if framework is not SCHEMAGEN and not texts.get("description"):
-        texts.pop("description", None)  # Frameworks take an empty one for none.
-    required = tuple(values["require"]) if "require" in values else None
-    hints: dict[str, Any] = {name: values[name] for name in _HINTS if name in values}
-    options = Options(require=required, **texts, **hints)
-    hidden = frozenset([*values.get("exclude_args", ()), *framework.injected_names])
-    untyped = {parameter.arg for parameter in parameter_nodes(registration.node) if parameter.annotation is None}
-    hidden |= untyped.intersection(["ctx", "tool_context"])
-    delivery = framework.delivery if values.get(switch, is_on) else None
-    return Settings(options, policy, hidden, values.get("args_schema"), delivery, frozenset(unread), tuple(gaps))
+    marked = [name for name in (*_TEXTS, *HINTS) if name in values]
+    return Settings(
+        options=_options(values, registration),
+        policy=replace(policy, omit=policy.omit | frozenset(map(normal_title, values.get("set_omit", ())))),
+        hidden=_hidden_parameters(values, registration),
+        schema=written.get(Option.SCHEMA),
+        delivery=_delivery(values, registration),
+        unsent_options=tuple(str(name) for name in marked if _is_in_marker(written[name], registration, evaluator)),
+        unread=frozenset(unresolved),
+        unresolved=tuple(gap for gaps in unresolved.values() for gap in gaps),
+    )
+
+
+def _options(values: Mapping[str, Any], registration: Registration) -> Options:
+    given: dict[str, Any] = {str(name): str.__str__(values[name]) for name in _TEXTS if name in values}
+    if registration.framework is not SCHEMAGEN:  # Frameworks take an empty text for none.
+        given = {name: text for name, text in given.items() if text}
+    given |= {name: values[name] for name in (*HINTS, "strict") if name in values}
+    if "require" in values:
+        given["require"] = tuple(values["require"])
+    if "extra" in values:
+        given["extra"] = plain_json(values["extra"])
+    return Options(**given)
+
+
+def _hidden_parameters(values: Mapping[str, Any], registration: Registration) -> frozenset[str]:
+    framework, function = registration.framework, registration.function
+    hidden = {*values.get(Option.HIDDEN, ()), *framework.injected_names}
+    if isinstance(values.get(Option.CONTEXT_NAME), str):
+        hidden.add(values[Option.CONTEXT_NAME])
+    if function is None or not isinstance(function.node, FunctionNode):
+        return frozenset(hidden)
+    parameters = parameter_nodes(function.node)
+    if registration.is_method:
+        del parameters[:1]
+    if registration.takes_context or values.get(Option.TAKES_CONTEXT):
+        hidden.update(parameter.arg for parameter in parameters[:1])
+    untyped = {parameter.arg for parameter in parameters if parameter.annotation is None}
+    return frozenset(hidden | untyped.intersection(framework.injected_if_untyped))
+
+
+def _delivery(values: Mapping[str, Any], registration: Registration) -> Delivery | None:
+    framework = registration.framework
+    if not values.get(Option.SENDS_DOCSTRING, True):
+        return SENDS_NOTHING
+    if not values.get(Option.PARSES_DOCSTRING, framework.parses_docstring):
+        return None
+    return framework.delivery
+
+
+def _is_in_marker(option: ScopedExpr, registration: Registration, evaluator: Evaluator) -> bool:
+    """Whether an option is an argument of our own `@tool`."""
+    if registration.framework is SCHEMAGEN:
+        return True
+    for decorator in getattr(registration.node, "decorator_list", ()):
+        if isinstance(decorator, ast.Call) and any(keyword.value is option.node for keyword in decorator.keywords):
+            symbol = evaluator.resolver.identify(decorator.func, registration.scope)
+            return getattr(symbol, "dotted", "").startswith("schemagen.")
+    return False
 
 
 def _fault(name: str, value: Any) -> str | None:
-    if name == "**":
+    """Why an option cannot have this value."""
+    if name == SPREAD:
         return "its options are spread from a mapping"
     if value is None:
         return None
-    if name in _TEXT_OPTIONS and not isinstance(value, str):
+    if name in _TEXTS and not isinstance(value, str):
         return f"its {name} is not text"
-    if name in _HINTS and not isinstance(value, bool):
+    if name in (*HINTS, "strict") and not isinstance(value, bool):
         return f"its {name} is not True or False"
-    if name in _NAME_LISTS and not (
-        isinstance(value, list | tuple | set | frozenset) and all(isinstance(item, str) for item in value)
-    ):
+    if name in _NAME_LISTS and not _is_list_of_names(value):
         return f"its {name.removeprefix('set_')} is not a list of names"
     try:
-        parse_require(value if name.endswith("require") else ())
-    except ValueError as error:
+        if name == "extra":
+            plain_json(value)
+        if name.endswith("require"):
+            parse_require(value)
+    except (ValueError, NotJsonError) as error:
         return str(error)
     return None
 
 
-def _spread(evaluator: Evaluator, registration: Registration) -> dict[str, ScopedExpr]:
-    """The options, with those inside `**{...}` and MCP's `annotations=` brought up beside the others."""
+def _is_list_of_names(value: Any) -> bool:
+    return isinstance(value, list | tuple | set | frozenset | dict) and all(isinstance(item, str) for item in value)
+
+
+def _flattened(evaluator: Evaluator, registration: Registration) -> dict[str, ScopedExpr]:
+    """The options, with those inside `**{...}`, a metadata object and MCP's `annotations=` beside the others."""
+    resolver, framework = evaluator.resolver, registration.framework
     options = dict(registration.options)
-    if "**" in options and (spread := _items_of(evaluator, options["**"])) is not None:
-        del options["**"]
-        options |= spread
+    for holder in (Option.METADATA, SPREAD):
+        if holder not in options:
+            continue
+        written = options.pop(holder)
+        entries = all_entries(resolver, written)
+        if entries is None:
+            options[SPREAD] = written
+        else:
+            options |= {framework.option_for(name): value for name, value in entries.items()}
     if "annotations" in options:
-        given = _items_of(evaluator, options["annotations"]) or {}
-        hints = {"_".join(name_words(key)).removesuffix("_hint"): written for key, written in given.items()}
-        options = {name: hints[name] for name in (*_HINTS, "title") if name in hints} | options
+        annotations = options_in_annotations(all_entries(resolver, options["annotations"]) or {})
+        title = options.get("title") or annotations.get("title")
+        options |= annotations
+        if title:
+            options["title"] = title
+    if Option.HIDDEN in options and (bound := all_entries(resolver, options[Option.HIDDEN])):
+        options[Option.HIDDEN] = constant_at(tuple(bound), options[Option.HIDDEN])  # The values need not be known.
     return options
-
-
-def _items_of(evaluator: Evaluator, written: ScopedExpr) -> dict[str, ScopedExpr] | None:
-    """The entries of a dict display or the keywords of a call, which need not be understood as a whole."""
-    node, scope = written
-    if isinstance(symbol := evaluator.resolver.follow(node, scope), Assignment) and not symbol.doubt:
-        node, scope = symbol.value, symbol.scope
-    elif isinstance(symbol, LiveValue):
-        known = symbol.value if isinstance(symbol.value, dict) else getattr(symbol.value, "__dict__", {})
-        return {key: ScopedExpr(ast.copy_location(ast.Constant(value), node), scope) for key, value in known.items()}
-    if isinstance(node, ast.Call) and not node.args and node.keywords and all(keyword.arg for keyword in node.keywords):
-        return {str(keyword.arg): ScopedExpr(keyword.value, scope) for keyword in node.keywords}
-    if isinstance(node, ast.Dict) and all(isinstance(key, ast.Constant) for key in node.keys):
-        keys = (str(key.value) for key in node.keys if isinstance(key, ast.Constant))
-        return {key: ScopedExpr(value, scope) for key, value in zip(keys, node.values, strict=True)}
-    return None

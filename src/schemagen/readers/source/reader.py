@@ -1,165 +1,188 @@
 """A registration found in source to a `ToolSpec`."""
 
 import ast
-from collections.abc import Iterator
-from inspect import Parameter as Kind
+import inspect
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from schemagen.annotations.names import Namespace
-from schemagen.annotations.normalise import expand_alias
-from schemagen.annotations.pydantic_objects import is_field_info
-from schemagen.frameworks import Delivery
-from schemagen.frameworks._unnamed import CUSTOM, UNKNOWN_SERVER
+from schemagen.annotations.forms import expand_alias
+from schemagen.frameworks import Option
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
-from schemagen.model import Origin, Span, Unresolved
-from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy, with_model_fields
-from schemagen.readers.injection import is_injected
+from schemagen.model import Places, Span, Unresolved
+from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy
+from schemagen.readers.live_source import class_places
 from schemagen.readers.reading import Reading
-from schemagen.readers.source.classes import known_or_opaque
+from schemagen.readers.source.choosing import doubt_of
 from schemagen.readers.source.evaluator import Evaluator
-from schemagen.readers.source.functions import function_changes
+from schemagen.readers.source.functions import (
+    Alteration,
+    FunctionChange,
+    changes_by_decorator,
+    function_changes,
+    inherited_docstring,
+    later_rebinding,
+)
+from schemagen.readers.source.installed import is_known_package
 from schemagen.readers.source.options import Settings, read_settings
-from schemagen.readers.source.registrations import Registration
+from schemagen.readers.source.origins import origin_of_registration
+from schemagen.readers.source.registrations import SPREAD, Registration
 from schemagen.readers.source.resolver import Resolver
-from schemagen.readers.source.scopes import Definition, is_static
+from schemagen.readers.source.schema_reader import read_definition, read_with_schema
+from schemagen.readers.source.scopes import Definition, Doubt, External
+from schemagen.readers.source.signatures import NO_NAMES, read_parameters
 from schemagen.readers.spec import read_declaration
-from schemagen.syntax import FunctionNode, places_of
-
-# The evaluator leaves no text in a type, so there is nothing to look up.
-_NO_NAMES = Namespace({})
+from schemagen.syntax import FunctionNode, places_of, span_of
 
 
 class SourceReader:
+    """Reads tools without running anything."""
+
     def __init__(self, resolver: Resolver) -> None:
-        self.evaluator = Evaluator(resolver)
+        self._resolver = resolver
+        self._evaluator = Evaluator(resolver)
         self._output_evaluator = Evaluator(resolver, output=True)
 
     def read(self, registration: Registration, policy: Policy, *, overrides_set: bool) -> Reading:
         """Read a tool. `overrides_set` says that the user chose `policy.require`, so a `Toolset`'s own gives way."""
-        settings = read_settings(self.evaluator, registration, policy, overrides_set=overrides_set)
-        return with_origin(self._read(registration, settings), registration, settings.delivery)
+        if self._is_reached_through_changed_variable(registration):
+            registration = replace(registration, is_conditional=True)
+        settings = read_settings(self._evaluator, registration, policy, overrides_set=overrides_set)
+        parameters = read_parameters(self._evaluator, registration, settings)
+        reading = self._read(registration, settings, parameters)
+        origin = origin_of_registration(reading.brief_spec, registration, settings, parameters)
+        if reading.brief_spec.options.name is None and _may_have_name(registration, settings):
+            origin = origin._replace(name_unread=True)
+        return reading.changed(origin=origin)
 
-    def _read(self, registration: Registration, settings: Settings) -> Reading:
-        node, module = registration.node, registration.scope.module
-        parameters = with_model_fields(list(self._parameters(registration, settings)), settings.arguments_model)
-        changes = dict(self._run_time_changes(registration))
-        if gap := changes.get("__signature__"):  # That is how a decorator hides the parameters which it supplies.
-            parameters = [
-                item._replace(annotation=Any, unresolved=(gap,), type_unread=True) if item.annotation is EMPTY else item
-                for item in parameters
-            ]
+    def _read(self, registration: Registration, settings: Settings, parameters: list[DeclaredParameter]) -> Reading:
+        declaration = self._declaration(registration, settings, parameters)
+        if Option.DEFINITION in registration.options:
+            whole = read_definition(self._evaluator, registration, declaration, settings.policy)
+            if whole:
+                return whole
+        if settings.schema:
+            return read_with_schema(self._evaluator, registration, declaration, settings)
+        return read_declaration(declaration, settings.policy)
 
-        def returns() -> tuple[Any, tuple[Unresolved, ...]]:
-            if node.returns is None:
-                return EMPTY, ()
-            annotation, gaps = self._output_evaluator.read(node.returns, registration.scope, as_type=True)
-            return expand_alias(annotation, _NO_NAMES), gaps
-
-        places = places_of(node, str(module.path), module.lines)
+    def _declaration(
+        self, registration: Registration, settings: Settings, parameters: list[DeclaredParameter]
+    ) -> Declaration:
+        places = _places_of(registration)
         declaration = Declaration(
-            function_name=node.name,
-            docstring=ast.get_docstring(node, clean=False),
+            function_name=_name_of(registration),
+            docstring=None,
             parameters=tuple(parameters),
-            returns=returns,
-            namespace=_NO_NAMES,
+            returns=lambda: self._returned_type(registration.function),
+            namespace=NO_NAMES,
             options=settings.options,
             rough_places=places,
             find_places=lambda: places,
-            text_unread="__doc__" in changes or not settings.unread.isdisjoint(("description", "**", "args_schema")),
-            unresolved=(*settings.unresolved, *changes.values()),
+            text_unread=not settings.unread.isdisjoint((Option.DESCRIPTION, SPREAD)),
+            unresolved=settings.unresolved,
         )
-        return read_declaration(declaration, settings.policy)
+        if isinstance(registration.node, FunctionNode):
+            declaration = self._with_docstring(declaration, Definition(registration.node, registration.scope))
+            return _with_changes(declaration, self._changes_of(registration))
+        if isinstance(registration.node, ast.ClassDef) and Option.NAME not in registration.options:
+            declaration = _with_gap(declaration, "its name is only given when an instance is made")
+            return declaration._replace(text_unread=Option.DESCRIPTION not in registration.options)
+        return declaration
 
-    def _parameters(self, registration: Registration, settings: Settings) -> Iterator[DeclaredParameter]:
-        scope = registration.scope
-        signature = list(_signature_of(registration.node))
-        if is_method(registration) and signature and signature[0][1] is not Kind.VAR_POSITIONAL:
-            del signature[0]
-        for index, (argument, kind, default_node) in enumerate(signature):
-            annotation: Any = EMPTY
-            default: Any = EMPTY
-            gaps: tuple[Unresolved, ...] = ()
-            if argument.annotation:
-                annotation, gaps = self.evaluator.read(argument.annotation, scope, as_type=True)
-            type_unread = bool(gaps)
-            if default_node:
-                default, more = self.evaluator.read(default_node, scope)
-                gaps += more
-                type_unread |= bool(more) and is_field_info(default)
-            name = argument.arg
-            bound = index < registration.bound_count or name in registration.bound_names
-            annotation = expand_alias(annotation, _NO_NAMES)
-            injected = name in settings.hidden or is_injected(annotation, default, settings.policy.injected_types)
-            default = known_or_opaque(default)
-            yield DeclaredParameter(name, kind, annotation, default, injected and not bound, bound, gaps, type_unread)
+    def _returned_type(self, function: Definition | None) -> tuple[Any, tuple[Unresolved, ...]]:
+        if function is None or not isinstance(function.node, FunctionNode) or function.node.returns is None:
+            return EMPTY, ()
+        annotation, gaps = self._output_evaluator.read(function.node.returns, function.scope, as_type=True)
+        return expand_alias(annotation, NO_NAMES), gaps
 
-    def _run_time_changes(self, registration: Registration) -> Iterator[tuple[str, Unresolved]]:
-        """Where the project replaces the function's docstring or signature, by the attribute that it sets."""
-        node, scope = registration.node, registration.scope
-        for change in function_changes(self.evaluator.resolver, Definition(node, scope)):
-            if change.attribute:
-                place = Span.at(node.lineno, node.col_offset + 1)
-                yield change.attribute, Unresolved(change.reason, str(scope.module.path), place)
+    def _with_docstring(self, declaration: Declaration, function: Definition) -> Declaration:
+        """Add the function's docstring, or that of the method which it overrides."""
+        docstring = ast.get_docstring(function.node, clean=False)
+        if docstring is not None or not function.scope.is_class:
+            return declaration._replace(docstring=docstring)
+        inherited = inherited_docstring(self._resolver, function)
+        if inherited.method:
+            return declaration._replace(docstring=ast.get_docstring(inherited.method.node, clean=False))
+        base = inherited.unread_base
+        if (
+            base is None
+            or declaration.options.description
+            or (isinstance(base, External) and is_known_package(base.dotted))
+        ):
+            return declaration
+        declaration = _with_gap(declaration, "it may inherit its docstring from a base class that cannot be read")
+        return declaration._replace(text_unread=True)
 
+    def _changes_of(self, registration: Registration) -> list[FunctionChange]:
+        """What makes a function differ from its `def` by the time it is registered."""
+        function = registration.function
+        assert function
+        changes = function_changes(self._resolver, function, registration.decorators)
+        for decorator in registration.applied:
+            changes += changes_by_decorator(self._resolver, decorator.node, decorator.scope)
+        is_only_marked = registration.framework is SCHEMAGEN and not registration.is_listing
+        if is_only_marked and not registration.is_in_branch and (change := later_rebinding(self._resolver, function)):
+            changes.append(change)
+        return changes
 
-def with_origin(reading: Reading, registration: Registration, delivery: Delivery | None) -> Reading:
-    """Add to a reading what only its registration and its body can tell."""
-    spec = reading.brief_spec
-    group = spec.places.file
-    if registration.is_conditional:
-        group += f":{registration.node.lineno}"
-    elif registration.scope.is_class:
-        group += ":" + ".".join(registration.scope.names)
-    dropped: set[int] = set()
-    cuts_docstrings = delivery is not None and spec.options.description is None
-    if delivery and cuts_docstrings:
-        dropped = delivery.dropped_lines(spec.docstring.lines)
-    origin = Origin(
-        dropped_lines=frozenset(dropped),
-        cuts_docstrings=cuts_docstrings,
-        may_cut_docstrings=delivery is not None or registration.framework in (UNKNOWN_SERVER, CUSTOM),
-        returned_kinds=returned_kinds(registration),
-        groups=registration.holders | {group},
-    )
-    if registration.framework is not SCHEMAGEN:
-        origin = origin._replace(framework=registration.framework.name)
-    return reading.changed(origin=origin)
+    def _is_reached_through_changed_variable(self, registration: Registration) -> bool:
+        """What other files do to a variable is known only now that all are summarised."""
+        doubts = [doubt_of(self._resolver.follow(node, scope)) for node, scope in registration.variables]
+        return Doubt.CHANGED in doubts or Doubt.REBOUND in doubts
 
 
-def is_method(registration: Registration) -> bool:
-    return registration.scope.is_class and not is_static(registration.node)
+def _may_have_name(registration: Registration, settings: Settings) -> bool:
+    """Whether a tool whose name was not read may have one other than its function's."""
+    if isinstance(registration.node, FunctionNode):
+        return not settings.unread.isdisjoint((Option.NAME, SPREAD))
+    return settings.options.name is None
 
 
-def _signature_of(node: FunctionNode) -> Iterator[tuple[ast.arg, Any, ast.expr | None]]:
-    arguments = node.args
-    positional = [*arguments.posonlyargs, *arguments.args]
-    defaults = [None] * (len(positional) - len(arguments.defaults)) + arguments.defaults
-    for index, (argument, default) in enumerate(zip(positional, defaults, strict=True)):
-        yield (
-            argument,
-            Kind.POSITIONAL_ONLY if index < len(arguments.posonlyargs) else Kind.POSITIONAL_OR_KEYWORD,
-            default,
-        )
-    if arguments.vararg:
-        yield arguments.vararg, Kind.VAR_POSITIONAL, None
-    for argument, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True):
-        yield argument, Kind.KEYWORD_ONLY, default
-    if arguments.kwarg:
-        yield arguments.kwarg, Kind.VAR_KEYWORD, None
+def _name_of(registration: Registration) -> str:
+    """The name of a tool's function or class. A literal has that of what it stands in."""
+    if isinstance(registration.node, FunctionNode | ast.ClassDef):
+        return registration.node.name
+    return next(filter(None, registration.scope.names), registration.scope.module.path.stem)
 
 
-def returned_kinds(registration: Registration) -> frozenset[str]:
-    """Whether the function's literal `return` statements give "text", "structure" or both."""
-    statements = registration.scope.child(registration.node).statements
-    return frozenset(kind for item in statements if isinstance(item, ast.Return) for kind in _kinds_of(item.value))
+def _places_of(registration: Registration) -> Places:
+    node, module = registration.node, registration.scope.module
+    if isinstance(node, FunctionNode):
+        return places_of(node, str(module.path), module.lines)
+    if isinstance(node, ast.ClassDef):
+        return class_places(node, str(module.path), module.lines)
+    # One literal may make a tool in each turn of a loop, and the name shows which is meant.
+    span = span_of(node, module.lines)
+    name = registration.options.get(Option.NAME)
+    if name and name.scope is registration.scope:
+        span = span_of(name.node, module.lines)
+    return Places(str(module.path), span, header_lines=tuple(sorted({node.lineno, span.line})))
 
 
-def _kinds_of(node: ast.expr | None) -> list[str]:
-    match node:
-        case ast.Constant(value=str()) | ast.JoinedStr() | ast.BinOp(left=ast.Constant(value=str())):
-            return ["text"]
-        case ast.Dict() | ast.List() | ast.DictComp() | ast.ListComp() | ast.Call(func=ast.Name(id="dict" | "list")):
-            return ["structure"]
-        case ast.IfExp(body=body, orelse=orelse):
-            return _kinds_of(body) + _kinds_of(orelse)
-    return []
+def _gap_at(declaration: Declaration, reason: str) -> Unresolved:
+    places = declaration.rough_places
+    return Unresolved(reason, places.file, Span.at(places.definition.line, places.definition.column))
+
+
+def _with_gap(declaration: Declaration, reason: str) -> Declaration:
+    return declaration._replace(unresolved=(*declaration.unresolved, _gap_at(declaration, reason)))
+
+
+def _with_changes(declaration: Declaration, changes: Sequence[FunctionChange]) -> Declaration:
+    """Report each change, and keep the rules from judging what it may have replaced."""
+    for change in changes:
+        declaration = _with_gap(declaration, change.reason)
+        if change.attribute == "__doc__":
+            declaration = declaration._replace(text_unread=True)
+        if change.attribute == "__signature__" or change.kind is Alteration.REBOUND:
+            gap = _gap_at(declaration, change.reason)
+            parameters = [_perhaps_supplied(parameter, gap) for parameter in declaration.parameters]
+            declaration = declaration._replace(parameters=tuple(parameters))
+    return declaration
+
+
+def _perhaps_supplied(parameter: DeclaredParameter, gap: Unresolved) -> DeclaredParameter:
+    """A decorator that edits the signature does so to hide what it supplies, which often has no annotation."""
+    if parameter.annotation is not EMPTY or parameter.kind is inspect.Parameter.VAR_KEYWORD:
+        return parameter
+    return parameter._replace(annotation=Any, unresolved=(gap,), type_unread=True)

@@ -63,6 +63,9 @@ class RegistrationSummary(NamedTuple):
     """The variables, such as a `Toolset`'s, that hold the tool."""
     is_listing: bool = False
     """Whether the function was only named in a list of tools."""
+    is_conditional: bool = False
+    may_be_base: bool = False
+    """Whether it is an unfinished class, which is no tool if another class derives from it."""
 
 
 class CollectionSummary(NamedTuple):
@@ -72,6 +75,8 @@ class CollectionSummary(NamedTuple):
     path: Path | None
     cls: Location | None
     holders: tuple[str, ...]
+    expression: Location
+    """The call that takes the tools, which a server may be handed."""
 
 
 class Handover(NamedTuple):
@@ -79,6 +84,7 @@ class Handover(NamedTuple):
 
     receiver: Location
     server: Server
+    is_conditional: bool = False
 
 
 class Unfollowed(NamedTuple):
@@ -89,6 +95,8 @@ class Unfollowed(NamedTuple):
     server_parameter: Location | None = None
     is_found_by_import: bool = False
     """Whether importing the file shows the tool all the same, as in a module's `Toolset`."""
+    definition: Location | None = None
+    """The function or class that it is about. If another file shows what that is, there is nothing to report."""
 
 
 class Change(NamedTuple):
@@ -107,4 +115,6 @@ class FileSummary(NamedTuple):
     handovers: tuple[Handover, ...] = ()
     unfollowed: tuple[Unfollowed, ...] = ()
     unread_tools: tuple[Unfollowed, ...] = ()
+    building_blocks: tuple[Location, ...] = ()
+    """The base classes of its tools, and the project's decorators through which it registers them."""
     changes: tuple[Change, ...] = ()

@@ -1,0 +1,174 @@
+"""What one call or one decorator says about tools."""
+
+import ast
+from collections.abc import Collection
+from dataclasses import replace
+from typing import NamedTuple
+
+from schemagen.frameworks import Option, all_frameworks
+from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
+from schemagen.readers.source.discovery.classes import ToolClasses
+from schemagen.readers.source.discovery.functions import functions_in
+from schemagen.readers.source.discovery.listings import Listings
+from schemagen.readers.source.discovery.literals import Literals
+from schemagen.readers.source.discovery.notes import Notes
+from schemagen.readers.source.discovery.project_decorators import ProjectDecorators
+from schemagen.readers.source.discovery.registrars import FoundRegistrar, RegistrarFinder
+from schemagen.readers.source.discovery.servers import read_mount, server_of, servers_passed
+from schemagen.readers.source.discovery.values import Candidate, ValueFinder
+from schemagen.readers.source.evaluation import shown
+from schemagen.readers.source.records import written_entries
+from schemagen.readers.source.registrations import ADAPTED, SPREAD, Registration, ScopedExpr, location_of
+from schemagen.readers.source.scopes import Definition
+from schemagen.readers.source.summary import Handover
+from schemagen.syntax import FunctionNode, dotted_name
+from schemagen.text import name_words
+
+_MOUNT_METHODS = frozenset(method for framework in all_frameworks() for method in framework.mount_methods)
+_WORDS_OF_HOOKS = frozenset(
+    "after before call handle log logged on require requires trace traced track tracked validate with wrap".split()
+)
+"""A decorator such as `call_tool` or `log_tool` is about tools, and makes none."""
+
+
+class Statement(NamedTuple):
+    """What the calls in a statement need to know of it."""
+
+    line: int
+    targets: tuple[ast.expr, ...] = ()
+    """What it assigns to."""
+
+
+class CallReader:
+    """Hands each call and decorator to the module that knows its style."""
+
+    def __init__(self, finder: ValueFinder, notes: Notes, decorators: Collection[str]) -> None:
+        self._finder = finder
+        self._resolver = finder.resolver
+        self._notes = notes
+        self.registrars = RegistrarFinder(finder.resolver, decorators)
+        self.literals = Literals(finder, notes)
+        self.classes = ToolClasses(finder.resolver, self.literals, notes)
+        self.listings = Listings(finder, self.registrars, self.classes, notes)
+        self._project_decorators = ProjectDecorators(finder, self.registrars)
+
+    def read_decorator(self, found: Candidate, function: FunctionNode) -> None:
+        """Note the tool that a decorator makes of a function."""
+        below = tuple(function.decorator_list[function.decorator_list.index(found.node) + 1 :])
+        registration = Registration(function, found.scope, decorators=below, is_conditional=found.is_conditional)
+        if registrar := self.registrars.find(found.node, found.scope):
+            options = self.registrars.options_of(registrar, is_decorator=True)
+            if registrar.framework is SCHEMAGEN:  # Our marker counts only if all the decorators keep it.
+                registration = replace(registration, decorators=None)
+            self._add(registration, registrar, options, found)
+        elif forwarding := self._project_decorators.forwarding(found.node, found.scope):
+            self._notes.building_blocks.append(forwarding.decorator)
+            if forwarding.is_conditional:
+                registration = replace(registration, is_conditional=True)
+            self._add(registration, forwarding.registrar, forwarding.options, found)
+        elif not (isinstance(found.node, ast.Call) and self.literals.read(found, function.lineno)):
+            self._note_lookalike(found, function)
+
+    def read_call(self, found: Candidate, statement: Statement) -> bool:
+        """Note what a call says. True if it is a whole definition, so that its arguments need no look."""
+        call = found.node
+        assert isinstance(call, ast.Call)
+        if isinstance(call.func, ast.Attribute) and call.func.attr in _MOUNT_METHODS:
+            if mount := read_mount(self._resolver, call, call.func.value, found.scope):
+                self._notes.mounts.append(mount)
+            return False
+        if registrar := self.registrars.find(call.func, found.scope):
+            return self._read_registration(found, registrar.called(call, found.scope), statement)
+        if listing := self.listings.find(found):
+            servers = [server_of(self._resolver, target, found.scope) for target in statement.targets]
+            holders = frozenset(filter(None, map(dotted_name, statement.targets)))
+            self.listings.read(listing, holders, next(iter(servers), None))
+            return False
+        is_constructor = isinstance(call.func, ast.Attribute) and call.func.attr == "__init__"
+        if not is_constructor and self.literals.read(found, statement.line):
+            return True
+        self.listings.note_lookalikes(found)
+        for handover in servers_passed(self._resolver, call, found.scope):
+            self._notes.handovers.append(handover._replace(is_conditional=found.is_conditional))
+        return False
+
+    def _read_registration(self, found: Candidate, registrar: FoundRegistrar, statement: Statement) -> bool:
+        options = self.registrars.options_of(registrar, is_decorator=False)
+        function = options.pop(Option.FUNCTION, None)
+        if function is None:
+            return self._read_definition(found, registrar, options, statement)
+        is_unfollowed = False
+        for member in self._finder.members(found.at(function.node, function.scope)):
+            if self._hands_over(member, registrar):
+                continue
+            for target in functions_in(self._finder, member):
+                if isinstance(target, Registration):
+                    self._add(target, registrar, options, found)
+                elif self._says_all(options):
+                    is_unfollowed = True
+                elif registrar.is_certain or len(registrar.calls) > 1:
+                    self._notes.give_up(target, registrar)
+        if is_unfollowed:
+            self.literals.read_call(found, registrar.framework, options, statement.line)
+        return False
+
+    def _read_definition(
+        self, found: Candidate, registrar: FoundRegistrar, options: dict[str, ScopedExpr], statement: Statement
+    ) -> bool:
+        """Note a call without a function, unless it only makes a decorator."""
+        assert isinstance(found.node, ast.Call)
+        is_class = dotted_name(found.node.func).rpartition(".")[2][:1].isupper()
+        takes_schema = Option.SCHEMA in registrar.framework.keywords.values()
+        if not is_class or not takes_schema or options.keys().isdisjoint((Option.NAME, SPREAD)):
+            return False
+        self.literals.read_call(found, registrar.framework, options, statement.line)
+        return True
+
+    def _says_all(self, options: dict[str, ScopedExpr]) -> bool:
+        """Whether a registration gives a whole definition, so that its function need not be known."""
+        return Option.SCHEMA in options and Option.NAME in options and bool(self._notes.text_of(options[Option.NAME]))
+
+    def _hands_over(self, member: Candidate, registrar: FoundRegistrar) -> bool:
+        """Whether what is registered is made by another call that is noted. Its tools then join this server."""
+        if not isinstance(member.node, ast.Call):
+            return False
+        listing = self.listings.find(member)
+        is_adapted = listing is not None and ADAPTED in listing.options
+        if not is_adapted and not self.registrars.find(member.node.func, member.scope):
+            return False
+        if registrar.server:
+            place = location_of(member.node, member.scope)
+            self._notes.handovers.append(Handover(place, registrar.server, member.is_conditional))
+        return True
+
+    def _add(
+        self, function: Registration, registrar: FoundRegistrar, options: dict[str, ScopedExpr], place: Candidate
+    ) -> None:
+        if Option.DEFINITION in options:
+            if not self.literals.is_definition(options[Option.DEFINITION]):
+                reason = f"the definition `{shown(options[Option.DEFINITION].node)}` is only known at run time"
+                self._notes.add_unread(options[Option.DEFINITION], reason)
+            return  # A dict is noted where it is written.
+        registration = replace(
+            function,
+            framework=registrar.framework,
+            options=options,
+            server=registrar.server,
+            server_parameter=registrar.server_parameter,
+            takes_context=registrar.registrar.takes_context,
+        )
+        self._notes.add(registration, location_of(place.node, place.scope))
+
+    def _note_lookalike(self, found: Candidate, function: FunctionNode) -> None:
+        """Report a function under an unknown decorator that is named like one that makes tools."""
+        decorator = found.node
+        if isinstance(decorator, ast.Call):
+            decorator = decorator.func
+        words = name_words(dotted_name(decorator).rpartition(".")[2])
+        if words[-1:] != ["tool"] or not _WORDS_OF_HOOKS.isdisjoint(words):
+            return
+        is_described = ast.get_docstring(function) or "description" in written_entries(found.written)
+        if not is_described and isinstance(self._resolver.identify(decorator, found.scope), Definition):
+            return
+        reason = f"{function.name} looks like a tool, but the decorator {dotted_name(decorator)} is not known"
+        self._notes.add_unread(found.written, reason, location_of(function, found.scope))

@@ -1,0 +1,111 @@
+"""Decorators of the project that hand their function on to a framework."""
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from schemagen.frameworks import Option
+from schemagen.frameworks._unnamed import CUSTOM
+from schemagen.readers.source.callees import Callee, Slot, callees_of, receivers
+from schemagen.readers.source.discovery.functions import wrapped_by
+from schemagen.readers.source.discovery.registrars import FoundRegistrar, RegistrarFinder
+from schemagen.readers.source.discovery.values import Candidate, ValueFinder
+from schemagen.readers.source.registrations import SPREAD, ScopedExpr, location_of
+from schemagen.readers.source.scopes import Argument, Definition, Scope
+from schemagen.readers.source.summary import Location
+from schemagen.syntax import FunctionNode, dotted_name
+
+
+class Forwarding(NamedTuple):
+    """How a decorator of the project registers the function that it is given."""
+
+    registrar: FoundRegistrar
+    options: dict[str, ScopedExpr]
+    decorator: Location
+    """The function that does the registering."""
+    is_conditional: bool
+
+
+class ProjectDecorators:
+    """Looks into the project's decorators for one file's search."""
+
+    def __init__(self, finder: ValueFinder, registrars: RegistrarFinder) -> None:
+        self._finder = finder
+        self._resolver = finder.resolver
+        self._registrars = registrars
+        self._by_callee: dict[Callee, Forwarding | None] = {}
+
+    def forwarding(self, decorator: ast.expr, scope: Scope) -> Forwarding | None:
+        """What a decorator registers its function with. Its own `name=` and `description=` count too."""
+        for callee in callees_of(self._resolver, decorator, scope):
+            if callee not in self._by_callee:
+                self._by_callee[callee] = next(self._forwardings_in(callee), None)
+            forwarding = self._by_callee[callee]
+            if forwarding is None:
+                continue
+            if not isinstance(decorator, ast.Call):
+                return forwarding
+            as_custom = FoundRegistrar(CUSTOM).called(decorator, scope)
+            given = self._registrars.options_of(as_custom, is_decorator=True)
+            own = {forwarding.registrar.framework.option_for(name): value for name, value in given.items()}
+            return forwarding._replace(options=own | forwarding.options)
+        return None
+
+    def _forwardings_in(self, callee: Callee) -> Iterator[Forwarding]:
+        body = callee.body
+        source = "\n".join(body.module.lines[callee.node.lineno : callee.node.end_lineno]).lower()
+        if "tool" not in source.replace("functools", ""):
+            return
+        for statement in body.statements:
+            for found, options in self._registrations_in(statement, callee):
+                yield Forwarding(
+                    registrar=found,
+                    options={name: value for name, value in options.items() if self._is_own_choice(name, value)},
+                    decorator=location_of(callee.node, callee.scope),
+                    is_conditional=statement not in callee.node.body,
+                )
+
+    def _registrations_in(
+        self, statement: ast.stmt, callee: Callee
+    ) -> Iterator[tuple[FoundRegistrar, dict[str, ScopedExpr]]]:
+        """The registrars that a statement gives the decorated function to, each with its options."""
+        body = callee.body
+        if isinstance(statement, FunctionNode):
+            wrapped = wrapped_by(self._resolver, statement, body)
+            if wrapped is None or not self._is_decorated_function(ScopedExpr(wrapped, body), callee):
+                return
+            for decorator in statement.decorator_list:
+                if found := self._registrars.find(decorator, body):
+                    yield found, self._registrars.options_of(found, is_decorator=True)
+            return
+        call = getattr(statement, "value", None)
+        if isinstance(call, ast.Call) and (found := self._registrars.find(call, body)):
+            options = self._registrars.options_of(found, is_decorator=False)
+            function = options.pop(Option.FUNCTION, None)
+            if function and self._is_decorated_function(function, callee):
+                yield found, options
+
+    def _is_decorated_function(self, written: ScopedExpr, callee: Callee) -> bool:
+        """Whether an expression is the decorator's first argument, or a wrapper that takes its definition."""
+        first = [receiver.name for receiver in receivers(callee, Slot(position=0))]
+        for value in self._finder.values(Candidate(written.node, written.scope)):
+            node = value.node
+            while isinstance(node, ast.Call) and node.args:
+                node = node.args[0]
+            symbol = self._resolver.identify(node, value.scope)
+            if isinstance(symbol, Definition) and isinstance(symbol.node, FunctionNode):
+                node = wrapped_by(self._resolver, symbol.node, symbol.scope) or node
+            if dotted_name(node) in first:
+                return True
+        return False
+
+    def _is_own_choice(self, name: str, value: ScopedExpr) -> bool:
+        """Whether the decorator decides an option itself, and does not just pass on what it was given."""
+        if name == SPREAD:
+            return False
+        for candidate in self._finder.values(Candidate(value.node, value.scope)):
+            if isinstance(self._resolver.identify(candidate.node, candidate.scope), Argument):
+                return False
+            if isinstance(candidate.node, ast.Attribute) and candidate.node.attr in ("__name__", "__doc__"):
+                return False
+        return True

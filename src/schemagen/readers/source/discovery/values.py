@@ -1,0 +1,307 @@
+"""What an expression may stand for, through variables, branches, loops, lists and the project's own factories."""
+
+import ast
+import copy
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from schemagen.readers.source.callees import callees_of, returned_values
+from schemagen.readers.source.choosing import is_unconditional, runs_before
+from schemagen.readers.source.discovery.known_names import is_library_name, known_name
+from schemagen.readers.source.registrations import ScopedExpr
+from schemagen.readers.source.resolver import Resolver
+from schemagen.readers.source.scopes import Assignment, Binding, Definition, Doubt, LoopVariable, Opaque, Scope
+from schemagen.syntax import FunctionNode, dotted_name
+
+MAX_DEPTH = 24
+MAX_STEPS = 50_000
+"""For one file. Lists that are each made of the one before twice would otherwise take for ever."""
+_COPYING_CALLS = ("builtins.list", "builtins.tuple", "builtins.sorted", "builtins.set", "builtins.frozenset")
+
+
+class Candidate(NamedTuple):
+    """An expression that something may stand for, and what was passed on the way to it."""
+
+    node: ast.expr
+    scope: Scope
+    is_conditional: bool = False
+    variables: tuple[ScopedExpr, ...] = ()
+    blamed: ScopedExpr | None = None
+    """The expression to name if this leads to no tool, where that is not `node` itself."""
+    is_unopened: bool = False
+    """Whether it is not an item, but a collection whose items are not known."""
+    depth: int = 0
+
+    @property
+    def written(self) -> ScopedExpr:
+        return ScopedExpr(self.node, self.scope)
+
+    def at(self, node: ast.expr, scope: Scope | None = None) -> "Candidate":
+        """One step on, to an expression that is as good to name in a message."""
+        return self._replace(node=node, scope=scope or self.scope, is_unopened=False, depth=self.depth + 1)
+
+    def inside(self, node: ast.expr, scope: Scope | None = None) -> "Candidate":
+        """One step on, to a part of what a message should name."""
+        return self.at(node, scope)._replace(blamed=self.blamed or self.written)
+
+    def perhaps(self) -> "Candidate":
+        return self._replace(is_conditional=True)
+
+
+class ValueFinder:
+    """Follows expressions for one file's search."""
+
+    def __init__(self, resolver: Resolver) -> None:
+        self.resolver = resolver
+        self._steps = 0
+
+    def values(self, start: Candidate) -> Iterator[Candidate]:
+        """The expressions that one may have the value of. One that cannot be followed stands for itself."""
+        following = self._next_values(start)
+        if following is None:
+            yield start
+            return
+        for candidate in following:
+            yield from self.values(candidate)
+
+    def items(self, start: Candidate) -> Iterator[Candidate]:
+        """The items of a collection, as they are written."""
+        for value in self.values(start):
+            yield from self._items_of_value(value)
+        yield from self._added_items(start)
+
+    def members(self, start: Candidate) -> Iterator[Candidate]:
+        """What the items of a collection may stand for."""
+        for item in self.items(start):
+            if item.is_unopened:
+                yield item
+            else:
+                yield from self.values(item)
+
+    def texts(self, start: Candidate) -> list[str] | None:
+        """The texts that an expression may stand for. None if it may be anything else."""
+        texts = []
+        for value in self.values(start):
+            if not (isinstance(value.node, ast.Constant) and isinstance(value.node.value, str)):
+                return None
+            texts.append(value.node.value)
+        return texts
+
+    def turns(self, target: ast.expr, iterable: Candidate) -> list[Candidate] | None:
+        """Each turn of a loop, as a candidate whose scope has the loop's variables. None if they are not all known."""
+        turns = []
+        for item in self.items(iterable):
+            bound = self._unpacked(target, item)
+            if item.is_unopened or bound is None:
+                return None
+            turns.append(item._replace(scope=scope_with(bound, iterable.scope)))
+        return turns
+
+    def _unpacked(self, target: ast.expr, item: Candidate) -> dict[str, ScopedExpr] | None:
+        if isinstance(target, ast.Name):
+            return {target.id: item.written}
+        parts = list(self.items(item))
+        if not isinstance(target, ast.Tuple) or len(parts) != len(target.elts):
+            return None
+        bound: dict[str, ScopedExpr] = {}
+        for inner_target, part in zip(target.elts, parts, strict=True):
+            inner = self._unpacked(inner_target, part)
+            if inner is None or part.is_unopened:
+                return None
+            bound |= inner
+        return bound
+
+    def _next_values(self, start: Candidate) -> list[Candidate] | None:
+        """The expressions that are one step nearer to the value. None if there is no such step."""
+        self._steps += 1
+        if start.depth > MAX_DEPTH or self._steps > MAX_STEPS:
+            return None
+        match start.node:
+            case ast.IfExp(body=body, orelse=orelse):
+                return [start.inside(body).perhaps(), start.inside(orelse).perhaps()]
+            case ast.BoolOp(values=operands):
+                return [start.inside(operand).perhaps() for operand in operands]
+            case ast.Await(value=inner):
+                return [start.inside(inner)]
+            case ast.Name() | ast.Attribute():
+                return self._values_of_name(start)
+            case ast.Call():
+                return self._values_of_call(start, start.node)
+        return None
+
+    def _values_of_name(self, start: Candidate) -> list[Candidate] | None:
+        symbol = self.resolver.follow(start.node, start.scope)
+        start = start._replace(variables=(*start.variables, start.written))
+        match symbol:
+            case LoopVariable(iterable=iterable, scope=scope):
+                return list(self.items(start.at(iterable, scope)))
+            case Assignment(doubt=Doubt.REBOUND):
+                return _rebindings(start, symbol.name, symbol.scope) or [start.at(symbol.value, symbol.scope).perhaps()]
+            case Assignment(value=value, scope=scope):
+                return [start.at(value, scope)]
+            case Definition(node=ast.FunctionDef() | ast.AsyncFunctionDef(), doubt=Doubt.REBOUND):
+                return _last_assignment(start, symbol)
+        return None
+
+    def _values_of_call(self, start: Candidate, call: ast.Call) -> list[Candidate] | None:
+        if len(call.args) == 2 and is_library_name(self.resolver, call.func, start.scope, "typing.cast"):
+            return [start.inside(call.args[1])]
+        if len(call.args) == 2 and is_library_name(self.resolver, call.func, start.scope, "builtins.getattr"):
+            names = self.texts(start.at(call.args[1]))
+            if not names:
+                return None
+            attributes = [ast.copy_location(ast.Attribute(call.args[0], name, ast.Load()), call) for name in names]
+            return [start.inside(attribute) for attribute in attributes]
+        callee = self.resolver.identify(call.func, start.scope)
+        if not isinstance(callee, Definition) or not isinstance(callee.node, FunctionNode) or known_name(callee):
+            return None
+        if call.args and self._is_function(start.at(call.args[0])):
+            return None  # It is a decorator, and not a factory.
+        returned = []
+        for factory in callees_of(self.resolver, call.func, start.scope):
+            returned += [start.inside(value, factory.body) for value in returned_values(factory)]
+        if len(returned) > 1:
+            return [candidate.perhaps() for candidate in returned]
+        return returned or None
+
+    def _is_function(self, candidate: Candidate) -> bool:
+        for value in self.values(candidate):
+            symbol = self.resolver.identify(value.node, value.scope)
+            if isinstance(symbol, Definition) and isinstance(symbol.node, FunctionNode):
+                return True
+        return False
+
+    def _items_of_value(self, value: Candidate) -> Iterator[Candidate]:
+        match value.node:
+            case _ if value.depth > MAX_DEPTH or self._steps > MAX_STEPS:
+                yield value._replace(is_unopened=True)
+            case ast.Constant(value=None):
+                return
+            case ast.List(elts=elements) | ast.Tuple(elts=elements) | ast.Set(elts=elements):
+                for element in elements:
+                    if isinstance(element, ast.Starred):
+                        yield from self.items(value.at(element.value))
+                    else:
+                        yield value.at(element)
+            case ast.BinOp(left=left, op=ast.Add() | ast.BitOr(), right=right):
+                yield from self.items(value.at(left))
+                yield from self.items(value.at(right))
+            case ast.ListComp(generators=[loop], elt=element) | ast.GeneratorExp(generators=[loop], elt=element):
+                yield from self._items_of_comprehension(value, loop, element)
+            case ast.Call(func=ast.Attribute(value=mapping, attr="values" | "items" as view), args=[]):
+                yield from self._items_of_view(value, mapping, view)
+            case ast.Call(func=callee, args=[inner]) if is_library_name(
+                self.resolver, callee, value.scope, *_COPYING_CALLS
+            ):
+                yield from self.items(value.inside(inner))
+            case _:
+                yield value._replace(is_unopened=True)
+
+    def _items_of_comprehension(
+        self, value: Candidate, loop: ast.comprehension, element: ast.expr
+    ) -> Iterator[Candidate]:
+        if loop.ifs:
+            value = value.perhaps()
+        if dotted_name(element) == dotted_name(loop.target) != "":  # It only filters.
+            yield from self.items(value.inside(loop.iter))
+            return
+        turns = self.turns(loop.target, value.inside(loop.iter))
+        if turns is None:
+            yield value.inside(element, scope_with_unknown(loop.target, value.scope))
+        for turn in turns or ():
+            yield turn.at(element)
+
+    def _items_of_view(self, value: Candidate, mapping: ast.expr, view: str) -> Iterator[Candidate]:
+        symbol = self.resolver.follow(mapping, value.scope)
+        for found in self.values(value.inside(mapping)):
+            if not isinstance(found.node, ast.Dict) or None in found.node.keys:
+                yield value._replace(is_unopened=True)
+                continue
+            for key, item in zip(found.node.keys, found.node.values, strict=True):
+                if view == "items" and key:
+                    yield found.at(ast.copy_location(ast.Tuple([key, item], ast.Load()), item))
+                else:
+                    yield found.at(item)
+        if isinstance(symbol, Assignment) and symbol.doubt is Doubt.CHANGED:
+            yield value._replace(is_unopened=True)
+
+    def _added_items(self, start: Candidate) -> Iterator[Candidate]:
+        """What is appended or added to the variables that lead to a collection."""
+        names = dict.fromkeys(name for value in self.values(start) for name in value.variables)
+        for name in names:
+            if name in start.variables:
+                continue
+            symbol = self.resolver.follow(name.node, name.scope)
+            if not isinstance(symbol, Assignment) or symbol.doubt is None:
+                continue
+            variable = start.at(name.node, name.scope)._replace(variables=(*start.variables, name)).perhaps()
+            additions = list(_additions(symbol))
+            if not additions and symbol.doubt is Doubt.CHANGED:
+                yield variable._replace(is_unopened=True)
+            for added in additions:
+                yield from self.items(variable.inside(added.node, added.scope))
+
+
+def scope_with(values: Mapping[str, ScopedExpr], outer: Scope) -> Scope:
+    """A scope in which these names stand for these expressions."""
+    inner = outer.with_values({})
+    for name, (node, scope) in values.items():
+        # The evaluator remembers a variable's value by its node, and one node may be bound in several ways.
+        inner.bindings[name] = [Binding(Assignment(name, copy.copy(node), scope))]
+    return inner
+
+
+def scope_with_unknown(target: ast.expr, outer: Scope) -> Scope:
+    """A scope in which the variables of a loop are known to be unknown."""
+    inner = outer.with_values({})
+    for node in ast.walk(target):
+        if isinstance(node, ast.Name):
+            inner.bindings[node.id] = [Binding(Opaque(f"{node.id} is computed"))]
+    return inner
+
+
+def _rebindings(start: Candidate, name: str, scope: Scope) -> list[Candidate]:
+    """Each value that a variable is given. One that is made from the variable itself leads back to it only once."""
+    candidates = []
+    for binding in scope.bindings.get(name, ()):
+        if isinstance(binding.target, Assignment) and not _is_inside(start.node, binding.target.value):
+            candidates.append(start.at(binding.target.value, scope).perhaps())
+    return candidates
+
+
+def _is_inside(inner: ast.expr, outer: ast.expr) -> bool:
+    return any(node is inner for node in ast.walk(outer))
+
+
+def _last_assignment(start: Candidate, function: Definition) -> list[Candidate] | None:
+    """What a function's name surely holds after a statement such as `f = partial(f, "prod")`."""
+    use = None
+    if start.scope is function.scope:
+        use = start.node
+    bindings = [binding for binding in function.scope.bindings.get(function.node.name, ()) if runs_before(binding, use)]
+    if not bindings or not is_unconditional(bindings[-1], function.scope):
+        return None
+    last = bindings[-1].target
+    if not isinstance(last, Assignment):
+        return None
+    return [start._replace(variables=start.variables[:-1]).inside(last.value, last.scope)]
+
+
+def _additions(variable: Assignment) -> Iterator[ScopedExpr]:
+    """The collections that `append`, `insert`, `extend` and `+=` add to a variable, in source order."""
+    holder = variable.scope
+    if variable.doubt is Doubt.PER_INSTANCE and not holder.is_class and holder.parent:
+        holder = holder.parent  # Any method may add to an attribute.
+    mentions = sorted(holder.mentions(variable.name), key=lambda mention: getattr(mention.cursor.node, "lineno", 0))
+    for (node, above), scope in mentions:
+        if above is None or (isinstance(node, ast.Name) and scope.owner_of(node.id) is not variable.scope):
+            continue
+        if isinstance(node, ast.Attribute) and not holder.is_class:
+            continue
+        match above.node, above.parent and above.parent.node:
+            case ast.AugAssign(op=ast.Add(), target=target, value=added), _ if target is node:
+                yield ScopedExpr(added, scope)
+            case ast.Attribute(attr="extend"), ast.Call(args=[added]) if added is not above.node:
+                yield ScopedExpr(added, scope)
+            case ast.Attribute(attr="append" | "insert"), ast.Call(args=[*_, item]) if item is not above.node:
+                yield ScopedExpr(ast.copy_location(ast.List([item], ast.Load()), item), scope)
