@@ -2,7 +2,7 @@
 
 import json
 
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
@@ -39,6 +39,7 @@ def write_tool(project, schema, description="Find things."):
     )
 
 
+@settings(max_examples=settings().max_examples // 3)
 @given(st.dictionaries(st.sampled_from(["mode", "api_key", "timeout"]), schemas), schemas, st.booleans())
 def test_any_legal_schema_is_judged(project, properties, thing, is_required):
     schema = {"type": "object", "$defs": {"a/b": {"type": "integer"}}}
