@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from support import IMPORTS, closed
+from support import GET_ORDER, IMPORTS, closed
 from type_cases import INTEGER, STRING, array, either
 
 
@@ -71,5 +71,5 @@ def make():
 
 @pytest.mark.skipif(sys.version_info >= (3, 12), reason="the syntax is not newer here")
 def test_newer_syntax_names_the_remedy(project):
-    project.write("tools.py", "type Size = int")
+    project.write("tools.py", GET_ORDER + "type Size = int")
     assert "If the syntax is newer than Python 3.11, run schemagen on a newer Python." in project.run("check").err

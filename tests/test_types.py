@@ -13,7 +13,9 @@ def test_schema(name):
     case = CASES[name]
     schema = definition_of(module_of(name).take_value)["input_schema"]
     is_optional = "=" in case.parameter.rpartition("]")[2]
-    expected = closed({"value": case.schema}, *["value"] * (not is_optional))
+    expected = closed({"value": case.schema}, "value")
+    if is_optional:
+        del expected["required"]
     assert schema == expected | ({"$defs": case.definitions} if case.definitions else {})
     Draft202012Validator.check_schema(schema)
 

@@ -104,7 +104,7 @@ def _chosen_provider(config: Config) -> Provider:
 def _load_tools(project: Project, provider: Provider, *, set_name: str | None) -> list[Reading]:
     inventory = loading.load_tools(project).narrowed(set_name=set_name)
     loading.require_one_set(inventory)
-    loading.require_fit(project, inventory, [provider.name])
+    loading.require_fit(project, inventory, [provider.name], allow_conditional=True)
     return [tool.reading or Reading.of_spec(tool.spec) for tool in inventory.tools]
 
 

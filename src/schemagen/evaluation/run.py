@@ -12,7 +12,7 @@ from schemagen.evaluation.rounds import plan_rounds
 from schemagen.evaluation.services import Reply, Service, ServiceError
 from schemagen.model import DO_NOT_USE, USE_FOR, ToolSpec
 from schemagen.model.problems import span_in
-from schemagen.providers import Provider, checked_definitions, estimate, tokens_of
+from schemagen.providers import Interruption, Provider, Turn, checked_definitions, estimate, tokens_of
 from schemagen.readers.reading import Reading
 
 _NO_CASES = 'there are no cases. Write an example as "a request" -> call(...), or give a file of cases.'
@@ -50,8 +50,7 @@ class Question:
         except ServiceError as error:
             return replace(unanswered, detail=str(error))
         result = _with_reply(unanswered, reply)
-        interruptions = [reply.turn.interruption, *(call.interruption for call in reply.turn.calls[:1])]
-        if interruption := next(filter(None, interruptions), None):
+        if interruption := _interruption_of(reply.turn):
             return replace(result, detail=f"{interruption}.")
 
         reader = self.tools.readers.get(case.tool or "")
@@ -100,6 +99,13 @@ class EvalRun:
                 is_reused=len(planned.case_numbers) > 1,
             )
             self.questions += [Question(number, cases[number], sent) for number in planned.case_numbers]
+
+
+def _interruption_of(turn: Turn) -> Interruption | None:
+    """What broke off the reply, or else the one call of it that is judged."""
+    if turn.calls:
+        return turn.interruption or turn.calls[0].interruption
+    return turn.interruption
 
 
 def _with_reply(result: CaseResult, reply: Reply) -> CaseResult:
