@@ -132,6 +132,26 @@ FIXES = {
 +        - note: TODO
     """
 ''',
+    "table": OURS
+    + '''\
+    """Fetch one. Use this when asked. Never use it twice. Example: get_order(1, "")
+
+    | Name | Type | Description |
+    |---|---|---|
+    | number | int | On the receipt. |
++    | note |  | TODO |
+    """
+''',
+    "tags": OURS
+    + '''\
+    """Fetch one. Use this when asked. Never use it twice. Example: get_order(1, "")
+
+    <parameters>
+    <param name="number">On the receipt.</param>
++    <param name="note">TODO</param>
+    </parameters>
+    """
+''',
     "empty headings": OURS
     + '''\
     """Fetch one. Use this when asked. Never use it twice.

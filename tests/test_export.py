@@ -284,6 +284,7 @@ def test_an_export_in_a_folder_that_is_no_sets_is_reported_and_kept(exported):
     ("content", "target"),
     [
         ('{"mcpServers": {"shop": {"command": "shop"}}}', "tools.py"),
+        ('// Mine.\n{"servers": {}}\n', "tools.py"),
         ('[{"name": "get_order", "inputSchema": {"type": "object"}}]', "mcp.json"),
     ],
 )

@@ -83,11 +83,17 @@ class DocstringSite:
         body = self._as_source(lines, self._indent).removeprefix(line_break)
         docstring = f'"""{body}{line_break}"""'
         if not self._body_has_own_line:
-            return TextEdit(self._start, f"{line_break}{docstring}{line_break}")
+            return self._before_inline_body(f"{line_break}{docstring}{line_break}")
         line = self._opening.lineno
         if isinstance(self._opening, Definition):
             line = first_line(self._opening)
         return TextEdit(self._source.offset(line), f"{self._indent}{docstring}{self._newline}")
+
+    def _before_inline_body(self, text: str) -> TextEdit:
+        """In `def f(): ...`, the space after the colon becomes part of the body's indent, and trails no line."""
+        if self._source.text[self._start - 1] == " " and text.endswith(" "):
+            return TextEdit(self._start - 1, text.removesuffix(" "))
+        return TextEdit(self._start, text)
 
     def _edits_inside(self, literal: re.Match[str], value: str, additions: Sequence[Addition]) -> Iterator[TextEdit]:
         offsets = _source_offsets(literal)

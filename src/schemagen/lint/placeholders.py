@@ -8,7 +8,8 @@ from typing import NamedTuple
 from schemagen.docstrings import Markup, SectionConventions, parse_docstring, team_section_name
 from schemagen.docstrings.guidance import body_of
 from schemagen.docstrings.roles import REFERENCE
-from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, Docstring, Section, ToolSpec
+from schemagen.docstrings.tags import Tag, read_tag
+from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, Docstring, Entry, Section, ToolSpec
 
 BEFORE_FIRST_LINE = -1
 _TITLES = {USE_FOR: "Use for", DO_NOT_USE: "Do not use", EXAMPLES: "Examples", ARGS: "Args"}
@@ -172,10 +173,16 @@ class _Planner:
         if not own:
             return Addition(section.body - 1, self._entry_lines(names, section.markup, opening))
         last = own[-1]
+        after = self._last_text_before(last.end)
+        last_line = self._lines[last.start]
+        if last_line.lstrip().startswith("|"):
+            return Addition(after, [_row_like(last_line, last, name) for name in names])
+        if tag := read_tag(last_line.lstrip()):
+            return Addition(after, [margin_of(last_line) + _element_like(tag, last, name) for name in names])
         shares_heading_line = last.start == section.start and section.markup != Markup.FIELD
-        if not shares_heading_line and (match := _MARGIN_AND_BULLET.match(self._lines[last.start])):
+        if not shares_heading_line and (match := _MARGIN_AND_BULLET.match(last_line)):
             opening = match[0]
-        return Addition(self._last_text_before(last.end), self._entry_lines(names, section.markup, opening))
+        return Addition(after, self._entry_lines(names, section.markup, opening))
 
     def _entry_lines(self, names: Sequence[str], markup: str, opening: str) -> list[str]:
         """An entry for each name. `opening` is the margin and bullet that stand before it."""
@@ -188,6 +195,23 @@ class _Planner:
             else:
                 lines.append(f"{opening}{name}: {_TODO}")
         return lines
+
+
+def _row_like(row: str, entry: Entry, name: str) -> str:
+    """A table row for `name`, with the columns of an entry's row. Its longest other cell is taken for its text."""
+    cells = [cell.strip() for cell in row.strip().strip("|").split("|")]
+    name_column = next((index for index, cell in enumerate(cells) if entry.name in cell), 0)
+    other_columns = [index for index in range(len(cells)) if index != name_column]
+    text_column = max(other_columns, key=lambda index: len(cells[index]), default=None)
+    filled = {name_column: name, text_column: _TODO}
+    return f"{margin_of(row)}| {' | '.join(filled.get(index, '') for index in range(len(cells)))} |"
+
+
+def _element_like(tag: Tag, entry: Entry, name: str) -> str:
+    """An element for `name`, in the form of an entry's own."""
+    if tag.name == entry.name:
+        return f"<{name}>{_TODO}</{name}>"
+    return f'<{tag.name} name="{name}">{_TODO}{tag.closing}'
 
 
 def _markup_of(docstring: Docstring) -> Markup:

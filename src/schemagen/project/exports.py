@@ -273,8 +273,15 @@ def _has_our_form(path: Path) -> bool:
 
 def _require_replaceable(path: Path) -> None:
     """Raise for other JSON under an export's name, such as an MCP client's `mcp.json`. A broken export may go."""
-    content = read_bytes(path)
-    data = _json_in(content)
-    if data and not (isinstance(data, list) and _tool_names_in(content)):
+    if _is_other_json(_normal_content(path) or b""):
         problem = f"{shown_path(path)} is not an export, so nothing was written"
         raise UsageError(f"{problem}. Move it away, or give another folder with --out.")
+
+
+def _is_other_json(content: bytes) -> bool:
+    data = _json_in(content)
+    if data is None:  # Settings files often have comments. An export is a list, so it never ends in a brace.
+        return content.rstrip().endswith(b"}")
+    if isinstance(data, list) and _tool_names_in(content):
+        return False
+    return bool(data)
