@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from pydantic.fields import FieldInfo
 
 NO_DEFAULT = inspect.Parameter.empty
+_AnnotatedType: Any = type(Annotated[int, None])
 _NEEDS_BACKTRACKING = re.compile(r"\(\?<?[=!]|\(\?P=|\\[1-9Z]")
 _OPTIONS_OF_THE_TYPE = ("title", "examples", "json_schema_extra", "discriminator")
 
@@ -69,7 +70,7 @@ class Slot(NamedTuple):
 
 def is_skipped(annotation: Any) -> bool:
     """Whether an annotation is `SkipJsonSchema[T]`."""
-    return any(map(is_skip_marker, getattr(annotation, "__metadata__", ())))
+    return isinstance(annotation, _AnnotatedType) and any(map(is_skip_marker, annotation.__metadata__))
 
 
 def read_slot(name: str, annotation: Any, default: Any) -> Slot:

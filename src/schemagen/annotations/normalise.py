@@ -16,7 +16,6 @@ from schemagen.annotations.forms import (
     Deferred,
     UnsupportedTypeError,
     deferred,
-    expand_alias,
     is_alias,
     resolve_text,
     union_of,
@@ -26,19 +25,6 @@ from schemagen.annotations.records import declared_fields, is_record, without_qu
 from schemagen.annotations.values import is_named_tuple
 from schemagen.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
 from schemagen.text import merge_texts
-
-__all__ = [
-    "PLAIN_TYPES",
-    "UNIONS",
-    "Deferred",
-    "Normaliser",
-    "UnsupportedTypeError",
-    "deferred",
-    "expand_alias",
-    "is_alias",
-    "resolve_text",
-    "union_of",
-]
 
 _READ_AS_LIST = (collections.abc.Iterable, collections.abc.Collection)
 _CONTAINERS = (list, dict, *UNIONS)

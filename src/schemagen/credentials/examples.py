@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 
 from schemagen.credentials.data import Aliases, Masker
-from schemagen.credentials.schemas import is_secret_or_has_one, with_password_fields
+from schemagen.credentials.names import secrecy_of
+from schemagen.credentials.schemas import is_password, with_password_fields
 from schemagen.credentials.text import MASK, mask_text, may_hold_credential
 from schemagen.json_schema.validation import misfits
-from schemagen.json_schema.walk import nodes
 from schemagen.model import Example, Passage, Schema
 from schemagen.text import to_json
 
@@ -16,9 +16,7 @@ def mask_examples(
     description: Sequence[Passage], *, tool_name: str, schema: Schema, aliases: Aliases
 ) -> tuple[Passage, ...]:
     """The description with a mask in place of each credential in an example, parsed or not, under any heading."""
-    text = "".join(passage.text for passage in description)
-    # Only the schema tells the name and the type of an argument that is passed by position.
-    if not (aliases or may_hold_credential(text) or any(map(is_secret_or_has_one, nodes(schema)))):
+    if not aliases and not _is_worth_searching(description, schema):
         return tuple(description)
     aliases = with_password_fields(schema, aliases)
     passages = []
@@ -26,6 +24,23 @@ def mask_examples(
         parts = [_masked_part(part, tool_name, schema, aliases) for part in passage.parts]
         passages.append(passage._replace(parts=tuple(parts)))
     return tuple(passages)
+
+
+def _is_worth_searching(description: Sequence[Passage], schema: Schema) -> bool:
+    """A quick test that spares most descriptions the search."""
+    if may_hold_credential("".join([passage.text for passage in description])):
+        return True
+    # The text shows neither the name of an argument that is passed by position, nor any type.
+    examples = [part for passage in description for part in passage.parts if isinstance(part, Example)]
+    for example in examples:
+        for key, value in example.arguments.items():
+            if secrecy_of(key) or is_password(schema["properties"].get(key)) or _may_have_secret_field(value, schema):
+                return True
+    return False
+
+
+def _may_have_secret_field(value: object, schema: Schema) -> bool:
+    return isinstance(value, dict | list) and "password" in repr(schema)
 
 
 def _masked_part(part: str | Example, tool_name: str, schema: Schema, aliases: Aliases) -> str | Example:

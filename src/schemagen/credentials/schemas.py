@@ -15,6 +15,10 @@ _STRUCTURAL = frozenset(
     "minimum maximum exclusiveMinimum exclusiveMaximum minLength maxLength minItems maxItems minProperties "
     "maxProperties".split()
 )
+_RARE_NESTING = frozenset(
+    "$defs patternProperties propertyNames prefixItems contains oneOf allOf not contentSchema".split()
+)
+_COMMON = (_STRUCTURAL - _RARE_NESTING) | {"default"}
 _SAMPLE_WORDS = ("default", "example", "sample", "placeholder")
 # In `api_key: Key`, the field `Key.value` is the credential itself.
 _CONTENT_FIELDS = ("value", "key")
@@ -30,20 +34,21 @@ def without_credentials(schema: Schema, aliases: Aliases | None = None) -> Schem
     return _Cleaner(with_password_fields(schema, aliases or {})).clean(schema, Secrecy.NONE)
 
 
-def _is_worth_searching(schema: Schema) -> bool:
+def _is_worth_searching(node: Any) -> bool:
     """A quick test that spares most schemas the search, and the copy."""
-    for node in nodes(schema):
-        if is_secret_or_has_one(node):
+    if not isinstance(node, dict):
+        return False
+    if not _COMMON.issuperset(node) or node.get("format") == "password":
+        return True
+    if isinstance(node.get("default"), str | list | dict) and may_hold_credential(repr(node["default"])):
+        return True
+    if "properties" in node:
+        properties = node["properties"]
+        if any(map(secrecy_of, properties)) or any(map(_is_worth_searching, properties.values())):
             return True
-        for keyword in node.keys() - _STRUCTURAL:
-            if keyword != "default" or (node[keyword] and may_hold_credential(repr(node[keyword]))):
-                return True
-    return False
-
-
-def is_secret_or_has_one(node: Schema) -> bool:
-    """Whether a node's own type, or the name of one of its properties, suggests a credential."""
-    return node.get("format") == "password" or any(map(secrecy_of, node.get("properties", ())))
+    if "anyOf" in node and any(map(_is_worth_searching, node["anyOf"])):
+        return True
+    return _is_worth_searching(node.get("items")) or _is_worth_searching(node.get("additionalProperties"))
 
 
 def with_password_fields(schema: Schema, aliases: Aliases) -> Aliases:
@@ -51,17 +56,18 @@ def with_password_fields(schema: Schema, aliases: Aliases) -> Aliases:
     extended = dict(aliases)
     for node in nodes(schema):
         for key, child in node.get("properties", {}).items():
-            if _is_password(child):
+            if is_password(child):
                 extended[key] = [*aliases.get(key, ()), "password"]
     return extended
 
 
-def _is_password(node: Any) -> bool:
+def is_password(node: Any) -> bool:
+    """Whether a schema is that of a secret type, or of a list or union that has one."""
     if not isinstance(node, dict):
         return False
     if "anyOf" in node:
-        return any(map(_is_password, node["anyOf"]))
-    return node.get("format") == "password" or _is_password(node.get("items"))
+        return any(map(is_password, node["anyOf"]))
+    return node.get("format") == "password" or is_password(node.get("items"))
 
 
 class _Cleaner:
