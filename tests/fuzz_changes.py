@@ -183,16 +183,23 @@ _GRAMMAR = {
         "@tool\n<DEF>\n<ALTER>",
         "<DECORATOR>\n@tool\n@decorate\n<DEF>",
         "<DECORATOR>\n@decorate\n<DEF>\ntools = Toolset([take_value], require=())",
+        "if FLAG:\n    <DEF>\nelse:\n    <DEF>\ntools = Toolset([take_value], require=())",
+        "if not FLAG:\n    @tool\n    <DEF>",
     ],
     "ALTER": [
         *("pass", "take_value.__doc__ = 'New.'", "take_value.__doc__ += ' More.'", "describe(take_value)"),
         *("for each in [take_value]:\n    each.__doc__ = 'New.'", "put(take_value, '__doc__', 'New.')"),
         *("take_value.__annotations__['a'] = bool", "take_value.__defaults__ = (0,)", "take_value.other = 1"),
-        *("take_value.__name__ = 'take_other'",),
+        *("take_value.__name__ = 'take_other'", "take_value = functools.partial(take_value, a=1)"),
+        "def take_value(b: bool): ...",
     ],
     "DECORATOR": [
         *("decorate = same", "decorate = describe", "def decorate(function):\n    return describe(function)"),
         "def decorate(function):\n    <WRAPPER>\n    return inner",
+        "def decorate(function):\n    <WRAPPER>\n    return same(inner)",
+        "def wrap(function):\n    <WRAPPER>\n    return inner\ndef decorate(function):\n    return wrap(function)",
+        "def decorate(function):\n    if FLAG:\n        <WRAPPER>\n    else:\n        <WRAPPER>\n    return inner",
+        "def decorate(function):\n    return functools.partial(function, a=1)",
         "def make():\n    def decorate(function):\n        <WRAPPER>\n        return inner\n    return decorate\n"
         "decorate = make()",
     ],
@@ -200,6 +207,8 @@ _GRAMMAR = {
         "@functools.wraps(function)\ndef inner(*args, **kwargs): ...",
         "@functools.wraps(function)\ndef inner(*args, **kwargs): ...\ninner.__doc__ = 'New.'",
         "def inner(*args, **kwargs): ...\nfunctools.update_wrapper(inner, function)",
+        "def inner(b: bool): ...",
+        "def inner(b: bool): ...\ninner.__doc__ = function.__doc__",
     ],
     "AFTER": ["pass", "pass", "pass", "<PLACED>"],
 }
