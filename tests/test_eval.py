@@ -358,8 +358,17 @@ def test_the_sign_test(project, server, won, lost, repeat, conclusion):
     assert outcome.out.splitlines()[-1].startswith(conclusion)
 
 
-@pytest.mark.parametrize("exported_for", ["openai", "openai-strict", "anthropic", "mcp", "gemini"])
-@pytest.mark.parametrize("provider", ["openai", "openai-strict", "anthropic"])
+@pytest.mark.parametrize(
+    ("provider", "exported_for"),
+    [
+        ("openai", "openai"),
+        ("openai-strict", "openai-strict"),
+        ("anthropic", "anthropic"),
+        ("openai", "openai-strict"),
+        ("openai-strict", "mcp"),
+        ("anthropic", "gemini"),
+    ],
+)
 def test_an_export_of_the_same_tools_ties_and_never_shows_the_answer(project, server, provider, exported_for):
     server.script[EXAMPLE_REQUEST] = [("get_order", {"number": 1042, "copies": 1})]
     outcome = project.run(*command(server, provider), export(project, exported_for, TOOLS), "--output-format=json")

@@ -31,7 +31,7 @@ def to_json_data(value: Any) -> Any:
 
 def default_to_json_data(default: Any, *, tuples_as_objects: bool = True) -> Any:
     """As `to_json_data`, but it also raises `ValueError` where an object's alias would disguise a credential."""
-    if default is None or type(default) in (int, bool):
+    if default is None or type(default) in (int, bool) or (type(default) is str and default.isascii()):
         return default
     data = _Converter(tuples_as_objects=tuples_as_objects).convert(default, depth=0)
     if isinstance(data, dict | list):
