@@ -45,6 +45,11 @@ class Workspace:
         self._scopes: dict[Path, _Scope] = {}
         self._projects: dict[_Scope, Project] = {}
 
+    @property
+    def configs(self) -> list[Config]:
+        """The config of each project that is loaded."""
+        return [project.config for project in self._projects.values()]
+
     def set_content(self, path: Path, content: bytes | None) -> None:
         """Take an open file's text. None means that it was closed."""
         if content is None:
