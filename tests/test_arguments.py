@@ -102,6 +102,9 @@ CLASSES = """
         RED = "red"
     class Level(enum.Enum):
         LOW = 1
+    class Lenient(enum.Enum):
+        A = "a"
+        _missing_ = classmethod(lambda cls, value: cls.A)
     class Note(BaseModel):
         text: str = None
         price: decimal.Decimal = 0
@@ -151,6 +154,7 @@ TITLE = "An ordinary title that has about fifty two characters!"
         ("bool | int", "1.0", "1"),
         ("Literal[1] | bool", "true", "True"),
         ("int", "1e20", "100000000000000000000"),
+        ("Annotated[int | str, Field(union_mode='left_to_right')]", '"5"', "'5'"),
         ("StrictInt", "3.0", "3"),
         ("int | pathlib.PurePosixPath", '"5"', "PurePosixPath('5')"),
         ("dict[Level, Level]", '{"1": 1.0}', "{<Level.LOW: 1>: <Level.LOW: 1>}"),
@@ -175,6 +179,9 @@ def test_what_the_function_receives(parameter, text, received):
         ("Guest | Staff", '{"name": "a", "admin": true}', "value.admin: this key cannot be set."),
         ("Note", '{"from": "a", "by": "b"}', "one parameter is given under two of its names. Use one."),
         ("str = 'a'", "null", "value: expected string, got null."),
+        ("Staff", '{"name": "a", "admin": 1}', "value.admin: expected boolean, got 1."),
+        ("Staff", '{"name": "a", "admin": true, "x": 1}', "value.x: unknown key. Allowed: name, admin."),
+        ("Lenient", '"b"', 'value: expected one of "a", got "b".'),
         ("set[float]", "[1, 1.0]", "value: the items must be unique."),
         (
             "date | None = None",

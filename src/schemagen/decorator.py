@@ -153,10 +153,7 @@ def _refuse_unmarkable(thing: object) -> None:
         )
 
 
-def _locals_named_by(function: Any, caller: FrameType) -> dict[str, Any]:
-    """The enclosing locals that postponed annotations name: they are gone by the time the function is read."""
-    import re
-
+def _enclosing_locals(function: Any, caller: FrameType) -> dict[str, Any]:
     visible: dict[str, Any] = {}
     frame: FrameType | None = caller
     # A method's caller is the class body, and the enclosing function is further out.
@@ -164,7 +161,14 @@ def _locals_named_by(function: Any, caller: FrameType) -> dict[str, Any]:
         if function.__qualname__.startswith(frame.f_code.co_qualname + "."):
             visible = {**frame.f_locals, **visible}
         frame = frame.f_back
+    return visible
 
+
+def _locals_named_by(function: Any, caller: FrameType) -> dict[str, Any]:
+    """The enclosing locals that postponed annotations name: they are gone by the time the function is read."""
+    import re
+
+    visible = _enclosing_locals(function, caller)
     named: dict[str, Any] = {}
     pending = [function]
     while pending:

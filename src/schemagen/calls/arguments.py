@@ -58,7 +58,7 @@ class ArgumentReader:
         }
         self._converter = Converter(schema, self._slots)
         self._schema = self._converter.schema
-        self._shortcut = find_shortcut(self._converter.core_schema, schema)
+        self._shortcut = find_shortcut(self._converter.adjusted_schema, schema)
         self._spec = spec
         self._coerce = coerce
         self._senders: dict[str | None, _Sender] = {None: _Sender()}

@@ -26,13 +26,15 @@ class Converter:
 
     Attributes:
         core_schema: pydantic's own schema for the arguments.
+        adjusted_schema: Our copy of it, which does the converting.
         schema: The JSON Schema that judges them: the exported one, with the flags that its patterns cannot show.
     """
 
     def __init__(self, schema: Schema, slots: Sequence[Slot]) -> None:
         self.core_schema: Mapping[str, Any] = TypeAdapter(_arguments_class(slots)).core_schema
         adjuster = Adjuster()
-        self._validator = SchemaValidator(adjuster.adjust(self.core_schema, {}))
+        self.adjusted_schema = adjuster.adjust(self.core_schema, {})
+        self._validator = SchemaValidator(self.adjusted_schema)
         self.schema = _with_patterns_replaced(schema, adjuster.patterns_with_flags)
         self._branches_a_level = 1
         self._extra: Literal["forbid"] | None = None

@@ -48,6 +48,8 @@ class Adjuster:
                 node["allow_inf_nan"] = False
             case "literal":
                 return _with_json_literals(node)
+            case "union" if node.get("mode") == "left_to_right":
+                node["choices"] = list(map(_without_reading_text, node["choices"]))
             case "tagged-union":
                 node["choices"] |= {_json_value(tag): choice for tag, choice in node["choices"].items()}
             case "model" | "dataclass":
@@ -119,6 +121,19 @@ def _with_json_literals(node: Node) -> Node:
         return value
 
     return _preceded_by(find_literal, node)
+
+
+def _without_reading_text(choice: Any) -> Any:
+    """Keep a number or boolean branch of a union from taking the "5" that is meant for a later one."""
+
+    def refuse_text(value: Any) -> Any:
+        if isinstance(value, str):
+            raise ValueError("text is not of this type")
+        return value
+
+    if not isinstance(choice, dict) or choice["type"] not in ("int", "float", "bool"):
+        return choice
+    return _preceded_by(refuse_text, choice)
 
 
 def _adjust_collection(node: Node) -> None:
