@@ -2,14 +2,16 @@
 
 import sys
 from collections.abc import Collection, Iterator
-from typing import Annotated, Any, NamedTuple, get_args, get_origin
+from inspect import Parameter
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
-from schemagen.annotations.forms import UNIONS, is_alias
+from schemagen.annotations.forms import PLAIN_TYPES, UNIONS, is_alias
 from schemagen.annotations.names import Unknown
 from schemagen.decorator import InjectedMarker
 
 MAX_ANNOTATION_PARTS = 100
 """An alias may contain itself."""
+_PLAIN_ORIGINS = (Literal, list, dict, set, tuple)
 _LIBRARIES = sys.stdlib_module_names | {"annotated_types", "pydantic", "pydantic_core", "typing_extensions"}
 
 
@@ -20,6 +22,8 @@ class _Part(NamedTuple):
 
 def is_injected(annotation: Any, default: Any, extra_types: Collection[str]) -> bool:
     """Whether a parameter is kept from the model. `extra_types` are the user's own, by bare or dotted name."""
+    if (default is Parameter.empty or type(default) in PLAIN_TYPES) and _is_plain(annotation):
+        return False
     return has_own_marker(annotation) or is_hidden_by_framework(annotation, default, extra_types)
 
 
@@ -55,6 +59,16 @@ def is_injected_default(default: Any) -> bool:
 def markers_of(annotation: Any) -> tuple[Any, ...]:
     """The classes and the `Annotated` metadata in an annotation, through its aliases and unions."""
     return tuple(part.value for part in _parts_of(annotation))
+
+
+def _is_plain(annotation: Any) -> bool:
+    """A quick answer for the commonest types, which can hide nothing."""
+    origin = get_origin(annotation)
+    if origin in UNIONS:
+        return all(map(_is_plain, get_args(annotation)))
+    if origin is None:
+        return type(annotation) is type and annotation.__module__ == "builtins"
+    return origin in _PLAIN_ORIGINS
 
 
 def _parts_of(annotation: Any) -> Iterator[_Part]:

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, get_args, get_origin
 
 from schemagen.annotations.class_docs import documented_attributes
+from schemagen.annotations.names import Unknown
+from schemagen.annotations.pydantic_objects import is_model_class
 from schemagen.frameworks._unnamed import BY_HAND, CUSTOM, UNKNOWN_SERVER
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
 from schemagen.model import Origin, ToolSpec
@@ -96,13 +98,17 @@ def _classes_within(annotation: Any) -> Iterator[type]:
         current = pending.pop()
         if get_origin(current):
             pending += get_args(current)
-        elif isinstance(current, type) and current.__module__ != "builtins" and current not in seen:
+        elif _is_authored_class(current) and current not in seen:
             seen.add(current)
             yield current
-            if hasattr(current, "model_fields"):
+            if is_model_class(current):
                 pending += [field.annotation for field in current.model_fields.values()]
             elif not issubclass(current, enum.Enum):
                 pending += getattr(current, "__annotations__", {}).values()
+
+
+def _is_authored_class(value: Any) -> bool:
+    return isinstance(value, type) and not isinstance(value, Unknown) and value.__module__ != "builtins"
 
 
 def _kinds_of(node: ast.expr | None) -> list[str]:

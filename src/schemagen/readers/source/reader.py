@@ -16,6 +16,7 @@ from schemagen.readers.reading import Reading
 from schemagen.readers.source.choosing import doubt_of
 from schemagen.readers.source.evaluator import Evaluator
 from schemagen.readers.source.functions import (
+    DEFINING_ATTRIBUTES,
     Alteration,
     FunctionChange,
     changes_by_decorator,
@@ -170,8 +171,12 @@ def _with_gap(declaration: Declaration, reason: str) -> Declaration:
 
 def _with_changes(declaration: Declaration, changes: Sequence[FunctionChange]) -> Declaration:
     """Report each change, and keep the rules from judging what it may have replaced."""
+    if {change.attribute for change in changes}.issuperset(DEFINING_ATTRIBUTES):
+        reason = "something may set any of its attributes"
+        changes = [change._replace(reason=reason) for change in changes]
+    for reason in dict.fromkeys(change.reason for change in changes):
+        declaration = _with_gap(declaration, reason)
     for change in changes:
-        declaration = _with_gap(declaration, change.reason)
         if change.attribute == "__doc__":
             declaration = declaration._replace(text_unread=True)
         if change.attribute == "__signature__" or change.kind is Alteration.REBOUND:

@@ -3,6 +3,7 @@
 import ast
 from typing import Any
 
+from schemagen.annotations.pydantic_objects import is_model_class
 from schemagen.frameworks import Framework, framework_at, has_ending
 from schemagen.model import Unresolved
 from schemagen.readers.source.evaluator import Evaluator
@@ -59,7 +60,7 @@ class SchemaEvaluator:
             self._open.pop()
             return record
         self.unresolved += gaps
-        if isinstance(value, type) and hasattr(value, "model_fields"):
+        if is_model_class(value):
             return value  # Only some of the model's fields are unread.
         return UNREAD
 
