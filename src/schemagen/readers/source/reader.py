@@ -13,10 +13,10 @@ from schemagen.model import Places, Span, Unresolved
 from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy
 from schemagen.readers.live_source import class_places
 from schemagen.readers.reading import Reading
+from schemagen.readers.source.alterations import DEFINING_ATTRIBUTES
 from schemagen.readers.source.choosing import doubt_of
 from schemagen.readers.source.evaluator import Evaluator
 from schemagen.readers.source.functions import (
-    DEFINING_ATTRIBUTES,
     Alteration,
     FunctionChange,
     changes_by_decorator,
