@@ -9,7 +9,6 @@ from schemagen.lint.rule import Need, RuleContext, parameter_rule, set_rule, too
 from schemagen.model import REQUIRABLE, Entry, Severity, ToolSpec
 from schemagen.model.problems import ToolProblem
 from schemagen.paths import shown_path
-from schemagen.providers import limit_problems
 from schemagen.text import did_you_mean
 
 _ACCEPTED_SOMEWHERE = re.compile(r"[A-Za-z0-9_.-]{1,128}|[A-Za-z_][A-Za-z0-9_.:-]{0,63}")
@@ -278,4 +277,6 @@ def provider_limit(context: RuleContext) -> Iterator[ToolProblem]:
         def post_thread(comments: list[Comment]): ...
     """
     for provider in context.providers:
+        from schemagen.providers import limit_problems  # A cached check needs the rules' names, and no provider.
+
         yield from limit_problems(context.tools, provider)

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from schemagen.lint.rule import RuleContext, set_rule
 from schemagen.model import ToolSpec
 from schemagen.model.problems import ToolProblem
-from schemagen.providers import get_provider, tool_costs
 
 
 @set_rule("warning", needs=[], judges_set=True)
@@ -70,6 +69,8 @@ def token_budget(context: RuleContext) -> Iterator[ToolProblem]:
     budget = context.thresholds.token_budget
     if budget is None:
         return
+    from schemagen.providers import get_provider, tool_costs  # A cached check needs the rules' names, and no provider.
+
     for provider in context.providers or ["openai"]:
         costs = tool_costs(context.tools, get_provider(provider))
         if sum(costs) > budget:
