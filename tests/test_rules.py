@@ -27,15 +27,14 @@ EXPECTED = {
     "missing-section": '2:1 "refund_order" has no "Permissions" section',
     "missing-annotation": '2:15 "get_order" has no type for its parameter "number"',
     "unsupported-type": '4:28 "get_order" has a parameter "db" that uses the class Database, which has no JSON form',
-    "injected-exposed": '6:17 "find_orders" marks the field "Search.user" as Injected, but the model can set any '
-    'field',
+    "injected-exposed": '6:17 "find_orders" marks the field "Search.user" as Injected, but the model can set any field',
     "invalid-example": '6:9 "get_order" has an example that does not fit: number: required but missing; expected '
     'integer. numbr: unknown key. Did you mean "number"? Allowed: number.',
     "unknown-param": '6:9 "get_order" describes a parameter "order_id" that it does not have',
     "invalid-name": '2:1 "get order" is not a name that providers take',
     "duplicate-name": '5:1 "find_orders" is also the name of the tool at tools.py:13',
     "provider-limit": '5:17 "post_thread" cannot be sent to anthropic-strict at its parameter "root": its type '
-    'Comment is recursive',
+    "Comment is recursive",
     "wrong-default": '6:9 "find_orders" says "default: 25" of its parameter "limit", whose default is 50',
     "wrong-optional": '6:9 "list_files" says "Optional folder" of its parameter "folder", which is required',
     "unstated-bound": '6:9 "find_orders" says "1-100" of its parameter "limit", but the schema allows any integer',
@@ -47,10 +46,10 @@ EXPECTED = {
     "similar-descriptions": '6:1 "ask_wiki" is described like "search_docs", and neither says when to use the other',
     "weak-summary": '3:5 "get_order" has a summary that only repeats its name, and nothing says what it returns',
     "weak-param-description": '2:17 "find_orders" describes its parameter "start_date" only by repeating the name, '
-    'so a model must guess its format',
+    "so a model must guess its format",
     "long-description": '2:1 "get_order" has a description of 88 characters; some clients cut it at 60',
     "string-should-be-enum": '2:17 "find_orders" takes any text for "status", but its description lists its values:'
-    ' open, shipped, lost',
+    " open, shipped, lost",
     "undescribed-enum-value": '2:16 "ship_order" explains none of the values of "tier": t1, t2',
     "too-many-required": '2:1 "book_room" has 5 required parameters',
     "too-many-optional": '2:1 "find_rooms" has 10 optional switches side by side',
@@ -62,9 +61,9 @@ EXPECTED = {
     "too-many-tools": '8:1 "list_lost_orders" is number 3 in a set of 3 tools',
     "token-budget": '2:1 "count_orders" is the largest in a set of about 84 openai tokens; the budget is 60',
     "unresolved": '2:18 "get_forecast" could not be read whole, in its parameter "days": os.environ depends on the '
-    'environment',
-    "unread-tool": '3:10 `Tool(**entry)` makes a tool whose name and schema are only known at run time',
-    "unused-ignore": '2:34 this ignore comment hides no vague-name finding',
+    "environment",
+    "unread-tool": "3:10 `Tool(**entry)` makes a tool whose name and schema are only known at run time",
+    "unused-ignore": "2:34 this ignore comment hides no vague-name finding",
 }
 
 
@@ -88,8 +87,6 @@ def test_the_page_is_generated_from_the_manuals(project):
 
 @pytest.mark.parametrize("rule", all_rules())
 def test_manual_samples(project, rule):
-    if rule not in EXPECTED:
-        pytest.xfail("the source reader does not give this rule its facts yet")
     assert reported(project, rule, BAD[rule]) == [EXPECTED[rule]]
     assert reported(project, rule, GOOD[rule]) == []
 
