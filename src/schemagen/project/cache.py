@@ -87,6 +87,7 @@ class Cache:
         self._answers: dict[tuple[str, str], Answer[Any]] = {}
         self._unsaved: set[tuple[str, str]] = set()
         self._confirmed: Dependencies = set()
+        self._last_inputs: dict[tuple[str, str], tuple[object, str]] = {}
 
     def open(self) -> None:
         """Read the stored answers. Later, drop those in memory if the installed packages have changed."""
@@ -117,7 +118,7 @@ class Cache:
         if not self._is_enabled:
             return Answer.of(work()[0], question.kind)
         slot = question.job, question.file
-        inputs = digest_of(ascii(question.inputs).encode())
+        inputs = self._digest_of_inputs(slot, question.inputs)
         entry = self._entries.get(slot)
         if not (entry and entry.inputs == inputs and self._are_current(entry.dependencies, changed_names or {})):
             self._remember(slot, inputs, question.kind, *work())
@@ -142,6 +143,12 @@ class Cache:
             kept_digests={entry.digest for entry in entries.values()},
         )
         self._unsaved.clear()
+
+    def _digest_of_inputs(self, slot: tuple[str, str], inputs: object) -> str:
+        """An editor asks the same questions after each edit, and comparing inputs is quicker than spelling them out."""
+        if slot not in self._last_inputs or self._last_inputs[slot][0] != inputs:
+            self._last_inputs[slot] = inputs, digest_of(ascii(inputs).encode())
+        return self._last_inputs[slot][1]
 
     def _are_current(self, dependencies: Collection[Observation], changed_names: ChangedNames) -> bool:
         if self._confirmed.issuperset(dependencies):

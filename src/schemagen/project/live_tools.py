@@ -8,7 +8,6 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from schemagen.calls.tool import Tool
-from schemagen.model import Origin
 from schemagen.readers.collecting import marked_tools
 from schemagen.readers.declaration import Policy
 from schemagen.readers.live import read_callable
@@ -40,22 +39,33 @@ class LiveTool(NamedTuple):
                 policy = replace(policy, require=own.require)
             policy = replace(policy, omit=policy.omit | own.omit, sections=own.sections.merged_with(policy.sections))
             reading = self.member.read_again(policy).reading
-        return reading.changed(origin=Origin(groups=frozenset({reading.brief_spec.places.file})))
+        spec = reading.brief_spec
+        return reading.changed(origin=spec.origin._replace(groups=frozenset({spec.places.file})))
 
 
 def tools_in_modules(modules: Mapping[Path, ModuleType]) -> list[LiveTool]:
     """The members of module-level toolsets, and the marked functions that are in none."""
-    members: dict[object, LiveTool] = {}
-    marked: dict[object, LiveTool] = {}
+    members: list[LiveTool] = []
+    marked: list[LiveTool] = []
     for path, module in modules.items():
         # By type, since asking a lazy proxy for its class could make it connect to something.
         toolsets = [value for value in list(vars(module).values()) if issubclass(type(value), Toolset)]
-        for tool in (tool for toolset in toolsets for tool in toolset):
-            members.setdefault((tool.function, tool.name), LiveTool(tool.declared, path, tool))
-        for function in marked_tools(module):
-            marked[unwrap(function).callee] = LiveTool(function, path)
-    listed = {tool.defined_at for tool in members.values()}
-    return [*members.values(), *(tool for tool in marked.values() if tool.defined_at not in listed)]
+        members += [LiveTool(tool.declared, path, tool) for toolset in toolsets for tool in toolset]
+        marked += [LiveTool(function, path) for function in marked_tools(module)]
+    listed = {tool.defined_at for tool in members}
+    return _distinct([*members, *(tool for tool in marked if tool.defined_at not in listed)])
+
+
+def _distinct(tools: list[LiveTool]) -> list[LiveTool]:
+    """Each tool once, however many toolsets or modules hold it. A callable object may not be hashable."""
+    distinct = []
+    seen: dict[object, list[Any]] = {}
+    for tool in tools:
+        functions = seen.setdefault((tool.defined_at, tool.member and tool.member.name), [])
+        if tool.function not in functions:
+            functions.append(tool.function)
+            distinct.append(tool)
+    return distinct
 
 
 def tools_in_value(value: Any, path: Path) -> list[LiveTool]:

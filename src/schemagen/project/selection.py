@@ -3,11 +3,12 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from schemagen.project.config import Config
 from schemagen.project.files import Patterns, Target, files_of, resolve_target
-from schemagen.readers.source.layout import module_at, project_root
+from schemagen.readers.source.layout import module_at, project_root, top_level_packages
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,15 @@ class Selection:
     root: Path
     server: str | None
 
-    @property
+    @cached_property
     def files(self) -> list[Path]:
         """The Python files that are asked about."""
-        return sorted({*self.whole_files, *self.variables})
+        return sorted({*self.whole_files, *self.variables}, key=str)
+
+    @cached_property
+    def packages(self) -> dict[str, Path]:
+        """The project's top-level packages, which may import one another wherever they lie."""
+        return top_level_packages([*self.files, *self.context])
 
 
 def select(

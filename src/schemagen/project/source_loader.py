@@ -89,7 +89,7 @@ class SourceLoader:
         return is_inside or name in tool.sites_by_holder
 
     def _empty_inventory(self) -> Inventory:
-        inventory = Inventory(self.selection.files)
+        inventory = Inventory(list(self.selection.files))
         for path in inventory.files:
             file = self.sources.files[path]
             if file.comments:

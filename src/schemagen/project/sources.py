@@ -13,7 +13,6 @@ from schemagen.project.config import Config
 from schemagen.project.inventory import ProjectTool
 from schemagen.project.selection import Selection
 from schemagen.readers.source.files import ChangedNames, Dependencies, digest_of
-from schemagen.readers.source.layout import top_level_packages
 from schemagen.readers.source.linking import LinkedTool
 from schemagen.readers.source.modules import ModuleStore
 from schemagen.readers.source.summary import FileSummary
@@ -42,17 +41,15 @@ class Sources:
         self._config = config
         self._store = store
         self._cache = cache
-        self._paths = [*selection.files, *selection.context]
-        self._packages = top_level_packages(self._paths, store.files.kind)
         # Imports are also sought from the current folder.
-        self._shared_inputs = digest_of(ascii([Path.cwd(), config.decorators, self._packages]).encode())
+        self._shared_inputs = digest_of(ascii([Path.cwd(), config.decorators, self._selection.packages]).encode())
 
     @cached_property
     def codebase(self) -> "Codebase":
         from schemagen.readers.source.codebase import Codebase
 
         variables = self._selection.variables
-        return Codebase(self._store, self._packages, decorators=self._config.decorators, variables=variables)
+        return Codebase(self._store, self._selection.packages, decorators=self._config.decorators, variables=variables)
 
     @cached_property
     def policy(self) -> "Policy":
@@ -78,7 +75,7 @@ class Sources:
     @cached_property
     def files(self) -> dict[Path, SourceFile]:
         """Every file, those asked about first."""
-        return {path: self._file(path) for path in self._paths}
+        return {path: self._file(path) for path in (*self._selection.files, *self._selection.context)}
 
     @cached_property
     def changed_names(self) -> ChangedNames:

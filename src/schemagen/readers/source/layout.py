@@ -38,10 +38,10 @@ def module_at(base: Path, kind_of: KindOf = _ON_DISK) -> Path | None:
     return None
 
 
-def top_level_packages(files: Iterable[Path], kind_of: KindOf) -> dict[str, Path]:
+def top_level_packages(files: Iterable[Path]) -> dict[str, Path]:
     """The `__init__.py` of each top-level package among these files, if no other package has its name."""
     by_name: dict[str, list[Path]] = {}
     for file in files:
-        if file.name == "__init__.py" and import_root(file, kind_of) == file.parent.parent:
+        if file.name == "__init__.py" and import_root(file) == file.parent.parent:
             by_name.setdefault(file.parent.name, []).append(file)
     return {name: found[0] for name, found in sorted(by_name.items()) if len(found) == 1}
