@@ -92,7 +92,8 @@ _GRAMMAR = {
         "class Setup:\n    <CHANGE>",
         "class Setup:\n    def __init__(self):\n        <CHANGE>\nSetup()",
         "def register(function):\n    <CHANGE>\n    return function\n@register\ndef handler(): ...",
-        "def register(name):\n    def add(function):\n        <CHANGE>\n    return add\n@register('x')\ndef handler(): ...",
+        "def register(name):\n    def add(function):\n        <CHANGE>\n    return add\n"
+        "@register('x')\ndef handler(): ...",
     ],
     "CHANGE": ["pass", "<REBIND>", "<REBIND>", "<MUTATE>", "<MUTATE>", "<MUTATE>", "<MUTATE>", "<SET>", "<SET>"],
     "REBIND": [
