@@ -83,7 +83,7 @@ class Resolver:
 
     def member(self, owner: Symbol, name: str, *, into_installed: bool = False) -> Symbol:
         """An attribute of a symbol. `into_installed` also searches a class's bases in installed packages."""
-        return self._doubted_if_changed(self._member(owner, name, into_installed))
+        return self._doubted_if_changed(self._member(owner, name, into_installed=into_installed))
 
     def enter(self, symbol: Symbol) -> Symbol:
         """What an `External` is in the source of its installed package. Anything else is returned as it is.
@@ -115,7 +115,9 @@ class Resolver:
         if not isinstance(cls.node, ast.ClassDef) or not cls.node.bases or not self._start_following(key):
             return [cls]
         try:
-            lineages = [self._lineage_of_base(base, cls.scope, into_installed) for base in cls.node.bases]
+            lineages = [
+                self._lineage_of_base(base, cls.scope, into_installed=into_installed) for base in cls.node.bases
+            ]
         finally:
             self._following.discard(key)
         self._lineages[key] = [cls, *(base for base in merged_bases(lineages) if base != cls)]
@@ -133,23 +135,23 @@ class Resolver:
                     return Instance(callee)
         return Opaque("it is not a name")
 
-    def _member(self, owner: Symbol, name: str, into_installed: bool) -> Symbol:
+    def _member(self, owner: Symbol, name: str, *, into_installed: bool) -> Symbol:
         found: Symbol = Opaque(f"the attribute {name} is only known at run time")
         match owner:
             case External() | Module():
                 return self.variables.member(owner, name)
             case Definition(node=ast.ClassDef()):
-                found = self._class_member(owner, name, into_installed)
+                found = self._class_member(owner, name, into_installed=into_installed)
             case Instance(of):
-                return self._instance_member(of, name, into_installed)
+                return self._instance_member(of, name, into_installed=into_installed)
             case Assignment(value=ast.Call() as call, scope=scope):
                 made = self.identify(call, scope)
                 if isinstance(made, Instance):
-                    return self._instance_member(made.of, name, into_installed)
+                    return self._instance_member(made.of, name, into_installed=into_installed)
             case Argument(node=ast.arg(annotation=ast.expr() as annotation), scope=Scope(parent=Scope() as outer)):
                 declared = self.identify(annotation, outer)
                 if isinstance(declared, Definition):
-                    return self._instance_member(declared, name, into_installed)
+                    return self._instance_member(declared, name, into_installed=into_installed)
             case LiveValue(value):
                 return self.environment.member(value, name)
         if doubt_of(owner) and not isinstance(found, Opaque):
@@ -178,7 +180,7 @@ class Resolver:
                 return self.member(source, name)
         return Opaque(f"{name} is not defined")
 
-    def _lineage_of_base(self, node: ast.expr, scope: Scope, into_installed: bool) -> list[Symbol]:
+    def _lineage_of_base(self, node: ast.expr, scope: Scope, *, into_installed: bool) -> list[Symbol]:
         base = self.follow(unsubscripted(node), scope)
         if into_installed:
             base = self.enter(base)
@@ -186,7 +188,7 @@ class Resolver:
             return self.lineage(base, into_installed=into_installed)
         return [base]
 
-    def _class_member(self, cls: Definition, name: str, into_installed: bool) -> Symbol:
+    def _class_member(self, cls: Definition, name: str, *, into_installed: bool) -> Symbol:
         lineage = self.lineage(cls, into_installed=into_installed)
         for position, owner in enumerate(lineage):
             if not isinstance(owner, Definition) or name not in owner.body.bindings:
@@ -204,11 +206,11 @@ class Resolver:
         writes = self.writes.into(cls)
         return (name,) in writes or (ANY,) in writes or is_set_on_a_class(name, cls.scope.outermost)
 
-    def _instance_member(self, cls: Definition, name: str, into_installed: bool) -> Symbol:
+    def _instance_member(self, cls: Definition, name: str, *, into_installed: bool) -> Symbol:
         for owner in self.lineage(cls, into_installed=into_installed):
             if isinstance(owner, Definition) and (assigned := assigned_on_self(owner.body, name)):
                 return assigned
-        found = self._class_member(cls, name, into_installed)
+        found = self._class_member(cls, name, into_installed=into_installed)
         if isinstance(found, Assignment):
             return doubted(found, name, Doubt.PER_INSTANCE)
         return found

@@ -1,0 +1,87 @@
+"""From source, a function that the project alters is unresolved, and an override inherits its docstring."""
+
+import pytest
+
+HEADER = "import functools, typing\nfrom schemagen import tool\n"
+TAKE_VALUE = "def take_value(size: int):\n    'Take one.'\n"
+BARE = "    def inner(*given): ...\n"
+WRAPPED = "    @functools.wraps(function)\n" + BARE
+NO_WRAPS = "the decorator timed puts its function inner in its place, without functools.wraps"
+
+
+def causes(project):
+    findings = project.run("check", "--select=unresolved", "--output-format=json").json()
+    return [item["message"].partition(": ")[2] for item in findings]
+
+
+def exported(project, mode):
+    return project.run("export", "--require=none", "--provider=anthropic", mode).json()
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (WRAPPED + "    return typing.cast(typing.Any, inner)", []),
+        (BARE + "    return functools.update_wrapper(inner, function)", []),
+        ("    function.calls = 0\n    return function", []),
+        (BARE + "    return typing.cast(typing.Any, inner)", [NO_WRAPS]),
+        ("    return wrap(function)\ndef wrap(function):\n" + BARE + "    return inner", [NO_WRAPS]),
+        (WRAPPED + "    inner.__doc__ += '!'\n    return inner", ["the decorator timed sets its __doc__"]),
+        ("    return functools.partial(function, 1)", ["the decorator timed puts an object in its place"]),
+    ],
+)
+def test_what_a_decorator_returns(project, body, expected):
+    project.write("tools.py", f"{HEADER}def timed(function):\n{body}\n@tool\n@timed\n{TAKE_VALUE}")
+    assert causes(project) == expected
+
+
+@pytest.mark.parametrize(
+    ("file", "change"),
+    [
+        ("tools.py", "for each in [take_value]:\n    each.__doc__ = 'New.'"),
+        ("tools.py", "from helpers import describe\ndescribe(take_value)"),
+        ("other.py", "import tools\ntools.take_value.__doc__ = 'New.'"),
+    ],
+)
+def test_a_docstring_that_is_filled_in_later(project, file, change):
+    texts = {"tools.py": f"{HEADER}@tool\n{TAKE_VALUE}", "other.py": ""}
+    texts[file] += change
+    project.write("helpers.py", "def describe(function):\n    function.__doc__ = function.__doc__.format(n=1)")
+    for name, text in texts.items():
+        project.write(name, text)
+    assert causes(project) == ["an assignment sets its __doc__"]
+
+
+def test_a_docstring_is_inherited_in_the_order_that_python_searches(project):
+    project.write(
+        "tools.py",
+        """
+        from schemagen import tool
+        class Root:
+            def get_size(self): "From the root."
+        class Left(Root): ...
+        class Right(Root):
+            def get_size(self): "From the right."
+        class Shop(Left, Right):
+            @tool
+            def get_size(self): ...
+        """,
+    )
+    assert exported(project, "--no-import")[0]["description"] == "From the right."
+
+
+def test_a_docstring_is_inherited_from_an_installed_package(project, tmp_path_factory, monkeypatch):
+    site = tmp_path_factory.mktemp("site")
+    (site / "vendor_base.py").write_text("raise SystemExit\nclass Base:\n    def get_size(self): 'From the vendor.'")
+    monkeypatch.syspath_prepend(site)
+    project.write(
+        "tools.py",
+        """
+        from schemagen import tool
+        from vendor_base import Base
+        class Shop(Base):
+            @tool
+            def get_size(self): ...
+        """,
+    )
+    assert exported(project, "--no-import")[0]["description"] == "From the vendor."
