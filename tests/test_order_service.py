@@ -7,6 +7,7 @@ import json
 import pytest
 from PIL import Image
 from replies import anthropic_reply
+from starlette.testclient import TestClient
 from support import REPOSITORY, import_path, python
 
 SCRIPT = REPOSITORY / "examples" / "order_service.py"
@@ -66,3 +67,19 @@ def test_it_runs_with_one_command():
     assert outcome.status == 0
     assert outcome.err == ""
     assert outcome.out.splitlines()[-1].endswith("image/png")
+
+
+def test_over_mcp_a_token_says_who_is_calling(tmp_path):
+    service.create_database(tmp_path / "orders.db")
+    server = service.make_server(tmp_path / "orders.db", {"first": "customer-1", "second": "customer-2"})
+    app = server.streamable_http_app(stateless_http=True, json_response=True)
+    request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "find_orders"}}
+
+    def call_as(token):
+        answer = client.post("/mcp", json=request, headers={"Authorization": f"Bearer {token}"})
+        return json.loads(answer.json()["result"]["content"][0]["text"])
+
+    with TestClient(app, base_url="http://127.0.0.1:8000") as client:
+        assert [order["number"] for order in call_as("first")["result"]] == [1001, 1002]
+        assert [order["number"] for order in call_as("second")["result"]] == [1003]
+        assert call_as("guessed")["error"] == "UNAUTHORIZED"
