@@ -75,6 +75,8 @@ UNSTATED_BOUNDS = {
     ("int, Field(ge=1)", "", "How many (1-50)"): '"1-50" but the schema allows 1 or more',
     ("int, Field(ge=1, le=200)", "", "How many (1-50)"): '"1-50" but the schema allows 1 to 200',
     ("int", "", "Cycles (1-10). 3-5 is a good start."): '"1-10" but the schema allows any integer',
+    ("int", "", "Higher values (100-1000) give more detail."): None,
+    ("int", "", "How many. Wide searches (20-50) are slow."): None,
     ("int", "", "Pages. Each holds up to 100 rows."): None,
     ("int", "", "数量（1~20）"): '"1~20" but the schema allows any integer',
     ("int, Field(gt=0, lt=51)", "", "How many (1-50)"): None,

@@ -31,11 +31,11 @@ _LOWER = re.compile(
 _NOT_A_LIMIT = re.compile(
     r"\b(?:typical(?:ly)?|usual(?:ly)?|recommend(?:ed)?|suggested|normally|good|best|ideal(?:ly)?|common(?:ly)?|often"
     r"|roughly|approx\w*|try|works?|examples?|e\.g|such as|like|clamp\w*|cap(?:s|ped)?|sweet|reasonable|sensible)\b"
-    r"|建议|推荐|例如|通常",
+    r"|\b(?:high|low|larg|small|bigg|long|short)(?:e|er)? (?:values?|numbers?)\b|建议|推荐|例如|通常",
     re.IGNORECASE,
 )
 _LEADS_TO_A_LIMIT = re.compile(
-    r".*[(,;] ?|(?:\W|\b(?:the|it|this|must|has|to|should|can|be|is|are|a|an|in|valid|allowed|accepted|accepts"
+    r"(?:default|optional|required).*[(,;] ?|(?:\W|\b(?:the|it|this|must|has|to|should|can|be|is|are|a|an|in|valid|allowed|accepted|accepts"
     r"|supported|values?|ranges?|integer|number|float)\b)*+",
     re.IGNORECASE | re.DOTALL,
 )

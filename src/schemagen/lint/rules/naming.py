@@ -31,7 +31,7 @@ def vague_name(context: RuleContext) -> Iterator[ToolProblem]:
         @tool
         def read_file(path: str): ...
     """
-    usual_case = _usual_case([tool.own_name for tool in context.tools])
+    usual_case = None if context.is_library else _usual_case([tool.own_name for tool in context.tools])
     for tool in context.tools:
         case = _case_of(tool.own_name)
         if _says_nothing(name_words(tool.name)):

@@ -202,6 +202,8 @@ def variadic_param(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem
         @tool
         def find_rooms(city: str, **amenities: Unpack[Amenities]): ...
     """
+    if not tool.parameters and tool.options.description is not None:
+        return  # It only forwards the call, and whatever gives it its description gives it its schema.
     for name in tool.variadics:
         hint = "Name the parameters, take a list or a dict, or annotate **kwargs with Unpack[SomeTypedDict]."
         yield ToolProblem(tool, f'has "{name}", which the model cannot supply', hint, parameter=name.lstrip("*"))
