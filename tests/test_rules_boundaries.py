@@ -137,6 +137,8 @@ IS_SILENT = {
         described("token", "The cursor of the next page."),
         function("ask_model", parameters="max_tokens: int"),
         function("protect_document", parameters="password: str"),
+        function("create_account", parameters="password: str"),
+        function("set_api_token", parameters="api_token: str"),
     ],
     "unstable-return": ["@tool\ndef get_it() -> dict | None: ...", returning(" -> str | list", '"None."', "[]")],
     "unknown-param": [

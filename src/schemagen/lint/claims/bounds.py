@@ -35,7 +35,8 @@ _NOT_A_LIMIT = re.compile(
     re.IGNORECASE,
 )
 _LEADS_TO_A_LIMIT = re.compile(
-    r"(?:default|optional|required).*[(,;] ?|(?:\W|\b(?:the|it|this|must|has|to|should|can|be|is|are|a|an|in|valid|allowed|accepted|accepts"
+    r"(?:default|optional|required).*[(,;] ?"
+    r"|(?:\W|\b(?:the|it|this|must|has|to|should|can|be|is|are|a|an|in|valid|allowed|accepted|accepts"
     r"|supported|values?|ranges?|integer|number|float)\b)*+",
     re.IGNORECASE | re.DOTALL,
 )

@@ -9,7 +9,7 @@ from schemagen.text import name_words
 _ASIDE = r"(?: \([^()]{1,60}\))?"
 _QUOTED = rf"""["'`][\w .+-]{{1,60}}["'`]{_ASIDE}"""
 _BARE = rf"""["'`]?[\w.+-]{{1,60}}+["'`]?{_ASIDE}"""
-_WORD = r"[\w-]++"
+_WORD = r"[\w-]++(?:\.\w++)*+"
 _SEPARATOR = r"(?:\s*[,|/、，]\s*(?:or\s|and\s)?|\sor\s| ?或 ?)"
 _LIST_END = r"(?=\s*(?:[\])}.。;\n]|, default|$))"
 

@@ -111,7 +111,7 @@ def _optional_in_entry_type(parameter: ToolParameter) -> str | None:
     return match[1] or match[2]
 
 
-@parameter_rule("warning", needs=[Need.TYPE])
+@parameter_rule("warning", needs=[Need.TYPE, Need.DEFAULT])
 def unstated_bound(parameter: ToolParameter) -> Iterator[ToolProblem]:
     '''The text gives a range for a number, and the schema does not enforce it.
 

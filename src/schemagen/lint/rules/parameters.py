@@ -17,8 +17,10 @@ MAX_SWITCHES = 9
 _AUTHENTICATION = re.compile(r"auth|\b(?:api|your|personal)\b|bearer|access|secret|credential", re.IGNORECASE)
 # The password that such a tool takes is its subject, which the user gives for the occasion.
 _WORKS_ON_PASSWORDS = frozenset(
-    "protect unprotect encrypt decrypt lock unlock hash password passwords secret secrets strength pdf zip".split()
+    "add create decrypt encrypt hash lock password passwords pdf protect register secret secrets strength unlock "
+    "unprotect zip".split()
 )
+_PASSWORDS = ("password", "passphrase", "passcode", "secret")
 
 
 @tool_rule("warning", needs=[Need.DEFAULT])
@@ -179,10 +181,13 @@ def _has_secret_name(parameter: ToolParameter) -> bool:
     key = parameter.spec.key
     if not is_secret_name(key):
         return False
-    if key == "token" and parameter.text:
-        return _AUTHENTICATION.search(parameter.text) is not None  # It is as often a cursor or a unit of text.
-    is_password = name_words(key)[-1] in ("password", "passphrase", "secret")
-    return not is_password or _WORKS_ON_PASSWORDS.isdisjoint(name_words(parameter.tool.name))
+    if key == "token" and parameter.text and not _AUTHENTICATION.search(parameter.text):
+        return False  # It is as often a cursor or a unit of text.
+    noun = name_words(key)[-1]
+    tool_words = name_words(parameter.tool.name)
+    if noun in tool_words and "set" in tool_words:
+        return False
+    return noun not in _PASSWORDS or _WORKS_ON_PASSWORDS.isdisjoint(tool_words)
 
 
 @tool_rule("warning", needs=[Need.PYTHON])
