@@ -113,6 +113,8 @@ def _why_not_in_docstring(tool: ToolSpec) -> str | None:
         return "it is written as JSON, so add the text to its description"
     if tool.options.description is not None:
         return "its description= replaces the docstring, so add the text there"
+    if tool.origin.has_formatted_docstring:
+        return "an f-string stands where its docstring belongs, so make that a plain string first"
     return None
 
 
@@ -122,8 +124,6 @@ def _fix_tool(
     tool = missing.tool
     if node is None:
         return SkippedTool(tool, "it has no definition here that could hold a docstring")
-    if _opens_with_f_string(node):
-        return SkippedTool(tool, "an f-string stands where its docstring belongs, so make that a plain string first")
     site = DocstringSite(source, node)
     written = site.value or ""
     if "\n".join(clean_lines(written)) != "\n".join(tool.docstring.lines):
@@ -138,11 +138,6 @@ def _fix_tool(
     if not holds_places(missing, before=written, after=fixed, conventions=conventions):
         return SkippedTool(tool, _NO_SAFE_PLACE)
     return ToolFix(tool, edits)
-
-
-def _opens_with_f_string(node: Definition) -> bool:
-    opening = node.body[0]
-    return isinstance(opening, ast.Expr) and isinstance(opening.value, ast.JoinedStr)
 
 
 def _keeping_the_code(text: str, code: list[object], fixes: Sequence[ToolFix]) -> list[ToolFix]:
