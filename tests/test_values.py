@@ -188,6 +188,14 @@ def test_what_cannot_differ_is_read(project, declarations, parameter):
     assert_reads_as_imported(project)
 
 
+def test_a_result_keeps_the_type_inside_injected(project):
+    project.write("tools.py", IMPORTS + "@tool\ndef get_name() -> Injected[str]: ...")
+    read, imported = (
+        project.run("export", "--require=none", "--provider=mcp", mode) for mode in ("--no-import", "--import")
+    )
+    assert read.json() == imported.json()
+
+
 def test_a_star_import_takes_only_what_is_exported(project):
     project.write("first.py", "LIMIT = 1")
     project.write("second.py", "__all__ = ['OTHER']\nLIMIT = OTHER = 2")

@@ -33,7 +33,7 @@ def evaluate_subscript(evaluator: Evaluation, node: ast.Subscript, scope: Scope)
         return base
     if isinstance(base, str | list | tuple | dict | enum.EnumMeta):
         return base[evaluator.needed(node.slice, scope)]
-    if is_library_value(base, "schemagen.Injected"):
+    if not evaluator.output and is_library_value(base, "schemagen.Injected"):
         return base[Any]  # Its type is in no schema, and reading it could lead far into an installed package.
     nodes = [node.slice]
     if isinstance(node.slice, ast.Tuple):
