@@ -152,3 +152,16 @@ def close_ticket():
     assert reported(project, "unknown-tool-reference", source) == [
         '12:5 "close_ticket" says "Use audit_health() first", but its set has no tool "audit_health"'
     ]
+
+
+@pytest.mark.parametrize(
+    ("body", "is_reported"),
+    [
+        ("return min(limit or 5, 50)", False),
+        ("if limit > 50:\n        raise ValueError", False),
+        ("return limit", True),
+    ],
+)
+def test_a_bound_that_the_body_keeps(project, body, is_reported):
+    source = f'@tool\ndef list_files(limit: Annotated[int, "At most 50."]):\n    {body}'
+    assert bool(reported(project, "unstated-bound", source)) == is_reported

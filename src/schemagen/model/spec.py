@@ -89,6 +89,8 @@ class Origin(NamedTuple):
     """The parameters whose enum meanings or field docstrings the framework does not send."""
     returned_kinds: frozenset[str] = frozenset()
     """Which of "text" and "structure" its literal `return` statements give."""
+    limited_names: frozenset[str] = frozenset()
+    """The names that its body keeps within bounds."""
     has_formatted_docstring: bool = False
     """Whether an f-string, or other computed text, stands where the docstring belongs."""
     groups: frozenset[str] = frozenset()

@@ -116,8 +116,8 @@ def unstated_bound(parameter: ToolParameter) -> Iterator[ToolProblem]:
     '''The text gives a range for a number, and the schema does not enforce it.
 
     A bound in the schema is checked before the function runs, and the model is told what to correct. One in words
-    alone lets any number through. Advice ("typically 1-5") and a limit that the text says is applied ("capped at 50")
-    are not reported.
+    alone lets any number through. Advice ("typically 1-5") is not reported, and neither is a number that the function
+    clamps or checks by itself.
 
     Bad:
         @tool
@@ -138,6 +138,8 @@ def unstated_bound(parameter: ToolParameter) -> Iterator[ToolProblem]:
             """
     '''
     if len(parameter.branches) != 1 or not parameter.types <= _NUMBERS:
+        return
+    if parameter.name in parameter.tool.origin.limited_names:
         return
     schema = parameter.branches[0]
     stated = stated_range(before_any_list(parameter.text))

@@ -14,6 +14,7 @@ from schemagen.model import Origin, ToolSpec
 from schemagen.readers.declaration import DeclaredParameter
 from schemagen.readers.injection import has_own_marker, is_hidden_by_framework
 from schemagen.readers.live_source import has_formatted_docstring
+from schemagen.readers.source.limited_names import limited_names
 from schemagen.readers.source.options import Settings
 from schemagen.readers.source.registrations import ADAPTED, Registration
 from schemagen.syntax import FunctionNode
@@ -33,6 +34,7 @@ def origin_of_registration(
         statements = function.body.statements
         returned = [statement.value for statement in statements if isinstance(statement, ast.Return)]
         origin = origin._replace(returned_kinds=frozenset(kind for value in returned for kind in _kinds_of(value)))
+        origin = origin._replace(limited_names=limited_names(function.node))
     if isinstance(registration.node, FunctionNode):
         origin = origin._replace(has_formatted_docstring=has_formatted_docstring(registration.node))
     framework = registration.framework
