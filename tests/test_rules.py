@@ -3,6 +3,7 @@
 import pytest
 from support import IMPORTS, REPOSITORY, code_blocks
 
+from schemagen import check
 from schemagen.lint import all_rules
 
 SETTINGS = {
@@ -106,3 +107,46 @@ def test_a_manual_says_when_its_rule_needs_python(project):
     note = "It needs Python source, so tools written as JSON are left out."
     assert note in project.run("rule", "variadic-param").out
     assert note not in project.run("rule", "wrong-default").out
+
+
+def test_an_f_string_is_named_as_the_cause_of_a_missing_summary(project):
+    assert reported(project, "missing-summary", '@tool\ndef get_order():\n    f"Fetch one from {os.name}."') == [
+        '2:1 "get_order" has no summary: an f-string or other computed text is not a docstring, '
+        "and Python throws it away"
+    ]
+
+
+def test_an_entry_that_only_kwargs_would_take_is_a_warning(project):
+    docstring = '"""List.\n\n    Args:\n        folder: Where.\n    """'
+    project.write("tools.py", f"{PREAMBLE}@tool\ndef list_files(**kwargs):\n    {docstring}")
+    (finding,) = check(select=["unknown-param"])
+    assert finding.severity == "warning"
+    assert finding.message == '"list_files" describes a parameter "folder" that it does not have'
+
+
+def test_kwargs_beside_an_args_schema_is_fine(project):
+    source = (
+        "import langchain_core.tools\nclass Query(BaseModel):\n    text: str\n"
+        "@langchain_core.tools.tool(args_schema=Query)\ndef find_orders(**kwargs): ..."
+    )
+    assert reported(project, "variadic-param", source) == []
+
+
+def test_what_a_framework_leaves_out_or_exposes_is_mended_by_adapt(project):
+    source = '''
+mcp = FastMCP("shop")
+
+@mcp.tool
+@tool(read_only=True)
+def get_order(user: Injected[str]):
+    """Fetch the latest order.
+
+    Examples:
+        get_order()
+    """
+'''
+    project.write("tools.py", PREAMBLE + source)
+    rules = ["injected-exposed", "options-not-sent", "guidance-not-sent"]
+    line = "give it to FastMCP as tools=adapt([get_order]), after: from schemagen.adapters.fastmcp import adapt"
+    hints = {finding.rule: finding.hint.partition(" Or ")[2] for finding in check(select=rules)}
+    assert hints == dict.fromkeys(rules, line)

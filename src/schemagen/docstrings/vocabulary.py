@@ -9,21 +9,7 @@ from schemagen.docstrings.languages.cyrillic import RUSSIAN, UKRAINIAN
 from schemagen.docstrings.languages.east_asian import CHINESE, JAPANESE, KOREAN
 from schemagen.docstrings.languages.english import ENGLISH, THIS_TOOL
 from schemagen.docstrings.languages.latin import FRENCH, GERMAN, PORTUGUESE, SPANISH, VIETNAMESE
-from schemagen.docstrings.roles import ATTRIBUTES, REFERENCE, REMARK
 from schemagen.model import EXAMPLES
-
-__all__ = [
-    "ATTRIBUTES",
-    "REFERENCE",
-    "REMARK",
-    "is_placeholder",
-    "match_opening",
-    "normal_title",
-    "only_names_a_section",
-    "redirection_targets",
-    "role_of_title",
-    "undecorated_title",
-]
 
 # Compiling patterns is much of the time that a first definition takes, so each group waits until a text needs it.
 _LANGUAGE_GROUPS = {
