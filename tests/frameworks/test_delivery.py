@@ -1,4 +1,4 @@
-"""What we say of each framework, against the real package. These need the `peers` extra."""
+"""Which parts of a docstring each framework sends, against the real package."""
 
 import asyncio
 import json
@@ -48,7 +48,6 @@ LAYOUTS = {
 
 
 def write_tool(project, framework, layout):
-    pytest.importorskip(framework.partition(",")[0])
     text = f"Fetch one order.\n\n{layout}\n".replace("\n", "\n    ")
     return project.write(
         "tools.py",
