@@ -52,9 +52,7 @@ def from_keywords(name="get_order"):
     return f'def {name}(**given) -> str:\n    """Fetch one order."""\n    return str(given["number"])\n'
 
 
-_FASTMCP = (
-    "from fastmcp import FastMCP, Context\nfrom fastmcp.dependencies import Depends, Shared\nmcp = FastMCP('shop')\n"
-)
+_FASTMCP = "from fastmcp import FastMCP, Context\nfrom fastmcp.dependencies import Depends, Shared\nmcp = FastMCP('shop')\ndef connect(): ...\n"
 _LANGCHAIN_SENT = (
     "openai(__import__('langchain_core.utils.function_calling', fromlist=['_']).convert_to_openai_tool({}))"
 )
@@ -73,7 +71,7 @@ STYLES = {
         "fastmcp",
         _FASTMCP
         + "@mcp.tool(name='get_order', annotations={'readOnlyHint': True})\n"
-        + function(", db: str = Depends(str), pool: str = Shared(str), ctx: Context = None", name="fetch"),
+        + function(", db: str = Depends(connect), pool: str = Shared(connect), ctx: Context = None", name="fetch"),
         "listed(mcp)",
         "[fetch]",
     ),
@@ -170,7 +168,7 @@ STYLES = {
         f"TOOL_SPEC = {{'name': 'get_order', 'description': 'Fetch one.', 'inputSchema': {{'json': {SCHEMA}}}}}\n"
         "def get_order(tool, **kwargs): ...",
         "[(tool.tool_name, tool.tool_spec['inputSchema']['json']) for tool in "
-        "__import__('strands.tools.loader', fromlist=['_']).load_tools_from_file_path(__file__)][0]",
+        "__import__('strands.tools.loader', fromlist=['_']).load_tools_from_module(this_module, 'get_order')][0]",
         live=None,
     ),
     "smolagents decorator": Style(
@@ -279,14 +277,14 @@ STYLES = {
     ),
     "crewai decorator": Style(
         "crewai",
-        "from crewai.tools import tool\n@tool('get_order')\n" + function(name="fetch"),
-        "(fetch.name, fetch.args_schema.model_json_schema())",
+        "from crewai.tools import tool\n@tool('Get Order')\n" + function(name="fetch"),
+        "crew(fetch)",
         "[fetch]",
     ),
     "crewai class": Style(
         "crewai",
         _CREWAI_CLASS.format(MODEL) + "    args_schema: type[BaseModel] = Query\n" + method(name="_run"),
-        "(Orders().name, Orders().args_schema.model_json_schema())",
+        "crew(Orders())",
         "[Orders()]",
     ),
     "semantic kernel": Style(

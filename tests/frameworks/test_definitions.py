@@ -44,12 +44,19 @@ def plugin(instance):
     return function.name, openai(kernel_function_metadata_to_function_call_format(function.metadata))[1]
 
 
+def crew(tool):
+    from crewai.utilities.string_utils import sanitize_tool_name
+
+    return sanitize_tool_name(tool.name), tool.args_schema.model_json_schema()
+
+
 def collect(holder):
     return Toolset.collect(holder, require=())
 
 
 def evaluate(expression, path):
-    return eval(expression, globals() | vars(import_path(path)))
+    module = import_path(path)
+    return eval(expression, globals() | vars(module) | {"this_module": module})
 
 
 def outline(name, schema):
@@ -87,6 +94,12 @@ def test_fastmcp_marker_default_is_a_required_injected_value(project):
     tools = Toolset(evaluate("[fetch]", project.write("tools.py", STYLES["fastmcp decorator"].source)), require=())
     with pytest.raises(TypeError, match="needs the injected db, pool"):
         tools.call("get_order", {"number": 7})
+
+
+@pytest.mark.parametrize("name", ["Brave Local POIs", "HTTPGetTool", "What's é 2Day?", "__a--b__", "Long name " * 9])
+def test_crewai_names_are_rewritten_as_it_does(project, name):
+    path = project.write("tools.py", STYLES["crewai decorator"].source.replace("'Get Order'", repr(name)))
+    assert project.names() == [evaluate("crew(fetch)", path)[0]]
 
 
 def test_langchain_class_that_is_no_tool_is_refused():

@@ -132,6 +132,8 @@ class Framework(NamedTuple):
     """The classes that only hold a schema's keywords, so that calling one is as good as writing a dict."""
     read_schema: Callable[[Any], Any] = _unchanged
     """Turns what it takes as `Option.SCHEMA` into a JSON Schema, a model, a TypedDict or `ParameterTypes`."""
+    sent_name: Callable[[str], str] = _unchanged
+    """The name that the model sees for the one that the author wrote."""
 
     injected_names: tuple[str, ...] = ()
     injected_if_untyped: tuple[str, ...] = ()

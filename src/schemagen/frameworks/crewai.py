@@ -1,14 +1,31 @@
 """CrewAI."""
 
+import re
+import unicodedata
 from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, Registrar, ToolClass, ToolObject
 from schemagen.frameworks._objects import given_description, given_schema, is_instance, own_method
 
+MAX_NAME_CHARACTERS = 64
+_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _PACKAGES = ("crewai",)
 _RUN_METHODS = ("_run", "_arun")
 # Some releases rewrite a tool's description as its name, its arguments, this label and the author's text.
 _DESCRIPTION_LABEL = "\nTool Description: "
+
+
+def _sent_name(name: str) -> str:
+    """CrewAI takes any text for a name, and sends it in snake case."""
+    letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    words = re.findall(r"[a-z0-9]+", re.sub(r"['\"]", "", _WORD_START.sub(" ", letters)).lower())
+    joined = "_".join(words)
+    if len(joined) <= MAX_NAME_CHARACTERS:
+        return joined
+    import hashlib
+
+    suffix = "_" + hashlib.sha256(joined.encode()).hexdigest()[:8]
+    return joined[: MAX_NAME_CHARACTERS - len(suffix)].rstrip("_") + suffix
 
 
 def _read_object(thing: Any) -> ToolObject | None:
@@ -31,5 +48,6 @@ FRAMEWORK = Framework(
     functions={"tools.tool": Registrar(), "base_tool.tool": Registrar()},
     tool_class=ToolClass(bases=("BaseTool",), run_methods=_RUN_METHODS),
     keywords={"args_schema": Option.SCHEMA},
+    sent_name=_sent_name,
     read_object=_read_object,
 )

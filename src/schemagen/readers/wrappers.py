@@ -41,11 +41,12 @@ class Unwrapped:
         """The marker's options, under what the author told a framework."""
         options = {name: value for name, value in self.marker_options.items() if value is not None}
         given = self.tool_object
-        if given is None:
+        if given is None or self.framework is None:
             return options
         options |= options_in_annotations(given.annotations)
-        if given.name and given.name != getattr(given.function, "__name__", None):
-            options["name"] = given.name
+        name = self.framework.sent_name(given.name or "")
+        if name and name != getattr(given.function, "__name__", None):
+            options["name"] = name
         if given.description:
             options["description"] = given.description
         return options

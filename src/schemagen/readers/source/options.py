@@ -77,6 +77,10 @@ def _options(values: Mapping[str, Any], registration: Registration) -> Options:
     given: dict[str, Any] = {str(name): str.__str__(values[name]) for name in _TEXTS if name in values}
     if registration.framework is not SCHEMAGEN:  # Frameworks take an empty text for none.
         given = {name: text for name, text in given.items() if text}
+    written_name = given.get("name") or getattr(registration.node, "name", "")
+    sent_name = registration.framework.sent_name(written_name)
+    if sent_name != written_name and ("name" in given or isinstance(registration.node, FunctionNode)):
+        given["name"] = sent_name
     given |= {name: values[name] for name in (*HINTS, "strict") if name in values}
     if "require" in values:
         given["require"] = tuple(values["require"])

@@ -52,7 +52,7 @@ class SourceReader:
         parameters = read_parameters(self._evaluator, registration, settings)
         reading = self._read(registration, settings, parameters)
         origin = origin_of_registration(reading.brief_spec, registration, settings, parameters)
-        if reading.brief_spec.options.name is None and _may_have_name(registration, settings):
+        if _has_unread_name(registration, settings):
             origin = origin._replace(name_unread=True)
         return reading.changed(origin=origin)
 
@@ -132,10 +132,10 @@ class SourceReader:
         return Doubt.CHANGED in doubts or Doubt.REBOUND in doubts
 
 
-def _may_have_name(registration: Registration, settings: Settings) -> bool:
-    """Whether a tool whose name was not read may have one other than its function's."""
+def _has_unread_name(registration: Registration, settings: Settings) -> bool:
+    """Whether a tool may have another name than the one that it is listed under."""
     if isinstance(registration.node, FunctionNode):
-        return not settings.unread.isdisjoint((Option.NAME, SPREAD))
+        return Option.NAME in settings.unread or (SPREAD in settings.unread and settings.options.name is None)
     return settings.options.name is None
 
 

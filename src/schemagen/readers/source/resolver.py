@@ -7,7 +7,7 @@ from schemagen.readers.source.bindings import STAR
 from schemagen.readers.source.choosing import doubt_of, doubted
 from schemagen.readers.source.environment import STATIC, Environment
 from schemagen.readers.source.inheritance import assigned_on_self, is_set_on_a_class, merged_bases
-from schemagen.readers.source.installed import InstalledPackages
+from schemagen.readers.source.installed import InstalledPackages, is_known_package
 from schemagen.readers.source.modules import ModuleIndex, SourceModule
 from schemagen.readers.source.references import ANY
 from schemagen.readers.source.scopes import (
@@ -93,6 +93,8 @@ class Resolver:
         seen = set()
         while isinstance(symbol, External) and not symbol.doubt and symbol not in seen:
             seen.add(symbol)
+            if is_known_package(symbol.dotted):
+                break
             package, *names = symbol.dotted.split(".")
             found: Symbol | None = self.installed.find(package)
             if found is None:

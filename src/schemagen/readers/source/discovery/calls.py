@@ -26,7 +26,7 @@ from schemagen.text import name_words
 
 _MOUNT_METHODS = frozenset(method for framework in all_frameworks() for method in framework.mount_methods)
 _WORDS_OF_HOOKS = frozenset(
-    "after before call handle log logged on require requires trace traced track tracked validate with wrap".split()
+    "after before call handle log on require requires trace traced track tracked validate with wrap".split()
 )
 """A decorator such as `call_tool` or `log_tool` is about tools, and makes none."""
 
@@ -84,6 +84,8 @@ class CallReader:
             holders = frozenset(filter(None, map(dotted_name, statement.targets)))
             self.listings.read(listing, holders, next(iter(servers), None))
             return False
+        if isinstance(call.func, ast.Call) and len(call.args) == 1 and self._read_decoration(found, call):
+            return False
         is_constructor = isinstance(call.func, ast.Attribute) and call.func.attr == "__init__"
         if not is_constructor and self.literals.read(found, statement.line):
             return True
@@ -91,6 +93,22 @@ class CallReader:
         for handover in servers_passed(self._resolver, call, found.scope):
             self._notes.handovers.append(handover._replace(is_conditional=found.is_conditional))
         return False
+
+    def _read_decoration(self, found: Candidate, call: ast.Call) -> bool:
+        """Note a call such as `audited(server, "get_order")(function)`, if that decorator of the project registers."""
+        forwarding = self._project_decorators.forwarding(call.func, found.scope)
+        if forwarding is None:
+            return False
+        self._notes.building_blocks.append(forwarding.decorator)
+        if forwarding.is_conditional:
+            found = found.perhaps()
+        for value in self._finder.values(found.at(call.args[0])):
+            for target in functions_in(self._finder, value):
+                if isinstance(target, Registration):
+                    self._add(target, forwarding.registrar, forwarding.options, found)
+                else:
+                    self._notes.give_up(target, forwarding.registrar)
+        return True
 
     def _read_registration(self, found: Candidate, registrar: FoundRegistrar, statement: Statement) -> bool:
         options = self.registrars.options_of(registrar, is_decorator=False)

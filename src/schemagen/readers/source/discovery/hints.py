@@ -14,15 +14,14 @@ MAX_CHARACTERS_BEFORE = 200
 _TOOL = r"tool(?<!functool)(?<!itertool)(?<!setuptool)"
 _CALLED = r"(?:\[[^\]\n]*\])?(?:\.\w+)?\("
 _TOOL_WORD = re.compile(_TOOL)
-_CALL_OR_KEYWORD = re.compile(rf"{_TOOL}\w*(?:{_CALLED}|(?<=s)=|(?<=s) = )")
 _DEFINITION_LINE = re.compile(r"[ \t]*(?:async )?def ")
-_PASSED_SERVER = re.compile(r"mcp\w*(?:[,)]|$)", re.MULTILINE)
+_PASSED_SERVER = re.compile(r"mcp(?:_?server|_app|_instance)?(?:[,)]|$)", re.MULTILINE)
 _ARGUMENT_BEFORE = re.compile(r"(?:^|[(,=])[ \t]*[\w.]*\Z")
-_IMPORT_ALIAS = re.compile(rf"{_TOOL}\w* +as +(\w+)")
-_ALIASED_VALUE = re.compile(r"= *[\w.(]*(?:tool\b|mcp\w*\()")
+_IMPORT_ALIAS = re.compile(rf"{_TOOL}\w* +as +(\w+)(?![\w:])")
+_ALIASED_VALUE = re.compile(r"= *[\w.(]*(?:tool\b|mcp(?:_?server)?\()")
 _ASSIGNED_NAME = re.compile(r"(\w+)(?:: [^=]+)? *\Z")
 _DECORATOR = re.compile(r"@([\w.]+)")
-_TOOL_CLASS = re.compile(r"class [^:\n]*?(?:tool|\(\n)")
+_TOOL_CLASS = re.compile(r"class [^:\n]*?(?:tool(?!error|exception|result)|\(\n)")
 _CLASS_DESCRIPTION = re.compile(r"description(?<=[ \t]description)(?:: (?:str|classvar\[str\]))? = f?[\"'(]")
 _SCHEMA_TEXT = ('object"', "object'", "json_schema", '"function"', "'function'", ".object")
 _PLAIN_DECORATORS = frozenset(
@@ -56,13 +55,30 @@ def _framework_patterns() -> list[re.Pattern[str]]:
     for framework in all_frameworks():
         for name in (*framework.functions, *framework.methods, *framework.listers, *framework.mount_methods):
             if "tool" not in name.lower():
-                patterns.add(rf"{name.lower().rpartition('.')[2]}(?:\(| as |$)")
+                patterns.add(rf"{name.lower().rpartition('.')[2]}(?:\(| as \w+(?:,|$)|$)")
         if framework.toolkit and framework.toolkit.names_attribute:
             patterns.add(framework.toolkit.names_attribute)
         if framework.tool_class:
             # A public name, such as `run`, is too common to tell anything.
-            patterns.update(rf"def {name}\(" for name in framework.tool_class.run_methods if name.startswith("_"))
+            patterns.update(
+                rf"def {name}\(\s*self" for name in framework.tool_class.run_methods if name.startswith("_")
+            )
     return [re.compile(pattern, re.MULTILINE) for pattern in sorted(patterns)]
+
+
+@cache
+def _tool_call_pattern() -> re.Pattern[str]:
+    """A call or a keyword whose name ends as one of the frameworks' does, from the word "tool" on."""
+    called, keywords = {"", "s"}, set()
+    for framework in all_frameworks():
+        for dotted in (*framework.functions, *framework.methods, *framework.listers, *framework.list_methods):
+            called.update(_endings_after_tool(dotted.split(".")))
+        keywords.update(_endings_after_tool(framework.list_keywords))
+    return re.compile(rf"{_TOOL}(?:(?:{'|'.join(sorted(called))}){_CALLED}|(?:{'|'.join(sorted(keywords))})=)")
+
+
+def _endings_after_tool(names: Iterable[str]) -> list[str]:
+    return [name.lower().rpartition("tool")[2] for name in names if "tool" in name.lower()]
 
 
 def _schemas(text: str) -> Iterator[int]:
@@ -73,12 +89,12 @@ def _schemas(text: str) -> Iterator[int]:
         if keyword.lower() not in text:
             continue
         if "schema" in keyword.lower() or any(word in text for word in _SCHEMA_TEXT):
-            yield from _offsets_of([re.compile(rf"{keyword.lower()}(?:[\"']:| ?=|: [\w\[\], .|]+ = |\(self)")], text)
+            yield from _offsets_of([_given_value(keyword.lower())], text)
     yield from _offsets_of([re.compile(r"function[\"']: *\{")], text)
 
 
 def _tool_calls(text: str) -> Iterator[int]:
-    for match in _CALL_OR_KEYWORD.finditer(text):
+    for match in _tool_call_pattern().finditer(text):
         if not _DEFINITION_LINE.match(_line_before(match.start(), text)):
             yield match.start()
 
@@ -112,6 +128,11 @@ def _aliases(text: str) -> set[str]:
         if assigned := _ASSIGNED_NAME.search(before):
             names.add(assigned[1])
     return {name for name in names if not name.startswith("mcp")}
+
+
+def _given_value(word: str) -> re.Pattern[str]:
+    """The word as a key, a keyword, an attribute or a property, with a value that is not a list."""
+    return re.compile(rf"{word}(?<!\w{word})(?:[\"']:|=|\(self| = (?=[{{(])|: [\w\[\], .|]+ = (?=[{{(]))(?! ?\[)")
 
 
 def _whole_word(word: str) -> re.Pattern[str]:

@@ -10,6 +10,7 @@ from schemagen.readers.source.callees import Callee, Slot, callees_of, receivers
 from schemagen.readers.source.discovery.functions import wrapped_by
 from schemagen.readers.source.discovery.registrars import FoundRegistrar, RegistrarFinder
 from schemagen.readers.source.discovery.values import Candidate, ValueFinder
+from schemagen.readers.source.records import written_entries
 from schemagen.readers.source.registrations import SPREAD, ScopedExpr, location_of
 from schemagen.readers.source.scopes import Argument, Definition, Scope
 from schemagen.readers.source.summary import Location
@@ -21,6 +22,9 @@ class Forwarding(NamedTuple):
 
     registrar: FoundRegistrar
     options: dict[str, ScopedExpr]
+    """Those that the decorator decides itself."""
+    parameters: dict[str, str]
+    """The parameter of the decorator that each further option is taken from."""
     decorator: Location
     """The function that does the registering."""
     is_conditional: bool
@@ -48,8 +52,18 @@ class ProjectDecorators:
             as_custom = FoundRegistrar(CUSTOM).called(decorator, scope)
             given = self._registrars.options_of(as_custom, is_decorator=True)
             own = {forwarding.registrar.framework.option_for(name): value for name, value in given.items()}
-            return forwarding._replace(options=own | forwarding.options)
+            passed = self._passed_arguments(forwarding, decorator, scope)
+            return forwarding._replace(options=own | passed | forwarding.options)
         return None
+
+    def _passed_arguments(self, forwarding: Forwarding, call: ast.Call, scope: Scope) -> dict[str, ScopedExpr]:
+        """The options that a decorator takes from its own parameters, with the arguments that a call gives those."""
+        given = {}
+        for factory in callees_of(self._resolver, call.func, scope):
+            for position, node in enumerate(call.args):
+                given |= {receiver.name: ScopedExpr(node, scope) for receiver in receivers(factory, Slot(position))}
+        given |= written_entries(ScopedExpr(call, scope))
+        return {option: given[name] for option, name in forwarding.parameters.items() if name in given}
 
     def _forwardings_in(self, callee: Callee) -> Iterator[Forwarding]:
         body = callee.body
@@ -58,9 +72,12 @@ class ProjectDecorators:
             return
         for statement in body.statements:
             for found, options in self._registrations_in(statement, callee):
+                parameters = {name: self._parameter_behind(value) for name, value in options.items()}
+                own = {name: value for name, value in options.items() if not parameters[name]}
                 yield Forwarding(
                     registrar=found,
-                    options={name: value for name, value in options.items() if self._is_own_choice(name, value)},
+                    options={name: value for name, value in own.items() if not _is_default(name, value)},
+                    parameters={name: parameter for name, parameter in parameters.items() if parameter},
                     decorator=location_of(callee.node, callee.scope),
                     is_conditional=statement not in callee.node.body,
                 )
@@ -99,13 +116,15 @@ class ProjectDecorators:
                 return True
         return False
 
-    def _is_own_choice(self, name: str, value: ScopedExpr) -> bool:
-        """Whether the decorator decides an option itself, and does not just pass on what it was given."""
-        if name == SPREAD:
-            return False
+    def _parameter_behind(self, value: ScopedExpr) -> str | None:
+        """The parameter that an option is just passed on from, perhaps with a default."""
         for candidate in self._finder.values(Candidate(value.node, value.scope)):
-            if isinstance(self._resolver.identify(candidate.node, candidate.scope), Argument):
-                return False
-            if isinstance(candidate.node, ast.Attribute) and candidate.node.attr in ("__name__", "__doc__"):
-                return False
-        return True
+            symbol = self._resolver.identify(candidate.node, candidate.scope)
+            if isinstance(symbol, Argument):
+                return symbol.node.arg
+        return None
+
+
+def _is_default(name: str, value: ScopedExpr) -> bool:
+    """Whether an option says only what the decorator's caller or the function itself says."""
+    return name == SPREAD or (isinstance(value.node, ast.Attribute) and value.node.attr in ("__name__", "__doc__"))

@@ -86,8 +86,7 @@ class Discovery:
             self._search_class(statement, scope, is_conditional=is_conditional)
             return
         for node in _own_expressions(statement):
-            if self._is_promising(node) or not blocks_of(statement):
-                self._search_expression(Candidate(node, scope, is_conditional), _described(statement))
+            self._search_expression(Candidate(node, scope, is_conditional), _described(statement))
         if isinstance(statement, ast.For) and self._search_turns(statement, scope, is_conditional=is_conditional):
             return
         for block in blocks_of(statement):
@@ -129,7 +128,8 @@ class Discovery:
         pending = [start]
         while pending:
             found = pending.pop()
-            pending += reversed(self._read_expression(found, statement))
+            if self._is_promising(found.node):
+                pending += reversed(self._read_expression(found, statement))
 
     def _read_expression(self, found: Candidate, statement: Statement) -> list[Candidate]:
         """Note what an expression says, and give those of its parts that need a look too."""

@@ -14,6 +14,7 @@ from schemagen.readers.source.scopes import Assignment, Binding, Definition, Dou
 from schemagen.syntax import FunctionNode, dotted_name
 
 MAX_DEPTH = 24
+MAX_NAME_CHARACTERS = 200
 MAX_STEPS = 50_000
 """For one file. Lists that are each made of the one before twice would otherwise take for ever."""
 _COPYING_CALLS = ("builtins.list", "builtins.tuple", "builtins.sorted", "builtins.set", "builtins.frozenset")
@@ -82,10 +83,33 @@ class ValueFinder:
         """The texts that an expression may stand for. None if it may be anything else."""
         texts = []
         for value in self.values(start):
-            if not (isinstance(value.node, ast.Constant) and isinstance(value.node.value, str)):
+            match value.node:
+                case ast.Constant(value=str(text)):
+                    found: list[str] | None = [text]
+                case ast.BinOp(left=left, op=ast.Add(), right=right):
+                    found = self._joined(value, [left, right])
+                case ast.JoinedStr(values=pieces):
+                    found = self._joined(value, pieces)
+                case ast.FormattedValue(value=inner, conversion=-1, format_spec=None):
+                    found = self.texts(value.at(inner))
+                case _:
+                    found = None
+            if found is None:
                 return None
-            texts.append(value.node.value)
+            texts += found
         return texts
+
+    def _joined(self, whole: Candidate, pieces: list[ast.expr]) -> list[str] | None:
+        """The one name that some pieces of text make, in a list."""
+        name = ""
+        for piece in pieces:
+            texts = None
+            if whole.depth < MAX_DEPTH and self._steps < MAX_STEPS:
+                texts = self.texts(whole.at(piece))
+            if texts is None or len(texts) != 1 or len(name) > MAX_NAME_CHARACTERS:
+                return None
+            name += texts[0]
+        return [name]
 
     def turns(self, target: ast.expr, iterable: Candidate) -> list[Candidate] | None:
         """Each turn of a loop, as a candidate whose scope has the loop's variables. None if they are not all known."""
