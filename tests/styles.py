@@ -52,7 +52,10 @@ def from_keywords(name="get_order"):
     return f'def {name}(**given) -> str:\n    """Fetch one order."""\n    return str(given["number"])\n'
 
 
-_FASTMCP = "from fastmcp import FastMCP, Context\nfrom fastmcp.dependencies import Depends, Shared\nmcp = FastMCP('shop')\ndef connect(): ...\n"
+_FASTMCP = (
+    "from fastmcp import FastMCP, Context\nfrom fastmcp.dependencies import Depends, Shared\n"
+    "mcp = FastMCP('shop')\ndef connect(): ...\n"
+)
 _LANGCHAIN_SENT = (
     "openai(__import__('langchain_core.utils.function_calling', fromlist=['_']).convert_to_openai_tool({}))"
 )

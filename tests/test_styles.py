@@ -12,10 +12,6 @@ def export(project, *arguments):
     return project.run("export", "--no-import", "--require=none", "--provider=anthropic", *arguments)
 
 
-def listed(project):
-    return [(row["set"], row["name"]) for row in project.run("list", "--output-format=json").json()]
-
-
 @pytest.mark.parametrize("name", STYLES)
 def test_each_style(project, name):
     project.write("tools.py", STYLES[name].source)
@@ -28,7 +24,8 @@ def test_each_style(project, name):
 @pytest.mark.parametrize(
     "source",
     [
-        f"A = {{'type': 'function', 'function': {{'name': 'get_order', 'description': 'Get.', 'parameters': {SCHEMA}}}}}",
+        f"A = {{'type': 'function', 'function': {{'name': 'get_order', 'description': 'Get.', "
+        f"'parameters': {SCHEMA}}}}}",
         f"A = [{{'name': 'get_order', 'description': 'Get.', 'input_schema': {SCHEMA}}}]",
         f"A = {{'toolSpec': {{'name': 'get_order', 'description': 'Get.', 'inputSchema': {{'json': {SCHEMA}}}}}}}",
         f"A = {{'get_order': {{'description': 'Get.', 'inputSchema': {SCHEMA}}}}}",
@@ -65,6 +62,11 @@ def test_an_unread_part_of_a_schema_costs_only_itself(project):
     assert project.names() == ["get_order"]
     assert project.findings(NOT_READ) == [("unresolved", "get_order")]
     assert export(project).status == 2
+
+
+def test_a_described_tool_whose_function_is_not_known(project):
+    project.write("tools.py", "from langchain_core.tools import Tool\nA = Tool('get_order', Api().run, 'Get.')")
+    assert project.findings(NOT_READ) == [("unresolved", "get_order")]
 
 
 def test_bases_and_constants_are_followed_through_the_project(project):
@@ -231,5 +233,5 @@ def test_what_a_framework_does_not_send(project):
 )
 def test_adapted_tools_are_on_their_server_and_lose_nothing(project, before, after):
     project.write("tools.py", FORGOTTEN.format(before, after))
-    assert listed(project) == [("mcp", "get_order")]
+    assert project.names("--set=mcp") == ["get_order"]
     assert project.findings(NOT_SENT) == []

@@ -96,7 +96,7 @@ def test_fastmcp_marker_default_is_a_required_injected_value(project):
         tools.call("get_order", {"number": 7})
 
 
-@pytest.mark.parametrize("name", ["Brave Local POIs", "HTTPGetTool", "What's é 2Day?", "__a--b__", "Long name " * 9])
+@pytest.mark.parametrize("name", ["Brave Local POIs", "HTTPGetTool", "What's é 2Day?", "3__a--b__", "Long name " * 9])
 def test_crewai_names_are_rewritten_as_it_does(project, name):
     path = project.write("tools.py", STYLES["crewai decorator"].source.replace("'Get Order'", repr(name)))
     assert project.names() == [evaluate("crew(fetch)", path)[0]]

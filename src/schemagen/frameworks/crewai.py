@@ -20,6 +20,8 @@ def _sent_name(name: str) -> str:
     letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
     words = re.findall(r"[a-z0-9]+", re.sub(r"['\"]", "", _WORD_START.sub(" ", letters)).lower())
     joined = "_".join(words)
+    if joined[:1].isdigit():
+        joined = f"_{joined}"
     if len(joined) <= MAX_NAME_CHARACTERS:
         return joined
     import hashlib

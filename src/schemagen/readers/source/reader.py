@@ -15,6 +15,7 @@ from schemagen.readers.live_source import class_places
 from schemagen.readers.reading import Reading
 from schemagen.readers.source.alterations import DEFINING_ATTRIBUTES
 from schemagen.readers.source.choosing import doubt_of
+from schemagen.readers.source.environment import STATIC
 from schemagen.readers.source.evaluator import Evaluator
 from schemagen.readers.source.functions import (
     Alteration,
@@ -41,6 +42,10 @@ class SourceReader:
 
     def __init__(self, resolver: Resolver) -> None:
         self._resolver = resolver
+        # What a decorator or a base class does is told by its source, also where its module has been imported.
+        self._source_resolver = resolver
+        if resolver.environment is not STATIC:
+            self._source_resolver = Resolver(resolver.index)
         self._evaluator = Evaluator(resolver)
         self._output_evaluator = Evaluator(resolver, output=True)
 
@@ -101,7 +106,7 @@ class SourceReader:
         docstring = ast.get_docstring(function.node, clean=False)
         if docstring is not None or not function.scope.is_class:
             return declaration._replace(docstring=docstring)
-        inherited = inherited_docstring(self._resolver, function)
+        inherited = inherited_docstring(self._source_resolver, function)
         if inherited.method:
             return declaration._replace(docstring=ast.get_docstring(inherited.method.node, clean=False))
         base = inherited.unread_base
@@ -118,11 +123,15 @@ class SourceReader:
         """What makes a function differ from its `def` by the time it is registered."""
         function = registration.function
         assert function
-        changes = function_changes(self._resolver, function, registration.decorators)
+        changes = function_changes(self._source_resolver, function, registration.decorators)
         for decorator in registration.applied:
-            changes += changes_by_decorator(self._resolver, decorator.node, decorator.scope)
+            changes += changes_by_decorator(self._source_resolver, decorator.node, decorator.scope)
         is_only_marked = registration.framework is SCHEMAGEN and not registration.is_listing
-        if is_only_marked and not registration.is_in_branch and (change := later_rebinding(self._resolver, function)):
+        if (
+            is_only_marked
+            and not registration.is_in_branch
+            and (change := later_rebinding(self._source_resolver, function))
+        ):
             changes.append(change)
         return changes
 

@@ -122,12 +122,13 @@ class CallReader:
             for target in functions_in(self._finder, member):
                 if isinstance(target, Registration):
                     self._add(target, registrar, options, found)
-                elif self._says_all(options):
+                elif self._is_described_by(options):
                     is_unfollowed = True
                 elif registrar.is_certain or len(registrar.calls) > 1:
                     self._notes.give_up(target, registrar)
         if is_unfollowed:
-            self.literals.read_call(found, registrar.framework, options, statement.line)
+            # Without a schema, the parameters are those of the function, and are reported as unread.
+            self.literals.read_call(found, registrar.framework, {Option.SCHEMA: function, **options}, statement.line)
         return False
 
     def _read_definition(
@@ -142,9 +143,11 @@ class CallReader:
         self.literals.read_call(found, registrar.framework, options, statement.line)
         return True
 
-    def _says_all(self, options: dict[str, ScopedExpr]) -> bool:
-        """Whether a registration gives a whole definition, so that its function need not be known."""
-        return Option.SCHEMA in options and Option.NAME in options and bool(self._notes.text_of(options[Option.NAME]))
+    def _is_described_by(self, options: dict[str, ScopedExpr]) -> bool:
+        """Whether a registration says enough to check a tool whose function is not known."""
+        if Option.NAME not in options or options.keys().isdisjoint((Option.DESCRIPTION, Option.SCHEMA)):
+            return False
+        return bool(self._notes.text_of(options[Option.NAME]))
 
     def _hands_over(self, member: Candidate, registrar: FoundRegistrar) -> bool:
         """Whether what is registered is made by another call that is noted. Its tools then join this server."""
@@ -163,10 +166,8 @@ class CallReader:
         self, function: Registration, registrar: FoundRegistrar, options: dict[str, ScopedExpr], place: Candidate
     ) -> None:
         if Option.DEFINITION in options:
-            if not self.literals.is_definition(options[Option.DEFINITION]):
-                reason = f"the definition `{shown(options[Option.DEFINITION].node)}` is only known at run time"
-                self._notes.add_unread(options[Option.DEFINITION], reason)
-            return  # A dict is noted where it is written.
+            self._read_whole_definition(options[Option.DEFINITION], place)
+            return
         registration = replace(
             function,
             framework=registrar.framework,
@@ -176,6 +177,13 @@ class CallReader:
             takes_context=registrar.registrar.takes_context,
         )
         self._notes.add(registration, location_of(place.node, place.scope))
+
+    def _read_whole_definition(self, written: ScopedExpr, place: Candidate) -> None:
+        """Note a dict that a decorator is given. One in a variable is noted where it is written."""
+        if self.literals.read(place.at(written.node, written.scope), place.node.lineno):
+            return
+        if not self.literals.is_definition(written):
+            self._notes.add_unread(written, f"the definition `{shown(written.node)}` is only known at run time")
 
     def _note_lookalike(self, found: Candidate, function: FunctionNode) -> None:
         """Report a function under an unknown decorator that is named like one that makes tools."""

@@ -23,6 +23,8 @@ _ASSIGNED_NAME = re.compile(r"(\w+)(?:: [^=]+)? *\Z")
 _DECORATOR = re.compile(r"@([\w.]+)")
 _TOOL_CLASS = re.compile(r"class [^:\n]*?(?:tool(?!error|exception|result)|\(\n)")
 _CLASS_DESCRIPTION = re.compile(r"description(?<=[ \t]description)(?:: (?:str|classvar\[str\]))? = f?[\"'(]")
+_CLASS_NAME = re.compile(r"name(?<=[ \t]name)(?:: (?:str|classvar\[str\]))? = ")
+_CURRIED_CALL = re.compile(r"\)\([\w.]+\)$", re.MULTILINE)
 _SCHEMA_TEXT = ('object"', "object'", "json_schema", '"function"', "'function'", ".object")
 _PLAIN_DECORATORS = frozenset(
     """abstractmethod asynccontextmanager cache cached_property classmethod computed_field contextmanager dataclass
@@ -40,10 +42,10 @@ def promising_lines(text: str, decorators: Collection[str]) -> list[int]:
     """The numbers of those lines, in order. `decorators` are the user's own."""
     text = text.lower()
     custom = [name.rpartition(".")[2].lower() for name in decorators]
-    offsets = [*_offsets_of(_framework_patterns(), text), *_schemas(text)]
+    offsets = [*_offsets_of(_framework_patterns(), text), *_schemas(text), *_classes(text)]
     offsets += _offsets_of(map(_whole_word, custom), text)
     if offsets or "mcp" in text or _TOOL_WORD.search(text):
-        offsets += [*_tool_calls(text), *_decorators(text), *_passed_servers(text), *_classes(text)]
+        offsets += [*_tool_calls(text), *_decorators(text), *_passed_servers(text), *_offsets_of([_CURRIED_CALL], text)]
         offsets += _offsets_of(map(_whole_word, _aliases(text)), text)
     return _line_numbers(sorted(offsets), text)
 
@@ -116,8 +118,12 @@ def _passed_servers(text: str) -> Iterator[int]:
 
 
 def _classes(text: str) -> Iterator[int]:
+    if "class " not in text:
+        return
     if _TOOL_WORD.search(text):
-        yield from _offsets_of([_TOOL_CLASS, _CLASS_DESCRIPTION], text)
+        yield from _offsets_of([_TOOL_CLASS], text)
+    if _CLASS_NAME.search(text):
+        yield from _offsets_of([_CLASS_DESCRIPTION], text)
 
 
 def _aliases(text: str) -> set[str]:

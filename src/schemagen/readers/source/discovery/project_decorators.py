@@ -58,7 +58,7 @@ class ProjectDecorators:
 
     def _passed_arguments(self, forwarding: Forwarding, call: ast.Call, scope: Scope) -> dict[str, ScopedExpr]:
         """The options that a decorator takes from its own parameters, with the arguments that a call gives those."""
-        given = {}
+        given: dict[str, ScopedExpr] = {}
         for factory in callees_of(self._resolver, call.func, scope):
             for position, node in enumerate(call.args):
                 given |= {receiver.name: ScopedExpr(node, scope) for receiver in receivers(factory, Slot(position))}
