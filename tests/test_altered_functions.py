@@ -26,6 +26,10 @@ def exported(project, mode):
         ("    function.calls = 0\n    return function", []),
         (BARE + "    return typing.cast(typing.Any, inner)", [NO_WRAPS]),
         ("    return wrap(function)\ndef wrap(function):\n" + BARE + "    return inner", [NO_WRAPS]),
+        (
+            f"    if function:\n    {BARE}    else:\n    {BARE}        functools.wraps(function)(inner)\n    return inner",
+            [NO_WRAPS],
+        ),
         (WRAPPED + "    inner.__doc__ += '!'\n    return inner", ["the decorator timed sets its __doc__"]),
         ("    return functools.partial(function, 1)", ["the decorator timed puts an object in its place"]),
     ],

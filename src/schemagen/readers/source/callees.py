@@ -65,8 +65,8 @@ def callees_of(names: Names, node: ast.expr, scope: Scope, depth: int = 0) -> li
             return _method(names.member(symbol, "__init__"))
         case Definition(node=ast.FunctionDef() | ast.AsyncFunctionDef() as function):
             return [Callee(function, symbol.scope, is_bound=_is_bound(names, node, scope, symbol))]
-        case Assignment(value=ast.Call() as call):
-            return callees_of(names, call, symbol.scope, depth + 1)
+        case Assignment(value=value):
+            return callees_of(names, value, symbol.scope, depth + 1)
     return []
 
 

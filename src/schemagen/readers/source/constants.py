@@ -10,7 +10,7 @@ import string
 import warnings
 from collections.abc import Callable, ItemsView, Iterable, KeysView, ValuesView
 from pathlib import PurePath
-from typing import Any, NamedTuple, get_origin
+from typing import Any, NamedTuple
 
 from schemagen.limits import MAX_CONSTANT_SIZE
 
@@ -83,7 +83,8 @@ class Arguments(NamedTuple):
         return [*self.positional, *self.keywords.values()]
 
 
-def _contents(value: Any) -> list[Any]:
+def contents_of(value: Any) -> list[Any]:
+    """The keys and items directly inside a container."""
     if isinstance(value, dict):
         return [*value, *value.values()]
     if isinstance(value, (*_COLLECTIONS, KeysView, ValuesView, ItemsView)):
@@ -105,7 +106,7 @@ def size_of(value: Any) -> int:
         elif isinstance(item, enum.Enum):
             pending.append(item.value)
         else:
-            pending += _contents(item)
+            pending += contents_of(item)
     return size
 
 
@@ -138,29 +139,12 @@ def require_plain(values: Iterable[Any], *, allow_sets: bool = False) -> None:
             raise NotConstantError(f"depends on how a {type(item).__name__} object behaves")
         if isinstance(item, _SETS) and not allow_sets:
             raise NotConstantError(_SET_ORDER)
-        pending += _contents(item)
+        pending += contents_of(item)
 
 
-def is_mutable_at(value: Any, depth: int) -> bool:
-    """Whether a value has something that can be changed in place, at this depth of containers or below."""
-    level = [value]
-    for _ in range(depth):
-        if any(_is_object(item) for item in level):
-            return True
-        level = [inner for item in level for inner in _contents(item)]
-    while level:
-        item = level.pop()
-        if isinstance(item, list | dict | set) or _is_object(item):
-            return True
-        level += _contents(item)
-    return False
-
-
-def _is_object(value: Any) -> bool:
-    """Whether a value has attributes that can be set. Classes are judged apart, when they are made."""
-    if isinstance(value, (*_SCALARS, *_COLLECTIONS, *_LAZY_SEQUENCES, type)) or get_origin(value):
-        return False
-    return type(value).__module__ not in ("builtins", "typing", "typing_extensions")
+def is_data(value: Any) -> bool:
+    """Whether a value is a scalar or a container, and so has no attributes to set."""
+    return isinstance(value, (*_SCALARS, *_COLLECTIONS, *_LAZY_SEQUENCES))
 
 
 def is_true(value: Any) -> bool:

@@ -121,13 +121,30 @@ def _is_applied_to(inner: Definition, given: set[str]) -> bool:
 def _copying_call(wrapper: Definition) -> ast.Call | None:
     """The call of `functools.wraps` or `update_wrapper` that is applied to a function."""
     users: list[ast.AST] = list(wrapper.node.decorator_list)
-    users += [above.node for (_, above), _ in wrapper.scope.mentions(wrapper.node.name) if above]
+    for (_, above), _ in wrapper.scope.mentions(wrapper.node.name):
+        if above and isinstance(above.node, ast.Call) and _is_about(above.node, wrapper):
+            users.append(above.node)
     for call in users:
         while isinstance(call, ast.Call):
             if dotted_name(call.func).rpartition(".")[2] in _COPYING_FUNCTIONS:
                 return call
             call = call.func
     return None
+
+
+def _is_about(call: ast.Call, wrapper: Definition) -> bool:
+    """Whether a call that names a function means this one, where branches each define one of that name."""
+    definitions = [binding.target for binding in wrapper.scope.bindings[wrapper.node.name]]
+    earlier = [item for item in definitions if isinstance(item, Definition) and item.node.lineno < call.lineno]
+    if earlier[-1:] == [wrapper]:
+        return True
+    is_after_branches = all(item.node.col_offset > _indent_of(call, wrapper.scope) for item in earlier)
+    return wrapper in earlier and is_after_branches
+
+
+def _indent_of(node: ast.expr, scope: Scope) -> int:
+    line = scope.module.lines[node.lineno - 1]
+    return len(line) - len(line.lstrip())
 
 
 def _attributes_copied(wrapper: Definition) -> set[str]:

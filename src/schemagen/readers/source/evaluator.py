@@ -19,6 +19,7 @@ from schemagen.readers.source.constants import NotConstantError
 from schemagen.readers.source.evaluation import MAX_SHOWN_CHARACTERS, UnreadOperandError, shown
 from schemagen.readers.source.installed import is_known_package
 from schemagen.readers.source.library import NOT_UNDERSTOOD, library_value
+from schemagen.readers.source.mutability import is_changed_by, is_mutable_at
 from schemagen.readers.source.resolver import Resolver
 from schemagen.readers.source.scopes import (
     Argument,
@@ -225,12 +226,11 @@ class Evaluator:
 
     def _variable(self, assignment: Assignment, node: ast.expr, scope: Scope) -> Any:
         value = self._once(assignment.value, assignment.name, partial(self._assigned, assignment), node, scope)
-        if not constants.is_mutable_at(value, depth=0):
+        if not is_mutable_at(value, depth=0):
             return value
         if assignment.scope.is_class and isinstance(node, ast.Attribute):
             return self.gap(f"{shown(node)} can be changed through any instance or subclass", node, scope)
-        depths = {len(steps) - 1 for steps in self.resolver.writes.into(assignment)}
-        if depths and constants.is_mutable_at(value, min(depths)):
+        if is_changed_by(value, self.resolver.writes.into(assignment)):
             return self._doubtful(assignment, Doubt.CHANGED, node, scope)
         return value
 
