@@ -8,6 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from support import EXAMPLE, GET_ORDER, python
 
+from schemagen import check
+
 CHECK = ("check", "--output-format=json")
 STORED = ".schemagen_cache/index.json"
 
@@ -188,3 +190,14 @@ def test_an_installed_package_that_changes_is_read_again(project, tmp_path):
     assert project.findings() == []
     package.write_text("Number = str\n")
     assert project.findings() == [("invalid-example", "get_order")]
+
+
+def test_a_second_process_changes_no_answer(project):
+    for number in range(120):
+        project.write(
+            f"tools_{number}.py", GET_ORDER.replace("get_order", f"get_order_{number}").replace("Use for", "X")
+        )
+    shared = project.spawn(*CHECK)
+    assert len(shared.json()) > 120
+    assert shared.json() == [finding.to_dict() for finding in check(cache=False)]
+    assert project.spawn(*CHECK) == shared

@@ -23,6 +23,9 @@ COMMANDS = {
 FAILED = 1
 NOT_DONE = 2
 INTERRUPTED = 130
+_LASTING_COMMANDS = frozenset({"serve", "lsp"})
+_YOUNG_OBJECTS = 100_000
+_NEVER = 2**30
 _STANDARD_OUTPUT = 1
 _STANDARD_ERROR = 2
 
@@ -45,8 +48,7 @@ def main(arguments: Sequence[str], out: TextIO) -> int:
 
 def run() -> NoReturn:
     """Run the command that the process was started with, and exit."""
-    # Syntax trees are many small objects without cycles, which the collector would otherwise scan again and again.
-    gc.set_threshold(100_000)
+    _tune_collector(is_brief=not _LASTING_COMMANDS.intersection(sys.argv[1:2]))
     out = _reserve_standard_output()
     try:
         with out:
@@ -58,7 +60,16 @@ def run() -> NoReturn:
     except OSError as error:
         print(f"schemagen: error: {error}", file=sys.stderr)
         status = NOT_DONE
+    gc.freeze()  # Or the collector would go through every syntax tree once more as Python shuts down.
     sys.exit(status)
+
+
+def _tune_collector(*, is_brief: bool) -> None:
+    """Syntax trees are many small objects, which the garbage collector would otherwise scan again and again."""
+    if is_brief:
+        gc.set_threshold(_YOUNG_OBJECTS, _NEVER, _NEVER)
+    else:
+        gc.set_threshold(_YOUNG_OBJECTS)
 
 
 def _reserve_standard_output() -> TextIO:

@@ -11,8 +11,7 @@ from schemagen.cli.reporting import say
 from schemagen.diff import Change, ChangeKind, Export, NotAnExportError, compare_exports, read_export
 from schemagen.paths import shown_path
 from schemagen.project.errors import UsageError
-from schemagen.project.exports import as_file_text
-from schemagen.project.storage import read_json
+from schemagen.project.storage import as_file_text, read_json
 from schemagen.providers import tokens_of
 from schemagen.text import printable
 

@@ -57,14 +57,23 @@ def add_baseline_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--baseline", metavar="FILE", help="accepted findings (default: schemagen-baseline.json)")
 
 
-def open_project(options: argparse.Namespace, *, importing: bool, **settings: Any) -> Project:
-    """The project that the flags name. `importing` is the command's default, and `settings` override the user's."""
+def open_project(
+    options: argparse.Namespace, *, importing: bool, needs_types: bool = False, **settings: Any
+) -> Project:
+    """The project that the flags name.
+
+    Args:
+        options: The parsed flags.
+        importing: Whether the command imports, unless the user says otherwise.
+        needs_types: Whether the tools' Python types are wanted beside their specs.
+        settings: Config keys that override the user's.
+    """
     given = {name.replace("_", "-"): value for name, value in vars(options).items() if value is not None}
     overrides = {key: value for key, value in given.items() if key in (*KEYS, "provider")}
     config = load_config(overrides | settings, options.config, options.targets)
     if config.importing is None:
         config = replace(config, importing=importing)
-    return Project(options.targets, config, server=options.server)
+    return Project(options.targets, config, server=options.server, may_fork=not needs_types)
 
 
 def load_tools(project: Project, *, with_neighbours: bool = False) -> Inventory:

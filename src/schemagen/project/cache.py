@@ -7,8 +7,8 @@ cannot be written therefore costs time, and never changes an answer.
 import json
 import os
 import sys
-from collections.abc import Callable, Collection
-from functools import cached_property
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -18,6 +18,8 @@ from schemagen.project.cache_folder import CacheFolder
 from schemagen.readers.source.files import ChangedNames, Dependencies, Observation, Snapshot, digest_of, observe
 
 _Value = TypeVar("_Value")
+Work = Callable[[Sequence[int]], Sequence[tuple[_Value, Dependencies]]]
+"""Answers the questions at these positions, each with what it depended on."""
 _MAX_INLINE_CHARACTERS = 4_000
 _LIBRARIES = ("pydantic", "pydantic_core", "typing_extensions", "annotated_types", "jsonschema", "griffe")
 
@@ -32,6 +34,10 @@ class Question(NamedTuple):
     """All that the work is given, as a value whose `repr` says all of it."""
     kind: Any
     """The type of the answer."""
+
+    @property
+    def slot(self) -> tuple[str, str]:
+        return self.job, self.file
 
 
 class Answer(Generic[_Value]):
@@ -108,23 +114,25 @@ class Cache:
         """Trust no answer until what it depends on has been looked at again."""
         self._confirmed.clear()
 
-    def answer(
-        self,
-        question: Question,
-        work: Callable[[], tuple[_Value, Dependencies]],
-        changed_names: ChangedNames | None = None,
-    ) -> Answer[_Value]:
-        """The remembered answer if it still holds, else the one that `work` gives."""
+    def answers(
+        self, questions: Sequence[Question], work: Work[_Value], changed_names: ChangedNames | None = None
+    ) -> list[Answer[_Value]]:
+        """The answer to each question: the remembered one if it still holds, else the one that `work` gives."""
         if not self._is_enabled:
-            return Answer.of(work()[0], question.kind)
-        slot = question.job, question.file
-        inputs = self._digest_of_inputs(slot, question.inputs)
-        entry = self._entries.get(slot)
-        if not (entry and entry.inputs == inputs and self._are_current(entry.dependencies, changed_names or {})):
-            self._remember(slot, inputs, question.kind, *work())
-        elif slot not in self._answers:
-            self._answers[slot] = Answer(lambda: self._recall(slot, entry, question, work), question.kind, entry.digest)
-        return self._answers[slot]
+            worked = work(range(len(questions)))
+            return [Answer.of(value, question.kind) for question, (value, _) in zip(questions, worked, strict=True)]
+        missing = []
+        for position, question in enumerate(questions):
+            if not self._has_answer(question, changed_names or {}):
+                missing.append(position)
+            elif question.slot not in self._answers:
+                entry = self._entries[question.slot]
+                recall = partial(self._recall, question, entry, partial(work, [position]))
+                self._answers[question.slot] = Answer(recall, question.kind, entry.digest)
+        if missing:
+            for position, (value, dependencies) in zip(missing, work(missing), strict=True):
+                self._remember(questions[position], value, dependencies)
+        return [self._answers[question.slot] for question in questions]
 
     def save(self) -> None:
         """Store what is new. Of two runs that save at once, the later one's index stands."""
@@ -144,11 +152,18 @@ class Cache:
         )
         self._unsaved.clear()
 
-    def _digest_of_inputs(self, slot: tuple[str, str], inputs: object) -> str:
+    def _has_answer(self, question: Question, changed_names: ChangedNames) -> bool:
+        entry = self._entries.get(question.slot)
+        if entry is None or entry.inputs != self._digest_of_inputs(question):
+            return False
+        return self._are_current(entry.dependencies, changed_names)
+
+    def _digest_of_inputs(self, question: Question) -> str:
         """An editor asks the same questions after each edit, and comparing inputs is quicker than spelling them out."""
-        if slot not in self._last_inputs or self._last_inputs[slot][0] != inputs:
-            self._last_inputs[slot] = inputs, digest_of(ascii(inputs).encode())
-        return self._last_inputs[slot][1]
+        last = self._last_inputs.get(question.slot)
+        if last is None or last[0] != question.inputs:
+            last = self._last_inputs[question.slot] = question.inputs, digest_of(ascii(question.inputs).encode())
+        return last[1]
 
     def _are_current(self, dependencies: Collection[Observation], changed_names: ChangedNames) -> bool:
         if self._confirmed.issuperset(dependencies):
@@ -159,23 +174,23 @@ class Cache:
             self._confirmed.add(observation)
         return True
 
-    def _remember(self, slot: tuple[str, str], inputs: str, kind: Any, value: Any, dependencies: Dependencies) -> None:
-        answer = self._answers[slot] = Answer.of(value, kind)
+    def _remember(self, question: Question, value: Any, dependencies: Dependencies) -> None:
+        answer = self._answers[question.slot] = Answer.of(value, question.kind)
         inline_text = None
         if len(answer.text) <= _MAX_INLINE_CHARACTERS:
             inline_text = answer.text
-        self._entries[slot] = _Entry(inputs, dependencies, answer.digest, inline_text)
-        self._unsaved.add(slot)
+        self._entries[question.slot] = _Entry(
+            self._digest_of_inputs(question), dependencies, answer.digest, inline_text
+        )
+        self._unsaved.add(question.slot)
 
-    def _recall(
-        self, slot: tuple[str, str], entry: _Entry, question: Question, work: Callable[[], tuple[_Value, Dependencies]]
-    ) -> _Value:
+    def _recall(self, question: Question, entry: _Entry, work_again: Callable[[], Sequence[Any]]) -> Any:
         """A stored answer's value. If its file is lost, the work is done again."""
         text = entry.text or self._folder.read_answer(entry.digest)
-        if text is None:
-            self._unsaved.add(slot)
-            return work()[0]
-        value: _Value = from_data(json.loads(text), question.kind)
+        if text is not None:
+            return from_data(json.loads(text), question.kind)
+        self._unsaved.add(question.slot)
+        ((value, _),) = work_again()
         return value
 
     def _is_of_use(self, slot: tuple[str, str]) -> bool:

@@ -1,5 +1,6 @@
 """Run the rules on a project's sets, and filter out what the project has chosen to ignore."""
 
+import contextlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -7,11 +8,14 @@ from pathlib import Path
 from schemagen.lint import Rule, RuleContext, all_rules, blocking_rules, run_rules
 from schemagen.lint.ignores import IgnoreFilter
 from schemagen.model import REQUIRABLE, Finding, ToolSpec, in_reading_order
-from schemagen.project.cache import Cache, Question
+from schemagen.project.cache import Answer, Cache, Question
 from schemagen.project.config import Config
 from schemagen.project.files import Patterns
 from schemagen.project.inventory import Inventory, ProjectSet
+from schemagen.project.parallel import Workers
 from schemagen.readers.source.files import Dependencies
+
+_TOOLS_WORTH_A_FORK = 300
 
 
 class Checker:
@@ -26,13 +30,13 @@ class Checker:
             (Patterns(config.root, [pattern]), rules) for pattern, rules in config.per_file_ignores.items()
         ]
 
-    def findings(self) -> list[Finding]:
+    def findings(self, *, may_fork: bool) -> list[Finding]:
         """The findings of the active rules that no comment or per-file setting hides."""
         inventory = self._inventory
         findings = list(inventory.raised)
-        for group in inventory.sets:
+        for group, answer in zip(inventory.sets, self._answers(may_fork=may_fork), strict=True):
             targets = {tool.key for tool in group.targets}
-            findings += [item for item in self.visible(self._findings_of_set(group)) if item.tool_key in targets]
+            findings += [item for item in self.visible(answer.value) if item.tool_key in targets]
         if not inventory.is_narrowed:
             findings += self.loose_findings()
             idle = self._comments.idle(self._rules_that_could_fire(), is_selective=self._config.select is not None)
@@ -73,25 +77,35 @@ class Checker:
     def _run(self, rules: Iterable[Rule], context: RuleContext) -> list[Finding]:
         return run_rules(rules, context, self._config.severity)
 
-    def _findings_of_set(self, group: ProjectSet) -> Sequence[Finding]:
+    def _answers(self, *, may_fork: bool) -> list[Answer[tuple[Finding, ...]]]:
+        """The findings of each set, before any filter."""
+        sets = self._inventory.sets
+
+        def judge(positions: Sequence[int]) -> list[tuple[tuple[Finding, ...], Dependencies]]:
+            is_long = sum(len(sets[position].tools) for position in positions) >= _TOOLS_WORTH_A_FORK
+            workers = Workers(lambda position: self._judge(sets[position]), may_fork=may_fork and len(positions) > 1)
+            with contextlib.closing(workers):
+                return [(findings, set()) for findings in workers.map(positions, is_long=is_long)]
+
+        return self._cache.answers(list(map(self._question, sets)), judge)
+
+    def _judge(self, group: ProjectSet) -> tuple[Finding, ...]:
+        context = RuleContext(
+            tools=[tool.spec for tool in group.tools],
+            thresholds=self._config.thresholds,
+            providers=self._config.providers,
+            set_name=_declared_name(group),
+            is_complete=group.is_complete,
+        )
+        return tuple(self._run(self._active_rules(), context))
+
+    def _question(self, group: ProjectSet) -> Question:
         config = self._config
-
-        def run() -> tuple[tuple[Finding, ...], Dependencies]:
-            context = RuleContext(
-                tools=[tool.spec for tool in group.tools],
-                thresholds=config.thresholds,
-                providers=config.providers,
-                set_name=_declared_name(group),
-                is_complete=group.is_complete,
-            )
-            return tuple(self._run(self._active_rules(), context)), set()
-
         members = [(tool.specs_of_file, tool.position, tool.prefix) for tool in group.tools]
         settings = config.select, config.ignore, config.severity, config.thresholds, config.providers
         # Messages give paths from the current folder.
         inputs = members, _declared_name(group), group.is_complete, settings, Path.cwd()
-        question = Question(f"findings of {group.name}", group.tools[0].key.file, inputs, tuple[Finding, ...])
-        return self._cache.answer(question, run).value
+        return Question(f"findings of {group.name}", group.tools[0].key.file, inputs, tuple[Finding, ...])
 
     def _is_hidden(self, finding: Finding) -> bool:
         if finding.rule != "unused-ignore" and self._comments.hides(finding):

@@ -16,8 +16,7 @@ from schemagen.project.errors import UsageError
 from schemagen.project.files import resolve_target
 from schemagen.project.inventory import Inventory, ProjectSet
 from schemagen.project.project import Project
-from schemagen.project.storage import as_file_text as as_file_text
-from schemagen.project.storage import read_bytes, replace_files
+from schemagen.project.storage import as_file_text, read_bytes, replace_files
 from schemagen.providers import NotADefinitionError, checked_definitions, parse_definitions, provider_names
 
 MAX_NAMED_TOOLS = 5

@@ -1,5 +1,6 @@
 """A project: its config, its files, and the jobs that the commands and `check()` do on its tools."""
 
+import contextlib
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -45,17 +46,21 @@ class Fitness(NamedTuple):
 class Project:
     """The tools that some targets stand for. It may live for one command, or for as long as an editor is open."""
 
-    def __init__(self, targets: Sequence[str], config: Config, *, server: str | None = None) -> None:
+    def __init__(
+        self, targets: Sequence[str], config: Config, *, server: str | None = None, may_fork: bool = False
+    ) -> None:
         """Nothing is read yet.
 
         Args:
             targets: Files, folders, modules, `module:attribute` and JSON files. None means the config's paths.
             config: With `importing`, the user's modules are run.
             server: The command or URL of an MCP server whose tools are wanted too.
+            may_fork: Whether a second process may share much work. Its tools come without their Python types.
         """
         self.config = config
         self._targets = targets
         self._server = server
+        self._may_fork = may_fork and not config.importing
         self._files = Snapshot(DiskFiles())
         self._store = ModuleStore(self._files)
         self._selection: Selection | None = None
@@ -82,8 +87,9 @@ class Project:
             unsaved = self._files.unsaved_paths
             self._selection = select(self._targets, self.config, unsaved=unsaved, server=self._server)
         self._cache.begin_run()
-        sources = Sources(self._selection, self.config, self._store, self._cache)
-        return self._loader_class()(self._selection, self.config, sources).load(with_neighbours=with_neighbours)
+        sources = Sources(self._selection, self.config, self._store, self._cache, may_fork=self._may_fork)
+        with contextlib.closing(sources):
+            return self._loader_class()(self._selection, self.config, sources).load(with_neighbours=with_neighbours)
 
     def check(self, inventory: Inventory) -> CheckResult:
         """Apply the rules, less what comments, the config and the baseline hide."""
@@ -91,7 +97,7 @@ class Project:
 
     def all_findings(self, inventory: Inventory) -> list[Finding]:
         """Apply the rules, less what comments and the config hide."""
-        return Checker(inventory, self.config, self._cache).findings()
+        return Checker(inventory, self.config, self._cache).findings(may_fork=self._may_fork)
 
     def loose_findings(self, inventory: Inventory) -> list[Finding]:
         """The warnings about what may be tools and could not be read."""

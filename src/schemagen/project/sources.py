@@ -1,16 +1,17 @@
 """The project's Python files, through the cache: a summary of each, and the specs of the tools that it defines."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from schemagen.docstrings.vocabulary import normal_title
 from schemagen.lint.ignores import IgnoreComment, ignore_comments
 from schemagen.model import REQUIRABLE, ToolKey, ToolSpec
-from schemagen.project.cache import Cache, Question
+from schemagen.project.cache import Answer, Cache, Question
 from schemagen.project.config import Config
 from schemagen.project.inventory import ProjectTool
+from schemagen.project.parallel import Workers
 from schemagen.project.selection import Selection
 from schemagen.readers.source.files import ChangedNames, Dependencies, digest_of
 from schemagen.readers.source.linking import LinkedTool
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from schemagen.readers.reading import Reading
     from schemagen.readers.source.codebase import Codebase
 
+_FILES_WORTH_A_FORK = 100
+
 
 class SourceFile(NamedTuple):
     """What is known of a file without the others."""
@@ -33,14 +36,26 @@ class SourceFile(NamedTuple):
     may_hold_tools: bool = True
 
 
+class _ToolsOfFile(NamedTuple):
+    """The job of reading the tools that one file defines."""
+
+    path: Path
+    tools: list[LinkedTool]
+    changed_names: ChangedNames
+
+
 class Sources:
     """Reads the files of one selection. The reader itself is loaded only if the cache lacks an answer."""
 
-    def __init__(self, selection: Selection, config: Config, store: ModuleStore, cache: Cache) -> None:
+    def __init__(
+        self, selection: Selection, config: Config, store: ModuleStore, cache: Cache, *, may_fork: bool
+    ) -> None:
         self._selection = selection
         self._config = config
         self._store = store
         self._cache = cache
+        self._workers = Workers(self._do_one, may_fork=may_fork)
+        self._readings: dict[Path, list[Reading]] = {}
         # Imports are also sought from the current folder.
         self._shared_inputs = digest_of(ascii([Path.cwd(), config.decorators, self._selection.packages]).encode())
 
@@ -75,7 +90,13 @@ class Sources:
     @cached_property
     def files(self) -> dict[Path, SourceFile]:
         """Every file, those asked about first."""
-        return {path: self._file(path) for path in (*self._selection.files, *self._selection.context)}
+        paths = [*self._selection.files, *self._selection.context]
+        variables = self._selection.variables
+        questions = [
+            Question("summary", str(path), (self._shared_inputs, variables.get(path)), SourceFile) for path in paths
+        ]
+        answers = self._cache.answers(questions, lambda positions: self._do([paths[index] for index in positions]))
+        return {path: answer.value for path, answer in zip(paths, answers, strict=True)}
 
     @cached_property
     def changed_names(self) -> ChangedNames:
@@ -87,14 +108,28 @@ class Sources:
 
     def tools(self, linked: Sequence[LinkedTool]) -> list[ProjectTool]:
         """Read these tools from source."""
-        positions_by_file: dict[Path, list[int]] = {}
-        for position, tool in enumerate(linked):
-            positions_by_file.setdefault(tool.file, []).append(position)
-        read: dict[int, ProjectTool] = {}
-        for path, positions in positions_by_file.items():
-            tools = self._tools_of_file(path, [linked[position] for position in positions])
-            read.update(zip(positions, tools, strict=True))
-        return [read[position] for position in range(len(linked))]
+        by_file: dict[Path, list[LinkedTool]] = {}
+        for tool in linked:
+            by_file.setdefault(tool.file, []).append(tool)
+        jobs = [_ToolsOfFile(path, by_file[path], self.changed_names) for path in sorted(by_file, key=str)]
+        specs = self._cache.answers(
+            list(map(self._specs_question, jobs)),
+            lambda positions: self._do([jobs[index] for index in positions]),
+            self.changed_names,
+        )
+        # Sets are made from the keys alone, so the specs of a set that has not changed need not be read back.
+        keys = self._cache.answers(
+            [
+                Question("keys", str(job.path), answer, tuple[ToolKey, ...])
+                for job, answer in zip(jobs, specs, strict=True)
+            ],
+            lambda positions: [(tuple(spec.key for spec in specs[index].value), set()) for index in positions],
+        )
+        read = {job.path: self._project_tools(job, *answers) for job, *answers in zip(jobs, specs, keys, strict=True)}
+        return [next(read[tool.file]) for tool in linked]
+
+    def close(self) -> None:
+        self._workers.close()
 
     def json_specs(self, path: Path) -> list[ToolSpec]:
         """Read the tools of a JSON file. Raises `UnreadableFileError`."""
@@ -102,10 +137,18 @@ class Sources:
 
         return specs_in_file(path, self.policy, self._store.files.unsaved_content(str(path)))
 
-    def _file(self, path: Path) -> SourceFile:
-        inputs = self._shared_inputs, self._selection.variables.get(path)
-        question = Question("summary", str(path), inputs, SourceFile)
-        return self._cache.answer(question, lambda: self._summarise(path)).value
+    def _do(self, jobs: Sequence[Path | _ToolsOfFile]) -> list[tuple[Any, Dependencies]]:
+        if jobs:
+            self.codebase  # noqa: B018 - Loaded before any fork, so that it is loaded only once.
+        return self._workers.map(jobs, is_long=len(jobs) >= _FILES_WORTH_A_FORK)
+
+    def _do_one(self, job: Path | _ToolsOfFile) -> tuple[Any, Dependencies]:
+        if isinstance(job, Path):
+            return self._summarise(job)
+        index = self.codebase.new_index(job.changed_names)
+        readings = self.codebase.read(job.tools, index, self.policy, overrides_set=self.overrides_set)
+        self._readings[job.path] = readings
+        return tuple(reading.spec for reading in readings), index.dependencies
 
     def _summarise(self, path: Path) -> tuple[SourceFile, Dependencies]:
         index = self.codebase.new_index()
@@ -116,28 +159,17 @@ class Sources:
             file = SourceFile(unreadable=error.file, may_hold_tools=self.codebase.may_hold_tools(path))
         return file, index.dependencies
 
-    def _tools_of_file(self, path: Path, linked: Sequence[LinkedTool]) -> list[ProjectTool]:
-        readings: list[Reading] = []
-
-        def read() -> tuple[tuple[ToolSpec, ...], Dependencies]:
-            index = self.codebase.new_index(self.changed_names)
-            readings.extend(self.codebase.read(linked, index, self.policy, overrides_set=self.overrides_set))
-            return tuple(reading.spec for reading in readings), index.dependencies
-
-        def list_keys() -> tuple[tuple[ToolKey, ...], Dependencies]:
-            return tuple(spec.key for spec in specs.value), set()
-
+    def _specs_question(self, job: _ToolsOfFile) -> Question:
         config = self._config
-        settings = (
-            config.require,
-            config.omit,
-            config.injected_types,
-            config.sections.headings,
-            sorted(config.sections.required_parts),
+        sections = config.sections.headings, sorted(config.sections.required_parts)
+        settings = config.require, config.omit, config.injected_types, sections
+        variables = []
+        if self._selection.variables:
+            variables = [self._selection.variables.get(site.file) for tool in job.tools for site in tool.option_sites]
+        return Question(
+            "specs", str(job.path), (self._shared_inputs, settings, variables, job.tools), tuple[ToolSpec, ...]
         )
-        variables = [self._selection.variables.get(site.file) for tool in linked for site in tool.option_sites]
-        inputs = self._shared_inputs, settings, variables, linked
-        specs = self._cache.answer(Question("specs", str(path), inputs, tuple[ToolSpec, ...]), read, self.changed_names)
-        keys = self._cache.answer(Question("keys", str(path), specs, tuple[ToolKey, ...]), list_keys).value
-        live = dict(enumerate(readings))
-        return [ProjectTool(key, specs, position, live=live.get(position)) for position, key in enumerate(keys)]
+
+    def _project_tools(self, job: _ToolsOfFile, specs: Answer[Any], keys: Answer[Any]) -> Iterator[ProjectTool]:
+        live = dict(enumerate(self._readings.pop(job.path, ())))
+        return (ProjectTool(key, specs, position, live=live.get(position)) for position, key in enumerate(keys.value))
