@@ -27,7 +27,8 @@ def exported(project, mode):
         (BARE + "    return typing.cast(typing.Any, inner)", [NO_WRAPS]),
         ("    return wrap(function)\ndef wrap(function):\n" + BARE + "    return inner", [NO_WRAPS]),
         (
-            f"    if function:\n    {BARE}    else:\n    {BARE}        functools.wraps(function)(inner)\n    return inner",
+            f"    if function:\n    {BARE}    else:\n    {BARE}"
+            "        functools.wraps(function)(inner)\n    return inner",
             [NO_WRAPS],
         ),
         (WRAPPED + "    inner.__doc__ += '!'\n    return inner", ["the decorator timed sets its __doc__"]),

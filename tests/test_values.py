@@ -169,6 +169,7 @@ def test_what_may_differ_at_run_time_is_unresolved(project, declarations, parame
         ("def peek():\n    global LIMIT\n    return LIMIT", "int = LIMIT"),
         ("Conf.OTHER = 1\nbase.OTHER = 2", "int = Conf.SIZE + base.LIMIT"),
         ("from base import LIMIT", "int = LIMIT"),
+        ("MOST = Field(9)\ndef other(most: int = MOST):\n    most = most.default\n    return most", "int = MOST"),
         ("TAGS = Field([], max_length=3)\ndef other(tags: list = TAGS):\n    tags.append(1)", "list = TAGS"),
         ("import re\nWORD = re.compile('^[a-z]+$', re.I | re.M)", "Annotated[str, Field(pattern=WORD)]"),
         ("import http", "http.HTTPMethod = http.HTTPMethod.GET"),

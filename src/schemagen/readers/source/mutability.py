@@ -10,9 +10,18 @@ from schemagen.readers.source.references import ANY, Steps
 def is_changed_by(value: Any, writes: set[Steps]) -> bool:
     if is_field_info(value):
         # As a default it seems to flow into the parameter, which in fact gets the argument.
-        return any(steps[0] == ANY or hasattr(value, steps[0]) for steps in writes)
+        return any(_changes_field(value, steps) for steps in writes)
     depths = {len(steps) - 1 for steps in writes}
     return bool(depths) and is_mutable_at(value, min(depths))
+
+
+def _changes_field(field: Any, steps: Steps) -> bool:
+    attribute, *rest = steps
+    if attribute == ANY:
+        return True
+    if not hasattr(field, attribute):
+        return False
+    return not rest or is_mutable_at(getattr(field, attribute), depth=len(rest) - 1)
 
 
 def is_mutable_at(value: Any, depth: int) -> bool:
