@@ -241,6 +241,66 @@ def test_a_validator_runs_once_and_only_on_what_fits():
     assert module.seen == ["2024-01-31"] * 2
 
 
+VALIDATORS = """
+    import json
+    from pydantic import BeforeValidator, WrapValidator, model_validator
+    from pydantic.json_schema import SkipJsonSchema
+    Price = Annotated[int, BeforeValidator(lambda text: int(text.strip("$")))]
+    Same = BeforeValidator(lambda value: value)
+    class Post(BaseModel):
+        day: date = date(2024, 1, 31)
+        tags: list[str] = Field(alias="labels")
+        @field_validator("tags", mode="before")
+        @classmethod
+        def split(cls, tags): return tags.split(",")
+    class Page(BaseModel):
+        size: int = Field(json_schema_extra={"maximum": 5})
+        @model_validator(mode="before")
+        @classmethod
+        def look(cls, fields): return fields
+    class User(BaseModel):
+        admin: SkipJsonSchema[bool] = False
+"""
+
+
+def validating(parameter):
+    source = f"{VALIDATORS}\n    def take_value(value: {parameter}, unique: set[int] = set()): return value"
+    return lenient(load(source).take_value)
+
+
+@pytest.mark.parametrize(
+    ("parameter", "sent", "received"),
+    [
+        ("Price", "$5", 5),
+        ("dict[str, list[Price | None]]", {"a": ["$5", None]}, {"a": [5, None]}),
+        ("Annotated[Literal['a'], BeforeValidator(str.lower)]", "A", "a"),
+        ("Annotated[list[int], BeforeValidator(json.loads)]", "[1]", [1]),
+        ("Annotated[int, WrapValidator(lambda value, check: check(len(value)))]", "abc", 3),
+        ("Post | None", {"day": "2020-01-01", "labels": "a,b"}, {"day": "2020-01-01", "labels": ["a", "b"]}),
+    ],
+)
+def test_a_validator_of_raw_values_may_mend_what_the_schema_refuses(parameter, sent, received):
+    assert validating(parameter).call("take_value", {"value": sent}).to_dict() == {"ok": True, "data": received}
+
+
+@pytest.mark.parametrize(
+    ("parameter", "arguments", "hint"),
+    [
+        ("Price", {"value": "five"}, 'value: expected integer, got "five".'),
+        ("Price", {"value": True}, "value: expected integer, got true."),
+        ("Annotated[int, Same]", {"value": True}, "value: expected integer, got true."),
+        ("Annotated[int, Same]", {"value": 1, "unique": [1, 1]}, "unique: the items must be unique."),
+        ("Page", {"value": {"size": 9}}, "value.size: 9 is not allowed. Maximum: 5."),
+        ("Page", {"value": {"size": 1, "sise": 1}}, "value.sise: unknown key."),
+        ("Annotated[User, BeforeValidator(json.loads)]", {"value": '{"admin": true}'}, "value: expected object"),
+    ],
+)
+def test_a_validator_lets_nothing_else_through(parameter, arguments, hint):
+    result = validating(parameter).call("take_value", arguments)
+    assert result.error == "INVALID_ARGUMENTS"
+    assert result.hint.startswith(hint)
+
+
 def test_classes_are_built_as_pydantic_builds_them():
     module = load("""
         import pydantic

@@ -12,6 +12,7 @@ from schemagen.calls.converter import Converter
 from schemagen.calls.parsing import InvalidArgumentsError, as_text, parse, refusal
 from schemagen.calls.records import Records
 from schemagen.calls.shortcut import find_shortcut
+from schemagen.calls.validators import is_read_by_validator
 from schemagen.json_schema.explanations import shown
 from schemagen.json_schema.patterns import TooCostlyError, shared_time_limit
 from schemagen.json_schema.validation import Misfit, Validator, misfits
@@ -22,6 +23,8 @@ from schemagen.providers.dialects.codec import Codec, UndecodableError
 from schemagen.readers.reading import Reading
 
 __all__ = ["ArgumentReader", "InvalidArgumentsError"]
+
+_MAX_MENDED_VALUES = 1_000
 
 
 class _Sender(NamedTuple):
@@ -110,9 +113,37 @@ class ArgumentReader:
     def _judge_and_convert(self, data: Any, sender: _Sender) -> dict[str, Any]:
         try:
             with shared_time_limit():
-                return self._converter.convert(self._judged(data, sender))
+                return self._values_of(data, sender)
         except TooCostlyError as error:
             raise refusal([Misfit((), str(error))]) from None
+
+    def _values_of(self, data: Any, sender: _Sender) -> dict[str, Any]:
+        try:
+            fitted = self._judged(data, sender)
+        except InvalidArgumentsError:
+            values = self._mended_by_validators(data, sender)
+            if values is None:
+                raise
+            return values
+        return self._converter.convert(fitted)
+
+    def _mended_by_validators(self, data: Any, sender: _Sender) -> dict[str, Any] | None:
+        """The keyword arguments of a refused call, if a user's validator reads and mends each refused value."""
+        # A validator could unpack a hidden field from text, where nothing would see it.
+        if not self._converter.has_raw_validators or self._records.has_hidden_keys:
+            return None
+        try:
+            data = _decoded(data, sender.codec)
+            self._converter.require_affordable(data)
+            data = self._records.as_exported(data)
+            faults = Validator(self._schema).faults(data, self._schema, limit=_MAX_MENDED_VALUES + 1)
+        except (InvalidArgumentsError, RecursionError):
+            return None
+        if len(faults) > _MAX_MENDED_VALUES:
+            return None
+        if not all(is_read_by_validator(self._converter.core_schema, fault.path) for fault in faults):
+            return None
+        return self._converter.convert_strictly(data)
 
     def _judged(self, data: Any, sender: _Sender) -> dict[str, Any]:
         try:

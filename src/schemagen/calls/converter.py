@@ -8,7 +8,7 @@ from pydantic_core import SchemaValidator, ValidationError
 
 from schemagen.annotations.fields import Slot, alias_field, annotate
 from schemagen.annotations.records import typed_dict
-from schemagen.calls.core_schemas import Adjuster
+from schemagen.calls.core_schemas import RESHAPING_VALIDATORS, Adjuster
 from schemagen.calls.parsing import InvalidArgumentsError, WrittenNumber, finite_json, refusal
 from schemagen.json_schema.applicators import Path
 from schemagen.json_schema.branches import branches_for, branches_of, declared_types, distance, members_of
@@ -28,6 +28,7 @@ class Converter:
         core_schema: pydantic's own schema for the arguments.
         adjusted_schema: Our copy of it, which does the converting.
         schema: The JSON Schema that judges them: the exported one, with the flags that its patterns cannot show.
+        has_raw_validators: Whether some function, perhaps a user's, reads a value before pydantic checks it.
     """
 
     def __init__(self, schema: Schema, slots: Sequence[Slot]) -> None:
@@ -36,6 +37,7 @@ class Converter:
         self.adjusted_schema = adjuster.adjust(self.core_schema, {})
         self._validator = SchemaValidator(self.adjusted_schema)
         self.schema = _with_patterns_replaced(schema, adjuster.patterns_with_flags)
+        self.has_raw_validators = not RESHAPING_VALIDATORS.isdisjoint(adjuster.node_types)
         self._branches_a_level = 1
         self._extra: Literal["forbid"] | None = None
         if "union" in adjuster.node_types:
@@ -50,16 +52,29 @@ class Converter:
 
     def convert(self, data: dict[str, Any]) -> dict[str, Any]:
         """The keyword arguments. Raises `InvalidArgumentsError`, or whatever a user's validator raises."""
-        if _holds_float(data):
-            data = _with_exact_numbers(data, self.schema, Validator(self.schema))
         try:
             # From JSON, a union prefers the branch for which a string is the proper form. From Python it would not.
             values: dict[str, Any] = self._validator.validate_json(
-                finite_json(data), strict=False, extra=self._extra, by_alias=True
+                self._as_text(data), strict=False, extra=self._extra, by_alias=True
             )
         except ValidationError as error:
             raise refusal(_misfits_of(error, data)) from None
         return values
+
+    def convert_strictly(self, data: dict[str, Any]) -> dict[str, Any] | None:
+        """The keyword arguments, if users' validators turn values that the schema refuses into the declared types."""
+        try:
+            values: dict[str, Any] = self._validator.validate_json(
+                self._as_text(data), strict=True, extra="forbid", by_alias=True
+            )
+        except (ValidationError, TypeError, AttributeError, LookupError):  # A validator may expect the right type.
+            return None
+        return values
+
+    def _as_text(self, data: dict[str, Any]) -> str:
+        if _holds_float(data):
+            data = _with_exact_numbers(data, self.schema, Validator(self.schema))
+        return finite_json(data)
 
 
 def _arguments_class(slots: Sequence[Slot]) -> Any:

@@ -16,7 +16,7 @@ _CHILD_LISTS = ("choices", "steps", "fields", "definitions")
 _COLLECTIONS = frozenset(
     {"list", "tuple", "set", "frozenset", "dict", "deque", "ordered-dict", "counter", "frozendict"}
 )
-_RESHAPING_VALIDATORS = frozenset({"function-before", "function-wrap", "function-plain"})
+RESHAPING_VALIDATORS = frozenset({"function-before", "function-wrap", "function-plain"})
 _INLINE_FLAGS = {re.ASCII: "a", re.IGNORECASE: "i", re.MULTILINE: "m", re.DOTALL: "s", re.VERBOSE: "x"}
 
 
@@ -72,7 +72,7 @@ class Adjuster:
     def _note(self, node: Node, config: Mapping[str, Any]) -> None:
         self.node_types.add(node["type"])
         is_open = "allow" in (node.get("extra_behavior"), config.get("extra_fields_behavior"))
-        if is_open or node.get("custom_init") or node["type"] in _RESHAPING_VALIDATORS:
+        if is_open or node.get("custom_init") or node["type"] in RESHAPING_VALIDATORS:
             self.may_have_other_keys = True
 
     def _with_limited_pattern(self, node: Node, config: Mapping[str, Any]) -> Node:

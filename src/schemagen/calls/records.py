@@ -58,7 +58,7 @@ class Records:
         every_record = [self._root, *self._by_keys.values()]
         self._alias_keys = {key for record in every_record for key in record.aliases}
         self._nullable_keys = {key for record in every_record for key in record.none_defaults}
-        self._has_hidden_keys = any(record.hidden_keys for record in self._by_keys.values())
+        self.has_hidden_keys = any(record.hidden_keys for record in self._by_keys.values())
 
     def as_exported(self, data: dict[str, Any]) -> Any:
         """Rename each alias to its exported key, and drop each null that stands for a default of None."""
@@ -68,7 +68,7 @@ class Records:
 
     def require_nothing_hidden(self, data: dict[str, Any]) -> None:
         """Refuse a hidden field that the schema let through, as an open class's extra key or another class's key."""
-        if self._has_hidden_keys:
+        if self.has_hidden_keys:
             self._refuse_hidden(data, self._schema, (), Validator(self._schema))
 
     def _may_need_respelling(self, value: Any) -> bool:
