@@ -3,10 +3,12 @@
 import asyncio
 import contextvars
 import copy
+import dataclasses
 import json
 import logging
 import threading
 
+import pydantic
 import pytest
 from mcp.server.mcpserver.exceptions import ToolError as McpToolError
 from replies import chat_reply
@@ -99,6 +101,28 @@ def test_an_unexpected_exception_is_kept_out_of_sight():
     assert result.exception is error
     assert "hunter2" not in f"{result!r}{result.to_dict()}"
     assert copy.deepcopy(result) == result
+
+
+def test_a_result_is_stored_without_its_exception():
+    result = raising(ToolError("GONE", hint="Ask again.")).call("fail_now", {})
+    stored = {"ok": False, "data": None, "error": "GONE", "hint": "Ask again.", "retryable": False}
+    assert dataclasses.asdict(result) == stored
+    assert vars(result) == stored
+    assert pydantic.TypeAdapter(Result).dump_python(result) == stored
+    assert copy.copy(result).exception is None
+
+
+def test_the_caller_sees_the_context_variables_that_an_async_tool_sets():
+    user = contextvars.ContextVar("user")
+
+    async def sign_in():
+        user.set("ada")
+
+    async def call_and_look():
+        await toolset(sign_in).acall("sign_in", {})
+        return user.get()
+
+    assert asyncio.run(call_and_look()) == "ada"
 
 
 @pytest.mark.parametrize(

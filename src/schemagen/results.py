@@ -1,6 +1,6 @@
 """The one shape that every tool call ends in."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -15,8 +15,22 @@ TIMEOUT = "TIMEOUT"
 RESULT_TOO_LARGE = "RESULT_TOO_LARGE"
 
 
+class _ExceptionHolder:
+    """Holds an exception outside a result's fields, so that `asdict`, `vars`, pydantic and pickle never meet it."""
+
+    __slots__ = ("_exception",)
+
+    @property
+    def exception(self) -> BaseException | None:
+        """What the tool raised, if it did. It never goes to the model."""
+        return getattr(self, "_exception", None)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self)
+
+
 @dataclass(frozen=True)
-class Result:
+class Result(_ExceptionHolder):
     """The outcome of one call.
 
     Attributes:
@@ -33,7 +47,6 @@ class Result:
     error: str | None = None
     hint: str | None = None
     retryable: bool = False
-    exception: BaseException | None = field(default=None, repr=False, compare=False, kw_only=True)
 
     @property
     def media(self) -> tuple[Media, ...]:
@@ -50,10 +63,6 @@ class Result:
 
         return {"ok": True, "data": json_data(without_media(self.data))}
 
-    def __getstate__(self) -> dict[str, Any]:
-        # Many exceptions cannot be pickled or copied, and a result must survive both.
-        return {**vars(self), "exception": None}
-
 
 def success(data: Any) -> Result:
     """Make the result of a call that returned."""
@@ -67,7 +76,9 @@ def success(data: Any) -> Result:
 
 def failure(code: str, hint: str, retryable: bool = False, *, exception: BaseException | None = None) -> Result:
     """Make the result of a call that failed."""
-    return Result(ok=False, error=code, hint=encodable(hint), retryable=retryable, exception=exception)
+    result = Result(ok=False, error=code, hint=encodable(hint), retryable=retryable)
+    object.__setattr__(result, "_exception", exception)
+    return result
 
 
 class ToolError(Exception):

@@ -1,6 +1,7 @@
 """Await a call in a task of its own, so that nothing which it does to its task can reach the caller's."""
 
 import asyncio
+import contextvars
 import os
 from collections.abc import Awaitable, Callable
 from functools import cache
@@ -21,7 +22,8 @@ async def run_isolated(work: Callable[[], Awaitable[Any]], *, timeout: float | N
         timeout: Seconds.
         can_stop: Whether cancelling ends the work, so that it is worth a short wait while it cleans up.
     """
-    task = asyncio.create_task(_outcome_of(work))
+    context = contextvars.copy_context()
+    task = asyncio.create_task(_outcome_of(work), context=context)
     _running.add(task)
     task.add_done_callback(_running.discard)
     try:
@@ -31,6 +33,8 @@ async def run_isolated(work: Callable[[], Awaitable[Any]], *, timeout: float | N
             await asyncio.wait([task], timeout=_CLEANUP_SECONDS)
     if not finished:
         return None
+    for variable, value in context.items():  # The caller sees what the work set, as after a plain `await`.
+        variable.set(value)
     if task.cancelled():
         return Outcome(error=asyncio.CancelledError("the tool cancelled its own task"))
     return task.result()
