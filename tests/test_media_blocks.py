@@ -131,7 +131,7 @@ def test_mcp():
         {"type": "audio", "data": encoded(WAV), "mimeType": "audio/wav"},
         {
             "type": "resource",
-            "resource": {"uri": "attachment:///file.csv", "mimeType": "text/csv", "blob": encoded(CSV)},
+            "resource": {"uri": "attachment:///file.csv", "mimeType": "text/csv", "text": CSV.data.decode()},
         },
     ]
     assert mcp_types.CallToolResult.model_validate(result).model_dump(by_alias=True, exclude_none=True) == result
@@ -167,3 +167,7 @@ def test_where_there_is_no_block_the_model_is_told(provider, reply, key, vendor_
     message = respond(provider, reply)
     assert json.loads(message[key]) == data_without(*NOTES)
     TypeAdapter(vendor_type).validate_python(message)
+
+
+def test_a_jpeg_may_be_named_by_its_suffix():
+    assert Media(b"", "image/JPG").media_type == "image/jpeg"

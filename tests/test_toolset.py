@@ -469,3 +469,13 @@ import sys, schemagen
 schemagen.Toolset([get_order]).definitions("openai")
 print(sorted({{"pydantic", "pydantic_core", "jsonschema", "griffe", "rich", "asyncio"}} & set(sys.modules)))"""
     assert python("-c", program).out == "[]\n"
+
+
+def test_a_set_is_indexed_by_name_alone():
+    def get_a(): ...
+    def get_b(): ...
+
+    tools = Toolset([get_a, get_b], require=())
+    assert [each.name for each in reversed(tools)] == ["get_b", "get_a"]
+    with pytest.raises(TypeError, match=r"by its name, not by \['get_a'\]"):
+        tools.only(["get_a"])

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 _MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+", re.ASCII)
+# What `f"image/{suffix}"` gives, as in the MCP SDK's `Image(format="jpg")`. No provider knows it.
+_REGISTERED_TYPES = {"image/jpg": "image/jpeg"}
 
 
 # Not a dataclass, or pydantic would write its bytes into the text of a result.
@@ -33,7 +35,7 @@ class Media:
         if not _MEDIA_TYPE.fullmatch(essence):
             raise ValueError(f'Media takes a media type such as "image/png", not {media_type!r:.60}')
         self._data = bytes(data)
-        self._media_type = essence
+        self._media_type = _REGISTERED_TYPES.get(essence, essence)
         self._name = name and encodable(name)
 
     @property

@@ -137,6 +137,9 @@ class Toolset:
     def __iter__(self) -> Iterator[Tool]:
         return iter(self._tools.values())
 
+    def __reversed__(self) -> Iterator[Tool]:
+        return reversed(self._tools.values())
+
     def __contains__(self, name_or_tool: object) -> bool:
         if isinstance(name_or_tool, Tool):
             return self._tools.get(name_or_tool.name) is name_or_tool
@@ -144,8 +147,10 @@ class Toolset:
 
     def __getitem__(self, name: str) -> Tool:
         """The tool of this name. Raises `KeyError`."""
+        if not isinstance(name, str):
+            raise TypeError(f"a set finds a tool by its name, not by {name!r:.60}")
         if name not in self._tools:
-            raise KeyError(f'there is no tool "{name}" in this set.{did_you_mean(str(name), self._tools)}')
+            raise KeyError(f'there is no tool "{name}" in this set.{did_you_mean(name, self._tools)}')
         return self._tools[name]
 
     def __or__(self, other: Toolset) -> Self:

@@ -1,5 +1,6 @@
 """The Model Context Protocol, in the form that revisions 2025-11-25 and 2026-07-28 both accept."""
 
+import contextlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -121,7 +122,15 @@ def _media_block(media: Media) -> Block:
     from urllib.parse import quote
 
     uri = f"attachment:///{quote(file_name(media), errors='replace')}"
-    return {"type": "resource", "resource": {"uri": uri, "mimeType": media.media_type, "blob": media.to_base64()}}
+    return {"type": "resource", "resource": {"uri": uri, "mimeType": media.media_type} | _resource_contents(media)}
+
+
+def _resource_contents(media: Media) -> dict[str, str]:
+    """Text goes as text, since clients do not show a blob to the model."""
+    if kind_of(media) == "text":
+        with contextlib.suppress(UnicodeDecodeError):
+            return {"text": media.data.decode()}
+    return {"blob": media.to_base64()}
 
 
 def _read_turn(request: Any) -> Turn | None:
