@@ -5,44 +5,40 @@ from typing import NamedTuple
 
 from schemagen.lint.claims.sentences import MAX_JUDGED_CHARACTERS, NUMBER, parse_number, words_after, words_before
 
+# The patterns stay text until `re` first needs them, since a cached check loads the rules and runs none.
 # A number that goes on, as in a date, a size such as 10MB, or 1.2.3, is no bound.
 _END = r"(?![\d%A-Za-z_]|[-.:/^*]\d| ?(?:[KMG]i?B|[mb]illion)\b)"
 _START = r"(?<![\w.:/^*-])"
 _LOW, _HIGH = rf"(?P<low>{NUMBER})", rf"(?P<high>{NUMBER})"
-_RANGE = re.compile(
-    rf"(?:(?:from |range:? )?{_START}{_LOW}(?: ?(?:[-–~～]|\.\.\.?|到|至) ?| to | through )"
+_RANGE = (
+    rf"(?i)(?:(?:from |range:? )?{_START}{_LOW}(?: ?(?:[-–~～]|\.\.\.?|到|至) ?| to | through )"
     rf"|between (?P<from>{NUMBER}) and )"
-    rf"{_HIGH}{_END}",
-    re.IGNORECASE,
+    rf"{_HIGH}{_END}"
 )
-_INTERVAL = re.compile(rf"(?:\bin|\brange:?|\bwithin) \[{_LOW}, ?{_HIGH}\]", re.IGNORECASE)
-_UPPER = re.compile(
-    rf"(?:\b(?:max(?:imum)?\.?(?: value| allowed)?(?: is| of|:| ?=)?|at most|up to|no more than|must not exceed)"
-    rf"|<=|≤|最大值?[为是:：]?|最多|上限[为是:：]?) ?{_HIGH}{_END}",
-    re.IGNORECASE,
+_INTERVAL = rf"(?i)(?:\bin|\brange:?|\bwithin) \[{_LOW}, ?{_HIGH}\]"
+_UPPER = (
+    rf"(?i)(?:\b(?:max(?:imum)?\.?(?: value| allowed)?(?: is| of|:| ?=)?|at most|up to|no more than|must not exceed)"
+    rf"|<=|≤|最大值?[为是:：]?|最多|上限[为是:：]?) ?{_HIGH}{_END}"
 )
-_LOWER = re.compile(
-    rf"(?:(?:\bminimum|(?<=[(,;] )min|(?<=\()min)(?: value)?(?: is| of|:| ?=)?"
+_LOWER = (
+    rf"(?i)(?:(?:\bminimum|(?<=[(,;] )min|(?<=\()min)(?: value)?(?: is| of|:| ?=)?"
     rf"|\bmust be (?:at least|>=)|最小值?[为是:：]?) ?"
-    rf"{_LOW}{_END}",
-    re.IGNORECASE,
+    rf"{_LOW}{_END}"
 )
 # Advice is no bound, and neither is a limit that the text says the function applies by itself.
-_NOT_A_LIMIT = re.compile(
-    r"\b(?:typical(?:ly)?|usual(?:ly)?|recommend(?:ed)?|suggested|normally|good|best|ideal(?:ly)?|common(?:ly)?|often"
-    r"|roughly|approx\w*|try|works?|examples?|e\.g|such as|like|clamp\w*|cap(?:s|ped)?|sweet|reasonable|sensible)\b"
-    r"|\b(?:high|low|larg|small|bigg|long|short)(?:e|er)? (?:values?|numbers?)\b|建议|推荐|例如|通常",
-    re.IGNORECASE,
+_NOT_A_LIMIT = (
+    r"(?i)\b(?:typical(?:ly)?|usual(?:ly)?|recommend(?:ed)?|suggested|normally|good|best|ideal(?:ly)?|common(?:ly)?"
+    r"|often|roughly|approx\w*|try|works?|examples?|e\.g|such as|like|clamp\w*|cap(?:s|ped)?|sweet|reasonable"
+    r"|sensible)\b|\b(?:high|low|larg|small|bigg|long|short)(?:e|er)? (?:values?|numbers?)\b|建议|推荐|例如|通常"
 )
-_LEADS_TO_A_LIMIT = re.compile(
-    r"(?:default|optional|required).*[(,;] ?"
+_LEADS_TO_A_LIMIT = (
+    r"(?is)(?:default|optional|required).*[(,;] ?"
     r"|(?:\W|\b(?:the|it|this|must|has|to|should|can|be|is|are|a|an|in|valid|allowed|accepted|accepts"
-    r"|supported|values?|ranges?|integer|number|float)\b)*+",
-    re.IGNORECASE | re.DOTALL,
+    r"|supported|values?|ranges?|integer|number|float)\b)*+"
 )
 # A range that holds only in some cases, or that is one band of a scale, is no bound either.
-_HAS_CONDITION = re.compile(r" ?(?:for|when|if|unless|per|is|are|means?|[=:→]|->)(?![a-z])", re.IGNORECASE)
-_SPECIAL_VALUE = re.compile(rf"{_START}({NUMBER})(?: ?[=:]| (?:for|to|means?|disables?|is)\b)|\b(?:or|use) ({NUMBER})")
+_HAS_CONDITION = r"(?i) ?(?:for|when|if|unless|per|is|are|means?|[=:→]|->)(?![a-z])"
+_SPECIAL_VALUE = rf"{_START}({NUMBER})(?: ?[=:]| (?:for|to|means?|disables?|is)\b)|\b(?:or|use) ({NUMBER})"
 
 
 class StatedRange(NamedTuple):
@@ -59,9 +55,9 @@ def stated_range(text: str) -> StatedRange | None:
     text = text[:MAX_JUDGED_CHARACTERS]
     if not re.search(r"\d", text):
         return None
-    matches = [match for pattern in (_RANGE, _INTERVAL, _UPPER, _LOWER) for match in pattern.finditer(text)]
+    matches = [match for pattern in (_RANGE, _INTERVAL, _UPPER, _LOWER) for match in re.finditer(pattern, text)]
     matches = list(filter(_is_a_limit_of_the_parameter, matches))
-    if not matches or any(_HAS_CONDITION.match(words_after(match)) for match in matches):
+    if not matches or any(re.match(_HAS_CONDITION, words_after(match)) for match in matches):
         return None
     lows = _numbers(matches, "low") | _numbers(matches, "from")
     highs = _numbers(matches, "high")
@@ -70,7 +66,7 @@ def stated_range(text: str) -> StatedRange | None:
     found = StatedRange(_words_of(matches), low=min(lows, default=None), high=min(highs, default=None))
     if lows and highs and min(lows) >= min(highs):
         return None
-    special_values = [parse_number(first or second) for first, second in _SPECIAL_VALUE.findall(text)]
+    special_values = [parse_number(first or second) for first, second in re.findall(_SPECIAL_VALUE, text)]
     if not all(map(found.holds, special_values)):
         return None
     return found
@@ -79,10 +75,10 @@ def stated_range(text: str) -> StatedRange | None:
 def _is_a_limit_of_the_parameter(match: re.Match[str]) -> bool:
     """Whether a range is not advice, and not about something else that a later sentence speaks of."""
     before = words_before(match)
-    if _NOT_A_LIMIT.search(f"{before} {words_after(match)}"):
+    if re.search(_NOT_A_LIMIT, f"{before} {words_after(match)}"):
         return False
     is_in_first_sentence = len(before) == match.start()
-    return is_in_first_sentence or _LEADS_TO_A_LIMIT.fullmatch(before) is not None
+    return is_in_first_sentence or re.fullmatch(_LEADS_TO_A_LIMIT, before) is not None
 
 
 def _numbers(matches: list[re.Match[str]], group: str) -> set[float]:
@@ -91,7 +87,7 @@ def _numbers(matches: list[re.Match[str]], group: str) -> set[float]:
 
 
 def _words_of(matches: list[re.Match[str]]) -> str:
-    if matches[0].re in (_RANGE, _INTERVAL):
+    if matches[0].re.pattern in (_RANGE, _INTERVAL):
         return matches[0][0]
     first_of_each_kind = {match.re: match for match in reversed(matches)}
     return ", ".join(match[0] for match in sorted(first_of_each_kind.values(), key=lambda match: match.start()))

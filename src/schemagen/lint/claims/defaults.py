@@ -14,6 +14,7 @@ from schemagen.lint.claims.sentences import (
 )
 from schemagen.text import words
 
+# The patterns stay text until `re` first needs them, since a cached check loads the rules and runs none.
 _DEFAULT_IS = (
     r"\bdefault(?:s|ed|ing)?(?: value)?(?:\s+(?:to|is|of)\b:?|\s*[:=]|(?= [-\d\"'`]| true| false))|(?<=\()default(?= )"
     r"|(?:默认|預設|デフォルト|既定|기본)(?:值|値|값)?\s?[为是は은:：]?"
@@ -25,18 +26,17 @@ _VALUE = (
     rf"|(?P<number>{NUMBER})(?![\d_]|[-.:/x*^]\d)"
     r"|(?P<word>(?a:[^\W_](?:[\w./:+-]{0,60}\w)?(?![\w-]))))"
 )
-_VALUE_AFTER = re.compile(rf"(?:{_DEFAULT_IS})\s*\**{_VALUE}", re.IGNORECASE)
-_VALUE_BEFORE = re.compile(rf"(?<![\w.-]){_VALUE} (?:\((?:the )?default[),;]|by default\b|is the default\b)")
+_VALUE_AFTER = rf"(?i)(?:{_DEFAULT_IS})\s*\**{_VALUE}"
+_VALUE_BEFORE = rf"(?<![\w.-]){_VALUE} (?:\((?:the )?default[),;]|by default\b|is the default\b)"
 
 # "Defaults to 10 for drafts" and "the API's default is 10" are not about what the function does without the value.
-_CONDITION = re.compile(r"[^,;()]{0,20}?\b(?:for|when|if|unless|in|on|with)\b(?! (?:not|omitted|un\w+|no\b|left))")
-_OTHER_OWNER = re.compile(r"(?:\b(?:server|service|system|api|aws|library|model|its|their)|'s|’s) $", re.IGNORECASE)
-_LEADS_TO_A_VALUE = re.compile(r"(?:^|[:,(|/-]|\b(?:or|if|when|to))\s*$", re.IGNORECASE)
-_END_OF_CLAIM = re.compile(r"\s*(?:[).,;(]|$)")
-_UNIT = re.compile(
-    r" ?(?:%|[kmgt]i?b?\b|ms\b|[smhdw]\b|(?:milli|sec|min|hour|hr|day|week|month|year|percent|[kmg]\w+byte|[mb]illion)"
-    r"|[秒分小天万周])",
-    re.IGNORECASE,
+_CONDITION = r"[^,;()]{0,20}?\b(?:for|when|if|unless|in|on|with)\b(?! (?:not|omitted|un\w+|no\b|left))"
+_OTHER_OWNER = r"(?i)(?:\b(?:server|service|system|api|aws|library|model|its|their)|'s|’s) $"
+_LEADS_TO_A_VALUE = r"(?i)(?:^|[:,(|/-]|\b(?:or|if|when|to))\s*$"
+_END_OF_CLAIM = r"\s*(?:[).,;(]|$)"
+_UNIT = (
+    r"(?i) ?(?:%|[kmgt]i?b?\b|ms\b|[smhdw]\b|(?:milli|sec|min|hour|hr|day|week|month|year|percent"
+    r"|[kmg]\w+byte|[mb]illion)|[秒分小天万周])"
 )
 _UNIT_RATIOS = (
     7,
@@ -96,32 +96,32 @@ def contradicted_default(text: str, default: object, *, choices: Collection[str]
 
 
 def _matches(text: str) -> Iterator[re.Match[str]]:
-    yield from _VALUE_AFTER.finditer(text)
+    yield from re.finditer(_VALUE_AFTER, text)
     if "default" not in text:
         return
-    for match in _VALUE_BEFORE.finditer(text):
+    for match in re.finditer(_VALUE_BEFORE, text):
         # In "as a child of the target (default)", the last word is no value.
-        if not match["word"] or _LEADS_TO_A_VALUE.search(words_before(match)):
+        if not match["word"] or re.search(_LEADS_TO_A_VALUE, words_before(match)):
             yield match
 
 
 def _read(match: re.Match[str]) -> StatedDefault:
     is_quoted = match["quoted"] is not None
     value = match["quoted"] if is_quoted else match["number"] or match["word"]
-    if match.re is _VALUE_BEFORE:
+    if match.re.pattern == _VALUE_BEFORE:
         return StatedDefault(match[0].rstrip(",;"), value, is_quoted, following="")
     return StatedDefault(match[0], value, is_quoted, following=words_after(match))
 
 
 def _is_conditional(match: re.Match[str]) -> bool:
-    if _OTHER_OWNER.search(words_before(match)):
+    if re.search(_OTHER_OWNER, words_before(match)):
         return True
-    return match.re is not _VALUE_BEFORE and _CONDITION.match(words_after(match)) is not None
+    return match.re.pattern != _VALUE_BEFORE and re.match(_CONDITION, words_after(match)) is not None
 
 
 def _mentions(match: re.Match[str], default: object) -> bool:
     """Whether the real default follows the stated one, as in "defaults to 5 minutes (300)"."""
-    if match.re is _VALUE_BEFORE or isinstance(default, bool):
+    if match.re.pattern == _VALUE_BEFORE or isinstance(default, bool):
         return False
     aside = re.match(r"[^,;.()]{0,20}[(=]([^()]*)", words_after(match))
     return aside is not None and str(default).casefold() in aside[1].casefold().replace('"', " ").split()
@@ -129,7 +129,7 @@ def _mentions(match: re.Match[str], default: object) -> bool:
 
 def _compare(stated: StatedDefault, default: object, text: str, choices: Collection[str]) -> bool | None:
     """Whether a stated default is the real one; None where the words are no value of its type."""
-    stands_alone = stated.is_quoted or _END_OF_CLAIM.match(stated.following) is not None
+    stands_alone = stated.is_quoted or re.match(_END_OF_CLAIM, stated.following) is not None
     value = stated.value.casefold()
     if isinstance(default, str):
         return _compare_texts(stated, default, text, choices) if stands_alone else None
@@ -140,7 +140,7 @@ def _compare(stated: StatedDefault, default: object, text: str, choices: Collect
     if value in _NULLS and stands_alone:
         return False
     if isinstance(default, int | float) and re.fullmatch(NUMBER, value):
-        return _is_same_amount(parse_number(value), default, has_unit=_UNIT.match(stated.following) is not None)
+        return _is_same_amount(parse_number(value), default, has_unit=re.match(_UNIT, stated.following) is not None)
     return None
 
 

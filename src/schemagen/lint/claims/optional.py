@@ -4,38 +4,36 @@ import re
 
 from schemagen.lint.claims.sentences import MAX_JUDGED_CHARACTERS, sentence_of, words_after, words_before
 
-_OPTIONAL = re.compile(
-    r"[(\[（]optional(?:[)\]）]|, default)|\A\W{0,2}(?:an )?optional\b(?!\[)|(?<=[.,;] )optional(?=[.;]|\Z)"
+# The patterns stay text until `re` first needs them, since a cached check loads the rules and runs none.
+_OPTIONAL = (
+    r"(?i)[(\[（]optional(?:[)\]）]|, default)|\A\W{0,2}(?:an )?optional\b(?!\[)|(?<=[.,;] )optional(?=[.;]|\Z)"
     r"|\bis optional\b|\A\W{0,2}(?:opcional|optionnel|facultatif|необязательн\w+|可选(?![值项范])|任意[:：。、]|省略可)"
-    r"|[(（](?:opcional|optionnel|facultatif|необязательно|可选|任意|省略可|선택)[)）]",
-    re.IGNORECASE,
+    r"|[(（](?:opcional|optionnel|facultatif|необязательно|可选|任意|省略可|선택)[)）]"
 )
-_WHEN_LEFT_OUT = re.compile(
-    r"(?:\A|(?<=[.;(\n])|(?<=[.;,] ))(?:if (?:it is )?(?:omitted|not (?:provided|specified|given|supplied))\b"
-    r"|omit (?:it |this )?(?:to|for)\b)",
-    re.IGNORECASE,
+_WHEN_LEFT_OUT = (
+    r"(?i)(?:\A|(?<=[.;(\n])|(?<=[.;,] ))(?:if (?:it is )?(?:omitted|not (?:provided|specified|given|supplied))\b"
+    r"|omit (?:it |this )?(?:to|for)\b)"
 )
-_GIVES_DEFAULT = re.compile(
-    r"(?:\A|(?<=[.;(（，\n])|(?<=[.;,] ))(?:default(?:s(?: to\b|:)| is\b|:|=| (?=\d))|默认|デフォルト)"
-    r"\s*[^\n.;()（）。]{1,60}",
-    re.IGNORECASE,
+_GIVES_DEFAULT = (
+    r"(?i)(?:\A|(?<=[.;(（，\n])|(?<=[.;,] ))(?:default(?:s(?: to\b|:)| is\b|:|=| (?=\d))|默认|デフォルト)"
+    r"\s*[^\n.;()（）。]{1,60}"
 )
-_ABOUT_AN_EMPTY_VALUE = re.compile(r"""\b(?:empty|blank|null|zero)\b|["']{2}|为空""", re.IGNORECASE)
+_ABOUT_AN_EMPTY_VALUE = r"""(?i)\b(?:empty|blank|null|zero)\b|["']{2}|为空"""
 
 
 def says_it_may_be_left_out(text: str) -> str | None:
     """The words with which a text calls its parameter optional, or gives it a default."""
     text = text[:MAX_JUDGED_CHARACTERS]
     for pattern in (_OPTIONAL, _GIVES_DEFAULT, _WHEN_LEFT_OUT):
-        for match in pattern.finditer(text):
-            if _is_about_the_parameter(match) and not _ABOUT_AN_EMPTY_VALUE.search(sentence_of(match)):
+        for match in re.finditer(pattern, text):
+            if _is_about_the_parameter(match) and not re.search(_ABOUT_AN_EMPTY_VALUE, sentence_of(match)):
                 return _clause_of(match)
     return None
 
 
 def opens_as_optional(text: str) -> str | None:
     """The words with which a text opens by calling its parameter optional."""
-    match = _OPTIONAL.match(text)
+    match = re.match(_OPTIONAL, text)
     return _clause_of(match) if match else None
 
 

@@ -11,48 +11,43 @@ from schemagen.text import name_words
 
 MAX_CANDIDATES = 500
 
+# The patterns stay text until `re` first needs them, since a cached check loads the rules and runs none.
 _NAME = r"[a-z][A-Za-z0-9]*+(?:[_-][A-Za-z0-9]++)*+"
 # Only a name that is in backticks, or has several words, can be told from an ordinary word.
-_CANDIDATE = re.compile(
-    r"(?<![\w./=$@{<\\`'\"*-])(?=\**`|['\"*]{0,3}[a-z][a-z0-9]*+[_A-Z])"
-    rf"(?P<quote>[`'\"*]{{0,3}})(?P<name>{_NAME})(?P<call>\([^()\n]{{0,80}}\))?(?P=quote)(?!\w)",
-    re.ASCII,
+_CANDIDATE = (
+    r"(?a)(?<![\w./=$@{<\\`'\"*-])(?=\**`|['\"*]{0,3}[a-z][a-z0-9]*+[_A-Z])"
+    rf"(?P<quote>[`'\"*]{{0,3}})(?P<name>{_NAME})(?P<call>\([^()\n]{{0,80}}\))?(?P=quote)(?!\w)"
 )
-_MAY_BE_A_NAME = re.compile(r"[`_]|[a-z][A-Z]")
-_CALL_LEAD = re.compile(
-    r"(?:\b(?:use|using|call|calling|invoke|run|try|prefer|see|dùng|використовуй|используй(?:те)?|usa|utilise[rz]?)"
-    r"(?: the| tool)?|使用|调用|改用|用) ?$",
-    re.IGNORECASE,
+_MAY_BE_A_NAME = r"[`_]|[a-z][A-Z]"
+_CALL_LEAD = (
+    r"(?i)(?:\b(?:use|using|call|calling|invoke|run|try|prefer|see|dùng|використовуй|используй(?:те)?|usa|utilise[rz]?)"
+    r"(?: the| tool)?|使用|调用|改用|用) ?$"
 )
-_SOURCE_LEAD = re.compile(
-    r"\b(?:from|via|(?:returned|listed|provided|given|created|found|obtained) (?:by|with)|(?:output|results?) of)"
-    r"(?: the| a previous)? $",
-    re.IGNORECASE,
+_SOURCE_LEAD = (
+    r"(?i)\b(?:from|via|(?:returned|listed|provided|given|created|found|obtained) (?:by|with)|(?:output|results?) of)"
+    r"(?: the| a previous)? $"
 )
-_NEXT_IN_LIST = re.compile(rf"[`'\"*]*{_NAME}(?:\(\))?[`'\"*]*(?:,? (?:or|and)|,| ?/) ?$")
-_CALLED_A_TOOL = re.compile(r"\stool\b")
-_CALLED_SOMETHING_ELSE = re.compile(
-    r"[.=:/\[]\S|-| ?[=:]| (?:param|arg|mode|field|flag|option|key|propert|attribute|value|column|table"
+_NEXT_IN_LIST = rf"[`'\"*]*{_NAME}(?:\(\))?[`'\"*]*(?:,? (?:or|and)|,| ?/) ?$"
+_CALLED_A_TOOL = r"\stool\b"
+_CALLED_SOMETHING_ELSE = (
+    r"(?i)[.=:/\[]\S|-| ?[=:]| (?:param|arg|mode|field|flag|option|key|propert|attribute|value|column|table"
     r"|operation|action|command|method|function|helper|api\b|endpoint|prompt|resource|skill"
     r"|script|setting|event|type|filter|format|syntax|names?\b|permission|scope|service"
-    r"|object|list\b|array|section|block|template|strategy|module|librar)",
-    re.IGNORECASE,
+    r"|object|list\b|array|section|block|template|strategy|module|librar)"
 )
 # The sentence warns against the name, tells its history, or says that it lives elsewhere.
-_NOT_AN_INSTRUCTION = re.compile(
-    r"\b(?:not|never|avoid|instead of|rather than|no longer|formerly|previously|replaces?|deprecated|legacy"
-    r"|internally|under the hood|e\.g|such as|like)\b|n['’]t\b|不要|请勿",
-    re.IGNORECASE,
+_NOT_AN_INSTRUCTION = (
+    r"(?i)\b(?:not|never|avoid|instead of|rather than|no longer|formerly|previously|replaces?|deprecated|legacy"
+    r"|internally|under the hood|e\.g|such as|like)\b|n['’]t\b|不要|请勿"
 )
-_LIVES_ELSEWHERE = re.compile(
-    r"\b(?:server|MCP|if (?:it is )?(?:available|installed|enabled)|SDK|API|CLI|boto3|package|plugin)\b", re.IGNORECASE
+_LIVES_ELSEWHERE = (
+    r"(?i)\b(?:server|MCP|if (?:it is )?(?:available|installed|enabled)|SDK|API|CLI|boto3|package|plugin)\b"
 )
-_ANSWERING_CALL = re.compile(r'["”] *(?:->|→) *(?:await )?(?P<name>[a-z][\w-]*)\(')
-_FENCED_CODE = re.compile(r"(?s)```.*?```")
-_DEFINED_NAME = re.compile(
-    rf"^[ ]*(?:[-*+•] |\d+[.)] |#+ |\| ?)?[`'\"*]*({_NAME})[`'\"*]*(?: ?\([^()\n]*\))?[`'\"*]* ?(?::|[-–—=|] |→|$)"
-    rf"|[\"']({_NAME})[\"'] ?:|= ?[\"']({_NAME})[\"']",
-    re.MULTILINE,
+_ANSWERING_CALL = r'["”] *(?:->|→) *(?:await )?(?P<name>[a-z][\w-]*)\('
+_FENCED_CODE = r"(?s)```.*?```"
+_DEFINED_NAME = (
+    rf"(?m)^[ ]*(?:[-*+•] |\d+[.)] |#+ |\| ?)?[`'\"*]*({_NAME})[`'\"*]*(?: ?\([^()\n]*\))?[`'\"*]* ?(?::|[-–—=|] |→|$)"
+    rf"|[\"']({_NAME})[\"'] ?:|= ?[\"']({_NAME})[\"']"
 )
 _NOUN_ENDINGS = frozenset(
     "id ids date time at by url uri token name type key count size mode only case index path dir flag code".split()
@@ -75,12 +70,12 @@ class Vocabulary(NamedTuple):
 
 def defined_names(text: str) -> set[str]:
     """The names that a text introduces as its own terms: the items of its lists, its keys and its quoted values."""
-    return {name for groups in _DEFINED_NAME.findall(text) for name in groups if name}
+    return {name for groups in re.findall(_DEFINED_NAME, text) for name in groups if name}
 
 
 def answering_calls(text: str) -> Iterator[Mention]:
     """The tools that are called in answer to a request, as in `"Who is Kim?" -> get_user(...)`."""
-    for match in _ANSWERING_CALL.finditer(text):
+    for match in re.finditer(_ANSWERING_CALL, text):
         yield Mention(match["name"], match[0].lstrip('"” ') + "...)")
 
 
@@ -88,9 +83,9 @@ def mentioned_tools(
     text: str, known: Collection[str], vocabulary: Vocabulary, *, is_boundary: bool
 ) -> Iterator[Mention]:
     """The names, other than `known` ones, to which a text sends the model. `is_boundary` marks a "Do not use" text."""
-    if not _MAY_BE_A_NAME.search(text):
+    if not re.search(_MAY_BE_A_NAME, text):
         return
-    unknown = (match for match in _CANDIDATE.finditer(_FENCED_CODE.sub("", text)) if match["name"] not in known)
+    unknown = (match for match in re.finditer(_CANDIDATE, re.sub(_FENCED_CODE, "", text)) if match["name"] not in known)
     for match in islice(unknown, MAX_CANDIDATES):
         if _is_presented_as_tool(match, vocabulary, is_boundary=is_boundary):
             yield Mention(match["name"], _clause_of(match))
@@ -107,11 +102,11 @@ def _is_presented_as_tool(match: re.Match[str], vocabulary: Vocabulary, *, is_bo
     if _is_ruled_out(before, after):
         return False
     lead = _without_earlier_names(before)
-    if _CALL_LEAD.search(lead):
+    if re.search(_CALL_LEAD, lead):
         return len(name_words(name)) > 1 or after.strip() in ("", ".", "。") or after.startswith((" instead", " tool"))
     if len(name_words(name)) == 1:
         return False
-    if _SOURCE_LEAD.search(lead) or (is_boundary and is_code):
+    if re.search(_SOURCE_LEAD, lead) or (is_boundary and is_code):
         return True
     return is_python_name and (is_code or match["call"] is not None)
 
@@ -123,7 +118,7 @@ def _has_the_form_of_a_tool(match: re.Match[str], vocabulary: Vocabulary, *, is_
         return False
     if "_" not in name and not is_code:
         return False
-    if _CALLED_A_TOOL.match(match.string, match.end()):
+    if re.compile(_CALLED_A_TOOL).match(match.string, match.end()):
         return True
     if match["quote"].startswith(("'", '"')):
         return False  # A word in quotes is a value.
@@ -132,14 +127,14 @@ def _has_the_form_of_a_tool(match: re.Match[str], vocabulary: Vocabulary, *, is_
 
 def _is_ruled_out(before: str, after: str) -> bool:
     own_clause = re.split(r"[;:—]|, (?=\w+ )| - ", before)[-1]
-    if _NOT_AN_INSTRUCTION.search(own_clause) or _LIVES_ELSEWHERE.search(before + after):
+    if re.search(_NOT_AN_INSTRUCTION, own_clause) or re.search(_LIVES_ELSEWHERE, before + after):
         return True
-    return _CALLED_SOMETHING_ELSE.match(after) is not None
+    return re.match(_CALLED_SOMETHING_ELSE, after) is not None
 
 
 def _without_earlier_names(before: str) -> str:
     """In "use find_a or find_b", the second name has the lead of the first."""
-    while (earlier := _NEXT_IN_LIST.search(before)) and re.search(r"[_`]", earlier[0]):
+    while (earlier := re.search(_NEXT_IN_LIST, before)) and re.search(r"[_`]", earlier[0]):
         before = before[: earlier.start()]
     return before
 

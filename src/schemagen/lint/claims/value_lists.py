@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from schemagen.lint.claims.sentences import MAX_JUDGED_CHARACTERS, words_before
 from schemagen.text import name_words
 
+# The patterns stay text until `re` first needs them, since a cached check loads the rules and runs none.
 _ASIDE = r"(?: \([^()]{1,60}\))?"
 _QUOTED = rf"""["'`][\w .+-]{{1,60}}["'`]{_ASIDE}"""
 _BARE = rf"""["'`]?[\w.+-]{{1,60}}+["'`]?{_ASIDE}"""
@@ -14,32 +15,25 @@ _SEPARATOR = r"(?:\s*[,|/、，]\s*(?:or\s|and\s)?|\sor\s| ?或 ?)"
 _LIST_END = r"(?=\s*(?:[\])}.。;\n]|, default|$))"
 
 # Each of these says by itself that the list is whole.
-_ANNOUNCED = re.compile(
-    r"(?:one of|options?(?: are)?|choices|(?:valid|allowed|possible|supported) (?:values|options)(?: are)?"
+_ANNOUNCED = (
+    r"(?i)(?:one of|options?(?: are)?|choices|(?:valid|allowed|possible|supported) (?:values|options)(?: are)?"
     r"|allowed(?=:)|可选值?[为有是]?|取值[为有是]?|只能是)"
-    rf"\s*[:：]?\s*[\[({{]?(?P<values>{_BARE}(?:{_SEPARATOR}{_BARE})+){_LIST_END}",
-    re.IGNORECASE,
+    rf"\s*[:：]?\s*[\[({{]?(?P<values>{_BARE}(?:{_SEPARATOR}{_BARE})+){_LIST_END}"
 )
-_BULLETED = re.compile(
-    r"(?:one of|options|values)[^\n]{0,20}:(?P<values>(?:\n *[-*] .+(?:\n {2,}[^-*\s].*)*){2,})", re.IGNORECASE
-)
-_QUOTED_CHOICE = re.compile(
-    r"(?:^|[:(—–-] ?|(?<![\"'`)]), |either |must be |can be |[.] )"
+_BULLETED = r"(?i)(?:one of|options|values)[^\n]{0,20}:(?P<values>(?:\n *[-*] .+(?:\n {2,}[^-*\s].*)*){2,})"
+_QUOTED_CHOICE = (
+    r"(?i)(?:^|[:(—–-] ?|(?<![\"'`)]), |either |must be |can be |[.] )"
     rf"(?P<values>{_QUOTED}(?:,\s{_QUOTED})*,?\sor\s{_QUOTED}|(?<![.,] ){_QUOTED}(?:(?:, | ?\| ?){_QUOTED}){{2,}})"
-    r"(?=\s*(?:[).;\n]|$))",
-    re.IGNORECASE,
+    r"(?=\s*(?:[).;\n]|$))"
 )
-_PIPED = re.compile(rf"(?:^|(?<=[ (]))(?P<values>{_WORD}(?: ?\| ?{_WORD}){{2,}})(?=[.)]|$)")
-_DEMANDED = re.compile(rf"(?:either|must be) (?P<values>{_WORD}(?:, {_WORD})*,? or {_WORD})(?=\.|$)", re.IGNORECASE)
+_PIPED = rf"(?:^|(?<=[ (]))(?P<values>{_WORD}(?: ?\| ?{_WORD}){{2,}})(?=[.)]|$)"
+_DEMANDED = rf"(?i)(?:either|must be) (?P<values>{_WORD}(?:, {_WORD})*,? or {_WORD})(?=\.|$)"
 # Bare words after a colon or in brackets are as often a description, or samples.
-_LOOSE = re.compile(
-    rf"(?:\(|: |[Cc]an be )(?P<values>{_WORD}(?:(?:, {_WORD})*,? or {_WORD}|(?:(?:, |/){_WORD}){{2,}}))(?=[.)]|$)"
-)
-_OPEN_LIST = re.compile(
-    r"\bcommon\b|e\.g\b|\bfor example|\bexamples?\b|such as|\blike\b|\betc\b|\.\.|…|\bYYYY|<\w+>|separated"
+_LOOSE = rf"(?:\(|: |[Cc]an be )(?P<values>{_WORD}(?:(?:, {_WORD})*,? or {_WORD}|(?:(?:, |/){_WORD}){{2,}}))(?=[.)]|$)"
+_OPEN_LIST = (
+    r"(?i)\bcommon\b|e\.g\b|\bfor example|\bexamples?\b|such as|\blike\b|\betc\b|\.\.|…|\bYYYY|<\w+>|separated"
     r"|\bJSON (?:string|array|list)"
-    r"|\bor\s+(?:an?|any|other|custom|your)\b|\bany other\b|\blist of\b|\bone or more\b|\bcombin|例如|等(?![待级于])",
-    re.IGNORECASE,
+    r"|\bor\s+(?:an?|any|other|custom|your)\b|\bany other\b|\blist of\b|\bone or more\b|\bcombin|例如|等(?![待级于])"
 )
 _CATEGORIES = frozenset(
     "action algorithm align alignment axis category direction format frequency granularity kind level method mode "
@@ -63,20 +57,20 @@ def listed_values(text: str, name: str, default: object) -> list[str]:
 
 def is_open_ended(text: str) -> bool:
     """Whether a text says that its values are samples, or that several may be given at once."""
-    return _OPEN_LIST.search(text) is not None
+    return re.search(_OPEN_LIST, text) is not None
 
 
 def _lists_in(text: str, name: Collection[str], default: object) -> Iterator[list[str]]:
     for pattern in (_ANNOUNCED, _QUOTED_CHOICE, _PIPED):
-        if match := pattern.search(text):
+        if match := re.search(pattern, text):
             yield _split(match["values"])
-    if match := _BULLETED.search(text):
+    if match := re.search(_BULLETED, text):
         yield re.findall(r"""\n *[-*] ["'`*]*([\w.+-]+)""", match["values"])
     if not _FREE_TEXT.isdisjoint(list(name)[-1:]):
         return
-    if match := _DEMANDED.search(text):
+    if match := re.search(_DEMANDED, text):
         yield _split(match["values"])
-    if match := _LOOSE.search(text):
+    if match := re.search(_LOOSE, text):
         values = _split(match["values"])
         subject = [*list(name)[-1:], *name_words(words_before(match))[-1:]]
         if default in values or not _CATEGORIES.isdisjoint(subject):

@@ -10,15 +10,16 @@ from schemagen.model import DO_NOT_USE, EXAMPLES, ToolSpec
 from schemagen.model.problems import ToolProblem
 from schemagen.text import name_words, words
 
+# The patterns stay text until `re` first needs them, since a cached check loads the rules and runs none.
 _OTHER_CHANGES = (
     "add change set replace start stop attach link unlink submit deliver register void refund generate make query "
     "discard import evaluate launch trigger notify enable disable"
 ).split()
 _STEMS = "|".join(sorted(re.sub("[ey]$", "", verb) for verb in (*CHANGING_VERBS, *_OTHER_CHANGES) if verb != "pay"))
-_SAYS_WHAT_CHANGES = re.compile(
-    rf"\b(?:(?:{_STEMS})(?:e|es|y|ies|ied|s|[a-z]?(?:ed|ing)|ion|al)?|pays?|paid|sent|written|stor(?:es|ed|ing)|emails)\b"
-    r"|^(?:store|email)\b|permanent|irrevers|undo|cannot be|for good|side.effect|read.only",
-    re.IGNORECASE,
+_SAYS_WHAT_CHANGES = (
+    rf"(?i)\b(?:(?:{_STEMS})(?:e|es|y|ies|ied|s|[a-z]?(?:ed|ing)|ion|al)?|pays?|paid|sent|written"
+    r"|stor(?:es|ed|ing)|emails)\b"
+    r"|^(?:store|email)\b|permanent|irrevers|undo|cannot be|for good|side.effect|read.only"
 )
 _EVASIVE_VERBS = (EMPTY_VERBS - {"run", "execute"}) | {"deal", "take", "work"}
 _LASTING_VERBS = frozenset(
@@ -86,7 +87,7 @@ def unstated_side_effect(tool: ToolSpec, context: RuleContext) -> Iterator[ToolP
         return
     text = tool.text(without=(DO_NOT_USE, EXAMPLES)).replace(tool.name, "")
     is_english = all(character.isascii() for character in text if character.isalpha())
-    if is_english and _hides_the_change(verb, text) and not _SAYS_WHAT_CHANGES.search(text):
+    if is_english and _hides_the_change(verb, text) and not re.search(_SAYS_WHAT_CHANGES, text):
         hint = "Say what it changes and whether that can be undone, or set the read_only or destructive hint."
         yield ToolProblem(tool, f'is named with "{verb}" but does not say what it changes', hint)
 
