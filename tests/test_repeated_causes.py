@@ -1,0 +1,52 @@
+"""One kind of cause that keeps several tools of a file from being read is one finding."""
+
+import json
+
+DESCRIBED_TOOL = """
+@mcp.tool(description=describe("{name}"))
+def {name}(): ...
+"""
+HEADER = """
+import os
+from fastmcp import FastMCP
+
+mcp = FastMCP()
+
+def describe(name):
+    return open(name).read()
+"""
+
+
+def write_tools(project, *names):
+    project.write("tools.py", HEADER + "".join(DESCRIBED_TOOL.format(name=name) for name in names))
+
+
+def messages(project):
+    return [item["message"] for item in project.run("check", "--select=unresolved", "--output-format=json").json()]
+
+
+def test_calls_that_differ_in_their_arguments_are_one_finding(project):
+    write_tools(project, "get_order", "get_user", "get_invoice")
+    assert messages(project) == [
+        "\"get_order\" could not be read whole, in its definition: describe('get_order') calls a function of the "
+        "project; so too for 2 other tools (get_user, get_invoice)"
+    ]
+
+
+def test_many_tools_are_all_counted(project):
+    write_tools(project, *(f"t{number}" for number in range(11)))
+    [message] = messages(project)
+    assert message.endswith("; so too for 10 other tools (t1, t2, t3, t4, t5, t6, t7, t8, ...)")
+
+
+def test_two_causes_in_one_tool_are_both_reported(project):
+    project.write("tools.py", HEADER + "@mcp.tool\ndef get_order(a: str = describe('a'), b: str = describe('b')): ...")
+    assert project.findings("--select=unresolved") == [("unresolved", "get_order")] * 2
+
+
+def test_a_baseline_with_an_entry_for_each_tool_still_suppresses(project):
+    names = "get_order", "get_user"
+    write_tools(project, *names)
+    entries = [{"file": "tools.py", "tool": name, "rule": "unresolved", "subject": ""} for name in names]
+    project.write("accepted.json", json.dumps({"version": 1, "findings": entries}))
+    assert project.findings("--select=unresolved", "--baseline=accepted.json") == []
