@@ -85,6 +85,12 @@ class Declaration(NamedTuple):
     text_unread: bool = False
     unresolved: tuple[Unresolved, ...] = ()
 
+    @property
+    def tool_name(self) -> str:
+        if self.options.name is None:
+            return self.function_name
+        return self.options.name
+
 
 @dataclass(frozen=True, slots=True)
 class Policy:
