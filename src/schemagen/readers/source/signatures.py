@@ -46,6 +46,8 @@ def read_parameters(evaluator: Evaluator, registration: Registration, settings: 
 
 def _declare(evaluator: Evaluator, written: _WrittenParameter, scope: Scope, settings: Settings) -> DeclaredParameter:
     declared = DeclaredParameter(written.node.arg, written.kind, annotation=EMPTY, default=EMPTY)
+    if declared.name in settings.hidden:  # Its type does not matter, and may be a whole agent's class.
+        return declared._replace(annotation=Any, injected=True)
     if written.node.annotation:
         annotation, gaps = evaluator.read(written.node.annotation, scope, as_type=True)
         annotation = expand_alias(annotation, NO_NAMES)
@@ -56,7 +58,7 @@ def _declare(evaluator: Evaluator, written: _WrittenParameter, scope: Scope, set
         declared = declared._replace(default=known_or_opaque(default), unresolved=(*declared.unresolved, *gaps))
         if gaps and is_field_info(default):
             declared = declared._replace(type_unread=True)
-    if declared.name in settings.hidden or is_injected(declared.annotation, default, settings.policy.injected_types):
+    if is_injected(declared.annotation, default, settings.policy.injected_types):
         return declared._replace(injected=True)
     return declared
 

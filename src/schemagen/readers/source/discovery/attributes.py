@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from schemagen.readers.source.callees import Callee, Slot, receivers
 from schemagen.readers.source.choosing import doubt_of
-from schemagen.readers.source.discovery.values import scope_with
+from schemagen.readers.source.discovery.candidates import scope_with
 from schemagen.readers.source.records import written_entries
 from schemagen.readers.source.registrations import ScopedExpr
 from schemagen.readers.source.resolver import Resolver

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from schemagen.frameworks import Option, all_frameworks
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
+from schemagen.readers.source.discovery.candidates import Candidate
 from schemagen.readers.source.discovery.classes import ToolClasses
 from schemagen.readers.source.discovery.functions import functions_in
 from schemagen.readers.source.discovery.listings import Listings
@@ -15,7 +16,7 @@ from schemagen.readers.source.discovery.notes import Notes
 from schemagen.readers.source.discovery.project_decorators import ProjectDecorators
 from schemagen.readers.source.discovery.registrars import FoundRegistrar, RegistrarFinder
 from schemagen.readers.source.discovery.servers import read_mount, server_of, servers_passed
-from schemagen.readers.source.discovery.values import Candidate, ValueFinder
+from schemagen.readers.source.discovery.values import ValueFinder
 from schemagen.readers.source.evaluation import shown
 from schemagen.readers.source.records import written_entries
 from schemagen.readers.source.registrations import ADAPTED, SPREAD, Registration, ScopedExpr, location_of

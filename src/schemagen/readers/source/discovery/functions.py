@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from schemagen.readers.source.callees import callees_of
+from schemagen.readers.source.discovery.candidates import Candidate
 from schemagen.readers.source.discovery.known_names import is_library_name
-from schemagen.readers.source.discovery.values import Candidate, ValueFinder
+from schemagen.readers.source.discovery.values import ValueFinder
 from schemagen.readers.source.registrations import Registration, ScopedExpr
 from schemagen.readers.source.resolver import Resolver
 from schemagen.readers.source.scopes import Definition, Scope

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from schemagen.frameworks import Framework, Option, all_frameworks
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
+from schemagen.readers.source.discovery.candidates import Candidate
 from schemagen.readers.source.discovery.classes import ToolClasses, ancestry_of
 from schemagen.readers.source.discovery.functions import functions_in
 from schemagen.readers.source.discovery.known_names import known_callee
 from schemagen.readers.source.discovery.notes import Notes
 from schemagen.readers.source.discovery.registrars import FoundRegistrar, RegistrarFinder
-from schemagen.readers.source.discovery.values import Candidate, ValueFinder
+from schemagen.readers.source.discovery.values import ValueFinder
 from schemagen.readers.source.evaluation import shown
 from schemagen.readers.source.records import written_entries
 from schemagen.readers.source.registrations import ADAPTED, Registration, ScopedExpr, location_of

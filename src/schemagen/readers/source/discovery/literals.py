@@ -7,8 +7,9 @@ from dataclasses import replace
 from schemagen.frameworks import Framework, Option
 from schemagen.frameworks._unnamed import BY_HAND
 from schemagen.readers.source.discovery.attributes import NewInstance
+from schemagen.readers.source.discovery.candidates import Candidate
 from schemagen.readers.source.discovery.notes import Notes
-from schemagen.readers.source.discovery.values import Candidate, ValueFinder
+from schemagen.readers.source.discovery.values import ValueFinder
 from schemagen.readers.source.evaluation import shown
 from schemagen.readers.source.records import written_entries
 from schemagen.readers.source.registrations import SPREAD, Registration, ScopedExpr, location_of

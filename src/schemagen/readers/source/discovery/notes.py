@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from schemagen.frameworks import Option
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
+from schemagen.readers.source.discovery.candidates import Candidate
 from schemagen.readers.source.discovery.functions import wrapped_by
 from schemagen.readers.source.discovery.registrars import FoundRegistrar
-from schemagen.readers.source.discovery.values import Candidate
 from schemagen.readers.source.evaluation import MAX_SHOWN_CHARACTERS
 from schemagen.readers.source.evaluator import Evaluator
 from schemagen.readers.source.modules import SourceModule

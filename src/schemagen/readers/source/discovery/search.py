@@ -5,11 +5,12 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from schemagen.readers.source.discovery.calls import CallReader, Statement
+from schemagen.readers.source.discovery.candidates import Candidate, scope_with_unknown
 from schemagen.readers.source.discovery.classes import ancestry_of
 from schemagen.readers.source.discovery.hints import promising_lines
 from schemagen.readers.source.discovery.notes import Notes
 from schemagen.readers.source.discovery.toolkits import ToolkitReader
-from schemagen.readers.source.discovery.values import Candidate, ValueFinder, scope_with_unknown
+from schemagen.readers.source.discovery.values import ValueFinder
 from schemagen.readers.source.modules import SourceModule
 from schemagen.readers.source.registrations import Registration, ScopedExpr
 from schemagen.readers.source.resolver import Resolver

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from schemagen.frameworks import Option, Toolkit
 from schemagen.readers.source.discovery.attributes import NewInstance, base_constructor_call
+from schemagen.readers.source.discovery.candidates import Candidate
 from schemagen.readers.source.discovery.classes import Ancestry
 from schemagen.readers.source.discovery.functions import functions_in
 from schemagen.readers.source.discovery.notes import Notes
-from schemagen.readers.source.discovery.values import Candidate, ValueFinder
+from schemagen.readers.source.discovery.values import ValueFinder
 from schemagen.readers.source.evaluation import shown
 from schemagen.readers.source.records import written_entries
 from schemagen.readers.source.registrations import Registration, ScopedExpr, location_of

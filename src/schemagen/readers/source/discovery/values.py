@@ -1,16 +1,15 @@
 """What an expression may stand for, through variables, branches, loops, lists and the project's own factories."""
 
 import ast
-import copy
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from schemagen.readers.source.callees import callees_of, returned_values
-from schemagen.readers.source.choosing import is_unconditional, runs_before
+from schemagen.readers.source.discovery.assignments import additions_to, last_assignment, values_assigned
+from schemagen.readers.source.discovery.candidates import Candidate, scope_with, scope_with_unknown
 from schemagen.readers.source.discovery.known_names import is_library_name, known_name
 from schemagen.readers.source.registrations import ScopedExpr
 from schemagen.readers.source.resolver import Resolver
-from schemagen.readers.source.scopes import Assignment, Binding, Definition, Doubt, LoopVariable, Opaque, Scope
+from schemagen.readers.source.scopes import Assignment, Definition, Doubt, LoopVariable
 from schemagen.syntax import FunctionNode, dotted_name
 
 MAX_DEPTH = 24
@@ -18,35 +17,6 @@ MAX_NAME_CHARACTERS = 200
 MAX_STEPS = 50_000
 """For one file. Lists that are each made of the one before twice would otherwise take for ever."""
 _COPYING_CALLS = ("builtins.list", "builtins.tuple", "builtins.sorted", "builtins.set", "builtins.frozenset")
-
-
-class Candidate(NamedTuple):
-    """An expression that something may stand for, and what was passed on the way to it."""
-
-    node: ast.expr
-    scope: Scope
-    is_conditional: bool = False
-    variables: tuple[ScopedExpr, ...] = ()
-    blamed: ScopedExpr | None = None
-    """The expression to name if this leads to no tool, where that is not `node` itself."""
-    is_unopened: bool = False
-    """Whether it is not an item, but a collection whose items are not known."""
-    depth: int = 0
-
-    @property
-    def written(self) -> ScopedExpr:
-        return ScopedExpr(self.node, self.scope)
-
-    def at(self, node: ast.expr, scope: Scope | None = None) -> "Candidate":
-        """One step on, to an expression that is as good to name in a message."""
-        return self._replace(node=node, scope=scope or self.scope, is_unopened=False, depth=self.depth + 1)
-
-    def inside(self, node: ast.expr, scope: Scope | None = None) -> "Candidate":
-        """One step on, to a part of what a message should name."""
-        return self.at(node, scope)._replace(blamed=self.blamed or self.written)
-
-    def perhaps(self) -> "Candidate":
-        return self._replace(is_conditional=True)
 
 
 class ValueFinder:
@@ -160,11 +130,13 @@ class ValueFinder:
             case LoopVariable(iterable=iterable, scope=scope):
                 return list(self.items(start.at(iterable, scope)))
             case Assignment(doubt=Doubt.REBOUND):
-                return _rebindings(start, symbol.name, symbol.scope) or [start.at(symbol.value, symbol.scope).perhaps()]
+                return values_assigned(start, symbol.name, symbol.scope) or [
+                    start.at(symbol.value, symbol.scope).perhaps()
+                ]
             case Assignment(value=value, scope=scope):
                 return [start.at(value, scope)]
             case Definition(node=ast.FunctionDef() | ast.AsyncFunctionDef(), doubt=Doubt.REBOUND):
-                return _last_assignment(start, symbol)
+                return last_assignment(start, symbol)
         return None
 
     def _values_of_call(self, start: Candidate, call: ast.Call) -> list[Candidate] | None:
@@ -259,73 +231,8 @@ class ValueFinder:
             if not isinstance(symbol, Assignment) or symbol.doubt is None:
                 continue
             variable = start.at(name.node, name.scope)._replace(variables=(*start.variables, name)).perhaps()
-            additions = list(_additions(symbol))
+            additions = list(additions_to(symbol))
             if not additions and symbol.doubt is Doubt.CHANGED:
                 yield variable._replace(is_unopened=True)
             for added in additions:
                 yield from self.items(variable.inside(added.node, added.scope))
-
-
-def scope_with(values: Mapping[str, ScopedExpr], outer: Scope) -> Scope:
-    """A scope in which these names stand for these expressions."""
-    inner = outer.with_values({})
-    for name, (node, scope) in values.items():
-        # The evaluator remembers a variable's value by its node, and one node may be bound in several ways.
-        inner.bindings[name] = [Binding(Assignment(name, copy.copy(node), scope))]
-    return inner
-
-
-def scope_with_unknown(target: ast.expr, outer: Scope) -> Scope:
-    """A scope in which the variables of a loop are known to be unknown."""
-    inner = outer.with_values({})
-    for node in ast.walk(target):
-        if isinstance(node, ast.Name):
-            inner.bindings[node.id] = [Binding(Opaque(f"{node.id} is computed"))]
-    return inner
-
-
-def _rebindings(start: Candidate, name: str, scope: Scope) -> list[Candidate]:
-    """Each value that a variable is given. One that is made from the variable itself leads back to it only once."""
-    candidates = []
-    for binding in scope.bindings.get(name, ()):
-        if isinstance(binding.target, Assignment) and not _is_inside(start.node, binding.target.value):
-            candidates.append(start.at(binding.target.value, scope).perhaps())
-    return candidates
-
-
-def _is_inside(inner: ast.expr, outer: ast.expr) -> bool:
-    return any(node is inner for node in ast.walk(outer))
-
-
-def _last_assignment(start: Candidate, function: Definition) -> list[Candidate] | None:
-    """What a function's name surely holds after a statement such as `f = partial(f, "prod")`."""
-    use = None
-    if start.scope is function.scope:
-        use = start.node
-    bindings = [binding for binding in function.scope.bindings.get(function.node.name, ()) if runs_before(binding, use)]
-    if not bindings or not is_unconditional(bindings[-1], function.scope):
-        return None
-    last = bindings[-1].target
-    if not isinstance(last, Assignment):
-        return None
-    return [start._replace(variables=start.variables[:-1]).inside(last.value, last.scope)]
-
-
-def _additions(variable: Assignment) -> Iterator[ScopedExpr]:
-    """The collections that `append`, `insert`, `extend` and `+=` add to a variable, in source order."""
-    holder = variable.scope
-    if variable.doubt is Doubt.PER_INSTANCE and not holder.is_class and holder.parent:
-        holder = holder.parent  # Any method may add to an attribute.
-    mentions = sorted(holder.mentions(variable.name), key=lambda mention: getattr(mention.cursor.node, "lineno", 0))
-    for (node, above), scope in mentions:
-        if above is None or (isinstance(node, ast.Name) and scope.owner_of(node.id) is not variable.scope):
-            continue
-        if isinstance(node, ast.Attribute) and not holder.is_class:
-            continue
-        match above.node, above.parent and above.parent.node:
-            case ast.AugAssign(op=ast.Add(), target=target, value=added), _ if target is node:
-                yield ScopedExpr(added, scope)
-            case ast.Attribute(attr="extend"), ast.Call(args=[added]) if added is not above.node:
-                yield ScopedExpr(added, scope)
-            case ast.Attribute(attr="append" | "insert"), ast.Call(args=[*_, item]) if item is not above.node:
-                yield ScopedExpr(ast.copy_location(ast.List([item], ast.Load()), item), scope)
