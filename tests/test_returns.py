@@ -172,3 +172,16 @@ def test_a_result_without_end_is_stopped():
         doubled = [doubled, doubled]
     for value in (itertools.count(), {"rows": itertools.repeat("x")}, count_on(), doubled):
         assert sent(returning(value, max_result_size=1000))["error"] == "RESULT_TOO_LARGE"
+
+
+def test_a_result_that_is_too_long_to_check_is_still_sent_over_mcp(monkeypatch):
+    def list_numbers(last: int | str) -> list[int]:
+        return [*range(100), last]
+
+    def is_error(last):
+        request = {"id": 1, "method": "tools/call", "params": {"name": "list_numbers", "arguments": {"last": last}}}
+        return Toolset([list_numbers], require=()).respond("mcp", request)[0]["result"]["isError"]
+
+    assert is_error("no number")
+    monkeypatch.setattr("schemagen.json_schema.validation._MAX_EARLY_STEPS", 50)
+    assert not is_error(100)

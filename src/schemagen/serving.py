@@ -41,7 +41,9 @@ def build_server(
         result = await dispatcher.acall(params.name, params.arguments, "mcp", request)
         if params.name not in specs:
             raise MCPError(mcp.INVALID_PARAMS, str(result.hint), result.to_dict())
-        return types.CallToolResult.model_validate(mcp.call_result(specs[params.name], result, bare_text=True))
+        spec = specs[params.name]
+        result = mcp.held_to_output_schema(spec, result)
+        return types.CallToolResult.model_validate(mcp.call_result(spec, result, bare_text=True))
 
     return Server(name, version=version, instructions=instructions, on_list_tools=list_tools, on_call_tool=call_tool)
 

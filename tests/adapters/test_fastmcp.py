@@ -232,3 +232,14 @@ def test_a_tool_may_ask_for_input_by_its_result():
             return await client.call_tool("confirm")
 
     assert asyncio.run(session()).data == "accept"
+
+
+def test_a_result_of_the_wrong_type_fails_like_any_other_call():
+    def count_orders() -> int:
+        return "many"
+
+    _, result = ask(adapt(lenient(count_orders)), "count_orders")
+    assert result.is_error
+    assert result.content[0].text == (
+        "INTERNAL_ERROR: count_orders ran, but its result does not fit its declared type. Tell the user; do not retry."
+    )

@@ -13,7 +13,7 @@ from schemagen.annotations.names import signature_of
 from schemagen.calls.injection import Inject, enter_async, source_for
 from schemagen.calls.request import Request
 from schemagen.calls.tool import Tool as SchemagenTool
-from schemagen.providers.mcp import call_result
+from schemagen.providers.mcp import call_result, held_to_output_schema
 from schemagen.results import Result
 from schemagen.toolset import Toolset
 
@@ -64,12 +64,13 @@ class _AdaptedTool(Tool):
         if self._has_dependencies and not isinstance(checked, Result):
             request = self._with_dependencies(request, checked)
         result = await self._bridge.tool.runner.arun(checked, request)
-        if not result.ok:
-            raise ToolError(error_text(result))
         if isinstance(result.data, types.InputRequiredResult):
             return InputRequiredToolResult(result.data)
         if isinstance(result.data, _CONVENTIONS.own_results):
             return self.convert_result(result.data)
+        result = held_to_output_schema(self._bridge.tool.reading.spec, result)
+        if not result.ok:
+            raise ToolError(error_text(result))
         return self._tool_result(result)
 
     def _with_dependencies(self, request: Request, arguments: dict[str, Any]) -> Request:
@@ -87,14 +88,13 @@ class _AdaptedTool(Tool):
     def _tool_result(self, result: Result) -> ToolResult:
         """The protocol's result, in the shape that FastMCP gives its own: the text is the value without a wrapper."""
         sent = call_result(self._bridge.tool.reading.spec, result)
-        if not sent["isError"]:
-            data = result.to_dict()["data"]
-            text, *media = sent["content"]
-            text["text"] = as_text(data)
-            if data is None and media:
-                sent["content"] = media
-            if sent.get("structuredContent", data) != data:
-                sent["_meta"] = {"fastmcp": {"wrap_result": True}}
+        data = result.to_dict()["data"]
+        text, *media = sent["content"]
+        text["text"] = as_text(data)
+        if data is None and media:
+            sent["content"] = media
+        if sent["structuredContent"] != data:
+            sent["_meta"] = {"fastmcp": {"wrap_result": True}}
         return ToolResult.from_mcp_result(types.CallToolResult.model_validate(sent))
 
 

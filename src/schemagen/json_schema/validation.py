@@ -18,8 +18,9 @@ from schemagen.limits import MAX_CHECK_STEPS
 from schemagen.model import Schema
 from schemagen.text import to_json
 
-__all__ = ["Misfit", "Validator", "fits", "misfits"]
+__all__ = ["Misfit", "Validator", "early_misfit", "fits", "misfits"]
 
+_MAX_EARLY_STEPS = 100_000
 _MAX_FAULTS = 5
 _MAX_OPEN_CHECKS = 5_000
 _MIN_REPAIR_STEPS = 50_000
@@ -43,6 +44,19 @@ def misfits(value: Any, schema: Schema, *, with_advice: bool = False) -> list[Mi
         return [Misfit((), str(error))]
     except RecursionError:
         return [Misfit((), _TOO_DEEP)]
+
+
+def early_misfit(value: Any, schema: Schema) -> Misfit | None:
+    """The first misfit that a short search finds. It is for a trusted value, whose size is no fault."""
+    validator = Validator(schema, max_steps=_MAX_EARLY_STEPS)
+    try:
+        with shared_time_limit():
+            faults = validator.faults(value, schema, limit=1)
+    except (TooCostlyError, RecursionError):
+        return None
+    if not faults:
+        return None
+    return explain(faults[0], validator.definitions, with_advice=False)
 
 
 def fits(value: Any, node: Schema, definitions: Definitions) -> bool:

@@ -74,18 +74,14 @@ def call_result(spec: ToolSpec | None, result: Result, *, bare_text: bool = Fals
 
     Args:
         spec: The tool that was called.
-        result: What came of the call. If it breaks the tool's own `outputSchema`, a failure is sent in its place.
+        result: What came of the call, as `held_to_output_schema` gives it.
         bare_text: Whether a success's text repeats the structured content, as the protocol advises for a server.
             Otherwise it is the `{"ok": ...}` object that every other provider gets.
     """
     content = content_of(result, _media_block)
     if spec is None or not result.ok:
         return _result_object(content.text, is_error=not result.ok, media=content.blocks)
-    data = content.data["data"]
-    if _breaks_output_schema(spec, data):
-        hint = f"{spec.name} ran, but its result does not fit its declared type. Tell the user; do not retry."
-        return call_result(spec, failure(INTERNAL_ERROR, hint))
-    structured = _as_object(data, spec.output.schema)
+    structured = _as_object(content.data["data"], spec.output.schema)
     if bare_text:
         content = content._replace(data=structured)
     return _result_object(content.text, is_error=False, media=content.blocks) | {"structuredContent": structured}
@@ -95,18 +91,20 @@ def _result_object(text: str, *, is_error: bool, media: list[Block]) -> dict[str
     return {"resultType": "complete", "content": [{"type": "text", "text": text}, *media], "isError": is_error}
 
 
-def _breaks_output_schema(spec: ToolSpec, data: Any) -> bool:
-    """Whether a client would reject the data. The reason is logged, since it is the programmer's to mend."""
-    if spec.output.schema is None:
-        return False
+def held_to_output_schema(spec: ToolSpec | None, result: Result) -> Result:
+    """The result, or a failure if a client would reject its data. The reason is logged for the programmer."""
+    if spec is None or spec.output.schema is None or not result.ok:
+        return result
     import logging
 
-    from schemagen.json_schema.validation import misfits
+    from schemagen.json_schema.validation import early_misfit
 
-    faults = misfits(data, spec.output.schema)
-    if faults:
-        logging.getLogger("schemagen").error("%s broke its return type: %s", spec.name, faults[0])
-    return bool(faults)
+    misfit = early_misfit(result.to_dict()["data"], spec.output.schema)
+    if misfit is None:
+        return result
+    logging.getLogger("schemagen").error("%s broke its return type: %s", spec.name, misfit)
+    hint = f"{spec.name} ran, but its result does not fit its declared type. Tell the user; do not retry."
+    return failure(INTERNAL_ERROR, hint)
 
 
 def _as_object(data: Any, declared: Schema | None) -> dict[str, Any]:
@@ -149,7 +147,7 @@ def _write_results(answers: Sequence[Answer]) -> list[Any]:
 def _outcome(answer: Answer) -> dict[str, Any]:
     if answer.spec is None and answer.result.error == UNKNOWN_TOOL:
         return {"error": {"code": INVALID_PARAMS, "message": answer.result.hint, "data": answer.result.to_dict()}}
-    return {"result": call_result(answer.spec, answer.result)}
+    return {"result": call_result(answer.spec, held_to_output_schema(answer.spec, answer.result))}
 
 
 PROVIDER = Provider(
