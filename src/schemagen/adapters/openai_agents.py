@@ -9,7 +9,7 @@ from schemagen.adapters._imports import importing
 from schemagen.adapters._replies import error_text, holds_any, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.media import Media
-from schemagen.providers._content import COMMON_IMAGE_TYPES, as_data_url, file_name, kind_of
+from schemagen.providers._content import COMMON_IMAGE_TYPES, as_data_url, file_name, is_document
 
 with importing("openai-agents", extra="openai-agents"):
     from agents import (
@@ -111,6 +111,6 @@ def _adapted(bridge: Bridge) -> FunctionTool:
 def _output_part(media: Media) -> ToolOutputImage | ToolOutputFileContent | None:
     if media.media_type in COMMON_IMAGE_TYPES:
         return ToolOutputImage(image_url=as_data_url(media))
-    if kind_of(media) in ("application", "text") and media.media_type != "application/octet-stream":
+    if is_document(media):
         return ToolOutputFileContent(file_data=as_data_url(media), filename=file_name(media))
     return None

@@ -23,6 +23,12 @@ class Content(NamedTuple):
     def text(self) -> str:
         return to_json(self.data)
 
+    def text_or_blocks(self, text_type: str = "text") -> str | list[Block]:
+        """The text alone or, where there are media, a block of this type with the text and then theirs."""
+        if not self.blocks:
+            return self.text
+        return [{"type": text_type, "text": self.text}, *self.blocks]
+
 
 def content_of(result: Result, block_for: Callable[[Media], Any] | None = None) -> Content:
     """Split a result into its data and its media blocks.
@@ -50,6 +56,11 @@ def _left_out_note(media: Media) -> str:
 def kind_of(media: Media) -> str:
     """The first half of the media type, such as "image"."""
     return media.media_type.partition("/")[0]
+
+
+def is_document(media: Media) -> bool:
+    """Whether it is text, or a file of some named application."""
+    return kind_of(media) in ("application", "text") and media.media_type != "application/octet-stream"
 
 
 def as_data_url(media: Media) -> str:

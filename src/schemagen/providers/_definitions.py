@@ -58,8 +58,6 @@ def limit_problems(specs: Sequence[ToolSpec], provider: str | Provider) -> list[
 
 
 def _known_names(defer: Collection[str], specs: Sequence[ToolSpec]) -> frozenset[str]:
-    if isinstance(defer, str):
-        raise TypeError(f"defer takes a collection of tool names: write defer=[{defer!r}]")
     deferred = frozenset(defer)
     names = {spec.name for spec in specs}
     if unknown := sorted(map(str, deferred - names)):

@@ -44,10 +44,7 @@ def _write_results(answers: Sequence[Answer]) -> list[Any]:
 
 
 def _result_block(answer: Answer) -> Block:
-    content = content_of(answer.result, _media_block)
-    sent: str | list[Block] = content.text
-    if content.blocks:
-        sent = [{"type": "text", "text": sent}, *content.blocks]
+    sent = content_of(answer.result, _media_block).text_or_blocks()
     return {"type": "tool_result", "tool_use_id": answer.call.id, "content": sent, "is_error": not answer.result.ok}
 
 

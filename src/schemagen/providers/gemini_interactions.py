@@ -50,10 +50,7 @@ def _write_results(answers: Sequence[Answer]) -> list[Any]:
 
 
 def _result_step(answer: Answer) -> Block:
-    content = content_of(answer.result, _media_block)
-    sent: str | list[Block] = content.text
-    if content.blocks:
-        sent = [{"type": "text", "text": sent}, *content.blocks]
+    sent = content_of(answer.result, _media_block).text_or_blocks()
     return {
         "type": "function_result",
         "call_id": answer.call.id,

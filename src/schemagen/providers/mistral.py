@@ -15,10 +15,7 @@ from schemagen.providers.dialects.dialect import Dialect
 def _write_results(answers: Sequence[Answer]) -> list[Any]:
     messages = []
     for answer in answers:
-        content = content_of(answer.result, _media_block)
-        sent: str | list[Block] = content.text
-        if content.blocks:
-            sent = [{"type": "text", "text": sent}, *content.blocks]
+        sent = content_of(answer.result, _media_block).text_or_blocks()
         messages.append(_chat.result_message(answer.call, sent, name_key="name"))
     return messages
 

@@ -12,6 +12,7 @@ from schemagen.providers._content import (
     as_data_url,
     content_of,
     file_name,
+    is_document,
     kind_of,
 )
 from schemagen.providers._messages import part, parts
@@ -73,10 +74,8 @@ def _write_results(answers: Sequence[Answer]) -> list[Any]:
 
 
 def _output_item(answer: Answer) -> Block:
-    content = content_of(answer.result, _media_block)
-    item: Block = {"type": "function_call_output", "call_id": answer.call.id, "output": content.text}
-    if content.blocks:
-        item["output"] = [{"type": "input_text", "text": item["output"]}, *content.blocks]
+    output = content_of(answer.result, _media_block).text_or_blocks("input_text")
+    item: Block = {"type": "function_call_output", "call_id": answer.call.id, "output": output}
     if answer.call.caller is not None:
         item["caller"] = answer.call.caller
     return item
@@ -87,7 +86,7 @@ def _media_block(media: Media) -> Block | None:
         return {"type": "input_image", "image_url": as_data_url(media)}
     if kind_of(media) == "audio":
         return {"type": "input_audio", "audio_url": as_data_url(media)}
-    if kind_of(media) in ("application", "text") and media.media_type != "application/octet-stream":
+    if is_document(media):
         return {"type": "input_file", "filename": file_name(media), "file_data": as_data_url(media)}
     return None
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from schemagen.json_schema.branches import WRONG_TYPE, distance, tag_values
+from schemagen.json_schema.branches import WRONG_TYPE, distance, members_of, tag_values
 from schemagen.json_schema.walk import (
     Definitions,
     JsonPath,
@@ -246,19 +246,7 @@ def _map_members(value: Any, node: Schema, change: Callable[[Any, Schema, str | 
     if not isinstance(value, dict | list):
         return value
     changed: Any = value.copy()
-    steps: Any = value
-    if isinstance(value, list):
-        steps = range(len(value))
-    for step in steps:
-        child = _member_schema(node, step)
+    for step, member, child in members_of(value, node):
         if isinstance(child, dict):
-            changed[step] = change(value[step], child, step)
+            changed[step] = change(member, child, step)
     return changed
-
-
-def _member_schema(node: Schema, step: str | int) -> Any:
-    if isinstance(step, str):
-        return node.get("properties", {}).get(step, node.get("additionalProperties"))
-    if step < len(node.get("prefixItems", ())):
-        return node["prefixItems"][step]
-    return node.get("items")
