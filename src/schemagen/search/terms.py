@@ -8,6 +8,10 @@ PREFIX_LENGTH = 5
 
 _NOT_A_LETTER = re.compile(r"[\W_]")
 _CASE_CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+# What people often leave out: accents, the vowel points of Hebrew and Arabic, and Arabic's stretching stroke.
+_OPTIONAL_MARK = re.compile(r"[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670]")
+# Arabic writes "the" as the first two letters of a word.
+_ARABIC_ARTICLE = re.compile(r"\b\u0627\u0644(?=\w{2})")
 # Thai, Lao, Myanmar, Khmer, Chinese and Japanese put no spaces between words, and Korean none before its particles.
 _UNSPACED_RUN = re.compile(
     r"([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff]+)"
@@ -55,7 +59,7 @@ def prefixes_of(terms: list[str]) -> list[str]:
 
 def _all_terms(text: str) -> list[str]:
     """The words of a text in lower case. A script without spaces gives its characters and their pairs."""
-    spaced = _NOT_A_LETTER.sub(_space_unless_mark, unicodedata.normalize("NFKC", text))
+    spaced = _NOT_A_LETTER.sub(_space_unless_mark, _in_plain_spelling(text))
     terms = []
     for word in _UNSPACED_RUN.sub(r" \1 ", spaced).split():
         if _UNSPACED_RUN.match(word):
@@ -63,6 +67,12 @@ def _all_terms(text: str) -> list[str]:
         else:
             terms += _word_and_parts(word)
     return terms
+
+
+def _in_plain_spelling(text: str) -> str:
+    """A text without what may differ between two spellings of one word."""
+    unmarked = _OPTIONAL_MARK.sub("", unicodedata.normalize("NFKD", text))
+    return _ARABIC_ARTICLE.sub("", unicodedata.normalize("NFC", unmarked))
 
 
 def _space_unless_mark(character: re.Match[str]) -> str:
