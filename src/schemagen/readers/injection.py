@@ -53,6 +53,8 @@ def is_hidden_by_framework(annotation: Any, default: Any, extra_types: Collectio
 
 def is_injected_default(default: Any) -> bool:
     """Whether a default is a framework's marker, such as `Depends(...)`, and so no value for the function."""
+    if default is Parameter.empty:
+        return False
     return any(_is_framework_name(dotted, as_default=True) for dotted in _class_names(default))
 
 

@@ -6,7 +6,7 @@ import inspect
 import sys
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from schemagen.annotations.fields import read_slot
 from schemagen.annotations.forms import PLAIN_TYPES, UnsupportedTypeError, expand_alias
@@ -18,9 +18,18 @@ from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter,
 from schemagen.readers.injection import is_injected, is_injected_default, markers_of
 from schemagen.readers.live_source import exact_places, function_node, rough_places
 from schemagen.readers.reading import Invocation, Reading
-from schemagen.readers.spec import read_declaration
+from schemagen.readers.spec import read_declaration, read_declarations
 from schemagen.readers.wrappers import Unwrapped, unwrap
 from schemagen.text import name_words
+
+
+class _Callable(NamedTuple):
+    """A callable that has been declared, but not yet read."""
+
+    declaration: Declaration
+    unwrapped: Unwrapped
+    given_schema: Any
+    """What declares its parameters apart from its function; None if the function does."""
 
 
 def read_callable(
@@ -40,6 +49,29 @@ def read_callable(
         hidden: Further parameters that are injected.
         unbound: Whether this is a method without an instance, so that its first parameter is left out.
     """
+    found = _declare_callable(thing, policy, options=options, hidden=hidden, unbound=unbound)
+    if found.given_schema is None:
+        return read_declaration(found.declaration, policy)
+    return _read_with_schema(found.declaration, found.unwrapped, found.given_schema, policy)
+
+
+def read_callables(things: Sequence[Any], policy: Policy) -> list[Reading]:
+    """Read several tools, which is quicker than reading each alone."""
+    callables = [_declare_callable(thing, policy) for thing in things]
+    plain = [found.declaration for found in callables if found.given_schema is None]
+    plain_readings = iter(read_declarations(plain, policy))
+    readings = []
+    for found in callables:
+        if found.given_schema is None:
+            readings.append(next(plain_readings))
+        else:
+            readings.append(_read_with_schema(found.declaration, found.unwrapped, found.given_schema, policy))
+    return readings
+
+
+def _declare_callable(
+    thing: Any, policy: Policy, *, options: Options | None = None, hidden: Collection[str] = (), unbound: bool = False
+) -> _Callable:
     unwrapped = unwrap(thing)
     signature = _signature_of(thing, unwrapped)
     namespace = _namespace_of(unwrapped.function)
@@ -55,11 +87,12 @@ def read_callable(
             read = read._replace(bound=True, injected=False)
         parameters.append(read)
 
+    returns = signature.return_annotation  # The tool keeps this, and need not keep the whole signature.
     declaration = Declaration(
         function_name=_name_of(unwrapped),
         docstring=_docstring_of(unwrapped),
         parameters=tuple(parameters),
-        returns=lambda: (expand_alias(signature.return_annotation, namespace), ()),
+        returns=lambda: (expand_alias(returns, namespace), ()),
         namespace=namespace,
         options=options or Options(**unwrapped.options),
         rough_places=rough_places(unwrapped.function),
@@ -68,9 +101,9 @@ def read_callable(
     )
     if declaration.docstring is None and sys.flags.optimize >= 2:
         declaration = _with_stripped_docstring(declaration, unwrapped.function)
-    if unwrapped.tool_object and unwrapped.tool_object.schema is not None:
-        return _read_with_schema(declaration, unwrapped, unwrapped.tool_object.schema, policy)
-    return read_declaration(declaration, policy)
+    if unwrapped.tool_object is None:
+        return _Callable(declaration, unwrapped, given_schema=None)
+    return _Callable(declaration, unwrapped, unwrapped.tool_object.schema)
 
 
 def _signature_of(thing: Any, unwrapped: Unwrapped) -> inspect.Signature:
@@ -121,7 +154,7 @@ def _declare(
     except NameError as error:
         reason = f"has a type alias that fails with {error!r}"
     else:
-        return declared._replace(annotation=annotation, injected=injected)
+        return DeclaredParameter(parameter.name, parameter.kind, annotation, default, injected=injected)
     # An injected type need not make sense at run time, as when a class is only generic in its stubs.
     injected = declared.injected or "Injected[" in str(annotation)
     return declared._replace(annotation=Any, injected=injected, error=reason)
@@ -146,7 +179,7 @@ def _invocation(unwrapped: Unwrapped, parameters: Sequence[DeclaredParameter]) -
     positional = [parameter for parameter in parameters if parameter.kind is inspect.Parameter.POSITIONAL_ONLY]
     return Invocation(
         function=callee,
-        is_async=_is_async(callee) or _is_async(type(callee).__call__),
+        is_async=_is_async(callee) or (not inspect.isfunction(callee) and _is_async(type(callee).__call__)),
         injected={parameter.name: _must_be_given(parameter.default) for parameter in injected},
         positional=tuple((parameter.name, parameter.default) for parameter in positional if not parameter.bound),
         injected_markers={parameter.name: markers_of(parameter.annotation) for parameter in injected},

@@ -130,9 +130,8 @@ class ValueFinder:
             case LoopVariable(iterable=iterable, scope=scope):
                 return list(self.items(start.at(iterable, scope)))
             case Assignment(doubt=Doubt.REBOUND):
-                return values_assigned(start, symbol.name, symbol.scope) or [
-                    start.at(symbol.value, symbol.scope).perhaps()
-                ]
+                assigned = values_assigned(start, symbol.name, symbol.scope)
+                return assigned or [start.at(symbol.value, symbol.scope).perhaps()]
             case Assignment(value=value, scope=scope):
                 return [start.at(value, scope)]
             case Definition(node=ast.FunctionDef() | ast.AsyncFunctionDef(), doubt=Doubt.REBOUND):
