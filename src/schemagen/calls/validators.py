@@ -55,7 +55,7 @@ def _with_wrapped(nodes: list[Node], definitions: Mapping[str, Node]) -> Iterato
         if "schema" in node:
             pending.append(node["schema"])
         pending += _choices_of(node)
-        name = node.get("schema_ref")
+        name = node.get("schema_ref", "")
         if name in definitions and name not in followed:
             followed.add(name)
             pending.append(definitions[name])
