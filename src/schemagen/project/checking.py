@@ -83,13 +83,14 @@ class Checker:
 
         def judge(positions: Sequence[int]) -> list[tuple[tuple[Finding, ...], Dependencies]]:
             is_long = sum(len(sets[position].tools) for position in positions) >= _TOOLS_WORTH_A_FORK
-            workers = Workers(lambda position: self._judge(sets[position]), may_fork=may_fork and len(positions) > 1)
+            workers = Workers(self._judge_at, may_fork=may_fork and len(positions) > 1)
             with contextlib.closing(workers):
                 return [(findings, set()) for findings in workers.map(positions, is_long=is_long)]
 
         return self._cache.answers(list(map(self._question, sets)), judge)
 
-    def _judge(self, group: ProjectSet) -> tuple[Finding, ...]:
+    def _judge_at(self, position: int) -> tuple[Finding, ...]:
+        group = self._inventory.sets[position]
         context = RuleContext(
             tools=[tool.spec for tool in group.tools],
             thresholds=self._config.thresholds,
