@@ -12,7 +12,7 @@ from schemagen.lint.engine import Severities
 from schemagen.model import DefinitionError, Finding, ToolSpec
 from schemagen.readers.collecting import marked_tools
 from schemagen.readers.declaration import Policy
-from schemagen.readers.live import read_callable
+from schemagen.readers.live import read_callables
 
 defer_missing_parts = ContextVar("defer_missing_parts", default=False)
 """Set while a command imports a module, and the one way in which that differs from running it.
@@ -43,13 +43,15 @@ def marked_in(holders: Iterable[object]) -> list[object]:
 
 def tools_of(items: Iterable[object], policy: Policy, settings: CallSettings, severities: Severities) -> list[Tool]:
     """Read and judge the callables, and take each `Tool` once, as it is. Raises `DefinitionError`."""
+    items = list(items)
+    readings = iter(read_callables([item for item in items if not isinstance(item, Tool)], policy))
     tools = []
     newly_read = set()
     for item in items:
         if isinstance(item, Tool):
             tools.append(item)
             continue
-        tools.append(Tool(reading=read_callable(item, policy), declared=item, policy=policy, settings=settings))
+        tools.append(Tool(reading=next(readings), declared=item, policy=policy, settings=settings))
         newly_read.add(tools[-1].name)
     tools = [_with_settings(tool, settings) for tool in dict.fromkeys(tools)]
     _require_no_errors(tools, newly_read, severities)
