@@ -1,5 +1,7 @@
 """`schemagen.check`, and a team's own severities."""
 
+import json
+
 import pytest
 from support import GET_ORDER
 
@@ -108,3 +110,16 @@ def test_two_tools_of_one_name_are_never_exported(project):
     )
     project.write("pyproject.toml", '[tool.schemagen.severity]\nduplicate-name = "warning"\n')
     assert project.run("export", "--provider=openai")[:2] == (1, "")
+
+
+def test_a_target_is_a_path_or_a_name():
+    with pytest.raises(TypeError, match='check takes paths and module names, such as "shop.tools", not <built-in'):
+        check(len)
+
+
+@pytest.mark.parametrize(("text", "is_placeholder"), [("TODO", True), ("", False)])
+def test_a_placeholder_describes_nothing_in_json_either(project, text, is_placeholder):
+    schema = {"type": "object", "properties": {"number": {"type": "integer", "description": text}}}
+    project.write("tools.json", json.dumps([{"name": "get_order", "description": "Fetch it.", "inputSchema": schema}]))
+    findings = check("tools.json", select="missing-param-description")
+    assert [(finding.subject, finding.placeholder) for finding in findings] == [("number", is_placeholder)]

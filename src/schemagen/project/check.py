@@ -27,6 +27,9 @@ def check(
     Raises:
         ValueError: A setting or target is wrong, a file cannot be read, or there is no tool.
     """
+    for target in targets:
+        if not isinstance(target, str | os.PathLike):
+            raise TypeError(f'check takes paths and module names, such as "shop.tools", not {target!r:.60}')
     texts = [os.fspath(target) for target in targets]
     config_file = None
     if config is not None:

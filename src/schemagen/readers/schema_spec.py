@@ -63,12 +63,19 @@ def spec_from_schema(
 
 def _parameter(key: str, schema: Schema, docstring: Docstring) -> Parameter:
     node = schema["properties"][key]
-    has_entry = any(entry.name == key and not is_placeholder(entry.text) for entry in docstring.entries)
+    texts = [entry.text for entry in docstring.entries if entry.name == key]
+    is_described_by_class = False
+    if isinstance(node, dict) and "description" in node:
+        texts.append(str(node["description"]))
+    elif isinstance(node, dict):
+        is_described_by_class = is_described(node, schema)
+    described = is_described_by_class or not all(map(is_placeholder, texts))
     return Parameter(
         name=key,
         keys=(key,),
         required=key in schema.get("required", ()),
-        described=has_entry or (isinstance(node, dict) and is_described(node, schema)),
+        described=described,
+        placeholder=not described and any(map(str.strip, texts)),
     )
 
 
