@@ -9,7 +9,8 @@ from typing import Any
 CJK = r"\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff"
 # Chinese has no spaces between words, so each of its characters counts as one.
 _WORD = rf"[{CJK}]|[^\W_{CJK}]+"
-_SIGN = re.compile(r"[<>≤≥]|(?<!\w)-(?=\d)")  # Punctuation that changes the meaning.
+_ASCII_WORD = re.compile("[a-z0-9]+")
+_SIGN = re.compile(r"[<>≤≥]|-(?<!\w-)(?=\d)")  # Punctuation that changes the meaning.
 _MAX_COMPARED = 20
 _NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\da-zA-Z_]+")
 _UNPRINTABLE = r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
@@ -17,6 +18,8 @@ _UNPRINTABLE = r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800
 
 def words(text: str) -> list[str]:
     """The words of a text, case and punctuation aside."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
     return re.findall(_WORD, text.casefold())
 
 
@@ -32,8 +35,10 @@ def identifiers(text: str) -> set[str]:
 
 def merge_texts(texts: Iterable[str | None]) -> str:
     """Join descriptions of one thing, leaving out any that another contains."""
-    present = [text for text in texts if text]
-    if not 1 < len(present) <= _MAX_COMPARED:
+    present = list(filter(None, texts))
+    if len(present) <= 1:
+        return "".join(present)
+    if len(present) > _MAX_COMPARED:
         return "\n".join(dict.fromkeys(present))
     kept: dict[str, str] = {}
     for text in present:

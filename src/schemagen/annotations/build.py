@@ -1,6 +1,5 @@
 """The schemas of one tool's arguments and of its result."""
 
-import contextlib
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -101,8 +100,10 @@ def _add_default(node: Schema, default: Any, definitions: Definitions) -> None:
         return
     if default is None and not admits_null(node, definitions):
         return  # `x: str = None` must not invite a null that the type refuses.
-    with contextlib.suppress(ValueError):  # A default without a JSON form is not shown.
+    try:
         node["default"] = default_to_json_data(default)
+    except ValueError:
+        return  # A default without a JSON form is not shown.
 
 
 def _finish(root: Schema, definitions: Definitions) -> Schema:

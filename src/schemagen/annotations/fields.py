@@ -76,7 +76,7 @@ def is_skipped(annotation: Any) -> bool:
 def read_slot(name: str, annotation: Any, default: Any) -> Slot:
     """Read a parameter or field. `annotation` is resolved at its top level; `default` may be a `Field(...)`."""
     items: list[Any] = []
-    if get_origin(annotation) is Annotated:
+    if isinstance(annotation, _AnnotatedType):
         annotation, *items = get_args(annotation)
     if is_field_info(default):
         items.append(default)
@@ -189,6 +189,8 @@ def alias_field(name: str, keys: tuple[str, ...]) -> list[Any]:
 
 def texts_within(annotation: Any) -> list[str]:
     """The `Doc` and bare strings at any depth of an annotation, which pydantic ignores."""
+    if type(annotation) is type:
+        return []
     arguments = get_args(annotation)
     if get_origin(annotation) is Annotated:
         return [*texts_among(arguments[1:]), *texts_within(arguments[0])]

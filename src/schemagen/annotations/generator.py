@@ -38,6 +38,7 @@ _TIME_RULES = {
     ("tz_constraint", "aware"): StatedRule.WITH_TIME_ZONE,
     ("tz_constraint", "naive"): StatedRule.WITHOUT_TIME_ZONE,
 }
+_SIMPLE_TYPES = frozenset("any bool default dict float int list literal model-fields nullable str".split())
 _MODULE_OR_ADDRESS = re.compile(r"[^\[\],.]*\.|:[^\[\],]*")
 
 
@@ -150,6 +151,10 @@ class Generator(GenerateJsonSchema):
         return {"enum": _choices_of(schema)}
 
     def generate_inner(self, schema: Any) -> Schema:
+        if schema.get("type") in _SIMPLE_TYPES and not _has_extras(schema):
+            # pydantic would build a chain of handlers, only to call this method.
+            simple: Schema = _MethodsByType(self)[schema["type"]](schema)
+            return simple
         generated = super().generate_inner(schema)
         if schema.get("type") == "enum":  # Only now has pydantic put the class's name and raw docstring there.
             cls = schema["cls"]
@@ -236,6 +241,11 @@ class Generator(GenerateJsonSchema):
             return
         for key in names:
             self.aliases.setdefault(key, []).extend(names)
+
+
+def _has_extras(schema: Mapping[str, Any]) -> bool:
+    """Whether a core schema has a name, a hook or a serialiser, which pydantic must attend to."""
+    return "ref" in schema or "serialization" in schema or bool(schema.get("metadata"))
 
 
 def _choices_of(schema: Any) -> list[Any]:

@@ -1,8 +1,7 @@
 """Walk through an annotation, into the fields of the classes that it names."""
 
-import contextlib
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 from schemagen.annotations.fields import is_skipped
@@ -32,7 +31,7 @@ def members_of(annotation: Any, namespace: Namespace = _NO_NAMES) -> Iterator[Me
     while pending:
         member = pending.pop()
         value = member.value
-        if type(value) is type and value in PLAIN_TYPES:
+        if _is_plain(value):
             continue
         if not member.is_metadata and (isinstance(value, type | str) or is_alias(value)):
             if value in entered:
@@ -40,9 +39,14 @@ def members_of(annotation: Any, namespace: Namespace = _NO_NAMES) -> Iterator[Me
             entered.add(value)
         yield member
         if not member.is_metadata:
-            # What cannot be resolved is reported by the part that needs it.
-            with contextlib.suppress(UnsupportedTypeError, NameError):
+            try:
                 pending += reversed(_inner_members(member))
+            except (UnsupportedTypeError, NameError):
+                continue  # What cannot be resolved is reported by the part that needs it.
+
+
+def _is_plain(value: Any) -> bool:
+    return type(value) is type and value in PLAIN_TYPES
 
 
 def _inner_members(member: Member) -> list[Member]:
@@ -58,9 +62,9 @@ def _inner_members(member: Member) -> list[Member]:
         inner, *items = get_args(value)
         return [member._replace(value=inner), *(member._replace(value=item, is_metadata=True) for item in items)]
     if origin in UNIONS:
-        return [member._replace(value=part) for part in get_args(value)]
+        return _parts_as_members(get_args(value), member)
     if origin is not None:
-        return [member._replace(value=part) for part in (*get_args(value), origin)]
+        return _parts_as_members((*get_args(value), origin), member)
     if is_alias(value):
         return [member._replace(value=value.__value__)]
     if isinstance(text := getattr(value, "__forward_arg__", None), str):
@@ -70,9 +74,15 @@ def _inner_members(member: Member) -> list[Member]:
     return []
 
 
+def _parts_as_members(parts: Iterable[Any], whole: Member) -> list[Member]:
+    return [Member(part, whole.field, whole.namespace) for part in parts if not _is_plain(part)]
+
+
 def _fields_of(cls: type, namespace: Namespace) -> Iterator[Member]:
     if is_model_class(cls):
         for name, info in cls.model_fields.items():
+            if _is_plain(info.annotation) and not info.metadata:
+                continue
             if any(map(is_skip_marker, info.metadata)):
                 continue
             field = f"{cls.__name__}.{name}"

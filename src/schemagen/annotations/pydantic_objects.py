@@ -19,7 +19,7 @@ def is_field_info(value: object) -> TypeGuard["FieldInfo"]:
 
 
 def is_model_class(value: object) -> TypeGuard[type["BaseModel"]]:
-    return isinstance(value, type) and issubclass(value, _loaded_class("pydantic.main", "BaseModel"))
+    return isinstance(value, type) and _loaded_class("pydantic.main", "BaseModel") in value.__mro__
 
 
 def is_root_model(value: object) -> bool:

@@ -99,9 +99,10 @@ def _class_schema(cls: Any) -> Schema:
 
 
 def _literal_schema(values: tuple[Any, ...]) -> Schema:
-    if not all(type(value) is not float and _is_scalar(value) for value in values):
+    types = set(map(type, values))
+    if float in types or not all(map(_is_scalar, values)):
         raise _NotInTableError
-    if all(type(value) is str for value in values):
+    if types <= {str}:
         return {"type": "string", "enum": list(values)}
     return _canonical({"enum": list(values)})
 

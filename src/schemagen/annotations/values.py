@@ -26,7 +26,7 @@ def to_json_data(value: Any) -> Any:
     Raises:
         ValueError: The value has no JSON form, as with `object()` or infinity.
     """
-    return _Converter().convert(value, depth=0)
+    return _USUAL_CONVERTER.convert(value, depth=0)
 
 
 def default_to_json_data(default: Any, *, tuples_as_objects: bool = True) -> Any:
@@ -58,6 +58,8 @@ class _Converter(NamedTuple):
             return value
         if isinstance(value, enum.Enum):
             return self.convert(value.value, depth + 1)
+        if type(value) is dict:
+            return self._convert_members(value, depth + 1)
         if is_root_model(value):
             return self.convert(value.root, depth + 1)
         return self._convert_compound(value, depth + 1)
@@ -65,7 +67,7 @@ class _Converter(NamedTuple):
     def _convert_compound(self, value: Any, depth: int) -> Any:
         members = self._members_of(value)
         if members is not None:
-            return {_as_key(self.convert(key, depth)): self.convert(item, depth) for key, item in members.items()}
+            return self._convert_members(members, depth)
         if isinstance(value, Set):
             return sorted((self.convert(item, depth) for item in value), key=_order)
         if isinstance(value, list | tuple | range):
@@ -75,6 +77,9 @@ class _Converter(NamedTuple):
         from pydantic_core import to_jsonable_python
 
         return to_jsonable_python(value)
+
+    def _convert_members(self, members: Mapping[Any, Any], depth: int) -> dict[str, Any]:
+        return {_as_key(self.convert(key, depth)): self.convert(item, depth) for key, item in members.items()}
 
     def _members_of(self, value: Any) -> Mapping[Any, Any] | None:
         """The members of a value that becomes a JSON object; None for any other."""
@@ -100,6 +105,9 @@ class _Converter(NamedTuple):
                 key = aliases[0]
             members[key] = getattr(model, name)
         return members
+
+
+_USUAL_CONVERTER = _Converter()
 
 
 def _as_key(key: Any) -> str:

@@ -50,6 +50,11 @@ NAME_STEMS = tuple("auth bearer cookie cred jwt key mnemonic pass pat psk pw sec
 """Every name that has any secrecy contains one of these."""
 
 
+def has_name_stem(text: str) -> bool:
+    """A quick test of whether a text may have a name with any secrecy."""
+    return any(map(text.lower().__contains__, NAME_STEMS))
+
+
 @lru_cache(maxsize=4096)
 def is_secret_name(name: str) -> bool:
     """Whether a name is one that credentials commonly go by, such as `password` or `githubToken`."""
@@ -59,6 +64,8 @@ def is_secret_name(name: str) -> bool:
 @lru_cache(maxsize=4096)
 def secrecy_of(name: str) -> Secrecy:
     """Judge a name in any case convention, such as `hf_token`, `X-Api-Key` or `PGPASSWORD`."""
+    if not has_name_stem(name):
+        return Secrecy.NONE
     words = name_words(name)
     if words == ["token"]:
         return Secrecy.LIKELY  # Alone, it is as often a coin.

@@ -19,6 +19,7 @@ _RARE_NESTING = frozenset(
     "$defs patternProperties propertyNames prefixItems contains oneOf allOf not contentSchema".split()
 )
 _COMMON = (_STRUCTURAL - _RARE_NESTING) | {"default"}
+_MAY_HOLD_TEXT = (str, list, dict)
 _SAMPLE_WORDS = ("default", "example", "sample", "placeholder")
 # In `api_key: Key`, the field `Key.value` is the credential itself.
 _CONTENT_FIELDS = ("value", "key")
@@ -40,7 +41,7 @@ def _is_worth_searching(node: Any) -> bool:
         return False
     if not _COMMON.issuperset(node) or node.get("format") == "password":
         return True
-    if isinstance(node.get("default"), str | list | dict) and may_hold_credential(repr(node["default"])):
+    if isinstance(node.get("default"), _MAY_HOLD_TEXT) and may_hold_credential(repr(node["default"])):
         return True
     if "properties" in node:
         properties = node["properties"]
@@ -48,7 +49,9 @@ def _is_worth_searching(node: Any) -> bool:
             return True
     if "anyOf" in node and any(map(_is_worth_searching, node["anyOf"])):
         return True
-    return _is_worth_searching(node.get("items")) or _is_worth_searching(node.get("additionalProperties"))
+    if "items" in node and _is_worth_searching(node["items"]):
+        return True
+    return "additionalProperties" in node and _is_worth_searching(node["additionalProperties"])
 
 
 def with_password_fields(schema: Schema, aliases: Aliases) -> Aliases:

@@ -2,11 +2,26 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from schemagen.credentials.names import NAME_STEMS, Secrecy, secrecy_of
+from schemagen.credentials.names import NAME_STEMS, Secrecy, has_name_stem, secrecy_of
 
 MASK = "********"
 MAX_JUDGED_CHARACTERS = 256
+
+
+class _Form(NamedTuple):
+    """A pattern for a credential that shows itself without a name."""
+
+    clues: tuple[str, ...]
+    """Each match contains one of these, in lower case. They are much quicker to look for."""
+    pattern: str
+
+
+class _Span(NamedTuple):
+    start: int
+    end: int
+
 
 # These are compiled when first used, since most tools never need them.
 _PLACEHOLDER = (
@@ -21,18 +36,22 @@ _SETTING = (
 )
 _RANDOM = r"(?=(?:.*?\d[A-Za-z]){2})[\w+/=%-]{12,}|(?=.*\d)(?=.*[A-Za-z])[A-Za-z0-9]{8,}"
 _FORMS = [
-    r"://[^/\s:@]{0,256}:(?P<secret>[^/\s]{1,256})@",
-    r"://(?P<secret>(?=[A-Za-z_-]{0,256}\d)[\w-]{16,256})@",
-    r"://[\w.-]{0,256}:(?P<secret>(?!\d+(?:[/?#]|$)|\$?\{)[^\s@]{1,256})@[\w.-]+(?:[:/]|$)",
-    r"^[\w.-]{1,256}:(?P<secret>[^\s@]{1,256})@(?:tcp|unix)\(",
-    r"(?:hooks\.slack\.com/services/|discord\.com/api/webhooks/|telegram\.org/bot)(?P<secret>[\w/:-]{8,})",
-    r"\b(?:Bearer|Basic) (?P<secret>(?![a-z]+(?![\w=-]))(?![A-Z][a-z]+\b)[\w.~+/=-]{4,})",
-    r"^Bearer (?P<secret>(?!token$)\S+)$",
-    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?P<secret>[^-]+)",
-    (
+    _Form(("://",), r"://[^/\s:@]{0,256}:(?P<secret>[^/\s]{1,256})@"),
+    _Form(("://",), r"://(?P<secret>(?=[A-Za-z_-]{0,256}\d)[\w-]{16,256})@"),
+    _Form(("://",), r"://[\w.-]{0,256}:(?P<secret>(?!\d+(?:[/?#]|$)|\$?\{)[^\s@]{1,256})@[\w.-]+(?:[:/]|$)"),
+    _Form(("@tcp", "@unix"), r"^[\w.-]{1,256}:(?P<secret>[^\s@]{1,256})@(?:tcp|unix)\("),
+    _Form(
+        ("hooks.slack", "discord.", "telegram."),
+        r"(?:hooks\.slack\.com/services/|discord\.com/api/webhooks/|telegram\.org/bot)(?P<secret>[\w/:-]{8,})",
+    ),
+    _Form(("bearer", "basic"), r"\b(?:Bearer|Basic) (?P<secret>(?![a-z]+(?![\w=-]))(?![A-Z][a-z]+\b)[\w.~+/=-]{4,})"),
+    _Form(("bearer",), r"^Bearer (?P<secret>(?!token$)\S+)$"),
+    _Form(("-----begin",), r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?P<secret>[^-]+)"),
+    _Form(
+        tuple("sk- sk_ rk- rk_ hf_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox akia asia aiza eyj".split()),
         r"(?<![\w-])(?P<secret>[sr]k[-_](?:live|test|proj|ant)[-_][\w-]{3,}|sk-[A-Za-z0-9]{16,}|hf_[A-Za-z0-9]{20,}"
         r"|gh[pousr]_[A-Za-z0-9]{16,}|github_pat_\w{16,}|glpat-[\w-]{16,}|xox[abprs]-[\w-]{8,}"
-        r"|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{2,}\.[\w-]*)"
+        r"|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{2,}\.[\w-]*)",
     ),
 ]
 # Each value is only looked ahead at, so that a pair inside another pair's value is found too.
@@ -44,12 +63,7 @@ _PAIRS = [
     r"""(?<![\w-])(?P<name>--[\w-]{1,64}) (?=(?P<secret>[^\s"'-][^\s"']{0,4096}))""",
     rf"""\b(?P<name>Authorization|Cookie|X-[\w-]{{1,64}}): (?=(?P<secret>(?:Bearer |Basic |Token )?+{_NOT_A_WORD}))""",
 ]
-# Each match of a form or a pair contains one of these, in lower case.
-_CLUES = (
-    *NAME_STEMS,
-    *":// @tcp @unix hooks.slack discord. telegram. basic".split(),
-    *"sk- sk_ rk- rk_ hf_ ghp_ gho_ ghu_ ghs_ ghr_ xox akia asia aiza eyj".split(),
-)
+_CLUES = frozenset(NAME_STEMS).union(*(form.clues for form in _FORMS))
 
 
 def may_hold_credential(text: str) -> bool:
@@ -80,20 +94,35 @@ def mask_text(text: str) -> str:
         return text
     pieces = []
     position = 0
-    for match in sorted(_credentials_in(text), key=lambda match: match.start("secret")):
-        start, end = match.span("secret")
+    for start, end in sorted([*_credentials_by_form(text), *_credentials_by_name(text)]):
         if start >= position:
             pieces += [text[position:start], MASK]
         position = max(position, end)
     return "".join(pieces) + text[position:]
 
 
-def _credentials_in(text: str) -> Iterator[re.Match[str]]:
+def _credentials_by_form(text: str) -> Iterator[_Span]:
+    lowered = text.lower()
     for form in _FORMS:
-        for match in re.finditer(form, text):
+        if not any(map(lowered.__contains__, form.clues)):
+            continue
+        for match in re.finditer(form.pattern, text):
             if not is_placeholder(match["secret"]):
-                yield match
+                yield _Span(*match.span("secret"))
+
+
+def _credentials_by_name(text: str) -> Iterator[_Span]:
+    """A pair stands on one line, so only the lines that may have a secret name are searched."""
+    line_start = 0
+    for line in text.split("\n"):
+        if has_name_stem(line):
+            for match in _secret_pairs_in(line):
+                yield _Span(line_start + match.start("secret"), line_start + match.end("secret"))
+        line_start += len(line) + 1
+
+
+def _secret_pairs_in(line: str) -> Iterator[re.Match[str]]:
     for pair in _PAIRS:
-        for match in re.finditer(pair, text):
+        for match in re.finditer(pair, line):
             if is_credential(match["secret"], secrecy_of(match["name"])) and not is_placeholder(match["secret"]):
                 yield match

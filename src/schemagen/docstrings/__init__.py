@@ -9,7 +9,7 @@ from schemagen.docstrings.conventions import (
     spellings_of,
     team_section_name,
 )
-from schemagen.docstrings.entries import read_entries
+from schemagen.docstrings.entries import lines_of, read_entries
 from schemagen.docstrings.guidance import OwnNames, find_parts
 from schemagen.docstrings.headings import Markup, Titles
 from schemagen.docstrings.lines import clean_lines, fenced_lines
@@ -58,12 +58,14 @@ def parse_docstring(
             entries += read_entries(lines, section, names)
 
     omitted = _omitted_sections(sections, omit)
-    sent = [section for section in sections if section not in omitted]
+    sent = sections
+    if omitted:
+        sent = [section for section in sections if section not in omitted]
     parts = find_parts(
         lines,
         sent,
         omitted=omitted,
-        hidden_lines=fenced | _lines_of(entries),
+        hidden_lines=fenced | lines_of(entries),
         own_names=OwnNames(tool=tool_names, parameters=names),
         conventions=conventions,
     )
@@ -84,18 +86,16 @@ def _omitted_sections(sections: Sequence[Section], omit: frozenset[str]) -> set[
     return {section for section in titled if omit & {normal_title(section.title), *spellings_of(section.title)}}
 
 
-def _lines_of(entries: Collection[Entry]) -> set[int]:
-    return {index for entry in entries for index in range(entry.start, entry.end)}
-
-
 def remaining_text(docstring: Docstring, moved: Collection[Entry]) -> Iterator[tuple[Section, str]]:
     """Each section's text without the entries that went elsewhere. A section that they filled is left out."""
     lines = docstring.lines
-    gone = _lines_of(moved)
+    gone = lines_of(moved)
     for section in docstring.sections:
         span = range(section.start, section.end)
         if gone.isdisjoint(span):
             yield section, "\n".join(lines[section.start : section.end])
+            continue
+        if gone.issuperset(range(section.body, section.end)) and not section.inline:
             continue
         gone.update(_headers_of_emptied_tables(lines, section, gone))
         kept = [index for index in span if index not in gone]

@@ -1,7 +1,7 @@
 """Parameter entries in Google, NumPy and Sphinx style, as Markdown lists and tables, and in tags."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -66,7 +66,7 @@ def read_entries(lines: Sequence[str], section: Section, parameters: Mapping[str
     body = _body_lines(lines, section)
     reader = _ListReader(parameters, is_numpy=section.markup == Markup.UNDERLINE)
     entries = _entries_in_tags(body, parameters)
-    taken = {index for entry in entries for index in range(entry.start, entry.end)}
+    taken = lines_of(entries)
     for table in _tables_in(lines, body, section.end):
         if rows := list(table_entries(table, parameters)):
             entries += rows
@@ -78,6 +78,14 @@ def read_entries(lines: Sequence[str], section: Section, parameters: Mapping[str
         if not is_taken:
             entries += reader.read({index: body[index] for index in indexes})
     return sorted(entries, key=lambda entry: entry.start)
+
+
+def lines_of(entries: Iterable[Entry]) -> set[int]:
+    """The indexes of the lines that these entries fill."""
+    indexes: set[int] = set()
+    for entry in entries:
+        indexes.update(range(entry.start, entry.end))
+    return indexes
 
 
 def _is_one_entry(first_line: str, later_lines: Sequence[str]) -> bool:
@@ -150,8 +158,17 @@ class _ListReader:
                     break
                 last = index
                 position += 1
+            if last == start and self._is_whole(opening):
+                yield Entry(opening.names[0], opening.text, start, start + 1)
+                continue
             later_lines = [body.get(index, "") for index in range(start + 1, last + 1)]
             yield from self._entries(opening, later_lines, start)
+
+    def _is_whole(self, opening: _Opening) -> bool:
+        """Whether a line is the usual `name: text`, in which nothing is left to work out."""
+        if self._is_numpy or opening.remark or len(opening.names) > 1:
+            return False
+        return opening.names[0] in self._parameters
 
     def _continues(self, opening: _Opening, line: str, margin: int, *, is_adjacent: bool) -> bool:
         """Whether a line belongs to the open entry."""

@@ -65,7 +65,11 @@ def find_examples(
 
     Outside an Examples section, only doctests and what follows "Example:" count.
     """
+    if "{" not in text and not any(f"{name}(" in text for name in tool_names):
+        return []
     found = list(_Scanner(text, tool_names, keys, in_section=in_section).scan())
+    if ">>>" not in text:
+        return found
     limits = [*(later.start for later in found[1:]), len(text)]
     examples = []
     for example, limit in zip(found, limits, strict=False):

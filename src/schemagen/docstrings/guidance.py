@@ -108,12 +108,17 @@ def _is_title(section: Section) -> bool:
 
 
 def _first_text_line(lines: Sequence[str], section: Section) -> int:
-    return next(index for index in range(section.start, section.end) if lines[index])
+    index = section.start
+    while not lines[index]:
+        index += 1
+    return index
 
 
 def _sentences_of(section: Section, lines: Sequence[str], hidden_lines: Collection[int]) -> Iterator[_Sentence]:
     """The sentences of a section that could be guidance."""
     line = _first_prose_line(section, lines)
+    if line == section.end:
+        return
     shown = ["" if index in hidden_lines else without_tags(lines[index]) for index in range(line, section.end)]
     text = "\n".join(shown)
     breaks = [match.span() for match in re.finditer(_SENTENCE_END, text)]
@@ -129,6 +134,8 @@ def _sentences_of(section: Section, lines: Sequence[str], hidden_lines: Collecti
 
 def _on_one_line(written: str) -> str:
     sentence = unicodedata.normalize("NFC", " ".join(written.replace("**", "").split()))
+    if sentence[:1].isalpha():
+        return sentence
     return re.sub(_DECORATION, "", sentence)
 
 

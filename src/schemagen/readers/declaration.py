@@ -15,6 +15,7 @@ from schemagen.readers.injection import is_injected
 from schemagen.readers.reading import Invocation
 
 EMPTY = Parameter.empty
+_VARIADIC_KINDS = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 
 
 class DeclaredParameter(NamedTuple):
@@ -35,7 +36,7 @@ class DeclaredParameter(NamedTuple):
 
     @property
     def is_variadic(self) -> bool:
-        return self.kind in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
+        return self.kind in _VARIADIC_KINDS
 
 
 def with_model_fields(parameters: Sequence[DeclaredParameter], model: Any) -> list[DeclaredParameter]:
