@@ -80,6 +80,11 @@ def test_a_change_reaches_back_through_aliases_in_other_files(project):
             f"handlers {CHANGED}",
         ),
         ("NAMES = ['a']\ndef names():\n    return NAMES", "list = NAMES", f"NAMES {CHANGED}"),
+        (
+            "NAMES = ['a']\nclass Setup:\n    def len(items):\n        items.pop()\n    len(NAMES)",
+            "list = NAMES",
+            f"NAMES {CHANGED}",
+        ),
         ("first = second = ['a']\nsecond.pop()", "list = first", f"first {CHANGED}"),
         ("TEXT = Field()\nTEXT.description = 'New.'", "Annotated[int, TEXT]", f"TEXT {CHANGED}"),
         ("from base import LIMIT\nfrom sys import maxsize as LIMIT", "int = LIMIT", f"LIMIT {REBOUND}"),

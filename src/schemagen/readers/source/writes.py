@@ -30,7 +30,7 @@ from schemagen.readers.source.references import (
     library_write,
 )
 from schemagen.readers.source.scopes import Assignment, Definition, External, Mention, Scope, has_decorator
-from schemagen.syntax import FunctionNode, parameter_nodes
+from schemagen.syntax import FunctionNode, dotted_name, parameter_nodes
 
 MAX_CALL_DEPTH = 16
 _SPREADING_METHODS = ("extend", "extendleft", "update")
@@ -160,6 +160,8 @@ class WriteFinder:
         slot = slot_of(argument, call)
         if isinstance(argument, ast.keyword) and argument.arg is None:
             reference = reference.item()
+        if scope.is_class and dotted_name(call.func) in scope.bindings:
+            flow.escape(reference)  # Lookups pass over the functions of a class body, so that they hide no type.
         function = self._names.identify(call.func, scope)
         if isinstance(function, External):
             self._follow_into_library(flow, function.dotted, Mention(above, scope), slot, reference)
