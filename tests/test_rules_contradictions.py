@@ -165,3 +165,64 @@ def close_ticket():
 def test_a_bound_that_the_body_keeps(project, body, is_reported):
     source = f'@tool\ndef list_files(limit: Annotated[int, "At most 50."]):\n    {body}'
     assert bool(reported(project, "unstated-bound", source)) == is_reported
+
+
+HELPERS = """
+def page_size(name, size):
+    return min(size, 50)
+
+def check_access(size):
+    return size
+
+def known(kind):
+    if kind not in KINDS:
+        raise ValueError(kind)
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "is_reported"),
+    [
+        ("return page_size('files', limit)", False),
+        ("return page_size('files', size=limit)", False),
+        ("return helpers._validate_limit(limit, maximum=50)", False),
+        ("size = int(limit)\n    if size > 50:\n        raise ValueError", False),
+        ("return page_size(limit, 5)", True),
+        ("return check_access(limit)", True),
+        ("return client.fetch(limit)", True),
+    ],
+)
+def test_a_bound_that_a_helper_keeps(project, body, is_reported):
+    source = f'{HELPERS}\n@tool\ndef list_files(limit: Annotated[int, "At most 50."]):\n    {body}'
+    assert bool(reported(project, "unstated-bound", source)) == is_reported
+
+
+@pytest.mark.parametrize(
+    ("body", "is_reported"),
+    [
+        ("if kind not in KINDS:\n        return 'No such kind'", False),
+        ("known(kind)", False),
+        ("key = kind.lower().strip()\n    if key == 'bar':\n        pass\n    else:\n        raise ValueError", False),
+        ("if kind in ('bar', 'pie'):\n        pass\n    else:\n        return f'Unknown kind {kind}'", False),
+        ("match kind:\n        case 'bar': pass\n        case _: raise ValueError", False),
+        ("if kind == 'bar':\n        return bar()\n    else:\n        return pie()", True),
+        ("if kind not in KINDS:\n        kind = 'bar'", True),
+        ("if len(kind) > 9:\n        raise ValueError", True),
+    ],
+)
+def test_a_list_of_values_that_the_function_keeps(project, body, is_reported):
+    source = f'{HELPERS}\n@tool\ndef draw_chart(kind: Annotated[str, "One of bar, pie."]):\n    {body}'
+    assert bool(reported(project, "string-should-be-enum", source)) == is_reported
+
+
+@pytest.mark.parametrize(("stated", "findings"), [("16 x 10", 0), ("16 and 10", 0), ("16 x 12", 1), ("5", 2)])
+def test_an_entry_for_several_parameters_gives_a_default_for_each(project, stated, findings):
+    docstring = f'"""Draw.\n\n    Args:\n        width / height: Size (default {stated}).\n    """'
+    source = f"@tool\ndef draw_chart(width: float = 16.0, height: float = 10.0):\n    {docstring}"
+    assert len(reported(project, "wrong-default", source)) == findings
+
+
+@pytest.mark.parametrize(("verb", "findings"), [("get", 1), ("delete", 0)])
+def test_deleting_the_data_of_a_thing_is_not_deleting_the_thing(project, verb, findings):
+    source = f"@tool\ndef {verb}_job(): ...\n@tool\ndef {verb}_job_data(): ..."
+    assert len(reported(project, "similar-names", source)) == findings

@@ -81,6 +81,14 @@ def is_stand_in(default: object) -> bool:
     return not isinstance(default, bool) and default in (None, "", 0, -1)
 
 
+def names_value(text: str, value: str | float) -> bool:
+    """Whether a value stands anywhere in a text."""
+    text = text[:MAX_JUDGED_CHARACTERS]
+    if isinstance(value, str | bool):
+        return set(words(str(value))) <= set(words(text))
+    return value in map(parse_number, re.findall(NUMBER, text))
+
+
 def contradicted_default(text: str, default: object, *, choices: Collection[str]) -> StatedDefault | None:
     """The default that a text states, if it is plainly not `default`. `choices` are the values of an enum."""
     text = text[:MAX_JUDGED_CHARACTERS]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from schemagen.lint.claims.bounds import StatedRange, stated_range
-from schemagen.lint.claims.defaults import contradicted_default, is_stand_in
+from schemagen.lint.claims.defaults import contradicted_default, is_stand_in, names_value
 from schemagen.lint.claims.optional import opens_as_optional, says_it_may_be_left_out
 from schemagen.lint.claims.sentences import before_any_list, format_number
 from schemagen.lint.hints import excerpt
@@ -52,12 +52,21 @@ def wrong_default(parameter: ToolParameter) -> Iterator[ToolProblem]:
     default = parameter.schema.get("default")
     if not isinstance(default, str | int | float) or is_stand_in(default):
         return
+    if _shares_its_entry(parameter) and names_value(parameter.text, default):
+        return  # "width / height: Size (default 16 x 10)" gives one default for each.
     enum_values = [value for branch in parameter.branches for value in branch.get("enum", ())]
     choices = [value for value in enum_values if isinstance(value, str)]
     if stated := contradicted_default(parameter.text, default, choices=choices):
         message = f"{_says(parameter, stated.words)}, whose default is {excerpt(to_json(default))}"
         hint = "Correct the text, or drop it: the schema already gives the default."
         yield parameter.problem(message, hint, quoting=excerpt(stated.words))
+
+
+def _shares_its_entry(parameter: ToolParameter) -> bool:
+    own = parameter.entry
+    if own is None:
+        return False
+    return any(entry.start == own.start and entry.name != own.name for entry in parameter.tool.docstring.entries)
 
 
 @parameter_rule("warning", needs=[Need.TYPE, Need.DEFAULT])
@@ -117,7 +126,7 @@ def unstated_bound(parameter: ToolParameter) -> Iterator[ToolProblem]:
 
     A bound in the schema is checked before the function runs, and the model is told what to correct. One in words
     alone lets any number through. Advice ("typically 1-5") is not reported, and neither is a number that the function
-    clamps or checks by itself.
+    or its helper clamps or checks.
 
     Bad:
         @tool

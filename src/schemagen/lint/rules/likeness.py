@@ -75,7 +75,8 @@ def similar_names(context: RuleContext) -> Iterator[ToolProblem]:
 def _meaning_of_name(name: str) -> tuple[str, ...]:
     """A name's words, one for each meaning. Order matters only where it gives a direction, as in `json_to_csv`."""
     meanings = [SYNONYMS.get(word, word) for word in name_words(name)]
-    if len(meanings) > 2 and meanings[-1] == "info":
+    # To get a thing's data is to get the thing, but to delete its data is to keep it.
+    if len(meanings) > 2 and meanings[-1] == "info" and SYNONYMS["remove"] not in meanings:
         del meanings[-1]
     if len(meanings) == 2:
         meanings.sort()

@@ -22,7 +22,8 @@ _CODE = re.compile(r"(?![vVhHqQ]\d)[A-Za-z]{1,2}[-_]?\d{1,2}|[A-Za-z]|-?\d+")
 def string_should_be_enum(parameter: ToolParameter) -> Iterator[ToolProblem]:
     '''A `str` parameter has a closed set of values: its text lists them, or its name nearly always has one.
 
-    Words can be ignored. An enum is enforced by strict modes, and checked before the function runs.
+    Words can be ignored. An enum is enforced by strict modes, and checked before the function runs. A value that
+    the function or its helper already checks is not reported.
 
     Bad:
         @tool
@@ -40,6 +41,8 @@ def string_should_be_enum(parameter: ToolParameter) -> Iterator[ToolProblem]:
     if len(parameter.branches) != 1 or parameter.types != {"string"}:
         return
     if parameter.branches[0].keys() & {"enum", "const", "pattern", "format"}:
+        return
+    if parameter.name in parameter.tool.origin.limited_names:
         return
     opening = f'takes any text for "{parameter.name}", but'
     if values := listed_values(parameter.text, parameter.spec.key, parameter.schema.get("default")):

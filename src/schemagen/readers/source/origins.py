@@ -34,7 +34,7 @@ def origin_of_registration(
         statements = function.body.statements
         returned = [statement.value for statement in statements if isinstance(statement, ast.Return)]
         origin = origin._replace(returned_kinds=frozenset(kind for value in returned for kind in _kinds_of(value)))
-        origin = origin._replace(limited_names=limited_names(function.node))
+        origin = origin._replace(limited_names=limited_names(function.node, function.body.outermost.node))
     if isinstance(registration.node, FunctionNode):
         origin = origin._replace(has_formatted_docstring=has_formatted_docstring(registration.node))
     framework = registration.framework
