@@ -226,3 +226,11 @@ def test_an_entry_for_several_parameters_gives_a_default_for_each(project, state
 def test_deleting_the_data_of_a_thing_is_not_deleting_the_thing(project, verb, findings):
     source = f"@tool\ndef {verb}_job(): ...\n@tool\ndef {verb}_job_data(): ..."
     assert len(reported(project, "similar-names", source)) == findings
+
+
+def test_a_helper_in_another_module_keeps_a_bound_until_it_is_changed(project):
+    source = 'import pages\n@tool\ndef list_files(limit: Annotated[int, "At most 50."]):\n    return pages.fetch(limit)'
+    project.write("pages.py", "def fetch(size):\n    return min(size, 50)")
+    assert reported(project, "unstated-bound", source) == []
+    project.write("pages.py", "def fetch(size):\n    return size")
+    assert len(reported(project, "unstated-bound", source)) == 1

@@ -1,8 +1,10 @@
 """The values that a function keeps within bounds, or to a list, by itself or through a helper."""
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 
+from schemagen.readers.source.resolver import Resolver
+from schemagen.readers.source.scopes import Definition
 from schemagen.syntax import FunctionNode, dotted_name
 from schemagen.text import name_words, words
 
@@ -12,24 +14,38 @@ _TIDYING_METHODS = frozenset("casefold lower replace strip upper".split())
 _REFUSAL_WORDS = frozenset("error invalid must unknown unsupported".split())
 
 
-def limited_names(function: FunctionNode, module: ast.AST) -> frozenset[str]:
+def limited_names(function: Definition, resolver: Resolver) -> frozenset[str]:
     """The names that a function clamps, or holds against a bound or a list and then refuses or replaces.
 
-    A helper of the same module is read. One from elsewhere is judged by its name, such as `validate_limit`.
+    The project's functions to which it passes a parameter are read too. Any other is judged by its name, such as
+    `validate_limit`.
     """
-    helpers = {node.name: node for node in ast.iter_child_nodes(module) if isinstance(node, FunctionNode)}
-    return frozenset(_limited_in(function, helpers))
+    parameters = {node.arg for node in ast.walk(function.node) if isinstance(node, ast.arg)}
+
+    def find_helper(call: ast.Call) -> FunctionNode | None:
+        if parameters.isdisjoint(map(_name_of, _arguments_of(call))):
+            return None
+        helper = resolver.identify(call.func, function.body)
+        if isinstance(helper, Definition) and isinstance(helper.node, FunctionNode) and not helper.scope.is_class:
+            return helper.node
+        return None
+
+    return frozenset(_limited_in(function.node, find_helper))
 
 
-def _limited_in(function: FunctionNode, helpers: Mapping[str, FunctionNode]) -> set[str]:
+def _arguments_of(call: ast.Call) -> list[ast.expr]:
+    return [*call.args, *(keyword.value for keyword in call.keywords)]
+
+
+def _limited_in(function: ast.AST, find_helper: Callable[[ast.Call], FunctionNode | None]) -> set[str]:
     limited: set[str] = set()
     copies: dict[str, str] = {}
     for node in ast.walk(function):
         match node:
-            case ast.Call(func=ast.Name(id=name)) if name in helpers:
-                limited.update(_limited_by_helper(node, helpers[name]))
+            case ast.Call() if helper := find_helper(node):
+                limited.update(_limited_by_helper(node, helper))
             case ast.Call() if not _CHECKING_WORDS.isdisjoint(name_words(dotted_name(node.func).rpartition(".")[2])):
-                for argument in [*node.args, *(keyword.value for keyword in node.keywords)]:
+                for argument in _arguments_of(node):
                     limited.update(_names_in(argument))
             case ast.If():
                 limited.update(_limited_by_branch(node))
@@ -46,9 +62,7 @@ def _limited_by_helper(call: ast.Call, helper: FunctionNode) -> Iterator[str]:
     positional = [parameter.arg for parameter in (*helper.args.posonlyargs, *helper.args.args)]
     arguments = dict(zip(positional, call.args, strict=False))
     arguments.update({keyword.arg: keyword.value for keyword in call.keywords if keyword.arg})
-    if not arguments:
-        return
-    for parameter in _limited_in(helper, helpers={}) & arguments.keys():
+    for parameter in _limited_in(helper, find_helper=lambda _: None) & arguments.keys():
         yield _name_of(arguments[parameter])
 
 

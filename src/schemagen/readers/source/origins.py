@@ -17,13 +17,18 @@ from schemagen.readers.live_source import has_formatted_docstring
 from schemagen.readers.source.limited_names import limited_names
 from schemagen.readers.source.options import Settings
 from schemagen.readers.source.registrations import ADAPTED, Registration
+from schemagen.readers.source.resolver import Resolver
 from schemagen.syntax import FunctionNode
 
 MAX_TYPE_PARTS = 500
 
 
 def origin_of_registration(
-    spec: ToolSpec, registration: Registration, settings: Settings, parameters: Sequence[DeclaredParameter]
+    spec: ToolSpec,
+    registration: Registration,
+    settings: Settings,
+    parameters: Sequence[DeclaredParameter],
+    resolver: Resolver,
 ) -> Origin:
     """A spec's origin, with all that its registration tells. `parameters` are those of its function's signature."""
     origin = spec.origin._replace(
@@ -34,7 +39,7 @@ def origin_of_registration(
         statements = function.body.statements
         returned = [statement.value for statement in statements if isinstance(statement, ast.Return)]
         origin = origin._replace(returned_kinds=frozenset(kind for value in returned for kind in _kinds_of(value)))
-        origin = origin._replace(limited_names=limited_names(function.node, function.body.outermost.node))
+        origin = origin._replace(limited_names=limited_names(function, resolver))
     if isinstance(registration.node, FunctionNode):
         origin = origin._replace(has_formatted_docstring=has_formatted_docstring(registration.node))
     framework = registration.framework

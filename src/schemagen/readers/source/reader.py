@@ -56,7 +56,7 @@ class SourceReader:
         settings = read_settings(self._evaluator, registration, policy, overrides_set=overrides_set)
         parameters = read_parameters(self._evaluator, registration, settings)
         reading = self._read(registration, settings, parameters)
-        origin = origin_of_registration(reading.brief_spec, registration, settings, parameters)
+        origin = origin_of_registration(reading.brief_spec, registration, settings, parameters, self._source_resolver)
         if _has_unread_name(registration, settings):
             origin = origin._replace(name_unread=True)
         return reading.changed(origin=origin)
