@@ -31,19 +31,32 @@ class Arguments(NamedTuple):
     """For each name of a parameter or field that has several, all of them."""
 
 
-def arguments_schema(slots: Sequence[Slot], descriptions: Mapping[str, Sequence[str]]) -> Arguments:
-    """Build the input schema of parameters whose annotations are normalised. `descriptions` are by their names."""
-    schemas = {}
+class TypeSchemas(NamedTuple):
+    """The schemas of the types of a tool's parameters, without the parameters' own descriptions and defaults."""
+
+    from_table: Mapping[str, Schema]
+    for_pydantic: Mapping[str, Any]
+    """The annotations that the table lacks, by the parameter's name."""
+    generated: Generated
+
+
+def type_schemas(slots: Sequence[Slot]) -> TypeSchemas:
+    """Find the schema of the type of each parameter, whose annotation is normalised."""
+    from_table = {}
     for_pydantic = {}
     for slot in slots:
         schema = table_schema(slot.annotation)
         if schema is None:
             for_pydantic[slot.name] = slot.annotation
         else:
-            schemas[slot.name] = schema
-    generated = _generate_arguments(for_pydantic)
-    schemas |= generated.schemas
+            from_table[slot.name] = schema
+    return TypeSchemas(from_table, for_pydantic, _generate_arguments(for_pydantic))
 
+
+def arguments_schema(slots: Sequence[Slot], types: TypeSchemas, descriptions: Mapping[str, Sequence[str]]) -> Arguments:
+    """Build the input schema of parameters. `descriptions` are by their names."""
+    generated = types.generated
+    schemas = {**types.from_table, **generated.schemas}
     properties = {}
     for slot in slots:
         node = _described(schemas.get(slot.name, {}), descriptions[slot.name])
@@ -53,13 +66,13 @@ def arguments_schema(slots: Sequence[Slot], descriptions: Mapping[str, Sequence[
     if required := [slot.keys[0] for slot in slots if slot.required]:
         root["required"] = required
     root["additionalProperties"] = False
-    if for_pydantic:
+    if types.for_pydantic:
         root = _finish(root, generated.definitions)
     aliases = _with_aliases_of(slots, generated.aliases)
     return Arguments(
         schema=without_credentials(root, aliases),
         unsupported=generated.unsupported,
-        injected_fields=_injected_fields(for_pydantic),
+        injected_fields=_injected_fields(types.for_pydantic),
         classes=generated.classes,
         aliases=aliases,
     )

@@ -38,7 +38,9 @@ _TIME_RULES = {
     ("tz_constraint", "aware"): StatedRule.WITH_TIME_ZONE,
     ("tz_constraint", "naive"): StatedRule.WITHOUT_TIME_ZONE,
 }
-_SIMPLE_TYPES = frozenset("any bool default dict float int list literal model-fields nullable str".split())
+_SIMPLE_TYPES = frozenset(
+    "any bool default definition-ref definitions dict float int list literal model-fields nullable str union".split()
+)
 _MODULE_OR_ADDRESS = re.compile(r"[^\[\],.]*\.|:[^\[\],]*")
 
 

@@ -15,9 +15,7 @@ _STRUCTURAL = frozenset(
     "minimum maximum exclusiveMinimum exclusiveMaximum minLength maxLength minItems maxItems minProperties "
     "maxProperties".split()
 )
-_RARE_NESTING = frozenset(
-    "$defs patternProperties propertyNames prefixItems contains oneOf allOf not contentSchema".split()
-)
+_RARE_NESTING = frozenset("patternProperties propertyNames prefixItems contains oneOf allOf not contentSchema".split())
 _COMMON = (_STRUCTURAL - _RARE_NESTING) | {"default"}
 _MAY_HOLD_TEXT = (str, list, dict)
 _SAMPLE_WORDS = ("default", "example", "sample", "placeholder")
@@ -47,6 +45,8 @@ def _is_worth_searching(node: Any) -> bool:
         properties = node["properties"]
         if any(map(secrecy_of, properties)) or any(map(_is_worth_searching, properties.values())):
             return True
+    if isinstance(node.get("$defs"), dict) and any(map(_is_worth_searching, node["$defs"].values())):
+        return True
     if "anyOf" in node and any(map(_is_worth_searching, node["anyOf"])):
         return True
     if "items" in node and _is_worth_searching(node["items"]):

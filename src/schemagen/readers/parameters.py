@@ -35,6 +35,11 @@ class Signature(NamedTuple):
     variadics: list[str]
     """`*args` and an untyped `**kwargs`, with their stars."""
 
+    @property
+    def slots(self) -> list[Slot]:
+        """Those of the visible parameters."""
+        return [parameter.slot for parameter in self.visible]
+
 
 def read_signature(parameters: Sequence[DeclaredParameter], namespace: Namespace) -> Signature:
     """Normalise the type of each parameter, and expand `**kwargs: Unpack[...]` into its keys."""

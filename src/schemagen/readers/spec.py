@@ -5,7 +5,7 @@ from functools import partial
 from itertools import filterfalse
 from typing import Any, NamedTuple
 
-from schemagen.annotations.build import Arguments, arguments_schema, result_schema
+from schemagen.annotations.build import Arguments, TypeSchemas, arguments_schema, result_schema, type_schemas
 from schemagen.annotations.carriers import mentions_carrier
 from schemagen.annotations.fields import Slot
 from schemagen.annotations.forms import UnsupportedTypeError
@@ -79,7 +79,8 @@ def read_declarations(declarations: Sequence[Declaration], policy: Policy) -> li
     """
     signatures = [read_signature(declaration.parameters, declaration.namespace) for declaration in declarations]
     texts = list(map(partial(_read_texts, policy), declarations, signatures))
-    inputs = list(map(_read_inputs, signatures, texts))
+    types = [type_schemas(signature.slots) for signature in signatures]
+    inputs = list(map(_read_inputs, signatures, types, texts))
     descriptions = list(map(_read_description, declarations, signatures, texts, inputs))
     return list(map(partial(_assemble, policy), declarations, signatures, texts, inputs, descriptions))
 
@@ -101,10 +102,10 @@ def _read_texts(policy: Policy, declaration: Declaration, signature: Signature) 
     return _Texts(parse(description), replaced=parse(docstring), refusal=refusal, known_names=names)
 
 
-def _read_inputs(signature: Signature, texts: _Texts) -> _Inputs:
-    slots = [parameter.slot for parameter in signature.visible]
+def _read_inputs(signature: Signature, types: TypeSchemas, texts: _Texts) -> _Inputs:
+    slots = signature.slots
     descriptions = _descriptions_of(slots, texts.entries())
-    arguments = arguments_schema(slots, _without_placeholders(descriptions))
+    arguments = arguments_schema(slots, types, _without_placeholders(descriptions))
     parameters = [_parameter(typed, arguments, descriptions[typed.slot.name]) for typed in signature.visible]
     return _Inputs(tuple(slots), tuple(parameters), arguments)
 
@@ -160,8 +161,7 @@ def _assemble(
 def _names_that_entries_may_have(declaration: Declaration, signature: Signature) -> dict[str, Any]:
     """Each name with its annotation, if it has one. Entries for what the model never supplies go nowhere."""
     names: dict[str, Any] = {"self": None, "cls": None}
-    slots = [parameter.slot for parameter in signature.visible] + signature.hidden
-    for slot in slots:
+    for slot in (*signature.slots, *signature.hidden):
         names[slot.name] = None
         for key in slot.keys:
             names[key] = None
