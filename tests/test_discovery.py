@@ -319,3 +319,42 @@ def test_methods_and_nested_functions_are_exported(project):
     )
     expected = [order(), {"name": "get_name", "input_schema": closed({"key": STRING}, "key")}]
     assert exported(project) == exported(project, "--import") == expected
+
+
+SETS = """from schemagen import Toolset, tool
+def get_order(number: int): "Get it."
+def get_name(key: str): "Get it."
+"""
+NAMESAKE = "@tool(name='get_order')\ndef get_other(number: int): 'Get it.'\n"
+BOTH = "Toolset([get_order, get_name], require=[])"
+OTHER = "Toolset([get_other], require=[])"
+
+
+@pytest.mark.parametrize(
+    ("source", "target"),
+    [
+        (f"tools = {BOTH}.prefixed('a_') | {OTHER}", "tools.py"),
+        (f"a = {BOTH}\nb = {OTHER}\ntools = a.prefixed('a_') | b.prefixed('b_')", "tools.py"),
+        (f"a = {BOTH}\nb = {OTHER}\ntools = a.prefixed('a_') | b", "tools.py:tools"),
+        (f"def scoped(given):\n    return given.prefixed('a_')\ntools = scoped({BOTH}) | {OTHER}", "tools.py"),
+        (f"tools = {BOTH}.only('get_name')", "tools.py:tools"),
+        (f"tools = {BOTH}\ntools = tools.only('get_name')", "tools.py:tools"),
+        (f"tools = Toolset(each for each in {BOTH} if each.read_only)", "tools.py:tools"),
+        (f"a = {OTHER}\ntools = Toolset([a, get_name], require=[])", "tools.py:tools"),
+        (f"a = {OTHER}\ntools = a | Toolset([get_name], require=[])", "tools.py:tools"),
+        ("tools = Toolset.collect(__name__, require=[]).prefixed('a_')", "tools.py"),
+    ],
+)
+def test_a_derived_set_is_checked_quietly_and_not_exported_from_source(project, source, target):
+    if "get_other" in source or "collect" in source:
+        source = NAMESAKE + source
+    project.write("tools.py", SETS + source)
+    assert project.findings("--select=duplicate-name,unresolved,unread-tool", target) == []
+    outcome = project.run("export", "--no-import", "--require=none", "--provider=anthropic", target)
+    assert outcome.status == 2
+    assert "is registered only under a condition" in outcome.err
+
+
+def test_taking_from_a_set_leaves_the_set_itself_exportable(project):
+    project.write("tools.py", SETS + f"tools = {BOTH}\nfew = tools.only('get_name')")
+    assert exported(project, "tools.py:tools") == exported(project, "--import", "tools.py:tools")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from schemagen.readers.source.summary import (
     CollectionSummary,
+    Derivation,
     FileSummary,
     Handover,
     Location,
@@ -56,7 +57,14 @@ def link(summaries: Sequence[FileSummary]) -> list[LinkedTool]:
                 continue
             on_servers = _on_each_server(registration, handed, collections)
             by_definition.setdefault(registration.definition, []).extend(on_servers)
-    tools = [tool for group in by_definition.values() for tool in _tools_of_one_definition(group, collections)]
+    derivations: dict[Location, list[Derivation]] = {}
+    for summary in summaries:
+        for derivation in summary.derivations:
+            derivations.setdefault(derivation.expression, []).append(derivation)
+    tools = []
+    for group in by_definition.values():
+        derived = [found for call in _calls_taking(group, collections) for found in derivations.get(call, ())]
+        tools += [_in_derived_sets(tool, derived) for tool in _tools_of_one_definition(group, collections)]
     return sorted(tools, key=lambda tool: tool.registration.site)
 
 
@@ -95,7 +103,7 @@ def _on_each_server(
 ) -> list[RegistrationSummary]:
     handovers = handed.get(registration.server_parameter, [])
     if not handovers and registration.server is None:
-        calls = [registration.expression, *(found.expression for found in _collections_of(registration, collections))]
+        calls = _calls_taking([registration], collections)
         handovers = [handover for call in calls for handover in handed.get(call, ())]
     if not handovers:
         return [registration]
@@ -133,6 +141,26 @@ def _tools_of_one_definition(
             option_sites.append(registration.site)
         made = maker._replace(is_conditional=maker.is_conditional or is_marked_perhaps)
         yield LinkedTool(made, tuple(option_sites), sites_by_holder, files)
+
+
+def _calls_taking(group: list[RegistrationSummary], collections: list[CollectionSummary]) -> list[Location]:
+    """The decorators and calls that register these, with the calls of `Toolset.collect` that take them."""
+    calls = []
+    for registration in group:
+        calls.append(registration.expression)
+        calls += [found.expression for found in _collections_of(registration, collections)]
+    return calls
+
+
+def _in_derived_sets(tool: LinkedTool, derivations: list[Derivation]) -> LinkedTool:
+    """A tool that goes into a derived set may be left out of it, or have another name there."""
+    if not derivations or not tool.registration.is_ours:
+        return tool
+    holders = {found.holder: tool.registration.site for found in derivations if found.holder}
+    return tool._replace(
+        registration=tool.registration._replace(is_conditional=True),
+        sites_by_holder={**holders, **tool.sites_by_holder},
+    )
 
 
 def _makers(group: list[RegistrationSummary]) -> list[RegistrationSummary]:

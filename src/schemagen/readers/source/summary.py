@@ -87,6 +87,15 @@ class Handover(NamedTuple):
     is_conditional: bool = False
 
 
+class Derivation(NamedTuple):
+    """A toolset whose tools are renamed, picked from or joined with others, in a way that only an import shows."""
+
+    expression: Location
+    """The call that makes the toolset."""
+    holder: str | None = None
+    """The variable that holds the result."""
+
+
 class Unfollowed(NamedTuple):
     """A registration whose function could not be found, or something else that looks like a tool and was not read."""
 
@@ -113,6 +122,7 @@ class FileSummary(NamedTuple):
     collections: tuple[CollectionSummary, ...] = ()
     mounts: tuple[Mount, ...] = ()
     handovers: tuple[Handover, ...] = ()
+    derivations: tuple[Derivation, ...] = ()
     unfollowed: tuple[Unfollowed, ...] = ()
     unread_tools: tuple[Unfollowed, ...] = ()
     building_blocks: tuple[Location, ...] = ()

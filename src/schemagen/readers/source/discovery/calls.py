@@ -9,6 +9,7 @@ from schemagen.frameworks import Option, all_frameworks
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
 from schemagen.readers.source.discovery.candidates import Candidate
 from schemagen.readers.source.discovery.classes import ToolClasses
+from schemagen.readers.source.discovery.derived_sets import DerivedSets
 from schemagen.readers.source.discovery.functions import functions_in
 from schemagen.readers.source.discovery.listings import Listings
 from schemagen.readers.source.discovery.literals import Literals
@@ -51,6 +52,7 @@ class CallReader:
         self.literals = Literals(finder, notes)
         self.classes = ToolClasses(finder.resolver, self.literals, notes)
         self.listings = Listings(finder, self.registrars, self.classes, notes)
+        self.derived_sets = DerivedSets(finder.resolver, self.listings, notes)
         self._project_decorators = ProjectDecorators(finder, self.registrars)
 
     def read_decorator(self, found: Candidate, function: FunctionNode) -> None:
@@ -84,6 +86,8 @@ class CallReader:
             servers = [server_of(self._resolver, target, found.scope) for target in statement.targets]
             holders = frozenset(filter(None, map(dotted_name, statement.targets)))
             self.listings.read(listing, holders, next(iter(servers), None))
+            if listing.framework is SCHEMAGEN:
+                self.derived_sets.read(found)
             return False
         if isinstance(call.func, ast.Call) and len(call.args) == 1 and self._read_decoration(found, call):
             return False

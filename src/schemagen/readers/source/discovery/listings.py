@@ -24,7 +24,7 @@ from schemagen.syntax import FunctionNode, dotted_name
 
 _LIST_METHODS = {method: framework for framework in all_frameworks() for method in framework.list_methods}
 _SET_OPTIONS = ("require", "omit")
-_SET_METHODS = ("only", "prefixed", "search")
+SET_METHODS = ("only", "prefixed", "search")
 _MODEL_KEYWORDS = {"model", "llm", "messages", "instructions", "instruction", "system_prompt"}
 _AGENT_NAME = re.compile(r"agent|react|llm|chat", re.IGNORECASE)
 
@@ -122,7 +122,7 @@ class Listings:
     def _without_set_methods(self, member: Candidate) -> Candidate:
         """The set that an expression such as `tools.only("get_order")` starts from."""
         match member.node:
-            case ast.Call(func=ast.Attribute(value=whole, attr=method)) if method in _SET_METHODS:
+            case ast.Call(func=ast.Attribute(value=whole, attr=method)) if method in SET_METHODS:
                 return self._without_set_methods(next(self._finder.values(member.inside(whole)), member.inside(whole)))
         return member
 

@@ -17,6 +17,7 @@ from schemagen.readers.source.resolver import Resolver
 from schemagen.readers.source.scopes import Argument, Definition
 from schemagen.readers.source.summary import (
     CollectionSummary,
+    Derivation,
     FileSummary,
     Handover,
     Location,
@@ -35,6 +36,7 @@ class Notes:
     Attributes:
         registrations: What each place in the summary registers.
         options: The options that each such place gives, `Toolset.collect` included.
+        may_rename_any_set: Whether the file calls `prefixed` on something that could not be followed.
     """
 
     def __init__(self, resolver: Resolver, module: SourceModule) -> None:
@@ -43,6 +45,8 @@ class Notes:
         self.collections: list[CollectionSummary] = []
         self.mounts: list[Mount] = []
         self.handovers: list[Handover] = []
+        self.derivations: list[Derivation] = []
+        self.may_rename_any_set = False
         self.building_blocks: list[Location] = []
         self._resolver = resolver
         self._evaluator = Evaluator(resolver)
@@ -53,11 +57,16 @@ class Notes:
 
     @property
     def summary(self) -> FileSummary:
+        derivations = list(self.derivations)
+        if self.may_rename_any_set:
+            derivations += [Derivation(found.expression) for found in self._summaries if found.is_listing]
+            derivations += [Derivation(found.expression) for found in self.collections]
         return FileSummary(
             registrations=tuple(self._summaries),
             collections=tuple(self.collections),
             mounts=tuple(self.mounts),
             handovers=tuple(dict.fromkeys(self.handovers)),
+            derivations=tuple(dict.fromkeys(derivations)),
             unfollowed=tuple(dict.fromkeys(self._unfollowed)),
             unread_tools=tuple(dict.fromkeys(self._unread_tools)),
             building_blocks=tuple(dict.fromkeys(self.building_blocks)),

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from schemagen.readers.source.discovery.calls import CallReader, Statement
 from schemagen.readers.source.discovery.candidates import Candidate, scope_with_unknown
 from schemagen.readers.source.discovery.classes import ancestry_of
+from schemagen.readers.source.discovery.derived_sets import may_be_derived_set
 from schemagen.readers.source.discovery.hints import promising_lines
 from schemagen.readers.source.discovery.notes import Notes
 from schemagen.readers.source.discovery.toolkits import ToolkitReader
@@ -51,6 +52,7 @@ class Discovery:
         for name in variables:
             node = ast.Name(name, ast.Load(), lineno=last_line, end_lineno=last_line, col_offset=len(module.lines[-1]))
             self._calls.listings.read_variable(Candidate(node, scope), name)
+            self._calls.derived_sets.read_variable(Candidate(node, scope), name)
 
     @property
     def summary(self) -> FileSummary:
@@ -135,6 +137,8 @@ class Discovery:
     def _read_expression(self, found: Candidate, statement: Statement) -> list[Candidate]:
         """Note what an expression says, and give those of its parts that need a look too."""
         node = found.node
+        if may_be_derived_set(node):
+            self._calls.derived_sets.read(found)
         match node:
             case ast.Call() if self._calls.read_call(found, statement):
                 return []
