@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from schemagen.docstrings.languages.cyrillic import RUSSIAN, UKRAINIAN
 from schemagen.docstrings.languages.east_asian import CHINESE, JAPANESE, KOREAN
 from schemagen.docstrings.languages.english import ENGLISH, THIS_TOOL
+from schemagen.docstrings.languages.language import TOOL_CLUE
 from schemagen.docstrings.languages.latin import FRENCH, GERMAN, PORTUGUESE, SPANISH, VIETNAMESE
 from schemagen.model import EXAMPLES
 
@@ -80,6 +81,8 @@ def match_opening(role: str, sentence: str) -> re.Match[str] | None:
 
 def redirection_targets(sentence: str) -> Iterator[str]:
     """The tools that a sentence tells the model to use in place of this one."""
+    if not re.search(TOOL_CLUE, sentence):
+        return
     for group in _groups_for(sentence):
         for pattern in _redirection_patterns(group):
             if match := pattern.match(sentence):

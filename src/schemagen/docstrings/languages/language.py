@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 TOOL_IN_CODE = r"(?P<tool>`+[\w.-]+(?:\(\))?`+|(?a:[a-z]\w*_\w+))"
 """Another tool's name, as it stands in a sentence of any language."""
+TOOL_CLUE = r"[`_]|[a-z][A-Z]| (?i:tool)"
+"""What every way of naming a tool contains, in every language. A sentence without it redirects nowhere."""
 
 
 class Language(NamedTuple):
