@@ -150,3 +150,20 @@ def get_order(user: Injected[str]):
     line = "give it to FastMCP as tools=adapt([get_order]), after: from schemagen.adapters.fastmcp import adapt"
     hints = {finding.rule: finding.hint.partition(" Or ")[2] for finding in check(select=rules)}
     assert hints == dict.fromkeys(rules, line)
+
+
+def test_the_hint_for_a_placeholder_says_to_replace_it(project):
+    project.write("tools.py", f'{PREAMBLE}@tool\ndef get_order(number: int):\n    """Fetch one order."""\n')
+    findings = project.run("check", "--fix", "--output-format=json").json()
+    assert {finding["rule"]: finding["hint"] for finding in findings} == {
+        "missing-use-for": "Replace the TODO with the requests this tool is right for.",
+        "missing-do-not-use": "Replace the TODO with the look-alike cases and the tool to use for them.",
+        "missing-param-description": "Replace the TODO with what the parameter means and what form it takes.",
+        "missing-examples": "Replace the TODO with a user's request and the call that answers it.",
+    }
+
+
+def test_advice_after_a_sample_call_is_a_sentence_of_its_own(project):
+    project.write("tools.py", f'{PREAMBLE}@tool(description="Fetch one order.")\ndef get_order(number: int): ...\n')
+    (finding,) = project.run("check", "--select=missing-examples", "--output-format=json").json()
+    assert finding["hint"].endswith("get_order(...). Put it in the description= text, which replaces the docstring.")

@@ -11,23 +11,37 @@ from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, TextRe
 from schemagen.model.problems import ToolProblem
 
 _ONLY_A_PLACEHOLDER = ": it has only a placeholder"
+_WHAT_TO_WRITE = {
+    SUMMARY: "one sentence that says what the tool does",
+    USE_FOR: "the requests this tool is right for",
+    DO_NOT_USE: "the look-alike cases and the tool to use for them",
+    EXAMPLES: "a user's request and the call that answers it",
+}
 
 
 def _lacks(tool: ToolSpec, part: str) -> bool:
     return part in tool.require and part not in tool.docstring.parts
 
 
+def _where_to_write(tool: ToolSpec, part: str) -> str | None:
+    """Advice for a tool whose docstring is not sent whole."""
+    if tool.options.description is not None and tool.origin.is_python:
+        return "Put it in the description= text, which replaces the docstring."
+    if part != SUMMARY and tool.origin.cuts_docstrings:
+        return f'So that {tool.origin.framework} sends it, make it a "## " heading above "Args:".'
+    return None
+
+
 def _missing_part(tool: ToolSpec, part: str, message: str, hint: str) -> ToolProblem:
     """The problem of a part that is absent. It stands at the part's empty section, if there is one."""
-    if tool.options.description is not None and tool.origin.is_python:
-        hint += " Put it in the description= text, which replaces the docstring."
-    elif part != SUMMARY and tool.origin.cuts_docstrings:
-        hint += f' So that {tool.origin.framework} sends it, make it a "## " heading above "Args:".'
+    if advice := _where_to_write(tool, part):
+        hint = f"{hint.removesuffix('.')}. {advice}"
     section = tool.docstring.placeholders.get(part)
     if section is None:
         return ToolProblem(tool, message, hint)
     if not body_of(section, tool.docstring.lines).strip():
         return ToolProblem(tool, message, hint, docstring_line=section.start)
+    hint = f"Replace the TODO with {_WHAT_TO_WRITE.get(part, 'what this project asks for there')}."
     return ToolProblem(tool, message + _ONLY_A_PLACEHOLDER, hint, docstring_line=section.start, placeholder=True)
 
 
@@ -142,7 +156,8 @@ def missing_param_description(parameter: ToolParameter) -> Iterator[ToolProblem]
     message = f'does not describe its parameter "{parameter.name}"'
     if parameter.spec.placeholder:
         message += _ONLY_A_PLACEHOLDER
-    if parameter.tool.origin.is_python:
+        hint = "Replace the TODO with what the parameter means and what form it takes."
+    elif parameter.tool.origin.is_python:
         hint = f'Add "{parameter.name}: ..." under "Args:", saying what it means and what form it takes.'
     else:
         hint = 'Give it a "description" that says what it means and what form it takes.'
