@@ -1,5 +1,8 @@
 """Finding and reading tools in source."""
 
+import sys
+import types
+
 import pytest
 from support import GET_ORDER, closed
 from type_cases import INTEGER, STRING
@@ -358,3 +361,44 @@ def test_a_derived_set_is_checked_quietly_and_not_exported_from_source(project, 
 def test_taking_from_a_set_leaves_the_set_itself_exportable(project):
     project.write("tools.py", SETS + f"tools = {BOTH}\nfew = tools.only('get_name')")
     assert exported(project, "tools.py:tools") == exported(project, "--import", "tools.py:tools")
+
+
+FASTAPI = """
+class Depends:
+    def __init__(self, dependency=None, scopes=()): ...
+class Security(Depends): ...
+class FastAPI:
+    def __init__(self, **options): ...
+"""
+
+
+@pytest.mark.parametrize(
+    "parameter",
+    [
+        "admin: bool = Depends(is_admin)",
+        "admin: bool = fastapi.Security(is_admin, scopes=['orders'])",
+        "admin: Annotated[bool, Depends(is_admin)]",
+        "admin: Admin",
+    ],
+)
+def test_fastapis_markers_hide_a_parameter(project, monkeypatch, parameter):
+    stand_in = types.ModuleType("fastapi")
+    exec(FASTAPI, vars(stand_in))
+    monkeypatch.setitem(sys.modules, "fastapi", stand_in)
+    project.write(
+        "tools.py",
+        f"""
+        from typing import Annotated
+        import fastapi
+        from fastapi import Depends
+        from schemagen import tool
+        def is_admin(): ...
+        Admin = Annotated[bool, fastapi.Security(is_admin)]
+        app = fastapi.FastAPI(tools=[is_admin])
+        @tool
+        def get_order(number: int, {parameter}): ...
+        """,
+    )
+    assert exported(project) == [order()]
+    assert exported(project, "--import") == [order()]
+    assert project.findings("--select=unresolved,unread-tool") == []

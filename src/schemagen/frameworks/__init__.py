@@ -21,6 +21,7 @@ __all__ = [
     "all_frameworks",
     "framework_at",
     "has_ending",
+    "owner_of",
     "reserved_packages",
 ]
 
@@ -35,7 +36,15 @@ def all_frameworks() -> tuple[Framework, ...]:
 
 
 def framework_at(dotted: str) -> Framework | None:
-    """The framework that a module, or a dotted name in one, belongs to."""
+    """The framework with tools that a module, or a dotted name in one, belongs to."""
+    owner = owner_of(dotted)
+    if owner is None or not owner.has_tools:
+        return None
+    return owner
+
+
+def owner_of(dotted: str) -> Framework | None:
+    """The framework, with or without tools, that a module or a dotted name in one belongs to."""
     parts = dotted.split(".", 2)
     frameworks = _frameworks_by_package()
     return frameworks.get(parts[0]) or frameworks.get(".".join(parts[:2]))

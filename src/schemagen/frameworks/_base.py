@@ -105,6 +105,8 @@ class Framework(NamedTuple):
     packages: tuple[str, ...]
     common_names: tuple[str, ...] = ()
     """Those of its packages whose names a project may well use for its own."""
+    has_tools: bool = True
+    """False for a library of which only the markers that hide a parameter matter."""
     ships_tools: bool = False
     """Whether its own packages hold tools, so that checking them must follow names through their source."""
     adapter: str = ""

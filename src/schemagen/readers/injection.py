@@ -118,11 +118,11 @@ def _class_names(thing: Any) -> Iterator[str]:
 def _is_framework_name(dotted: str, *, as_default: bool) -> bool:
     if dotted.partition(".")[0] in _LIBRARIES:
         return False
-    from schemagen.frameworks import all_frameworks, framework_at, has_ending
+    from schemagen.frameworks import all_frameworks, has_ending, owner_of
 
     if "." not in dotted:  # A name that is missing at run time has no package to go by.
         owners = all_frameworks()
-    elif owner := framework_at(dotted):
+    elif owner := owner_of(dotted):
         owners = (owner,)
     else:
         return False

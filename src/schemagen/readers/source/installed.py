@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from schemagen.frameworks import framework_at
+from schemagen.frameworks import owner_of
 from schemagen.readers.source.modules import ModuleIndex
 from schemagen.readers.source.scopes import Module
 
@@ -19,7 +19,7 @@ LIBRARY_PACKAGES = frozenset(
 def is_known_package(dotted: str) -> bool:
     """Whether a name is from a package that we know by tables, and so never read."""
     package = dotted.partition(".")[0]
-    return package in LIBRARY_PACKAGES or framework_at(dotted) is not None
+    return package in LIBRARY_PACKAGES or owner_of(dotted) is not None
 
 
 class InstalledPackages:
