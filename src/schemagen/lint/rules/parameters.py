@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
-from schemagen.credentials import is_secret_name
+from schemagen.credentials.names import is_secret_name
 from schemagen.lint.hints import excerpt
 from schemagen.lint.parameter import ToolParameter, as_schema, branches_of, items_of
 from schemagen.lint.rule import Need, RuleContext, parameter_rule, tool_rule
