@@ -402,3 +402,61 @@ def test_fastapis_markers_hide_a_parameter(project, monkeypatch, parameter):
     assert exported(project) == [order()]
     assert exported(project, "--import") == [order()]
     assert project.findings("--select=unresolved,unread-tool") == []
+
+
+REGISTRY = """
+KEPT = []
+def shop_tool(**options):
+    def keep(function):
+        KEPT.append((function, options))
+        return function
+    return keep
+"""
+
+
+def test_functions_in_a_projects_registry_are_conditional_tools(project):
+    project.write("registry.py", REGISTRY)
+    decorated = "from registry import shop_tool\n@shop_tool(name='fetch', description='Get one.')\n"
+    project.write("tools.py", decorated + BODY)
+    assert project.names() == ["fetch"]
+    findings = project.findings("--select=missing-use-for,missing-summary,unresolved,unread-tool")
+    assert findings == [("missing-use-for", "fetch")]
+    assert project.run("export", "--no-import", "--require=none", "--provider=anthropic").status == 2
+
+
+def test_a_known_registration_goes_before_a_presumed_one(project):
+    project.write("tools.py", SERVER + REGISTRY + "@mcp.tool\n@shop_tool(name='fetch', description='Get.')\n" + BODY)
+    assert exported(project) == [order()]
+
+
+def test_a_wrapper_that_replaces_a_servers_method_is_not_reported(project):
+    wrapper = """
+plain_tool = mcp.tool
+def titled(**options):
+    def decorate(function):
+        options.setdefault("title", function.__name__)
+        return plain_tool(**options)(function)
+    return decorate
+mcp.tool = titled
+"""
+    project.write("server.py", SERVER + wrapper + "import orders\norders.add(mcp)\n")
+    project.write("orders.py", "def add(mcp):\n    @mcp.tool()\n    " + BODY)
+    assert project.names() == ["get_order"]
+    assert project.findings("--select=unresolved,unread-tool") == []
+    assert project.run("export", "--no-import", "--require=none", "--provider=mcp").status == 2
+
+
+@pytest.mark.parametrize(("base", "expected"), [("Tool", [("unread-tool", "")]), ("BaseTool", [])])
+def test_a_tool_class_that_is_filled_at_run_time(project, base, expected):
+    project.write("orders.py", GET_ORDER)
+    project.write(
+        "tools.py",
+        f"""
+        from langchain_core.tools import {base}
+        class EndpointTool({base}):
+            @classmethod
+            def of(cls, endpoint):
+                return cls(name=endpoint.name, func=endpoint.run, description=endpoint.text)
+        """,
+    )
+    assert project.findings("--select=unresolved,unread-tool") == expected

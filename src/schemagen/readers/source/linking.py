@@ -50,19 +50,21 @@ def link(summaries: Sequence[FileSummary]) -> list[LinkedTool]:
     handed = _handovers_by_receiver(summaries)
     building_blocks = {location for summary in summaries for location in summary.building_blocks}
     collections = [collection for summary in summaries for collection in summary.collections]
+    patched_servers = {server for summary in summaries for server in summary.patched_servers}
     by_definition: dict[Location, list[RegistrationSummary]] = {}
     for summary in summaries:
         for registration in summary.registrations:
             if registration.may_be_base and registration.definition in building_blocks:
                 continue
-            on_servers = _on_each_server(registration, handed, collections)
-            by_definition.setdefault(registration.definition, []).extend(on_servers)
+            for served in _on_each_server(registration, handed, collections):
+                is_conditional = served.is_conditional or served.server in patched_servers
+                by_definition.setdefault(served.definition, []).append(served._replace(is_conditional=is_conditional))
     derivations: dict[Location, list[Derivation]] = {}
     for summary in summaries:
         for derivation in summary.derivations:
             derivations.setdefault(derivation.expression, []).append(derivation)
     tools = []
-    for group in by_definition.values():
+    for group in map(_without_presumed, by_definition.values()):
         derived = [found for call in _calls_taking(group, collections) for found in derivations.get(call, ())]
         tools += [_in_derived_sets(tool, derived) for tool in _tools_of_one_definition(group, collections)]
     return sorted(tools, key=lambda tool: tool.registration.site)
@@ -141,6 +143,11 @@ def _tools_of_one_definition(
             option_sites.append(registration.site)
         made = maker._replace(is_conditional=maker.is_conditional or is_marked_perhaps)
         yield LinkedTool(made, tuple(option_sites), sites_by_holder, files)
+
+
+def _without_presumed(group: list[RegistrationSummary]) -> list[RegistrationSummary]:
+    """The registrations of one definition that are sure, or else the first that is presumed."""
+    return [registration for registration in group if not registration.is_presumed] or group[:1]
 
 
 def _calls_taking(group: list[RegistrationSummary], collections: list[CollectionSummary]) -> list[Location]:

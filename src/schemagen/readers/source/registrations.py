@@ -48,6 +48,8 @@ class Registration:
     is_listing: bool = False
     """Whether it was only named in a list of tools."""
     is_conditional: bool = False
+    is_presumed: bool = False
+    """Whether only its decorator's name says that it is a tool."""
     variables: tuple[ScopedExpr, ...] = ()
     """The variables that lead to it. Another file may rebind or change them."""
 
@@ -112,6 +114,7 @@ class Registration:
             is_listing=self.is_listing,
             is_conditional=self.is_conditional,
             may_be_base=self.may_be_base,
+            is_presumed=self.is_presumed,
         )
 
 

@@ -66,6 +66,8 @@ class RegistrationSummary(NamedTuple):
     is_conditional: bool = False
     may_be_base: bool = False
     """Whether it is an unfinished class, which is no tool if another class derives from it."""
+    is_presumed: bool = False
+    """Whether only its decorator's name says that it is a tool, so that any other registration goes first."""
 
 
 class CollectionSummary(NamedTuple):
@@ -123,6 +125,8 @@ class FileSummary(NamedTuple):
     mounts: tuple[Mount, ...] = ()
     handovers: tuple[Handover, ...] = ()
     derivations: tuple[Derivation, ...] = ()
+    patched_servers: tuple[Server, ...] = ()
+    """The servers whose method for registering it replaces with a wrapper."""
     unfollowed: tuple[Unfollowed, ...] = ()
     unread_tools: tuple[Unfollowed, ...] = ()
     building_blocks: tuple[Location, ...] = ()

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from schemagen.frameworks import Option, all_frameworks
+from schemagen.frameworks._unnamed import CUSTOM
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
 from schemagen.readers.source.discovery.candidates import Candidate
 from schemagen.readers.source.discovery.classes import ToolClasses
@@ -70,7 +71,7 @@ class CallReader:
                 registration = replace(registration, is_conditional=True)
             self._add(registration, forwarding.registrar, forwarding.options, found)
         elif not (isinstance(found.node, ast.Call) and self.literals.read(found, function.lineno)):
-            self._note_lookalike(found, function)
+            self._read_lookalike(found, function, registration)
 
     def read_call(self, found: Candidate, statement: Statement) -> bool:
         """Note what a call says. True if it is a whole definition, so that its arguments need no look."""
@@ -98,6 +99,25 @@ class CallReader:
         for handover in servers_passed(self._resolver, call, found.scope):
             self._notes.handovers.append(handover._replace(is_conditional=found.is_conditional))
         return False
+
+    def read_assignment(self, target: ast.Attribute, value: Candidate) -> None:
+        """Note a statement such as `mcp.tool = audited_tool`. The wrapper's tools are read where they are decorated."""
+        registrar = self.registrars.find(target, value.scope)
+        if registrar is None or registrar.server is None:
+            return
+        called = ast.copy_location(ast.Call(value.node, args=[], keywords=[]), value.node)
+        for decorator in (called, value.node):
+            if forwarding := self._project_decorators.forwarding(decorator, value.scope):
+                self._notes.building_blocks.append(forwarding.decorator)
+                self._notes.patched_servers.append(registrar.server)
+                return
+
+    def _add_presumed(self, decorator: Candidate, registration: Registration) -> None:
+        registrar = FoundRegistrar(CUSTOM)
+        if isinstance(decorator.node, ast.Call):
+            registrar = registrar.called(decorator.node, decorator.scope)
+        options = self.registrars.options_of(registrar, is_decorator=True)
+        self._add(replace(registration, is_conditional=True, is_presumed=True), registrar, options, decorator)
 
     def _read_decoration(self, found: Candidate, call: ast.Call) -> bool:
         """Note a call such as `audited(server, "get_order")(function)`, if that decorator of the project registers."""
@@ -190,16 +210,20 @@ class CallReader:
         if not self.literals.is_definition(written):
             self._notes.add_unread(written, f"the definition `{shown(written.node)}` is only known at run time")
 
-    def _note_lookalike(self, found: Candidate, function: FunctionNode) -> None:
-        """Report a function under an unknown decorator that is named like one that makes tools."""
+    def _read_lookalike(self, found: Candidate, function: FunctionNode, registration: Registration) -> None:
+        """Note a function under an unknown decorator that is named like one that makes tools.
+
+        A project's own most likely keeps it in a registry, so it is a conditional tool. Any other is reported.
+        """
         decorator = found.node
         if isinstance(decorator, ast.Call):
             decorator = decorator.func
         words = name_words(dotted_name(decorator).rpartition(".")[2])
         if words[-1:] != ["tool"] or not _WORDS_OF_HOOKS.isdisjoint(words):
             return
-        is_described = ast.get_docstring(function) or "description" in written_entries(found.written)
-        if not is_described and isinstance(self._resolver.identify(decorator, found.scope), Definition):
+        if isinstance(self._resolver.identify(decorator, found.scope), Definition):
+            if ast.get_docstring(function) or "description" in written_entries(found.written):
+                self._add_presumed(found, registration)
             return
         reason = f"{function.name} looks like a tool, but the decorator {dotted_name(decorator)} is not known"
         self._notes.add_unread(found.written, reason, location_of(function, found.scope))

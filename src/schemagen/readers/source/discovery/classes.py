@@ -57,6 +57,8 @@ class ToolClasses:
         if registration is None:
             if ancestry.framework is None:
                 self._note_lookalike(ancestry)
+            else:
+                self._note_if_filled_at_run_time(ancestry, ancestry.framework)
             return
         self._notes.building_blocks += [location_of(base.node, base.scope) for base in ancestry.classes[1:]]
         if is_conditional:
@@ -108,6 +110,17 @@ class ToolClasses:
         return bool(self._notes.text_of(options[Option.NAME])) and self._literals.is_written_schema(
             options[Option.SCHEMA]
         )
+
+    def _note_if_filled_at_run_time(self, ancestry: Ancestry, framework: Framework) -> None:
+        """Report a subclass of a class such as LangChain's `Tool`, whose instances are each given a function."""
+        cls = ancestry.classes[0]
+        assert isinstance(cls.node, ast.ClassDef)
+        bases = filter(None, map(known_name, self._resolver.lineage(cls)))
+        if _is_abstract(cls) or not any(base.ending_among(framework.functions) for base in bases):
+            return
+        self._notes.building_blocks += [location_of(base.node, base.scope) for base in ancestry.classes[1:]]
+        reason = f"the class {cls.node.name} is a tool, but what it defines is only given when an instance is made"
+        self._notes.add_unread(ScopedExpr(cls.node.bases[0], cls.scope), reason, location_of(cls.node, cls.scope))
 
     def _note_lookalike(self, ancestry: Ancestry) -> None:
         """Report a class that derives from some other kind of tool, and has a tool's parts."""

@@ -25,6 +25,7 @@ _TOOL_CLASS = re.compile(r"class [^:\n]*?(?:tool(?!error|exception|result)|\(\n)
 _CLASS_DESCRIPTION = re.compile(r"description(?<=[ \t]description)(?:: (?:str|classvar\[str\]))? = f?[\"'(]")
 _CLASS_NAME = re.compile(r"name(?<=[ \t]name)(?:: (?:str|classvar\[str\]))? = ")
 _CURRIED_CALL = re.compile(r"\)\([\w.]+\)$", re.MULTILINE)
+_PATCHED_METHOD = re.compile(r"\.tool = ")
 _RENAMED_SET = re.compile(r"\.prefixed\(")
 _NARROWED_SET = re.compile(r"\.(?:only|search)\(")
 _SCHEMA_TEXT = ('object"', "object'", "json_schema", '"function"', "'function'", ".object")
@@ -47,7 +48,8 @@ def promising_lines(text: str, decorators: Collection[str]) -> list[int]:
     offsets = [*_offsets_of(_framework_patterns(), text), *_schemas(text), *_classes(text)]
     offsets += _offsets_of([_RENAMED_SET, *map(_whole_word, custom)], text)
     if offsets or "mcp" in text or _TOOL_WORD.search(text):
-        offsets += [*_tool_calls(text), *_decorators(text), *_passed_servers(text), *_offsets_of([_CURRIED_CALL], text)]
+        offsets += [*_tool_calls(text), *_decorators(text), *_passed_servers(text)]
+        offsets += _offsets_of([_CURRIED_CALL, _PATCHED_METHOD], text)
         offsets += _offsets_of(map(_whole_word, _aliases(text)), text)
         if "schemagen" in text:
             offsets += _offsets_of([_NARROWED_SET], text)

@@ -23,6 +23,7 @@ from schemagen.readers.source.summary import (
     Location,
     Mount,
     RegistrationSummary,
+    Server,
     Site,
     Unfollowed,
 )
@@ -47,6 +48,7 @@ class Notes:
         self.handovers: list[Handover] = []
         self.derivations: list[Derivation] = []
         self.may_rename_any_set = False
+        self.patched_servers: list[Server] = []
         self.building_blocks: list[Location] = []
         self._resolver = resolver
         self._evaluator = Evaluator(resolver)
@@ -67,6 +69,7 @@ class Notes:
             mounts=tuple(self.mounts),
             handovers=tuple(dict.fromkeys(self.handovers)),
             derivations=tuple(dict.fromkeys(derivations)),
+            patched_servers=tuple(self.patched_servers),
             unfollowed=tuple(dict.fromkeys(self._unfollowed)),
             unread_tools=tuple(dict.fromkeys(self._unread_tools)),
             building_blocks=tuple(dict.fromkeys(self.building_blocks)),

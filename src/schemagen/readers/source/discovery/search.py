@@ -88,6 +88,9 @@ class Discovery:
         if isinstance(statement, ast.ClassDef):
             self._search_class(statement, scope, is_conditional=is_conditional)
             return
+        match statement:
+            case ast.Assign(targets=[ast.Attribute() as target], value=ast.Name() as value):
+                self._calls.read_assignment(target, Candidate(value, scope))
         for node in _own_expressions(statement):
             self._search_expression(Candidate(node, scope, is_conditional), _described(statement))
         if isinstance(statement, ast.For) and self._search_turns(statement, scope, is_conditional=is_conditional):
