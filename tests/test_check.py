@@ -369,7 +369,7 @@ def test_a_cached_check_loads_little(project):
     project.write("tools.py", UNBOUNDED)
     script = "import sys, schemagen.cli; schemagen.cli.main(['check'], sys.stderr); print(*sys.modules)"
     python("-c", script)
-    heavy = {"pydantic", "rich", "pathspec", "schemagen.lint.fixes", "schemagen.readers.source.evaluator"}
+    heavy = {"pydantic", "rich", "pathspec", "schemagen.lint.fixes", "schemagen.readers.source.values.evaluator"}
     assert heavy.intersection(python("-c", script).out.split()) == set()
 
 

@@ -13,9 +13,9 @@ from schemagen.project.importing import Importer
 from schemagen.project.inventory import ProjectTool
 from schemagen.project.live_tools import LiveTool, tools_in_modules, tools_in_value
 from schemagen.project.source_loader import PlacedTool, SourceLoader
-from schemagen.readers.source.imported import ImportedReader
 from schemagen.readers.source.linking import LinkedTool
 from schemagen.readers.source.summary import Site, Unfollowed
+from schemagen.readers.source.tools.imported import ImportedReader
 from schemagen.readers.unreadable import UnreadableFileError
 from schemagen.text import did_you_mean
 

@@ -4,15 +4,24 @@ import ast
 from itertools import chain
 from pathlib import Path
 
-from schemagen.readers.source.bindings import STAR
+from schemagen.readers.source.effects.namespaces import may_reach_namespace, modules_by_name
+from schemagen.readers.source.effects.references import ANY, ITEM, Reference, Steps, shortened
+from schemagen.readers.source.effects.suspects import may_change_imports, suspect_lines
 from schemagen.readers.source.installed import INSTALLED, is_known_package
 from schemagen.readers.source.modules import SourceModule
-from schemagen.readers.source.namespaces import may_reach_namespace, modules_by_name
-from schemagen.readers.source.references import ANY, ITEM, Reference, Steps, shortened
-from schemagen.readers.source.resolver import Resolver, unsubscripted
-from schemagen.readers.source.scopes import Assignment, Definition, External, Import, Mention, Module, Scope, Symbol
+from schemagen.readers.source.names.resolver import Resolver, unsubscripted
+from schemagen.readers.source.scoping.bindings import STAR
+from schemagen.readers.source.scoping.scopes import (
+    Assignment,
+    Definition,
+    External,
+    Import,
+    Mention,
+    Module,
+    Scope,
+    Symbol,
+)
 from schemagen.readers.source.summary import Change
-from schemagen.readers.source.suspects import may_change_imports, suspect_lines
 from schemagen.syntax import dotted_name
 
 __all__ = ["changes_in", "may_change_imports"]

@@ -11,10 +11,10 @@ from schemagen.readers.source.discovery import Discovery, may_register
 from schemagen.readers.source.files import ChangedNames, Dependencies
 from schemagen.readers.source.linking import LinkedTool
 from schemagen.readers.source.modules import ModuleIndex, ModuleStore
-from schemagen.readers.source.reader import SourceReader
-from schemagen.readers.source.registrations import Registration, ScopedExpr
-from schemagen.readers.source.resolver import Resolver
+from schemagen.readers.source.names.resolver import Resolver
 from schemagen.readers.source.summary import FileSummary
+from schemagen.readers.source.tools.reader import SourceReader
+from schemagen.readers.source.tools.registrations import Registration, ScopedExpr
 from schemagen.readers.unreadable import UnreadableFileError
 
 

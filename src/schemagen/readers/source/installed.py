@@ -7,7 +7,7 @@ from pathlib import Path
 
 from schemagen.frameworks import owner_of
 from schemagen.readers.source.modules import ModuleIndex
-from schemagen.readers.source.scopes import Module
+from schemagen.readers.source.scoping.scopes import Module
 
 INSTALLED = Path("<installed>")
 """Stands for the file of a change that the project makes to an installed package, whose file was not looked for."""

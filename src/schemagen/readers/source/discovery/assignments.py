@@ -3,10 +3,10 @@
 import ast
 from collections.abc import Iterator
 
-from schemagen.readers.source.choosing import is_unconditional, runs_before
 from schemagen.readers.source.discovery.candidates import Candidate
-from schemagen.readers.source.registrations import ScopedExpr
-from schemagen.readers.source.scopes import Assignment, Definition, Doubt, Scope
+from schemagen.readers.source.names.choosing import is_unconditional, runs_before
+from schemagen.readers.source.scoping.scopes import Assignment, Definition, Doubt, Scope
+from schemagen.readers.source.tools.registrations import ScopedExpr
 
 
 def values_assigned(start: Candidate, name: str, scope: Scope) -> list[Candidate]:

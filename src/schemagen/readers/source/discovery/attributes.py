@@ -3,13 +3,13 @@
 import ast
 from dataclasses import dataclass, field
 
-from schemagen.readers.source.callees import Callee, Slot, receivers
-from schemagen.readers.source.choosing import doubt_of
 from schemagen.readers.source.discovery.candidates import scope_with
-from schemagen.readers.source.records import written_entries
-from schemagen.readers.source.registrations import ScopedExpr
-from schemagen.readers.source.resolver import Resolver
-from schemagen.readers.source.scopes import Assignment, Definition, Scope, Symbol, has_decorator
+from schemagen.readers.source.effects.callees import Callee, Slot, receivers
+from schemagen.readers.source.names.choosing import doubt_of
+from schemagen.readers.source.names.resolver import Resolver
+from schemagen.readers.source.scoping.scopes import Assignment, Definition, Scope, Symbol, has_decorator
+from schemagen.readers.source.tools.records import written_entries
+from schemagen.readers.source.tools.registrations import ScopedExpr
 from schemagen.syntax import FunctionNode, dotted_name
 
 

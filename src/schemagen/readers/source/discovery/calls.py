@@ -19,11 +19,11 @@ from schemagen.readers.source.discovery.project_decorators import ProjectDecorat
 from schemagen.readers.source.discovery.registrars import FoundRegistrar, RegistrarFinder
 from schemagen.readers.source.discovery.servers import read_mount, server_of, servers_passed
 from schemagen.readers.source.discovery.values import ValueFinder
-from schemagen.readers.source.evaluation import shown
-from schemagen.readers.source.records import written_entries
-from schemagen.readers.source.registrations import ADAPTED, SPREAD, Registration, ScopedExpr, location_of
-from schemagen.readers.source.scopes import Definition
+from schemagen.readers.source.scoping.scopes import Definition
 from schemagen.readers.source.summary import Handover
+from schemagen.readers.source.tools.records import written_entries
+from schemagen.readers.source.tools.registrations import ADAPTED, SPREAD, Registration, ScopedExpr, location_of
+from schemagen.readers.source.values.evaluation import shown
 from schemagen.syntax import FunctionNode, dotted_name
 from schemagen.text import name_words
 

@@ -5,8 +5,8 @@ import copy
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from schemagen.readers.source.registrations import ScopedExpr
-from schemagen.readers.source.scopes import Assignment, Binding, Opaque, Scope
+from schemagen.readers.source.scoping.scopes import Assignment, Binding, Opaque, Scope
+from schemagen.readers.source.tools.registrations import ScopedExpr
 
 
 class Candidate(NamedTuple):

@@ -11,10 +11,10 @@ from schemagen.readers.source.discovery.attributes import NewInstance
 from schemagen.readers.source.discovery.known_names import known_name
 from schemagen.readers.source.discovery.literals import Literals
 from schemagen.readers.source.discovery.notes import Notes
-from schemagen.readers.source.records import constant_at
-from schemagen.readers.source.registrations import Registration, ScopedExpr, location_of
-from schemagen.readers.source.resolver import Resolver, unsubscripted
-from schemagen.readers.source.scopes import Definition, External, Symbol, has_decorator
+from schemagen.readers.source.names.resolver import Resolver, unsubscripted
+from schemagen.readers.source.scoping.scopes import Definition, External, Symbol, has_decorator
+from schemagen.readers.source.tools.records import constant_at
+from schemagen.readers.source.tools.registrations import Registration, ScopedExpr, location_of
 from schemagen.syntax import FunctionNode, dotted_name
 from schemagen.text import name_words
 

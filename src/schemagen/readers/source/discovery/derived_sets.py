@@ -13,10 +13,10 @@ from schemagen.readers.source.discovery.candidates import Candidate
 from schemagen.readers.source.discovery.listings import SET_METHODS, Listings
 from schemagen.readers.source.discovery.notes import Notes
 from schemagen.readers.source.discovery.values import ValueFinder
-from schemagen.readers.source.registrations import ADAPTED
-from schemagen.readers.source.resolver import Resolver
-from schemagen.readers.source.scopes import Assignment, Doubt
+from schemagen.readers.source.names.resolver import Resolver
+from schemagen.readers.source.scoping.scopes import Assignment, Doubt
 from schemagen.readers.source.summary import Derivation, Location
+from schemagen.readers.source.tools.registrations import ADAPTED
 
 
 class _Part(NamedTuple):

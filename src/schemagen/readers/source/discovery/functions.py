@@ -4,13 +4,13 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
-from schemagen.readers.source.callees import callees_of
 from schemagen.readers.source.discovery.candidates import Candidate
 from schemagen.readers.source.discovery.known_names import is_library_name
 from schemagen.readers.source.discovery.values import ValueFinder
-from schemagen.readers.source.registrations import Registration, ScopedExpr
-from schemagen.readers.source.resolver import Resolver
-from schemagen.readers.source.scopes import Definition, Scope
+from schemagen.readers.source.effects.callees import callees_of
+from schemagen.readers.source.names.resolver import Resolver
+from schemagen.readers.source.scoping.scopes import Definition, Scope
+from schemagen.readers.source.tools.registrations import Registration, ScopedExpr
 from schemagen.syntax import FunctionNode
 
 

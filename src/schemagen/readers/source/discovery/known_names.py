@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from schemagen.frameworks import Framework, framework_at, has_ending
-from schemagen.readers.source.resolver import Resolver, unsubscripted
-from schemagen.readers.source.scopes import Definition, External, Scope, Symbol
+from schemagen.readers.source.names.resolver import Resolver, unsubscripted
+from schemagen.readers.source.scoping.scopes import Definition, External, Scope, Symbol
 
 
 class KnownName(NamedTuple):

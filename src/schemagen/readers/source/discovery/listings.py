@@ -15,11 +15,11 @@ from schemagen.readers.source.discovery.known_names import known_callee
 from schemagen.readers.source.discovery.notes import Notes
 from schemagen.readers.source.discovery.registrars import FoundRegistrar, RegistrarFinder
 from schemagen.readers.source.discovery.values import ValueFinder
-from schemagen.readers.source.evaluation import shown
-from schemagen.readers.source.records import written_entries
-from schemagen.readers.source.registrations import ADAPTED, Registration, ScopedExpr, location_of
-from schemagen.readers.source.scopes import Argument, Assignment, Definition, Instance, Module
+from schemagen.readers.source.scoping.scopes import Argument, Assignment, Definition, Instance, Module
 from schemagen.readers.source.summary import CollectionSummary, Handover, Location, Server
+from schemagen.readers.source.tools.records import written_entries
+from schemagen.readers.source.tools.registrations import ADAPTED, Registration, ScopedExpr, location_of
+from schemagen.readers.source.values.evaluation import shown
 from schemagen.syntax import FunctionNode, dotted_name
 
 _LIST_METHODS = {method: framework for framework in all_frameworks() for method in framework.list_methods}

@@ -10,10 +10,10 @@ from schemagen.readers.source.discovery.attributes import NewInstance
 from schemagen.readers.source.discovery.candidates import Candidate
 from schemagen.readers.source.discovery.notes import Notes
 from schemagen.readers.source.discovery.values import ValueFinder
-from schemagen.readers.source.evaluation import shown
-from schemagen.readers.source.records import written_entries
-from schemagen.readers.source.registrations import SPREAD, Registration, ScopedExpr, location_of
-from schemagen.readers.source.scopes import Definition, Instance
+from schemagen.readers.source.scoping.scopes import Definition, Instance
+from schemagen.readers.source.tools.records import written_entries
+from schemagen.readers.source.tools.registrations import SPREAD, Registration, ScopedExpr, location_of
+from schemagen.readers.source.values.evaluation import shown
 from schemagen.syntax import dotted_name
 
 _ENVELOPE_KEYS = ("function", "toolSpec")

@@ -9,12 +9,9 @@ from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
 from schemagen.readers.source.discovery.candidates import Candidate
 from schemagen.readers.source.discovery.functions import wrapped_by
 from schemagen.readers.source.discovery.registrars import FoundRegistrar
-from schemagen.readers.source.evaluation import MAX_SHOWN_CHARACTERS
-from schemagen.readers.source.evaluator import Evaluator
 from schemagen.readers.source.modules import SourceModule
-from schemagen.readers.source.registrations import Registration, ScopedExpr, location_of
-from schemagen.readers.source.resolver import Resolver
-from schemagen.readers.source.scopes import Argument, Definition
+from schemagen.readers.source.names.resolver import Resolver
+from schemagen.readers.source.scoping.scopes import Argument, Definition
 from schemagen.readers.source.summary import (
     CollectionSummary,
     Derivation,
@@ -27,6 +24,9 @@ from schemagen.readers.source.summary import (
     Site,
     Unfollowed,
 )
+from schemagen.readers.source.tools.registrations import Registration, ScopedExpr, location_of
+from schemagen.readers.source.values.evaluation import MAX_SHOWN_CHARACTERS
+from schemagen.readers.source.values.evaluator import Evaluator
 from schemagen.syntax import FunctionNode
 from schemagen.text import clip
 

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from schemagen.frameworks import Option
 from schemagen.frameworks._unnamed import CUSTOM
-from schemagen.readers.source.callees import Callee, Slot, callees_of, receivers
 from schemagen.readers.source.discovery.candidates import Candidate
 from schemagen.readers.source.discovery.functions import wrapped_by
 from schemagen.readers.source.discovery.registrars import FoundRegistrar, RegistrarFinder
 from schemagen.readers.source.discovery.values import ValueFinder
-from schemagen.readers.source.records import written_entries
-from schemagen.readers.source.registrations import SPREAD, ScopedExpr, location_of
-from schemagen.readers.source.scopes import Argument, Definition, Scope
+from schemagen.readers.source.effects.callees import Callee, Slot, callees_of, receivers
+from schemagen.readers.source.scoping.scopes import Argument, Definition, Scope
 from schemagen.readers.source.summary import Location
+from schemagen.readers.source.tools.records import written_entries
+from schemagen.readers.source.tools.registrations import SPREAD, ScopedExpr, location_of
 from schemagen.syntax import FunctionNode, dotted_name
 
 

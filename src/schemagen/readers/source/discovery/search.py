@@ -13,10 +13,10 @@ from schemagen.readers.source.discovery.notes import Notes
 from schemagen.readers.source.discovery.toolkits import ToolkitReader
 from schemagen.readers.source.discovery.values import ValueFinder
 from schemagen.readers.source.modules import SourceModule
-from schemagen.readers.source.registrations import Registration, ScopedExpr
-from schemagen.readers.source.resolver import Resolver
-from schemagen.readers.source.scopes import Definition, Scope
+from schemagen.readers.source.names.resolver import Resolver
+from schemagen.readers.source.scoping.scopes import Definition, Scope
 from schemagen.readers.source.summary import FileSummary, Site
+from schemagen.readers.source.tools.registrations import Registration, ScopedExpr
 from schemagen.syntax import FunctionNode, blocks_of, dotted_name, first_line, statements_in
 
 MAX_TURNS = 2_000

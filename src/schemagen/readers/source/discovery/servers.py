@@ -4,12 +4,12 @@ import ast
 from collections.abc import Iterator
 
 from schemagen.frameworks import Framework
-from schemagen.readers.source.callees import Slot, callees_of, receivers
 from schemagen.readers.source.discovery.known_names import known_name
-from schemagen.readers.source.registrations import ScopedExpr, location_of
-from schemagen.readers.source.resolver import Resolver, unsubscripted
-from schemagen.readers.source.scopes import Argument, Assignment, Definition, External, Instance, Scope, Symbol
+from schemagen.readers.source.effects.callees import Slot, callees_of, receivers
+from schemagen.readers.source.names.resolver import Resolver, unsubscripted
+from schemagen.readers.source.scoping.scopes import Argument, Assignment, Definition, External, Instance, Scope, Symbol
 from schemagen.readers.source.summary import Handover, Location, Mount, Server
+from schemagen.readers.source.tools.registrations import ScopedExpr, location_of
 from schemagen.syntax import FunctionNode, dotted_name, parameter_nodes, parse_expression
 
 MAX_STEPS = 10

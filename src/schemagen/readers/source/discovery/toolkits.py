@@ -12,10 +12,10 @@ from schemagen.readers.source.discovery.classes import Ancestry
 from schemagen.readers.source.discovery.functions import functions_in
 from schemagen.readers.source.discovery.notes import Notes
 from schemagen.readers.source.discovery.values import ValueFinder
-from schemagen.readers.source.evaluation import shown
-from schemagen.readers.source.records import written_entries
-from schemagen.readers.source.registrations import Registration, ScopedExpr, location_of
-from schemagen.readers.source.scopes import Argument, Definition, Scope
+from schemagen.readers.source.scoping.scopes import Argument, Definition, Scope
+from schemagen.readers.source.tools.records import written_entries
+from schemagen.readers.source.tools.registrations import Registration, ScopedExpr, location_of
+from schemagen.readers.source.values.evaluation import shown
 from schemagen.syntax import FunctionNode, dotted_name
 
 

@@ -3,13 +3,13 @@
 import ast
 from collections.abc import Iterator
 
-from schemagen.readers.source.callees import callees_of, returned_values
 from schemagen.readers.source.discovery.assignments import additions_to, last_assignment, values_assigned
 from schemagen.readers.source.discovery.candidates import Candidate, scope_with, scope_with_unknown
 from schemagen.readers.source.discovery.known_names import is_library_name, known_name
-from schemagen.readers.source.registrations import ScopedExpr
-from schemagen.readers.source.resolver import Resolver
-from schemagen.readers.source.scopes import Assignment, Definition, Doubt, LoopVariable
+from schemagen.readers.source.effects.callees import callees_of, returned_values
+from schemagen.readers.source.names.resolver import Resolver
+from schemagen.readers.source.scoping.scopes import Assignment, Definition, Doubt, LoopVariable
+from schemagen.readers.source.tools.registrations import ScopedExpr
 from schemagen.syntax import FunctionNode, dotted_name
 
 MAX_DEPTH = 24

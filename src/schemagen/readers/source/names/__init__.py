@@ -1,0 +1,1 @@
+"""Follow a name to its definition, across modules and through base classes."""

@@ -1,0 +1,1 @@
+"""Read one registered function, class or literal into a `ToolSpec`."""
