@@ -117,7 +117,9 @@ def checked(project):
 
 
 def test_an_unchanged_project_is_not_read_again(project, checked):
-    script = "import sys; from schemagen import check; print(len(check()), 'schemagen.readers.source.tools.reader' in sys.modules)"
+    script = (
+        "import sys; from schemagen import check; print(len(check()), 'schemagen.readers.source.tools' in sys.modules)"
+    )
     assert python("-c", script).out == "1 True\n"  # Its path differs from the tests', and so does its cache.
     assert python("-c", script).out == "1 False\n"
 

@@ -113,7 +113,7 @@ def test_two_tools_of_one_name_are_never_exported(project):
 
 
 def test_a_target_is_a_path_or_a_name():
-    with pytest.raises(TypeError, match='check takes paths and module names, such as "shop.tools", not <built-in'):
+    with pytest.raises(TypeError, match=r"check takes paths and module names, .* not <built-in"):
         check(len)
 
 

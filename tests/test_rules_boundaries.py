@@ -144,6 +144,11 @@ IS_SILENT = {
     "unknown-param": [
         REQUEST + with_entries("request: Request", "name", "size"),
         with_entries("options: dict", "name", "size"),
+        function(
+            "make_clip",
+            "Make one.\n\n    Args:\n        size: Pixels.\n        video: size (small|large)\n    ",
+            "size: int",
+        ),
     ],
     "invalid-example": [function("draw", 'Draw.\n\n    Example:\n        {"scenes": []}\n    ', "config: dict")],
     "object-without-example": [

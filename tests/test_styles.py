@@ -137,6 +137,7 @@ def test_a_decorator_without_wraps(project, mode):
         "@server.tool()\n@timed\ndef get_a(n: int): ...\n@timed\n@server.tool()\ndef get_b(n: int): ...",
     )
     assert project.findings(NOT_READ, *mode) == [("unresolved", "get_a")]
+    assert "note: Put @functools.wraps(function) on the decorator's" in project.run("check", NOT_READ, *mode).out
 
 
 @pytest.mark.parametrize("mode", ["--import", "--no-import"])

@@ -48,3 +48,5 @@ class Unresolved(NamedTuple):
     reason: str
     file: str
     span: Span
+    remedy: str = ""
+    """What to do about it, where importing would not help."""

@@ -168,7 +168,7 @@ def _unresolved_findings(inventory: Inventory, providers: Sequence[str]) -> list
 
 def _conditional_findings(inventory: Inventory) -> list[Finding]:
     specs = [tool.spec for tool in inventory.tools if tool.spec.origin.is_conditional]
-    message = "is registered only under a condition"
+    message = "is registered only under a condition, or may be renamed at run time"
     return [ToolProblem(spec, message, hint="").finding("unresolved", "warning") for spec in specs]
 
 

@@ -182,7 +182,14 @@ def _stray_entries(tool: ToolSpec) -> list[Entry]:
     if has_only_unknown_entries and any(map(_may_hold_any_key, parameters)):
         return []
     inner_names = names_in(tool.input_schema)
-    return [entry for entry in tool.unknown_entries if entry.name.partition(".")[0] not in inner_names]
+    unknown = [entry for entry in tool.unknown_entries if entry.name.partition(".")[0] not in inner_names]
+    return [entry for entry in unknown if not _lists_parameters(entry, tool)]
+
+
+def _lists_parameters(entry: Entry, tool: ToolSpec) -> bool:
+    """Whether an entry only labels some real parameters, as in "video: format (short, long), style"."""
+    first_item = re.split(r" \(|,|\n", entry.text, maxsplit=1)[0]
+    return first_item in tool.input_schema["properties"]
 
 
 def _may_hold_any_key(parameter: ToolParameter) -> bool:

@@ -34,7 +34,7 @@ def gap_problem(tool: ToolSpec, parameter: str | None, gap: Unresolved) -> ToolP
     message = f"could not be read whole, in {part}: {gap.reason}"
     if gap.file != tool.places.file:
         message += f" (at {shown_path(gap.file)}:{gap.span.line})"
-    return ToolProblem(tool, message, hint, parameter=parameter)
+    return ToolProblem(tool, message, gap.remedy or hint, parameter=parameter)
 
 
 def unfollowed_problem(gap: Unresolved) -> FileProblem:

@@ -33,6 +33,13 @@ class FunctionChange(NamedTuple):
     replacement: Definition | None = None
     """For `NOT_WRAPPED`, the function that a framework sees in its place."""
 
+    @property
+    def remedy(self) -> str:
+        """What to do about it, where importing would not help."""
+        if self.kind is Alteration.NOT_WRAPPED:
+            return "Put @functools.wraps(function) on the decorator's inner function, or the model is shown that one."
+        return ""
+
 
 def attributes_set(writes: set[Steps]) -> list[str]:
     """The defining attributes among the writes into a function. A method's are set through its `__func__`."""

@@ -183,8 +183,9 @@ def _with_changes(declaration: Declaration, changes: Sequence[FunctionChange]) -
     if {change.attribute for change in changes}.issuperset(DEFINING_ATTRIBUTES):
         reason = "something may set any of its attributes"
         changes = [change._replace(reason=reason) for change in changes]
-    for reason in dict.fromkeys(change.reason for change in changes):
-        declaration = _with_gap(declaration, reason)
+    for change in {change.reason: change for change in changes}.values():
+        gap = _gap_at(declaration, change.reason)._replace(remedy=change.remedy)
+        declaration = declaration._replace(unresolved=(*declaration.unresolved, gap))
     for change in changes:
         if change.attribute == "__doc__":
             declaration = declaration._replace(text_unread=True)
