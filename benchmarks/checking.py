@@ -22,7 +22,7 @@ MOST_MEGABYTES = 400
 
 def unpack_corpus(folder: Path) -> None:
     """Unpack the wheels side by side, as one project. They are downloaded once, and nothing in them is run."""
-    download = ["download", "--quiet", "--no-deps", "--only-binary=:all:", "--python-version=3.13"]
+    download = ["download", "--quiet", "--no-deps", "--only-binary=:all:", "--ignore-requires-python"]
     subprocess.run([sys.executable, "-m", "pip", *download, "--dest", DOWNLOADS, "-r", CORPUS], check=True)
     for wheel in sorted(DOWNLOADS.glob("*.whl")):
         with zipfile.ZipFile(wheel) as archive:
