@@ -31,7 +31,7 @@ class Question(NamedTuple):
     file: str
     """The file that the work is on. A new answer replaces the old one of the same job on it."""
     inputs: object
-    """All that the work is given, as a value whose `repr` says all of it."""
+    """All that the work is given, as JSON data in which any other object stands for its `str`."""
     kind: Any
     """The type of the answer."""
 
@@ -162,7 +162,8 @@ class Cache:
         """An editor asks the same questions after each edit, and comparing inputs is quicker than spelling them out."""
         last = self._last_inputs.get(question.slot)
         if last is None or last[0] != question.inputs:
-            last = self._last_inputs[question.slot] = question.inputs, digest_of(ascii(question.inputs).encode())
+            digest = digest_of(json.dumps(question.inputs, default=str).encode())
+            last = self._last_inputs[question.slot] = question.inputs, digest
         return last[1]
 
     def _are_current(self, dependencies: Collection[Observation], changed_names: ChangedNames) -> bool:

@@ -39,8 +39,7 @@ class Checker:
             findings += [item for item in self.visible(answer.value) if item.tool_key in targets]
         if not inventory.is_narrowed:
             findings += self.loose_findings()
-            idle = self._comments.idle(self._rules_that_could_fire(), is_selective=self._config.select is not None)
-            findings += self.visible(self._run(self._active_rules(), RuleContext(idle_ignores=list(idle))))
+            findings += self._idle_comment_findings()
         return in_reading_order(findings)
 
     def loose_findings(self) -> list[Finding]:
@@ -70,6 +69,11 @@ class Checker:
     def visible(self, findings: Iterable[Finding]) -> list[Finding]:
         """Drop what comments and per-file settings hide."""
         return [finding for finding in findings if not self._is_hidden(finding)]
+
+    def _idle_comment_findings(self) -> list[Finding]:
+        """The findings about comments that hid nothing, which is known only after every other rule has run."""
+        idle = self._comments.idle(self._rules_that_could_fire(), is_selective=self._config.select is not None)
+        return self.visible(self._run(self._active_rules(), RuleContext(idle_ignores=list(idle))))
 
     def _active_rules(self) -> list[Rule]:
         return [all_rules()[name] for name in self._config.active_rules]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from schemagen.lint.claims.limits import has_closed_name
 from schemagen.lint.claims.value_lists import is_open_ended, listed_values
 from schemagen.lint.hints import excerpt
 from schemagen.lint.parameter import ToolParameter, items_of
@@ -10,9 +11,6 @@ from schemagen.lint.rule import Need, parameter_rule
 from schemagen.model.problems import ToolProblem
 from schemagen.text import name_words, to_json, words
 
-_CLOSED_NAMES = frozenset(
-    {"priority", "severity", "sort_order", "sort_direction", "order_direction", "log_level", "http_method"}
-)
 _CODED_NAMES = frozenset("category class grade kind level mode plan priority state status tier type".split())
 # Such as t1 and B. Versions, headings and quarters explain themselves.
 _CODE = re.compile(r"(?![vVhHqQ]\d)[A-Za-z]{1,2}[-_]?\d{1,2}|[A-Za-z]|-?\d+")
@@ -48,7 +46,7 @@ def string_should_be_enum(parameter: ToolParameter) -> Iterator[ToolProblem]:
     if values := listed_values(parameter.text, parameter.spec.key, parameter.schema.get("default")):
         message = f"{opening} its description lists its values: {excerpt(', '.join(values))}"
         yield parameter.problem(message, _how_to_declare(parameter, values))
-    elif "_".join(name_words(parameter.spec.key)) in _CLOSED_NAMES and not is_open_ended(parameter.text):
+    elif has_closed_name(parameter) and not is_open_ended(parameter.text):
         message = f"{opening} such a value nearly always comes from a short list"
         yield parameter.problem(message, _how_to_declare(parameter, ["a", "b"]))
 
