@@ -1,4 +1,5 @@
 import gc
+import signal
 import sys
 
 import pytest
@@ -13,6 +14,8 @@ settings.load_profile("seeded")
 
 # As the command does. By default the collector would scan the SDKs' many objects again and again.
 gc.set_threshold(100_000)
+# A shell's background job ignores Ctrl-C, and so would the processes that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -182,7 +182,6 @@ def test_ctrl_c_prints_the_results_so_far(project, server):
         [sys.executable, "-B", "-m", "schemagen", *arguments],
         stdout=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     ) as running:
         assert asked.wait(60)
         running.send_signal(signal.SIGINT)
