@@ -54,6 +54,7 @@ class Sources:
         self._config = config
         self._store = store
         self._cache = cache
+        self._may_fork = may_fork
         self._workers = Workers(self._do_one, may_fork=may_fork)
         self._readings: dict[Path, list[Reading]] = {}
         # Imports are also sought from the current folder.
@@ -147,7 +148,8 @@ class Sources:
             return self._summarise(job)
         index = self.codebase.new_index(job.changed_names)
         readings = self.codebase.read(job.tools, index, self.policy, overrides_set=self.overrides_set)
-        self._readings[job.path] = readings
+        if not self._may_fork:  # A reading holds its file's whole tree, and such a run has no use for one.
+            self._readings[job.path] = readings
         return tuple(reading.spec for reading in readings), index.dependencies
 
     def _summarise(self, path: Path) -> tuple[SourceFile, Dependencies]:

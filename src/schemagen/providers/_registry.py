@@ -1,9 +1,9 @@
 """Find a provider by its name, which is that of its file."""
 
+import os
 import pkgutil
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 
 from schemagen.providers._base import Provider
 from schemagen.text import did_you_mean
@@ -13,7 +13,7 @@ from schemagen.text import did_you_mean
 def provider_names() -> tuple[str, ...]:
     """The name of every provider, in alphabetical order."""
     names = []
-    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
+    for module in pkgutil.iter_modules([os.path.dirname(__file__)]):  # noqa: PTH120 - pathlib is slow to import.
         if not module.ispkg and not module.name.startswith("_"):
             names.append(module.name.replace("_", "-"))
     return tuple(names)

@@ -39,6 +39,7 @@ class Codebase:
         self._decorators = decorators
         self._variables = variables
         self._discoveries: dict[Path, tuple[Discovery, Dependencies]] = {}
+        self._repeated: dict[Path, tuple[Discovery, Dependencies]] = {}
 
     def new_index(self, changed_names: ChangedNames | None = None) -> ModuleIndex:
         return ModuleIndex(self._store, self._packages, changed_names)
@@ -48,7 +49,7 @@ class Codebase:
         module = index.open(path)
         resolver = Resolver(index)
         discovery = Discovery(resolver, module, self._decorators, self._variables.get(path, ()))
-        if discovery.options:
+        if discovery.options and self._store.has_room:
             self._store.keep(module)
             self._discoveries[path] = discovery, index.dependencies
         return discovery.summary._replace(changes=changes_in(module, resolver))
@@ -75,13 +76,19 @@ class Codebase:
         self, tools: Sequence[LinkedTool], index: ModuleIndex, policy: Policy, *, overrides_set: bool
     ) -> list[Reading]:
         """Read tools without running anything."""
+        self._repeated.clear()
         reader = SourceReader(Resolver(index))
         return [reader.read(self.registration_of(tool, index), policy, overrides_set=overrides_set) for tool in tools]
 
     def _discovery(self, path: Path, index: ModuleIndex) -> Discovery:
-        """The discovery behind a summary, which has to be made again if the summary came from a cache."""
-        if path not in self._discoveries:
-            self.summarise(path, self.new_index())
-        discovery, dependencies = self._discoveries[path]
+        """The discovery behind a summary. It is made again if the summary was cached, or there was no room for it."""
+        if path not in self._discoveries and path not in self._repeated:
+            own_index = self.new_index()
+            variables = self._variables.get(path, ())
+            module = index.open(path)
+            own_index.adopt(module)
+            repeated = Discovery(Resolver(own_index), module, self._decorators, variables)
+            self._repeated[path] = repeated, own_index.dependencies
+        discovery, dependencies = self._discoveries.get(path) or self._repeated[path]
         index.dependencies |= dependencies
         return discovery

@@ -18,6 +18,7 @@ from schemagen.syntax import parse_module
 _Derived = TypeVar("_Derived")
 _NEVER_LOCAL = {*sys.stdlib_module_names, "pydantic", "typing_extensions", "annotated_types", *reserved_packages()}
 _MAX_FOLDERS_ABOVE = 4
+_MAX_KEPT_BYTES = 2_000_000
 
 
 class SourceModule:
@@ -73,6 +74,7 @@ class ModuleStore:
 
     def __init__(self, files: Snapshot) -> None:
         self.files = files
+        self._kept_bytes = 0
         self._modules: dict[Path, SourceModule] = {}
 
     def open(self, path: Path) -> SourceModule:
@@ -89,7 +91,15 @@ class ModuleStore:
 
     def keep(self, module: SourceModule) -> None:
         """Hold on to a module. A tree takes fifty times the memory of its text, so those of no use are let go."""
+        if earlier := self._modules.get(module.path):
+            self._kept_bytes -= len(earlier.content)
+        self._kept_bytes += len(module.content)
         self._modules[module.path] = module
+
+    @property
+    def has_room(self) -> bool:
+        """Whether a module may be kept merely to spare a second parse."""
+        return self._kept_bytes < _MAX_KEPT_BYTES
 
 
 class ModuleIndex:
@@ -121,6 +131,11 @@ class ModuleIndex:
             self._note(Aspect.CONTENT, path)
             self._modules[path] = self._store.open(path)
         return self._modules[path]
+
+    def adopt(self, module: SourceModule) -> None:
+        """Take a module that another index has opened, so that both see one tree."""
+        self._note(Aspect.CONTENT, module.path)
+        self._modules[module.path] = module
 
     def load(self, path: Path) -> SourceModule | None:
         """A file that something refers to, parsed; None if it cannot be."""
