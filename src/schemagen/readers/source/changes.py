@@ -6,7 +6,7 @@ from pathlib import Path
 
 from schemagen.readers.source.effects.namespaces import may_reach_namespace, modules_by_name
 from schemagen.readers.source.effects.references import ANY, ITEM, Reference, Steps, shortened
-from schemagen.readers.source.effects.suspects import may_change_imports, suspect_lines
+from schemagen.readers.source.effects.suspects import suspect_lines
 from schemagen.readers.source.installed import INSTALLED, is_known_package
 from schemagen.readers.source.modules import SourceModule
 from schemagen.readers.source.names.resolver import Resolver, unsubscripted
@@ -23,8 +23,6 @@ from schemagen.readers.source.scoping.scopes import (
 )
 from schemagen.readers.source.summary import Change
 from schemagen.syntax import dotted_name
-
-__all__ = ["changes_in", "may_change_imports"]
 
 _FIXED_VALUES = (ast.Constant, ast.JoinedStr)
 _COPYING_CALLS = ("list", "dict", "set", "tuple", "frozenset", "sorted")

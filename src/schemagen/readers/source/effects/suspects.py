@@ -10,7 +10,6 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 
-from schemagen.readers.source.effects.namespaces import may_reach_namespace
 from schemagen.readers.source.effects.references import MUTATING_METHODS, SHARING_METHODS
 from schemagen.readers.source.installed import LIBRARY_PACKAGES
 
@@ -40,11 +39,6 @@ _TYPE_POSITION = re.compile(
 _ONLY_READS = re.compile(r"(?:\b(?:len|sorted|str|frozenset|set)|\.(?:join|startswith|endswith))\(\Z")
 _SETTERS = ("setattr(", "delattr(", "vars(", "del")
 _CHANGING_METHODS = MUTATING_METHODS | {"__setattr__", "__delattr__"}
-
-
-def may_change_imports(text: str) -> bool:
-    """Whether a file may rebind or change anything of another file. If not, `changes_in` finds nothing."""
-    return may_reach_namespace(text) or next(_Search(text).suspects(), None) is not None
 
 
 def suspect_lines(text: str) -> dict[str, list[int]]:
