@@ -5,8 +5,9 @@ from typing import Any
 
 from schemagen.calls.parsing import InvalidArgumentsError, parse
 from schemagen.json_schema.assertions import json_identity
-from schemagen.json_schema.branches import branches_for, branches_of, members_of, required_keys
+from schemagen.json_schema.branches import branches_for, members_of, required_keys
 from schemagen.json_schema.validation import Validator
+from schemagen.json_schema.walk import branches_of
 from schemagen.model import Schema
 
 _WORDS = {"true": True, "false": False, "null": None}

@@ -11,9 +11,17 @@ from schemagen.annotations.records import typed_dict
 from schemagen.calls.core_schemas import RESHAPING_VALIDATORS, Adjuster
 from schemagen.calls.parsing import InvalidArgumentsError, WrittenNumber, finite_json, refusal
 from schemagen.json_schema.applicators import Path
-from schemagen.json_schema.branches import branches_for, branches_of, declared_types, distance, members_of
+from schemagen.json_schema.branches import branches_for, declared_types, distance, members_of
 from schemagen.json_schema.validation import Misfit, Validator
-from schemagen.json_schema.walk import definitions_of, nodes, reachable, recursive_definitions, reference, transform
+from schemagen.json_schema.walk import (
+    branches_of,
+    definitions_of,
+    nodes,
+    reachable,
+    recursive_definitions,
+    reference,
+    transform,
+)
 from schemagen.limits import MAX_UNION_TRIALS
 from schemagen.model import Schema
 from schemagen.text import clip

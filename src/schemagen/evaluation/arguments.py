@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from schemagen.calls.arguments import ArgumentReader, InvalidArgumentsError
 from schemagen.json_schema.validation import fits, misfits
-from schemagen.json_schema.walk import Definitions, alternatives, definitions_of
+from schemagen.json_schema.walk import Definitions, branches_of, definitions_of
 from schemagen.model import Schema, ToolSpec
 from schemagen.providers import Provider, argument_codec
 from schemagen.providers.dialects.codec import UndecodableError
@@ -121,7 +121,7 @@ def _comparable(value: Any, node: Any, definitions: Definitions) -> Any:
         return int(value)
     if not isinstance(value, dict | list) or not isinstance(node, dict):
         return value
-    branch = next((branch for branch in alternatives(node, definitions) if fits(value, branch, definitions)), {})
+    branch = next((branch for branch in branches_of(node, definitions) if fits(value, branch, definitions)), {})
     if isinstance(value, dict):
         return _comparable_object(value, branch, definitions)
     items = [_comparable(item, branch.get("items"), definitions) for item in value]

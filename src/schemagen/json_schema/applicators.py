@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Protocol
 
-from schemagen.json_schema.branches import WRONG_TYPE, branches_of, distance, has_type_of, required_keys, tag_values
+from schemagen.json_schema.branches import WRONG_TYPE, distance, has_type_of, required_keys, tag_values
 from schemagen.json_schema.patterns import matches
-from schemagen.json_schema.walk import Definitions
+from schemagen.json_schema.walk import Definitions, branches_of
 from schemagen.model import Schema
 
 Path = tuple[str | int, ...]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from schemagen.json_schema.walk import Definitions, json_type, reference
+from schemagen.json_schema.walk import Definitions, branches_of, json_type
 from schemagen.model import Schema
 
 WRONG_TYPE = 1_000_000
@@ -32,27 +32,6 @@ def has_type_of(value: Any, node: Schema) -> bool:
     if kind == "integer":
         return "number" in declared
     return kind == "number" and "integer" in declared and value.is_integer()
-
-
-def branches_of(node: Any, definitions: Definitions) -> list[Schema]:
-    """The branches of a union at any depth, with references followed. Any other schema is its own only branch."""
-    found: list[Schema] = []
-    followed = set()
-    pending = [node]
-    while pending:
-        current = pending.pop()
-        if not isinstance(current, dict):
-            if current is not False:
-                found.append({})
-        elif "$ref" in current and (name := reference(current)) in definitions:
-            if name not in followed:
-                followed.add(name)
-                pending.append(definitions[name])
-        elif isinstance(current.get("anyOf"), list):
-            pending.extend(reversed(current["anyOf"]))
-        else:
-            found.append(current)
-    return found
 
 
 def branches_for(value: Any, node: Any, definitions: Definitions) -> list[Schema]:

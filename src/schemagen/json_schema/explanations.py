@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from schemagen.json_schema.applicators import Fault, Path, object_at
-from schemagen.json_schema.branches import branches_for, branches_of, declared_types
+from schemagen.json_schema.branches import branches_for, declared_types
 from schemagen.json_schema.formats import FORMATS
 from schemagen.json_schema.keyword_text import in_words
-from schemagen.json_schema.walk import Definitions
+from schemagen.json_schema.walk import Definitions, branches_of
 from schemagen.model import Schema
 from schemagen.text import clip, did_you_mean, to_json
 

@@ -168,19 +168,21 @@ def add_words(node: Schema, sentence: str) -> Schema:
     return node
 
 
-def alternatives(node: Schema, definitions: Definitions) -> list[Schema]:
-    """The node's union branches at any depth, references resolved. A node that is no union is its only one."""
-    found = []
+def branches_of(node: Any, definitions: Definitions) -> list[Schema]:
+    """The branches of a union at any depth, with references followed. Any other schema is its own only branch."""
+    found: list[Schema] = []
     followed = set()
     pending = [node]
     while pending:
         current = pending.pop()
-        name = reference(current)
-        if name in definitions:
+        if not isinstance(current, dict):
+            if current is not False:
+                found.append({})
+        elif "$ref" in current and (name := reference(current)) in definitions:
             if name not in followed:
                 followed.add(name)
                 pending.append(definitions[name])
-        elif "anyOf" in current:
+        elif isinstance(current.get("anyOf"), list):
             pending.extend(reversed(current["anyOf"]))
         else:
             found.append(current)
@@ -208,7 +210,7 @@ def is_untyped(node: Schema) -> bool:
 
 
 def admits_null(node: Schema, definitions: Definitions) -> bool:
-    return any(is_untyped(branch) or "null" in types_of(branch) for branch in alternatives(node, definitions))
+    return any(is_untyped(branch) or "null" in types_of(branch) for branch in branches_of(node, definitions))
 
 
 def json_type(value: Any) -> str:

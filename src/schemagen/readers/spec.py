@@ -14,7 +14,7 @@ from schemagen.annotations.normalise import Normaliser
 from schemagen.credentials.examples import mask_examples
 from schemagen.docstrings import parse_docstring
 from schemagen.docstrings.vocabulary import is_placeholder
-from schemagen.json_schema.walk import alternatives, is_untyped
+from schemagen.json_schema.walk import branches_of, is_untyped
 from schemagen.limits import MAX_DOCSTRING_CHARACTERS
 from schemagen.model import (
     Docstring,
@@ -208,7 +208,7 @@ def is_described(node: Schema, root: Schema) -> bool:
     """Whether a property has text of its own, or each of its classes has, or else each field of those classes."""
     if "description" in node:
         return True
-    branches = [branch for branch in alternatives(node, root.get("$defs", {})) if branch.get("type") != "null"]
+    branches = [branch for branch in branches_of(node, root.get("$defs", {})) if branch.get("type") != "null"]
     if not branches:
         return False
     if all("description" in branch for branch in branches):

@@ -10,7 +10,7 @@ from schemagen.json_schema.branches import WRONG_TYPE, distance, members_of, tag
 from schemagen.json_schema.walk import (
     Definitions,
     JsonPath,
-    alternatives,
+    branches_of,
     definitions_of,
     map_children,
     reachable,
@@ -133,7 +133,7 @@ class Stage:
 
     def _shapes(self, branch: Schema) -> list[Schema]:
         """How each alternative within a branch looks at its top, once re-encoded."""
-        shapes = alternatives(branch, self.definitions)
+        shapes = branches_of(branch, self.definitions)
         for index, shape in enumerate(shapes):
             if self._reencoding.applies(shape):
                 shapes[index] = self._reencoding.rewrite(shape.copy(), self)
