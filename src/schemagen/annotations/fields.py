@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, get_args, get_origin
 
-from typing_extensions import Doc
-
+from schemagen.annotations.forms import is_doc
 from schemagen.annotations.pydantic_objects import is_field_info, is_skip_marker
 from schemagen.annotations.values import alias_keys
 
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
 
 NO_DEFAULT = inspect.Parameter.empty
 _AnnotatedType: Any = type(Annotated[int, None])
-_NEEDS_BACKTRACKING = re.compile(r"\(\?<?[=!]|\(\?P=|\\[1-9Z]")
+_NEEDS_BACKTRACKING = r"\(\?<?[=!]|\(\?P=|\\[1-9Z]"
 _OPTIONS_OF_THE_TYPE = ("title", "examples", "json_schema_extra", "discriminator")
 
 
@@ -118,7 +117,7 @@ def read_metadata(items: Iterable[Any]) -> Metadata:
             aliases = alias_keys(item.validation_alias or item.alias) or aliases
             if not item.is_required():
                 default_source = item
-        elif isinstance(item, Doc):
+        elif is_doc(item):
             descriptions += _as_texts(item.documentation)
         elif isinstance(item, str):
             descriptions += _as_texts(item)
@@ -166,7 +165,7 @@ def _compiled_patterns(constraints: Iterable[Any]) -> Iterator[Any]:
     """pydantic's default engine refuses a pattern that needs backtracking; compiling it selects Python's."""
     for constraint in constraints:
         pattern = getattr(constraint, "pattern", None)
-        if isinstance(pattern, str) and _NEEDS_BACKTRACKING.search(pattern):
+        if isinstance(pattern, str) and re.search(_NEEDS_BACKTRACKING, pattern):
             yield make_field(pattern=re.compile(pattern))
 
 
@@ -199,7 +198,7 @@ def texts_within(annotation: Any) -> list[str]:
 
 def texts_among(items: Iterable[Any]) -> list[str]:
     """The `Doc` and bare strings among the items of an `Annotated`."""
-    texts = [item for item in items if isinstance(item, str | Doc)]
+    texts = [item for item in items if isinstance(item, str) or is_doc(item)]
     if not texts:
         return []
     return list(read_metadata(texts).descriptions)

@@ -1,18 +1,17 @@
 """The forms that an annotation takes: unions, aliases, postponed text, and references to a type being built."""
 
+import sys
 import types
 import typing
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any, ForwardRef, Union, get_origin
 
-from typing_extensions import TypeAliasType
-
 from schemagen.annotations.names import Namespace
 from schemagen.limits import MAX_TYPE_DEPTH
 
-PLAIN_TYPES = frozenset({str, int, float, bool, type(None), Any})
+PLAIN_TYPES = frozenset({str, int, float, bool, type(None)})
 UNIONS = (Union, types.UnionType)
-_ALIAS_CLASSES = (TypeAliasType, getattr(typing, "TypeAliasType", TypeAliasType))
+_STANDARD_ALIAS = getattr(typing, "TypeAliasType", ())  # Python 3.11 has none, and nothing is an instance of ().
 
 
 class UnsupportedTypeError(Exception):
@@ -37,7 +36,28 @@ def deferred(name: str, target: Callable[[], Any]) -> Deferred:
 
 def is_alias(annotation: Any) -> bool:
     """Whether an annotation is an alias made by a `type` statement or by `TypeAliasType`, without type arguments."""
-    return isinstance(annotation, _ALIAS_CLASSES) and not isinstance(annotation, types.GenericAlias)
+    alias_classes = (_STANDARD_ALIAS, _from_extensions("TypeAliasType", ()))
+    return isinstance(annotation, alias_classes) and not isinstance(annotation, types.GenericAlias)
+
+
+def is_doc(item: Any) -> bool:
+    """Whether an item of `Annotated` is a `Doc(...)`."""
+    return isinstance(item, _from_extensions("Doc", ()))
+
+
+def is_typed_dict(cls: Any) -> bool:
+    is_typeddict = _from_extensions("is_typeddict", typing.is_typeddict)
+    return bool(is_typeddict(cls))
+
+
+def is_unpack(annotation: Any) -> bool:
+    """Whether an annotation is `Unpack[...]`."""
+    return get_origin(annotation) in (typing.Unpack, _from_extensions("Unpack", typing.Unpack))
+
+
+def _from_extensions(name: str, default: Any) -> Any:
+    """Look a name up in `typing_extensions`, which is slow to import. Until it is loaded, no annotation uses it."""
+    return getattr(sys.modules.get("typing_extensions"), name, default)
 
 
 def union_of(members: Iterable[Any]) -> Any:

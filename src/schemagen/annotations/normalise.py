@@ -7,8 +7,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, ForwardRef, Literal, LiteralString, NewType, TypeVar, get_args, get_origin
 
-from typing_extensions import TypeAliasType
-
 from schemagen.annotations.fields import FieldOptions, Slot, annotate, read_metadata, read_slot
 from schemagen.annotations.forms import (
     PLAIN_TYPES,
@@ -261,6 +259,8 @@ class Normaliser:
 
 
 def _recursive_alias(name: str, value: Any) -> Any:
+    from typing_extensions import TypeAliasType
+
     members = [value]
     if get_origin(value) in UNIONS:
         members = list(get_args(value))

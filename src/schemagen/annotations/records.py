@@ -5,10 +5,8 @@ import sys
 from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, Final, NamedTuple, NotRequired, Required, get_args, get_origin
 
-from typing_extensions import ReadOnly, TypedDict, is_typeddict
-
 from schemagen.annotations.fields import NO_DEFAULT, annotate, make_field
-from schemagen.annotations.forms import resolve_text
+from schemagen.annotations.forms import is_typed_dict, resolve_text
 from schemagen.annotations.names import Namespace, own_annotations
 from schemagen.annotations.values import is_named_tuple
 
@@ -31,7 +29,7 @@ def is_record(cls: Any) -> bool:
         return False
     if dataclasses.is_dataclass(cls):
         return not _is_validated_by_pydantic(cls)
-    return is_typeddict(cls) or is_named_tuple(cls)
+    return is_typed_dict(cls) or is_named_tuple(cls)
 
 
 def _is_validated_by_pydantic(dataclass: type) -> bool:
@@ -46,7 +44,7 @@ def _is_validated_by_pydantic(dataclass: type) -> bool:
 
 def declared_fields(cls: Any, outer: Namespace, *, output: bool) -> list[DeclaredField]:
     """The fields that a record is made from or, with `output`, those that it holds."""
-    if is_typeddict(cls):
+    if is_typed_dict(cls):
         namespace = outer.of_class(cls)
         return [
             DeclaredField(name, annotation, namespace, optional=name in cls.__optional_keys__)
@@ -100,6 +98,8 @@ def _with_field_options(declared: DeclaredField, field: "dataclasses.Field[Any]"
 
 def without_qualifiers(field: DeclaredField) -> DeclaredField:
     """The field with the type that stands under `NotRequired` and its like, and optional if they say so."""
+    from typing_extensions import ReadOnly
+
     annotation = field.annotation
     optional = field.optional
     metadata: list[Any] = []
@@ -121,6 +121,8 @@ def without_qualifiers(field: DeclaredField) -> DeclaredField:
 
 def typed_dict(name: str, fields: dict[str, Any], config: Any) -> Any:
     """A new TypedDict that pydantic validates with this `ConfigDict`."""
+    from typing_extensions import TypedDict
+
     make: Any = TypedDict
     cls = make(name, fields)
     cls.__pydantic_config__ = config

@@ -8,11 +8,10 @@ from collections.abc import Sequence
 from typing import Annotated, Any, NotRequired
 
 from pydantic import AfterValidator, ConfigDict, Field
-from typing_extensions import is_typeddict
 
 from schemagen.annotations.class_docs import ORIGIN_ATTRIBUTE
 from schemagen.annotations.fields import NO_DEFAULT, Slot, alias_field, annotate
-from schemagen.annotations.forms import union_of
+from schemagen.annotations.forms import is_typed_dict, union_of
 from schemagen.annotations.records import typed_dict
 from schemagen.annotations.values import default_to_json_data
 from schemagen.text import merge_texts
@@ -35,7 +34,7 @@ def input_stand_in(cls: Any, slots: Sequence[Slot]) -> Any:
                 values[slot.name] = slot.make_default(values)
         return cls(**values)
 
-    return Annotated[_twin_of(cls, fields), AfterValidator(construct)]
+    return Annotated[_typed_dict_for(cls, fields), AfterValidator(construct)]
 
 
 def output_stand_in(cls: Any, slots: Sequence[Slot]) -> Any:
@@ -48,15 +47,15 @@ def output_stand_in(cls: Any, slots: Sequence[Slot]) -> Any:
         if slot.default is None:  # As in `note: str = None`.
             annotation = union_of([annotation, None])
         fields[slot.name] = annotate(annotation, _description_field(slot))
-        if is_typeddict(cls) and not slot.required:
+        if is_typed_dict(cls) and not slot.required:
             fields[slot.name] = NotRequired[fields[slot.name]]
-    return _twin_of(cls, fields)
+    return _typed_dict_for(cls, fields)
 
 
-def _twin_of(cls: Any, fields: dict[str, Any]) -> Any:
-    twin = typed_dict(cls.__name__, fields, getattr(cls, "__pydantic_config__", ConfigDict()))
-    setattr(twin, ORIGIN_ATTRIBUTE, cls)
-    return twin
+def _typed_dict_for(cls: Any, fields: dict[str, Any]) -> Any:
+    stand_in = typed_dict(cls.__name__, fields, getattr(cls, "__pydantic_config__", ConfigDict()))
+    setattr(stand_in, ORIGIN_ATTRIBUTE, cls)
+    return stand_in
 
 
 def _description_field(slot: Slot) -> list[Any]:

@@ -20,7 +20,7 @@ class Secrecy(enum.IntEnum):
 
 
 _VENDORS = "anthropic|aws|azure|discord|gh|github|gitlab|hf|huggingface|npm|openai|pypi|slack|stripe|telegram|twilio"
-_SECRET_NAME = re.compile(
+_SECRET_NAME = (
     r"(?:^|_)(?:password|passwd|passphrase|passcode|authorization|secret|credentials?|apikey"
     rf"|(?:api|secret|private|access|{_VENDORS})_key"
     rf"|(?:access|auth|api|bearer|refresh|session|bot|oauth|{_VENDORS})_token)$|^token$"
@@ -58,7 +58,7 @@ def has_name_stem(text: str) -> bool:
 @lru_cache(maxsize=4096)
 def is_secret_name(name: str) -> bool:
     """Whether a name is one that credentials commonly go by, such as `password` or `githubToken`."""
-    return _SECRET_NAME.search("_".join(name_words(name))) is not None
+    return re.search(_SECRET_NAME, "_".join(name_words(name))) is not None
 
 
 @lru_cache(maxsize=4096)

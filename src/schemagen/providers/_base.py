@@ -1,9 +1,6 @@
 """What a provider is made of: an envelope for definitions, calls and results, and a dialect of JSON Schema."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from schemagen.model import ToolSpec
@@ -41,8 +38,7 @@ class Deferral(NamedTuple):
     """The keys that the definition of a deferred tool may not have."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Envelope:
+class Envelope(NamedTuple):
     """The JSON around an API's definitions, calls and results. A provider and its strict twin share one."""
 
     define: Callable[[Rendered], Definition]
@@ -61,14 +57,13 @@ class Envelope:
     sends_output_schema: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
-class Provider:
+class Provider(NamedTuple):
     """One format in which tools can be sent. Each file in this package defines one, as `PROVIDER`."""
 
     name: str
     envelope: Envelope
     dialect: Dialect
-    plain_twin: Provider | None = None
+    plain_twin: "Provider | None" = None
     """For a strict provider, the same API without strict mode."""
     is_in_all: bool = False
     """Whether the name `all` includes it. A new provider stays out, or stored exports would become incomplete."""
@@ -86,11 +81,11 @@ class Provider:
     def sends_output_schema(self) -> bool:
         return self.envelope.sends_output_schema
 
-    def strict_twin(self, dialect: Dialect) -> Provider:
+    def strict_twin(self, dialect: Dialect) -> "Provider":
         """The same API in strict mode, which takes this dialect."""
-        return replace(self, name=f"{self.name}-strict", dialect=dialect, plain_twin=self)
+        return self._replace(name=f"{self.name}-strict", dialect=dialect, plain_twin=self)
 
-    def for_tool(self, spec: ToolSpec) -> Provider:
+    def for_tool(self, spec: ToolSpec) -> "Provider":
         """The provider in whose dialect a tool is sent: the plain twin, if the tool has `strict=False`."""
         if self.plain_twin is not None and spec.options.strict is False:
             return self.plain_twin

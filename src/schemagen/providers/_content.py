@@ -1,11 +1,13 @@
 """A result as content for a model: its JSON text, and its media in a provider's own blocks."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from schemagen.media import Media
-from schemagen.results import Result
 from schemagen.text import to_json
+
+if TYPE_CHECKING:
+    from schemagen.results import Result
 
 COMMON_IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 PDF = "application/pdf"
@@ -30,7 +32,7 @@ class Content(NamedTuple):
         return [{"type": text_type, "text": self.text}, *self.blocks]
 
 
-def content_of(result: Result, block_for: Callable[[Media], Any] | None = None) -> Content:
+def content_of(result: "Result", block_for: Callable[[Media], Any] | None = None) -> Content:
     """Split a result into its data and its media blocks.
 
     `block_for` gives None for media that the provider cannot take, and the data then says what was left out.

@@ -2,11 +2,13 @@
 
 import enum
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from schemagen.model import ToolSpec
-from schemagen.results import Result
 from schemagen.text import clip
+
+if TYPE_CHECKING:
+    from schemagen.results import Result
 
 _MAX_REASON_CHARACTERS = 60
 
@@ -69,7 +71,7 @@ class Answer(NamedTuple):
     """A call with its result. `spec` is None where no tool has the name that was called."""
 
     call: RawCall
-    result: Result
+    result: "Result"
     spec: ToolSpec | None
 
 

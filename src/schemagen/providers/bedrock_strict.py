@@ -1,7 +1,5 @@
 """Bedrock Converse with `strict`, in the dialect of Claude, for which reports exist."""
 
-from dataclasses import replace
-
 from schemagen.providers import anthropic_strict, bedrock
 
-PROVIDER = bedrock.PROVIDER.strict_twin(replace(anthropic_strict.DIALECT, has_references=False))
+PROVIDER = bedrock.PROVIDER.strict_twin(anthropic_strict.DIALECT._replace(has_references=False))

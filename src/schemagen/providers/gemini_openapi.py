@@ -1,7 +1,5 @@
 """Gemini with the schema in `parameters`, a subset of OpenAPI. The Live API takes only this form."""
 
-from dataclasses import replace
-
 from schemagen.providers import gemini
 from schemagen.providers._base import Definition, Provider
 from schemagen.providers._messages import has_part, part
@@ -33,8 +31,7 @@ def _claims(entry: Definition) -> bool:
 
 PROVIDER = Provider(
     name="gemini-openapi",
-    envelope=replace(
-        gemini.PROVIDER.envelope,
+    envelope=gemini.PROVIDER.envelope._replace(
         define=_define,
         layout=gemini.LAYOUT._replace(claims=_claims, schema=("parameters",), output_schema="response"),
     ),

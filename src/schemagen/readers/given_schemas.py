@@ -3,10 +3,9 @@
 import inspect
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
-from typing_extensions import Unpack, is_typeddict
-
+from schemagen.annotations.forms import is_typed_dict
 from schemagen.annotations.pydantic_objects import is_model_class
 from schemagen.frameworks import ParameterTypes
 from schemagen.model import ToolSpec
@@ -16,7 +15,7 @@ from schemagen.readers.json_tools import read_json_schema
 
 def is_python_schema(schema: Any) -> bool:
     """Whether a schema is given as Python types, and not as JSON."""
-    return is_model_class(schema) or is_typeddict(schema) or isinstance(schema, ParameterTypes)
+    return is_model_class(schema) or is_typed_dict(schema) or isinstance(schema, ParameterTypes)
 
 
 def with_given_parameters(signature: Sequence[DeclaredParameter], schema: Any) -> list[DeclaredParameter]:

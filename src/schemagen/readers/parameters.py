@@ -2,15 +2,12 @@
 
 import contextlib
 import inspect
-import typing
 from collections.abc import Sequence
 from typing import Any, NamedTuple, get_args, get_origin
 
-from typing_extensions import Unpack, is_typeddict
-
 from schemagen.annotations.class_docs import read_class_docs
 from schemagen.annotations.fields import Slot, read_slot
-from schemagen.annotations.forms import UnsupportedTypeError, resolve_text
+from schemagen.annotations.forms import UnsupportedTypeError, is_typed_dict, is_unpack, resolve_text
 from schemagen.annotations.names import Namespace
 from schemagen.annotations.normalise import Normaliser
 from schemagen.readers.declaration import EMPTY, DeclaredParameter
@@ -97,13 +94,11 @@ def _slots_of(declared: DeclaredParameter, normaliser: Normaliser, namespace: Na
 
 def _unpacked_class(declared: DeclaredParameter, namespace: Namespace) -> Any:
     """The TypedDict of `**options: Unpack[Options]`; None for any other parameter."""
-    if declared.kind is not inspect.Parameter.VAR_KEYWORD:
-        return None
-    if get_origin(declared.annotation) not in (Unpack, typing.Unpack):
+    if declared.kind is not inspect.Parameter.VAR_KEYWORD or not is_unpack(declared.annotation):
         return None
     (unpacked,) = get_args(declared.annotation)
     with contextlib.suppress(UnsupportedTypeError):
         unpacked = resolve_text(unpacked, namespace)
-    if not is_typeddict(get_origin(unpacked) or unpacked):
+    if not is_typed_dict(get_origin(unpacked) or unpacked):
         return None
     return unpacked

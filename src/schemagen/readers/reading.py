@@ -7,11 +7,9 @@ from typing import Any, NamedTuple
 
 from schemagen.annotations.fields import Slot
 from schemagen.model import Output, Places, ToolSpec
-from schemagen.readers.renaming import with_prefixed_text
 
 
-@dataclass(frozen=True, slots=True)
-class Invocation:
+class Invocation(NamedTuple):
     """How to call a tool's function."""
 
     function: Callable[..., Any]
@@ -63,5 +61,7 @@ class Reading:
 
     def prefixed(self, prefixing: Prefixing) -> "Reading":
         """The same reading under a longer name."""
+        from schemagen.readers.renaming import with_prefixed_text
+
         renamed = with_prefixed_text(self.brief_spec, prefixing.prefix, prefixing.names)
         return replace(self, brief_spec=renamed, prefixings=(*self.prefixings, prefixing))

@@ -1,7 +1,6 @@
 """What a dialect is made of, and a tool once it is in one."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from schemagen.model import Schema, ToolSpec
@@ -54,8 +53,7 @@ Limit = Callable[[Sequence[Rendered]], Iterable[LimitViolation]]
 NodeCheck = Callable[[Schema], Iterable[Refusal]]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Dialect:
+class Dialect(NamedTuple):
     """The part of JSON Schema that a provider takes, and how any schema is brought into it."""
 
     reencodings: tuple[Reencoding, ...] = ()
