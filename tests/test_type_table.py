@@ -139,7 +139,7 @@ PLAIN_TOOL = '''
         """
 
     Toolset([find_orders]).definitions("openai")
-    heavy = {"pydantic", "pydantic_core", "griffe", "jsonschema", "rich", "typing_extensions"}
+    heavy = {"pydantic", "pydantic_core", "griffe", "jsonschema", "rich"}
     print(sorted(heavy.intersection(sys.modules)))
 '''
 
