@@ -73,6 +73,25 @@ def dotted_name(node: ast.AST) -> str:
     return ".".join([node.id, *reversed(parts)])
 
 
+def last_name(node: ast.AST) -> str:
+    """`c` for `a.b.c`, else an empty string."""
+    return dotted_name(node).rpartition(".")[2]
+
+
+def uncalled(decorator: ast.expr) -> ast.expr:
+    """A decorator without its arguments."""
+    if isinstance(decorator, ast.Call):
+        return decorator.func
+    return decorator
+
+
+def unsubscripted(node: ast.expr) -> ast.expr:
+    """A generic class or function without its type arguments."""
+    if isinstance(node, ast.Subscript):
+        return node.value
+    return node
+
+
 def blocks_of(statement: ast.AST) -> list[list[ast.stmt]]:
     """The statement lists directly under a compound statement, in source order."""
     blocks = [getattr(statement, "body", None)]
@@ -94,7 +113,7 @@ def statements_in(body: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
 
 
 def is_type_checking_block(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.If) and dotted_name(statement.test).rpartition(".")[2] == "TYPE_CHECKING"
+    return isinstance(statement, ast.If) and last_name(statement.test) == "TYPE_CHECKING"
 
 
 def string_statement(statement: ast.stmt) -> str | None:
@@ -136,6 +155,16 @@ def parameter_nodes(node: FunctionNode) -> list[ast.arg]:
     arguments = node.args
     every = [*arguments.posonlyargs, *arguments.args, arguments.vararg, *arguments.kwonlyargs, arguments.kwarg]
     return [argument for argument in every if argument]
+
+
+def parameter_defaults(arguments: ast.arguments) -> dict[ast.arg, ast.expr]:
+    """The default of each parameter that has one."""
+    positional = [*arguments.posonlyargs, *arguments.args]
+    pairs = [
+        *zip(reversed(positional), reversed(arguments.defaults), strict=False),
+        *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
+    ]
+    return {parameter: default for parameter, default in pairs if default}
 
 
 def column_of(line: str, byte_offset: int) -> int:

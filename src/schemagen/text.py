@@ -66,7 +66,9 @@ def nearest(name: str, candidates: Iterable[str]) -> str | None:
 
     by_folded = {candidate.casefold(): candidate for candidate in candidates}
     matches = get_close_matches(name[:200].casefold(), by_folded, n=1)
-    return by_folded[matches[0]] if matches else None
+    if not matches:
+        return None
+    return by_folded[matches[0]]
 
 
 def did_you_mean(name: str, candidates: Iterable[str]) -> str:

@@ -9,20 +9,21 @@ from schemagen.readers.source.effects.references import ANY, ITEM, Reference, St
 from schemagen.readers.source.effects.suspects import suspect_lines
 from schemagen.readers.source.installed import INSTALLED, is_known_package
 from schemagen.readers.source.modules import SourceModule
-from schemagen.readers.source.names.resolver import Resolver, unsubscripted
+from schemagen.readers.source.names.resolver import Resolver
 from schemagen.readers.source.scoping.bindings import STAR
 from schemagen.readers.source.scoping.scopes import (
     Assignment,
-    Definition,
+    Class,
     External,
     Import,
     Mention,
     Module,
     Scope,
     Symbol,
+    module_scope,
 )
 from schemagen.readers.source.summary import Change
-from schemagen.syntax import dotted_name
+from schemagen.syntax import dotted_name, unsubscripted
 
 _FIXED_VALUES = (ast.Constant, ast.JoinedStr)
 _COPYING_CALLS = ("list", "dict", "set", "tuple", "frozenset", "sorted")
@@ -37,7 +38,7 @@ def changes_in(module: SourceModule, resolver: Resolver) -> tuple[Change, ...]:
     suspects = suspect_lines(module.text)
     if not suspects and not may_reach_namespace(module.text):
         return ()
-    scope = resolver.scope_of(module)
+    scope = module_scope(module)
     origins = _Origins(resolver)
     for (name, owner), mentions in _uses_of_imports(suspects, scope).items():
         changeable = [mention for mention in mentions if not _is_of_fixed_value(mention, resolver)]
@@ -172,12 +173,10 @@ class _Origins:
         for binding in bindings:
             if isinstance(binding.target, Assignment):
                 self._trace_expression(binding.target.value, scope, steps)
-            elif isinstance(binding.target, Definition) and len(steps) > 1:
+            elif isinstance(binding.target, Class) and len(steps) > 1:
                 self._trace_into_class(binding.target, steps)
 
-    def _trace_into_class(self, cls: Definition, steps: Steps) -> None:
-        if not isinstance(cls.node, ast.ClassDef):
-            return
+    def _trace_into_class(self, cls: Class, steps: Steps) -> None:
         if steps[0] in cls.body.bindings:
             self._trace_variable(steps[0], cls.body, steps[1:])
             return

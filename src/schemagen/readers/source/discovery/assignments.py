@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from schemagen.readers.source.discovery.candidates import Candidate
 from schemagen.readers.source.names.choosing import is_unconditional, runs_before
-from schemagen.readers.source.scoping.scopes import Assignment, Definition, Doubt, Scope
+from schemagen.readers.source.scoping.scopes import Assignment, Doubt, Function, Scope
 from schemagen.readers.source.tools.registrations import ScopedExpr
 
 
@@ -22,7 +22,7 @@ def _is_inside(inner: ast.expr, outer: ast.expr) -> bool:
     return any(node is inner for node in ast.walk(outer))
 
 
-def last_assignment(start: Candidate, function: Definition) -> list[Candidate] | None:
+def last_assignment(start: Candidate, function: Function) -> list[Candidate] | None:
     """What a function's name surely holds after a statement such as `f = partial(f, "prod")`."""
     use = None
     if start.scope is function.scope:

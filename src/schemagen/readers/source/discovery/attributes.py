@@ -7,10 +7,18 @@ from schemagen.readers.source.discovery.candidates import scope_with
 from schemagen.readers.source.effects.callees import Callee, Slot, receivers
 from schemagen.readers.source.names.choosing import doubt_of
 from schemagen.readers.source.names.resolver import Resolver
-from schemagen.readers.source.scoping.scopes import Assignment, Definition, Scope, Symbol, has_decorator
+from schemagen.readers.source.scoping.scopes import (
+    Assignment,
+    Class,
+    Definition,
+    Function,
+    Scope,
+    Symbol,
+    has_decorator,
+)
 from schemagen.readers.source.tools.records import written_entries
 from schemagen.readers.source.tools.registrations import ScopedExpr
-from schemagen.syntax import FunctionNode, dotted_name
+from schemagen.syntax import dotted_name, last_name, parameter_defaults
 
 
 @dataclass
@@ -28,7 +36,7 @@ class NewInstance:
         base_arguments: What the project's `__init__` methods pass up to the first base that is not among `classes`.
     """
 
-    def __init__(self, resolver: Resolver, classes: list[Definition]) -> None:
+    def __init__(self, resolver: Resolver, classes: list[Class]) -> None:
         """`classes` are the class and those of its bases that the project defines, in the order of search."""
         self._resolver = resolver
         self._classes = classes
@@ -37,7 +45,7 @@ class NewInstance:
         self.base_arguments = Arguments()
         for cls in classes:
             constructor = self._own(cls, "__init__")
-            if isinstance(constructor, Definition) and isinstance(constructor.node, FunctionNode):
+            if isinstance(constructor, Function):
                 self._run(Callee(constructor.node, constructor.scope, is_bound=True))
 
     def attribute(self, name: str) -> ScopedExpr | None:
@@ -64,17 +72,17 @@ class NewInstance:
                     uses.append(ScopedExpr(node, scope))
         return uses
 
-    def method(self, name: str) -> Definition | None:
+    def method(self, name: str) -> Function | None:
         """The method of that name, unless it is abstract."""
         for cls in self._classes:
             found = self._own(cls, name)
-            if isinstance(found, Definition) and isinstance(found.node, FunctionNode):
+            if isinstance(found, Function):
                 if has_decorator(found.node, "abstractmethod"):
                     return None
                 return found
         return None
 
-    def _own(self, cls: Definition, name: str) -> Symbol | None:
+    def _own(self, cls: Class, name: str) -> Symbol | None:
         if name not in cls.body.bindings:
             return None
         return self._resolver.member(cls, name)
@@ -119,13 +127,8 @@ def base_constructor_call(statement: ast.stmt) -> ast.Call | None:
 
 
 def _defaults_of(function: Callee) -> dict[str, ScopedExpr]:
-    arguments = function.node.args
-    positional = [*arguments.posonlyargs, *arguments.args]
-    pairs = [
-        *zip(reversed(positional), reversed(arguments.defaults), strict=False),
-        *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
-    ]
-    return {parameter.arg: ScopedExpr(default, function.scope) for parameter, default in pairs if default}
+    defaults = parameter_defaults(function.node.args)
+    return {parameter.arg: ScopedExpr(default, function.scope) for parameter, default in defaults.items()}
 
 
 def _value_of(member: Symbol | None) -> ScopedExpr | None:
@@ -134,10 +137,10 @@ def _value_of(member: Symbol | None) -> ScopedExpr | None:
         return _field_default(ScopedExpr(member.value, member.scope))
     if not isinstance(member, Definition):
         return None
-    if isinstance(member.node, ast.ClassDef):
+    if isinstance(member, Class):
         name = ast.Name(member.node.name, ast.Load())
         return ScopedExpr(ast.copy_location(name, member.node), member.scope)
-    returned = [item.value for item in member.body.statements if isinstance(item, ast.Return) and item.value]
+    returned = member.body.returned
     if len(returned) != 1 or not member.node.decorator_list:
         return None
     return ScopedExpr(returned[0], member.body)
@@ -145,7 +148,7 @@ def _value_of(member: Symbol | None) -> ScopedExpr | None:
 
 def _field_default(value: ScopedExpr) -> ScopedExpr | None:
     call = value.node
-    if not isinstance(call, ast.Call) or dotted_name(call.func).rpartition(".")[2].lower() != "field":
+    if not isinstance(call, ast.Call) or last_name(call.func).lower() != "field":
         return value
     keywords = written_entries(value)
     if call.args and not (isinstance(call.args[0], ast.Constant) and call.args[0].value is Ellipsis):

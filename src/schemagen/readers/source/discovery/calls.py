@@ -24,7 +24,7 @@ from schemagen.readers.source.summary import Handover
 from schemagen.readers.source.tools.records import written_entries
 from schemagen.readers.source.tools.registrations import ADAPTED, SPREAD, Registration, ScopedExpr, location_of
 from schemagen.readers.source.values.evaluation import shown
-from schemagen.syntax import FunctionNode, dotted_name
+from schemagen.syntax import FunctionNode, dotted_name, last_name, uncalled
 from schemagen.text import name_words
 
 _MOUNT_METHODS = frozenset(method for framework in all_frameworks() for method in framework.mount_methods)
@@ -161,7 +161,7 @@ class CallReader:
     ) -> bool:
         """Note a call without a function, unless it only makes a decorator."""
         assert isinstance(found.node, ast.Call)
-        is_class = dotted_name(found.node.func).rpartition(".")[2][:1].isupper()
+        is_class = last_name(found.node.func)[:1].isupper()
         takes_schema = Option.SCHEMA in registrar.framework.keywords.values()
         if not is_class or not takes_schema or options.keys().isdisjoint((Option.NAME, SPREAD)):
             return False
@@ -215,10 +215,8 @@ class CallReader:
 
         A project's own most likely keeps it in a registry, so it is a conditional tool. Any other is reported.
         """
-        decorator = found.node
-        if isinstance(decorator, ast.Call):
-            decorator = decorator.func
-        words = name_words(dotted_name(decorator).rpartition(".")[2])
+        decorator = uncalled(found.node)
+        words = name_words(last_name(decorator))
         if words[-1:] != ["tool"] or not _WORDS_OF_HOOKS.isdisjoint(words):
             return
         if isinstance(self._resolver.identify(decorator, found.scope), Definition):

@@ -11,11 +11,12 @@ from schemagen.readers.source.discovery.attributes import NewInstance
 from schemagen.readers.source.discovery.known_names import known_name
 from schemagen.readers.source.discovery.literals import Literals
 from schemagen.readers.source.discovery.notes import Notes
-from schemagen.readers.source.names.resolver import Resolver, unsubscripted
-from schemagen.readers.source.scoping.scopes import Definition, External, Symbol, has_decorator
+from schemagen.readers.source.names.resolver import Resolver
+from schemagen.readers.source.scoping.scopes import Class, External, Function, Symbol, has_decorator
+from schemagen.readers.source.summary import Location
 from schemagen.readers.source.tools.records import constant_at
 from schemagen.readers.source.tools.registrations import Registration, ScopedExpr, location_of
-from schemagen.syntax import FunctionNode, dotted_name
+from schemagen.syntax import FunctionNode, dotted_name, last_name, unsubscripted
 from schemagen.text import name_words
 
 _SCHEMA_ATTRIBUTES = ("args_schema", "input_schema", "inputSchema", "parameters", "inputs", "params_schema")
@@ -26,14 +27,18 @@ _TOOL_WORDS = {"tool", "tools", "toolkit", "spec"}
 class Ancestry(NamedTuple):
     """A class, and what it derives from."""
 
-    classes: list[Definition]
+    classes: list[Class]
     """The class itself and those of its bases that are not a framework's, in the order of search."""
     framework: Framework | None = None
     """The framework whose tool class or toolkit it derives from."""
     is_toolkit: bool = False
 
+    @property
+    def base_locations(self) -> list[Location]:
+        return [location_of(base.node, base.scope) for base in self.classes[1:]]
 
-def ancestry_of(resolver: Resolver, cls: Definition) -> Ancestry:
+
+def ancestry_of(resolver: Resolver, cls: Class) -> Ancestry:
     """Follow a class's bases. An installed package is looked into only for a base that is named like a tool."""
     lineage = resolver.lineage(cls)
     ancestry = _ancestry_in(lineage)
@@ -60,7 +65,7 @@ class ToolClasses:
             else:
                 self._note_if_filled_at_run_time(ancestry, ancestry.framework)
             return
-        self._notes.building_blocks += [location_of(base.node, base.scope) for base in ancestry.classes[1:]]
+        self._notes.building_blocks += ancestry.base_locations
         if is_conditional:
             registration = replace(registration, is_conditional=True)
         self._notes.add(registration, location_of(cls.node, cls.scope))
@@ -114,21 +119,17 @@ class ToolClasses:
     def _note_if_filled_at_run_time(self, ancestry: Ancestry, framework: Framework) -> None:
         """Report a subclass of a class such as LangChain's `Tool`, whose instances are each given a function."""
         cls = ancestry.classes[0]
-        assert isinstance(cls.node, ast.ClassDef)
         bases = filter(None, map(known_name, self._resolver.lineage(cls)))
         if _is_abstract(cls) or not any(base.ending_among(framework.functions) for base in bases):
             return
-        self._notes.building_blocks += [location_of(base.node, base.scope) for base in ancestry.classes[1:]]
+        self._notes.building_blocks += ancestry.base_locations
         reason = f"the class {cls.node.name} is a tool, but what it defines is only given when an instance is made"
         self._notes.add_unread(ScopedExpr(cls.node.bases[0], cls.scope), reason, location_of(cls.node, cls.scope))
 
     def _note_lookalike(self, ancestry: Ancestry) -> None:
         """Report a class that derives from some other kind of tool, and has a tool's parts."""
         cls = ancestry.classes[0]
-        assert isinstance(cls.node, ast.ClassDef)
-        bases = [
-            base for base in cls.node.bases if "tool" in name_words(dotted_name(unsubscripted(base)).split(".")[-1])
-        ]
+        bases = [base for base in cls.node.bases if "tool" in name_words(last_name(unsubscripted(base)))]
         if not bases or _is_abstract(cls):
             return
         instance = NewInstance(self._resolver, ancestry.classes)
@@ -136,7 +137,7 @@ class ToolClasses:
         is_foreign = any(_is_foreign_tool_class(base) or known_name(base) for base in self._resolver.lineage(cls)[1:])
         if not (has_schema or (is_foreign and any(map(instance.method, _RUN_METHODS)))):
             return
-        self._notes.building_blocks += [location_of(base.node, base.scope) for base in ancestry.classes[1:]]
+        self._notes.building_blocks += ancestry.base_locations
         base_name = dotted_name(unsubscripted(bases[0]))
         reason = f"the class {cls.node.name} looks like a tool, but how {base_name} makes a definition is not known"
         self._notes.add_unread(ScopedExpr(bases[0], cls.scope), reason, location_of(cls.node, cls.scope))
@@ -151,7 +152,7 @@ def _ancestry_in(lineage: Sequence[Symbol]) -> Ancestry:
             found = Ancestry([], known.framework)
         elif known and known.framework.toolkit and known.ending_among(known.framework.toolkit.bases):
             found = Ancestry([], known.framework, is_toolkit=True)
-        elif isinstance(base, Definition):
+        elif isinstance(base, Class):
             classes.append(base)
     if lineage[0] not in classes:  # It is the framework's own base.
         return Ancestry([])
@@ -180,13 +181,12 @@ def _options_of(instance: NewInstance, framework: Framework, attributes: dict[st
     return options
 
 
-def _run_methods(instance: NewInstance, framework: Framework) -> Iterator[Definition]:
+def _run_methods(instance: NewInstance, framework: Framework) -> Iterator[Function]:
     if framework.tool_class:
         yield from filter(None, map(instance.method, framework.tool_class.run_methods))
 
 
-def _is_abstract(cls: Definition) -> bool:
-    assert isinstance(cls.node, ast.ClassDef)
-    if any(dotted_name(base).rpartition(".")[2] == "ABC" for base in cls.node.bases):
+def _is_abstract(cls: Class) -> bool:
+    if any(last_name(base) == "ABC" for base in cls.node.bases):
         return True
     return any(isinstance(item, FunctionNode) and has_decorator(item, "abstractmethod") for item in cls.node.body)

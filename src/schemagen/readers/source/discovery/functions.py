@@ -9,7 +9,7 @@ from schemagen.readers.source.discovery.known_names import is_library_name
 from schemagen.readers.source.discovery.values import ValueFinder
 from schemagen.readers.source.effects.callees import callees_of
 from schemagen.readers.source.names.resolver import Resolver
-from schemagen.readers.source.scoping.scopes import Definition, Scope
+from schemagen.readers.source.scoping.scopes import Class, Function, Scope
 from schemagen.readers.source.tools.registrations import Registration, ScopedExpr
 from schemagen.syntax import FunctionNode
 
@@ -18,7 +18,7 @@ def functions_in(finder: ValueFinder, value: Candidate) -> Iterator[Registration
     """The functions that a value from `finder` stands for, and the values that lead to none."""
     resolver = finder.resolver
     symbol = resolver.follow(value.node, value.scope)
-    if isinstance(symbol, Definition) and isinstance(symbol.node, FunctionNode):
+    if isinstance(symbol, Function):
         yield Registration(
             symbol.node,
             symbol.scope,
@@ -69,6 +69,6 @@ def _with_bound_arguments(found: Registration | Candidate, partial: ast.Call) ->
 def _is_decoration(resolver: Resolver, call: ast.Call, scope: Scope) -> bool:
     """Whether a call may be a decorator of the project at work. What it does is judged when the tool is read."""
     callee = resolver.identify(call.func, scope)
-    if isinstance(callee, Definition) and isinstance(callee.node, ast.ClassDef):
+    if isinstance(callee, Class):
         return False
     return bool(callees_of(resolver, call.func, scope))

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from schemagen.frameworks import Framework, framework_at, has_ending
-from schemagen.readers.source.names.resolver import Resolver, unsubscripted
-from schemagen.readers.source.scoping.scopes import Definition, External, Scope, Symbol
+from schemagen.readers.source.names.resolver import Resolver
+from schemagen.readers.source.scoping.scopes import Class, Definition, External, Scope, Symbol
+from schemagen.syntax import unsubscripted
 
 
 class KnownName(NamedTuple):
@@ -39,7 +40,7 @@ def known_name(symbol: Symbol) -> KnownName | None:
 def known_callee(resolver: Resolver, node: ast.expr, scope: Scope) -> KnownName | None:
     """The framework's name for what an expression names. A project's subclass counts as the framework's class."""
     symbol = resolver.identify(unsubscripted(node), scope)
-    if isinstance(symbol, Definition) and isinstance(symbol.node, ast.ClassDef):
+    if isinstance(symbol, Class):
         return next(filter(None, map(known_name, resolver.lineage(symbol))), None)
     return known_name(symbol)
 

@@ -15,12 +15,12 @@ from schemagen.readers.source.discovery.known_names import known_callee
 from schemagen.readers.source.discovery.notes import Notes
 from schemagen.readers.source.discovery.registrars import FoundRegistrar, RegistrarFinder
 from schemagen.readers.source.discovery.values import ValueFinder
-from schemagen.readers.source.scoping.scopes import Argument, Assignment, Definition, Instance, Module
+from schemagen.readers.source.scoping.scopes import Argument, Assignment, Class, Function, Instance, Module
 from schemagen.readers.source.summary import CollectionSummary, Handover, Location, Server
 from schemagen.readers.source.tools.records import written_entries
 from schemagen.readers.source.tools.registrations import ADAPTED, Registration, ScopedExpr, location_of
 from schemagen.readers.source.values.evaluation import shown
-from schemagen.syntax import FunctionNode, dotted_name
+from schemagen.syntax import dotted_name
 
 _LIST_METHODS = {method: framework for framework in all_frameworks() for method in framework.list_methods}
 _SET_OPTIONS = ("require", "omit")
@@ -115,7 +115,7 @@ class Listings:
             return
         for member in self._finder.members(found.at(keywords["tools"].node)):
             symbol = self._resolver.identify(member.node, member.scope)
-            if isinstance(symbol, Definition) and isinstance(symbol.node, FunctionNode):
+            if isinstance(symbol, Function):
                 reason = f"{symbol.node.name} is given to `{callee}` as a tool, but how that reads it is not known"
                 self._notes.add_unread(member.written, reason, location_of(symbol.node, symbol.scope))
 
@@ -170,7 +170,7 @@ class Listings:
             ancestry = ancestry_of(self._resolver, symbol.of)
             if ancestry.framework and not written_entries(member.written).keys() & set(Option):
                 found = self._classes.registration_of(ancestry)
-        elif isinstance(symbol, Definition) and isinstance(symbol.node, ast.ClassDef) and framework.lists_models:
+        elif isinstance(symbol, Class) and framework.lists_models:
             ancestry = ancestry_of(self._resolver, symbol)
             if ancestry.classes and ancestry.framework is None:
                 found = self._classes.model_as_tool(ancestry, member.written)

@@ -10,7 +10,7 @@ from schemagen.readers.source.discovery.attributes import NewInstance
 from schemagen.readers.source.discovery.candidates import Candidate
 from schemagen.readers.source.discovery.notes import Notes
 from schemagen.readers.source.discovery.values import ValueFinder
-from schemagen.readers.source.scoping.scopes import Definition, Instance
+from schemagen.readers.source.scoping.scopes import Class, Definition, Instance
 from schemagen.readers.source.tools.records import written_entries
 from schemagen.readers.source.tools.registrations import SPREAD, Registration, ScopedExpr, location_of
 from schemagen.readers.source.values.evaluation import shown
@@ -132,7 +132,7 @@ class Literals:
                 continue
             owner = resolver.identify(node.value, scope)
             if isinstance(owner, Instance):
-                classes = [cls for cls in resolver.lineage(owner.of) if isinstance(cls, Definition)]
+                classes = [cls for cls in resolver.lineage(owner.of) if isinstance(cls, Class)]
                 instance = NewInstance(resolver, classes)
                 if not instance.may_differ(node.attr):
                     replaced[name] = instance.attribute(node.attr) or options[name]

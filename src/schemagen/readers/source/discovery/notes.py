@@ -11,7 +11,7 @@ from schemagen.readers.source.discovery.functions import wrapped_by
 from schemagen.readers.source.discovery.registrars import FoundRegistrar
 from schemagen.readers.source.modules import SourceModule
 from schemagen.readers.source.names.resolver import Resolver
-from schemagen.readers.source.scoping.scopes import Argument, Definition
+from schemagen.readers.source.scoping.scopes import Argument, Function
 from schemagen.readers.source.summary import (
     CollectionSummary,
     Derivation,
@@ -129,7 +129,7 @@ class Notes:
         if wrapped is None:
             return registration
         original = self._resolver.follow_in_body(wrapped, registration.scope)
-        if isinstance(original, Definition) and isinstance(original.node, FunctionNode):
+        if isinstance(original, Function):
             return replace(registration, node=original.node, scope=original.scope, decorators=None, is_wrapped=True)
         registrar = FoundRegistrar(registration.framework, server=registration.server)
         self.give_up(Candidate(wrapped, registration.scope), registrar)

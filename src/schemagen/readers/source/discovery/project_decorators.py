@@ -11,7 +11,7 @@ from schemagen.readers.source.discovery.functions import wrapped_by
 from schemagen.readers.source.discovery.registrars import FoundRegistrar, RegistrarFinder
 from schemagen.readers.source.discovery.values import ValueFinder
 from schemagen.readers.source.effects.callees import Callee, Slot, callees_of, receivers
-from schemagen.readers.source.scoping.scopes import Argument, Definition, Scope
+from schemagen.readers.source.scoping.scopes import Argument, Function, Scope
 from schemagen.readers.source.summary import Location
 from schemagen.readers.source.tools.records import written_entries
 from schemagen.readers.source.tools.registrations import SPREAD, ScopedExpr, location_of
@@ -111,7 +111,7 @@ class ProjectDecorators:
             while isinstance(node, ast.Call) and node.args:
                 node = node.args[0]
             symbol = self._resolver.identify(node, value.scope)
-            if isinstance(symbol, Definition) and isinstance(symbol.node, FunctionNode):
+            if isinstance(symbol, Function):
                 node = wrapped_by(self._resolver, symbol.node, symbol.scope) or node
             if dotted_name(node) in first:
                 return True

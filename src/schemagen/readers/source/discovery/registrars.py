@@ -10,11 +10,11 @@ from schemagen.frameworks import Framework, Option, Registrar, all_frameworks
 from schemagen.frameworks._unnamed import CUSTOM, UNKNOWN_SERVER
 from schemagen.readers.source.discovery.known_names import is_library_name, known_name
 from schemagen.readers.source.discovery.servers import framework_of, parameter_behind, server_of
-from schemagen.readers.source.names.resolver import Resolver, unsubscripted
+from schemagen.readers.source.names.resolver import Resolver
 from schemagen.readers.source.scoping.scopes import Assignment, Definition, External, Scope, Symbol
 from schemagen.readers.source.summary import Location, Server
 from schemagen.readers.source.tools.registrations import SPREAD, ScopedExpr
-from schemagen.syntax import dotted_name
+from schemagen.syntax import dotted_name, unsubscripted
 
 MAX_STEPS = 10
 _METHODS = frozenset(method for framework in all_frameworks() for method in framework.methods)

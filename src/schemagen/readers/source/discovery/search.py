@@ -14,7 +14,7 @@ from schemagen.readers.source.discovery.toolkits import ToolkitReader
 from schemagen.readers.source.discovery.values import ValueFinder
 from schemagen.readers.source.modules import SourceModule
 from schemagen.readers.source.names.resolver import Resolver
-from schemagen.readers.source.scoping.scopes import Definition, Scope
+from schemagen.readers.source.scoping.scopes import Class, Scope, module_scope
 from schemagen.readers.source.summary import FileSummary, Site
 from schemagen.readers.source.tools.registrations import Registration, ScopedExpr
 from schemagen.syntax import FunctionNode, blocks_of, dotted_name, first_line, statements_in
@@ -46,7 +46,7 @@ class Discovery:
         self._finder = ValueFinder(resolver)
         self._calls = CallReader(self._finder, self._notes, decorators)
         self._turns_left = MAX_TURNS
-        scope = resolver.scope_of(module)
+        scope = module_scope(module)
         self._search_block(module.tree.body, scope, is_conditional=False)
         last_line = len(module.lines)
         for name in variables:
@@ -106,7 +106,7 @@ class Discovery:
             self._search_block(function.body, scope.child(function), is_conditional=is_conditional)
 
     def _search_class(self, node: ast.ClassDef, scope: Scope, *, is_conditional: bool) -> None:
-        ancestry = ancestry_of(self._resolver, Definition(node, scope))
+        ancestry = ancestry_of(self._resolver, Class(node, scope))
         if ancestry.is_toolkit:
             ToolkitReader(self._finder, self._notes, ancestry).read()
         elif ancestry.classes:

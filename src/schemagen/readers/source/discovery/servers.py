@@ -6,11 +6,20 @@ from collections.abc import Iterator
 from schemagen.frameworks import Framework
 from schemagen.readers.source.discovery.known_names import known_name
 from schemagen.readers.source.effects.callees import Slot, callees_of, receivers
-from schemagen.readers.source.names.resolver import Resolver, unsubscripted
-from schemagen.readers.source.scoping.scopes import Argument, Assignment, Definition, External, Instance, Scope, Symbol
+from schemagen.readers.source.names.resolver import Resolver
+from schemagen.readers.source.scoping.scopes import (
+    Argument,
+    Assignment,
+    Class,
+    External,
+    Function,
+    Instance,
+    Scope,
+    Symbol,
+)
 from schemagen.readers.source.summary import Handover, Location, Mount, Server
 from schemagen.readers.source.tools.registrations import ScopedExpr, location_of
-from schemagen.syntax import FunctionNode, dotted_name, parameter_nodes, parse_expression
+from schemagen.syntax import dotted_name, parameter_nodes, parse_expression, unsubscripted
 
 MAX_STEPS = 10
 MAX_RETURNS_TRIED = 2
@@ -118,15 +127,14 @@ def _sources_of(symbol: Symbol) -> list[ScopedExpr]:
             return [ScopedExpr(annotation, outer)]
         case Instance(of=cls):
             return _sources_of(cls)
-        case Definition(node=ast.ClassDef(bases=bases), scope=scope):
+        case Class(node=ast.ClassDef(bases=bases), scope=scope):
             return [ScopedExpr(base, scope) for base in bases]
-        case Definition(node=ast.FunctionDef(returns=ast.expr() as annotation), scope=scope):
+        case Function(node=ast.FunctionDef(returns=ast.expr() as annotation), scope=scope):
             return [ScopedExpr(annotation, scope)]
     return _returned_by(symbol)[:MAX_RETURNS_TRIED]
 
 
 def _returned_by(function: Symbol) -> list[ScopedExpr]:
-    if not isinstance(function, Definition) or not isinstance(function.node, FunctionNode):
+    if not isinstance(function, Function):
         return []
-    body = function.body
-    return [ScopedExpr(item.value, body) for item in body.statements if isinstance(item, ast.Return) and item.value]
+    return [ScopedExpr(value, function.body) for value in function.body.returned]

@@ -12,7 +12,7 @@ from schemagen.readers.source.discovery.classes import Ancestry
 from schemagen.readers.source.discovery.functions import functions_in
 from schemagen.readers.source.discovery.notes import Notes
 from schemagen.readers.source.discovery.values import ValueFinder
-from schemagen.readers.source.scoping.scopes import Argument, Definition, Scope
+from schemagen.readers.source.scoping.scopes import Argument, Function, Scope
 from schemagen.readers.source.tools.records import written_entries
 from schemagen.readers.source.tools.registrations import Registration, ScopedExpr, location_of
 from schemagen.readers.source.values.evaluation import shown
@@ -121,7 +121,7 @@ class ToolkitReader:
         if not any(registration.scope is cls.body for cls in self._classes[1:]):
             return registration
         own = self._finder.resolver.member(self._class, registration.node.name)
-        if isinstance(own, Definition) and isinstance(own.node, FunctionNode):
+        if isinstance(own, Function):
             return replace(registration, node=own.node, scope=own.scope)
         return registration
 

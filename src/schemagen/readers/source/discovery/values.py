@@ -8,9 +8,9 @@ from schemagen.readers.source.discovery.candidates import Candidate, scope_with,
 from schemagen.readers.source.discovery.known_names import is_library_name, known_name
 from schemagen.readers.source.effects.callees import callees_of, returned_values
 from schemagen.readers.source.names.resolver import Resolver
-from schemagen.readers.source.scoping.scopes import Assignment, Definition, Doubt, LoopVariable
+from schemagen.readers.source.scoping.scopes import Assignment, Doubt, Function, LoopVariable
 from schemagen.readers.source.tools.registrations import ScopedExpr
-from schemagen.syntax import FunctionNode, dotted_name
+from schemagen.syntax import dotted_name
 
 MAX_DEPTH = 24
 MAX_NAME_CHARACTERS = 200
@@ -134,7 +134,7 @@ class ValueFinder:
                 return assigned or [start.at(symbol.value, symbol.scope).perhaps()]
             case Assignment(value=value, scope=scope):
                 return [start.at(value, scope)]
-            case Definition(node=ast.FunctionDef() | ast.AsyncFunctionDef(), doubt=Doubt.REBOUND):
+            case Function(doubt=Doubt.REBOUND):
                 return last_assignment(start, symbol)
         return None
 
@@ -148,7 +148,7 @@ class ValueFinder:
             attributes = [ast.copy_location(ast.Attribute(call.args[0], name, ast.Load()), call) for name in names]
             return [start.inside(attribute) for attribute in attributes]
         callee = self.resolver.identify(call.func, start.scope)
-        if not isinstance(callee, Definition) or not isinstance(callee.node, FunctionNode) or known_name(callee):
+        if not isinstance(callee, Function) or known_name(callee):
             return None
         if call.args and self._is_function(start.at(call.args[0])):
             return None  # It is a decorator, and not a factory.
@@ -162,7 +162,7 @@ class ValueFinder:
     def _is_function(self, candidate: Candidate) -> bool:
         for value in self.values(candidate):
             symbol = self.resolver.identify(value.node, value.scope)
-            if isinstance(symbol, Definition) and isinstance(symbol.node, FunctionNode):
+            if isinstance(symbol, Function):
                 return True
         return False
 

@@ -6,8 +6,10 @@ from typing import NamedTuple, Protocol
 
 from schemagen.readers.source.scoping.scopes import (
     Assignment,
+    Class,
     Definition,
     External,
+    Function,
     Instance,
     Scope,
     Symbol,
@@ -61,9 +63,9 @@ def callees_of(names: Names, node: ast.expr, scope: Scope, depth: int = 0) -> li
         return _made_by(names, node, scope, depth)
     symbol = names.identify(node, scope)
     match symbol:
-        case Definition(node=ast.ClassDef()):
+        case Class():
             return _method(names.member(symbol, "__init__"))
-        case Definition(node=ast.FunctionDef() | ast.AsyncFunctionDef() as function):
+        case Function(node=function):
             return [Callee(function, symbol.scope, is_bound=_is_bound(names, node, scope, symbol))]
         case Assignment(value=value):
             return callees_of(names, value, symbol.scope, depth + 1)
@@ -82,13 +84,13 @@ def _made_by(names: Names, call: ast.Call, scope: Scope, depth: int) -> list[Cal
 
 
 def _method(symbol: Symbol) -> list[Callee]:
-    if isinstance(symbol, Definition) and isinstance(symbol.node, FunctionNode):
+    if isinstance(symbol, Function):
         return [Callee(symbol.node, symbol.scope, is_bound=True)]
     return []
 
 
-def _is_bound(names: Names, node: ast.expr, scope: Scope, function: Definition) -> bool:
-    if not isinstance(function.node, FunctionNode) or not function.scope.is_class or is_static(function.node):
+def _is_bound(names: Names, node: ast.expr, scope: Scope, function: Function) -> bool:
+    if not function.scope.is_class or is_static(function.node):
         return False
     is_through_class = isinstance(node, ast.Attribute) and isinstance(names.identify(node.value, scope), Definition)
     return has_decorator(function.node, "classmethod") or not is_through_class
@@ -96,7 +98,7 @@ def _is_bound(names: Names, node: ast.expr, scope: Scope, function: Definition) 
 
 def returned_values(function: Callee) -> Iterator[ast.expr]:
     """The expressions that a function may return, with each arm of a conditional one apart."""
-    pending = [item.value for item in function.body.statements if isinstance(item, ast.Return) and item.value]
+    pending = function.body.returned
     while pending:
         value = pending.pop()
         if isinstance(value, ast.IfExp):
@@ -169,13 +171,3 @@ def slot_of(argument: ast.AST, call: ast.Call) -> Slot:
         if given is argument:
             return Slot(position=position)
     return Slot()
-
-
-def parameter_with_default(arguments: ast.arguments, default: ast.AST) -> str:
-    """The name of the parameter whose default this is."""
-    positional = [*arguments.posonlyargs, *arguments.args]
-    pairs = [
-        *zip(reversed(positional), reversed(arguments.defaults), strict=False),
-        *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
-    ]
-    return next(parameter.arg for parameter, value in pairs if value is default)

@@ -4,7 +4,6 @@ import ast
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from schemagen.readers.source.effects.callees import parameter_with_default
 from schemagen.readers.source.effects.references import (
     ANY,
     CALL,
@@ -19,7 +18,7 @@ from schemagen.readers.source.effects.references import (
 )
 from schemagen.readers.source.scoping.cursors import Cursor, cursors_on, lines_with
 from schemagen.readers.source.scoping.scopes import Argument, Import, Mention, Scope
-from schemagen.syntax import FunctionNode, dotted_name
+from schemagen.syntax import FunctionNode, last_name, parameter_defaults, uncalled
 
 MAX_USES_FOLLOWED = 20_000
 MAX_CONTENTS_OF_VARIABLE = 6
@@ -224,7 +223,7 @@ class Flow:
         if isinstance(clause, ast.comprehension) and clause.iter is node:
             self._assign_inside(above, clause.target, scope, reference.item())
         elif isinstance(clause, ast.arguments):
-            name = parameter_with_default(clause, node)
+            name = next(parameter.arg for parameter, default in parameter_defaults(clause).items() if default is node)
             if isinstance(above.node, FunctionNode):
                 self.add_variable(name, scope.child(above.node), reference)
             else:
@@ -255,13 +254,7 @@ class Flow:
 
 def _is_handler(function: FunctionNode) -> bool:
     """Whether a function is registered, as a tool or a route is, so that a framework and not the project calls it."""
-    for decorator in function.decorator_list:
-        callee = decorator
-        if isinstance(decorator, ast.Call):
-            callee = decorator.func
-        if dotted_name(callee).rpartition(".")[2] not in _PLAIN_DECORATORS:
-            return True
-    return False
+    return any(last_name(uncalled(decorator)) not in _PLAIN_DECORATORS for decorator in function.decorator_list)
 
 
 def _unpacked(targets: ast.Tuple | ast.List, reference: Reference) -> list[tuple[ast.expr, Reference]]:

@@ -29,7 +29,7 @@ class ModuleByName(NamedTuple):
 
 def own_namespace_uses(source: SourceModule) -> NamespaceUses:
     """Where a file reaches its own variables through `globals()`, `sys.modules[__name__]` or the like."""
-    module = source.derived(module_scope)
+    module = module_scope(source)
     uses = NamespaceUses(mentions=[], writes=[])
     for written in _CALLS:
         if written in module.module.text:

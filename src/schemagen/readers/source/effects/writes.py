@@ -29,7 +29,15 @@ from schemagen.readers.source.effects.references import (
 )
 from schemagen.readers.source.installed import INSTALLED, InstalledPackages
 from schemagen.readers.source.modules import ModuleIndex
-from schemagen.readers.source.scoping.scopes import Assignment, Definition, External, Mention, Scope, has_decorator
+from schemagen.readers.source.scoping.scopes import (
+    Assignment,
+    Class,
+    Definition,
+    External,
+    Mention,
+    Scope,
+    has_decorator,
+)
 from schemagen.syntax import FunctionNode, dotted_name, parameter_nodes
 
 MAX_CALL_DEPTH = 16
@@ -166,7 +174,7 @@ class WriteFinder:
         if isinstance(function, External):
             self._follow_into_library(flow, function.dotted, Mention(above, scope), slot, reference)
             return
-        if isinstance(function, Definition) and isinstance(function.node, ast.ClassDef):
+        if isinstance(function, Class):
             flow.add(above, scope, reference.held(slot.keyword or ANY))
         elif isinstance(function, Definition) and function.doubt:
             flow.escape(reference)

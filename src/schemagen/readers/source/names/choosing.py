@@ -14,6 +14,7 @@ from schemagen.readers.source.scoping.scopes import (
     Definition,
     Doubt,
     External,
+    Function,
     Import,
     LoopVariable,
     Module,
@@ -21,7 +22,7 @@ from schemagen.readers.source.scoping.scopes import (
     Scope,
     Symbol,
 )
-from schemagen.syntax import FunctionNode, dotted_name, statements_in
+from schemagen.syntax import dotted_name, statements_in
 
 _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
     ast.Lt: operator.lt,
@@ -76,7 +77,7 @@ def choose_binding(
         return resolve(first)
     if isinstance(first.target, Import):
         return _choose_import(name, bindings, scope, resolve)
-    if isinstance(first.target, Definition) and isinstance(first.target.node, FunctionNode):
+    if isinstance(first.target, Function):
         return _choose_function(name, bindings, scope, use)
     if use and (variable := _variable_of_loop_around(use, bindings)):
         return variable

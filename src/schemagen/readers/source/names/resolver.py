@@ -6,7 +6,7 @@ from typing import TypeGuard
 from schemagen.readers.source.effects.references import ANY
 from schemagen.readers.source.effects.writes import WriteFinder
 from schemagen.readers.source.installed import InstalledPackages, is_known_package
-from schemagen.readers.source.modules import ModuleIndex, SourceModule
+from schemagen.readers.source.modules import ModuleIndex
 from schemagen.readers.source.names.choosing import doubt_of, doubted
 from schemagen.readers.source.names.environment import STATIC, Environment
 from schemagen.readers.source.names.inheritance import assigned_on_self, is_set_on_a_class, merged_bases
@@ -15,7 +15,7 @@ from schemagen.readers.source.scoping.bindings import STAR
 from schemagen.readers.source.scoping.scopes import (
     Argument,
     Assignment,
-    Definition,
+    Class,
     Doubt,
     External,
     Instance,
@@ -24,9 +24,8 @@ from schemagen.readers.source.scoping.scopes import (
     Opaque,
     Scope,
     Symbol,
-    module_scope,
 )
-from schemagen.syntax import dotted_name
+from schemagen.syntax import dotted_name, unsubscripted
 
 MAX_NAMES_IN_CHAIN = 60
 
@@ -43,11 +42,8 @@ class Resolver:
         self.installed = InstalledPackages(index)
         self.writes = WriteFinder(self, index, self.installed)
         self.variables = Variables(index, environment, self.installed, self.writes)
-        self._lineages: dict[tuple[Definition, bool], list[Symbol]] = {}
+        self._lineages: dict[tuple[Class, bool], list[Symbol]] = {}
         self._following: set[object] = set()
-
-    def scope_of(self, module: SourceModule) -> Scope:
-        return module.derived(module_scope)
 
     def lookup(self, node: ast.expr, scope: Scope) -> Symbol:
         """What a name or dotted name is bound to."""
@@ -109,12 +105,12 @@ class Resolver:
                 symbol = self.follow(symbol.value, symbol.scope)
         return symbol
 
-    def lineage(self, cls: Definition, *, into_installed: bool = False) -> list[Symbol]:
+    def lineage(self, cls: Class, *, into_installed: bool = False) -> list[Symbol]:
         """A class and its bases, in the order that Python searches them."""
         key = (cls, into_installed)
         if key in self._lineages:
             return self._lineages[key]
-        if not isinstance(cls.node, ast.ClassDef) or not cls.node.bases or not self._start_following(key):
+        if not cls.node.bases or not self._start_following(key):
             return [cls]
         try:
             lineages = [
@@ -133,7 +129,7 @@ class Resolver:
                 return self._member(self.identify(node.value, scope), node.attr, into_installed=False)
             case ast.Call():
                 callee = self.identify(node.func, scope)
-                if isinstance(callee, Definition) and isinstance(callee.node, ast.ClassDef):
+                if isinstance(callee, Class):
                     return Instance(callee)
         return Opaque("it is not a name")
 
@@ -142,7 +138,7 @@ class Resolver:
         match owner:
             case External() | Module():
                 return self.variables.member(owner, name)
-            case Definition(node=ast.ClassDef()):
+            case Class():
                 found = self._class_member(owner, name, into_installed=into_installed)
             case Instance(of):
                 return self._instance_member(of, name, into_installed=into_installed)
@@ -152,7 +148,7 @@ class Resolver:
                     return self._instance_member(made.of, name, into_installed=into_installed)
             case Argument(node=ast.arg(annotation=ast.expr() as annotation), scope=Scope(parent=Scope() as outer)):
                 declared = self.identify(annotation, outer)
-                if isinstance(declared, Definition):
+                if isinstance(declared, Class):
                     return self._instance_member(declared, name, into_installed=into_installed)
             case LiveValue(value):
                 return self.environment.member(value, name)
@@ -186,14 +182,14 @@ class Resolver:
         base = self.follow(unsubscripted(node), scope)
         if into_installed:
             base = self.enter(base)
-        if isinstance(base, Definition):
+        if isinstance(base, Class):
             return self.lineage(base, into_installed=into_installed)
         return [base]
 
-    def _class_member(self, cls: Definition, name: str, *, into_installed: bool) -> Symbol:
+    def _class_member(self, cls: Class, name: str, *, into_installed: bool) -> Symbol:
         lineage = self.lineage(cls, into_installed=into_installed)
         for position, owner in enumerate(lineage):
-            if not isinstance(owner, Definition) or name not in owner.body.bindings:
+            if not isinstance(owner, Class) or name not in owner.body.bindings:
                 continue
             found = self.variables.chosen(name, owner.body.bindings[name], owner.body, use=None)
             if isinstance(found, Assignment) and any(self._may_set(base, name) for base in lineage[: position + 1]):
@@ -203,25 +199,19 @@ class Resolver:
 
     def _may_set(self, cls: Symbol, name: str) -> bool:
         """Whether a class may come to have another value for an attribute than the one found."""
-        if not isinstance(cls, Definition):
+        if not isinstance(cls, Class):
             return False
         writes = self.writes.into(cls)
         return (name,) in writes or (ANY,) in writes or is_set_on_a_class(name, cls.scope.outermost)
 
-    def _instance_member(self, cls: Definition, name: str, *, into_installed: bool) -> Symbol:
+    def _instance_member(self, cls: Class, name: str, *, into_installed: bool) -> Symbol:
         for owner in self.lineage(cls, into_installed=into_installed):
-            if isinstance(owner, Definition) and (assigned := assigned_on_self(owner.body, name)):
+            if isinstance(owner, Class) and (assigned := assigned_on_self(owner.body, name)):
                 return assigned
         found = self._class_member(cls, name, into_installed=into_installed)
         if isinstance(found, Assignment):
             return doubted(found, name, Doubt.PER_INSTANCE)
         return found
-
-
-def unsubscripted(node: ast.expr) -> ast.expr:
-    if isinstance(node, ast.Subscript):
-        return node.value
-    return node
 
 
 def _is_alias(symbol: Symbol) -> TypeGuard[Assignment]:

@@ -21,6 +21,7 @@ from schemagen.readers.source.scoping.bindings import STAR
 from schemagen.readers.source.scoping.scopes import (
     Assignment,
     Binding,
+    Class,
     Definition,
     External,
     Import,
@@ -142,7 +143,7 @@ class Variables:
         source = self._index.load(file)
         if source is None:
             return None
-        return source.derived(module_scope)
+        return module_scope(source)
 
     def submodule(self, module: Module, name: str) -> Module | None:
         places = []
@@ -263,7 +264,7 @@ def _visible_bindings(use: ast.Name, scope: Scope, *, is_start: bool) -> list[Bi
     visible = []
     for binding in bindings:
         if isinstance(binding.target, Definition):
-            is_visible = isinstance(binding.target.node, ast.ClassDef)
+            is_visible = isinstance(binding.target, Class)
         else:
             is_visible = runs_before(binding, use)
         if is_visible:

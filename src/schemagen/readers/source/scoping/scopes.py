@@ -63,6 +63,14 @@ class Definition:
         return self.scope.child(self.node)
 
 
+class Function(Definition):
+    node: FunctionNode
+
+
+class Class(Definition):
+    node: ast.ClassDef
+
+
 @dataclass(frozen=True)
 class Assignment:
     name: str
@@ -88,7 +96,7 @@ class Argument:
 class Instance:
     """An object of a class in the project, such as `self`."""
 
-    of: Definition
+    of: Class
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,6 +173,11 @@ class Scope:
     @cached_property
     def statements(self) -> list[ast.stmt]:
         return list(statements_in(getattr(self.node, "body", [])))
+
+    @property
+    def returned(self) -> list[ast.expr]:
+        """The values of a function's `return` statements."""
+        return [item.value for item in self.statements if isinstance(item, ast.Return) and item.value]
 
     @cached_property
     def bindings(self) -> dict[str, list[Binding]]:
@@ -250,7 +263,7 @@ class Scope:
         arguments = parameter_nodes(self.node)
         outer = self.parent
         if arguments and outer and outer.parent and isinstance(outer.node, ast.ClassDef) and not is_static(self.node):
-            yield arguments.pop(0).arg, Instance(Definition(outer.node, outer.parent))
+            yield arguments.pop(0).arg, Instance(Class(outer.node, outer.parent))
         for argument in arguments:
             yield argument.arg, Argument(argument, self)
 
@@ -261,8 +274,10 @@ class Scope:
             case ast.Import() | ast.ImportFrom():
                 for imported in imported_names(statement):
                     yield imported.name, Import(imported.level, imported.parts, self, is_module=imported.is_module)
-            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-                yield statement.name, Definition(statement, self)
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                yield statement.name, Function(statement, self)
+            case ast.ClassDef():
+                yield statement.name, Class(statement, self)
             case ast.For(target=ast.Name(id=name), iter=iterable):
                 yield name, LoopVariable(iterable, self)
             case _ if type(statement).__name__ == "TypeAlias":  # A node that Python 3.11 lacks.
@@ -278,6 +293,11 @@ class Scope:
 
 
 def module_scope(module: SourceModule) -> Scope:
+    """The one scope of a file's top level. Raises `UnreadableFileError`."""
+    return module.derived(_new_module_scope)
+
+
+def _new_module_scope(module: SourceModule) -> Scope:
     return Scope(module.tree, module)
 
 

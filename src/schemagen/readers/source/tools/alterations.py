@@ -4,7 +4,6 @@ import enum
 from typing import NamedTuple
 
 from schemagen.readers.source.effects.references import ANY, NAMESPACE, Steps
-from schemagen.readers.source.scoping.scopes import Definition
 
 DEFINING_ATTRIBUTES = (
     *("__doc__", "__name__", "__signature__", "__annotations__"),
@@ -30,8 +29,6 @@ class FunctionChange(NamedTuple):
     """A clause for a message, such as "the decorator timed sets its __doc__"."""
     attribute: str | None = None
     """For `ATTRIBUTE_SET`, one of `DEFINING_ATTRIBUTES`."""
-    replacement: Definition | None = None
-    """For `NOT_WRAPPED`, the function that a framework sees in its place."""
 
     @property
     def remedy(self) -> str:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from schemagen.readers.source.effects.callees import Callee, Slot, callees_of, receivers, returned_values, slot_of
 from schemagen.readers.source.effects.references import ANY
 from schemagen.readers.source.names.resolver import Resolver
-from schemagen.readers.source.scoping.scopes import Assignment, Definition, External, Scope
+from schemagen.readers.source.scoping.scopes import Assignment, Class, Definition, External, Function, Scope
 from schemagen.readers.source.tools.alterations import Alteration, FunctionChange, attributes_set
 from schemagen.readers.source.values.evaluation import shown
-from schemagen.syntax import FunctionNode, dotted_name
+from schemagen.syntax import dotted_name, last_name, uncalled
 
 _COPYING_FUNCTIONS = ("wraps", "update_wrapper")
 
@@ -24,7 +24,7 @@ class DecoratorReader:
         self._seen: set[ast.AST] = set()
 
     def changes(self) -> Iterator[FunctionChange]:
-        if _is_class(self._resolver.identify(self._decorator, self._scope)):
+        if isinstance(self._resolver.identify(self._decorator, self._scope), Class):
             yield self._change(Alteration.REPLACED, "puts an object in its place")
             return
         for callee in callees_of(self._resolver, self._decorator, self._scope):
@@ -33,10 +33,7 @@ class DecoratorReader:
             yield from self._from_function(callee, Slot(position=0))
 
     def _change(self, kind: Alteration, deed: str) -> FunctionChange:
-        name = self._decorator
-        if isinstance(name, ast.Call):
-            name = name.func
-        return FunctionChange(kind, f"the decorator {shown(name)} {deed}")
+        return FunctionChange(kind, f"the decorator {shown(uncalled(self._decorator))} {deed}")
 
     def _settings(self, attributes: list[str]) -> Iterator[FunctionChange]:
         for attribute in attributes:
@@ -58,7 +55,7 @@ class DecoratorReader:
                 for binding in scope.bindings.get(name, ()):
                     if isinstance(binding.target, Assignment):
                         yield from self._from_value(binding.target.value, scope, given)
-                    elif isinstance(binding.target, Definition) and not _is_applied_to(binding.target, given):
+                    elif isinstance(binding.target, Function) and not _is_applied_to(binding.target, given):
                         yield from self._from_wrapper(binding.target)
             case ast.IfExp(body=body, orelse=orelse):
                 yield from self._from_value(body, scope, given)
@@ -72,7 +69,7 @@ class DecoratorReader:
         function = self._resolver.identify(call.func, scope)
         passed = [argument for argument in call.args if dotted_name(argument) in given]
         is_partial = function == External("functools.partial") and call.args[:1] == passed[:1]
-        if passed and (is_partial or _is_class(function)):
+        if passed and (is_partial or isinstance(function, Class)):
             yield self._change(Alteration.REPLACED, "puts an object in its place")
             return
         for argument in passed:
@@ -82,33 +79,28 @@ class DecoratorReader:
             if not isinstance(argument, ast.Lambda) and function != External("functools.partial"):
                 yield from self._from_value(argument, scope, given)
 
-    def _from_wrapper(self, wrapper: Definition) -> Iterator[FunctionChange]:
-        if not isinstance(wrapper.node, FunctionNode):
-            return
+    def _from_wrapper(self, wrapper: Function) -> Iterator[FunctionChange]:
         copying_call = _copying_call(wrapper)
         copied = _attributes_copied(wrapper)
         attributes = attributes_set(self._resolver.writes.into(wrapper) - {(ANY,)})
         replacing = f"puts its function {wrapper.node.name} in its place"
         if copying_call is None and not copied:
-            yield self._not_wrapped(wrapper, f"{replacing}, without functools.wraps")
+            yield self._change(Alteration.NOT_WRAPPED, f"{replacing}, without functools.wraps")
             return
         yield from self._settings([attribute for attribute in attributes if attribute not in copied])
         if copying_call is None and {"__signature__", "__wrapped__"}.isdisjoint(attributes):
-            yield self._not_wrapped(wrapper, f"{replacing}, without the signature")
-        elif (copying_call is None and not {"__doc__", "__name__"}.issubset(attributes)) or (
-            copying_call and any(keyword.arg == "assigned" for keyword in copying_call.keywords)
-        ):
+            yield self._change(Alteration.NOT_WRAPPED, f"{replacing}, without the signature")
+        elif not _copies_everything(copying_call, attributes):
             yield self._change(Alteration.REPLACED, f"{replacing}, and copies only some of its attributes")
 
-    def _not_wrapped(self, wrapper: Definition, deed: str) -> FunctionChange:
-        return self._change(Alteration.NOT_WRAPPED, deed)._replace(replacement=wrapper)
+
+def _copies_everything(copying_call: ast.Call | None, attributes_set_by_hand: list[str]) -> bool:
+    if copying_call is None:
+        return {"__doc__", "__name__"}.issubset(attributes_set_by_hand)
+    return all(keyword.arg != "assigned" for keyword in copying_call.keywords)
 
 
-def _is_class(symbol: object) -> bool:
-    return isinstance(symbol, Definition) and isinstance(symbol.node, ast.ClassDef)
-
-
-def _is_applied_to(inner: Definition, given: set[str]) -> bool:
+def _is_applied_to(inner: Function, given: set[str]) -> bool:
     """Whether an inner function is itself a decorator, as in one that works with and without arguments."""
     for (node, above), _ in inner.scope.mentions(inner.node.name):
         if above is None or not isinstance(above.node, ast.Call) or above.node.func is not node:
@@ -118,7 +110,7 @@ def _is_applied_to(inner: Definition, given: set[str]) -> bool:
     return False
 
 
-def _copying_call(wrapper: Definition) -> ast.Call | None:
+def _copying_call(wrapper: Function) -> ast.Call | None:
     """The call of `functools.wraps` or `update_wrapper` that is applied to a function."""
     users: list[ast.AST] = list(wrapper.node.decorator_list)
     for (_, above), _ in wrapper.scope.mentions(wrapper.node.name):
@@ -126,13 +118,13 @@ def _copying_call(wrapper: Definition) -> ast.Call | None:
             users.append(above.node)
     for call in users:
         while isinstance(call, ast.Call):
-            if dotted_name(call.func).rpartition(".")[2] in _COPYING_FUNCTIONS:
+            if last_name(call.func) in _COPYING_FUNCTIONS:
                 return call
             call = call.func
     return None
 
 
-def _is_about(call: ast.Call, wrapper: Definition) -> bool:
+def _is_about(call: ast.Call, wrapper: Function) -> bool:
     """Whether a call that names a function means this one, where branches each define one of that name."""
     definitions = [binding.target for binding in wrapper.scope.bindings[wrapper.node.name]]
     earlier = [item for item in definitions if isinstance(item, Definition) and item.node.lineno < call.lineno]
@@ -147,7 +139,7 @@ def _indent_of(node: ast.expr, scope: Scope) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _attributes_copied(wrapper: Definition) -> set[str]:
+def _attributes_copied(wrapper: Function) -> set[str]:
     """The attributes that are set as in `wrapper.__doc__ = function.__doc__`, which is `functools.wraps` by hand."""
     copied = set()
     for statement in wrapper.scope.statements:

@@ -6,19 +6,9 @@ from typing import NamedTuple
 
 from schemagen.readers.source.names.choosing import doubt_of
 from schemagen.readers.source.names.resolver import Resolver
-from schemagen.readers.source.scoping.scopes import Definition, Doubt, External, Scope, Symbol
+from schemagen.readers.source.scoping.scopes import Class, Doubt, External, Function, Scope, Symbol
 from schemagen.readers.source.tools.alterations import Alteration, FunctionChange, attributes_set
 from schemagen.readers.source.tools.decorators import DecoratorReader
-
-__all__ = [
-    "Alteration",
-    "FunctionChange",
-    "InheritedDocstring",
-    "changes_by_decorator",
-    "function_changes",
-    "inherited_docstring",
-    "later_rebinding",
-]
 
 _BASES_WITHOUT_METHODS = ("abc.ABC", "builtins.object", "typing.Generic", "typing.Protocol")
 
@@ -26,14 +16,14 @@ _BASES_WITHOUT_METHODS = ("abc.ABC", "builtins.object", "typing.Generic", "typin
 class InheritedDocstring(NamedTuple):
     """With neither field, no base has a docstring for the method."""
 
-    method: Definition | None = None
+    method: Function | None = None
     """The overridden method whose docstring is taken."""
     unread_base: Symbol | None = None
     """A base that comes first and whose source cannot be read, so that the docstring is unknown."""
 
 
 def function_changes(
-    resolver: Resolver, function: Definition, decorators: Sequence[ast.expr] | None = None
+    resolver: Resolver, function: Function, decorators: Sequence[ast.expr] | None = None
 ) -> list[FunctionChange]:
     """Why a function may not be what its `def` says. Empty if it surely is.
 
@@ -60,7 +50,7 @@ def changes_by_decorator(resolver: Resolver, decorator: ast.expr, scope: Scope) 
     return list(DecoratorReader(resolver, decorator, scope).changes())
 
 
-def later_rebinding(resolver: Resolver, function: Definition) -> FunctionChange | None:
+def later_rebinding(resolver: Resolver, function: Function) -> FunctionChange | None:
     """Why a function's name may stand for something else once its module or class has run. None if it cannot."""
     name, scope = function.node.name, function.scope
     final = resolver.variables.chosen(name, scope.bindings[name], scope, use=None)
@@ -69,26 +59,26 @@ def later_rebinding(resolver: Resolver, function: Definition) -> FunctionChange 
     return FunctionChange(Alteration.REBOUND, f"{name} {Doubt.REBOUND.value}")
 
 
-def inherited_docstring(resolver: Resolver, method: Definition) -> InheritedDocstring:
+def inherited_docstring(resolver: Resolver, method: Function) -> InheritedDocstring:
     """Where a method without a docstring gets one from, as `inspect.getdoc` finds it. Installed bases count."""
     body = method.scope
     if not isinstance(body.node, ast.ClassDef) or body.parent is None:
         return InheritedDocstring()
     name = method.node.name
-    for base in resolver.lineage(Definition(body.node, body.parent), into_installed=True)[1:]:
+    for base in resolver.lineage(Class(body.node, body.parent), into_installed=True)[1:]:
         if isinstance(base, External) and base.dotted.replace("typing_extensions", "typing") in _BASES_WITHOUT_METHODS:
             continue
-        if not isinstance(base, Definition) or base.doubt:
+        if not isinstance(base, Class) or base.doubt:
             return InheritedDocstring(unread_base=base)
         if name not in base.body.bindings:
             continue
         overridden = resolver.member(base, name)
-        if not isinstance(overridden, Definition) or _may_lose_docstring(resolver, overridden):
+        if not isinstance(overridden, Function) or _may_lose_docstring(resolver, overridden):
             return InheritedDocstring(unread_base=base)
         if ast.get_docstring(overridden.node) is not None:
             return InheritedDocstring(method=overridden)
     return InheritedDocstring()
 
 
-def _may_lose_docstring(resolver: Resolver, method: Definition) -> bool:
+def _may_lose_docstring(resolver: Resolver, method: Function) -> bool:
     return any(change.attribute in (None, "__doc__") for change in function_changes(resolver, method))

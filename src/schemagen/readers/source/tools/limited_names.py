@@ -4,8 +4,8 @@ import ast
 from collections.abc import Callable, Iterator
 
 from schemagen.readers.source.names.resolver import Resolver
-from schemagen.readers.source.scoping.scopes import Definition
-from schemagen.syntax import FunctionNode, dotted_name
+from schemagen.readers.source.scoping.scopes import Function
+from schemagen.syntax import FunctionNode, last_name
 from schemagen.text import name_words, words
 
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
@@ -14,7 +14,7 @@ _TIDYING_METHODS = frozenset("casefold lower replace strip upper".split())
 _REFUSAL_WORDS = frozenset("error invalid must unknown unsupported".split())
 
 
-def limited_names(function: Definition, resolver: Resolver) -> frozenset[str]:
+def limited_names(function: Function, resolver: Resolver) -> frozenset[str]:
     """The names that a function clamps, or holds against a bound or a list and then refuses or replaces.
 
     The project's functions to which it passes a parameter are read too. Any other is judged by its name, such as
@@ -26,7 +26,7 @@ def limited_names(function: Definition, resolver: Resolver) -> frozenset[str]:
         if parameters.isdisjoint(map(_name_of, _arguments_of(call))):
             return None
         helper = resolver.identify(call.func, function.body)
-        if isinstance(helper, Definition) and isinstance(helper.node, FunctionNode) and not helper.scope.is_class:
+        if isinstance(helper, Function) and not helper.scope.is_class:
             return helper.node
         return None
 
@@ -44,7 +44,7 @@ def _limited_in(function: ast.AST, find_helper: Callable[[ast.Call], FunctionNod
         match node:
             case ast.Call() if helper := find_helper(node):
                 limited.update(_limited_by_helper(node, helper))
-            case ast.Call() if not _CHECKING_WORDS.isdisjoint(name_words(dotted_name(node.func).rpartition(".")[2])):
+            case ast.Call() if not _CHECKING_WORDS.isdisjoint(name_words(last_name(node.func))):
                 for argument in _arguments_of(node):
                     limited.update(_names_in(argument))
             case ast.If():

@@ -94,7 +94,7 @@ def _hidden_parameters(values: Mapping[str, Any], registration: Registration) ->
     hidden = {*values.get(Option.HIDDEN, ()), *framework.injected_names}
     if isinstance(values.get(Option.CONTEXT_NAME), str):
         hidden.add(values[Option.CONTEXT_NAME])
-    if function is None or not isinstance(function.node, FunctionNode):
+    if function is None:
         return frozenset(hidden)
     parameters = parameter_nodes(function.node)
     if registration.is_method:

@@ -36,10 +36,9 @@ def origin_of_registration(
         groups=registration.holders | {_group_of(registration)}, is_conditional=registration.is_conditional
     )
     function = registration.function
-    if function and isinstance(function.node, FunctionNode):
-        statements = function.body.statements
-        returned = [statement.value for statement in statements if isinstance(statement, ast.Return)]
-        origin = origin._replace(returned_kinds=frozenset(kind for value in returned for kind in _kinds_of(value)))
+    if function:
+        kinds = frozenset(kind for value in function.body.returned for kind in _kinds_of(value))
+        origin = origin._replace(returned_kinds=kinds)
         if may_state_limits(spec):  # Reading a whole body costs more than all else that is done for a tool.
             origin = origin._replace(limited_names=limited_names(function, resolver))
     if isinstance(registration.node, FunctionNode):
@@ -120,7 +119,7 @@ def _is_authored_class(value: Any) -> bool:
     return isinstance(value, type) and not isinstance(value, Unknown) and value.__module__ != "builtins"
 
 
-def _kinds_of(node: ast.expr | None) -> list[str]:
+def _kinds_of(node: ast.expr) -> list[str]:
     """Whether a returned literal is "text" or a "structure"."""
     match node:
         case ast.Constant(value=str()) | ast.JoinedStr() | ast.BinOp(left=ast.Constant(value=str())):

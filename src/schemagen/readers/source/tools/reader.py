@@ -17,11 +17,9 @@ from schemagen.readers.source.installed import is_known_package
 from schemagen.readers.source.names.choosing import doubt_of
 from schemagen.readers.source.names.environment import STATIC
 from schemagen.readers.source.names.resolver import Resolver
-from schemagen.readers.source.scoping.scopes import Definition, Doubt, External
-from schemagen.readers.source.tools.alterations import DEFINING_ATTRIBUTES
+from schemagen.readers.source.scoping.scopes import Doubt, External, Function
+from schemagen.readers.source.tools.alterations import DEFINING_ATTRIBUTES, Alteration, FunctionChange
 from schemagen.readers.source.tools.functions import (
-    Alteration,
-    FunctionChange,
     changes_by_decorator,
     function_changes,
     inherited_docstring,
@@ -88,20 +86,20 @@ class SourceReader:
             unresolved=settings.unresolved,
         )
         if isinstance(registration.node, FunctionNode):
-            declaration = self._with_docstring(declaration, Definition(registration.node, registration.scope))
+            declaration = self._with_docstring(declaration, Function(registration.node, registration.scope))
             return _with_changes(declaration, self._changes_of(registration))
         if isinstance(registration.node, ast.ClassDef) and Option.NAME not in registration.options:
             declaration = _with_gap(declaration, "its name is only given when an instance is made")
             return declaration._replace(text_unread=Option.DESCRIPTION not in registration.options)
         return declaration
 
-    def _returned_type(self, function: Definition | None) -> tuple[Any, tuple[Unresolved, ...]]:
-        if function is None or not isinstance(function.node, FunctionNode) or function.node.returns is None:
+    def _returned_type(self, function: Function | None) -> tuple[Any, tuple[Unresolved, ...]]:
+        if function is None or function.node.returns is None:
             return EMPTY, ()
         annotation, gaps = self._output_evaluator.read(function.node.returns, function.scope, as_type=True)
         return expand_alias(annotation, NO_NAMES), gaps
 
-    def _with_docstring(self, declaration: Declaration, function: Definition) -> Declaration:
+    def _with_docstring(self, declaration: Declaration, function: Function) -> Declaration:
         """Add the function's docstring, or that of the method which it overrides."""
         docstring = ast.get_docstring(function.node, clean=False)
         if docstring is not None or not function.scope.is_class:
@@ -110,11 +108,8 @@ class SourceReader:
         if inherited.method:
             return declaration._replace(docstring=ast.get_docstring(inherited.method.node, clean=False))
         base = inherited.unread_base
-        if (
-            base is None
-            or declaration.options.description
-            or (isinstance(base, External) and is_known_package(base.dotted))
-        ):
+        is_known_base = isinstance(base, External) and is_known_package(base.dotted)
+        if base is None or is_known_base or declaration.options.description:
             return declaration
         declaration = _with_gap(declaration, "it may inherit its docstring from a base class that cannot be read")
         return declaration._replace(text_unread=True)
@@ -127,11 +122,9 @@ class SourceReader:
         for decorator in registration.applied:
             changes += changes_by_decorator(self._source_resolver, decorator.node, decorator.scope)
         is_only_marked = registration.framework is SCHEMAGEN and not registration.is_listing
-        if (
-            is_only_marked
-            and not registration.is_in_branch
-            and (change := later_rebinding(self._source_resolver, function))
-        ):
+        if not is_only_marked or registration.is_in_branch:
+            return changes
+        if change := later_rebinding(self._source_resolver, function):
             changes.append(change)
         return changes
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from schemagen.frameworks import Framework
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
 from schemagen.model import Unresolved
-from schemagen.readers.source.scoping.scopes import Definition, Doubt, Scope, is_static
+from schemagen.readers.source.scoping.scopes import Doubt, Function, Scope, is_static
 from schemagen.readers.source.summary import Location, RegistrationSummary, Server, Site
 from schemagen.syntax import FunctionNode, first_line, span_of
 
@@ -66,7 +66,7 @@ class Registration:
     is_wrapped: bool = False
     """Whether what is registered is another function that takes this one's definition."""
 
-    run_method: Definition | None = None
+    run_method: Function | None = None
     """For a class, the method that runs the tool."""
     may_be_base: bool = False
     """Whether it is an unfinished class, which is no tool if another class derives from it."""
@@ -74,17 +74,17 @@ class Registration:
     """For a literal, the line of its statement. The literals of one statement are sent together."""
 
     @property
-    def function(self) -> Definition | None:
+    def function(self) -> Function | None:
         """The function that runs the tool, if it is known."""
         if isinstance(self.node, FunctionNode):
-            return Definition(self.node, self.scope, self.doubt)
+            return Function(self.node, self.scope, self.doubt)
         return self.run_method
 
     @property
     def is_method(self) -> bool:
         """Whether Python supplies the first argument of its function."""
         function = self.function
-        if function is None or not isinstance(function.node, FunctionNode):
+        if function is None:
             return False
         return function.scope.is_class and not is_static(function.node)
 

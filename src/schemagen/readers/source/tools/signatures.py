@@ -15,7 +15,7 @@ from schemagen.readers.source.tools.options import Settings
 from schemagen.readers.source.tools.registrations import Registration
 from schemagen.readers.source.values.classes import known_or_opaque
 from schemagen.readers.source.values.evaluator import Evaluator
-from schemagen.syntax import FunctionNode
+from schemagen.syntax import parameter_defaults
 
 NO_NAMES = Namespace({})
 """The evaluator leaves no text in a type, so there is nothing to look up."""
@@ -30,7 +30,7 @@ class _WrittenParameter(NamedTuple):
 def read_parameters(evaluator: Evaluator, registration: Registration, settings: Settings) -> list[DeclaredParameter]:
     """The parameters of a tool's function, without a method's first. A tool that has no function has none."""
     function = registration.function
-    if function is None or not isinstance(function.node, FunctionNode):
+    if function is None:
         return []
     written = list(_written_parameters(function.node.args))
     if registration.is_method and written and written[0].kind is not inspect.Parameter.VAR_POSITIONAL:
@@ -64,15 +64,14 @@ def _declare(evaluator: Evaluator, written: _WrittenParameter, scope: Scope, set
 
 
 def _written_parameters(arguments: ast.arguments) -> Iterator[_WrittenParameter]:
-    positional = [*arguments.posonlyargs, *arguments.args]
-    defaults = dict(zip(reversed(positional), reversed(arguments.defaults), strict=False))
+    defaults = parameter_defaults(arguments)
     for node in arguments.posonlyargs:
         yield _WrittenParameter(node, inspect.Parameter.POSITIONAL_ONLY, defaults.get(node))
     for node in arguments.args:
         yield _WrittenParameter(node, inspect.Parameter.POSITIONAL_OR_KEYWORD, defaults.get(node))
     if arguments.vararg:
         yield _WrittenParameter(arguments.vararg, inspect.Parameter.VAR_POSITIONAL)
-    for node, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True):
-        yield _WrittenParameter(node, inspect.Parameter.KEYWORD_ONLY, default)
+    for node in arguments.kwonlyargs:
+        yield _WrittenParameter(node, inspect.Parameter.KEYWORD_ONLY, defaults.get(node))
     if arguments.kwarg:
         yield _WrittenParameter(arguments.kwarg, inspect.Parameter.VAR_KEYWORD)

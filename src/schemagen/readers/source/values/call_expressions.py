@@ -10,12 +10,20 @@ from schemagen.annotations.pydantic_objects import is_model_class
 from schemagen.readers.source import constants
 from schemagen.readers.source.constants import Arguments, NotConstantError
 from schemagen.readers.source.library import is_library_value, may_call
-from schemagen.readers.source.scoping.scopes import Assignment, Definition, External, LiveValue, Module, Scope, Symbol
+from schemagen.readers.source.scoping.scopes import (
+    Assignment,
+    Definition,
+    External,
+    Function,
+    LiveValue,
+    Module,
+    Scope,
+    Symbol,
+)
 from schemagen.readers.source.values.classes import mark_as_remade
 from schemagen.readers.source.values.evaluation import Evaluation
 from schemagen.readers.source.values.remade import makes_same_instances, own_json_schema
 from schemagen.readers.source.values.value_expressions import consumed, sequence
-from schemagen.syntax import FunctionNode
 
 _FIELDS = ("dataclasses.field", "pydantic.Field")
 _VALIDATORS = ("pydantic.AfterValidator", "pydantic.BeforeValidator", "pydantic.WrapValidator")
@@ -36,7 +44,7 @@ def evaluate_call(evaluator: Evaluation, node: ast.Call, scope: Scope) -> Any:
         if node.func.attr in _SCHEMA_METHODS and is_model_class(owner) and SOURCE_ATTRIBUTE in vars(owner):
             return own_json_schema(owner, arguments)
         return evaluator.resolver.environment.call_method(owner, node.func.attr, arguments)
-    if isinstance(callee, Definition) and isinstance(callee.node, FunctionNode):
+    if isinstance(callee, Function):
         raise NotConstantError("calls a function of the project")
     function = evaluator.value(node.func, scope)
     if isinstance(function, Unknown):

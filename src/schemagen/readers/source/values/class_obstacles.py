@@ -7,9 +7,9 @@ from typing import Any
 from schemagen.annotations.class_docs import SOURCE_ATTRIBUTE
 from schemagen.annotations.pydantic_objects import is_model_class
 from schemagen.readers.source.effects.references import ANY, ITEM, MUTATING_METHODS, Steps
-from schemagen.readers.source.scoping.scopes import Assignment, Definition, External, LiveValue, Scope
+from schemagen.readers.source.scoping.scopes import Assignment, Class, External, LiveValue, Scope
 from schemagen.readers.source.values.evaluation import Evaluation
-from schemagen.syntax import FunctionNode, dotted_name
+from schemagen.syntax import FunctionNode, dotted_name, last_name, uncalled
 
 DATACLASS_DECORATORS = ("dataclasses.dataclass", "pydantic.dataclasses.dataclass")
 _INERT_DECORATORS = ("enum.unique", "functools.total_ordering", "typing.final", "typing_extensions.final")
@@ -29,10 +29,9 @@ _BASES_THAT_KEEP_ATTRIBUTES = ("abc.ABC", "builtins.object", "typing.Generic", "
 _PLAIN_STATEMENTS = (ast.Pass, ast.Import, ast.ImportFrom, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 
 
-def obstacles(evaluator: Evaluation, cls: Definition, bases: list[Any], *, is_enum: bool) -> Iterator[str]:
+def obstacles(evaluator: Evaluation, cls: Class, bases: list[Any], *, is_enum: bool) -> Iterator[str]:
     """Each completes "the class X ..."."""
     node = cls.node
-    assert isinstance(node, ast.ClassDef)
     if any(keyword.arg in ("metaclass", None) for keyword in node.keywords) or getattr(node, "type_params", None):
         yield "has a metaclass or type parameters"
     if not has_plain_body(node) or any(_changes_schema(steps) for steps in evaluator.resolver.writes.into(cls)):
@@ -40,21 +39,21 @@ def obstacles(evaluator: Evaluation, cls: Definition, bases: list[Any], *, is_en
     yield from _rebound_fields(cls.body)
     for decorator in node.decorator_list:
         if decorator_origin(evaluator, decorator, cls.scope) not in (*DATACLASS_DECORATORS, *_INERT_DECORATORS):
-            yield f"has the decorator {dotted_name(callee_of(decorator))}"
+            yield f"has the decorator {dotted_name(uncalled(decorator))}"
     for name in _schema_hooks(cls.body, is_enum=is_enum, output=evaluator.output):
         yield f"shapes its own schema with {name}"
     if any(is_model_class(base) for base in bases):
         yield from _plain_bases_with_fields(bases)
 
 
-def may_alter_attribute(evaluator: Evaluation, cls: Definition, attribute: Assignment) -> bool:
+def may_alter_attribute(evaluator: Evaluation, cls: Class, attribute: Assignment) -> bool:
     """Whether making a class may turn what its body assigns into something else, as a metaclass or `field()` does."""
     for base in evaluator.resolver.lineage(cls, into_installed=True):
         if isinstance(base, External) and base.dotted in _BASES_THAT_KEEP_ATTRIBUTES:
             if base.dotted == "pydantic.BaseModel" and attribute.name.startswith("_"):
                 return True
             continue
-        if not isinstance(base, Definition) or not isinstance(base.node, ast.ClassDef):
+        if not isinstance(base, Class):
             return True
         if base.node.keywords or "__init_subclass__" in base.body.bindings or not has_plain_body(base.node):
             return True
@@ -152,7 +151,7 @@ def _sets_something(method: FunctionNode) -> bool:
     for node in ast.walk(method):
         if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
             return True
-        if isinstance(node, ast.Call) and dotted_name(node.func).rpartition(".")[2] in (*MUTATING_METHODS, "setattr"):
+        if isinstance(node, ast.Call) and last_name(node.func) in (*MUTATING_METHODS, "setattr"):
             return True
     return False
 
@@ -161,16 +160,9 @@ def _methods(body: Scope) -> list[FunctionNode]:
     return [statement for statement in body.statements if isinstance(statement, FunctionNode)]
 
 
-def callee_of(decorator: ast.expr) -> ast.expr:
-    """A decorator without its arguments."""
-    if isinstance(decorator, ast.Call):
-        return decorator.func
-    return decorator
-
-
 def decorator_origin(evaluator: Evaluation, decorator: ast.expr, scope: Scope) -> str | None:
     """The dotted name of a decorator from outside the project."""
-    match evaluator.resolver.follow(callee_of(decorator), scope):
+    match evaluator.resolver.follow(uncalled(decorator), scope):
         case External(dotted, doubt=None):
             return dotted
         case LiveValue(value):

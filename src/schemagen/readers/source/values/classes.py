@@ -11,11 +11,9 @@ from schemagen.annotations.forms import Deferred
 from schemagen.annotations.names import Unknown
 from schemagen.annotations.pydantic_objects import is_model_class
 from schemagen.readers.source.constants import OWN_METHODS_ATTRIBUTE, NotConstantError
-from schemagen.readers.source.names.resolver import unsubscripted
-from schemagen.readers.source.scoping.scopes import Assignment, Definition, Scope
+from schemagen.readers.source.scoping.scopes import Assignment, Class, Scope
 from schemagen.readers.source.values.class_obstacles import (
     DATACLASS_DECORATORS,
-    callee_of,
     decorator_origin,
     has_own_behaviour,
     has_plain_body,
@@ -23,7 +21,7 @@ from schemagen.readers.source.values.class_obstacles import (
 )
 from schemagen.readers.source.values.evaluation import Evaluation
 from schemagen.readers.source.values.remade import OTHER_JSON_SCHEMA_ATTRIBUTE
-from schemagen.syntax import dotted_name, simple_assignment
+from schemagen.syntax import dotted_name, simple_assignment, uncalled, unsubscripted
 
 _MODULE = "__source__"
 # Building is put off until every class that the fields refer to exists.
@@ -42,10 +40,9 @@ def known_or_opaque(default: Any) -> Any:
     return default
 
 
-def remake_class(evaluator: Evaluation, definition: Definition) -> Any:
+def remake_class(evaluator: Evaluation, definition: Class) -> Any:
     """A class with the same schema as the one that a `class` statement makes, or an `Unknown`."""
     node, outer = definition.node, definition.scope
-    assert isinstance(node, ast.ClassDef)
     bases = tuple(evaluator.annotation(base, outer) for base in node.bases)
     for base in bases:
         if isinstance(base, Unknown):
@@ -100,7 +97,7 @@ def _decorated(evaluator: Evaluation, cls: Any, decorator: ast.expr, scope: Scop
     options = {}
     if isinstance(decorator, ast.Call):
         options = _keywords(evaluator, decorator.keywords, scope)
-    return evaluator.needed(callee_of(decorator), scope)(cls, **options)
+    return evaluator.needed(uncalled(decorator), scope)(cls, **options)
 
 
 def _takes_annotations(base: Any) -> bool:
@@ -174,7 +171,7 @@ def _config(evaluator: Evaluation, body: Scope, name: str) -> dict[str, Any]:
 
 def _config_class(evaluator: Evaluation, cls: object) -> dict[str, Any]:
     """The settings in a `class Config`. A method there, such as `alias_generator`, is a setting too."""
-    if not (isinstance(cls, Definition) and isinstance(cls.node, ast.ClassDef)):
+    if not isinstance(cls, Class):
         raise NotConstantError("takes its Config from elsewhere")
     if cls.node.bases or cls.node.decorator_list or not has_plain_body(cls.node):
         raise NotConstantError("has a Config that is put together at run time")

@@ -20,7 +20,7 @@ from schemagen.readers.source.names.resolver import Resolver
 from schemagen.readers.source.scoping.scopes import (
     Argument,
     Assignment,
-    Definition,
+    Class,
     Doubt,
     External,
     LiveValue,
@@ -180,7 +180,7 @@ class Evaluator:
 
     def _may_be_altered(self, owner: Symbol, attribute: str) -> bool:
         cls = self.resolver.enter(owner)
-        if not isinstance(cls, Definition):
+        if not isinstance(cls, Class):
             return False
         member = self.resolver.member(cls, attribute, into_installed=True)
         return isinstance(member, Assignment) and may_alter_attribute(self, cls, member)
@@ -193,7 +193,7 @@ class Evaluator:
         if isinstance(owner, External):
             return isinstance(library_value(owner.dotted), enum.EnumMeta)
         bases = []
-        if isinstance(owner, Definition):
+        if isinstance(owner, Class):
             bases = self.resolver.lineage(owner, into_installed=True)
         elif isinstance(owner, Assignment) and isinstance(owner.value, ast.Call):
             bases = [self.resolver.follow(owner.value.func, owner.scope)]
@@ -212,7 +212,7 @@ class Evaluator:
                 return self.gap(reason, node, scope, name)
             case Assignment():
                 return self._variable(symbol, node, scope)
-            case Definition(node=ast.ClassDef() as cls):
+            case Class(node=cls):
                 return self._once(cls, cls.name, partial(remake_class, self, symbol), node, scope)
             case Argument():
                 return self.gap(f"{shown(node)} is an argument of the enclosing function", node, scope)
@@ -244,7 +244,7 @@ class Evaluator:
         dotted = symbol.dotted
         value = library_value(dotted)
         if value is Self and isinstance(scope.node, ast.ClassDef) and scope.parent:
-            return self._symbol(Definition(scope.node, scope.parent), node, scope)
+            return self._symbol(Class(scope.node, scope.parent), node, scope)
         if value is NOT_UNDERSTOOD:
             value = self.resolver.environment.external_value(dotted)
         if value is not NOT_UNDERSTOOD:
