@@ -271,6 +271,19 @@ def test_a_configured_set_that_loses_its_last_tool_loses_its_files(project):
     assert [path.name for path in Path("out").iterdir()] == ["a"]
 
 
+@pytest.mark.parametrize("flags", [(), ("--check",)])
+def test_the_exports_of_a_project_without_tools_are_named_and_kept(exported, flags):
+    exported.write("tools.py", "")
+    before = exported.files()
+    outcome = exported.run("export", *flags)
+    assert outcome.status == 2
+    assert outcome.err.partition("schemagen: error: no tool was found")[0] == (
+        "out/anthropic.json is stale: the project has no tools. Delete it if that is meant.\n"
+        "out/mcp.json is stale: the project has no tools. Delete it if that is meant.\n"
+    )
+    assert exported.files() == before
+
+
 def test_an_export_in_a_folder_that_is_no_sets_is_reported_and_kept(exported):
     exported.write("out/v1/mcp.json", exported.read("out/mcp.json"))
     before = exported.files()

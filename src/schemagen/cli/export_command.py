@@ -14,6 +14,7 @@ from schemagen.paths import shown_path
 from schemagen.project.config import Config, load_config
 from schemagen.project.errors import UsageError
 from schemagen.project.exports import ExportPlan, ExportRequest, Leftover, export_text, plan_export
+from schemagen.project.inventory import Inventory
 from schemagen.project.storage import read_json
 from schemagen.text import count
 
@@ -40,6 +41,8 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     chosen = inventory.narrowed(set_name=options.set, tool_names=options.tool)
     if folder is None and inventory.is_whole:
         loading.require_one_set(chosen, ", or write all with --out DIR")
+    if folder is not None and not inventory.tools:
+        _say_what_has_no_tools(request, inventory, folder)
     loading.require_fit(project, chosen, config.providers)
     if folder is None:
         out.write(export_text(chosen.sets[0], config.providers[0], config))
@@ -65,6 +68,14 @@ def _request(options: argparse.Namespace, config: Config) -> ExportRequest:
         names_folder=options.out is not None,
         is_check=options.check,
     )
+
+
+def _say_what_has_no_tools(request: ExportRequest, inventory: Inventory, folder: Path) -> None:
+    """Name the exports of a project that has no tool left. They stay, since a wrong config would look the same."""
+    if not inventory.is_whole or inventory.unfollowed or inventory.unread_tools:
+        return
+    for leftover in plan_export(request, inventory, folder).leftovers:
+        say(f"{shown_path(leftover.path)} is stale: the project has no tools. Delete it if that is meant.")
 
 
 def _say_what_was_written(plan: ExportPlan) -> None:
