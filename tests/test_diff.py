@@ -1,4 +1,5 @@
 import json
+import math
 import tempfile
 from pathlib import Path
 
@@ -107,6 +108,39 @@ def test_what_cannot_be_decided_counts_as_breaking(project):
     old, new = (definitions(f"(a: str = Field(pattern='{pattern}'))") for pattern in ("a+", "a*"))
     message = 'pattern changed from "a+" to "a*"; cannot decide whether calls still fit, so it counts as breaking'
     assert changes(project, old, new) == [("breaking", "a", message)]
+
+
+def with_parameter(schema):
+    return [{"name": "find_rooms", "inputSchema": {"type": "object", "properties": {"a": schema}}}]
+
+
+@pytest.mark.parametrize("keyword", ["default", "enum", "x-sizes"])
+def test_a_whole_number_is_the_same_with_a_fraction_at_any_depth(project, keyword):
+    assert changes(project, with_parameter({keyword: [[1]]}), with_parameter({keyword: [[1.0]]})) == []
+
+
+@pytest.mark.parametrize(
+    ("schema", "problem"),
+    [
+        ({"maxLength": math.inf}, '"maxLength" must be a whole number, not Infinity'),
+        ({"multipleOf": math.inf}, '"multipleOf" must be a number above 0, not Infinity'),
+        ({"dependentRequired": 3, "dependencies": {"a": ["b"]}}, '"dependentRequired" must be an object, not 3'),
+    ],
+)
+def test_a_keyword_with_an_impossible_value_is_refused(project, schema, problem):
+    outcome = diff(project, with_parameter({"multipleOf": 2}), with_parameter(schema))
+    assert outcome.status == 2
+    assert problem in outcome.err
+
+
+def test_infinity_is_no_integer_and_no_stated_step(project):
+    listed = with_parameter({"type": ["integer", "null"], "enum": [1, math.inf]})
+    assert changes(project, listed, with_parameter({"type": "integer", "enum": [1]})) == []
+    old, new = (with_parameter({"description": f"Multiple of: {step}."}) for step in ("2", "Infinity"))
+    assert changes(project, old, new) == [
+        ("compatible", "a", "constraint removed: Multiple of: 2."),
+        ("wording", "a", "description: {+Multiple of: Infinity.+}"),
+    ]
 
 
 def test_text_and_markdown(project):

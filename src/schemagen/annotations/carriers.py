@@ -3,7 +3,7 @@
 from typing import Any
 
 from schemagen.annotations.members import members_of
-from schemagen.annotations.names import Namespace, Unknown
+from schemagen.annotations.names import Namespace, class_names
 
 _MCP_CARRIERS = frozenset(
     "Image Audio File ToolResult CallToolResult InputRequiredResult ContentBlock "
@@ -42,10 +42,7 @@ def mentions_carrier(annotation: Any, namespace: Namespace) -> bool:
 
 
 def _package_of_carrier(cls: type) -> str | None:
-    for base in cls.__mro__:
-        dotted_name = f"{base.__module__}.{base.__name__}"
-        if isinstance(base, Unknown):
-            dotted_name = base.__name__
+    for dotted_name in class_names(cls):
         package = dotted_name.partition(".")[0]
         if dotted_name.rpartition(".")[2] in _CARRIERS.get(package, ()):
             return package

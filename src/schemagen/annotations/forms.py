@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Annotated, Any, ForwardRef, Union, get_origin
 
 from schemagen.annotations.names import Namespace
-from schemagen.limits import MAX_TYPE_DEPTH
+from schemagen.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
 
 PLAIN_TYPES = frozenset({str, int, float, bool, type(None)})
 UNIONS = (Union, types.UnionType)
@@ -16,6 +16,10 @@ _STANDARD_ALIAS = getattr(typing, "TypeAliasType", ())  # Python 3.11 has none, 
 
 class UnsupportedTypeError(Exception):
     """A type has no JSON form. The message completes "parameter x ..."."""
+
+
+TOO_DEEP = f"has a type nested more than {MAX_TYPE_DEPTH} levels deep"
+TOO_LARGE = f"has a type of more than {MAX_SCHEMA_NODES:,} parts"
 
 
 class Deferred(type):

@@ -10,7 +10,7 @@ from pydantic import PydanticInvalidForJsonSchema, PydanticSchemaGenerationError
 from pydantic.json_schema import JsonSchemaMode
 from pydantic_core import PydanticOmit
 
-from schemagen.annotations.forms import UnsupportedTypeError
+from schemagen.annotations.forms import TOO_DEEP, TOO_LARGE, UnsupportedTypeError
 from schemagen.annotations.generated import Generated
 from schemagen.annotations.generator import Generator
 from schemagen.annotations.members import members_of
@@ -53,7 +53,7 @@ def generate(annotations: Mapping[str, Any], mode: JsonSchemaMode) -> Generated:
     except PydanticOmit:
         raise UnsupportedTypeError("is hidden by SkipJsonSchema, but has no default to take") from None
     except RecursionError:
-        raise _too_deep() from None
+        raise UnsupportedTypeError(TOO_DEEP) from None
     except Exception as error:  # A class's own hooks run here, and may raise anything.
         raise UnsupportedTypeError(_explain(error, _tuple_of(annotations.values()))) from None
     return Generated(
@@ -88,7 +88,7 @@ def _generate_each(annotations: Mapping[str, Any], generator: Generator) -> dict
 def _is_plain_enum(annotation: Any) -> bool:
     if not isinstance(annotation, enum.EnumType) or not annotation.__members__:
         return False
-    return not any(hook in vars(base) for base in annotation.__mro__ for hook in _PYDANTIC_HOOKS)
+    return all(vars(base).keys().isdisjoint(_PYDANTIC_HOOKS) for base in annotation.__mro__)
 
 
 def _tuple_of(annotations: Iterable[Any]) -> Any:
@@ -105,16 +105,12 @@ def _check_and_tag(schemas: list[Schema], definitions: dict[str, Schema]) -> Non
     if definitions and text.count('"type"') > MAX_TYPE_DEPTH:
         depth_of = depth_measure(definitions, lambda node: "type" in node)
         if max(map(depth_of, schemas)) > MAX_TYPE_DEPTH:
-            raise _too_deep()
+            raise UnsupportedTypeError(TOO_DEEP)
     if text.count("{") <= MAX_SCHEMA_NODES:
         return
     for schema in schemas:
         if len(list(reachable(schema, definitions))) > MAX_SCHEMA_NODES:
-            raise UnsupportedTypeError(f"has a type of more than {MAX_SCHEMA_NODES:,} parts")
-
-
-def _too_deep() -> UnsupportedTypeError:
-    return UnsupportedTypeError(f"has a type nested more than {MAX_TYPE_DEPTH} levels deep")
+            raise UnsupportedTypeError(TOO_LARGE)
 
 
 def _refuse_object(value: object) -> None:

@@ -90,7 +90,7 @@ def _fields_of(cls: type, namespace: Namespace) -> Iterator[Member]:
             for item in info.metadata:
                 yield Member(item, field, namespace, is_metadata=True)
     elif dataclasses.is_dataclass(cls) or is_record(cls):
-        for declared in declared_fields(cls, namespace, output=False):
+        for declared in declared_fields(cls, namespace, is_output=False):
             yield Member(declared.annotation, f"{cls.__name__}.{declared.name}", declared.namespace)
 
 

@@ -5,7 +5,7 @@ import builtins
 import contextlib
 import inspect
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
 from types import CodeType
 from typing import Any
@@ -35,6 +35,15 @@ def unknown(name: str) -> Unknown:
         return {"type": "any"}
 
     return Unknown(name, (), {"__get_pydantic_core_schema__": staticmethod(any_value)})
+
+
+def class_names(cls: type) -> Iterator[str]:
+    """The dotted names of a class and of its bases, without type arguments. Python's built-in classes are left out."""
+    for base in cls.__mro__:
+        if isinstance(base, Unknown):
+            yield base.__name__.partition("[")[0]
+        elif base.__module__ != "builtins":
+            yield f"{base.__module__}.{base.__name__}".partition("[")[0]
 
 
 class Namespace:

@@ -10,6 +10,8 @@ from typing import Annotated, Any, ForwardRef, Literal, LiteralString, NewType, 
 from schemagen.annotations.fields import FieldOptions, Slot, annotate, read_metadata, read_slot
 from schemagen.annotations.forms import (
     PLAIN_TYPES,
+    TOO_DEEP,
+    TOO_LARGE,
     UNIONS,
     Deferred,
     UnsupportedTypeError,
@@ -47,11 +49,11 @@ class Normaliser:
     """Rewrites the annotations of one tool. `unknown` collects the names that could not be resolved.
 
     Text and aliases are resolved, type variables are filled in, and a dataclass, TypedDict or NamedTuple gets a
-    stand-in. With `output`, the types are those of a result.
+    stand-in. With `is_output`, the types are those of a result.
     """
 
-    def __init__(self, *, output: bool = False) -> None:
-        self.output = output
+    def __init__(self, *, is_output: bool = False) -> None:
+        self._is_output = is_output
         self.unknown: list[str] = []
         self._named: dict[str, list[_NamedType]] = {}
         self._depth = 0
@@ -89,9 +91,9 @@ class Normaliser:
             return annotation
         self._depth += 1
         if self._depth > MAX_TYPE_DEPTH:
-            raise UnsupportedTypeError(f"has a type nested more than {MAX_TYPE_DEPTH} levels deep")
+            raise UnsupportedTypeError(TOO_DEEP)
         if self._nodes > MAX_SCHEMA_NODES:
-            raise UnsupportedTypeError(f"has a type of more than {MAX_SCHEMA_NODES:,} parts")
+            raise UnsupportedTypeError(TOO_LARGE)
         origin = get_origin(annotation)
         if origin is None:
             rewritten = self._visit_name(annotation, namespace, bound)
@@ -182,7 +184,7 @@ class Normaliser:
         """Rewrite a record class or a `type` alias, given its type arguments."""
         if is_alias(definition):
             rewrite = self._rewrite_alias
-        elif self.output and is_named_tuple(definition):
+        elif self._is_output and is_named_tuple(definition):
             rewrite = self._rewrite_as_tuple  # It is serialised as an array.
         else:
             rewrite = self._rewrite_record
@@ -207,7 +209,7 @@ class Normaliser:
         from schemagen.annotations.stand_ins import input_stand_in, output_stand_in
 
         slots = self._fields(definition, arguments, namespace)
-        if self.output:
+        if self._is_output:
             return output_stand_in(definition, slots)
         return input_stand_in(definition, slots)
 
@@ -217,7 +219,7 @@ class Normaliser:
             inherited = zip(getattr(get_origin(base), "__parameters__", ()), get_args(base), strict=False)
             bound |= {variable: self._visit(argument, namespace, bound) for variable, argument in inherited}
         slots = []
-        for declared in declared_fields(cls, namespace, output=self.output):
+        for declared in declared_fields(cls, namespace, is_output=self._is_output):
             field = without_qualifiers(declared)
             slot = self._slot(field.name, field.annotation, field.default, field.namespace, bound)
             if field.optional:

@@ -42,8 +42,8 @@ def _is_validated_by_pydantic(dataclass: type) -> bool:
     return has_validators or is_pydantic_dataclass(dataclass)
 
 
-def declared_fields(cls: Any, outer: Namespace, *, output: bool) -> list[DeclaredField]:
-    """The fields that a record is made from or, with `output`, those that it holds."""
+def declared_fields(cls: Any, outer: Namespace, *, is_output: bool) -> list[DeclaredField]:
+    """The fields that a record is made from or, with `is_output`, those that it holds."""
     if is_typed_dict(cls):
         namespace = outer.of_class(cls)
         return [
@@ -52,7 +52,7 @@ def declared_fields(cls: Any, outer: Namespace, *, output: bool) -> list[Declare
         ]
     if is_named_tuple(cls):
         return list(_named_tuple_fields(cls, outer))
-    return list(_dataclass_fields(cls, outer, output=output))
+    return list(_dataclass_fields(cls, outer, is_output=is_output))
 
 
 def _annotated_fields(cls: type, outer: Namespace) -> dict[str, DeclaredField]:
@@ -72,12 +72,12 @@ def _named_tuple_fields(cls: Any, outer: Namespace) -> Iterator[DeclaredField]:
         yield field._replace(default=cls._field_defaults.get(name, NO_DEFAULT))
 
 
-def _dataclass_fields(cls: Any, outer: Namespace, *, output: bool) -> Iterator[DeclaredField]:
+def _dataclass_fields(cls: Any, outer: Namespace, *, is_output: bool) -> Iterator[DeclaredField]:
     annotated = _annotated_fields(cls, outer)
     stored = {field.name for field in dataclasses.fields(cls)}
     for name, field in cls.__dataclass_fields__.items():
         declared = annotated.get(name) or DeclaredField(name, field.type, outer.of_class(cls))
-        if output:
+        if is_output:
             is_wanted = name in stored
         else:
             is_wanted = field.init and (name in stored or "InitVar" in str(declared.annotation))

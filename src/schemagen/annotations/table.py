@@ -5,12 +5,12 @@ that is here equal to the one that pydantic gives.
 """
 
 import collections.abc
-import math
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 from schemagen.annotations.fields import FieldOptions
 from schemagen.annotations.forms import UNIONS
-from schemagen.json_schema.canonical import in_order, tidy
+from schemagen.annotations.values import is_json_scalar
+from schemagen.json_schema.canonical import constraint_keyword, in_order, tidy
 from schemagen.json_schema.walk import copy_data, transform
 from schemagen.model import Schema
 
@@ -30,21 +30,6 @@ _LISTS = (list, collections.abc.Sequence)
 _SETS = (set, frozenset)
 _MAPS = (dict, collections.abc.Mapping)
 
-_NUMBER_KEYWORDS = {
-    "ge": "minimum",
-    "gt": "exclusiveMinimum",
-    "le": "maximum",
-    "lt": "exclusiveMaximum",
-    "multiple_of": "multipleOf",
-}
-# By JSON type: the keyword for each attribute of the constraints of `annotated_types`.
-_CONSTRAINT_KEYWORDS = {
-    "integer": _NUMBER_KEYWORDS,
-    "number": _NUMBER_KEYWORDS,
-    "string": {"min_length": "minLength", "max_length": "maxLength"},
-    "array": {"min_length": "minItems", "max_length": "maxItems"},
-    "object": {"min_length": "minProperties", "max_length": "maxProperties"},
-}
 _CONSTRAINT_ATTRIBUTES = {
     "annotated_types.Ge": "ge",
     "annotated_types.Gt": "gt",
@@ -70,7 +55,7 @@ def table_schema(annotation: Any) -> Schema | None:
 
 
 def _schema_of(annotation: Any) -> Schema:
-    if type(annotation) is type:
+    if type(annotation) is type:  # Most are, and `get_origin` is slow.
         return _class_schema(annotation)
     origin = get_origin(annotation)
     if origin is None:
@@ -100,7 +85,7 @@ def _class_schema(cls: Any) -> Schema:
 
 def _literal_schema(values: tuple[Any, ...]) -> Schema:
     types = set(map(type, values))
-    if float in types or not all(map(_is_scalar, values)):
+    if float in types or not all(map(is_json_scalar, values)):
         raise _NotInTableError
     if types <= {str}:
         return {"type": "string", "enum": list(values)}
@@ -168,7 +153,7 @@ def _without_null(schema: Schema) -> Schema:
 
 
 def _apply_constraint(attribute: str, limit: Any, schema: Schema) -> None:
-    keyword = _CONSTRAINT_KEYWORDS.get(schema.get("type", ""), {}).get(attribute)
+    keyword = constraint_keyword(attribute, schema)
     if keyword is None or keyword in schema or "format" in schema or "enum" in schema:
         raise _NotInTableError
     if schema["type"] == "number":
@@ -184,19 +169,10 @@ def _apply_constraint(attribute: str, limit: Any, schema: Schema) -> None:
 
 def _is_json(value: Any) -> bool:
     if type(value) is dict:
-        return all(type(key) is str and _is_scalar(key) and _is_json(item) for key, item in value.items())
+        return all(type(key) is str and is_json_scalar(key) and _is_json(item) for key, item in value.items())
     if type(value) is list:
         return all(map(_is_json, value))
-    return _is_scalar(value)
-
-
-def _is_scalar(value: Any) -> bool:
-    """Whether JSON holds a value just as it is."""
-    if type(value) is str:
-        return value.isascii() or not any("\ud800" <= character <= "\udfff" for character in value)
-    if type(value) is float:
-        return math.isfinite(value)
-    return value is None or type(value) in (int, bool)
+    return is_json_scalar(value)
 
 
 def _dotted_name(cls: type) -> str:

@@ -20,6 +20,15 @@ def is_named_tuple(cls: Any) -> bool:
     return isinstance(cls, type) and issubclass(cls, tuple) and hasattr(cls, "_fields")
 
 
+def is_json_scalar(value: Any) -> bool:
+    """Whether JSON holds a value just as it is. It has no infinity, and no half of a surrogate pair."""
+    if type(value) is str:
+        return value.isascii() or not any("\ud800" <= character <= "\udfff" for character in value)
+    if type(value) is float:
+        return math.isfinite(value)
+    return value is None or type(value) in (int, bool)
+
+
 def to_json_data(value: Any) -> Any:
     """A value as JSON data, which is the same on every run: sets are sorted.
 
@@ -31,7 +40,7 @@ def to_json_data(value: Any) -> Any:
 
 def default_to_json_data(default: Any, *, tuples_as_objects: bool = True) -> Any:
     """As `to_json_data`, but it also raises `ValueError` where an object's alias would disguise a credential."""
-    if default is None or type(default) in (int, bool) or (type(default) is str and default.isascii()):
+    if is_json_scalar(default):
         return default
     data = _Converter(tuples_as_objects=tuples_as_objects).convert(default, depth=0)
     if isinstance(data, dict | list):

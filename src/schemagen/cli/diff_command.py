@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
+from schemagen.cli import FAILED
 from schemagen.cli.reporting import say
 from schemagen.diff import Change, ChangeKind, Export, NotAnExportError, compare_exports, read_export
 from schemagen.paths import shown_path
@@ -42,7 +43,7 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
         lines = [printable(change_line(change)) for change in changes]
         print(*lines, _totals(changes), cost, sep="\n", file=out)
     if any(change.kind is ChangeKind.BREAKING for change in changes):
-        return 1
+        return FAILED
     return 0
 
 

@@ -31,16 +31,20 @@ def _is_worth_searching(description: Sequence[Passage], schema: Schema) -> bool:
     if may_hold_credential("".join([passage.text for passage in description])):
         return True
     # The text shows neither the name of an argument that is passed by position, nor any type.
-    examples = [part for passage in description for part in passage.parts if isinstance(part, Example)]
-    for example in examples:
-        for key, value in example.arguments.items():
-            if secrecy_of(key) or is_password(schema["properties"].get(key)) or _may_have_secret_field(value, schema):
+    for passage in description:
+        for part in passage.parts:
+            if isinstance(part, Example) and _may_pass_credential(part, schema):
                 return True
     return False
 
 
-def _may_have_secret_field(value: object, schema: Schema) -> bool:
-    return isinstance(value, dict | list) and "password" in repr(schema)
+def _may_pass_credential(example: Example, schema: Schema) -> bool:
+    for key, value in example.arguments.items():
+        if secrecy_of(key) or is_password(schema["properties"].get(key)):
+            return True
+        if isinstance(value, dict | list) and "password" in repr(schema):
+            return True
+    return False
 
 
 def _masked_part(part: str | Example, tool_name: str, schema: Schema, aliases: Aliases) -> str | Example:

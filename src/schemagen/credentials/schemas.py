@@ -113,7 +113,7 @@ class _Cleaner:
 
     def _reveals(self, keyword: str, value: Any, secrecy: Secrecy) -> bool:
         if not any(word in keyword.lower() for word in _SAMPLE_WORDS):
-            secrecy = secrecy_of_key(keyword, {})
+            secrecy = secrecy_of(keyword)
         return holds_credential(value, secrecy, self._aliases, keeps_placeholders=keyword != "default")
 
 

@@ -1,13 +1,13 @@
 """Compare the keywords of two schema branches that hold no further schema."""
 
 import enum
-import json
 import math
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from schemagen.diff.reading import STATED_RULES
+from schemagen.json_schema.assertions import json_identity
 from schemagen.json_schema.keyword_text import in_words
 from schemagen.model import Schema
 from schemagen.text import clip, to_json
@@ -132,15 +132,8 @@ def _enum_changes(old: list[Any] | None, new: list[Any] | None) -> Iterator[Diff
 
 
 def _values_only_in(values: list[Any], *, other: list[Any]) -> list[Any]:
-    known = set(map(comparable, other))
-    return [value for value in values if comparable(value) not in known]
-
-
-def comparable(value: Any) -> str:
-    """A text that is equal for equal JSON values: 1 is 1.0, and is not true."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return json.dumps(value, sort_keys=True)
+    known = set(map(json_identity, other))
+    return [value for value in values if json_identity(value) not in known]
 
 
 def _listed(values: list[Any]) -> str:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from schemagen.json_schema.drafts import NOTHING
 from schemagen.json_schema.keyword_text import JSON_TEXT, from_words, is_stated_rule
-from schemagen.json_schema.walk import ANNOTATIONS, Definitions, json_type, overlay, reference, without
+from schemagen.json_schema.walk import ANNOTATIONS, Definitions, annotations_of, json_type, overlay, reference, without
 from schemagen.model import Schema
 from schemagen.providers.dialects.flatten import read_outline_item
 
@@ -29,7 +29,7 @@ def read_node(node: Schema | bool, definitions: Definitions) -> NodeReading:
     if node is False or node == NOTHING:
         return NodeReading({}, [])
     node = _with_words_read(_with_reference_as_branch(node, definitions))
-    annotations = {keyword: value for keyword, value in node.items() if keyword in ANNOTATIONS}
+    annotations = annotations_of(node)
     constraints = without(node, "anyOf", *_NOT_CONSTRAINTS)
     if "anyOf" not in node:
         return NodeReading(annotations, _one_type_each(constraints))

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from schemagen.diff.constraints import KNOWN_KEYWORDS, UNDECIDED, Difference, Effect, comparable, constraint_changes
+from schemagen.diff.constraints import KNOWN_KEYWORDS, UNDECIDED, Difference, Effect, constraint_changes
 from schemagen.diff.reading import NULL, OUTLINE, NodeReading, read_node
 from schemagen.diff.wording import word_diff
+from schemagen.json_schema.assertions import json_identity
 from schemagen.json_schema.keyword_text import NULL_FOR_DEFAULT
 from schemagen.json_schema.walk import ANNOTATIONS, definitions_of
 from schemagen.model import Schema
@@ -52,17 +53,17 @@ class Comparison:
 
     def differences(self) -> list[Difference]:
         try:
-            return self._nodes("", self._old, self._new)
+            return self._compare_nodes("", self._old, self._new)
         except (_TooComplexError, RecursionError):
             return [Difference.here(Effect.BROKEN, "the schemas are too complex to compare" + UNDECIDED)]
 
     def is_harmful(self, effect: Effect) -> bool:
         return effect in (Effect.BROKEN, self._harmful)
 
-    def _harm(self, differences: Iterable[Difference]) -> int:
+    def _count_harmful(self, differences: Iterable[Difference]) -> int:
         return len([difference for difference in differences if self.is_harmful(difference.effect)])
 
-    def _nodes(self, step: str, old: Schema | bool, new: Schema | bool) -> list[Difference]:
+    def _compare_nodes(self, step: str, old: Schema | bool, new: Schema | bool) -> list[Difference]:
         """Compare the nodes at one step below. A pair that is met again inside itself is assumed to be equal."""
         pair = _Pair(step, old=to_json(old), new=to_json(new))
         if pair in self._in_progress:
@@ -72,9 +73,9 @@ class Comparison:
             return self._known[pair]
         known_before = len(self._known)
         self._in_progress.add(pair)
-        found = list(dict.fromkeys(self._unions(self._read_old(old), self._read_new(new))))
+        found = list(dict.fromkeys(self._compare_unions(self._read_old(old), self._read_new(new))))
         self._in_progress.remove(pair)
-        if pair in self._assumed_equal and self._harm(found):  # What relied on the assumption is void.
+        if pair in self._assumed_equal and self._count_harmful(found):  # What relied on the assumption is void.
             self._known = dict(islice(self._known.items(), known_before))
         self._assumed_equal.discard(pair)
         if len(found) > _MAX_DIFFERENCES:
@@ -88,7 +89,7 @@ class Comparison:
     def _read_new(self, node: Schema | bool) -> NodeReading:
         return read_node(node, definitions_of(self._new))
 
-    def _unions(self, old: NodeReading, new: NodeReading) -> Iterator[Difference]:
+    def _compare_unions(self, old: NodeReading, new: NodeReading) -> Iterator[Difference]:
         """Match up branches: each old argument must find a new one, and each new result must have had an old one."""
         yield from _wording_changes(old.annotations, new.annotations)
         needed, offered = old.branches, new.branches
@@ -116,15 +117,15 @@ class Comparison:
             if not _may_hold(wider=branch, narrower=needed):
                 continue
             if self._is_output:
-                candidates[index] = list(self._branches(old=branch, new=needed))
+                candidates[index] = list(self._compare_branches(old=branch, new=needed))
             else:
-                candidates[index] = list(self._branches(old=needed, new=branch))
+                candidates[index] = list(self._compare_branches(old=needed, new=branch))
         return candidates
 
     def _least_harmful(self, candidates: dict[int, list[Difference]]) -> int:
-        return min(candidates, key=lambda index: (self._harm(candidates[index]), len(candidates[index])))
+        return min(candidates, key=lambda index: (self._count_harmful(candidates[index]), len(candidates[index])))
 
-    def _branches(self, *, old: Schema, new: Schema) -> Iterator[Difference]:
+    def _compare_branches(self, *, old: Schema, new: Schema) -> Iterator[Difference]:
         self._steps += 1
         if self._steps > _MAX_STEPS:
             raise _TooComplexError
@@ -135,36 +136,37 @@ class Comparison:
         types = {old.get("type"), new.get("type")}
         keywords = old.keys() | new.keys()
         if types <= {"object", None} and keywords & _OBJECT_KEYWORDS:
-            yield from self._objects(old, new)
+            yield from self._compare_objects(old, new)
         if types <= {"array", None} and keywords & _ARRAY_KEYWORDS:
-            yield from self._arrays(old, new)
+            yield from self._compare_arrays(old, new)
         for keyword in sorted(keywords - _UNDERSTOOD_KEYWORDS):
-            yield from self._other_keyword(keyword, old, new)
+            yield from self._compare_other_keyword(keyword, old, new)
 
-    def _other_keyword(self, keyword: str, old: Schema, new: Schema) -> Iterator[Difference]:
-        before, after = comparable(old.get(keyword)), comparable(new.get(keyword))
-        refers_to_changed = "$ref" in before and definitions_of(self._old) != definitions_of(self._new)
-        if before == after and not refers_to_changed:
+    def _compare_other_keyword(self, keyword: str, old: Schema, new: Schema) -> Iterator[Difference]:
+        is_equal = json_identity(old.get(keyword)) == json_identity(new.get(keyword))
+        has_reference = "$ref" in to_json(old.get(keyword))
+        refers_to_changed = has_reference and definitions_of(self._old) != definitions_of(self._new)
+        if is_equal and not refers_to_changed:
             return
         subject = keyword
         if keyword in (OUTLINE, "keys"):
             subject = "the structure that its description spells out"
         yield Difference.here(Effect.BROKEN, f"{subject} changed{UNDECIDED}")
 
-    def _objects(self, old: Schema, new: Schema) -> Iterator[Difference]:
+    def _compare_objects(self, old: Schema, new: Schema) -> Iterator[Difference]:
         required = sorted({*old.get("required", ()), *new.get("required", ())})
         for name in dict.fromkeys([*old.get("properties", ()), *new.get("properties", ()), *required]):
-            yield from self._property(name, old, new)
+            yield from self._compare_property(name, old, new)
         old_others, new_others = old.get("additionalProperties", True), new.get("additionalProperties", True)
         if old_others is not False and new_others is not False:
-            yield from self._nodes(".*", old_others, new_others)
+            yield from self._compare_nodes(".*", old_others, new_others)
         elif old_others is not False:
             yield Difference.here(Effect.NARROWED, "other keys are no longer allowed")
         elif new_others is not False:
             yield Difference.here(Effect.WIDENED, "other keys are now allowed")
-        yield from self._nodes(".<key>", old.get("propertyNames", _ANY), new.get("propertyNames", _ANY))
+        yield from self._compare_nodes(".<key>", old.get("propertyNames", _ANY), new.get("propertyNames", _ANY))
 
-    def _property(self, name: str, old: Schema, new: Schema) -> Iterator[Difference]:
+    def _compare_property(self, name: str, old: Schema, new: Schema) -> Iterator[Difference]:
         """Compare one property of two objects."""
         path = f".{name}"
         before, after = old.get("properties", {}).get(name), new.get("properties", {}).get(name)
@@ -173,9 +175,9 @@ class Comparison:
             yield Difference(path, Effect.BROKEN, "removed")
             return
         if before is not None:
-            yield from self._nodes(path, before, after)
+            yield from self._compare_nodes(path, before, after)
         elif after is not None and _takes_other_keys(old):
-            yield from self._nodes(path, old.get("additionalProperties", _ANY), after)
+            yield from self._compare_nodes(path, old.get("additionalProperties", _ANY), after)
 
         if is_required and not was_required:
             yield Difference(path, Effect.NARROWED, _newly_required(is_new=before is None))
@@ -200,22 +202,21 @@ class Comparison:
         if self._is_output:
             return
         is_stated_alike = ("default" in old.annotations) == ("default" in new.annotations)
-        is_equal = comparable(old.annotations.get("default")) == comparable(new.annotations.get("default"))
+        is_equal = json_identity(old.annotations.get("default")) == json_identity(new.annotations.get("default"))
         if not (is_stated_alike and is_equal):
             yield Difference(path, Effect.BROKEN, f"default changed from {_default_text(old)} to {_default_text(new)}")
 
-    def _arrays(self, old: Schema, new: Schema) -> Iterator[Difference]:
+    def _compare_arrays(self, old: Schema, new: Schema) -> Iterator[Difference]:
         leading = max(len(old.get("prefixItems", ())), len(new.get("prefixItems", ())))
         for index in range(min(leading, old.get("maxItems", leading), new.get("maxItems", leading))):
-            yield from self._nodes(f"[{index}]", _item_at(old, index), _item_at(new, index))
-        yield from self._nodes("[]", old.get("items", _ANY), new.get("items", _ANY))
+            yield from self._compare_nodes(f"[{index}]", _item_at(old, index), _item_at(new, index))
+        yield from self._compare_nodes("[]", old.get("items", _ANY), new.get("items", _ANY))
 
 
-def _item_at(array: Schema, index: int) -> Schema:
-    item: Schema = array.get("items", _ANY)
+def _item_at(array: Schema, index: int) -> Any:
     if index < len(array.get("prefixItems", ())):
-        item = array["prefixItems"][index]
-    return item
+        return array["prefixItems"][index]
+    return array.get("items", _ANY)
 
 
 def _takes_other_keys(node: Schema) -> bool:

@@ -85,8 +85,7 @@ def _kind_of(effect: Effect, comparison: Comparison) -> ChangeKind:
 
 
 def _output_changes(old: WrittenTool, new: WrittenTool) -> Iterator[Change]:
-    before = old.body.get(old.spelling(old.layout.output_schema))
-    after = new.body.get(new.spelling(new.layout.output_schema))
+    before, after = old.output_schema, new.output_schema
     if before is not None and after is not None:
         comparison = Comparison(_canonical(old, before), _canonical(new, after), is_output=True)
         for path, effect, message in comparison.differences():
@@ -99,8 +98,7 @@ def _output_changes(old: WrittenTool, new: WrittenTool) -> Iterator[Change]:
 
 def _other_keys(tool: WrittenTool) -> dict[str, Any]:
     """What a definition has besides its name, description and schemas. Each of MCP's hints counts as a key."""
-    schema_keys = tool.spelling(tool.layout.schema[0]), tool.spelling(tool.layout.output_schema)
-    others = without(tool.body, "name", "description", *schema_keys)
+    others = without(tool.body, "name", "description", tool.schema_key, tool.output_key)
     if not isinstance(others.get("annotations"), dict):
         return others
     hints: dict[str, Any] = others.pop("annotations")

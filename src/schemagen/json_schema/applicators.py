@@ -5,10 +5,10 @@ from typing import Any, NamedTuple, Protocol
 
 from schemagen.json_schema.branches import WRONG_TYPE, distance, has_type_of, required_keys, tag_values
 from schemagen.json_schema.patterns import matches
-from schemagen.json_schema.walk import Definitions, branches_of
+from schemagen.json_schema.walk import Definitions, JsonPath, branches_of
 from schemagen.model import Schema
 
-Path = tuple[str | int, ...]
+Path = JsonPath
 
 
 class Fault(NamedTuple):
@@ -17,7 +17,7 @@ class Fault(NamedTuple):
     keyword: str
     node: Schema
     value: Any
-    path: Path = ()
+    path: JsonPath = ()
     is_optional: bool = False
     """Whether the value is that of a key which may be left out."""
 
@@ -27,7 +27,7 @@ class Check(NamedTuple):
 
     value: Any
     node: Any
-    path: Path = ()
+    path: JsonPath = ()
     is_optional: bool = False
 
 

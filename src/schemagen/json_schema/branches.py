@@ -3,20 +3,19 @@
 from collections.abc import Iterator
 from typing import Any
 
-from schemagen.json_schema.walk import Definitions, branches_of, json_type
+from schemagen.json_schema.walk import TYPE_NAMES, Definitions, branches_of, json_type
 from schemagen.model import Schema
 
 WRONG_TYPE = 1_000_000
 _WRONG_TAG = 1_000
-_TYPE_NAMES = ("null", "boolean", "integer", "number", "string", "array", "object")
 
 
 def declared_types(node: Schema) -> list[str]:
     """The types that a node lists. None are given where it takes any, or names one that JSON does not have."""
     declared = node.get("type")
-    if declared in _TYPE_NAMES:
+    if declared in TYPE_NAMES:
         return [declared]
-    if isinstance(declared, list) and all(name in _TYPE_NAMES for name in declared):
+    if isinstance(declared, list) and all(name in TYPE_NAMES for name in declared):
         return declared
     return []
 

@@ -13,19 +13,22 @@ _FIRST = (
     *("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties"),
 )
 _LAST = ("additionalProperties", "default", "examples", "$defs")
-# pydantic leaves a constraint under its Python name when a union or a validator stands in its way.
-_NUMBER_BOUNDS = {
+_NUMBER_KEYWORDS = {
     "ge": "minimum",
     "gt": "exclusiveMinimum",
     "le": "maximum",
     "lt": "exclusiveMaximum",
     "multiple_of": "multipleOf",
 }
-_SIZE_BOUNDS = {
-    "min_length": {"string": "minLength", "array": "minItems", "object": "minProperties"},
-    "max_length": {"string": "maxLength", "array": "maxItems", "object": "maxProperties"},
+_CONSTRAINT_KEYWORDS = {
+    "integer": _NUMBER_KEYWORDS,
+    "number": _NUMBER_KEYWORDS,
+    "string": {"min_length": "minLength", "max_length": "maxLength"},
+    "array": {"min_length": "minItems", "max_length": "maxItems"},
+    "object": {"min_length": "minProperties", "max_length": "maxProperties"},
 }
-_MISPLACED = frozenset({*_NUMBER_BOUNDS, *_SIZE_BOUNDS})
+# pydantic leaves a constraint under its Python name when a union or a validator stands in its way.
+_PYTHON_NAMES = frozenset({*_NUMBER_KEYWORDS, "min_length", "max_length"})
 
 
 def in_order(node: Schema) -> Schema:
@@ -77,7 +80,7 @@ def _tidy_node(node: Schema) -> Schema:
             if f"{bound}Length" in node:
                 node[f"{bound}_length"] = node.pop(f"{bound}Length")
         node = _tidy_union(node)
-    if not _MISPLACED.isdisjoint(node):
+    if not _PYTHON_NAMES.isdisjoint(node):
         _place_constraints(node)
     if node.get("type") == "array" and "prefixItems" not in node:
         node.setdefault("items", {})
@@ -133,6 +136,8 @@ def lift_description(node: Schema, branches: list[Schema]) -> None:
 
 def sort_branches(branches: list[Schema]) -> list[Schema]:
     """Sort a union's branches, null last, and drop repeats. The written order is lost in Python's typing cache."""
+    if branches[1:] == [{"type": "null"}] and types_of(branches[0]) != ["null"]:
+        return branches  # Most unions are an optional value, which is in order already.
     by_text = {json.dumps([types_of(branch), branch], sort_keys=True, default=str): branch for branch in branches}
     ordered = [by_text[text] for text in sorted(by_text)]
     return sorted(ordered, key=lambda branch: types_of(branch) == ["null"])
@@ -158,17 +163,17 @@ def _are_enums_of_one_type(first: Schema, second: Schema) -> bool:
 def _place_constraints(node: Schema) -> None:
     """Move each constraint that has its Python name to the branches for which it holds, under their keyword for it."""
     for name, value in list(node.items()):
-        if name not in _MISPLACED or not isinstance(value, int | float):
+        if name not in _PYTHON_NAMES or not isinstance(value, int | float):
             continue
         for branch in node.get("anyOf", [node]):
-            if keyword := _keyword_for(name, branch.get("type")):
+            if keyword := constraint_keyword(name, branch):
                 branch[keyword] = value
                 node.pop(name, None)
 
 
-def _keyword_for(constraint: str, kind: Any) -> str | None:
-    if constraint in _NUMBER_BOUNDS and kind in ("integer", "number"):
-        return _NUMBER_BOUNDS[constraint]
-    if constraint in _SIZE_BOUNDS and isinstance(kind, str):
-        return _SIZE_BOUNDS[constraint].get(kind)
-    return None
+def constraint_keyword(python_name: str, node: Schema) -> str | None:
+    """The keyword that a constraint such as `min_length` has in this node. None if its type has no such constraint."""
+    kind = node.get("type")
+    if not isinstance(kind, str) or kind not in _CONSTRAINT_KEYWORDS:
+        return None
+    return _CONSTRAINT_KEYWORDS[kind].get(python_name)

@@ -1,14 +1,18 @@
 """The keywords of one schema node, from any draft or from OpenAPI, as JSON Schema 2020-12 spells them."""
 
+import math
 from collections.abc import Callable
+from itertools import chain
 from typing import Any, NamedTuple
 
+from schemagen.json_schema.branches import has_type_of
 from schemagen.json_schema.walk import (
-    ANNOTATIONS,
     LISTED_KEYWORDS,
     NAMED_KEYWORDS,
+    TYPE_NAMES,
     JsonPath,
     json_type,
+    with_null_branch,
     without,
 )
 from schemagen.model import Schema
@@ -16,7 +20,6 @@ from schemagen.text import clip, nearest, to_json
 
 NOTHING: Schema = {"not": {}}
 """The schema that no value fits."""
-_TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
 _PYTHON_TYPES = {"str": "string", "int": "integer", "float": "number", "bool": "boolean", "list": "array"}
 _PYTHON_TYPES |= {"tuple": "array", "dict": "object"}
 _NUMBER_KEYWORDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
@@ -70,7 +73,7 @@ def _is_number(value: Any) -> bool:
 def _is_count(value: Any) -> bool:
     if isinstance(value, str):  # Google's REST APIs write 64-bit integers as text.
         return value.isascii() and value.isdigit() and len(value) < 20
-    return _is_number(value) and value >= 0 and value == int(value)
+    return _is_number(value) and 0 <= value < math.inf and value == int(value)
 
 
 def _is_names(value: Any) -> bool:
@@ -81,7 +84,7 @@ _TEXT = _Expectation("text", lambda value: isinstance(value, str))
 _OBJECT = _Expectation("an object", lambda value: isinstance(value, dict))
 _EXPECTATIONS = {
     **dict.fromkeys(("description", "title", "pattern", "format", "$ref"), _TEXT),
-    **dict.fromkeys((*NAMED_KEYWORDS, "definitions", "dependencies"), _OBJECT),
+    **dict.fromkeys((*NAMED_KEYWORDS, "definitions", "dependencies", "dependentRequired"), _OBJECT),
     **dict.fromkeys(
         LISTED_KEYWORDS, _Expectation("a list of schemas", lambda value: bool(value) and type(value) is list)
     ),
@@ -92,7 +95,7 @@ _EXPECTATIONS = {
         ("exclusiveMinimum", "exclusiveMaximum"), _Expectation("a number", lambda value: isinstance(value, int | float))
     ),
     "required": _Expectation("a list of names", lambda value: isinstance(value, bool) or _is_names(value)),
-    "multipleOf": _Expectation("a number above 0", lambda value: _is_number(value) and value > 0),
+    "multipleOf": _Expectation("a number above 0", lambda value: _is_number(value) and 0 < value < math.inf),
     "enum": _Expectation("a list", lambda value: isinstance(value, list)),
     "type": _Expectation("a type's name or a list of them", lambda value: isinstance(value, str) or _is_names(value)),
 }
@@ -123,9 +126,9 @@ def _checked_types(declared: str | list[str], path: JsonPath) -> list[str]:
         declared = [declared]
     kinds = list(dict.fromkeys(kind.lower() for kind in declared))  # Gemini writes them in capitals.
     for kind in kinds:
-        if kind not in _TYPES:
+        if kind not in TYPE_NAMES:
             problem = f'"{clip(kind, 60)}" is not a type of JSON Schema'
-            if meant := nearest(_PYTHON_TYPES.get(kind, kind), _TYPES):
+            if meant := nearest(_PYTHON_TYPES.get(kind, kind), TYPE_NAMES):
                 problem += f', which has "{meant}"'
             raise InvalidSchemaError(problem, path=path)
     if not kinds:
@@ -181,14 +184,9 @@ def with_one_type(node: Schema) -> Schema:
         node["allOf"] = [*node.get("allOf", ()), {"anyOf": [{"type": kind} for kind in node.pop("type")]}]
     elif kinds:
         node = _split_by_type(node, kinds)
-    if not is_nullable:
-        return node
-    annotations = {keyword: value for keyword, value in node.items() if keyword in ANNOTATIONS}
-    constraints = without(node, *ANNOTATIONS)
-    branches = [constraints]
-    if constraints.keys() == {"anyOf"}:
-        branches = [branch for branch in constraints["anyOf"] if branch != {"type": "null"}]
-    return {"anyOf": [*branches, {"type": "null"}]} | annotations
+    if is_nullable:
+        return with_null_branch(node)
+    return node
 
 
 def _split_by_type(node: Schema, kinds: list[str]) -> Schema:
@@ -197,22 +195,13 @@ def _split_by_type(node: Schema, kinds: list[str]) -> Schema:
         own_keywords = KEYWORDS_BY_TYPE.get(kind, ())
         branch: Schema = {"type": kind} | {keyword: node[keyword] for keyword in node if keyword in own_keywords}
         if "enum" in node:
-            values = [value for value in node["enum"] if _is_of_type(value, kind)]
+            values = [value for value in node["enum"] if has_type_of(value, {"type": kind})]
             if not values:
                 continue
             if kind != "null":
                 branch["enum"] = values
         branches.append(branch)
-    moved = [keyword for keywords in KEYWORDS_BY_TYPE.values() for keyword in keywords]
-    rest = without(node, "type", "enum", *moved)
+    rest = without(node, "type", "enum", *chain.from_iterable(KEYWORDS_BY_TYPE.values()))
     if not branches:
         return rest | NOTHING
     return {"anyOf": branches} | rest
-
-
-def _is_of_type(value: Any, kind: str) -> bool:
-    if kind == "number":
-        return _is_number(value)
-    if kind == "integer":
-        return _is_number(value) and value == int(value)
-    return json_type(value) == kind

@@ -4,11 +4,11 @@ import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from schemagen.json_schema.applicators import Fault, Path, object_at
+from schemagen.json_schema.applicators import Fault, object_at
 from schemagen.json_schema.branches import branches_for, declared_types
 from schemagen.json_schema.formats import FORMATS
 from schemagen.json_schema.keyword_text import in_words
-from schemagen.json_schema.walk import Definitions, branches_of
+from schemagen.json_schema.walk import Definitions, JsonPath, branches_of
 from schemagen.model import Schema
 from schemagen.text import clip, did_you_mean, to_json
 
@@ -19,7 +19,7 @@ _MAX_PLACE_CHARACTERS = 200
 class Misfit(NamedTuple):
     """What is wrong, and where in the value."""
 
-    path: Path
+    path: JsonPath
     message: str
 
     def __str__(self) -> str:
@@ -85,7 +85,9 @@ def _wrong_value(value: Any, node: Schema, definitions: Definitions) -> str:
     message = f"expected {expected}, got {shown(value)}."
     if not isinstance(value, str):
         return message
-    names = [choice for branch in branches for choice in _listed_values(branch) if isinstance(choice, str)]
+    names = []
+    for branch in branches:
+        names += [choice for choice in _listed_values(branch) if isinstance(choice, str)]
     return message + did_you_mean(value, names)
 
 

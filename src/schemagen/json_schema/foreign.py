@@ -134,7 +134,8 @@ class _Converter:
         Where it names none, it is tried from each schema around its holder, since people paste one schema into another.
         """
         steps = [step.replace("~1", "/").replace("~0", "~") for step in unquote(pointer).split("/")[1:]]
-        for base in [start, *(holder[:length] for length in range(len(holder), 0, -1))]:
+        enclosing = [holder[:length] for length in range(len(holder), 0, -1)]
+        for base in [start, *enclosing]:
             if (target := _walk_steps(self._written, [*base, *steps])) is not None:
                 return target
         return None
@@ -171,10 +172,11 @@ class _Converter:
 
     def _with_all_merged(self, node: Schema) -> Schema:
         """The node with the members of its `allOf` merged into it, if that keeps their meaning."""
-        merged: Schema | None = without(node, "allOf")
+        own = without(node, "allOf")
         members = node["allOf"]
-        if len(members) == 1 and node.keys() <= ANNOTATIONS | {"allOf"}:
-            return _merged(without(node, "allOf"), members[0]) or members[0]
+        if len(members) == 1 and own.keys() <= ANNOTATIONS:
+            return _merged(own, members[0]) or members[0]
+        merged: Schema | None = own
         for member in members:
             merged = _merged(merged, without(member, "$ref"))
             if reference(member):
@@ -188,15 +190,12 @@ def _walk_steps(value: Any, steps: list[str | int]) -> JsonPath | None:
     """The path that these steps take through a value, with indexes as numbers. None if they lead nowhere."""
     path: list[str | int] = []
     for step in steps:
-        key = step
-        if isinstance(value, list):
-            key = {str(index): index for index in range(len(value))}.get(str(step), -1)
-            if key == -1:
-                return None
-        elif not isinstance(value, dict) or key not in value:
+        if isinstance(value, list) and str(step) in map(str, range(len(value))):
+            step = int(step)
+        elif not isinstance(value, dict) or step not in value:
             return None
-        value = value[key]
-        path.append(key)
+        value = value[step]
+        path.append(step)
     return tuple(path)
 
 

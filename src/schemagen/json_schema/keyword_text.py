@@ -5,6 +5,7 @@
 
 import enum
 import json
+import math
 import re
 from functools import cache
 from typing import Any, NamedTuple
@@ -122,7 +123,8 @@ def _read_value(keyword: str, text: str) -> StatedKeyword | None:
         value = json.loads(text)
     except ValueError:
         return None
-    if keyword in _NUMBER_LABELS and type(value) not in (int, float):
+    is_finite_number = type(value) in (int, float) and abs(value) < math.inf
+    if keyword in _NUMBER_LABELS and not is_finite_number:
         return None
     return StatedKeyword(keyword, value)
 

@@ -28,7 +28,7 @@ _WORTHWHILE_SAVING = 200
 
 def compact(root: Schema, definitions: Definitions) -> Schema:
     """One schema that keeps a definition only for recursion, or where repeating it would cost more."""
-    uses = Counter(reference(node) for node in reachable(root, definitions))
+    uses = Counter(map(reference, reachable(root, definitions)))
     used = {name: body for name, body in definitions.items() if uses[name]}
     return _with_short_names(inline(root | {"$defs": used}, keep=_worth_keeping(used, uses)))
 

@@ -8,12 +8,12 @@ A schema may be someone else's: what is malformed in it refuses nothing, and no 
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
 
-from schemagen.json_schema.applicators import APPLICATORS, Check, Fault, Path, Steps, object_at
+from schemagen.json_schema.applicators import APPLICATORS, Check, Fault, Steps, object_at
 from schemagen.json_schema.assertions import ASSERTIONS
 from schemagen.json_schema.branches import has_type_of, required_keys
 from schemagen.json_schema.explanations import Misfit, explain
 from schemagen.json_schema.patterns import TooCostlyError, matches, shared_time_limit
-from schemagen.json_schema.walk import ANNOTATIONS, Definitions
+from schemagen.json_schema.walk import ANNOTATIONS, Definitions, JsonPath
 from schemagen.limits import MAX_CHECK_STEPS
 from schemagen.model import Schema
 from schemagen.text import to_json
@@ -195,7 +195,7 @@ def _is_flat_object_of(value: Any, node: Any) -> bool:
 
 def _placed(fault: Fault, stack: list[_OpenCheck]) -> Fault:
     """The fault with its whole path."""
-    path: Path = ()
+    path: JsonPath = ()
     is_optional = fault.is_optional
     for check, _ in stack:
         path += check.path

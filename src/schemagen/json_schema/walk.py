@@ -7,6 +7,7 @@ from schemagen.model import Schema
 from schemagen.text import merge_texts
 
 REF_PREFIX = "#/$defs/"
+TYPE_NAMES = ("null", "boolean", "integer", "number", "string", "array", "object")
 ANNOTATIONS = frozenset({"description", "title", "default", "examples", "deprecated"})
 # The keywords that hold one subschema, a list of them, and an object of them.
 SINGLE_KEYWORDS = frozenset(
@@ -90,36 +91,23 @@ def reachable(schema: Schema, definitions: Definitions) -> Iterator[Schema]:
                 pending.append(definitions[name])
 
 
-def folding(definitions: Definitions, combine: Callable[[Schema, list[int]], int]) -> Callable[[Schema], int]:
-    """Make a function that measures a node from the measures below it.
+def depth_measure(definitions: Definitions, is_level: Callable[[Schema], bool]) -> Callable[[Schema], int]:
+    """Make a function that gives how many levels deep a node is. It follows references, and goes round a cycle once."""
+    depths: dict[str, int] = {}
 
-    It counts a definition at each use, and goes round a cycle once.
-    """
-    known: dict[str, int] = {}
-
-    def fold(node: Schema) -> int:
-        below = [fold(child) for child in children(node)]
+    def depth_of(node: Schema) -> int:
+        deepest = max(map(depth_of, children(node)), default=0)
         name = reference(node)
         if name in definitions:
-            if name not in known:
-                known[name] = 0
-                known[name] = fold(definitions[name])
-            below.append(known[name])
-        return combine(node, below)
-
-    return fold
-
-
-def depth_measure(definitions: Definitions, is_level: Callable[[Schema], bool]) -> Callable[[Schema], int]:
-    """Make a function that gives how many levels deep a node is, following references to `definitions`."""
-
-    def depth(node: Schema, below: list[int]) -> int:
-        deepest = max(below, default=0)
+            if name not in depths:
+                depths[name] = 0
+                depths[name] = depth_of(definitions[name])
+            deepest = max(deepest, depths[name])
         if is_level(node):
             return deepest + 1
         return deepest
 
-    return folding(definitions, depth)
+    return depth_of
 
 
 def definitions_of(root: Schema) -> Definitions:
@@ -159,6 +147,20 @@ def without(node: Schema, *keywords: str) -> Schema:
     return {keyword: value for keyword, value in node.items() if keyword not in keywords}
 
 
+def annotations_of(node: Schema) -> Schema:
+    """The keywords of a node that describe its values, and refuse none."""
+    return {keyword: value for keyword, value in node.items() if keyword in ANNOTATIONS}
+
+
+def with_null_branch(node: Schema) -> Schema:
+    """A union of the node and null, with the node's annotations beside it."""
+    constraints = without(node, *ANNOTATIONS)
+    branches = [constraints]
+    if constraints.keys() == {"anyOf"}:
+        branches = [branch for branch in constraints["anyOf"] if branch != {"type": "null"}]
+    return {"anyOf": [*branches, {"type": "null"}]} | annotations_of(node)
+
+
 def add_words(node: Schema, sentence: str) -> Schema:
     """Put a sentence of ours after the author's description."""
     if node.get("description"):
@@ -190,6 +192,7 @@ def branches_of(node: Any, definitions: Definitions) -> list[Schema]:
 
 
 def types_of(node: Schema) -> list[str]:
+    """A node's `type` as a list, which is empty if it has none."""
     declared = node.get("type", [])
     if isinstance(declared, str):
         return [declared]

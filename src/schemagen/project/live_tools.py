@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -36,8 +35,8 @@ class LiveTool(NamedTuple):
         else:
             own = self.member.policy
             if not overrides_set:
-                policy = replace(policy, require=own.require)
-            policy = replace(policy, omit=policy.omit | own.omit, sections=own.sections.merged_with(policy.sections))
+                policy = policy._replace(require=own.require)
+            policy = policy._replace(omit=policy.omit | own.omit, sections=own.sections.merged_with(policy.sections))
             reading = self.member.read_again(policy).reading
         spec = reading.brief_spec
         return reading.changed(origin=spec.origin._replace(groups=frozenset({spec.places.file})))

@@ -14,13 +14,9 @@ from schemagen.providers.dialects.dialect import LimitViolation, NodeCheck, Refu
 def written_tool(spec: ToolSpec, provider: Provider) -> WrittenTool | None:
     """The tool's own definition, if it was written for this provider and has not been renamed since."""
     definition = spec.origin.written_definition
-    layout = provider.envelope.layout
-    if definition is None or layout is None or spec.origin.provider != provider.name:
+    if definition is None or spec.origin.provider != provider.name:
         return None
-    body_path: tuple[str, ...] = ()
-    if layout.body is not None:
-        body_path = (layout.body,)
-    tool = WrittenTool(provider, is_whole=True, definition=definition, path=(), body_path=body_path)
+    tool = WrittenTool(provider, is_whole=True, definition=definition, path=())
     if tool.name != spec.name:
         return None
     return tool

@@ -90,7 +90,9 @@ def render(
     """Define every tool, sharing nothing with the specs, and hold the set to the provider's limits."""
     provider = get_provider(provider)
     tools = [_define(spec, provider, examples=examples, result_note=result_note) for spec in specs]
-    violations = [violation for tool in tools for violation in tool.violations]
+    violations = []
+    for tool in tools:
+        violations += tool.violations
     violations += _set_violations(tools, provider)
     definitions = [tool.definition for tool in tools]
     if deferred := [tool for tool in tools if tool.rendered.spec.name in defer]:
@@ -119,9 +121,10 @@ def _define(spec: ToolSpec, provider: Provider, *, examples: bool, result_note: 
 def _set_violations(tools: Sequence[_DefinedTool], provider: Provider) -> Iterator[LimitViolation]:
     for limit in provider.envelope.limits:
         yield from limit([tool.rendered for tool in tools])
-    for dialect_owner in {tool.provider.name: tool.provider for tool in tools}.values():
-        in_dialect = [tool.rendered for tool in tools if tool.provider is dialect_owner]
-        for limit in dialect_owner.dialect.limits:
+    providers = {tool.provider.name: tool.provider for tool in tools}  # A strict set may have plain tools too.
+    for own_provider in providers.values():
+        in_dialect = [tool.rendered for tool in tools if tool.provider is own_provider]
+        for limit in own_provider.dialect.limits:
             yield from limit(in_dialect)
 
 

@@ -32,16 +32,21 @@ class WrittenTool(NamedTuple):
     definition: Definition
     path: JsonPath
     """Where the definition is in the whole document."""
-    body_path: JsonPath
-    """Where, in the definition, the object with the name is."""
 
     @property
     def layout(self) -> Layout:
         return _layout(self.provider)
 
     @property
+    def body_path(self) -> JsonPath:
+        """Where, in the definition, the object with the name is."""
+        if not self.is_whole or self.layout.body is None:
+            return ()
+        return (self.layout.body,)
+
+    @property
     def body(self) -> Definition:
-        body: Definition = value_at(self.definition, self.body_path)
+        body: Definition = _value_at(self.definition, self.body_path)
         return body
 
     @property
@@ -53,22 +58,34 @@ class WrittenTool(NamedTuple):
         return self.body.get("description") or ""
 
     @property
+    def schema_key(self) -> str:
+        """The key of the body that leads to the parameters' schema, as this definition spells it."""
+        return _spelling(self.body, self.layout.schema[0])
+
+    @property
     def schema_path(self) -> JsonPath:
         """Where, in the definition, the parameters' schema is or would be."""
-        first, *rest = self.layout.schema
-        return (*self.body_path, self.spelling(first), *rest)
+        return (*self.body_path, self.schema_key, *self.layout.schema[1:])
 
     @property
     def schema(self) -> Any:
         """The parameters' schema, or None for a tool that has none."""
-        return value_at(self.definition, self.schema_path)
+        return _value_at(self.definition, self.schema_path)
 
-    def spelling(self, key: str | None) -> str:
-        """A key of the layout as this definition spells it."""
-        return _spelling(self.body, key or "")
+    @property
+    def output_key(self) -> str:
+        """The key of the body that holds the result's schema. It is empty for a provider that takes none."""
+        return _spelling(self.body, self.layout.output_schema or "")
+
+    @property
+    def output_schema(self) -> Any:
+        """The result's schema, or None."""
+        if not self.output_key:
+            return None
+        return self.body.get(self.output_key)
 
 
-def value_at(value: Any, path: JsonPath) -> Any:
+def _value_at(value: Any, path: JsonPath) -> Any:
     """What stands under these keys of nested objects, or None."""
     for key in path:
         if not isinstance(value, dict):
@@ -84,7 +101,7 @@ def parse_definitions(data: Any) -> list[WrittenTool]:
     """
     path = _path_to_list(data, ())
     if path is not None:
-        return list(_tools_in_list(value_at(data, path), path))
+        return list(_tools_in_list(_value_at(data, path), path))
     if isinstance(data, dict) and (_claimant(data) or _nearest_provider(data)):
         return list(_tools_in_entry(data, (), label="it"))
     raise NotADefinitionError("it is not a list of tool definitions", path=())
@@ -118,7 +135,7 @@ def _tools_in_entry(entry: Any, path: JsonPath, *, label: str) -> Iterator[Writt
     elif isinstance(entry.get("tools"), list):  # A namespace.
         yield from _tools_in_list(entry["tools"], (*path, "tools"))
     elif provider := _nearest_provider(entry):
-        yield _checked(WrittenTool(provider, is_whole=False, definition=entry, path=path, body_path=()))
+        yield _checked(WrittenTool(provider, is_whole=False, definition=entry, path=path))
     elif not _is_built_in(entry):
         raise unknown
 
@@ -127,18 +144,13 @@ def _claimed_tools(entry: Definition, path: JsonPath, provider: Provider) -> Ite
     layout = _layout(provider)
     group = _spelling(entry, layout.group or "")
     if layout.group is None or group not in entry:
-        body_path: JsonPath = ()
-        if layout.body is not None:
-            body_path = (layout.body,)
-        yield _checked(WrittenTool(provider, is_whole=True, definition=entry, path=path, body_path=body_path))
+        yield _checked(WrittenTool(provider, is_whole=True, definition=entry, path=path))
         return
     if not isinstance(entry[group], list):
         raise NotADefinitionError(f'"{group}" must be a list', path=(*path, group))
     for index, member in enumerate(entry[group]):
         member_provider = _provider_in_group(member, provider)
-        yield _checked(
-            WrittenTool(member_provider, is_whole=True, definition=member, path=(*path, group, index), body_path=())
-        )
+        yield _checked(WrittenTool(member_provider, is_whole=True, definition=member, path=(*path, group, index)))
 
 
 def _provider_in_group(member: Any, group_provider: Provider) -> Provider:
@@ -156,9 +168,8 @@ def _checked(tool: WrittenTool) -> WrittenTool:
         raise NotADefinitionError('a tool has no "name"', path=body_path)
     if not isinstance(tool.body.get("description"), str | None):
         raise NotADefinitionError(f'the description of "{tool.name}" is not text', path=(*body_path, "description"))
-    schema_key = tool.spelling(tool.layout.schema[0])
     if tool.schema is None:
-        _refuse_misplaced_schema(tool, schema_key)
+        _refuse_misplaced_schema(tool)
     if tool.body.get("strict") is True:
         for provider in all_providers():
             if provider.plain_twin is tool.provider:
@@ -166,11 +177,10 @@ def _checked(tool: WrittenTool) -> WrittenTool:
     return tool
 
 
-def _refuse_misplaced_schema(tool: WrittenTool, schema_key: str) -> None:
+def _refuse_misplaced_schema(tool: WrittenTool) -> None:
     """A tool may have no parameters, but one whose schema is under a wrong key must not pass for such a tool."""
     for key, value in tool.body.items():
-        is_result = key == tool.spelling(tool.layout.output_schema)
-        if isinstance(value, dict) and not is_result and (key == schema_key or "properties" in value):
+        if isinstance(value, dict) and key != tool.output_key and (key == tool.schema_key or "properties" in value):
             problem = f'the schema of "{tool.name}" belongs under "{".".join(tool.layout.schema)}"'
             raise NotADefinitionError(problem, path=(*tool.path, *tool.body_path, key))
 
@@ -213,13 +223,13 @@ def _has_schema_of(body: Any, provider: Provider) -> bool:
     if not isinstance(body, dict):
         return False
     first, *rest = _layout(provider).schema
-    return value_at(body, (_spelling(body, first), *rest)) is not None
+    return _value_at(body, (_spelling(body, first), *rest)) is not None
 
 
 def _is_built_in(entry: Definition) -> bool:
     if isinstance(entry.get("type"), str) and entry["type"] not in ("function", "object"):
         return True
-    return any(key in entry for provider in _readable_providers() for key in _layout(provider).other_entries)
+    return any(entry.keys() & _layout(provider).other_entries for provider in _readable_providers())
 
 
 def _spelling(holder: Definition, key: str) -> str:

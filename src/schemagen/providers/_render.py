@@ -106,6 +106,8 @@ def _rewritten(schema: Schema, dialect: Dialect) -> Schema:
 
 def reference_violations(spec: ToolSpec, schema: Schema, dialect: Dialect) -> Iterator[LimitViolation]:
     """The parameters that a dialect without recursion, or without references, cannot express."""
+    if dialect.has_recursion and dialect.has_references:
+        return
     definitions = definitions_of(schema)
     recursive = recursive_definitions(definitions)
     for key, node in schema["properties"].items():
@@ -133,7 +135,7 @@ def _with_object_examples(schema: Schema, examples: Sequence[Example]) -> Schema
     properties = dict(schema["properties"])
     for example in examples:
         for key, value in example.arguments.items():
-            if key not in properties or not holds_object(value):
+            if key not in properties or not _holds_object(value):
                 continue
             known = properties[key].get("examples", [])
             if value not in known:
@@ -141,7 +143,7 @@ def _with_object_examples(schema: Schema, examples: Sequence[Example]) -> Schema
     return schema | {"properties": properties}
 
 
-def holds_object(value: Any) -> bool:
+def _holds_object(value: Any) -> bool:
     if isinstance(value, list):
-        return any(map(holds_object, value))
+        return any(map(_holds_object, value))
     return isinstance(value, dict)

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Sequence
 from typing import Any
 
-from schemagen.json_schema.walk import copy_data
+from schemagen.json_schema.walk import copy_data, without
 from schemagen.media import Media
 from schemagen.model import Schema, ToolSpec
 from schemagen.providers._base import Definition, Envelope, Layout, Provider
@@ -46,7 +46,7 @@ def _output_schema(spec: ToolSpec) -> Schema | None:
     schema = spec.output.schema
     if schema is None or schema.get("type") == "object":
         return schema
-    inner = {keyword: value for keyword, value in schema.items() if keyword != "$defs"}
+    inner = without(schema, "$defs")
     wrapper = {"type": "object", "properties": {"result": inner}, "required": ["result"]}
     if "$defs" in schema:
         wrapper["$defs"] = schema["$defs"]

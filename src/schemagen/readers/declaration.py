@@ -1,17 +1,12 @@
 """What the two readers agree on: a function's name, text and signature, with real type objects."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from inspect import Parameter
 from typing import Any, NamedTuple
 
-from schemagen.annotations.fields import annotate
 from schemagen.annotations.names import Namespace
-from schemagen.annotations.pydantic_objects import is_model_class
-from schemagen.decorator import InjectedMarker
 from schemagen.docstrings import NO_CONVENTIONS, SectionConventions
 from schemagen.model import Options, Places, TextRefusal, Unresolved, parse_require
-from schemagen.readers.injection import is_injected
 from schemagen.readers.reading import Invocation
 
 EMPTY = Parameter.empty
@@ -39,35 +34,6 @@ class DeclaredParameter(NamedTuple):
         return self.kind in _VARIADIC_KINDS
 
 
-def with_model_fields(parameters: Sequence[DeclaredParameter], model: Any) -> list[DeclaredParameter]:
-    """The parameters of a function whose arguments a pydantic model declares, as LangChain's `args_schema=` does.
-
-    Each field is a parameter, whether the function names it or takes it through `**kwargs`. Those that it names keep
-    their order. If `model` is not a pydantic model, the parameters stay as they are.
-    """
-    if not is_model_class(model):
-        return list(parameters)
-    named = {parameter.name: parameter for parameter in parameters if not parameter.is_variadic}
-    for name, parameter in named.items():
-        if name not in model.model_fields and parameter.default is not EMPTY and not parameter.injected:
-            named[name] = parameter._replace(bound=True)  # The framework leaves it at its default.
-    for name, info in model.model_fields.items():
-        parameter = named.get(name) or DeclaredParameter(name, Parameter.KEYWORD_ONLY, EMPTY, EMPTY)
-        if not parameter.injected:
-            named[name] = _as_field(parameter, info)
-    return list(named.values())
-
-
-def _as_field(parameter: DeclaredParameter, info: Any) -> DeclaredParameter:
-    # A framework hides a field that has a marker of its own, but it knows nothing of ours.
-    markers = [item for item in info.metadata if item is not InjectedMarker]
-    if not is_injected(annotate(info.annotation, markers), None, ()):
-        return DeclaredParameter(parameter.name, parameter.kind, info.annotation, info, bound=parameter.bound)
-    if parameter.default is EMPTY and not info.is_required():
-        return parameter._replace(injected=True, default=None)
-    return parameter._replace(injected=True)
-
-
 class Declaration(NamedTuple):
     """A function that is to become a tool."""
 
@@ -93,8 +59,7 @@ class Declaration(NamedTuple):
         return self.options.name
 
 
-@dataclass(frozen=True, slots=True)
-class Policy:
+class Policy(NamedTuple):
     """What a set asks of its tools."""
 
     require: frozenset[str]

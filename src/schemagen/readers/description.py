@@ -23,7 +23,7 @@ from schemagen.model import (
     WrongExample,
 )
 from schemagen.model.description import says_something
-from schemagen.readers.examples import ExampleReader, NotLiteralError, WrongCallError
+from schemagen.readers.examples import ExampleReader, NotLiteralError, WrongCallError, is_whole_call
 
 
 class DescriptionBuilder:
@@ -85,9 +85,8 @@ class DescriptionBuilder:
             return False
         if has_own_title:
             return True
-        is_envelope = not written.value.keys().isdisjoint(("name", "tool")) and len(written.value) == 2
         takes_an_object = any(isinstance(node, dict) and may_hold_objects(node) for node in properties.values())
-        return bool(written.value) and takes_an_object and not is_envelope
+        return bool(written.value) and takes_an_object and not is_whole_call(written.value)
 
     def _read_example(self, written: WrittenExample, text: str, line: int) -> Example | None:
         """A written example as a valid one; None if it stays prose, because it is no literal or does not fit."""

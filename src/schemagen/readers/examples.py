@@ -3,11 +3,10 @@
 import ast
 import enum
 import inspect
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from schemagen.annotations.values import to_json_data
+from schemagen.annotations.values import is_json_scalar, to_json_data
 from schemagen.docstrings.examples import WrittenExample
 from schemagen.model import Parameter
 from schemagen.readers.declaration import DeclaredParameter
@@ -17,7 +16,7 @@ from schemagen.text import count, did_you_mean
 _JSON_CONSTANTS = {"true": True, "false": False, "null": None}
 _ENVELOPE_KEYS = ("arguments", "input", "parameters", "args")
 _POSITIONAL_KINDS = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
-MAX_MAGNITUDE = 1e300
+_MAX_MAGNITUDE = 1e300
 
 
 class NotLiteralError(Exception):
@@ -56,7 +55,10 @@ class ExampleReader:
     ) -> None:
         self._declared = declared
         self._hidden = {parameter.name for parameter in declared if parameter.injected or parameter.bound}
-        self._keys = {key: parameter.key for parameter in parameters for key in (parameter.name, *parameter.keys)}
+        self._keys: dict[str, str] = {}
+        for parameter in parameters:
+            for name in (parameter.name, *parameter.keys):
+                self._keys[name] = parameter.key
         self._classes = {cls.__name__.partition("[")[0]: _KnownClass(cls, keys) for cls, keys in classes.items()}
         self._is_verbatim = True
 
@@ -80,8 +82,8 @@ class ExampleReader:
         return ExampleArguments(arguments, self._is_verbatim)
 
     def _unwrapped(self, value: dict[str, Any]) -> dict[str, Any]:
-        """The arguments inside a whole call such as `{"name": ..., "arguments": {...}}`."""
-        if len(value) != 2 or value.keys().isdisjoint(("name", "tool")):
+        """The arguments inside a whole call. Any other object is the arguments itself."""
+        if not is_whole_call(value):
             return value
         for key in _ENVELOPE_KEYS:
             inner = value.get(key)
@@ -96,11 +98,13 @@ class ExampleReader:
                 raise NotLiteralError
             names.append(keyword.arg)
         nodes = [*call.args, *(keyword.value for keyword in call.keywords)]
-        # What an example passes for a hidden parameter may be anything, and is dropped.
-        return [
-            _Argument(name, None if name in self._hidden else self._value(node))
-            for name, node in zip(names, nodes, strict=True)
-        ]
+        arguments = []
+        for name, node in zip(names, nodes, strict=True):
+            if name in self._hidden:  # What an example passes for it may be anything, and is dropped.
+                arguments.append(_Argument(name, None))
+            else:
+                arguments.append(_Argument(name, self._value(node)))
+        return arguments
 
     def _positional_names(self, nodes: Sequence[ast.expr]) -> list[str]:
         """The parameter that each positional argument fills. An example may pass injected ones or leave them out."""
@@ -185,17 +189,14 @@ class ExampleReader:
         return {keys.get(str(keyword.arg), str(keyword.arg)): self._value(keyword.value) for keyword in keywords}
 
 
+def is_whole_call(value: dict[str, Any]) -> bool:
+    """Whether an example's object looks like `{"name": ..., "arguments": {...}}`."""
+    return len(value) == 2 and ("name" in value or "tool" in value)
+
+
 def _constant(value: Any) -> Any:
     if isinstance(value, bytes) and value.isascii():
         return value.decode()
-    if not _has_json_form(value):
+    if not is_json_scalar(value) or (isinstance(value, int | float) and abs(value) >= _MAX_MAGNITUDE):
         raise NotLiteralError
     return value
-
-
-def _has_json_form(value: Any) -> bool:
-    if isinstance(value, str):
-        return value.isascii() or not any("\ud800" <= character <= "\udfff" for character in value)
-    if isinstance(value, int | float):
-        return abs(value) < MAX_MAGNITUDE and math.isfinite(value)
-    return value is None

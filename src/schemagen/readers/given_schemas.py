@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
+from schemagen.annotations.fields import annotate
 from schemagen.annotations.forms import is_typed_dict
 from schemagen.annotations.pydantic_objects import is_model_class
+from schemagen.decorator import InjectedMarker
 from schemagen.frameworks import ParameterTypes
 from schemagen.model import ToolSpec
-from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy, with_model_fields
+from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy
+from schemagen.readers.injection import is_injected
 from schemagen.readers.json_tools import read_json_schema
 
 
@@ -21,18 +24,38 @@ def is_python_schema(schema: Any) -> bool:
 def with_given_parameters(signature: Sequence[DeclaredParameter], schema: Any) -> list[DeclaredParameter]:
     """The parameters that a model, a TypedDict or `ParameterTypes` declares, and the signature's injected ones."""
     if is_model_class(schema):
-        return with_model_fields([_bound_unless_declared(parameter, schema) for parameter in signature], schema)
+        return _with_model_fields(signature, schema)
     if isinstance(schema, ParameterTypes):
         kind = inspect.Parameter.KEYWORD_ONLY
         return [DeclaredParameter(name, kind, annotation, EMPTY) for name, annotation in schema.types.items()]
     return [DeclaredParameter("arguments", inspect.Parameter.VAR_KEYWORD, Unpack[schema], EMPTY)]
 
 
-def _bound_unless_declared(parameter: DeclaredParameter, model: Any) -> DeclaredParameter:
-    """A framework shows the model's fields alone, whatever else the function takes."""
-    if parameter.injected or parameter.name in model.model_fields:
-        return parameter
-    return parameter._replace(bound=True)
+def _with_model_fields(signature: Sequence[DeclaredParameter], model: Any) -> list[DeclaredParameter]:
+    """The parameters of a function whose arguments a pydantic model declares, as LangChain's `args_schema=` does.
+
+    Each field is a parameter, whether the function names it or takes it through `**kwargs`. Those that it names keep
+    their order. A framework shows the model's fields alone, whatever else the function takes.
+    """
+    named = {parameter.name: parameter for parameter in signature if not parameter.is_variadic}
+    for name, parameter in named.items():
+        if name not in model.model_fields and not parameter.injected:
+            named[name] = parameter._replace(bound=True)
+    for name, info in model.model_fields.items():
+        parameter = named.get(name) or DeclaredParameter(name, inspect.Parameter.KEYWORD_ONLY, EMPTY, EMPTY)
+        if not parameter.injected:
+            named[name] = _as_field(parameter, info)
+    return list(named.values())
+
+
+def _as_field(parameter: DeclaredParameter, info: Any) -> DeclaredParameter:
+    # A framework hides a field that has a marker of its own, but it knows nothing of ours.
+    markers = [item for item in info.metadata if item is not InjectedMarker]
+    if not is_injected(annotate(info.annotation, markers), default=None, extra_types=()):
+        return DeclaredParameter(parameter.name, parameter.kind, info.annotation, info, bound=parameter.bound)
+    if parameter.default is EMPTY and not info.is_required():
+        return parameter._replace(injected=True, default=None)
+    return parameter._replace(injected=True)
 
 
 def read_with_json_schema(declaration: Declaration, schema: Any, policy: Policy) -> ToolSpec:

@@ -6,7 +6,7 @@ from inspect import Parameter
 from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 from schemagen.annotations.forms import PLAIN_TYPES, UNIONS, is_alias
-from schemagen.annotations.names import Unknown
+from schemagen.annotations.names import Unknown, class_names
 from schemagen.decorator import InjectedMarker
 
 MAX_ANNOTATION_PARTS = 100
@@ -105,14 +105,9 @@ def _is_hiding_metadata(item: Any) -> bool:
 
 def _class_names(thing: Any) -> Iterator[str]:
     """The dotted names of a class, or of an instance's class, and of its bases."""
-    cls = thing
-    if not isinstance(thing, type):
-        cls = type(thing)
-    for base in cls.__mro__:
-        if isinstance(base, Unknown):
-            yield base.__name__.partition("[")[0]
-        elif base.__module__ != "builtins":
-            yield f"{base.__module__}.{base.__name__}".partition("[")[0]
+    if isinstance(thing, type):
+        return class_names(thing)
+    return class_names(type(thing))
 
 
 def _is_framework_name(dotted: str, *, as_default: bool) -> bool:

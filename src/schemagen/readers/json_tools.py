@@ -20,19 +20,18 @@ from schemagen.text import to_json
 __all__ = ["JsonError", "read_json_schema", "read_json_text", "read_json_value"]
 
 _GIVE_DEFINITIONS = 'Give a list of tool definitions in a provider\'s format, one of them, or an object with "tools".'
-_NO_OPTIONS = Options()
 _WRITTEN_AS_JSON = Origin(is_python=False)
 
 
 def read_json_text(text: str, *, file: str, policy: Policy) -> list[ToolSpec]:
     """The tools in a JSON file's text, with their exact places. Raises `JsonError`."""
     document = JsonText(text, file)
-    return _read_document(document.value, _TextLocator(document), policy=policy, origin=_WRITTEN_AS_JSON)
+    return _read_document(document.value, _TextLocator(document), policy)
 
 
-def read_json_value(value: Any, *, places: Places, policy: Policy, origin: Origin = _WRITTEN_AS_JSON) -> list[ToolSpec]:
+def read_json_value(value: Any, *, places: Places, policy: Policy) -> list[ToolSpec]:
     """The tools in a Python value that has the form of such a file. All get `places`. Raises `JsonError`."""
-    return _read_document(_plain(value, places), _FixedLocator(places), policy=policy, origin=origin)
+    return _read_document(_plain(value, places), _FixedLocator(places), policy)
 
 
 def read_json_schema(
@@ -42,13 +41,20 @@ def read_json_schema(
     *,
     places: Places,
     policy: Policy,
-    options: Options = _NO_OPTIONS,
-    origin: Origin = _WRITTEN_AS_JSON,
+    options: Options,
 ) -> ToolSpec:
     """The tool that has this schema for its parameters, and is in no provider's envelope. Raises `JsonError`."""
     converted = _converted(parameters_schema, _plain(schema, places), name=name, path=(), locator=_FixedLocator(places))
-    origin = origin._replace(is_python=False)
-    spec = spec_from_schema(name, description, converted, policy=policy, places=places, options=options, origin=origin)
+    spec = spec_from_schema(
+        name,
+        description,
+        converted,
+        policy=policy,
+        places=places,
+        options=options,
+        origin=_WRITTEN_AS_JSON,
+        output=Output(),
+    )
     return _without_credentials(spec)
 
 
@@ -102,20 +108,21 @@ def _plain(value: Any, places: Places) -> Any:
         raise JsonError(str(error), error.remedy, places.file, places.definition) from None
 
 
-def _read_document(data: Any, locator: _Locator, *, policy: Policy, origin: Origin) -> list[ToolSpec]:
+def _read_document(data: Any, locator: _Locator, policy: Policy) -> list[ToolSpec]:
     try:
         tools = parse_definitions(data)
     except NotADefinitionError as error:
         raise locator.error(str(error), _GIVE_DEFINITIONS, error.path) from None
-    return [_read_tool(tool, locator, policy=policy, origin=origin._replace(is_python=False)) for tool in tools]
+    return [_read_tool(tool, locator, policy) for tool in tools]
 
 
-def _read_tool(tool: WrittenTool, locator: _Locator, *, policy: Policy, origin: Origin) -> ToolSpec:
+def _read_tool(tool: WrittenTool, locator: _Locator, policy: Policy) -> ToolSpec:
     schema_path = (*tool.path, *tool.schema_path)
     schema = _converted(parameters_schema, tool.schema, name=tool.name, path=schema_path, locator=locator)
-    options = _NO_OPTIONS
+    options = Options()
     if tool.layout.options is not None:
         options = Options(**tool.layout.options(tool.body))
+    origin = _WRITTEN_AS_JSON
     if tool.is_whole:
         origin = origin._replace(provider=tool.provider.name, written_definition=tool.definition)
     make_spec = partial(
@@ -128,7 +135,8 @@ def _read_tool(tool: WrittenTool, locator: _Locator, *, policy: Policy, origin: 
     )
     spec = make_spec(tool.name, tool.description, places=locator.places(tool, {}))
     in_description = [example.arguments for example in spec.examples()]
-    if further := {path: example for path, example in _examples(tool).items() if example not in in_description}:
+    further = {path: example for path, example in _examples(tool).items() if example not in in_description}
+    if further:
         description = _with_examples(tool.description, further.values())
         spec = make_spec(tool.name, description, places=locator.places(tool, further))
     return _without_credentials(spec)
@@ -143,17 +151,15 @@ def _converted(
         return convert(written)
     except InvalidSchemaError as error:
         problem = f'the tool "{name}" has an invalid schema: {error}'
-        raise locator.error(
-            problem, "Mend the schema; any draft of JSON Schema will do.", (*path, *error.path)
-        ) from None
+        remedy = "Mend the schema; any draft of JSON Schema will do."
+        raise locator.error(problem, remedy, (*path, *error.path)) from None
 
 
 def _output(tool: WrittenTool, locator: _Locator) -> Output:
-    key = tool.spelling(tool.layout.output_schema)
-    if not key or tool.body.get(key) is None:
+    if tool.output_schema is None:
         return Output()
-    path = (*tool.path, *tool.body_path, key)
-    return Output(_converted(output_schema, tool.body[key], name=tool.name, path=path, locator=locator))
+    path = (*tool.path, *tool.body_path, tool.output_key)
+    return Output(_converted(output_schema, tool.output_schema, name=tool.name, path=path, locator=locator))
 
 
 def _examples(tool: WrittenTool) -> dict[JsonPath, Any]:

@@ -28,8 +28,13 @@ class _Callable(NamedTuple):
 
     declaration: Declaration
     unwrapped: Unwrapped
-    given_schema: Any
-    """What declares its parameters apart from its function; None if the function does."""
+
+    @property
+    def given_schema(self) -> Any:
+        """What declares its parameters apart from its function; None if the function does."""
+        if self.unwrapped.tool_object is None:
+            return None
+        return self.unwrapped.tool_object.schema
 
 
 def read_callable(
@@ -49,15 +54,16 @@ def read_callable(
         hidden: Further parameters that are injected.
         unbound: Whether this is a method without an instance, so that its first parameter is left out.
     """
-    found = _declare_callable(thing, policy, options=options, hidden=hidden, unbound=unbound)
-    if found.given_schema is None:
-        return read_declaration(found.declaration, policy)
-    return _read_with_schema(found.declaration, found.unwrapped, found.given_schema, policy)
+    (reading,) = _read_all([_declare_callable(thing, policy, options=options, hidden=hidden, unbound=unbound)], policy)
+    return reading
 
 
 def read_callables(things: Sequence[Any], policy: Policy) -> list[Reading]:
     """Read several tools, which is quicker than reading each alone."""
-    callables = [_declare_callable(thing, policy) for thing in things]
+    return _read_all([_declare_callable(thing, policy) for thing in things], policy)
+
+
+def _read_all(callables: Sequence[_Callable], policy: Policy) -> list[Reading]:
     plain = [found.declaration for found in callables if found.given_schema is None]
     plain_readings = iter(read_declarations(plain, policy))
     readings = []
@@ -65,7 +71,7 @@ def read_callables(things: Sequence[Any], policy: Policy) -> list[Reading]:
         if found.given_schema is None:
             readings.append(next(plain_readings))
         else:
-            readings.append(_read_with_schema(found.declaration, found.unwrapped, found.given_schema, policy))
+            readings.append(_read_with_schema(found, policy))
     return readings
 
 
@@ -101,9 +107,7 @@ def _declare_callable(
     )
     if declaration.docstring is None and sys.flags.optimize >= 2:
         declaration = _with_stripped_docstring(declaration, unwrapped.function)
-    if unwrapped.tool_object is None:
-        return _Callable(declaration, unwrapped, given_schema=None)
-    return _Callable(declaration, unwrapped, unwrapped.tool_object.schema)
+    return _Callable(declaration, unwrapped)
 
 
 def _signature_of(thing: Any, unwrapped: Unwrapped) -> inspect.Signature:
@@ -195,13 +199,15 @@ def _must_be_given(default: Any) -> bool:
     return default is EMPTY or is_field_info(default) or is_injected_default(default)
 
 
-def _read_with_schema(declaration: Declaration, unwrapped: Unwrapped, schema: Any, policy: Policy) -> Reading:
+def _read_with_schema(found: _Callable, policy: Policy) -> Reading:
     """Read a tool whose parameters are declared apart from its function."""
     from schemagen.readers.given_schemas import is_python_schema, read_with_json_schema, with_given_parameters
 
+    declaration = found.declaration
+    schema = found.given_schema
     if is_python_schema(schema):
         parameters = tuple(with_given_parameters(declaration.parameters, schema))
-        declaration = declaration._replace(parameters=parameters, invocation=_invocation(unwrapped, parameters))
+        declaration = declaration._replace(parameters=parameters, invocation=_invocation(found.unwrapped, parameters))
         return read_declaration(declaration, policy)
     if not isinstance(schema, dict):
         raise TypeError(f"the schema of {declaration.function_name} is neither a JSON Schema nor a pydantic 2 model")

@@ -14,10 +14,6 @@ from schemagen.readers.description import DescriptionBuilder
 from schemagen.readers.examples import ExampleReader
 from schemagen.readers.spec import is_described
 
-_NO_OPTIONS = Options()
-_WRITTEN_AS_JSON = Origin(is_python=False)
-_NO_OUTPUT = Output()
-
 
 def spec_from_schema(
     name: str,
@@ -26,9 +22,9 @@ def spec_from_schema(
     *,
     policy: Policy,
     places: Places,
-    options: Options = _NO_OPTIONS,
-    origin: Origin = _WRITTEN_AS_JSON,
-    output: Output = _NO_OUTPUT,
+    options: Options,
+    origin: Origin,
+    output: Output,
 ) -> ToolSpec:
     """Make the spec of a tool whose schema is given, in canonical form and with `properties`.
 

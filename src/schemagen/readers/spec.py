@@ -14,7 +14,7 @@ from schemagen.annotations.normalise import Normaliser
 from schemagen.credentials.examples import mask_examples
 from schemagen.docstrings import parse_docstring
 from schemagen.docstrings.vocabulary import is_placeholder
-from schemagen.json_schema.walk import branches_of, is_untyped
+from schemagen.json_schema.walk import branches_of, definitions_of, is_untyped
 from schemagen.limits import MAX_DOCSTRING_CHARACTERS
 from schemagen.model import (
     Docstring,
@@ -172,7 +172,10 @@ def _names_that_entries_may_have(declaration: Declaration, signature: Signature)
 
 def _descriptions_of(slots: Sequence[Slot], entries: Sequence[Entry]) -> dict[str, list[str]]:
     """By a parameter's name, its own descriptions and then the entries that go by that name or one of its aliases."""
-    owners = {key: slot.name for slot in slots for key in slot.keys}
+    owners = {}
+    for slot in slots:
+        for key in slot.keys:
+            owners[key] = slot.name
     owners |= {slot.name: slot.name for slot in slots}
     descriptions = {slot.name: list(slot.descriptions) for slot in slots}
     for entry in entries:
@@ -190,12 +193,13 @@ def _parameter(typed: TypedParameter, arguments: Arguments, descriptions: Sequen
     unsupported = typed.problem or arguments.unsupported.get(slot.name)
     if declared.type_unread:
         unsupported = None  # It is reported as unresolved.
+    described = is_described(arguments.schema["properties"][slot.keys[0]], arguments.schema)
     return Parameter(
         name=slot.name,
         keys=slot.keys,
         required=slot.required,
-        described=is_described(arguments.schema["properties"][slot.keys[0]], arguments.schema),
-        placeholder=any(descriptions),
+        described=described,
+        placeholder=not described and any(descriptions),
         annotated=declared.annotation is not EMPTY,
         unsupported=unsupported,
         unresolved=declared.unresolved,
@@ -208,14 +212,16 @@ def is_described(node: Schema, root: Schema) -> bool:
     """Whether a property has text of its own, or each of its classes has, or else each field of those classes."""
     if "description" in node:
         return True
-    branches = [branch for branch in branches_of(node, root.get("$defs", {})) if branch.get("type") != "null"]
+    branches = [branch for branch in branches_of(node, definitions_of(root)) if branch.get("type") != "null"]
     if not branches:
         return False
     if all("description" in branch for branch in branches):
         return True
     if not all("properties" in branch for branch in branches):
         return False
-    fields = [field for branch in branches for field in branch["properties"].values()]
+    fields = []
+    for branch in branches:
+        fields += branch["properties"].values()
     return bool(fields) and all(isinstance(field, dict) and "description" in field for field in fields)
 
 
@@ -234,7 +240,7 @@ def _as_examples_see_them(declaration: Declaration, signature: Signature) -> Seq
 
 def _read_output(returns: Callable[[], tuple[Any, tuple[Unresolved, ...]]], namespace: Namespace) -> Output:
     """Make the output schema. A return type that says nothing, or that has no schema, just gives none."""
-    normaliser = Normaliser(output=True)
+    normaliser = Normaliser(is_output=True)
     try:
         annotation, unresolved = returns()
         if mentions_carrier(annotation, namespace):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 from schemagen.json_schema.branches import WRONG_TYPE, distance, members_of, tag_values
@@ -122,8 +123,9 @@ class Stage:
         shapes = [self._shapes(branch) for branch in branches]
         labels: dict[int, str] = {}
         for index, branch in enumerate(branches):
-            other_shapes = [shape for others in shapes[:index] + shapes[index + 1 :] for shape in others]
-            if not _any_overlap(shapes[index], other_shapes, self.definitions) or not self.touches(branch):
+            other_shapes = chain(*shapes[:index], *shapes[index + 1 :])
+            pairs = product(shapes[index], other_shapes)
+            if not any(_overlap(own, other, self.definitions) for own, other in pairs) or not self.touches(branch):
                 continue
             label = "_".join(["as", *types_of(resolve(branch, self.definitions))])
             if label in labels.values():
@@ -199,10 +201,6 @@ def closed_object(properties: dict[str, Schema], required: Sequence[str] | None 
     return {"type": "object", "properties": properties, "required": list(required), "additionalProperties": False}
 
 
-def _any_overlap(shapes: list[Schema], others: list[Schema], definitions: Definitions) -> bool:
-    return any(_overlap(shape, other, definitions) for shape in shapes for other in others)
-
-
 def _overlap(first: Schema, second: Schema, definitions: Definitions) -> bool:
     """Whether one value could look like both, by its type, its keys and its tags."""
     if first.get("type") != second.get("type"):
@@ -228,7 +226,7 @@ def _branch_for(value: Any, branches: list[Schema], definitions: Definitions) ->
     least = min(distances)
     if least >= WRONG_TYPE:
         return None
-    nearest = [index for index, far in enumerate(distances) if far == least]
+    nearest = [index for index, own in enumerate(distances) if own == least]
     if len(nearest) == 1 or not isinstance(value, dict | list):
         return nearest[0]
     from schemagen.json_schema.validation import fits

@@ -4,17 +4,13 @@ import json
 from typing import Any
 
 from schemagen.json_schema.keyword_text import JSON_TEXT, NULL_FOR_DEFAULT
-from schemagen.json_schema.walk import ANNOTATIONS, add_words, admits_null, is_untyped, without
+from schemagen.json_schema.walk import add_words, admits_null, annotations_of, is_untyped, with_null_branch, without
 from schemagen.model import Schema
 from schemagen.providers.dialects.codec import Reencoding, Stage, UndecodableError, closed_object
 from schemagen.text import clip, to_json
 
 _EXTRA_KEY = "additional_properties"
 _ENTRY_BOUNDS = {"minProperties": "minItems", "maxProperties": "maxItems"}
-
-
-def _annotations_of(node: Schema) -> Schema:
-    return {keyword: value for keyword, value in node.items() if keyword in ANNOTATIONS}
 
 
 def _is_root_without_parameters(node: Schema, stage: Stage) -> bool:
@@ -147,7 +143,7 @@ def _is_empty_object(node: Schema) -> bool:
 def _empty_object_schema(node: Schema, stage: Stage) -> Schema:
     if _is_root_without_parameters(node, stage):
         return node
-    return _annotations_of(node) | {"type": "string", "enum": ["{}"]}
+    return annotations_of(node) | {"type": "string", "enum": ["{}"]}
 
 
 def _empty_object_to_text(value: Any, node: Schema, stage: Stage) -> Any:
@@ -174,18 +170,10 @@ def _all_required_schema(node: Schema, stage: Stage) -> Schema:
     properties = dict(node["properties"])
     for name, child in _optional_properties(node).items():
         if is_untyped(child):
-            properties[name] = _with_null_branch(child)
+            properties[name] = with_null_branch(child)
         elif not admits_null(child, stage.definitions):
-            properties[name] = add_words(_with_null_branch(child), _meaning_of_null(child))
+            properties[name] = add_words(with_null_branch(child), _meaning_of_null(child))
     return node | {"properties": properties, "required": list(properties)}
-
-
-def _with_null_branch(node: Schema) -> Schema:
-    constraints = without(node, *ANNOTATIONS)
-    branches = [constraints]
-    if constraints.keys() == {"anyOf"}:
-        branches = constraints["anyOf"]
-    return {"anyOf": [*branches, {"type": "null"}]} | _annotations_of(node)
 
 
 def _meaning_of_null(node: Schema) -> str:

@@ -20,7 +20,7 @@ BEYOND_GRAMMARS = (UNICODE_CLASS, _LOOKAROUND, _BACKREFERENCE, _WORD_BOUNDARY)
 """The features of a pattern that a grammar compiler cannot express."""
 
 
-def move_to_words(node: Schema, keyword: str) -> Schema:
+def _move_to_words(node: Schema, keyword: str) -> Schema:
     """Replace a keyword by a sentence in the node's description."""
     value = node.pop(keyword)
     # Neither a closed object nor a default of null tells the model anything that the rest does not.
@@ -37,7 +37,7 @@ def only_keywords(*keywords: str) -> Rewrite:
     def rewrite(node: Schema) -> Schema:
         for keyword in list(node):
             if keyword not in allowed:
-                move_to_words(node, keyword)
+                _move_to_words(node, keyword)
         return node
 
     return rewrite
@@ -47,7 +47,7 @@ def without_keywords(*keywords: str) -> Rewrite:
     def rewrite(node: Schema) -> Schema:
         for keyword in keywords:
             if keyword in node:
-                move_to_words(node, keyword)
+                _move_to_words(node, keyword)
         return node
 
     return rewrite
@@ -56,7 +56,7 @@ def without_keywords(*keywords: str) -> Rewrite:
 def only_formats(*formats: str) -> Rewrite:
     def rewrite(node: Schema) -> Schema:
         if "format" in node and node["format"] not in formats:
-            return move_to_words(node, "format")
+            return _move_to_words(node, "format")
         return node
 
     return rewrite
@@ -68,7 +68,7 @@ def patterns_without(*features: str) -> Rewrite:
 
     def rewrite(node: Schema) -> Schema:
         if "pattern" in node and re.search(refused, node["pattern"]):
-            return move_to_words(node, "pattern")
+            return _move_to_words(node, "pattern")
         return node
 
     return rewrite
@@ -76,32 +76,32 @@ def patterns_without(*features: str) -> Rewrite:
 
 def scalar_enums(node: Schema) -> Schema:
     if "enum" in node and node.get("type") in ("array", "object"):
-        return move_to_words(node, "enum")
+        return _move_to_words(node, "enum")
     return node
 
 
 def string_enums(node: Schema) -> Schema:
     if "enum" in node and node.get("type") != "string":
-        return move_to_words(node, "enum")
+        return _move_to_words(node, "enum")
     return node
 
 
 def enums_without_empty_text(node: Schema) -> Schema:
     """An enum that holds "" becomes words, since Gemini is reported to refuse an empty value."""
     if "" in node.get("enum", ()):
-        return move_to_words(node, "enum")
+        return _move_to_words(node, "enum")
     return node
 
 
 def min_items_up_to_one(node: Schema) -> Schema:
     if node.get("minItems", 0) > 1:
-        return move_to_words(node, "minItems")
+        return _move_to_words(node, "minItems")
     return node
 
 
 def no_null_default(node: Schema) -> Schema:
     if "default" in node and node["default"] is None:
-        return move_to_words(node, "default")
+        return _move_to_words(node, "default")
     return node
 
 
@@ -153,12 +153,14 @@ def nullable_lone_unions(node: Schema) -> Schema:
     """OpenAPI's `nullable` replaces a null branch, and what stood beside `anyOf` moves into each branch."""
     if "anyOf" not in node:
         return node
-    flattened = [inner for branch in node["anyOf"] for inner in branch.get("anyOf", [branch])]
+    flattened = []
+    for branch in node["anyOf"]:
+        flattened += branch.get("anyOf", [branch])
     branches = [branch for branch in flattened if branch.get("type") != "null"]
     if len(branches) < len(flattened):
         node["nullable"] = True
     if len(branches) > 1 and "default" in node:
-        move_to_words(node, "default")  # It would not fit every branch.
+        _move_to_words(node, "default")  # It would not fit every branch.
     merged = [overlay(branch, node) for branch in branches]
     if len(merged) == 1:
         return merged[0]

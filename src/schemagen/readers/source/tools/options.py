@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from schemagen.docstrings.vocabulary import normal_title
@@ -59,11 +58,11 @@ def read_settings(evaluator: Evaluator, registration: Registration, policy: Poli
             values[name] = value
 
     if "set_require" in values and not overrides_set:
-        policy = replace(policy, require=parse_require(values["set_require"]))
+        policy = policy._replace(require=parse_require(values["set_require"]))
     marked = [name for name in (*_TEXTS, *HINTS) if name in values]
     return Settings(
         options=_options(values, registration),
-        policy=replace(policy, omit=policy.omit | frozenset(map(normal_title, values.get("set_omit", ())))),
+        policy=policy._replace(omit=policy.omit | frozenset(map(normal_title, values.get("set_omit", ())))),
         hidden=_hidden_parameters(values, registration),
         schema=written.get(Option.SCHEMA),
         delivery=_delivery(values, registration),
