@@ -5,10 +5,12 @@ import contextlib
 import importlib
 import json
 import sys
+from typing import Annotated
 
 import pytest
 import shop
 from drivers import USER, call
+from pydantic import AfterValidator
 from support import lenient, load
 
 from schemagen import DefinitionError, Injected, Media, ToolError, Toolset
@@ -30,6 +32,21 @@ def test_the_whole_definition_arrives(framework):
         assert text in definition.description
     assert "Paid for, and not yet sent." in definition.schema["properties"]["status"]["description"]
     assert list(definition.schema["properties"]) == ["status"]
+
+
+def test_a_validator_runs_once(framework):
+    seen = []
+
+    def note(number):
+        seen.append(number)
+        return number + 1
+
+    def count(number: Annotated[int, AfterValidator(note)]):
+        """Count."""
+        return f"Counted {number}."
+
+    assert "Counted 2." in call(framework, lenient(count), "count", {"number": 1}).reply.text
+    assert seen == [1]
 
 
 def test_a_call_gets_its_declared_types_and_the_injected_value(framework):

@@ -1,6 +1,7 @@
 """What is particular to Google's ADK: confirmation and output schemas."""
 
 import asyncio
+from typing import Annotated
 
 import pytest
 from drivers.google_adk import scripted
@@ -9,6 +10,7 @@ from google.adk.runners import InMemoryRunner
 from google.adk.tools import FunctionTool
 from google.adk.tools.authenticated_function_tool import AuthenticatedFunctionTool
 from google.genai import types
+from pydantic import AfterValidator
 from support import lenient
 
 from schemagen.adapters.google_adk import adapt
@@ -50,6 +52,17 @@ def test_only_a_valid_call_waits_for_confirmation(make_tools):
     assert questions == 0
     assert text.startswith("INVALID_ARGUMENTS: ")
     assert asyncio.run(confirm_every_call(make_tools(), {"number": 7})) == (1, "Cancelled 7.")
+
+
+def test_a_call_that_needs_no_confirmation_is_validated_once():
+    seen = []
+
+    def cancel(number: Annotated[int, AfterValidator(seen.append)]) -> str:
+        """Cancel an order."""
+        return "Cancelled."
+
+    assert asyncio.run(confirm_every_call(adapt(lenient(FunctionTool(cancel))), {"number": 7})) == (0, "Cancelled.")
+    assert seen == [7]
 
 
 def test_the_output_schema_goes_only_to_vertex(monkeypatch):

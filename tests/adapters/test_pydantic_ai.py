@@ -1,9 +1,13 @@
 """What is particular to pydantic-ai: approval, retries and its own results."""
 
+from typing import Annotated
+
 import pytest
 import shop
 from drivers.pydantic_ai import reply_in, scripted
+from pydantic import AfterValidator
 from pydantic_ai import Agent, ApprovalRequired, DeferredToolRequests, ModelRetry, RunContext, Tool, ToolReturn
+from pydantic_ai.capabilities import Hooks
 from support import lenient
 
 from schemagen.adapters.pydantic_ai import adapt
@@ -45,6 +49,30 @@ def test_only_a_valid_call_waits_for_approval(tools):
     approval = paused.output.build_results(approve_all=True)
     resumed = agent.run_sync(message_history=paused.all_messages(), deferred_tool_results=approval)
     assert reply_in(resumed).text == "Cancelled 7."
+
+
+def test_a_call_that_waited_is_validated_again():
+    open_orders = [7]
+
+    def cancel(number: Annotated[int, AfterValidator(open_orders.index)]):
+        """Cancel an order."""
+
+    agent = agent_for(adapt(lenient(Tool(cancel, requires_approval=True))), {"number": 7})
+    paused = agent.run_sync("Go.")
+    open_orders.clear()
+    approval = paused.output.build_results(approve_all=True)
+    resumed = agent.run_sync(message_history=paused.all_messages(), deferred_tool_results=approval)
+    assert reply_in(resumed).text.startswith("INVALID_ARGUMENTS: ")
+
+
+def test_arguments_that_a_hook_changes_reach_the_function():
+    async def renumber(_context, *, args, **_details):
+        args["number"] = 8
+        return args
+
+    hooks = Hooks(before_tool_execute=renumber)
+    agent = Agent(scripted("cancel", {"number": 7}), tools=adapt(lenient(cancel)), capabilities=[hooks])
+    assert reply_in(agent.run_sync("Go.")).text == "Cancelled 8."
 
 
 def test_a_retry_and_a_tool_return_pass_through():

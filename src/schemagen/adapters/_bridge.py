@@ -1,20 +1,26 @@
 """What every adapter does: define a tool in a framework's dialect, and run its calls with the framework's context."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from schemagen.annotations.names import Unknown
 from schemagen.calls.injection import Inject
 from schemagen.calls.request import Request
+from schemagen.calls.runner import Checked
 from schemagen.calls.tool import Tool
 from schemagen.decorator import InjectedMarker
+from schemagen.json_schema.walk import copy_data
 from schemagen.model import DefinitionError
 from schemagen.providers import checked_definitions
 from schemagen.providers.mcp import HINT_KEYS
 from schemagen.results import Result
 from schemagen.toolset import Toolset
+
+MAX_CALLS_CHECKED_AHEAD = 100
+"""A call that is never approved never runs, so the oldest valid ones are forgotten."""
 
 Tools = Toolset | Iterable[object]
 """A set, or whatever `Toolset` takes."""
@@ -45,6 +51,19 @@ def whole_context(context: Any, _marker: Any) -> Any:
     return context
 
 
+class _ContextParameter(NamedTuple):
+    """A parameter that the framework fills."""
+
+    supplier: Supplier
+    marker: Any
+
+
+class _ValidCall(NamedTuple):
+    arguments: Any
+    """As the model sent them."""
+    values: dict[str, Any]
+
+
 class Bridge:
     """One tool, ready to be defined and called in one framework."""
 
@@ -52,8 +71,9 @@ class Bridge:
         """`resolved` names the injected parameters that the adapter fills by other means."""
         self.tool = tool
         self.provider, self.definition = _first_definition(tool, conventions.providers)
-        self._context_parameters = dict(_context_parameters(tool, conventions))
+        self._context_parameters = _context_parameters(tool, conventions)
         self._refusals: dict[str, Result] = {}
+        self._valid_calls: OrderedDict[str, _ValidCall] = OrderedDict()
         self._request = Request(
             inject=inject,
             supplied=dict.fromkeys([*self._context_parameters, *resolved]),
@@ -64,7 +84,7 @@ class Bridge:
         tool.runner.require_ready(self._request, is_awaited=True)
 
     def __deepcopy__(self, _memo: object) -> Self:
-        """Frameworks copy their tools, and the copies must share the function and what is injected."""
+        """Return this bridge, since a framework's copies of a tool must share the function and what is injected."""
         return self
 
     @property
@@ -76,29 +96,41 @@ class Bridge:
     def request(self, context: Any) -> Request:
         """Describe one call, for which the framework has given this context."""
         supplied = {}
-        for name, supply in self._context_parameters.items():
+        for name, parameter in self._context_parameters.items():
             with contextlib.suppress(KeyError):  # The parameter then keeps its default.
-                supplied[name] = supply(context)
+                supplied[name] = parameter.supplier(context, parameter.marker)
         return self._request._replace(context=context, supplied=supplied)
 
-    async def check(self, arguments: Any) -> dict[str, Any] | Result:
+    async def check(self, arguments: Any) -> Checked:
         """The function's keyword arguments, or the result that refuses the call."""
         return await self.tool.runner.acheck(arguments, self.provider, self._request)
 
-    async def refuses(self, arguments: Any, call_id: str) -> bool:
-        """Whether a call is invalid, so that nobody need be asked to approve it.
-
-        The refusal is kept for `call`. A validator might answer otherwise then, and let the call run unapproved.
-        """
+    async def check_ahead(self, arguments: Any, call_id: str) -> Checked:
+        """Check a call before it is approved, and keep the outcome for `call`, so that validators run once."""
         checked = await self.check(arguments)
-        if not isinstance(checked, Result):
-            return False
-        self._refusals[call_id] = checked
-        return True
+        if isinstance(checked, Result):
+            # If it were checked again, a validator might let it run although nobody was asked.
+            self._refusals[call_id] = checked
+            return checked
+        self._valid_calls[call_id] = _ValidCall(copy_data(arguments), checked)
+        if len(self._valid_calls) > MAX_CALLS_CHECKED_AHEAD:
+            self._valid_calls.popitem(last=False)
+        return checked
+
+    async def refuses(self, arguments: Any, call_id: str) -> bool:
+        """Whether a call is invalid, so that nobody need be asked to approve it."""
+        return isinstance(await self.check_ahead(arguments, call_id), Result)
 
     async def call(self, arguments: Any, request: Request, *, call_id: str = "") -> Result:
-        """Validate a call and run it."""
-        checked = self._refusals.pop(call_id, None) or await self.check(arguments)
+        """Run a call. It is checked first, unless that was done ahead and no hook has changed it since."""
+        valid_call = self._valid_calls.pop(call_id, None)
+        checked: Checked
+        if call_id in self._refusals:
+            checked = self._refusals.pop(call_id)
+        elif valid_call is not None and valid_call.arguments == arguments:
+            checked = valid_call.values
+        else:
+            checked = await self.check(arguments)
         return await self.tool.runner.arun(checked, request)
 
 
@@ -127,19 +159,16 @@ def _first_definition(tool: Tool, providers: tuple[str, ...]) -> tuple[str, Any]
     return last, checked_definitions([tool.reading.spec], last)[0]
 
 
-def _context_parameters(tool: Tool, conventions: Conventions) -> Iterator[tuple[str, Callable[[Any], Any]]]:
-    """Each parameter that the framework fills, with a function from the context to its value."""
+def _context_parameters(tool: Tool, conventions: Conventions) -> dict[str, _ContextParameter]:
     assert tool.reading.invocation
-    for parameter, markers in tool.reading.invocation.injected_markers.items():
-        if parameter in conventions.suppliers_by_name and InjectedMarker not in markers:
-            yield parameter, _with_marker(conventions.suppliers_by_name[parameter], None)
+    parameters = {}
+    for name, markers in tool.reading.invocation.injected_markers.items():
+        if name in conventions.suppliers_by_name and InjectedMarker not in markers:
+            parameters[name] = _ContextParameter(conventions.suppliers_by_name[name], marker=None)
         for marker in markers:
             if supplier := _supplier_for(marker, conventions):
-                yield parameter, _with_marker(supplier, marker)
-
-
-def _with_marker(supplier: Supplier, marker: Any) -> Callable[[Any], Any]:
-    return lambda context: supplier(context, marker)
+                parameters[name] = _ContextParameter(supplier, marker)
+    return parameters
 
 
 def _supplier_for(marker: Any, conventions: Conventions) -> Supplier | None:

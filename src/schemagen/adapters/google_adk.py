@@ -68,7 +68,7 @@ class _AdaptedTool(BaseTool):
 
     async def check_require_confirmation(self, args: dict[str, Any], tool_context: ToolContext) -> bool:
         original = self._bridge.tool.declared
-        call_id = tool_context.function_call_id or ""
+        call_id = _call_id(tool_context)
         if self.require_confirmation:
             return not await self._bridge.refuses(args, call_id)
         if not isinstance(original, BaseTool) or await self._bridge.refuses(args, call_id):
@@ -77,7 +77,7 @@ class _AdaptedTool(BaseTool):
 
     async def run_async(self, *, args: dict[str, Any], tool_context: ToolContext) -> Any:
         request = self._bridge.request(tool_context)
-        result = await self._bridge.call(args, request, call_id=tool_context.function_call_id or "")
+        result = await self._bridge.call(args, request, call_id=_call_id(tool_context))
         if not result.ok:
             return {"error": error_text(result)}
         if holds_any(result.data, _CONVENTIONS.own_results) or (self.is_long_running and result.data is None):
@@ -89,6 +89,11 @@ class _AdaptedTool(BaseTool):
             response = {"result": response}
         # ADK moves these entries out of the response, into its parts.
         return response | {f"schemagen_media_{number}": part for number, part in enumerate(reply.media)}
+
+
+def _call_id(context: ToolContext) -> str:
+    """The call's id with its run's, since some models use the same ids in every run."""
+    return f"{context.invocation_id} {context.function_call_id}"
 
 
 def _part(media: Media) -> types.Part:

@@ -72,6 +72,7 @@ class _ApprovalPolicy:
     """True, or the user's function that decides."""
 
     async def __call__(self, context: RunContextWrapper[Any], arguments: dict[str, Any], call_id: str) -> bool:
+        # The call will come with the model's own text, and is checked again then: a dict has lost a decimal's digits.
         if await self.tool.bridge.refuses(arguments, call_id):
             return False
         if not callable(self.setting):

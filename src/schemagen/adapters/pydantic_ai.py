@@ -48,16 +48,16 @@ def _adapted(bridge: Bridge) -> Tool[Any]:
 
     # The context is positional-only, so that the tool may have a parameter of any name.
     async def validate(context: RunContext[Any], /, **arguments: Any) -> None:
-        checked = await bridge.check(arguments)
+        checked = await bridge.check_ahead(arguments, _call_id(context))
         if isinstance(checked, Result):
-            raise _error(await tool.runner.arun(checked, bridge.request(context)))
-        if original and original.args_validator:
+            await run(context, **arguments)  # It logs the refusal, and raises it.
+        elif original and original.args_validator:
             verdict = original.args_validator(context, **checked)
             if inspect.isawaitable(verdict):
                 await verdict
 
     async def run(context: RunContext[Any], /, **arguments: Any) -> Any:
-        result = await bridge.call(arguments, bridge.request(context))
+        result = await bridge.call(arguments, bridge.request(context), call_id=_call_id(context))
         if not result.ok:
             raise _error(result)
         return _returned(result)
@@ -82,8 +82,13 @@ def _adapted(bridge: Bridge) -> Tool[Any]:
     return adapted
 
 
+def _call_id(context: RunContext[Any]) -> str:
+    """The call's id with its run's, since some models use the same ids in every run."""
+    return f"{context.run_id} {context.tool_call_id}"
+
+
 def _error(result: Result) -> Exception:
-    """Only bad arguments use up the tool's retries, since pydantic-ai ends the run when those are gone."""
+    """The exception for a failure. Only bad arguments use up retries, since the run ends when those are gone."""
     if result.error == INVALID_ARGUMENTS:
         return exceptions.ModelRetry(error_text(result))
     return exceptions.ToolFailed(error_text(result))
