@@ -229,6 +229,19 @@ def test_a_tool_error():
         assert raising(raised).call("fail_now", {}).to_dict() == refusal("BUSY", "Wait.") | {"retryable": True}
 
 
+class NoSuchOrderError(ToolError):
+    def __init__(self, number):
+        super().__init__("NOT_FOUND", hint=f"There is no order {number}.")
+        self.number = number
+
+
+def test_a_subclass_of_tool_error_comes_back_from_another_process():
+    error = pickle.loads(pickle.dumps(NoSuchOrderError(7)))
+    assert type(error) is NoSuchOrderError
+    assert str(error) == "NOT_FOUND: There is no order 7."
+    assert vars(error) == {"code": "NOT_FOUND", "hint": "There is no order 7.", "retryable": False, "number": 7}
+
+
 @pytest.mark.parametrize("error", [RuntimeError("hunter2"), SystemExit("hunter2")])
 def test_other_exceptions_are_logged_and_not_shown(error, caplog):
     hint = "fail_now failed unexpectedly. Do not repeat the call; tell the user."

@@ -1,7 +1,6 @@
 """The one shape that every tool call ends in."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from schemagen.media import Media, encodable, media_within, without_media
@@ -97,5 +96,5 @@ class ToolError(Exception):
         self.retryable = retryable
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # The default would lose the keywords when the error comes back from a worker process.
-        return partial(type(self), hint=self.hint, retryable=self.retryable), (self.code,)
+        # The default calls `__init__` with the message alone when the error comes back from a worker process.
+        return type(self).__new__, (type(self), *self.args), vars(self)
