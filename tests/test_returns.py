@@ -2,6 +2,7 @@
 
 import asyncio
 import dataclasses
+import io
 import itertools
 import json
 import os
@@ -38,6 +39,18 @@ class Lazy(BaseModel):
     items: Iterable[int]
 
 
+def written(text):
+    """A buffer that was not rewound."""
+    buffer = io.StringIO()
+    buffer.write(text)
+    return buffer
+
+
+class EndlessFile(io.RawIOBase):
+    def read(self, size):
+        return b"x" * size
+
+
 def text_block(text):
     return types.TextContent(type="text", text=text)
 
@@ -48,6 +61,11 @@ def text_block(text):
         ((number for number in range(2)), [0, 1]),
         ({"rows": [map(str, range(2))]}, {"rows": [["0", "1"]]}),
         (Lazy(items=range(2)), {"items": [0, 1]}),
+        (io.BytesIO(b"a\nb"), "a\nb"),
+        (io.BytesIO(b"\x89PNG\r\n"), "iVBORw0K"),
+        ({"csv": written("a\nb\n")}, {"csv": "a\nb\n"}),
+        pytest.param(io.BufferedReader(io.BytesIO(b"a\n" * 50_000)), "a\n" * 50_000, id="long file"),
+        ([io.TextIOWrapper(io.BytesIO(b"a\nb"))], ["a\nb"]),
         (np.arange(4).reshape(2, 2), [[0, 1], [2, 3]]),
         (
             {"mean": np.float32(1.5), "any": np.True_, "gaps": np.array([np.nan])},
@@ -170,7 +188,7 @@ def test_a_result_without_end_is_stopped():
     doubled = []
     for _ in range(60):
         doubled = [doubled, doubled]
-    for value in (itertools.count(), {"rows": itertools.repeat("x")}, count_on(), doubled):
+    for value in (itertools.count(), {"rows": itertools.repeat("x")}, count_on(), doubled, EndlessFile()):
         assert sent(returning(value, max_result_size=1000))["error"] == "RESULT_TOO_LARGE"
 
 

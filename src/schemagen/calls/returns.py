@@ -1,9 +1,12 @@
 """Make what a tool returned ready to send: use up its generators, then check its JSON form and its size."""
 
+import asyncio
 import dataclasses
+import io
 import json
 import math
 from collections.abc import AsyncIterator, Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from pydantic_core import from_json
@@ -17,6 +20,7 @@ from schemagen.text import to_json
 
 _SCALARS = frozenset({str, int, float, bool, type(None)})
 _ITEMS_BETWEEN_PAUSES = 1_000
+_CHUNK_SIZE = 65_536
 
 
 def sendable(returned: Any, max_size: float) -> Any:
@@ -29,7 +33,7 @@ def sendable(returned: Any, max_size: float) -> Any:
     if max_size == math.inf and is_json_scalar(returned):
         return returned
     try:
-        data = _Settler(max_size).settle(returned)
+        data = _Materialiser(max_size).materialise(returned)
     except RecursionError as error:
         raise UnsendableResultError from error
     if _size_when_sent(data, max_size) > max_size:
@@ -39,13 +43,11 @@ def sendable(returned: Any, max_size: float) -> Any:
 
 async def gather_items(items: AsyncIterator[Any], max_size: float) -> list[Any]:
     """Use up an async generator. Raises `ToolError` once it has given too much."""
-    import asyncio
-
-    settler = _Settler(max_size)
+    materialiser = _Materialiser(max_size)
     gathered = []
     try:
         async for item in items:
-            gathered.append(settler.settle_item(item))
+            gathered.append(materialiser.materialise_item(item))
             if len(gathered) % _ITEMS_BETWEEN_PAUSES == 0:
                 await asyncio.sleep(0)  # A generator that never awaits would keep the loop to itself.
     finally:
@@ -54,62 +56,72 @@ async def gather_items(items: AsyncIterator[Any], max_size: float) -> list[Any]:
     return gathered
 
 
-class _Settler:
-    """Replaces the iterators and MCP types within a value. It stops once the value is sure to be too large."""
+class _Materialiser:
+    """Replaces the iterators, files and MCP types within a value. It stops once the value is sure to be too large."""
 
     def __init__(self, max_size: float) -> None:
         self._max_size = max_size
         self._members_seen = 0
         self._size_of_items = 0
 
-    def settle(self, value: Any) -> Any:
+    def materialise(self, value: Any) -> Any:
         """The value itself, unless something within it has to be replaced."""
         if type(value) in _SCALARS:
             return value
         if isinstance(value, dict):
-            members = self._settle_members(value.values())
+            members = self._materialise_members(value.values())
             if members is None:
                 return value
             return dict(zip(value, members, strict=True))
         if isinstance(value, list | tuple):
-            return self._settle_members(value) or value
+            return self._materialise_members(value) or value
         if is_mcp_value(value):
             return from_mcp_value(value)
+        if isinstance(value, io.IOBase):
+            return self._contents_of(value)
         if isinstance(value, Iterator):
             return self._use_up(value)
         if _has_iterator_field(value):
             return _json_data_of(value)
         return value
 
-    def settle_item(self, item: Any) -> Any:
-        """Settle one item of a generator, which may never end."""
-        item = self.settle(item)
+    def materialise_item(self, item: Any) -> Any:
+        """Materialise one item of a generator, which may never end."""
+        item = self.materialise(item)
         if self._max_size < math.inf:
             self._size_of_items += len(_json_text(item)) + _size_of_media(item) + 1
             if self._size_of_items > self._max_size:
                 raise _too_large(self._max_size)
         return item
 
-    def _settle_members(self, members: Iterable[Any]) -> list[Any] | None:
-        """The settled members, or None if none has changed."""
-        settled = list(members)
-        self._members_seen += len(settled)
+    def _materialise_members(self, members: Iterable[Any]) -> list[Any] | None:
+        """The materialised members, or None if none has changed."""
+        replaced = list(members)
+        self._members_seen += len(replaced)
         if self._members_seen > self._max_size:
             raise _too_large(self._max_size)
         has_changed = False
-        for index, member in enumerate(settled):
+        for index, member in enumerate(replaced):
             if type(member) not in _SCALARS:
-                settled[index] = self.settle(member)
-                has_changed = has_changed or settled[index] is not member
+                replaced[index] = self.materialise(member)
+                has_changed = has_changed or replaced[index] is not member
         if not has_changed:
             return None
-        return settled
+        return replaced
+
+    def _contents_of(self, file: Any) -> Any:
+        """All that a buffer holds, even if it was not rewound, or what is left to read of another file."""
+        if isinstance(file, io.BytesIO | io.StringIO):
+            return file.getvalue()
+        empty = file.read(0)
+        chunks = iter(partial(file.read, _CHUNK_SIZE), empty)
+        return empty.join(self._use_up(chunks))
 
     def _use_up(self, items: Iterator[Any]) -> list[Any]:
         # The items of an inner generator are counted again as part of the outer one's.
-        inner = _Settler(self._max_size)
+        inner = _Materialiser(self._max_size)
         try:
-            return [inner.settle_item(item) for item in items]
+            return [inner.materialise_item(item) for item in items]
         except ToolError:
             if hasattr(items, "close"):
                 items.close()
