@@ -102,6 +102,8 @@ CLASSES = """
         RED = "red"
     class Level(enum.Enum):
         LOW = 1
+    class Switch(enum.Enum):
+        ON = "on"
     class Lenient(enum.Enum):
         A = "a"
         _missing_ = classmethod(lambda cls, value: cls.A)
@@ -153,6 +155,13 @@ TITLE = "An ordinary title that has about fifty two characters!"
         ("list[Memo]", '[{"text": null}]', "[Memo(text=None)]"),
         ("bool | int", "1.0", "1"),
         ("Literal[1] | bool", "true", "True"),
+        ("bool | Switch", '"on"', "<Switch.ON: 'on'>"),
+        ("tuple[Switch, bool | Switch]", '["on", "on"]', "(<Switch.ON: 'on'>, <Switch.ON: 'on'>)"),
+        ("bool | Level", "1", "<Level.LOW: 1>"),
+        ("list[Switch] | Lenient", '["on"]', "[<Switch.ON: 'on'>]"),
+        ("int | str | None", '"5"', "'5'"),
+        ("dict[str, int | list[float]]", '{"a": 1.0, "b": [1]}', "{'a': 1, 'b': [1.0]}"),
+        ("date", '"2024-01-31T00:00"', "datetime.date(2024, 1, 31)"),
         ("int", "1e20", "100000000000000000000"),
         ("Annotated[int | str, Field(union_mode='left_to_right')]", '"5"', "'5'"),
         ("StrictInt", "3.0", "3"),
@@ -181,6 +190,12 @@ def test_what_the_function_receives(parameter, text, received):
         ("str = 'a'", "null", "value: expected string, got null."),
         ("Staff", '{"name": "a", "admin": 1}', "value.admin: expected boolean, got 1."),
         ("Staff", '{"name": "a", "admin": true, "x": 1}', "value.x: unknown key. Allowed: name, admin."),
+        ("date", '"86400"', 'value: expected a date such as "2024-01-31", got "86400".'),
+        (
+            "dict[str, int | bool]",
+            '{"a": "1"}',
+            'value.a: expected boolean or integer, got "1". Send the value itself, without quotes around it.',
+        ),
         ("Lenient", '"b"', 'value: expected one of "a", got "b".'),
         ("set[float]", "[1, 1.0]", "value: the items must be unique."),
         (

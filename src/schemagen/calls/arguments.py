@@ -9,9 +9,9 @@ from pydantic_core import ValidationError
 from schemagen.annotations.fields import Slot
 from schemagen.calls.coercion import CaseCoercer, Coercer
 from schemagen.calls.converter import Converter
+from schemagen.calls.fast_path import find_fast_path
 from schemagen.calls.parsing import InvalidArgumentsError, as_text, parse, refusal
 from schemagen.calls.records import Records
-from schemagen.calls.shortcut import find_shortcut
 from schemagen.calls.validators import is_read_by_validator
 from schemagen.json_schema.explanations import shown
 from schemagen.json_schema.patterns import TooCostlyError, shared_time_limit
@@ -61,7 +61,7 @@ class ArgumentReader:
         }
         self._converter = Converter(schema, self._slots)
         self._schema = self._converter.schema
-        self._shortcut = find_shortcut(self._converter.adjusted_schema, schema)
+        self._fast_path = find_fast_path(self._converter)
         self._spec = spec
         self._coerce = coerce
         self._senders: dict[str | None, _Sender] = {None: _Sender()}
@@ -73,16 +73,16 @@ class ArgumentReader:
 
     @property
     def may_run_user_code(self) -> bool:
-        return self._shortcut is None or bool(self._default_makers)
+        return self._fast_path is None or bool(self._default_makers)
 
     def read(self, arguments: Any, provider: str | None) -> dict[str, Any]:
         """The keyword arguments. Raises `InvalidArgumentsError`, or whatever a user's validator raises."""
         if type(arguments) is not str or len(arguments) > MAX_ARGUMENT_CHARACTERS:
             arguments = as_text(arguments)
         values = None
-        if self._shortcut is not None and (provider is None or self._sender(provider).codec is None):
-            try:  # noqa: SIM105 - `suppress` would take as long as the shortcut does.
-                values = self._shortcut(arguments)
+        if self._fast_path is not None and (provider is None or self._sender(provider).codec is None):
+            try:  # noqa: SIM105 - `suppress` would take as long as the fast path does.
+                values = self._fast_path(arguments)
             except ValidationError:
                 pass
         if values is None:

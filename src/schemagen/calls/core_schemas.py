@@ -33,10 +33,12 @@ class Adjuster:
         self.node_types: set[str] = set()
         self.may_have_other_keys = False
         self.patterns_with_flags: dict[str, str] = {}
+        self._enum_names: set[str] = set()
 
     def adjust(self, original: Mapping[str, Any], config: Mapping[str, Any]) -> Node:
         node = dict(original)
         config = node.get("config") or config
+        self._enum_names.update(shared["ref"] for shared in node.get("definitions", ()) if is_closed_enum(shared))
         for key, value in original.items():
             if key.endswith("schema") or key in _CHILD_LISTS:
                 node[key] = self._adjust_within(value, config)
@@ -50,6 +52,8 @@ class Adjuster:
                 return _with_json_literals(node)
             case "union" if node.get("mode") == "left_to_right":
                 node["choices"] = list(map(_without_reading_text, node["choices"]))
+            case "union":
+                node["choices"] = self._with_enums_first(node["choices"])
             case "tagged-union":
                 node["choices"] |= {_json_value(tag): choice for tag, choice in node["choices"].items()}
             case "model" | "dataclass":
@@ -75,6 +79,17 @@ class Adjuster:
         if is_open or node.get("custom_init") or node["type"] in RESHAPING_VALIDATORS:
             self.may_have_other_keys = True
 
+    def _with_enums_first(self, choices: list[Any]) -> list[Any]:
+        """Reorder a union. To pydantic "on" fits `bool` as well as an enum that lists it, and the first one wins."""
+        enums = []
+        others = []
+        for choice in choices:
+            if isinstance(choice, dict) and (is_closed_enum(choice) or choice.get("schema_ref") in self._enum_names):
+                enums.append(choice)
+            else:
+                others.append(choice)
+        return enums + others
+
     def _with_limited_pattern(self, node: Node, config: Mapping[str, Any]) -> Node:
         """Take a pattern away from Python's `re`, which cannot be stopped. pydantic's own engine takes linear time."""
         pattern = node["pattern"]
@@ -92,6 +107,14 @@ class Adjuster:
             return value
 
         return _preceded_by(require_match, node)
+
+
+def is_closed_enum(node: Mapping[str, Any]) -> bool:
+    """Whether a node is an enum that takes only the values which it lists."""
+    if node["type"] != "enum" or node.get("missing") is not None:
+        return False
+    bases = type(node["members"][0]).__mro__
+    return not any("_missing_" in vars(base) for base in bases if base.__module__ != "enum")
 
 
 def _preceded_by(function: Callable[[Any], Any], node: Node) -> Node:
