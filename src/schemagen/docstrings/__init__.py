@@ -1,4 +1,7 @@
-"""Text to sections, parameter entries and examples, each with its line."""
+"""Text to sections, parameter entries and examples, each with its line.
+
+Most patterns here stay text until `re` first needs them, since compiling is much of the time of a first definition.
+"""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
@@ -58,9 +61,7 @@ def parse_docstring(
             entries += read_entries(lines, section, names)
 
     omitted = _omitted_sections(sections, omit)
-    sent = sections
-    if omitted:
-        sent = [section for section in sections if section not in omitted]
+    sent = [section for section in sections if section not in omitted]
     parts = find_parts(
         lines,
         sent,
@@ -79,11 +80,11 @@ def parse_docstring(
     )
 
 
-def _omitted_sections(sections: Sequence[Section], omit: frozenset[str]) -> set[Section]:
+def _omitted_sections(sections: Sequence[Section], omit: frozenset[str]) -> list[Section]:
     if not omit:
-        return set()
+        return []
     titled = [section for section in sections if section.title]
-    return {section for section in titled if omit & {normal_title(section.title), *spellings_of(section.title)}}
+    return [section for section in titled if omit & {normal_title(section.title), *spellings_of(section.title)}]
 
 
 def remaining_text(docstring: Docstring, moved: Collection[Entry]) -> Iterator[tuple[Section, str]]:

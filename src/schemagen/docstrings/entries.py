@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from schemagen.docstrings.headings import Markup
 from schemagen.docstrings.lines import dedented, indent_of
-from schemagen.docstrings.names import NAME_SEPARATOR, declared_name, split_names
+from schemagen.docstrings.names import NAME_SEPARATOR, declared_name, split_names, with_field_label
 from schemagen.docstrings.remarks import is_only_a_type, with_remark
 from schemagen.docstrings.tables import Table, read_table, table_entries
 from schemagen.docstrings.tags import read_tag, tagged_entries
@@ -15,7 +15,6 @@ from schemagen.docstrings.vocabulary import role_of_title
 from schemagen.model import Entry, Section
 
 _NAME = r"(?:\\?\*){0,2}[^\W\d][\w.\[\]]{0,99}"
-# The patterns stay text until `re` compiles them for the first docstring that needs one.
 _ENTRY = (
     r"(?:[-*+•] +|\d+[.)] +|・)?"
     rf"[`*]{{0,3}}(?P<names>{_NAME}(?:[`*]{{0,3}}(?:{NAME_SEPARATOR})`?{_NAME}){{0,20}})[`*]{{0,3}}"
@@ -192,15 +191,10 @@ class _ListReader:
         end = start + 1 + len(later_lines)
         for written in opening.names:
             name = declared_name(written, self._parameters) or written
-            if len(written) > len(name):
-                yield Entry(name, f"{written}: {text}", start, end)
-            else:
-                yield Entry(name, text, start, end)
+            yield Entry(name, with_field_label(text, written=written, name=name), start, end)
 
     def _text_of(self, opening: _Opening, later_lines: Sequence[str]) -> str:
         text, remark = opening.text, opening.remark
-        if not (later_lines or remark or self._is_numpy):
-            return text
         if self._opens_with_type(opening, has_body=bool(later_lines)):
             text, remark = "", text or remark
         return with_remark(_joined(text, later_lines), remark, ", ".join(opening.names), self._parameters)
@@ -254,6 +248,4 @@ def _field_entries(lines: Sequence[str], section: Section, parameters: Mapping[s
 
 
 def _joined(first_line: str, later_lines: Sequence[str]) -> str:
-    if not later_lines:
-        return first_line
     return "\n".join([first_line, *dedented(later_lines)]).strip()

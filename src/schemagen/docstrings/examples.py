@@ -9,13 +9,12 @@ from typing import Any, NamedTuple
 from schemagen.limits import MAX_TYPE_DEPTH
 from schemagen.syntax import parse_expression
 
-_OPENING = re.compile(r"(?<![\w.])(?:\w++\.){0,5}(?P<name>[\w-]{1,128}+)\(|\{")
-_TOKEN = re.compile(
+_OPENING = r"(?<![\w.])(?:\w++\.){0,5}(?P<name>[\w-]{1,128}+)\(|\{"
+_TOKEN = (
     r'"""[\s\S]{0,5000}?"""|\'\'\'[\s\S]{0,5000}?\'\'\'|"(?:[^"\\\n]++|\\.)*+"|\'(?:[^\'\\\n]++|\\.)*+\''
     r'|#.*|[\[\](){}"\']'
 )
 _ARROW = r"(?:-+>|→|=>)"
-# The patterns below stay text until `re` compiles them for the first example that needs one.
 _PROMPT = r"(?:(?:\w+ ?= ?)?(?:print\()?(?:await )?|`+(?:await )?)\Z"
 _PROMPT_ENDS = ("=", "= ", "print(", "await ", "`")
 _LABEL_END = rf"(?:^[\W\d]*|[:：]\**|{_ARROW}|>>>|\s[-–—]|<(?:examples?|call|input|code)>)\Z"
@@ -70,22 +69,25 @@ def find_examples(
     found = list(_Scanner(text, tool_names, keys, in_section=in_section).scan())
     if ">>>" not in text:
         return found
-    limits = [*(later.start for later in found[1:]), len(text)]
-    examples = []
-    for example, limit in zip(found, limits, strict=False):
-        shown = re.compile(_SHOWN_OUTPUT).match(text, example.end, limit) if _is_doctest(example, text) else None
-        if shown is None:
-            examples.append(example)
-        elif not shown[0].lstrip().startswith("Traceback"):  # With a traceback, the author shows a call that fails.
-            examples.append(example._replace(end=shown.end()))
-    return examples
+    return list(_with_doctest_output(found, text))
+
+
+def _with_doctest_output(examples: list[WrittenExample], text: str) -> Iterator[WrittenExample]:
+    """Stretch each doctest over its output. One that ends in a traceback shows a call that fails, and is dropped."""
+    next_starts = [*(later.start for later in examples[1:]), len(text)]
+    for example, next_start in zip(examples, next_starts, strict=False):
+        output = re.compile(_SHOWN_OUTPUT).match(text, example.end, next_start)
+        if output is None or not _is_doctest(example, text):
+            yield example
+        elif not output[0].lstrip().startswith("Traceback"):
+            yield example._replace(end=output.end())
 
 
 def comments_in(call: str) -> list[str]:
     """The `#` comments inside a call."""
     if "#" not in call:
         return []
-    return [token for token in _TOKEN.findall(call) if token.startswith("#")]
+    return [token for token in re.findall(_TOKEN, call) if token.startswith("#")]
 
 
 def _is_doctest(example: WrittenExample, text: str) -> bool:
@@ -104,7 +106,7 @@ class _Scanner:
         self._previous: WrittenExample | None = None
 
     def scan(self) -> Iterator[WrittenExample]:
-        while opening := _OPENING.search(self._text, self._position):
+        while opening := re.compile(_OPENING).search(self._text, self._position):
             self._position = opening.end()
             if example := self._read_example(opening):
                 self._previous = example
@@ -154,7 +156,7 @@ class _Scanner:
     def _skip_brackets(self) -> bool:
         """Move past the bracket that closes the one just read, and say whether there is one."""
         depth = 0
-        for token in _TOKEN.finditer(self._text, self._position - 1):
+        for token in re.compile(_TOKEN).finditer(self._text, self._position - 1):
             if token[0] in ("(", "[", "{"):
                 depth += 1
             elif token[0] in (")", "]", "}"):
@@ -168,7 +170,9 @@ class _Scanner:
 
     def _read_lead(self, opening: int, *, is_call: bool) -> _Lead | None:
         """Read what leads up to a call or an object. None if that makes it prose."""
-        floor = max(self._previous.end if self._previous else 0, opening - MAX_LEAD)
+        floor = max(0, opening - MAX_LEAD)
+        if self._previous:
+            floor = max(floor, self._previous.end)
         before = self._text[floor:opening]
         line_start = before.rfind("\n") + 1
         if prompt := _prompt_at_end(before, line_start):
@@ -206,14 +210,12 @@ class _Scanner:
     def _is_one_argument(self, line_start: int, opening: re.Match[str]) -> bool:
         """Whether an object is only one argument's value, in a call that is written as `name: value` lines."""
         *earlier_lines, label = self._text[max(0, line_start - MAX_LEAD) : opening.start()].split("\n")
-        line_above = "".join(earlier_lines[-1:])
+        above = re.fullmatch(_ARGUMENT_LINE, next(reversed(earlier_lines), ""))
         if not label.strip():
-            above = re.fullmatch(_ARGUMENT_LINE, line_above)
             return above is not None and above["name"] in self._keys and not above["value"].strip()
         own = re.fullmatch(_ARGUMENT_LINE, label)
         if own is None:
             return False
-        above = re.fullmatch(_ARGUMENT_LINE, line_above)
         follows_an_argument = above is not None and above["name"] in self._keys and "{" not in above["value"]
         return own["name"] in self._keys or follows_an_argument
 
@@ -222,8 +224,9 @@ def _prompt_at_end(text: str, line_start: int) -> str:
     """The `result = await ` or the backtick with which a text ends."""
     if not text.endswith(_PROMPT_ENDS):
         return ""
-    prompt = re.compile(_PROMPT).search(text, max(line_start, len(text) - MAX_PROMPT))
-    return prompt[0] if prompt else ""
+    if prompt := re.compile(_PROMPT).search(text, max(line_start, len(text) - MAX_PROMPT)):
+        return prompt[0]
+    return ""
 
 
 def _parse_call(arguments: str) -> ast.Call | None:
@@ -233,13 +236,16 @@ def _parse_call(arguments: str) -> ast.Call | None:
         node = parse_expression("f(" + arguments)
     except SyntaxError:
         return None
-    return node if isinstance(node, ast.Call) else None
+    if not isinstance(node, ast.Call):
+        return None
+    return node
 
 
 def _parse_object(source: str) -> dict[str, Any] | None:
+    """The JSON object in a text that opens with a brace, unless it holds what cannot be sent, such as NaN."""
     try:
-        value = json.loads(source)
+        value: dict[str, Any] = json.loads(source)
         json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
     except ValueError:
         return None
-    return value if isinstance(value, dict) else None
+    return value

@@ -14,7 +14,6 @@ from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, Sectio
 
 MAX_LOOK_AHEAD = 80
 
-# These stay text until `re` compiles them for the first docstring that lacks a heading.
 _SENTENCE_END = r"(?<=[.!?;:])\s+|(?<=[。！？；：])|\n(?= *+[^\sa-zа-яіїєґà-ỹ`])|\s[-–—]\s"
 _DECORATION = r"^(?:\d+[.)]|[^\w`])+"
 
@@ -119,8 +118,7 @@ def _sentences_of(section: Section, lines: Sequence[str], hidden_lines: Collecti
     line = _first_prose_line(section, lines)
     if line == section.end:
         return
-    shown = ["" if index in hidden_lines else without_tags(lines[index]) for index in range(line, section.end)]
-    text = "\n".join(shown)
+    text = "\n".join(_prose_at(index, lines, hidden_lines) for index in range(line, section.end))
     breaks = [match.span() for match in re.finditer(_SENTENCE_END, text)]
     start = 0
     for end, next_start in [*breaks, (len(text), len(text))]:
@@ -130,6 +128,12 @@ def _sentences_of(section: Section, lines: Sequence[str], hidden_lines: Collecti
             yield _Sentence(line + blank_lines, _on_one_line(written), text[next_start : next_start + MAX_LOOK_AHEAD])
         line += text.count("\n", start, next_start)
         start = next_start
+
+
+def _prose_at(index: int, lines: Sequence[str], hidden_lines: Collection[int]) -> str:
+    if index in hidden_lines:
+        return ""
+    return without_tags(lines[index])
 
 
 def _on_one_line(written: str) -> str:

@@ -16,7 +16,6 @@ MAX_UNKNOWN_TITLE_WORDS = 8
 MAX_BARE_TITLE_LENGTH = 40
 MAX_BARE_TITLE_WORDS = 4
 
-# The patterns stay text until `re` compiles them for the first docstring that needs one.
 _MARKDOWN = r"(?P<signs>#{1,6}) +(?P<title>.*)"
 _BOLD = r"[^\w*\-]{0,4}(?P<mark>\*\*|__)(?P<title>.{1,120}?)(?P=mark) ?(?P<colon>[:：]?)(?P<inline>.*)"
 _COLON = r"(?P<title>[^:：]{1,120})[:：]+(?P<inline>.*)"

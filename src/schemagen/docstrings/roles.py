@@ -1,6 +1,6 @@
 """The roles of sections, beside the five that a tool can be required to have."""
 
-from schemagen.model import DO_NOT_USE, EXAMPLES, USE_FOR
+from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, USE_FOR
 
 ATTRIBUTES = "attributes"
 REFERENCE = "reference"
@@ -9,3 +9,5 @@ REMARK = "remark"
 """A section whose sentences may hold guidance, such as Notes."""
 
 GUIDANCE = (USE_FOR, DO_NOT_USE, EXAMPLES)
+TITLES = {USE_FOR: "Use for", DO_NOT_USE: "Do not use", EXAMPLES: "Examples", ARGS: "Args"}
+"""The headings that messages and placeholders use."""

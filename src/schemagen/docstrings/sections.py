@@ -12,7 +12,6 @@ from schemagen.docstrings.tags import closed_tag_names, read_tag
 from schemagen.docstrings.vocabulary import is_placeholder
 from schemagen.model import ARGS, EXAMPLES, SUMMARY, Section
 
-# The patterns stay text until `re` compiles them for the first docstring that needs one.
 _LIST_OR_FENCE = r"[-*+•]\s|\d+[.)、]|```|~~~"
 _EXAMPLE_LIKE = r"""[>#{"“'`]|(?:\w+ = )?(?:await )?[\w.]+\(|.*[:：]$"""
 _NAME_LIST = r"(?!none\b)`?[a-z]\w*`?(?: \((?:required|optional)\))?(?:, `?\w+`?(?: \((?:required|optional)\))?)*\.?"
@@ -65,7 +64,7 @@ class _Splitter:
         self._open = _OpenSection(heading, start=index, indent=indent)
         if heading.role == ARGS:
             self._open.ends_at_item = previous.enclosing_item(heading, indent)
-        if text.startswith("<") and heading.markup == Markup.TAG:
+        if heading.markup == Markup.TAG:
             self._open.await_closing_tag(text)
 
     def _section_opened_at(self, index: int, text: str, indent: int) -> Heading | None:
@@ -146,6 +145,7 @@ class _OpenSection:
         self._is_indented = False
         self._is_only_todo = False
         self._item_indent: int | None = None
+        """The indent of the list item that the last line opened or went on with."""
         self._closing_tag = ""
         self._is_closed = False
 
@@ -162,8 +162,10 @@ class _OpenSection:
             self._is_indented = indent > self.indent
         if self._closing_tag and self._closing_tag in text:
             self._is_closed = True
-        if self._item_indent is None or indent <= self._item_indent:
-            self._item_indent = indent if is_list_item(text) else None
+        if self._item_indent is not None and indent <= self._item_indent:
+            self._item_indent = None
+        if self._item_indent is None and is_list_item(text):
+            self._item_indent = indent
 
     def close(self, end: int) -> Section:
         heading = self.heading

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from schemagen.docstrings.names import declared_name, split_names
+from schemagen.docstrings.names import declared_name, split_names, with_field_label
 from schemagen.docstrings.remarks import Remark, describe
 from schemagen.docstrings.vocabulary import role_of_title
 from schemagen.model import SUMMARY, Entry
@@ -77,9 +77,7 @@ def table_entries(table: Table, parameters: Mapping[str, object]) -> Iterator[En
         for written in written_names:
             name = declared_name(written, parameters) or written
             own_text = describe(name, text, remarks, parameters)
-            if len(written) > len(name):
-                own_text = f"{written}: {own_text}"
-            yield Entry(name, own_text, line, line + 1)
+            yield Entry(name, with_field_label(own_text, written=written, name=name), line, line + 1)
 
 
 def _read_name_cell(cell: str) -> tuple[list[str], str]:

@@ -9,7 +9,6 @@ from schemagen.docstrings.remarks import Remark, describe
 from schemagen.docstrings.vocabulary import role_of_title
 from schemagen.model import ARGS, SUMMARY, Entry
 
-# These stay text until `re` compiles them for the first docstring that has a tag.
 _OPENING_TAG = r"<(?P<name>[^\W\d][\w-]{0,60})(?P<attributes>(?: [^<>]{0,500})?)>"
 _CLOSING_TAG = r"</([\w-]{1,61})>"
 _ATTRIBUTE = r"""([\w-]+) ?= ?("[^"]*"|'[^']*')"""
@@ -93,7 +92,9 @@ def _read_element(tag: Tag, content: str, span: range, parameters: Mapping[str, 
     if flags := re.sub(_ATTRIBUTE, "", tag.attributes).strip():
         facts.append(Remark("", flags))
 
-    name = tag.name if tag.name in parameters else None
+    name = None
+    if tag.name in parameters:
+        name = tag.name
     remarks = []
     for fact in facts:
         if fact.label == "name" and name in (None, tag.name):

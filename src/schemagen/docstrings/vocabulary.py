@@ -10,24 +10,26 @@ from schemagen.docstrings.languages.east_asian import CHINESE, JAPANESE, KOREAN
 from schemagen.docstrings.languages.english import ENGLISH, THIS_TOOL
 from schemagen.docstrings.languages.language import TOOL_CLUE
 from schemagen.docstrings.languages.latin import FRENCH, GERMAN, PORTUGUESE, SPANISH, VIETNAMESE
+from schemagen.docstrings.roles import REFERENCE, TITLES
 from schemagen.model import EXAMPLES
 
-# Compiling patterns is much of the time that a first definition takes, so each group waits until a text needs it.
+# The usual headings need no pattern, and each group of languages is compiled when a text first needs it.
+_USUAL_TITLES = {title: role for role, title in TITLES.items()} | {"Returns": REFERENCE, "Raises": REFERENCE}
 _LANGUAGE_GROUPS = {
     "english": (ENGLISH,),
     "may be ascii": (SPANISH, PORTUGUESE, FRENCH, GERMAN),
     "never ascii": (VIETNAMESE, RUSSIAN, UKRAINIAN, CHINESE, JAPANESE, KOREAN),
 }
 
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = (
     r" *(?:`{3,}|~{3,})\w*|"  # The edge of a fence, with its language.
     r"[\W\d_]*+(?:(?i:todo|tbd|fixme|xxx)\W*"
     r"|(?:TODO|TBD|FIXME)(?:\s*[:：(\-–—]|\s+(?i:add|describe|document|explain|fill|say|write)\b).*)"
 )
 _EXAMPLE_SUBTITLE = r"(?i)[\d(\-–—].*[^\W\d]|\w(?<!usage)(?<!code) example"
 _HEADING_SUBJECT = rf"(?i)when .*(?:use|call|using) (?!{THIS_TOOL}\W*$)"
-_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
-_DECORATION = re.compile(r"^[\W_]+")
+_LETTER_OR_DIGIT = r"[^\W_]"
+_DECORATION = r"^[\W_]+"
 
 
 def is_placeholder(text: str) -> bool:
@@ -35,14 +37,14 @@ def is_placeholder(text: str) -> bool:
     first_letter = text.lstrip(' \n-"')[:1]
     if first_letter.isalpha() and first_letter not in "TtFfXx":
         return False  # Most texts end here: this begins none of TODO, TBD, FIXME and XXX.
-    lines_with_words = filter(_LETTER_OR_DIGIT.search, text.split("\n"))
-    return all(map(_PLACEHOLDER.fullmatch, lines_with_words))
+    lines_with_words = (line for line in text.split("\n") if re.search(_LETTER_OR_DIGIT, line))
+    return all(re.fullmatch(_PLACEHOLDER, line) for line in lines_with_words)
 
 
 @lru_cache(maxsize=4096)
 def only_names_a_section(title: str) -> bool:
     """Whether a heading says nothing itself, unlike "Example 2 - by date" or "Do not use it twice"."""
-    if not title:
+    if not title or title in _USUAL_TITLES:
         return True
     role = role_of_title(title)
     if role == EXAMPLES:
@@ -57,12 +59,14 @@ def normal_title(title: str) -> str:
 
 def undecorated_title(title: str) -> str:
     """The normal form of a heading, less an emoji or brackets around it."""
-    return _DECORATION.sub("", normal_title(title)).rstrip("】")
+    return re.sub(_DECORATION, "", normal_title(title)).rstrip("】")
 
 
 @lru_cache(maxsize=4096)
 def role_of_title(title: str) -> str | None:
     """The role of the section that a standard heading opens."""
+    if title in _USUAL_TITLES:
+        return _USUAL_TITLES[title]
     words = undecorated_title(title)
     for group in _groups_for(words):
         for role in ENGLISH.headings:

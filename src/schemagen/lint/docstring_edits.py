@@ -140,9 +140,8 @@ def _with_tabs(line: str) -> str:
 
 def _source_offsets(literal: re.Match[str]) -> list[int]:
     """For each position in a literal's value, the offset in the file. An escape is one character of the value."""
-    is_raw = literal["prefix"] in ("r", "R")
     pattern = _SOURCE_CHARACTER
-    if is_raw:
+    if literal["prefix"] in ("r", "R"):
         pattern = _RAW_CHARACTER
     offsets = [literal.start("body")]
     for character in pattern.finditer(literal.string, *literal.span("body")):

@@ -105,7 +105,7 @@ def _parts_meant_by(finding: Finding, tool: ToolSpec) -> list[str]:
     part = all_rules()[finding.rule].missing_part
     if part is not None and part in REQUIRABLE:
         return [part]
-    return [part for part in tool.require if team_section_name(part) == finding.subject]
+    return [required for required in tool.require if team_section_name(required) == finding.subject]
 
 
 def _why_not_in_docstring(tool: ToolSpec) -> str | None:

@@ -11,6 +11,13 @@ def excerpt(words: str) -> str:
     return clip(" ".join(words.split()), MAX_QUOTED_CHARACTERS)
 
 
+def by_form(tool: ToolSpec, *, python: str, json: str) -> str:
+    """The wording that suits the form in which a tool is written."""
+    if tool.origin.is_python:
+        return python
+    return json
+
+
 def or_adapt(hint: str, tool: ToolSpec) -> str:
     """A hint, followed by the line that makes the tool's framework send our whole definition, if there is one."""
     if not tool.origin.adapter:

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from schemagen.text import words
+from schemagen.text import name_words, words
 
 _SYNONYM_GROUPS = (
     "get fetch retrieve obtain load read return lookup show",
@@ -115,6 +115,11 @@ def stem(word: str) -> str:
 def meaning_of(word: str) -> str:
     """The one word that stands for a word, its other forms and its synonyms."""
     return SYNONYMS.get(stem(word), stem(word))
+
+
+def last_word(text: str) -> str:
+    """The last word of a name or a phrase, which in English says what the thing is; empty if there is none."""
+    return next(reversed(name_words(text)), "")
 
 
 def content_words(text: str, skipped: frozenset[str] = FILLER) -> set[str]:

@@ -1,6 +1,6 @@
 """A parameter as rules see it. Any legal JSON Schema gives the same simple view."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
@@ -26,9 +26,13 @@ class ToolParameter:
         return as_schema(self.tool.input_schema.get("properties", {}).get(self.spec.key))
 
     @cached_property
+    def _alternatives(self) -> list[Schema]:
+        return alternatives_of(self.schema, self.tool.input_schema)
+
+    @cached_property
     def branches(self) -> list[Schema]:
         """The kinds of value that it takes, other than null."""
-        return [branch for branch in branches_of(self.schema, self.tool.input_schema) if branch.get("type") != "null"]
+        return [branch for branch in self._alternatives if branch.get("type") != "null"]
 
     @cached_property
     def types(self) -> set[str | None]:
@@ -37,7 +41,7 @@ class ToolParameter:
 
     @property
     def is_nullable(self) -> bool:
-        return any(branch.get("type") == "null" for branch in branches_of(self.schema, self.tool.input_schema))
+        return len(self.branches) < len(self._alternatives)
 
     @cached_property
     def text(self) -> str:
@@ -50,9 +54,14 @@ class ToolParameter:
     @property
     def entry(self) -> Entry | None:
         """What the docstring says of it."""
-        return next(
-            (entry for entry in self.tool.docstring.entries if entry.name in (self.name, *self.spec.keys)), None
-        )
+        for entry in self.tool.docstring.entries:
+            if entry.name == self.name or entry.name in self.spec.keys:
+                return entry
+        return None
+
+    @property
+    def is_in_an_example(self) -> bool:
+        return any(self.spec.key in example.arguments for example in self.tool.examples())
 
     def problem(self, message: str, hint: str, *, quoting: str = "", severity: Severity | None = None) -> ToolProblem:
         """A problem that stands at the parameter, or at the line of its docstring entry that holds `quoting`."""
@@ -61,21 +70,29 @@ class ToolParameter:
         )
 
     def _line_of(self, words: str) -> int | None:
-        if not words or self.entry is None:
+        entry, lines = self.entry, self.tool.docstring.lines
+        if not words or entry is None:
             return None
-        if words not in " ".join(self.entry.text.split()) and words not in self.tool.docstring.lines[self.entry.start]:
-            return None
-        span = range(self.entry.start, self.entry.end)
-        return next((index for index in span if words in self.tool.docstring.lines[index]), self.entry.start)
+        for index in range(entry.start, entry.end):
+            if words in lines[index]:
+                return index
+        if words in " ".join(entry.text.split()):  # They are wrapped over two lines.
+            return entry.start
+        return None
 
 
 def as_schema(node: Any) -> Schema:
     """A subschema as an object: `true` and `false` say nothing that a rule could use."""
-    return node if isinstance(node, dict) else {}
+    if isinstance(node, dict):
+        return node
+    return {}
 
 
-def branches_of(node: Schema, root: Schema) -> list[Schema]:
-    """A schema's alternatives, each with references followed and with at most one type."""
+def alternatives_of(node: Schema, root: Schema) -> list[Schema]:
+    """A schema's alternatives, each with references followed and with at most one type.
+
+    Unlike `walk.branches_of`, it reads schemas that others wrote, and keeps what stands beside a union or a reference.
+    """
     found = []
     followed: set[str] = set()
     pending = [node]
@@ -94,7 +111,7 @@ def branches_of(node: Schema, root: Schema) -> list[Schema]:
 def items_of(branches: Iterable[Schema], root: Schema) -> list[Schema]:
     """The kinds of item that the lists among some alternatives hold."""
     items = [as_schema(branch["items"]) for branch in branches if "items" in branch]
-    return [branch for item in items for branch in branches_of(item, root)]
+    return [branch for item in items for branch in alternatives_of(item, root)]
 
 
 def _one_level_down(node: Schema, root: Schema, followed: set[str]) -> list[Schema] | None:
@@ -129,17 +146,12 @@ def _target_of(reference: str, root: Schema) -> Schema:
     return target
 
 
-def every_node(root: Schema) -> Iterator[Schema]:
-    """Every node of a schema, also under the `definitions` of older drafts."""
-    yield from nodes(root)
-    for definition in as_schema(root.get("definitions")).values():
-        yield from nodes(as_schema(definition))
-
-
 def names_in(root: Schema) -> set[str]:
     """The names of the properties at any depth, and the enum values that are text."""
     names: set[str] = set()
-    for node in every_node(root):
-        names.update(node.get("properties", ()))
-        names.update(value for value in (*node.get("enum", ()), node.get("const")) if isinstance(value, str))
+    older_definitions = map(as_schema, as_schema(root.get("definitions")).values())
+    for schema in (root, *older_definitions):
+        for node in nodes(schema):
+            names.update(node.get("properties", ()))
+            names.update(value for value in (*node.get("enum", ()), node.get("const")) if isinstance(value, str))
     return names

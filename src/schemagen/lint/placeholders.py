@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from schemagen.docstrings import Markup, SectionConventions, parse_docstring, team_section_name
 from schemagen.docstrings.guidance import body_of
-from schemagen.docstrings.roles import REFERENCE
+from schemagen.docstrings.roles import REFERENCE, TITLES
 from schemagen.docstrings.tags import Tag, read_tag
 from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, Docstring, Entry, Section, ToolSpec
 
 BEFORE_FIRST_LINE = -1
-_TITLES = {USE_FOR: "Use for", DO_NOT_USE: "Do not use", EXAMPLES: "Examples", ARGS: "Args"}
 _TODO = "TODO"
 _WRITABLE_MARKUPS = (Markup.COLON, Markup.FIELD, Markup.UNDERLINE, Markup.MARKDOWN, Markup.BOLD)
 _MARGIN_AND_BULLET = re.compile(r"\s*(?:[-*+•] +)?")
@@ -77,8 +76,8 @@ class _Planner:
         self._section_markup = self._entry_markup = _markup_of(self._docstring)
         if self._may_be_cut:
             self._section_markup = Markup.MARKDOWN
-        if self._may_be_cut and self._entry_markup == Markup.MARKDOWN:
-            self._entry_markup = Markup.COLON
+            if self._entry_markup == Markup.MARKDOWN:
+                self._entry_markup = Markup.COLON
 
     def additions(self) -> Iterator[Addition]:
         parts = self._missing.parts
@@ -136,7 +135,7 @@ class _Planner:
         return margin
 
     def _new_section(self, part: str) -> list[str]:
-        heading = _heading(team_section_name(part) or _TITLES[part], self._section_markup)
+        heading = _heading(team_section_name(part) or TITLES[part], self._section_markup)
         if self._section_markup in (Markup.COLON, Markup.FIELD):
             return ["", *heading, self._step + _TODO]
         return ["", *heading, _TODO]
@@ -149,9 +148,9 @@ class _Planner:
             case Markup.UNDERLINE:
                 heading, opening = _heading("Parameters", markup), ""
             case Markup.COLON:
-                heading, opening = _heading(_TITLES[ARGS], markup), self._step
+                heading, opening = _heading(TITLES[ARGS], markup), self._step
             case _:
-                heading, opening = _heading(_TITLES[ARGS], markup), "- "
+                heading, opening = _heading(TITLES[ARGS], markup), "- "
         return ["", *heading, *self._entry_lines(self._missing.parameters, markup, opening)]
 
     def _entries_in(self, section: Section) -> Iterator[Addition]:

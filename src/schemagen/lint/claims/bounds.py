@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from schemagen.lint.claims.sentences import MAX_JUDGED_CHARACTERS, NUMBER, parse_number, words_after, words_before
 
-# The patterns stay text until `re` first needs them, since a cached check loads the rules and runs none.
 # A number that goes on, as in a date, a size such as 10MB, or 1.2.3, is no bound.
 _END = r"(?![\d%A-Za-z_]|[-.:/^*]\d| ?(?:[KMG]i?B|[mb]illion)\b)"
 _START = r"(?<![\w.:/^*-])"
@@ -55,8 +54,9 @@ def stated_range(text: str) -> StatedRange | None:
     text = text[:MAX_JUDGED_CHARACTERS]
     if not re.search(r"\d", text):
         return None
-    matches = [match for pattern in (_RANGE, _INTERVAL, _UPPER, _LOWER) for match in re.finditer(pattern, text)]
-    matches = list(filter(_is_a_limit_of_the_parameter, matches))
+    matches: list[re.Match[str]] = []
+    for pattern in (_RANGE, _INTERVAL, _UPPER, _LOWER):
+        matches += filter(_is_a_limit_of_the_parameter, re.finditer(pattern, text))
     if not matches or any(re.match(_HAS_CONDITION, words_after(match)) for match in matches):
         return None
     lows = _numbers(matches, "low") | _numbers(matches, "from")
@@ -87,7 +87,10 @@ def _numbers(matches: list[re.Match[str]], group: str) -> set[float]:
 
 
 def _words_of(matches: list[re.Match[str]]) -> str:
+    """The words of a whole range or, without one, those of its two ends in the order of the text."""
     if matches[0].re.pattern in (_RANGE, _INTERVAL):
         return matches[0][0]
-    first_of_each_kind = {match.re: match for match in reversed(matches)}
-    return ", ".join(match[0] for match in sorted(first_of_each_kind.values(), key=lambda match: match.start()))
+    words_by_end: dict[str, str] = {}
+    for match in sorted(matches, key=re.Match.start):
+        words_by_end.setdefault(match.re.pattern, match[0])
+    return ", ".join(words_by_end.values())

@@ -5,16 +5,9 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from schemagen.lint.claims.sentences import (
-    MAX_JUDGED_CHARACTERS,
-    NUMBER,
-    parse_number,
-    words_after,
-    words_before,
-)
+from schemagen.lint.claims.sentences import MAX_JUDGED_CHARACTERS, NUMBER, parse_number, words_after, words_before
 from schemagen.text import words
 
-# The patterns stay text until `re` first needs them, since a cached check loads the rules and runs none.
 _DEFAULT_IS = (
     r"\bdefault(?:s|ed|ing)?(?: value)?(?:\s+(?:to|is|of)\b:?|\s*[:=]|(?= [-\d\"'`]| true| false))|(?<=\()default(?= )"
     r"|(?:默认|預設|デフォルト|既定|기본)(?:值|値|값)?\s?[为是は은:：]?"
@@ -38,28 +31,8 @@ _UNIT = (
     r"(?i) ?(?:%|[kmgt]i?b?\b|ms\b|[smhdw]\b|(?:milli|sec|min|hour|hr|day|week|month|year|percent"
     r"|[kmg]\w+byte|[mb]illion)|[秒分小天万周])"
 )
-_UNIT_RATIOS = (
-    7,
-    12,
-    24,
-    30,
-    60,
-    100,
-    168,
-    365,
-    1e3,
-    1024,
-    1440,
-    3600,
-    1e4,
-    6e4,
-    86400,
-    604800,
-    1e6,
-    2**20,
-    36e5,
-    2**30,
-)
+_TIME_RATIOS = (7, 12, 24, 30, 60, 168, 365, 1440, 3600, 60_000, 86_400, 604_800, 3_600_000)
+_SIZE_RATIOS = (100, 1000, 10_000, 1_000_000, 2**10, 2**20, 2**30)
 _BOOLEANS = {
     **dict.fromkeys(("true", "yes", "on", "enabled"), True),
     **dict.fromkeys(("false", "no", "off", "disabled"), False),
@@ -72,8 +45,10 @@ class StatedDefault(NamedTuple):
     """The author's words, such as "default: 25"."""
     value: str
     is_quoted: bool
+    preceding: str
+    """The start of the sentence."""
     following: str
-    """The rest of the sentence."""
+    """The rest of the sentence, where that may bear on the value."""
 
 
 def is_stand_in(default: object) -> bool:
@@ -93,56 +68,57 @@ def contradicted_default(text: str, default: object, *, choices: Collection[str]
     """The default that a text states, if it is plainly not `default`. `choices` are the values of an enum."""
     text = text[:MAX_JUDGED_CHARACTERS]
     contradictions = []
-    for match in _matches(text):
-        stated = _read(match)
+    for stated in _stated_defaults(text):
         is_same = _compare(stated, default, text, choices)
-        if is_same or (is_same is False and _mentions(match, default)):
+        if is_same is None:
+            continue
+        if is_same or _gives_in_an_aside(stated, default):
             return None
-        if is_same is False and not _is_conditional(match):
+        if not re.search(_OTHER_OWNER, stated.preceding) and not re.match(_CONDITION, stated.following):
             contradictions.append(stated)
-    return contradictions[0] if contradictions else None
+    return next(iter(contradictions), None)
 
 
-def _matches(text: str) -> Iterator[re.Match[str]]:
-    yield from re.finditer(_VALUE_AFTER, text)
+def _stated_defaults(text: str) -> Iterator[StatedDefault]:
+    for match in re.finditer(_VALUE_AFTER, text):
+        yield _read(match)
     if "default" not in text:
         return
     for match in re.finditer(_VALUE_BEFORE, text):
+        stated = _read(match)
         # In "as a child of the target (default)", the last word is no value.
-        if not match["word"] or re.search(_LEADS_TO_A_VALUE, words_before(match)):
-            yield match
+        if not match["word"] or re.search(_LEADS_TO_A_VALUE, stated.preceding):
+            yield stated._replace(words=stated.words.rstrip(",;"), following="")
 
 
 def _read(match: re.Match[str]) -> StatedDefault:
-    is_quoted = match["quoted"] is not None
-    value = match["quoted"] if is_quoted else match["number"] or match["word"]
-    if match.re.pattern == _VALUE_BEFORE:
-        return StatedDefault(match[0].rstrip(",;"), value, is_quoted, following="")
-    return StatedDefault(match[0], value, is_quoted, following=words_after(match))
+    return StatedDefault(
+        words=match[0],
+        value=match["quoted"] or match["number"] or match["word"] or "",
+        is_quoted=match["quoted"] is not None,
+        preceding=words_before(match),
+        following=words_after(match),
+    )
 
 
-def _is_conditional(match: re.Match[str]) -> bool:
-    if re.search(_OTHER_OWNER, words_before(match)):
-        return True
-    return match.re.pattern != _VALUE_BEFORE and re.match(_CONDITION, words_after(match)) is not None
-
-
-def _mentions(match: re.Match[str], default: object) -> bool:
+def _gives_in_an_aside(stated: StatedDefault, default: object) -> bool:
     """Whether the real default follows the stated one, as in "defaults to 5 minutes (300)"."""
-    if match.re.pattern == _VALUE_BEFORE or isinstance(default, bool):
+    aside = re.match(r"[^,;.()]{0,20}[(=]([^()]*)", stated.following)
+    if aside is None or isinstance(default, bool):
         return False
-    aside = re.match(r"[^,;.()]{0,20}[(=]([^()]*)", words_after(match))
-    return aside is not None and str(default).casefold() in aside[1].casefold().replace('"', " ").split()
+    return str(default).casefold() in aside[1].casefold().replace('"', " ").split()
 
 
 def _compare(stated: StatedDefault, default: object, text: str, choices: Collection[str]) -> bool | None:
     """Whether a stated default is the real one; None where the words are no value of its type."""
     stands_alone = stated.is_quoted or re.match(_END_OF_CLAIM, stated.following) is not None
     value = stated.value.casefold()
+    if isinstance(default, str | bool) and not stands_alone:
+        return None
     if isinstance(default, str):
-        return _compare_texts(stated, default, text, choices) if stands_alone else None
+        return _compare_texts(stated, default, text, choices)
     if isinstance(default, bool):
-        if value not in _BOOLEANS or not stands_alone:
+        if value not in _BOOLEANS:
             return None
         return _BOOLEANS[value] == default
     if value in _NULLS and stands_alone:
@@ -154,17 +130,21 @@ def _compare(stated: StatedDefault, default: object, text: str, choices: Collect
 
 def _is_same_amount(stated: float, default: float, *, has_unit: bool) -> bool:
     """With a unit, "5 minutes" may well be 300."""
-    ratios = (1, *_UNIT_RATIOS) if has_unit else (1,)
+    if not has_unit:
+        return math.isclose(stated, default)
+    ratios = (1, *_TIME_RATIOS, *_SIZE_RATIOS)
     return any(math.isclose(stated * ratio, default) or math.isclose(stated, default * ratio) for ratio in ratios)
 
 
 def _compare_texts(stated: StatedDefault, default: str, text: str, choices: Collection[str]) -> bool | None:
     value = stated.value.casefold()
-    # `Speed.FAST` is a way to write "fast".
-    if words(default) in (words(value), words(value.rpartition(".")[2])) and (words(default) or value == default):
+    if value == default:
         return True
     if not words(default):
         return None  # Text explains a default such as "*" or "." by what it means.
+    member = value.rpartition(".")[2]  # `Speed.FAST` is a way to write "fast".
+    if words(default) in (words(value), words(member)):
+        return True
     if stated.is_quoted or value in map(str.casefold, choices):
         return False
     is_listed = len(re.findall(rf"(?<![\w-]){re.escape(value)}(?![\w-])", text.casefold())) > 1

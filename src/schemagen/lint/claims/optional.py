@@ -4,7 +4,6 @@ import re
 
 from schemagen.lint.claims.sentences import MAX_JUDGED_CHARACTERS, sentence_of, words_after, words_before
 
-# The patterns stay text until `re` first needs them, since a cached check loads the rules and runs none.
 _OPTIONAL = (
     r"(?i)[(\[（]optional(?:[)\]）]|, default)|\A\W{0,2}(?:an )?optional\b(?!\[)|(?<=[.,;] )optional(?=[.;]|\Z)"
     r"|\bis optional\b|\A\W{0,2}(?:opcional|optionnel|facultatif|необязательн\w+|可选(?![值项范])|任意[:：。、]|省略可)"
@@ -33,8 +32,9 @@ def says_it_may_be_left_out(text: str) -> str | None:
 
 def opens_as_optional(text: str) -> str | None:
     """The words with which a text opens by calling its parameter optional."""
-    match = re.match(_OPTIONAL, text)
-    return _clause_of(match) if match else None
+    if match := re.match(_OPTIONAL, text):
+        return _clause_of(match)
+    return None
 
 
 def _is_about_the_parameter(match: re.Match[str]) -> bool:

@@ -10,8 +10,8 @@ from schemagen.lint.lexicon import is_verb
 from schemagen.text import name_words
 
 MAX_CANDIDATES = 500
+MAX_QUOTED_LEAD_WORDS = 6
 
-# The patterns stay text until `re` first needs them, since a cached check loads the rules and runs none.
 _NAME = r"[a-z][A-Za-z0-9]*+(?:[_-][A-Za-z0-9]++)*+"
 # Only a name that is in backticks, or has several words, can be told from an ordinary word.
 _CANDIDATE = (
@@ -154,6 +154,8 @@ def _clause_of(match: re.Match[str]) -> str:
     """The mention with the few words around it."""
     sentence = " ".join(sentence_of(match).split())
     before, mention, after = sentence.partition(" ".join(match[0].split()))
-    lead = re.split(r"[;:,(—] ?|^[-*•] ", before)[-1].split(" ")[-6:]
-    tail = re.match(r"(?: (?:tool|first|instead)\b)*", after)
-    return " ".join(lead) + mention + (tail[0] if tail else "")
+    clause_start = re.split(r"[;:,(—] ?|^[-*•] ", before)[-1]
+    lead = " ".join(clause_start.split(" ")[-MAX_QUOTED_LEAD_WORDS:])
+    if tail := re.match(r"(?: (?:tool|first|instead)\b)+", after):
+        return lead + mention + tail[0]
+    return lead + mention

@@ -1,12 +1,11 @@
 """The closed list of values that a text gives for a string."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from schemagen.lint.claims.sentences import MAX_JUDGED_CHARACTERS, words_before
-from schemagen.text import name_words
+from schemagen.lint.lexicon import last_word
 
-# The patterns stay text until `re` first needs them, since a cached check loads the rules and runs none.
 _ASIDE = r"(?: \([^()]{1,60}\))?"
 _QUOTED = rf"""["'`][\w .+-]{{1,60}}["'`]{_ASIDE}"""
 _BARE = rf"""["'`]?[\w.+-]{{1,60}}+["'`]?{_ASIDE}"""
@@ -48,7 +47,7 @@ def listed_values(text: str, name: str, default: object) -> list[str]:
     text = text[:MAX_JUDGED_CHARACTERS]
     if not re.search(r"[,|/、，或]|\sor\s|\n", text):
         return []
-    for values in _lists_in(text, name_words(name), default):
+    for values in _lists_in(text, last_word(name), default):
         has_other_default = isinstance(default, str) and default and default.casefold() not in text.casefold()
         if len(values) > 1 and not has_other_default and not is_open_ended(text):
             return values
@@ -60,20 +59,20 @@ def is_open_ended(text: str) -> bool:
     return re.search(_OPEN_LIST, text) is not None
 
 
-def _lists_in(text: str, name: Collection[str], default: object) -> Iterator[list[str]]:
+def _lists_in(text: str, noun: str, default: object) -> Iterator[list[str]]:
+    """The lists that may be the values of a parameter whose name ends in `noun`, the surest first."""
     for pattern in (_ANNOUNCED, _QUOTED_CHOICE, _PIPED):
         if match := re.search(pattern, text):
             yield _split(match["values"])
     if match := re.search(_BULLETED, text):
         yield re.findall(r"""\n *[-*] ["'`*]*([\w.+-]+)""", match["values"])
-    if not _FREE_TEXT.isdisjoint(list(name)[-1:]):
+    if noun in _FREE_TEXT:
         return
     if match := re.search(_DEMANDED, text):
         yield _split(match["values"])
     if match := re.search(_LOOSE, text):
         values = _split(match["values"])
-        subject = [*list(name)[-1:], *name_words(words_before(match))[-1:]]
-        if default in values or not _CATEGORIES.isdisjoint(subject):
+        if default in values or noun in _CATEGORIES or last_word(words_before(match)) in _CATEGORIES:
             yield values
 
 

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 
 from schemagen.lint.lexicon import CHANGING_VERBS, EMPTY_VERBS, is_verb, meaning_of, stem
-from schemagen.lint.parameter import branches_of
+from schemagen.lint.parameter import alternatives_of
 from schemagen.lint.rule import Need, RuleContext, tool_rule
 from schemagen.model import DO_NOT_USE, EXAMPLES, ToolSpec
 from schemagen.model.problems import ToolProblem
 from schemagen.text import name_words, words
 
-# The patterns stay text until `re` first needs them, since a cached check loads the rules and runs none.
 _OTHER_CHANGES = (
     "add change set replace start stop attach link unlink submit deliver register void refund generate make query "
     "discard import evaluate launch trigger notify enable disable"
@@ -58,7 +57,7 @@ def unstable_return(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProble
         if len(returned) > 1:
             yield ToolProblem(tool, "returns text in some cases and structure in others", hint)
         return
-    declared = {branch.get("type") for branch in branches_of(schema, schema)} - {"null"}
+    declared = {branch.get("type") for branch in alternatives_of(schema, schema)} - {"null"}
     if "text" in returned and declared and declared <= {"object", "array"}:
         yield ToolProblem(tool, "returns text in some cases, but its return type is a structure", hint)
     elif "structure" in returned and declared == {"string"}:
@@ -94,7 +93,7 @@ def unstated_side_effect(tool: ToolSpec, context: RuleContext) -> Iterator[ToolP
 
 def _hides_the_change(verb: str, text: str) -> bool:
     """Whether a text opens with a verb that says nothing, or that says the tool only reads. Any other says enough."""
-    opening = "".join(words(text)[:1])
+    opening = next(iter(words(text)), "")
     if stem(opening) in _EVASIVE_VERBS:
         return True
     return verb in _LASTING_VERBS and (meaning_of(opening) in ("get", "search") or stem(opening) == "list")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from schemagen.docstrings import team_section_name
 from schemagen.docstrings.guidance import body_of
 from schemagen.limits import MAX_DOCSTRING_CHARACTERS
+from schemagen.lint.hints import by_form
 from schemagen.lint.parameter import ToolParameter
 from schemagen.lint.rule import TEAM_SECTIONS, Need, RuleContext, parameter_rule, tool_rule
 from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, TextRefusal, ToolSpec
@@ -73,7 +74,7 @@ def missing_summary(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProble
         message = "has no summary: an f-string or other computed text is not a docstring, and Python throws it away"
         yield ToolProblem(tool, message, "Make it a plain string, or pass the text as description=.")
     else:
-        text = "docstring" if tool.origin.is_python else "description"
+        text = by_form(tool, python="docstring", json="description")
         hint = f"Open the {text} with one sentence that says what the tool does."
         yield _missing_part(tool, SUMMARY, "has no summary", hint)
 

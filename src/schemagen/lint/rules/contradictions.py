@@ -8,7 +8,7 @@ from schemagen.lint.claims.bounds import StatedRange, stated_range
 from schemagen.lint.claims.defaults import contradicted_default, is_stand_in, names_value
 from schemagen.lint.claims.optional import opens_as_optional, says_it_may_be_left_out
 from schemagen.lint.claims.sentences import before_any_list, format_number
-from schemagen.lint.hints import excerpt
+from schemagen.lint.hints import by_form, excerpt
 from schemagen.lint.parameter import ToolParameter
 from schemagen.lint.rule import Need, parameter_rule
 from schemagen.model import Schema
@@ -17,7 +17,7 @@ from schemagen.text import to_json
 
 _SCALARS = {"string", "integer", "number", "boolean"}
 _NUMBERS = {"integer", "number"}
-_OPTIONAL_IN_TYPE = re.compile(r"[^:]*?(\([^():]*\boptional\))|\s*\w+ : ([^:]*, optional)$")
+_OPTIONAL_IN_TYPE = r"[^:]*?(\([^():]*\boptional\))|\s*\w+ : ([^:]*, optional)$"
 
 
 def _says(parameter: ToolParameter, words: str) -> str:
@@ -96,8 +96,7 @@ def wrong_optional(parameter: ToolParameter) -> Iterator[ToolProblem]:
     '''
     if not parameter.spec.required:
         return
-    is_python = parameter.tool.origin.is_python
-    if not is_python and parameter.is_nullable:
+    if not parameter.tool.origin.is_python and parameter.is_nullable:
         return  # This is how a strict dialect writes an optional parameter.
     if parameter.types <= _SCALARS:
         words = says_it_may_be_left_out(before_any_list(parameter.text))
@@ -105,7 +104,7 @@ def wrong_optional(parameter: ToolParameter) -> Iterator[ToolProblem]:
         words = opens_as_optional(parameter.text)  # The rest may be about its keys or items.
     words = words or _optional_in_entry_type(parameter)
     if words:
-        remedy = "Give it a default" if is_python else 'Take it out of "required"'
+        remedy = by_form(parameter.tool, python="Give it a default", json='Take it out of "required"')
         message = f"{_says(parameter, words)}, which is required"
         yield parameter.problem(message, f"{remedy}, or correct the text.", quoting=excerpt(words))
 
@@ -114,7 +113,7 @@ def _optional_in_entry_type(parameter: ToolParameter) -> str | None:
     """The `(str, optional)` of a docstring entry, which is not part of the parameter's text."""
     if parameter.entry is None:
         return None
-    match = _OPTIONAL_IN_TYPE.match(parameter.tool.docstring.lines[parameter.entry.start])
+    match = re.match(_OPTIONAL_IN_TYPE, parameter.tool.docstring.lines[parameter.entry.start])
     if match is None:
         return None
     return match[1] or match[2]
@@ -166,7 +165,9 @@ def unstated_bound(parameter: ToolParameter) -> Iterator[ToolProblem]:
 
 
 def _enforced_range(schema: Schema) -> StatedRange:
-    step = 1 if schema["type"] == "integer" else 0
+    step = 0
+    if schema["type"] == "integer":
+        step = 1
     low = _bound(schema, "minimum", "exclusiveMinimum", step)
     high = _bound(schema, "maximum", "exclusiveMaximum", -step)
     if low is not None and high is not None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from schemagen.lint.hints import or_adapt
+from schemagen.lint.hints import by_form, or_adapt
 from schemagen.lint.parameter import ToolParameter, names_in
 from schemagen.lint.rule import Need, RuleContext, parameter_rule, set_rule, tool_rule
 from schemagen.model import REQUIRABLE, Entry, Severity, ToolSpec
@@ -11,7 +11,7 @@ from schemagen.model.problems import ToolProblem
 from schemagen.paths import shown_path
 from schemagen.text import did_you_mean
 
-_ACCEPTED_SOMEWHERE = re.compile(r"[A-Za-z0-9_.-]{1,128}|[A-Za-z_][A-Za-z0-9_.:-]{0,63}")
+_ACCEPTED_SOMEWHERE = r"[A-Za-z0-9_.-]{1,128}|[A-Za-z_][A-Za-z0-9_.:-]{0,63}"
 
 
 def _error_unless_lenient(tool: ToolSpec) -> Severity:
@@ -212,9 +212,9 @@ def invalid_name(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
         @tool(name="get_order")
         def get_order(): ...
     """
-    if _ACCEPTED_SOMEWHERE.fullmatch(tool.name):
+    if re.fullmatch(_ACCEPTED_SOMEWHERE, tool.name):
         return
-    sample = '@tool(name="get_order")' if tool.origin.is_python else '"get_order"'
+    sample = by_form(tool, python='@tool(name="get_order")', json='"get_order"')
     hint = f"Name it with up to 64 ASCII letters, digits and underscores, as in {sample}."
     yield ToolProblem(tool, "is not a name that providers take", hint)
 
@@ -248,10 +248,8 @@ def duplicate_name(context: RuleContext) -> Iterator[ToolProblem]:
             namesakes.append(tool)
             continue
         message = f"is also the name of the tool at {shown_path(first.places.file)}:{first.places.definition.line}"
-        if tool.origin.is_python:
-            yield ToolProblem(tool, message, "Rename one of them, or give it another name with @tool(name=...).")
-        else:
-            yield ToolProblem(tool, message, "Rename one of them.")
+        other_way = by_form(tool, python=", or give it another name with @tool(name=...)", json="")
+        yield ToolProblem(tool, message, f"Rename one of them{other_way}.")
 
 
 def _clash(first: ToolSpec, second: ToolSpec, context: RuleContext) -> bool:

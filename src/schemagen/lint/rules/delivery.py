@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
+from schemagen.docstrings.roles import GUIDANCE, TITLES
 from schemagen.lint.hints import or_adapt
 from schemagen.lint.rule import Need, RuleContext, tool_rule
-from schemagen.model import DO_NOT_USE, EXAMPLES, USE_FOR, ToolSpec
+from schemagen.model import ToolSpec
 from schemagen.model.problems import ToolProblem
-
-_TITLES = {USE_FOR: "Use for", DO_NOT_USE: "Do not use", EXAMPLES: "Examples"}
 
 
 @tool_rule("warning", needs=[Need.PYTHON, Need.TEXT])
@@ -45,7 +44,8 @@ def guidance_not_sent(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProb
                 number: As printed on the receipt.
             """
     '''
-    for role, title in _TITLES.items():
+    for role in GUIDANCE:
+        title = TITLES[role]
         if tool.replaced_docstring is None:
             yield from _dropped_by_framework(tool, role, title)
         elif role in tool.replaced_docstring.parts and role not in tool.docstring.parts:

@@ -13,7 +13,7 @@ MIN_TOOLS_FOR_A_CONVENTION = 5
 MAX_EXCEPTIONS = 2
 
 # A capital after a short word is more often a brand's, as in get_iPhone, than a second convention.
-_CAMEL_CASE_IN_SNAKE_CASE = re.compile(r"_[a-z]{3,}[A-Z][a-z]{2,}")
+_CAMEL_CASE_IN_SNAKE_CASE = r"_[a-z]{3,}[A-Z][a-z]{2,}"
 
 
 @set_rule("warning", needs=[Need.NAME])
@@ -31,7 +31,7 @@ def vague_name(context: RuleContext) -> Iterator[ToolProblem]:
         @tool
         def read_file(path: str): ...
     """
-    usual_case = None if context.is_library else _usual_case([tool.own_name for tool in context.tools])
+    usual_case = _usual_case(context)
     for tool in context.tools:
         case = _case_of(tool.own_name)
         if _says_nothing(name_words(tool.name)):
@@ -40,7 +40,7 @@ def vague_name(context: RuleContext) -> Iterator[ToolProblem]:
         elif usual_case and case and case != usual_case:
             hint = f"Write it in {usual_case}, or a model may call it so."
             yield ToolProblem(tool, f"is {case} where the other tools are {usual_case}", hint)
-        elif _CAMEL_CASE_IN_SNAKE_CASE.search(tool.own_name):
+        elif re.search(_CAMEL_CASE_IN_SNAKE_CASE, tool.own_name):
             yield ToolProblem(tool, "mixes snake_case and camelCase", "Keep to one of them.")
 
 
@@ -65,9 +65,11 @@ def _case_of(name: str) -> str | None:
     return None
 
 
-def _usual_case(names: list[str]) -> str | None:
-    """The convention that all but a very few of the names follow."""
-    cases = Counter(filter(None, map(_case_of, names)))
+def _usual_case(context: RuleContext) -> str | None:
+    """The convention that all but a very few of the names follow. The tools of a library need not share one."""
+    if context.is_library:
+        return None
+    cases = Counter(case for tool in context.tools if (case := _case_of(tool.own_name)))
     for case, followers in cases.most_common(1):
         if followers >= MIN_TOOLS_FOR_A_CONVENTION and cases.total() - followers <= MAX_EXCEPTIONS:
             return case

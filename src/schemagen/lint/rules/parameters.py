@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from schemagen.credentials.names import is_secret_name
 from schemagen.lint.hints import excerpt
-from schemagen.lint.parameter import ToolParameter, as_schema, branches_of, items_of
+from schemagen.lint.parameter import ToolParameter, alternatives_of, as_schema, items_of
 from schemagen.lint.rule import Need, RuleContext, parameter_rule, tool_rule
 from schemagen.model import EXAMPLES, Schema, ToolSpec
 from schemagen.model.problems import ToolProblem
@@ -14,7 +14,7 @@ from schemagen.text import name_words
 MAX_REQUIRED = 4
 MAX_SWITCHES = 9
 
-_AUTHENTICATION = re.compile(r"auth|\b(?:api|your|personal)\b|bearer|access|secret|credential", re.IGNORECASE)
+_AUTHENTICATION = r"(?i)auth|\b(?:api|your|personal)\b|bearer|access|secret|credential"
 # The password that such a tool takes is its subject, which the user gives for the occasion.
 _WORKS_ON_PASSWORDS = frozenset(
     "add create decrypt encrypt hash lock password passwords pdf protect register secret secrets strength unlock "
@@ -132,7 +132,7 @@ def object_without_example(parameter: ToolParameter) -> Iterator[ToolProblem]:
 
 def _fields_of(node: Schema, tool: ToolSpec) -> dict[str, Schema]:
     """The fields of an object, or of the objects in a list."""
-    branches = branches_of(node, tool.input_schema)
+    branches = alternatives_of(node, tool.input_schema)
     branches += items_of(branches, tool.input_schema)
     return {name: as_schema(field) for branch in branches for name, field in branch.get("properties", {}).items()}
 
@@ -181,7 +181,7 @@ def _has_secret_name(parameter: ToolParameter) -> bool:
     key = parameter.spec.key
     if not is_secret_name(key):
         return False
-    if key == "token" and parameter.text and not _AUTHENTICATION.search(parameter.text):
+    if key == "token" and parameter.text and not re.search(_AUTHENTICATION, parameter.text):
         return False  # It is as often a cursor or a unit of text.
     noun = name_words(key)[-1]
     tool_words = name_words(parameter.tool.name)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from schemagen.lint.claims.limits import has_closed_name
 from schemagen.lint.claims.value_lists import is_open_ended, listed_values
-from schemagen.lint.hints import excerpt
+from schemagen.lint.hints import by_form, excerpt
 from schemagen.lint.parameter import ToolParameter, items_of
 from schemagen.lint.rule import Need, parameter_rule
 from schemagen.model.problems import ToolProblem
@@ -13,7 +13,7 @@ from schemagen.text import name_words, to_json, words
 
 _CODED_NAMES = frozenset("category class grade kind level mode plan priority state status tier type".split())
 # Such as t1 and B. Versions, headings and quarters explain themselves.
-_CODE = re.compile(r"(?![vVhHqQ]\d)[A-Za-z]{1,2}[-_]?\d{1,2}|[A-Za-z]|-?\d+")
+_CODE = r"(?![vVhHqQ]\d)[A-Za-z]{1,2}[-_]?\d{1,2}|[A-Za-z]|-?\d+"
 
 
 @parameter_rule("warning", needs=[Need.TYPE])
@@ -52,9 +52,10 @@ def string_should_be_enum(parameter: ToolParameter) -> Iterator[ToolProblem]:
 
 
 def _how_to_declare(parameter: ToolParameter, values: list[str]) -> str:
-    if parameter.tool.origin.is_python:
-        return f"Declare it as Literal{excerpt(to_json(values))} or as an Enum."
-    return f'Add "enum": {excerpt(to_json(values))}.'
+    listed = excerpt(to_json(values))
+    return by_form(
+        parameter.tool, python=f"Declare it as Literal{listed} or as an Enum.", json=f'Add "enum": {listed}.'
+    )
 
 
 @parameter_rule("warning", needs=[Need.TEXT, Need.TYPE])
@@ -87,12 +88,17 @@ def undescribed_enum_value(parameter: ToolParameter) -> Iterator[ToolProblem]:
         return
     branches = [*parameter.branches, *items_of(parameter.branches, parameter.tool.input_schema)]
     values = [str(value) for branch in branches for value in branch.get("enum", ()) if value is not None]
-    if len(values) < 2 or not all(map(_CODE.fullmatch, values)):
+    if len(values) < 2 or not all(re.fullmatch(_CODE, value) for value in values):
         return
-    if any(parameter.spec.key in example.arguments for example in parameter.tool.examples()):
+    if parameter.is_in_an_example:
         return
     texts = [parameter.tool.text(), parameter.text, *(branch.get("description", "") for branch in branches)]
-    said = f" {' '.join(words(' '.join(texts)))} "
-    if not any(f" {' '.join(words(value))} " in said for value in values):
+    said = _spaced_words(" ".join(texts))
+    if not any(_spaced_words(value) in said for value in values):
         message = f'explains none of the values of "{parameter.name}": {excerpt(", ".join(values))}'
         yield parameter.problem(message, 'Add a line "value: meaning" for each to its description.')
+
+
+def _spaced_words(text: str) -> str:
+    """A text's words, each between spaces, so that one such text is found in another only as whole words."""
+    return f" {' '.join(words(text))} "

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from schemagen.lint.lexicon import FILLER, content_words, meaning_of
+from schemagen.lint.lexicon import FILLER, content_words, last_word, meaning_of
 from schemagen.lint.parameter import ToolParameter
 from schemagen.lint.rule import Need, RuleContext, parameter_rule, tool_rule
 from schemagen.model import SUMMARY, ToolSpec
@@ -78,7 +78,7 @@ def weak_param_description(parameter: ToolParameter) -> Iterator[ToolProblem]:
     unknown = _left_to_guess(parameter)
     if unknown is None or not _only_repeats(parameter.text, parameter.spec.key):
         return
-    if any(parameter.spec.key in example.arguments for example in parameter.tool.examples()):
+    if parameter.is_in_an_example:
         return
     message = f'describes its parameter "{parameter.name}" only by repeating the name, so a model must guess {unknown}'
     yield parameter.problem(message, f"Give {unknown}.")
@@ -86,18 +86,18 @@ def weak_param_description(parameter: ToolParameter) -> Iterator[ToolProblem]:
 
 def _left_to_guess(parameter: ToolParameter) -> str | None:
     """What a value of this name and type needs said, if the schema does not say it."""
-    noun = "".join(name_words(parameter.spec.key)[-1:])
+    noun = last_word(parameter.spec.key)
     if noun not in _FORMATTED and noun not in _MEASURED and noun not in _CHOSEN:
         return None
     if any(branch.keys() & {"enum", "const", "format", "pattern", "examples"} for branch in parameter.branches):
         return None
-    if noun in _MEASURED:
-        return "its unit" if parameter.types & {"integer", "number"} else None
-    if "string" not in parameter.types:
-        return None
-    if noun in _CHOSEN:
+    if noun in _MEASURED and parameter.types & {"integer", "number"}:
+        return "its unit"
+    if noun in _CHOSEN and "string" in parameter.types:
         return "its values"
-    return None if parameter.schema.get("default") else "its format"
+    if noun in _FORMATTED and "string" in parameter.types and not parameter.schema.get("default"):
+        return "its format"
+    return None
 
 
 @tool_rule("warning", needs=[Need.TEXT])
