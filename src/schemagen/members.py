@@ -14,11 +14,11 @@ from schemagen.readers.collecting import marked_tools
 from schemagen.readers.declaration import Policy
 from schemagen.readers.live import read_callables
 
-defer_missing_parts = ContextVar("defer_missing_parts", default=False)
-"""Set while a command imports a module, and the one way in which that differs from running it.
+defer_errors = ContextVar("defer_errors", default=False)
+"""Whether a `Toolset` raises only for what makes a tool unusable, and leaves other errors for a command to judge.
 
-A `Toolset` that raised for a missing section would end the import before the project's baseline, ignore comments and
-severities could apply. So it raises only for what makes a tool unusable, and the command judges the rest afterwards.
+It is set while a command imports a module, and is the one way in which that differs from running it. An error would end
+the import before the project's baseline, ignore comments and severities could apply.
 """
 
 _NAME_RULES = frozenset({"duplicate-name", "invalid-name"})
@@ -51,8 +51,9 @@ def tools_of(items: Iterable[object], policy: Policy, settings: CallSettings, se
         if isinstance(item, Tool):
             tools.append(item)
             continue
-        tools.append(Tool(reading=next(readings), declared=item, policy=policy, settings=settings))
-        newly_read.add(tools[-1].name)
+        tool = Tool(reading=next(readings), declared=item, policy=policy, settings=settings)
+        tools.append(tool)
+        newly_read.add(tool.name)
     tools = [_with_settings(tool, settings) for tool in dict.fromkeys(tools)]
     _require_no_errors(tools, newly_read, severities)
     return tools
@@ -81,7 +82,7 @@ def _require_no_errors(tools: Sequence[Tool], newly_read: Collection[str], sever
 def _errors(specs: Sequence[ToolSpec], newly_read: Collection[str], severities: Severities) -> list[Finding]:
     """What keeps these tools from being a set, whatever the provider."""
     rules = blocking_rules(severities)
-    if defer_missing_parts.get():
+    if defer_errors.get():
         rules = [rule for rule in rules if rule.name in _NEVER_DEFERRED]
     if not newly_read:
         rules = [rule for rule in rules if rule.name in _NAME_RULES]

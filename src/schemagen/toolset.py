@@ -9,13 +9,10 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
-from schemagen.calls.injection import Inject
-from schemagen.calls.request import Request
 from schemagen.calls.settings import checked_settings
 from schemagen.calls.tool import Tool
 from schemagen.docstrings import read_section_conventions
 from schemagen.docstrings.vocabulary import normal_title
-from schemagen.extras import require_extra
 from schemagen.lint import parse_severities
 from schemagen.members import marked_in, require_good_names, tools_of
 from schemagen.model import REQUIRABLE, DefinitionError, parse_require
@@ -29,6 +26,7 @@ if TYPE_CHECKING:
 
     from schemagen.calls.call import Call
     from schemagen.calls.dispatcher import Dispatcher
+    from schemagen.calls.injection import Inject
     from schemagen.results import Result
     from schemagen.search import Embed, SearchIndex
 
@@ -245,6 +243,8 @@ class Toolset:
         inject: Mapping[str, Any] | None = None,
     ) -> Result:
         """As `call`, for async tools too. A sync tool runs in a thread."""
+        from schemagen.calls.request import Request
+
         if provider is not None:
             get_provider(provider)
         return await self._dispatcher.acall(name, arguments, provider, Request(inject=inject, is_sent=False))
@@ -286,6 +286,8 @@ class Toolset:
             version: The server's version.
             instructions: What a client should tell its model about the server as a whole.
         """
+        from schemagen.extras import require_extra
+
         require_extra("mcp")
         from schemagen.serving import build_server
 

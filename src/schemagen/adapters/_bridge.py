@@ -78,7 +78,7 @@ class Bridge:
             inject=inject,
             supplied=dict.fromkeys([*self._context_parameters, *resolved]),
             reraise=conventions.control_flow,
-            untouched=conventions.own_results,
+            passthrough_types=conventions.own_results,
             is_served=conventions.is_server,
         )
         tool.runner.require_ready(self._request, is_awaited=True)

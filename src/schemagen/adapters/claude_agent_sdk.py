@@ -47,7 +47,7 @@ def _adapted(bridge: Bridge) -> SdkMcpTool[Any]:
 
 
 def _content_block(media: Media) -> dict[str, Any] | None:
-    """The SDK passes on images and text, and silently drops any other block."""
+    """The block for an image or a text. The SDK would silently drop any other."""
     if media.media_type in COMMON_IMAGE_TYPES:
         return {"type": "image", "data": media.to_base64(), "mimeType": media.media_type}
     if kind_of(media) == "text":

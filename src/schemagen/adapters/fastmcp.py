@@ -106,7 +106,7 @@ def _original_of(tool: SchemagenTool) -> object:
 
 
 def _with_original_timeout(tool: SchemagenTool) -> SchemagenTool:
-    """FastMCP enforces `timeout=` only on tools of its own class."""
+    """Take over FastMCP's `timeout=`, which it enforces only on tools of its own class."""
     timeout = tool.settings.timeout or getattr(_original_of(tool), "timeout", None)
     if timeout == tool.settings.timeout:
         return tool

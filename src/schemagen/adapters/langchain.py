@@ -82,7 +82,7 @@ class _AdaptedTool(StructuredTool):
 
 
 def _with_runtime(tool_input: Any, keywords: Mapping[str, Any]) -> Any:
-    """Outside a graph nothing gives a runtime, so make one of the call's id and config."""
+    """Add a runtime made of the call's id and config, where no graph has given one."""
     if not isinstance(tool_input, dict) or isinstance(tool_input.get(_RUNTIME), ToolRuntime):
         return tool_input
     runtime: ToolRuntime[Any, Any] = ToolRuntime(
@@ -106,7 +106,7 @@ def _adapted(bridge: Bridge) -> BaseTool:
     def request_for(runtime: ToolRuntime[Any, Any]) -> Request:
         request = bridge.request(runtime)
         if kept.get("response_format") == "content_and_artifact":
-            return request._replace(untouched=(*request.untouched, tuple))
+            return request._replace(passthrough_types=(*request.passthrough_types, tuple))
         return request
 
     async def acall(*, schemagen_runtime: ToolRuntime[Any, Any], **arguments: Any) -> Any:
@@ -117,7 +117,8 @@ def _adapted(bridge: Bridge) -> BaseTool:
         request = request_for(schemagen_runtime)
         if tool.is_async or tool.settings.timeout or callable(request.inject):
             return _returned(_run_to_end(bridge.call(arguments, request)), request)
-        return _returned(tool.runner.run(tool.runner.check(arguments, bridge.provider, request), request), request)
+        checked = tool.runner.check(arguments, bridge.provider, request)
+        return _returned(tool.runner.run(checked, request), request)
 
     return _AdaptedTool(
         name=tool.name,
@@ -137,10 +138,10 @@ def _run_to_end(call: Coroutine[Any, Any, Result]) -> Result:
 
 
 def _returned(result: Result, request: Request) -> Any:
-    """Data goes back as text, because LangChain would take a list for content blocks."""
+    """What LangChain gets for a result. Data goes as text, since a list would be taken for content blocks."""
     if not result.ok:
         raise ToolException(error_text(result))
-    if isinstance(result.data, request.untouched) or holds_any(result.data, _CONVENTIONS.own_results):
+    if isinstance(result.data, request.passthrough_types) or holds_any(result.data, _CONVENTIONS.own_results):
         return result.data
     reply = reply_of(result, _content_block)
     if reply.media:
@@ -149,7 +150,7 @@ def _returned(result: Result, request: Request) -> Any:
 
 
 def _content_block(media: Media) -> dict[str, Any] | None:
-    """A tool's message takes images and files, but no sound."""
+    """The block for an image or a PDF. A tool's message has no place for sound."""
     source = {"base64": media.to_base64(), "mime_type": media.media_type}
     if media.media_type in COMMON_IMAGE_TYPES:
         return {"type": "image", **source}

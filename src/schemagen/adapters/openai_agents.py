@@ -1,6 +1,5 @@
 """Tools for the OpenAI Agents SDK: `Agent(name="shop", tools=adapt(tools))`."""
 
-import inspect
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,6 +7,7 @@ from schemagen.adapters._bridge import Bridge, Conventions, Tools, bridges, sett
 from schemagen.adapters._imports import importing
 from schemagen.adapters._replies import error_text, holds_any, reply_of
 from schemagen.calls.injection import Inject
+from schemagen.frameworks._objects import awaited
 from schemagen.media import Media
 from schemagen.providers._content import COMMON_IMAGE_TYPES, as_data_url, file_name, is_document
 
@@ -77,10 +77,7 @@ class _ApprovalPolicy:
             return False
         if not callable(self.setting):
             return True
-        verdict = self.setting(context, arguments, call_id)
-        if inspect.isawaitable(verdict):
-            verdict = await verdict
-        return bool(verdict)
+        return bool(await awaited(self.setting(context, arguments, call_id)))
 
 
 def _adapted(bridge: Bridge) -> FunctionTool:

@@ -1,6 +1,5 @@
 """Tools for a pydantic-ai agent: `Agent(model, tools=adapt(tools))`."""
 
-import inspect
 from typing import Any
 
 from pydantic_core import SchemaValidator, core_schema
@@ -9,6 +8,7 @@ from schemagen.adapters._bridge import Bridge, Conventions, Tools, bridges, sett
 from schemagen.adapters._imports import importing
 from schemagen.adapters._replies import error_text, holds_any, reply_of
 from schemagen.calls.injection import Inject
+from schemagen.frameworks._objects import awaited
 from schemagen.media import Media
 from schemagen.providers.mcp import HINT_KEYS
 from schemagen.results import INVALID_ARGUMENTS, Result
@@ -52,9 +52,7 @@ def _adapted(bridge: Bridge) -> Tool[Any]:
         if isinstance(checked, Result):
             await run(context, **arguments)  # It logs the refusal, and raises it.
         elif original and original.args_validator:
-            verdict = original.args_validator(context, **checked)
-            if inspect.isawaitable(verdict):
-                await verdict
+            await awaited(original.args_validator(context, **checked))
 
     async def run(context: RunContext[Any], /, **arguments: Any) -> Any:
         result = await bridge.call(arguments, bridge.request(context), call_id=_call_id(context))

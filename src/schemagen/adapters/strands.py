@@ -47,7 +47,7 @@ class _AdaptedTool(PythonAgentTool):
 
     @property
     def supports_hot_reload(self) -> bool:
-        """Or Strands would let a second tool of this name replace it without a word."""
+        """Never, or Strands would let a second tool of this name replace it without a word."""
         return False
 
     def stream(self, tool_use: ToolUse, invocation_state: dict[str, Any], **options: Any) -> ToolGenerator:
@@ -86,7 +86,7 @@ def _tool_spec(bridge: Bridge) -> ToolSpec:
 
 
 def _keep_untyped_open(schema: Schema) -> None:
-    """Strands makes a string of a parameter that has no type, so spell out that it may be anything."""
+    """Spell out that a parameter without a type may be anything. Strands would make it a string."""
     for parameter in schema.get("properties", {}).values():
         if is_untyped(parameter):
             parameter["anyOf"] = [{"type": name} for name in _JSON_TYPES]
@@ -100,7 +100,7 @@ def _is_tool_result(data: Any) -> bool:
 
 
 def _content_block(media: Media) -> dict[str, Any] | None:
-    """Strands' results are Bedrock's, less video."""
+    """Bedrock's block for the media, except for video, which Strands does not take."""
     if kind_of(media) == "video":
         return None
     return bedrock.media_block(media)

@@ -1,8 +1,9 @@
 """A model's arguments to the Python values that a function declared: the schema decides, then pydantic converts."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from pydantic_core import ValidationError
 
@@ -10,7 +11,7 @@ from schemagen.annotations.fields import Slot
 from schemagen.calls.coercion import CaseCoercer, Coercer
 from schemagen.calls.converter import Converter
 from schemagen.calls.fast_path import find_fast_path
-from schemagen.calls.parsing import InvalidArgumentsError, as_text, parse, refusal
+from schemagen.calls.parsing import InvalidArgumentsError, arguments_text, parse, refusal
 from schemagen.calls.records import Records
 from schemagen.calls.validators import is_read_by_validator
 from schemagen.json_schema.explanations import shown
@@ -18,11 +19,8 @@ from schemagen.json_schema.patterns import TooCostlyError, shared_time_limit
 from schemagen.json_schema.validation import Misfit, Validator, misfits
 from schemagen.limits import MAX_ARGUMENT_CHARACTERS
 from schemagen.model import Schema, ToolSpec
-from schemagen.providers import get_provider
+from schemagen.providers import argument_codec, get_provider
 from schemagen.providers.dialects.codec import Codec, UndecodableError
-from schemagen.readers.reading import Reading
-
-__all__ = ["ArgumentReader", "InvalidArgumentsError"]
 
 _MAX_MENDED_VALUES = 1_000
 
@@ -39,37 +37,25 @@ class ArgumentReader:
     """Reads the arguments of one tool.
 
     Args:
-        schema: The tool's input schema.
+        spec: The tool.
         slots: Its parameters.
         hidden_slots: The parameters that the model never sees, which only get their defaults.
-        spec: The tool, if it may be sent plain to a strict provider.
         coerce: Whether to undo what clients do to arguments.
     """
 
     def __init__(
-        self,
-        schema: Schema,
-        slots: Sequence[Slot],
-        *,
-        hidden_slots: Sequence[Slot] = (),
-        spec: ToolSpec | None = None,
-        coerce: bool = False,
+        self, spec: ToolSpec, slots: Sequence[Slot], *, hidden_slots: Sequence[Slot] = (), coerce: bool = False
     ) -> None:
         self._slots = slots
         self._default_makers: dict[str, Callable[[dict[str, Any]], Any]] = {
             slot.name: slot.make_default for slot in (*slots, *hidden_slots) if slot.make_default
         }
-        self._converter = Converter(schema, self._slots)
+        self._converter = Converter(spec.input_schema, slots)
         self._schema = self._converter.schema
+        self._spec = replace(spec, input_schema=self._schema)
         self._fast_path = find_fast_path(self._converter)
-        self._spec = spec
         self._coerce = coerce
         self._senders: dict[str | None, _Sender] = {None: _Sender()}
-
-    @classmethod
-    def of(cls, reading: Reading, *, coerce: bool = False) -> Self:
-        spec = reading.brief_spec
-        return cls(spec.input_schema, reading.fields, hidden_slots=reading.hidden_fields, spec=spec, coerce=coerce)
 
     @property
     def may_run_user_code(self) -> bool:
@@ -78,7 +64,7 @@ class ArgumentReader:
     def read(self, arguments: Any, provider: str | None) -> dict[str, Any]:
         """The keyword arguments. Raises `InvalidArgumentsError`, or whatever a user's validator raises."""
         if type(arguments) is not str or len(arguments) > MAX_ARGUMENT_CHARACTERS:
-            arguments = as_text(arguments)
+            arguments = arguments_text(arguments)  # Ordinary text is spared this call, for the fast path's sake.
         values = None
         if self._fast_path is not None and (provider is None or self._sender(provider).codec is None):
             try:  # noqa: SIM105 - `suppress` would take as long as the fast path does.
@@ -86,7 +72,11 @@ class ArgumentReader:
             except ValidationError:
                 pass
         if values is None:
-            values = self._judge_and_convert(parse(as_text(arguments)), self._sender(provider))
+            try:
+                with shared_time_limit():
+                    values = self._judge_and_convert(parse(arguments_text(arguments)), self._sender(provider))
+            except TooCostlyError as error:
+                raise refusal([Misfit((), str(error))]) from None
         if self._default_makers:
             for name, make_default in self._default_makers.items():
                 if name not in values:
@@ -96,11 +86,9 @@ class ArgumentReader:
     def _sender(self, provider: str | None) -> _Sender:
         if provider is None or provider in self._senders:
             return self._senders[provider]
-        sending = get_provider(provider)
-        if self._spec is not None:
-            sending = sending.for_tool(self._spec)
-        codec = Codec(self._schema, sending.dialect.reencodings)
-        sender = _Sender(may_change_enum_case=sending.dialect.may_change_enum_case)
+        codec = argument_codec(self._spec, provider)
+        dialect = get_provider(provider).for_tool(self._spec).dialect
+        sender = _Sender(may_change_enum_case=dialect.may_change_enum_case)
         if codec.changes_arguments:
             sender = sender._replace(codec=codec)
         self._senders[provider] = sender
@@ -112,14 +100,10 @@ class ArgumentReader:
 
     def _judge_and_convert(self, data: Any, sender: _Sender) -> dict[str, Any]:
         try:
-            with shared_time_limit():
-                return self._values_of(data, sender)
-        except TooCostlyError as error:
-            raise refusal([Misfit((), str(error))]) from None
-
-    def _values_of(self, data: Any, sender: _Sender) -> dict[str, Any]:
-        try:
-            fitted = self._judged(data, sender)
+            fitted = self._fitted(data, sender)
+            self._records.require_nothing_hidden(fitted)
+        except RecursionError:
+            raise InvalidArgumentsError("the arguments are nested too deeply to check. Send a flatter value.") from None
         except InvalidArgumentsError:
             values = self._mended_by_validators(data, sender)
             if values is None:
@@ -133,7 +117,7 @@ class ArgumentReader:
         if not self._converter.has_raw_validators or self._records.has_hidden_keys:
             return None
         try:
-            data = _decoded(data, sender.codec)
+            data = decoded(data, sender.codec)
             self._converter.require_affordable(data)
             data = self._records.as_exported(data)
             faults = Validator(self._schema).faults(data, self._schema, limit=_MAX_MENDED_VALUES + 1)
@@ -145,18 +129,10 @@ class ArgumentReader:
             return None
         return self._converter.convert_strictly(data)
 
-    def _judged(self, data: Any, sender: _Sender) -> dict[str, Any]:
-        try:
-            fitted = self._fitted(data, sender)
-            self._records.require_nothing_hidden(fitted)
-        except RecursionError:
-            raise refusal(["the arguments are nested too deeply to check. Send a flatter value."]) from None
-        return fitted
-
     def _fitted(self, data: Any, sender: _Sender) -> dict[str, Any]:
         """The arguments as the plain schema has them. Coercion is tried only on a call that is refused without it."""
         try:
-            return self._require_fit(_decoded(data, sender.codec))
+            return self._require_fit(decoded(data, sender.codec))
         except InvalidArgumentsError:
             if not self._coerce and not sender.may_change_enum_case:
                 raise
@@ -164,7 +140,7 @@ class ArgumentReader:
             data = self._coerced(data, sender.codec.schema)
         elif not isinstance(data, dict):
             data = self._coerced(data, self._schema)
-        data = _decoded(data, sender.codec)
+        data = decoded(data, sender.codec)
         self._converter.require_affordable(data)
         return self._require_fit(self._coerced(self._records.as_exported(data), self._schema))
 
@@ -177,24 +153,26 @@ class ArgumentReader:
     def _require_fit(self, data: dict[str, Any]) -> dict[str, Any]:
         self._converter.require_affordable(data)
         faults = misfits(data, self._schema, with_advice=True)
-        if faults and (respelt := self._records.as_exported(data)) != data:
-            data = respelt
+        if faults and (renamed := self._records.as_exported(data)) != data:
+            data = renamed
             faults = misfits(data, self._schema, with_advice=True)
         if faults:
             raise refusal(faults)
         return data
 
 
-def _decoded(data: Any, codec: Codec | None) -> dict[str, Any]:
-    """The arguments with a provider's re-encodings undone."""
+def decoded(data: Any, codec: Codec | None) -> dict[str, Any]:
+    """The arguments as an object, with a provider's re-encodings undone. Raises `InvalidArgumentsError`."""
     if isinstance(data, str) and data.lstrip().startswith("{"):
-        raise refusal(["the arguments were encoded twice, as JSON text in a string. Send the object itself."])
+        raise InvalidArgumentsError(
+            "the arguments were encoded twice, as JSON text in a string. Send the object itself."
+        )
     if not isinstance(data, dict):
-        raise refusal([f"the arguments must be a JSON object, not {shown(data)}."])
+        raise InvalidArgumentsError(f"the arguments must be a JSON object, not {shown(data)}.")
     if codec is None:
         return data
     try:
-        decoded: dict[str, Any] = codec.decode(data)
+        plain: dict[str, Any] = codec.decode(data)
     except UndecodableError as error:
         raise refusal([Misfit(error.path, error.message)]) from None
-    return decoded
+    return plain

@@ -8,12 +8,12 @@ from pydantic_core import SchemaValidator, ValidationError
 
 from schemagen.annotations.fields import Slot, alias_field, annotate
 from schemagen.annotations.records import typed_dict
-from schemagen.calls.core_schemas import RESHAPING_VALIDATORS, Adjuster
+from schemagen.calls.core_schemas import RAW_VALIDATORS, Adjuster
 from schemagen.calls.parsing import InvalidArgumentsError, WrittenNumber, finite_json, refusal
-from schemagen.json_schema.applicators import Path
 from schemagen.json_schema.branches import branches_for, declared_types, distance, members_of
 from schemagen.json_schema.validation import Misfit, Validator
 from schemagen.json_schema.walk import (
+    JsonPath,
     branches_of,
     definitions_of,
     nodes,
@@ -45,17 +45,17 @@ class Converter:
         self.adjusted_schema = adjuster.adjust(self.core_schema, {})
         self._validator = SchemaValidator(self.adjusted_schema)
         self.schema = _with_patterns_replaced(schema, adjuster.patterns_with_flags)
-        self.has_raw_validators = not RESHAPING_VALIDATORS.isdisjoint(adjuster.node_types)
-        self._branches_a_level = 1
+        self.has_raw_validators = not RAW_VALIDATORS.isdisjoint(adjuster.node_types)
+        self._branches_per_level = 1
         self._extra: Literal["forbid"] | None = None
         if "union" in adjuster.node_types:
-            self._branches_a_level = _most_recursive_branches(schema)
+            self._branches_per_level = _most_recursive_branches(schema)
             if not adjuster.may_have_other_keys:
                 self._extra = "forbid"  # Or a class could win a union by dropping the keys that it does not know.
 
     def require_affordable(self, data: Any) -> None:
         """Refuse a value for which pydantic would try too many branches of a recursive union."""
-        if self._branches_a_level > 1 and _trials(data, self._branches_a_level) > MAX_UNION_TRIALS:
+        if self._branches_per_level > 1 and _trials(data, self._branches_per_level) > MAX_UNION_TRIALS:
             raise InvalidArgumentsError("the arguments nest too many alternatives to check. Send a flatter value.")
 
     def convert(self, data: dict[str, Any]) -> dict[str, Any]:
@@ -148,7 +148,7 @@ def _misfits_of(error: ValidationError, data: Any) -> list[Misfit]:
     return [Misfit(_path_in(data, item["loc"]), f"{clip(item['msg'], 300)}.") for item in details[:_MAX_ERRORS]]
 
 
-def _path_in(data: Any, location: Iterable[Any]) -> Path:
+def _path_in(data: Any, location: Iterable[Any]) -> JsonPath:
     """The steps of pydantic's location that are in the data. The others name union branches and validators."""
     path = []
     for step in location:

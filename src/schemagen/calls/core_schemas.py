@@ -16,7 +16,9 @@ _CHILD_LISTS = ("choices", "steps", "fields", "definitions")
 _COLLECTIONS = frozenset(
     {"list", "tuple", "set", "frozenset", "dict", "deque", "ordered-dict", "counter", "frozendict"}
 )
-RESHAPING_VALIDATORS = frozenset({"function-before", "function-wrap", "function-plain"})
+RAW_VALIDATORS = frozenset({"function-before", "function-wrap", "function-plain"})
+"""The nodes whose function reads a value before pydantic has checked it."""
+FIELD_HOLDERS = frozenset({"typed-dict", "model-fields", "dataclass-args"})
 _INLINE_FLAGS = {re.ASCII: "a", re.IGNORECASE: "i", re.MULTILINE: "m", re.DOTALL: "s", re.VERBOSE: "x"}
 
 
@@ -57,8 +59,8 @@ class Adjuster:
             case "tagged-union":
                 node["choices"] |= {_json_value(tag): choice for tag, choice in node["choices"].items()}
             case "model" | "dataclass":
-                return _with_own_validator(node)
-            case "model-fields" | "typed-dict" | "dataclass-args":
+                return _with_adjusted_class(node)
+            case kind if kind in FIELD_HOLDERS:
                 _read_by_name_where_exported(node)
             case kind if kind in _COLLECTIONS:
                 _adjust_collection(node)
@@ -76,7 +78,7 @@ class Adjuster:
     def _note(self, node: Node, config: Mapping[str, Any]) -> None:
         self.node_types.add(node["type"])
         is_open = "allow" in (node.get("extra_behavior"), config.get("extra_fields_behavior"))
-        if is_open or node.get("custom_init") or node["type"] in RESHAPING_VALIDATORS:
+        if is_open or node.get("custom_init") or node["type"] in RAW_VALIDATORS:
             self.may_have_other_keys = True
 
     def _with_enums_first(self, choices: list[Any]) -> list[Any]:
@@ -171,7 +173,7 @@ def _adjust_collection(node: Node) -> None:
 
 
 def _read_by_name_where_exported(node: Node) -> None:
-    """A field whose only aliases are paths into nested data is exported under its name."""
+    """Accept the name of a field whose only aliases are paths into nested data, since it is exported under that."""
     for name, field in fields_of(node).items():
         alias = field.get("validation_alias")
         if not alias or alias_keys(alias):
@@ -188,7 +190,8 @@ def fields_of(node: Mapping[str, Any]) -> dict[str, Node]:
     return {field["name"]: field for field in node["fields"]}
 
 
-def _with_own_validator(node: Node) -> Node:
+def _with_adjusted_class(node: Node) -> Node:
+    """Have our copy of a class's schema convert its fields, unless the class has its own way to do that."""
     cls = node["cls"]
     if getattr(cls, "model_config", {}).get("table"):
         # The `__init__` of a SQLModel table converts nothing.

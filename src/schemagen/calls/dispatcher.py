@@ -22,8 +22,7 @@ class Dispatcher:
 
     def refuse_unknown(self, name: object) -> Result:
         """Answer a call to a name that no tool has."""
-        request = Request()
-        return run_call(self._check(RawCall(id=None, name=name, arguments=None), None, request), request)
+        return self._check(RawCall(id=None, name=name, arguments=None), None, Request()).run()
 
     async def acall(self, name: object, arguments: Any, provider: str | None, request: Request) -> Result:
         """Check and run one call."""

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from schemagen.calls import injection
 from schemagen.calls.request import Request
 from schemagen.calls.returns import gather_items, sendable
+from schemagen.calls.tasks import run_in_thread
 from schemagen.limits import MAX_RESULT_CHARACTERS
 from schemagen.readers.reading import Reading
 
@@ -70,8 +71,6 @@ class ToolFunction:
 
     async def acall(self, arguments: Mapping[str, Any], request: Request) -> Any:
         """Await the function, and give its data."""
-        from schemagen.calls.tasks import run_in_thread
-
         async with AsyncExitStack() as resources:
             source = injection.source_for(request.inject, request.context)
             lends_resources = injection.needs_awaiting(source)
@@ -80,7 +79,9 @@ class ToolFunction:
                 data = self._start(arguments, source, request)
             else:
                 # A plain context manager is entered there too, since a connection may be bound to its thread.
-                data = await run_in_thread(self._name, self._start, arguments, source, request, linger=lends_resources)
+                data = await run_in_thread(
+                    self._name, self._start, arguments, source, request, wait_if_cancelled=lends_resources
+                )
             if isinstance(data, _Pending):
                 return await self._finish(data, request)
             return data
@@ -96,7 +97,7 @@ class ToolFunction:
 
     def data_of(self, returned: Any, request: Request, resources: ExitStack) -> Any:
         """The data for what the function returned, or a `_Pending` that takes over the resources."""
-        if isinstance(returned, request.untouched):
+        if isinstance(returned, request.passthrough_types):
             return returned
         if inspect.isawaitable(returned) or isinstance(returned, AsyncIterator):
             return _Pending(returned, resources.pop_all())
@@ -107,7 +108,7 @@ class ToolFunction:
             returned = pending.returned
             if inspect.isawaitable(returned):
                 returned = await returned
-            if isinstance(returned, request.untouched):
+            if isinstance(returned, request.passthrough_types):
                 return returned
             if isinstance(returned, AsyncIterator):
                 returned = await gather_items(returned, self.max_size(request))

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
@@ -14,23 +15,23 @@ _PACKAGES = frozenset({"mcp", "mcp_types", "fastmcp"})
 
 def is_mcp_value(value: object) -> bool:
     kind: type = type(value)
-    return _known_name(kind) is not None
+    return _reader_of(kind) is not None
 
 
 def from_mcp_value(value: Any) -> Any:
     """Convert such a value to data and `Media`. Raises `ToolError` for a result that is marked as an error."""
     kind: type = type(value)
-    name = _known_name(kind)
-    if name is None:
+    read = _reader_of(kind)
+    if read is None:
         return value
-    return _READERS[name](value)
+    return read(value)
 
 
 @lru_cache(maxsize=1024)
-def _known_name(kind: type) -> str | None:
+def _reader_of(kind: type) -> Callable[[Any], Any] | None:
     for base in kind.__mro__:
         if base.__name__ in _READERS and base.__module__.partition(".")[0] in _PACKAGES:
-            return base.__name__
+            return _READERS[base.__name__]
     return None
 
 
@@ -92,7 +93,7 @@ def _unwrapped(structured: Any) -> Any:
     return structured
 
 
-_READERS: dict[str, Any] = {
+_READERS: dict[str, Callable[[Any], Any]] = {
     "Image": lambda image: _read_media_block(image.to_image_content()),
     "Audio": lambda audio: _read_media_block(audio.to_audio_content()),
     "File": lambda file: _read_resource(file.to_resource_content()),

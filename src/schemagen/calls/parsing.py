@@ -30,7 +30,7 @@ class WrittenNumber(float):
     text: str
 
 
-def as_text(arguments: Any) -> str:
+def arguments_text(arguments: Any) -> str:
     """The JSON text of arguments that came as text, bytes, a mapping or None. Raises `InvalidArgumentsError`."""
     if isinstance(arguments, Mapping):
         arguments = dict(arguments)

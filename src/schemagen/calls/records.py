@@ -12,24 +12,29 @@ from pydantic.json_schema import GenerateJsonSchema
 from schemagen.annotations.class_docs import ORIGIN_ATTRIBUTE
 from schemagen.annotations.fields import Slot
 from schemagen.annotations.values import alias_keys
-from schemagen.calls.core_schemas import fields_of
+from schemagen.calls.core_schemas import FIELD_HOLDERS, fields_of
 from schemagen.calls.parsing import InvalidArgumentsError, refusal
-from schemagen.json_schema.applicators import Path
 from schemagen.json_schema.branches import branches_for, distance, members_of, required_keys
 from schemagen.json_schema.validation import Misfit, Validator
+from schemagen.json_schema.walk import JsonPath
 from schemagen.model import Schema
 
-_CLASS_NODES = frozenset({"model-fields", "dataclass-args"})
+
+class _Field(NamedTuple):
+    keys: tuple[str, ...]
+    has_none_default: bool
 
 
 @dataclasses.dataclass
 class _Record:
+    """What one class takes or hides beyond its schema."""
+
     aliases: dict[str, str] = dataclasses.field(default_factory=dict)
     """The exported key for each other one."""
     none_defaults: set[str] = dataclasses.field(default_factory=set)
     hidden_keys: set[str] = dataclasses.field(default_factory=set)
 
-    def add(self, field: "_Field", exported_keys: frozenset[str]) -> None:
+    def add(self, field: _Field, exported_keys: frozenset[str]) -> None:
         exported = next((key for key in field.keys if key in exported_keys), None)
         if exported is None:
             self.hidden_keys.update(field.keys)
@@ -37,11 +42,6 @@ class _Record:
         self.aliases.update({key: exported for key in field.keys if key not in exported_keys})
         if field.has_none_default:
             self.none_defaults.add(exported)
-
-
-class _Field(NamedTuple):
-    keys: tuple[str, ...]
-    has_none_default: bool
 
 
 class Records:
@@ -62,47 +62,47 @@ class Records:
 
     def as_exported(self, data: dict[str, Any]) -> Any:
         """Rename each alias to its exported key, and drop each null that stands for a default of None."""
-        if not self._may_need_respelling(data):
+        if not self._may_need_changes(data):
             return data
-        return self._respell(data, self._schema, Validator.for_repairs(self._schema, data))
+        return self._exported(data, self._schema, Validator.for_repairs(self._schema, data))
 
     def require_nothing_hidden(self, data: dict[str, Any]) -> None:
         """Refuse a hidden field that the schema let through, as an open class's extra key or another class's key."""
         if self.has_hidden_keys:
             self._refuse_hidden(data, self._schema, (), Validator(self._schema))
 
-    def _may_need_respelling(self, value: Any) -> bool:
+    def _may_need_changes(self, value: Any) -> bool:
         if isinstance(value, list):
-            return any(map(self._may_need_respelling, value))
+            return any(map(self._may_need_changes, value))
         if not isinstance(value, dict):
             return False
         for key, member in value.items():
             if key in self._alias_keys or (member is None and key in self._nullable_keys):
                 return True
-        return any(map(self._may_need_respelling, value.values()))
+        return any(map(self._may_need_changes, value.values()))
 
     def _record_of(self, node: Schema) -> _Record:
         if node is self._schema:
             return self._root
         return self._by_keys.get(frozenset(node.get("properties", ())), _Record())
 
-    def _respell(self, value: Any, node: Any, validator: Validator) -> Any:
+    def _exported(self, value: Any, node: Any, validator: Validator) -> Any:
         if not isinstance(value, dict | list):
             return value
         branches = branches_for(value, node, validator.definitions)
         if len(branches) > 1 and validator.fits(value, node):
             return value
         for branch in branches:
-            respelt = self._respell_keys(value, branch, validator)
-            if len(branches) > 1 and distance(respelt, branch, validator.definitions) > 0:
+            exported = self._with_exported_keys(value, branch, validator)
+            if len(branches) > 1 and distance(exported, branch, validator.definitions) > 0:
                 continue
-            for step, member, child in list(members_of(respelt, branch)):
-                respelt[step] = self._respell(member, child, validator)
-            if len(branches) == 1 or validator.fits(respelt, branch):
-                return respelt
+            for step, member, child in list(members_of(exported, branch)):
+                exported[step] = self._exported(member, child, validator)
+            if len(branches) == 1 or validator.fits(exported, branch):
+                return exported
         return value
 
-    def _respell_keys(self, value: dict[str, Any] | list[Any], node: Schema, validator: Validator) -> Any:
+    def _with_exported_keys(self, value: dict[str, Any] | list[Any], node: Schema, validator: Validator) -> Any:
         if isinstance(value, list) or "properties" not in node:
             return value.copy()
         record = self._record_of(node)
@@ -116,7 +116,7 @@ class Records:
                 del renamed[key]
         return renamed
 
-    def _refuse_hidden(self, value: Any, node: Any, path: Path, validator: Validator) -> None:
+    def _refuse_hidden(self, value: Any, node: Any, path: JsonPath, validator: Validator) -> None:
         if not isinstance(value, dict | list):
             return
         for branch in branches_for(value, node, validator.definitions):
@@ -124,8 +124,9 @@ class Records:
             if distance(value, branch | {"additionalProperties": True}, validator.definitions) > 0:
                 continue
             if isinstance(value, dict) and "properties" in branch:
-                for key in sorted(self._record_of(branch).hidden_keys.intersection(value)):
-                    raise refusal([Misfit((*path, key), "this key cannot be set.")])
+                hidden = self._record_of(branch).hidden_keys.intersection(value)
+                if hidden:
+                    raise refusal([Misfit((*path, min(hidden)), "this key cannot be set.")])
             for step, member, child in members_of(value, branch):
                 self._refuse_hidden(member, child, (*path, step), validator)
 
@@ -151,9 +152,9 @@ class _RecordFinder(GenerateJsonSchema):
 
     def _note(self, node: Mapping[str, Any], exported_keys: frozenset[str]) -> None:
         inner = node
-        while "schema" in inner and inner["type"] not in _CLASS_NODES and not node.get("root_model"):
+        while "schema" in inner and inner["type"] not in FIELD_HOLDERS and not node.get("root_model"):
             inner = inner["schema"]
-        if inner["type"] not in (*_CLASS_NODES, "typed-dict"):
+        if inner["type"] not in FIELD_HOLDERS:
             return
         record = self.records.setdefault(exported_keys, _Record())
         by_name = (node.get("config") or {}).get("validate_by_name", False)

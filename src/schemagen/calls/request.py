@@ -18,7 +18,7 @@ class Request(NamedTuple):
     """Injected values that a framework supplies, such as its context. Those of `inject` come first."""
     reraise: ExceptionTypes = ()
     """Exceptions that pass through to the caller, whatever the tool's settings say."""
-    untouched: tuple[type, ...] = ()
+    passthrough_types: tuple[type, ...] = ()
     """Types of result that the caller wants as the tool returned them, neither converted nor checked."""
     is_sent: bool = True
     """Whether the result goes to a model or a client, so that its size is limited even if no limit was set."""

@@ -7,10 +7,11 @@ from functools import partial
 from time import perf_counter
 from typing import Any
 
-from schemagen.calls.arguments import ArgumentReader, InvalidArgumentsError
+from schemagen.calls.arguments import ArgumentReader
 from schemagen.calls.failures import ErrorPolicy, unexpected_failure
 from schemagen.calls.function import NeedsAwaitingError, ToolFunction
 from schemagen.calls.log import log_call, log_interrupted_call
+from schemagen.calls.parsing import InvalidArgumentsError
 from schemagen.calls.request import Request
 from schemagen.calls.returns import sendable
 from schemagen.calls.settings import CallSettings
@@ -34,7 +35,9 @@ class Runner:
         invocation = reading.invocation
         assert invocation
         self.name = reading.brief_spec.name
-        reader = ArgumentReader.of(reading, coerce=bool(settings.coerce))
+        reader = ArgumentReader(
+            reading.brief_spec, reading.fields, hidden_slots=reading.hidden_fields, coerce=bool(settings.coerce)
+        )
         self.read_arguments = reader.read
         self._checking_may_block = reader.may_run_user_code and not invocation.is_async
         self._function = ToolFunction(reading, settings.max_result_size)

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from schemagen.calls.threads import Outcome, ThreadPool
+from schemagen.limits import MAX_THREADS_PER_TOOL
 
 _CLEANUP_SECONDS = 1
 # An event loop holds its tasks weakly, and a call that was given up on must still close what it opened.
@@ -47,14 +48,16 @@ async def _outcome_of(work: Callable[[], Awaitable[Any]]) -> Outcome:
         return Outcome(error=error)
 
 
-async def run_in_thread(pool_name: str, function: Callable[..., Any], *arguments: Any, linger: bool = False) -> Any:
+async def run_in_thread(
+    pool_name: str, function: Callable[..., Any], *arguments: Any, wait_if_cancelled: bool = False
+) -> Any:
     """Await a blocking function.
 
     Args:
         pool_name: Work under one name never waits for work under another.
         function: What to run.
         *arguments: What to pass to it.
-        linger: Whether a first cancellation waits for the function's end, as the caller has lent it something.
+        wait_if_cancelled: Whether a first cancellation waits for the function's end, as the caller has lent it something.
     """
     job = _pool(pool_name, os.getpid()).submit(function, *arguments)
     finished = asyncio.wrap_future(job)
@@ -63,7 +66,7 @@ async def run_in_thread(pool_name: str, function: Callable[..., Any], *arguments
     except asyncio.CancelledError:
         has_begun = not job.cancel()
         task = asyncio.current_task()
-        if linger and has_begun and task is not None and task.cancelling() == 1:
+        if wait_if_cancelled and has_begun and task is not None and task.cancelling() == 1:
             await asyncio.wait([finished])
         raise
     return finished.result().unwrap()
@@ -72,4 +75,4 @@ async def run_in_thread(pool_name: str, function: Callable[..., Any], *arguments
 @cache
 def _pool(_name: str, _process: int) -> ThreadPool:
     """The pool of a name. A forked process needs its own, since it has none of its parent's threads."""
-    return ThreadPool()
+    return ThreadPool(MAX_THREADS_PER_TOOL)

@@ -1,4 +1,4 @@
-"""Run blocking functions for an event loop.
+"""Run blocking functions in threads.
 
 The standard executor will not do. It has as few as five threads for the whole program, so a few slow calls hold up
 every other, and the interpreter waits for them before it exits.
@@ -11,8 +11,6 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
 from typing import Any, NamedTuple
-
-from schemagen.limits import MAX_THREADS_PER_TOOL
 
 _IDLE_SECONDS = 5
 
@@ -32,7 +30,8 @@ class Outcome(NamedTuple):
 class ThreadPool:
     """Daemon threads that start when there is work for them, and end when they have been idle for a while."""
 
-    def __init__(self) -> None:
+    def __init__(self, max_threads: int) -> None:
+        self._max_threads = max_threads
         self._changed = threading.Condition()
         self._jobs: deque[Callable[[], None]] = deque()
         self._threads = 0
@@ -43,7 +42,7 @@ class ThreadPool:
         future: Future[Outcome] = Future()
         job = partial(contextvars.copy_context().run, _run_job, future, partial(function, *arguments))
         with self._changed:
-            if len(self._jobs) >= self._idle_threads and self._threads < MAX_THREADS_PER_TOOL:
+            if len(self._jobs) >= self._idle_threads and self._threads < self._max_threads:
                 threading.Thread(target=self._work, name="schemagen", daemon=True).start()
                 self._threads += 1
             self._jobs.append(job)

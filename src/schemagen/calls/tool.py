@@ -90,7 +90,7 @@ class Tool:
         Raises:
             ToolError: With the code "INVALID_ARGUMENTS", and a hint for the model.
         """
-        from schemagen.calls.arguments import InvalidArgumentsError
+        from schemagen.calls.parsing import InvalidArgumentsError
         from schemagen.results import INVALID_ARGUMENTS, ToolError
 
         if provider is not None:

@@ -4,16 +4,15 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from schemagen.annotations.values import alias_keys
-from schemagen.calls.core_schemas import RESHAPING_VALIDATORS, fields_of
-from schemagen.json_schema.applicators import Path
+from schemagen.calls.core_schemas import FIELD_HOLDERS, RAW_VALIDATORS, fields_of
+from schemagen.json_schema.walk import JsonPath
 
 Node = Mapping[str, Any]
 
 _NOT_THE_USERS = frozenset({"pydantic", "pydantic_core", "schemagen"})
-_RECORDS = frozenset({"typed-dict", "model-fields", "dataclass-args"})
 
 
-def is_read_by_validator(core_schema: Node, path: Path) -> bool:
+def is_read_by_validator(core_schema: Node, path: JsonPath) -> bool:
     """Whether a user's validator gets the value at this path, or one that holds it, before pydantic checks it.
 
     A value with a `json_schema_extra` does not count, since pydantic would not enforce the keywords in it.
@@ -24,7 +23,7 @@ def is_read_by_validator(core_schema: Node, path: Path) -> bool:
 
 
 def _is_users_validator(node: Node) -> bool:
-    if node["type"] not in RESHAPING_VALIDATORS:
+    if node["type"] not in RAW_VALIDATORS:
         return False
     module = getattr(node["function"]["function"], "__module__", None) or ""
     return module.partition(".")[0] not in _NOT_THE_USERS
@@ -35,7 +34,7 @@ def _has_extra_keywords(node: Node) -> bool:
     return bool(node.get("metadata", {}).get("pydantic_js_extra") or class_config.get("json_schema_extra"))
 
 
-def _nodes_along(root: Node, path: Path, definitions: Mapping[str, Node]) -> Iterator[Node]:
+def _nodes_along(root: Node, path: JsonPath, definitions: Mapping[str, Node]) -> Iterator[Node]:
     """Every node that may check the value at this path, or one that holds it."""
     nodes = list(_with_wrapped([root], definitions))
     yield from nodes
@@ -74,7 +73,7 @@ def _choices_of(node: Node) -> Iterator[Node]:
 
 def _members_at(node: Node, step: str | int) -> list[Node]:
     """The nodes that check one member of an object or an array."""
-    if node["type"] in _RECORDS:
+    if node["type"] in FIELD_HOLDERS:
         fields = fields_of(node).items()
         return [field for name, field in fields if step in (name, *alias_keys(field.get("validation_alias")))]
     members = node.get("items_schema") or node.get("values_schema") or []

@@ -2,11 +2,13 @@
 
 import argparse
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Future, as_completed
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
+from schemagen.calls.threads import Outcome, ThreadPool
 from schemagen.cli import INTERRUPTED, loading
 from schemagen.cli.reporting import say
 from schemagen.cli.terminal import inert_line
@@ -16,7 +18,6 @@ from schemagen.evaluation.earlier import run_on_export
 from schemagen.evaluation.report import CaseResult, Report
 from schemagen.evaluation.run import EvalRun, Question
 from schemagen.evaluation.services import Service, ServiceError, make_client, providers_with_clients
-from schemagen.evaluation.threads import Answered, ask_all
 from schemagen.paths import shown_path
 from schemagen.project.config import Config
 from schemagen.project.errors import UsageError
@@ -78,10 +79,10 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
 
     service = Service(client, provider=provider, model=config.model or "", reasoning_effort=config.reasoning_effort)
     results = _ask(runs.questions, service, jobs=config.jobs)
-    report = _report_of(runs.today, results, service)
+    report = runs.today.report(results, service)
     shown: Report | Comparison = report
     if runs.earlier is not None:
-        earlier = Side(_report_of(runs.earlier, results, service), runs.earlier.definition_tokens)
+        earlier = Side(runs.earlier.report(results, service), runs.earlier.definition_tokens)
         today = Side(report, runs.today.definition_tokens)
         shown = Comparison(shown_path(options.against), earlier=earlier, today=today)
     if options.eval_format == "json":
@@ -129,7 +130,7 @@ def _cases(tools: Sequence[Reading], config: Config) -> list[Case]:
 def _write_dry_run(runs: _Runs, output_format: str, out: TextIO) -> None:
     requests = len(runs.questions)
     total = sum(question.estimated_tokens() for question in runs.questions)
-    questions = sorted(runs.today.questions, key=lambda question: question.number)
+    questions = runs.today.questions_in_case_order
     if output_format == "json":
         rows = [question.case._asdict() | {"estimated_tokens": question.estimated_tokens()} for question in questions]
         out.write(as_file_text({"requests": requests, "estimated_tokens": total, "cases": rows}))
@@ -140,29 +141,37 @@ def _write_dry_run(runs: _Runs, output_format: str, out: TextIO) -> None:
 
 
 def _ask(questions: Sequence[Question], service: Service, *, jobs: int) -> dict[Question, CaseResult]:
-    """The results. After Ctrl-C, those that had arrived."""
-    results = {}
+    """Ask several questions at a time, and give the results. After Ctrl-C, those that had arrived."""
+    pool = ThreadPool(max_threads=jobs)
+    asked = {}
     try:
-        for question, result in _with_progress(ask_all(questions, service, jobs=jobs), total=len(questions)):
-            results[question] = replace(result, file=result.file and shown_path(result.file))
+        for question in questions:
+            asked[question] = pool.submit(question.ask, service)
+        for finished in _with_progress(as_completed(asked.values()), total=len(asked)):
+            finished.result().unwrap()  # A fault of ours ends the run before more requests are paid for.
     except KeyboardInterrupt:
+        pass
+    finally:
+        for future in asked.values():
+            future.cancel()
+
+    results = {}
+    for question, future in asked.items():
+        if future.done() and not future.cancelled():
+            result = future.result().unwrap()
+            results[question] = replace(result, file=result.file and shown_path(result.file))
+    if len(results) < len(questions):
         say(f"Interrupted after {len(results)} of {count(len(questions), 'request')}.")
     return results
 
 
-def _with_progress(answers: Iterable[Answered], *, total: int) -> Iterable[Answered]:
+def _with_progress(answers: Iterable[Future[Outcome]], *, total: int) -> Iterable[Future[Outcome]]:
     if not sys.stderr.isatty():
         return answers
     from rich.console import Console
     from rich.progress import track
 
     return track(answers, description="Asking", total=total, console=Console(file=sys.stderr), transient=True)
-
-
-def _report_of(run: EvalRun, results: Mapping[Question, CaseResult], service: Service) -> Report:
-    questions = sorted(run.questions, key=lambda question: question.number)
-    answered = [results[question] for question in questions if question in results]
-    return Report(service.provider.name, service.model, answered)
 
 
 def _exit_status(today: Report, both_sides: Report, config: Config) -> int:

@@ -41,5 +41,4 @@ def evaluate(
         given = cases_from_records(cases or (), tools)
     service = Service(client, provider=provider_with_client(provider), model=model, reasoning_effort=reasoning_effort)
     run = EvalRun(tools, service.provider, [*cases_from_examples(tools), *given])
-    results = {question.number: question.ask(service) for question in run.questions}
-    return Report(provider, model, [results[number] for number in sorted(results)])
+    return run.report({question: question.ask(service) for question in run.questions}, service)

@@ -3,22 +3,21 @@
 import contextlib
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Protocol
 
-from schemagen.calls.arguments import ArgumentReader, InvalidArgumentsError
+from schemagen.calls.arguments import ArgumentReader, decoded
+from schemagen.calls.parsing import InvalidArgumentsError, arguments_text, parse, refusal
 from schemagen.json_schema.validation import fits, misfits
 from schemagen.json_schema.walk import Definitions, branches_of, definitions_of
 from schemagen.model import Schema, ToolSpec
 from schemagen.providers import Provider, argument_codec
-from schemagen.providers.dialects.codec import UndecodableError
 from schemagen.readers.reading import Reading
-
-__all__ = ["InvalidArgumentsError", "ValueReader", "reader_for"]
 
 
 class ValueReader(Protocol):
-    """Both methods give values by the names of the parameters, or raise `InvalidArgumentsError`."""
+    """Reads arguments into values, by the names of their parameters. Both methods raise `InvalidArgumentsError`."""
 
     def read_call(self, arguments: Any, provider: Provider) -> dict[str, Any]:
         """Read what a model sent. Defaults fill in what it left out."""
@@ -55,12 +54,13 @@ class TypedReader:
 
     @cached_property
     def _whole_reader(self) -> ArgumentReader:
-        return ArgumentReader(self._spec.input_schema, self._fields)
+        return ArgumentReader(self._spec, self._fields)
 
     @cached_property
     def _partial_reader(self) -> ArgumentReader:
         optional_fields = [field._replace(required=False, make_default=None) for field in self._fields]
-        return ArgumentReader(self._spec.input_schema | {"required": []}, optional_fields)
+        schema: Schema = self._spec.input_schema | {"required": []}
+        return ArgumentReader(replace(self._spec, input_schema=schema), optional_fields)
 
 
 def _read(reader: ArgumentReader, arguments: Any, provider: str | None) -> dict[str, Any]:
@@ -71,7 +71,7 @@ def _read(reader: ArgumentReader, arguments: Any, provider: str | None) -> dict[
 
 
 class SchemaReader:
-    """For a tool without Python types. Gives JSON data, with defaults filled in and sets in order."""
+    """Gives JSON data, with defaults filled in and sets in order, for a tool without Python types."""
 
     def __init__(self, spec: ToolSpec) -> None:
         self._spec = spec
@@ -79,11 +79,9 @@ class SchemaReader:
 
     def read_call(self, arguments: Any, provider: Provider) -> dict[str, Any]:
         try:
-            data = argument_codec(self._spec, provider).decode(_parsed(arguments))
+            data = decoded(parse(arguments_text(arguments)), argument_codec(self._spec, provider))
             _require_fit(data, self._schema)
             return _comparable_object(data, self._schema, definitions_of(self._schema))
-        except UndecodableError as error:
-            raise InvalidArgumentsError(error.message) from None
         except RecursionError:
             raise InvalidArgumentsError("the arguments are nested too deeply.") from None
 
@@ -93,26 +91,9 @@ class SchemaReader:
         return {key: values[key] for key in arguments}
 
 
-def _parsed(arguments: Any) -> dict[str, Any]:
-    if isinstance(arguments, str):
-        try:
-            arguments = json.loads(arguments.strip() or "{}", parse_constant=_refuse_constant)
-        except ValueError as error:
-            raise InvalidArgumentsError(f"the arguments are not valid JSON ({error}).") from None
-    if arguments is None:
-        return {}
-    if not isinstance(arguments, dict):
-        raise InvalidArgumentsError("the arguments must be a JSON object.")
-    return arguments
-
-
-def _refuse_constant(name: str) -> None:
-    raise ValueError(f"{name} is not a number")
-
-
 def _require_fit(data: dict[str, Any], schema: Schema) -> None:
     if faults := misfits(data, schema):
-        raise InvalidArgumentsError(" ".join(map(str, faults)))
+        raise refusal(faults)
 
 
 def _comparable(value: Any, node: Any, definitions: Definitions) -> Any:

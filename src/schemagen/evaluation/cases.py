@@ -1,10 +1,11 @@
 """Requests, with the calls that they should lead to."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from schemagen.evaluation.arguments import InvalidArgumentsError, reader_for
+from schemagen.calls.parsing import InvalidArgumentsError
+from schemagen.evaluation.arguments import ValueReader, reader_for
 from schemagen.readers.reading import Reading
 from schemagen.text import did_you_mean
 
@@ -38,63 +39,53 @@ def cases_from_examples(tools: Sequence[Reading]) -> list[Case]:
 
 def cases_from_lines(text: str, file: str, tools: Sequence[Reading]) -> list[Case]:
     """Read a JSON Lines file. Raises `CaseError`, which names every bad line."""
-    reader = _CaseReader(tools)
-    for number, line in enumerate(text.split("\n"), start=1):
-        if line.strip():
-            reader.add_line(line, place=f"{file}:{number}")
-    return reader.finish()
+    lines = {f"{file}:{number}": line for number, line in enumerate(text.split("\n"), start=1) if line.strip()}
+    return _read_cases(lines, _case_of_line, tools)
 
 
 def cases_from_records(records: Iterable[Any], tools: Sequence[Reading]) -> list[Case]:
     """Read cases that are given as mappings. Raises `CaseError`, which names every bad one."""
-    reader = _CaseReader(tools)
-    for number, record in enumerate(records, start=1):
-        reader.add_record(record, place=f"<cases>:{number}")
-    return reader.finish()
+    by_place = {f"<cases>:{number}": record for number, record in enumerate(records, start=1)}
+    return _read_cases(by_place, _case_of, tools)
 
 
-class _CaseReader:
-    """Collects cases, and what is wrong with them."""
-
-    def __init__(self, tools: Sequence[Reading]) -> None:
-        self._argument_readers = {tool.brief_spec.name: reader_for(tool) for tool in tools}
-        self._cases: list[Case] = []
-        self._faults: list[str] = []
-
-    def add_line(self, line: str, *, place: str) -> None:
+def _read_cases(by_place: Mapping[str, Any], read_case: Callable[[Any], Case], tools: Sequence[Reading]) -> list[Case]:
+    readers = {tool.brief_spec.name: reader_for(tool) for tool in tools}
+    cases = []
+    faults = []
+    for place, written in by_place.items():
         try:
-            record = json.loads(line)
-        except (ValueError, RecursionError) as error:
-            reason = getattr(error, "msg", "too large or too deep")
-            self._faults.append(f"{place}: not JSON ({reason}). Write one whole object a line.")
-        else:
-            self.add_record(record, place=place)
-
-    def add_record(self, record: Any, *, place: str) -> None:
-        try:
-            case = _case_of(record)
-            self._check_call(case)
+            case = read_case(written)
+            _require_valid_call(case, readers)
         except CaseError as error:
-            self._faults.append(f"{place}: {error}")
+            faults.append(f"{place}: {error}")
         else:
-            self._cases.append(case)
+            cases.append(case)
+    if faults:
+        raise CaseError(*faults)
+    return cases
 
-    def finish(self) -> list[Case]:
-        if self._faults:
-            raise CaseError(*self._faults)
-        return self._cases
 
-    def _check_call(self, case: Case) -> None:
-        if case.tool is None:
-            if case.arguments:
-                raise CaseError('a case with "tool": null takes no arguments.')
-            return
-        if case.tool not in self._argument_readers:
-            raise CaseError(f'there is no tool "{case.tool}".{did_you_mean(case.tool, self._argument_readers)}')
-        try:
-            self._argument_readers[case.tool].read_some(case.arguments)
-        except InvalidArgumentsError as error:
-            raise CaseError(f"the arguments do not fit {case.tool}: {error}") from None
+def _require_valid_call(case: Case, readers: Mapping[str, ValueReader]) -> None:
+    if case.tool is None:
+        if case.arguments:
+            raise CaseError('a case with "tool": null takes no arguments.')
+        return
+    if case.tool not in readers:
+        raise CaseError(f'there is no tool "{case.tool}".{did_you_mean(case.tool, readers)}')
+    try:
+        readers[case.tool].read_some(case.arguments)
+    except InvalidArgumentsError as error:
+        raise CaseError(f"the arguments do not fit {case.tool}: {error}") from None
+
+
+def _case_of_line(line: str) -> Case:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        reason = getattr(error, "msg", "too large or too deep")
+        raise CaseError(f"not JSON ({reason}). Write one whole object a line.") from None
+    return _case_of(record)
 
 
 def _case_of(record: Any) -> Case:

@@ -58,7 +58,10 @@ def sign_test(won: int, lost: int) -> float:
 
 @dataclass(frozen=True)
 class Comparison:
-    """Repeats of a case are not independent evidence, so each case counts once, by its share of passes."""
+    """Two reports on the same cases.
+
+    Repeats of a case are not independent evidence, so each case counts once, by its share of passes.
+    """
 
     file: str
     earlier: Side

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from schemagen.annotations.values import to_json_data
-from schemagen.evaluation.arguments import InvalidArgumentsError, ValueReader
+from schemagen.calls.parsing import InvalidArgumentsError
+from schemagen.evaluation.arguments import ValueReader
 from schemagen.evaluation.cases import Case
 from schemagen.providers import Provider, RawCall
 from schemagen.text import clip, to_json

@@ -66,7 +66,7 @@ def _prose_lines(passage: Passage) -> list[str]:
 
 
 def _without_nulls(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """A strict export writes null for each argument that an example leaves out."""
+    """Drop the nulls, which a strict export writes for the arguments that an example leaves out."""
     return {key: value for key, value in arguments.items() if value is not None}
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from schemagen.evaluation.arguments import ValueReader, reader_for
 from schemagen.evaluation.cases import Case, CaseError
 from schemagen.evaluation.grading import Outcome, Verdict, grade
-from schemagen.evaluation.report import CaseResult
+from schemagen.evaluation.report import CaseResult, Report
 from schemagen.evaluation.rounds import plan_rounds
 from schemagen.evaluation.services import Reply, Service, ServiceError
 from schemagen.model import DO_NOT_USE, USE_FOR, ToolSpec
@@ -85,12 +85,10 @@ class EvalRun:
         if not cases:
             raise CaseError(_NO_CASES)
         whole_specs = [tool.spec for tool in tools]
-        self.cases = cases
         self.definition_tokens = tokens_of(checked_definitions(whole_specs, provider))
-        self.rounds = plan_rounds(whole_specs, cases)
         self.questions: list[Question] = []
         typed_tools = {tool.spec.name: tool for tool in tools} | dict(graders or {})
-        for planned in self.rounds:
+        for planned in plan_rounds(whole_specs, cases):
             specs = planned.specs(whole_specs)
             sent = SentTools(
                 specs={spec.name: spec for spec in specs},
@@ -99,6 +97,15 @@ class EvalRun:
                 is_reused=len(planned.case_numbers) > 1,
             )
             self.questions += [Question(number, cases[number], sent) for number in planned.case_numbers]
+
+    @property
+    def questions_in_case_order(self) -> list[Question]:
+        return sorted(self.questions, key=lambda question: question.number)
+
+    def report(self, results: Mapping[Question, CaseResult], service: Service) -> Report:
+        """The report on those of its questions that have a result."""
+        answered = [results[question] for question in self.questions_in_case_order if question in results]
+        return Report(service.provider.name, service.model, answered)
 
 
 def _interruption_of(turn: Turn) -> Interruption | None:

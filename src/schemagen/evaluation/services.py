@@ -106,7 +106,7 @@ def _send_anthropic(service: Service, messages: list[Any], tools: list[Any]) -> 
 
 
 def _with_cache_point(tools: list[Any]) -> list[Any]:
-    """Anthropic caches only up to a marked point, and only a prefix that is long enough."""
+    """Mark the last tool for Anthropic's cache, if there is no mark yet and the tools are long enough to be cached."""
     if tokens_of(tools) < MIN_CACHED_TOKENS or any("cache_control" in tool for tool in tools):
         return tools
     return [*tools[:-1], tools[-1] | {"cache_control": {"type": "ephemeral"}}]
@@ -129,7 +129,7 @@ def _openai_usage(usage: Any) -> Usage:
 
 
 def _anthropic_usage(usage: Any) -> Usage:
-    """Anthropic's `input_tokens` leaves out what was written to the cache or read from it."""
+    """Add up Anthropic's counts. Its `input_tokens` leaves out what was written to the cache or read from it."""
     cached = _count(usage, "cache_read_input_tokens")
     uncached = _count(usage, "input_tokens") + _count(usage, "cache_creation_input_tokens")
     return Usage(input=uncached + cached, output=_count(usage, "output_tokens"), cached=cached)

@@ -4,6 +4,8 @@ import inspect
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from schemagen.frameworks._base import ToolObject
+
 
 def is_instance(thing: Any, package: str, class_name: str) -> bool:
     """Whether an object's class, or one of its bases, is the class of that name in a package."""
@@ -49,8 +51,28 @@ def parameters_left_out(function: Any, shown: Collection[str]) -> tuple[str, ...
     return tuple(name for name in parameters if name not in shown and parameters[name].kind not in variadic)
 
 
-def fields_of(record: Any) -> dict[str, Any]:
+def attributes_of(record: Any) -> dict[str, Any]:
     """The entries of a dict, or the attributes of an object. None has none."""
     if isinstance(record, dict):
         return record
     return dict(getattr(record, "__dict__", {}))
+
+
+def mcp_tool_object(record: Any, function: Any) -> ToolObject:
+    """Read the tool object of an MCP server, or the options that its decorator left on a function."""
+    options = attributes_of(record)
+    annotations = attributes_of(options.get("annotations"))
+    return ToolObject(
+        function,
+        name=options.get("name"),
+        description=given_description(options.get("description"), function),
+        hidden=tuple(options.get("exclude_args") or ()),
+        annotations=annotations | {"title": options.get("title") or annotations.get("title")},
+    )
+
+
+async def awaited(returned: Any) -> Any:
+    """The result of a function that may be sync or async."""
+    if inspect.isawaitable(returned):
+        return await returned
+    return returned

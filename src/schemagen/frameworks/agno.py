@@ -5,7 +5,7 @@ from typing import Any
 
 from schemagen.frameworks._base import Framework, Registrar, Toolkit, ToolObject
 from schemagen.frameworks._delivery import DOCSTRING_PARSER
-from schemagen.frameworks._objects import fields_of, given_description, is_instance
+from schemagen.frameworks._objects import attributes_of, given_description, is_instance
 
 
 def _read_object(thing: Any) -> ToolObject | None:
@@ -18,7 +18,7 @@ def _read_object(thing: Any) -> ToolObject | None:
         function,
         name=thing.name,
         description=given_description(thing.description, function),
-        annotations=fields_of(getattr(thing, "annotations", None)),
+        annotations=attributes_of(getattr(thing, "annotations", None)),
     )
 
 

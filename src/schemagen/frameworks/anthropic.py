@@ -8,7 +8,7 @@ from schemagen.frameworks._objects import given_description, is_instance
 
 
 def _read_schema(given: Any) -> Any:
-    """The SDK keeps only the JSON Schema of a model, so source is read in the same way."""
+    """Turn a model into its JSON Schema, which is all that the SDK keeps of it."""
     if hasattr(given, "model_json_schema"):
         return given.model_json_schema()
     return given

@@ -1,11 +1,10 @@
 """AutoGen."""
 
-import inspect
 import sys
 from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, Registrar, ToolClass, ToolObject
-from schemagen.frameworks._objects import given_description, is_instance
+from schemagen.frameworks._objects import awaited, given_description, is_instance
 
 
 def _read_object(thing: Any) -> ToolObject | None:
@@ -18,10 +17,7 @@ def _read_object(thing: Any) -> ToolObject | None:
 
     async def call(**arguments: Any) -> Any:
         token = sys.modules["autogen_core"].CancellationToken()
-        result = thing.run(thing.args_type().model_construct(**arguments), token)
-        if inspect.isawaitable(result):
-            return await result
-        return result
+        return await awaited(thing.run(thing.args_type().model_construct(**arguments), token))
 
     return ToolObject(
         thing.run, name=thing.name, description=thing.description, schema=thing.args_type(), call=call, cls=type(thing)

@@ -3,13 +3,13 @@
 from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, ParameterTypes, Registrar, ToolObject
-from schemagen.frameworks._objects import fields_of, is_instance
+from schemagen.frameworks._objects import attributes_of, is_instance
 
 _DEFINITION = (Option.NAME, Option.DESCRIPTION, Option.SCHEMA)
 
 
 def _read_schema(given: Any) -> Any:
-    """A dict is either a JSON Schema or a Python type for each parameter."""
+    """Tell a dict that is a JSON Schema from one that gives a Python type for each parameter."""
     if not isinstance(given, dict) or ("properties" in given and isinstance(given.get("type"), str)):
         return given
     return ParameterTypes(given)
@@ -27,7 +27,7 @@ def _read_object(thing: Any) -> ToolObject | None:
         name=thing.name,
         description=thing.description,
         schema=_read_schema(thing.input_schema),
-        annotations=fields_of(thing.annotations),
+        annotations=attributes_of(thing.annotations),
         call=call,
     )
 

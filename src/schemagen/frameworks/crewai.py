@@ -16,7 +16,7 @@ _DESCRIPTION_LABEL = "\nTool Description: "
 
 
 def _sent_name(name: str) -> str:
-    """CrewAI takes any text for a name, and sends it in snake case."""
+    """A name in snake case, as CrewAI sends whatever text it was given."""
     letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
     words = re.findall(r"[a-z0-9]+", re.sub(r"['\"]", "", _WORD_START.sub(" ", letters)).lower())
     joined = "_".join(words)

@@ -5,7 +5,7 @@ from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, Registrar, ToolObject
 from schemagen.frameworks._delivery import INDENTED_BLOCK, SPHINX_FIELD, STANDARD_TITLE, UNDERLINE, Delivery
-from schemagen.frameworks._objects import fields_of, given_description, is_instance
+from schemagen.frameworks._objects import is_instance, mcp_tool_object
 
 _MARK = "__fastmcp__"
 _REMARK = r"(?i:example|notes?|warnings?|important|tip|hint|caution|attention|todo|see also|references|return|raise)"
@@ -13,22 +13,10 @@ _REMARK = r"(?i:example|notes?|warnings?|important|tip|hint|caution|attention|to
 
 def _read_object(thing: Any) -> ToolObject | None:
     if inspect.isfunction(thing) or inspect.ismethod(thing):
-        return _described_by(getattr(thing, _MARK), thing)
+        return mcp_tool_object(getattr(thing, _MARK), thing)
     if is_instance(thing, "fastmcp", "FunctionTool"):
-        return _described_by(thing, thing.fn)
+        return mcp_tool_object(thing, thing.fn)
     return None
-
-
-def _described_by(record: Any, function: Any) -> ToolObject:
-    fields = fields_of(record)
-    annotations = fields_of(fields.get("annotations"))
-    return ToolObject(
-        function,
-        name=fields.get("name"),
-        description=given_description(fields.get("description"), function),
-        hidden=tuple(fields.get("exclude_args") or ()),
-        annotations=annotations | {"title": fields.get("title") or annotations.get("title")},
-    )
 
 
 FRAMEWORK = Framework(

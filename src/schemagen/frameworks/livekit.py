@@ -5,7 +5,7 @@ from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, Registrar, ToolObject
 from schemagen.frameworks._delivery import DOCSTRING_PARSER
-from schemagen.frameworks._objects import given_description, is_instance
+from schemagen.frameworks._objects import awaited, given_description, is_instance
 
 
 def _read_object(thing: Any) -> ToolObject | None:
@@ -13,10 +13,7 @@ def _read_object(thing: Any) -> ToolObject | None:
         return None
 
     async def call(**arguments: Any) -> Any:
-        result = thing(**arguments)
-        if inspect.isawaitable(result):
-            return await result
-        return result
+        return await awaited(thing(**arguments))
 
     function = thing.__wrapped__
     # For a method, only the tool object knows the instance, and its signature lacks the parameter for that.

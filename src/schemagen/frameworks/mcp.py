@@ -3,19 +3,13 @@
 from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, Registrar, ToolObject
-from schemagen.frameworks._objects import fields_of, given_description, is_instance
+from schemagen.frameworks._objects import is_instance, mcp_tool_object
 
 
 def _read_object(thing: Any) -> ToolObject | None:
     if not is_instance(thing, "mcp.server", "Tool"):
         return None
-    annotations = fields_of(thing.annotations)
-    return ToolObject(
-        thing.fn,
-        name=thing.name,
-        description=given_description(thing.description, thing.fn),
-        annotations=annotations | {"title": thing.title or annotations.get("title")},
-    )
+    return mcp_tool_object(thing, thing.fn)
 
 
 FRAMEWORK = Framework(

@@ -10,7 +10,7 @@ _TYPES_OUTSIDE_JSON = ("any", "image", "audio")
 
 
 def _read_schema(inputs: Any) -> Any:
-    """`inputs` has a schema for each parameter, in which `nullable` means optional."""
+    """Make one schema of `inputs`, which has one for each parameter. There, `nullable` means optional."""
     if not isinstance(inputs, dict) or not all(isinstance(schema, dict) for schema in inputs.values()):
         return None
     return {

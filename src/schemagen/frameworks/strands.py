@@ -21,14 +21,14 @@ def _read_object(thing: Any) -> ToolObject | None:
         return None
     function = thing.__wrapped__
     sent = thing.tool_spec
-    shown = _read_schema(sent["inputSchema"]).get("properties", {})
-    left_out = parameters_left_out(function, shown)
+    schema = _read_schema(sent["inputSchema"])
+    left_out = parameters_left_out(function, schema.get("properties", {}))
     derived = _derived_spec(function, left_out)
     found = ToolObject(function, name=thing.tool_name, hidden=left_out)
     if sent["description"] != derived["description"]:
         found = found._replace(description=sent["description"])
-    if _read_schema(sent["inputSchema"]) != _read_schema(derived["inputSchema"]):
-        found = found._replace(schema=_read_schema(sent["inputSchema"]))
+    if schema != _read_schema(derived["inputSchema"]):
+        found = found._replace(schema=schema)
     return found
 
 

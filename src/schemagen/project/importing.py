@@ -11,7 +11,7 @@ import traceback
 from pathlib import Path
 from types import ModuleType
 
-from schemagen.members import defer_missing_parts
+from schemagen.members import defer_errors
 from schemagen.model import DefinitionError
 from schemagen.readers.source.layout import import_root, project_root
 from schemagen.readers.unreadable import UnreadableFile, UnreadableFileError
@@ -29,7 +29,7 @@ class Importer:
 
     def import_file(self, path: Path) -> ModuleType:
         """Raises `UnreadableFileError`, or the `DefinitionError` of a `Toolset` that the module builds."""
-        token = defer_missing_parts.set(True)
+        token = defer_errors.set(True)
         try:
             return self._import(path)
         except (DefinitionError, KeyboardInterrupt):
@@ -37,7 +37,7 @@ class Importer:
         except BaseException as error:
             raise UnreadableFileError(_failure(path, error)) from None
         finally:
-            defer_missing_parts.reset(token)
+            defer_errors.reset(token)
 
     def _import(self, path: Path) -> ModuleType:
         root = _root_of(path)

@@ -83,7 +83,7 @@ def _space_unless_mark(character: re.Match[str]) -> str:
 
 
 def _word_and_parts(word: str) -> list[str]:
-    """A word such as "GitHub" or "getOrder" is found both whole and by its parts."""
+    """The parts of a word such as "GitHub" or "getOrder", and the whole of it."""
     parts = _CASE_CHANGE.split(word)
     if len(parts) > 1:
         parts.append(word)

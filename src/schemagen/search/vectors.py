@@ -68,7 +68,7 @@ def _known_vector(tool: Tool, embed: Embed) -> Vector:
 
 
 def _text_of(document: Document) -> str:
-    """The fields in order of importance, since a model cuts a long text short."""
+    """The text to embed. Its fields are in order of importance, since a model cuts a long text short."""
     name, *prose = document
     return f"{split_name(name)}: " + "\n".join(filter(None, prose))
 
