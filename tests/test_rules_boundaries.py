@@ -36,6 +36,9 @@ def many(template, number):
 
 REQUEST = "class Request(BaseModel):\n    name: str\n    size: int\n"
 FILTERS = "class Filter(BaseModel):\n    key: str\nclass Filters(BaseModel):\n    all_of: list[Filter]\n"
+LONG_ENTRY = "import {server} as sdk\napp = sdk.FastMCP()\n" + function(
+    "get_it", f"Get.\n\n    Args:\n        size: {'Very ' * 20}big.\n    ", "size: int", "@app.tool()"
+)
 SNAKE_CASE_TOOLS = "".join(function(f"get_{noun}") for noun in ("room", "guest", "bill", "key", "floor"))
 
 FIRES = {
@@ -56,6 +59,7 @@ FIRES = {
         function("get_user", "Get one. To change it, use get_user or update_user instead."),
         function("shop_get_user", "Get one. For many, see shop_list_users."),
         described("room", "An id returned by list_rooms."),
+        function("get_user", "Get one. Call it after open_session."),
     ],
     "string-should-be-enum": [
         described("state", "可选值：开启、关闭、等待"),
@@ -63,6 +67,7 @@ FIRES = {
         described("state", "One of:\n- open\n- closed"),
         described("state", "One of 'a', 'b', defaults to 'a'."),
         described("priority", "How urgent."),
+        described("action", "list (default) | get | set", default=' = "list"'),
         described("unit", "Either 'c' or 'f'."),
         described("direction", "Which way (up, down, left, right)"),
         described("button", "Mouse button (left/right/middle)", default=' = "left"'),
@@ -71,11 +76,15 @@ FIRES = {
         function("delete_user", "Handle the payload's address."),
         function("delete_user", "Get the user."),
     ],
-    "weak-summary": [function("get_user", "Fetches the user.")],
+    "weak-summary": [function("get_user", "Fetches the user."), function("shop_get_info", "Get shop details.")],
     "weak-param-description": [described("timeout", "The timeout.", "int"), described("mode", "The mode")],
     "secret-param": [described("githubToken", "Yours."), function("log_in", parameters="password: str")],
     "unstable-return": [returning("", 'f"No {x}."', "[]"), returning(" -> str", '"Done."', '{"error": 1}')],
-    "guidance-not-sent": [function("get_it", "Get.\n\n    Use for: things.", "", '@tool(description="Get.")')],
+    "guidance-not-sent": [
+        function("get_it", "Get.\n\n    Use for: things.", "", '@tool(description="Get.")'),
+        function("get_it", "Get.\n\n    Example: get_it(1)", "size: int", '@tool(description="Get.")'),
+    ],
+    "long-description": [LONG_ENTRY.format(server="mcp.server.fastmcp")],
     "unknown-param": [
         REQUEST + with_entries("request: Request", "name", "colour"),
         with_entries("options: dict", "options", "colour"),
@@ -88,6 +97,7 @@ IS_SILENT = {
     "vague-name": [
         *map(function, ("readFile", "jira_get_issue", "summarize_text", "process_refund", "list_operations")),
         *map(function, ("protect_document", "hset", "calculator", "current_time", "manage_contacts", "get_iPhone")),
+        function("order", parameters="action: str"),
     ],
     "similar-names": [function("get_user") + function("delete_user")],
     "similar-descriptions": [
@@ -116,6 +126,9 @@ IS_SILENT = {
         described("path", "Can be absolute or relative."),
         described("location", "Can be absolute or relative"),
         described("city", "A city (Hanoi, Kyiv, Lima)"),
+        described("code", "The post's code. Give one of url, media_id, or code."),
+        described("action", "What to do (prefix: clip_, line_, trail_)."),
+        described("state", "One of open, closed. Leave it as auto to let the shop choose.", default=' = "auto"'),
         described("types", "JSON string with a list of types. Valid values: A, B."),
     ],
     "unstated-side-effect": [
@@ -126,6 +139,7 @@ IS_SILENT = {
     ],
     "weak-summary": [
         function("set_track_name", "Set the name of a track."),
+        function("get_boot_time", "Get the boot time."),
         function("get_form", "Get a form.\n\n    Returns:\n        Its title and questions.\n    "),
     ],
     "weak-param-description": [
@@ -138,6 +152,7 @@ IS_SILENT = {
         function("ask_model", parameters="max_tokens: int"),
         function("protect_document", parameters="password: str"),
         function("create_account", parameters="password: str"),
+        function("update_meeting", parameters="passcode: str"),
         function("set_api_token", parameters="api_token: str"),
     ],
     "unstable-return": ["@tool\ndef get_it() -> dict | None: ...", returning(" -> str | list", '"None."', "[]")],
@@ -154,6 +169,21 @@ IS_SILENT = {
     "object-without-example": [
         FILTERS + function("find_rooms", "List rooms, with filters = [{...}].", "filters: list[Filters]"),
         REQUEST + function("create_cache", "Make one.", "request: Request"),
+        FILTERS + "    'Each must hold.'\n" + function("find_rooms", "List rooms.", "filters: Filters"),
+    ],
+    "guidance-not-sent": [
+        function("get_it", "Get.\n\n    Example: get_it()", "", '@tool(description="Get.")'),
+        function("get_it", "Get.\n\n    Example: {{shop.it $size}}", "size: int", '@tool(description="Get.")'),
+    ],
+    "long-description": [LONG_ENTRY.format(server="fastmcp")],
+    "too-many-tools": [
+        function("get_a") + function("get_b") + "if os.environ['ALL']:\n    @tool\n    def get_c(): ..."
+    ],
+    "variadic-param": [
+        "from langchain_core.tools import BaseTool\n"
+        "class Search(BaseTool):\n    name: str = 'search'\n    description: str = 'Search.'\n"
+        "    def _run(self, query: str, **kwargs): ...",
+        function("get_it", "Get.", "**kwargs", "@tool(name=os.environ['NAME'])"),
     ],
     "too-many-required": [many("p{}: str", 5)],
     "too-many-optional": [many("p{}: str = ''", 10)],
@@ -173,3 +203,19 @@ def test_it_fires(project, rule, source):
 @pytest.mark.parametrize(("rule", "source"), cases(IS_SILENT))
 def test_it_is_silent(project, rule, source):
     assert reported(project, rule, source) == []
+
+
+@pytest.mark.parametrize(
+    ("setup", "findings"),
+    [
+        ("from schemagen import tool", 1),
+        ("from fastmcp import FastMCP\ntool = FastMCP().tool", 1),
+        ("from mcp.server.fastmcp import FastMCP\ntool = FastMCP().tool()", 1),
+        ("from strands import tool", 0),
+    ],
+)
+def test_the_usual_limit_of_a_description_holds_where_a_client_may_cut_it(project, setup, findings):
+    project.write("tools.py", f"{setup}\n" + function("get_it", "Get it. " * 300))
+    assert len(project.findings("--select=long-description")) == findings
+    project.write("pyproject.toml", "[tool.schemagen]\nmax-description-length = 2000")
+    assert project.findings("--select=long-description") == [("long-description", "get_it")]

@@ -38,6 +38,15 @@ _BOOLEANS = {
     **dict.fromkeys(("false", "no", "off", "disabled"), False),
 }
 _NULLS = ("none", "null")
+# Two words of one row are surely two values, and neither explains the other.
+_ALTERNATIVES = (
+    {"csv", "html", "json", "markdown", "pdf", "png", "svg", "xml", "yaml"},
+    {"asc", "desc"},
+    {"ascending", "descending"},
+    {"get", "post", "put", "delete"},
+    {"hourly", "daily", "weekly", "monthly", "quarterly", "yearly"},
+    {"low", "medium", "high"},
+)
 
 
 class StatedDefault(NamedTuple):
@@ -146,6 +155,8 @@ def _compare_texts(stated: StatedDefault, default: str, text: str, choices: Coll
     if words(default) in (words(value), words(member)):
         return True
     if stated.is_quoted or value in map(str.casefold, choices):
+        return False
+    if any({value, default.casefold()} <= row for row in _ALTERNATIVES):
         return False
     is_listed = len(re.findall(rf"(?<![\w-]){re.escape(value)}(?![\w-])", text.casefold())) > 1
     if is_listed and default.casefold() in text.casefold():

@@ -10,11 +10,12 @@ _OPTIONAL = (
     r"|[(（](?:opcional|optionnel|facultatif|необязательно|可选|任意|省略可|선택)[)）]"
 )
 _WHEN_LEFT_OUT = (
-    r"(?i)(?:\A|(?<=[.;(\n])|(?<=[.;,] ))(?:if (?:it is )?(?:omitted|not (?:provided|specified|given|supplied))\b"
+    r"(?i)(?:\A|(?<=[.;(\n])|(?<=[.;,] )|(?<=\.  ))"
+    r"(?:if (?:it is )?(?:omitted|not (?:provided|specified|given|supplied))\b"
     r"|omit (?:it |this )?(?:to|for)\b)"
 )
 _GIVES_DEFAULT = (
-    r"(?i)(?:\A|(?<=[.;(（，\n])|(?<=[.;,] ))(?:default(?:s(?: to\b|:)| is\b|:|=| (?=\d))|默认|デフォルト)"
+    r"(?i)(?:\A|(?<=[.;(（，\n])|(?<=[.;,] )|(?<=\.  ))(?:default(?:s(?: to\b|:)| is\b|:|=| (?=\d))|默认|デフォルト)"
     r"\s*[^\n.;()（）。]{1,60}"
 )
 _ABOUT_AN_EMPTY_VALUE = r"""(?i)\b(?:empty|blank|null|zero)\b|["']{2}|为空"""

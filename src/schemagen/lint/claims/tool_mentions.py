@@ -24,8 +24,8 @@ _CALL_LEAD = (
     r"(?: the| tool)?|使用|调用|改用|用) ?$"
 )
 _SOURCE_LEAD = (
-    r"(?i)\b(?:from|via|(?:returned|listed|provided|given|created|found|obtained) (?:by|with)|(?:output|results?) of)"
-    r"(?: the| a previous)? $"
+    r"(?i)\b(?:from|via|after|before|during|(?:output|results?) of"
+    r"|(?:returned|listed|provided|given|created|found|obtained) (?:by|with))(?: the| a previous)? $"
 )
 _NEXT_IN_LIST = rf"[`'\"*]*{_NAME}(?:\(\))?[`'\"*]*(?:,? (?:or|and)|,| ?/) ?$"
 _CALLED_A_TOOL = r"\stool\b"

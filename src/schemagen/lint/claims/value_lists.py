@@ -25,7 +25,7 @@ _QUOTED_CHOICE = (
     rf"(?P<values>{_QUOTED}(?:,\s{_QUOTED})*,?\sor\s{_QUOTED}|(?<![.,] ){_QUOTED}(?:(?:, | ?\| ?){_QUOTED}){{2,}})"
     r"(?=\s*(?:[).;\n]|$))"
 )
-_PIPED = rf"(?:^|(?<=[ (]))(?P<values>{_WORD}(?: ?\| ?{_WORD}){{2,}})(?=[.)]|$)"
+_PIPED = rf"(?:^|(?<=[ (]))(?P<values>{_WORD}{_ASIDE}(?: ?\| ?{_WORD}{_ASIDE}){{2,}})(?=[.)]|$)"
 _DEMANDED = rf"(?i)(?:either|must be) (?P<values>{_WORD}(?:, {_WORD})*,? or {_WORD})(?=\.|$)"
 # Bare words after a colon or in brackets are as often a description, or samples.
 _LOOSE = rf"(?:\(|: |[Cc]an be )(?P<values>{_WORD}(?:(?:, {_WORD})*,? or {_WORD}|(?:(?:, |/){_WORD}){{2,}}))(?=[.)]|$)"
@@ -48,10 +48,18 @@ def listed_values(text: str, name: str, default: object) -> list[str]:
     if not re.search(r"[,|/、，或]|\sor\s|\n", text):
         return []
     for values in _lists_in(text, last_word(name), default):
-        has_other_default = isinstance(default, str) and default and default.casefold() not in text.casefold()
-        if len(values) > 1 and not has_other_default and not is_open_ended(text):
+        if _may_be_whole(values, name, default) and not is_open_ended(text):
             return values
     return []
+
+
+def _may_be_whole(values: list[str], name: str, default: object) -> bool:
+    """Whether a list can be all the values, and is not one of parameters ("one of id or url") or of prefixes."""
+    if len(values) < 2 or name in values or all(value.endswith("_") for value in values):
+        return False
+    if isinstance(default, str) and default:
+        return default.casefold() in map(str.casefold, values)
+    return True
 
 
 def is_open_ended(text: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from schemagen.docstrings.roles import GUIDANCE, TITLES
 from schemagen.lint.hints import or_adapt
 from schemagen.lint.rule import Need, RuleContext, tool_rule
-from schemagen.model import ToolSpec
+from schemagen.model import EXAMPLES, Docstring, ToolSpec
 from schemagen.model.problems import ToolProblem
 
 
@@ -45,18 +45,33 @@ def guidance_not_sent(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProb
             """
     '''
     for role in GUIDANCE:
-        title = TITLES[role]
         if tool.replaced_docstring is None:
-            yield from _dropped_by_framework(tool, role, title)
-        elif role in tool.replaced_docstring.parts and role not in tool.docstring.parts:
-            message = f'has "{title}" guidance in its docstring, which its description= replaces'
+            yield from _dropped_by_framework(tool, role)
+        elif role not in tool.docstring.parts and _guides_a_model(role, tool.replaced_docstring, tool):
+            message = f'has "{TITLES[role]}" guidance in its docstring, which its description= replaces'
             yield ToolProblem(tool, message, "Move it into the description= text, or drop that.", subject=role)
 
 
-def _dropped_by_framework(tool: ToolSpec, role: str, title: str) -> Iterator[ToolProblem]:
+def _guides_a_model(role: str, replaced: Docstring, tool: ToolSpec) -> bool:
+    """Whether a replaced docstring has a part that a model could use. Its examples may be meant for programmers."""
+    if role not in replaced.parts:
+        return False
+    if role != EXAMPLES:
+        return True
+    if not tool.parameters:
+        return False  # There is only one way to call it.
+    examples = "\n".join(replaced.lines[replaced.parts[role][0] :])
+    calls = [f"{tool.own_name}(", f"{tool.function_name}("]
+    for parameter in tool.parameters:
+        calls += [f"{parameter.key}=", f'"{parameter.key}":']
+    return any(call in examples for call in calls)
+
+
+def _dropped_by_framework(tool: ToolSpec, role: str) -> Iterator[ToolProblem]:
     dropped = tool.origin.dropped_lines.intersection(tool.docstring.parts.get(role, ()))
     if not dropped:
         return
+    title = TITLES[role]
     message = f'has "{title}" guidance that {tool.origin.framework} does not send to the model'
     hint = or_adapt(f'Write it under a "## {title}" heading, above "Args:" and any other indented section.', tool)
     yield ToolProblem(tool, message, hint, docstring_line=min(dropped), subject=role)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from schemagen.lint.lexicon import EMPTY_NOUNS, EMPTY_VERBS, RECORD_NOUNS
 from schemagen.lint.rule import Need, RuleContext, set_rule
+from schemagen.model import ToolSpec
 from schemagen.model.problems import ToolProblem
 from schemagen.text import name_words
 
@@ -21,7 +22,8 @@ def vague_name(context: RuleContext) -> Iterator[ToolProblem]:
     """The name says nothing of what the tool does, or breaks the case convention of its set.
 
     The name is the first thing that a model matches against a request. `order`, `fileOps`, `handle_file` and
-    `do_something` match everything or nothing. A product's own command, such as `hset`, is a good name.
+    `do_something` match everything or nothing. A product's own command, such as `hset`, is a good name, and so is
+    `order` for a tool whose `action` parameter gives the verb.
 
     Bad:
         @tool
@@ -34,7 +36,7 @@ def vague_name(context: RuleContext) -> Iterator[ToolProblem]:
     usual_case = _usual_case(context)
     for tool in context.tools:
         case = _case_of(tool.own_name)
-        if _says_nothing(name_words(tool.name)):
+        if _says_nothing(tool):
             hint = 'Name the action and its object, as in "read_file".'
             yield ToolProblem(tool, "has a name that does not say what it does", hint)
         elif usual_case and case and case != usual_case:
@@ -44,9 +46,10 @@ def vague_name(context: RuleContext) -> Iterator[ToolProblem]:
             yield ToolProblem(tool, "mixes snake_case and camelCase", "Keep to one of them.")
 
 
-def _says_nothing(words: list[str]) -> bool:
+def _says_nothing(tool: ToolSpec) -> bool:
+    words = name_words(tool.name)
     if len(words) == 1 and words[0] in RECORD_NOUNS:
-        return True
+        return not any(parameter.name in ("action", "operation") for parameter in tool.parameters)
     if len(words) == 2 and words[0] in ("do", "handle"):
         return True
     if len(words) == 2 and words[0] in ("run", "execute") and words[1] in ("file", "function", "tool", "action"):

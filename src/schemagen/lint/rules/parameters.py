@@ -1,7 +1,7 @@
 """Parameters that a model will find hard to fill in, or should not be filling in."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from schemagen.credentials.names import is_secret_name
 from schemagen.lint.hints import excerpt
@@ -17,8 +17,8 @@ MAX_SWITCHES = 9
 _AUTHENTICATION = r"(?i)auth|\b(?:api|your|personal)\b|bearer|access|secret|credential"
 # The password that such a tool takes is its subject, which the user gives for the occasion.
 _WORKS_ON_PASSWORDS = frozenset(
-    "add create decrypt encrypt hash lock password passwords pdf protect register secret secrets strength unlock "
-    "unprotect zip".split()
+    "add create decrypt encrypt event hash lock meeting password passwords pdf protect register secret secrets "
+    "strength unlock unprotect zip".split()
 )
 _PASSWORDS = ("password", "passphrase", "passcode", "secret")
 
@@ -91,7 +91,7 @@ def object_without_example(parameter: ToolParameter) -> Iterator[ToolProblem]:
     '''Neither an example nor the text shows a parameter that is an object.
 
     Nesting is where models most often get the shape wrong, and one example settles it. A tool that has no example
-    at all is left to `missing-examples`, unless the object holds other objects.
+    at all is left to `missing-examples`, unless the object holds other objects that it does not describe.
 
     Bad:
         class Amenities(TypedDict, total=False):
@@ -122,7 +122,7 @@ def object_without_example(parameter: ToolParameter) -> Iterator[ToolProblem]:
     if not fields or "examples" in parameter.schema or _is_shown(parameter, fields):
         return
     has_examples = EXAMPLES in tool.docstring.parts or any(tool.examples())
-    if not has_examples and not any(_fields_of(field, tool) for field in fields.values()):
+    if not has_examples and not _has_unexplained_nesting(fields.values(), tool):
         return
     if any("examples" in node for node in (*parameter.branches, *fields.values())):
         return
@@ -135,6 +135,10 @@ def _fields_of(node: Schema, tool: ToolSpec) -> dict[str, Schema]:
     branches = alternatives_of(node, tool.input_schema)
     branches += items_of(branches, tool.input_schema)
     return {name: as_schema(field) for branch in branches for name, field in branch.get("properties", {}).items()}
+
+
+def _has_unexplained_nesting(fields: Iterable[Schema], tool: ToolSpec) -> bool:
+    return any("description" not in field and _fields_of(field, tool) for field in fields)
 
 
 def _is_shown(parameter: ToolParameter, fields: Collection[str]) -> bool:
@@ -207,8 +211,10 @@ def variadic_param(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem
         @tool
         def find_rooms(city: str, **amenities: Unpack[Amenities]): ...
     """
-    if not tool.parameters and tool.options.description is not None:
-        return  # It only forwards the call, and whatever gives it its description gives it its schema.
+    if tool.unresolved:
+        return  # What could not be read may be its real schema.
+    if tool.options.description is not None and (tool.origin.framework or not tool.parameters):
+        return  # The function only forwards the call, or takes what its framework passes to every tool.
     for name in tool.variadics:
         hint = "Name the parameters, take a list or a dict, or annotate **kwargs with Unpack[SomeTypedDict]."
         yield ToolProblem(tool, f'has "{name}", which the model cannot supply', hint, parameter=name.lstrip("*"))

@@ -13,7 +13,8 @@ def too_many_tools(context: RuleContext) -> Iterator[ToolProblem]:
     """The set has more than `max-tools` tools, by default 17.
 
     Accuracy falls as tools are added (arXiv 2505.10570), and OpenAI and Google advise about 20 at most. The finding
-    stands at the first tool past the limit. The samples are for a limit of 2.
+    stands at the first tool past the limit. Tools that are added to the others only under a condition are not counted.
+    The samples are for a limit of 2.
 
     Bad:
         @tool
@@ -30,13 +31,18 @@ def too_many_tools(context: RuleContext) -> Iterator[ToolProblem]:
         def list_orders(status: Literal["open", "shipped", "lost"]): ...
     """
     limit = context.thresholds.max_tools
-    tools = _most_sent_together(context)
+    tools = _always_sent(_most_sent_together(context))
     if len(tools) > limit:
         hint = (
             "Send only those that fit the request, with Toolset.search(request), or let the provider load them on "
             "demand, with definitions(defer=...). Or merge near-duplicates, or split the set by task."
         )
         yield ToolProblem(tools[limit], f"is number {limit + 1} in a set of {len(tools):,} tools", hint)
+
+
+def _always_sent(tools: Sequence[ToolSpec]) -> Sequence[ToolSpec]:
+    """The tools less those that a user switches on. If all stand under a condition, it is likely one and the same."""
+    return [tool for tool in tools if not tool.origin.is_conditional] or tools
 
 
 def _most_sent_together(context: RuleContext) -> Sequence[ToolSpec]:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from schemagen.lint.lexicon import FILLER, content_words, last_word, meaning_of
+from schemagen.lint.hints import excerpt
+from schemagen.lint.lexicon import FILLER, RECORD_NOUNS, content_words, last_word, meaning_of
 from schemagen.lint.parameter import ToolParameter
-from schemagen.lint.rule import Need, RuleContext, parameter_rule, tool_rule
+from schemagen.lint.rule import Need, RuleContext, Thresholds, parameter_rule, tool_rule
 from schemagen.model import SUMMARY, ToolSpec
 from schemagen.model.problems import ToolProblem
 from schemagen.text import name_words, words
@@ -12,6 +13,8 @@ from schemagen.text import name_words, words
 _FORMATTED = frozenset("date time datetime timestamp deadline timezone color colour filter cron locale".split())
 _MEASURED = frozenset("timeout duration interval delay ttl distance radius weight price amount speed angle".split())
 _CHOSEN = frozenset("mode type kind format status state level style category action operation method sort".split())
+# An agent framework sends a description straight to a provider, with no client between them to cut it.
+_MAY_SERVE_MCP = ("", "FastMCP", "the MCP SDK", "the Claude Agent SDK", "your server", "your decorator")
 
 
 def _only_repeats(text: str, name: str) -> bool:
@@ -24,12 +27,21 @@ def _only_repeats(text: str, name: str) -> bool:
     return name in text or all(word in FILLER for word in words(text))
 
 
+def _reads_a_record(name: str) -> bool:
+    """Whether a tool reads a whole thing. `get_boot_time` names the very value that it returns."""
+    meanings = content_words(" ".join(name_words(name)))
+    if "get" not in meanings:
+        return False
+    noun = meaning_of(last_word(name))
+    return len(meanings) <= 2 or noun == "info" or noun in RECORD_NOUNS
+
+
 @tool_rule("warning", needs=[Need.NAME, Need.TEXT])
 def weak_summary(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     '''A tool that reads something is described only by its name, and nothing says what comes back.
 
     A model picks such a tool for what it returns, which the name does not tell. "Delete a collection" is all there
-    is to say of `delete_collection`, and is not reported.
+    is to say of `delete_collection`, and `get_boot_time` names its result, so neither is reported.
 
     Bad:
         @tool
@@ -43,9 +55,8 @@ def weak_summary(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     '''
     if not tool.summary() or len(tool.description) > 1 or not _only_repeats(tool.text(), tool.own_name):
         return
-    is_reader = any(meaning_of(word) == "get" for word in name_words(tool.own_name))
     declares_result = "properties" in (tool.output.schema or {})
-    if is_reader and not declares_result:
+    if _reads_a_record(tool.own_name) and not declares_result:
         message = "has a summary that only repeats its name, and nothing says what it returns"
         hint = "Say what the name cannot: what it returns, or what it covers."
         yield ToolProblem(tool, message, hint, docstring_line=tool.docstring.parts[SUMMARY][0])
@@ -104,8 +115,10 @@ def _left_to_guess(parameter: ToolParameter) -> str | None:
 def long_description(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     '''The description is longer than `max-description-length`, by default 2,048 characters.
 
-    Some clients cut a description there without saying so, and longer text is not free: in one study, fuller
-    descriptions raised task success but took more steps (arXiv 2602.14878). The samples are for a limit of 60.
+    Some MCP clients cut a description there without saying so, and longer text is not free: in one study, fuller
+    descriptions raised task success but took more steps (arXiv 2602.14878). What counts is the text that the framework
+    sends. The tools of an agent framework pass through no such client, and are judged only against a limit that you
+    set. The samples are for a limit of 60.
 
     Bad:
         @tool
@@ -118,15 +131,21 @@ def long_description(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProbl
             """Fetch one order, with its items."""
     '''
     limit = context.thresholds.max_description_length
-    length = len(tool.text())
-    if length > limit:
-        length -= _dropped_characters(tool)
-    if length > limit:
-        hint = "Cut what does not help to choose or call it, or move details to the parameters."
-        yield ToolProblem(tool, f"has a description of {length:,} characters; some clients cut it at {limit:,}", hint)
+    if limit == Thresholds.max_description_length and tool.origin.framework not in _MAY_SERVE_MCP:
+        return
+    text = _sent_description(tool)
+    if len(text) > limit:
+        message = f"has a description of {len(text):,} characters; some clients cut it at {limit:,}"
+        lost = excerpt(text[limit:])
+        hint = f'Shorten it, or move details to the parameters. The model would not see "{lost}"'
+        yield ToolProblem(tool, message, hint)
 
 
-def _dropped_characters(tool: ToolSpec) -> int:
-    """How much of the description the tool's framework never sends."""
-    entry_lines = {index for entry in tool.docstring.entries for index in range(entry.start, entry.end)}
-    return sum(len(tool.docstring.lines[index]) + 1 for index in tool.origin.dropped_lines - entry_lines)
+def _sent_description(tool: ToolSpec) -> str:
+    """The description that a model gets. A framework may drop some sections, or keep the parameters' entries in it."""
+    origin = tool.origin
+    is_unknown_framework = origin.may_cut_docstrings and not origin.cuts_docstrings
+    if not origin.framework or is_unknown_framework:
+        return tool.text()
+    sent = [line for index, line in enumerate(tool.docstring.lines) if index not in origin.dropped_lines]
+    return "\n".join(sent).strip()
