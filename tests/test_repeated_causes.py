@@ -1,4 +1,4 @@
-"""One kind of cause that keeps several tools of a file from being read is one finding."""
+"""One kind of cause that keeps several tools from being read is one finding."""
 
 import json
 
@@ -50,3 +50,38 @@ def test_a_baseline_with_an_entry_for_each_tool_still_suppresses(project):
     entries = [{"file": "tools.py", "tool": name, "rule": "unresolved", "subject": ""} for name in names]
     project.write("accepted.json", json.dumps({"version": 1, "findings": entries}))
     assert project.findings("--select=unresolved", "--baseline=accepted.json") == []
+
+
+def test_an_ignore_on_the_first_tool_leaves_the_others(project):
+    tools = "".join(DESCRIBED_TOOL.format(name=name) for name in ("get_order", "get_user"))
+    project.write("tools.py", HEADER + tools.replace("...", "...  # schemagen: ignore[unresolved]", 1))
+    assert project.findings("--select=unresolved") == [("unresolved", "get_user")]
+
+
+def test_a_baseline_leaves_the_new_tools_of_a_group(project):
+    write_tools(project, "get_order", "get_user")
+    project.run("check", "--select=unresolved", "--write-baseline")
+    write_tools(project, "get_order", "get_user", "get_invoice")
+    assert project.findings("--select=unresolved") == [("unresolved", "get_invoice")]
+
+
+def test_a_baseline_entry_for_one_tool_accepts_the_very_same_cause_in_others(project):
+    tools = "".join(f"@mcp.tool(description=describe('all'))\ndef {name}(): ...\n" for name in ("get_a", "get_b"))
+    project.write("tools.py", HEADER + tools)
+    entry = {"file": "tools.py", "tool": "get_a", "rule": "unresolved", "subject": ""}
+    project.write("accepted.json", json.dumps({"version": 1, "findings": [entry]}))
+    assert project.findings("--select=unresolved", "--baseline=accepted.json") == []
+
+
+def test_one_kind_of_cause_in_several_files_is_one_finding(project):
+    for name in ("get_order", "get_user"):
+        project.write(f"{name}.py", HEADER + DESCRIBED_TOOL.format(name=name))
+    assert project.findings("--select=unresolved") == [("unresolved", "get_order")]
+
+
+def test_the_causes_in_one_definition_are_one_finding(project):
+    project.write("tools.py", HEADER + "@mcp.tool(name=describe('a'), description=describe('b'))\ndef get_order(): ...")
+    assert messages(project) == [
+        "\"get_order\" could not be read whole, in its definition: describe('a') calls a function of the project; "
+        "describe('b') calls a function of the project"
+    ]

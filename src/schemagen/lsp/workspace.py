@@ -133,7 +133,7 @@ def _config_near(path: Path) -> Config:
 def _reports(project: Project, paths: Collection[Path]) -> dict[Path, FileReport]:
     reports = {str(path): FileReport(project.config) for path in paths}
     inventory = _sets_with_tools_in(reports, project.load(with_neighbours=True))
-    for finding in project.check(inventory).findings:
+    for finding in project.check_unfolded(inventory).findings:
         if finding.file in reports:
             reports[finding.file].findings.append(finding)
     for tool in inventory.tools:

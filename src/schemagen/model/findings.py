@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from schemagen.model.places import Unresolved
 from schemagen.model.spec import ToolKey
 from schemagen.text import count, printable
 
@@ -46,6 +47,8 @@ class Finding:
     tool_key: ToolKey | None = field(default=None, repr=False, compare=False)
     comment_lines: tuple[int, ...] = field(default=(), repr=False, compare=False)
     """The lines of `file` on which an ignore comment hides it."""
+    cause: Unresolved | None = field(default=None, repr=False, compare=False)
+    """For a tool that could not be read whole, what is in the way. Other tools may share it."""
 
     def to_dict(self) -> dict[str, Any]:
         """The finding as `check --output-format json` writes it."""

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from schemagen.model.findings import Finding, Severity
-from schemagen.model.places import Span
+from schemagen.model.places import Span, Unresolved
 from schemagen.model.spec import ToolSpec
 
 
@@ -21,6 +21,7 @@ class ToolProblem(NamedTuple):
     placeholder: bool = False
     severity: Severity | None = None
     """Replaces the rule's own."""
+    cause: Unresolved | None = None
 
     def finding(self, rule: str, severity: Severity) -> Finding:
         places = self.tool.places
@@ -37,6 +38,7 @@ class ToolProblem(NamedTuple):
             parameter=self.parameter,
             tool_key=self.tool.key,
             comment_lines=places.comment_lines(self.parameter),
+            cause=self.cause,
             **span._asdict(),
         )
 

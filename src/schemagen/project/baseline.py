@@ -46,12 +46,19 @@ class Baseline:
             return list(findings), 0
         unused = self._accepted.copy()
         new = []
+        # One entry accepts a cause in every tool that it keeps from being read: older baselines list only the first.
+        accepted_causes = set()
         for finding in findings:
             key = self._key(finding)
+            cause = _cause_of(finding)
+            if cause and cause in accepted_causes:
+                continue
             if unused[key] > 0 and not finding.placeholder:
                 unused[key] -= 1
+                accepted_causes.add(cause)
             else:
                 new.append(finding)
+        new = [finding for finding in new if finding.cause is None or _cause_of(finding) not in accepted_causes]
         return new, self._accepted.total() - unused.total()
 
     def write(self, findings: Iterable[Finding], files: Collection[Path], rules: Collection[str]) -> None:
@@ -86,6 +93,12 @@ class Baseline:
         if file not in self._relative_paths:
             self._relative_paths[file] = Path(os.path.relpath(file, self._folder)).as_posix()
         return self._relative_paths[file]
+
+
+def _cause_of(finding: Finding) -> tuple[str, str] | None:
+    if finding.cause is None:
+        return None
+    return finding.cause.file, finding.cause.reason
 
 
 def _read_keys(path: Path) -> list[_Key]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from schemagen.lint.repeats import fold_repeats
 from schemagen.lint.rules.unread import gap_problem, gaps_by_parameter, unfollowed_problem
 from schemagen.model import Finding, in_reading_order
 from schemagen.model.problems import ToolProblem
@@ -93,6 +94,11 @@ class Project:
 
     def check(self, inventory: Inventory) -> CheckResult:
         """Apply the rules, less what comments, the config and the baseline hide."""
+        new, accepted = self.check_unfolded(inventory)
+        return CheckResult(fold_repeats(new), accepted)
+
+    def check_unfolded(self, inventory: Inventory) -> CheckResult:
+        """As `check`, but with a finding at each tool that a cause keeps from being read, which an editor needs."""
         return CheckResult(*self._baseline().split(self.all_findings(inventory)))
 
     def all_findings(self, inventory: Inventory) -> list[Finding]:

@@ -1,17 +1,11 @@
 """What the checker itself could not do, or was told to do for nothing."""
 
-import re
 from collections.abc import Iterator
 
 from schemagen.lint.rule import RuleContext, set_rule
 from schemagen.model import ToolSpec, Unresolved
 from schemagen.model.problems import FileProblem, Problem, ToolProblem
 from schemagen.paths import shown_path
-from schemagen.text import count
-
-MAX_NAMED_TOOLS = 8
-
-_ARGUMENTS = r"(?<=\w)(?:\(.*\)|\[.*\])"
 
 
 def gaps_by_parameter(tool: ToolSpec, *, with_output: bool) -> list[tuple[str | None, Unresolved]]:
@@ -34,7 +28,7 @@ def gap_problem(tool: ToolSpec, parameter: str | None, gap: Unresolved) -> ToolP
     message = f"could not be read whole, in {part}: {gap.reason}"
     if gap.file != tool.places.file:
         message += f" (at {shown_path(gap.file)}:{gap.span.line})"
-    return ToolProblem(tool, message, gap.remedy or hint, parameter=parameter)
+    return ToolProblem(tool, message, gap.remedy or hint, parameter=parameter, cause=gap)
 
 
 def unfollowed_problem(gap: Unresolved) -> FileProblem:
@@ -43,51 +37,13 @@ def unfollowed_problem(gap: Unresolved) -> FileProblem:
     return FileProblem(gap.file, gap.span, gap.reason, hint)
 
 
-def _by_cause(context: RuleContext) -> dict[tuple[str, str], list[ToolProblem]]:
-    """The problems of a set, by the reason and the file of their cause."""
-    problems: dict[tuple[str, str], list[ToolProblem]] = {}
-    for tool in context.tools:
-        for parameter, gap in gaps_by_parameter(tool, with_output="mcp" in context.providers):
-            problems.setdefault((gap.reason, gap.file), []).append(gap_problem(tool, parameter, gap))
-    return problems
-
-
-def _by_kind_of_cause(context: RuleContext) -> list[list[ToolProblem]]:
-    """The problems of a set in groups, whose causes are in one file and differ at most in arguments or keys."""
-    groups: list[list[ToolProblem]] = []
-    by_kind: dict[tuple[str, str], list[ToolProblem]] = {}
-    for (reason, file), problems in _by_cause(context).items():
-        kind = re.sub(_ARGUMENTS, "", reason), file
-        group = by_kind.get(kind)
-        # A finding names only the other tools, so a second cause in its own tool would go unsaid.
-        if group is None or group[0].tool.key == problems[0].tool.key:
-            by_kind.setdefault(kind, problems)
-            groups.append(problems)
-        else:
-            group.extend(problems)
-    return groups
-
-
-def _with_other_tools(first: ToolProblem, later: list[ToolProblem]) -> ToolProblem:
-    """The first problem of a group, which also counts and names the other tools."""
-    others = {problem.tool.key: problem.tool.name for problem in later if problem.tool.key != first.tool.key}
-    if not others:
-        return first
-    names = list(others.values())
-    listed = ", ".join(names[:MAX_NAMED_TOOLS])
-    if len(names) > MAX_NAMED_TOOLS:
-        listed += ", ..."
-    return first._replace(message=f"{first.message}; so too for {count(len(names), 'other tool')} ({listed})")
-
-
 @set_rule("warning", needs=[])
 def unresolved(context: RuleContext) -> Iterator[Problem]:
     """Something could not be read without importing.
 
-    Only that piece is skipped, and each cause is reported once, at the first tool that it affects, with a count of
-    the others. Within a file, `describe("a")` and `describe("b")` are one cause. `--import` reads it by running the
-    module. For a type that a framework supplies, add its name to `injected-types`; for a decorator of your own, to
-    `decorators`.
+    Only that piece is skipped. Each cause is reported once, at the first tool that it affects, with the names of the
+    others; `describe("a")` and `describe("b")` are one cause. `--import` reads it by running the module. For a type
+    that a framework supplies, add its name to `injected-types`; for a decorator of your own, to `decorators`.
 
     Bad:
         @tool
@@ -99,8 +55,9 @@ def unresolved(context: RuleContext) -> Iterator[Problem]:
         @tool
         def get_forecast(days: int = DAYS): ...
     """
-    for first, *later in _by_kind_of_cause(context):
-        yield _with_other_tools(first, later)
+    for tool in context.tools:
+        for parameter, gap in gaps_by_parameter(tool, with_output="mcp" in context.providers):
+            yield gap_problem(tool, parameter, gap)
     yield from map(unfollowed_problem, context.unfollowed)
 
 
