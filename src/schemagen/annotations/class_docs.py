@@ -133,5 +133,8 @@ def _node_of(cls: type) -> ast.ClassDef | None:
 
 def documented_attributes(cls: type) -> list[str]:
     """The fields or members that a string follows in the source of a class or of its bases."""
-    nodes = filter(None, map(_node_of, _authored_bases(cls)))
-    return [name for node in nodes for name in attribute_docstrings(node)]
+    names: list[str] = []
+    for base in _authored_bases(cls):
+        if node := _node_of(base):
+            names += attribute_docstrings(node)
+    return names

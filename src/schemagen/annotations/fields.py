@@ -132,7 +132,7 @@ def read_metadata(items: Iterable[Any]) -> Metadata:
 
 
 def _as_texts(description: object) -> list[str]:
-    """A lazy translation stands for text. The repr of any other object describes nothing."""
+    """A description as a list of one text, or of none. A lazy translation is text, and a mere repr is not."""
     if not description or type(description).__str__ is object.__str__:
         return []
     return [str(description)]
@@ -162,7 +162,7 @@ def _options_of_the_type(info: "FieldInfo") -> Iterator[Any]:
 
 
 def _compiled_patterns(constraints: Iterable[Any]) -> Iterator[Any]:
-    """pydantic's default engine refuses a pattern that needs backtracking; compiling it selects Python's."""
+    """Compile each pattern that needs backtracking, so that Python's engine takes it. pydantic's would refuse it."""
     for constraint in constraints:
         pattern = getattr(constraint, "pattern", None)
         if isinstance(pattern, str) and re.search(_NEEDS_BACKTRACKING, pattern):
@@ -193,7 +193,10 @@ def texts_within(annotation: Any) -> list[str]:
     arguments = get_args(annotation)
     if get_origin(annotation) is Annotated:
         return [*texts_among(arguments[1:]), *texts_within(arguments[0])]
-    return [text for argument in arguments for text in texts_within(argument)]
+    texts = []
+    for argument in arguments:
+        texts += texts_within(argument)
+    return texts
 
 
 def texts_among(items: Iterable[Any]) -> list[str]:

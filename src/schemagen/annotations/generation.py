@@ -66,7 +66,10 @@ def generate(annotations: Mapping[str, Any], mode: JsonSchemaMode) -> Generated:
 
 
 def _generate_each(annotations: Mapping[str, Any], generator: Generator) -> dict[str, Schema]:
-    """A `TypeAdapter` takes as long as the rest, so a bare model or enum goes without one."""
+    """The schema of each annotation.
+
+    A `TypeAdapter` takes as long as the rest, so a bare model or enum goes without one.
+    """
     schemas = {}
     enums = {}
     others = {}

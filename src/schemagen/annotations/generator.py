@@ -55,7 +55,7 @@ class _MethodsByType:
 
 
 class Generator(GenerateJsonSchema):
-    """`generate_inner` gives the schema of a core schema, and leaves those of its classes in `definitions`."""
+    """Makes the schema of a core schema with `generate_inner`, and leaves those of its classes in `definitions`."""
 
     ignored_warning_kinds: ClassVar[set[JsonSchemaWarningKind]] = {  # type: ignore[misc]
         "skipped-choice",
@@ -77,7 +77,10 @@ class Generator(GenerateJsonSchema):
         return self._chosen_mode
 
     def build_schema_type_to_method(self) -> Any:
-        """pydantic looks up some fifty methods for each generator, and a tool needs a few."""
+        """Look methods up on demand.
+
+        pydantic looks up some fifty methods for each generator, and a tool needs a few.
+        """
         return _MethodsByType(self)
 
     def get_defs_ref(self, core_mode_ref: CoreModeRef) -> DefsRef:
@@ -106,7 +109,7 @@ class Generator(GenerateJsonSchema):
         return self.handle_invalid_for_json_schema(schema, "a class")
 
     def dict_schema(self, schema: core_schema.DictSchema) -> Schema:
-        """JSON's keys are text, so say which texts stand for the keys of the type."""
+        """Say which texts stand for the keys of a mapping, since JSON's keys are text."""
         generated = super().dict_schema(schema)
         for pattern, values in generated.pop("patternProperties", {}).items():
             generated["additionalProperties"] = values
@@ -131,7 +134,7 @@ class Generator(GenerateJsonSchema):
         return self._with_time_zone_rule(super().datetime_schema(schema), schema)
 
     def _with_time_zone_rule(self, generated: Schema, schema: Mapping[str, Any]) -> Schema:
-        """The formats `time` and `date-time` promise a time zone, which a naive value in a result lacks."""
+        """State a time's bounds. A result that may be naive loses its format, which would promise a time zone."""
         if self.mode == "serialization" and schema.get("tz_constraint") != "aware":
             generated.pop("format", None)
         return _with_bounds_in_words(generated, schema, _TIME_BOUNDS)
@@ -203,11 +206,11 @@ class Generator(GenerateJsonSchema):
         return self._described(generated, schema["cls"], schema["fields"])
 
     def named_tuple_schema(self, schema: Any) -> Schema:
-        """A NamedTuple inside a pydantic model is an array."""
+        """Describe the items of a NamedTuple, which is an array inside a pydantic model."""
         return with_item_names(super().named_tuple_schema(schema), schema["cls"])
 
     def call_schema(self, schema: core_schema.CallSchema) -> Schema:
-        """Older releases of pydantic treat a NamedTuple as a call."""
+        """Refuse a function, but not a NamedTuple, which older releases of pydantic treat as a call."""
         if not is_named_tuple(schema["function"]):
             return self.handle_invalid_for_json_schema(schema, "a function")
         return with_item_names(super().call_schema(schema), schema["function"])

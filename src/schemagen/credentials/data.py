@@ -77,7 +77,7 @@ class Masker:
 
 
 def _is_header_name(name: str) -> bool:
-    """A pair on its own may be a list of two column names, such as ["password", "email"], unless it opens so."""
+    """Whether a name shows a lone pair to be a header, and not two column names such as ["password", "email"]."""
     return name.lower().startswith(("authorization", "x-"))
 
 

@@ -68,7 +68,7 @@ def _masked_part(part: str | Example, tool_name: str, schema: Schema, aliases: A
 
 
 def _masked_prose(text: str, credentials: Iterable[str]) -> str:
-    """A request may repeat a credential of its call, with nothing around it to show that it is one."""
+    """Mask the credentials in a text, also those of its call that it repeats with nothing to show what they are."""
     text = mask_text(text)
     for credential in credentials:
         text = re.sub(rf"(?<!\w){re.escape(credential)}(?!\w)", MASK, text)

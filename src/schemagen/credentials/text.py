@@ -112,7 +112,7 @@ def _credentials_by_form(text: str) -> Iterator[_Span]:
 
 
 def _credentials_by_name(text: str) -> Iterator[_Span]:
-    """A pair stands on one line, so only the lines that may have a secret name are searched."""
+    """Find the values that follow a secret name. Such a pair stands on one line, so most lines are passed over."""
     line_start = 0
     for line in text.split("\n"):
         if has_name_stem(line):

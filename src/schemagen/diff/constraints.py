@@ -51,7 +51,7 @@ class _Bound(NamedTuple):
 
 
 class _Tightness(NamedTuple):
-    """The greater of two is the tighter bound."""
+    """How tight a bound is. The greater of two is the tighter bound."""
 
     value: float
     is_exclusive: bool

@@ -6,7 +6,7 @@ from schemagen.providers import NotADefinitionError, WrittenTool, parse_definiti
 
 
 class NotAnExportError(Exception):
-    """The message completes "cannot compare: ..."."""
+    """Some data is no export, or cannot be compared with another. The message completes "cannot compare: ..."."""
 
 
 class Export(NamedTuple):
@@ -18,7 +18,7 @@ class Export(NamedTuple):
 
 
 def read_export(data: Any) -> Export:
-    """Raises `NotAnExportError` unless the data is definitions for one provider, each with a name of its own."""
+    """Read a file's tools. Raises `NotAnExportError` unless they are for one provider and have distinct names."""
     try:
         written = parse_definitions(data)
     except NotADefinitionError as error:

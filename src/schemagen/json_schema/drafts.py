@@ -161,7 +161,7 @@ def respell(node: Schema) -> None:
 
 
 def _gather_required(node: Schema) -> None:
-    """Draft 3, and many people, write `"required": true` on the property itself."""
+    """List in `required` each property that says `"required": true` itself, as draft 3 and many people write it."""
     required = []
     if isinstance(node.get("required"), list):
         required += node["required"]

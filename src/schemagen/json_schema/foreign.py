@@ -8,7 +8,7 @@ document, and the "only one" of a `oneOf`.
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from schemagen.json_schema.drafts import NOTHING, InvalidSchemaError, checked_keywords, respell, with_one_type
@@ -60,6 +60,11 @@ def canonicalise(schema: Any) -> Schema:
     return root | {"$defs": kept}
 
 
+class _Converted(NamedTuple):
+    root: Schema
+    definitions: Definitions
+
+
 class _Converter:
     """Converts one schema, and gives a definition to each place in it that a reference points to."""
 
@@ -72,12 +77,11 @@ class _Converter:
         self._in_progress: set[str] = set()
         self._anchors: dict[str, JsonPath] | None = None
 
-    def convert(self) -> tuple[Schema, dict[str, Schema]]:
-        """The root, and the definitions by name."""
+    def convert(self) -> _Converted:
         root = self._node(self._written, ())
         while self._unconverted:
             self._definition(self._unconverted.pop())
-        return root, {name: self._definitions[name] for name in self._paths}
+        return _Converted(root, {name: self._definitions[name] for name in self._paths})
 
     def _node(self, written: Any, path: JsonPath) -> Schema:
         if written is True:
@@ -229,8 +233,10 @@ def _with_plain_union(node: Schema) -> Schema:
 
 def _are_plainly_disjoint(branches: list[Schema]) -> bool:
     """Whether the branches list different values, or have different types."""
+    marks: list[str] = []
     if all("enum" in branch for branch in branches):
-        marks = [to_json(value) for branch in branches for value in branch["enum"]]
+        for branch in branches:
+            marks += map(to_json, branch["enum"])
     elif all("type" in branch for branch in branches):
         marks = [branch["type"].replace("integer", "number") for branch in branches]
     else:

@@ -244,12 +244,16 @@ def recursive_definitions(definitions: Definitions) -> set[str]:
 
 def leads_back(start: str, targets: Mapping[str, set[str]]) -> bool:
     """Whether a name can be reached from itself, where `targets` gives the names that each one refers to."""
-    seen: set[str] = set()
-    frontier = targets[start]
-    while frontier and start not in frontier:
-        seen |= frontier
-        frontier = {target for source in frontier for target in targets[source]} - seen
-    return bool(frontier)
+    seen = set()
+    pending = list(targets[start])
+    while pending:
+        name = pending.pop()
+        if name == start:
+            return True
+        if name not in seen:
+            seen.add(name)
+            pending += targets[name]
+    return False
 
 
 def copy_data(value: Any) -> Any:

@@ -35,7 +35,7 @@ def read_text(path: Path) -> str:
 
 
 def _open_without_waiting(path: str, flags: int) -> int:
-    """Opening a pipe that has no writer would wait for ever. Reading still waits for a writer that is slow."""
+    """Open a file, also a pipe that has no writer and would wait for ever. Reading still waits for a slow writer."""
     if sys.platform == "win32":
         return os.open(path, flags)
     descriptor = os.open(path, flags | os.O_NONBLOCK)

@@ -36,7 +36,9 @@ def read_turn(response: Any) -> Turn | None:
     messages = _messages_of(choice)
     if not messages:
         return None
-    calls = [call for message in messages for call in _calls_of(message)]
+    calls = []
+    for message in messages:
+        calls += _calls_of(message)
     if any(part(message, "refusal") for message in messages):
         return Turn(calls, Interruption(Cause.BLOCKED, "refusal"))
     return Turn(calls, _STOP_REASONS.interruption(part(choice, "finish_reason", "done_reason")))

@@ -26,7 +26,6 @@ class _DefinedTool(NamedTuple):
     """The provider in whose dialect it is."""
     rendered: Rendered
     definition: Definition
-    violations: list[LimitViolation]
 
 
 def checked_definitions(
@@ -92,7 +91,7 @@ def render(
     tools = [_define(spec, provider, examples=examples, result_note=result_note) for spec in specs]
     violations = []
     for tool in tools:
-        violations += tool.violations
+        violations += tool.rendered.violations
     violations += _set_violations(tools, provider)
     definitions = [tool.definition for tool in tools]
     if deferred := [tool for tool in tools if tool.rendered.spec.name in defer]:
@@ -107,15 +106,15 @@ def render(
 def _define(spec: ToolSpec, provider: Provider, *, examples: bool, result_note: bool) -> _DefinedTool:
     written = written_tool(spec, provider)
     if written is not None and examples and not result_note:
-        rendered = Rendered(spec, description=written.description, schema=spec.input_schema, examples=[])
         violations = list(written_violations(spec, written))
-        return _DefinedTool(provider, rendered, copy_data(written.definition), violations)
+        rendered = Rendered(spec, written.description, schema=spec.input_schema, examples=[], violations=violations)
+        return _DefinedTool(provider, rendered, copy_data(written.definition))
     own_provider = provider.for_tool(spec)
-    rendered, violations = render_tool(spec, own_provider, examples=examples, result_note=result_note)
+    rendered = render_tool(spec, own_provider, examples=examples, result_note=result_note)
     definition = provider.envelope.define(rendered)
     if spec.options.extra:
-        violations += _add_extra(definition, spec, provider)
-    return _DefinedTool(own_provider, rendered, definition, violations)
+        rendered.violations.extend(_add_extra(definition, spec, provider))
+    return _DefinedTool(own_provider, rendered, definition)
 
 
 def _set_violations(tools: Sequence[_DefinedTool], provider: Provider) -> Iterator[LimitViolation]:

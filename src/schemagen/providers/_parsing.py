@@ -178,7 +178,7 @@ def _checked(tool: WrittenTool) -> WrittenTool:
 
 
 def _refuse_misplaced_schema(tool: WrittenTool) -> None:
-    """A tool may have no parameters, but one whose schema is under a wrong key must not pass for such a tool."""
+    """Raise for a schema under a wrong key, which would else pass for that of a tool without parameters."""
     for key, value in tool.body.items():
         if isinstance(value, dict) and key != tool.output_key and (key == tool.schema_key or "properties" in value):
             problem = f'the schema of "{tool.name}" belongs under "{".".join(tool.layout.schema)}"'

@@ -42,14 +42,11 @@ def _codec(spec: ToolSpec, schema: Schema, dialect: Dialect) -> Codec:
 
 def render_plain(spec: ToolSpec) -> Rendered:
     """A tool's description and schema, with no provider's rewrites."""
-    tool, _ = render_tool(spec, get_provider("mcp"), examples=True, result_note=False)
-    return tool
+    return render_tool(spec, get_provider("mcp"), examples=True, result_note=False)
 
 
-def render_tool(
-    spec: ToolSpec, provider: Provider, *, examples: bool, result_note: bool
-) -> tuple[Rendered, list[LimitViolation]]:
-    """A tool in a provider's dialect, sharing nothing with the spec, and whatever the dialect cannot express."""
+def render_tool(spec: ToolSpec, provider: Provider, *, examples: bool, result_note: bool) -> Rendered:
+    """A tool in a provider's dialect, sharing nothing with the spec."""
     dialect = provider.dialect
     shown = []
     if examples:
@@ -76,14 +73,14 @@ def render_tool(
     if "description" in schema and not dialect.has_root_description:
         description = merge_texts([description, schema["description"]])
         schema = without(schema, "description")
-    tool = Rendered(
+    return Rendered(
         spec,
         description=description,
         schema=copy_data(schema),
         examples=copy_data(encoded),
+        violations=violations,
         is_strict=provider.is_strict,
     )
-    return tool, violations
 
 
 def _rewritten(schema: Schema, dialect: Dialect) -> Schema:

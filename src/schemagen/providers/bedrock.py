@@ -38,8 +38,11 @@ def _define(tool: Rendered) -> Definition:
 
 
 def _gather(definitions: list[Definition]) -> list[Any]:
-    """A cache point that `extra=` gave to a tool becomes the entry after it, since an entry has only one key."""
-    return [{key: value} for definition in definitions for key, value in definition.items()]
+    """Give each entry one key, so that a cache point that `extra=` gave to a tool becomes the entry after it."""
+    entries = []
+    for definition in definitions:
+        entries += [{key: value} for key, value in definition.items()]
+    return entries
 
 
 def _read_turn(response: Any) -> Turn | None:
@@ -55,7 +58,7 @@ def _read_turn(response: Any) -> Turn | None:
 
 
 def _write_results(answers: Sequence[Answer]) -> list[Any]:
-    """Results are text, without `status`, which is the one form that every model takes.
+    """Write the results as text, without `status`, which is the one form that every model takes.
 
     A `json` block fails the request if a key in it is blank, and makes Nova invent content. Writer's models refuse
     `status`. Both are recorded in strands-agents' `models/bedrock.py`.

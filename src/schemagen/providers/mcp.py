@@ -124,7 +124,7 @@ def _media_block(media: Media) -> Block:
 
 
 def _resource_contents(media: Media) -> dict[str, str]:
-    """Text goes as text, since clients do not show a blob to the model."""
+    """A resource's text, or else its blob, which clients do not show to the model."""
     if kind_of(media) == "text":
         with contextlib.suppress(UnicodeDecodeError):
             return {"text": media.data.decode()}

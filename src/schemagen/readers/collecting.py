@@ -54,7 +54,7 @@ def _in_source_order(members: list[_Member]) -> list[Any]:
     distinct: dict[tuple[Any, ...], _Member] = {}
     for member in members:
         distinct.setdefault((member.unwrapped.function, *member.unwrapped.partials), member)
-    files = list(dict.fromkeys(origin_of(member.unwrapped)[0] for member in distinct.values()))
+    files = list(dict.fromkeys(origin_of(member.unwrapped).file for member in distinct.values()))
 
     def position(member: _Member) -> tuple[int, int]:
         file, line = origin_of(member.unwrapped)

@@ -136,7 +136,7 @@ class ExampleReader:
         return False
 
     def _require_literal_surplus(self, node: ast.expr) -> None:
-        """An argument too many is wrong only if it is a literal and `*args` would not take it."""
+        """Raise `NotLiteralError` for an argument too many that is no literal, or that `*args` would take."""
         if any(parameter.kind is inspect.Parameter.VAR_POSITIONAL for parameter in self._declared):
             raise NotLiteralError
         self._value(node)

@@ -86,7 +86,9 @@ def _declare_callable(
     declared = list(signature.parameters.values())
     if unbound:
         del declared[:1]
-    bound = {name for partial in unwrapped.partials for name in partial.keywords}
+    bound: set[str] = set()
+    for partial in unwrapped.partials:
+        bound.update(partial.keywords)
     for parameter in declared:
         read = _declare(parameter, namespace, policy.injected_types, hidden)
         if parameter.name in bound:

@@ -2,11 +2,16 @@
 
 import ast
 import sys
-from typing import Any
+from typing import Any, NamedTuple
 
 from schemagen.model import Places, Span
 from schemagen.readers.wrappers import Unwrapped
 from schemagen.syntax import FunctionNode, first_line, name_span, parsed_file, places_of
+
+
+class SourceLine(NamedTuple):
+    file: str
+    line: int
 
 
 def function_node(function: Any) -> FunctionNode | None:
@@ -40,14 +45,14 @@ def exact_places(unwrapped: Unwrapped) -> Places:
     return places_of(node, file, parsed_file(file, function.__globals__).lines)
 
 
-def origin_of(unwrapped: Unwrapped) -> tuple[str, int]:
+def origin_of(unwrapped: Unwrapped) -> SourceLine:
     """The file and first line of a tool's function or class."""
     if places := _class_places(unwrapped):
-        return places.file, places.header_lines[0]
+        return SourceLine(places.file, places.header_lines[0])
     code = getattr(unwrapped.function, "__code__", None)
     if code is None:
-        return "", 0
-    return code.co_filename, code.co_firstlineno
+        return SourceLine("", 0)
+    return SourceLine(code.co_filename, code.co_firstlineno)
 
 
 def class_places(node: ast.ClassDef, file: str, lines: list[str]) -> Places:

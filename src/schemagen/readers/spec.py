@@ -113,7 +113,7 @@ def _read_inputs(signature: Signature, types: TypeSchemas, texts: _Texts) -> _In
 def _read_description(declaration: Declaration, signature: Signature, texts: _Texts, inputs: _Inputs) -> _Description:
     name = declaration.tool_name
     arguments = inputs.arguments
-    example_reader = ExampleReader(_as_examples_see_them(declaration, signature), inputs.parameters, arguments.classes)
+    example_reader = ExampleReader(_with_hidden_as_bound(declaration, signature), inputs.parameters, arguments.classes)
     builder = DescriptionBuilder((name, declaration.function_name), arguments.schema, example_reader)
     moved = [entry for entry in texts.docstring.entries if entry.name in texts.known_names]
     passages = builder.build(texts.docstring, moved)
@@ -225,8 +225,8 @@ def is_described(node: Schema, root: Schema) -> bool:
     return bool(fields) and all(isinstance(field, dict) and "description" in field for field in fields)
 
 
-def _as_examples_see_them(declaration: Declaration, signature: Signature) -> Sequence[DeclaredParameter]:
-    """An example may pass a hidden parameter, which is then left out of it as a bound one is."""
+def _with_hidden_as_bound(declaration: Declaration, signature: Signature) -> Sequence[DeclaredParameter]:
+    """The declared parameters, with the hidden ones marked as bound, so that an example that passes one drops it."""
     if not signature.hidden:
         return declaration.parameters
     hidden_names = {slot.name for slot in signature.hidden}

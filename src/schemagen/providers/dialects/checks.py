@@ -43,7 +43,7 @@ def only_formats(*allowed: str) -> NodeCheck:
 
 
 def patterns_without(*features: str) -> NodeCheck:
-    """`features` are regular expressions that find a refused feature in a pattern."""
+    """Refuse the patterns that use one of `features`, each given as a regular expression that finds it."""
 
     def check(node: Schema) -> Iterator[Refusal]:
         if found := re.search("|".join(features), node.get("pattern", "")):

@@ -7,6 +7,16 @@ from schemagen.model import Schema, ToolSpec
 from schemagen.providers.dialects.codec import Reencoding
 
 
+class LimitViolation(NamedTuple):
+    """One way in which a tool passes a provider's limit."""
+
+    spec: ToolSpec
+    problem: str
+    hint: str
+    key: str = ""
+    """The parameter at fault, if it is one."""
+
+
 class Rendered(NamedTuple):
     """A tool in one provider's dialect, before its envelope."""
 
@@ -14,6 +24,8 @@ class Rendered(NamedTuple):
     description: str
     schema: Schema
     examples: list[dict[str, Any]]
+    violations: list[LimitViolation]
+    """What the provider refuses in this tool alone."""
     is_strict: bool = False
 
     def head(self) -> dict[str, Any]:
@@ -27,16 +39,6 @@ class Rendered(NamedTuple):
         if not self.is_strict:
             return {}
         return {"strict": True}
-
-
-class LimitViolation(NamedTuple):
-    """One way in which a tool passes a provider's limit."""
-
-    spec: ToolSpec
-    problem: str
-    hint: str
-    key: str = ""
-    """The parameter at fault, if it is one."""
 
 
 class Refusal(NamedTuple):

@@ -72,7 +72,9 @@ def _kept_keywords(node: Schema) -> Schema:
         flat["description"] = node["description"]
     not_null = _branches_but_null(node)
     if not_null and all("enum" in branch for branch in not_null):
-        flat["enum"] = [value for branch in branches for value in branch.get("enum", [None])]
+        flat["enum"] = []
+        for branch in branches:
+            flat["enum"] += branch.get("enum", [None])
     arrays = _array_branches(node)
     if len(arrays) == 1:
         flat["items"] = arrays[0].get("items", {})
@@ -101,7 +103,10 @@ def _array_branches(node: Schema) -> list[Schema]:
 
 
 def _type_names(node: Schema) -> list[str]:
-    return list(dict.fromkeys(kind for branch in node.get("anyOf", [node]) for kind in types_of(branch)))
+    names = []
+    for branch in node.get("anyOf", [node]):
+        names += types_of(branch)
+    return list(dict.fromkeys(names))
 
 
 def _details(node: Schema) -> list[str]:

@@ -53,7 +53,10 @@ def property_names(pattern: str) -> Limit:
 def _field_names(node: Schema, definitions: Definitions) -> list[str]:
     if not may_hold_objects(node):
         return []
-    return [name for inner in reachable(node, definitions) for name in inner.get("properties", ())]
+    names: list[str] = []
+    for inner in reachable(node, definitions):
+        names += inner.get("properties", ())
+    return names
 
 
 def tool_count(limit: int, *, hint: str = _SPLIT_THE_SET) -> Limit:

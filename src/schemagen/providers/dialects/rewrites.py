@@ -63,7 +63,7 @@ def only_formats(*formats: str) -> Rewrite:
 
 
 def patterns_without(*features: str) -> Rewrite:
-    """`features` are regular expressions that find a refused feature in a pattern."""
+    """Say in words the patterns that use one of `features`, each given as a regular expression that finds it."""
     refused = "|".join(features)
 
     def rewrite(node: Schema) -> Schema:
