@@ -196,6 +196,7 @@ def test_what_the_function_receives(parameter, text, received):
             '{"a": "1"}',
             'value.a: expected boolean or integer, got "1". Send the value itself, without quotes around it.',
         ),
+        ("dict", '{"a": [NaN]}', "the arguments hold NaN or a number too large to represent. Send finite numbers."),
         ("Lenient", '"b"', 'value: expected one of "a", got "b".'),
         ("set[float]", "[1, 1.0]", "value: the items must be unique."),
         (

@@ -1,13 +1,14 @@
 """Judge and convert the arguments of a plain tool in one step of compiled code.
 
-A plain tool has no validators. It takes only text, numbers, booleans, choices of text, dates, UUIDs and None, and
-lists, maps, models and simple unions of those. For such types pydantic's strict mode passes nothing that the schema
-refuses. What it refuses is judged again in the usual way.
+A plain tool has no validators. It takes only text, numbers, booleans, choices of text, dates, UUIDs, `Any` and None,
+and lists, maps, models and simple unions of those. For such types pydantic's strict mode, with two guards, passes
+nothing that the schema refuses. What it refuses is judged again in the usual way.
 """
 
+import json
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic_core import SchemaValidator, core_schema
 
@@ -15,6 +16,12 @@ from schemagen.calls.converter import Converter
 from schemagen.calls.core_schemas import Adjuster, Node, is_closed_enum
 from schemagen.json_schema.walk import ANNOTATIONS, nodes, transform, without
 from schemagen.model import Schema
+
+
+class _Format(NamedTuple):
+    name: str
+    usual_spelling: str
+
 
 _NUMBER_KEYWORDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
 _JSON_TYPES = {"str": "string", "int": "integer", "float": "number", "bool": "boolean", "list": "array"}
@@ -25,11 +32,10 @@ _KEYWORDS = {
     "bool": {},
     "list": {"min_length": "minItems", "max_length": "maxItems", "items_schema": "items"},
 }
-_FORMATS = {"date": "date", "datetime": "date-time", "uuid": "uuid"}
-_USUAL_SPELLINGS = {
-    "date": r"^\d{4}-\d\d-\d\d$",
-    "datetime": r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)?$",
-    "uuid": r"^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$",
+_FORMATS = {
+    "date": _Format("date", r"^\d{4}-\d\d-\d\d$"),
+    "datetime": _Format("date-time", r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)?$"),
+    "uuid": _Format("uuid", r"^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$"),
 }
 _SCALARS = frozenset({"str", "int", "float", "bool", "literal"})
 _HARMLESS_OPTIONS = frozenset({"type", "metadata", "fail_fast", "allow_inf_nan", "microseconds_precision"})
@@ -42,7 +48,7 @@ def find_fast_path(converter: Converter) -> Callable[[str], dict[str, Any]] | No
     root = converter.adjusted_schema
     if root["type"] != "typed-dict" or _checked_by_fields(root["fields"]) != exported:
         return None
-    guarded = _FormatGuard().adjust(converter.core_schema, {})
+    guarded = _GuardingAdjuster().adjust(converter.core_schema, {})
     validator = SchemaValidator({**guarded, "config": {"strict": True}, "extra_behavior": "forbid"})
     if any("properties" in node for child in exported["properties"].values() for node in nodes(child)):
         # A model has a config of its own. Keywords override it, but passing them takes a fifth of a flat call's time.
@@ -50,15 +56,23 @@ def find_fast_path(converter: Converter) -> Callable[[str], dict[str, Any]] | No
     return validator.validate_json
 
 
-class _FormatGuard(Adjuster):
-    """Also holds each format to its usual spelling, since even strict mode reads "86400" as a date."""
+class _GuardingAdjuster(Adjuster):
+    """Also refuses what even strict mode would take: "86400" as a date, and NaN as `Any`."""
 
     def adjust(self, original: Mapping[str, Any], config: Mapping[str, Any]) -> Node:
         node = super().adjust(original, config)
-        if node["type"] not in _USUAL_SPELLINGS:
-            return node
-        text = core_schema.str_schema(pattern=_USUAL_SPELLINGS[node["type"]])
-        return dict(core_schema.no_info_after_validator_function(SchemaValidator(node).validate_python, text))
+        if node["type"] == "any":
+            return dict(core_schema.no_info_after_validator_function(_finite, node))
+        if node["type"] in _FORMATS:
+            text = core_schema.str_schema(pattern=_FORMATS[node["type"]].usual_spelling)
+            return dict(core_schema.no_info_after_validator_function(SchemaValidator(node).validate_python, text))
+        return node
+
+
+def _finite(value: Any) -> Any:
+    if isinstance(value, float | list | dict):
+        json.dumps(value, allow_nan=False)
+    return value
 
 
 def _comparable(node: Schema) -> Schema:
@@ -69,9 +83,9 @@ def _comparable(node: Schema) -> Schema:
     return checks
 
 
-def _any_of(branches: Iterable[Schema | None]) -> Schema:
+def _any_of(branches: Iterable[Any]) -> Schema:
     """A union with its branches in a fixed order."""
-    return {"anyOf": sorted(branches, key=lambda branch: str(branch and branch.get("type")))}
+    return {"anyOf": sorted(branches, key=partial(json.dumps, sort_keys=True, default=str))}
 
 
 def _checked_by(node: Mapping[str, Any]) -> Schema | None:
@@ -81,10 +95,12 @@ def _checked_by(node: Mapping[str, Any]) -> Schema | None:
             return _or_null(_checked_by(node["schema"]))
         case "union" if _is_simple_union(node):
             return _any_of(map(_checked_by, node["choices"]))
-        case "dict" if node.get("keys_schema") == {"type": "str"} and _has_only(node, "keys_schema", "values_schema"):
-            return {"type": "object", "additionalProperties": _checked_by(node["values_schema"])}
+        case "dict" if _has_only(node, "keys_schema", "values_schema"):
+            return _checked_by_map(node)
+        case "any":
+            return {}
         case kind if kind in _FORMATS and _has_only(node):
-            return {"type": "string", "format": _FORMATS[kind]}
+            return {"type": "string", "format": _FORMATS[kind].name}
         case "default" if not node.get("validate_default") and "on_error" not in node:
             return _checked_by(node["schema"])
         case "literal":
@@ -137,6 +153,14 @@ def _checked_by_fields(fields: Mapping[str, Any]) -> Schema | None:
         if field.get("required", field["schema"]["type"] != "default"):
             checked.setdefault("required", []).append(name)
     return checked
+
+
+def _checked_by_map(node: Mapping[str, Any]) -> Schema | None:
+    if node["keys_schema"] not in ({"type": "str"}, {"type": "any"}):
+        return None
+    if node["values_schema"]["type"] == "any":
+        return {"type": "object", "additionalProperties": True}
+    return {"type": "object", "additionalProperties": _checked_by(node["values_schema"])}
 
 
 def _checked_by_options(node: Mapping[str, Any]) -> Schema | None:

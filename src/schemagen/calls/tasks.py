@@ -57,7 +57,7 @@ async def run_in_thread(
         pool_name: Work under one name never waits for work under another.
         function: What to run.
         *arguments: What to pass to it.
-        wait_if_cancelled: Whether a first cancellation waits for the function's end, as the caller has lent it something.
+        wait_if_cancelled: Whether a first cancellation waits for its end, as the caller has lent it something.
     """
     job = _pool(pool_name, os.getpid()).submit(function, *arguments)
     finished = asyncio.wrap_future(job)
