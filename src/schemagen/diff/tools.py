@@ -107,7 +107,7 @@ def _other_keys(tool: WrittenTool) -> dict[str, Any]:
 
 def _other_change(tool: WrittenTool, key: str, *, old: Any, new: Any) -> Change:
     if key in ("title", tool.layout.examples):
-        message = f"{key}: {word_diff(_as_text(old), _as_text(new))}"
+        message = f"{key}: {word_diff(_as_json(old), _as_json(new))}"
         return Change(tool.name, path="", kind=ChangeKind.WORDING, message=message)
     message = f"{key} changed from {to_json(old)} to {to_json(new)}"
     if key not in HINT_DEFAULTS:
@@ -121,7 +121,7 @@ def _promises_safety(hint: str, value: Any) -> bool:
     return value is not None and value != HINT_DEFAULTS[hint]
 
 
-def _as_text(value: Any) -> str:
+def _as_json(value: Any) -> str:
     if value is None:
         return ""
     return to_json(value)

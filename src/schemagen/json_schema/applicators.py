@@ -8,8 +8,6 @@ from schemagen.json_schema.patterns import matches
 from schemagen.json_schema.walk import Definitions, JsonPath, branches_of
 from schemagen.model import Schema
 
-Path = JsonPath
-
 
 class Fault(NamedTuple):
     """A keyword of a node that a value does not meet. `path` leads to the value, or to the key at fault."""
