@@ -25,6 +25,7 @@ NOT_DONE = 2
 INTERRUPTED = 130
 _LASTING_COMMANDS = frozenset({"serve", "lsp"})
 _YOUNG_OBJECTS = 100_000
+_OBJECTS_OF_A_RUN = 2_000_000
 _NEVER = 2**30
 _STANDARD_OUTPUT = 1
 _STANDARD_ERROR = 2
@@ -67,7 +68,7 @@ def run() -> NoReturn:
 def _tune_collector(*, is_brief: bool) -> None:
     """Syntax trees are many small objects, which the garbage collector would otherwise scan again and again."""
     if is_brief:
-        gc.set_threshold(_YOUNG_OBJECTS, _NEVER, _NEVER)
+        gc.set_threshold(_OBJECTS_OF_A_RUN, _NEVER, _NEVER)
     else:
         gc.set_threshold(_YOUNG_OBJECTS)
 

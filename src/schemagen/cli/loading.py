@@ -73,7 +73,7 @@ def open_project(
     config = load_config(overrides | settings, options.config, options.targets)
     if config.importing is None:
         config = replace(config, importing=importing)
-    return Project(options.targets, config, server=options.server, may_fork=not needs_types)
+    return Project(options.targets, config, server=options.server, may_fork=True, needs_types=needs_types)
 
 
 def load_tools(project: Project, *, with_neighbours: bool = False) -> Inventory:

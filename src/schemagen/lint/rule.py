@@ -107,6 +107,8 @@ class Rule(NamedTuple):
     needs: frozenset[Need] = frozenset()
     missing_part: str | None = None
     """The docstring part whose absence it reports. Only such errors can be ignored, baselined or fixed."""
+    sees_set: bool = False
+    """Whether what it finds in one tool may depend on the other tools of the set."""
     judges_set: bool = False
     """Whether it is about a whole set, so that its finding stands at whichever tool tips the balance."""
 
@@ -168,7 +170,7 @@ def set_rule(severity: Severity, *, needs: Collection[Need], judges_set: bool = 
                 return judge(context)
             return judge(replace(context, tools=tools, is_complete=False))
 
-        return _rule_for(judge, severity, check, needs)._replace(judges_set=judges_set)
+        return _rule_for(judge, severity, check, needs)._replace(sees_set=True, judges_set=judges_set)
 
     return make_rule
 

@@ -93,24 +93,27 @@ def _collection_converter(collection: Any, item: _Converter) -> _Converter:
 
 
 def _record_converter(record: Any) -> _Converter:
-    """Convert a dataclass or a NamedTuple to an object, which leaves out the fields that have their default."""
-    converters = {name: _converter(hint) for name, hint in get_type_hints(record).items()}
-    converted = {name for name, converter in converters.items() if converter is not _PLAIN}
-    defaults = _defaults_of(record)
+    """Convert a dataclass or a NamedTuple to the list of its fields, less the last ones that have their default."""
+    hints = get_type_hints(record)
+    converters = [(index, _converter(hint)) for index, hint in enumerate(hints.values())]
+    converters = [(index, converter) for index, converter in converters if converter is not _PLAIN]
+    defaults = [_defaults_of(record).get(name, dataclasses.MISSING) for name in hints]
 
-    def record_to_data(value: Any) -> dict[str, Any]:
-        data = {}
-        for name, converter in converters.items():
-            member = getattr(value, name)
-            if member != defaults.get(name, dataclasses.MISSING):
-                data[name] = converter.to_data(member)
+    def record_to_data(value: Any) -> list[Any]:
+        data = [getattr(value, name) for name in hints]
+        while data and data[-1] == defaults[len(data) - 1]:
+            data.pop()
+        for index, converter in converters:
+            if index < len(data):
+                data[index] = converter.to_data(data[index])
         return data
 
-    def record_from_data(data: Mapping[str, Any]) -> Any:
-        members = dict(data)
-        for name in converted.intersection(data):
-            members[name] = converters[name].from_data(data[name])
-        return record(**members)
+    def record_from_data(data: list[Any]) -> Any:
+        members = list(data)
+        for index, converter in converters:
+            if index < len(members):
+                members[index] = converter.from_data(members[index])
+        return record(*members)
 
     return _Converter(record_to_data, record_from_data)
 

@@ -3,7 +3,7 @@
 import enum
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_type_hints
 
 from schemagen.model.data import from_data, to_data
 from schemagen.model.description import Example, Passage, WrongExample
@@ -171,9 +171,8 @@ class ToolSpec:
 
     def to_dict(self) -> dict[str, Any]:
         """The spec as JSON data, which `from_dict` reads."""
-        data: dict[str, Any] = to_data(self, ToolSpec)
-        return data
+        return {name: to_data(getattr(self, name), kind) for name, kind in get_type_hints(ToolSpec).items()}
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "ToolSpec":
-        return from_data(data, cls)
+        return cls(**{name: from_data(data[name], kind) for name, kind in get_type_hints(cls).items()})

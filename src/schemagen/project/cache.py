@@ -7,7 +7,8 @@ cannot be written therefore costs time, and never changes an answer.
 import json
 import os
 import sys
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property, partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,12 +16,16 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from schemagen.model.data import from_data, to_data
 from schemagen.project.cache_folder import CacheFolder
-from schemagen.readers.source.files import ChangedNames, Dependencies, Observation, Snapshot, digest_of, observe
+from schemagen.readers.source.files import ChangedNames, Dependencies, Observation, Snapshot, are_current, digest_of
 
 _Value = TypeVar("_Value")
-Work = Callable[[Sequence[int]], Sequence[tuple[_Value, Dependencies]]]
-"""Answers the questions at these positions, each with what it depended on."""
+_Key = TypeVar("_Key")
+
+Work = Callable[[Sequence[_Key]], Sequence[tuple[_Value, Dependencies]]]
+"""Answers the questions that have these keys, each with what it depended on."""
+
 _MAX_INLINE_CHARACTERS = 4_000
+_INPUTS_ENCODER = json.JSONEncoder(default=str, check_circular=False)
 _LIBRARIES = ("pydantic", "pydantic_core", "typing_extensions", "annotated_types", "jsonschema", "griffe")
 
 
@@ -71,14 +76,26 @@ class Answer(Generic[_Value]):
         return self.digest
 
 
-class _Entry(NamedTuple):
-    """What is stored of an answer."""
+class _Stored(NamedTuple):
+    """An answer as the index holds it."""
 
-    inputs: str
-    dependencies: Collection[Observation]
     digest: str
     text: str | None
     """None for a long answer, which has a file of its own."""
+
+
+@dataclass(slots=True)
+class _Entry:
+    """One remembered answer, and what it holds for."""
+
+    inputs_digest: str
+    dependencies: Dependencies
+    stored: _Stored | None
+    """None until it is saved."""
+    answer: Answer[Any] | None = None
+    """None until it is asked for."""
+    inputs: object = None
+    """The inputs that were last found to have that digest. An editor asks the same questions after each edit."""
 
 
 class Cache:
@@ -90,10 +107,6 @@ class Cache:
         self._is_enabled = is_enabled
         self._environment = ""
         self._entries: dict[tuple[str, str], _Entry] = {}
-        self._answers: dict[tuple[str, str], Answer[Any]] = {}
-        self._unsaved: set[tuple[str, str]] = set()
-        self._confirmed: Dependencies = set()
-        self._last_inputs: dict[tuple[str, str], tuple[object, str]] = {}
 
     def open(self) -> None:
         """Read the stored answers. Later, drop those in memory if the installed packages have changed."""
@@ -103,100 +116,97 @@ class Cache:
         if environment == self._environment:
             return
         self._environment = environment
-        self._entries, self._answers, self._unsaved = {}, {}, set()
+        self._entries = {}
         index = self._folder.read_index()
         if index and index["environment"] == environment:
             observations = list(map(Observation._make, index["observations"]))
-            for job, file, inputs, numbers, digest, text in index["entries"]:
-                self._entries[job, file] = _Entry(inputs, [observations[number] for number in numbers], digest, text)
-
-    def begin_run(self) -> None:
-        """Trust no answer until what it depends on has been looked at again."""
-        self._confirmed.clear()
+            for job, file, inputs_digest, numbers, digest, text in index["entries"]:
+                dependencies = {observations[number] for number in numbers}
+                self._entries[job, file] = _Entry(inputs_digest, dependencies, _Stored(digest, text))
 
     def answers(
-        self, questions: Sequence[Question], work: Work[_Value], changed_names: ChangedNames | None = None
-    ) -> list[Answer[_Value]]:
+        self, questions: Mapping[_Key, Question], work: Work[_Key, _Value], changed_names: ChangedNames | None = None
+    ) -> dict[_Key, Answer[_Value]]:
         """The answer to each question: the remembered one if it still holds, else the one that `work` gives."""
-        if not self._is_enabled:
-            worked = work(range(len(questions)))
-            return [Answer.of(value, question.kind) for question, (value, _) in zip(questions, worked, strict=True)]
+        answers = {}
         missing = []
-        for position, question in enumerate(questions):
-            if not self._has_answer(question, changed_names or {}):
-                missing.append(position)
-            elif question.slot not in self._answers:
-                entry = self._entries[question.slot]
-                recall = partial(self._recall, question, entry, partial(work, [position]))
-                self._answers[question.slot] = Answer(recall, question.kind, entry.digest)
+        for key, question in questions.items():
+            entry = self._entries.get(question.slot)
+            if (
+                entry
+                and _has_inputs(entry, question)
+                and are_current(entry.dependencies, self._files, changed_names or {})
+            ):
+                answers[key] = entry.answer or self._recalled(entry, question.kind, partial(work, [key]))
+            else:
+                missing.append(key)
         if missing:
-            for position, (value, dependencies) in zip(missing, work(missing), strict=True):
-                self._remember(questions[position], value, dependencies)
-        return [self._answers[question.slot] for question in questions]
+            for key, (value, dependencies) in zip(missing, work(missing), strict=True):
+                answers[key] = self._remembered(questions[key], value, dependencies)
+        return {key: answers[key] for key in questions}
 
     def save(self) -> None:
         """Store what is new. Of two runs that save at once, the later one's index stands."""
-        if not self._unsaved:
+        if all(entry.stored for entry in self._entries.values()):
             return
-        entries = {slot: entry for slot, entry in self._entries.items() if self._is_of_use(slot)}
         numbers: dict[Observation, int] = {}
         rows = []
-        for slot, entry in entries.items():
+        long_answers: dict[str, str] = {}
+        kept_digests = set()
+        for (job, file), entry in self._entries.items():
+            if not (entry.answer or os.path.lexists(file)):
+                continue
+            entry.stored = entry.stored or _stored_form(entry, long_answers)
+            kept_digests.add(entry.stored.digest)
             used = [numbers.setdefault(observation, len(numbers)) for observation in entry.dependencies]
-            rows.append([*slot, entry.inputs, used, entry.digest, entry.text])
-        long_answers = [self._answers[slot] for slot in self._unsaved if entries[slot].text is None]
-        self._folder.write(
-            {"environment": self._environment, "observations": list(numbers), "entries": rows},
-            new_answers={answer.digest: answer.text for answer in long_answers},
-            kept_digests={entry.digest for entry in entries.values()},
-        )
-        self._unsaved.clear()
+            rows.append([job, file, entry.inputs_digest, used, *entry.stored])
+        index = {"environment": self._environment, "observations": list(numbers), "entries": rows}
+        self._folder.write(index, new_answers=long_answers, kept_digests=kept_digests)
 
-    def _has_answer(self, question: Question, changed_names: ChangedNames) -> bool:
-        entry = self._entries.get(question.slot)
-        if entry is None or entry.inputs != self._digest_of_inputs(question):
+    def _remembered(self, question: Question, value: _Value, dependencies: Dependencies) -> Answer[_Value]:
+        answer = Answer.of(value, question.kind)
+        if self._is_enabled:
+            digest = _digest_of_inputs(question)
+            self._entries[question.slot] = _Entry(digest, dependencies, None, answer, question.inputs)
+        return answer
+
+    def _recalled(self, entry: _Entry, kind: Any, work_again: Callable[[], Sequence[Any]]) -> Answer[Any]:
+        """A stored answer. If its file turns out to be lost, the work is done again."""
+        assert entry.stored
+        digest, inline_text = entry.stored
+
+        def get_value() -> Any:
+            text = inline_text or self._folder.read_answer(digest)
+            if text is not None:
+                return from_data(json.loads(text), kind)
+            entry.stored = None
+            ((value, _),) = work_again()
+            return value
+
+        entry.answer = Answer(get_value, kind, digest)
+        return entry.answer
+
+
+def _has_inputs(entry: _Entry, question: Question) -> bool:
+    if entry.inputs != question.inputs:
+        if entry.inputs_digest != _digest_of_inputs(question):
             return False
-        return self._are_current(entry.dependencies, changed_names)
+        entry.inputs = question.inputs
+    return True
 
-    def _digest_of_inputs(self, question: Question) -> str:
-        """An editor asks the same questions after each edit, and comparing inputs is quicker than spelling them out."""
-        last = self._last_inputs.get(question.slot)
-        if last is None or last[0] != question.inputs:
-            digest = digest_of(json.dumps(question.inputs, default=str).encode())
-            last = self._last_inputs[question.slot] = question.inputs, digest
-        return last[1]
 
-    def _are_current(self, dependencies: Collection[Observation], changed_names: ChangedNames) -> bool:
-        if self._confirmed.issuperset(dependencies):
-            return True
-        for observation in set(dependencies) - self._confirmed:
-            if observe(observation.aspect, observation.path, self._files, changed_names) != observation:
-                return False
-            self._confirmed.add(observation)
-        return True
+def _digest_of_inputs(question: Question) -> str:
+    return digest_of(_INPUTS_ENCODER.encode(question.inputs).encode())
 
-    def _remember(self, question: Question, value: Any, dependencies: Dependencies) -> None:
-        answer = self._answers[question.slot] = Answer.of(value, question.kind)
-        inline_text = None
-        if len(answer.text) <= _MAX_INLINE_CHARACTERS:
-            inline_text = answer.text
-        self._entries[question.slot] = _Entry(
-            self._digest_of_inputs(question), dependencies, answer.digest, inline_text
-        )
-        self._unsaved.add(question.slot)
 
-    def _recall(self, question: Question, entry: _Entry, work_again: Callable[[], Sequence[Any]]) -> Any:
-        """A stored answer's value. If its file is lost, the work is done again."""
-        text = entry.text or self._folder.read_answer(entry.digest)
-        if text is not None:
-            return from_data(json.loads(text), question.kind)
-        self._unsaved.add(question.slot)
-        ((value, _),) = work_again()
-        return value
-
-    def _is_of_use(self, slot: tuple[str, str]) -> bool:
-        """Whether an answer was asked for in this run, or is about a file that is still there."""
-        return slot in self._answers or os.path.lexists(slot[1])
+def _stored_form(entry: _Entry, long_answers: dict[str, str]) -> _Stored:
+    """What the index holds of an answer. A long one's text is put into `long_answers`, under its digest."""
+    assert entry.answer
+    digest, text = entry.answer.digest, entry.answer.text
+    if len(text) <= _MAX_INLINE_CHARACTERS:
+        return _Stored(digest, text)
+    long_answers[digest] = text
+    return _Stored(digest, None)
 
 
 def _environment() -> str:

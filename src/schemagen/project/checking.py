@@ -1,9 +1,9 @@
 """Run the rules on a project's sets, and filter out what the project has chosen to ignore."""
 
-import contextlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from schemagen.lint import Rule, RuleContext, all_rules, blocking_rules, run_rules
 from schemagen.lint.ignores import IgnoreFilter
@@ -11,11 +11,21 @@ from schemagen.model import REQUIRABLE, Finding, ToolSpec, in_reading_order
 from schemagen.project.cache import Answer, Cache, Question
 from schemagen.project.config import Config
 from schemagen.project.files import Patterns
-from schemagen.project.inventory import Inventory, ProjectSet
-from schemagen.project.parallel import Workers
+from schemagen.project.inventory import Inventory, ProjectSet, ProjectTool
+from schemagen.project.parallel import map_in_parallel
 from schemagen.readers.source.files import Dependencies
 
 _TOOLS_WORTH_A_FORK = 300
+
+
+class _Part(NamedTuple):
+    """Some tools of a set, whose findings are worked out and remembered together."""
+
+    set_name: str
+    file: str | None
+    """The file of the tools that are judged one by one. None for the whole set, which the other rules judge."""
+    declared_name: str | None = None
+    is_complete: bool = True
 
 
 class Checker:
@@ -25,6 +35,10 @@ class Checker:
         self._inventory = inventory
         self._config = config
         self._cache = cache
+        # Messages give paths from the current folder.
+        self._settings = ascii(
+            [config.select, config.ignore, config.severity, config.thresholds, config.providers, Path.cwd()]
+        )
         self._comments = IgnoreFilter(inventory.comments)
         self._per_file_ignores = [
             (Patterns(config.root, [pattern]), rules) for pattern, rules in config.per_file_ignores.items()
@@ -34,9 +48,13 @@ class Checker:
         """The findings of the active rules that no comment or per-file setting hides."""
         inventory = self._inventory
         findings = list(inventory.raised)
-        for group, answer in zip(inventory.sets, self._answers(may_fork=may_fork), strict=True):
+        answers = self._answers(may_fork=may_fork)
+        turn_of_rule = {name: turn for turn, name in enumerate(self._config.active_rules)}
+        for group in inventory.sets:
             targets = {tool.key for tool in group.targets}
-            findings += [item for item in self.visible(answer.value) if item.tool_key in targets]
+            found = [finding for part in _parts_of(group) for finding in answers[part].value]
+            found.sort(key=lambda finding: turn_of_rule[finding.rule])
+            findings += [finding for finding in self.visible(found) if finding.tool_key in targets]
         if not inventory.is_narrowed:
             findings += self.loose_findings()
             findings += self._idle_comment_findings()
@@ -81,36 +99,37 @@ class Checker:
     def _run(self, rules: Iterable[Rule], context: RuleContext) -> list[Finding]:
         return run_rules(rules, context, self._config.severity)
 
-    def _answers(self, *, may_fork: bool) -> list[Answer[tuple[Finding, ...]]]:
-        """The findings of each set, before any filter."""
-        sets = self._inventory.sets
+    def _answers(self, *, may_fork: bool) -> dict[_Part, Answer[tuple[Finding, ...]]]:
+        """The findings of each part of each set, before any filter."""
+        tools = {part: members for group in self._inventory.sets for part, members in _parts_of(group).items()}
 
-        def judge(positions: Sequence[int]) -> list[tuple[tuple[Finding, ...], Dependencies]]:
-            is_long = sum(len(sets[position].tools) for position in positions) >= _TOOLS_WORTH_A_FORK
-            workers = Workers(self._judge_at, may_fork=may_fork and len(positions) > 1)
-            with contextlib.closing(workers):
-                return [(findings, set()) for findings in workers.map(positions, is_long=is_long)]
+        def judge_one(part: _Part) -> tuple[tuple[Finding, ...], Dependencies]:
+            return self._judge(part, tools[part]), set()
 
-        return self._cache.answers(list(map(self._question, sets)), judge)
+        def judge(parts: Sequence[_Part]) -> list[tuple[tuple[Finding, ...], Dependencies]]:
+            if may_fork and sum(len(tools[part]) for part in parts) >= _TOOLS_WORTH_A_FORK:
+                return map_in_parallel(judge_one, parts)
+            return list(map(judge_one, parts))
 
-    def _judge_at(self, position: int) -> tuple[Finding, ...]:
-        group = self._inventory.sets[position]
+        return self._cache.answers({part: self._question(part, tools[part]) for part in tools}, judge)
+
+    def _judge(self, part: _Part, tools: Sequence[ProjectTool]) -> tuple[Finding, ...]:
         context = RuleContext(
-            tools=[tool.spec for tool in group.tools],
+            tools=[tool.spec for tool in tools],
             thresholds=self._config.thresholds,
             providers=self._config.providers,
-            set_name=_declared_name(group),
-            is_complete=group.is_complete,
+            set_name=part.declared_name,
+            is_complete=part.is_complete,
         )
-        return tuple(self._run(self._active_rules(), context))
+        is_whole_set = part.file is None
+        return tuple(self._run([rule for rule in self._active_rules() if rule.sees_set == is_whole_set], context))
 
-    def _question(self, group: ProjectSet) -> Question:
-        config = self._config
-        members = [(tool.specs_of_file, tool.position, tool.prefix) for tool in group.tools]
-        settings = config.select, config.ignore, config.severity, config.thresholds, config.providers
-        # Messages give paths from the current folder.
-        inputs = members, _declared_name(group), group.is_complete, settings, Path.cwd()
-        return Question(f"findings of {group.name}", group.tools[0].key.file, inputs, tuple[Finding, ...])
+    def _question(self, part: _Part, tools: Sequence[ProjectTool]) -> Question:
+        members = [(tool.specs_of_file, tool.position, tool.prefix) for tool in tools]
+        job = f"findings of the set {part.set_name}"
+        if part.file:
+            job = f"findings of one file of {part.set_name}"
+        return Question(job, tools[0].key.file, (part, members, self._settings), tuple[Finding, ...])
 
     def _is_hidden(self, finding: Finding) -> bool:
         if finding.rule != "unused-ignore" and self._comments.hides(finding):
@@ -133,6 +152,14 @@ class Checker:
         if not config.providers:
             names.discard("provider-limit")
         return names
+
+
+def _parts_of(group: ProjectSet) -> dict[_Part, list[ProjectTool]]:
+    """A set as a whole, and its tools file by file, so that an edit has only one file's tools judged again."""
+    parts = {_Part(group.name, None, _declared_name(group), group.is_complete): list(group.tools)}
+    for tool in group.targets:
+        parts.setdefault(_Part(group.name, tool.key.file), []).append(tool)
+    return parts
 
 
 def _as_we_send_it(spec: ToolSpec) -> ToolSpec:

@@ -21,7 +21,7 @@ from schemagen.project.inventory import Inventory
 from schemagen.project.selection import Selection, select
 from schemagen.project.source_loader import SourceLoader
 from schemagen.project.sources import Sources
-from schemagen.readers.source.files import DiskFiles, Snapshot
+from schemagen.readers.source.files import Snapshot
 from schemagen.readers.source.modules import ModuleStore
 from schemagen.text import count
 
@@ -48,7 +48,13 @@ class Project:
     """The tools that some targets stand for. It may live for one command, or for as long as an editor is open."""
 
     def __init__(
-        self, targets: Sequence[str], config: Config, *, server: str | None = None, may_fork: bool = False
+        self,
+        targets: Sequence[str],
+        config: Config,
+        *,
+        server: str | None = None,
+        may_fork: bool = False,
+        needs_types: bool = False,
     ) -> None:
         """Nothing is read yet.
 
@@ -56,13 +62,15 @@ class Project:
             targets: Files, folders, modules, `module:attribute` and JSON files. None means the config's paths.
             config: With `importing`, the user's modules are run.
             server: The command or URL of an MCP server whose tools are wanted too.
-            may_fork: Whether a second process may share much work. Its tools come without their Python types.
+            may_fork: Whether a second process may share much work.
+            needs_types: Whether the tools' Python types are wanted beside their specs.
         """
         self.config = config
         self._targets = targets
         self._server = server
         self._may_fork = may_fork and not config.importing
-        self._files = Snapshot(DiskFiles())
+        self._needs_types = needs_types
+        self._files = Snapshot()
         self._store = ModuleStore(self._files)
         self._selection: Selection | None = None
         uses_cache = config.cache and not config.importing and server is None
@@ -87,8 +95,14 @@ class Project:
             self._cache.open()
             unsaved = self._files.unsaved_paths
             self._selection = select(self._targets, self.config, unsaved=unsaved, server=self._server)
-        self._cache.begin_run()
-        sources = Sources(self._selection, self.config, self._store, self._cache, may_fork=self._may_fork)
+        sources = Sources(
+            self._selection,
+            self.config,
+            self._store,
+            self._cache,
+            may_fork=self._may_fork,
+            needs_types=self._needs_types,
+        )
         with contextlib.closing(sources):
             return self._loader_class()(self._selection, self.config, sources).load(with_neighbours=with_neighbours)
 

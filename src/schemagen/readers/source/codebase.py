@@ -32,14 +32,26 @@ class Codebase:
         *,
         decorators: Collection[str],
         variables: Mapping[Path, Collection[str]],
+        policy: Policy,
+        overrides_set: bool,
     ) -> None:
-        """`decorators` are the user's own, and `variables` the names that targets such as `file:name` give."""
+        """Nothing is read yet.
+
+        Args:
+            store: The project's files.
+            packages: Its top-level packages.
+            decorators: The user's own decorators.
+            variables: The names that targets such as `file:name` give.
+            policy: What the config asks of every tool.
+            overrides_set: Whether the user chose `policy.require`, so that a `Toolset`'s own gives way.
+        """
         self._store = store
         self._packages = packages
         self._decorators = decorators
         self._variables = variables
+        self._policy = policy
+        self._overrides_set = overrides_set
         self._discoveries: dict[Path, tuple[Discovery, Dependencies]] = {}
-        self._repeated: dict[Path, tuple[Discovery, Dependencies]] = {}
 
     def new_index(self, changed_names: ChangedNames | None = None) -> ModuleIndex:
         return ModuleIndex(self._store, self._packages, changed_names)
@@ -47,12 +59,7 @@ class Codebase:
     def summarise(self, path: Path, index: ModuleIndex) -> FileSummary:
         """What a file says about tools. Raises `UnreadableFileError`."""
         module = index.open(path)
-        resolver = Resolver(index)
-        discovery = Discovery(resolver, module, self._decorators, self._variables.get(path, ()))
-        if discovery.options and self._store.has_room:
-            self._store.keep(module)
-            self._discoveries[path] = discovery, index.dependencies
-        return discovery.summary._replace(changes=changes_in(module, resolver))
+        return self._discovery(path, index).summary._replace(changes=changes_in(module, Resolver(index)))
 
     def may_hold_tools(self, path: Path) -> bool:
         """Whether a file that cannot be parsed is worth reporting. One that is not even text always is."""
@@ -72,23 +79,23 @@ class Codebase:
         holders = frozenset(tool.sites_by_holder)
         return replace(registration, options=options, holders=holders, is_conditional=tool.registration.is_conditional)
 
-    def read(
-        self, tools: Sequence[LinkedTool], index: ModuleIndex, policy: Policy, *, overrides_set: bool
-    ) -> list[Reading]:
+    def read(self, tools: Sequence[LinkedTool], index: ModuleIndex) -> list[Reading]:
         """Read tools without running anything."""
-        self._repeated.clear()
         reader = SourceReader(Resolver(index))
-        return [reader.read(self.registration_of(tool, index), policy, overrides_set=overrides_set) for tool in tools]
+        registrations = [self.registration_of(tool, index) for tool in tools]
+        return [reader.read(each, self._policy, overrides_set=self._overrides_set) for each in registrations]
+
+    def release(self) -> None:
+        """Let go of the syntax trees that recent work has not needed."""
+        self._discoveries.clear()
+        self._store.release()
 
     def _discovery(self, path: Path, index: ModuleIndex) -> Discovery:
-        """The discovery behind a summary. It is made again if the summary was cached, or there was no room for it."""
-        if path not in self._discoveries and path not in self._repeated:
-            own_index = self.new_index()
-            variables = self._variables.get(path, ())
-            module = index.open(path)
-            own_index.adopt(module)
-            repeated = Discovery(Resolver(own_index), module, self._decorators, variables)
-            self._repeated[path] = repeated, own_index.dependencies
-        discovery, dependencies = self._discoveries.get(path) or self._repeated[path]
+        """The search of a file for registrations. What it read is added to `index`."""
+        if path not in self._discoveries:
+            own = self.new_index()
+            discovery = Discovery(Resolver(own), own.open(path), self._decorators, self._variables.get(path, ()))
+            self._discoveries[path] = discovery, own.dependencies
+        discovery, dependencies = self._discoveries[path]
         index.dependencies |= dependencies
         return discovery

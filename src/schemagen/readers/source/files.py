@@ -7,7 +7,7 @@ import os
 import stat
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from schemagen.limits import MAX_FILE_BYTES
 
@@ -19,95 +19,6 @@ class FileKind(enum.StrEnum):
     FOLDER = "folder"
     OTHER = "other"
     ABSENT = "absent"
-
-
-class Files(Protocol):
-    """Where source comes from."""
-
-    def kind(self, path: str) -> FileKind: ...
-
-    def read(self, path: str) -> bytes:
-        """The file's bytes, up to one past the limit of size. Raises `OSError`."""
-
-
-class DiskFiles:
-    """The files on disk."""
-
-    def kind(self, path: str) -> FileKind:
-        try:
-            mode = os.stat(path).st_mode  # noqa: PTH116
-        except (OSError, ValueError):
-            return FileKind.ABSENT
-        if stat.S_ISREG(mode):
-            return FileKind.FILE
-        if stat.S_ISDIR(mode):
-            return FileKind.FOLDER
-        return FileKind.OTHER
-
-    def read(self, path: str) -> bytes:
-        status = os.stat(path)  # noqa: PTH116
-        if not stat.S_ISREG(status.st_mode):  # Opening a pipe would wait for ever.
-            raise OSError(errno.EINVAL, "it is not a regular file")
-        with open(path, "rb") as file:  # noqa: PTH123
-            return file.read(min(status.st_size, MAX_FILE_BYTES) + 1)
-
-
-class Snapshot:
-    """Files as they were when first asked for, so that one run sees one state. Unsaved text can be laid over them."""
-
-    def __init__(self, files: Files) -> None:
-        self._files = files
-        self._unsaved: dict[str, bytes] = {}
-        self._kinds: dict[str, FileKind] = {}
-        self._contents: dict[str, bytes] = {}
-        self._digests: dict[str, str] = {}
-
-    @property
-    def unsaved_paths(self) -> list[Path]:
-        return [Path(path) for path in self._unsaved]
-
-    def unsaved_content(self, path: str) -> bytes | None:
-        return self._unsaved.get(path)
-
-    def lay_over(self, path: str, content: bytes | None) -> None:
-        """Let this content stand for a file. None goes back to what is saved."""
-        self._unsaved.pop(path, None)
-        if content is not None:
-            self._unsaved[path] = content
-        for known in (self._kinds, self._contents, self._digests):
-            known.pop(path, None)
-
-    def refresh(self) -> None:
-        """Forget what was seen, so that changes to the files show."""
-        for known in (self._kinds, self._contents, self._digests):
-            known.clear()
-
-    def kind(self, path: str) -> FileKind:
-        if path in self._unsaved:
-            return FileKind.FILE
-        if path not in self._kinds:
-            self._kinds[path] = self._files.kind(path)
-        return self._kinds[path]
-
-    def read(self, path: str) -> bytes:
-        if path in self._unsaved:
-            return self._unsaved[path]
-        if path not in self._contents:
-            self._contents[path] = self._files.read(path)
-        return self._contents[path]
-
-    def digest(self, path: str) -> str:
-        """A text that differs whenever reading the file gives something else."""
-        if path not in self._digests:
-            try:
-                self._digests[path] = digest_of(self.read(path))
-            except OSError as error:
-                self._digests[path] = f"error {error.errno}"
-        return self._digests[path]
-
-
-def digest_of(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:32]
 
 
 ChangedNames = Mapping[str, frozenset[str]]
@@ -134,6 +45,98 @@ class Observation(NamedTuple):
 Dependencies = set[Observation]
 
 
+def kind_on_disk(path: str) -> FileKind:
+    try:
+        mode = os.stat(path).st_mode  # noqa: PTH116
+    except (OSError, ValueError):
+        return FileKind.ABSENT
+    if stat.S_ISREG(mode):
+        return FileKind.FILE
+    if stat.S_ISDIR(mode):
+        return FileKind.FOLDER
+    return FileKind.OTHER
+
+
+def _read_from_disk(path: str) -> bytes:
+    """A file's bytes, up to one past the limit of size."""
+    status = os.stat(path)  # noqa: PTH116
+    if not stat.S_ISREG(status.st_mode):  # Opening a pipe would wait for ever.
+        raise OSError(errno.EINVAL, "it is not a regular file")
+    with open(path, "rb") as file:  # noqa: PTH123
+        return file.read(min(status.st_size, MAX_FILE_BYTES) + 1)
+
+
+class Snapshot:
+    """Files as they were when first asked for, so that one run sees one state. Unsaved text can be laid over them.
+
+    Attributes:
+        confirmed: The observations of content and kind that are known to hold.
+    """
+
+    def __init__(self) -> None:
+        self.confirmed: Dependencies = set()
+        self._unsaved: dict[str, bytes] = {}
+        self._kinds: dict[str, FileKind] = {}
+        self._contents: dict[str, bytes] = {}
+        self._digests: dict[str, str] = {}
+
+    @property
+    def unsaved_paths(self) -> list[Path]:
+        return [Path(path) for path in self._unsaved]
+
+    def unsaved_content(self, path: str) -> bytes | None:
+        return self._unsaved.get(path)
+
+    def lay_over(self, path: str, content: bytes | None) -> None:
+        """Let this content stand for a file. None goes back to what is saved."""
+        self.confirmed -= {observation for observation in self.confirmed if observation.path == path}
+        self._unsaved.pop(path, None)
+        if content is not None:
+            self._unsaved[path] = content
+        for known in (self._kinds, self._contents, self._digests):
+            known.pop(path, None)
+
+    def refresh(self) -> None:
+        """Forget what was seen, so that changes to the files show."""
+        for known in (self.confirmed, self._kinds, self._contents, self._digests):
+            known.clear()
+
+    def kind(self, path: str) -> FileKind:
+        if path in self._unsaved:
+            return FileKind.FILE
+        if path not in self._kinds:
+            self._kinds[path] = kind_on_disk(path)
+        return self._kinds[path]
+
+    def read(self, path: str) -> bytes:
+        """A file's bytes, up to one past the limit of size. Raises `OSError`."""
+        if path in self._unsaved:
+            return self._unsaved[path]
+        if path not in self._contents:
+            self._contents[path] = _read_from_disk(path)
+        return self._contents[path]
+
+    def size(self, path: str) -> int:
+        """How many bytes reading a file gives."""
+        try:
+            return len(self.read(path))
+        except OSError:
+            return 0
+
+    def digest(self, path: str) -> str:
+        """A text that differs whenever reading the file gives something else."""
+        if path not in self._digests:
+            try:
+                self._digests[path] = digest_of(self.read(path))
+            except OSError as error:
+                self._digests[path] = f"error {error.errno}"
+        return self._digests[path]
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
 def observe(aspect: str, path: str, files: Snapshot, changed_names: ChangedNames) -> Observation:
     """Look at one aspect of a path."""
     if aspect == Aspect.CONTENT:
@@ -141,3 +144,13 @@ def observe(aspect: str, path: str, files: Snapshot, changed_names: ChangedNames
     if aspect == Aspect.KIND:
         return Observation(aspect, path, files.kind(path))
     return Observation(aspect, path, repr(sorted(changed_names.get(path, ()))))
+
+
+def are_current(dependencies: Dependencies, files: Snapshot, changed_names: ChangedNames) -> bool:
+    """Whether all that an answer read would be the same now."""
+    for observation in dependencies - files.confirmed:
+        if observe(observation.aspect, observation.path, files, changed_names) != observation:
+            return False
+        if observation.aspect != Aspect.CHANGED_NAMES:
+            files.confirmed.add(observation)
+    return True

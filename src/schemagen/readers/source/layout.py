@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from schemagen.readers.source.files import DiskFiles, FileKind
+from schemagen.readers.source.files import FileKind, kind_on_disk
 
 KindOf = Callable[[str], FileKind]
 _PROJECT_MARKERS = ("pyproject.toml", "setup.py", "setup.cfg", ".git")
-_ON_DISK = DiskFiles().kind
 
 
-def import_root(path: Path, kind_of: KindOf = _ON_DISK) -> Path:
+def import_root(path: Path, kind_of: KindOf = kind_on_disk) -> Path:
     """The folder from which a file's package, or the file itself, is imported."""
     folder = path.parent
     while folder != folder.parent and kind_of(f"{folder}/__init__.py") is FileKind.FILE:
@@ -18,7 +17,7 @@ def import_root(path: Path, kind_of: KindOf = _ON_DISK) -> Path:
     return folder
 
 
-def project_root(folder: Path, kind_of: KindOf = _ON_DISK) -> Path | None:
+def project_root(folder: Path, kind_of: KindOf = kind_on_disk) -> Path | None:
     """The nearest folder, from this one up, that is the top of a project."""
     for candidate in (folder, *folder.parents):
         if any(kind_of(f"{candidate}/{name}") is not FileKind.ABSENT for name in _PROJECT_MARKERS):
@@ -26,7 +25,7 @@ def project_root(folder: Path, kind_of: KindOf = _ON_DISK) -> Path | None:
     return None
 
 
-def module_at(base: Path, kind_of: KindOf = _ON_DISK) -> Path | None:
+def module_at(base: Path, kind_of: KindOf = kind_on_disk) -> Path | None:
     """The file of the module that `base` names without a suffix, or its folder for a namespace package."""
     is_folder = kind_of(str(base)) is FileKind.FOLDER
     if is_folder and kind_of(f"{base}/__init__.py") is FileKind.FILE:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from schemagen.readers.source.files import ChangedNames
 from schemagen.readers.source.summary import (
     CollectionSummary,
     Derivation,
@@ -68,6 +69,23 @@ def link(summaries: Sequence[FileSummary]) -> list[LinkedTool]:
         derived = [found for call in _calls_taking(group, collections) for found in derivations.get(call, ())]
         tools += [_in_derived_sets(tool, derived) for tool in _tools_of_one_definition(group, collections)]
     return sorted(tools, key=lambda tool: tool.registration.site)
+
+
+def by_defining_file(tools: Iterable[LinkedTool]) -> dict[Path, list[LinkedTool]]:
+    """The tools of each file, with the files in the order of their folders."""
+    by_file: dict[Path, list[LinkedTool]] = {}
+    for tool in tools:
+        by_file.setdefault(tool.file, []).append(tool)
+    return {path: by_file[path] for path in sorted(by_file, key=lambda path: path.parts)}
+
+
+def changed_names_in(summaries: Iterable[FileSummary]) -> ChangedNames:
+    """What these files may rebind or change in others."""
+    names: dict[str, set[str]] = {}
+    for summary in summaries:
+        for change in summary.changes:
+            names.setdefault(str(change.file), set()).add(change.name)
+    return {path: frozenset(changed) for path, changed in names.items()}
 
 
 def unfollowed_in(summaries: Sequence[FileSummary]) -> list[Unfollowed]:

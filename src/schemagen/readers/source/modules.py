@@ -3,6 +3,7 @@
 import ast
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from functools import cached_property
 from importlib.util import decode_source
 from pathlib import Path
@@ -18,7 +19,6 @@ from schemagen.syntax import parse_module
 _Derived = TypeVar("_Derived")
 _NEVER_LOCAL = {*sys.stdlib_module_names, "pydantic", "typing_extensions", "annotated_types", *reserved_packages()}
 _MAX_FOLDERS_ABOVE = 4
-_MAX_KEPT_BYTES = 2_000_000
 
 
 class SourceModule:
@@ -28,6 +28,7 @@ class SourceModule:
         """Raises `UnreadableFileError`."""
         self.path = path
         self.content = content
+        self.on_release = ExitStack()
         self._derived: dict[Callable[..., Any], Any] = {}
         if len(content) > MAX_FILE_BYTES:
             reason = f"the file is larger than the limit of {MAX_FILE_BYTES:,} bytes"
@@ -74,8 +75,8 @@ class ModuleStore:
 
     def __init__(self, files: Snapshot) -> None:
         self.files = files
-        self._kept_bytes = 0
-        self._modules: dict[Path, SourceModule] = {}
+        self._in_use: dict[Path, SourceModule] = {}
+        self._used_before: dict[Path, SourceModule] = {}
 
     def open(self, path: Path) -> SourceModule:
         """The module as it is now. Raises `UnreadableFileError`."""
@@ -84,22 +85,20 @@ class ModuleStore:
         except OSError as error:
             hint = "Make it readable, or leave it out with --exclude."
             raise UnreadableFileError(UnreadableFile(path, f"cannot read the file: {error.strerror}", hint)) from None
-        kept = self._modules.get(path)
-        if kept and kept.content == content:
-            return kept
-        return SourceModule(path, content)
+        module = self._in_use.get(path) or self._used_before.get(path)
+        if module is None or module.content != content:
+            module = SourceModule(path, content)
+        self._in_use[path] = module
+        return module
 
-    def keep(self, module: SourceModule) -> None:
-        """Hold on to a module. A tree takes fifty times the memory of its text, so those of no use are let go."""
-        if earlier := self._modules.get(module.path):
-            self._kept_bytes -= len(earlier.content)
-        self._kept_bytes += len(module.content)
-        self._modules[module.path] = module
-
-    @property
-    def has_room(self) -> bool:
-        """Whether a module may be kept merely to spare a second parse."""
-        return self._kept_bytes < _MAX_KEPT_BYTES
+    def release(self) -> None:
+        """Free the modules that have not been opened since the last call. Nothing may use them afterwards."""
+        if not self._in_use:
+            return
+        for path, module in self._used_before.items():
+            if module is not self._in_use.get(path):
+                module.on_release.close()
+        self._used_before, self._in_use = self._in_use, {}
 
 
 class ModuleIndex:
@@ -132,11 +131,6 @@ class ModuleIndex:
             self._modules[path] = self._store.open(path)
         return self._modules[path]
 
-    def adopt(self, module: SourceModule) -> None:
-        """Take a module that another index has opened, so that both see one tree."""
-        self._note(Aspect.CONTENT, module.path)
-        self._modules[module.path] = module
-
     def load(self, path: Path) -> SourceModule | None:
         """A file that something refers to, parsed; None if it cannot be."""
         try:
@@ -144,7 +138,6 @@ class ModuleIndex:
             module.tree  # noqa: B018
         except UnreadableFileError:
             return None
-        self._store.keep(module)
         return module
 
     def changed_names(self, path: Path) -> frozenset[str]:

@@ -146,6 +146,13 @@ class Scope:
             self._children[node] = Scope(node, self.module, self)
         return self._children[node]
 
+    def dismantle(self) -> None:
+        """Free the syntax tree at once. Scopes form cycles, and the garbage collector takes four times as long."""
+        for child in self._children.values():
+            child.dismantle()
+        vars(self.node).clear()
+        vars(self).clear()
+
     def with_values(self, values: dict[str, Any]) -> Scope:
         """A scope inside this one that holds a comprehension's variables."""
         inner = Scope(ast.Pass(lineno=1, end_lineno=0), self.module, self)
@@ -298,7 +305,9 @@ def module_scope(module: SourceModule) -> Scope:
 
 
 def _new_module_scope(module: SourceModule) -> Scope:
-    return Scope(module.tree, module)
+    scope = Scope(module.tree, module)
+    module.on_release.callback(scope.dismantle)
+    return scope
 
 
 def is_static(node: FunctionNode) -> bool:
