@@ -46,6 +46,11 @@ def written(text):
     return buffer
 
 
+@dataclasses.dataclass
+class Export:
+    content: object
+
+
 class EndlessFile(io.RawIOBase):
     def read(self, size):
         return b"x" * size
@@ -65,6 +70,7 @@ def text_block(text):
         (io.BytesIO(b"\x89PNG\r\n"), "iVBORw0K"),
         ({"csv": written("a\nb\n")}, {"csv": "a\nb\n"}),
         pytest.param(io.BufferedReader(io.BytesIO(b"a\n" * 50_000)), "a\n" * 50_000, id="long file"),
+        (Export(io.BytesIO(b"a\nb")), {"content": "a\nb"}),
         ([io.TextIOWrapper(io.BytesIO(b"a\nb"))], ["a\nb"]),
         (np.arange(4).reshape(2, 2), [[0, 1], [2, 3]]),
         (
@@ -188,7 +194,8 @@ def test_a_result_without_end_is_stopped():
     doubled = []
     for _ in range(60):
         doubled = [doubled, doubled]
-    for value in (itertools.count(), {"rows": itertools.repeat("x")}, count_on(), doubled, EndlessFile()):
+    nested = ({"rows": itertools.repeat("x")}, Export(itertools.count()), doubled)
+    for value in (itertools.count(), count_on(), EndlessFile(), *nested):
         assert sent(returning(value, max_result_size=1000))["error"] == "RESULT_TOO_LARGE"
 
 

@@ -81,9 +81,11 @@ class _Materialiser:
             return self._contents_of(value)
         if isinstance(value, Iterator):
             return self._use_up(value)
-        if _has_iterator_field(value):
+        if not _has_iterator_field(value):
+            return value
+        if hasattr(value, "__pydantic_serializer__"):  # Only that knows which fields are sent, and how.
             return _json_data_of(value)
-        return value
+        return self.materialise({field.name: getattr(value, field.name) for field in dataclasses.fields(value)})
 
     def materialise_item(self, item: Any) -> Any:
         """Materialise one item of a generator, which may never end."""
