@@ -36,7 +36,7 @@ def changes_in(module: SourceModule, resolver: Resolver) -> tuple[Change, ...]:
     Raises `UnreadableFileError`.
     """
     suspects = suspect_lines(module.text)
-    if not suspects and not may_reach_namespace(module.text):
+    if not suspects and not may_reach_namespace(module):
         return ()
     scope = module_scope(module)
     origins = _Origins(resolver)

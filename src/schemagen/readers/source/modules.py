@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import cached_property
@@ -13,6 +14,7 @@ from schemagen.frameworks import reserved_packages
 from schemagen.limits import MAX_FILE_BYTES
 from schemagen.readers.source import layout
 from schemagen.readers.source.files import Aspect, ChangedNames, Dependencies, FileKind, Snapshot, observe
+from schemagen.readers.source.text_search import line_numbers, offsets_of
 from schemagen.readers.unreadable import UnreadableFile, UnreadableFileError
 from schemagen.syntax import parse_module
 
@@ -29,6 +31,7 @@ class SourceModule:
         self.path = path
         self.content = content
         self.on_release = ExitStack()
+        self._lines_by_part: dict[str, list[int]] = {}
         self._derived: dict[Callable[..., Any], Any] = {}
         if len(content) > MAX_FILE_BYTES:
             reason = f"the file is larger than the limit of {MAX_FILE_BYTES:,} bytes"
@@ -61,6 +64,16 @@ class SourceModule:
     @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")
+
+    def lines_with(self, part: str, node: ast.AST | None = None) -> list[int]:
+        """The numbers of the lines that contain this text, in one node or in the whole file."""
+        if part not in self._lines_by_part:
+            numbers = line_numbers(offsets_of(part, self.text), self.text)
+            self._lines_by_part[part] = list(dict.fromkeys(numbers))
+        found = self._lines_by_part[part]
+        if not isinstance(node, ast.stmt | ast.expr):
+            return found
+        return found[bisect_left(found, node.lineno) : bisect_right(found, node.end_lineno or node.lineno)]
 
     def derived(self, make: Callable[["SourceModule"], _Derived]) -> _Derived:
         """What `make` works out from this file alone, which it is asked to do only once."""

@@ -9,6 +9,7 @@ from functools import cache
 
 from schemagen.frameworks import all_frameworks
 from schemagen.frameworks._unnamed import BY_HAND
+from schemagen.readers.source.text_search import line_numbers
 
 MAX_CHARACTERS_BEFORE = 200
 _TOOL = r"tool(?<!functool)(?<!itertool)(?<!setuptool)"
@@ -45,15 +46,15 @@ def promising_lines(text: str, decorators: Collection[str]) -> list[int]:
     """The numbers of those lines, in order. `decorators` are the user's own."""
     text = text.lower()
     custom = [name.rpartition(".")[2].lower() for name in decorators]
-    offsets = [*_offsets_of(_framework_patterns(), text), *_schemas(text), *_classes(text)]
-    offsets += _offsets_of([_RENAMED_SET, *map(_whole_word, custom)], text)
+    offsets = [*_starts_of(_framework_patterns(), text), *_schemas(text), *_classes(text)]
+    offsets += _starts_of([_RENAMED_SET, *map(_whole_word, custom)], text)
     if offsets or "mcp" in text or _TOOL_WORD.search(text):
         offsets += [*_tool_calls(text), *_decorators(text), *_passed_servers(text)]
-        offsets += _offsets_of([_CURRIED_CALL, _PATCHED_METHOD], text)
-        offsets += _offsets_of(map(_whole_word, _aliases(text)), text)
+        offsets += _starts_of([_CURRIED_CALL, _PATCHED_METHOD], text)
+        offsets += _starts_of(map(_whole_word, _aliases(text)), text)
         if "schemagen" in text:
-            offsets += _offsets_of([_NARROWED_SET], text)
-    return _line_numbers(sorted(offsets), text)
+            offsets += _starts_of([_NARROWED_SET], text)
+    return list(dict.fromkeys(line_numbers(sorted(offsets), text)))
 
 
 @cache
@@ -97,8 +98,8 @@ def _schemas(text: str) -> Iterator[int]:
         if keyword.lower() not in text:
             continue
         if "schema" in keyword.lower() or any(word in text for word in _SCHEMA_TEXT):
-            yield from _offsets_of([_given_value(keyword.lower())], text)
-    yield from _offsets_of([re.compile(r"function[\"']: *\{")], text)
+            yield from _starts_of([_given_value(keyword.lower())], text)
+    yield from _starts_of([re.compile(r"function[\"']: *\{")], text)
 
 
 def _tool_calls(text: str) -> Iterator[int]:
@@ -127,9 +128,9 @@ def _classes(text: str) -> Iterator[int]:
     if "class " not in text:
         return
     if _TOOL_WORD.search(text):
-        yield from _offsets_of([_TOOL_CLASS], text)
+        yield from _starts_of([_TOOL_CLASS], text)
     if _CLASS_NAME.search(text):
-        yield from _offsets_of([_CLASS_DESCRIPTION], text)
+        yield from _starts_of([_CLASS_DESCRIPTION], text)
 
 
 def _aliases(text: str) -> set[str]:
@@ -152,7 +153,7 @@ def _whole_word(word: str) -> re.Pattern[str]:
     return re.compile(rf"{escaped}(?<!\w{escaped})\b")
 
 
-def _offsets_of(patterns: Iterable[re.Pattern[str]], text: str) -> Iterator[int]:
+def _starts_of(patterns: Iterable[re.Pattern[str]], text: str) -> Iterator[int]:
     for pattern in patterns:
         yield from (match.start() for match in pattern.finditer(text))
 
@@ -161,13 +162,3 @@ def _line_before(offset: int, text: str) -> str:
     """The part of a line before an offset, or the end of that part if it is very long."""
     start = max(offset - MAX_CHARACTERS_BEFORE, 0)
     return text[start:offset].rpartition("\n")[2]
-
-
-def _line_numbers(offsets: list[int], text: str) -> list[int]:
-    numbers: dict[int, None] = {}
-    line, previous = 1, 0
-    for offset in offsets:
-        line += text.count("\n", previous, offset)
-        previous = offset
-        numbers[line] = None
-    return list(numbers)

@@ -16,7 +16,7 @@ from schemagen.readers.source.effects.references import (
     method_result,
     passed_on,
 )
-from schemagen.readers.source.scoping.cursors import Cursor, cursors_on, lines_with
+from schemagen.readers.source.scoping.cursors import Cursor, cursors_on
 from schemagen.readers.source.scoping.scopes import Argument, Import, Mention, Scope
 from schemagen.syntax import FunctionNode, last_name, parameter_defaults, uncalled
 
@@ -235,7 +235,7 @@ class Flow:
             for inner, part in _unpacked(target, reference):
                 self._assign_inside(root, inner, scope, part)
         elif isinstance(target, ast.Name) and self._is_new(target.id, root.node, reference):
-            for cursor in cursors_on(lines_with(target.id, root.node, scope.module.lines), root):
+            for cursor in cursors_on(scope.module.lines_with(target.id, root.node), root):
                 if isinstance(cursor.node, ast.Name) and cursor.node.id == target.id:
                     self.add(cursor, scope, reference)
 

@@ -32,7 +32,7 @@ def own_namespace_uses(source: SourceModule) -> NamespaceUses:
     module = module_scope(source)
     uses = NamespaceUses(mentions=[], writes=[])
     for written in _CALLS:
-        if written in module.module.text:
+        if source.lines_with(written):
             _add_calls(uses, written.partition("(")[0], module)
     for mention, name in modules_by_name(module):
         if dotted_name(name) == "__name__":
@@ -52,19 +52,13 @@ def _add_calls(uses: NamespaceUses, function: str, module: Scope) -> None:
             uses.mentions.append((Mention(above, scope), Reference((NAMESPACE,))))
 
 
-def may_reach_namespace(text: str) -> bool:
+def may_reach_namespace(source: SourceModule) -> bool:
     """Whether a file may get at its own or another module's variables without naming them."""
-    return _may_get_module_by_name(text) or any(written in text for written in _CALLS)
-
-
-def _may_get_module_by_name(text: str) -> bool:
-    return any(written in text for written in _MODULE_BY_NAME)
+    return any(map(source.lines_with, (*_MODULE_BY_NAME, *_CALLS)))
 
 
 def modules_by_name(module: Scope) -> Iterator[ModuleByName]:
-    if not _may_get_module_by_name(module.module.text):
-        return
-    lines = [number for number, line in enumerate(module.module.lines, 1) if _may_get_module_by_name(line)]
+    lines = sorted({number for written in _MODULE_BY_NAME for number in module.module.lines_with(written)})
     for (node, above), scope in module.nodes_on(lines):
         if above is None or not dotted_name(node).endswith(_MODULE_GETTERS):
             continue

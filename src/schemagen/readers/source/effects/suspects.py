@@ -12,6 +12,7 @@ from functools import cached_property
 
 from schemagen.readers.source.effects.references import MUTATING_METHODS, SHARING_METHODS
 from schemagen.readers.source.installed import LIBRARY_PACKAGES
+from schemagen.readers.source.text_search import line_numbers, offsets_of
 
 MAX_CONTEXT_CHARACTERS = 120
 _IMPORT = re.compile(r"import\b[ \t]*(\((?:[^)#]|#.*)*+\)|(?:\\\n|[^\n;#])*+)")
@@ -44,10 +45,9 @@ _CHANGING_METHODS = MUTATING_METHODS | {"__setattr__", "__delattr__"}
 def suspect_lines(text: str) -> dict[str, list[int]]:
     """For each imported name that may be changed or handed on, the lines where that may happen."""
     lines: dict[str, list[int]] = {}
-    line, counted_to = 1, 0
-    for offset, name in sorted(_Search(text).suspects()):
-        line += text.count("\n", counted_to, offset)
-        counted_to = offset
+    suspects = sorted(_Search(text).suspects())
+    numbers = line_numbers((offset for offset, _ in suspects), text)
+    for (_, name), line in zip(suspects, numbers, strict=True):
         lines.setdefault(name, []).append(line)
     return lines
 
@@ -69,11 +69,9 @@ class _Search:
                 copied_to = statement.end()
         without_imports = "".join([*pieces, text[copied_to:]])
         for name in names.difference(keyword.kwlist):
-            offset = without_imports.find(name)
-            while offset >= 0:
+            for offset in offsets_of(name, without_imports):
                 if self._is_suspect(name, offset):
                     yield offset, name
-                offset = without_imports.find(name, offset + len(name))
 
     def _names_imported_by(self, statement: re.Match[str]) -> set[str]:
         """The names that an import may bind, unless they are from a library that the project does not change."""

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import ast
-import re
-from bisect import bisect_left
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from schemagen.syntax import FunctionNode, first_line
+from schemagen.syntax import first_line
 
-_WORD = re.compile(r"\b(?<!\bdef )\w+")
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _LEAVES = (ast.Name, ast.Constant)
 
 
@@ -19,18 +18,6 @@ class Cursor(NamedTuple):
 
     node: ast.AST
     parent: Cursor | None = None
-
-
-def lines_with(text: str, node: ast.AST, lines: Sequence[str]) -> list[int]:
-    """The numbers of a node's lines that contain this text."""
-    first = getattr(node, "lineno", 1)
-    last = getattr(node, "end_lineno", len(lines))
-    return [number for number, line in enumerate(lines[first - 1 : last], first) if text in line]
-
-
-def lines_with_word(word: str, node: ast.AST, lines: Sequence[str]) -> list[int]:
-    """As `lines_with`, where the text is a whole word, and not the name after `def`."""
-    return [number for number in lines_with(word, node, lines) if word in _WORD.findall(lines[number - 1])]
 
 
 def cursors_on(line_numbers: Sequence[int], root: Cursor) -> Iterator[Cursor]:
@@ -43,30 +30,28 @@ def cursors_on(line_numbers: Sequence[int], root: Cursor) -> Iterator[Cursor]:
         yield cursor
         if isinstance(cursor.node, _LEAVES):
             continue
-        for child in _children(cursor.node):
-            if _touches(child, line_numbers):
+        for field in cursor.node._fields:
+            for child in _children_in(getattr(cursor.node, field, None), line_numbers):
                 pending.append(Cursor(child, cursor))
 
 
-def _children(node: ast.AST) -> list[ast.AST]:
-    """What `ast.iter_child_nodes` gives, without the markers for operators and contexts, in half its time."""
-    children: list[ast.AST] = []
-    for field in node._fields:
-        value = getattr(node, field, None)
-        if isinstance(value, list):
-            children += value
-        elif isinstance(value, ast.AST) and value._fields:
-            children.append(value)
-    return children
-
-
-def _touches(node: object, line_numbers: Sequence[int]) -> bool:
+def touches(node: ast.AST, line_numbers: Sequence[int]) -> bool:
+    """Whether a node, with its decorators, stands on one of these lines, which are in ascending order."""
     last = getattr(node, "end_lineno", None)
     if last is None:  # Some nodes, such as a function's `arguments`, have no place of their own.
-        return isinstance(node, ast.AST)
-    if isinstance(node, FunctionNode | ast.ClassDef) and node.decorator_list:
-        first = first_line(node)
-    else:
-        first = node.lineno  # type: ignore[attr-defined]
-    index = bisect_left(line_numbers, first)
-    return index < len(line_numbers) and line_numbers[index] <= last
+        return True
+    index = bisect_right(line_numbers, last) - 1
+    if index < 0:
+        return False
+    if line_numbers[index] >= node.lineno:  # type: ignore[attr-defined]
+        return True
+    return isinstance(node, _DEFINITIONS) and bool(node.decorator_list) and line_numbers[index] >= first_line(node)
+
+
+def _children_in(value: object, line_numbers: Sequence[int]) -> list[ast.AST]:
+    """The nodes in one field of a node that touch the lines, less the markers for operators and contexts."""
+    if isinstance(value, list):
+        return [item for item in value if isinstance(item, ast.AST) and touches(item, line_numbers)]
+    if isinstance(value, ast.AST) and value._fields and touches(value, line_numbers):
+        return [value]
+    return []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import enum
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,8 +13,11 @@ from typing import Any, NamedTuple
 
 from schemagen.readers.source.modules import SourceModule
 from schemagen.readers.source.scoping.bindings import assigned_names, imported_names
-from schemagen.readers.source.scoping.cursors import Cursor, cursors_on, lines_with, lines_with_word
+from schemagen.readers.source.scoping.cursors import Cursor, cursors_on
 from schemagen.syntax import FunctionNode, dotted_name, parameter_nodes, statements_in
+
+_WORD = re.compile(r"\b(?<!\bdef )\w+")
+"""A whole word that is not the name after `def`."""
 
 
 class Doubt(enum.Enum):
@@ -233,7 +237,11 @@ class Scope:
     def mentions(self, word: str) -> list[Mention]:
         """Where a word is a name or an attribute, in this scope and those inside it."""
         if word not in self._mentions:
-            nearby = self.nodes_on(lines_with_word(word, self.node, self.module.lines))
+            lines = self.module.lines
+            numbers = [
+                number for number in self.module.lines_with(word, self.node) if word in _WORD.findall(lines[number - 1])
+            ]
+            nearby = self.nodes_on(numbers)
             self._mentions[word] = [found for found in nearby if _word_of(found.cursor.node) == word]
         return self._mentions[word]
 
@@ -244,9 +252,7 @@ class Scope:
                 yield Mention(cursor, self._scope_at(cursor))
 
     def _nodes_near(self, text: str) -> Iterator[Mention]:
-        if text not in self.module.text:
-            return iter(())
-        return self.nodes_on(lines_with(text, self.node, self.module.lines))
+        return self.nodes_on(self.module.lines_with(text, self.node))
 
     def _scope_at(self, cursor: Cursor) -> Scope:
         definitions = []
