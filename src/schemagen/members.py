@@ -10,7 +10,6 @@ from schemagen.calls.tool import Tool
 from schemagen.lint import RuleContext, blocking_rules, run_rules
 from schemagen.lint.engine import Severities
 from schemagen.model import DefinitionError, Finding, ToolSpec
-from schemagen.readers.collecting import marked_tools
 from schemagen.readers.declaration import Policy
 from schemagen.readers.live import read_callables
 
@@ -27,6 +26,8 @@ _NEVER_DEFERRED = frozenset({"duplicate-name", "missing-annotation", "unsupporte
 
 def marked_in(holders: Iterable[object]) -> list[object]:
     """The marked functions and methods of modules and instances. One that two of them offer is taken once."""
+    from schemagen.readers.collecting import marked_tools
+
     marked: list[object] = []
     by_name: defaultdict[str, list[object]] = defaultdict(list)  # A framework's wrapper may not be hashable.
     for holder in holders:

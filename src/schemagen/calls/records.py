@@ -55,9 +55,11 @@ class Records:
         finder = _RecordFinder()
         finder.generate(core_schema)
         self._by_keys = finder.records
-        every_record = [self._root, *self._by_keys.values()]
-        self._alias_keys = {key for record in every_record for key in record.aliases}
-        self._nullable_keys = {key for record in every_record for key in record.none_defaults}
+        self._alias_keys: set[str] = set()
+        self._nullable_keys: set[str] = set()
+        for record in (self._root, *self._by_keys.values()):
+            self._alias_keys.update(record.aliases)
+            self._nullable_keys.update(record.none_defaults)
         self.has_hidden_keys = any(record.hidden_keys for record in self._by_keys.values())
 
     def as_exported(self, data: dict[str, Any]) -> Any:

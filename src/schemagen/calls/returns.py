@@ -13,7 +13,7 @@ from pydantic_core import from_json
 
 from schemagen.calls.failures import UnsendableResultError
 from schemagen.calls.mcp_results import from_mcp_value, is_mcp_value
-from schemagen.media import Media, media_within, without_media
+from schemagen.media import media_within, without_media
 from schemagen.results import RESULT_TOO_LARGE, ToolError
 from schemagen.serialise import is_json_scalar, json_bytes, json_data
 from schemagen.text import to_json
@@ -168,8 +168,6 @@ def _size_when_sent(data: Any, max_size: float) -> int:
 
 
 def _size_of_media(data: Any) -> int:
-    if not isinstance(data, Media | dict | list | tuple):
-        return 0
     return sum(4 * math.ceil(len(media.data) / 3) for media in media_within(data))
 
 

@@ -125,8 +125,11 @@ class Comparison:
 
     def _token_lines(self) -> list[str]:
         lines = [f"Definitions, estimated: {_change(self.earlier.definition_tokens, self.today.definition_tokens)}."]
-        earlier = [result.input_tokens for pair in self.pairs for result in pair.earlier]
-        today = [result.input_tokens for pair in self.pairs for result in pair.today]
+        earlier: list[int] = []
+        today: list[int] = []
+        for pair in self.pairs:
+            earlier += [result.input_tokens for result in pair.earlier]
+            today += [result.input_tokens for result in pair.today]
         if any(earlier) and any(today):
             lines.append(f"Input of a request, as the service counts it: {_change(fmean(earlier), fmean(today))}.")
         return lines

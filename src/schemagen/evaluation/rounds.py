@@ -61,8 +61,11 @@ def _answers_in(spec: ToolSpec, case: Case) -> frozenset[str]:
 
 
 def _prose_lines(passage: Passage) -> list[str]:
-    prose = [part for part in passage.parts if isinstance(part, str)]
-    return [line for text in prose for line in text.splitlines(keepends=True)]
+    lines = []
+    for part in passage.parts:
+        if isinstance(part, str):
+            lines += part.splitlines(keepends=True)
+    return lines
 
 
 def _without_nulls(arguments: Mapping[str, Any]) -> dict[str, Any]:
