@@ -88,6 +88,8 @@ def clip(text: str, length: int) -> str:
 
 def printable(text: str) -> str:
     """One line that cannot move a terminal's cursor or start a CI command."""
+    if text.isprintable():
+        return text
     return re.sub(_UNPRINTABLE, lambda match: match[0].encode("unicode_escape").decode(), text)
 
 

@@ -19,8 +19,7 @@ TEAM_SECTIONS = "sections"
 """The `missing_part` of the rule that asks for a team's own sections."""
 
 
-@dataclass(frozen=True)
-class Thresholds:
+class Thresholds(NamedTuple):
     """The limits past which some rules fire. Each is a config key."""
 
     max_description_length: int = 2048
@@ -36,7 +35,7 @@ class RuleContext:
     """One set of tools, and what the rules need to know around it."""
 
     tools: Sequence[ToolSpec] = ()
-    thresholds: Thresholds = Thresholds()
+    thresholds: Thresholds = Thresholds()  # noqa: RUF009
     providers: Sequence[str] = ()
     set_name: str | None = ""
     """None where the tools only share a project, and no server, `Toolset` or config says that they go together."""

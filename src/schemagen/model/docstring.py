@@ -1,7 +1,6 @@
 """A docstring, split into sections and parameter entries. Line indexes count from 0."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 SUMMARY = "summary"
@@ -35,17 +34,16 @@ class Entry(NamedTuple):
     end: int
 
 
-@dataclass(frozen=True, slots=True)
-class Docstring:
+class Docstring(NamedTuple):
     """The lines of a docstring, and what was found in them."""
 
     lines: tuple[str, ...]
     fenced: frozenset[int]
     sections: tuple[Section, ...]
     entries: tuple[Entry, ...]
-    parts: Mapping[str, tuple[int, ...]] = field(hash=False)
+    parts: Mapping[str, tuple[int, ...]]
     """The lines at which the summary and each kind of guidance begin; a kind that is absent has no key."""
-    placeholders: Mapping[str, Section] = field(hash=False)
+    placeholders: Mapping[str, Section]
     """The sections that are empty or only say TODO, by role."""
 
 

@@ -1,7 +1,6 @@
 """Where things stand in a file. Lines and columns count from 1, and columns count characters."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
@@ -19,13 +18,12 @@ class Span(NamedTuple):
         return cls(line, column, line, column + length)
 
 
-@dataclass(frozen=True, slots=True)
-class Places:
+class Places(NamedTuple):
     """Where the parts of a tool stand in its file."""
 
     file: str
     definition: Span
-    parameters: Mapping[str, Span] = field(default_factory=dict, hash=False)
+    parameters: Mapping[str, Span] = {}
     docstring: tuple[Span, ...] = ()
     """Each line of the docstring."""
     header_lines: tuple[int, ...] = ()

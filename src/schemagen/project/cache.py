@@ -24,7 +24,7 @@ _Key = TypeVar("_Key")
 Work = Callable[[Sequence[_Key]], Sequence[tuple[_Value, Dependencies]]]
 """Answers the questions that have these keys, each with what it depended on."""
 
-_MAX_INLINE_CHARACTERS = 4_000
+_MAX_INLINE_CHARACTERS = 1_500
 _INPUTS_ENCODER = json.JSONEncoder(default=str, check_circular=False)
 _LIBRARIES = ("pydantic", "pydantic_core", "typing_extensions", "annotated_types", "jsonschema", "griffe")
 

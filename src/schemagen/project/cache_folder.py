@@ -11,7 +11,8 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from schemagen.readers.source.files import digest_of
+from schemagen.limits import MAX_EXPORT_BYTES
+from schemagen.readers.source.files import digest_of, read_regular_file
 
 # The index is the array ["checksum", body], so the checksum can be tested before anything is parsed.
 _CHECKSUM = slice(2, 34)
@@ -28,21 +29,22 @@ class CacheFolder:
 
     def read_index(self) -> Any:
         """The stored index, or None."""
-        content = _read(self._path / "index.json")
-        if content[_CHECKSUM] != digest_of(content[_BODY]).encode():
+        content = _read(f"{self._path}/index.json")
+        body = content[_BODY]
+        if content[_CHECKSUM] != digest_of(body).encode():
             return None
-        return json.loads(content[_BODY])
+        return json.loads(body)
 
     def read_answer(self, digest: str) -> str | None:
         """The text of the long answer that has this digest, or None."""
-        content = _read(self._answers / f"{digest}.json")
+        content = _read(f"{self._answers}/{digest}.json")
         if digest_of(content) != digest:
             return None
         return content.decode()
 
     def write(self, index: Any, new_answers: Mapping[str, str], kept_digests: Collection[str]) -> None:
         """Store an index and its new long answers, and remove those that it no longer names."""
-        body = json.dumps(index, separators=(",", ":")).encode()
+        body = json.dumps(index, separators=(",", ":"), check_circular=False).encode()
         with contextlib.suppress(OSError):
             self._make_folders()
             for digest, text in new_answers.items():
@@ -71,8 +73,8 @@ class CacheFolder:
             temporary.unlink(missing_ok=True)
 
 
-def _read(path: Path) -> bytes:
-    with contextlib.suppress(OSError):
-        if path.is_file():
-            return path.read_bytes()
-    return b""
+def _read(path: str) -> bytes:
+    try:
+        return read_regular_file(path, limit=MAX_EXPORT_BYTES)
+    except OSError:
+        return b""

@@ -96,7 +96,7 @@ def _parsers_by_key() -> dict[str, parse.Parser]:
     return {name.replace("_", "-"): parser for name, parser in parsers.items()}
 
 
-_THRESHOLDS = tuple(threshold.name for threshold in fields(Thresholds))
+_THRESHOLDS = Thresholds._fields
 _PARSERS = _parsers_by_key()
 KEYS = tuple(_PARSERS)
 

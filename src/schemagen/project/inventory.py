@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from schemagen.lint.ignores import IgnoreComment
 from schemagen.model import Finding, ToolKey, ToolSpec, Unresolved
@@ -44,7 +44,8 @@ class ProjectTool:
 
     @property
     def key(self) -> ToolKey:
-        return self.unprefixed_key._replace(name=self.prefix + self.unprefixed_key.name)
+        name, file, line = self.unprefixed_key
+        return ToolKey(self.prefix + name, file, line)
 
     @property
     def file(self) -> Path:
@@ -61,13 +62,17 @@ class ProjectTool:
             return None
         return replace(self.live, brief_spec=with_prefix(self.live.brief_spec, self.prefix))
 
+    def with_prefix(self, prefix: str) -> ProjectTool:
+        if prefix == self.prefix:
+            return self
+        return replace(self, prefix=prefix)
+
     def is_named(self, names: Collection[str]) -> bool:
         """Whether its name, with or without its set's prefix, is one of these."""
         return self.key.name in names or self.unprefixed_key.name in names
 
 
-@dataclass(frozen=True)
-class ProjectSet:
+class ProjectSet(NamedTuple):
     """Tools that reach a model together."""
 
     name: str
@@ -155,4 +160,4 @@ def _require_known(names: Sequence[str], tools: Iterable[ProjectTool]) -> None:
 
 def _with_targets(group: ProjectSet, names: Collection[str]) -> ProjectSet:
     tools = (replace(tool, is_target=tool.is_target and tool.is_named(names)) for tool in group.tools)
-    return replace(group, tools=tuple(tools))
+    return group._replace(tools=tuple(tools))

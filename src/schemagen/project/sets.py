@@ -43,16 +43,25 @@ class SetPlanner:
         for mount in dict.fromkeys(mounts):
             self._mounts_of.setdefault(mount.child, []).append(mount)
         self._project_of = cache(lambda folder: project_root(folder) or selection.root)
+        self._memberships: dict[tuple[tuple[Path, ...], Server | None, bool], list[Membership]] = {}
         self._outermost: dict[Path, set[SetKey]] = {}
         for server in servers:
             keys = self._outermost.setdefault(self._project_of(server.file.parent), set())
             keys.update(membership.key for membership in self._mounted(server))
 
-    def memberships(self, files: Collection[Path], server: Server | None, *, needs_server: bool) -> list[Membership]:
+    def memberships(self, files: Sequence[Path], server: Server | None, *, needs_server: bool) -> list[Membership]:
         """The sets of a tool that these files define or register.
 
         `needs_server` with no `server` means that the tool is registered on one that arrives as an argument.
         """
+        key = tuple(files), server, needs_server
+        if key not in self._memberships:  # A file's tools nearly always go together.
+            self._memberships[key] = self._find_memberships(files, server, needs_server=needs_server)
+        return self._memberships[key]
+
+    def _find_memberships(
+        self, files: Sequence[Path], server: Server | None, *, needs_server: bool
+    ) -> list[Membership]:
         mounted = self._mounted(server)
         configured = [name for name, members in self._set_files.items() if not members.isdisjoint(files)]
         if configured:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,8 +46,12 @@ class SourceLoader:
 
     def load(self, *, with_neighbours: bool) -> Inventory:
         """Read the tools. `with_neighbours` adds the other tools of their sets, for the rules that compare tools."""
-        wanted = [tool for tool in self._linked if self._is_wanted(tool)]
-        others = [tool for tool in self._linked if not self._is_wanted(tool)]
+        wanted, others = [], []
+        for tool in self._linked:
+            if self._is_wanted(tool):
+                wanted.append(tool)
+            else:
+                others.append(tool)
         unfollowed = [item for item in self._unfollowed if self._is_asked_about(item)]
         placed = self.read_wanted(wanted, unfollowed)
         placed += self._read_json_files()
@@ -76,9 +81,10 @@ class SourceLoader:
 
     def place(self, tool: ProjectTool, linked: LinkedTool) -> PlacedTool:
         """Put a tool in its sets. One that was asked for by a toolset's name takes its turn in that toolset."""
-        names = [name for names in self.selection.variables.values() for name in names]
-        sites = (linked.sites_by_holder[name] for name in names if name in linked.sites_by_holder)
-        return PlacedTool(tool, self._memberships(linked), site=next(sites, linked.registration.site))
+        for name in chain.from_iterable(self.selection.variables.values()):
+            if name in linked.sites_by_holder:
+                return PlacedTool(tool, self._memberships(linked), linked.sites_by_holder[name])
+        return PlacedTool(tool, self._memberships(linked), linked.registration.site)
 
     def is_held_by(self, tool: LinkedTool, file: Path, name: str) -> bool:
         """Whether the server, toolset, list or class that a file calls `name` holds this tool."""
@@ -159,9 +165,9 @@ def _placed_in_order(specs: Sequence[ToolSpec], memberships: list[Membership], f
 
 def _gather(placed: Sequence[PlacedTool], *, incomplete: set[SetKey]) -> list[ProjectSet]:
     members: dict[SetKey, list[ProjectTool]] = {}
-    for item in sorted(placed, key=lambda item: item.site):
+    for item in sorted(placed, key=lambda item: item.site.order):
         for key, prefix in item.memberships:
-            members.setdefault(key, []).append(replace(item.tool, prefix=prefix))
+            members.setdefault(key, []).append(item.tool.with_prefix(prefix))
     names = set_names(members)
     return [
         ProjectSet(names[key], tuple(tools), is_declared=not isinstance(key, Path), is_complete=key not in incomplete)

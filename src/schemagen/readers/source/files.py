@@ -57,13 +57,13 @@ def kind_on_disk(path: str) -> FileKind:
     return FileKind.OTHER
 
 
-def _read_from_disk(path: str) -> bytes:
-    """A file's bytes, up to one past the limit of size."""
+def read_regular_file(path: str, *, limit: int) -> bytes:
+    """A file's bytes, up to one past the limit. Raises `OSError`."""
     status = os.stat(path)  # noqa: PTH116
     if not stat.S_ISREG(status.st_mode):  # Opening a pipe would wait for ever.
         raise OSError(errno.EINVAL, "it is not a regular file")
     with open(path, "rb") as file:  # noqa: PTH123
-        return file.read(min(status.st_size, MAX_FILE_BYTES) + 1)
+        return file.read(min(status.st_size, limit) + 1)
 
 
 class Snapshot:
@@ -113,7 +113,7 @@ class Snapshot:
         if path in self._unsaved:
             return self._unsaved[path]
         if path not in self._contents:
-            self._contents[path] = _read_from_disk(path)
+            self._contents[path] = read_regular_file(path, limit=MAX_FILE_BYTES)
         return self._contents[path]
 
     def size(self, path: str) -> int:

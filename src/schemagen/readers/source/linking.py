@@ -48,27 +48,20 @@ def servers_by_receiver(summaries: Iterable[FileSummary]) -> dict[Location | Non
 
 def link(summaries: Sequence[FileSummary]) -> list[LinkedTool]:
     """The project's tools, in the order of their registrations."""
-    handed = _handovers_by_receiver(summaries)
-    building_blocks = {location for summary in summaries for location in summary.building_blocks}
     collections = [collection for summary in summaries for collection in summary.collections]
-    patched_servers = {server for summary in summaries for server in summary.patched_servers}
-    by_definition: dict[Location, list[RegistrationSummary]] = {}
-    for summary in summaries:
-        for registration in summary.registrations:
-            if registration.may_be_base and registration.definition in building_blocks:
-                continue
-            for served in _on_each_server(registration, handed, collections):
-                is_conditional = served.is_conditional or served.server in patched_servers
-                by_definition.setdefault(served.definition, []).append(served._replace(is_conditional=is_conditional))
     derivations: dict[Location, list[Derivation]] = {}
     for summary in summaries:
         for derivation in summary.derivations:
             derivations.setdefault(derivation.expression, []).append(derivation)
     tools = []
-    for group in map(_without_presumed, by_definition.values()):
-        derived = [found for call in _calls_taking(group, collections) for found in derivations.get(call, ())]
-        tools += [_in_derived_sets(tool, derived) for tool in _tools_of_one_definition(group, collections)]
-    return sorted(tools, key=lambda tool: tool.registration.site)
+    for group in _registrations_by_definition(summaries, collections):
+        if len(group) == 1 and not group[0].is_ours:
+            tools.append(_sole_tool(group[0]))
+            continue
+        sure = _without_presumed(group)
+        derived = [found for call in _calls_taking(sure, collections) for found in derivations.get(call, ())]
+        tools += [_in_derived_sets(tool, derived) for tool in _tools_of_one_definition(sure, collections)]
+    return sorted(tools, key=lambda tool: tool.registration.site.order)
 
 
 def by_defining_file(tools: Iterable[LinkedTool]) -> dict[Path, list[LinkedTool]]:
@@ -90,16 +83,40 @@ def changed_names_in(summaries: Iterable[FileSummary]) -> ChangedNames:
 
 def unfollowed_in(summaries: Sequence[FileSummary]) -> list[Unfollowed]:
     """The registrations that could not be followed, less those in a decorator whose uses were."""
-    explained = {location for summary in summaries for location in summary.building_blocks}
+    explained = _building_blocks_in(summaries)
     return [item for summary in summaries for item in summary.unfollowed if item.definition not in explained]
 
 
 def unread_tools_in(summaries: Sequence[FileSummary]) -> list[Unfollowed]:
     """What looks like a tool, less what some file registers in a way that is read, or uses as a base."""
-    explained = {location for summary in summaries for location in summary.building_blocks}
-    explained |= {registration.definition for summary in summaries for registration in summary.registrations}
     unread = dict.fromkeys(item for summary in summaries for item in summary.unread_tools)
+    explained = _building_blocks_in(summaries)
+    explained |= {registration.definition for summary in summaries for registration in summary.registrations}
     return [item for item in unread if item.definition not in explained]
+
+
+def _building_blocks_in(summaries: Iterable[FileSummary]) -> set[Location]:
+    return {location for summary in summaries for location in summary.building_blocks}
+
+
+def _registrations_by_definition(
+    summaries: Sequence[FileSummary], collections: list[CollectionSummary]
+) -> Iterable[list[RegistrationSummary]]:
+    """The registrations of each function, class or literal, each with its server filled in."""
+    handed = _handovers_by_receiver(summaries)
+    building_blocks = _building_blocks_in(summaries)
+    patched_servers = {server for summary in summaries for server in summary.patched_servers}
+    by_definition: dict[Location, list[RegistrationSummary]] = {}
+    for summary in summaries:
+        for registration in summary.registrations:
+            if registration.may_be_base and registration.definition in building_blocks:
+                continue
+            group = by_definition.setdefault(registration.definition, [])
+            for served in _on_each_server(registration, handed, collections):
+                if served.server in patched_servers:
+                    served = served._replace(is_conditional=True)
+                group.append(served)
+    return by_definition.values()
 
 
 def _handovers_by_receiver(summaries: Iterable[FileSummary]) -> dict[Location | None, list[Handover]]:
@@ -133,6 +150,12 @@ def _on_each_server(
         )
         for handover in handovers
     ]
+
+
+def _sole_tool(registration: RegistrationSummary) -> LinkedTool:
+    """The tool of a definition that a framework registers once, as nearly all are."""
+    site = registration.site
+    return LinkedTool(registration, (site,), dict.fromkeys(registration.holders, site), (site.file,))
 
 
 def _tools_of_one_definition(

@@ -5,7 +5,7 @@ import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.util import decode_source
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,7 +19,6 @@ from schemagen.readers.unreadable import UnreadableFile, UnreadableFileError
 from schemagen.syntax import parse_module
 
 _Derived = TypeVar("_Derived")
-_NEVER_LOCAL = {*sys.stdlib_module_names, "pydantic", "typing_extensions", "annotated_types", *reserved_packages()}
 _MAX_FOLDERS_ABOVE = 4
 
 
@@ -162,7 +161,7 @@ class ModuleIndex:
 
     def top_level(self, name: str, importer: Path) -> list[Path]:
         """What `import name` may mean in the project, nearest first. Installed packages are not looked at."""
-        if name in _NEVER_LOCAL:
+        if name in _never_local():
             return []
         key = importer.parent, name
         if key not in self._top_levels:
@@ -183,3 +182,9 @@ class ModuleIndex:
             folders = [folder for folder in folders if folder.is_relative_to(top)]
         candidates = (candidate for folder in (*folders, Path.cwd()) for candidate in (folder, folder / "src"))
         return [candidate for candidate in candidates if self.kind(candidate) is FileKind.FOLDER]
+
+
+@cache
+def _never_local() -> set[str]:
+    """The names that never mean a module of the project. A run that the cache answers need not load the frameworks."""
+    return {*sys.stdlib_module_names, "pydantic", "typing_extensions", "annotated_types", *reserved_packages()}

@@ -37,6 +37,11 @@ class Site(NamedTuple):
     line: int
     number: int
 
+    @property
+    def order(self) -> tuple[object, ...]:
+        """What sites are sorted by. It compares as they do, and far quicker than a `Path`."""
+        return self.file.parts, self.line, self.number
+
 
 class RegistrationSummary(NamedTuple):
     """One place where something becomes a tool."""

@@ -115,4 +115,4 @@ def _with_property_places(spec: ToolSpec, schema: ScopedExpr | None) -> ToolSpec
             start = span_of(entries[name].node, schema.scope.module.lines)
             spans[name] = Span.at(start.line, start.column, length=1)
     last_line = max((span.line for span in spans.values()), default=0)
-    return replace(spec, places=replace(spec.places, parameters=spans, signature_end=last_line))
+    return replace(spec, places=spec.places._replace(parameters=spans, signature_end=last_line))
