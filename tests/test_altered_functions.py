@@ -90,3 +90,58 @@ def test_a_docstring_is_inherited_from_an_installed_package(project, tmp_path_fa
         """,
     )
     assert exported(project, "--no-import")[0]["description"] == "From the vendor."
+
+
+SERVER = "import functools, inspect\nfrom fastmcp import FastMCP\nmcp = FastMCP()\n"
+
+
+@pytest.mark.parametrize(
+    ("attribute", "expected"), [("_mark", []), ("__doc__", ["the decorator timed sets its __doc__"])]
+)
+def test_an_attribute_that_a_constant_names(project, attribute, expected):
+    decorator = f"KEY = {attribute!r}\ndef timed(function):\n    setattr(function, KEY, 'x')\n    return function\n"
+    project.write("tools.py", f"{HEADER}{decorator}@tool\n@timed\n{TAKE_VALUE}")
+    assert causes(project) == expected
+
+
+@pytest.mark.parametrize(("description", "expected"), [("'Take one.'", []), ("None", [NO_WRAPS])])
+def test_a_wrapper_cannot_change_a_definition_that_is_given_whole(project, description, expected):
+    project.write(
+        "tools.py",
+        "from langchain_core.tools import StructuredTool\nfrom pydantic import BaseModel\n"
+        f"class Size(BaseModel):\n    size: int\ndef timed(function):\n{BARE}    return inner\n{TAKE_VALUE}"
+        f"StructuredTool.from_function(timed(take_value), name='take', description={description}, args_schema=Size)",
+    )
+    assert causes(project) == expected
+
+
+def test_a_decorator_that_passes_on_the_tidied_docstring_and_a_wrapper(project):
+    register = (
+        "def register(function):\n"
+        "    mcp.tool(description=inspect.cleandoc(function.__doc__ or ''))(timed(function))\n    return function\n"
+    )
+    project.write(
+        "tools.py", f"{SERVER}def timed(function):\n{WRAPPED}    return inner\n{register}@register\n{TAKE_VALUE}"
+    )
+    assert causes(project) == []
+    assert exported(project, "--no-import")[0]["description"] == "Take one."
+
+
+def test_an_unknown_function_is_reported_where_it_is_registered_and_not_in_its_wrapper(project):
+    register = "def register(function):\n    mcp.add_tool(timed(function))\n"
+    project.write(
+        "tools.py", f"{SERVER}def timed(function):\n{WRAPPED}    return inner\n{register}@mcp.tool\n{TAKE_VALUE}"
+    )
+    [finding] = project.run("check", "--select=unresolved", "--output-format=json").json()
+    assert finding["line"] == 9
+    assert finding["message"] == "cannot follow the registration of `timed(function)`: it is only known at run time"
+
+
+@pytest.mark.parametrize("description", ["texts.get('take', 'Use for: sizes.')", "texts or 'Use for: sizes.'"])
+@pytest.mark.parametrize("mode", ["--import", "--no-import"])
+def test_a_description_that_a_caller_may_replace_is_checked_and_not_exported(project, description, mode):
+    project.write("tools.py", f"{HEADER}def make(texts):\n    @tool(description={description})\n    def take(): ...")
+    assert project.findings("--select=unresolved,missing-use-for,missing-do-not-use") == [
+        ("missing-do-not-use", "take")
+    ]
+    assert project.run("export", "--require=none", "--provider=anthropic", mode).status == 2

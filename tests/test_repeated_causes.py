@@ -85,3 +85,12 @@ def test_the_causes_in_one_definition_are_one_finding(project):
         "\"get_order\" could not be read whole, in its definition: describe('a') calls a function of the project; "
         "describe('b') calls a function of the project"
     ]
+
+
+def test_the_registrations_of_a_file_that_cannot_be_followed_are_one_finding(project):
+    write_tools(project)
+    project.write("tools.py", project.read("tools.py") + "def add(a, b):\n    mcp.add_tool(a)\n    mcp.add_tool(b)")
+    project.write("more.py", "from tools import mcp\n@mcp.tool\ndef get_order(): ...")
+    assert messages(project) == [
+        "cannot follow the registration of `a`: it is an argument of the enclosing function; so too at line 10"
+    ]

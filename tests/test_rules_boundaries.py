@@ -105,6 +105,8 @@ IS_SILENT = {
         pair("查询用户的订单列表", "发送一封电子邮件"),
         pair("Remove the first item of a list.", "Remove the last item of a list."),
         pair("Create an asset", "Create an asset model"),
+        function("reply_to_post", "Post a comment on one of the forum's many public and open threads.")
+        + function("reply_to_comment", "Post a reply on one of the forum's many public and open comment threads."),
         function("list_plans_for_rule", "List plans for a rule.")
         + function("list_rules_for_plan", "List rules for a plan."),
     ],

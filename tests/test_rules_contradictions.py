@@ -173,6 +173,10 @@ HELPERS = """
 def page_size(name, size):
     return min(size, 50)
 
+class Pages:
+    def fetch(self, size):
+        return page_size("files", size)
+
 def check_access(size):
     return size
 
@@ -189,6 +193,7 @@ def known(kind):
         ("return page_size('files', size=limit)", False),
         ("return helpers._validate_limit(limit, maximum=50)", False),
         ("size = int(limit)\n    if size > 50:\n        raise ValueError", False),
+        ("return Pages().fetch(limit)", False),
         ("return page_size(limit, 5)", True),
         ("return check_access(limit)", True),
         ("return client.fetch(limit)", True),
@@ -209,6 +214,9 @@ def test_a_bound_that_a_helper_keeps(project, body, is_reported):
         ("match kind:\n        case 'bar': pass\n        case _: raise ValueError", False),
         ("if kind == 'bar':\n        return bar()\n    else:\n        return pie()", True),
         ("if kind not in KINDS:\n        kind = 'bar'", True),
+        ("assert kind in KINDS", False),
+        ("if kind == 'bar':\n        return bar()\n    return f'Unknown kind: {kind}'", False),
+        ("return f'Drew a {kind} of unknown size'", True),
         ("if len(kind) > 9:\n        raise ValueError", True),
     ],
 )

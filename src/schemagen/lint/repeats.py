@@ -25,17 +25,37 @@ class _UnreadPart(NamedTuple):
 
 def fold_repeats(findings: Sequence[Finding]) -> list[Finding]:
     """The findings, in which one stands for all the tools that could not be read for the same kind of reason."""
-    folded = [finding for finding in findings if finding.cause is None]
-    if len(folded) == len(findings):
-        return folded
+    if all(finding.rule != "unresolved" for finding in findings):
+        return list(findings)
+    folded = []
+    unfollowed_by_file: dict[str, list[Finding]] = {}
+    for finding in findings:
+        if finding.rule == "unresolved" and finding.tool_key is None:
+            unfollowed_by_file.setdefault(finding.file, []).append(finding)
+        elif finding.cause is None:
+            folded.append(finding)
+    folded += map(_with_other_lines, unfollowed_by_file.values())
     folded += map(_finding_for, _by_kind_of_reason(_unread_parts(findings)))
     return in_reading_order(folded)
+
+
+def _with_other_lines(unfollowed: Sequence[Finding]) -> Finding:
+    """The first of a file's registrations that could not be followed, with the lines of the others."""
+    first = unfollowed[0]
+    lines = sorted({finding.line for finding in unfollowed} - {first.line})
+    if not lines:
+        return first
+    others = ", ".join(f"line {line}" for line in lines)
+    return replace(first, message=f"{first.message}; so too at {others}")
 
 
 def _unread_parts(findings: Iterable[Finding]) -> Iterable[_UnreadPart]:
     parts: dict[tuple[ToolKey | None, str | None], _UnreadPart] = {}
     for finding in findings:
         if finding.cause is None:
+            continue
+        definition = parts.get((finding.tool_key, None))
+        if definition and finding.cause.reason in definition.reasons:
             continue
         part = parts.setdefault((finding.tool_key, finding.parameter), _UnreadPart(finding, []))
         if finding.cause.reason not in part.reasons:

@@ -1,9 +1,17 @@
 """The range that a number's text states."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
-from schemagen.lint.claims.sentences import MAX_JUDGED_CHARACTERS, NUMBER, parse_number, words_after, words_before
+from schemagen.lint.claims.sentences import (
+    MAX_JUDGED_CHARACTERS,
+    NUMBER,
+    before_any_list,
+    parse_number,
+    words_after,
+    words_before,
+)
 
 # A number that goes on, as in a date, a size such as 10MB, or 1.2.3, is no bound.
 _END = r"(?![\d%A-Za-z_]|[-.:/^*]\d| ?(?:[KMG]i?B|[mb]illion)\b)"
@@ -49,9 +57,10 @@ class StatedRange(NamedTuple):
         return (self.low is None or number >= self.low) and (self.high is None or number <= self.high)
 
 
+@lru_cache(maxsize=4096)  # The source reader asks, and then the rule.
 def stated_range(text: str) -> StatedRange | None:
     """The one range that a text gives for its number. None if it gives several, or values outside it."""
-    text = text[:MAX_JUDGED_CHARACTERS]
+    text = before_any_list(text[:MAX_JUDGED_CHARACTERS])
     if not re.search(r"\d", text):
         return None
     matches: list[re.Match[str]] = []

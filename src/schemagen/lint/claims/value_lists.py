@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from schemagen.lint.claims.sentences import MAX_JUDGED_CHARACTERS, words_before
 from schemagen.lint.lexicon import last_word
@@ -42,24 +43,23 @@ _CATEGORIES = frozenset(
 _FREE_TEXT = frozenset("content dir directory file filename folder id path query text url".split())
 
 
-def listed_values(text: str, name: str, default: object) -> list[str]:
+@lru_cache(maxsize=4096)  # The source reader asks, and then the rule.
+def listed_values(text: str, name: str, default: str) -> tuple[str, ...]:
     """The values that the text of the parameter `name` lists as its only ones; empty if it lists none."""
     text = text[:MAX_JUDGED_CHARACTERS]
     if not re.search(r"[,|/、，或]|\sor\s|\n", text):
-        return []
+        return ()
     for values in _lists_in(text, last_word(name), default):
         if _may_be_whole(values, name, default) and not is_open_ended(text):
-            return values
-    return []
+            return tuple(values)
+    return ()
 
 
-def _may_be_whole(values: list[str], name: str, default: object) -> bool:
+def _may_be_whole(values: list[str], name: str, default: str) -> bool:
     """Whether a list can be all the values, and is not one of parameters ("one of id or url") or of prefixes."""
     if len(values) < 2 or name in values or all(value.endswith("_") for value in values):
         return False
-    if isinstance(default, str) and default:
-        return default.casefold() in map(str.casefold, values)
-    return True
+    return not default or default.casefold() in map(str.casefold, values)
 
 
 def is_open_ended(text: str) -> bool:
@@ -67,7 +67,7 @@ def is_open_ended(text: str) -> bool:
     return re.search(_OPEN_LIST, text) is not None
 
 
-def _lists_in(text: str, noun: str, default: object) -> Iterator[list[str]]:
+def _lists_in(text: str, noun: str, default: str) -> Iterator[list[str]]:
     """The lists that may be the values of a parameter whose name ends in `noun`, the surest first."""
     for pattern in (_ANNOUNCED, _QUOTED_CHOICE, _PIPED):
         if match := re.search(pattern, text):

@@ -1,22 +1,20 @@
 """A parameter's text against its code."""
 
-import math
 import re
 from collections.abc import Iterator
 
-from schemagen.lint.claims.bounds import StatedRange, stated_range
+from schemagen.lint.claims.bounds import StatedRange
 from schemagen.lint.claims.defaults import contradicted_default, is_stand_in, names_value
+from schemagen.lint.claims.limits import enforced_range, unenforced_range
 from schemagen.lint.claims.optional import opens_as_optional, says_it_may_be_left_out
 from schemagen.lint.claims.sentences import before_any_list, format_number
 from schemagen.lint.hints import by_form, excerpt
 from schemagen.lint.parameter import ToolParameter
 from schemagen.lint.rule import Need, parameter_rule
-from schemagen.model import Schema
 from schemagen.model.problems import ToolProblem
 from schemagen.text import to_json
 
 _SCALARS = {"string", "integer", "number", "boolean"}
-_NUMBERS = {"integer", "number"}
 _OPTIONAL_IN_TYPE = r"[^:]*?(\([^():]*\boptional\))|\s*\w+ : ([^:]*, optional)$"
 
 
@@ -145,47 +143,13 @@ def unstated_bound(parameter: ToolParameter) -> Iterator[ToolProblem]:
                 limit: How many (1-100).
             """
     '''
-    if len(parameter.branches) != 1 or not parameter.types <= _NUMBERS:
+    stated = unenforced_range(parameter)
+    if stated is None or parameter.name in parameter.tool.origin.limited_names:
         return
-    if parameter.name in parameter.tool.origin.limited_names:
-        return
-    schema = parameter.branches[0]
-    stated = stated_range(before_any_list(parameter.text))
-    if stated is None or "enum" in schema or "const" in schema:
-        return
-    default = parameter.schema.get("default")
-    if is_stand_in(default) and isinstance(default, int | float) and not stated.holds(default):
-        return  # A bound would refuse the value that stands for "not given".
-    enforced = _enforced_range(schema)
-    if stated.low in (None, enforced.low) and stated.high in (None, enforced.high):
-        return
+    enforced = enforced_range(parameter.branches[0])
     message = f"{_says(parameter, stated.words)}, but the schema allows {enforced.words}"
     hint = f"{_how_to_enforce(stated, parameter)}, or correct the text."
     yield parameter.problem(message, hint, quoting=excerpt(stated.words))
-
-
-def _enforced_range(schema: Schema) -> StatedRange:
-    step = 0
-    if schema["type"] == "integer":
-        step = 1
-    low = _bound(schema, "minimum", "exclusiveMinimum", step)
-    high = _bound(schema, "maximum", "exclusiveMaximum", -step)
-    if low is not None and high is not None:
-        return StatedRange(f"{format_number(low)} to {format_number(high)}", low, high)
-    if low is not None:
-        return StatedRange(f"{format_number(low)} or more", low, high)
-    if high is not None:
-        return StatedRange(f"{format_number(high)} or less", low, high)
-    return StatedRange(f"any {schema['type']}", low, high)
-
-
-def _bound(schema: Schema, inclusive: str, exclusive: str, step: int) -> float | None:
-    """The last value that is allowed. In the oldest drafts, the exclusive keyword is a flag."""
-    open_end = schema.get(exclusive)
-    if isinstance(open_end, int | float) and not isinstance(open_end, bool) and math.isfinite(open_end):
-        return open_end + step
-    closed_end: float | None = schema.get(inclusive)
-    return closed_end
 
 
 def _how_to_enforce(stated: StatedRange, parameter: ToolParameter) -> str:

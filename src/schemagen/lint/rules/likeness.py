@@ -160,6 +160,8 @@ def _differ_to_the_point(first: _Summary, second: _Summary) -> bool:
     names_swap_a_word = bool(first_name & second_name and first_name - second_name and second_name - first_name)
     if swap_a_word and names_swap_a_word:
         return True  # This holds in any language.
+    if differing and (first_name - second_name) & first.meanings and (second_name - first_name) & second.meanings:
+        return True  # Each summary has its own name's word, as those of `reply_to_post` and `reply_to_comment` do.
 
     proper_nouns = _MID_SENTENCE_CAPITAL.findall(f"{first.tool.summary()}.{second.tool.summary()}")
     telling_words = (first_name ^ second_name) | content_words(" ".join(proper_nouns)) | CONTRASTS

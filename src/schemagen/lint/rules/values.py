@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from schemagen.lint.claims.limits import has_closed_name
-from schemagen.lint.claims.value_lists import is_open_ended, listed_values
+from schemagen.lint.claims.limits import unenforced_values
 from schemagen.lint.hints import by_form, excerpt
 from schemagen.lint.parameter import ToolParameter, items_of
 from schemagen.lint.rule import Need, parameter_rule
@@ -36,26 +35,17 @@ def string_should_be_enum(parameter: ToolParameter) -> Iterator[ToolProblem]:
         @tool
         def find_orders(status: Literal["open", "shipped", "lost"]): ...
     '''
-    if len(parameter.branches) != 1 or parameter.types != {"string"}:
+    values = unenforced_values(parameter)
+    if values is None or parameter.name in parameter.tool.origin.limited_names:
         return
-    if parameter.branches[0].keys() & {"enum", "const", "pattern", "format"}:
-        return
-    if parameter.name in parameter.tool.origin.limited_names:
-        return
-    opening = f'takes any text for "{parameter.name}", but'
-    if values := listed_values(parameter.text, parameter.spec.key, parameter.schema.get("default")):
-        message = f"{opening} its description lists its values: {excerpt(', '.join(values))}"
-        yield parameter.problem(message, _how_to_declare(parameter, values))
-    elif has_closed_name(parameter) and not is_open_ended(parameter.text):
-        message = f"{opening} such a value nearly always comes from a short list"
-        yield parameter.problem(message, _how_to_declare(parameter, ["a", "b"]))
-
-
-def _how_to_declare(parameter: ToolParameter, values: list[str]) -> str:
-    listed = excerpt(to_json(values))
-    return by_form(
+    reason = "such a value nearly always comes from a short list"
+    if values:
+        reason = f"its description lists its values: {excerpt(', '.join(values))}"
+    listed = excerpt(to_json(values or ["a", "b"]))
+    hint = by_form(
         parameter.tool, python=f"Declare it as Literal{listed} or as an Enum.", json=f'Add "enum": {listed}.'
     )
+    yield parameter.problem(f'takes any text for "{parameter.name}", but {reason}', hint)
 
 
 @parameter_rule("warning", needs=[Need.TEXT, Need.TYPE])

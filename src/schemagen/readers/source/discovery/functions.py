@@ -11,7 +11,6 @@ from schemagen.readers.source.effects.callees import callees_of
 from schemagen.readers.source.names.resolver import Resolver
 from schemagen.readers.source.scoping.scopes import Class, Function, Scope
 from schemagen.readers.source.tools.registrations import Registration, ScopedExpr
-from schemagen.syntax import FunctionNode
 
 
 def functions_in(finder: ValueFinder, value: Candidate) -> Iterator[Registration | Candidate]:
@@ -41,17 +40,6 @@ def functions_in(finder: ValueFinder, value: Candidate) -> Iterator[Registration
                 yield value
     else:
         yield value
-
-
-def wrapped_by(resolver: Resolver, function: FunctionNode, scope: Scope) -> ast.expr | None:
-    """The function whose name, docstring and signature `@functools.wraps` gives this one."""
-    for decorator in function.decorator_list:
-        match decorator:
-            case ast.Call(func=callee, args=[wrapped, *_]) if is_library_name(
-                resolver, callee, scope, "functools.wraps"
-            ):
-                return wrapped
-    return None
 
 
 def _functions_at(finder: ValueFinder, start: Candidate) -> Iterator[Registration | Candidate]:

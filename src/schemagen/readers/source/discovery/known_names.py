@@ -7,7 +7,7 @@ from typing import NamedTuple
 from schemagen.frameworks import Framework, framework_at, has_ending
 from schemagen.readers.source.names.resolver import Resolver
 from schemagen.readers.source.scoping.scopes import Class, Definition, External, Scope, Symbol
-from schemagen.syntax import unsubscripted
+from schemagen.syntax import FunctionNode, unsubscripted
 
 
 class KnownName(NamedTuple):
@@ -49,3 +49,14 @@ def is_library_name(resolver: Resolver, node: ast.expr, scope: Scope, *names: st
     """Whether an expression is one of these dotted names from outside the project."""
     symbol = resolver.identify(node, scope)
     return isinstance(symbol, External) and symbol.dotted in names
+
+
+def wrapped_by(resolver: Resolver, function: FunctionNode, scope: Scope) -> ast.expr | None:
+    """The function whose name, docstring and signature `@functools.wraps` gives this one."""
+    for decorator in function.decorator_list:
+        match decorator:
+            case ast.Call(func=callee, args=[wrapped, *_]) if is_library_name(
+                resolver, callee, scope, "functools.wraps"
+            ):
+                return wrapped
+    return None

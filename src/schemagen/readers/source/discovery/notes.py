@@ -7,7 +7,7 @@ from dataclasses import replace
 from schemagen.frameworks import Option
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
 from schemagen.readers.source.discovery.candidates import Candidate
-from schemagen.readers.source.discovery.functions import wrapped_by
+from schemagen.readers.source.discovery.known_names import wrapped_by
 from schemagen.readers.source.discovery.registrars import FoundRegistrar
 from schemagen.readers.source.modules import SourceModule
 from schemagen.readers.source.names.resolver import Resolver

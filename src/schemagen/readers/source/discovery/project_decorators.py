@@ -7,7 +7,7 @@ from typing import NamedTuple
 from schemagen.frameworks import Option
 from schemagen.frameworks._unnamed import CUSTOM
 from schemagen.readers.source.discovery.candidates import Candidate
-from schemagen.readers.source.discovery.functions import wrapped_by
+from schemagen.readers.source.discovery.known_names import wrapped_by
 from schemagen.readers.source.discovery.registrars import FoundRegistrar, RegistrarFinder
 from schemagen.readers.source.discovery.values import ValueFinder
 from schemagen.readers.source.effects.callees import Callee, Slot, callees_of, receivers
@@ -15,7 +15,7 @@ from schemagen.readers.source.scoping.scopes import Argument, Function, Scope
 from schemagen.readers.source.summary import Location
 from schemagen.readers.source.tools.records import written_entries
 from schemagen.readers.source.tools.registrations import SPREAD, ScopedExpr, location_of
-from schemagen.syntax import FunctionNode, dotted_name
+from schemagen.syntax import FunctionNode, dotted_name, last_name
 
 
 class Forwarding(NamedTuple):
@@ -128,4 +128,16 @@ class ProjectDecorators:
 
 def _is_default(name: str, value: ScopedExpr) -> bool:
     """Whether an option says only what the decorator's caller or the function itself says."""
-    return name == SPREAD or (isinstance(value.node, ast.Attribute) and value.node.attr in ("__name__", "__doc__"))
+    return name == SPREAD or _is_own_text(value.node)
+
+
+def _is_own_text(node: ast.expr) -> bool:
+    """Whether an expression is a function's name or docstring, perhaps tidied, as in `cleandoc(f.__doc__ or "")`."""
+    match node:
+        case ast.Attribute(attr="__name__" | "__doc__"):
+            return True
+        case ast.BoolOp(ast.Or(), [text, ast.Constant("")]) | ast.Call(ast.Attribute(text, "strip"), []):
+            return _is_own_text(text)
+        case ast.Call(callee, [text]) if last_name(callee) in ("cleandoc", "dedent"):
+            return _is_own_text(text)
+    return isinstance(node, ast.Call) and last_name(node.func) == "getdoc"

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from schemagen.readers.source.discovery.assignments import additions_to, last_assignment, values_assigned
 from schemagen.readers.source.discovery.candidates import Candidate, scope_with, scope_with_unknown
-from schemagen.readers.source.discovery.known_names import is_library_name, known_name
+from schemagen.readers.source.discovery.known_names import is_library_name, known_name, wrapped_by
 from schemagen.readers.source.effects.callees import callees_of, returned_values
 from schemagen.readers.source.names.resolver import Resolver
-from schemagen.readers.source.scoping.scopes import Assignment, Doubt, Function, LoopVariable
+from schemagen.readers.source.scoping.scopes import Argument, Assignment, Doubt, Function, LoopVariable
 from schemagen.readers.source.tools.registrations import ScopedExpr
 from schemagen.syntax import dotted_name
 
@@ -155,9 +155,21 @@ class ValueFinder:
         returned = []
         for factory in callees_of(self.resolver, call.func, start.scope):
             returned += [start.inside(value, factory.body) for value in returned_values(factory)]
+        if call.args and any(map(self._wraps_an_argument, returned)):
+            return None  # It is a decorator too, though its function is not known.
         if len(returned) > 1:
             return [candidate.perhaps() for candidate in returned]
         return returned or None
+
+    def _wraps_an_argument(self, returned: Candidate) -> bool:
+        for value in self.values(returned):
+            wrapper = self.resolver.identify(value.node, value.scope)
+            if not isinstance(wrapper, Function):
+                continue
+            wrapped = wrapped_by(self.resolver, wrapper.node, wrapper.scope)
+            if wrapped and isinstance(self.resolver.identify(wrapped, wrapper.scope), Argument):
+                return True
+        return False
 
     def _is_function(self, candidate: Candidate) -> bool:
         for value in self.values(candidate):

@@ -5,6 +5,8 @@ from __future__ import annotations
 import ast
 from typing import NamedTuple
 
+from schemagen.readers.source.scoping.scopes import Assignment, Binding, Scope
+
 Steps = tuple[str, ...]
 """A way into an object: the names of attributes, `ITEM` and `ANY`. As a write, its last step is what is set."""
 
@@ -166,11 +168,11 @@ def library_result(dotted: str, call: ast.Call, position: int, argument: Referen
     return None
 
 
-def library_write(dotted: str, call: ast.Call, position: int) -> Steps | None:
+def library_write(dotted: str, call: ast.Call, position: int, scope: Scope) -> Steps | None:
     """What a function of the standard library sets in a positional argument."""
     module, _, function = dotted.removeprefix("builtins.").rpartition(".")
     if function in ("setattr", "delattr", "__setattr__") and position == 0 and len(call.args) > 1:
-        return (key_of(call.args[1]),)
+        return (key_of(_constant_behind(call.args[1], scope)),)
     if function == "getattr" and position == 0 and any(key_of(name) in MUTATING_METHODS for name in call.args[1:2]):
         return (ITEM,)
     if dotted == "builtins.exec" and position > 0:
@@ -186,3 +188,14 @@ def library_write(dotted: str, call: ast.Call, position: int) -> Steps | None:
     if dotted in ("random.shuffle", "operator.setitem", "operator.delitem", "operator.iadd", "operator.ior"):
         return (ITEM,)
     return None
+
+
+def _constant_behind(node: ast.expr, scope: Scope) -> ast.expr:
+    """The value of a variable that its file assigns once, such as a marker's name. Anything else stands for itself."""
+    if not isinstance(node, ast.Name):
+        return node
+    owner = scope.owner_of(node.id)
+    match owner.bindings.get(node.id):
+        case [Binding(Assignment(value=value))] if node.id not in owner.names_rebound_inside:
+            return value
+    return node

@@ -197,7 +197,7 @@ class WriteFinder:
         elif dotted == "builtins.setattr" and slot.position == 2:
             flow.escape(reference)
         elif slot.position is not None:
-            flow.write(reference, library_write(dotted, call, slot.position) or ())
+            flow.write(reference, library_write(dotted, call, slot.position, scope) or ())
             flow.add(cursor, scope, library_result(dotted, call, slot.position, reference))
         elif dotted in _RECORD_MAKERS:
             flow.add(cursor, scope, reference.held(slot.keyword or ANY))

@@ -1,83 +1,114 @@
-"""The values that a function keeps within bounds, or to a list, by itself or through a helper."""
+"""Whether a function keeps a value within bounds, or to a list, by itself or through a helper."""
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 
+from schemagen.readers.source.effects.callees import callees_of, receivers, slot_of
 from schemagen.readers.source.names.resolver import Resolver
-from schemagen.readers.source.scoping.scopes import Function
-from schemagen.syntax import FunctionNode, last_name
+from schemagen.readers.source.scoping.cursors import Cursor
+from schemagen.readers.source.scoping.scopes import Function, Scope
+from schemagen.syntax import last_name
 from schemagen.text import name_words, words
+
+MAX_STEPS = 3
+"""How many copies and helpers a value is followed through."""
 
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 _CHECKING_WORDS = frozenset("bound bounded cap check checked clamp clamped clip ensure min validate validated".split())
 _TIDYING_METHODS = frozenset("casefold lower replace strip upper".split())
-_REFUSAL_WORDS = frozenset("error invalid must unknown unsupported".split())
+_COMPLAINTS = frozenset("invalid must unknown unrecognized unsupported".split())
 
 
-def limited_names(function: Function, resolver: Resolver) -> frozenset[str]:
-    """The names that a function clamps, or holds against a bound or a list and then refuses or replaces.
+def limited_names(function: Function, names: Iterable[str], resolver: Resolver) -> frozenset[str]:
+    """Those of the names that a function clamps, or holds against a bound or a list and then refuses or replaces.
 
-    The project's functions to which it passes a parameter are read too. Any other is judged by its name, such as
+    The project's functions to which it passes one are read too. Any other is judged by its name, such as
     `validate_limit`.
     """
-    parameters = {node.arg for node in ast.walk(function.node) if isinstance(node, ast.arg)}
-
-    def find_helper(call: ast.Call) -> FunctionNode | None:
-        if parameters.isdisjoint(map(_name_of, _arguments_of(call))):
-            return None
-        helper = resolver.identify(call.func, function.body)
-        if isinstance(helper, Function) and not helper.scope.is_class:
-            return helper.node
-        return None
-
-    return frozenset(_limited_in(function.node, find_helper))
+    return frozenset(name for name in names if _is_limited(name, function.body, resolver, MAX_STEPS))
 
 
-def _arguments_of(call: ast.Call) -> list[ast.expr]:
-    return [*call.args, *(keyword.value for keyword in call.keywords)]
-
-
-def _limited_in(function: ast.AST, find_helper: Callable[[ast.Call], FunctionNode | None]) -> set[str]:
-    limited: set[str] = set()
-    copies: dict[str, str] = {}
-    for node in ast.walk(function):
-        match node:
-            case ast.Call() if helper := find_helper(node):
-                limited.update(_limited_by_helper(node, helper))
-            case ast.Call() if not _CHECKING_WORDS.isdisjoint(name_words(last_name(node.func))):
-                for argument in _arguments_of(node):
-                    limited.update(_names_in(argument))
-            case ast.If():
-                limited.update(_limited_by_branch(node))
-            case ast.Match(cases=[*_, ast.match_case(pattern=ast.MatchAs(pattern=None), body=body)]) if _refuses(body):
-                limited.add(_name_of(node.subject))
-            case ast.Assign(targets=[ast.Name(id=name)]):
-                copies.setdefault(name, _name_of(node.value))
-    originals = {copies[name] for name in limited & copies.keys()}
-    return (limited | originals) - {""}
-
-
-def _limited_by_helper(call: ast.Call, helper: FunctionNode) -> Iterator[str]:
-    """The names that a call passes to the parameters that the helper's own body limits."""
-    positional = [parameter.arg for parameter in (*helper.args.posonlyargs, *helper.args.args)]
-    arguments = dict(zip(positional, call.args, strict=False))
-    arguments.update({keyword.arg: keyword.value for keyword in call.keywords if keyword.arg})
-    for parameter in _limited_in(helper, find_helper=lambda _: None) & arguments.keys():
-        yield _name_of(arguments[parameter])
-
-
-def _limited_by_branch(branch: ast.If) -> Iterator[str]:
-    stops_or_replaces = isinstance(branch.body[-1], ast.Raise | ast.Return | ast.Assign)
-    for test in ast.walk(branch.test):
-        if not isinstance(test, ast.Compare):
+def _is_limited(name: str, body: Scope, resolver: Resolver, steps: int) -> bool:
+    if steps < 0:
+        return False
+    for cursor, scope in body.mentions(name):
+        if not isinstance(cursor.node, ast.Name) or not isinstance(cursor.node.ctx, ast.Load):
             continue
-        operator = test.ops[0]
-        refuses_if_absent = isinstance(operator, ast.NotIn) and isinstance(branch.body[-1], ast.Raise | ast.Return)
-        refuses_otherwise = isinstance(operator, ast.Eq | ast.In) and _refuses(branch.orelse)
-        if refuses_if_absent or refuses_otherwise:
-            yield _name_of(test.left)
-        elif isinstance(operator, _ORDERINGS) and stops_or_replaces:
-            yield from _names_in(test)
+        value = _tidied(cursor)
+        takers = list(_takers_of(value, scope, resolver))
+        if any(_is_limited(taker, inner, resolver, steps - 1) for taker, inner in takers):
+            return True
+        if not takers and _is_checked_here(value):
+            return True
+    return False
+
+
+def _tidied(cursor: Cursor) -> Cursor:
+    """The widest expression that is still the value, such as `kind.strip().lower()`, `int(kind)` or `kind or "pie"`."""
+    while parent := cursor.parent:
+        match parent.node:
+            case ast.Attribute(attr=method) if method in _TIDYING_METHODS and parent.parent:
+                cursor = parent.parent
+            case ast.Call(func=ast.Name(id="int" | "float" | "str")) | ast.BoolOp(op=ast.Or()):
+                cursor = parent
+            case _:
+                break
+    return cursor
+
+
+def _takers_of(value: Cursor, scope: Scope, resolver: Resolver) -> Iterator[tuple[str, Scope]]:
+    """The variable, or the parameters of the project's functions, that a value goes to, each with its scope."""
+    if value.parent and isinstance(value.parent.node, ast.keyword):
+        value = value.parent
+    match value.parent and value.parent.node:
+        case ast.Assign(targets=[ast.Name(id=copy)]):
+            yield copy, scope
+        case ast.Call() as call:
+            for callee in callees_of(resolver, call.func, scope):
+                for receiver in receivers(callee, slot_of(value.node, call)):
+                    yield receiver.name, callee.body
+
+
+def _is_checked_here(value: Cursor) -> bool:
+    """Whether the statement that holds a value checks it, clamps it or complains of it."""
+    comparison = None
+    inner = value
+    while (outer := inner.parent) and not isinstance(inner.node, ast.stmt):
+        match outer.node:
+            case ast.Call(func=ast.Name(id="len")):
+                return False
+            case ast.Call(func=callee) if not _CHECKING_WORDS.isdisjoint(name_words(last_name(callee))):
+                return True
+            case ast.JoinedStr() if _complains_of(inner.node, outer.node):
+                return True
+            case ast.Compare(left=left, ops=[operator, *_]) if left is value.node or isinstance(operator, _ORDERINGS):
+                comparison = operator
+            case ast.Assert():
+                return isinstance(comparison, (ast.In, *_ORDERINGS))
+            case ast.If():
+                return _limits(outer.node, comparison)
+            case ast.Match(cases=[*_, ast.match_case(pattern=ast.MatchAs(pattern=None), body=body)]):
+                return _refuses(body)
+        inner = outer
+    return False
+
+
+def _complains_of(field: ast.AST, text: ast.JoinedStr) -> bool:
+    """Whether an f-string names a value just after a complaint, as in f"Unknown action: {action}"."""
+    for before, piece in zip(text.values, text.values[1:], strict=False):
+        if piece is field and isinstance(before, ast.Constant):
+            return not _COMPLAINTS.isdisjoint(words(str(before.value)))
+    return False
+
+
+def _limits(branch: ast.If, comparison: ast.cmpop | None) -> bool:
+    """Whether an `if` that makes this comparison of a value lets only some values through."""
+    ending = branch.body[-1]
+    if isinstance(comparison, _ORDERINGS):
+        return isinstance(ending, ast.Raise | ast.Return | ast.Assign)
+    if isinstance(comparison, ast.NotIn):
+        return isinstance(ending, ast.Raise | ast.Return)
+    return isinstance(comparison, ast.Eq | ast.In) and _refuses(branch.orelse)
 
 
 def _refuses(statements: list[ast.stmt]) -> bool:
@@ -86,33 +117,7 @@ def _refuses(statements: list[ast.stmt]) -> bool:
         case [*_, ast.Raise()]:
             return True
         case [*_, ast.Return(value=ast.expr() as value)]:
-            texts = [part.value for part in ast.walk(value) if isinstance(part, ast.Constant)]
-            return not _REFUSAL_WORDS.isdisjoint(words(" ".join(text for text in texts if isinstance(text, str))))
+            texts = [str(part.value) for part in ast.walk(value) if isinstance(part, ast.Constant)]
+            said = words(" ".join(texts))
+            return "error" in said or not _COMPLAINTS.isdisjoint(said)
     return False
-
-
-def _name_of(node: ast.expr) -> str:
-    """The name in `kind`, `kind.strip().lower()`, `int(kind)` or `kind or "pie"`; empty for anything else."""
-    while True:
-        match node:
-            case ast.Name(id=name):
-                return name
-            case ast.Call(func=ast.Attribute(value=inner, attr=method)) if method in _TIDYING_METHODS:
-                node = inner
-            case ast.Call(func=ast.Name(id="int" | "float" | "str"), args=[inner]) | ast.BoolOp(values=[inner, *_]):
-                node = inner
-            case _:
-                return ""
-
-
-def _names_in(expression: ast.AST) -> Iterator[str]:
-    """The names in an expression, other than those of which it only takes the length."""
-    pending = [expression]
-    while pending:
-        match pending.pop():
-            case ast.Name(id=name):
-                yield name
-            case ast.Call(func=ast.Name(id="len")):
-                continue
-            case node:
-                pending += ast.iter_child_nodes(node)

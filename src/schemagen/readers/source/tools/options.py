@@ -12,10 +12,11 @@ from schemagen.model import Options, Unresolved, parse_require
 from schemagen.readers.declaration import Policy
 from schemagen.readers.json_text import NotJsonError, plain_json
 from schemagen.readers.mcp_annotations import HINTS, options_in_annotations
+from schemagen.readers.source.names.environment import STATIC
 from schemagen.readers.source.tools.records import all_entries, constant_at
 from schemagen.readers.source.tools.registrations import SPREAD, Registration, ScopedExpr
 from schemagen.readers.source.values.evaluator import Evaluator
-from schemagen.syntax import FunctionNode, parameter_nodes
+from schemagen.syntax import FunctionNode, dotted_name, parameter_nodes
 
 _TEXTS = (Option.NAME, Option.DESCRIPTION, "title")
 _SWITCHES = (Option.CONTEXT_NAME, Option.TAKES_CONTEXT, Option.SENDS_DOCSTRING, Option.PARSES_DOCSTRING)
@@ -39,11 +40,16 @@ class Settings(NamedTuple):
     unread: frozenset[str]
     """The options whose values are not known."""
     unresolved: tuple[Unresolved, ...]
+    is_overridable: bool
+    """Whether the description is only a default, which the program that makes the tool may replace."""
 
 
 def read_settings(evaluator: Evaluator, registration: Registration, policy: Policy, *, overrides_set: bool) -> Settings:
     """Evaluate a registration's options. `overrides_set` says that the user chose `policy.require` over a set's."""
     written = _flattened(evaluator, registration)
+    default_description = _default_description(evaluator, written.get(Option.DESCRIPTION))
+    if default_description:
+        written[Option.DESCRIPTION] = default_description
     values: dict[str, Any] = {}
     unresolved: dict[str, tuple[Unresolved, ...]] = {}
     for name, expression in written.items():
@@ -69,7 +75,26 @@ def read_settings(evaluator: Evaluator, registration: Registration, policy: Poli
         unsent_options=tuple(str(name) for name in marked if _is_in_marker(written[name], registration, evaluator)),
         unread=frozenset(unresolved),
         unresolved=tuple(gap for gaps in unresolved.values() for gap in gaps),
+        is_overridable=default_description is not None,
     )
+
+
+def _default_description(evaluator: Evaluator, written: ScopedExpr | None) -> ScopedExpr | None:
+    """`TEXT` in `overrides.get("name", TEXT)` or `override or TEXT`, where a factory's caller gives the override."""
+    if evaluator.resolver.environment is not STATIC:
+        return None  # What is read after importing is taken for sure, and exported.
+    match written:
+        case ScopedExpr(ast.Call(ast.Attribute(value=override, attr="get"), [_, default]), scope):
+            pass
+        case ScopedExpr(ast.BoolOp(ast.Or(), [override, default]), scope):
+            pass
+        case _:
+            return None
+    variable = dotted_name(override).partition(".")[0]
+    is_local = scope.owner_of(variable).parent is not None
+    if is_local and evaluator.read(override, scope).unresolved:
+        return ScopedExpr(default, scope)
+    return None
 
 
 def _options(values: Mapping[str, Any], registration: Registration) -> Options:

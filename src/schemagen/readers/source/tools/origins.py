@@ -10,7 +10,7 @@ from schemagen.annotations.names import Unknown
 from schemagen.annotations.pydantic_objects import is_model_class
 from schemagen.frameworks._unnamed import BY_HAND, CUSTOM, UNKNOWN_SERVER
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
-from schemagen.lint.claims.limits import may_state_limits
+from schemagen.lint.claims.limits import names_with_unenforced_limits
 from schemagen.model import Origin, ToolSpec
 from schemagen.readers.declaration import DeclaredParameter
 from schemagen.readers.injection import has_own_marker, is_hidden_by_framework
@@ -39,8 +39,7 @@ def origin_of_registration(
     if function:
         kinds = frozenset(kind for value in function.body.returned for kind in _kinds_of(value))
         origin = origin._replace(returned_kinds=kinds)
-        if may_state_limits(spec):  # Reading a whole body costs more than all else that is done for a tool.
-            origin = origin._replace(limited_names=limited_names(function, resolver))
+        origin = origin._replace(limited_names=limited_names(function, names_with_unenforced_limits(spec), resolver))
     if isinstance(registration.node, FunctionNode):
         origin = origin._replace(has_formatted_docstring=has_formatted_docstring(registration.node))
     framework = registration.framework

@@ -52,6 +52,8 @@ class SourceReader:
         if self._is_reached_through_changed_variable(registration):
             registration = replace(registration, is_conditional=True)
         settings = read_settings(self._evaluator, registration, policy, overrides_set=overrides_set)
+        if settings.is_overridable:  # It can be checked, but not exported.
+            registration = replace(registration, is_conditional=True)
         parameters = read_parameters(self._evaluator, registration, settings)
         reading = self._read(registration, settings, parameters)
         origin = origin_of_registration(reading.brief_spec, registration, settings, parameters, self._source_resolver)
@@ -87,7 +89,11 @@ class SourceReader:
         )
         if isinstance(registration.node, FunctionNode):
             declaration = self._with_docstring(declaration, Function(registration.node, registration.scope))
-            return _with_changes(declaration, self._changes_of(registration))
+            changes = self._changes_of(registration)
+            if settings.schema and settings.options.name and settings.options.description:
+                # The definition takes nothing from the function, so no decorator can change it.
+                changes = [change for change in changes if change.kind is Alteration.REBOUND]
+            return _with_changes(declaration, changes)
         if isinstance(registration.node, ast.ClassDef) and Option.NAME not in registration.options:
             declaration = _with_gap(declaration, "its name is only given when an instance is made")
             return declaration._replace(text_unread=Option.DESCRIPTION not in registration.options)

@@ -41,6 +41,9 @@ from schemagen.text import clip
 MAX_STEPS = 200_000
 _ITEMS_PER_STEP = 20
 _ENUM_ATTRIBUTES = ("value", "name", "__members__")
+_NOT_INSTALLED = (
+    "Run schemagen where that package is installed, or use --import. If the program supplies it, write Injected[...]."
+)
 
 
 class Evaluated(NamedTuple):
@@ -84,9 +87,9 @@ class Evaluator:
                 value = self.gap(f"{shown(node)} takes too many steps to work out", node, scope)
         return Evaluated(value, found.flattened())
 
-    def gap(self, reason: str, node: ast.AST, scope: Scope, name: str = "unread") -> Unknown:
+    def gap(self, reason: str, node: ast.AST, scope: Scope, name: str = "unread", *, remedy: str = "") -> Unknown:
         position = Span.at(getattr(node, "lineno", 1), getattr(node, "col_offset", 0) + 1)
-        self.unresolved.add(Unresolved(reason, str(scope.module.path), position))
+        self.unresolved.add(Unresolved(reason, str(scope.module.path), position, remedy))
         return unknown(name)
 
     def value(self, node: ast.expr, scope: Scope) -> Any:
@@ -252,13 +255,15 @@ class Evaluator:
         installed = self.resolver.enter(symbol)
         if installed != symbol:
             return self._installed(installed, dotted, node, scope)
+        remedy = ""
         if dotted.startswith(("os.environ", "os.getenv")):
             reason = "depends on the environment"
         elif is_known_package(dotted):
             reason = "is not defined in the project"
         else:
             reason = "is not defined in the project, nor in the source of an installed package"
-        return self.gap(f"{dotted.removeprefix('builtins.')} {reason}", node, scope, dotted)
+            remedy = _NOT_INSTALLED
+        return self.gap(f"{dotted.removeprefix('builtins.')} {reason}", node, scope, dotted, remedy=remedy)
 
     def _installed(self, symbol: Symbol, dotted: str, node: ast.expr, scope: Scope) -> Any:
         """A name from an installed package. What stops it from being read is reported where the project uses it."""
