@@ -221,3 +221,18 @@ def test_the_usual_limit_of_a_description_holds_where_a_client_may_cut_it(projec
     assert len(project.findings("--select=long-description")) == findings
     project.write("pyproject.toml", "[tool.schemagen]\nmax-description-length = 2000")
     assert project.findings("--select=long-description") == [("long-description", "get_it")]
+
+
+@pytest.mark.parametrize(
+    ("parameters", "advice"),
+    [
+        ("sheet: str", "3 tools have one verb and the same parameters, and could be one: drop_a, drop_b, drop_c."),
+        ("book: str", "Merge near-duplicates."),
+    ],
+)
+def test_too_many_tools_names_those_that_could_be_one(project, parameters, advice):
+    others = "".join(function(name, parameters="sheet: str") for name in ("get_a", "drop_a", "drop_b"))
+    project.write("tools.py", "from schemagen import tool\n" + others + function("drop_c", parameters=parameters))
+    project.write("pyproject.toml", "[tool.schemagen]\nmax-tools = 3")
+    [finding] = project.run("check", "--select=too-many-tools", "--output-format=json").json()
+    assert finding["hint"].partition(" Or ")[0] == advice

@@ -104,6 +104,11 @@ def is_verb(word: str) -> bool:
     return len(word) > 5 and word.endswith(("ize", "ise", "yze", "yse", "ify", "ate"))
 
 
+def first_verb(name: str) -> str | None:
+    """The verb of a tool's name, which may follow a prefix, as in `jira_get_issue`."""
+    return next(filter(is_verb, name_words(name)), None)
+
+
 @lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     """A word without its plural or third-person ending: "get" for "gets", and "entry" for "entries"."""

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from schemagen.lint.lexicon import CHANGING_VERBS, EMPTY_VERBS, is_verb, meaning_of, stem
+from schemagen.lint.lexicon import CHANGING_VERBS, EMPTY_VERBS, first_verb, meaning_of, stem
 from schemagen.lint.parameter import alternatives_of
 from schemagen.lint.rule import Need, RuleContext, tool_rule
 from schemagen.model import DO_NOT_USE, EXAMPLES, ToolSpec
 from schemagen.model.problems import ToolProblem
-from schemagen.text import name_words, words
+from schemagen.text import words
 
 _OTHER_CHANGES = (
     "add change set replace start stop attach link unlink submit deliver register void refund generate make query "
@@ -81,8 +81,10 @@ def unstated_side_effect(tool: ToolSpec, context: RuleContext) -> Iterator[ToolP
         def delete_order(number: int):
             """Permanently remove an order and its payment record."""
     '''
-    verb = next(filter(is_verb, name_words(tool.name)), None)
-    if verb not in CHANGING_VERBS or tool.options.read_only is not None or tool.options.destructive is not None:
+    verb = first_verb(tool.name)
+    if verb is None or verb not in CHANGING_VERBS:
+        return
+    if tool.options.read_only is not None or tool.options.destructive is not None:
         return
     text = tool.text(without=(DO_NOT_USE, EXAMPLES)).replace(tool.name, "")
     is_english = all(character.isascii() for character in text if character.isalpha())

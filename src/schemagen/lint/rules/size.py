@@ -3,9 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from schemagen.lint.hints import excerpt
+from schemagen.lint.lexicon import first_verb
 from schemagen.lint.rule import RuleContext, set_rule
 from schemagen.model import ToolSpec
 from schemagen.model.problems import ToolProblem
+
+MIN_TOOLS_TO_MERGE = 3
 
 
 @set_rule("warning", needs=[], judges_set=True)
@@ -34,10 +38,22 @@ def too_many_tools(context: RuleContext) -> Iterator[ToolProblem]:
     tools = _always_sent(_most_sent_together(context))
     if len(tools) > limit:
         hint = (
-            "Send only those that fit the request, with Toolset.search(request), or let the provider load them on "
-            "demand, with definitions(defer=...). Or merge near-duplicates, or split the set by task."
+            f"{_what_to_merge(tools)} Or send fewer at a time: a group that the user switches on, those that fit the "
+            "request, with Toolset.search(request), or those that the provider loads, with definitions(defer=...)."
         )
         yield ToolProblem(tools[limit], f"is number {limit + 1} in a set of {len(tools):,} tools", hint)
+
+
+def _what_to_merge(tools: Sequence[ToolSpec]) -> str:
+    """Advice that names the largest family of tools with one verb and the same parameters, if there is one."""
+    families: dict[tuple[str, ...], list[str]] = {}
+    for tool in tools:
+        if verb := first_verb(tool.name):
+            families.setdefault((verb, *(parameter.key for parameter in tool.parameters)), []).append(tool.name)
+    largest = max(families.values(), key=len, default=[])
+    if len(largest) < MIN_TOOLS_TO_MERGE:
+        return "Merge near-duplicates."
+    return f"{len(largest):,} tools have one verb and the same parameters, and could be one: {excerpt(', '.join(largest))}."
 
 
 def _always_sent(tools: Sequence[ToolSpec]) -> Sequence[ToolSpec]:
