@@ -145,3 +145,9 @@ def test_a_description_that_a_caller_may_replace_is_checked_and_not_exported(pro
         ("missing-do-not-use", "take")
     ]
     assert project.run("export", "--require=none", "--provider=anthropic", mode).status == 2
+
+
+def test_a_class_with_an_empty_name_and_description_gets_them_from_its_instances(project):
+    fields = "    name: str = ''\n    description: str = ''\n    def _run(self): ..."
+    project.write("tools.py", f"from langchain_core.tools import BaseTool\nclass Action(BaseTool):\n{fields}")
+    assert project.findings() == [("unresolved", "Action")]

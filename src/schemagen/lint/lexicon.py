@@ -109,7 +109,6 @@ def first_verb(name: str) -> str | None:
     return next(filter(is_verb, name_words(name)), None)
 
 
-@lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     """A word without its plural or third-person ending: "get" for "gets", and "entry" for "entries"."""
     if len(word) <= 3 or word.endswith("ss"):
@@ -117,9 +116,11 @@ def stem(word: str) -> str:
     return re.sub(r"(?<=[sx])es$|(?<=[cs]h)es$|s$", "", re.sub("ies$", "y", word))
 
 
+@lru_cache(maxsize=4096)
 def meaning_of(word: str) -> str:
     """The one word that stands for a word, its other forms and its synonyms."""
-    return SYNONYMS.get(stem(word), stem(word))
+    base = stem(word)
+    return SYNONYMS.get(base, base)
 
 
 def last_word(text: str) -> str:

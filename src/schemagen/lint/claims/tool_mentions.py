@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -73,22 +74,28 @@ def defined_names(text: str) -> set[str]:
     return {name for groups in re.findall(_DEFINED_NAME, text) for name in groups if name}
 
 
-def answering_calls(text: str) -> Iterator[Mention]:
+@lru_cache(maxsize=4096)
+def answering_calls(text: str) -> tuple[Mention, ...]:
     """The tools that are called in answer to a request, as in `"Who is Kim?" -> get_user(...)`."""
-    for match in re.finditer(_ANSWERING_CALL, text):
-        yield Mention(match["name"], match[0].lstrip('"” ') + "...)")
+    calls = re.finditer(_ANSWERING_CALL, text)
+    return tuple(Mention(call["name"], call[0].lstrip('"” ') + "...)") for call in calls)
 
 
 def mentioned_tools(
     text: str, known: Collection[str], vocabulary: Vocabulary, *, is_boundary: bool
 ) -> Iterator[Mention]:
     """The names, other than `known` ones, to which a text sends the model. `is_boundary` marks a "Do not use" text."""
-    if not re.search(_MAY_BE_A_NAME, text):
-        return
-    unknown = (match for match in re.finditer(_CANDIDATE, re.sub(_FENCED_CODE, "", text)) if match["name"] not in known)
+    unknown = (match for match in _candidates_in(text) if match["name"] not in known)
     for match in islice(unknown, MAX_CANDIDATES):
         if _is_presented_as_tool(match, vocabulary, is_boundary=is_boundary):
             yield Mention(match["name"], _clause_of(match))
+
+
+@lru_cache(maxsize=4096)  # An editor has a whole set judged again after every key.
+def _candidates_in(text: str) -> tuple[re.Match[str], ...]:
+    if not re.search(_MAY_BE_A_NAME, text):
+        return ()
+    return tuple(re.finditer(_CANDIDATE, re.sub(_FENCED_CODE, "", text)))
 
 
 def _is_presented_as_tool(match: re.Match[str], vocabulary: Vocabulary, *, is_boundary: bool) -> bool:

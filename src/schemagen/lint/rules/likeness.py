@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -118,6 +119,7 @@ def similar_descriptions(context: RuleContext) -> Iterator[ToolProblem]:
                 break
 
 
+@lru_cache(maxsize=4096)
 def _meanings_in(text: str) -> frozenset[str]:
     if not text.isascii():
         for word, meaning in CHINESE_SYNONYMS.items():

@@ -53,7 +53,8 @@ def _what_to_merge(tools: Sequence[ToolSpec]) -> str:
     largest = max(families.values(), key=len, default=[])
     if len(largest) < MIN_TOOLS_TO_MERGE:
         return "Merge near-duplicates."
-    return f"{len(largest):,} tools have one verb and the same parameters, and could be one: {excerpt(', '.join(largest))}."
+    names = excerpt(", ".join(largest))
+    return f"{len(largest):,} tools have one verb and the same parameters, and could be one: {names}."
 
 
 def _always_sent(tools: Sequence[ToolSpec]) -> Sequence[ToolSpec]:

@@ -94,9 +94,10 @@ class SourceReader:
                 # The definition takes nothing from the function, so no decorator can change it.
                 changes = [change for change in changes if change.kind is Alteration.REBOUND]
             return _with_changes(declaration, changes)
-        if isinstance(registration.node, ast.ClassDef) and Option.NAME not in registration.options:
+        has_name = settings.options.name or Option.NAME in settings.unread
+        if isinstance(registration.node, ast.ClassDef) and not has_name:
             declaration = _with_gap(declaration, "its name is only given when an instance is made")
-            return declaration._replace(text_unread=Option.DESCRIPTION not in registration.options)
+            return declaration._replace(text_unread=not settings.options.description)
         return declaration
 
     def _returned_type(self, function: Function | None) -> tuple[Any, tuple[Unresolved, ...]]:
