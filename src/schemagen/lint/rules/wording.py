@@ -131,7 +131,7 @@ def long_description(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProbl
             """Fetch one order, with its items."""
     '''
     limit = context.thresholds.max_description_length
-    if limit == Thresholds.max_description_length and tool.origin.framework not in _MAY_SERVE_MCP:
+    if limit == Thresholds().max_description_length and tool.origin.framework not in _MAY_SERVE_MCP:
         return
     text = _sent_description(tool)
     if len(text) > limit:
