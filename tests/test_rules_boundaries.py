@@ -51,6 +51,7 @@ FIRES = {
         pair("搜索知识库中的文章。", "在知识库中搜索文章。"),
         pair("查询用户的订单列表和物流状态", "获取用户的订单列表和物流状态"),
         pair("Fetch the orders of a customer.", "Get a customer's orders."),
+        function("get_user", "Get a user.") + function("get_users", "Get a user."),
     ],
     "unknown-tool-reference": [
         *map(boundary, ("use\n        `find_users`.", "use `search`.", "`find_users` does it.", "use `findUsers`")),
@@ -105,6 +106,7 @@ IS_SILENT = {
         pair("查询用户的订单列表", "发送一封电子邮件"),
         pair("Remove the first item of a list.", "Remove the last item of a list."),
         pair("Create an asset", "Create an asset model"),
+        function("get_user", "Get a user.") + function("get_users", "Get the users."),
         function("reply_to_post", "Post a comment on one of the forum's many public and open threads.")
         + function("reply_to_comment", "Post a reply on one of the forum's many public and open comment threads."),
         function("list_plans_for_rule", "List plans for a rule.")

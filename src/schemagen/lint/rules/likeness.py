@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from schemagen.lint.lexicon import CHINESE_SYNONYMS, CONTRASTS, GRAMMAR, SYNONYMS, content_words, meaning_of
+from schemagen.lint.lexicon import CHINESE_SYNONYMS, CONTRASTS, GRAMMAR, SYNONYMS, content_words, meaning_of, stem
 from schemagen.lint.rule import Need, RuleContext, set_rule
 from schemagen.model import ToolSpec
 from schemagen.model.problems import ToolProblem
@@ -153,6 +153,8 @@ def _read_alike(first: _Summary, second: _Summary, similarity: float) -> bool:
 
 def _differ_to_the_point(first: _Summary, second: _Summary) -> bool:
     """Whether the little that differs between two summaries is what sets the tools apart."""
+    if _differ_in_number(first.tool, second.tool):
+        return True
     first_name, second_name = _name_meanings(first.tool), _name_meanings(second.tool)
     differing = first.meanings ^ second.meanings
     if first_name == second_name and _summary_order(first.tool) != _summary_order(second.tool) and not differing:
@@ -169,6 +171,12 @@ def _differ_to_the_point(first: _Summary, second: _Summary) -> bool:
     telling_words = (first_name ^ second_name) | content_words(" ".join(proper_nouns)) | CONTRASTS
     telling_words |= _qualifiers(first.tool, first_name) | _qualifiers(second.tool, second_name)
     return not differing.isdisjoint(telling_words)
+
+
+def _differ_in_number(first: ToolSpec, second: ToolSpec) -> bool:
+    """Whether one tool is for one thing and the other for many, as both their names and their summaries say."""
+    has_same_stems = list(map(stem, name_words(first.name))) == list(map(stem, name_words(second.name)))
+    return has_same_stems and words(first.summary()) != words(second.summary())
 
 
 def _name_meanings(tool: ToolSpec) -> set[str]:

@@ -138,7 +138,13 @@ def _fields_of(node: Schema, tool: ToolSpec) -> dict[str, Schema]:
 
 
 def _has_unexplained_nesting(fields: Iterable[Schema], tool: ToolSpec) -> bool:
-    return any("description" not in field and _fields_of(field, tool) for field in fields)
+    """Whether a field holds objects, and neither it nor their class has a description."""
+    for field in fields:
+        branches = alternatives_of(field, tool.input_schema)
+        branches += items_of(branches, tool.input_schema)
+        if any("properties" in each for each in branches) and not any("description" in each for each in branches):
+            return True
+    return False
 
 
 def _is_shown(parameter: ToolParameter, fields: Collection[str]) -> bool:
