@@ -10,7 +10,7 @@ from typing import NamedTuple
 from schemagen.model import Finding
 from schemagen.project.config import Config, load_config
 from schemagen.project.errors import UsageError
-from schemagen.project.inventory import Inventory, ProjectTool
+from schemagen.project.inventory import ProjectTool
 from schemagen.project.project import Project
 from schemagen.readers.source.layout import project_root
 from schemagen.readers.unreadable import UnreadableFile
@@ -132,7 +132,7 @@ def _config_near(path: Path) -> Config:
 
 def _reports(project: Project, paths: Collection[Path]) -> dict[Path, FileReport]:
     reports = {str(path): FileReport(project.config) for path in paths}
-    inventory = _sets_with_tools_in(reports, project.load(with_neighbours=True))
+    inventory = project.load(with_neighbours=True, focus=frozenset(paths))
     for finding in project.check_unfolded(inventory).findings:
         if finding.file in reports:
             reports[finding.file].findings.append(finding)
@@ -143,9 +143,3 @@ def _reports(project: Project, paths: Collection[Path]) -> dict[Path, FileReport
         if str(file.path) in reports:
             reports[str(file.path)].unreadable = file
     return {Path(file): report for file, report in reports.items()}
-
-
-def _sets_with_tools_in(files: Collection[str], inventory: Inventory) -> Inventory:
-    """Leave out the sets that have no tool in these files, since nobody would see their findings."""
-    sets = [group for group in inventory.sets if any(tool.key.file in files for tool in group.tools)]
-    return replace(inventory, sets=sets)

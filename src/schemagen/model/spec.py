@@ -89,6 +89,8 @@ class Origin(NamedTuple):
     """The parameters whose enum meanings or field docstrings the framework does not send."""
     returned_kinds: frozenset[str] = frozenset()
     """Which of "text" and "structure" its literal `return` statements give."""
+    result_names: frozenset[str] = frozenset()
+    """The fields and enum values of the classes in its return type."""
     limited_names: frozenset[str] = frozenset()
     """The names that its body keeps within bounds."""
     has_formatted_docstring: bool = False
@@ -131,6 +133,7 @@ class ToolSpec:
     """The arguments, in plain JSON Schema 2020-12."""
     places: Places
     output: Output = Output()  # noqa: RUF009
+    """From source it is read only for a provider that sends it, or to hold `origin.returned_kinds` against."""
     origin: Origin = Origin()  # noqa: RUF009
     prefix: str = ""
     """What a mount or a set has put before its name."""

@@ -50,7 +50,14 @@ class BatchReader:
     """
 
     def __init__(
-        self, codebase: Codebase, files: Snapshot, wanted: Collection[Path], *, may_fork: bool, keeps_readings: bool
+        self,
+        codebase: Codebase,
+        files: Snapshot,
+        wanted: Collection[Path],
+        *,
+        may_fork: bool,
+        keeps_readings: bool,
+        with_outputs: bool,
     ) -> None:
         """`wanted` are the files whose tools will surely be asked for."""
         self.readings: dict[Path, list[Reading]] = {}
@@ -59,6 +66,7 @@ class BatchReader:
         self._wanted = wanted
         self._may_fork = may_fork
         self._keeps_readings = keeps_readings
+        self._with_outputs = with_outputs
         self._read_ahead: dict[Path, _FileReading] = {}
 
     def summarise(self, paths: Sequence[Path]) -> list[tuple[SourceFile, Dependencies]]:
@@ -125,7 +133,13 @@ class BatchReader:
         readings = self._codebase.read(tools, index)
         if self._keeps_readings:
             self.readings[path] = readings
-        return _FileReading(tools, tuple(reading.spec for reading in readings), index.dependencies)
+        return _FileReading(tools, tuple(map(self._spec_of, readings)), index.dependencies)
+
+    def _spec_of(self, reading: Reading) -> ToolSpec:
+        """A tool's spec, with its output schema only if something will look at that. It takes long to make."""
+        if self._with_outputs or reading.brief_spec.origin.returned_kinds:
+            return reading.spec
+        return reading.brief_spec
 
     def _batches_of(self, paths: list[Path]) -> list[list[Path]]:
         """Group files, which come in the order of their folders."""

@@ -128,7 +128,7 @@ class Cache:
         self, questions: Mapping[_Key, Question], work: Work[_Key, _Value], changed_names: ChangedNames | None = None
     ) -> dict[_Key, Answer[_Value]]:
         """The answer to each question: the remembered one if it still holds, else the one that `work` gives."""
-        answers = {}
+        answers: dict[_Key, Answer[_Value]] = {}
         missing = []
         for key, question in questions.items():
             entry = self._entries.get(question.slot)
@@ -143,7 +143,7 @@ class Cache:
         if missing:
             for key, (value, dependencies) in zip(missing, work(missing), strict=True):
                 answers[key] = self._remembered(questions[key], value, dependencies)
-        return {key: answers[key] for key in questions}
+        return answers
 
     def save(self) -> None:
         """Store what is new. Of two runs that save at once, the later one's index stands."""

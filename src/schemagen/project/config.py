@@ -86,6 +86,15 @@ class Config:
         return [name for name in selected if name not in self.ignore]
 
 
+def any_sends_outputs(providers: Sequence[str]) -> bool:
+    """Whether any of these providers is sent the schemas of results."""
+    if not providers:
+        return False
+    from schemagen.providers import get_provider
+
+    return any(get_provider(name).sends_output_schema for name in providers)
+
+
 def _parsers_by_key() -> dict[str, parse.Parser]:
     keys = {name: key for key, name in _FIELD_OF_KEY.items()}
     parsers = {}

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from schemagen.paths import shown_path
 from schemagen.project.baseline import Baseline
 from schemagen.project.cache import Cache
 from schemagen.project.checking import Checker
-from schemagen.project.config import Config
+from schemagen.project.config import Config, any_sends_outputs
 from schemagen.project.errors import UsageError
 from schemagen.project.inventory import Inventory
 from schemagen.project.selection import Selection, select
@@ -89,8 +89,13 @@ class Project:
         self._files.refresh()
         self._selection = None
 
-    def load(self, *, with_neighbours: bool = False) -> Inventory:
-        """Find and read the tools. `with_neighbours` adds the rest of their sets, which `check` needs."""
+    def load(self, *, with_neighbours: bool = False, focus: Collection[Path] | None = None) -> Inventory:
+        """Find and read the tools.
+
+        Args:
+            with_neighbours: Whether to add the rest of their sets, for the rules that compare tools.
+            focus: The files whose findings are wanted. Sets that have no tool in them may be left out, or cut short.
+        """
         if self._selection is None:
             self._cache.open()
             unsaved = self._files.unsaved_paths
@@ -104,7 +109,8 @@ class Project:
             needs_types=self._needs_types,
         )
         with contextlib.closing(sources):
-            return self._loader_class()(self._selection, self.config, sources).load(with_neighbours=with_neighbours)
+            loader = self._loader_class()(self._selection, self.config, sources)
+            return loader.load(with_neighbours=with_neighbours, focus=focus)
 
     def check(self, inventory: Inventory) -> CheckResult:
         """Apply the rules, less what comments, the config and the baseline hide."""
@@ -176,9 +182,7 @@ class Project:
 
 def _unresolved_findings(inventory: Inventory, providers: Sequence[str]) -> list[Finding]:
     """The first unread part of each tool that has one."""
-    from schemagen.providers import get_provider
-
-    with_output = any(get_provider(name).sends_output_schema for name in providers)
+    with_output = any_sends_outputs(providers)
     findings = []
     for tool in inventory.tools:
         if unread := gaps_by_parameter(tool.spec, with_output=with_output):

@@ -1,6 +1,6 @@
 """Find a project's tools and sets in its source, without running any of it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -44,8 +44,8 @@ class SourceLoader:
         servers = {tool.registration.server for tool in self._linked if tool.registration.server}
         self.planner = SetPlanner(config, selection, mounts, servers)
 
-    def load(self, *, with_neighbours: bool) -> Inventory:
-        """Read the tools. `with_neighbours` adds the other tools of their sets, for the rules that compare tools."""
+    def load(self, *, with_neighbours: bool, focus: Collection[Path] | None = None) -> Inventory:
+        """Read the tools, as `Project.load` describes."""
         wanted, others = [], []
         for tool in self._linked:
             if self._is_wanted(tool):
@@ -53,6 +53,9 @@ class SourceLoader:
             else:
                 others.append(tool)
         unfollowed = [item for item in self._unfollowed if self._is_asked_about(item)]
+        skipped_sets: set[SetKey] = set()
+        if focus is not None:
+            wanted, skipped_sets = self._in_sets_of(focus, wanted)
         placed = self.read_wanted(wanted, unfollowed)
         placed += self._read_json_files()
         placed += self._read_server()
@@ -60,7 +63,7 @@ class SourceLoader:
             placed += self._neighbours(others, placed)
 
         unread = [item for item in (*self._unfollowed, *self._unread_tools) if not self.is_found_anyway(item)]
-        self.inventory.sets = _gather(placed, incomplete=self._sets_of(unread))
+        self.inventory.sets = _gather(placed, incomplete=self._sets_of(unread), skipped=skipped_sets)
         self.inventory.unfollowed = [item.cause for item in unfollowed if not self.is_found_anyway(item)]
         self.inventory.unread_tools = [item.cause for item in self._unread_tools if self._is_asked_about(item)]
         self.inventory.has_other_tools = bool(others)
@@ -138,6 +141,22 @@ class SourceLoader:
         registration = tool.registration
         return self.planner.memberships(tool.files, registration.server, needs_server=registration.needs_server)
 
+    def _in_sets_of(self, files: Collection[Path], tools: list[LinkedTool]) -> tuple[list[LinkedTool], set[SetKey]]:
+        """The tools that share a set with one that these files define, and the sets that have no such tool."""
+        memberships = list(map(self._memberships, tools))
+        keys = {found.key for file in files for found in self.planner.memberships_of_json(file)}
+        for tool, own in zip(tools, memberships, strict=True):
+            if tool.file in files:
+                keys.update(found.key for found in own)
+        near = []
+        skipped: set[SetKey] = set()
+        for tool, own in zip(tools, memberships, strict=True):
+            if any(found.key in keys for found in own):
+                near.append(tool)
+            else:
+                skipped.update(found.key for found in own)
+        return near, skipped
+
     def _neighbours(self, others: Sequence[LinkedTool], placed: Sequence[PlacedTool]) -> list[PlacedTool]:
         keys = {membership.key for item in placed for membership in item.memberships}
         neighbours = [tool for tool in others if any(found.key in keys for found in self._memberships(tool))]
@@ -163,12 +182,13 @@ def _placed_in_order(specs: Sequence[ToolSpec], memberships: list[Membership], f
     ]
 
 
-def _gather(placed: Sequence[PlacedTool], *, incomplete: set[SetKey]) -> list[ProjectSet]:
+def _gather(placed: Sequence[PlacedTool], *, incomplete: set[SetKey], skipped: set[SetKey]) -> list[ProjectSet]:
+    """Put tools into their sets, whose names also tell them from the `skipped` ones."""
     members: dict[SetKey, list[ProjectTool]] = {}
     for item in sorted(placed, key=lambda item: item.site.order):
         for key, prefix in item.memberships:
             members.setdefault(key, []).append(item.tool.with_prefix(prefix))
-    names = set_names(members)
+    names = set_names([*members, *skipped.difference(members)])
     return [
         ProjectSet(names[key], tuple(tools), is_declared=not isinstance(key, Path), is_complete=key not in incomplete)
         for key, tools in members.items()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from schemagen.docstrings.vocabulary import normal_title
 from schemagen.model import REQUIRABLE, ToolKey, ToolSpec
 from schemagen.project.cache import Answer, Cache, Question
-from schemagen.project.config import Config
+from schemagen.project.config import Config, any_sends_outputs
 from schemagen.project.inventory import ProjectTool
 from schemagen.project.selection import Selection
 from schemagen.project.source_file import SourceFile
@@ -41,10 +41,13 @@ class Sources:
         self._cache = cache
         self._may_fork = may_fork
         self._needs_types = needs_types
+        self._with_outputs = any_sends_outputs(config.providers)
         # Imports are also sought from the current folder.
         self._summary_inputs = _digest(Path.cwd(), config.decorators, selection.packages)
         sections = config.sections.headings, sorted(config.sections.required_parts)
-        self._specs_inputs = _digest(self._summary_inputs, config.require, config.omit, config.injected_types, sections)
+        self._specs_inputs = _digest(
+            self._summary_inputs, config.require, config.omit, config.injected_types, sections, self._with_outputs
+        )
 
     @cached_property
     def codebase(self) -> "Codebase":
@@ -67,7 +70,14 @@ class Sources:
         if self._config.importing:  # They will be read from their modules.
             wanted = frozenset()
         files = self._store.files
-        return BatchReader(self.codebase, files, wanted, may_fork=self._may_fork, keeps_readings=self._needs_types)
+        return BatchReader(
+            self.codebase,
+            files,
+            wanted,
+            may_fork=self._may_fork,
+            keeps_readings=self._needs_types,
+            with_outputs=self._with_outputs,
+        )
 
     @cached_property
     def policy(self) -> "Policy":
@@ -100,7 +110,7 @@ class Sources:
             for path in paths
         }
         answers = self._cache.answers(questions, lambda missing: self._reader.summarise(missing))
-        return {path: answer.value for path, answer in answers.items()}
+        return {path: answers[path].value for path in paths}
 
     @cached_property
     def changed_names(self) -> ChangedNames:

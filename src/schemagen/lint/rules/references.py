@@ -80,7 +80,7 @@ class _SetNames:
         terms: set[str] = set()
         listed: set[str] = set()
         for tool in self.context.tools:
-            terms |= names_in(tool.input_schema) | names_in(tool.output.schema or {})
+            terms |= names_in(tool.input_schema) | names_in(tool.output.schema or {}) | tool.origin.result_names
             for passage in tool.description:
                 if passage.role == REFERENCE:
                     listed |= _named_results(passage.text)

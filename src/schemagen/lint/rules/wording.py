@@ -55,7 +55,7 @@ def weak_summary(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     '''
     if not tool.summary() or len(tool.description) > 1 or not _only_repeats(tool.text(), tool.own_name):
         return
-    declares_result = "properties" in (tool.output.schema or {})
+    declares_result = "properties" in (tool.output.schema or {}) or bool(tool.origin.result_names)
     if _reads_a_record(tool.own_name) and not declares_result:
         message = "has a summary that only repeats its name, and nothing says what it returns"
         hint = "Say what the name cannot: what it returns, or what it covers."

@@ -90,6 +90,8 @@ def unfollowed_in(summaries: Sequence[FileSummary]) -> list[Unfollowed]:
 def unread_tools_in(summaries: Sequence[FileSummary]) -> list[Unfollowed]:
     """What looks like a tool, less what some file registers in a way that is read, or uses as a base."""
     unread = dict.fromkeys(item for summary in summaries for item in summary.unread_tools)
+    if not unread:
+        return []
     explained = _building_blocks_in(summaries)
     explained |= {registration.definition for summary in summaries for registration in summary.registrations}
     return [item for item in unread if item.definition not in explained]

@@ -19,6 +19,7 @@ from schemagen.readers.source.names.resolver import Resolver
 from schemagen.readers.source.tools.limited_names import limited_names
 from schemagen.readers.source.tools.options import Settings
 from schemagen.readers.source.tools.registrations import ADAPTED, Registration
+from schemagen.readers.source.tools.result_names import result_names
 from schemagen.syntax import FunctionNode
 
 MAX_TYPE_PARTS = 500
@@ -38,8 +39,11 @@ def origin_of_registration(
     function = registration.function
     if function:
         kinds = frozenset(kind for value in function.body.returned for kind in _kinds_of(value))
-        origin = origin._replace(returned_kinds=kinds)
-        origin = origin._replace(limited_names=limited_names(function, names_with_unenforced_limits(spec), resolver))
+        origin = origin._replace(
+            returned_kinds=kinds,
+            result_names=result_names(function, resolver),
+            limited_names=limited_names(function, names_with_unenforced_limits(spec), resolver),
+        )
     if isinstance(registration.node, FunctionNode):
         origin = origin._replace(has_formatted_docstring=has_formatted_docstring(registration.node))
     framework = registration.framework
