@@ -49,16 +49,15 @@ class Baseline:
         # One entry accepts a cause in every tool that it keeps from being read: older baselines list only the first.
         accepted_causes = set()
         for finding in findings:
-            key = self._key(finding)
             cause = _cause_of(finding)
-            if cause and cause in accepted_causes:
+            if cause in accepted_causes:
                 continue
-            if unused[key] > 0 and not finding.placeholder:
-                unused[key] -= 1
-                accepted_causes.add(cause)
-            else:
+            if finding.placeholder or not _take(self._key(finding), unused):
                 new.append(finding)
-        new = [finding for finding in new if finding.cause is None or _cause_of(finding) not in accepted_causes]
+            elif cause:
+                accepted_causes.add(cause)
+        new = [finding for finding in new if _cause_of(finding) not in accepted_causes]
+        new = self._without_reworded(new, unused)
         return new, self._accepted.total() - unused.total()
 
     def write(self, findings: Iterable[Finding], files: Collection[Path], rules: Collection[str]) -> None:
@@ -71,6 +70,21 @@ class Baseline:
                 accepted[key] += times
         self._accepted = accepted
         replace_files({self.path: self._text().encode(errors="backslashreplace")})
+
+    def _without_reworded(self, findings: list[Finding], unused: Counter[_Key]) -> list[Finding]:
+        """Let a file's unused entries for unfollowed registrations accept its other findings of that kind.
+
+        Such an entry quotes the expression at which following stopped, and a later release may get further.
+        """
+        entries = {entry.file: entry for entry, times in unused.items() if times and _is_unfollowed(entry)}
+        new = []
+        for finding in findings:
+            key = self._key(finding)
+            if _is_unfollowed(key) and key.file in entries:
+                _take(entries[key.file], unused)
+            else:
+                new.append(finding)
+        return new
 
     def _still_exists(self, file: str) -> bool:
         return file.startswith(_SERVER_PREFIX) or os.path.lexists(self.path.parent / file)
@@ -93,6 +107,19 @@ class Baseline:
         if file not in self._relative_paths:
             self._relative_paths[file] = Path(os.path.relpath(file, self._folder)).as_posix()
         return self._relative_paths[file]
+
+
+def _take(key: _Key, unused: Counter[_Key]) -> bool:
+    """Use up an entry with this key. False if none is left."""
+    if unused[key] == 0:
+        return False
+    unused[key] -= 1
+    return True
+
+
+def _is_unfollowed(entry: _Key) -> bool:
+    """Whether it is about a registration that could not be followed."""
+    return entry.rule == "unresolved" and not entry.tool
 
 
 def _cause_of(finding: Finding) -> tuple[str, str] | None:
