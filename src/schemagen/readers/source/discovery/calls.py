@@ -140,20 +140,20 @@ class CallReader:
         function = options.pop(Option.FUNCTION, None)
         if function is None:
             return self._read_definition(found, registrar, options, statement)
-        is_unfollowed = False
+        dead_ends = []
         for member in self._finder.members(found.at(function.node, function.scope)):
             if self._hands_over(member, registrar):
                 continue
             for target in functions_in(self._finder, member):
                 if isinstance(target, Registration):
                     self._add(target, registrar, options, found)
-                elif self._is_described_by(options):
-                    is_unfollowed = True
-                elif registrar.is_certain or len(registrar.calls) > 1:
-                    self._notes.give_up(target, registrar)
-        if is_unfollowed:
+                else:
+                    dead_ends.append(target)
+        if dead_ends and self._is_described_by(options):
             # Without a schema, the parameters are those of the function, and are reported as unread.
             self.literals.read_call(found, registrar.framework, {Option.SCHEMA: function, **options}, statement.line)
+        elif dead_ends and (registrar.is_certain or len(registrar.calls) > 1):
+            self._notes.give_up(dead_ends[0], registrar)
         return False
 
     def _read_definition(

@@ -97,7 +97,7 @@ class Notes:
         return str.__str__(value)
 
     def give_up(self, target: Candidate, registrar: FoundRegistrar) -> None:
-        """Note a registration whose function is not known. Baselines hold this message, so it must not change."""
+        """Note a registration whose function is not known. Baselines hold this message, so keep its words."""
         blamed = target.blamed or target.written
         symbol = self._resolver.identify(blamed.node, blamed.scope)
         reason = "it is only known at run time"
@@ -107,17 +107,15 @@ class Notes:
         if isinstance(blamed.scope.node, FunctionNode):
             function = location_of(blamed.scope.node, blamed.scope)
         shown = clip(ast.unparse(blamed.node), MAX_SHOWN_CHARACTERS)
-        note = Unfollowed(
-            blamed.unresolved(f"cannot follow the registration of `{shown}`: {reason}"),
-            server=registrar.server,
-            server_parameter=registrar.server_parameter,
-            is_found_by_import=registrar.framework is SCHEMAGEN and blamed.scope.parent is None,
-            definition=function,
+        self._unfollowed.append(
+            Unfollowed(
+                blamed.unresolved(f"cannot follow the registration of `{shown}`: {reason}"),
+                server=registrar.server,
+                server_parameter=registrar.server_parameter,
+                is_found_by_import=registrar.framework is SCHEMAGEN and blamed.scope.parent is None,
+                definition=function,
+            )
         )
-        # A function that registers whatever it is given leads to several dead ends, and one says it all.
-        is_repeat = function and any(other._replace(cause=note.cause) == note for other in self._unfollowed)
-        if not is_repeat:
-            self._unfollowed.append(note)
 
     def add_unread(self, written: ScopedExpr, reason: str, definition: Location | None = None) -> None:
         """Note something that looks like a tool and cannot be read. `definition` is its function or class."""
