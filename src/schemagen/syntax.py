@@ -147,7 +147,9 @@ def attribute_docstrings(node: ast.ClassDef) -> dict[str, str]:
 
 def first_line(node: FunctionNode | ast.ClassDef) -> int:
     """The line of the first decorator, which is where Python says that a definition starts."""
-    return min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
+    if node.decorator_list:
+        return node.decorator_list[0].lineno
+    return node.lineno
 
 
 def parameter_nodes(node: FunctionNode) -> list[ast.arg]:

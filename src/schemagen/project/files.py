@@ -80,7 +80,7 @@ def _find_module(name: str, base: Path) -> Path | None:
         return None
     top, *rest = name.split(".")
     for start in (base / top, base / "src" / top, *_installed_places(top)):
-        if module := module_at(start.joinpath(*rest)):
+        if module := module_at(str(start.joinpath(*rest))):
             return module
     return None
 

@@ -119,7 +119,7 @@ def _variables(targets: Iterable[Target]) -> dict[Path, list[str]]:
         if not attribute:
             continue
         if path.is_dir():
-            path = module_at(path) or path
+            path = module_at(str(path)) or path
         variables.setdefault(path, []).append(attribute)
     return variables
 

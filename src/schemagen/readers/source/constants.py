@@ -59,6 +59,7 @@ _SCALARS = (
 )
 _SETS = (set, frozenset)
 _COLLECTIONS = (list, tuple, dict, *_SETS)
+_CONTAINERS = (*_COLLECTIONS, KeysView, ValuesView, ItemsView)
 _LAZY_SEQUENCES = (range, KeysView, ValuesView, ItemsView, enum.EnumMeta)
 _ORDER_FREE_FUNCTIONS = (sorted, set, frozenset, len, min, max, bool)
 _ITERATING_FUNCTIONS = (list, tuple, sum, *_ORDER_FREE_FUNCTIONS)
@@ -87,13 +88,17 @@ def contents_of(value: Any) -> list[Any]:
     """The keys and items directly inside a container."""
     if isinstance(value, dict):
         return [*value, *value.values()]
-    if isinstance(value, (*_COLLECTIONS, KeysView, ValuesView, ItemsView)):
+    if isinstance(value, _CONTAINERS):
         return list(value)
     return []
 
 
 def size_of(value: Any) -> int:
     """The characters, digits and items in a value, counted no further than the limit."""
+    if isinstance(value, type):
+        return 1
+    if isinstance(value, str):
+        return 1 + len(value)
     size = 0
     pending = [value]
     while pending and size <= MAX_CONSTANT_SIZE:

@@ -53,7 +53,7 @@ class InstalledPackages:
         # The index does the looking, so that the cache learns of a package that is installed later.
         namespace_folders = []
         for folder in self._search_path:
-            place = self._index.module_at(folder / name)
+            place = self._index.module_at(folder, name)
             if place in self._project_places:
                 continue
             if place and place.suffix == ".py":

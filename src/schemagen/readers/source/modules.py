@@ -1,6 +1,7 @@
 """Source files as syntax trees, and the files that their imports name."""
 
 import ast
+import os
 import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping
@@ -125,16 +126,17 @@ class ModuleIndex:
         self._packages = packages
         self._changed_names = changed_names
         self._modules: dict[Path, SourceModule] = {}
+        self._import_folders: dict[Path, list[str]] = {}
         self._top_levels: dict[tuple[Path, str], list[Path]] = {}
 
-    def kind(self, path: Path | str) -> FileKind:
+    def kind(self, path: str) -> FileKind:
         """What stands at a path."""
         self._note(Aspect.KIND, path)
-        return self._store.files.kind(str(path))
+        return self._store.files.kind(path)
 
-    def module_at(self, base: Path) -> Path | None:
-        """The file of the module that `base` names without a suffix, or its folder for a namespace package."""
-        return layout.module_at(base, self.kind)
+    def module_at(self, folder: Path | str, *names: str) -> Path | None:
+        """The file of the module that a path names without a suffix, or its folder for a namespace package."""
+        return layout.module_at(os.path.join(folder, *names), self.kind)  # noqa: PTH118
 
     def open(self, path: Path) -> SourceModule:
         """A file, not yet parsed. Raises `UnreadableFileError`."""
@@ -163,9 +165,11 @@ class ModuleIndex:
         """What `import name` may mean in the project, nearest first. Installed packages are not looked at."""
         if name in _never_local():
             return []
-        key = importer.parent, name
+        if importer not in self._import_folders:
+            self._import_folders[importer] = self._find_import_folders(importer)
+        key = importer, name
         if key not in self._top_levels:
-            places = [self.module_at(folder / name) for folder in self._import_folders(importer)]
+            places = [self.module_at(folder, name) for folder in self._import_folders[importer]]
             found = dict.fromkeys(filter(None, [*places, self._packages.get(name)]))
             self._top_levels[key] = sorted(found, key=lambda place: place.suffix != ".py")
         return self._top_levels[key]
@@ -173,14 +177,16 @@ class ModuleIndex:
     def _note(self, aspect: Aspect, path: Path | str) -> None:
         self.dependencies.add(observe(aspect, str(path), self._store.files, self._changed_names or {}))
 
-    def _import_folders(self, importer: Path) -> list[Path]:
+    def _find_import_folders(self, importer: Path) -> list[str]:
         """The folders that may be on the path when this file runs."""
         root = layout.import_root(importer, self.kind)
         top = layout.project_root(importer.parent, self.kind)
-        folders = [root, *root.parents[:_MAX_FOLDERS_ABOVE]]
+        folders = layout.folders_up_from(root)[: _MAX_FOLDERS_ABOVE + 1]
         if top:
-            folders = [folder for folder in folders if folder.is_relative_to(top)]
-        candidates = (candidate for folder in (*folders, Path.cwd()) for candidate in (folder, folder / "src"))
+            folders = tuple(folder for folder in folders if top in layout.folders_up_from(folder))
+        candidates = []
+        for folder in (*folders, Path.cwd()):
+            candidates += [str(folder), os.path.join(folder, "src")]  # noqa: PTH118
         return [candidate for candidate in candidates if self.kind(candidate) is FileKind.FOLDER]
 
 

@@ -1,7 +1,6 @@
 """Descend through a file to the statements on its promising lines. Walking a whole tree costs more than parsing it."""
 
 import ast
-from bisect import bisect_left
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from schemagen.readers.source.discovery.calls import CallReader, Statement
@@ -14,10 +13,11 @@ from schemagen.readers.source.discovery.toolkits import ToolkitReader
 from schemagen.readers.source.discovery.values import ValueFinder
 from schemagen.readers.source.modules import SourceModule
 from schemagen.readers.source.names.resolver import Resolver
+from schemagen.readers.source.scoping.cursors import touches
 from schemagen.readers.source.scoping.scopes import Class, Scope, module_scope
 from schemagen.readers.source.summary import FileSummary, Site
 from schemagen.readers.source.tools.registrations import Registration, ScopedExpr
-from schemagen.syntax import FunctionNode, blocks_of, dotted_name, first_line, statements_in
+from schemagen.syntax import FunctionNode, blocks_of, dotted_name, statements_in
 
 MAX_TURNS = 2_000
 """How many turns of loops are followed one by one in a file."""
@@ -69,11 +69,7 @@ class Discovery:
         return self._notes.options
 
     def _is_promising(self, node: ast.stmt | ast.expr) -> bool:
-        first = node.lineno
-        if isinstance(node, FunctionNode | ast.ClassDef) and node.decorator_list:
-            first = first_line(node)
-        index = bisect_left(self._lines, first)
-        return index < len(self._lines) and self._lines[index] <= (node.end_lineno or first)
+        return touches(node, self._lines)
 
     def _search_block(self, block: Sequence[ast.stmt], scope: Scope, *, is_conditional: bool) -> None:
         for statement in block:

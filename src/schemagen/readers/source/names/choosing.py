@@ -24,6 +24,7 @@ from schemagen.readers.source.scoping.scopes import (
 )
 from schemagen.syntax import dotted_name, statements_in
 
+_DOUBTABLE = (Assignment, Definition, External, Module)
 _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
     ast.Lt: operator.lt,
     ast.LtE: operator.le,
@@ -34,13 +35,13 @@ _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
 
 def doubted(symbol: Symbol, name: str, doubt: Doubt = Doubt.REBOUND) -> Symbol:
     """The symbol, marked as uncertain. Discovery can still follow it, but it has no known value."""
-    if isinstance(symbol, Assignment | Definition | External | Module):
+    if isinstance(symbol, _DOUBTABLE):
         return replace(symbol, doubt=doubt)
     return Opaque(f"{name} {doubt.value}")
 
 
 def doubt_of(symbol: Symbol) -> Doubt | None:
-    if isinstance(symbol, Assignment | Definition | External | Module):
+    if isinstance(symbol, _DOUBTABLE):
         return symbol.doubt
     return None
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from schemagen.readers.source.effects.writes import WriteFinder
 from schemagen.readers.source.installed import InstalledPackages
+from schemagen.readers.source.layout import folders_up_from
 from schemagen.readers.source.library import star_exports
 from schemagen.readers.source.modules import ModuleIndex
 from schemagen.readers.source.names.choosing import (
@@ -124,7 +125,7 @@ class Variables:
         """The package where an import begins, and the names that lead on from it."""
         importer = statement.scope.module.path
         if statement.level:
-            folder = importer.parents[min(statement.level, len(importer.parents)) - 1]
+            folder = folders_up_from(importer)[: statement.level + 1][-1]
             return Module((self._index.module_at(folder) or folder,), "." * statement.level), statement.parts
         top, names = statement.parts[0], statement.parts[1:]
         package = self._installed.package_of(importer)
@@ -151,7 +152,7 @@ class Variables:
             folder = place
             if place.name == "__init__.py":
                 folder = place.parent
-            if folder.suffix != ".py" and (found := self._index.module_at(folder / name)):
+            if folder.suffix != ".py" and (found := self._index.module_at(folder, name)):
                 places.append(found)
         if not places:
             return None

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import ast
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from schemagen.syntax import first_line
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_END_LINE = attrgetter("end_lineno")
 _LEAVES = (ast.Name, ast.Constant)
 
 
@@ -30,8 +32,8 @@ def cursors_on(line_numbers: Sequence[int], root: Cursor) -> Iterator[Cursor]:
         yield cursor
         if isinstance(cursor.node, _LEAVES):
             continue
-        for field in cursor.node._fields:
-            for child in _children_in(getattr(cursor.node, field, None), line_numbers):
+        for child in _children_near(cursor.node, line_numbers):
+            if touches(child, line_numbers):
                 pending.append(Cursor(child, cursor))
 
 
@@ -39,19 +41,26 @@ def touches(node: ast.AST, line_numbers: Sequence[int]) -> bool:
     """Whether a node, with its decorators, stands on one of these lines, which are in ascending order."""
     last = getattr(node, "end_lineno", None)
     if last is None:  # Some nodes, such as a function's `arguments`, have no place of their own.
-        return True
+        return isinstance(node, ast.AST)
     index = bisect_right(line_numbers, last) - 1
     if index < 0:
         return False
     if line_numbers[index] >= node.lineno:  # type: ignore[attr-defined]
         return True
-    return isinstance(node, _DEFINITIONS) and bool(node.decorator_list) and line_numbers[index] >= first_line(node)
+    return isinstance(node, _DEFINITIONS) and line_numbers[index] >= first_line(node)
 
 
-def _children_in(value: object, line_numbers: Sequence[int]) -> list[ast.AST]:
-    """The nodes in one field of a node that touch the lines, less the markers for operators and contexts."""
-    if isinstance(value, list):
-        return [item for item in value if isinstance(item, ast.AST) and touches(item, line_numbers)]
-    if isinstance(value, ast.AST) and value._fields and touches(value, line_numbers):
-        return [value]
-    return []
+def _children_near(node: ast.AST, line_numbers: Sequence[int]) -> list[ast.AST]:
+    """A node's children, less the markers for operators and contexts, and the statements far from these lines."""
+    children: list[ast.AST] = []
+    for field in node._fields:
+        value = getattr(node, field, None)
+        if field == "body" and isinstance(value, list):
+            start = bisect_left(value, line_numbers[0], key=_END_LINE)
+            end = bisect_right(value, line_numbers[-1], key=_END_LINE)
+            children += value[start : end + 1]
+        elif isinstance(value, list):
+            children += value
+        elif isinstance(value, ast.AST) and value._fields:
+            children.append(value)
+    return children
