@@ -79,7 +79,11 @@ FIRES = {
     ],
     "weak-summary": [function("get_user", "Fetches the user."), function("shop_get_info", "Get shop details.")],
     "weak-param-description": [described("timeout", "The timeout.", "int"), described("mode", "The mode")],
-    "secret-param": [described("githubToken", "Yours."), function("log_in", parameters="password: str")],
+    "secret-param": [
+        described("githubToken", "Yours."),
+        described("api_key", "As in API_KEY."),
+        function("log_in", parameters="password: str"),
+    ],
     "unstable-return": [returning("", 'f"No {x}."', "[]"), returning(" -> str", '"Done."', '{"error": 1}')],
     "guidance-not-sent": [
         function("get_it", "Get.\n\n    Use for: things.", "", '@tool(description="Get.")'),
@@ -158,8 +162,13 @@ IS_SILENT = {
         function("create_account", parameters="password: str"),
         function("update_meeting", parameters="passcode: str"),
         function("set_api_token", parameters="api_token: str"),
+        described("secret_key", "Falls back to AWS_SECRET_ACCESS_KEY.", default=' = ""'),
     ],
-    "unstable-return": ["@tool\ndef get_it() -> dict | None: ...", returning(" -> str | list", '"None."', "[]")],
+    "unstable-return": [
+        "@tool\ndef get_it() -> dict | None: ...",
+        returning(" -> str | list", '"None."', "[]"),
+        returning(" -> list", '"None."', "[]"),
+    ],
     "unknown-param": [
         REQUEST + with_entries("request: Request", "name", "size"),
         with_entries("options: dict", "name", "size"),
@@ -188,6 +197,8 @@ IS_SILENT = {
         "class Search(BaseTool):\n    name: str = 'search'\n    description: str = 'Search.'\n"
         "    def _run(self, query: str, **kwargs): ...",
         function("get_it", "Get.", "**kwargs", "@tool(name=os.environ['NAME'])"),
+        "from pydantic_ai import Agent\nagent = Agent()\n"
+        + function("get_it", "Get.", "**kwargs", "@agent.tool_plain"),
     ],
     "too-many-required": [many("p{}: str", 5)],
     "too-many-optional": [many("p{}: str = ''", 10)],
@@ -225,16 +236,38 @@ def test_the_usual_limit_of_a_description_holds_where_a_client_may_cut_it(projec
     assert project.findings("--select=long-description") == [("long-description", "get_it")]
 
 
+SERVER = "from fastmcp import FastMCP\ntool = FastMCP().tool\n"
+LIBRARY = "from langchain_core.tools import tool\nfrom langchain.agents import create_agent\n"
+
+
 @pytest.mark.parametrize(
-    ("parameters", "advice"),
+    ("setup", "limit"),
+    [("from schemagen import tool\n", 17), (SERVER, 128), (LIBRARY, 128)],
+    ids=["program", "server", "library"],
+)
+def test_the_usual_limit_of_tools_depends_on_who_picks_them(project, setup, limit):
+    project.write("tools.py", setup + "".join(function(f"get_{index}") for index in range(limit)))
+    assert project.findings("--select=too-many-tools") == []
+    project.write("tools.py", project.read("tools.py") + function("get_more"))
+    assert project.findings("--select=too-many-tools") == [("too-many-tools", "get_more")]
+    project.write("pyproject.toml", "[tool.schemagen]\nmax-tools = 17")
+    assert len(project.findings("--select=too-many-tools")) == 1
+
+
+def test_the_tools_that_an_agent_is_given_are_a_program_s(project):
+    names = [f"get_{index}" for index in range(30)]
+    agent = f"agent = create_agent('model', tools=[{', '.join(names[:18])}])"
+    project.write("tools.py", LIBRARY + "".join(map(function, names)) + agent)
+    assert project.findings("--select=too-many-tools") == [("too-many-tools", "get_17")]
+
+
+@pytest.mark.parametrize(
+    "text",
     [
-        ("sheet: str", "3 tools have one verb and the same parameters, and could be one: drop_a, drop_b, drop_c."),
-        ("book: str", "Merge near-duplicates."),
+        "For many at once, prefer list_users.\n\n    Use for: one user.",
+        "Do not use for lists.\n\n    Sample prompts that trigger this tool:\n        - Who is Kim?\n    ",
     ],
 )
-def test_too_many_tools_names_those_that_could_be_one(project, parameters, advice):
-    others = "".join(function(name, parameters="sheet: str") for name in ("get_a", "drop_a", "drop_b"))
-    project.write("tools.py", "from schemagen import tool\n" + others + function("drop_c", parameters=parameters))
-    project.write("pyproject.toml", "[tool.schemagen]\nmax-tools = 3")
-    [finding] = project.run("check", "--select=too-many-tools", "--output-format=json").json()
-    assert finding["hint"].partition(" Or ")[0] == advice
+def test_more_ways_to_give_guidance(project, text):
+    project.write("tools.py", "from schemagen import tool\n" + function("get_user", f"Get one. {text}"))
+    assert project.findings("--select=missing-use-for,missing-do-not-use") == []

@@ -137,6 +137,9 @@ class Framework(NamedTuple):
     sent_name: Callable[[str], str] = _unchanged
     """The name that the model sees for the one that the author wrote."""
 
+    takes_other_keywords: bool = False
+    """Whether it lets a model send keywords that only `**kwargs` takes."""
+
     injected_names: tuple[str, ...] = ()
     injected_if_untyped: tuple[str, ...] = ()
     injected_types: tuple[str, ...] = ()

@@ -61,6 +61,7 @@ FRAMEWORK = Framework(
     listers={"FunctionToolset": 0},
     list_keywords=("tools",),
     keywords={"takes_ctx": Option.TAKES_CONTEXT, "json_schema": Option.SCHEMA},
+    takes_other_keywords=True,
     injected_types=("RunContext",),
     delivery=Delivery(
         stop=rf"(?i:examples){INDENTED_BLOCK}|Examples{UNDERLINE}|{SPHINX_FIELD}",

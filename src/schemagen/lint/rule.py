@@ -25,7 +25,7 @@ class Thresholds(NamedTuple):
     max_description_length: int = 2048
     max_required: int | None = None
     max_optional: int | None = None
-    max_tools: int = 17
+    max_tools: int | None = None
     token_budget: int | None = None
     similarity: float = 0.8
 

@@ -12,6 +12,8 @@ from schemagen.model.places import Places, Unresolved
 
 Schema = dict[str, Any]
 
+_MCP_FRAMEWORKS = ("FastMCP", "the MCP SDK", "your server")
+
 
 class Parameter(NamedTuple):
     """A parameter that the model supplies. Its type is in the tool's input schema, under `key`."""
@@ -83,6 +85,8 @@ class Origin(NamedTuple):
     """Whether it does, or is not known well enough to tell."""
     exposed_injected: tuple[str, ...] = ()
     """The `Injected` parameters that the framework shows to the model."""
+    takes_other_keywords: bool = False
+    """Whether the framework lets a model send keywords that only `**kwargs` takes."""
     unsent_options: tuple[str, ...] = ()
     """The options of `@tool`, such as `name`, that the framework does not see."""
     unsent_class_docs: tuple[str, ...] = ()
@@ -107,6 +111,11 @@ class Origin(NamedTuple):
     """For such a tool, the provider that it was written for."""
     written_definition: dict[str, Any] | None = None
     """For such a tool, the definition as it stands."""
+
+    @property
+    def is_served_over_mcp(self) -> bool:
+        """Whether it is known to reach a model through someone else's MCP client."""
+        return self.framework in _MCP_FRAMEWORKS or self.provider == "mcp"
 
 
 class ToolKey(NamedTuple):

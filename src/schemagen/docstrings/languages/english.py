@@ -23,6 +23,7 @@ ENGLISH = Language(
         USE_FOR: any_of(
             r"when (?:to|(?:you )?should(?: you)?) (?:use|call)(?: .*)?",
             rf"(?:use|call)(?: {THIS_TOOL})? (?:to|for|when|if)",
+            r"(?:sample|example) (?:prompts|requests) that trigger(?: .*)?",
             r"use-for|used for|(?:common |typical |example )?use[ -]?cases?|(?:useful|best|ideal|good) (?:for|when)",
         ),
         EXAMPLES: any_of(
@@ -61,7 +62,7 @@ ENGLISH = Language(
     },
     redirections=(
         # A first step, such as "use find_orders first", does not say when not to use the tool.
-        rf"(?:for|to|if|when) .{{1,200}}?, (?:please )?(?:use|call) (?>{_OTHER_TOOL})"
+        rf"(?:for|to|if|when) .{{1,200}}?, (?:please )?(?:use|call|prefer) (?>{_OTHER_TOOL})"
         r"(?!.*\b(?:first|before|then|and)\b)",
         rf"(?:.{{0,200}}?[ ,(])?(?:use|call) {_OTHER_TOOL}(?:\(\))?(?: tool)? instead\b",
     ),

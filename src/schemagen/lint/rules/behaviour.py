@@ -57,6 +57,8 @@ def unstable_return(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProble
         if len(returned) > 1:
             yield ToolProblem(tool, "returns text in some cases and structure in others", hint)
         return
+    if schema.get("type") == "array" and not schema.get("items"):
+        return  # A bare list stands for content blocks, and no framework checks results against it.
     declared = {branch.get("type") for branch in alternatives_of(schema, schema)} - {"null"}
     if "text" in returned and declared and declared <= {"object", "array"}:
         yield ToolProblem(tool, "returns text in some cases, but its return type is a structure", hint)

@@ -162,9 +162,12 @@ def unknown_param(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]
                 number: As printed on the receipt.
             """
     '''
+    has_kwargs = any(name.startswith("**") for name in tool.variadics)
+    if has_kwargs and tool.origin.takes_other_keywords:
+        return
     for entry in _stray_entries(tool):
         message = f'describes a parameter "{entry.name}" that it does not have'
-        if any(name.startswith("**") for name in tool.variadics):
+        if has_kwargs:
             severity: Severity = "warning"
             hint = "The model cannot send what only **kwargs takes. Name the parameter, or use Unpack[SomeTypedDict]."
         else:

@@ -20,6 +20,7 @@ _WORKS_ON_PASSWORDS = frozenset(
     "add create decrypt encrypt event hash lock meeting password passwords pdf protect register secret secrets "
     "strength unlock unprotect zip".split()
 )
+_FALLS_BACK = r"(?i:\benv(?:ironment)?\b)|\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b"
 _PASSWORDS = ("password", "passphrase", "passcode", "secret")
 
 
@@ -165,7 +166,8 @@ def secret_param(parameter: ToolParameter) -> Iterator[ToolProblem]:
     """A credential is a parameter that the model supplies.
 
     The secret would have to pass through the prompt, the provider and the logs. Such a parameter's default is never
-    exported, whether or not this rule is on.
+    exported, whether or not this rule is on. An optional one is not reported if its text names the environment
+    variable that is used without it.
 
     Bad:
         @tool
@@ -179,6 +181,8 @@ def secret_param(parameter: ToolParameter) -> Iterator[ToolProblem]:
     if not texts:
         return
     if not _has_secret_name(parameter) and not any(branch.get("format") == "password" for branch in texts):
+        return
+    if not parameter.spec.required and re.search(_FALLS_BACK, parameter.text):
         return
     if parameter.tool.origin.is_python:
         hint = "Make it Injected[...], or bind it with functools.partial."
@@ -222,5 +226,7 @@ def variadic_param(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem
     if tool.options.description is not None and (tool.origin.framework or not tool.parameters):
         return  # The function only forwards the call, or takes what its framework passes to every tool.
     for name in tool.variadics:
+        if name.startswith("**") and tool.origin.takes_other_keywords:
+            continue
         hint = "Name the parameters, take a list or a dict, or annotate **kwargs with Unpack[SomeTypedDict]."
         yield ToolProblem(tool, f'has "{name}", which the model cannot supply', hint, parameter=name.lstrip("*"))

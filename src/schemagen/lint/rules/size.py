@@ -3,22 +3,24 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from schemagen.lint.hints import excerpt
-from schemagen.lint.lexicon import first_verb
 from schemagen.lint.rule import RuleContext, set_rule
 from schemagen.model import ToolSpec
 from schemagen.model.problems import ToolProblem
 
-MIN_TOOLS_TO_MERGE = 3
+MAX_GROUPS_JUDGED = 20
+MAX_TOOLS_OF_A_PROGRAM = 17
+MAX_PUBLISHED_TOOLS = 128
+"""OpenAI takes no more in one request."""
 
 
 @set_rule("warning", needs=[], judges_set=True)
 def too_many_tools(context: RuleContext) -> Iterator[ToolProblem]:
-    """The set has more than `max-tools` tools, by default 17.
+    """The set has more than `max-tools` tools: by default 17, or 128 in an MCP server or a library of tools.
 
-    Accuracy falls as tools are added (arXiv 2505.10570), and OpenAI and Google advise about 20 at most. The finding
-    stands at the first tool past the limit. Tools that are added to the others only under a condition are not counted.
-    The samples are for a limit of 2.
+    Accuracy falls as tools are added (arXiv 2505.10570), and OpenAI and Google advise about 20 at most. A server or a
+    library leaves the choice to its users, so without `max-tools` it is reported only past what OpenAI takes in one
+    request. The finding stands at the first tool past the limit. Tools that are added to the others only under a
+    condition are not counted. The samples are for a limit of 2.
 
     Bad:
         @tool
@@ -34,41 +36,37 @@ def too_many_tools(context: RuleContext) -> Iterator[ToolProblem]:
         @tool
         def list_orders(status: Literal["open", "shipped", "lost"]): ...
     """
-    limit = context.thresholds.max_tools
-    tools = _always_sent(_most_sent_together(context))
-    if len(tools) > limit:
-        hint = (
-            f"{_what_to_merge(tools)} Or send fewer at a time: a group that the user switches on, those that fit the "
-            "request, with Toolset.search(request), or those that the provider loads, with definitions(defer=...)."
-        )
-        yield ToolProblem(tools[limit], f"is number {limit + 1} in a set of {len(tools):,} tools", hint)
+    for tools, default_limit in _groups_in(context):
+        limit = context.thresholds.max_tools or default_limit
+        sent = _always_sent(tools)
+        if len(sent) > limit:
+            hint = (
+                "Send only those that fit the request, with Toolset.search(request), or let the provider load them on "
+                "demand, with definitions(defer=...). Or merge near-duplicates, or split the set by task."
+            )
+            yield ToolProblem(sent[limit], f"is number {limit + 1} in a set of {len(sent):,} tools", hint)
+            return
 
 
-def _what_to_merge(tools: Sequence[ToolSpec]) -> str:
-    """Advice that names the largest family of tools with one verb and the same parameters, if there is one."""
-    families: dict[tuple[str, ...], list[str]] = {}
-    for tool in tools:
-        if verb := first_verb(tool.name):
-            families.setdefault((verb, *(parameter.key for parameter in tool.parameters)), []).append(tool.name)
-    largest = max(families.values(), key=len, default=[])
-    if len(largest) < MIN_TOOLS_TO_MERGE:
-        return "Merge near-duplicates."
-    names = excerpt(", ".join(largest))
-    return f"{len(largest):,} tools have one verb and the same parameters, and could be one: {names}."
+def _groups_in(context: RuleContext) -> Iterator[tuple[Sequence[ToolSpec], int]]:
+    """The tools that may reach a model together, the largest group first, each with its usual limit."""
+    if context.is_library:
+        sizes = Counter(group for tool in context.tools for group in sorted(tool.origin.groups))
+        for group, _ in sizes.most_common(MAX_GROUPS_JUDGED):
+            tools = [tool for tool in context.tools if group in tool.origin.groups]
+            if group.startswith(tools[0].places.file):  # They only stand in one file or class.
+                yield tools, MAX_PUBLISHED_TOOLS
+            else:
+                yield tools, MAX_TOOLS_OF_A_PROGRAM
+    elif any(tool.origin.is_served_over_mcp for tool in context.tools):
+        yield context.tools, MAX_PUBLISHED_TOOLS
+    else:
+        yield context.tools, MAX_TOOLS_OF_A_PROGRAM
 
 
 def _always_sent(tools: Sequence[ToolSpec]) -> Sequence[ToolSpec]:
     """The tools less those that a user switches on. If all stand under a condition, it is likely one and the same."""
     return [tool for tool in tools if not tool.origin.is_conditional] or tools
-
-
-def _most_sent_together(context: RuleContext) -> Sequence[ToolSpec]:
-    """The whole set or, in a library of tools from which programs pick, its largest group."""
-    if not context.is_library:
-        return context.tools
-    sizes = Counter(group for tool in context.tools for group in sorted(tool.origin.groups))
-    largest = {group for group, _ in sizes.most_common(1)}
-    return [tool for tool in context.tools if largest & tool.origin.groups]
 
 
 @set_rule("warning", needs=[], judges_set=True)

@@ -14,7 +14,7 @@ _FORMATTED = frozenset("date time datetime timestamp deadline timezone color col
 _MEASURED = frozenset("timeout duration interval delay ttl distance radius weight price amount speed angle".split())
 _CHOSEN = frozenset("mode type kind format status state level style category action operation method sort".split())
 # An agent framework sends a description straight to a provider, with no client between them to cut it.
-_MAY_SERVE_MCP = ("", "FastMCP", "the MCP SDK", "the Claude Agent SDK", "your server", "your decorator")
+_MAY_ALSO_SERVE_MCP = ("", "the Claude Agent SDK", "your decorator")
 
 
 def _only_repeats(text: str, name: str) -> bool:
@@ -131,7 +131,8 @@ def long_description(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProbl
             """Fetch one order, with its items."""
     '''
     limit = context.thresholds.max_description_length
-    if limit == Thresholds().max_description_length and tool.origin.framework not in _MAY_SERVE_MCP:
+    may_be_cut = tool.origin.is_served_over_mcp or tool.origin.framework in _MAY_ALSO_SERVE_MCP
+    if limit == Thresholds().max_description_length and not may_be_cut:
         return
     text = _sent_description(tool)
     if len(text) > limit:

@@ -53,6 +53,7 @@ def origin_of_registration(
     origin = origin._replace(
         framework=framework.name,
         adapter=framework.adapter,
+        takes_other_keywords=framework.takes_other_keywords,
         may_cut_docstrings=settings.delivery is not None or framework in (UNKNOWN_SERVER, CUSTOM),
     )
     if settings.delivery and spec.options.description is None:
