@@ -46,6 +46,14 @@ CHOICES = {
     "shop/far.py": ["MOST = 6\nDEFAULT = 5\n", "MOST = 9\nDEFAULT = 5\n", "MOST = 9\nDEFAULT = 4\n", "def broken(:\n"],
     "shop/far/__init__.py": ["MOST = 2\nDEFAULT = 1\n"],
     "shop/patch.py": ["from shop import far\nfar.MOST = 3\n", "import shop.far\n"],
+    "elsewhere/patch.py": ["from shop import far\nfar.DEFAULT = 3\n", ""],
+    "elsewhere/serve.py": [
+        "from shop.server import mcp\nfrom shop.plain import count\nmcp.tool(count, name='count_all')\n",
+        "from shop.server import mcp\nfrom shop.plain import add_to\nadd_to(mcp)\n",
+    ],
+    "shop/plain.py": [
+        "from schemagen import tool\n@tool\ndef count(): ...\ndef add_to(server):\n    server.tool(count)\n"
+    ],
     "kinds.py": [
         'from typing import Literal\nKind = Literal["a"]\n',
         'from typing import Literal\nKind = Literal["a", "b"]\n',
@@ -89,14 +97,18 @@ def edit_at_random(project, pick):
         project.write(name, tools_text(pick))
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_random_edits_never_leave_a_stale_answer(project, seed):
-    pick = random.Random(seed)
+def write_first_version(project, pick):
     for name, texts in CHOICES.items():
-        if name not in ("shop/far/__init__.py", "shop/patch.py"):
+        if name != "shop/far/__init__.py" and not name.endswith("patch.py"):
             project.write(name, texts[0])
     for name in TOOL_FILES[:2]:
         project.write(name, tools_text(pick))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_edits_never_leave_a_stale_answer(project, seed):
+    pick = random.Random(seed)
+    write_first_version(project, pick)
     outcomes = set()
     for _ in range(30):
         edit_at_random(project, pick)
@@ -105,6 +117,34 @@ def test_random_edits_never_leave_a_stale_answer(project, seed):
         assert cached == project.run(*CHECK, *targets, "--no-cache")
         outcomes.add(cached)
     assert len(outcomes) > 8
+
+
+def write_fillers(project, lines):
+    """Files without tools. Long ones make each folder a batch of its own."""
+    for folder in ("shop", "elsewhere"):
+        project.write(f"{folder}/filler.py", f"#{'-' * 998}\n" * lines)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_large_project_gives_the_findings_of_a_small_one(project, seed):
+    pick = random.Random(seed)
+    write_first_version(project, pick)
+    for _ in range(12):
+        write_fillers(project, lines=0)
+        small = project.run(*CHECK, "--no-cache")
+        write_fillers(project, lines=800)
+        assert project.run(*CHECK, "--no-cache") == small
+        edit_at_random(project, pick)
+
+
+def test_a_change_from_another_batch_counts(project):
+    write_first_version(project, random.Random(0))
+    write_fillers(project, lines=800)
+    command = ("-m", "schemagen", *CHECK, "--no-cache", "--select=unresolved")  # In a process that may fork.
+    assert python(*command).json() == []
+    project.write("elsewhere/patch.py", CHOICES["elsewhere/patch.py"][0])
+    [finding] = python(*command).json()
+    assert "DEFAULT is assigned more than once" in finding["message"]
 
 
 @pytest.fixture

@@ -271,3 +271,19 @@ def test_the_tools_that_an_agent_is_given_are_a_program_s(project):
 def test_more_ways_to_give_guidance(project, text):
     project.write("tools.py", "from schemagen import tool\n" + function("get_user", f"Get one. {text}"))
     assert project.findings("--select=missing-use-for,missing-do-not-use") == []
+
+
+@pytest.mark.parametrize("provider", ["openai", "mcp"])
+@pytest.mark.parametrize(
+    ("returned", "findings"),
+    [("Page", 0), ("'list[Page] | None'", 0), ("Pages", 0), ("Book", 0), ("Other", 1), ("dict", 1)],
+)
+def test_a_field_of_a_result_is_no_tool(project, provider, returned, findings):
+    models = (
+        "from pydantic import BaseModel\nclass Page(BaseModel):\n    get_next_link: str\nPages = list[Page]\n"
+        "class Bound(BaseModel):\n    pages: Pages\nclass Book(Bound): ...\nclass Other(BaseModel):\n    size: int\n"
+    )
+    project.write("models.py", models)
+    tool = f'@tool\ndef get_page() -> {returned}:\n    """Get one. For more, see get_next_link."""\n'
+    project.write("tools.py", f"from schemagen import tool\nfrom models import *\n{tool}")
+    assert len(project.findings("--select=unknown-tool-reference", f"--provider={provider}")) == findings

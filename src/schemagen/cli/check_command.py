@@ -97,7 +97,7 @@ def _check(options: argparse.Namespace, project: Project, out: TextIO) -> int:
     inventory = inventory.narrowed(set_name=options.set, tool_names=options.tool)
     # What could not be read as a tool explains why there is none, so it is reported first.
     if not (inventory.unfollowed or inventory.unread_tools):
-        _require_some_tool(options, inventory)
+        loading.require_some_tool(options, inventory)
     if options.write_baseline:
         result = project.write_baseline(inventory)
         say(f"Wrote {count(result.accepted, 'finding')} to {shown_path(config.baseline_file)}.")
@@ -107,18 +107,12 @@ def _check(options: argparse.Namespace, project: Project, out: TextIO) -> int:
 
     _say_rules_left_out(inventory, config)
     _write_report(options, result, inventory, config, out)
-    _require_some_tool(options, inventory)
+    loading.require_some_tool(options, inventory)
     if inventory.unreadable:
         return NOT_DONE
     if any(config.strict or finding.severity == "error" for finding in result.findings):
         return FAILED
     return 0
-
-
-def _require_some_tool(options: argparse.Namespace, inventory: Inventory) -> None:
-    # A commit hook or an editor may hand over a file without tools.
-    if not (inventory.has_other_tools or options.stdin_filename):
-        inventory.require_some_tool()
 
 
 def _say_rules_left_out(inventory: Inventory, config: Config) -> None:

@@ -1,7 +1,6 @@
 """`schemagen diff`"""
 
 import argparse
-import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import NamedTuple, TextIO
 from schemagen.cli import FAILED
 from schemagen.cli.reporting import say
 from schemagen.diff import Change, ChangeKind, Export, NotAnExportError, compare_exports, read_export
+from schemagen.markdown import code_span
 from schemagen.paths import shown_path
 from schemagen.project.errors import UsageError
 from schemagen.project.storage import as_file_text, read_json
@@ -80,18 +80,6 @@ def _table(changes: Sequence[Change]) -> list[str]:
         return []
     lines = ["", "| Kind | Tool | Path | Change |", "|---|---|---|---|"]
     for change in changes:
-        lines.append(f"| {change.kind} | {_code(change.tool)} | {_code(change.path)} | {_code(change.message)} |")
+        cells = map(code_span, (change.tool, change.path, change.message))
+        lines.append(f"| {change.kind} | {' | '.join(cells)} |")
     return lines
-
-
-def _code(text: str) -> str:
-    """The text as a code span in a table, where nothing becomes a link, an image, HTML or a mention."""
-    if not text:
-        return ""
-    # A table takes one backslash off before a bar, and a backslash before that would undo it.
-    escaped = printable(text).replace("\\|", "\\ |").replace("|", "\\|")
-    longest_run = max(map(len, re.findall("`+", text)), default=0)
-    if longest_run == 0:
-        return f"`{escaped}`"
-    fence = "`" * (longest_run + 1)
-    return f"{fence} {escaped} {fence}"

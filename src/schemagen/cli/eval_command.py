@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from schemagen.calls.threads import Outcome, ThreadPool
-from schemagen.cli import INTERRUPTED, loading
+from schemagen.cli import FAILED, INTERRUPTED, NOT_DONE, loading
 from schemagen.cli.reporting import say
 from schemagen.cli.terminal import inert_line
 from schemagen.evaluation.cases import Case, CaseError, cases_from_examples, cases_from_lines
@@ -177,7 +177,7 @@ def _with_progress(answers: Iterable[Future[Outcome]], *, total: int) -> Iterabl
 def _exit_status(today: Report, both_sides: Report, config: Config) -> int:
     if failures := both_sides.service_failures:
         say(f"schemagen: error: {count(len(failures), 'request')} failed: {failures[0].detail}")
-        return 2
+        return NOT_DONE
     if today.accuracy < (config.min_accuracy or 0):
-        return 1
+        return FAILED
     return 0

@@ -6,6 +6,7 @@ import re
 from typing import TextIO
 
 from schemagen.cli import FAILED, NOT_DONE
+from schemagen.cli.loading import require_some_tool
 from schemagen.cli.reporting import say, say_unreadable
 from schemagen.limits import MAX_FILE_BYTES
 from schemagen.paths import shown_path
@@ -65,16 +66,14 @@ def show_fixes(options: argparse.Namespace, project: Project, out: TextIO) -> in
 
 def _tools_to_fix(options: argparse.Namespace, project: Project) -> Inventory:
     inventory = project.load()
-    if not (inventory.has_other_tools or options.stdin_filename):
-        inventory.require_some_tool()
+    require_some_tool(options, inventory)
     return inventory.narrowed(set_name=options.set, tool_names=options.tool)
 
 
 def _say_skipped(fixes: Fixes) -> None:
     """Name each tool and file that gets no placeholders, and why."""
     for tool, reason in fixes.skipped_tools:
-        place = f"{shown_path(tool.places.file)}:{tool.places.definition.line}"
-        say(f'{place}: note: "{tool.name}" was left as it is: {reason}.')
+        say(f'{tool.places.shown}: note: "{tool.name}" was left as it is: {reason}.')
     for path, reason in fixes.skipped_files:
         say(f"{shown_path(path)}: note: the file was left as it is: {reason}.")
 

@@ -57,9 +57,8 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     else:
         for listing in listings:
             _write_table(listing.rows, out)
-            print(
-                inert_line(f'{count(len(listing.rows), "tool")} in the set "{listing.name}": {listing.cost}'), file=out
-            )
+            total = f'{count(len(listing.rows), "tool")} in the set "{listing.name}": {listing.cost}'
+            print(inert_line(total), file=out)
     if not inventory.is_whole:
         return NOT_DONE
     return 0
@@ -102,8 +101,7 @@ def _write_table(rows: Sequence[_Row], out: TextIO) -> None:
         pad_edge=False,
     )
     for spec, tokens in rows:
-        place = f"{shown_path(spec.places.file)}:{spec.places.definition.line}"
-        cells = [spec.name, place, f"{tokens:,}", _parameter_list(spec)]
+        cells = [spec.name, spec.places.shown, f"{tokens:,}", _parameter_list(spec)]
         table.add_row(*(Text(inert_line(cell)) for cell in cells))
     console = Console(file=out, force_terminal=out.isatty())
     if not out.isatty():

@@ -85,6 +85,12 @@ def load_tools(project: Project, *, with_neighbours: bool = False) -> Inventory:
     return inventory
 
 
+def require_some_tool(options: argparse.Namespace, inventory: Inventory) -> None:
+    """Raise if `check` has no tool to judge. A commit hook or an editor may well hand over a file without any."""
+    if not (inventory.has_other_tools or options.stdin_filename):
+        inventory.require_some_tool()
+
+
 def require_one_set(inventory: Inventory, otherwise: str = "") -> None:
     """Raise if the tools are in several sets. `otherwise` adds another way out to the message."""
     if len(inventory.sets) > 1:

@@ -63,8 +63,7 @@ def _as_json(preview: Preview) -> dict[str, Any]:
 
 def _as_text(preview: Preview, config: Config) -> str:
     spec = preview.spec
-    place = f"{shown_path(spec.places.file)}:{spec.places.definition.line}"
-    lines = [f"{spec.name} ({place}): {costs.cost_text(preview.tokens, preview.provider, config)}"]
+    lines = [f"{spec.name} ({spec.places.shown}): {costs.cost_text(preview.tokens, preview.provider, config)}"]
     lines += _section("Description:", preview.description.expandtabs().splitlines())
     lines += _section("Definition:", as_file_text(preview.definition).rstrip().split("\n"))
     lines += _section(

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from schemagen.paths import shown_path
+
 
 class Span(NamedTuple):
     """A stretch of text. Its end is the position after its last character."""
@@ -29,6 +31,11 @@ class Places(NamedTuple):
     header_lines: tuple[int, ...] = ()
     """The lines of the decorators, the `def`, and a bracket that closes the signature on a line of its own."""
     signature_end: int = 0
+
+    @property
+    def shown(self) -> str:
+        """The file and line of the definition, as messages give them."""
+        return f"{shown_path(self.file)}:{self.definition.line}"
 
     def comment_lines(self, parameter: str | None) -> tuple[int, ...]:
         """The lines on which a comment speaks of the whole tool, or of this parameter."""

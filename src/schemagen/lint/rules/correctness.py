@@ -8,7 +8,6 @@ from schemagen.lint.parameter import ToolParameter, names_in
 from schemagen.lint.rule import Need, RuleContext, parameter_rule, set_rule, tool_rule
 from schemagen.model import REQUIRABLE, Entry, Severity, ToolSpec
 from schemagen.model.problems import ToolProblem
-from schemagen.paths import shown_path
 from schemagen.text import did_you_mean
 
 _ACCEPTED_SOMEWHERE = r"[A-Za-z0-9_.-]{1,128}|[A-Za-z_][A-Za-z0-9_.:-]{0,63}"
@@ -250,7 +249,7 @@ def duplicate_name(context: RuleContext) -> Iterator[ToolProblem]:
         if first is None:
             namesakes.append(tool)
             continue
-        message = f"is also the name of the tool at {shown_path(first.places.file)}:{first.places.definition.line}"
+        message = f"is also the name of the tool at {first.places.shown}"
         other_way = by_form(tool, python=", or give it another name with @tool(name=...)", json="")
         yield ToolProblem(tool, message, f"Rename one of them{other_way}.")
 
