@@ -7,6 +7,7 @@ from typing import Any
 
 # Large classes of characters are slow to compile, so their patterns stay text until `re` first needs them.
 CJK = r"\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_FIRST_CJK = "\u2e80"
 # Chinese has no spaces between words, so each of its characters counts as one.
 _WORD = rf"[{CJK}]|[^\W_{CJK}]+"
 _ASCII_WORD = re.compile("[a-z0-9]+")
@@ -20,6 +21,8 @@ def words(text: str) -> list[str]:
     """The words of a text, case and punctuation aside."""
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
+    if max(text) < _FIRST_CJK:
+        return re.findall(r"[^\W_]+", text.casefold())
     return re.findall(_WORD, text.casefold())
 
 

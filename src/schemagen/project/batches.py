@@ -142,7 +142,7 @@ class BatchReader:
         return reading.brief_spec
 
     def _batches_of(self, paths: list[Path]) -> list[list[Path]]:
-        """Group files, which come in the order of their folders."""
+        """Group files, which come in the order of their folders. The largest batch comes first."""
         batches: list[list[Path]] = []
         room = 0
         for folder in self._folders_in(paths, depth=0):
@@ -152,7 +152,7 @@ class BatchReader:
                 room = MAX_JOINED_BYTES
             batches[-1] += folder
             room -= size
-        return batches
+        return sorted(batches, key=self._size_of, reverse=True)
 
     def _folders_in(self, paths: list[Path], depth: int) -> list[list[Path]]:
         """Split files by ever deeper folders, until each part is small enough."""

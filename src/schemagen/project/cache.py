@@ -216,7 +216,9 @@ def _environment() -> str:
     """
     watched = [folder for folder in sys.path if folder.endswith(("site-packages", "dist-packages"))]
     watched += [spec.origin for spec in map(find_spec, _LIBRARIES) if spec and spec.origin]
-    for folder, _, names in os.walk(Path(__file__).parent.parent):
+    watched = list(filter(os.path.exists, watched))
+    for folder, subfolders, names in os.walk(Path(__file__).parent.parent):
+        subfolders[:] = [name for name in subfolders if name != "__pycache__"]
         watched += [f"{folder}/{name}" for name in names if name.endswith(".py")]
-    times = {path: os.stat(path).st_mtime_ns for path in sorted(watched) if os.path.exists(path)}  # noqa: PTH110, PTH116
+    times = {path: os.stat(path).st_mtime_ns for path in sorted(watched)}  # noqa: PTH116
     return digest_of(ascii([sys.version, sys.path, times]).encode())

@@ -52,6 +52,9 @@ def top_level_packages(files: Iterable[Path]) -> dict[str, Path]:
     """The `__init__.py` of each top-level package among these files, if no other package has its name."""
     by_name: dict[str, list[Path]] = {}
     for file in files:
-        if file.name == "__init__.py" and import_root(file) == file.parent.parent:
-            by_name.setdefault(file.parent.name, []).append(file)
+        if file.name != "__init__.py":
+            continue
+        package = file.parent
+        if kind_on_disk(f"{package.parent}/__init__.py") is not FileKind.FILE:
+            by_name.setdefault(package.name, []).append(file)
     return {name: found[0] for name, found in sorted(by_name.items()) if len(found) == 1}

@@ -28,8 +28,7 @@ class Doubt(enum.Enum):
     PER_INSTANCE = "is set at run time"
 
 
-@dataclass(frozen=True)
-class Import:
+class Import(NamedTuple):
     """An import statement's name, not yet followed."""
 
     level: int
@@ -84,20 +83,17 @@ class Assignment:
     doubt: Doubt | None = field(default=None, compare=False)
 
 
-@dataclass(frozen=True)
-class LoopVariable:
+class LoopVariable(NamedTuple):
     iterable: ast.expr
     scope: Scope
 
 
-@dataclass(frozen=True)
-class Argument:
+class Argument(NamedTuple):
     node: ast.arg
     scope: Scope
 
 
-@dataclass(frozen=True)
-class Instance:
+class Instance(NamedTuple):
     """An object of a class in the project, such as `self`."""
 
     of: Class
@@ -110,8 +106,7 @@ class LiveValue:
     value: Any
 
 
-@dataclass(frozen=True)
-class Opaque:
+class Opaque(NamedTuple):
     """Something that source cannot tell."""
 
     reason: str

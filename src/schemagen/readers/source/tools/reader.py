@@ -28,7 +28,6 @@ from schemagen.readers.source.tools.functions import (
 from schemagen.readers.source.tools.options import Settings, read_settings
 from schemagen.readers.source.tools.origins import origin_of_registration
 from schemagen.readers.source.tools.registrations import SPREAD, Registration
-from schemagen.readers.source.tools.schema_reader import read_definition, read_with_schema
 from schemagen.readers.source.tools.signatures import NO_NAMES, read_parameters
 from schemagen.readers.source.values.evaluator import Evaluator
 from schemagen.readers.spec import read_declaration
@@ -63,6 +62,10 @@ class SourceReader:
 
     def _read(self, registration: Registration, settings: Settings, parameters: list[DeclaredParameter]) -> Reading:
         declaration = self._declaration(registration, settings, parameters)
+        if not settings.schema and Option.DEFINITION not in registration.options:
+            return read_declaration(declaration, settings.policy)
+        from schemagen.readers.source.tools.schema_reader import read_definition, read_with_schema  # Loads providers.
+
         if Option.DEFINITION in registration.options:
             whole = read_definition(self._evaluator, registration, declaration, settings.policy)
             if whole:
