@@ -109,8 +109,9 @@ def test_a_manual_says_when_its_rule_needs_python(project):
     assert note not in project.run("rule", "wrong-default").out
 
 
-def test_an_f_string_is_named_as_the_cause_of_a_missing_summary(project):
-    assert reported(project, "missing-summary", '@tool\ndef get_order():\n    f"Fetch one from {os.name}."') == [
+@pytest.mark.parametrize("text", ['f"Fetch from {os.name}."', '"Fetch " + os.name + "."', '"{}".format(1).strip()'])
+def test_computed_text_is_named_as_the_cause_of_a_missing_summary(project, text):
+    assert reported(project, "missing-summary", f"@tool\ndef get_order():\n    {text}") == [
         '2:1 "get_order" has no summary: an f-string or other computed text is not a docstring, '
         "and Python throws it away"
     ]

@@ -104,7 +104,10 @@ IS_SILENT = {
         *map(function, ("protect_document", "hset", "calculator", "current_time", "manage_contacts", "get_iPhone")),
         function("order", parameters="action: str"),
     ],
-    "similar-names": [function("get_user") + function("delete_user")],
+    "similar-names": [
+        function("judge_stake") + function("judge_stake_info"),
+        function("get_user") + function("delete_user"),
+    ],
     "similar-descriptions": [
         function("get_rain", "根据城市名称查询今天的天气情况") + function("get_jams", "根据城市名称查询今天的交通情况"),
         pair("查询用户的订单列表", "发送一封电子邮件"),
@@ -128,6 +131,7 @@ IS_SILENT = {
         function("run_python", "Run a program. Use load_table() to read data.", "code: str"),
     ],
     "string-should-be-enum": [
+        described("address", "The address (format: legacy, P2SH, taproot)"),
         described("unit", "For example 'c' or 'f'."),
         described("unit", "Common values: 'c', 'f', 'k'."),
         described("branch", "One of 'main', 'develop', or any other name."),
@@ -287,3 +291,13 @@ def test_a_field_of_a_result_is_no_tool(project, provider, returned, findings):
     tool = f'@tool\ndef get_page() -> {returned}:\n    """Get one. For more, see get_next_link."""\n'
     project.write("tools.py", f"from schemagen import tool\nfrom models import *\n{tool}")
     assert len(project.findings("--select=unknown-tool-reference", f"--provider={provider}")) == findings
+
+
+@pytest.mark.parametrize("passed", ["label", "*args, **kwargs"])
+def test_a_factory_of_the_server_s_decorator_adds_to_its_set(project, passed):
+    factory = f"def gated({passed}):\n    if ENABLED:\n        return tool({passed})\n    return lambda it: it\n"
+    tools = function("get_paper", "Get one. To add one, use add_paper. Use add_book for books.")
+    project.write("tools.py", SERVER + factory + tools + function("add", decorator="@gated('add_paper')"))
+    assert [row["name"] for row in project.run("list", "--output-format=json").json()] == ["get_paper", "add_paper"]
+    [finding] = project.run("check", "--select=unknown-tool-reference", "--output-format=json").json()
+    assert finding["message"].endswith('its set has no tool "add_book"')

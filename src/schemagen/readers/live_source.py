@@ -62,12 +62,22 @@ def class_places(node: ast.ClassDef, file: str, lines: list[str]) -> Places:
 
 def has_formatted_docstring(node: FunctionNode) -> bool:
     """Whether computed text stands where the docstring belongs. Python does not take it for one."""
-    match node.body[0]:
-        case ast.Expr(value=ast.JoinedStr() | ast.BinOp(left=ast.Constant(value=str()) | ast.JoinedStr())):
-            return True
-        case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Constant(value=str())))):
-            return True
-    return False
+    opening = node.body[0]
+    if not isinstance(opening, ast.Expr) or isinstance(opening.value, ast.Constant):
+        return False
+    return _begins_with_text(opening.value)
+
+
+def _begins_with_text(node: ast.expr) -> bool:
+    """Whether an expression is a string, perhaps with more joined to it or with methods called on it."""
+    while True:
+        match node:
+            case ast.BinOp(left=inner) | ast.Call(func=ast.Attribute(value=inner)):
+                node = inner
+            case ast.JoinedStr() | ast.Constant(value=str()):
+                return True
+            case _:
+                return False
 
 
 def _class_places(unwrapped: Unwrapped) -> Places | None:

@@ -33,7 +33,8 @@ _LOOSE = rf"(?:\(|: |[Cc]an be )(?P<values>{_WORD}(?:(?:, {_WORD})*,? or {_WORD}
 _OPEN_LIST = (
     r"(?i)\bcommon\b|e\.g\b|\bfor example|\bexamples?\b|such as|\blike\b|\betc\b|\.\.|…|\bYYYY|<\w+>|separated"
     r"|\bJSON (?:string|array|list)"
-    r"|\bor\s+(?:an?|any|other|custom|your)\b|\bany other\b|\blist of\b|\bone or more\b|\bcombin|例如|等(?![待级于])"
+    r"|\bor\s+(?:an?|any|other|custom|your)\b"
+    r"|\bany (?:other|format|type|kind)\b|\blist of\b|\bone or more\b|\bcombin|例如|等(?![待级于])"
 )
 _CATEGORIES = frozenset(
     "action algorithm align alignment axis category direction format frequency granularity kind level method mode "
@@ -80,7 +81,9 @@ def _lists_in(text: str, noun: str, default: str) -> Iterator[list[str]]:
         yield _split(match["values"])
     if match := re.search(_LOOSE, text):
         values = _split(match["values"])
-        if default in values or noun in _CATEGORIES or last_word(words_before(match)) in _CATEGORIES:
+        # The formats of an address are not its values.
+        is_announced = last_word(words_before(match)) in _CATEGORIES - {"format"}
+        if default in values or noun in _CATEGORIES or is_announced:
             yield values
 
 

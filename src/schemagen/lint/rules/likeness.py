@@ -19,6 +19,7 @@ MAX_CANDIDATES = 20
 MAX_WORDS_OF_A_SHORT_SUMMARY = 6
 
 _MID_SENTENCE_CAPITAL = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
+_SAME_FOR_DATA = frozenset({"get", "search", "list", "update"})
 _HINT = 'Merge them, or say in each one\'s "Do not use:" when to use the other.'
 
 
@@ -76,8 +77,8 @@ def similar_names(context: RuleContext) -> Iterator[ToolProblem]:
 def _meaning_of_name(name: str) -> tuple[str, ...]:
     """A name's words, one for each meaning. Order matters only where it gives a direction, as in `json_to_csv`."""
     meanings = [SYNONYMS.get(word, word) for word in name_words(name)]
-    # To get a thing's data is to get the thing, but to delete its data is to keep it.
-    if len(meanings) > 2 and meanings[-1] == "info" and SYNONYMS["remove"] not in meanings:
+    # To get or change a thing's data is to get or change the thing. With any other verb, they are two things.
+    if len(meanings) > 2 and meanings[-1] == "info" and not _SAME_FOR_DATA.isdisjoint(meanings):
         del meanings[-1]
     if len(meanings) == 2:
         meanings.sort()

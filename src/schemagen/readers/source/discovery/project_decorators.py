@@ -38,24 +38,32 @@ class ProjectDecorators:
         self._finder = finder
         self._resolver = finder.resolver
         self._registrars = registrars
-        self._by_callee: dict[Callee, Forwarding | None] = {}
+        self._by_callee: dict[tuple[Callee, bool], Forwarding | None] = {}
 
     def forwarding(self, decorator: ast.expr, scope: Scope) -> Forwarding | None:
         """What a decorator registers its function with. Its own `name=` and `description=` count too."""
+        forwarding = next(filter(None, self._forwardings_behind(decorator, scope)), None)
+        if forwarding is None or not isinstance(decorator, ast.Call):
+            return forwarding
+        as_custom = FoundRegistrar(CUSTOM).called(decorator, scope)
+        given = self._registrars.options_of(as_custom, is_decorator=True)
+        own = {forwarding.registrar.framework.option_for(name): value for name, value in given.items()}
+        passed = self._passed_arguments(forwarding, decorator, scope)
+        return forwarding._replace(options=own | passed | forwarding.options)
+
+    def _forwardings_behind(self, decorator: ast.expr, scope: Scope) -> Iterator[Forwarding | None]:
+        """What each function that a decorator may be does, and then each that may make it."""
         for callee in callees_of(self._resolver, decorator, scope):
-            if callee not in self._by_callee:
-                self._by_callee[callee] = next(self._forwardings_in(callee), None)
-            forwarding = self._by_callee[callee]
-            if forwarding is None:
-                continue
-            if not isinstance(decorator, ast.Call):
-                return forwarding
-            as_custom = FoundRegistrar(CUSTOM).called(decorator, scope)
-            given = self._registrars.options_of(as_custom, is_decorator=True)
-            own = {forwarding.registrar.framework.option_for(name): value for name, value in given.items()}
-            passed = self._passed_arguments(forwarding, decorator, scope)
-            return forwarding._replace(options=own | passed | forwarding.options)
-        return None
+            yield self._forwarding_of(callee, is_factory=False)
+        if isinstance(decorator, ast.Call):
+            for factory in callees_of(self._resolver, decorator.func, scope):
+                yield self._forwarding_of(factory, is_factory=True)
+
+    def _forwarding_of(self, callee: Callee, *, is_factory: bool) -> Forwarding | None:
+        key = callee, is_factory
+        if key not in self._by_callee:
+            self._by_callee[key] = next(self._forwardings_in(callee, is_factory=is_factory), None)
+        return self._by_callee[key]
 
     def _passed_arguments(self, forwarding: Forwarding, call: ast.Call, scope: Scope) -> dict[str, ScopedExpr]:
         """The options that a decorator takes from its own parameters, with the arguments that a call gives those."""
@@ -66,13 +74,16 @@ class ProjectDecorators:
         given |= written_entries(ScopedExpr(call, scope))
         return {option: given[name] for option, name in forwarding.parameters.items() if name in given}
 
-    def _forwardings_in(self, callee: Callee) -> Iterator[Forwarding]:
+    def _forwardings_in(self, callee: Callee, *, is_factory: bool) -> Iterator[Forwarding]:
         body = callee.body
         source = "\n".join(body.module.lines[callee.node.lineno : callee.node.end_lineno]).lower()
         if "tool" not in source.replace("functools", ""):
             return
+        registrars_in = self._registrations_in
+        if is_factory:
+            registrars_in = self._returned_registrars
         for statement in body.statements:
-            for found, options in self._registrations_in(statement, callee):
+            for found, options in registrars_in(statement, callee):
                 parameters = {name: self._parameter_behind(value) for name, value in options.items()}
                 own = {name: value for name, value in options.items() if not parameters[name]}
                 yield Forwarding(
@@ -82,6 +93,15 @@ class ProjectDecorators:
                     decorator=location_of(callee.node, callee.scope),
                     is_conditional=statement not in callee.node.body,
                 )
+
+    def _returned_registrars(
+        self, statement: ast.stmt, callee: Callee
+    ) -> Iterator[tuple[FoundRegistrar, dict[str, ScopedExpr]]]:
+        """The framework's own decorator in a statement such as `return mcp.tool(name)`, with its options."""
+        if not isinstance(statement, ast.Return) or statement.value is None:
+            return
+        if found := self._registrars.find(statement.value, callee.body):
+            yield found, self._registrars.options_of(found, is_decorator=True)
 
     def _registrations_in(
         self, statement: ast.stmt, callee: Callee
@@ -128,7 +148,7 @@ class ProjectDecorators:
 
 def _is_default(name: str, value: ScopedExpr) -> bool:
     """Whether an option says only what the decorator's caller or the function itself says."""
-    return name == SPREAD or _is_own_text(value.node)
+    return name == SPREAD or isinstance(value.node, ast.Starred) or _is_own_text(value.node)
 
 
 def _is_own_text(node: ast.expr) -> bool:
