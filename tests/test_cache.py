@@ -1,8 +1,10 @@
 """The cache may cost or save time, and never changes an answer."""
 
 import json
+import os
 import random
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -164,6 +166,17 @@ def test_an_unchanged_project_is_not_read_again(project, checked):
     assert python("-c", script).out == "1 False\n"
 
 
+def test_an_edit_that_keeps_the_size_and_the_time_counts(project, monkeypatch):
+    project.write("tools.py", GET_ORDER.replace("Use for:", "Fun fax:"))
+    later = time.time() + 60
+    monkeypatch.setattr(time, "time", lambda: later)  # So that the file counts as long unchanged.
+    assert project.findings() == [("missing-use-for", "get_order")]
+    before = (project.root / "tools.py").stat()
+    project.write("tools.py", GET_ORDER)
+    os.utime(project.root / "tools.py", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert project.findings() == []
+
+
 def test_the_cache_is_json_and_ignores_itself(project, checked):
     assert json.loads(project.read(STORED))
     assert project.read(".schemagen_cache/.gitignore") == "*\n"
@@ -233,11 +246,10 @@ def test_an_installed_package_that_changes_is_read_again(project, tmp_path):
 
 
 def test_a_second_process_changes_no_answer(project):
-    for number in range(120):
-        project.write(
-            f"tools_{number}.py", GET_ORDER.replace("get_order", f"get_order_{number}").replace("Use for", "X")
-        )
+    for number in range(160):
+        source = GET_ORDER.replace("get_order", f"get_order_{number}").replace("Use for", "X")
+        project.write(f"tools_{number}.py", f"{source}\n#{'-' * 10_000}\n")
     shared = project.spawn(*CHECK)
-    assert len(shared.json()) > 120
+    assert len(shared.json()) > 160
     assert shared.json() == [finding.to_dict() for finding in check(cache=False)]
     assert project.spawn(*CHECK) == shared

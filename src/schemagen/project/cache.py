@@ -9,7 +9,7 @@ import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -36,7 +36,7 @@ class Question(NamedTuple):
     file: str
     """The file that the work is on. A new answer replaces the old one of the same job on it."""
     inputs: object
-    """All that the work is given, as JSON data in which any other object stands for its `str`."""
+    """All that the work is given, as JSON data in which any other object stands for its `str`; or a digest of it."""
     kind: Any
     """The type of the answer."""
 
@@ -119,6 +119,7 @@ class Cache:
         self._entries = {}
         index = self._folder.read_index()
         if index and index["environment"] == environment:
+            self._files.stamps = index["stamps"]
             observations = list(map(Observation._make, index["observations"]))
             for job, file, inputs_digest, numbers, digest, text in index["entries"]:
                 dependencies = {observations[number] for number in numbers}
@@ -160,7 +161,8 @@ class Cache:
             kept_digests.add(entry.stored.digest)
             used = [numbers.setdefault(observation, len(numbers)) for observation in entry.dependencies]
             rows.append([job, file, entry.inputs_digest, used, *entry.stored])
-        index = {"environment": self._environment, "observations": list(numbers), "entries": rows}
+        stamps = {path: self._files.stamps[path] for _, path, _ in numbers if path in self._files.stamps}
+        index = {"environment": self._environment, "observations": list(numbers), "stamps": stamps, "entries": rows}
         self._folder.write(index, new_answers=long_answers, kept_digests=kept_digests)
 
     def _remembered(self, question: Question, value: _Value, dependencies: Dependencies) -> Answer[_Value]:
@@ -174,9 +176,12 @@ class Cache:
         """A stored answer. If its file turns out to be lost, the work is done again."""
         assert entry.stored
         digest, inline_text = entry.stored
+        if inline_text is not None:
+            entry.answer = _inline_answer(inline_text, digest, kind)
+            return entry.answer
 
         def get_value() -> Any:
-            text = inline_text or self._folder.read_answer(digest)
+            text = self._folder.read_answer(digest)
             if text is not None:
                 return from_data(json.loads(text), kind)
             entry.stored = None
@@ -185,6 +190,11 @@ class Cache:
 
         entry.answer = Answer(get_value, kind, digest)
         return entry.answer
+
+
+@lru_cache(maxsize=64)  # Most files have nothing to say, and so the same answer.
+def _inline_answer(text: str, digest: str, kind: Any) -> Answer[Any]:
+    return Answer(lambda: from_data(json.loads(text), kind), kind, digest)
 
 
 def _has_inputs(entry: _Entry, question: Question) -> bool:
@@ -196,6 +206,8 @@ def _has_inputs(entry: _Entry, question: Question) -> bool:
 
 
 def _digest_of_inputs(question: Question) -> str:
+    if isinstance(question.inputs, str):
+        return question.inputs
     return digest_of(_INPUTS_ENCODER.encode(question.inputs).encode())
 
 

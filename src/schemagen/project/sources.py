@@ -104,11 +104,9 @@ class Sources:
     def files(self) -> dict[Path, SourceFile]:
         """Every file, those asked about first."""
         paths = [*self._selection.files, *self._selection.context]
-        variables = self._selection.variables
-        questions = {
-            path: Question("summary", str(path), (self._summary_inputs, variables.get(path)), SourceFile)
-            for path in paths
-        }
+        questions = {path: Question("summary", str(path), self._summary_inputs, SourceFile) for path in paths}
+        for path, names in self._selection.variables.items():
+            questions[path] = questions[path]._replace(inputs=(self._summary_inputs, names))
         answers = self._cache.answers(questions, lambda missing: self._reader.summarise(missing))
         return {path: answers[path].value for path in paths}
 

@@ -5,11 +5,15 @@ import errno
 import hashlib
 import os
 import stat
-from collections.abc import Mapping
+import time
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from schemagen.limits import MAX_FILE_BYTES
+
+_SETTLING_SECONDS = 2
+"""Two changes this close may leave the same times, on the coarsest file systems."""
 
 
 class FileKind(enum.StrEnum):
@@ -66,18 +70,35 @@ def read_regular_file(path: str, *, limit: int) -> bytes:
         return file.read(min(status.st_size, limit) + 1)
 
 
+def _stamp_of(path: str) -> str | None:
+    """A text that any change to a file would alter. None where that is not sure, as just after a change.
+
+    Programs can set a file's time of modification, but not that of its last change, which Windows does not give.
+    """
+    try:
+        status = os.stat(path)  # noqa: PTH116
+    except OSError:
+        return None
+    if os.name != "posix" or time.time() - status.st_ctime < _SETTLING_SECONDS:
+        return None
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
 class Snapshot:
     """Files as they were when first asked for, so that one run sees one state. Unsaved text can be laid over them.
 
     Attributes:
         confirmed: The observations of content and kind that are known to hold.
+        stamps: For each file, a stamp and the digest that it had with it, so that an unchanged one need not be read.
     """
 
     def __init__(self) -> None:
         self.confirmed: Dependencies = set()
+        self.stamps: dict[str, Sequence[str]] = {}
         self._unsaved: dict[str, bytes] = {}
         self._kinds: dict[str, FileKind] = {}
         self._contents: dict[str, bytes] = {}
+        self._stamps_when_read: dict[str, str | None] = {}
         self._digests: dict[str, str] = {}
 
     @property
@@ -113,7 +134,10 @@ class Snapshot:
         if path in self._unsaved:
             return self._unsaved[path]
         if path not in self._contents:
+            self._digests.pop(path, None)  # It may have changed since its stamp was looked at.
+            stamp = _stamp_of(path)
             self._contents[path] = read_regular_file(path, limit=MAX_FILE_BYTES)
+            self._stamps_when_read[path] = stamp
         return self._contents[path]
 
     def size(self, path: str) -> int:
@@ -126,11 +150,25 @@ class Snapshot:
     def digest(self, path: str) -> str:
         """A text that differs whenever reading the file gives something else."""
         if path not in self._digests:
-            try:
-                self._digests[path] = digest_of(self.read(path))
-            except OSError as error:
-                self._digests[path] = f"error {error.errno}"
+            self._digests[path] = self._digest_by_stamp(path) or self._digest_by_reading(path)
         return self._digests[path]
+
+    def _digest_by_stamp(self, path: str) -> str | None:
+        if path not in self.stamps or path in self._unsaved or path in self._contents:
+            return None
+        stamp, digest = self.stamps[path]
+        if stamp != _stamp_of(path):
+            return None
+        return digest
+
+    def _digest_by_reading(self, path: str) -> str:
+        try:
+            digest = digest_of(self.read(path))
+        except OSError as error:
+            return f"error {error.errno}"
+        if path not in self._unsaved and (stamp := self._stamps_when_read[path]):
+            self.stamps[path] = stamp, digest
+        return digest
 
 
 def digest_of(content: bytes) -> str:

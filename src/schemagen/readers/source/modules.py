@@ -141,8 +141,10 @@ class ModuleIndex:
     def open(self, path: Path) -> SourceModule:
         """A file, not yet parsed. Raises `UnreadableFileError`."""
         if path not in self._modules:
-            self._note(Aspect.CONTENT, path)
-            self._modules[path] = self._store.open(path)
+            try:
+                self._modules[path] = self._store.open(path)
+            finally:
+                self._note(Aspect.CONTENT, path)  # Only now is it sure to be the content that was read.
         return self._modules[path]
 
     def load(self, path: Path) -> SourceModule | None:
