@@ -460,3 +460,33 @@ def test_a_tool_class_that_is_filled_at_run_time(project, base, expected):
         """,
     )
     assert project.findings("--select=unresolved,unread-tool") == expected
+
+
+@pytest.mark.parametrize(
+    ("first", "parameters"),
+    [
+        ("ctx", ["reason"]),
+        ("ctx: RunContext[int]", ["reason"]),
+        ("ctx: Context", ["reason"]),
+        ("branch: str", ["branch", "reason"]),
+    ],
+)
+def test_a_first_parameter_with_a_plain_type_is_no_context(project, first, parameters):
+    setup = (
+        "from pydantic_ai import FunctionToolset, RunContext\nContext = RunContext[int]\ntools = FunctionToolset()\n"
+    )
+    project.write("tools.py", f"{setup}@tools.tool\ndef prune({first}, reason: str): ...")
+    [tool] = project.run("list", "--output-format=json").json()
+    assert tool["parameters"] == parameters
+
+
+def test_a_finding_about_a_class_s_parameter_stands_at_its_field(project):
+    project.write(
+        "tools.py",
+        "from crewai.tools import BaseTool\nfrom pydantic import BaseModel\n"
+        "class Query(BaseModel):\n    text: str\n    size: int  # schemagen: ignore[missing-param-description]\n"
+        "class Search(BaseTool):\n    name: str = 'search'\n    description: str = 'Search.'\n"
+        "    args_schema: type = Query\n    def _run(self, text, size): ...",
+    )
+    [finding] = project.run("check", "--select=missing-param-description", "--output-format=json").json()
+    assert finding["line"] == 4

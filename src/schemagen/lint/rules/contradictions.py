@@ -155,7 +155,7 @@ def unstated_bound(parameter: ToolParameter) -> Iterator[ToolProblem]:
 def _how_to_enforce(stated: StatedRange, parameter: ToolParameter) -> str:
     if parameter.tool.origin.is_python:
         ends = {"ge={}": stated.low, "le={}": stated.high}
-        template = "Annotate it with Field({})"
+        template = "Annotate it with Field({}), check it in the function"
     else:
         ends = {'"minimum": {}': stated.low, '"maximum": {}': stated.high}
         template = "Add {}"

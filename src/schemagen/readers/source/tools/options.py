@@ -4,6 +4,7 @@ import ast
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from schemagen.annotations.names import Unknown
 from schemagen.docstrings.vocabulary import normal_title
 from schemagen.frameworks import Delivery, Option
 from schemagen.frameworks._delivery import SENDS_NOTHING
@@ -13,6 +14,7 @@ from schemagen.readers.declaration import Policy
 from schemagen.readers.json_text import NotJsonError, plain_json
 from schemagen.readers.mcp_annotations import HINTS, options_in_annotations
 from schemagen.readers.source.names.environment import STATIC
+from schemagen.readers.source.scoping.scopes import Function
 from schemagen.readers.source.tools.records import all_entries, constant_at
 from schemagen.readers.source.tools.registrations import SPREAD, Registration, ScopedExpr
 from schemagen.readers.source.values.evaluator import Evaluator
@@ -69,7 +71,7 @@ def read_settings(evaluator: Evaluator, registration: Registration, policy: Poli
     return Settings(
         options=_options(values, registration),
         policy=policy._replace(omit=policy.omit | frozenset(map(normal_title, values.get("set_omit", ())))),
-        hidden=_hidden_parameters(values, registration),
+        hidden=_hidden_parameters(values, registration, evaluator),
         schema=written.get(Option.SCHEMA),
         delivery=_delivery(values, registration),
         unsent_options=tuple(str(name) for name in marked if _is_in_marker(written[name], registration, evaluator)),
@@ -113,7 +115,7 @@ def _options(values: Mapping[str, Any], registration: Registration) -> Options:
     return Options(**given)
 
 
-def _hidden_parameters(values: Mapping[str, Any], registration: Registration) -> frozenset[str]:
+def _hidden_parameters(values: Mapping[str, Any], registration: Registration, evaluator: Evaluator) -> frozenset[str]:
     framework, function = registration.framework, registration.function
     hidden = {*values.get(Option.HIDDEN, ()), *framework.injected_names}
     if isinstance(values.get(Option.CONTEXT_NAME), str):
@@ -123,10 +125,21 @@ def _hidden_parameters(values: Mapping[str, Any], registration: Registration) ->
     parameters = parameter_nodes(function.node)
     if registration.is_method:
         del parameters[:1]
-    if registration.takes_context or values.get(Option.TAKES_CONTEXT):
-        hidden.update(parameter.arg for parameter in parameters[:1])
+    for first in parameters[:1]:
+        if values.get(Option.TAKES_CONTEXT) or (
+            registration.takes_context and _may_be_context(first, function, evaluator)
+        ):
+            hidden.add(first.arg)
     untyped = {parameter.arg for parameter in parameters if parameter.annotation is None}
     return frozenset(hidden | untyped.intersection(framework.injected_if_untyped))
+
+
+def _may_be_context(parameter: ast.arg, function: Function, evaluator: Evaluator) -> bool:
+    """Whether a parameter has no type, or one that only the framework knows. Any other is the model's to give."""
+    if parameter.annotation is None:
+        return True
+    annotation, _ = evaluator.read(parameter.annotation, function.scope, as_type=True)
+    return isinstance(annotation, Unknown) or annotation is Any
 
 
 def _delivery(values: Mapping[str, Any], registration: Registration) -> Delivery | None:

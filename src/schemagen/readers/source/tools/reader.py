@@ -17,7 +17,7 @@ from schemagen.readers.source.installed import is_known_package
 from schemagen.readers.source.names.choosing import doubt_of
 from schemagen.readers.source.names.environment import STATIC
 from schemagen.readers.source.names.resolver import Resolver
-from schemagen.readers.source.scoping.scopes import Doubt, External, Function
+from schemagen.readers.source.scoping.scopes import Class, Doubt, External, Function, Symbol
 from schemagen.readers.source.tools.alterations import DEFINING_ATTRIBUTES, Alteration, FunctionChange
 from schemagen.readers.source.tools.functions import (
     changes_by_decorator,
@@ -31,7 +31,7 @@ from schemagen.readers.source.tools.registrations import SPREAD, Registration
 from schemagen.readers.source.tools.signatures import NO_NAMES, read_parameters
 from schemagen.readers.source.values.evaluator import Evaluator
 from schemagen.readers.spec import read_declaration
-from schemagen.syntax import FunctionNode, places_of, span_of
+from schemagen.syntax import FunctionNode, dotted_name, places_of, span_of
 
 
 class SourceReader:
@@ -78,6 +78,8 @@ class SourceReader:
         self, registration: Registration, settings: Settings, parameters: list[DeclaredParameter]
     ) -> Declaration:
         places = _places_of(registration)
+        if isinstance(registration.node, ast.ClassDef) and settings.schema:
+            places = _with_field_places(places, self._source_resolver.identify(*settings.schema))
         declaration = Declaration(
             function_name=_name_of(registration),
             docstring=None,
@@ -170,6 +172,15 @@ def _places_of(registration: Registration) -> Places:
     if name and name.scope is registration.scope:
         span = span_of(name.node, module.lines)
     return Places(str(module.path), span, header_lines=tuple(sorted({node.lineno, span.line})))
+
+
+def _with_field_places(places: Places, model: Symbol) -> Places:
+    """Let findings about a parameter point to its field, where the model stands in the tool's own file."""
+    if not isinstance(model, Class) or str(model.scope.module.path) != places.file:
+        return places
+    fields = [statement for statement in model.node.body if isinstance(statement, ast.AnnAssign)]
+    spans = {dotted_name(field.target): span_of(field.target, model.scope.module.lines) for field in fields}
+    return places._replace(parameters=spans, signature_end=model.node.end_lineno or 0)
 
 
 def _gap_at(declaration: Declaration, reason: str) -> Unresolved:
