@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 # Large classes of characters are slow to compile, so their patterns stay text until `re` first needs them.
@@ -28,7 +29,12 @@ def words(text: str) -> list[str]:
 
 def name_words(name: str) -> list[str]:
     """The lower-case words of a name in any case convention."""
-    return [word.lower() for word in _NAME_WORD.findall(name)]
+    return list(_name_words(name))
+
+
+@lru_cache(maxsize=4096)
+def _name_words(name: str) -> tuple[str, ...]:
+    return tuple(word.lower() for word in _NAME_WORD.findall(name))
 
 
 def identifiers(text: str) -> set[str]:

@@ -20,10 +20,7 @@ class ToolParameter:
         self.tool = tool
         self.spec = spec
         self.name = spec.name
-
-    @cached_property
-    def schema(self) -> Schema:
-        return as_schema(self.tool.input_schema.get("properties", {}).get(self.spec.key))
+        self.schema = as_schema(tool.input_schema.get("properties", {}).get(spec.key))
 
     @cached_property
     def _alternatives(self) -> list[Schema]:
@@ -43,7 +40,7 @@ class ToolParameter:
     def is_nullable(self) -> bool:
         return len(self.branches) < len(self._alternatives)
 
-    @cached_property
+    @property
     def text(self) -> str:
         """Its description. In a tool that is written as JSON, that may be an entry in the tool's own."""
         text: str = self.schema.get("description", "")

@@ -17,7 +17,7 @@ from schemagen.lsp.memory import Collector
 from schemagen.lsp.workspace import FileReport, Workspace
 
 # Long enough for edits that are already waiting to be read, so that a burst of them costs one check.
-_SETTLING_SECONDS = 0.002
+_SETTLING_SECONDS = 0.001
 _IDLE_SECONDS = 1.0
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from schemagen.project.config import Config
 from schemagen.project.selection import Selection
-from schemagen.readers.source.layout import project_root
+from schemagen.readers.source.layout import KindOf, project_root
 from schemagen.readers.source.summary import Mount, Server
 
 
@@ -34,7 +34,7 @@ class SetPlanner:
     """Says which sets a tool is in: a configured one, else its outermost server, else its project."""
 
     def __init__(
-        self, config: Config, selection: Selection, mounts: Sequence[Mount], servers: Iterable[Server]
+        self, config: Config, selection: Selection, mounts: Sequence[Mount], servers: Iterable[Server], kind_of: KindOf
     ) -> None:
         """`servers` are those that hold tools."""
         self._config = config
@@ -42,7 +42,7 @@ class SetPlanner:
         self._mounts_of: dict[Server, list[Mount]] = {}
         for mount in dict.fromkeys(mounts):
             self._mounts_of.setdefault(mount.child, []).append(mount)
-        self._project_of = cache(lambda folder: project_root(folder) or selection.root)
+        self._project_of = cache(lambda folder: project_root(folder, kind_of) or selection.root)
         self._memberships: dict[tuple[tuple[Path, ...], Server | None, bool], list[Membership]] = {}
         self._outermost: dict[Path, set[SetKey]] = {}
         for server in servers:

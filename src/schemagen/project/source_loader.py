@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,7 +42,7 @@ class SourceLoader:
         self._unread_tools = unread_tools_in(summaries)
         mounts = [mount for summary in summaries for mount in summary.mounts]
         servers = {tool.registration.server for tool in self._linked if tool.registration.server}
-        self.planner = SetPlanner(config, selection, mounts, servers)
+        self.planner = SetPlanner(config, selection, mounts, servers, sources.snapshot.kind)
 
     def load(self, *, with_neighbours: bool, focus: Collection[Path] | None = None) -> Inventory:
         """Read the tools, as `Project.load` describes."""
@@ -143,18 +143,20 @@ class SourceLoader:
 
     def _in_sets_of(self, files: Collection[Path], tools: list[LinkedTool]) -> tuple[list[LinkedTool], set[SetKey]]:
         """The tools that share a set with one that these files define, and the sets that have no such tool."""
-        memberships = list(map(self._memberships, tools))
+        # A file's tools nearly always go together, so each run of them is looked up once.
+        runs = [list(run) for _, run in groupby(tools, key=_placement_of)]
+        sets_of_runs = [{found.key for found in self._memberships(run[0])} for run in runs]
         keys = {found.key for file in files for found in self.planner.memberships_of_json(file)}
-        for tool, own in zip(tools, memberships, strict=True):
-            if tool.file in files:
-                keys.update(found.key for found in own)
+        for run, own in zip(runs, sets_of_runs, strict=True):
+            if run[0].file in files:
+                keys |= own
         near = []
         skipped: set[SetKey] = set()
-        for tool, own in zip(tools, memberships, strict=True):
-            if any(found.key in keys for found in own):
-                near.append(tool)
+        for run, own in zip(runs, sets_of_runs, strict=True):
+            if own & keys:
+                near += run
             else:
-                skipped.update(found.key for found in own)
+                skipped |= own
         return near, skipped
 
     def _neighbours(self, others: Sequence[LinkedTool], placed: Sequence[PlacedTool]) -> list[PlacedTool]:
@@ -173,6 +175,11 @@ class SourceLoader:
             servers = self._handed_servers.get(item.server_parameter) or list(filter(None, [item.server]))
             keys |= self.planner.possible_sets(Path(item.cause.file), servers)
         return keys
+
+
+def _placement_of(tool: LinkedTool) -> tuple[object, ...]:
+    """All that a tool's sets depend on."""
+    return tool.files, tool.registration.server, tool.registration.needs_server
 
 
 def _placed_in_order(specs: Sequence[ToolSpec], memberships: list[Membership], file: Path) -> list[PlacedTool]:

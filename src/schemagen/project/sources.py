@@ -35,6 +35,7 @@ class Sources:
         may_fork: bool,
         needs_types: bool,
     ) -> None:
+        self.snapshot = store.files
         self._selection = selection
         self._config = config
         self._store = store
@@ -69,10 +70,9 @@ class Sources:
         wanted = self._selection.whole_files
         if self._config.importing:  # They will be read from their modules.
             wanted = frozenset()
-        files = self._store.files
         return BatchReader(
             self.codebase,
-            files,
+            self.snapshot,
             wanted,
             may_fork=self._may_fork,
             keeps_readings=self._needs_types,
@@ -131,7 +131,7 @@ class Sources:
         """Read the tools of a JSON file. Raises `UnreadableFileError`."""
         from schemagen.project.definitions import specs_in_file
 
-        return specs_in_file(path, self.policy, self._store.files.unsaved_content(str(path)))
+        return specs_in_file(path, self.policy, self.snapshot.unsaved_content(str(path)))
 
     def _specs(self, tools: Mapping[Path, list[LinkedTool]]) -> dict[Path, Answer[tuple[ToolSpec, ...]]]:
         questions = {path: self._specs_question(path, tools[path]) for path in tools}

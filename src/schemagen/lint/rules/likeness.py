@@ -24,7 +24,10 @@ _HINT = 'Merge them, or say in each one\'s "Do not use:" when to use the other.'
 
 
 class _Summary(NamedTuple):
-    tool: ToolSpec
+    """All of a tool that its likeness depends on."""
+
+    name: str
+    text: str
     meanings: frozenset[str]
 
 
@@ -111,25 +114,27 @@ def similar_descriptions(context: RuleContext) -> Iterator[ToolProblem]:
             """Search the staff's internal notes."""
     '''
     similarity = context.thresholds.similarity
-    summaries = [_Summary(tool, _meanings_in(tool.summary())) for tool in context.tools]
-    for summary, candidates in _with_candidates(summaries, similarity):
-        for other in candidates:
-            if _read_alike(summary, other, similarity) and _may_be_confused(other.tool, summary.tool, context):
-                message = f'is described like "{other.tool.name}", and neither says when to use the other'
-                yield ToolProblem(summary.tool, message, _HINT, subject=other.tool.name)
-                break
+    tools = context.tools
+    summaries = [_summary_of(tool.name, tool.summary()) for tool in tools]
+    for position, candidates in enumerate(_candidates_of_each(summaries, similarity)):
+        alike = (tools[other] for other in candidates if _read_alike(summaries[position], summaries[other], similarity))
+        tool = tools[position]
+        if other := next((other for other in alike if _may_be_confused(other, tool, context)), None):
+            message = f'is described like "{other.name}", and neither says when to use the other'
+            yield ToolProblem(tool, message, _HINT, subject=other.name)
 
 
-@lru_cache(maxsize=4096)
-def _meanings_in(text: str) -> frozenset[str]:
+@lru_cache(maxsize=4096)  # An editor has a whole set judged again after every key.
+def _summary_of(name: str, text: str) -> _Summary:
+    unified = text
     if not text.isascii():
         for word, meaning in CHINESE_SYNONYMS.items():
-            text = text.replace(word, meaning)
-    return frozenset(content_words(text, GRAMMAR))
+            unified = unified.replace(word, meaning)
+    return _Summary(name, text, frozenset(content_words(unified, GRAMMAR)))
 
 
-def _with_candidates(summaries: Sequence[_Summary], similarity: float) -> Iterator[tuple[_Summary, list[_Summary]]]:
-    """Each summary, with the earlier ones that may be like it: two that overlap enough share a rare word."""
+def _candidates_of_each(summaries: Sequence[_Summary], similarity: float) -> Iterator[list[int]]:
+    """For each summary, the positions of earlier ones that may be like it. Two that overlap share a rare word."""
     frequency = Counter(meaning for summary in summaries for meaning in summary.meanings)
     least_share = similarity / (2 - similarity)
     positions_by_meaning: dict[str, list[int]] = {}
@@ -142,7 +147,7 @@ def _with_candidates(summaries: Sequence[_Summary], similarity: float) -> Iterat
             earlier += positions
             if len(positions) < MAX_CANDIDATES:
                 positions.append(position)
-        yield summary, [summaries[index] for index in list(dict.fromkeys(earlier))[:MAX_CANDIDATES]]
+        yield list(dict.fromkeys(earlier))[:MAX_CANDIDATES]
 
 
 def _read_alike(first: _Summary, second: _Summary, similarity: float) -> bool:
@@ -152,13 +157,14 @@ def _read_alike(first: _Summary, second: _Summary, similarity: float) -> bool:
     return not _differ_to_the_point(first, second)
 
 
+@lru_cache(maxsize=4096)
 def _differ_to_the_point(first: _Summary, second: _Summary) -> bool:
     """Whether the little that differs between two summaries is what sets the tools apart."""
-    if _differ_in_number(first.tool, second.tool):
+    if _differ_in_number(first, second):
         return True
-    first_name, second_name = _name_meanings(first.tool), _name_meanings(second.tool)
+    first_name, second_name = _name_meanings(first), _name_meanings(second)
     differing = first.meanings ^ second.meanings
-    if first_name == second_name and _summary_order(first.tool) != _summary_order(second.tool) and not differing:
+    if first_name == second_name and _summary_order(first) != _summary_order(second) and not differing:
         return len(first_name) > 2  # "Plans for a rule" and "rules for a plan".
 
     swap_a_word = bool(first.meanings - second.meanings and second.meanings - first.meanings)
@@ -168,32 +174,32 @@ def _differ_to_the_point(first: _Summary, second: _Summary) -> bool:
     if differing and (first_name - second_name) & first.meanings and (second_name - first_name) & second.meanings:
         return True  # Each summary has its own name's word, as those of `reply_to_post` and `reply_to_comment` do.
 
-    proper_nouns = _MID_SENTENCE_CAPITAL.findall(f"{first.tool.summary()}.{second.tool.summary()}")
+    proper_nouns = _MID_SENTENCE_CAPITAL.findall(f"{first.text}.{second.text}")
     telling_words = (first_name ^ second_name) | content_words(" ".join(proper_nouns)) | CONTRASTS
-    telling_words |= _qualifiers(first.tool, first_name) | _qualifiers(second.tool, second_name)
+    telling_words |= _qualifiers(first, first_name) | _qualifiers(second, second_name)
     return not differing.isdisjoint(telling_words)
 
 
-def _differ_in_number(first: ToolSpec, second: ToolSpec) -> bool:
+def _differ_in_number(first: _Summary, second: _Summary) -> bool:
     """Whether one tool is for one thing and the other for many, as both their names and their summaries say."""
     has_same_stems = list(map(stem, name_words(first.name))) == list(map(stem, name_words(second.name)))
-    return has_same_stems and words(first.summary()) != words(second.summary())
+    return has_same_stems and words(first.text) != words(second.text)
 
 
-def _name_meanings(tool: ToolSpec) -> set[str]:
-    return content_words(" ".join(name_words(tool.name)), GRAMMAR)
+def _name_meanings(summary: _Summary) -> set[str]:
+    return content_words(" ".join(name_words(summary.name)), GRAMMAR)
 
 
-def _summary_order(tool: ToolSpec) -> list[str]:
-    return [meaning_of(word) for word in words(tool.summary()) if word not in GRAMMAR]
+def _summary_order(summary: _Summary) -> list[str]:
+    return [meaning_of(word) for word in words(summary.text) if word not in GRAMMAR]
 
 
-def _qualifiers(tool: ToolSpec, name_meanings: set[str]) -> set[str]:
+def _qualifiers(summary: _Summary, name_meanings: set[str]) -> set[str]:
     """The words that narrow a summary's subject: any in a short one, else those such as "model" in "asset model"."""
-    if not tool.summary().isascii():
+    if not summary.text.isascii():
         return set()
-    meanings = _summary_order(tool)
+    meanings = _summary_order(summary)
     if len(meanings) <= MAX_WORDS_OF_A_SHORT_SUMMARY:
         return set(meanings)
-    neighbours = pairwise(map(meaning_of, words(tool.summary())))
+    neighbours = pairwise(map(meaning_of, words(summary.text)))
     return {second for first, second in neighbours if first in name_meanings}

@@ -60,6 +60,7 @@ class WriteFinder:
     """
 
     def __init__(self, names: Names, index: ModuleIndex, installed: InstalledPackages) -> None:
+        self.modules_being_searched: set[Scope] = set()
         self._names = names
         self._index = index
         self._installed = installed
@@ -125,7 +126,9 @@ class WriteFinder:
             flow = self._new_flow()
             for (cursor, scope), reference in uses.mentions:
                 flow.add(cursor, scope, reference)
+            self.modules_being_searched.add(module)
             self._by_module[module] = [*self._by_module[module], *flow.run().writes, *uses.writes]
+            self.modules_being_searched.remove(module)
         return self._by_module[module]
 
     def _into_installed(self, package: str, name: str) -> list[Steps]:

@@ -49,6 +49,7 @@ class Variables:
         self._installed = installed
         self._writes = writes
         self._imports: dict[Import, Symbol] = {}
+        self._globals: dict[tuple[Scope, str], Symbol | None] = {}
         self._starred: dict[tuple[Scope, str], Symbol | None] = {}
         self._following: set[Import | tuple[Scope, str]] = set()
 
@@ -160,6 +161,17 @@ class Variables:
 
     def _global(self, name: str, module: Scope, use: ast.expr | None) -> Symbol | None:
         """A module's variable, whether it binds the name itself or takes it with `import *`."""
+        key = (module, name)
+        if key in self._globals:
+            return self._globals[key]
+        found = self._find_global(name, module, use)
+        # In the middle of a cycle of imports, or of the search for a module's writes, an answer is only for now.
+        is_final = not self._following and not self._writes.modules_being_searched
+        if is_final and _is_same_everywhere(name, module):
+            self._globals[key] = found
+        return found
+
+    def _find_global(self, name: str, module: Scope, use: ast.expr | None) -> Symbol | None:
         bindings = module.bindings.get(name)
         starred = self._from_stars(name, module)
         if not bindings:
@@ -234,6 +246,15 @@ class Variables:
             return False
         self._following.add(key)
         return True
+
+
+def _is_same_everywhere(name: str, module: Scope) -> bool:
+    """Whether a module's name means one thing wherever it is used."""
+    if STAR in module.bindings:
+        return False
+    if name not in module.bindings:
+        return True
+    return len(module.bindings[name]) == 1 and name not in _BUILTINS
 
 
 def _file_of(module: Module) -> Path | None:
