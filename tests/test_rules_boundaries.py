@@ -269,6 +269,7 @@ def test_the_tools_that_an_agent_is_given_are_a_program_s(project):
     "text",
     [
         "For many at once, prefer list_users.\n\n    Use for: one user.",
+        "Do not use for lists. Useful to greet a user by name.",
         "Do not use for lists.\n\n    Sample prompts that trigger this tool:\n        - Who is Kim?\n    ",
     ],
 )
@@ -301,3 +302,19 @@ def test_a_factory_of_the_server_s_decorator_adds_to_its_set(project, passed):
     assert [row["name"] for row in project.run("list", "--output-format=json").json()] == ["get_paper", "add_paper"]
     [finding] = project.run("check", "--select=unknown-tool-reference", "--output-format=json").json()
     assert finding["message"].endswith('its set has no tool "add_book"')
+
+
+@pytest.mark.parametrize(
+    ("text", "findings"),
+    [
+        ("market: Its id.", 0),
+        ("- `market`: Its id.", 0),
+        ("market: TODO", 1),
+        ("supermarket: Its id.", 1),
+        ("Returns:\n        market: Its id.", 1),
+    ],
+)
+def test_an_entry_needs_no_heading(project, text, findings):
+    tool = function("open_trade", f"Open one.\n\n    {text}\n    ", "market: str")
+    project.write("tools.py", f"from schemagen import tool\n{tool}")
+    assert len(project.findings("--select=missing-param-description")) == findings

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from schemagen.docstrings import team_section_name
 from schemagen.docstrings.guidance import body_of
+from schemagen.docstrings.vocabulary import is_placeholder
 from schemagen.limits import MAX_DOCSTRING_CHARACTERS
 from schemagen.lint.hints import by_form
 from schemagen.lint.parameter import ToolParameter
@@ -137,6 +138,7 @@ def missing_param_description(parameter: ToolParameter) -> Iterator[ToolProblem]
 
     A name and a type do not give the unit, the format or where a value comes from. The text may be a docstring
     entry, `Field(description=...)`, `Doc(...)`, a string in `Annotated`, or the docstring of the parameter's class.
+    A line such as `number: As printed on the receipt.` counts without a heading too.
 
     Bad:
         @tool
@@ -152,7 +154,7 @@ def missing_param_description(parameter: ToolParameter) -> Iterator[ToolProblem]
                 number: As printed on the receipt, without the "#".
             """
     '''
-    if parameter.spec.described or ARGS not in parameter.tool.require:
+    if parameter.spec.described or ARGS not in parameter.tool.require or _has_line_in_prose(parameter):
         return
     message = f'does not describe its parameter "{parameter.name}"'
     if parameter.spec.placeholder:
@@ -163,6 +165,20 @@ def missing_param_description(parameter: ToolParameter) -> Iterator[ToolProblem]
     else:
         hint = 'Give it a "description" that says what it means and what form it takes.'
     yield parameter.problem(message, hint)._replace(placeholder=parameter.spec.placeholder)
+
+
+def _has_line_in_prose(parameter: ToolParameter) -> bool:
+    """Whether the description has an entry for a parameter that stands under no heading. It is sent as it is."""
+    if parameter.spec.placeholder:
+        return False
+    for passage in parameter.tool.description:
+        if passage.heading or passage.role not in (None, SUMMARY):
+            continue
+        for line in passage.text.split("\n"):
+            label, _, text = line.partition(": ")
+            if label.strip(" -*`") == parameter.name and not is_placeholder(text):
+                return True
+    return False
 
 
 @tool_rule("error", needs=[Need.TEXT], missing_part=EXAMPLES)
