@@ -270,6 +270,7 @@ def test_the_tools_that_an_agent_is_given_are_a_program_s(project):
     [
         "For many at once, prefer list_users.\n\n    Use for: one user.",
         "Do not use for lists. Useful to greet a user by name.",
+        "Do not use for lists. Use only on the user's word.",
         "Do not use for lists.\n\n    Sample prompts that trigger this tool:\n        - Who is Kim?\n    ",
     ],
 )
@@ -318,3 +319,19 @@ def test_an_entry_needs_no_heading(project, text, findings):
     tool = function("open_trade", f"Open one.\n\n    {text}\n    ", "market: str")
     project.write("tools.py", f"from schemagen import tool\n{tool}")
     assert len(project.findings("--select=missing-param-description")) == findings
+
+
+def test_a_tool_may_be_in_a_file_that_does_not_parse(project):
+    project.write("tools.py", SERVER + function("get_user", "Get one. For many, use list_users."))
+    assert len(project.findings("--select=unknown-tool-reference")) == 1
+    project.write("more.py", "from tools import tool\n@tool\ndef list_users(:")
+    outcome = project.run("check", "--select=unknown-tool-reference", "--output-format=json")
+    assert outcome.json() == []
+    assert outcome.status == 2
+
+
+def test_the_suggested_values_keep_an_empty_default(project):
+    tool = described("unit", "Either 'c' or 'f'.", default=' = ""')
+    project.write("tools.py", f"from typing import Annotated\nfrom schemagen import tool\n{tool}")
+    [finding] = project.run("check", "--select=string-should-be-enum", "--output-format=json").json()
+    assert finding["hint"] == 'Declare it as Literal["c", "f", ""] or as an Enum.'

@@ -331,3 +331,24 @@ def test_neither_pydantic_nor_griffe_is_loaded_until_a_name_needs_it(project):
     )
     script = "import sys, schemagen.cli as c; c.main(['check'], sys.stdout); sys.exit(str(LAZY & set(sys.modules)))"
     assert python("-c", "LAZY = {'pydantic', 'griffe'}; " + script).err == "set()\n"
+
+
+CHAIN_OF_ALIASES = "".join(f"KINDS_{number + 1} = KINDS_{number}\n" for number in range(1500))
+
+
+@pytest.mark.parametrize(
+    ("package", "imported"),
+    [
+        ("from shop.cart import cart", "from shop.cart import KINDS"),
+        ("from shop.cart import cart, KINDS\nfrom shop import cart as shop", "from shop import KINDS"),
+        (f"from shop.cart import KINDS as KINDS_0\n{CHAIN_OF_ALIASES}", "from shop import KINDS_1500 as KINDS"),
+    ],
+    ids=["namesake", "cycle", "chain"],
+)
+def test_a_change_is_traced_through_any_imports(project, package, imported):
+    project.write("shop/__init__.py", package)
+    project.write(
+        "shop/cart.py", "from schemagen import tool\nKINDS = ['a']\n@tool\ndef cart(kinds: list = KINDS): ..."
+    )
+    project.write("shop/patch.py", f"def patch():\n    {imported}\n    KINDS.append('b')")
+    assert project.findings("--select=unresolved") == [("unresolved", "cart")]

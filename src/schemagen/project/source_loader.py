@@ -169,8 +169,11 @@ class SourceLoader:
         return result
 
     def _sets_of(self, unread: Iterable[Unfollowed]) -> set[SetKey]:
-        """The sets that these unread tools may belong to."""
+        """The sets that these unread tools, or those of a file that could not be read, may belong to."""
         keys: set[SetKey] = set()
+        for file in self.sources.files.values():
+            if file.unreadable and file.may_hold_tools:
+                keys |= self.planner.possible_sets(file.unreadable.path, servers=[])
         for item in unread:
             servers = self._handed_servers.get(item.server_parameter) or list(filter(None, [item.server]))
             keys |= self.planner.possible_sets(Path(item.cause.file), servers)

@@ -52,7 +52,7 @@ ENGLISH = Language(
             rf"(?:always )?use {_IT} instead of\b",
             r"(?:only |always )?call (?:it|this(?: tool| function)?) (?:to|when|whenever|if|for|before|after|first)\b",
             rf"(?:{_IT}(?: is|['’]s) )?(?:\w+ly )?(?:useful|ideal|best) (?:for|when)\b|when to use\b",
-            r"useful to\b",
+            r"useful to\b|use(?: it| this(?: tool)?)? only (?:on|upon|with|once)\b",
             r"this (?:tool |function )?(?:can|should|must|may) (?:\w+ )?(?<!not )(?<!never )be (?:used|called)\b",
             rf"you (?:can|should|must|may) (?:use|call) this(?: tool| function)? {_CONDITION}",
             r"use this(?: tool| function)? (?:first|as|once|during|early)\b",

@@ -41,6 +41,8 @@ def string_should_be_enum(parameter: ToolParameter) -> Iterator[ToolProblem]:
     reason = "such a value nearly always comes from a short list"
     if values:
         reason = f"its description lists its values: {excerpt(', '.join(values))}"
+    if values and parameter.schema.get("default") == "":
+        values = (*values, "")
     listed = excerpt(to_json(values or ["a", "b"]))
     hint = by_form(
         parameter.tool, python=f"Declare it as Literal{listed} or as an Enum.", json=f'Add "enum": {listed}.'

@@ -52,7 +52,7 @@ def changes_in(module: SourceModule, resolver: Resolver) -> tuple[Change, ...]:
     for name, *rest in resolver.writes.into_module(scope):
         if rest:
             origins.trace_namespace(name, scope, tuple(rest))
-    return tuple(sorted(origins.changes))
+    return origins.changes()
 
 
 def _uses_of_imports(suspects: dict[str, list[int]], module: Scope) -> dict[tuple[str, Scope], list[Mention]]:
@@ -121,10 +121,21 @@ class _Origins:
     """Traces a write back to every variable that may hold the same object."""
 
     def __init__(self, resolver: Resolver) -> None:
-        self.changes: set[Change] = set()
+        self._changes: set[Change] = set()
         self._variables = resolver.variables
         self._named_inside: dict[ast.AST, list[ast.AST]] = {}
         self._seen: set[tuple[str | ast.AST, Scope, Steps]] = set()
+        self._pending: list[tuple[str | ast.AST, Scope, Steps]] = []
+
+    def changes(self) -> tuple[Change, ...]:
+        """Follow all that was traced to its end. Chains of aliases may be longer than Python's stack allows."""
+        while self._pending:
+            source, scope, steps = self._pending.pop()
+            if isinstance(source, str):
+                self._follow_variable(source, scope, steps)
+            else:
+                self._follow_expression(source, scope, steps)
+        return tuple(sorted(self._changes))
 
     def trace_imports(self, name: str, scope: Scope, steps: Steps) -> None:
         """Trace a write into a variable to the modules that it may be imported from."""
@@ -146,6 +157,11 @@ class _Origins:
 
     def trace_import(self, statement: Import, steps: Steps) -> None:
         package, names = self._variables.import_start(statement)
+        # In `from shop.cart import add`, `cart` is the module, even if `shop` has a variable of that name.
+        while (
+            len(names) > 1 and isinstance(package, Module) and (inner := self._variables.submodule(package, names[0]))
+        ):
+            package, names = inner, names[1:]
         self._trace_member(package, (*names, *steps))
 
     def _trace_member(self, module: Symbol, steps: Steps) -> None:
@@ -158,11 +174,9 @@ class _Origins:
         if rest and name != ANY and (submodule := self._variables.submodule(module, name)):
             self._trace_member(submodule, rest)
         if scope := self._variables.scope_of_module(module):
-            self._trace_variable(name, scope, rest)
+            self._trace(name, scope, rest)
 
-    def _trace_variable(self, name: str, scope: Scope, steps: Steps) -> None:
-        if not self._is_new(name, scope, steps):
-            return
+    def _follow_variable(self, name: str, scope: Scope, steps: Steps) -> None:
         bindings = scope.bindings.get(name, [])
         is_own = any(not isinstance(binding.target, Import) for binding in bindings)
         if is_own or not steps or name == ANY:
@@ -172,53 +186,51 @@ class _Origins:
         self.trace_namespace(name, scope, steps)
         for binding in bindings:
             if isinstance(binding.target, Assignment):
-                self._trace_expression(binding.target.value, scope, steps)
+                self._trace(binding.target.value, scope, steps)
             elif isinstance(binding.target, Class) and len(steps) > 1:
                 self._trace_into_class(binding.target, steps)
 
     def _trace_into_class(self, cls: Class, steps: Steps) -> None:
         if steps[0] in cls.body.bindings:
-            self._trace_variable(steps[0], cls.body, steps[1:])
+            self._trace(steps[0], cls.body, steps[1:])
             return
         for base in cls.node.bases:
-            self._trace_expression(unsubscripted(base), cls.scope, steps)
+            self._trace(unsubscripted(base), cls.scope, steps)
 
-    def _trace_expression(self, node: ast.AST, scope: Scope, steps: Steps) -> None:
+    def _follow_expression(self, node: ast.AST, scope: Scope, steps: Steps) -> None:
         """Trace a write into an expression's value to the variables that the expression took it from."""
-        steps = shortened(steps)
-        if not self._is_new(node, scope, steps):
-            return
         match node:
             case ast.Name(id=name):
-                self._trace_variable(name, scope.owner_of(name), steps)
+                self._trace(name, scope.owner_of(name), steps)
                 if scope.is_class and scope.parent:
-                    self._trace_variable(name, scope.parent.owner_of(name), steps)
+                    self._trace(name, scope.parent.owner_of(name), steps)
             case ast.Attribute(value=owner, attr=attribute):
-                self._trace_expression(owner, scope, (attribute, *steps))
+                self._trace(owner, scope, (attribute, *steps))
             case ast.Subscript(value=container):
-                self._trace_expression(container, scope, (ITEM, *steps))
+                self._trace(container, scope, (ITEM, *steps))
             case ast.Call(func=ast.Attribute(value=container, attr="get")):
-                self._trace_expression(container, scope, (ITEM, *steps))
+                self._trace(container, scope, (ITEM, *steps))
             case _:
                 self._trace_operands(node, scope, steps)
 
     def _trace_operands(self, node: ast.AST, scope: Scope, steps: Steps) -> None:
         """An expression may be one of its operands. A write below its own items may reach anything that it names."""
         for operand in _operands_it_may_be(node):
-            self._trace_expression(operand, scope, steps)
+            self._trace(operand, scope, steps)
         if len(steps) == 1:
             return
         if node not in self._named_inside:
             self._named_inside[node] = _values_named_in(node)
         for part in self._named_inside[node]:
             for start in range(len(steps)):
-                self._trace_expression(part, scope, steps[start:])
+                self._trace(part, scope, steps[start:])
 
-    def _is_new(self, source: str | ast.AST, scope: Scope, steps: Steps) -> bool:
-        if (source, scope, steps) in self._seen:
-            return False
-        self._seen.add((source, scope, steps))
-        return True
+    def _trace(self, source: str | ast.AST, scope: Scope, steps: Steps) -> None:
+        """Have a write into a variable, or into an expression's value, followed once."""
+        write = source, scope, shortened(steps)
+        if write not in self._seen:
+            self._seen.add(write)
+            self._pending.append(write)
 
     def _note(self, file: Path, steps: Steps) -> None:
-        self.changes.add(Change(file, ".".join(steps)))
+        self._changes.add(Change(file, ".".join(steps)))
