@@ -352,3 +352,18 @@ def test_a_change_is_traced_through_any_imports(project, package, imported):
     )
     project.write("shop/patch.py", f"def patch():\n    {imported}\n    KINDS.append('b')")
     assert project.findings("--select=unresolved") == [("unresolved", "cart")]
+
+
+@pytest.mark.parametrize(
+    "helpers",
+    [
+        "def visit(node):\n" + "".join(f"    node[0].field_{number} = 1\n" for number in range(70)),
+        "def visit(node):\n    first(node)\n    second(node)\n"
+        + "".join(f"def {name}(node):\n" + "    len(node)\n" * 10_001 for name in ("first", "second")),
+    ],
+    ids=["many writes", "many uses"],
+)
+def test_a_value_that_goes_too_far_to_follow_is_in_doubt(project, helpers):
+    project.write("cart.py", "from schemagen import tool\nKINDS = ['a']\n@tool\ndef cart(kinds: list = KINDS): ...")
+    project.write("patch.py", f"from cart import KINDS\n{helpers}visit(KINDS)")
+    assert project.findings("--select=unresolved") == [("unresolved", "cart")]

@@ -22,6 +22,10 @@ from schemagen.syntax import FunctionNode, last_name, parameter_defaults, uncall
 
 MAX_USES_FOLLOWED = 20_000
 MAX_CONTENTS_OF_VARIABLE = 6
+MAX_WRITES_OF_FUNCTION = 64
+"""Each caller multiplies them by its own ways into the object, so past this a function may write anything."""
+
+ANY_WRITE: frozenset[Steps] = frozenset({(ITEM,), (ANY,), (ITEM, ITEM), (ITEM, ANY), (ANY, ITEM), (ANY, ANY)})
 _PLAIN_DECORATORS = ("cache", "cached_property", "classmethod", "lru_cache", "property", "staticmethod")
 
 
@@ -45,6 +49,7 @@ class Flow:
     ) -> None:
         """`on_argument` follows a call's argument. `function` is the one whose parameter is followed, if any."""
         self.effects = Effects()
+        self.uses_followed = 0
         self._on_argument = on_argument
         self._writes_elsewhere = writes_elsewhere
         self._function = function
@@ -53,11 +58,13 @@ class Flow:
 
     def run(self) -> Effects:
         """Follow all that was added."""
-        for _ in range(MAX_USES_FOLLOWED):
-            if not self._pending:
-                return self.effects
+        while self._pending and self.uses_followed < MAX_USES_FOLLOWED:
+            self.uses_followed += 1
             self._step(*self._pending.pop())
-        self.effects.writes |= {(ITEM,), (ANY,)}
+        if self._pending:
+            self.effects.writes |= ANY_WRITE
+        if self._function and len(self.effects.writes) > MAX_WRITES_OF_FUNCTION:
+            self.effects.writes = set(ANY_WRITE)
         return self.effects
 
     def add(self, cursor: Cursor, scope: Scope, reference: Reference | None) -> None:

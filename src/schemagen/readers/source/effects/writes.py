@@ -15,7 +15,7 @@ from schemagen.readers.source.effects.callees import (
     receivers,
     slot_of,
 )
-from schemagen.readers.source.effects.flow import Effects, Flow
+from schemagen.readers.source.effects.flow import ANY_WRITE, Effects, Flow
 from schemagen.readers.source.effects.namespaces import own_namespace_uses
 from schemagen.readers.source.effects.references import (
     ANY,
@@ -41,6 +41,8 @@ from schemagen.readers.source.scoping.scopes import (
 from schemagen.syntax import FunctionNode, dotted_name, parameter_nodes
 
 MAX_CALL_DEPTH = 16
+MAX_USES_IN_CALLS = 10_000
+"""For one file. A compiler's visitors, say, lead all over their project, and every file would follow them anew."""
 _SPREADING_METHODS = ("extend", "extendleft", "update")
 _RECORD_MAKERS = ("builtins.dict", "types.SimpleNamespace")
 
@@ -61,6 +63,7 @@ class WriteFinder:
 
     def __init__(self, names: Names, index: ModuleIndex, installed: InstalledPackages) -> None:
         self.modules_being_searched: set[Scope] = set()
+        self._uses_in_calls = 0
         self._names = names
         self._index = index
         self._installed = installed
@@ -252,11 +255,14 @@ class WriteFinder:
             return Effects()  # A call to itself does nothing that the rest of the function does not.
         if passed in self._calls_being_followed or len(self._calls_being_followed) >= MAX_CALL_DEPTH:
             return Effects(writes={(ITEM,)})
+        if self._uses_in_calls >= MAX_USES_IN_CALLS:
+            return Effects(writes=set(ANY_WRITE))
         self._calls_being_followed.append(passed)
         try:
             flow = self._new_flow(callee.body)
             flow.add_variable(receiver.name, callee.body, Reference(holders=reference.holders))
             self._by_parameter[passed] = flow.run()
+            self._uses_in_calls += flow.uses_followed
         finally:
             self._calls_being_followed.pop()
         return self._by_parameter[passed]
