@@ -17,7 +17,8 @@ with atheris.instrument_imports(include=["schemagen"]):
     # The commands load their code only when they run, which would be too late to instrument it.
     import schemagen.cli.check_command
     import schemagen.cli.export_command
-    import schemagen.readers.source.codebase  # noqa: F401
+    import schemagen.project.batches
+    import schemagen.readers.source.tools.schema_reader  # noqa: F401
 
 target = TARGETS[sys.argv[1]]
 

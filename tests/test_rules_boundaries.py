@@ -335,3 +335,19 @@ def test_the_suggested_values_keep_an_empty_default(project):
     project.write("tools.py", f"from typing import Annotated\nfrom schemagen import tool\n{tool}")
     [finding] = project.run("check", "--select=string-should-be-enum", "--output-format=json").json()
     assert finding["hint"] == 'Declare it as Literal["c", "f", ""] or as an Enum.'
+
+
+@pytest.mark.parametrize(("going_on", "findings"), [("Measure a post's reach.", 0), ("List an account's stories.", 1)])
+def test_a_shared_notice_makes_no_likeness(project, going_on, findings):
+    notice = "No login is required for this.\n\n    "
+    project.write(
+        "tools.py", "from schemagen import tool\n" + pair(f"{notice}List an account's stories.", notice + going_on)
+    )
+    assert len(project.findings("--select=similar-descriptions")) == findings
+
+
+@pytest.mark.parametrize(("example", "findings"), [("name='big', size=3", 0), ("Make me a cache.", 1)])
+def test_an_example_may_show_an_object_s_fields_alone(project, example, findings):
+    tool = function("make_cache", f"Make one.\n\n    Examples:\n        {example}\n    ", "wanted: Request")
+    project.write("tools.py", f"from pydantic import BaseModel\nfrom schemagen import tool\n{REQUEST}{tool}")
+    assert len(project.findings("--select=object-without-example")) == findings

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from schemagen.lint.lexicon import CHINESE_SYNONYMS, CONTRASTS, GRAMMAR, SYNONYMS, content_words, meaning_of, stem
@@ -93,7 +93,8 @@ def similar_descriptions(context: RuleContext) -> Iterator[ToolProblem]:
     '''Two summaries say nearly the same, and neither tool says when to use the other.
 
     Summaries are compared by their words, and Chinese by its characters. `similarity` is the share that they
-    must have in common. Summaries that differ in the word that matters ("of a user", "of a role") are not reported.
+    must have in common. Summaries that differ in the word that matters ("of a user", "of a role") are not reported,
+    and neither are tools whose next paragraphs differ.
 
     Bad:
         @tool
@@ -117,11 +118,28 @@ def similar_descriptions(context: RuleContext) -> Iterator[ToolProblem]:
     tools = context.tools
     summaries = [_summary_of(tool.name, tool.summary()) for tool in tools]
     for position, candidates in enumerate(_candidates_of_each(summaries, similarity)):
-        alike = (tools[other] for other in candidates if _read_alike(summaries[position], summaries[other], similarity))
         tool = tools[position]
-        if other := next((other for other in alike if _may_be_confused(other, tool, context)), None):
-            message = f'is described like "{other.name}", and neither says when to use the other'
-            yield ToolProblem(tool, message, _HINT, subject=other.name)
+        for earlier in candidates:
+            other = tools[earlier]
+            if not _read_alike(summaries[position], summaries[earlier], similarity):
+                continue
+            if _may_be_confused(other, tool, context) and not _go_on_differently(tool, other, similarity):
+                message = f'is described like "{other.name}", and neither says when to use the other'
+                yield ToolProblem(tool, message, _HINT, subject=other.name)
+                break
+
+
+def _go_on_differently(first: ToolSpec, second: ToolSpec, similarity: float) -> bool:
+    """Whether both tools have a second paragraph, and those tell them apart. The first may be a shared notice."""
+    one, other = _second_paragraph(first), _second_paragraph(second)
+    if not one or not other:
+        return False
+    return not _read_alike(_summary_of(first.name, one), _summary_of(second.name, other), similarity)
+
+
+def _second_paragraph(tool: ToolSpec) -> str:
+    prose = [passage.text for passage in takewhile(lambda passage: not passage.heading, tool.description)]
+    return "".join("\n\n".join(prose).split("\n\n")[1:2])
 
 
 @lru_cache(maxsize=4096)  # An editor has a whole set judged again after every key.

@@ -153,8 +153,10 @@ def _is_shown(parameter: ToolParameter, fields: Collection[str]) -> bool:
     tool, key = parameter.tool, parameter.spec.key
     if any(example.arguments.get(key) for example in tool.examples()):
         return True
+    signs = [key, *(f"{field}=" for field in fields)]
     for passage in tool.description:
-        if passage.role == EXAMPLES and any(isinstance(part, str) and key in part for part in passage.parts):
+        prose = "".join(part for part in passage.parts if isinstance(part, str))
+        if passage.role == EXAMPLES and any(sign in prose for sign in signs):
             return True
     any_field = "|".join(map(re.escape, fields))
     shown = rf"""\b{re.escape(key)}["'`]? ?[=:]\s*[\[{{]|[{{(,]\s*["']?(?:{any_field})["']? ?[=:]"""
