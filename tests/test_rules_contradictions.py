@@ -244,3 +244,13 @@ def test_a_helper_in_another_module_keeps_a_bound_until_it_is_changed(project):
     assert reported(project, "unstated-bound", source) == []
     project.write("pages.py", "def fetch(size):\n    return size")
     assert len(reported(project, "unstated-bound", source)) == 1
+
+
+@pytest.mark.parametrize("packing", ['kwargs = {}\n    kwargs["limit"] = limit', 'kwargs = {"limit": limit}'])
+@pytest.mark.parametrize(("kept", "findings"), [("min(limit, 100)", 0), ("limit", 1)])
+def test_a_bound_that_a_dispatched_action_keeps(project, packing, kept, findings):
+    actions = f"def _find(limit):\n    return {kept}\nACTIONS = {{'find': _find}}\n"
+    tool = '@tool\ndef orders(action: str, limit: Annotated[int, "How many (1-100)."]):\n'
+    body = f"    {packing}\n    return ACTIONS[action](**kwargs)\n"
+    project.write("tools.py", f"from typing import Annotated\nfrom schemagen import tool\n{actions}{tool}{body}")
+    assert len(project.findings("--select=unstated-bound")) == findings

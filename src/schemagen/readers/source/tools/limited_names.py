@@ -4,10 +4,11 @@ import ast
 from collections.abc import Iterable, Iterator
 
 from schemagen.readers.source.effects.callees import callees_of, receivers, slot_of
+from schemagen.readers.source.effects.references import key_of
 from schemagen.readers.source.names.resolver import Resolver
 from schemagen.readers.source.scoping.cursors import Cursor
 from schemagen.readers.source.scoping.scopes import Function, Scope
-from schemagen.syntax import last_name
+from schemagen.syntax import FunctionNode, last_name, parameter_nodes
 from schemagen.text import name_words, words
 
 MAX_STEPS = 3
@@ -25,10 +26,10 @@ def limited_names(function: Function, names: Iterable[str], resolver: Resolver) 
     The project's functions to which it passes one are read too. Any other is judged by its name, such as
     `validate_limit`.
     """
-    return frozenset(name for name in names if _is_limited(name, function.body, resolver, MAX_STEPS))
+    return frozenset(name for name in names if _is_limited(name, function.body, resolver, MAX_STEPS, seen=set()))
 
 
-def _is_limited(name: str, body: Scope, resolver: Resolver, steps: int) -> bool:
+def _is_limited(name: str, body: Scope, resolver: Resolver, steps: int, seen: set[tuple[str, Scope]]) -> bool:
     if steps < 0:
         return False
     for cursor, scope in body.mentions(name):
@@ -36,7 +37,9 @@ def _is_limited(name: str, body: Scope, resolver: Resolver, steps: int) -> bool:
             continue
         value = _tidied(cursor)
         takers = list(_takers_of(value, scope, resolver))
-        if any(_is_limited(taker, inner, resolver, steps - 1) for taker, inner in takers):
+        unseen = [taker for taker in takers if taker not in seen]
+        seen.update(unseen)
+        if any(_is_limited(taker, inner, resolver, steps - 1, seen) for taker, inner in unseen):
             return True
         if not takers and _is_checked_here(value):
             return True
@@ -63,10 +66,25 @@ def _takers_of(value: Cursor, scope: Scope, resolver: Resolver) -> Iterator[tupl
     match value.parent and value.parent.node:
         case ast.Assign(targets=[ast.Name(id=copy)]):
             yield copy, scope
+        case ast.Assign(targets=[ast.Subscript(slice=ast.Constant(value=str(key)))]):
+            yield from _parameters_named(key, scope.outermost)
+        case ast.Dict(keys=keys, values=values):
+            for written, item in zip(keys, values, strict=True):
+                if item is value.node:
+                    yield from _parameters_named(key_of(written), scope.outermost)
         case ast.Call() as call:
             for callee in callees_of(resolver, call.func, scope):
                 for receiver in receivers(callee, slot_of(value.node, call)):
                     yield receiver.name, callee.body
+
+
+def _parameters_named(key: str, module: Scope) -> Iterator[tuple[str, Scope]]:
+    """Where a value that is put under a key may go, in a tool that ends with `ACTIONS[action](**kwargs)`."""
+    if not module.module.lines_with("(**"):
+        return
+    for statement in module.statements:
+        if isinstance(statement, FunctionNode) and any(node.arg == key for node in parameter_nodes(statement)):
+            yield key, module.child(statement)
 
 
 def _is_checked_here(value: Cursor) -> bool:
