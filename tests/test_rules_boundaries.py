@@ -109,6 +109,8 @@ IS_SILENT = {
         function("get_user") + function("delete_user"),
     ],
     "similar-descriptions": [
+        function("get_orders", "Busca informações de pedidos de compra no sistema.")
+        + function("get_order_items", "Busca informações de itens de pedidos de compra no sistema."),
         function("get_rain", "根据城市名称查询今天的天气情况") + function("get_jams", "根据城市名称查询今天的交通情况"),
         pair("查询用户的订单列表", "发送一封电子邮件"),
         pair("Remove the first item of a list.", "Remove the last item of a list."),
@@ -133,6 +135,7 @@ IS_SILENT = {
     "string-should-be-enum": [
         described("address", "The address (format: legacy, P2SH, taproot)"),
         described("unit", "For example 'c' or 'f'."),
+        described("priority", "The priority's name."),
         described("unit", "Common values: 'c', 'f', 'k'."),
         described("branch", "One of 'main', 'develop', or any other name."),
         described("path", "Can be absolute or relative."),
@@ -166,6 +169,7 @@ IS_SILENT = {
         function("create_account", parameters="password: str"),
         function("update_meeting", parameters="passcode: str"),
         function("set_api_token", parameters="api_token: str"),
+        function("save_credentials", parameters="api_token: str"),
         described("secret_key", "Falls back to AWS_SECRET_ACCESS_KEY.", default=' = ""'),
     ],
     "unstable-return": [

@@ -8,7 +8,7 @@ from schemagen.lint.claims.sentences import format_number
 from schemagen.lint.claims.value_lists import is_open_ended, listed_values
 from schemagen.lint.parameter import ToolParameter
 from schemagen.model import Schema, ToolSpec
-from schemagen.text import name_words
+from schemagen.text import name_words, words
 
 _CLOSED_NAMES = frozenset(
     {"priority", "severity", "sort_order", "sort_direction", "order_direction", "log_level", "http_method"}
@@ -32,7 +32,9 @@ def unenforced_values(parameter: ToolParameter) -> tuple[str, ...] | None:
         default = ""
     if values := listed_values(parameter.text, parameter.spec.key, default):
         return values
-    if "_".join(name_words(parameter.spec.key)) in _CLOSED_NAMES and not is_open_ended(parameter.text):
+    # "The priority's name" is looked up among those that a site has set up.
+    is_open = is_open_ended(parameter.text) or not {"name", "id"}.isdisjoint(words(parameter.text))
+    if "_".join(name_words(parameter.spec.key)) in _CLOSED_NAMES and not is_open:
         return ()
     return None
 

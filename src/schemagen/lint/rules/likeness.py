@@ -192,6 +192,9 @@ def _differ_to_the_point(first: _Summary, second: _Summary) -> bool:
     if differing and (first_name - second_name) & first.meanings and (second_name - first_name) & second.meanings:
         return True  # Each summary has its own name's word, as those of `reply_to_post` and `reply_to_comment` do.
 
+    if differing and (first_name < second_name or second_name < first_name):
+        return True  # One name narrows the other, as "order items" does "orders", whatever the summaries' language.
+
     proper_nouns = _MID_SENTENCE_CAPITAL.findall(f"{first.text}.{second.text}")
     telling_words = (first_name ^ second_name) | content_words(" ".join(proper_nouns)) | CONTRASTS
     telling_words |= _qualifiers(first, first_name) | _qualifiers(second, second_name)

@@ -20,6 +20,7 @@ _WORKS_ON_PASSWORDS = frozenset(
     "add create decrypt encrypt event hash lock meeting password passwords pdf protect register secret secrets "
     "strength unlock unprotect zip".split()
 )
+_KEEPS_CREDENTIALS = frozenset({"credential", "credentials", "identity", "webhook"})
 _FALLS_BACK = r"(?i:\benv(?:ironment)?\b)|\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b"
 _PASSWORDS = ("password", "passphrase", "passcode", "secret")
 
@@ -201,7 +202,7 @@ def _has_secret_name(parameter: ToolParameter) -> bool:
         return False  # It is as often a cursor or a unit of text.
     noun = name_words(key)[-1]
     tool_words = name_words(parameter.tool.name)
-    if noun in tool_words and "set" in tool_words:
+    if (noun in tool_words and "set" in tool_words) or not _KEEPS_CREDENTIALS.isdisjoint(tool_words):
         return False
     return noun not in _PASSWORDS or _WORKS_ON_PASSWORDS.isdisjoint(tool_words)
 
