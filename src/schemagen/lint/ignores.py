@@ -51,6 +51,8 @@ class IgnoreFilter:
 
     def hides(self, finding: Finding) -> bool:
         """Whether a comment hides this finding. Every comment that does counts as used."""
+        if not self._comments:
+            return False
         is_hidden = False
         for line in finding.comment_lines:
             comment = self._comments.get((finding.file, line))

@@ -6,7 +6,7 @@ batch were the whole project. Such a reading is used only if the whole project w
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -67,6 +67,7 @@ class BatchReader:
         self._may_fork = may_fork
         self._keeps_readings = keeps_readings
         self._with_outputs = with_outputs
+        self._size_of_file = cache(_size_on_disk)
         self._read_ahead: dict[Path, _FileReading] = {}
 
     def summarise(self, paths: Sequence[Path]) -> list[tuple[SourceFile, Dependencies]]:
@@ -164,4 +165,11 @@ class BatchReader:
         return [folder for _, part in parts for folder in self._folders_in(list(part), depth + 1)]
 
     def _size_of(self, paths: list[Path]) -> int:
-        return sum(self._files.size(str(path)) for path in paths)
+        return sum(map(self._size_of_file, paths))
+
+
+def _size_on_disk(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except OSError:
+        return 0

@@ -104,11 +104,14 @@ class Sources:
     def files(self) -> dict[Path, SourceFile]:
         """Every file, those asked about first."""
         paths = [*self._selection.files, *self._selection.context]
-        questions = {path: Question("summary", str(path), self._summary_inputs, SourceFile) for path in paths}
+        by_name = {str(path): path for path in paths}  # A text is far quicker to look up than a path.
+        questions = {name: Question("summary", name, self._summary_inputs, SourceFile) for name in by_name}
         for path, names in self._selection.variables.items():
-            questions[path] = questions[path]._replace(inputs=(self._summary_inputs, names))
-        answers = self._cache.answers(questions, lambda missing: self._reader.summarise(missing))
-        return {path: answers[path].value for path in paths}
+            questions[str(path)] = questions[str(path)]._replace(inputs=(self._summary_inputs, names))
+        answers = self._cache.answers(
+            questions, lambda names: self._reader.summarise([by_name[name] for name in names])
+        )
+        return {path: answers[name].value for name, path in by_name.items()}
 
     @cached_property
     def changed_names(self) -> ChangedNames:

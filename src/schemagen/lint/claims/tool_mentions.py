@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterator
 from functools import lru_cache
-from itertools import islice
 from typing import NamedTuple
 
 from schemagen.lint.claims.sentences import sentence_of, words_after, words_before
@@ -85,8 +84,8 @@ def mentioned_tools(
     text: str, known: Collection[str], vocabulary: Vocabulary, *, is_boundary: bool
 ) -> Iterator[Mention]:
     """The names, other than `known` ones, to which a text sends the model. `is_boundary` marks a "Do not use" text."""
-    unknown = (match for match in _candidates_in(text) if match["name"] not in known)
-    for match in islice(unknown, MAX_CANDIDATES):
+    unknown = [match for match in _candidates_in(text) if match["name"] not in known]
+    for match in unknown[:MAX_CANDIDATES]:
         if _is_presented_as_tool(match, vocabulary, is_boundary=is_boundary):
             yield Mention(match["name"], _clause_of(match))
 

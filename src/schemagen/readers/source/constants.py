@@ -63,6 +63,7 @@ _CONTAINERS = (*_COLLECTIONS, KeysView, ValuesView, ItemsView)
 _LAZY_SEQUENCES = (range, KeysView, ValuesView, ItemsView, enum.EnumMeta)
 _ORDER_FREE_FUNCTIONS = (sorted, set, frozenset, len, min, max, bool)
 _ITERATING_FUNCTIONS = (list, tuple, sum, *_ORDER_FREE_FUNCTIONS)
+_SIZED = (bytes, range, int, enum.Enum, *_CONTAINERS)
 _WIDE_NUMBER = re.compile(r"\d{4}")
 # A field's width follows its `%`, or the bracket that closes its key.
 _WIDE_PERCENT_FIELD = re.compile(r"[%)][-#+ ]*+(?:\d*+\.)?(?:\*|\d{4,}+[.a-zA-Z%])")
@@ -95,10 +96,10 @@ def contents_of(value: Any) -> list[Any]:
 
 def size_of(value: Any) -> int:
     """The characters, digits and items in a value, counted no further than the limit."""
-    if isinstance(value, type):
-        return 1
     if isinstance(value, str):
         return 1 + len(value)
+    if not isinstance(value, _SIZED):
+        return 1
     size = 0
     pending = [value]
     while pending and size <= MAX_CONSTANT_SIZE:

@@ -140,13 +140,6 @@ class Snapshot:
             self._stamps_when_read[path] = stamp
         return self._contents[path]
 
-    def size(self, path: str) -> int:
-        """How many bytes reading a file gives."""
-        try:
-            return len(self.read(path))
-        except OSError:
-            return 0
-
     def digest(self, path: str) -> str:
         """A text that differs whenever reading the file gives something else."""
         if path not in self._digests:

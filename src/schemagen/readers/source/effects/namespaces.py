@@ -11,6 +11,8 @@ from schemagen.syntax import dotted_name
 
 _CALLS = ("globals()", "vars()", "locals()", "exec(")
 _MODULE_BY_NAME = ("sys.modules", "modules[", "import_module(", "__import__(")
+_CLUES = ("als()", "vars()", "exec(", "modules", "import_")
+"""Each of the above contains one of these, so that fewer searches rule out most files."""
 _MODULE_GETTERS = ("modules", "modules.get", "import_module", "__import__")
 
 
@@ -31,6 +33,8 @@ def own_namespace_uses(source: SourceModule) -> NamespaceUses:
     """Where a file reaches its own variables through `globals()`, `sys.modules[__name__]` or the like."""
     module = module_scope(source)
     uses = NamespaceUses(mentions=[], writes=[])
+    if not may_reach_namespace(source):
+        return uses
     for written in _CALLS:
         if source.lines_with(written):
             _add_calls(uses, written.partition("(")[0], module)
@@ -54,10 +58,12 @@ def _add_calls(uses: NamespaceUses, function: str, module: Scope) -> None:
 
 def may_reach_namespace(source: SourceModule) -> bool:
     """Whether a file may get at its own or another module's variables without naming them."""
-    return any(map(source.lines_with, (*_MODULE_BY_NAME, *_CALLS)))
+    return any(map(source.lines_with, _CLUES)) and any(map(source.lines_with, (*_MODULE_BY_NAME, *_CALLS)))
 
 
 def modules_by_name(module: Scope) -> Iterator[ModuleByName]:
+    if not may_reach_namespace(module.module):
+        return
     lines = sorted({number for written in _MODULE_BY_NAME for number in module.module.lines_with(written)})
     for (node, above), scope in module.nodes_on(lines):
         if above is None or not dotted_name(node).endswith(_MODULE_GETTERS):

@@ -49,12 +49,12 @@ def evaluate_call(evaluator: Evaluation, node: ast.Call, scope: Scope) -> Any:
     function = evaluator.value(node.func, scope)
     if isinstance(function, Unknown):
         return function  # Its name may still show that a framework injects the parameter.
+    if is_library_value(function, *_FIELDS):
+        return _field(evaluator, function, node, scope)
     if is_library_value(function, "typing.cast"):
         return evaluator.value(node.args[1], scope)
     if is_library_value(function, *_TYPE_MAKERS, *_RECORD_MAKERS):
         return _made_type(evaluator, function, node, scope)
-    if is_library_value(function, *_FIELDS):
-        return _field(evaluator, function, node, scope)
     if is_library_value(function, *_VALIDATORS):
         return _validator(evaluator, function, node, scope)
     if is_library_value(function, *_SERIALISERS):
