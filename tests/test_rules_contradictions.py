@@ -89,6 +89,8 @@ UNSTATED_BOUNDS = {
     ("int", "", "Score: 0-30 is low, 31-100 is high."): None,
     ("int", "", "How many (1-100, or -1 for all)"): None,
     ("int", " = 0", "Month (1-12)"): None,
+    ("int", "", "Number of children (ages 2-12)"): None,
+    ("int", "", "The child's age (2-12)"): '"2-12" but the schema allows any integer',
     ("int", "", "Seconds since 1970-01-01."): None,
     ("int", "", "Size in bytes (max 10MB)"): None,
     ("int", "", "How many (1-1000 for rows, 1-50 for runs)"): None,
@@ -177,6 +179,16 @@ class Pages:
     def fetch(self, size):
         return page_size("files", size)
 
+def open_pages() -> Pages:
+    return PAGES[0]
+
+def request(query):
+    if query["size"] > 50:
+        raise ValueError
+
+class Kind(enum.Enum):
+    BAR = "bar"
+
 def check_access(size):
     return size
 
@@ -194,6 +206,13 @@ def known(kind):
         ("return helpers._validate_limit(limit, maximum=50)", False),
         ("size = int(limit)\n    if size > 50:\n        raise ValueError", False),
         ("return Pages().fetch(limit)", False),
+        ("pages = open_pages()\n    return pages.fetch(limit)", False),
+        ("return page_size('files', limit if limit else 10)", False),
+        ("return asyncio.to_thread(page_size, 'files', limit)", False),
+        ("return guarded(page_size, name='files', size=limit)", False),
+        ("return request({'size': limit})", False),
+        ("return request({'count': limit})", True),
+        ("return asyncio.to_thread(page_size, limit, 5)", True),
         ("return page_size(limit, 5)", True),
         ("return check_access(limit)", True),
         ("return client.fetch(limit)", True),
@@ -215,6 +234,7 @@ def test_a_bound_that_a_helper_keeps(project, body, is_reported):
         ("if kind == 'bar':\n        return bar()\n    else:\n        return pie()", True),
         ("if kind not in KINDS:\n        kind = 'bar'", True),
         ("assert kind in KINDS", False),
+        ("return Kind(kind)", False),
         ("if kind == 'bar':\n        return bar()\n    return f'Unknown kind: {kind}'", False),
         ("return f'Drew a {kind} of unknown size'", True),
         ("if len(kind) > 9:\n        raise ValueError", True),
@@ -253,4 +273,15 @@ def test_a_bound_that_a_dispatched_action_keeps(project, packing, kept, findings
     tool = '@tool\ndef orders(action: str, limit: Annotated[int, "How many (1-100)."]):\n'
     body = f"    {packing}\n    return ACTIONS[action](**kwargs)\n"
     project.write("tools.py", f"from typing import Annotated\nfrom schemagen import tool\n{actions}{tool}{body}")
+    assert len(project.findings("--select=unstated-bound")) == findings
+
+
+@pytest.mark.parametrize(
+    ("taken", "findings"),
+    [("min(arguments['limit'], 50)", 0), ("min(int(arguments.get('limit', 5)), 50)", 0), ("arguments['limit']", 1)],
+)
+def test_a_bound_that_the_handler_of_a_written_schema_keeps(project, taken, findings):
+    schema = {"type": "object", "properties": {"limit": {"type": "integer", "description": "How many (1-50)."}}}
+    tools = f"from mcp.types import Tool\nTOOLS = [Tool(name='list_files', description='List.', inputSchema={schema})]"
+    project.write("tools.py", f"{tools}\ndef call(name, arguments):\n    return {taken}")
     assert len(project.findings("--select=unstated-bound")) == findings

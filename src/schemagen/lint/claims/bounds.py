@@ -38,6 +38,8 @@ _NOT_A_LIMIT = (
     r"|often|roughly|approx\w*|try|works?|examples?|e\.g|such as|like|clamp\w*|cap(?:s|ped)?|sweet|reasonable"
     r"|sensible)\b|\b(?:high|low|larg|small|bigg|long|short)(?:e|er)? (?:values?|numbers?)\b|建议|推荐|例如|通常"
 )
+# In "Number of children (ages 2-12)", the range stands where the "#" is.
+_AGE_OF_THE_COUNTED = r"(?is)\b(?:number of|how many)\b.*(?:\bage[ds]?:? #|# years old)"
 _LEADS_TO_A_LIMIT = (
     r"(?is)(?:default|optional|required).*[(,;] ?"
     r"|(?:\W|\b(?:the|it|this|must|has|to|should|can|be|is|are|a|an|in|valid|allowed|accepted|accepts"
@@ -84,7 +86,8 @@ def stated_range(text: str) -> StatedRange | None:
 def _is_a_limit_of_the_parameter(match: re.Match[str]) -> bool:
     """Whether a range is not advice, and not about something else that a later sentence speaks of."""
     before = words_before(match)
-    if re.search(_NOT_A_LIMIT, f"{before} {words_after(match)}"):
+    after = words_after(match)
+    if re.search(_NOT_A_LIMIT, f"{before} {after}") or re.search(_AGE_OF_THE_COUNTED, f"{before}#{after}"):
         return False
     is_in_first_sentence = len(before) == match.start()
     return is_in_first_sentence or re.fullmatch(_LEADS_TO_A_LIMIT, before) is not None

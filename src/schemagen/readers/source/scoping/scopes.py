@@ -240,6 +240,21 @@ class Scope:
             self._mentions[word] = [found for found in nearby if _word_of(found.cursor.node) == word]
         return self._mentions[word]
 
+    def lookups(self, key: str) -> list[Mention]:
+        """Where a key is looked up, as in `arguments["limit"]` or `arguments.get("limit")`."""
+        found = []
+        numbers = sorted(
+            {*self.module.lines_with(f'"{key}"', self.node), *self.module.lines_with(f"'{key}'", self.node)}
+        )
+        for cursor in cursors_on(numbers, Cursor(self.node)):
+            match cursor.node:
+                case (
+                    ast.Subscript(slice=ast.Constant(value=text), ctx=ast.Load())
+                    | ast.Call(func=ast.Attribute(attr="get" | "pop"), args=[ast.Constant(value=text), *_])
+                ) if text == key:
+                    found.append(Mention(cursor, self._scope_at(cursor)))
+        return found
+
     def nodes_on(self, line_numbers: Sequence[int]) -> Iterator[Mention]:
         """The names, attributes, `:=` and declarations on these lines, in this scope and those inside it."""
         for cursor in cursors_on(line_numbers, Cursor(self.node)):

@@ -1,90 +1,69 @@
 """Whether a function keeps a value within bounds, or to a list, by itself or through a helper."""
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from schemagen.readers.source.effects.callees import callees_of, receivers, slot_of
-from schemagen.readers.source.effects.references import key_of
 from schemagen.readers.source.names.resolver import Resolver
 from schemagen.readers.source.scoping.cursors import Cursor
-from schemagen.readers.source.scoping.scopes import Function, Scope
-from schemagen.syntax import FunctionNode, last_name, parameter_nodes
+from schemagen.readers.source.scoping.scopes import Class, External, Scope
+from schemagen.readers.source.tools.registrations import Registration
+from schemagen.readers.source.tools.value_flow import Entry, Holder, Variable, next_holders, tidied
+from schemagen.syntax import last_name, parameter_nodes
 from schemagen.text import name_words, words
 
-MAX_STEPS = 3
+MAX_STEPS = 4
 """How many copies and helpers a value is followed through."""
 
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 _CHECKING_WORDS = frozenset("bound bounded cap check checked clamp clamped clip ensure min validate validated".split())
-_TIDYING_METHODS = frozenset("casefold lower replace strip upper".split())
 _COMPLAINTS = frozenset("invalid must unknown unrecognized unsupported".split())
 
 
-def limited_names(function: Function, names: Iterable[str], resolver: Resolver) -> frozenset[str]:
-    """Those of the names that a function clamps, or holds against a bound or a list and then refuses or replaces.
+def limited_names(registration: Registration, names: Iterable[str], resolver: Resolver) -> frozenset[str]:
+    """Those of the names that a tool clamps, or holds against a bound or a list and then refuses or replaces.
 
     The project's functions to which it passes one are read too. Any other is judged by its name, such as
     `validate_limit`.
     """
-    return frozenset(name for name in names if _is_limited(name, function.body, resolver, MAX_STEPS, seen=set()))
+    return frozenset(name for name in names if _is_limited(_first_holder(name, registration), resolver))
 
 
-def _is_limited(name: str, body: Scope, resolver: Resolver, steps: int, seen: set[tuple[str, Scope]]) -> bool:
-    if steps < 0:
-        return False
-    for cursor, scope in body.mentions(name):
-        if not isinstance(cursor.node, ast.Name) or not isinstance(cursor.node.ctx, ast.Load):
-            continue
-        value = _tidied(cursor)
-        takers = list(_takers_of(value, scope, resolver))
-        unseen = [taker for taker in takers if taker not in seen]
-        seen.update(unseen)
-        if any(_is_limited(taker, inner, resolver, steps - 1, seen) for taker, inner in unseen):
-            return True
-        if not takers and _is_checked_here(value):
-            return True
+def _first_holder(name: str, registration: Registration) -> Holder:
+    """Where an argument arrives. A schema that is written by hand has a handler, most likely in the same file."""
+    function = registration.function
+    if function is None:
+        return Entry(name, registration.scope.outermost)
+    if any(parameter.arg == name for parameter in parameter_nodes(function.node)):
+        return Variable(name, function.body)
+    return Entry(name, function.body)
+
+
+def _is_limited(first: Holder, resolver: Resolver) -> bool:
+    seen = {first}
+    holders = [first]
+    for _ in range(MAX_STEPS + 1):
+        further: list[Holder] = []
+        for cursor, scope in (found for holder in holders for found in holder.reads()):
+            value = tidied(cursor)
+            takers = list(next_holders(value, scope, resolver))
+            is_passed_on = any(isinstance(taker, Variable) for taker in takers)
+            if _makes_an_enum(value, scope, resolver) or (not is_passed_on and _is_checked_here(value)):
+                return True
+            further += takers
+        holders = [holder for holder in dict.fromkeys(further) if holder not in seen]
+        seen.update(holders)
     return False
 
 
-def _tidied(cursor: Cursor) -> Cursor:
-    """The widest expression that is still the value, such as `kind.strip().lower()`, `int(kind)` or `kind or "pie"`."""
-    while parent := cursor.parent:
-        match parent.node:
-            case ast.Attribute(attr=method) if method in _TIDYING_METHODS and parent.parent:
-                cursor = parent.parent
-            case ast.Call(func=ast.Name(id="int" | "float" | "str")) | ast.BoolOp(op=ast.Or()):
-                cursor = parent
-            case _:
-                break
-    return cursor
-
-
-def _takers_of(value: Cursor, scope: Scope, resolver: Resolver) -> Iterator[tuple[str, Scope]]:
-    """The variable, or the parameters of the project's functions, that a value goes to, each with its scope."""
-    if value.parent and isinstance(value.parent.node, ast.keyword):
-        value = value.parent
-    match value.parent and value.parent.node:
-        case ast.Assign(targets=[ast.Name(id=copy)]):
-            yield copy, scope
-        case ast.Assign(targets=[ast.Subscript(slice=ast.Constant(value=str(key)))]):
-            yield from _parameters_named(key, scope.outermost)
-        case ast.Dict(keys=keys, values=values):
-            for written, item in zip(keys, values, strict=True):
-                if item is value.node:
-                    yield from _parameters_named(key_of(written), scope.outermost)
-        case ast.Call() as call:
-            for callee in callees_of(resolver, call.func, scope):
-                for receiver in receivers(callee, slot_of(value.node, call)):
-                    yield receiver.name, callee.body
-
-
-def _parameters_named(key: str, module: Scope) -> Iterator[tuple[str, Scope]]:
-    """Where a value that is put under a key may go, in a tool that ends with `ACTIONS[action](**kwargs)`."""
-    if not module.module.lines_with("(**"):
-        return
-    for statement in module.statements:
-        if isinstance(statement, FunctionNode) and any(node.arg == key for node in parameter_nodes(statement)):
-            yield key, module.child(statement)
+def _makes_an_enum(value: Cursor, scope: Scope, resolver: Resolver) -> bool:
+    """Whether a value is given to an enum, as in `Colour(name)`, which raises for any that it does not have."""
+    call = value.parent and value.parent.node
+    if not isinstance(call, ast.Call):
+        return False
+    callee = resolver.identify(call.func, scope)
+    if not isinstance(callee, Class):
+        return False
+    return any(isinstance(base, External) and base.dotted.startswith("enum.") for base in resolver.lineage(callee))
 
 
 def _is_checked_here(value: Cursor) -> bool:

@@ -34,16 +34,14 @@ def origin_of_registration(
 ) -> Origin:
     """A spec's origin, with all that its registration tells. `parameters` are those of its function's signature."""
     origin = spec.origin._replace(
-        groups=registration.holders | {_group_of(registration)}, is_conditional=registration.is_conditional
+        groups=registration.holders | {_group_of(registration)},
+        is_conditional=registration.is_conditional,
+        limited_names=limited_names(registration, names_with_unenforced_limits(spec), resolver),
     )
     function = registration.function
     if function:
         kinds = frozenset(kind for value in function.body.returned for kind in _kinds_of(value))
-        origin = origin._replace(
-            returned_kinds=kinds,
-            result_names=result_names(function, resolver),
-            limited_names=limited_names(function, names_with_unenforced_limits(spec), resolver),
-        )
+        origin = origin._replace(returned_kinds=kinds, result_names=result_names(function, resolver))
     if isinstance(registration.node, FunctionNode):
         origin = origin._replace(has_formatted_docstring=has_formatted_docstring(registration.node))
     framework = registration.framework
@@ -78,7 +76,7 @@ def _group_of(registration: Registration) -> str:
         return f"{file}:{registration.statement_line}"
     if registration.is_in_branch or isinstance(registration.node, ast.ClassDef):
         return f"{file}:{registration.node.lineno}"
-    if registration.scope.is_class:
+    if registration.scope.parent:  # The tools of one class, or of one factory.
         return f"{file}:{'.'.join(registration.scope.names)}"
     return file
 
