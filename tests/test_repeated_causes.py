@@ -94,3 +94,24 @@ def test_the_registrations_of_a_file_that_cannot_be_followed_are_one_finding(pro
     assert messages(project) == [
         "cannot follow the registration of `a`: it is an argument of the enclosing function; so too at line 10"
     ]
+
+
+def test_calls_that_are_too_long_to_quote_are_one_finding(project):
+    write_tools(project, *(f"get_{noun}_{'x' * 60}" for noun in ("order", "user")))
+    assert len(messages(project)) == 1
+
+
+def test_the_names_of_one_missing_package_are_one_finding(project):
+    tools = "".join(f"@mcp.tool(description=texts.{name.upper()})\ndef {name}(): ...\n" for name in ("get_a", "get_b"))
+    project.write("tools.py", f"{HEADER}from vendor import texts\n{tools}")
+    assert messages(project) == [
+        '"get_a" could not be read whole, in its definition: vendor.texts.GET_A is not defined in the project, nor in '
+        "the source of an installed package; so too for 1 other tool (get_b)"
+    ]
+
+
+def test_a_tool_whose_causes_have_all_been_reported_is_only_named(project):
+    both = "@mcp.tool(name=os.environ['NAME'], description=describe('a'))\ndef get_order(): ..."
+    project.write("tools.py", HEADER + both + DESCRIBED_TOOL.format(name="get_user"))
+    [message] = messages(project)
+    assert message.endswith("; so too for 1 other tool (get_user)")

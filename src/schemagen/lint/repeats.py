@@ -13,7 +13,9 @@ from schemagen.text import count
 
 MAX_NAMED_TOOLS = 8
 
-_ARGUMENTS = r"(?<=\w)(?:\(.*\)|\[.*\])"
+# A long expression is quoted only in part, and then ends in dots.
+_ARGUMENTS = r"(?<=\w)[(\[].*(?:[)\]]|\.\.\.)"
+_PATH_IN_MISSING_PACKAGE = r"\.[\w.]+(?= is not defined in the project, nor)"
 
 
 class _UnreadPart(NamedTuple):
@@ -64,20 +66,28 @@ def _unread_parts(findings: Iterable[Finding]) -> Iterable[_UnreadPart]:
 
 
 def _by_kind_of_reason(parts: Iterable[_UnreadPart]) -> list[list[_UnreadPart]]:
-    """The parts in groups, whose reasons differ at most in arguments or keys."""
+    """The parts in groups. One opens a group only if it has a kind of reason that no earlier one has."""
     groups: list[list[_UnreadPart]] = []
-    by_kind: dict[frozenset[str], list[_UnreadPart]] = {}
+    by_kind: dict[str, list[_UnreadPart]] = {}
     for part in parts:
-        kind = frozenset(re.sub(_ARGUMENTS, "", reason) for reason in part.reasons)
-        group = by_kind.get(kind)
-        if group is None:
-            by_kind[kind] = [part]
-            groups.append(by_kind[kind])
-        elif group[0].finding.tool_key == part.finding.tool_key and group[0].reasons != part.reasons:
-            groups.append([part])  # A finding names only the other tools, so this reason would go unsaid.
-        else:
-            group.append(part)
+        kinds = list(map(_kind_of, part.reasons))
+        if all(kind in by_kind for kind in kinds) and not _would_go_unsaid(part, by_kind[kinds[0]][0]):
+            by_kind[kinds[0]].append(part)
+            continue
+        groups.append([part])
+        for kind in kinds:
+            by_kind.setdefault(kind, groups[-1])
     return groups
+
+
+def _kind_of(reason: str) -> str:
+    """A reason without what differs between its cases: a call's arguments, or the name within a missing package."""
+    return re.sub(_ARGUMENTS, "", re.sub(_PATH_IN_MISSING_PACKAGE, "", reason))
+
+
+def _would_go_unsaid(part: _UnreadPart, first: _UnreadPart) -> bool:
+    """Whether a part has another reason than the first of its group, whose finding names only the other tools."""
+    return first.finding.tool_key == part.finding.tool_key and not set(part.reasons) <= set(first.reasons)
 
 
 def _finding_for(group: Sequence[_UnreadPart]) -> Finding:

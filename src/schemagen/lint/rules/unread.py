@@ -42,8 +42,9 @@ def unresolved(context: RuleContext) -> Iterator[Problem]:
     """Something could not be read without importing.
 
     Only that piece is skipped. Each cause is reported once, at the first tool that it affects, with the names of the
-    others; `describe("a")` and `describe("b")` are one cause. `--import` reads it by running the module. For a type
-    that a framework supplies, add its name to `injected-types`; for a decorator of your own, to `decorators`.
+    others. `describe("a")` and `describe("b")` are one cause, and so are all the names from one package that is not
+    installed. `--import` reads it by running the module. For a type that a framework supplies, add its name to
+    `injected-types`; for a decorator of your own, to `decorators`.
 
     Bad:
         @tool
