@@ -151,3 +151,15 @@ def test_a_class_with_an_empty_name_and_description_gets_them_from_its_instances
     fields = "    name: str = ''\n    description: str = ''\n    def _run(self): ..."
     project.write("tools.py", f"from langchain_core.tools import BaseTool\nclass Action(BaseTool):\n{fields}")
     assert project.findings() == [("unresolved", "Action")]
+
+
+def test_a_method_that_is_given_its_docstring_through_getattr(project):
+    methods = "class Store:\n    @tool\n    def take_value(self): ...\n"
+    project.write("tools.py", f"{HEADER}{methods}for name in NAMES:\n    getattr(Store, name).__doc__ = 'New.'")
+    assert causes(project) == ["an assignment sets its __doc__"]
+
+
+def test_an_empty_fallback_is_not_taken_for_the_description(project):
+    proxy = "def add(remote):\n    @tool(description=remote.description or '')\n    def forward(): ...\n"
+    project.write("tools.py", HEADER + proxy)
+    assert project.findings("--select=unresolved,missing-summary") == [("unresolved", "forward")]

@@ -236,3 +236,22 @@ def test_adapted_tools_are_on_their_server_and_lose_nothing(project, before, aft
     project.write("tools.py", FORGOTTEN.format(before, after))
     assert project.names("--set=mcp") == ["get_order"]
     assert project.findings(NOT_SENT) == []
+
+
+def test_a_keyword_that_a_constructor_gives_a_default(project):
+    source = """
+    from langchain_core.tools import BaseTool
+    from pydantic import BaseModel, Field
+    class Query(BaseModel):
+        text: str = Field(description="What to look for.")
+    class Search(BaseTool):
+        name: str = "search"
+        description: str = "Search."
+        def __init__(self, **kwargs):
+            kwargs.setdefault("args_schema", Query)
+            super().__init__(**kwargs)
+        def _run(self, text: str): ...
+    """
+    project.write("tools.py", source)
+    assert project.names() == ["search"]
+    assert project.findings("--select=missing-param-description") == []

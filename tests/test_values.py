@@ -314,7 +314,8 @@ def test_a_cached_answer_follows_an_installed_package(project, installed):
     write_tool(project, "from vendor import LIMIT", "int = LIMIT")
     assert causes(project) == []
     installed("vendor/_limits.py", "LIMIT = int(input())")
-    assert causes(project) == ["vendor.LIMIT cannot be read from its package: input is not defined in the project"]
+    reason = "input gives a value that is only known at run time"
+    assert causes(project) == [f"vendor.LIMIT cannot be read from its package: {reason}"]
 
 
 def test_neither_pydantic_nor_griffe_is_loaded_until_a_name_needs_it(project):

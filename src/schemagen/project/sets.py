@@ -92,6 +92,14 @@ class SetPlanner:
             keys |= self._outermost.get(project, set())
         return keys
 
+    def sets_in_doubt(self, memberships: Iterable[Membership]) -> set[SetKey]:
+        """A project's own set and its servers, if a tool that is on one of these was put in the former."""
+        keys: set[SetKey] = set()
+        for project, _ in memberships:
+            if isinstance(project, Path) and project in self._outermost:
+                keys |= {project, *self._outermost[project]}
+        return keys
+
     def _mounted(self, server: Server | None) -> list[Membership]:
         """The outermost servers that serve this one's tools, and the prefix that each gives them."""
         if server is None:

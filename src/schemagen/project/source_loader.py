@@ -63,7 +63,8 @@ class SourceLoader:
             placed += self._neighbours(others, placed)
 
         unread = [item for item in (*self._unfollowed, *self._unread_tools) if not self.is_found_anyway(item)]
-        self.inventory.sets = _gather(placed, incomplete=self._sets_of(unread), skipped=skipped_sets)
+        incomplete = self._sets_of(unread) | self._sets_of_strays()
+        self.inventory.sets = _gather(placed, incomplete=incomplete, skipped=skipped_sets)
         self.inventory.unfollowed = [item.cause for item in unfollowed if not self.is_found_anyway(item)]
         self.inventory.unread_tools = [item.cause for item in self._unread_tools if self._is_asked_about(item)]
         self.inventory.has_other_tools = bool(others)
@@ -177,6 +178,15 @@ class SourceLoader:
         for item in unread:
             servers = self._handed_servers.get(item.server_parameter) or list(filter(None, [item.server]))
             keys |= self.planner.possible_sets(Path(item.cause.file), servers)
+        return keys
+
+    def _sets_of_strays(self) -> set[SetKey]:
+        """The sets that are in doubt because a tool is on a server, and source does not tell on which."""
+        keys: set[SetKey] = set()
+        for tool in self._linked:
+            registration = tool.registration
+            if registration.server is None and (registration.needs_server or registration.is_presumed):
+                keys |= self.planner.sets_in_doubt(self._memberships(tool))
         return keys
 
 

@@ -105,6 +105,9 @@ class NewInstance:
             if call := base_constructor_call(statement):
                 positional = [ScopedExpr(node, scope) for node in call.args if dotted_name(node) != "self"]
                 self.base_arguments = Arguments(positional, passed_on | written_entries(ScopedExpr(call, scope)))
+            elif statement in constructor.node.body and (default := _keyword_default(statement, constructor)):
+                name, node = default
+                passed_on.setdefault(name, ScopedExpr(node, scope))
             else:
                 self._note_assignment(statement, scope, is_certain=statement in constructor.node.body)
 
@@ -123,6 +126,16 @@ def base_constructor_call(statement: ast.stmt) -> ast.Call | None:
     match statement:
         case ast.Expr(value=ast.Call(func=ast.Attribute(attr="__init__")) as call):
             return call
+    return None
+
+
+def _keyword_default(statement: ast.stmt, function: Callee) -> tuple[str, ast.expr] | None:
+    """The keyword and the value in a statement such as `kwargs.setdefault("args_schema", Query)`."""
+    keywords = function.node.args.kwarg
+    match statement:
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(owner), "setdefault"), [ast.Constant(str(name)), value])):
+            if keywords and owner == keywords.arg:
+                return name, value
     return None
 
 

@@ -83,6 +83,7 @@ class ProjectDecorators:
         if is_factory:
             registrars_in = self._returned_registrars
         for statement in body.statements:
+            is_a_choice = isinstance(getattr(statement, "value", None), ast.IfExp)
             for found, options in registrars_in(statement, callee):
                 parameters = {name: self._parameter_behind(value) for name, value in options.items()}
                 own = {name: value for name, value in options.items() if not parameters[name]}
@@ -91,17 +92,18 @@ class ProjectDecorators:
                     options={name: value for name, value in own.items() if not _is_default(name, value)},
                     parameters={name: parameter for name, parameter in parameters.items() if parameter},
                     decorator=location_of(callee.node, callee.scope),
-                    is_conditional=statement not in callee.node.body,
+                    is_conditional=is_a_choice or statement not in callee.node.body,
                 )
 
     def _returned_registrars(
         self, statement: ast.stmt, callee: Callee
     ) -> Iterator[tuple[FoundRegistrar, dict[str, ScopedExpr]]]:
         """The framework's own decorator in a statement such as `return mcp.tool(name)`, with its options."""
-        if not isinstance(statement, ast.Return) or statement.value is None:
+        if not isinstance(statement, ast.Return):
             return
-        if found := self._registrars.find(statement.value, callee.body):
-            yield found, self._registrars.options_of(found, is_decorator=True)
+        for value in _values_of(statement):
+            if found := self._registrars.find(value, callee.body):
+                yield found, self._registrars.options_of(found, is_decorator=True)
 
     def _registrations_in(
         self, statement: ast.stmt, callee: Callee
@@ -116,12 +118,12 @@ class ProjectDecorators:
                 if found := self._registrars.find(decorator, body):
                     yield found, self._registrars.options_of(found, is_decorator=True)
             return
-        call = getattr(statement, "value", None)
-        if isinstance(call, ast.Call) and (found := self._registrars.find(call, body)):
-            options = self._registrars.options_of(found, is_decorator=False)
-            function = options.pop(Option.FUNCTION, None)
-            if function and self._is_decorated_function(function, callee):
-                yield found, options
+        for call in _values_of(statement):
+            if isinstance(call, ast.Call) and (found := self._registrars.find(call, body)):
+                options = self._registrars.options_of(found, is_decorator=False)
+                function = options.pop(Option.FUNCTION, None)
+                if function and self._is_decorated_function(function, callee):
+                    yield found, options
 
     def _is_decorated_function(self, written: ScopedExpr, callee: Callee) -> bool:
         """Whether an expression is the decorator's first argument, or a wrapper that takes its definition."""
@@ -144,6 +146,16 @@ class ProjectDecorators:
             if isinstance(symbol, Argument):
                 return symbol.node.arg
         return None
+
+
+def _values_of(statement: ast.stmt) -> list[ast.expr]:
+    """What a statement returns, assigns or only evaluates, with each arm of a conditional expression apart."""
+    match getattr(statement, "value", None):
+        case ast.IfExp(body=body, orelse=orelse):
+            return [body, orelse]
+        case ast.expr() as value:
+            return [value]
+    return []
 
 
 def _is_default(name: str, value: ScopedExpr) -> bool:

@@ -195,7 +195,7 @@ class Resolver:
             if isinstance(found, Assignment) and any(self._may_set(base, name) for base in lineage[: position + 1]):
                 return doubted(found, name)
             return found
-        return Opaque(f"{cls.node.name} has no attribute {name} in its source")
+        return Opaque(f"{cls.node.name} gives its attribute {name} no value in its source")
 
     def _may_set(self, cls: Symbol, name: str) -> bool:
         """Whether a class may come to have another value for an attribute than the one found."""

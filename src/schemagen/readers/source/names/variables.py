@@ -98,7 +98,7 @@ class Variables:
         if scope := self.scope_of_module(module):
             bound = self._global(name, scope, use=None)
         elif file := _file_of(module):
-            bound = Opaque(f"{name} comes from {file.name}, which cannot be parsed")
+            bound = Opaque(f"{name} comes from {file.name}, which this Python cannot parse")
         if bound is None or isinstance(bound, Opaque):
             bound = self.submodule(module, name) or bound
         # A local folder that lacks the name only happens to be called like an installed package.

@@ -4,10 +4,11 @@ import ast
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from schemagen.readers.source.effects.references import ANY, Steps
 from schemagen.readers.source.names.choosing import doubt_of
 from schemagen.readers.source.names.resolver import Resolver
 from schemagen.readers.source.scoping.scopes import Class, Doubt, External, Function, Scope, Symbol
-from schemagen.readers.source.tools.alterations import Alteration, FunctionChange, attributes_set
+from schemagen.readers.source.tools.alterations import DEFINING_ATTRIBUTES, Alteration, FunctionChange, attributes_set
 from schemagen.readers.source.tools.decorators import DecoratorReader
 
 _BASES_WITHOUT_METHODS = ("abc.ABC", "builtins.object", "typing.Generic", "typing.Protocol")
@@ -39,10 +40,19 @@ def function_changes(
     for decorator in decorators:
         changes += changes_by_decorator(resolver, decorator, function.scope)
     explained = {change.attribute for change in changes}
-    for attribute in attributes_set(resolver.writes.into(function)):
+    for attribute in attributes_set(resolver.writes.into(function) | _writes_through_getattr(resolver, function)):
         if attribute not in explained:
             changes.append(FunctionChange(Alteration.ATTRIBUTE_SET, f"an assignment sets its {attribute}", attribute))
     return list(dict.fromkeys(changes))
+
+
+def _writes_through_getattr(resolver: Resolver, function: Function) -> set[Steps]:
+    """The writes into a method that is reached by a computed name, as in `getattr(Tools, name).__doc__ = text`."""
+    body = function.scope
+    if not isinstance(body.node, ast.ClassDef) or body.parent is None or not body.module.lines_with("getattr("):
+        return set()
+    writes = resolver.writes.into(Class(body.node, body.parent))
+    return {steps[1:] for steps in writes if steps[0] == ANY and steps[-1] in DEFINING_ATTRIBUTES}
 
 
 def changes_by_decorator(resolver: Resolver, decorator: ast.expr, scope: Scope) -> list[FunctionChange]:

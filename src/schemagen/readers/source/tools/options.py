@@ -92,6 +92,8 @@ def _default_description(evaluator: Evaluator, written: ScopedExpr | None) -> Sc
             pass
         case _:
             return None
+    if isinstance(default, ast.Constant) and not default.value:
+        return None  # `tool.description or ""` has no text of its own.
     variable = dotted_name(override).partition(".")[0]
     is_local = scope.owner_of(variable).parent is not None
     if is_local and evaluator.read(override, scope).unresolved:

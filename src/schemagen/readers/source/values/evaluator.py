@@ -258,6 +258,8 @@ class Evaluator:
         remedy = ""
         if dotted.startswith(("os.environ", "os.getenv")):
             reason = "depends on the environment"
+        elif dotted.startswith("builtins."):
+            reason = "gives a value that is only known at run time"
         elif is_known_package(dotted):
             reason = "is not defined in the project"
         else:
