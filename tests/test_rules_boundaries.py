@@ -60,6 +60,7 @@ FIRES = {
         function("get_user", "Get one. To change it, use get_user or update_user instead."),
         function("shop_get_user", "Get one. For many, see shop_list_users."),
         described("room", "An id returned by list_rooms."),
+        described("room", "An id found via list_rooms."),
         function("get_user", "Get one. Call it after open_session."),
     ],
     "string-should-be-enum": [
@@ -130,6 +131,11 @@ IS_SILENT = {
         function("get_user", "Get one; see load_status.\n\n    Returns:\n        The name and load_status.\n    "),
         function("get_user", "Get one. Use call_aws from the AWS server."),
         function("manage_user", "Change one. Call get_roles first.", "action: Annotated[str, 'get_roles or set_role']"),
+        function("get_user", "Get one. Try again after retry_after_seconds."),
+        function("get_user", "Get one. For the avatar, use read_resource."),
+        function("set_volume", "Sets the volume via send_setting()."),
+        function("get_file", "Get one. Query it as in SELECT * FROM read_parquet('a.parquet')."),
+        function("get_file", "Get one. It can be queried using read_parquet('a.parquet') in your SQL."),
         function("run_python", "Run a program. Use load_table() to read data.", "code: str"),
     ],
     "string-should-be-enum": [
@@ -144,6 +150,11 @@ IS_SILENT = {
         described("code", "The post's code. Give one of url, media_id, or code."),
         described("action", "What to do (prefix: clip_, line_, trail_)."),
         described("state", "One of open, closed. Leave it as auto to let the shop choose.", default=' = "auto"'),
+        described("folder", "Optional, but quicker."),
+        described("law", "O diploma, ex: 'lei_1', 'lei_2', 'lei_3'"),
+        described("due", 'When (natural language: "today", "next friday", "soon")'),
+        described("shower", 'Code, number or name: "PER", "7", "Perseids".'),
+        described("to_lang", "Its code (es, fr, de, ja)", default=' = "es"'),
         described("types", "JSON string with a list of types. Valid values: A, B."),
     ],
     "unstated-side-effect": [
@@ -170,6 +181,9 @@ IS_SILENT = {
         function("update_meeting", parameters="passcode: str"),
         function("set_api_token", parameters="api_token: str"),
         function("save_credentials", parameters="api_token: str"),
+        described("password", "For an encrypted PDF."),
+        function("join_network", parameters="wifi_passphrase: str"),
+        function("search_papers", parameters="token: str | None = None"),
         described("secret_key", "Falls back to AWS_SECRET_ACCESS_KEY.", default=' = ""'),
     ],
     "unstable-return": [
@@ -186,7 +200,14 @@ IS_SILENT = {
             "size: int",
         ),
     ],
-    "invalid-example": [function("draw", 'Draw.\n\n    Example:\n        {"scenes": []}\n    ', "config: dict")],
+    "invalid-example": [
+        function("draw", 'Draw.\n\n    Example:\n        {"scenes": []}\n    ', "config: dict"),
+        function("draw", 'Draw.\n\n    Example:\n        [{"x": 1},\n        {"x": 2}]\n    ', "size: int, dots: list"),
+    ],
+    "duplicate-name": [
+        "from langchain_core.tools import tool\n"
+        + "".join(f"def make_{kind}():\n    @tool\n    def get_it(): ...\n    return get_it\n" for kind in "ab")
+    ],
     "object-without-example": [
         FILTERS + function("find_rooms", "List rooms, with filters = [{...}].", "filters: list[Filters]"),
         REQUEST + function("create_cache", "Make one.", "request: Request"),
@@ -274,6 +295,10 @@ def test_the_tools_that_an_agent_is_given_are_a_program_s(project):
     [
         "For many at once, prefer list_users.\n\n    Use for: one user.",
         "Do not use for lists. Useful to greet a user by name.",
+        "Do not use for lists. It is best used for greetings.",
+        "Do not use for lists. Common use: greet a user by name.",
+        "Do not use for lists.\n\n    Common Usage Scenarios:\n        - Greetings\n    ",
+        "不要用于列表。在问候用户之前都应该先调用此工具。",
         "Do not use for lists. Use only on the user's word.",
         "Do not use for lists.\n\n    Sample prompts that trigger this tool:\n        - Who is Kim?\n    ",
     ],
@@ -314,6 +339,7 @@ def test_a_factory_of_the_server_s_decorator_adds_to_its_set(project, passed):
     [
         ("market: Its id.", 0),
         ("- `market`: Its id.", 0),
+        ("It may take a while. market: Its id.", 0),
         ("market: TODO", 1),
         ("supermarket: Its id.", 1),
         ("Returns:\n        market: Its id.", 1),
@@ -355,3 +381,39 @@ def test_an_example_may_show_an_object_s_fields_alone(project, example, findings
     tool = function("make_cache", f"Make one.\n\n    Examples:\n        {example}\n    ", "wanted: Request")
     project.write("tools.py", f"from pydantic import BaseModel\nfrom schemagen import tool\n{REQUEST}{tool}")
     assert len(project.findings("--select=object-without-example")) == findings
+
+
+def test_a_parameter_that_only_the_prose_names(project):
+    source = function("get_report", "Get one. Set raw=true for the untouched reply.", "raw: bool")
+    project.write("tools.py", f"from schemagen import tool\n{source}")
+    [finding] = project.run("check", "--select=missing-param-description", "--output-format=json").json()
+    assert (finding["message"], finding["hint"]) == (
+        '"get_report" does not describe its parameter "raw" in an entry of its own',
+        'The tool\'s text names it, but its schema says nothing. Add "raw: ..." under "Args:", '
+        "with its meaning and its form.",
+    )
+
+
+def test_the_values_of_a_list_are_quoted_whole(project):
+    source = described("style", "Options:\n- 'U': seconds\n- 'Y-m-d H:i': readable\n- None: ISO", "str | None")
+    [finding] = reported(project, "string-should-be-enum", source)
+    assert finding.endswith("lists its values: U, Y-m-d H:i")
+
+
+def test_a_decorator_that_registers_under_a_condition_adds_to_its_server(project):
+    decorator = "def gated(function):\n    return tool(function) if ENABLED else function\n"
+    tools = function("get_paper") + function("add_paper", "Add one. Use get_paper or get_book first.", "", "@gated")
+    project.write("tools.py", SERVER + decorator + tools)
+    [finding] = project.run("check", "--select=unknown-tool-reference,unresolved", "--output-format=json").json()
+    assert finding["message"].endswith('its set has no tool "get_book"')
+
+
+def test_a_tool_on_an_unknown_server_may_be_on_any(project):
+    servers = "from fastmcp import FastMCP\nshop = FastMCP()\ndesk = FastMCP()\n"
+    known = function("get_order", "Get one. Use find_orders first.", "", "@shop.tool")
+    known += function("get_ticket", decorator="@desk.tool")
+    stray = 'def register(mcp: FastMCP):\n    @mcp.tool\n    def find_orders():\n        "Then use get_order."\n'
+    project.write("tools.py", servers + known + stray)
+    assert project.findings("--select=unknown-tool-reference") == []
+    project.write("tools.py", f"{servers}{known}{stray}register(desk)")
+    assert len(project.findings("--select=unknown-tool-reference")) == 2

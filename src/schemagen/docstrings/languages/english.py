@@ -25,6 +25,7 @@ ENGLISH = Language(
             rf"(?:use|call)(?: {THIS_TOOL})? (?:to|for|when|if)",
             r"(?:sample|example) (?:prompts|requests) that trigger(?: .*)?",
             r"use-for|used for|(?:common |typical |example )?use[ -]?cases?|(?:useful|best|ideal|good) (?:for|when)",
+            r"(?:common|typical) (?:uses?|(?:usage )?scenarios)|usage scenarios|best used (?:for|when)",
         ),
         EXAMPLES: any_of(
             r"(?:usage |code )?examples?(?: usages?| calls?| of use)?(?: #?\d+\b.*| ?\(.*\)| [-–—] .*)?",
@@ -51,7 +52,8 @@ ENGLISH = Language(
             rf"(?:only |always )?use(?: {_IT})?(?: only)? (?:to|when|whenever|if|for|before|after)\b",
             rf"(?:always )?use {_IT} instead of\b",
             r"(?:only |always )?call (?:it|this(?: tool| function)?) (?:to|when|whenever|if|for|before|after|first)\b",
-            rf"(?:{_IT}(?: is|['’]s) )?(?:\w+ly )?(?:useful|ideal|best) (?:for|when)\b|when to use\b",
+            rf"(?:{_IT}(?: is|['’]s) )?(?:\w+ly )?(?:useful|ideal|best|best used) (?:for|when)\b|when to use\b",
+            r"(?:(?:common|typical) uses?|(?:(?:common|typical) )?use[ -]cases?) ?:",
             r"useful to\b|use(?: it| this(?: tool)?)? only (?:on|upon|with|once)\b",
             r"this (?:tool |function )?(?:can|should|must|may) (?:\w+ )?(?<!not )(?<!never )be (?:used|called)\b",
             rf"you (?:can|should|must|may) (?:use|call) this(?: tool| function)? {_CONDITION}",

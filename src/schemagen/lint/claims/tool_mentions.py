@@ -27,6 +27,8 @@ _SOURCE_LEAD = (
     r"(?i)\b(?:from|via|after|before|during|(?:output|results?) of"
     r"|(?:returned|listed|provided|given|created|found|obtained) (?:by|with))(?: the| a previous)? $"
 )
+# "Sets the volume via send_setting" tells what the function calls, unlike "An id found via list_rooms".
+_TELLS_HOW_IT_WORKS = r"(?i)^(?!.*\b(?:ids?|get|find|look|\w+ed|found)\b).*\bvia $"
 _NEXT_IN_LIST = rf"[`'\"*]*{_NAME}(?:\(\))?[`'\"*]*(?:,? (?:or|and)|,| ?/) ?$"
 _CALLED_A_TOOL = r"\stool\b"
 _CALLED_SOMETHING_ELSE = (
@@ -41,7 +43,8 @@ _NOT_AN_INSTRUCTION = (
     r"|internally|under the hood|e\.g|such as|like)\b|n['’]t\b|不要|请勿"
 )
 _LIVES_ELSEWHERE = (
-    r"(?i)\b(?:server|MCP|if (?:it is )?(?:available|installed|enabled)|SDK|API|CLI|boto3|package|plugin)\b"
+    r"(?i)\b(?:server|MCP|if (?:it is )?(?:available|installed|enabled)|SDK|API|CLI|boto3|package|plugin"
+    r"|in (?:your |the |an? )?(?:SQL|query|code|script|formula)|(?-i:SELECT))\b"
 )
 _ANSWERING_CALL = r'["”] *(?:->|→) *(?:await )?(?P<name>[a-z][\w-]*)\('
 _FENCED_CODE = r"(?s)```.*?```"
@@ -50,8 +53,11 @@ _DEFINED_NAME = (
     rf"|[\"']({_NAME})[\"'] ?:|= ?[\"']({_NAME})[\"']"
 )
 _NOUN_ENDINGS = frozenset(
-    "id ids date time at by url uri token name type key count size mode only case index path dir flag code".split()
+    "id ids date time at by url uri token name type key count size mode only case index path dir flag code "
+    "ms seconds minutes hours days bytes found used left".split()
 )
+# A client offers these beside a server's tools.
+_PROTOCOL_REQUESTS = frozenset({"list_tools", "list_resources", "read_resource", "list_prompts", "get_prompt"})
 
 
 class Mention(NamedTuple):
@@ -100,6 +106,8 @@ def _candidates_in(text: str) -> tuple[re.Match[str], ...]:
 def _is_presented_as_tool(match: re.Match[str], vocabulary: Vocabulary, *, is_boundary: bool) -> bool:
     name = match["name"]
     is_code = "`" in match["quote"]
+    if name in _PROTOCOL_REQUESTS:
+        return False
     is_python_name = name in vocabulary.python_names and len(name_words(name)) > 1
     if not is_python_name and not _has_the_form_of_a_tool(match, vocabulary, is_boundary=is_boundary):
         return False
@@ -110,7 +118,7 @@ def _is_presented_as_tool(match: re.Match[str], vocabulary: Vocabulary, *, is_bo
     lead = _without_earlier_names(before)
     if re.search(_CALL_LEAD, lead):
         return len(name_words(name)) > 1 or after.strip() in ("", ".", "。") or after.startswith((" instead", " tool"))
-    if len(name_words(name)) == 1:
+    if len(name_words(name)) == 1 or re.search(_TELLS_HOW_IT_WORKS, lead):
         return False
     if re.search(_SOURCE_LEAD, lead) or (is_boundary and is_code):
         return True

@@ -16,11 +16,12 @@ _LIST_END = r"(?=\s*(?:[\])}.。;\n]|, default|$))"
 
 # Each of these says by itself that the list is whole.
 _ANNOUNCED = (
-    r"(?i)(?:one of|options?(?: are)?|choices|(?:valid|allowed|possible|supported) (?:values|options)(?: are)?"
-    r"|allowed(?=:)|可选值?[为有是]?|取值[为有是]?|只能是)"
+    r"(?i)(?:\b(?:one of|options?(?: are)?|choices|(?:valid|allowed|possible|supported) (?:values|options)(?: are)?"
+    r"|allowed(?=:))\b|可选值?[为有是]?|取值[为有是]?|只能是)"
     rf"\s*[:：]?\s*[\[({{]?(?P<values>{_BARE}(?:{_SEPARATOR}{_BARE})+){_LIST_END}"
 )
 _BULLETED = r"(?i)(?:one of|options|values)[^\n]{0,20}:(?P<values>(?:\n *[-*] .+(?:\n {2,}[^-*\s].*)*){2,})"
+_BULLET_VALUE = r"""\n *[-*] \**(?:(?P<quote>["'`])(?P<quoted>[^"'`\n]+)(?P=quote)|["'`*]*(?P<bare>[\w.+-]+))"""
 _QUOTED_CHOICE = (
     r"(?i)(?:^|[:(—–-] ?|(?<![\"'`)]), |either |must be |can be |[.] )"
     rf"(?P<values>{_QUOTED}(?:,\s{_QUOTED})*,?\sor\s{_QUOTED}|(?<![.,] ){_QUOTED}(?:(?:, | ?\| ?){_QUOTED}){{2,}})"
@@ -35,13 +36,18 @@ _OPEN_LIST = (
     r"|\bJSON (?:string|array|list)"
     r"|\bor\s+(?:an?|any|other|custom|your)\b"
     r"|\bany (?:other|format|type|kind)\b|\blist of\b|\bone or more\b|\bcombin|例如|等(?![待级于])"
+    r"|\bnatural language|\bfree[ -](?:text|form)|\b(?:ex|ej|eg|z\. ?B|напр|vd)[.:]|\b(?:e[xj]empl[eo]|beispiel)"
+    r"|например|наприклад|ví dụ|比如|如[:：]|例[:：えば]|など|예[:：시]"
 )
 _CATEGORIES = frozenset(
     "action algorithm align alignment axis category direction format frequency granularity kind level method mode "
     "operation operator order orientation period position priority role scope severity side sort state status "
     "strategy style theme type unit visibility way".split()
 )
-_FREE_TEXT = frozenset("content dir directory file filename folder id path query text url".split())
+# These have more values than a text would list, so only a list that says that it is whole counts.
+_OPEN_NOUNS = frozenset(
+    "content country currency dir directory file filename folder id lang language locale path query text url".split()
+)
 
 
 @lru_cache(maxsize=4096)  # The source reader asks, and then the rule.
@@ -60,7 +66,15 @@ def _may_be_whole(values: list[str], name: str, default: str) -> bool:
     """Whether a list can be all the values, and is not one of parameters ("one of id or url") or of prefixes."""
     if len(values) < 2 or name in values or all(value.endswith("_") for value in values):
         return False
+    if len(set(map(_form_of, values))) > 1:
+        return False  # As in "PER", "7" or "Perseids", these show the ways to write a value.
     return not default or default.casefold() in map(str.casefold, values)
+
+
+def _form_of(value: str) -> str:
+    if re.fullmatch(r"[\d.:-]+", value):
+        return "digits"
+    return "words"
 
 
 def is_open_ended(text: str) -> bool:
@@ -74,8 +88,9 @@ def _lists_in(text: str, noun: str, default: str) -> Iterator[list[str]]:
         if match := re.search(pattern, text):
             yield _split(match["values"])
     if match := re.search(_BULLETED, text):
-        yield re.findall(r"""\n *[-*] ["'`*]*([\w.+-]+)""", match["values"])
-    if noun in _FREE_TEXT:
+        items = re.finditer(_BULLET_VALUE, match["values"])
+        yield [item["quoted"] or item["bare"] for item in items if item["bare"] != "None"]
+    if noun in _OPEN_NOUNS:
         return
     if match := re.search(_DEMANDED, text):
         yield _split(match["values"])

@@ -1,5 +1,6 @@
 """The parts that a docstring must have."""
 
+import re
 from collections.abc import Iterator
 
 from schemagen.docstrings import team_section_name
@@ -11,6 +12,7 @@ from schemagen.lint.parameter import ToolParameter
 from schemagen.lint.rule import TEAM_SECTIONS, Need, RuleContext, parameter_rule, tool_rule
 from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, TextRefusal, ToolSpec
 from schemagen.model.problems import ToolProblem
+from schemagen.text import identifiers
 
 _ONLY_A_PLACEHOLDER = ": it has only a placeholder"
 _WHAT_TO_WRITE = {
@@ -160,6 +162,10 @@ def missing_param_description(parameter: ToolParameter) -> Iterator[ToolProblem]
     if parameter.spec.placeholder:
         message += _ONLY_A_PLACEHOLDER
         hint = "Replace the TODO with what the parameter means and what form it takes."
+    elif parameter.name in identifiers(parameter.tool.text(without=(EXAMPLES,))):
+        message += " in an entry of its own"
+        entry = by_form(parameter.tool, python=f'"{parameter.name}: ..." under "Args:"', json='a "description" to it')
+        hint = f"The tool's text names it, but its schema says nothing. Add {entry}, with its meaning and its form."
     elif parameter.tool.origin.is_python:
         hint = f'Add "{parameter.name}: ..." under "Args:", saying what it means and what form it takes.'
     else:
@@ -174,7 +180,7 @@ def _has_line_in_prose(parameter: ToolParameter) -> bool:
     for passage in parameter.tool.description:
         if passage.heading or passage.role not in (None, SUMMARY):
             continue
-        for line in passage.text.split("\n"):
+        for line in re.split(r"\n|(?<=\.) ", passage.text):
             label, _, text = line.partition(": ")
             if label.strip(" -*`") == parameter.name and not is_placeholder(text):
                 return True

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from schemagen.credentials.names import is_secret_name
 from schemagen.lint.hints import excerpt
+from schemagen.lint.lexicon import first_verb
 from schemagen.lint.parameter import ToolParameter, alternatives_of, as_schema, items_of
 from schemagen.lint.rule import Need, RuleContext, parameter_rule, tool_rule
 from schemagen.model import EXAMPLES, Schema, ToolSpec
@@ -20,6 +21,7 @@ _WORKS_ON_PASSWORDS = frozenset(
     "add create decrypt encrypt event hash lock meeting password passwords pdf protect register secret secrets "
     "strength unlock unprotect zip".split()
 )
+_OPENS_A_THING = r"(?i)\b(?:archive|document|encrypted|pdf|protect(?:ed|ion)|(?:work)?sheet|wi-?fi|workbook|zip)s?\b"
 _KEEPS_CREDENTIALS = frozenset({"credential", "credentials", "identity", "webhook"})
 _FALLS_BACK = r"(?i:\benv(?:ironment)?\b)|\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b"
 _PASSWORDS = ("password", "passphrase", "passcode", "secret")
@@ -170,7 +172,7 @@ def secret_param(parameter: ToolParameter) -> Iterator[ToolProblem]:
 
     The secret would have to pass through the prompt, the provider and the logs. Such a parameter's default is never
     exported, whether or not this rule is on. An optional one is not reported if its text names the environment
-    variable that is used without it.
+    variable that is used without it, and neither is the password of a document that the tool opens.
 
     Bad:
         @tool
@@ -198,13 +200,23 @@ def _has_secret_name(parameter: ToolParameter) -> bool:
     key = parameter.spec.key
     if not is_secret_name(key):
         return False
-    if key == "token" and parameter.text and not re.search(_AUTHENTICATION, parameter.text):
-        return False  # It is as often a cursor or a unit of text.
+    if key == "token" and _may_be_no_credential(parameter):
+        return False
     noun = name_words(key)[-1]
     tool_words = name_words(parameter.tool.name)
     if (noun in tool_words and "set" in tool_words) or not _KEEPS_CREDENTIALS.isdisjoint(tool_words):
         return False
-    return noun not in _PASSWORDS or _WORKS_ON_PASSWORDS.isdisjoint(tool_words)
+    if noun not in _PASSWORDS:
+        return True
+    said = " ".join([*name_words(key), parameter.text])
+    return _WORKS_ON_PASSWORDS.isdisjoint(tool_words) and not re.search(_OPENS_A_THING, said)
+
+
+def _may_be_no_credential(token: ToolParameter) -> bool:
+    """Whether a parameter named "token" may be a page's cursor or a unit of text, as it often is."""
+    if token.text:
+        return re.search(_AUTHENTICATION, token.text) is None
+    return not token.spec.required and first_verb(token.tool.name) in ("list", "search")
 
 
 @tool_rule("warning", needs=[Need.PYTHON])
