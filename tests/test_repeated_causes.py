@@ -115,3 +115,11 @@ def test_a_tool_whose_causes_have_all_been_reported_is_only_named(project):
     project.write("tools.py", HEADER + both + DESCRIBED_TOOL.format(name="get_user"))
     [message] = messages(project)
     assert message.endswith("; so too for 1 other tool (get_user)")
+
+
+def test_the_hint_says_when_a_tool_s_text_went_unchecked(project):
+    write_tools(project, "get_order")
+    [finding] = project.run("check", "--select=unresolved", "--output-format=json").json()
+    assert finding["hint"] == (
+        "Its text has not been checked. Use --import, or write it with literals, constants and the project's own types."
+    )

@@ -230,7 +230,7 @@ IS_SILENT = {
         + function("get_it", "Get.", "**kwargs", "@agent.tool_plain"),
     ],
     "too-many-required": [many("p{}: str", 5)],
-    "too-many-optional": [many("p{}: str = ''", 10)],
+    "too-many-optional": [many("p{}: str = ''", 10), many("p{}: bool = False", 10).replace("p0", "action: str, p0")],
     "undescribed-enum-value": [described("mode", "How to stress it.", "Literal['bold', 'italic']")],
 }
 

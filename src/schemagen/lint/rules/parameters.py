@@ -84,6 +84,8 @@ def too_many_optional(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProb
         return
     if len(optional) <= MAX_SWITCHES:
         return
+    if any(spec.name in ("action", "operation") for spec in tool.parameters):
+        return  # Its switches belong to different actions, and one list would not do for them.
     switches = [parameter for parameter in optional if parameter.types == {"boolean"}]
     if len(switches) > MAX_SWITCHES:
         hint = "Take one list of the wanted values, or group them in one nested object."

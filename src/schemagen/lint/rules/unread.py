@@ -22,6 +22,8 @@ def gap_problem(tool: ToolSpec, parameter: str | None, gap: Unresolved) -> ToolP
     """The problem of a tool that has an unresolved piece."""
     part = "its definition"
     hint = "Use --import, or write it with literals, constants and the project's own types."
+    if tool.text_unread and not parameter:
+        hint = f"Its text has not been checked. {hint}"
     if parameter:
         part = f'its parameter "{parameter}"'
         hint += " If the program supplies it, write Injected[...]."
