@@ -202,7 +202,7 @@ IS_SILENT = {
     ],
     "invalid-example": [
         function("draw", 'Draw.\n\n    Example:\n        {"scenes": []}\n    ', "config: dict"),
-        function("draw", 'Draw.\n\n    Example:\n        [{"x": 1},\n        {"x": 2}]\n    ', "size: int, dots: list"),
+        function("draw", 'Draw.\n\n    Example:\n        [{"name": "a", "x": 1}]\n    ', "size: int, dots: list"),
     ],
     "duplicate-name": [
         "from langchain_core.tools import tool\n"

@@ -18,12 +18,12 @@ def json_data(value: Any) -> Any:
     Raises:
         ValueError: The value has no JSON form.
     """
-    if is_json_scalar(value):
+    if needs_no_conversion(value):
         return value
     return from_json(json_bytes(value), allow_inf_nan=False)
 
 
-def is_json_scalar(value: Any) -> bool:
+def needs_no_conversion(value: Any) -> bool:
     """Whether a value can go into JSON as it is."""
     kind = type(value)
     if kind is str:

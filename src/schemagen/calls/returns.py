@@ -15,7 +15,7 @@ from schemagen.calls.failures import UnsendableResultError
 from schemagen.calls.mcp_results import from_mcp_value, is_mcp_value
 from schemagen.media import media_within, without_media
 from schemagen.results import RESULT_TOO_LARGE, ToolError
-from schemagen.serialise import is_json_scalar, json_bytes, json_data
+from schemagen.serialise import json_bytes, json_data, needs_no_conversion
 from schemagen.text import to_json
 
 _SCALARS = frozenset({str, int, float, bool, type(None)})
@@ -30,7 +30,7 @@ def sendable(returned: Any, max_size: float) -> Any:
         ToolError: It is too large, or it is an MCP result that is marked as an error.
         UnsendableResultError: It has no JSON form.
     """
-    if max_size == math.inf and is_json_scalar(returned):
+    if max_size == math.inf and needs_no_conversion(returned):
         return returned
     try:
         data = _Materialiser(max_size).materialise(returned)

@@ -138,11 +138,7 @@ class _Scanner:
         value = _parse_object(self._text[opening.start() : self._position])
         if value is None:
             return None
-        if lead.request:
-            return self._example(lead, opening, value)
-        if self._is_output(value, lead.start) or self._is_one_argument(lead.start, opening):
-            return None
-        if self._is_item_of_a_list(value, opening):
+        if not lead.request and (self._is_output(value, lead.start) or self._is_one_argument(lead.start, opening)):
             return None
         return self._example(lead, opening, value)
 
@@ -210,11 +206,6 @@ class _Scanner:
         if start == previous.end and _is_doctest(previous, self._text):
             return True
         return not value or not all(key in self._keys for key in value)
-
-    def _is_item_of_a_list(self, value: dict[str, Any], opening: re.Match[str]) -> bool:
-        """Whether an object stands in a list and names no argument, so that the list is one argument's value."""
-        before = self._text[max(0, opening.start() - MAX_PROMPT) : opening.start()]
-        return before.rstrip().endswith(("[", "},")) and not any(key in self._keys for key in value)
 
     def _is_one_argument(self, line_start: int, opening: re.Match[str]) -> bool:
         """Whether an object is only one argument's value, in a call that is written as `name: value` lines."""

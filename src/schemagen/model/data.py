@@ -97,7 +97,8 @@ def _record_converter(record: Any) -> _Converter:
     hints = get_type_hints(record)
     converters = [(index, _converter(hint)) for index, hint in enumerate(hints.values())]
     converters = [(index, converter) for index, converter in converters if converter is not _PLAIN]
-    defaults = [_defaults_of(record).get(name, dataclasses.MISSING) for name in hints]
+    defaults_by_name = _defaults_of(record)
+    defaults = [defaults_by_name.get(name, dataclasses.MISSING) for name in hints]
 
     def record_to_data(value: Any) -> list[Any]:
         data = [getattr(value, name) for name in hints]

@@ -1,6 +1,6 @@
 """Run the rules on a project's sets, and filter out what the project has chosen to ignore."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -39,6 +39,7 @@ class Checker:
         self._settings = ascii(
             [config.select, config.ignore, config.severity, config.thresholds, config.providers, Path.cwd()]
         )
+        self._active_rules = [all_rules()[name] for name in config.active_rules]
         self._comments = IgnoreFilter(inventory.comments)
         self._per_file_ignores = [
             (Patterns(config.root, [pattern]), rules) for pattern, rules in config.per_file_ignores.items()
@@ -48,11 +49,12 @@ class Checker:
         """The findings of the active rules that no comment or per-file setting hides."""
         inventory = self._inventory
         findings = list(inventory.raised)
-        answers = self._answers(may_fork=may_fork)
+        parts_by_set = [_parts_of(group) for group in inventory.sets]
+        answers = self._answers({part: parts[part] for parts in parts_by_set for part in parts}, may_fork=may_fork)
         turn_of_rule = {name: turn for turn, name in enumerate(self._config.active_rules)}
-        for group in inventory.sets:
+        for group, parts in zip(inventory.sets, parts_by_set, strict=True):
             targets = {tool.key for tool in group.targets}
-            found = [finding for part in _parts_of(group) for finding in answers[part].value]
+            found = [finding for part in parts for finding in answers[part].value]
             found.sort(key=lambda finding: turn_of_rule[finding.rule])
             findings += [finding for finding in self.visible(found) if finding.tool_key in targets]
         if not inventory.is_narrowed:
@@ -63,7 +65,7 @@ class Checker:
     def loose_findings(self) -> list[Finding]:
         """The findings about what may be tools and could not be read."""
         context = RuleContext(unfollowed=self._inventory.unfollowed, unread_tools=self._inventory.unread_tools)
-        return self.visible(self._run(self._active_rules(), context))
+        return self.visible(self._run(self._active_rules, context))
 
     def errors(self, providers: Sequence[str]) -> tuple[list[Finding], list[Finding]]:
         """The errors that keep the sets from being sent: those that a baseline may waive, and the others."""
@@ -91,17 +93,15 @@ class Checker:
     def _idle_comment_findings(self) -> list[Finding]:
         """The findings about comments that hid nothing, which is known only after every other rule has run."""
         idle = self._comments.idle(self._rules_that_could_fire(), is_selective=self._config.select is not None)
-        return self.visible(self._run(self._active_rules(), RuleContext(idle_ignores=list(idle))))
-
-    def _active_rules(self) -> list[Rule]:
-        return [all_rules()[name] for name in self._config.active_rules]
+        return self.visible(self._run(self._active_rules, RuleContext(idle_ignores=list(idle))))
 
     def _run(self, rules: Iterable[Rule], context: RuleContext) -> list[Finding]:
         return run_rules(rules, context, self._config.severity)
 
-    def _answers(self, *, may_fork: bool) -> dict[_Part, Answer[tuple[Finding, ...]]]:
-        """The findings of each part of each set, before any filter."""
-        tools = {part: members for group in self._inventory.sets for part, members in _parts_of(group).items()}
+    def _answers(
+        self, tools: Mapping[_Part, list[ProjectTool]], *, may_fork: bool
+    ) -> dict[_Part, Answer[tuple[Finding, ...]]]:
+        """The findings of each part, before any filter."""
 
         def judge_one(part: _Part) -> tuple[tuple[Finding, ...], Dependencies]:
             return self._judge(part, tools[part]), set()
@@ -122,7 +122,7 @@ class Checker:
             is_complete=part.is_complete,
         )
         is_whole_set = part.file is None
-        return tuple(self._run([rule for rule in self._active_rules() if rule.sees_set == is_whole_set], context))
+        return tuple(self._run([rule for rule in self._active_rules if rule.sees_set == is_whole_set], context))
 
     def _question(self, part: _Part, tools: Sequence[ProjectTool]) -> Question:
         members = [(tool.specs_of_file, tool.position, tool.prefix) for tool in tools]
@@ -146,7 +146,7 @@ class Checker:
         names = set(config.active_rules)
         if config.require is not None:
             unrequired = set(REQUIRABLE).difference(config.require)
-            names -= {rule.name for rule in self._active_rules() if rule.missing_part in unrequired}
+            names -= {rule.name for rule in self._active_rules if rule.missing_part in unrequired}
         if inventory.is_imported:
             names.discard("unresolved")
         if not config.providers:

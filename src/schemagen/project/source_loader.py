@@ -133,7 +133,7 @@ class SourceLoader:
         return Path(item.cause.file) in self.selection.whole_files
 
     def _is_wanted(self, tool: LinkedTool) -> bool:
-        if tool.file in self.selection.whole_files or not self.selection.whole_files.isdisjoint(tool.files):
+        if not self.selection.whole_files.isdisjoint(tool.files):
             return True
         variables = self.selection.variables
         return any(self.is_held_by(tool, file, name) for file in variables for name in variables[file])

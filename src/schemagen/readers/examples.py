@@ -191,7 +191,8 @@ class ExampleReader:
 
 def is_whole_call(value: dict[str, Any]) -> bool:
     """Whether an example's object looks like `{"name": ..., "arguments": {...}}`."""
-    return len(value) == 2 and ("name" in value or "tool" in value)
+    is_named = "name" in value or "tool" in value
+    return len(value) == 2 and is_named and any(key in value for key in _ENVELOPE_KEYS)
 
 
 def _constant(value: Any) -> Any:

@@ -139,7 +139,8 @@ def _go_on_differently(first: ToolSpec, second: ToolSpec, similarity: float) -> 
 
 def _second_paragraph(tool: ToolSpec) -> str:
     prose = [passage.text for passage in takewhile(lambda passage: not passage.heading, tool.description)]
-    return "".join("\n\n".join(prose).split("\n\n")[1:2])
+    _, _, after_the_first = "\n\n".join(prose).partition("\n\n")
+    return after_the_first.partition("\n\n")[0]
 
 
 @lru_cache(maxsize=4096)  # An editor has a whole set judged again after every key.

@@ -158,9 +158,10 @@ class _Origins:
     def trace_import(self, statement: Import, steps: Steps) -> None:
         package, names = self._variables.import_start(statement)
         # In `from shop.cart import add`, `cart` is the module, even if `shop` has a variable of that name.
-        while (
-            len(names) > 1 and isinstance(package, Module) and (inner := self._variables.submodule(package, names[0]))
-        ):
+        while len(names) > 1 and isinstance(package, Module):
+            inner = self._variables.submodule(package, names[0])
+            if inner is None:
+                break
             package, names = inner, names[1:]
         self._trace_member(package, (*names, *steps))
 
