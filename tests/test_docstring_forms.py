@@ -52,6 +52,22 @@ def test_entries_in_tables_and_tags(entries):
     assert parameters == DESCRIBED
 
 
+def test_an_entry_may_spell_an_underscore_as_a_hyphen():
+    def fetch_page(user_agent: str):
+        """Fetch a page.
+
+        Args:
+            user-agent: A name that is
+            case-sensitive: mind the capitals.
+        """
+
+    [definition] = Toolset([fetch_page], require=()).definitions("anthropic")
+    assert definition["description"] == "Fetch a page."
+    assert definition["input_schema"]["properties"] == {
+        "user_agent": {"type": "string", "description": "A name that is\ncase-sensitive: mind the capitals."}
+    }
+
+
 def test_other_columns_and_attributes_are_kept():
     table = "| Name | Type | Unit | Description |\n|-|-|-|-|\n| number | Roman numeral | days | On the receipt. |"
     tag = '<param name="note" audience="courier" optional>Printed in <b>bold</b> type.</param>'

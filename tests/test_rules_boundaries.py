@@ -127,6 +127,7 @@ IS_SILENT = {
         function("get_user", "Get one. Use `user_id` from the list."),
         function("get_user", "Get one. For the design, see plan_006."),
         function("get_user", "Get one. Do NOT use run_shell."),
+        function("get_user", "Get one. Renamed from fetch_user."),
         function("get_user", "Get one. See the `update_notice` field of the response."),
         function("get_user", "Get one; see load_status.\n\n    Returns:\n        The name and load_status.\n    "),
         function("get_user", "Get one. Use call_aws from the AWS server."),
@@ -194,6 +195,11 @@ IS_SILENT = {
     "unknown-param": [
         REQUEST + with_entries("request: Request", "name", "size"),
         with_entries("options: dict", "name", "size"),
+        function(
+            "add_books",
+            "Add.\n\n    Args:\n        books: Each is {'isbn': str}.\n        isbn: As printed.\n    ",
+            "books: list",
+        ),
         function(
             "make_clip",
             "Make one.\n\n    Args:\n        size: Pixels.\n        video: size (small|large)\n    ",

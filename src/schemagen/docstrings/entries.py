@@ -14,7 +14,7 @@ from schemagen.docstrings.tags import read_tag, tagged_entries
 from schemagen.docstrings.vocabulary import role_of_title
 from schemagen.model import Entry, Section
 
-_NAME = r"(?:\\?\*){0,2}[^\W\d][\w.\[\]]{0,99}"
+_NAME = r"(?:\\?\*){0,2}[^\W\d](?:[\w.\[\]]|-(?=\w)){0,99}"
 _ENTRY = (
     r"(?:[-*+•] +|\d+[.)] +|・)?"
     rf"[`*]{{0,3}}(?P<names>{_NAME}(?:[`*]{{0,3}}(?:{NAME_SEPARATOR})`?{_NAME}){{0,20}})[`*]{{0,3}}"
@@ -229,7 +229,7 @@ def _read_opening(text: str, parameters: Collection[str], *, is_numpy: bool) -> 
         return None
     name = opening.names[0]
     is_labelled = ":" in text or "：" in text or bool(match["text"])
-    if is_labelled and name.isascii() and not name[0].isupper() and not role_of_title(name):
+    if is_labelled and name.isascii() and not (name[0].isupper() or "-" in name or role_of_title(name)):
         return opening
     return None
 

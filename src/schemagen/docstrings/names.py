@@ -15,13 +15,17 @@ def split_names(written: str) -> list[str]:
 
 
 def declared_name(written: str, parameters: Collection[str]) -> str | None:
-    """The parameter that a name means: itself, the same in another letter case, or the owner of a dotted field."""
+    """The parameter that a name means: itself, the same in another letter case, or the owner of a dotted field.
+
+    A hyphen counts as an underscore, since people write a header or an option as its service spells it.
+    """
     if written in parameters:
         return written
     name = written.partition(".")[0].partition("[")[0]
     if name in parameters:
         return name
-    return next((parameter for parameter in parameters if parameter.casefold() == name.casefold()), None)
+    spelling = name.casefold().replace("-", "_")
+    return next((parameter for parameter in parameters if parameter.casefold() == spelling), None)
 
 
 def with_field_label(text: str, *, written: str, name: str) -> str:

@@ -40,7 +40,7 @@ _CALLED_SOMETHING_ELSE = (
 # The sentence warns against the name, tells its history, or says that it lives elsewhere.
 _NOT_AN_INSTRUCTION = (
     r"(?i)\b(?:not|never|avoid|instead of|rather than|no longer|formerly|previously|replaces?|deprecated|legacy"
-    r"|internally|under the hood|e\.g|such as|like)\b|n['’]t\b|不要|请勿"
+    r"|(?:renamed|ported) from|internally|under the hood|e\.g|such as|like)\b|n['’]t\b|不要|请勿"
 )
 _LIVES_ELSEWHERE = (
     r"(?i)\b(?:server|MCP|if (?:it is )?(?:available|installed|enabled)|SDK|API|CLI|boto3|package|plugin"
