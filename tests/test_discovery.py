@@ -86,6 +86,12 @@ def test_a_users_own_decorators_and_injected_types(project):
     assert exported(project) == [order()]
 
 
+def test_a_users_own_decorator_may_take_the_description_by_position(project):
+    project.write("pyproject.toml", '[tool.schemagen]\ndecorators = ["action"]')
+    project.write("tools.py", "def action(description):\n    return lambda f: f\n@action('One order.')\n" + BODY)
+    assert [definition["description"] for definition in exported(project)] == ["One order."]
+
+
 def test_a_decorator_that_changes_the_signature_causes_no_false_error(project):
     hider = "def with_service(function):\n    function.__signature__ = shorter(function)\n"
     project.write("tools.py", f"{SERVER}{hider}@mcp.tool\n@with_service\ndef get_order(service, number: int): ...")

@@ -29,6 +29,10 @@ def test_each_style(project, name):
         f"A = [{{'name': 'get_order', 'description': 'Get.', 'input_schema': {SCHEMA}}}]",
         f"A = {{'toolSpec': {{'name': 'get_order', 'description': 'Get.', 'inputSchema': {{'json': {SCHEMA}}}}}}}",
         f"A = {{'get_order': {{'description': 'Get.', 'inputSchema': {SCHEMA}}}}}",
+        f"A = {{'get_order': {{'description': 'Get.', 'inputSchema': {SCHEMA}, 'run': print}}}}\n"
+        "B = [{'name': k, 'description': v['description'], 'inputSchema': v['inputSchema']} for k, v in A.items()]",
+        f"A = [('get_order', {{'description': 'Get.', 'inputSchema': {SCHEMA}, 'run': print}})]\n"
+        "B = [{'name': k, 'description': v['description'], 'inputSchema': v['inputSchema']} for k, v in A]",
         f"import kit\nS = {SCHEMA}\nkit.add(name='get_order', description='Get.', parameters=S)",
         f"class Orders:\n    name = 'get_order'\n    description = 'Get.'\n    parameters = {SCHEMA}",
         f"import mcp\nA = [{{'name': 'get_order', 'description': 'Get.', 'inputSchema': {SCHEMA}}}]\n"
@@ -44,7 +48,7 @@ def test_each_style(project, name):
         "'number': types.Schema(type='INTEGER'), 'note': types.Schema(type=types.Type.STRING)}))",
         MODEL.replace("Query(BaseModel):", "get_order(BaseModel):\n    'Get.'") + "model.bind_tools([get_order])",
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_definitions_written_by_hand(project, source):
     project.write("tools.py", source)

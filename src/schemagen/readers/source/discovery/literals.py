@@ -33,6 +33,8 @@ class Literals:
         options = self._parts_of(found.written, key)
         if options is None:
             return False
+        if key is None and (row := self._unnamed_row_behind(found, options)):
+            return self.read(row, statement_line, key=options[Option.NAME])
         if isinstance(found.node, ast.Dict) and key is None:
             options[Option.DEFINITION] = found.written
         self._add(found, BY_HAND, options, statement_line)
@@ -100,6 +102,20 @@ class Literals:
         if has_telling_key and Option.DESCRIPTION in options and self._notes.text_of(options[Option.NAME]):
             return options
         return None
+
+    def _unnamed_row_behind(self, found: Candidate, options: Mapping[str, ScopedExpr]) -> Candidate | None:
+        """The row of a table from which a definition takes its text and its schema, as in `row["description"]`."""
+        parts = [options[name].node for name in (Option.DESCRIPTION, Option.SCHEMA) if name in options]
+        match parts:
+            case [ast.Subscript(ast.Name() as variable), ast.Subscript(ast.Name(id=other))] if variable.id == other:
+                rows = list(self._finder.values(found.at(variable)))
+            case _:
+                return None
+        if len(rows) != 1 or self.is_definition(rows[0].written):
+            return None
+        if self._parts_of(rows[0].written, key=options[Option.NAME]) is None:
+            return None
+        return rows[0]
 
     def _is_own_definition(self, options: Mapping[str, ScopedExpr]) -> bool:
         """False in code that converts any tool, whose schema is only a default or an empty frame."""

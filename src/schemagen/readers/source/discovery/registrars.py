@@ -10,6 +10,7 @@ from schemagen.frameworks import Framework, Option, Registrar, all_frameworks
 from schemagen.frameworks._unnamed import CUSTOM, UNKNOWN_SERVER
 from schemagen.readers.source.discovery.known_names import is_library_name, known_name
 from schemagen.readers.source.discovery.servers import framework_of, parameter_behind, server_of
+from schemagen.readers.source.effects.callees import Slot, callees_of, receivers
 from schemagen.readers.source.names.resolver import Resolver
 from schemagen.readers.source.scoping.scopes import Assignment, Definition, External, Scope, Symbol
 from schemagen.readers.source.summary import Location, Server
@@ -137,12 +138,23 @@ class RegistrarFinder:
                 options.setdefault(option, ScopedExpr(node, scope))
         if found.registrar.positional:
             return options
-        for node in call.args[:2]:
+        for position, node in enumerate(call.args[:2]):
             if may_give_function and not self._is_text(node, scope):
                 options.setdefault(Option.FUNCTION, ScopedExpr(node, scope))
-            elif found.framework is not CUSTOM or (node is call.args[0] and _looks_like_a_name(node)):
+            elif found.framework is not CUSTOM:
                 options.setdefault(Option.NAME, ScopedExpr(node, scope))
+            elif custom := self._custom_option_at(position, call, scope):
+                options.setdefault(custom, ScopedExpr(node, scope))
         return options
+
+    def _custom_option_at(self, position: int, call: ast.Call, scope: Scope) -> Option | None:
+        """What an argument of a user's own decorator is, by the name of its parameter or else by its form."""
+        for callee in callees_of(self._resolver, call.func, scope):
+            if any(receiver.name == "description" for receiver in receivers(callee, Slot(position))):
+                return Option.DESCRIPTION
+        if position == 0 and _looks_like_a_name(call.args[0]):
+            return Option.NAME
+        return None
 
     def _option_for(self, keyword: ast.keyword, framework: Framework, scope: Scope) -> str:
         if keyword.arg is None:
