@@ -84,6 +84,7 @@ FIRES = {
         described("githubToken", "Yours."),
         described("api_key", "As in API_KEY."),
         function("log_in", parameters="password: str"),
+        function("validate_jwt", parameters="api_key: str"),
     ],
     "unstable-return": [returning("", 'f"No {x}."', "[]"), returning(" -> str", '"Done."', '{"error": 1}')],
     "guidance-not-sent": [
@@ -181,6 +182,9 @@ IS_SILENT = {
         function("create_account", parameters="password: str"),
         function("update_meeting", parameters="passcode: str"),
         function("set_api_token", parameters="api_token: str"),
+        function("auth_set", parameters="token: str"),
+        function("validate_jwt", parameters="secret: str"),
+        described("api_key", "Without it, the stored key is used.", default=' = ""'),
         function("save_credentials", parameters="api_token: str"),
         described("password", "For an encrypted PDF."),
         function("join_network", parameters="wifi_passphrase: str"),

@@ -18,12 +18,12 @@ MAX_SWITCHES = 9
 _AUTHENTICATION = r"(?i)auth|\b(?:api|your|personal)\b|bearer|access|secret|credential"
 # The password that such a tool takes is its subject, which the user gives for the occasion.
 _WORKS_ON_PASSWORDS = frozenset(
-    "add create decrypt encrypt event hash lock meeting password passwords pdf protect register secret secrets "
-    "strength unlock unprotect zip".split()
+    "add create decrypt encrypt event hash hmac jwt lock meeting password passwords pdf protect register secret "
+    "secrets signature strength totp unlock unprotect zip".split()
 )
 _OPENS_A_THING = r"(?i)\b(?:archive|document|encrypted|pdf|protect(?:ed|ion)|(?:work)?sheet|wi-?fi|workbook|zip)s?\b"
 _KEEPS_CREDENTIALS = frozenset({"credential", "credentials", "identity", "webhook"})
-_FALLS_BACK = r"(?i:\benv(?:ironment)?\b)|\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b"
+_FALLS_BACK = r"(?i:\b(?:env(?:ironment)?|stored|saved|configured)\b)|\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b"
 _PASSWORDS = ("password", "passphrase", "passcode", "secret")
 
 
@@ -173,8 +173,9 @@ def secret_param(parameter: ToolParameter) -> Iterator[ToolProblem]:
     """A credential is a parameter that the model supplies.
 
     The secret would have to pass through the prompt, the provider and the logs. Such a parameter's default is never
-    exported, whether or not this rule is on. An optional one is not reported if its text names the environment
-    variable that is used without it, and neither is the password of a document that the tool opens.
+    exported, whether or not this rule is on. An optional one is not reported if its text says that an
+    environment variable or a stored value is used without it. Neither is a secret that is the tool's subject, such as
+    the password of a document that it opens.
 
     Bad:
         @tool
@@ -206,7 +207,8 @@ def _has_secret_name(parameter: ToolParameter) -> bool:
         return False
     noun = name_words(key)[-1]
     tool_words = name_words(parameter.tool.name)
-    if (noun in tool_words and "set" in tool_words) or not _KEEPS_CREDENTIALS.isdisjoint(tool_words):
+    sets_it = "set" in tool_words and (noun in tool_words or "auth" in tool_words)
+    if sets_it or not _KEEPS_CREDENTIALS.isdisjoint(tool_words):
         return False
     if noun not in _PASSWORDS:
         return True
