@@ -74,6 +74,7 @@ def test_every_spelling_in_every_markup(part, title):
         ("Use the get_order tool for receipts.", "use-for"),
         ("Call this when asked for a status.", "use-for"),
         ("Call before a refund.", "use-for"),
+        ("\n\nUse cases\n---------\n\n### 1. Receipts\nOne for each order.", "use-for"),
         ("Use this between two payments.", "use-for"),
         ("Call find_orders before a refund.", None),
         ("Ideal for receipts.", "use-for"),

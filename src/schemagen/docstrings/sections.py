@@ -208,6 +208,8 @@ class _OpenSection:
             return True
         if indent > self.indent or own.markup == Markup.TAG:
             return heading.role in (*GUIDANCE, ARGS)
+        if own.role in GUIDANCE and not (self._has_content or heading.role) and heading.level > 2:
+            return False  # The section's first item has a heading of its own.
         if heading.role or self._is_indented or own.markup == Markup.FIELD or heading.markup == Markup.UNDERLINE:
             return True
         return self._yields_to_unknown(heading)
