@@ -128,6 +128,7 @@ IS_SILENT = {
         function("get_user", "Get one. Use `user_id` from the list."),
         function("get_user", "Get one. For the design, see plan_006."),
         function("get_user", "Get one. Do NOT use run_shell."),
+        boundary("use `get_user` with the `draftIdentifier`."),
         function("get_user", "Get one. Renamed from fetch_user."),
         function("get_user", "Get one. See the `update_notice` field of the response."),
         function("get_user", "Get one; see load_status.\n\n    Returns:\n        The name and load_status.\n    "),

@@ -37,6 +37,12 @@ WRONG_DEFAULTS = {
     ("int", " = 0", "How many (default: 25)"): None,
     ("str", " = ''", "Where (default: 'home')"): None,
     ("int", " = 1000", "How many (default: 1,000)"): None,
+    ("int", " = 100_000", "How many (default 100 000)"): None,
+    ("int", " = 1_000_000", "How many (default 1\u202f000\u202f000)"): None,
+    ("int", " = 10_000", "How many (default: 10'000)"): None,
+    ("int", " = 10_000", "Wie viele (Standard: 10.000)"): None,
+    ("float", " = 0.5", "Anteil (Standard: 0,5)"): None,
+    ("int", " = 100", "How many (default 100 000)"): '"default 100 000" whose default is 100',
     ("float", " = 30.0", "How long (default: 30s)"): None,
     ("int", " = 300", "Seconds (default: 5 minutes)"): None,
     ("int", " = 10485760", "Bytes (default: 10MB)"): None,
@@ -91,6 +97,10 @@ UNSTATED_BOUNDS = {
     ("int", " = 0", "Month (1-12)"): None,
     ("int", "", "Number of children (ages 2-12)"): None,
     ("int", "", "The child's age (2-12)"): '"2-12" but the schema allows any integer',
+    ("int", "", "How many videos. Max 3 videos per day."): None,
+    ("int", "", "How many (max 50 rows per page)"): '"max 50" but the schema allows any integer',
+    ("int, Field(le=10_000)", "", "How many (max 10 000)"): None,
+    ("float, Field(le=1.5)", "", "Faktor (max 1,5)"): None,
     ("int", "", "Seconds since 1970-01-01."): None,
     ("int", "", "Size in bytes (max 10MB)"): None,
     ("int", "", "How many (1-1000 for rows, 1-50 for runs)"): None,
@@ -169,6 +179,30 @@ def close_ticket():
 def test_a_bound_that_the_body_keeps(project, body, is_reported):
     source = f'@tool\ndef list_files(limit: Annotated[int, "At most 50."]):\n    {body}'
     assert bool(reported(project, "unstated-bound", source)) == is_reported
+
+
+@pytest.mark.parametrize(("handler", "is_reported"), [("list_files", False), ("list_users", True)])
+def test_a_bound_that_a_function_with_the_tools_name_keeps(project, handler, is_reported):
+    schema = {"type": "object", "properties": {"limit": {"type": "integer", "description": "At most 50."}}}
+    definition = {"name": "list_files", "description": "List.", "parameters": schema}
+    source = f"def {handler}(limit):\n    return min(limit, 50)\nTOOLS = [{definition}]"
+    assert bool(reported(project, "unstated-bound", source)) == is_reported
+
+
+def test_a_name_without_its_prefix_is_completed_from_the_tools_own(project):
+    source = """\
+from schemagen import tool
+@tool
+def github_enterprise_get_user():
+    "Get one. Use search_users first."
+@tool
+def github_enterprise_search_users(): ...
+@tool
+def jira_search_users(): ...
+"""
+    project.write("tools.py", source)
+    [finding] = project.run("check", "--select=unknown-tool-reference", "--output-format=json").json()
+    assert finding["hint"] == 'Correct the name, or add that tool. Did you mean "github_enterprise_search_users"?'
 
 
 HELPERS = """

@@ -14,7 +14,7 @@ from schemagen.lint.claims.sentences import (
 )
 
 # A number that goes on, as in a date, a size such as 10MB, or 1.2.3, is no bound.
-_END = r"(?![\d%A-Za-z_]|[-.:/^*]\d| ?(?:[KMG]i?B|[mb]illion)\b)"
+_END = r"(?![\d%A-Za-z_]|[-.,:/^*]\d| ?(?:[KMG]i?B|[mb]illion)\b)"
 _START = r"(?<![\w.:/^*-])"
 _LOW, _HIGH = rf"(?P<low>{NUMBER})", rf"(?P<high>{NUMBER})"
 _RANGE = (
@@ -45,8 +45,11 @@ _LEADS_TO_A_LIMIT = (
     r"|(?:\W|\b(?:the|it|this|must|has|to|should|can|be|is|are|a|an|in|valid|allowed|accepted|accepts"
     r"|supported|values?|ranges?|integer|number|float)\b)*+"
 )
-# A range that holds only in some cases, or that is one band of a scale, is no bound either.
-_HAS_CONDITION = r"(?i) ?(?:for|when|if|unless|per|is|are|means?|[=:→]|->)(?![a-z])"
+# A range that holds only in some cases, that is one band of a scale, or that is a rate, is no bound either.
+_HAS_CONDITION = (
+    r"(?i) ?(?:for|when|if|unless|per|is|are|means?|[=:→]|->|\w+ (?:per|an?) (?:second|minute|hour|day|week|month))"
+    r"(?![a-z])"
+)
 _SPECIAL_VALUE = rf"{_START}({NUMBER})(?: ?[=:]| (?:for|to|means?|disables?|is)\b)|\b(?:or|use) ({NUMBER})"
 
 

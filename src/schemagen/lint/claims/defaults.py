@@ -16,8 +16,8 @@ _DEFAULT_IS = (
 )
 _VALUE = (
     r"""(?:(?P<quote>["']|`+)["']?(?P<quoted>[^"'`\n]{0,80})["']?(?P=quote)"""
-    rf"|(?P<number>{NUMBER})(?![\d_]|[-.:/x*^]\d)"
-    r"|(?P<word>(?a:[^\W_](?:[\w./:+-]{0,60}\w)?(?![\w-]))))"
+    rf"|(?P<number>{NUMBER})(?![\d_]|[-.,:/x*^]\d)"
+    r"|(?P<word>(?a:[^\W_](?:[\w./:+-]{0,60}\w)?(?![\w-]|,\d))))"
 )
 _VALUE_AFTER = rf"(?i)(?:{_DEFAULT_IS})\s*\**{_VALUE}"
 _VALUE_BEFORE = rf"(?<![\w.-]){_VALUE} (?:\((?:the )?default[),;]|by default\b|is the default\b)"

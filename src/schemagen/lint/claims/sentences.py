@@ -5,7 +5,12 @@ import re
 MAX_JUDGED_CHARACTERS = 4000
 """Past this, a parameter's text is a manual of its own, and says little about the parameter itself."""
 MAX_SENTENCE_CHARACTERS = 300
-NUMBER = r"-?(?:\d{1,3}(?:,\d{3})+|\d{1,18}(?:_\d{3})*)(?:\.\d{1,18})?(?:e[-+]?\d{1,2})?"
+_GROUP_SEPARATOR = r"[,'’ \xa0\u2009\u202f]"
+# "10.000" is ten in one country and ten thousand in another, so it is not read as a whole number.
+NUMBER = (
+    rf"-?(?:\d{{1,3}}(?:{_GROUP_SEPARATOR}\d{{3}}(?!\d))++|\d{{1,18}}(?:_\d{{3}})*)"
+    r"(?:\.(?!000\b)\d{1,18})?(?:e[-+]?\d{1,2})?"
+)
 
 _LIST_START = r"""\n *+(?:[-*•] |\d+[.)] |(?!Default|Range|Max|Min)["'`]?\w+["'`]?(?: \(\w+\))?: )"""
 _SENTENCE_END = r"(?<!e\.g)(?<!i\.e)[.!?]\s|[。！？]|\n\s*\n|\n\s*(?=[-*•]\s|\d+[.)]\s|[A-Z][a-z]*\b)"
@@ -38,7 +43,7 @@ def before_any_list(text: str) -> str:
 
 
 def parse_number(written: str) -> float:
-    return float(written.replace(",", ""))
+    return float(re.sub(_GROUP_SEPARATOR, "", written))
 
 
 def format_number(number: float) -> str:

@@ -27,6 +27,7 @@ _SOURCE_LEAD = (
     r"(?i)\b(?:from|via|after|before|during|(?:output|results?) of"
     r"|(?:returned|listed|provided|given|created|found|obtained) (?:by|with))(?: the| a previous)? $"
 )
+_ARGUMENT_LEAD = r"(?i)[`)] (?:with|passing|given)(?: the| its| an?)? $"
 # "Sets the volume via send_setting" tells what the function calls, unlike "An id found via list_rooms".
 _TELLS_HOW_IT_WORKS = r"(?i)^(?!.*\b(?:ids?|get|find|look|\w+ed|found)\b).*\bvia $"
 _NEXT_IN_LIST = rf"[`'\"*]*{_NAME}(?:\(\))?[`'\"*]*(?:,? (?:or|and)|,| ?/) ?$"
@@ -120,8 +121,10 @@ def _is_presented_as_tool(match: re.Match[str], vocabulary: Vocabulary, *, is_bo
         return len(name_words(name)) > 1 or after.strip() in ("", ".", "。") or after.startswith((" instead", " tool"))
     if len(name_words(name)) == 1 or re.search(_TELLS_HOW_IT_WORKS, lead):
         return False
-    if re.search(_SOURCE_LEAD, lead) or (is_boundary and is_code):
+    if re.search(_SOURCE_LEAD, lead):
         return True
+    if is_boundary and is_code:
+        return re.search(_ARGUMENT_LEAD, lead) is None
     return is_python_name and (is_code or match["call"] is not None)
 
 

@@ -115,6 +115,13 @@ def _mentions_in(tool: ToolSpec, names: _SetNames) -> Iterator[tuple[Mention, To
             yield mention, parameter
 
 
+def _suggestion_for(name: str, tool: ToolSpec, context: RuleContext) -> str:
+    """Offer the tool that has the name after a prefix of this tool's own, or else the nearest."""
+    others = [other.name for other in context.tools if other.name != tool.name]
+    prefixed = (other for other in others if other.endswith(name) and tool.name.startswith(other.removesuffix(name)))
+    return did_you_mean(next(prefixed, name), others)
+
+
 def _problem(tool: ToolSpec, mention: Mention, parameter: ToolParameter | None, names: _SetNames) -> ToolProblem:
     name = mention.name
     if name in names.renamed:
@@ -124,7 +131,7 @@ def _problem(tool: ToolSpec, mention: Mention, parameter: ToolParameter | None, 
         fact = f'its set has no tool "{name}"'
         hint = "Correct the name, or add that tool."
         if len(names.context.tools) <= MAX_SUGGESTED_FROM:
-            hint += did_you_mean(name, [other.name for other in names.context.tools if other.name != tool.name])
+            hint += _suggestion_for(name, tool, names.context)
 
     said = f'says "{excerpt(mention.sentence)}"'
     if parameter is not None:

@@ -19,20 +19,29 @@ _CHECKING_WORDS = frozenset("bound bounded cap check checked clamp clamped clip 
 _COMPLAINTS = frozenset("invalid must unknown unrecognized unsupported".split())
 
 
-def limited_names(registration: Registration, names: Iterable[str], resolver: Resolver) -> frozenset[str]:
+def limited_names(
+    registration: Registration, names: Iterable[str], resolver: Resolver, *, tool_name: str
+) -> frozenset[str]:
     """Those of the names that a tool clamps, or holds against a bound or a list and then refuses or replaces.
 
     The project's functions to which it passes one are read too. Any other is judged by its name, such as
     `validate_limit`.
     """
-    return frozenset(name for name in names if _is_limited(_first_holder(name, registration), resolver))
+    return frozenset(name for name in names if _is_limited(_first_holder(name, registration, tool_name), resolver))
 
 
-def _first_holder(name: str, registration: Registration) -> Holder:
-    """Where an argument arrives. A schema that is written by hand has a handler, most likely in the same file."""
+def _first_holder(name: str, registration: Registration, tool_name: str) -> Holder:
+    """Where an argument arrives. A schema that is written by hand has a handler, most likely in the same file.
+
+    That is either a function with the tool's name, or one that is given all the arguments as a dict.
+    """
     function = registration.function
     if function is None:
-        return Entry(name, registration.scope.outermost)
+        module = registration.scope.outermost
+        for found in module.mentions(name):
+            if found.scope.names[-1:] == (tool_name,):
+                return Variable(name, found.scope)
+        return Entry(name, module)
     if any(parameter.arg == name for parameter in parameter_nodes(function.node)):
         return Variable(name, function.body)
     return Entry(name, function.body)

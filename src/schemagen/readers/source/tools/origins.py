@@ -36,7 +36,7 @@ def origin_of_registration(
     origin = spec.origin._replace(
         groups=registration.holders | {_group_of(registration)},
         is_conditional=registration.is_conditional,
-        limited_names=limited_names(registration, names_with_unenforced_limits(spec), resolver),
+        limited_names=limited_names(registration, names_with_unenforced_limits(spec), resolver, tool_name=spec.name),
     )
     function = registration.function
     if function:
