@@ -32,11 +32,11 @@ def unenforced_values(parameter: ToolParameter) -> tuple[str, ...] | None:
         default = ""
     if values := listed_values(parameter.text, parameter.spec.key, default):
         return values
-    # "The priority's name" is looked up among those that a site has set up.
-    is_open = is_open_ended(parameter.text) or not {"name", "id"}.isdisjoint(words(parameter.text))
-    if "_".join(name_words(parameter.spec.key)) in _CLOSED_NAMES and not is_open:
-        return ()
-    return None
+    if "_".join(name_words(parameter.spec.key)) not in _CLOSED_NAMES or is_open_ended(parameter.text):
+        return None
+    if not {"name", "id"}.isdisjoint(words(parameter.text)):
+        return None  # "The priority's name" is looked up among those that a site has set up.
+    return ()
 
 
 def unenforced_range(parameter: ToolParameter) -> StatedRange | None:

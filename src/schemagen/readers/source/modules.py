@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from schemagen.frameworks import reserved_packages
 from schemagen.limits import MAX_FILE_BYTES
 from schemagen.readers.source import layout
-from schemagen.readers.source.files import Aspect, ChangedNames, Dependencies, FileKind, Snapshot, observe
+from schemagen.readers.source.files import Aspect, ChangedNames, Dependencies, FileKind, Observation, Snapshot, observe
 from schemagen.readers.source.text_search import line_numbers, offsets_of
 from schemagen.readers.unreadable import UnreadableFile, UnreadableFileError
 from schemagen.syntax import parse_module
@@ -125,14 +125,17 @@ class ModuleIndex:
         self._store = store
         self._packages = packages
         self._changed_names = changed_names
+        self._kinds: dict[str, FileKind] = {}
         self._modules: dict[Path, SourceModule] = {}
         self._import_folders: dict[Path, list[str]] = {}
         self._top_levels: dict[tuple[Path, str], list[Path]] = {}
 
     def kind(self, path: str) -> FileKind:
         """What stands at a path."""
-        self._note(Aspect.KIND, path)
-        return self._store.files.kind(path)
+        if path not in self._kinds:
+            self._kinds[path] = self._store.files.kind(path)
+            self.dependencies.add(Observation(Aspect.KIND, path, self._kinds[path]))
+        return self._kinds[path]
 
     def module_at(self, folder: Path | str, *names: str) -> Path | None:
         """The file of the module that a path names without a suffix, or its folder for a namespace package."""
@@ -167,11 +170,12 @@ class ModuleIndex:
         """What `import name` may mean in the project, nearest first. Installed packages are not looked at."""
         if name in _never_local():
             return []
-        if importer not in self._import_folders:
-            self._import_folders[importer] = self._find_import_folders(importer)
-        key = importer, name
+        home = layout.folders_up_from(importer)[1]  # The files of a folder all see the same modules.
+        if home not in self._import_folders:
+            self._import_folders[home] = self._find_import_folders(importer)
+        key = home, name
         if key not in self._top_levels:
-            places = [self.module_at(folder, name) for folder in self._import_folders[importer]]
+            places = [self.module_at(folder, name) for folder in self._import_folders[home]]
             found = dict.fromkeys(filter(None, [*places, self._packages.get(name)]))
             self._top_levels[key] = sorted(found, key=lambda place: place.suffix != ".py")
         return self._top_levels[key]

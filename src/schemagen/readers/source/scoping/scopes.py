@@ -236,8 +236,8 @@ class Scope:
             numbers = [
                 number for number in self.module.lines_with(word, self.node) if word in _WORD.findall(lines[number - 1])
             ]
-            nearby = self.nodes_on(numbers)
-            self._mentions[word] = [found for found in nearby if _word_of(found.cursor.node) == word]
+            cursors = [cursor for cursor in cursors_on(numbers, Cursor(self.node)) if _word_of(cursor.node) == word]
+            self._mentions[word] = [Mention(cursor, self._scope_at(cursor)) for cursor in cursors]
         return self._mentions[word]
 
     def lookups(self, key: str) -> list[Mention]:
