@@ -31,9 +31,10 @@ def _read_object(thing: Any) -> ToolObject | None:
 
 def _given_schema(tool: Any) -> Any:
     """The schema of a tool made by `Tool.from_schema`, which is known by having no validator of its own."""
-    if tool.function_schema.validator.title != "any":
-        return None
-    return tool.function_schema.json_schema
+    validator = tool.function_schema.validator
+    if is_instance(validator, "pydantic_core", "SchemaValidator") and validator.title == "any":
+        return tool.function_schema.json_schema
+    return None
 
 
 def _open_toolkit(thing: Any) -> list[Any] | None:
