@@ -12,13 +12,13 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 sys.dont_write_bytecode = True
 
 with atheris.instrument_imports(include=["schemagen"]):
-    from fuzz_targets import TARGETS
+    from support.fuzz_targets import TARGETS
 
     # The commands load their code only when they run, which would be too late to instrument it.
     import schemagen.cli.check_command
     import schemagen.cli.export_command
     import schemagen.project.batches
-    import schemagen.readers.source.tools.schema_reader  # noqa: F401
+    import schemagen.source.tools.schema_reader  # noqa: F401
 
 target = TARGETS[sys.argv[1]]
 

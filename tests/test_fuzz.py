@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from fuzz_targets import TARGETS, check_changes
+from support.fuzz_targets import TARGETS, check_changes
 
 
 @pytest.mark.parametrize(("target", "runs"), [("docstring", 1000), ("example", 1000), ("fix", 100), ("source", 200)])

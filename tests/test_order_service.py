@@ -6,9 +6,9 @@ import json
 
 import pytest
 from PIL import Image
-from replies import anthropic_reply
 from starlette.testclient import TestClient
 from support import REPOSITORY, import_path, python
+from support.replies import anthropic_reply
 
 SCRIPT = REPOSITORY / "examples" / "order_service.py"
 service = import_path(SCRIPT)

@@ -12,8 +12,8 @@ from types import SimpleNamespace
 import openai
 import pytest
 import tiktoken
-from scripted import scripted_server
 from support import PROVIDERS, REPOSITORY, import_path
+from support.scripted import scripted_server
 
 from schemagen import DefinitionError, Toolset, evaluate
 

@@ -9,7 +9,7 @@ from datetime import date
 
 import pytest
 from support import GET_ORDER, PROVIDERS, REPOSITORY, closed, definition_of, lenient, load, mypy, python, toolset_of
-from type_cases import INTEGER, STRING
+from support.type_cases import INTEGER, STRING
 
 import schemagen
 from schemagen import DefinitionError, ToolError, Toolset, tool

@@ -8,10 +8,10 @@ if TYPE_CHECKING:
     from schemagen.calls.call import Call
     from schemagen.calls.tool import Tool
     from schemagen.evaluation import evaluate
-    from schemagen.media import Media
     from schemagen.model import DefinitionError, Finding
     from schemagen.project.check import check
-    from schemagen.results import Result, ToolError
+    from schemagen.results.media import Media
+    from schemagen.results.result import Result, ToolError
     from schemagen.toolset import Toolset
 
 __all__ = [
@@ -33,10 +33,10 @@ _LOADED_ON_USE = {
     "Call": "calls.call",
     "DefinitionError": "model",
     "Finding": "model",
-    "Media": "media",
+    "Media": "results.media",
     "Tool": "calls.tool",
-    "Result": "results",
-    "ToolError": "results",
+    "Result": "results.result",
+    "ToolError": "results.result",
     "Toolset": "toolset",
     "check": "project.check",
     "evaluate": "evaluation",

@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
+from schemagen._util.text import did_you_mean
 from schemagen.calls.settings import checked_settings
 from schemagen.calls.tool import Tool
 from schemagen.docstrings import read_section_conventions
@@ -19,7 +20,6 @@ from schemagen.model import REQUIRABLE, DefinitionError, parse_require
 from schemagen.providers import checked_definitions, get_provider
 from schemagen.readers.declaration import Policy
 from schemagen.readers.reading import Prefixing
-from schemagen.text import did_you_mean
 
 if TYPE_CHECKING:
     from mcp.server.lowlevel import Server
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from schemagen.calls.call import Call
     from schemagen.calls.dispatcher import Dispatcher
     from schemagen.calls.injection import Inject
-    from schemagen.results import Result
+    from schemagen.results.result import Result
     from schemagen.search import Embed, SearchIndex
 
 
@@ -286,10 +286,10 @@ class Toolset:
             version: The server's version.
             instructions: What a client should tell its model about the server as a whole.
         """
-        from schemagen.extras import require_extra
+        from schemagen._util.extras import require_extra
 
         require_extra("mcp")
-        from schemagen.serving import build_server
+        from schemagen.calls.serving import build_server
 
         return build_server(self, name=name, inject=inject, version=version, instructions=instructions)
 

@@ -3,8 +3,8 @@
 import asyncio
 
 import pytest
-from styles import STYLES
 from support import import_path
+from support.styles import STYLES
 
 from schemagen import Toolset
 

@@ -16,7 +16,7 @@ from schemagen.json_schema.walk import copy_data
 from schemagen.model import DefinitionError
 from schemagen.providers import checked_definitions
 from schemagen.providers.mcp import HINT_KEYS
-from schemagen.results import Result
+from schemagen.results.result import Result
 from schemagen.toolset import Toolset
 
 MAX_CALLS_CHECKED_AHEAD = 100

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from schemagen.extras import MissingExtraError
+from schemagen._util.extras import MissingExtraError
 
 
 @contextmanager

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from schemagen.media import Media
+from schemagen._util.text import to_json
 from schemagen.providers._content import content_of
-from schemagen.results import TOOL_ERROR, Result
-from schemagen.text import to_json
+from schemagen.results.media import Media
+from schemagen.results.result import TOOL_ERROR, Result
 
 
 class Reply(NamedTuple):

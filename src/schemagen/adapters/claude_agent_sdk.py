@@ -6,8 +6,8 @@ from schemagen.adapters._bridge import Bridge, Conventions, Tools, bridges
 from schemagen.adapters._imports import importing
 from schemagen.adapters._replies import error_text, reply_of
 from schemagen.calls.injection import Inject
-from schemagen.media import Media
 from schemagen.providers._content import COMMON_IMAGE_TYPES, kind_of
+from schemagen.results.media import Media
 
 with importing("claude-agent-sdk", extra="claude-agent-sdk"):
     from claude_agent_sdk import SdkMcpTool, ToolAnnotations

@@ -14,7 +14,7 @@ from schemagen.calls.injection import Inject, enter_async, source_for
 from schemagen.calls.request import Request
 from schemagen.calls.tool import Tool as SchemagenTool
 from schemagen.providers.mcp import call_result, held_to_output_schema
-from schemagen.results import Result
+from schemagen.results.result import Result
 from schemagen.toolset import Toolset
 
 with importing("fastmcp", extra="fastmcp"):

@@ -7,8 +7,8 @@ from schemagen.adapters._imports import importing
 from schemagen.adapters._replies import error_text, holds_any, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.json_schema.walk import copy_data
-from schemagen.media import Media
 from schemagen.providers import checked_definitions
+from schemagen.results.media import Media
 
 with importing("google-adk", extra="google-adk"):
     from google.adk.tools.base_tool import BaseTool

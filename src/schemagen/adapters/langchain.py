@@ -11,9 +11,9 @@ from schemagen.adapters._imports import importing
 from schemagen.adapters._replies import error_text, holds_any, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.calls.request import Request
-from schemagen.media import Media
 from schemagen.providers._content import COMMON_IMAGE_TYPES, PDF, file_name
-from schemagen.results import Result
+from schemagen.results.media import Media
+from schemagen.results.result import Result
 
 with importing("langchain", extra="langchain"):
     from langchain_core.messages.tool import ToolOutputMixin

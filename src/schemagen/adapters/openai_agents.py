@@ -8,8 +8,8 @@ from schemagen.adapters._imports import importing
 from schemagen.adapters._replies import error_text, holds_any, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.frameworks._objects import awaited
-from schemagen.media import Media
 from schemagen.providers._content import COMMON_IMAGE_TYPES, as_data_url, file_name, is_document
+from schemagen.results.media import Media
 
 with importing("openai-agents", extra="openai-agents"):
     from agents import (

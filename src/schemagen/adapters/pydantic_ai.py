@@ -9,9 +9,9 @@ from schemagen.adapters._imports import importing
 from schemagen.adapters._replies import error_text, holds_any, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.frameworks._objects import awaited
-from schemagen.media import Media
 from schemagen.providers.mcp import HINT_KEYS
-from schemagen.results import INVALID_ARGUMENTS, Result
+from schemagen.results.media import Media
+from schemagen.results.result import INVALID_ARGUMENTS, Result
 
 with importing("pydantic-ai-slim", extra="pydantic-ai"):
     from pydantic_ai import BinaryContent, FileUrl, RunContext, Tool, ToolReturn, exceptions

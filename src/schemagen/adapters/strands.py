@@ -8,10 +8,10 @@ from schemagen.adapters._imports import importing
 from schemagen.adapters._replies import error_text, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.json_schema.walk import is_untyped
-from schemagen.media import Media
 from schemagen.model import Schema
 from schemagen.providers import bedrock
 from schemagen.providers._content import kind_of
+from schemagen.results.media import Media
 
 with importing("strands-agents", extra="strands"):
     from strands import ToolContext

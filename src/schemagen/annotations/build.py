@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from schemagen._util.text import merge_texts
 from schemagen.annotations.fields import NO_DEFAULT, Slot
 from schemagen.annotations.generated import NOTHING_GENERATED, Generated
 from schemagen.annotations.members import find_injected
@@ -14,7 +15,6 @@ from schemagen.json_schema.canonical import in_order, tidy
 from schemagen.json_schema.references import compact
 from schemagen.json_schema.walk import Definitions, admits_null, overlay, resolve, transform
 from schemagen.model import Schema
-from schemagen.text import merge_texts
 
 
 class Arguments(NamedTuple):

@@ -11,13 +11,13 @@ import sys
 from collections.abc import Collection
 from typing import NamedTuple
 
+from schemagen._util.limits import MAX_DOCSTRING_CHARACTERS
+from schemagen._util.text import merge_texts
 from schemagen.docstrings import parse_docstring, remaining_text
 from schemagen.docstrings.roles import ATTRIBUTES
 from schemagen.docstrings.vocabulary import is_placeholder
-from schemagen.limits import MAX_DOCSTRING_CHARACTERS
 from schemagen.model import ARGS
 from schemagen.syntax import attribute_docstrings, dotted_name, first_line, parsed_file
-from schemagen.text import merge_texts
 
 SOURCE_ATTRIBUTE = "__schemagen_source__"
 """Set by the source reader on each class that it makes anew: the `ast.ClassDef`, or None for one made by a call.

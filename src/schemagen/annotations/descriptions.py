@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from schemagen._util.text import merge_texts, to_json
 from schemagen.annotations.class_docs import read_class_docs
 from schemagen.annotations.fields import deprecation_text, texts_among, texts_within
 from schemagen.annotations.values import to_json_data
 from schemagen.credentials.schemas import without_credentials
 from schemagen.model import Schema
-from schemagen.text import merge_texts, to_json
 
 
 def describe_class(generated: Schema, cls: type, description: str) -> None:

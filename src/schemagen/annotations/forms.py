@@ -6,8 +6,8 @@ import typing
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any, ForwardRef, Union, get_origin
 
+from schemagen._util.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
 from schemagen.annotations.names import Namespace
-from schemagen.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
 
 PLAIN_TYPES = frozenset({str, int, float, bool, type(None)})
 UNIONS = (Union, types.UnionType)

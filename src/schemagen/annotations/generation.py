@@ -10,6 +10,8 @@ from pydantic import PydanticInvalidForJsonSchema, PydanticSchemaGenerationError
 from pydantic.json_schema import JsonSchemaMode
 from pydantic_core import PydanticOmit
 
+from schemagen._util.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
+from schemagen._util.text import clip
 from schemagen.annotations.forms import TOO_DEEP, TOO_LARGE, UnsupportedTypeError
 from schemagen.annotations.generated import Generated
 from schemagen.annotations.generator import Generator
@@ -17,9 +19,7 @@ from schemagen.annotations.members import members_of
 from schemagen.annotations.pydantic_objects import is_model_class
 from schemagen.json_schema.canonical import require_tags, tidy
 from schemagen.json_schema.walk import depth_measure, reachable
-from schemagen.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
 from schemagen.model import Schema
-from schemagen.text import clip
 
 _PYDANTIC_HOOKS = ("__get_pydantic_core_schema__", "__get_pydantic_json_schema__", "__get_validators__")
 

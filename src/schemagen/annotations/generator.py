@@ -15,13 +15,13 @@ from pydantic.json_schema import (
 )
 from pydantic_core import core_schema
 
+from schemagen._util.text import merge_texts, to_json
 from schemagen.annotations.class_docs import authored_class, read_class_docs
 from schemagen.annotations.descriptions import describe_class, enum_description, texts_of_field, with_item_names
 from schemagen.annotations.values import alias_keys, default_to_json_data, is_named_tuple, to_json_data
 from schemagen.json_schema.keyword_text import StatedRule
 from schemagen.json_schema.walk import add_words, nodes
 from schemagen.model import Schema
-from schemagen.text import merge_texts, to_json
 
 _KEY_PATTERNS = {"int": "^-?[0-9]+$", "float": r"^-?[0-9]+(\.[0-9]+)?$", "bool": "^(true|false)$"}
 _BOUNDS = {"ge": StatedRule.AT_LEAST, "gt": StatedRule.MORE_THAN, "le": StatedRule.AT_MOST, "lt": StatedRule.LESS_THAN}

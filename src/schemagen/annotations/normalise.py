@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, ForwardRef, Literal, LiteralString, NewType, TypeVar, get_args, get_origin
 
+from schemagen._util.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
+from schemagen._util.text import merge_texts
 from schemagen.annotations.fields import FieldOptions, Slot, annotate, read_metadata, read_slot
 from schemagen.annotations.forms import (
     PLAIN_TYPES,
@@ -23,8 +25,6 @@ from schemagen.annotations.forms import (
 from schemagen.annotations.names import Namespace, Unknown, type_parameters
 from schemagen.annotations.records import declared_fields, is_record, without_qualifiers
 from schemagen.annotations.values import is_named_tuple
-from schemagen.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
-from schemagen.text import merge_texts
 
 _READ_AS_LIST = (collections.abc.Iterable, collections.abc.Collection)
 _CONTAINERS = (list, dict, *UNIONS)

@@ -9,12 +9,12 @@ from typing import Annotated, Any, NotRequired
 
 from pydantic import AfterValidator, ConfigDict, Field
 
+from schemagen._util.text import merge_texts
 from schemagen.annotations.class_docs import ORIGIN_ATTRIBUTE
 from schemagen.annotations.fields import NO_DEFAULT, Slot, alias_field, annotate
 from schemagen.annotations.forms import is_typed_dict, union_of
 from schemagen.annotations.records import typed_dict
 from schemagen.annotations.values import default_to_json_data
-from schemagen.text import merge_texts
 
 
 def input_stand_in(cls: Any, slots: Sequence[Slot]) -> Any:

@@ -7,10 +7,10 @@ import math
 from collections.abc import Mapping, Set
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from schemagen._util.limits import MAX_TYPE_DEPTH
 from schemagen.annotations.pydantic_objects import is_model_class, is_root_model, is_skip_marker
 from schemagen.credentials.data import holds_credential
 from schemagen.credentials.names import Secrecy
-from schemagen.limits import MAX_TYPE_DEPTH
 
 if TYPE_CHECKING:
     from pydantic import BaseModel

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from pydantic_core import ValidationError
 
+from schemagen._util.limits import MAX_ARGUMENT_CHARACTERS
 from schemagen.annotations.fields import Slot
 from schemagen.calls.coercion import CaseCoercer, Coercer
 from schemagen.calls.converter import Converter
@@ -17,7 +18,6 @@ from schemagen.calls.validators import is_read_by_validator
 from schemagen.json_schema.explanations import shown
 from schemagen.json_schema.patterns import TooCostlyError, shared_time_limit
 from schemagen.json_schema.validation import Misfit, Validator, misfits
-from schemagen.limits import MAX_ARGUMENT_CHARACTERS
 from schemagen.model import Schema, ToolSpec
 from schemagen.providers import argument_codec, get_provider
 from schemagen.providers.dialects.codec import Codec, UndecodableError

@@ -7,7 +7,7 @@ from schemagen.calls.log import log_call
 from schemagen.calls.request import Request
 from schemagen.calls.tool import Tool
 from schemagen.providers import RawCall
-from schemagen.results import Result
+from schemagen.results.result import Result
 
 
 class Call:

@@ -6,6 +6,8 @@ from typing import Any, Literal, NotRequired
 from pydantic import TypeAdapter
 from pydantic_core import SchemaValidator, ValidationError
 
+from schemagen._util.limits import MAX_UNION_TRIALS
+from schemagen._util.text import clip
 from schemagen.annotations.fields import Slot, alias_field, annotate
 from schemagen.annotations.records import typed_dict
 from schemagen.calls.core_schemas import RAW_VALIDATORS, Adjuster
@@ -22,9 +24,7 @@ from schemagen.json_schema.walk import (
     reference,
     transform,
 )
-from schemagen.limits import MAX_UNION_TRIALS
 from schemagen.model import Schema
-from schemagen.text import clip
 
 _MAX_ERRORS = 5
 

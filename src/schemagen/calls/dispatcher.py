@@ -9,7 +9,7 @@ from schemagen.calls.failures import unknown_tool
 from schemagen.calls.request import Request
 from schemagen.calls.tool import Tool
 from schemagen.providers import Answer, RawCall, read_turn, write_results
-from schemagen.results import INCOMPLETE_CALL, Result, failure
+from schemagen.results.result import INCOMPLETE_CALL, Result, failure
 
 _T = TypeVar("_T")
 

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
+from schemagen._util.limits import MAX_HINT_CHARACTERS, MAX_RESULT_CHARACTERS
+from schemagen._util.text import clip, did_you_mean
 from schemagen.calls.settings import CallSettings, ExceptionTypes
-from schemagen.limits import MAX_HINT_CHARACTERS, MAX_RESULT_CHARACTERS
-from schemagen.results import INTERNAL_ERROR, TOOL_ERROR, UNKNOWN_TOOL, Result, ToolError, failure
-from schemagen.text import clip, did_you_mean
+from schemagen.results.result import INTERNAL_ERROR, TOOL_ERROR, UNKNOWN_TOOL, Result, ToolError, failure
 
 _MAX_LISTED_TOOLS = 20
 # The exceptions whose text a framework shows to the model, by package and name, so that none is imported.

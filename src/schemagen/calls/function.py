@@ -6,11 +6,11 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, ExitStack
 from typing import Any, NamedTuple
 
+from schemagen._util.limits import MAX_RESULT_CHARACTERS
 from schemagen.calls import injection
 from schemagen.calls.request import Request
 from schemagen.calls.returns import gather_items, sendable
 from schemagen.calls.tasks import run_in_thread
-from schemagen.limits import MAX_RESULT_CHARACTERS
 from schemagen.readers.reading import Reading
 
 

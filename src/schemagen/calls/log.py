@@ -2,8 +2,8 @@
 
 import logging
 
-from schemagen.results import INTERNAL_ERROR, Result
-from schemagen.text import clip, printable
+from schemagen._util.text import clip, printable
+from schemagen.results.result import INTERNAL_ERROR, Result
 
 logger = logging.getLogger("schemagen")
 

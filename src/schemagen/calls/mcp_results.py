@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
-from schemagen.media import DataWithMedia, Media
-from schemagen.results import TOOL_ERROR, ToolError
+from schemagen.results.media import DataWithMedia, Media
+from schemagen.results.result import TOOL_ERROR, ToolError
 
 _PACKAGES = frozenset({"mcp", "mcp_types", "fastmcp"})
 

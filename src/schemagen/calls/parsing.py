@@ -7,8 +7,8 @@ from typing import Any, NoReturn
 
 from pydantic_core import from_json, to_json
 
-from schemagen.limits import MAX_ARGUMENT_CHARACTERS, MAX_ARGUMENT_DEPTH, MAX_HINT_CHARACTERS
-from schemagen.text import clip
+from schemagen._util.limits import MAX_ARGUMENT_CHARACTERS, MAX_ARGUMENT_DEPTH, MAX_HINT_CHARACTERS
+from schemagen._util.text import clip
 
 _TOO_LONG = f"the arguments are longer than the limit of {MAX_ARGUMENT_CHARACTERS:,} characters. Send less."
 _NOT_DATA = f"the arguments are not JSON data, or are nested more than {MAX_ARGUMENT_DEPTH} levels deep."

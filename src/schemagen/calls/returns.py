@@ -11,12 +11,12 @@ from typing import Any
 
 from pydantic_core import from_json
 
+from schemagen._util.text import to_json
 from schemagen.calls.failures import UnsendableResultError
 from schemagen.calls.mcp_results import from_mcp_value, is_mcp_value
-from schemagen.media import media_within, without_media
-from schemagen.results import RESULT_TOO_LARGE, ToolError
-from schemagen.serialise import json_bytes, json_data, needs_no_conversion
-from schemagen.text import to_json
+from schemagen.results.media import media_within, without_media
+from schemagen.results.result import RESULT_TOO_LARGE, ToolError
+from schemagen.results.serialise import json_bytes, json_data, needs_no_conversion
 
 _SCALARS = frozenset({str, int, float, bool, type(None)})
 _ITEMS_BETWEEN_PAUSES = 1_000

@@ -17,7 +17,7 @@ from schemagen.calls.returns import sendable
 from schemagen.calls.settings import CallSettings
 from schemagen.calls.tasks import run_in_thread, run_isolated
 from schemagen.readers.reading import Reading
-from schemagen.results import INVALID_ARGUMENTS, TIMEOUT, Result, failure, success
+from schemagen.results.result import INVALID_ARGUMENTS, TIMEOUT, Result, failure, success
 
 Checked = dict[str, Any] | Result
 """The keyword arguments of a call, or the result that refuses it."""

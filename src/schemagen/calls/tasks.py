@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable
 from functools import cache
 from typing import Any
 
+from schemagen._util.limits import MAX_THREADS_PER_TOOL
 from schemagen.calls.threads import Outcome, ThreadPool
-from schemagen.limits import MAX_THREADS_PER_TOOL
 
 _CLEANUP_SECONDS = 1
 # An event loop holds its tasks weakly, and a call that was given up on must still close what it opened.

@@ -91,7 +91,7 @@ class Tool:
             ToolError: With the code "INVALID_ARGUMENTS", and a hint for the model.
         """
         from schemagen.calls.parsing import InvalidArgumentsError
-        from schemagen.results import INVALID_ARGUMENTS, ToolError
+        from schemagen.results.result import INVALID_ARGUMENTS, ToolError
 
         if provider is not None:
             get_provider(provider)

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
+from schemagen._util.markdown import code_block, code_span, plain_text
+from schemagen._util.text import count, to_json
 from schemagen.json_schema.walk import reference
-from schemagen.markdown import code_block, code_span, plain_text
 from schemagen.model import Parameter, ToolSpec
 from schemagen.providers import render_plain
-from schemagen.text import count, to_json
 
 
 def set_catalogue(name: str, specs: Sequence[ToolSpec], *, cost: str) -> str:

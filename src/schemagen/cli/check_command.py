@@ -6,21 +6,21 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TextIO
 
+from schemagen._util.limits import MAX_FILE_BYTES
+from schemagen._util.paths import shown_path
+from schemagen._util.text import count
 from schemagen.cli import FAILED, NOT_DONE, loading, summary
 from schemagen.cli.formats import write_findings
 from schemagen.cli.reporting import say
 from schemagen.cli.terminal import inert_line
-from schemagen.limits import MAX_FILE_BYTES
 from schemagen.lint import all_rules
 from schemagen.model import Finding
-from schemagen.paths import shown_path
 from schemagen.project.config import Config
 from schemagen.project.config_values import OUTPUT_FORMATS
 from schemagen.project.errors import UsageError
 from schemagen.project.inventory import Inventory
 from schemagen.project.project import CheckResult, Project
 from schemagen.project.storage import as_file_text
-from schemagen.text import count
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -2,10 +2,10 @@
 
 import argparse
 
+from schemagen._util.text import clip
 from schemagen.project.config import Config
 from schemagen.project.errors import UsageError
 from schemagen.providers import Tokenizer, estimate, tiktoken_counter
-from schemagen.text import clip
 
 MAX_REASON_CHARACTERS = 200
 

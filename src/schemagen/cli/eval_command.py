@@ -8,6 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
+from schemagen._util.paths import shown_path
+from schemagen._util.text import count
 from schemagen.calls.threads import Outcome, ThreadPool
 from schemagen.cli import FAILED, INTERRUPTED, NOT_DONE, loading
 from schemagen.cli.reporting import say
@@ -18,7 +20,6 @@ from schemagen.evaluation.earlier import run_on_export
 from schemagen.evaluation.report import CaseResult, Report
 from schemagen.evaluation.run import EvalRun, Question
 from schemagen.evaluation.services import Service, ServiceError, make_client, providers_with_clients
-from schemagen.paths import shown_path
 from schemagen.project.config import Config
 from schemagen.project.errors import UsageError
 from schemagen.project.project import Project
@@ -27,7 +28,6 @@ from schemagen.providers import Provider, get_provider
 from schemagen.readers.declaration import Policy
 from schemagen.readers.json_tools import JsonError, read_json_text
 from schemagen.readers.reading import Reading
-from schemagen.text import count
 
 
 class _Runs(NamedTuple):

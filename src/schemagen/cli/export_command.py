@@ -6,17 +6,17 @@ import shlex
 from pathlib import Path
 from typing import TextIO
 
+from schemagen._util.paths import shown_path
+from schemagen._util.text import count
 from schemagen.cli import FAILED, loading
 from schemagen.cli.diff_command import change_line
 from schemagen.cli.reporting import say
 from schemagen.diff import NotAnExportError, compare_exports, read_export
-from schemagen.paths import shown_path
 from schemagen.project.config import Config, load_config
 from schemagen.project.errors import UsageError
 from schemagen.project.exports import ExportPlan, ExportRequest, Leftover, export_text, plan_export
 from schemagen.project.inventory import Inventory
 from schemagen.project.storage import read_json
-from schemagen.text import count
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,16 +5,16 @@ import difflib
 import re
 from typing import TextIO
 
+from schemagen._util.limits import MAX_FILE_BYTES
+from schemagen._util.paths import shown_path
+from schemagen._util.text import count, printable
 from schemagen.cli import FAILED, NOT_DONE
 from schemagen.cli.loading import require_some_tool
 from schemagen.cli.reporting import say, say_unreadable
-from schemagen.limits import MAX_FILE_BYTES
-from schemagen.paths import shown_path
 from schemagen.project.errors import UsageError
 from schemagen.project.fixing import FileFix, Fixes, plan_fixes, write_fixes
 from schemagen.project.inventory import Inventory
 from schemagen.project.project import Project
-from schemagen.text import count, printable
 
 _PATCH_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _TEXT_BETWEEN_SPACING = re.compile(r"[^\t\r\n]+")

@@ -5,12 +5,12 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
+from schemagen._util.paths import shown_path
+from schemagen._util.text import printable
 from schemagen.cli.terminal import inert_line
 from schemagen.model import Finding
-from schemagen.paths import shown_path
 from schemagen.project.files import repository_of
 from schemagen.project.storage import as_file_text
-from schemagen.text import printable
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "note": "blue"}
 

@@ -4,18 +4,18 @@ import argparse
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TextIO
 
+from schemagen._util.paths import shown_path
+from schemagen._util.text import count
 from schemagen.cli import NOT_DONE, costs, loading
 from schemagen.cli.catalogue import set_catalogue
 from schemagen.cli.reporting import say_findings
 from schemagen.cli.terminal import inert_line
 from schemagen.model import ToolSpec
-from schemagen.paths import shown_path
 from schemagen.project.config import Config
 from schemagen.project.inventory import ProjectSet
 from schemagen.project.preview import DEFAULT_PROVIDER
 from schemagen.project.storage import as_file_text
 from schemagen.providers import Tokenizer, tool_costs
-from schemagen.text import count
 
 _PIPE_WIDTH = 10_000
 

@@ -4,8 +4,8 @@ import argparse
 import sys
 from typing import TextIO
 
+from schemagen._util.extras import require_extra
 from schemagen.cli import FAILED
-from schemagen.extras import require_extra
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,14 +3,14 @@
 import sys
 from collections.abc import Callable, Iterable, Sequence
 
+from schemagen._util.extras import MissingExtraError
+from schemagen._util.text import count
 from schemagen.cli import FAILED, NOT_DONE
 from schemagen.cli.formats import write_findings
 from schemagen.cli.terminal import inert_line
-from schemagen.extras import MissingExtraError
 from schemagen.model import DefinitionError, Finding
 from schemagen.project.errors import UsageError
 from schemagen.readers.unreadable import UnreadableFile
-from schemagen.text import count
 
 
 def say(*lines: str) -> None:

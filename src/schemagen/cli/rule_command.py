@@ -3,10 +3,10 @@
 import argparse
 from typing import TextIO
 
+from schemagen._util.text import did_you_mean
 from schemagen.lint import Rule, all_rules
 from schemagen.lint.manuals import manual_page
 from schemagen.project.errors import UsageError
-from schemagen.text import did_you_mean
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

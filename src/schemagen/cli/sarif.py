@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from schemagen._util.text import clip
 from schemagen.lint import Rule, all_rules
 from schemagen.lint.manuals import read_manual
 from schemagen.model import Finding
-from schemagen.text import clip
 
 MAX_DESCRIPTION_CHARACTERS = 1_024
 

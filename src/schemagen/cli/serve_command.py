@@ -5,15 +5,15 @@ import logging
 from collections.abc import Iterable
 from typing import TextIO
 
+from schemagen._util.extras import require_extra
+from schemagen._util.text import count
 from schemagen.calls.settings import CallSettings
 from schemagen.calls.tool import Tool
 from schemagen.cli import loading
 from schemagen.cli.reporting import say
-from schemagen.extras import require_extra
 from schemagen.project.config import Config
 from schemagen.project.errors import UsageError
 from schemagen.project.inventory import ProjectTool
-from schemagen.text import count
 
 _MAX_PORT = 65_535
 
@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace, out: TextIO) -> int:
     require_extra("mcp")
-    from schemagen import serving
+    from schemagen.calls import serving
 
     if options.http is not None and not 0 < options.http <= _MAX_PORT:
         raise UsageError(f"--http takes a port from 1 to {_MAX_PORT}.")

@@ -3,9 +3,9 @@
 import argparse
 from typing import Any, TextIO
 
+from schemagen._util.paths import shown_path
 from schemagen.cli import NOT_DONE, costs, loading
 from schemagen.cli.terminal import inert_line
-from schemagen.paths import shown_path
 from schemagen.project.config import Config
 from schemagen.project.preview import Preview, preview_of, shown_provider
 from schemagen.project.storage import as_file_text

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from schemagen._util.paths import shown_path
+from schemagen._util.text import count
 from schemagen.lint import all_rules
 from schemagen.model import Finding
-from schemagen.paths import shown_path
 from schemagen.project.inventory import Inventory
-from schemagen.text import count
 
 MIN_FINDINGS_FOR_SUMMARY = 20
 MAX_QUOTED_CONTRADICTIONS = 3

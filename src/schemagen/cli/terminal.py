@@ -1,6 +1,6 @@
 """Users' text on its way to a terminal or a CI log."""
 
-from schemagen.text import printable
+from schemagen._util.text import printable
 
 
 def inert_line(text: str) -> str:

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from schemagen._util.text import to_json
 from schemagen.credentials.data import Aliases, Masker
 from schemagen.credentials.names import secrecy_of
 from schemagen.credentials.schemas import is_password, with_password_fields
 from schemagen.credentials.text import MASK, mask_text, may_hold_credential
 from schemagen.json_schema.validation import misfits
 from schemagen.model import Example, Passage, Schema
-from schemagen.text import to_json
 
 
 def mask_examples(

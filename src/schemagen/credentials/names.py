@@ -4,7 +4,7 @@ import enum
 import re
 from functools import lru_cache
 
-from schemagen.text import name_words
+from schemagen._util.text import name_words
 
 
 class Secrecy(enum.IntEnum):

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from schemagen._util.text import clip, to_json
 from schemagen.diff.reading import STATED_RULES
 from schemagen.json_schema.assertions import json_identity
 from schemagen.json_schema.keyword_text import in_words
 from schemagen.model import Schema
-from schemagen.text import clip, to_json
 
 UNDECIDED = "; cannot decide whether calls still fit, so it counts as breaking"
 _MAX_LISTED_CHARACTERS = 300

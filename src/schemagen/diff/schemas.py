@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
+from schemagen._util.text import clip, to_json
 from schemagen.diff.constraints import KNOWN_KEYWORDS, UNDECIDED, Difference, Effect, constraint_changes
 from schemagen.diff.reading import NULL, OUTLINE, NodeReading, read_node
 from schemagen.diff.wording import word_diff
@@ -11,7 +12,6 @@ from schemagen.json_schema.assertions import json_identity
 from schemagen.json_schema.keyword_text import NULL_FOR_DEFAULT
 from schemagen.json_schema.walk import ANNOTATIONS, definitions_of
 from schemagen.model import Schema
-from schemagen.text import clip, to_json
 
 _OBJECT_KEYWORDS = frozenset({"properties", "required", "additionalProperties", "propertyNames"})
 _ARRAY_KEYWORDS = frozenset({"items", "prefixItems"})

@@ -4,6 +4,7 @@ import enum
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from schemagen._util.text import to_json
 from schemagen.diff.constraints import Effect
 from schemagen.diff.exports import Export, NotAnExportError
 from schemagen.diff.schemas import Comparison
@@ -14,7 +15,6 @@ from schemagen.json_schema.walk import without
 from schemagen.model import Schema
 from schemagen.providers import WrittenTool
 from schemagen.providers.mcp import HINT_DEFAULTS
-from schemagen.text import to_json
 
 _NO_PARAMETERS: Schema = {"type": "object", "properties": {}}
 

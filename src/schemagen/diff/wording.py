@@ -3,7 +3,7 @@
 import re
 from difflib import SequenceMatcher
 
-from schemagen.text import CJK, clip
+from schemagen._util.text import CJK, clip
 
 # A word keeps the space after it.
 _WORD = rf"[{CJK}]\s*|[^\s{CJK}]+\s*"

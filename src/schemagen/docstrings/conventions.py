@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from schemagen._util.text import did_you_mean
 from schemagen.docstrings.vocabulary import undecorated_title
 from schemagen.model import REQUIRABLE
-from schemagen.text import did_you_mean
 
 _TEAM_PART_PREFIX = "section:"
 _KEYS = ("required", "headings")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from schemagen.limits import MAX_TYPE_DEPTH
+from schemagen._util.limits import MAX_TYPE_DEPTH
 from schemagen.syntax import parse_expression
 
 _OPENING = r"(?<![\w.])(?:\w++\.){0,5}(?P<name>[\w-]{1,128}+)\(|\{"

@@ -4,10 +4,10 @@ import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from schemagen._util.text import did_you_mean
 from schemagen.calls.parsing import InvalidArgumentsError
 from schemagen.evaluation.arguments import ValueReader, reader_for
 from schemagen.readers.reading import Reading
-from schemagen.text import did_you_mean
 
 _KEYS = ("request", "tool", "arguments")
 

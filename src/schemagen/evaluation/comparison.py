@@ -8,9 +8,9 @@ from functools import cached_property
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from schemagen._util.text import count
 from schemagen.evaluation.grading import MISTAKES, Outcome
 from schemagen.evaluation.report import CaseResult, Report, join_paragraphs, quoted
-from schemagen.text import count
 
 SIGNIFICANCE = 0.05
 MIN_CHANGED_CASES = 6

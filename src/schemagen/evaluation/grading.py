@@ -4,12 +4,12 @@ import enum
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from schemagen._util.text import clip, to_json
 from schemagen.annotations.values import to_json_data
 from schemagen.calls.parsing import InvalidArgumentsError
 from schemagen.evaluation.arguments import ValueReader
 from schemagen.evaluation.cases import Case
 from schemagen.providers import Provider, RawCall
-from schemagen.text import clip, to_json
 
 MAX_SHOWN_NAME = 100
 MAX_SHOWN_VALUE = 120

@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from schemagen._util.text import clip, count, printable
 from schemagen.evaluation.grading import MISTAKES, Outcome
-from schemagen.text import clip, count, printable
 
 MAX_SHOWN_REQUEST = 100
 

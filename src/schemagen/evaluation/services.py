@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
+from schemagen._util.extras import require_extra
+from schemagen._util.text import clip
 from schemagen.evaluation.cases import CaseError
-from schemagen.extras import require_extra
 from schemagen.providers import Provider, Turn, get_provider, provider_names, read_turn, tokens_of
 from schemagen.providers._messages import part, parts
-from schemagen.text import clip
 
 MAX_OUTPUT_TOKENS = 4_096
 MAX_OUTPUT_TOKENS_WITH_THINKING = 16_000

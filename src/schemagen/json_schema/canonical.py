@@ -4,9 +4,9 @@ import json
 from functools import lru_cache
 from typing import Any
 
+from schemagen._util.text import merge_texts
 from schemagen.json_schema.walk import ANNOTATIONS, Definitions, json_type, nodes, reference, transform, types_of
 from schemagen.model import Schema
-from schemagen.text import merge_texts
 
 _FIRST = (
     *("$ref", "type", "anyOf", "enum", "format", "title", "description", "properties", "required", "items"),

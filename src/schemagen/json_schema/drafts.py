@@ -5,6 +5,7 @@ from collections.abc import Callable
 from itertools import chain
 from typing import Any, NamedTuple
 
+from schemagen._util.text import clip, nearest, to_json
 from schemagen.json_schema.branches import has_type_of
 from schemagen.json_schema.walk import (
     LISTED_KEYWORDS,
@@ -16,7 +17,6 @@ from schemagen.json_schema.walk import (
     without,
 )
 from schemagen.model import Schema
-from schemagen.text import clip, nearest, to_json
 
 NOTHING: Schema = {"not": {}}
 """The schema that no value fits."""

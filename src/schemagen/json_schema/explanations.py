@@ -4,13 +4,13 @@ import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from schemagen._util.text import clip, did_you_mean, to_json
 from schemagen.json_schema.applicators import Fault, object_at
 from schemagen.json_schema.branches import branches_for, declared_types
 from schemagen.json_schema.formats import FORMATS
 from schemagen.json_schema.keyword_text import in_words
 from schemagen.json_schema.walk import Definitions, JsonPath, branches_of
 from schemagen.model import Schema
-from schemagen.text import clip, did_you_mean, to_json
 
 _MAX_CHOICES = 12
 _MAX_PLACE_CHARACTERS = 200

@@ -11,6 +11,8 @@ from itertools import islice
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from schemagen._util.limits import MAX_SCHEMA_NODES
+from schemagen._util.text import clip, merge_texts, to_json
 from schemagen.json_schema.drafts import NOTHING, InvalidSchemaError, checked_keywords, respell, with_one_type
 from schemagen.json_schema.keyword_text import StatedRule
 from schemagen.json_schema.walk import (
@@ -28,9 +30,7 @@ from schemagen.json_schema.walk import (
     reference,
     without,
 )
-from schemagen.limits import MAX_SCHEMA_NODES
 from schemagen.model import Schema
-from schemagen.text import clip, merge_texts, to_json
 
 MAX_SCHEMA_DEPTH = 130
 """In nodes, through references. A level of a type takes two where it is optional or referred to."""

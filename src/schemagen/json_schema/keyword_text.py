@@ -10,7 +10,7 @@ import re
 from functools import cache
 from typing import Any, NamedTuple
 
-from schemagen.text import to_json
+from schemagen._util.text import to_json
 
 JSON_TEXT = 'Any JSON value, written as JSON text, such as {"a": 1} or "text".'
 NULL_FOR_DEFAULT = "Pass null to use the default."

@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from functools import lru_cache
 from typing import Any
 
-from schemagen.limits import MAX_PATTERN_SECONDS
+from schemagen._util.limits import MAX_PATTERN_SECONDS
 
 _seconds_left: ContextVar[float | None] = ContextVar("seconds_left", default=None)
 

@@ -8,15 +8,15 @@ A schema may be someone else's: what is malformed in it refuses nothing, and no 
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
 
+from schemagen._util.limits import MAX_CHECK_STEPS
+from schemagen._util.text import to_json
 from schemagen.json_schema.applicators import APPLICATORS, Check, Fault, Steps, object_at
 from schemagen.json_schema.assertions import ASSERTIONS
 from schemagen.json_schema.branches import has_type_of, required_keys
 from schemagen.json_schema.explanations import Misfit, explain
 from schemagen.json_schema.patterns import TooCostlyError, matches, shared_time_limit
 from schemagen.json_schema.walk import ANNOTATIONS, Definitions, JsonPath
-from schemagen.limits import MAX_CHECK_STEPS
 from schemagen.model import Schema
-from schemagen.text import to_json
 
 __all__ = ["Misfit", "Validator", "early_misfit", "fits", "misfits"]
 

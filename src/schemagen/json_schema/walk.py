@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
+from schemagen._util.text import merge_texts
 from schemagen.model import Schema
-from schemagen.text import merge_texts
 
 REF_PREFIX = "#/$defs/"
 TYPE_NAMES = ("null", "boolean", "integer", "number", "string", "array", "object")

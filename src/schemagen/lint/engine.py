@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from schemagen._util.text import did_you_mean
 from schemagen.lint.rule import Rule, RuleContext
 from schemagen.lint.rules import all_rules, error_rules
 from schemagen.model import Finding, Severity
-from schemagen.text import did_you_mean
 
 Severities = Mapping[str, Severity]
 """The severities that a team has given to some rules, in place of their own."""

@@ -1,7 +1,7 @@
 """Words that the messages of several rules share."""
 
+from schemagen._util.text import clip
 from schemagen.model import ToolSpec
-from schemagen.text import clip
 
 MAX_QUOTED_CHARACTERS = 90
 

@@ -6,9 +6,9 @@ import tokenize
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from schemagen._util.text import nearest
 from schemagen.lint.rules import all_rules
 from schemagen.model import Finding, Span, Unresolved
-from schemagen.text import nearest
 
 _COMMENT = re.compile(r"#\s*schemagen:\s*ignore\b(?:\s*\[([^\]]*)\]?)?", re.IGNORECASE)
 

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from schemagen.text import name_words, words
+from schemagen._util.text import name_words, words
 
 _SYNONYM_GROUPS = (
     "get fetch retrieve obtain load read return lookup show",

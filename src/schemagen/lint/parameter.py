@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
+from schemagen._util.text import merge_texts
 from schemagen.json_schema.walk import nodes
 from schemagen.model import Entry, Parameter, Schema, Severity, ToolSpec
 from schemagen.model.problems import ToolProblem
-from schemagen.text import merge_texts
 
 MAX_BRANCH_STEPS = 500
 _COMBINERS = ("$ref", "anyOf", "oneOf", "allOf")

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from schemagen._util.text import count
 from schemagen.model import Finding, ToolKey, in_reading_order
-from schemagen.text import count
 
 MAX_NAMED_TOOLS = 8
 

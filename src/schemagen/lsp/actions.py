@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from lsprotocol import types
 
+from schemagen._util.text import printable
 from schemagen.docstrings import SectionConventions
 from schemagen.lint.edits import TextEdit
 from schemagen.lint.fixes import is_fixable, plan_fix
@@ -12,7 +13,6 @@ from schemagen.lsp.diagnostics import diagnostic_of
 from schemagen.lsp.documents import Document
 from schemagen.lsp.workspace import FileReport
 from schemagen.model import Finding, ToolSpec
-from schemagen.text import printable
 
 
 def quick_fixes(report: FileReport, document: Document, selection: types.Range) -> list[types.CodeAction]:

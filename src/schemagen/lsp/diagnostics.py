@@ -2,10 +2,10 @@
 
 from lsprotocol import types
 
+from schemagen._util.text import printable
 from schemagen.lsp.documents import Document
 from schemagen.lsp.workspace import FileReport
 from schemagen.model import Finding, Span
-from schemagen.text import printable
 
 SOURCE = "schemagen"
 _SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}

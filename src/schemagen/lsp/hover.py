@@ -2,8 +2,8 @@
 
 from lsprotocol import types
 
+from schemagen._util.markdown import code_block, code_span, plain_text
 from schemagen.lsp.workspace import FileReport
-from schemagen.markdown import code_block, code_span, plain_text
 from schemagen.project.preview import Preview, preview_of, shown_provider
 from schemagen.project.storage import as_file_text
 

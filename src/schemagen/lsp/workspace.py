@@ -12,8 +12,8 @@ from schemagen.project.config import Config, load_config
 from schemagen.project.errors import UsageError
 from schemagen.project.inventory import ProjectTool
 from schemagen.project.project import Project
-from schemagen.readers.source.layout import project_root
 from schemagen.readers.unreadable import UnreadableFile
+from schemagen.source.layout import project_root
 
 
 @dataclass

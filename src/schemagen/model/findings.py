@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from schemagen._util.text import count, printable
 from schemagen.model.places import Unresolved
 from schemagen.model.spec import ToolKey
-from schemagen.text import count, printable
 
 Severity = Literal["error", "warning"]
 _JSON_KEYS = ("rule", "severity", "tool", "file", "line", "column", "end_line", "end_column", "message", "hint")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from schemagen.paths import shown_path
+from schemagen._util.paths import shown_path
 
 
 class Span(NamedTuple):

@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from schemagen._util.paths import shown_path
 from schemagen.lint import all_rules
 from schemagen.model import Finding
-from schemagen.paths import shown_path
 from schemagen.project.errors import UsageError
 from schemagen.project.storage import file_exists, read_json, replace_files
 

@@ -16,10 +16,10 @@ from schemagen.model import ToolSpec
 from schemagen.project.parallel import map_in_parallel
 from schemagen.project.source_file import SourceFile
 from schemagen.readers.reading import Reading
-from schemagen.readers.source.codebase import Codebase
-from schemagen.readers.source.files import ChangedNames, Dependencies, Snapshot, are_current
-from schemagen.readers.source.linking import LinkedTool, by_defining_file, changed_names_in, link
 from schemagen.readers.unreadable import UnreadableFileError
+from schemagen.source.codebase import Codebase
+from schemagen.source.files import ChangedNames, Dependencies, Snapshot, are_current
+from schemagen.source.linking import LinkedTool, by_defining_file, changed_names_in, link
 
 _Result = TypeVar("_Result")
 

@@ -16,7 +16,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from schemagen.model.data import from_data, to_data
 from schemagen.project.cache_folder import CacheFolder
-from schemagen.readers.source.files import ChangedNames, Dependencies, Observation, Snapshot, are_current, digest_of
+from schemagen.source.files import ChangedNames, Dependencies, Observation, Snapshot, are_current, digest_of
 
 _Value = TypeVar("_Value")
 _Key = TypeVar("_Key")

@@ -11,8 +11,8 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from schemagen.limits import MAX_EXPORT_BYTES
-from schemagen.readers.source.files import digest_of, read_regular_file
+from schemagen._util.limits import MAX_EXPORT_BYTES
+from schemagen.source.files import digest_of, read_regular_file
 
 # The index is the array ["checksum", body], so the checksum can be tested before anything is parsed.
 _CHECKSUM = slice(2, 34)

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from schemagen._util.paths import shown_path
 from schemagen.model import Finding
-from schemagen.paths import shown_path
 from schemagen.project.config import load_config
 from schemagen.project.errors import UsageError
 from schemagen.project.project import Project

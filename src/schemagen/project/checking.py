@@ -13,7 +13,7 @@ from schemagen.project.config import Config
 from schemagen.project.files import Patterns
 from schemagen.project.inventory import Inventory, ProjectSet, ProjectTool
 from schemagen.project.parallel import map_in_parallel
-from schemagen.readers.source.files import Dependencies
+from schemagen.source.files import Dependencies
 
 _TOOLS_WORTH_A_FORK = 300
 

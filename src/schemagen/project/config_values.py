@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
+from schemagen._util.text import did_you_mean
 from schemagen.lint import all_rules, parse_severities
 from schemagen.model import REQUIRABLE, Severity
-from schemagen.text import did_you_mean
 
 OUTPUT_FORMATS = ("text", "json", "github", "sarif")
 Parser = Callable[[Any], Any]

@@ -13,10 +13,7 @@ from schemagen.readers.unreadable import UnreadableFile, UnreadableFileError
 
 def specs_in_file(path: Path, policy: Policy, unsaved: bytes | None) -> list[ToolSpec]:
     """The tools of a JSON file, or of its unsaved content. Raises `UnreadableFileError` or `UsageError`."""
-    if unsaved is None:
-        text = read_text(path)
-    else:
-        text = unsaved.decode("utf-8-sig", errors="replace")
+    text = read_text(path) if unsaved is None else unsaved.decode("utf-8-sig", errors="replace")
     try:
         return read_json_text(text, file=str(path), policy=policy)
     except JsonError as error:

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from schemagen.paths import shown_path
+from schemagen._util.paths import shown_path
 from schemagen.project.config import Config
 from schemagen.project.errors import UsageError
 from schemagen.project.files import resolve_target

@@ -8,9 +8,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from schemagen.paths import shown_path
+from schemagen._util.paths import shown_path
 from schemagen.project.errors import UsageError
-from schemagen.readers.source.layout import module_at
+from schemagen.source.layout import module_at
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec

@@ -6,18 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 
+from schemagen._util.paths import shown_path
+from schemagen._util.text import did_you_mean
 from schemagen.model import DefinitionError
-from schemagen.paths import shown_path
 from schemagen.project.errors import UsageError
 from schemagen.project.importing import Importer
 from schemagen.project.inventory import ProjectTool
 from schemagen.project.live_tools import LiveTool, tools_in_modules, tools_in_value
 from schemagen.project.source_loader import PlacedTool, SourceLoader
-from schemagen.readers.source.linking import LinkedTool
-from schemagen.readers.source.summary import Site, Unfollowed
-from schemagen.readers.source.tools.imported import ImportedReader
 from schemagen.readers.unreadable import UnreadableFileError
-from schemagen.text import did_you_mean
+from schemagen.source.linking import LinkedTool
+from schemagen.source.summary import Site, Unfollowed
+from schemagen.source.tools.imported import ImportedReader
 
 
 class ImportLoader(SourceLoader):

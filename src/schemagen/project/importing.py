@@ -11,11 +11,11 @@ import traceback
 from pathlib import Path
 from types import ModuleType
 
+from schemagen._util.text import clip
 from schemagen.members import defer_errors
 from schemagen.model import DefinitionError
-from schemagen.readers.source.layout import import_root, project_root
 from schemagen.readers.unreadable import UnreadableFile, UnreadableFileError
-from schemagen.text import clip
+from schemagen.source.layout import import_root, project_root
 
 _MAX_NAMESPACE_DEPTH = 3
 _loaded_at_start = frozenset(sys.modules)

@@ -8,13 +8,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from schemagen._util.text import count, did_you_mean
 from schemagen.lint.ignores import IgnoreComment
 from schemagen.model import Finding, ToolKey, ToolSpec, Unresolved
 from schemagen.project.cache import Answer
 from schemagen.project.errors import UsageError
 from schemagen.readers.renaming import with_prefix
 from schemagen.readers.unreadable import UnreadableFile
-from schemagen.text import count, did_you_mean
 
 if TYPE_CHECKING:
     from schemagen.calls.tool import Tool

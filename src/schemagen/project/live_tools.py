@@ -11,8 +11,8 @@ from schemagen.readers.collecting import marked_tools
 from schemagen.readers.declaration import Policy
 from schemagen.readers.live import read_callable
 from schemagen.readers.reading import Reading
-from schemagen.readers.source.tools.imported import defined_at
 from schemagen.readers.wrappers import unwrap
+from schemagen.source.tools.imported import defined_at
 from schemagen.toolset import Toolset
 
 

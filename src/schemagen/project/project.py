@@ -7,11 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from schemagen._util.paths import shown_path
+from schemagen._util.text import count
 from schemagen.lint.repeats import fold_repeats
 from schemagen.lint.rules.unread import gap_problem, gaps_by_parameter, unfollowed_problem
 from schemagen.model import Finding, in_reading_order
 from schemagen.model.problems import ToolProblem
-from schemagen.paths import shown_path
 from schemagen.project.baseline import Baseline
 from schemagen.project.cache import Cache
 from schemagen.project.checking import Checker
@@ -21,9 +22,8 @@ from schemagen.project.inventory import Inventory
 from schemagen.project.selection import Selection, select
 from schemagen.project.source_loader import SourceLoader
 from schemagen.project.sources import Sources
-from schemagen.readers.source.files import Snapshot
-from schemagen.readers.source.modules import ModuleStore
-from schemagen.text import count
+from schemagen.source.files import Snapshot
+from schemagen.source.modules import ModuleStore
 
 
 class CheckResult(NamedTuple):

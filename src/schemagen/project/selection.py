@@ -8,7 +8,7 @@ from pathlib import Path
 
 from schemagen.project.config import Config
 from schemagen.project.files import Patterns, Target, files_of, resolve_target
-from schemagen.readers.source.layout import module_at, project_root, top_level_packages
+from schemagen.source.layout import module_at, project_root, top_level_packages
 
 
 @dataclass(frozen=True)

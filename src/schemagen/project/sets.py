@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from schemagen.project.config import Config
 from schemagen.project.selection import Selection
-from schemagen.readers.source.layout import KindOf, project_root
-from schemagen.readers.source.summary import Mount, Server
+from schemagen.source.layout import KindOf, project_root
+from schemagen.source.summary import Mount, Server
 
 
 class DefinitionsFile(NamedTuple):

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from schemagen.lint.ignores import IgnoreComment
-from schemagen.readers.source.summary import FileSummary
 from schemagen.readers.unreadable import UnreadableFile
+from schemagen.source.summary import FileSummary
 
 
 class SourceFile(NamedTuple):

@@ -6,17 +6,17 @@ from itertools import chain, groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from schemagen._util.paths import shown_path
 from schemagen.model import ToolSpec
-from schemagen.paths import shown_path
 from schemagen.project.config import Config
 from schemagen.project.errors import UsageError
 from schemagen.project.inventory import Inventory, ProjectSet, ProjectTool
 from schemagen.project.selection import Selection
 from schemagen.project.sets import Membership, SetKey, SetPlanner, set_names
 from schemagen.project.sources import Sources
-from schemagen.readers.source.linking import LinkedTool, link, servers_by_receiver, unfollowed_in, unread_tools_in
-from schemagen.readers.source.summary import Server, Site, Unfollowed
 from schemagen.readers.unreadable import UnreadableFileError
+from schemagen.source.linking import LinkedTool, link, servers_by_receiver, unfollowed_in, unread_tools_in
+from schemagen.source.summary import Server, Site, Unfollowed
 
 
 class PlacedTool(NamedTuple):

@@ -12,14 +12,14 @@ from schemagen.project.config import Config, any_sends_outputs
 from schemagen.project.inventory import ProjectTool
 from schemagen.project.selection import Selection
 from schemagen.project.source_file import SourceFile
-from schemagen.readers.source.files import ChangedNames, Dependencies, digest_of
-from schemagen.readers.source.linking import LinkedTool, by_defining_file, changed_names_in
-from schemagen.readers.source.modules import ModuleStore
+from schemagen.source.files import ChangedNames, Dependencies, digest_of
+from schemagen.source.linking import LinkedTool, by_defining_file, changed_names_in
+from schemagen.source.modules import ModuleStore
 
 if TYPE_CHECKING:
     from schemagen.project.batches import BatchReader
     from schemagen.readers.declaration import Policy
-    from schemagen.readers.source.codebase import Codebase
+    from schemagen.source.codebase import Codebase
 
 
 class Sources:
@@ -52,7 +52,7 @@ class Sources:
 
     @cached_property
     def codebase(self) -> "Codebase":
-        from schemagen.readers.source.codebase import Codebase
+        from schemagen.source.codebase import Codebase
 
         return Codebase(
             self._store,

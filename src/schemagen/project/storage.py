@@ -9,10 +9,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from schemagen.limits import MAX_EXPORT_BYTES
-from schemagen.paths import shown_path
+from schemagen._util.limits import MAX_EXPORT_BYTES
+from schemagen._util.paths import shown_path
+from schemagen._util.signals import cleanup_before_termination
 from schemagen.project.errors import UsageError
-from schemagen.signals import cleanup_before_termination
 
 MAX_BORROWED_NAME_CHARACTERS = 24
 _WRITE_PERMISSIONS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from schemagen.media import Media
-from schemagen.text import to_json
+from schemagen._util.text import to_json
+from schemagen.results.media import Media
 
 if TYPE_CHECKING:
-    from schemagen.results import Result
+    from schemagen.results.result import Result
 
 COMMON_IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 PDF = "application/pdf"

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from schemagen._util.text import did_you_mean
 from schemagen.json_schema.walk import copy_data
 from schemagen.model import DefinitionError, ToolSpec
 from schemagen.model.problems import ToolProblem
@@ -11,7 +12,6 @@ from schemagen.providers._base import Definition, Provider
 from schemagen.providers._registry import get_provider, provider_names
 from schemagen.providers._render import render_tool
 from schemagen.providers.dialects.dialect import LimitViolation, Rendered
-from schemagen.text import did_you_mean
 
 
 class RenderedSet(NamedTuple):

@@ -1,10 +1,10 @@
 """A tool's description for one provider, in which the examples show what that provider's model must send."""
 
+from schemagen._util.text import to_json
 from schemagen.docstrings.examples import comments_in
 from schemagen.model import EXAMPLES, Example, Passage, ToolSpec
 from schemagen.model.description import says_something
 from schemagen.providers.dialects.codec import Codec
-from schemagen.text import to_json
 
 RESULT_NOTE = 'The result is a JSON object. Check "ok" first: if it is false, read "hint" and follow it.'
 

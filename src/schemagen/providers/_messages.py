@@ -7,10 +7,7 @@ from typing import Any
 def part(holder: Any, *names: str) -> Any:
     """The first of these keys or attributes that is there and not None."""
     for name in names:
-        if isinstance(holder, Mapping):
-            value = holder.get(name)
-        else:
-            value = getattr(holder, name, None)
+        value = holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name, None)
         if value is not None:
             return value
     return None

@@ -5,8 +5,8 @@ import pkgutil
 from functools import cache
 from importlib import import_module
 
+from schemagen._util.text import did_you_mean
 from schemagen.providers._base import Provider
-from schemagen.text import did_you_mean
 
 
 @cache

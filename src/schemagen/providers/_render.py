@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from schemagen._util.limits import MAX_SCHEMA_NODES
+from schemagen._util.text import merge_texts
 from schemagen.json_schema.canonical import in_order, lift_description
 from schemagen.json_schema.references import inline, inlined_size
 from schemagen.json_schema.walk import (
@@ -14,7 +16,6 @@ from schemagen.json_schema.walk import (
     transform,
     without,
 )
-from schemagen.limits import MAX_SCHEMA_NODES
 from schemagen.model import Example, Schema, ToolSpec
 from schemagen.providers._base import Provider
 from schemagen.providers._descriptions import write_description
@@ -22,7 +23,6 @@ from schemagen.providers._registry import get_provider
 from schemagen.providers.dialects.codec import Codec
 from schemagen.providers.dialects.dialect import Dialect, LimitViolation, Rendered
 from schemagen.providers.dialects.rewrites import closed_objects
-from schemagen.text import merge_texts
 
 
 def argument_codec(spec: ToolSpec, provider: str | Provider) -> Codec:

@@ -6,11 +6,11 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from schemagen.extras import require_extra
+from schemagen._util.extras import require_extra
+from schemagen._util.text import CJK
 from schemagen.model import ToolSpec
 from schemagen.providers._base import Provider
 from schemagen.providers._definitions import render
-from schemagen.text import CJK
 
 Tokenizer = Callable[[str], int]
 _BYTES_A_TOKEN = 4

@@ -4,11 +4,11 @@ import enum
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from schemagen._util.text import clip
 from schemagen.model import ToolSpec
-from schemagen.text import clip
 
 if TYPE_CHECKING:
-    from schemagen.results import Result
+    from schemagen.results.result import Result
 
 _MAX_REASON_CHARACTERS = 60
 

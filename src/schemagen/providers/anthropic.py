@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from schemagen.media import Media
 from schemagen.providers._base import Deferral, Definition, Envelope, Layout, Provider
 from schemagen.providers._content import COMMON_IMAGE_TYPES, PDF, Block, content_of, kind_of
 from schemagen.providers._messages import has_content, part, parts
 from schemagen.providers._turn import Answer, RawCall, StopReasons, Turn
 from schemagen.providers.dialects import checks, limits
 from schemagen.providers.dialects.dialect import Dialect, Rendered
+from schemagen.results.media import Media
 
 # https://github.com/diegosouzapw/OmniRoute/issues/13552
 PROPERTY_NAMES = limits.property_names(r"[a-zA-Z0-9_.-]{1,64}")

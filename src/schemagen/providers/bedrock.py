@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from schemagen.media import Media
 from schemagen.providers import anthropic
 from schemagen.providers._base import Definition, Envelope, Layout, Provider
 from schemagen.providers._content import COMMON_IMAGE_TYPES, PDF, Block, content_of
@@ -12,6 +11,7 @@ from schemagen.providers._messages import has_content, part, parts
 from schemagen.providers._turn import Answer, RawCall, StopReasons, Turn
 from schemagen.providers.dialects import checks, limits, rewrites
 from schemagen.providers.dialects.dialect import Dialect, Rendered
+from schemagen.results.media import Media
 
 _STOP_REASONS = StopReasons(
     normal=("tool_use", "end_turn", "stop_sequence"),

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from schemagen.media import Media
 from schemagen.providers._base import Definition, Envelope, Layout, Provider
 from schemagen.providers._content import Block, content_of
 from schemagen.providers._messages import has_part, part, parts
 from schemagen.providers._turn import Answer, Cause, Interruption, RawCall, StopReasons, Turn
 from schemagen.providers.dialects import checks, limits, rewrites
 from schemagen.providers.dialects.dialect import Dialect, Rendered
+from schemagen.results.media import Media
 
 _STOP_REASONS = StopReasons(
     normal=("stop", "finish_reason_unspecified"),
@@ -91,10 +91,7 @@ def _write_results(answers: Sequence[Answer]) -> list[Any]:
 
 
 def _function_response(answer: Answer) -> Block:
-    if answer.call.is_live:
-        content = content_of(answer.result)
-    else:
-        content = content_of(answer.result, _media_block)
+    content = content_of(answer.result) if answer.call.is_live else content_of(answer.result, _media_block)
     sent: str | dict[str, Any] = content.data
     # Gemini takes a "$ref" key in a result for a pointer to a media part, and refuses the request.
     if '"$ref":' in content.text:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from schemagen.media import Media
 from schemagen.providers import gemini
 from schemagen.providers._base import Deferral, Definition, Envelope, Provider
 from schemagen.providers._content import Block, content_of, kind_of
@@ -11,6 +10,7 @@ from schemagen.providers._messages import has_part, part, parts
 from schemagen.providers._turn import Answer, RawCall, StopReasons, Turn
 from schemagen.providers.dialects import limits, rewrites
 from schemagen.providers.dialects.dialect import Dialect, Rendered
+from schemagen.results.media import Media
 
 _STATUSES = StopReasons(
     normal=("requires_action", "completed"),

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from schemagen.json_schema.walk import copy_data, without
-from schemagen.media import Media
 from schemagen.model import Schema, ToolSpec
 from schemagen.providers._base import Definition, Envelope, Layout, Provider
 from schemagen.providers._content import Block, content_of, file_name, kind_of
@@ -13,7 +12,8 @@ from schemagen.providers._messages import has_part, part
 from schemagen.providers._turn import Answer, RawCall, Turn
 from schemagen.providers.dialects import checks, limits
 from schemagen.providers.dialects.dialect import Dialect, Rendered
-from schemagen.results import INTERNAL_ERROR, UNKNOWN_TOOL, Result, failure
+from schemagen.results.media import Media
+from schemagen.results.result import INTERNAL_ERROR, UNKNOWN_TOOL, Result, failure
 
 INVALID_PARAMS = -32602
 HINT_KEYS = {

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from schemagen.media import Media
 from schemagen.providers import _chat
 from schemagen.providers._base import Envelope, Provider
 from schemagen.providers._content import COMMON_IMAGE_TYPES, PDF, Block, as_data_url, content_of, file_name
 from schemagen.providers._turn import Answer
 from schemagen.providers.dialects import limits, rewrites
 from schemagen.providers.dialects.dialect import Dialect
+from schemagen.results.media import Media
 
 
 def _write_results(answers: Sequence[Answer]) -> list[Any]:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from schemagen.media import Media
 from schemagen.providers import _chat
 from schemagen.providers._base import Envelope, Provider
 from schemagen.providers._content import COMMON_IMAGE_TYPES, content_of
@@ -11,6 +10,7 @@ from schemagen.providers._turn import Answer
 from schemagen.providers.dialects import rewrites
 from schemagen.providers.dialects.dialect import Dialect
 from schemagen.providers.dialects.flatten import flat_properties
+from schemagen.results.media import Media
 
 
 def _write_results(answers: Sequence[Answer]) -> list[Any]:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from schemagen.media import Media
 from schemagen.providers import openai
 from schemagen.providers._base import Deferral, Definition, Envelope, Layout, Provider
 from schemagen.providers._content import (
@@ -19,6 +18,7 @@ from schemagen.providers._messages import part, parts
 from schemagen.providers._turn import Answer, Cause, Interruption, RawCall, StopReasons, Turn
 from schemagen.providers.dialects import limits
 from schemagen.providers.dialects.dialect import Rendered
+from schemagen.results.media import Media
 
 _STATUSES = StopReasons(normal=("completed",), cut_off=("incomplete",), unfinished=("queued", "in_progress"))
 _POLICY_REASONS = ("content_filter", "misalignment_policy_violation")

@@ -6,12 +6,12 @@ import inspect
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from schemagen._util.text import count, did_you_mean
 from schemagen.annotations.values import is_json_scalar, to_json_data
 from schemagen.docstrings.examples import WrittenExample
 from schemagen.model import Parameter
 from schemagen.readers.declaration import DeclaredParameter
 from schemagen.syntax import dotted_name
-from schemagen.text import count, did_you_mean
 
 _JSON_CONSTANTS = {"true": True, "false": False, "null": None}
 _ENVELOPE_KEYS = ("arguments", "input", "parameters", "args")

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from schemagen._util.text import name_words
 from schemagen.json_schema.canonical import in_order, tidy
 from schemagen.json_schema.drafts import KEYWORDS_BY_TYPE, NOTHING
 from schemagen.json_schema.foreign import canonicalise
@@ -20,7 +21,6 @@ from schemagen.json_schema.walk import (
     without,
 )
 from schemagen.model import Schema
-from schemagen.text import name_words
 
 _COMBINATIONS = ("anyOf", "oneOf", "allOf")
 

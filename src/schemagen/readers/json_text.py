@@ -7,9 +7,9 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from schemagen._util.text import clip
 from schemagen.json_schema.walk import JsonPath
 from schemagen.model import Span
-from schemagen.text import clip
 
 MAX_JSON_CHARACTERS = 50_000_000
 MAX_JSON_DEPTH = 150

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Protocol
 
+from schemagen._util.text import to_json
 from schemagen.credentials.examples import mask_examples
 from schemagen.credentials.schemas import without_credentials
 from schemagen.json_schema.drafts import InvalidSchemaError
@@ -15,7 +16,6 @@ from schemagen.readers.declaration import Policy
 from schemagen.readers.json_schemas import output_schema, parameters_schema
 from schemagen.readers.json_text import JsonError, JsonText, NotJsonError, plain_json
 from schemagen.readers.schema_spec import spec_from_schema
-from schemagen.text import to_json
 
 __all__ = ["JsonError", "read_json_schema", "read_json_text", "read_json_value"]
 

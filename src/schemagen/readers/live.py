@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from schemagen._util.text import name_words
 from schemagen.annotations.fields import read_slot
 from schemagen.annotations.forms import PLAIN_TYPES, UnsupportedTypeError, expand_alias
 from schemagen.annotations.names import Namespace, deferred_names, signature_of, type_parameters
@@ -20,7 +21,6 @@ from schemagen.readers.live_source import exact_places, function_node, rough_pla
 from schemagen.readers.reading import Invocation, Reading
 from schemagen.readers.spec import read_declaration, read_declarations
 from schemagen.readers.wrappers import Unwrapped, unwrap
-from schemagen.text import name_words
 
 
 class _Callable(NamedTuple):

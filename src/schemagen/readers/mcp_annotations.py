@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
-from schemagen.text import name_words
+from schemagen._util.text import name_words
 
 _Value = TypeVar("_Value")
 HINTS = ("read_only", "destructive", "idempotent", "open_world")

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
+from schemagen._util.text import name_words
 from schemagen.json_schema.walk import transform
 from schemagen.model import Example, Passage, Schema, ToolSpec
-from schemagen.text import name_words
 
 _NAME = re.compile(r"(?<![\w./-])\w(?:[\w-]|\.(?=\w))*")
 _BEFORE_A_TOOL = re.compile(r"(?:`|\b(?:use|using|call|try|prefer|see) )\Z", re.IGNORECASE)

@@ -4,10 +4,10 @@ import ast
 import inspect
 from typing import Any
 
+from schemagen._util.limits import MAX_DOCSTRING_CHARACTERS
 from schemagen.docstrings import parse_docstring
 from schemagen.docstrings.examples import WrittenExample
 from schemagen.docstrings.vocabulary import is_placeholder
-from schemagen.limits import MAX_DOCSTRING_CHARACTERS
 from schemagen.model import Docstring, Options, Origin, Output, Parameter, Places, Schema, TextRefusal, ToolSpec
 from schemagen.readers.declaration import EMPTY, DeclaredParameter, Policy
 from schemagen.readers.description import DescriptionBuilder

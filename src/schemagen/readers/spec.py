@@ -5,6 +5,8 @@ from functools import partial
 from itertools import filterfalse
 from typing import Any, NamedTuple
 
+from schemagen._util.limits import MAX_DOCSTRING_CHARACTERS
+from schemagen._util.text import merge_texts
 from schemagen.annotations.build import Arguments, TypeSchemas, arguments_schema, result_schema, type_schemas
 from schemagen.annotations.carriers import mentions_carrier
 from schemagen.annotations.fields import Slot
@@ -15,7 +17,6 @@ from schemagen.credentials.examples import mask_examples
 from schemagen.docstrings import parse_docstring
 from schemagen.docstrings.vocabulary import is_placeholder
 from schemagen.json_schema.walk import branches_of, definitions_of, is_untyped
-from schemagen.limits import MAX_DOCSTRING_CHARACTERS
 from schemagen.model import (
     Docstring,
     Entry,
@@ -33,7 +34,6 @@ from schemagen.readers.description import DescriptionBuilder
 from schemagen.readers.examples import ExampleReader
 from schemagen.readers.parameters import Signature, TypedParameter, read_signature
 from schemagen.readers.reading import Reading
-from schemagen.text import merge_texts
 
 
 class _Texts(NamedTuple):

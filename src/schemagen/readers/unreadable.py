@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from schemagen.paths import shown_path
+from schemagen._util.paths import shown_path
 
 
 class UnreadableFile(NamedTuple):

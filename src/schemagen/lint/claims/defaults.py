@@ -5,8 +5,8 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from schemagen._util.text import words
 from schemagen.lint.claims.sentences import MAX_JUDGED_CHARACTERS, NUMBER, parse_number, words_after, words_before
-from schemagen.text import words
 
 _DEFAULT_IS = (
     r"\bdefault(?:s|ed|ing)?(?: value)?(?:\s+(?:to|is|of)\b:?|\s*[:=]|(?= [-\d\"'`]| true| false))|(?<=\()default(?= )"

@@ -2,13 +2,13 @@
 
 import math
 
+from schemagen._util.text import name_words, words
 from schemagen.lint.claims.bounds import StatedRange, stated_range
 from schemagen.lint.claims.defaults import is_stand_in
 from schemagen.lint.claims.sentences import format_number
 from schemagen.lint.claims.value_lists import is_open_ended, listed_values
 from schemagen.lint.parameter import ToolParameter
 from schemagen.model import Schema, ToolSpec
-from schemagen.text import name_words, words
 
 _CLOSED_NAMES = frozenset(
     {"priority", "severity", "sort_order", "sort_direction", "order_direction", "log_level", "http_method"}

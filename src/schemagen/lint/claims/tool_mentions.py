@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from schemagen._util.text import name_words
 from schemagen.lint.claims.sentences import sentence_of, words_after, words_before
 from schemagen.lint.lexicon import is_verb
-from schemagen.text import name_words
 
 MAX_CANDIDATES = 500
 MAX_QUOTED_LEAD_WORDS = 6

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from schemagen._util.text import words
 from schemagen.lint.lexicon import CHANGING_VERBS, EMPTY_VERBS, first_verb, meaning_of, stem
 from schemagen.lint.parameter import alternatives_of
 from schemagen.lint.rule import Need, RuleContext, tool_rule
 from schemagen.model import DO_NOT_USE, EXAMPLES, ToolSpec
 from schemagen.model.problems import ToolProblem
-from schemagen.text import words
 
 _OTHER_CHANGES = (
     "add change set replace start stop attach link unlink submit deliver register void refund generate make query "

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from schemagen._util.limits import MAX_DOCSTRING_CHARACTERS
+from schemagen._util.text import identifiers
 from schemagen.docstrings import team_section_name
 from schemagen.docstrings.guidance import body_of
 from schemagen.docstrings.vocabulary import is_placeholder
-from schemagen.limits import MAX_DOCSTRING_CHARACTERS
 from schemagen.lint.hints import by_form
 from schemagen.lint.parameter import ToolParameter
 from schemagen.lint.rule import TEAM_SECTIONS, Need, RuleContext, parameter_rule, tool_rule
 from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, TextRefusal, ToolSpec
 from schemagen.model.problems import ToolProblem
-from schemagen.text import identifiers
 
 _ONLY_A_PLACEHOLDER = ": it has only a placeholder"
 _WHAT_TO_WRITE = {

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from schemagen._util.text import to_json
 from schemagen.lint.claims.bounds import StatedRange
 from schemagen.lint.claims.defaults import contradicted_default, is_stand_in, names_value
 from schemagen.lint.claims.limits import enforced_range, unenforced_range
@@ -12,7 +13,6 @@ from schemagen.lint.hints import by_form, excerpt
 from schemagen.lint.parameter import ToolParameter
 from schemagen.lint.rule import Need, parameter_rule
 from schemagen.model.problems import ToolProblem
-from schemagen.text import to_json
 
 _SCALARS = {"string", "integer", "number", "boolean"}
 _OPTIONAL_IN_TYPE = r"[^:]*?(\([^():]*\boptional\))|\s*\w+ : ([^:]*, optional)$"

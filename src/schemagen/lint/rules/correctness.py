@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from schemagen._util.text import did_you_mean
 from schemagen.lint.hints import by_form, or_adapt
 from schemagen.lint.parameter import ToolParameter, names_in
 from schemagen.lint.rule import Need, RuleContext, parameter_rule, set_rule, tool_rule
 from schemagen.model import REQUIRABLE, Entry, Severity, ToolSpec
 from schemagen.model.problems import ToolProblem
-from schemagen.text import did_you_mean
 
 _ACCEPTED_SOMEWHERE = r"[A-Za-z0-9_.-]{1,128}|[A-Za-z_][A-Za-z0-9_.:-]{0,63}"
 

@@ -8,11 +8,11 @@ from functools import lru_cache
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from schemagen._util.text import name_words, words
 from schemagen.lint.lexicon import CHINESE_SYNONYMS, CONTRASTS, GRAMMAR, SYNONYMS, content_words, meaning_of, stem
 from schemagen.lint.rule import Need, RuleContext, set_rule
 from schemagen.model import ToolSpec
 from schemagen.model.problems import ToolProblem
-from schemagen.text import name_words, words
 
 MAX_CANDIDATES = 20
 """Each tool is compared with a bounded number of others, however many read alike."""

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from schemagen._util.text import name_words
 from schemagen.lint.lexicon import EMPTY_NOUNS, EMPTY_VERBS, RECORD_NOUNS
 from schemagen.lint.rule import Need, RuleContext, set_rule
 from schemagen.model import ToolSpec
 from schemagen.model.problems import ToolProblem
-from schemagen.text import name_words
 
 MIN_TOOLS_FOR_A_CONVENTION = 5
 MAX_EXCEPTIONS = 2

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 
+from schemagen._util.text import name_words
 from schemagen.credentials.names import is_secret_name
 from schemagen.lint.hints import excerpt
 from schemagen.lint.lexicon import first_verb
@@ -10,7 +11,6 @@ from schemagen.lint.parameter import ToolParameter, alternatives_of, as_schema, 
 from schemagen.lint.rule import Need, RuleContext, parameter_rule, tool_rule
 from schemagen.model import EXAMPLES, Schema, ToolSpec
 from schemagen.model.problems import ToolProblem
-from schemagen.text import name_words
 
 MAX_REQUIRED = 4
 MAX_SWITCHES = 9

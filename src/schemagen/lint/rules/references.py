@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from schemagen._util.text import did_you_mean, identifiers, name_words
 from schemagen.docstrings.roles import REFERENCE
 from schemagen.lint.claims.tool_mentions import Mention, Vocabulary, answering_calls, defined_names, mentioned_tools
 from schemagen.lint.hints import excerpt
@@ -10,7 +11,6 @@ from schemagen.lint.parameter import ToolParameter, names_in
 from schemagen.lint.rule import Need, RuleContext, set_rule
 from schemagen.model import DO_NOT_USE, EXAMPLES, ToolSpec
 from schemagen.model.problems import ToolProblem
-from schemagen.text import did_you_mean, identifiers, name_words
 
 MAX_SUGGESTED_FROM = 500
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from schemagen._util.paths import shown_path
 from schemagen.lint.rule import RuleContext, set_rule
 from schemagen.model import ToolSpec, Unresolved
 from schemagen.model.problems import FileProblem, Problem, ToolProblem
-from schemagen.paths import shown_path
 
 
 def gaps_by_parameter(tool: ToolSpec, *, with_output: bool) -> list[tuple[str | None, Unresolved]]:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from schemagen._util.text import name_words, to_json, words
 from schemagen.lint.claims.limits import unenforced_values
 from schemagen.lint.hints import by_form, excerpt
 from schemagen.lint.parameter import ToolParameter, items_of
 from schemagen.lint.rule import Need, parameter_rule
 from schemagen.model.problems import ToolProblem
-from schemagen.text import name_words, to_json, words
 
 _CODED_NAMES = frozenset("category class grade kind level mode plan priority state status tier type".split())
 # Such as t1 and B. Versions, headings and quarters explain themselves.

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from schemagen._util.text import name_words, words
 from schemagen.lint.hints import excerpt
 from schemagen.lint.lexicon import FILLER, RECORD_NOUNS, content_words, last_word, meaning_of
 from schemagen.lint.parameter import ToolParameter
 from schemagen.lint.rule import Need, RuleContext, Thresholds, parameter_rule, tool_rule
 from schemagen.model import SUMMARY, ToolSpec
 from schemagen.model.problems import ToolProblem
-from schemagen.text import name_words, words
 
 _FORMATTED = frozenset("date time datetime timestamp deadline timezone color colour filter cron locale".split())
 _MEASURED = frozenset("timeout duration interval delay ttl distance radius weight price amount speed angle".split())

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from schemagen._util.text import to_json
 from schemagen.json_schema.walk import types_of
 from schemagen.model import Schema
 from schemagen.providers.dialects.dialect import NodeCheck, Refusal
-from schemagen.text import to_json
 
 _SAY_IT = "Remove it, and say the same in the description."
 _TYPED_BY = ("type", "anyOf", "oneOf", "allOf", "$ref", "enum")

@@ -3,11 +3,11 @@
 import json
 from typing import Any
 
+from schemagen._util.text import clip, to_json
 from schemagen.json_schema.keyword_text import JSON_TEXT, NULL_FOR_DEFAULT
 from schemagen.json_schema.walk import add_words, admits_null, annotations_of, is_untyped, with_null_branch, without
 from schemagen.model import Schema
 from schemagen.providers.dialects.codec import Reencoding, Stage, UndecodableError, closed_object
-from schemagen.text import clip, to_json
 
 _EXTRA_KEY = "additional_properties"
 _ENTRY_BOUNDS = {"minProperties": "minItems", "maxProperties": "maxItems"}

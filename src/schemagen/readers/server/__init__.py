@@ -10,10 +10,10 @@ from pathlib import PurePath
 from typing import Any
 from urllib.parse import urlsplit
 
+from schemagen._util.signals import cleanup_before_termination
 from schemagen.readers.server.http import HttpConnection
 from schemagen.readers.server.protocol import Connection, ServerError, list_tools
 from schemagen.readers.server.stdio import StdioConnection, split_command
-from schemagen.signals import cleanup_before_termination
 
 __all__ = ["DEFAULT_TIMEOUT", "ServerError", "list_server_tools", "server_label"]
 

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator
 from typing import Any, Protocol
 
-from schemagen.text import clip
+from schemagen._util.text import clip
 
 MAX_RECEIVED_BYTES = 50_000_000
 MAX_QUOTED_CHARACTERS = 200

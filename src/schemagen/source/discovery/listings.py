@@ -1,0 +1,211 @@
+"""Lists of tools that are given to a `Toolset`, to `adapt` or to a framework's agent."""
+
+import ast
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from schemagen.frameworks import Framework, Option, all_frameworks
+from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
+from schemagen.source.discovery.candidates import Candidate
+from schemagen.source.discovery.classes import ToolClasses, ancestry_of
+from schemagen.source.discovery.functions import functions_in
+from schemagen.source.discovery.known_names import known_callee
+from schemagen.source.discovery.notes import Notes
+from schemagen.source.discovery.registrars import FoundRegistrar, RegistrarFinder
+from schemagen.source.discovery.values import ValueFinder
+from schemagen.source.scoping.scopes import Argument, Assignment, Class, Function, Instance, Module
+from schemagen.source.summary import CollectionSummary, Handover, Location, Server
+from schemagen.source.tools.records import written_entries
+from schemagen.source.tools.registrations import ADAPTED, Registration, ScopedExpr, location_of
+from schemagen.source.values.evaluation import shown
+from schemagen.syntax import dotted_name
+
+_LIST_METHODS = {method: framework for framework in all_frameworks() for method in framework.list_methods}
+_SET_OPTIONS = ("require", "omit")
+SET_METHODS = ("only", "prefixed", "search")
+_MODEL_KEYWORDS = {"model", "llm", "messages", "instructions", "instruction", "system_prompt"}
+_AGENT_NAME = re.compile(r"agent|react|llm|chat", re.IGNORECASE)
+
+
+class Listing(NamedTuple):
+    """A call that takes lists of tools."""
+
+    call: Candidate
+    framework: Framework
+    lists: list[ast.expr]
+    options: Mapping[str, ScopedExpr]
+    is_collection: bool = False
+    """Whether it is `Toolset.collect`, whose arguments are modules and instances."""
+
+    @property
+    def place(self) -> Location:
+        return location_of(self.call.node, self.call.scope)
+
+
+class Listings:
+    """Recognises lists of tools for one file's search."""
+
+    def __init__(self, finder: ValueFinder, registrars: RegistrarFinder, classes: ToolClasses, notes: Notes) -> None:
+        self._finder = finder
+        self._resolver = finder.resolver
+        self._registrars = registrars
+        self._classes = classes
+        self._notes = notes
+
+    def find(self, found: Candidate) -> Listing | None:
+        """The listing that an expression is, if it is one."""
+        call = found.node
+        if not isinstance(call, ast.Call):
+            return None
+        keywords = written_entries(found.written)
+        if isinstance(call.func, ast.Attribute) and call.func.attr in _LIST_METHODS:
+            lists = [*call.args[:1], *(value.node for name, value in keywords.items() if name == "tools")]
+            return Listing(found, _LIST_METHODS[call.func.attr], lists, options={})
+        known = known_callee(self._resolver, call.func, found.scope)
+        if known is None:
+            return None
+        framework = known.framework
+        options: dict[str, ScopedExpr] = {}
+        if framework is SCHEMAGEN:
+            options = {f"set_{name}": keywords[name] for name in _SET_OPTIONS if name in keywords}
+            if known.ending_among(["Toolset.collect"]):
+                return Listing(found, framework, call.args, options, is_collection=True)
+            if known.ending_among(["adapt"]):
+                options[ADAPTED] = found.written
+        lists = [keywords[name].node for name in framework.list_keywords if name in keywords]
+        if lister := known.ending_among(framework.listers):
+            lists += call.args[framework.listers[lister] :][:1]
+        elif framework is SCHEMAGEN:
+            return None
+        if not lists:
+            return None
+        return Listing(found, framework, lists, options)
+
+    def read(self, listing: Listing, holders: frozenset[str], server: Server | None) -> None:
+        """Note the tools of a listing. `holders` are the variables that it is assigned to, and `server` the first."""
+        if listing.is_collection:
+            self._note_collection(listing, listing.options, holders, listing.place)
+            return
+        for node in listing.lists:
+            for member in self._finder.members(listing.call.at(node)):
+                inner = self.find(self._without_set_methods(member))
+                if inner is None:
+                    self._read_member(member, listing, holders)
+                elif ADAPTED in listing.options:
+                    self._read_adapted(inner, listing, holders)
+                elif server and listing.framework.methods and ADAPTED in inner.options:
+                    self._notes.handovers.append(Handover(inner.place, server))
+
+    def read_variable(self, variable: Candidate, name: str) -> None:
+        """Note the function, or the list of functions, that the user says a variable holds."""
+        for member in self._finder.members(variable):
+            for found in self._tools_in(member, SCHEMAGEN):
+                if isinstance(found, Registration):
+                    listed = replace(found, holders=frozenset({name}), is_listing=True)
+                    self._notes.add(listed, location_of(variable.node, variable.scope))
+
+    def note_lookalikes(self, found: Candidate) -> None:
+        """Report the functions in `tools=[...]` of a call that is to some model or agent, of no known framework."""
+        assert isinstance(found.node, ast.Call)
+        keywords = written_entries(found.written)
+        callee = shown(found.node.func)
+        if "tools" not in keywords or (_MODEL_KEYWORDS.isdisjoint(keywords) and not _AGENT_NAME.search(callee)):
+            return
+        for member in self._finder.members(found.at(keywords["tools"].node)):
+            symbol = self._resolver.identify(member.node, member.scope)
+            if isinstance(symbol, Function):
+                reason = f"{symbol.node.name} is given to `{callee}` as a tool, but how that reads it is not known"
+                self._notes.add_unread(member.written, reason, location_of(symbol.node, symbol.scope))
+
+    def _without_set_methods(self, member: Candidate) -> Candidate:
+        """The set that an expression such as `tools.only("get_order")` starts from."""
+        match member.node:
+            case ast.Call(func=ast.Attribute(value=whole, attr=method)) if method in SET_METHODS:
+                return self._without_set_methods(next(self._finder.values(member.inside(whole)), member.inside(whole)))
+        return member
+
+    def _read_adapted(self, inner: Listing, adapting: Listing, holders: frozenset[str]) -> None:
+        """Note the tools of a set as tools of the `adapt` call that it is given to."""
+        if inner.is_collection:
+            self._note_collection(inner, {**inner.options, **adapting.options}, holders, adapting.place)
+            return
+        for node in inner.lists:
+            for member in self._finder.members(inner.call.at(node)):
+                if deeper := self.find(self._without_set_methods(member)):
+                    self._read_adapted(deeper, adapting, holders)
+                    continue
+                for found in self._tools_in(member, SCHEMAGEN):
+                    if isinstance(found, Registration):
+                        self._add(found, adapting, holders)
+
+    def _read_member(self, member: Candidate, listing: Listing, holders: frozenset[str]) -> None:
+        for found in self._tools_in(member, listing.framework):
+            if isinstance(found, Registration):
+                self._add(found, listing, holders)
+            elif listing.framework is not SCHEMAGEN:
+                self._note_if_computed(found)
+            elif ADAPTED not in listing.options or not self._is_argument(found):
+                self._notes.give_up(found, FoundRegistrar(SCHEMAGEN))
+
+    def _add(self, found: Registration, listing: Listing, holders: frozenset[str]) -> None:
+        options = {**found.options, **listing.options}
+        listed = replace(found, framework=listing.framework, options=options, holders=holders, is_listing=True)
+        self._notes.add(listed, listing.place)
+
+    def _tools_in(self, member: Candidate, framework: Framework) -> Iterator[Registration | Candidate]:
+        """The functions and classes that a member of a list stands for, and the expressions that lead to neither."""
+        registrar = self._registrars.find(member.node, member.scope)
+        if registrar and isinstance(member.node, ast.Call):
+            function = self._registrars.options_of(registrar, is_decorator=False).get(Option.FUNCTION)
+            if function is None:
+                return  # It is a definition by hand, which is noted where it is written.
+            for value in self._finder.values(member.at(function.node, function.scope)):
+                yield from (found for found in functions_in(self._finder, value) if isinstance(found, Registration))
+            return
+        symbol = self._resolver.identify(member.node, member.scope)
+        found = None
+        if isinstance(symbol, Instance) and framework is SCHEMAGEN:
+            ancestry = ancestry_of(self._resolver, symbol.of)
+            if ancestry.framework and not written_entries(member.written).keys() & set(Option):
+                found = self._classes.registration_of(ancestry)
+        elif isinstance(symbol, Class) and framework.lists_models:
+            ancestry = ancestry_of(self._resolver, symbol)
+            if ancestry.classes and ancestry.framework is None:
+                found = self._classes.model_as_tool(ancestry, member.written)
+        if found:
+            yield found
+        else:
+            yield from functions_in(self._finder, member)
+
+    def _is_argument(self, member: Candidate) -> bool:
+        return isinstance(self._resolver.identify(member.node, member.scope), Argument)
+
+    def _note_if_computed(self, member: Candidate) -> None:
+        """Report a function that is made or picked at run time. Other members are a framework's own tool objects."""
+        match member.node:
+            case ast.Lambda() | ast.Call(func=ast.Name(id="getattr")):
+                reason = f"`{shown(member.node)}` is listed as a tool, and is only known at run time"
+                self._notes.add_unread(member.written, reason)
+
+    def _note_collection(
+        self, listing: Listing, options: Mapping[str, ScopedExpr], holders: frozenset[str], place: Location
+    ) -> None:
+        """Note the files, packages and classes whose marked functions `Toolset.collect` takes."""
+        scope = listing.call.scope
+        site = self._notes.new_site(place.line, options)
+        for node in listing.lists:
+            symbol = self._resolver.identify(node, scope)
+            if isinstance(symbol, Assignment):
+                symbol = self._resolver.identify(symbol.value, symbol.scope)
+            path = cls = None
+            if isinstance(symbol, Module):
+                path = symbol.places[0]
+                if path.name == "__init__.py":
+                    path = path.parent
+            elif isinstance(symbol, Instance):
+                cls = location_of(symbol.of.node, symbol.of.scope)
+            elif any(dotted_name(part) == "__name__" for part in ast.walk(node)):
+                path = scope.module.path
+            self._notes.collections.append(CollectionSummary(site, path, cls, tuple(sorted(holders)), place))

@@ -1,0 +1,142 @@
+"""Gather what one file's search finds."""
+
+import ast
+from collections.abc import Mapping
+from dataclasses import replace
+
+from schemagen._util.text import clip
+from schemagen.frameworks import Option
+from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
+from schemagen.source.discovery.candidates import Candidate
+from schemagen.source.discovery.known_names import wrapped_by
+from schemagen.source.discovery.registrars import FoundRegistrar
+from schemagen.source.modules import SourceModule
+from schemagen.source.names.resolver import Resolver
+from schemagen.source.scoping.scopes import Argument, Function
+from schemagen.source.summary import (
+    CollectionSummary,
+    Derivation,
+    FileSummary,
+    Handover,
+    Location,
+    Mount,
+    RegistrationSummary,
+    Server,
+    Site,
+    Unfollowed,
+)
+from schemagen.source.tools.registrations import Registration, ScopedExpr, location_of
+from schemagen.source.values.evaluation import MAX_SHOWN_CHARACTERS
+from schemagen.source.values.evaluator import Evaluator
+from schemagen.syntax import FunctionNode
+
+
+class Notes:
+    """One file's registrations, and all else that goes into its summary.
+
+    Attributes:
+        registrations: What each place in the summary registers.
+        options: The options that each such place gives, `Toolset.collect` included.
+        may_rename_any_set: Whether the file calls `prefixed` on something that could not be followed.
+    """
+
+    def __init__(self, resolver: Resolver, module: SourceModule) -> None:
+        self.registrations: dict[Site, Registration] = {}
+        self.options: dict[Site, Mapping[str, ScopedExpr]] = {}
+        self.collections: list[CollectionSummary] = []
+        self.mounts: list[Mount] = []
+        self.handovers: list[Handover] = []
+        self.derivations: list[Derivation] = []
+        self.may_rename_any_set = False
+        self.patched_servers: list[Server] = []
+        self.building_blocks: list[Location] = []
+        self._resolver = resolver
+        self._evaluator = Evaluator(resolver)
+        self._module = module
+        self._summaries: list[RegistrationSummary] = []
+        self._unfollowed: list[Unfollowed] = []
+        self._unread_tools: list[Unfollowed] = []
+
+    @property
+    def summary(self) -> FileSummary:
+        derivations = list(self.derivations)
+        if self.may_rename_any_set:
+            derivations += [Derivation(found.expression) for found in self._summaries if found.is_listing]
+            derivations += [Derivation(found.expression) for found in self.collections]
+        return FileSummary(
+            registrations=tuple(self._summaries),
+            collections=tuple(self.collections),
+            mounts=tuple(self.mounts),
+            handovers=tuple(dict.fromkeys(self.handovers)),
+            derivations=tuple(dict.fromkeys(derivations)),
+            patched_servers=tuple(self.patched_servers),
+            unfollowed=tuple(dict.fromkeys(self._unfollowed)),
+            unread_tools=tuple(dict.fromkeys(self._unread_tools)),
+            building_blocks=tuple(dict.fromkeys(self.building_blocks)),
+        )
+
+    def new_site(self, line: int, options: Mapping[str, ScopedExpr]) -> Site:
+        site = Site(self._module.path, line, len(self.options))
+        self.options[site] = options
+        return site
+
+    def add(self, registration: Registration, place: Location) -> None:
+        """Note a registration that the decorator, call or definition at `place` makes."""
+        original = self._original_of(registration)
+        if original is None:
+            return
+        site = self.new_site(place.line, original.options)
+        self.registrations[site] = original
+        self._summaries.append(original.summary(site, place, self._written_name(original)))
+
+    def text_of(self, written: ScopedExpr) -> str | None:
+        """The text that an expression surely gives."""
+        value, unresolved = self._evaluator.read(written.node, written.scope)
+        if unresolved or not isinstance(value, str):
+            return None
+        return str.__str__(value)
+
+    def give_up(self, target: Candidate, registrar: FoundRegistrar) -> None:
+        """Note a registration whose function is not known. Baselines hold this message, so keep its words."""
+        blamed = target.blamed or target.written
+        symbol = self._resolver.identify(blamed.node, blamed.scope)
+        reason = "it is only known at run time"
+        function = None
+        if isinstance(symbol, Argument):
+            reason = "it is an argument of the enclosing function"
+        if isinstance(blamed.scope.node, FunctionNode):
+            function = location_of(blamed.scope.node, blamed.scope)
+        shown = clip(ast.unparse(blamed.node), MAX_SHOWN_CHARACTERS)
+        self._unfollowed.append(
+            Unfollowed(
+                blamed.unresolved(f"cannot follow the registration of `{shown}`: {reason}"),
+                server=registrar.server,
+                server_parameter=registrar.server_parameter,
+                is_found_by_import=registrar.framework is SCHEMAGEN and blamed.scope.parent is None,
+                definition=function,
+            )
+        )
+
+    def add_unread(self, written: ScopedExpr, reason: str, definition: Location | None = None) -> None:
+        """Note something that looks like a tool and cannot be read. `definition` is its function or class."""
+        self._unread_tools.append(Unfollowed(written.unresolved(reason), definition=definition))
+
+    def _original_of(self, registration: Registration) -> Registration | None:
+        """The registration of the function that `@functools.wraps` names, if any. None if that is not known."""
+        if not isinstance(registration.node, FunctionNode):
+            return registration
+        wrapped = wrapped_by(self._resolver, registration.node, registration.scope)
+        if wrapped is None:
+            return registration
+        original = self._resolver.follow_in_body(wrapped, registration.scope)
+        if isinstance(original, Function):
+            return replace(registration, node=original.node, scope=original.scope, decorators=None, is_wrapped=True)
+        registrar = FoundRegistrar(registration.framework, server=registration.server)
+        self.give_up(Candidate(wrapped, registration.scope), registrar)
+        return None
+
+    def _written_name(self, registration: Registration) -> str | None:
+        name = registration.options.get(Option.NAME)
+        if name is None:
+            return None
+        return self.text_of(name) or ast.dump(name.node)

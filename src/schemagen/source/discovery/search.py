@@ -1,0 +1,227 @@
+"""Descend through a file to the statements on its promising lines. Walking a whole tree costs more than parsing it."""
+
+import ast
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from schemagen.source.discovery.calls import CallReader, Statement
+from schemagen.source.discovery.candidates import Candidate, scope_with_unknown
+from schemagen.source.discovery.classes import ancestry_of
+from schemagen.source.discovery.derived_sets import may_be_derived_set
+from schemagen.source.discovery.hints import promising_lines
+from schemagen.source.discovery.notes import Notes
+from schemagen.source.discovery.toolkits import ToolkitReader
+from schemagen.source.discovery.values import ValueFinder
+from schemagen.source.modules import SourceModule
+from schemagen.source.names.resolver import Resolver
+from schemagen.source.scoping.cursors import touches
+from schemagen.source.scoping.scopes import Class, Scope, module_scope
+from schemagen.source.summary import FileSummary, Site
+from schemagen.source.tools.registrations import Registration, ScopedExpr
+from schemagen.syntax import FunctionNode, blocks_of, dotted_name, statements_in
+
+MAX_TURNS = 2_000
+"""How many turns of loops are followed one by one in a file."""
+_LEAVES = (ast.Name, ast.Constant, ast.JoinedStr)
+
+
+class Discovery:
+    """The registrations of one file."""
+
+    def __init__(
+        self, resolver: Resolver, module: SourceModule, decorators: Collection[str], variables: Collection[str]
+    ) -> None:
+        """Search a file.
+
+        Args:
+            resolver: Follows its names.
+            module: The file.
+            decorators: The user's own decorators, by bare or dotted name.
+            variables: Names in the file that the user says are a function, or a list of functions, to take as tools.
+        """
+        self._resolver = resolver
+        self._notes = Notes(resolver, module)
+        self._lines = promising_lines(module.text, decorators)
+        if not self._lines and not variables:
+            return
+        self._finder = ValueFinder(resolver)
+        self._calls = CallReader(self._finder, self._notes, decorators)
+        self._turns_left = MAX_TURNS
+        scope = module_scope(module)
+        self._search_block(module.tree.body, scope, is_conditional=False)
+        last_line = len(module.lines)
+        for name in variables:
+            node = ast.Name(name, ast.Load(), lineno=last_line, end_lineno=last_line, col_offset=len(module.lines[-1]))
+            self._calls.listings.read_variable(Candidate(node, scope), name)
+            self._calls.derived_sets.read_variable(Candidate(node, scope), name)
+
+    @property
+    def summary(self) -> FileSummary:
+        return self._notes.summary
+
+    @property
+    def registrations(self) -> Mapping[Site, Registration]:
+        """What each place in the summary registers."""
+        return self._notes.registrations
+
+    @property
+    def options(self) -> Mapping[Site, Mapping[str, ScopedExpr]]:
+        """The options that each such place gives."""
+        return self._notes.options
+
+    def _is_promising(self, node: ast.stmt | ast.expr) -> bool:
+        return touches(node, self._lines)
+
+    def _search_block(self, block: Sequence[ast.stmt], scope: Scope, *, is_conditional: bool) -> None:
+        for statement in block:
+            if self._is_promising(statement):
+                self._search_statement(statement, scope, is_conditional=is_conditional)
+            is_conditional = is_conditional or _may_leave_block(statement)
+
+    def _search_statement(self, statement: ast.stmt, scope: Scope, *, is_conditional: bool) -> None:
+        if isinstance(statement, FunctionNode):
+            self._search_function(statement, scope, is_conditional=is_conditional)
+            return
+        if isinstance(statement, ast.ClassDef):
+            self._search_class(statement, scope, is_conditional=is_conditional)
+            return
+        match statement:
+            case ast.Assign(targets=[ast.Attribute() as target], value=ast.Name() as value):
+                self._calls.read_assignment(target, Candidate(value, scope))
+        for node in _own_expressions(statement):
+            self._search_expression(Candidate(node, scope, is_conditional), _described(statement))
+        if isinstance(statement, ast.For) and self._search_turns(statement, scope, is_conditional=is_conditional):
+            return
+        for block in blocks_of(statement):
+            self._search_block(block, scope, is_conditional=is_conditional or not _always_runs(block, statement))
+
+    def _search_function(self, function: FunctionNode, scope: Scope, *, is_conditional: bool) -> None:
+        for decorator in function.decorator_list:
+            if self._is_promising(decorator):
+                self._calls.read_decorator(Candidate(decorator, scope, is_conditional), function)
+        if function.name not in self._calls.registrars.custom_names:
+            self._search_block(function.body, scope.child(function), is_conditional=is_conditional)
+
+    def _search_class(self, node: ast.ClassDef, scope: Scope, *, is_conditional: bool) -> None:
+        ancestry = ancestry_of(self._resolver, Class(node, scope))
+        if ancestry.is_toolkit:
+            ToolkitReader(self._finder, self._notes, ancestry).read()
+        elif ancestry.classes:
+            self._calls.classes.read(ancestry, is_conditional=is_conditional)
+        if node.name not in self._calls.registrars.custom_names:
+            self._search_block(node.body, scope.child(node), is_conditional=is_conditional)
+
+    def _search_turns(self, loop: ast.For, scope: Scope, *, is_conditional: bool) -> bool:
+        """Search a loop's body once for each item, so that its variables are known. False if that cannot be done."""
+        if not any(map(self._is_promising, loop.body)) or loop.orelse or not _keeps_its_variables(loop, scope):
+            return False
+        turns = self._turns(loop.target, Candidate(loop.iter, scope, is_conditional))
+        for turn in turns or ():
+            self._search_block(loop.body, turn.scope, is_conditional=turn.is_conditional)
+        return turns is not None
+
+    def _turns(self, target: ast.expr, iterable: Candidate) -> list[Candidate] | None:
+        turns = self._finder.turns(target, iterable)
+        if not turns or len(turns) > self._turns_left:
+            return None
+        self._turns_left -= len(turns)
+        return turns
+
+    def _search_expression(self, start: Candidate, statement: Statement) -> None:
+        pending = [start]
+        while pending:
+            found = pending.pop()
+            if self._is_promising(found.node):
+                pending += reversed(self._read_expression(found, statement))
+
+    def _read_expression(self, found: Candidate, statement: Statement) -> list[Candidate]:
+        """Note what an expression says, and give those of its parts that need a look too."""
+        node = found.node
+        if may_be_derived_set(node):
+            self._calls.derived_sets.read(found)
+        match node:
+            case ast.Call() if self._calls.read_call(found, statement):
+                return []
+            case ast.Dict():
+                return self._read_dict(found, node, statement)
+            case ast.ListComp(generators=[loop], elt=element) | ast.GeneratorExp(generators=[loop], elt=element):
+                return self._turns_of_comprehension(found, loop, element)
+            case ast.IfExp() | ast.BoolOp():
+                found = found.perhaps()
+        return [found._replace(node=child) for child in _child_expressions(node)]
+
+    def _read_dict(self, found: Candidate, node: ast.Dict, statement: Statement) -> list[Candidate]:
+        literals = self._calls.literals
+        if literals.read(found, statement.line):
+            return []
+        parts = []
+        for key, value in zip(node.keys, node.values, strict=True):
+            part = found._replace(node=value)
+            is_named_by_key = key and isinstance(value, ast.Dict) and not literals.is_definition(part.written)
+            if key and is_named_by_key and literals.read(part, statement.line, key=ScopedExpr(key, found.scope)):
+                continue
+            if not isinstance(value, _LEAVES):
+                parts.append(part)
+        return parts
+
+    def _turns_of_comprehension(self, found: Candidate, loop: ast.comprehension, element: ast.expr) -> list[Candidate]:
+        iterable = found._replace(node=loop.iter)
+        if not self._is_promising(element):
+            return [iterable]
+        if loop.ifs:
+            found = found.perhaps()
+        turns = self._turns(loop.target, found._replace(node=loop.iter))
+        if turns is None:
+            return [iterable, found._replace(node=element, scope=scope_with_unknown(loop.target, found.scope))]
+        return [iterable, *(Candidate(element, turn.scope, turn.is_conditional, turn.variables) for turn in turns)]
+
+
+def _child_expressions(node: ast.AST) -> list[ast.expr]:
+    """The expressions directly inside a node that may hold a call or a dict."""
+    children = []
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.keyword | ast.withitem | ast.comprehension):
+            children += _child_expressions(child)
+        elif isinstance(child, ast.expr) and not isinstance(child, _LEAVES):
+            children.append(child)
+    return children
+
+
+def _own_expressions(statement: ast.stmt) -> Iterable[ast.expr]:
+    if isinstance(statement, ast.AnnAssign):
+        return filter(None, [statement.value])
+    return _child_expressions(statement)
+
+
+def _described(statement: ast.stmt) -> Statement:
+    match statement:
+        case ast.Assign(targets=targets):
+            return Statement(statement.lineno, tuple(targets))
+        case ast.AnnAssign(target=target):
+            return Statement(statement.lineno, (target,))
+    return Statement(statement.lineno)
+
+
+def _always_runs(block: Sequence[ast.stmt], statement: ast.stmt) -> bool:
+    """Whether a block of a compound statement runs whenever the program gets to that statement and works."""
+    match statement:
+        case ast.If(test=ast.Compare(left=left, ops=[ast.Eq()], comparators=[ast.Constant(value="__main__")])):
+            return block is statement.body and dotted_name(left) == "__name__"
+        case ast.Try(body=body, finalbody=final):
+            # A `try` around an import is how a program asks whether a package is there.
+            has_import = any(isinstance(inner, ast.Import | ast.ImportFrom) for inner in body)
+            return block is final or (block is body and not has_import)
+    return isinstance(statement, ast.With | ast.AsyncWith | ast.For)
+
+
+def _may_leave_block(statement: ast.stmt) -> bool:
+    """Whether a statement is a guard clause, so that those after it may not run."""
+    return isinstance(statement, ast.If) and isinstance(statement.body[-1], ast.Return | ast.Continue | ast.Break)
+
+
+def _keeps_its_variables(loop: ast.For, scope: Scope) -> bool:
+    """Whether a loop's body defines nothing, and leaves the loop's variables alone."""
+    inner = list(statements_in(loop.body))
+    if any(isinstance(statement, FunctionNode | ast.ClassDef) for statement in inner):
+        return False
+    names = [node.id for node in ast.walk(loop.target) if isinstance(node, ast.Name)]
+    return not any(binding.statement in inner for name in names for binding in scope.bindings.get(name, ()))

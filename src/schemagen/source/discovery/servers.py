@@ -1,0 +1,140 @@
+"""The objects that tools are registered on, and the frameworks that they belong to."""
+
+import ast
+from collections.abc import Iterator
+
+from schemagen.frameworks import Framework
+from schemagen.source.discovery.known_names import known_name
+from schemagen.source.effects.callees import Slot, callees_of, receivers
+from schemagen.source.names.resolver import Resolver
+from schemagen.source.scoping.scopes import (
+    Argument,
+    Assignment,
+    Class,
+    External,
+    Function,
+    Instance,
+    Scope,
+    Symbol,
+)
+from schemagen.source.summary import Handover, Location, Mount, Server
+from schemagen.source.tools.registrations import ScopedExpr, location_of
+from schemagen.syntax import dotted_name, parameter_nodes, parse_expression, unsubscripted
+
+MAX_STEPS = 10
+MAX_RETURNS_TRIED = 2
+_MOUNT_KEYWORDS = ("server", "prefix", "namespace")
+
+
+def server_of(resolver: Resolver, node: ast.expr, scope: Scope) -> Server | None:
+    """The variable that an object was first assigned to. None for an argument, or one from outside the project."""
+    symbol = resolver.identify(node, scope)
+    made = ScopedExpr(node, scope)
+    if isinstance(symbol, Assignment):
+        made = ScopedExpr(symbol.value, symbol.scope)
+    if not isinstance(made.node, ast.Call):
+        return None
+    factory = resolver.identify(made.node.func, made.scope)
+    # `create_server()` is the object that the function made.
+    for value in _returned_by(factory):
+        returned = resolver.identify(value.node, value.scope)
+        if isinstance(returned, Assignment):
+            symbol = returned
+    if not isinstance(symbol, Assignment):
+        return None
+    return Server(symbol.scope.module.path, symbol.scope.names, symbol.name)
+
+
+def parameter_behind(resolver: Resolver, node: ast.expr, scope: Scope) -> Location | None:
+    """The parameter through which an object arrives, also where it is kept as `self.server = server`."""
+    symbol = resolver.identify(node, scope)
+    if isinstance(symbol, Assignment):
+        symbol = resolver.identify(symbol.value, symbol.scope)
+    if not isinstance(symbol, Argument):
+        return None
+    return location_of(symbol.node, symbol.scope)
+
+
+def servers_passed(resolver: Resolver, call: ast.Call, scope: Scope) -> Iterator[Handover]:
+    """The servers that a call hands to a function or class of the project, as in `register(mcp)`."""
+    arguments = {Slot(position=position): node for position, node in enumerate(call.args)}
+    arguments |= {Slot(keyword=keyword.arg): keyword.value for keyword in call.keywords if keyword.arg}
+    for slot, node in arguments.items():
+        if not dotted_name(node):
+            continue
+        server = server_of(resolver, node, scope)
+        if server is None:
+            continue
+        for callee in callees_of(resolver, call.func, scope):
+            names = [receiver.name for receiver in receivers(callee, slot)]
+            for parameter in parameter_nodes(callee.node):
+                if parameter.arg in names:
+                    yield Handover(location_of(parameter, callee.scope), server)
+
+
+def read_mount(resolver: Resolver, call: ast.Call, parent_node: ast.expr, scope: Scope) -> Mount | None:
+    """The mount that `parent.mount(child, ...)` makes, if both are servers of the project."""
+    parent = server_of(resolver, parent_node, scope)
+    child = None
+    texts = []
+    for node in (*call.args, *(keyword.value for keyword in call.keywords if keyword.arg in _MOUNT_KEYWORDS)):
+        child = child or server_of(resolver, node, scope)
+        symbol = resolver.identify(node, scope)
+        value = node
+        if isinstance(symbol, Assignment):
+            value = symbol.value
+        if isinstance(value, ast.Constant) and isinstance(value.value, str):
+            texts.append(value.value)
+    prefix = next(iter(texts), "")
+    # A web framework's mount has a path, and leaves each server its own set.
+    if parent is None or child is None or prefix.startswith("/"):
+        return None
+    if prefix:
+        prefix += "_"
+    return Mount(parent, child, prefix)
+
+
+def framework_of(resolver: Resolver, written: ScopedExpr, steps: int = 0) -> Framework | None:
+    """The framework of an object, from the class that it was made of or annotated with."""
+    if steps > MAX_STEPS:
+        return None
+    scope = written.scope
+    sources = []
+    match unsubscripted(written.node):
+        case ast.Call(func=callee):
+            sources = [ScopedExpr(callee, scope)]
+        case ast.BinOp(left=left, right=right):
+            sources = [ScopedExpr(left, scope), ScopedExpr(right, scope)]
+        case ast.Constant(value=str(text)) if text.isidentifier():
+            sources = [ScopedExpr(ast.copy_location(parse_expression(text), written.node), scope)]
+        case ast.Name() | ast.Attribute() as name:
+            symbol = resolver.identify(name, scope)
+            if isinstance(symbol, External) and (known := known_name(symbol)):
+                return known.framework
+            sources = _sources_of(symbol)
+    for source in sources:
+        if framework := framework_of(resolver, source, steps + 1):
+            return framework
+    return None
+
+
+def _sources_of(symbol: Symbol) -> list[ScopedExpr]:
+    """The expressions that tell what class of object a symbol is, or gives."""
+    match symbol:
+        case Assignment(value=value, scope=scope):
+            return [ScopedExpr(value, scope)]
+        case Argument(node=ast.arg(annotation=ast.expr() as annotation), scope=Scope(parent=Scope() as outer)):
+            return [ScopedExpr(annotation, outer)]
+        case Instance(of=cls):
+            return _sources_of(cls)
+        case Class(node=ast.ClassDef(bases=bases), scope=scope):
+            return [ScopedExpr(base, scope) for base in bases]
+        case Function(node=ast.FunctionDef(returns=ast.expr() as annotation), scope=scope):
+            return [ScopedExpr(annotation, scope)]
+    return _returned_by(symbol)[:MAX_RETURNS_TRIED]
+
+
+def _returned_by(function: Symbol) -> list[ScopedExpr]:
+    if not isinstance(function, Function):
+        return []
+    return [ScopedExpr(value, function.body) for value in function.body.returned]

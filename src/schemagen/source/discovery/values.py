@@ -1,0 +1,249 @@
+"""What an expression may stand for, through variables, branches, loops, lists and the project's own factories."""
+
+import ast
+from collections.abc import Iterator
+
+from schemagen.source.discovery.assignments import additions_to, last_assignment, values_assigned
+from schemagen.source.discovery.candidates import Candidate, scope_with, scope_with_unknown
+from schemagen.source.discovery.known_names import is_library_name, known_name, wrapped_by
+from schemagen.source.effects.callees import callees_of, returned_values
+from schemagen.source.names.resolver import Resolver
+from schemagen.source.scoping.scopes import Argument, Assignment, Doubt, Function, LoopVariable
+from schemagen.source.tools.registrations import ScopedExpr
+from schemagen.syntax import dotted_name
+
+MAX_DEPTH = 24
+MAX_NAME_CHARACTERS = 200
+MAX_STEPS = 50_000
+"""For one file. Lists that are each made of the one before twice would otherwise take for ever."""
+_COPYING_CALLS = ("builtins.list", "builtins.tuple", "builtins.sorted", "builtins.set", "builtins.frozenset")
+
+
+class ValueFinder:
+    """Follows expressions for one file's search."""
+
+    def __init__(self, resolver: Resolver) -> None:
+        self.resolver = resolver
+        self._steps = 0
+
+    def values(self, start: Candidate) -> Iterator[Candidate]:
+        """The expressions that one may have the value of. One that cannot be followed stands for itself."""
+        following = self._next_values(start)
+        if following is None:
+            yield start
+            return
+        for candidate in following:
+            yield from self.values(candidate)
+
+    def items(self, start: Candidate) -> Iterator[Candidate]:
+        """The items of a collection, as they are written."""
+        for value in self.values(start):
+            yield from self._items_of_value(value)
+        yield from self._added_items(start)
+
+    def members(self, start: Candidate) -> Iterator[Candidate]:
+        """What the items of a collection may stand for."""
+        for item in self.items(start):
+            if item.is_unopened:
+                yield item
+            else:
+                yield from self.values(item)
+
+    def texts(self, start: Candidate) -> list[str] | None:
+        """The texts that an expression may stand for. None if it may be anything else."""
+        texts = []
+        for value in self.values(start):
+            match value.node:
+                case ast.Constant(value=str(text)):
+                    found: list[str] | None = [text]
+                case ast.BinOp(left=left, op=ast.Add(), right=right):
+                    found = self._joined(value, [left, right])
+                case ast.JoinedStr(values=pieces):
+                    found = self._joined(value, pieces)
+                case ast.FormattedValue(value=inner, conversion=-1, format_spec=None):
+                    found = self.texts(value.at(inner))
+                case _:
+                    found = None
+            if found is None:
+                return None
+            texts += found
+        return texts
+
+    def _joined(self, whole: Candidate, pieces: list[ast.expr]) -> list[str] | None:
+        """The one name that some pieces of text make, in a list."""
+        name = ""
+        for piece in pieces:
+            texts = None
+            if whole.depth < MAX_DEPTH and self._steps < MAX_STEPS:
+                texts = self.texts(whole.at(piece))
+            if texts is None or len(texts) != 1 or len(name) > MAX_NAME_CHARACTERS:
+                return None
+            name += texts[0]
+        return [name]
+
+    def turns(self, target: ast.expr, iterable: Candidate) -> list[Candidate] | None:
+        """Each turn of a loop, as a candidate whose scope has the loop's variables. None if they are not all known."""
+        turns = []
+        for item in self.items(iterable):
+            bound = self._unpacked(target, item)
+            if item.is_unopened or bound is None:
+                return None
+            turns.append(item._replace(scope=scope_with(bound, iterable.scope)))
+        return turns
+
+    def _unpacked(self, target: ast.expr, item: Candidate) -> dict[str, ScopedExpr] | None:
+        if isinstance(target, ast.Name):
+            return {target.id: item.written}
+        parts = list(self.items(item))
+        if not isinstance(target, ast.Tuple) or len(parts) != len(target.elts):
+            return None
+        bound: dict[str, ScopedExpr] = {}
+        for inner_target, part in zip(target.elts, parts, strict=True):
+            inner = self._unpacked(inner_target, part)
+            if inner is None or part.is_unopened:
+                return None
+            bound |= inner
+        return bound
+
+    def _next_values(self, start: Candidate) -> list[Candidate] | None:
+        """The expressions that are one step nearer to the value. None if there is no such step."""
+        self._steps += 1
+        if start.depth > MAX_DEPTH or self._steps > MAX_STEPS:
+            return None
+        match start.node:
+            case ast.IfExp(body=body, orelse=orelse):
+                return [start.inside(body).perhaps(), start.inside(orelse).perhaps()]
+            case ast.BoolOp(values=operands):
+                return [start.inside(operand).perhaps() for operand in operands]
+            case ast.Await(value=inner):
+                return [start.inside(inner)]
+            case ast.Name() | ast.Attribute():
+                return self._values_of_name(start)
+            case ast.Call():
+                return self._values_of_call(start, start.node)
+        return None
+
+    def _values_of_name(self, start: Candidate) -> list[Candidate] | None:
+        symbol = self.resolver.follow(start.node, start.scope)
+        start = start._replace(variables=(*start.variables, start.written))
+        match symbol:
+            case LoopVariable(iterable=iterable, scope=scope):
+                return list(self.items(start.at(iterable, scope)))
+            case Assignment(doubt=Doubt.REBOUND):
+                assigned = values_assigned(start, symbol.name, symbol.scope)
+                return assigned or [start.at(symbol.value, symbol.scope).perhaps()]
+            case Assignment(value=value, scope=scope):
+                return [start.at(value, scope)]
+            case Function(doubt=Doubt.REBOUND):
+                return last_assignment(start, symbol)
+        return None
+
+    def _values_of_call(self, start: Candidate, call: ast.Call) -> list[Candidate] | None:
+        if len(call.args) == 2 and is_library_name(self.resolver, call.func, start.scope, "typing.cast"):
+            return [start.inside(call.args[1])]
+        if len(call.args) == 2 and is_library_name(self.resolver, call.func, start.scope, "builtins.getattr"):
+            names = self.texts(start.at(call.args[1]))
+            if not names:
+                return None
+            attributes = [ast.copy_location(ast.Attribute(call.args[0], name, ast.Load()), call) for name in names]
+            return [start.inside(attribute) for attribute in attributes]
+        callee = self.resolver.identify(call.func, start.scope)
+        if not isinstance(callee, Function) or known_name(callee):
+            return None
+        if call.args and self._is_function(start.at(call.args[0])):
+            return None  # It is a decorator, and not a factory.
+        returned = []
+        for factory in callees_of(self.resolver, call.func, start.scope):
+            returned += [start.inside(value, factory.body) for value in returned_values(factory)]
+        if call.args and any(map(self._wraps_an_argument, returned)):
+            return None  # It is a decorator too, though its function is not known.
+        if len(returned) > 1:
+            return [candidate.perhaps() for candidate in returned]
+        return returned or None
+
+    def _wraps_an_argument(self, returned: Candidate) -> bool:
+        for value in self.values(returned):
+            wrapper = self.resolver.identify(value.node, value.scope)
+            if not isinstance(wrapper, Function):
+                continue
+            wrapped = wrapped_by(self.resolver, wrapper.node, wrapper.scope)
+            if wrapped and isinstance(self.resolver.identify(wrapped, wrapper.scope), Argument):
+                return True
+        return False
+
+    def _is_function(self, candidate: Candidate) -> bool:
+        for value in self.values(candidate):
+            symbol = self.resolver.identify(value.node, value.scope)
+            if isinstance(symbol, Function):
+                return True
+        return False
+
+    def _items_of_value(self, value: Candidate) -> Iterator[Candidate]:
+        match value.node:
+            case _ if value.depth > MAX_DEPTH or self._steps > MAX_STEPS:
+                yield value._replace(is_unopened=True)
+            case ast.Constant(value=None):
+                return
+            case ast.List(elts=elements) | ast.Tuple(elts=elements) | ast.Set(elts=elements):
+                for element in elements:
+                    if isinstance(element, ast.Starred):
+                        yield from self.items(value.at(element.value))
+                    else:
+                        yield value.at(element)
+            case ast.BinOp(left=left, op=ast.Add() | ast.BitOr(), right=right):
+                yield from self.items(value.at(left))
+                yield from self.items(value.at(right))
+            case ast.ListComp(generators=[loop], elt=element) | ast.GeneratorExp(generators=[loop], elt=element):
+                yield from self._items_of_comprehension(value, loop, element)
+            case ast.Call(func=ast.Attribute(value=mapping, attr="values" | "items" as view), args=[]):
+                yield from self._items_of_view(value, mapping, view)
+            case ast.Call(func=callee, args=[inner]) if is_library_name(
+                self.resolver, callee, value.scope, *_COPYING_CALLS
+            ):
+                yield from self.items(value.inside(inner))
+            case _:
+                yield value._replace(is_unopened=True)
+
+    def _items_of_comprehension(
+        self, value: Candidate, loop: ast.comprehension, element: ast.expr
+    ) -> Iterator[Candidate]:
+        if loop.ifs:
+            value = value.perhaps()
+        if dotted_name(element) == dotted_name(loop.target) != "":  # It only filters.
+            yield from self.items(value.inside(loop.iter))
+            return
+        turns = self.turns(loop.target, value.inside(loop.iter))
+        if turns is None:
+            yield value.inside(element, scope_with_unknown(loop.target, value.scope))
+        for turn in turns or ():
+            yield turn.at(element)
+
+    def _items_of_view(self, value: Candidate, mapping: ast.expr, view: str) -> Iterator[Candidate]:
+        symbol = self.resolver.follow(mapping, value.scope)
+        for found in self.values(value.inside(mapping)):
+            if not isinstance(found.node, ast.Dict) or None in found.node.keys:
+                yield value._replace(is_unopened=True)
+                continue
+            for key, item in zip(found.node.keys, found.node.values, strict=True):
+                if view == "items" and key:
+                    yield found.at(ast.copy_location(ast.Tuple([key, item], ast.Load()), item))
+                else:
+                    yield found.at(item)
+        if isinstance(symbol, Assignment) and symbol.doubt is Doubt.CHANGED:
+            yield value._replace(is_unopened=True)
+
+    def _added_items(self, start: Candidate) -> Iterator[Candidate]:
+        """What is appended or added to the variables that lead to a collection."""
+        names = dict.fromkeys(name for value in self.values(start) for name in value.variables)
+        for name in names:
+            if name in start.variables:
+                continue
+            symbol = self.resolver.follow(name.node, name.scope)
+            if not isinstance(symbol, Assignment) or symbol.doubt is None:
+                continue
+            variable = start.at(name.node, name.scope)._replace(variables=(*start.variables, name)).perhaps()
+            additions = list(additions_to(symbol))
+            if not additions and symbol.doubt is Doubt.CHANGED:
+                yield variable._replace(is_unopened=True)
+            for added in additions:
+                yield from self.items(variable.inside(added.node, added.scope))

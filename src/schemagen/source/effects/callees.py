@@ -1,0 +1,173 @@
+"""The functions of the project that a call may run, and the parameters that its arguments go to."""
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
+
+from schemagen.source.scoping.scopes import (
+    Assignment,
+    Class,
+    Definition,
+    External,
+    Function,
+    Instance,
+    Scope,
+    Symbol,
+    has_decorator,
+    is_static,
+)
+from schemagen.syntax import FunctionNode
+
+MAX_FACTORY_DEPTH = 4
+
+
+class Names(Protocol):
+    """The part of a resolver that following calls and changes needs."""
+
+    def identify(self, node: ast.expr, scope: Scope) -> Symbol: ...
+
+    def member(self, owner: Symbol, name: str) -> Symbol: ...
+
+
+class Callee(NamedTuple):
+    node: FunctionNode
+    scope: Scope
+    """The scope that the function is defined in."""
+    is_bound: bool = False
+    """Whether Python supplies its first argument."""
+
+    @property
+    def body(self) -> Scope:
+        return self.scope.child(self.node)
+
+
+class Slot(NamedTuple):
+    """Where an argument stands in a call. With neither field, it is spread and may go to any parameter."""
+
+    position: int | None = None
+    keyword: str | None = None
+
+
+class Receiver(NamedTuple):
+    """A parameter that takes an argument."""
+
+    name: str
+    is_variadic: bool = False
+
+
+def callees_of(names: Names, node: ast.expr, scope: Scope, depth: int = 0) -> list[Callee]:
+    """What calling an expression runs: a function, a class's `__init__`, or what a factory returned."""
+    if depth > MAX_FACTORY_DEPTH:
+        return []
+    if isinstance(node, ast.Call):
+        return _made_by(names, node, scope, depth)
+    symbol = names.identify(node, scope)
+    match symbol:
+        case Class():
+            return _method(names.member(symbol, "__init__"))
+        case Function(node=function):
+            return [Callee(function, symbol.scope, is_bound=_is_bound(names, node, scope, symbol))]
+        case Assignment(value=value):
+            return callees_of(names, value, symbol.scope, depth + 1)
+    return []
+
+
+def _made_by(names: Names, call: ast.Call, scope: Scope, depth: int) -> list[Callee]:
+    made = names.identify(call, scope)
+    if isinstance(made, Instance):
+        return _method(names.member(made, "__call__"))
+    found = []
+    for factory in callees_of(names, call.func, scope, depth + 1):
+        for value in returned_values(factory):
+            found += callees_of(names, value, factory.body, depth + 1)
+    return list(dict.fromkeys(found))
+
+
+def _method(symbol: Symbol) -> list[Callee]:
+    if isinstance(symbol, Function):
+        return [Callee(symbol.node, symbol.scope, is_bound=True)]
+    return []
+
+
+def _is_bound(names: Names, node: ast.expr, scope: Scope, function: Function) -> bool:
+    if not function.scope.is_class or is_static(function.node):
+        return False
+    is_through_class = isinstance(node, ast.Attribute) and isinstance(names.identify(node.value, scope), Definition)
+    return has_decorator(function.node, "classmethod") or not is_through_class
+
+
+def returned_values(function: Callee) -> Iterator[ast.expr]:
+    """The expressions that a function may return, with each arm of a conditional one apart."""
+    pending = function.body.returned
+    while pending:
+        value = pending.pop()
+        if isinstance(value, ast.IfExp):
+            pending += [value.body, value.orelse]
+        else:
+            yield value
+
+
+def methods_named(name: str, scope: Scope) -> list[Callee]:
+    """The methods of that name in a file's classes, for a call on an object whose class source cannot tell."""
+    module = scope.outermost
+    if f"def {name}" not in module.module.text:
+        return []
+    found = []
+    for statement in module.statements:
+        if not isinstance(statement, ast.ClassDef):
+            continue
+        for item in statement.body:
+            if isinstance(item, FunctionNode) and item.name == name:
+                found.append(Callee(item, module.child(statement), is_bound=not is_static(item)))
+    return found
+
+
+def comes_from_outside(names: Names, node: ast.expr, scope: Scope, depth: int = 0) -> bool:
+    """Whether an object is a literal, or was made by another package, so that its methods are not the project's."""
+    if depth > MAX_FACTORY_DEPTH:
+        return False
+    if isinstance(node, ast.Call):
+        return comes_from_outside(names, node.func, scope, depth + 1)
+    if not isinstance(node, ast.Name | ast.Attribute):
+        return isinstance(node, ast.Constant | ast.JoinedStr | ast.List | ast.Dict | ast.Set | ast.Tuple)
+    symbol = names.identify(node, scope)
+    if isinstance(symbol, Assignment):
+        return comes_from_outside(names, symbol.value, symbol.scope, depth + 1)
+    if isinstance(symbol, External):
+        return True
+    return isinstance(node, ast.Attribute) and comes_from_outside(names, node.value, scope, depth)
+
+
+def receivers(callee: Callee, slot: Slot) -> list[Receiver]:
+    """The parameters that an argument may go to."""
+    arguments = callee.node.args
+    positional = [parameter.arg for parameter in (*arguments.posonlyargs, *arguments.args)]
+    if callee.is_bound:
+        positional = positional[1:]
+    named = [*positional, *(parameter.arg for parameter in arguments.kwonlyargs)]
+    if slot.keyword in named:
+        return [Receiver(slot.keyword)]
+    if slot.keyword:
+        return _variadic(arguments.kwarg)
+    if slot.position is None:
+        return [*map(Receiver, named), *_variadic(arguments.vararg), *_variadic(arguments.kwarg)]
+    if slot.position < len(positional):
+        return [Receiver(positional[slot.position])]
+    return _variadic(arguments.vararg)
+
+
+def _variadic(parameter: ast.arg | None) -> list[Receiver]:
+    if parameter is None:
+        return []
+    return [Receiver(parameter.arg, is_variadic=True)]
+
+
+def slot_of(argument: ast.AST, call: ast.Call) -> Slot:
+    if isinstance(argument, ast.keyword):
+        return Slot(keyword=argument.arg)
+    for position, given in enumerate(call.args):
+        if isinstance(given, ast.Starred):
+            break
+        if given is argument:
+            return Slot(position=position)
+    return Slot()

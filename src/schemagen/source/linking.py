@@ -1,0 +1,237 @@
+"""Join the summaries of all files into a list of tools. A function that is registered twice may still be one tool."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from schemagen.source.files import ChangedNames
+from schemagen.source.summary import (
+    CollectionSummary,
+    Derivation,
+    FileSummary,
+    Handover,
+    Location,
+    RegistrationSummary,
+    Server,
+    Site,
+    Unfollowed,
+)
+
+
+class LinkedTool(NamedTuple):
+    """One tool, with all the places that say something of it."""
+
+    registration: RegistrationSummary
+    """The registration that makes it, with its server filled in."""
+    option_sites: tuple[Site, ...]
+    """The places whose options it takes. A later one overrides an earlier one."""
+    sites_by_holder: Mapping[str, Site]
+    """The variables that hold it, each with the place that puts it there."""
+    registering_files: tuple[Path, ...]
+
+    @property
+    def file(self) -> Path:
+        """The file that defines it."""
+        return self.registration.definition.file
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """The files that register it, and the one that defines it."""
+        return (*self.registering_files, self.file)
+
+
+def servers_by_receiver(summaries: Iterable[FileSummary]) -> dict[Location | None, list[Server]]:
+    """The servers that each parameter or call is handed."""
+    handovers = _handovers_by_receiver(summaries)
+    return {receiver: [handover.server for handover in handed] for receiver, handed in handovers.items()}
+
+
+def link(summaries: Sequence[FileSummary]) -> list[LinkedTool]:
+    """The project's tools, in the order of their registrations."""
+    collections = [collection for summary in summaries for collection in summary.collections]
+    derivations: dict[Location, list[Derivation]] = {}
+    for summary in summaries:
+        for derivation in summary.derivations:
+            derivations.setdefault(derivation.expression, []).append(derivation)
+    tools = []
+    for group in _registrations_by_definition(summaries, collections):
+        if len(group) == 1 and not group[0].is_ours:
+            tools.append(_sole_tool(group[0]))
+            continue
+        sure = _without_presumed(group)
+        derived = [found for call in _calls_taking(sure, collections) for found in derivations.get(call, ())]
+        tools += [_in_derived_sets(tool, derived) for tool in _tools_of_one_definition(sure, collections)]
+    return sorted(tools, key=lambda tool: tool.registration.site.order)
+
+
+def by_defining_file(tools: Iterable[LinkedTool]) -> dict[Path, list[LinkedTool]]:
+    """The tools of each file, with the files in the order of their folders."""
+    by_file: dict[Path, list[LinkedTool]] = {}
+    for tool in tools:
+        by_file.setdefault(tool.file, []).append(tool)
+    return {path: by_file[path] for path in sorted(by_file, key=lambda path: path.parts)}
+
+
+def changed_names_in(summaries: Iterable[FileSummary]) -> ChangedNames:
+    """What these files may rebind or change in others."""
+    names: dict[str, set[str]] = {}
+    for summary in summaries:
+        for change in summary.changes:
+            names.setdefault(str(change.file), set()).add(change.name)
+    return {path: frozenset(changed) for path, changed in names.items()}
+
+
+def unfollowed_in(summaries: Sequence[FileSummary]) -> list[Unfollowed]:
+    """The registrations that could not be followed, less those in a decorator whose uses were."""
+    explained = _building_blocks_in(summaries)
+    return [item for summary in summaries for item in summary.unfollowed if item.definition not in explained]
+
+
+def unread_tools_in(summaries: Sequence[FileSummary]) -> list[Unfollowed]:
+    """What looks like a tool, less what some file registers in a way that is read, or uses as a base."""
+    unread = dict.fromkeys(item for summary in summaries for item in summary.unread_tools)
+    if not unread:
+        return []
+    explained = _building_blocks_in(summaries)
+    explained |= {registration.definition for summary in summaries for registration in summary.registrations}
+    return [item for item in unread if item.definition not in explained]
+
+
+def _building_blocks_in(summaries: Iterable[FileSummary]) -> set[Location]:
+    return {location for summary in summaries for location in summary.building_blocks}
+
+
+def _registrations_by_definition(
+    summaries: Sequence[FileSummary], collections: list[CollectionSummary]
+) -> Iterable[list[RegistrationSummary]]:
+    """The registrations of each function, class or literal, each with its server filled in."""
+    handed = _handovers_by_receiver(summaries)
+    building_blocks = _building_blocks_in(summaries)
+    patched_servers = {server for summary in summaries for server in summary.patched_servers}
+    by_definition: dict[Location, list[RegistrationSummary]] = {}
+    for summary in summaries:
+        for registration in summary.registrations:
+            if registration.may_be_base and registration.definition in building_blocks:
+                continue
+            group = by_definition.setdefault(registration.definition, [])
+            for served in _on_each_server(registration, handed, collections):
+                if served.server in patched_servers:
+                    served = served._replace(is_conditional=True)
+                group.append(served)
+    return by_definition.values()
+
+
+def _handovers_by_receiver(summaries: Iterable[FileSummary]) -> dict[Location | None, list[Handover]]:
+    """Each receiver's handovers, one for a server. Of several, one that always happens stands."""
+    handovers = [handover for summary in summaries for handover in summary.handovers]
+    by_pair: dict[tuple[Location, Server], Handover] = {}
+    for handover in handovers:
+        pair = (handover.receiver, handover.server)
+        if pair not in by_pair or not handover.is_conditional:
+            by_pair[pair] = handover
+    by_receiver: dict[Location | None, list[Handover]] = {}
+    for handover in by_pair.values():
+        by_receiver.setdefault(handover.receiver, []).append(handover)
+    return by_receiver
+
+
+def _on_each_server(
+    registration: RegistrationSummary,
+    handed: Mapping[Location | None, list[Handover]],
+    collections: list[CollectionSummary],
+) -> list[RegistrationSummary]:
+    handovers = handed.get(registration.server_parameter, [])
+    if not handovers and registration.server is None:
+        calls = _calls_taking([registration], collections)
+        handovers = [handover for call in calls for handover in handed.get(call, ())]
+    if not handovers:
+        return [registration]
+    return [
+        registration._replace(
+            server=handover.server, is_conditional=registration.is_conditional or handover.is_conditional
+        )
+        for handover in handovers
+    ]
+
+
+def _sole_tool(registration: RegistrationSummary) -> LinkedTool:
+    """The tool of a definition that a framework registers once, as nearly all are."""
+    site = registration.site
+    return LinkedTool(registration, (site,), dict.fromkeys(registration.holders, site), (site.file,))
+
+
+def _tools_of_one_definition(
+    group: list[RegistrationSummary], collections: list[CollectionSummary]
+) -> Iterator[LinkedTool]:
+    makers = _makers(group)
+    shared = [registration for registration in group if registration not in makers]
+    # A list that gives the function a name of its own says nothing of the tools that others make of it.
+    shared = [registration for registration in shared if not (registration.is_listing and registration.written_name)]
+
+    sites_by_holder: dict[str, Site] = {}
+    for registration in group:
+        collected = [holder for found in _collections_of(registration, collections) for holder in found.holders]
+        sites_by_holder |= dict.fromkeys([*registration.holders, *collected], registration.site)
+    files = tuple(sorted({registration.site.file for registration in group}))
+    is_marked_perhaps = any(found.is_conditional and not found.is_listing for found in shared)
+
+    seen = set()
+    for maker in sorted(makers, key=lambda registration: registration.is_conditional):
+        if (maker.server, maker.written_name) in seen:  # Both arms of an `if` may register it.
+            continue
+        seen.add((maker.server, maker.written_name))
+        option_sites = []
+        for registration in (*shared, maker):
+            option_sites += [found.site for found in reversed(_collections_of(registration, collections))]
+            option_sites.append(registration.site)
+        made = maker._replace(is_conditional=maker.is_conditional or is_marked_perhaps)
+        yield LinkedTool(made, tuple(option_sites), sites_by_holder, files)
+
+
+def _without_presumed(group: list[RegistrationSummary]) -> list[RegistrationSummary]:
+    """The registrations of one definition that are sure, or else the first that is presumed."""
+    return [registration for registration in group if not registration.is_presumed] or group[:1]
+
+
+def _calls_taking(group: list[RegistrationSummary], collections: list[CollectionSummary]) -> list[Location]:
+    """The decorators and calls that register these, with the calls of `Toolset.collect` that take them."""
+    calls = []
+    for registration in group:
+        calls.append(registration.expression)
+        calls += [found.expression for found in _collections_of(registration, collections)]
+    return calls
+
+
+def _in_derived_sets(tool: LinkedTool, derivations: list[Derivation]) -> LinkedTool:
+    """A tool that goes into a derived set may be left out of it, or have another name there."""
+    if not derivations or not tool.registration.is_ours:
+        return tool
+    holders = {found.holder: tool.registration.site for found in derivations if found.holder}
+    return tool._replace(
+        registration=tool.registration._replace(is_conditional=True),
+        sites_by_holder={**holders, **tool.sites_by_holder},
+    )
+
+
+def _makers(group: list[RegistrationSummary]) -> list[RegistrationSummary]:
+    """The registrations that each make a tool. Our marker and lists of tools do so only if nothing else does."""
+    explicit = [registration for registration in group if not (registration.is_ours or registration.is_listing)]
+    if explicit:
+        served = {registration.framework for registration in explicit if registration.server}
+        return [found for found in explicit if found.server or found.framework not in served]
+    if on_servers := [registration for registration in group if registration.server]:
+        return on_servers
+    listings = [registration for registration in group if registration.is_listing]
+    return listings or group[:1]
+
+
+def _collections_of(registration: RegistrationSummary, collections: list[CollectionSummary]) -> list[CollectionSummary]:
+    """The calls of `Toolset.collect` that take this function."""
+    if not registration.is_ours:
+        return []
+    if registration.enclosing_class:
+        return [found for found in collections if found.cls == registration.enclosing_class]
+    if registration.enclosing_names:
+        return []
+    file = registration.definition.file
+    return [found for found in collections if found.path and file.is_relative_to(found.path)]

@@ -1,0 +1,202 @@
+"""Source files as syntax trees, and the files that their imports name."""
+
+import ast
+import os
+import sys
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from functools import cache, cached_property
+from importlib.util import decode_source
+from pathlib import Path
+from typing import Any, TypeVar
+
+from schemagen._util.limits import MAX_FILE_BYTES
+from schemagen.frameworks import reserved_packages
+from schemagen.readers.unreadable import UnreadableFile, UnreadableFileError
+from schemagen.source import layout
+from schemagen.source.files import Aspect, ChangedNames, Dependencies, FileKind, Observation, Snapshot, observe
+from schemagen.source.text_search import line_numbers, offsets_of
+from schemagen.syntax import parse_module
+
+_Derived = TypeVar("_Derived")
+_MAX_FOLDERS_ABOVE = 4
+
+
+class SourceModule:
+    """One Python file. It is parsed when its tree is first asked for."""
+
+    def __init__(self, path: Path, content: bytes) -> None:
+        """Raises `UnreadableFileError`."""
+        self.path = path
+        self.content = content
+        self.on_release = ExitStack()
+        self._lines_by_part: dict[str, list[int]] = {}
+        self._derived: dict[Callable[..., Any], Any] = {}
+        if len(content) > MAX_FILE_BYTES:
+            reason = f"the file is larger than the limit of {MAX_FILE_BYTES:,} bytes"
+            raise UnreadableFileError(UnreadableFile(path, reason, "Split it, or leave it out with --exclude."))
+        try:
+            self.text = decode_source(content)
+            if "\0" in self.text:
+                raise UnicodeError("source code cannot contain null bytes")
+        except (SyntaxError, UnicodeError, LookupError) as error:
+            reason = f"cannot decode the file as Python source: {error}"
+            hint = "Save it as UTF-8, or declare its encoding on the first line as Python requires."
+            raise UnreadableFileError(UnreadableFile(path, reason, hint)) from None
+
+    @cached_property
+    def tree(self) -> ast.Module:
+        """Raises `UnreadableFileError`."""
+        try:
+            return parse_module(self.text, str(self.path))
+        except SyntaxError as error:
+            version = f"{sys.version_info.major}.{sys.version_info.minor}"
+            unreadable = UnreadableFile(
+                self.path,
+                reason=f"syntax error: {error.msg}",
+                hint=f"Correct it. If the syntax is newer than Python {version}, run schemagen on a newer Python.",
+                line=error.lineno or 1,
+                column=error.offset or 1,
+            )
+            raise UnreadableFileError(unreadable) from None
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    def lines_with(self, part: str, node: ast.AST | None = None) -> list[int]:
+        """The numbers of the lines that contain this text, in one node or in the whole file."""
+        if part not in self._lines_by_part:
+            numbers = line_numbers(offsets_of(part, self.text), self.text)
+            self._lines_by_part[part] = list(dict.fromkeys(numbers))
+        found = self._lines_by_part[part]
+        if not isinstance(node, ast.stmt | ast.expr):
+            return found
+        return found[bisect_left(found, node.lineno) : bisect_right(found, node.end_lineno or node.lineno)]
+
+    def derived(self, make: Callable[["SourceModule"], _Derived]) -> _Derived:
+        """What `make` works out from this file alone, which it is asked to do only once."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        value: _Derived = self._derived[make]
+        return value
+
+
+class ModuleStore:
+    """Shares parsed files between all the work on a project."""
+
+    def __init__(self, files: Snapshot) -> None:
+        self.files = files
+        self._in_use: dict[Path, SourceModule] = {}
+        self._used_before: dict[Path, SourceModule] = {}
+
+    def open(self, path: Path) -> SourceModule:
+        """The module as it is now. Raises `UnreadableFileError`."""
+        try:
+            content = self.files.read(str(path))
+        except OSError as error:
+            hint = "Make it readable, or leave it out with --exclude."
+            raise UnreadableFileError(UnreadableFile(path, f"cannot read the file: {error.strerror}", hint)) from None
+        module = self._in_use.get(path) or self._used_before.get(path)
+        if module is None or module.content != content:
+            module = SourceModule(path, content)
+        self._in_use[path] = module
+        return module
+
+    def release(self) -> None:
+        """Free the modules that have not been opened since the last call. Nothing may use them afterwards."""
+        if not self._in_use:
+            return
+        for path, module in self._used_before.items():
+            if module is not self._in_use.get(path):
+                module.on_release.close()
+        self._used_before, self._in_use = self._in_use, {}
+
+
+class ModuleIndex:
+    """One piece of work's view of the project. Whatever it reads or looks for is noted in `dependencies`."""
+
+    def __init__(
+        self, store: ModuleStore, packages: Mapping[str, Path], changed_names: ChangedNames | None = None
+    ) -> None:
+        """`packages` are the project's top-level packages, which may import one another wherever they lie."""
+        self.dependencies: Dependencies = set()
+        self._store = store
+        self._packages = packages
+        self._changed_names = changed_names
+        self._kinds: dict[str, FileKind] = {}
+        self._modules: dict[Path, SourceModule] = {}
+        self._import_folders: dict[Path, list[str]] = {}
+        self._top_levels: dict[tuple[Path, str], list[Path]] = {}
+
+    def kind(self, path: str) -> FileKind:
+        """What stands at a path."""
+        if path not in self._kinds:
+            self._kinds[path] = self._store.files.kind(path)
+            self.dependencies.add(Observation(Aspect.KIND, path, self._kinds[path]))
+        return self._kinds[path]
+
+    def module_at(self, folder: Path | str, *names: str) -> Path | None:
+        """The file of the module that a path names without a suffix, or its folder for a namespace package."""
+        return layout.module_at(os.path.join(folder, *names), self.kind)  # noqa: PTH118
+
+    def open(self, path: Path) -> SourceModule:
+        """A file, not yet parsed. Raises `UnreadableFileError`."""
+        if path not in self._modules:
+            try:
+                self._modules[path] = self._store.open(path)
+            finally:
+                self._note(Aspect.CONTENT, path)  # Only now is it sure to be the content that was read.
+        return self._modules[path]
+
+    def load(self, path: Path) -> SourceModule | None:
+        """A file that something refers to, parsed; None if it cannot be."""
+        try:
+            module = self.open(path)
+            module.tree  # noqa: B018
+        except UnreadableFileError:
+            return None
+        return module
+
+    def changed_names(self, path: Path) -> frozenset[str]:
+        """The names in this file that other files may rebind or change. None are known until all are summarised."""
+        if self._changed_names is None:
+            return frozenset()
+        self._note(Aspect.CHANGED_NAMES, path)
+        return self._changed_names.get(str(path), frozenset())
+
+    def top_level(self, name: str, importer: Path) -> list[Path]:
+        """What `import name` may mean in the project, nearest first. Installed packages are not looked at."""
+        if name in _never_local():
+            return []
+        home = layout.folders_up_from(importer)[1]  # The files of a folder all see the same modules.
+        if home not in self._import_folders:
+            self._import_folders[home] = self._find_import_folders(importer)
+        key = home, name
+        if key not in self._top_levels:
+            places = [self.module_at(folder, name) for folder in self._import_folders[home]]
+            found = dict.fromkeys(filter(None, [*places, self._packages.get(name)]))
+            self._top_levels[key] = sorted(found, key=lambda place: place.suffix != ".py")
+        return self._top_levels[key]
+
+    def _note(self, aspect: Aspect, path: Path | str) -> None:
+        self.dependencies.add(observe(aspect, str(path), self._store.files, self._changed_names or {}))
+
+    def _find_import_folders(self, importer: Path) -> list[str]:
+        """The folders that may be on the path when this file runs."""
+        root = layout.import_root(importer, self.kind)
+        top = layout.project_root(importer.parent, self.kind)
+        folders = layout.folders_up_from(root)[: _MAX_FOLDERS_ABOVE + 1]
+        if top:
+            folders = tuple(folder for folder in folders if top in layout.folders_up_from(folder))
+        candidates = []
+        for folder in (*folders, Path.cwd()):
+            candidates += [str(folder), os.path.join(folder, "src")]  # noqa: PTH118
+        return [candidate for candidate in candidates if self.kind(candidate) is FileKind.FOLDER]
+
+
+@cache
+def _never_local() -> set[str]:
+    """The names that never mean a module of the project. A run that the cache answers need not load the frameworks."""
+    return {*sys.stdlib_module_names, "pydantic", "typing_extensions", "annotated_types", *reserved_packages()}

@@ -1,0 +1,64 @@
+"""What reading may run. A resolver is given one of these when it is made, and only the second can run user code."""
+
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from schemagen.source import constants
+from schemagen.source.constants import Arguments, NotConstantError
+from schemagen.source.library import NOT_UNDERSTOOD
+from schemagen.source.scoping.scopes import LiveValue, Opaque
+
+
+@dataclass(frozen=True)
+class StaticEnvironment:
+    """Source alone. Whatever would need the project's code to run is refused."""
+
+    def global_value(self, path: Path, name: str) -> LiveValue | None:
+        return None
+
+    def member(self, owner: Any, name: str) -> LiveValue | Opaque:
+        return Opaque(f"the attribute {name} is only known at run time")
+
+    def external_value(self, dotted: str) -> Any:
+        return NOT_UNDERSTOOD
+
+    def call(self, function: Any, arguments: Arguments) -> Any:
+        raise NotConstantError("calls something that is only known by running it")
+
+    def call_method(self, owner: Any, name: str, arguments: Arguments) -> Any:
+        return constants.call_method(owner, name, arguments)
+
+
+@dataclass(frozen=True)
+class ImportedEnvironment:
+    """A project that the user has asked to import, and so to run."""
+
+    namespaces: Mapping[Path, Mapping[str, Any]]
+    """The globals of each imported file. Names are taken from there in place of its source."""
+
+    def global_value(self, path: Path, name: str) -> LiveValue | None:
+        namespace = self.namespaces.get(path, {})
+        if name not in namespace:
+            return None
+        return LiveValue(namespace[name])
+
+    def member(self, owner: Any, name: str) -> LiveValue | Opaque:
+        if not hasattr(owner, name):
+            return Opaque(f"there is no {name}")
+        return LiveValue(getattr(owner, name))
+
+    def external_value(self, dotted: str) -> Any:
+        return pkgutil.resolve_name(dotted)
+
+    def call(self, function: Any, arguments: Arguments) -> Any:
+        return arguments.pass_to(function)
+
+    def call_method(self, owner: Any, name: str, arguments: Arguments) -> Any:
+        return arguments.pass_to(getattr(owner, name))
+
+
+Environment = StaticEnvironment | ImportedEnvironment
+STATIC = StaticEnvironment()

@@ -1,0 +1,229 @@
+"""Follow a name to what it stands for, across modules."""
+
+import ast
+from typing import TypeGuard
+
+from schemagen.source.effects.references import ANY
+from schemagen.source.effects.writes import WriteFinder
+from schemagen.source.installed import InstalledPackages, is_known_package
+from schemagen.source.modules import ModuleIndex
+from schemagen.source.names.choosing import doubt_of, doubted
+from schemagen.source.names.environment import STATIC, Environment
+from schemagen.source.names.inheritance import assigned_on_self, is_set_on_a_class, merged_bases
+from schemagen.source.names.variables import Variables
+from schemagen.source.scoping.bindings import STAR
+from schemagen.source.scoping.scopes import (
+    Argument,
+    Assignment,
+    Class,
+    Doubt,
+    External,
+    Instance,
+    LiveValue,
+    Module,
+    Opaque,
+    Scope,
+    Symbol,
+)
+from schemagen.syntax import dotted_name, unsubscripted
+
+MAX_NAMES_IN_CHAIN = 60
+
+
+class Resolver:
+    """Answers what names stand for. It reads files only through its index, and remembers answers only in itself.
+
+    A symbol has a `doubt` when something in the project may rebind its name, or change the container that it holds.
+    """
+
+    def __init__(self, index: ModuleIndex, environment: Environment = STATIC) -> None:
+        self.index = index
+        self.environment = environment
+        self.installed = InstalledPackages(index)
+        self.writes = WriteFinder(self, index, self.installed)
+        self.variables = Variables(index, environment, self.installed, self.writes)
+        self._lineages: dict[tuple[Class, bool], list[Symbol]] = {}
+        self._following: set[object] = set()
+
+    def lookup(self, node: ast.expr, scope: Scope) -> Symbol:
+        """What a name or dotted name is bound to."""
+        return self._doubted_if_changed(self._bound_to(node, scope))
+
+    def follow(self, node: ast.expr, scope: Scope) -> Symbol:
+        """As `lookup`, and on through assignments of one name to another."""
+        return self._doubted_if_changed(self.identify(node, scope))
+
+    def identify(self, node: ast.expr, scope: Scope) -> Symbol:
+        """As `follow`, without the costly search for changes to a container's items."""
+        # The search for writes to the module's variables may pass this node, so it must not begin further down.
+        self.writes.into_module(scope.outermost)
+        if not self._start_following(node):
+            return Opaque(f"{dotted_name(node)} is defined through itself, or through too many names")
+        try:
+            symbol = self._bound_to(node, scope)
+            if not _is_alias(symbol):
+                return symbol
+            target = self.identify(symbol.value, symbol.scope)
+            if isinstance(target, Opaque | Argument):
+                return symbol
+            return target
+        finally:
+            self._following.discard(node)
+
+    def follow_in_body(self, node: ast.expr, scope: Scope) -> Symbol:
+        """As `follow`, where a class's methods count too. In annotations they must not hide a type."""
+        name = dotted_name(node)
+        if scope.is_class and name in scope.bindings:
+            return self._doubted_if_changed(self.variables.chosen(name, scope.bindings[name], scope, node))
+        return self.follow(node, scope)
+
+    def member(self, owner: Symbol, name: str, *, into_installed: bool = False) -> Symbol:
+        """An attribute of a symbol. `into_installed` also searches a class's bases in installed packages."""
+        return self._doubted_if_changed(self._member(owner, name, into_installed=into_installed))
+
+    def enter(self, symbol: Symbol) -> Symbol:
+        """What an `External` is in the source of its installed package. Anything else is returned as it is.
+
+        The standard library and the known frameworks are never entered. The first use loads griffe.
+        """
+        seen = set()
+        while isinstance(symbol, External) and not symbol.doubt and symbol not in seen:
+            seen.add(symbol)
+            if is_known_package(symbol.dotted):
+                break
+            package, *names = symbol.dotted.split(".")
+            found: Symbol | None = self.installed.find(package)
+            if found is None:
+                break
+            for position, name in enumerate(names, 1):
+                if isinstance(found, Module) and position < len(names):
+                    found = self.variables.module_below(found, name)
+                else:
+                    found = self.member(found, name, into_installed=True)
+            symbol = found
+            if _is_alias(symbol):
+                symbol = self.follow(symbol.value, symbol.scope)
+        return symbol
+
+    def lineage(self, cls: Class, *, into_installed: bool = False) -> list[Symbol]:
+        """A class and its bases, in the order that Python searches them."""
+        key = (cls, into_installed)
+        if key in self._lineages:
+            return self._lineages[key]
+        if not cls.node.bases or not self._start_following(key):
+            return [cls]
+        try:
+            lineages = [
+                self._lineage_of_base(base, cls.scope, into_installed=into_installed) for base in cls.node.bases
+            ]
+        finally:
+            self._following.discard(key)
+        self._lineages[key] = [cls, *(base for base in merged_bases(lineages) if base != cls)]
+        return self._lineages[key]
+
+    def _bound_to(self, node: ast.expr, scope: Scope) -> Symbol:
+        match node:
+            case ast.Name():
+                return self.variables.named(node, scope) or self._from_installed_star(node.id, scope.outermost)
+            case ast.Attribute():
+                return self._member(self.identify(node.value, scope), node.attr, into_installed=False)
+            case ast.Call():
+                callee = self.identify(node.func, scope)
+                if isinstance(callee, Class):
+                    return Instance(callee)
+        return Opaque("it is not a name")
+
+    def _member(self, owner: Symbol, name: str, *, into_installed: bool) -> Symbol:
+        found: Symbol = Opaque(f"the attribute {name} is only known at run time")
+        match owner:
+            case External() | Module():
+                return self.variables.member(owner, name)
+            case Class():
+                found = self._class_member(owner, name, into_installed=into_installed)
+            case Instance(of):
+                return self._instance_member(of, name, into_installed=into_installed)
+            case Assignment(value=ast.Call() as call, scope=scope):
+                made = self.identify(call, scope)
+                if isinstance(made, Instance):
+                    return self._instance_member(made.of, name, into_installed=into_installed)
+            case Argument(node=ast.arg(annotation=ast.expr() as annotation), scope=Scope(parent=Scope() as outer)):
+                declared = self.identify(annotation, outer)
+                if isinstance(declared, Class):
+                    return self._instance_member(declared, name, into_installed=into_installed)
+            case LiveValue(value):
+                return self.environment.member(value, name)
+        if doubt_of(owner) and not isinstance(found, Opaque):
+            return doubted(found, name)
+        return found
+
+    def _doubted_if_changed(self, symbol: Symbol) -> Symbol:
+        if not isinstance(symbol, Assignment) or symbol.doubt or not _is_container(symbol.value):
+            return symbol
+        if self.writes.changes_items(symbol):
+            return doubted(symbol, symbol.name, Doubt.CHANGED)
+        return symbol
+
+    def _start_following(self, key: object) -> bool:
+        """False if this would go round in a circle, or deeper than Python's stack allows."""
+        if key in self._following or len(self._following) >= MAX_NAMES_IN_CHAIN:
+            return False
+        self._following.add(key)
+        return True
+
+    def _from_installed_star(self, name: str, module: Scope) -> Symbol:
+        """A name that the project does not define, which only `import *` from an installed package can give."""
+        for star in reversed(module.bindings.get(STAR, [])):
+            source = self.variables.target_of(star)
+            if isinstance(source, External) and self.variables.offered_by(self.enter(source), name):
+                return self.member(source, name)
+        return Opaque(f"{name} is not defined")
+
+    def _lineage_of_base(self, node: ast.expr, scope: Scope, *, into_installed: bool) -> list[Symbol]:
+        base = self.follow(unsubscripted(node), scope)
+        if into_installed:
+            base = self.enter(base)
+        if isinstance(base, Class):
+            return self.lineage(base, into_installed=into_installed)
+        return [base]
+
+    def _class_member(self, cls: Class, name: str, *, into_installed: bool) -> Symbol:
+        lineage = self.lineage(cls, into_installed=into_installed)
+        for position, owner in enumerate(lineage):
+            if not isinstance(owner, Class) or name not in owner.body.bindings:
+                continue
+            found = self.variables.chosen(name, owner.body.bindings[name], owner.body, use=None)
+            if isinstance(found, Assignment) and any(self._may_set(base, name) for base in lineage[: position + 1]):
+                return doubted(found, name)
+            return found
+        return Opaque(f"{cls.node.name} gives its attribute {name} no value in its source")
+
+    def _may_set(self, cls: Symbol, name: str) -> bool:
+        """Whether a class may come to have another value for an attribute than the one found."""
+        if not isinstance(cls, Class):
+            return False
+        writes = self.writes.into(cls)
+        return (name,) in writes or (ANY,) in writes or is_set_on_a_class(name, cls.scope.outermost)
+
+    def _instance_member(self, cls: Class, name: str, *, into_installed: bool) -> Symbol:
+        for owner in self.lineage(cls, into_installed=into_installed):
+            if isinstance(owner, Class) and (assigned := assigned_on_self(owner.body, name)):
+                return assigned
+        found = self._class_member(cls, name, into_installed=into_installed)
+        if isinstance(found, Assignment):
+            return doubted(found, name, Doubt.PER_INSTANCE)
+        return found
+
+
+def _is_alias(symbol: Symbol) -> TypeGuard[Assignment]:
+    """Whether a variable surely holds just what another name does."""
+    return isinstance(symbol, Assignment) and not symbol.doubt and bool(dotted_name(symbol.value))
+
+
+def _is_container(node: ast.expr) -> bool:
+    """Whether an expression makes a list, dict or set. The evaluator seeks changes to other values itself."""
+    match node:
+        case ast.BinOp(left=left, right=right):
+            return _is_container(left) or _is_container(right)
+        case ast.Call(func=ast.Name(id="list" | "dict" | "set")):
+            return True
+    return isinstance(node, ast.List | ast.Dict | ast.Set | ast.ListComp | ast.DictComp | ast.SetComp)

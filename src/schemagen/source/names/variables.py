@@ -1,0 +1,304 @@
+"""What a variable of a module, class or function stands for, through imports of every kind."""
+
+import ast
+import builtins
+from pathlib import Path
+
+from schemagen.source.effects.writes import WriteFinder
+from schemagen.source.installed import InstalledPackages
+from schemagen.source.layout import folders_up_from
+from schemagen.source.library import star_exports
+from schemagen.source.modules import ModuleIndex
+from schemagen.source.names.choosing import (
+    choose_binding,
+    doubt_of,
+    doubted,
+    is_same,
+    is_unconditional,
+    runs_before,
+)
+from schemagen.source.names.environment import Environment
+from schemagen.source.scoping.bindings import STAR
+from schemagen.source.scoping.scopes import (
+    Assignment,
+    Binding,
+    Class,
+    Definition,
+    External,
+    Import,
+    Module,
+    Opaque,
+    Scope,
+    Symbol,
+    module_scope,
+)
+from schemagen.source.scoping.star_imports import Exported, is_exported
+
+MAX_IMPORTS_IN_CHAIN = 60
+_BUILTINS = frozenset(vars(builtins))
+
+
+class Variables:
+    """Looks up plain names and the members of modules. `Resolver` builds attributes and classes on it."""
+
+    def __init__(
+        self, index: ModuleIndex, environment: Environment, installed: InstalledPackages, writes: WriteFinder
+    ) -> None:
+        self._index = index
+        self._environment = environment
+        self._installed = installed
+        self._writes = writes
+        self._imports: dict[Import, Symbol] = {}
+        self._globals: dict[tuple[Scope, str], Symbol | None] = {}
+        self._starred: dict[tuple[Scope, str], Symbol | None] = {}
+        self._following: set[Import | tuple[Scope, str]] = set()
+
+    def named(self, node: ast.Name, start: Scope) -> Symbol | None:
+        """What a name that is written in a scope stands for. None if nothing defines it."""
+        name, scope = node.id, start
+        while scope.parent:
+            bindings = _visible_bindings(node, scope, is_start=scope is start)
+            if bindings:
+                return self.chosen(name, bindings, scope, _use_in(scope, node, start))
+            scope = scope.parent
+        if live := self._environment.global_value(scope.module.path, name):
+            return live
+        found = self._global(name, scope, _use_in(scope, node, start))
+        if found is None and name in _BUILTINS:
+            return External(f"builtins.{name}")
+        return found
+
+    def chosen(self, name: str, bindings: list[Binding], scope: Scope, use: ast.expr | None) -> Symbol:
+        """What one of a scope's own names stands for at a use; with None, after the scope has run."""
+        symbol = choose_binding(name, bindings, scope, use, self.target_of)
+        if self._may_be_rebound(name, symbol, scope):
+            return doubted(symbol, name)
+        return symbol
+
+    def member(self, owner: Symbol, name: str) -> Symbol:
+        """A member of a module, in the project or outside it."""
+        if isinstance(owner, Module):
+            found = self._module_member(owner, name)
+        elif isinstance(owner, External):
+            found = External(f"{owner.dotted}.{name}")
+        else:
+            return Opaque(f"{name} is imported from something that is not a module")
+        if doubt_of(owner):
+            return doubted(found, name)
+        return found
+
+    def module_below(self, package: Symbol, name: str) -> Symbol:
+        """A step on the path of an import, where a submodule counts though its package has a variable of that name."""
+        if isinstance(package, Module) and (submodule := self.submodule(package, name)):
+            return submodule
+        return self.member(package, name)
+
+    def _module_member(self, module: Module, name: str) -> Symbol:
+        bound: Symbol | None = None
+        if scope := self.scope_of_module(module):
+            bound = self._global(name, scope, use=None)
+        elif file := _file_of(module):
+            bound = Opaque(f"{name} comes from {file.name}, which this Python cannot parse")
+        if bound is None or isinstance(bound, Opaque):
+            bound = self.submodule(module, name) or bound
+        # A local folder that lacks the name only happens to be called like an installed package.
+        return bound or External(_qualified(module, name))
+
+    def imported(self, statement: Import) -> Symbol:
+        """What an import statement gives a name."""
+        if statement in self._imports:
+            return self._imports[statement]
+        if not self._start_following(statement):
+            return Opaque(f"{'.'.join(statement.parts)} is only imported, in a cycle")
+        try:
+            symbol, names = self.import_start(statement)
+            for position, name in enumerate(names, 1):
+                if statement.is_module or position < len(names):
+                    symbol = self.module_below(symbol, name)
+                else:
+                    symbol = self.member(symbol, name)
+        finally:
+            self._following.discard(statement)
+        self._imports[statement] = symbol
+        return symbol
+
+    def import_start(self, statement: Import) -> tuple[Symbol, tuple[str, ...]]:
+        """The package where an import begins, and the names that lead on from it."""
+        importer = statement.scope.module.path
+        if statement.level:
+            folder = folders_up_from(importer)[: statement.level + 1][-1]
+            return Module((self._index.module_at(folder) or folder,), "." * statement.level), statement.parts
+        top, names = statement.parts[0], statement.parts[1:]
+        package = self._installed.package_of(importer)
+        if package == top:
+            return self._installed.find(top) or External(top), names
+        if package is None and (places := self._index.top_level(top, importer)):
+            self._installed.exclude(places)
+            return Module(tuple(places), top), names
+        return External(top), names
+
+    def scope_of_module(self, module: Module) -> Scope | None:
+        """None for a namespace package, and for a file that cannot be parsed."""
+        file = _file_of(module)
+        if file is None:
+            return None
+        source = self._index.load(file)
+        if source is None:
+            return None
+        return module_scope(source)
+
+    def submodule(self, module: Module, name: str) -> Module | None:
+        places = []
+        for place in module.places:
+            folder = place
+            if place.name == "__init__.py":
+                folder = place.parent
+            if folder.suffix != ".py" and (found := self._index.module_at(folder, name)):
+                places.append(found)
+        if not places:
+            return None
+        return Module(tuple(places), _qualified(module, name))
+
+    def _global(self, name: str, module: Scope, use: ast.expr | None) -> Symbol | None:
+        """A module's variable, whether it binds the name itself or takes it with `import *`."""
+        key = (module, name)
+        if key in self._globals:
+            return self._globals[key]
+        found = self._find_global(name, module, use)
+        # In the middle of a cycle of imports, or of the search for a module's writes, an answer is only for now.
+        is_final = not self._following and not self._writes.modules_being_searched
+        if is_final and _is_same_everywhere(name, module):
+            self._globals[key] = found
+        return found
+
+    def _find_global(self, name: str, module: Scope, use: ast.expr | None) -> Symbol | None:
+        bindings = module.bindings.get(name)
+        starred = self._from_stars(name, module)
+        if not bindings:
+            if starred and self._may_be_rebound(name, starred, module):
+                return doubted(starred, name)
+            if not starred and self._is_rebound_elsewhere(name, module):
+                return Opaque(f"{name} is only set at run time")
+            return starred
+        own = self.chosen(name, bindings, module, use)
+        has_rival = name in _BUILTINS or (starred and not is_same(starred, own))
+        if has_rival and not _surely_comes_last(bindings[0], module, use, after_stars=starred is not None):
+            return doubted(own, name)
+        return own
+
+    def target_of(self, binding: Binding) -> Symbol:
+        if isinstance(binding.target, Import):
+            return self.imported(binding.target)
+        return binding.target
+
+    def _may_be_rebound(self, name: str, symbol: Symbol, scope: Scope) -> bool:
+        """Code that sets variables by computed names, as from a file of settings, is taken to spare the definitions."""
+        if scope.parent is None and isinstance(symbol, Assignment) and self._writes.sets_computed_names(scope):
+            return True
+        return self._is_rebound_elsewhere(name, scope)
+
+    def _is_rebound_elsewhere(self, name: str, scope: Scope) -> bool:
+        if name in scope.names_rebound_inside or (scope.parent and name in scope.outer_names):
+            return True
+        return () in self._writes.from_outside(name, scope)
+
+    def offered_by(self, source: Symbol, name: str) -> Symbol | None:
+        """What `import *` from a module gives for a name."""
+        if isinstance(source, External) and star_exports(source.dotted, name):
+            return self.member(source, name)
+        if not isinstance(source, Module) or not (scope := self.scope_of_module(source)):
+            return None
+        exported = is_exported(name, scope)
+        if exported is Exported.NO:
+            return None
+        found = self._global(name, scope, use=None)
+        if found is None or isinstance(found, Opaque):
+            found = self.submodule(source, name) or found
+        if found and exported is Exported.PERHAPS:
+            return doubted(found, name)
+        return found
+
+    def _from_stars(self, name: str, module: Scope) -> Symbol | None:
+        """What the module's `import *` statements give for a name."""
+        stars = module.bindings.get(STAR)
+        key = (module, name)
+        if not stars or key in self._starred:
+            return self._starred.get(key)
+        if not self._start_following(key):
+            return Opaque(f"{name} may come from too long a chain of `import *`")
+        self._starred[key] = None  # Modules may star-import one another.
+        try:
+            offers = [offer for star in stars if (offer := self.offered_by(self.target_of(star), name))]
+        finally:
+            self._following.discard(key)
+        if not offers:
+            return None
+        found = offers[-1]
+        is_conditional = not all(is_unconditional(star, module) for star in stars)
+        if not all(is_same(offer, found) for offer in offers[:-1]) or (is_conditional and name in _BUILTINS):
+            found = doubted(found, name)
+        self._starred[key] = found
+        return found
+
+    def _start_following(self, key: Import | tuple[Scope, str]) -> bool:
+        """False if this would go round in a circle, or deeper than Python's stack allows."""
+        if key in self._following or len(self._following) >= MAX_IMPORTS_IN_CHAIN:
+            return False
+        self._following.add(key)
+        return True
+
+
+def _is_same_everywhere(name: str, module: Scope) -> bool:
+    """Whether a module's name means one thing wherever it is used."""
+    if STAR in module.bindings:
+        return False
+    if name not in module.bindings:
+        return True
+    return len(module.bindings[name]) == 1 and name not in _BUILTINS
+
+
+def _file_of(module: Module) -> Path | None:
+    return next((place for place in module.places if place.suffix == ".py"), None)
+
+
+def _qualified(module: Module, name: str) -> str:
+    if module.dotted.endswith("."):
+        return module.dotted + name
+    return f"{module.dotted}.{name}"
+
+
+def _use_in(scope: Scope, node: ast.Name, start: Scope) -> ast.expr | None:
+    """The use, if it runs in step with the scope's own statements. A function's body runs at some other time."""
+    while start is not scope and start.parent:
+        if isinstance(start.node, ast.FunctionDef | ast.AsyncFunctionDef):
+            return None
+        start = start.parent
+    return node
+
+
+def _visible_bindings(use: ast.Name, scope: Scope, *, is_start: bool) -> list[Binding]:
+    """A class's names show only in its own body: its inner classes, and what it has assigned by then."""
+    bindings = scope.bindings.get(use.id, [])
+    if not scope.is_class:
+        return bindings
+    if not is_start:
+        return []
+    visible = []
+    for binding in bindings:
+        if isinstance(binding.target, Definition):
+            is_visible = isinstance(binding.target, Class)
+        else:
+            is_visible = runs_before(binding, use)
+        if is_visible:
+            visible.append(binding)
+    return visible
+
+
+def _surely_comes_last(binding: Binding, module: Scope, use: ast.expr | None, *, after_stars: bool) -> bool:
+    """Whether a module's own binding has replaced a builtin, or what `import *` gave, by the time of the use."""
+    if not after_stars and isinstance(binding.target, Import):
+        return runs_before(binding, use)
+    if not (binding.statement and is_unconditional(binding, module) and runs_before(binding, use)):
+        return False
+    star_lines = [star.statement.lineno for star in module.bindings.get(STAR, ()) if star.statement]
+    return not after_stars or max(star_lines) < binding.statement.lineno

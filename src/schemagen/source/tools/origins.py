@@ -1,0 +1,133 @@
+"""What only a tool's registration and its body can tell, for the rules."""
+
+import ast
+import enum
+from collections.abc import Iterator, Sequence
+from typing import Any, get_args, get_origin
+
+from schemagen.annotations.class_docs import documented_attributes
+from schemagen.annotations.names import Unknown
+from schemagen.annotations.pydantic_objects import is_model_class
+from schemagen.frameworks._unnamed import BY_HAND, CUSTOM, UNKNOWN_SERVER
+from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
+from schemagen.lint.claims.limits import names_with_unenforced_limits
+from schemagen.model import Origin, ToolSpec
+from schemagen.readers.declaration import DeclaredParameter
+from schemagen.readers.injection import has_own_marker, is_hidden_by_framework
+from schemagen.readers.live_source import has_formatted_docstring
+from schemagen.source.names.resolver import Resolver
+from schemagen.source.tools.limited_names import limited_names
+from schemagen.source.tools.options import Settings
+from schemagen.source.tools.registrations import ADAPTED, Registration
+from schemagen.source.tools.result_names import result_names
+from schemagen.syntax import FunctionNode
+
+MAX_TYPE_PARTS = 500
+
+
+def origin_of_registration(
+    spec: ToolSpec,
+    registration: Registration,
+    settings: Settings,
+    parameters: Sequence[DeclaredParameter],
+    resolver: Resolver,
+) -> Origin:
+    """A spec's origin, with all that its registration tells. `parameters` are those of its function's signature."""
+    origin = spec.origin._replace(
+        groups=registration.holders | {_group_of(registration)},
+        is_conditional=registration.is_conditional,
+        limited_names=limited_names(registration, names_with_unenforced_limits(spec), resolver, tool_name=spec.name),
+    )
+    function = registration.function
+    if function:
+        kinds = frozenset(kind for value in function.body.returned for kind in _kinds_of(value))
+        origin = origin._replace(returned_kinds=kinds, result_names=result_names(function, resolver))
+    if isinstance(registration.node, FunctionNode):
+        origin = origin._replace(has_formatted_docstring=has_formatted_docstring(registration.node))
+    framework = registration.framework
+    if framework in (SCHEMAGEN, BY_HAND) or ADAPTED in registration.options:
+        return origin
+
+    origin = origin._replace(
+        framework=framework.name,
+        adapter=framework.adapter,
+        takes_other_keywords=framework.takes_other_keywords,
+        may_cut_docstrings=settings.delivery is not None or framework in (UNKNOWN_SERVER, CUSTOM),
+    )
+    if settings.delivery and spec.options.description is None:
+        dropped = settings.delivery.dropped_lines(spec.docstring.lines)
+        origin = origin._replace(dropped_lines=frozenset(dropped), cuts_docstrings=True)
+    if framework is CUSTOM:  # It may well pass the function to a `Toolset`.
+        return origin
+    origin = origin._replace(unsent_options=settings.unsent_options)
+    if settings.schema:
+        return origin
+    visible = [parameter for parameter in parameters if not (parameter.injected or parameter.bound)]
+    return origin._replace(
+        exposed_injected=tuple(parameter.name for parameter in parameters if _is_exposed(parameter, settings)),
+        unsent_class_docs=tuple(parameter.name for parameter in visible if _has_class_docs(parameter.annotation)),
+    )
+
+
+def _group_of(registration: Registration) -> str:
+    """A name for the tools that are surely defined together with this one."""
+    file = str(registration.scope.module.path)
+    if registration.statement_line:
+        return f"{file}:{registration.statement_line}"
+    if registration.is_in_branch or isinstance(registration.node, ast.ClassDef):
+        return f"{file}:{registration.node.lineno}"
+    if registration.scope.parent:  # The tools of one class, or of one factory.
+        return f"{file}:{'.'.join(registration.scope.names)}"
+    return file
+
+
+def _is_exposed(parameter: DeclaredParameter, settings: Settings) -> bool:
+    """Whether only `Injected` hides a parameter, of which a framework knows nothing."""
+    if not parameter.injected or parameter.name in settings.hidden or not has_own_marker(parameter.annotation):
+        return False
+    return not is_hidden_by_framework(parameter.annotation, parameter.default, extra_types=())
+
+
+def _has_class_docs(annotation: Any) -> bool:
+    """Whether a type has an enum member or a field that is described by the string after it, which frameworks miss."""
+    for cls in _classes_within(annotation):
+        if getattr(cls, "model_config", {}).get("use_attribute_docstrings"):
+            continue
+        fields = getattr(cls, "model_fields", {})
+        if any(name not in fields or fields[name].description is None for name in documented_attributes(cls)):
+            return True
+    return False
+
+
+def _classes_within(annotation: Any) -> Iterator[type]:
+    pending = [annotation]
+    seen = set()
+    for _ in range(MAX_TYPE_PARTS):
+        if not pending:
+            return
+        current = pending.pop()
+        if get_origin(current):
+            pending += get_args(current)
+        elif _is_authored_class(current) and current not in seen:
+            seen.add(current)
+            yield current
+            if is_model_class(current):
+                pending += [field.annotation for field in current.model_fields.values()]
+            elif not issubclass(current, enum.Enum):
+                pending += getattr(current, "__annotations__", {}).values()
+
+
+def _is_authored_class(value: Any) -> bool:
+    return isinstance(value, type) and not isinstance(value, Unknown) and value.__module__ != "builtins"
+
+
+def _kinds_of(node: ast.expr) -> list[str]:
+    """Whether a returned literal is "text" or a "structure"."""
+    match node:
+        case ast.Constant(value=str()) | ast.JoinedStr() | ast.BinOp(left=ast.Constant(value=str())):
+            return ["text"]
+        case ast.Dict() | ast.List() | ast.DictComp() | ast.ListComp() | ast.Call(func=ast.Name(id="dict" | "list")):
+            return ["structure"]
+        case ast.IfExp(body=body, orelse=orelse):
+            return _kinds_of(body) + _kinds_of(orelse)
+    return []

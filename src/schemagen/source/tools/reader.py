@@ -1,0 +1,217 @@
+"""A registration found in source to a `ToolSpec`."""
+
+import ast
+import inspect
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from schemagen.annotations.forms import expand_alias
+from schemagen.frameworks import Option
+from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
+from schemagen.model import Places, Span, Unresolved
+from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy
+from schemagen.readers.live_source import class_places
+from schemagen.readers.reading import Reading
+from schemagen.readers.spec import read_declaration
+from schemagen.source.installed import is_known_package
+from schemagen.source.names.choosing import doubt_of
+from schemagen.source.names.environment import STATIC
+from schemagen.source.names.resolver import Resolver
+from schemagen.source.scoping.scopes import Class, Doubt, External, Function, Symbol
+from schemagen.source.tools.alterations import DEFINING_ATTRIBUTES, Alteration, FunctionChange
+from schemagen.source.tools.functions import (
+    changes_by_decorator,
+    function_changes,
+    inherited_docstring,
+    later_rebinding,
+)
+from schemagen.source.tools.options import Settings, read_settings
+from schemagen.source.tools.origins import origin_of_registration
+from schemagen.source.tools.registrations import SPREAD, Registration
+from schemagen.source.tools.signatures import NO_NAMES, read_parameters
+from schemagen.source.values.evaluator import Evaluator
+from schemagen.syntax import FunctionNode, dotted_name, places_of, span_of
+
+
+class SourceReader:
+    """Reads tools without running anything."""
+
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver = resolver
+        # What a decorator or a base class does is told by its source, also where its module has been imported.
+        self._source_resolver = resolver
+        if resolver.environment is not STATIC:
+            self._source_resolver = Resolver(resolver.index)
+        self._evaluator = Evaluator(resolver)
+        self._output_evaluator = Evaluator(resolver, output=True)
+
+    def read(self, registration: Registration, policy: Policy, *, overrides_set: bool) -> Reading:
+        """Read a tool. `overrides_set` says that the user chose `policy.require`, so a `Toolset`'s own gives way."""
+        if self._is_reached_through_changed_variable(registration):
+            registration = replace(registration, is_conditional=True)
+        settings = read_settings(self._evaluator, registration, policy, overrides_set=overrides_set)
+        if settings.is_overridable:  # It can be checked, but not exported.
+            registration = replace(registration, is_conditional=True)
+        parameters = read_parameters(self._evaluator, registration, settings)
+        reading = self._read(registration, settings, parameters)
+        origin = origin_of_registration(reading.brief_spec, registration, settings, parameters, self._source_resolver)
+        if _has_unread_name(registration, settings):
+            origin = origin._replace(name_unread=True)
+        return reading.changed(origin=origin)
+
+    def _read(self, registration: Registration, settings: Settings, parameters: list[DeclaredParameter]) -> Reading:
+        declaration = self._declaration(registration, settings, parameters)
+        if not settings.schema and Option.DEFINITION not in registration.options:
+            return read_declaration(declaration, settings.policy)
+        from schemagen.source.tools.schema_reader import read_definition, read_with_schema  # Loads providers.
+
+        if Option.DEFINITION in registration.options:
+            whole = read_definition(self._evaluator, registration, declaration, settings.policy)
+            if whole:
+                return whole
+        if settings.schema:
+            return read_with_schema(self._evaluator, registration, declaration, settings)
+        return read_declaration(declaration, settings.policy)
+
+    def _declaration(
+        self, registration: Registration, settings: Settings, parameters: list[DeclaredParameter]
+    ) -> Declaration:
+        places = _places_of(registration)
+        if isinstance(registration.node, ast.ClassDef) and settings.schema:
+            places = _with_field_places(places, self._source_resolver.identify(*settings.schema))
+        declaration = Declaration(
+            function_name=_name_of(registration),
+            docstring=None,
+            parameters=tuple(parameters),
+            returns=lambda: self._returned_type(registration.function),
+            namespace=NO_NAMES,
+            options=settings.options,
+            rough_places=places,
+            find_places=lambda: places,
+            text_unread=not settings.unread.isdisjoint((Option.DESCRIPTION, SPREAD)),
+            unresolved=settings.unresolved,
+        )
+        if isinstance(registration.node, FunctionNode):
+            declaration = self._with_docstring(declaration, Function(registration.node, registration.scope))
+            changes = self._changes_of(registration)
+            if settings.schema and settings.options.name and settings.options.description:
+                # The definition takes nothing from the function, so no decorator can change it.
+                changes = [change for change in changes if change.kind is Alteration.REBOUND]
+            return _with_changes(declaration, changes)
+        has_name = settings.options.name or Option.NAME in settings.unread
+        if isinstance(registration.node, ast.ClassDef) and not has_name:
+            declaration = _with_gap(declaration, "its name is only given when an instance is made")
+            return declaration._replace(text_unread=not settings.options.description)
+        return declaration
+
+    def _returned_type(self, function: Function | None) -> tuple[Any, tuple[Unresolved, ...]]:
+        if function is None or function.node.returns is None:
+            return EMPTY, ()
+        annotation, gaps = self._output_evaluator.read(function.node.returns, function.scope, as_type=True)
+        return expand_alias(annotation, NO_NAMES), gaps
+
+    def _with_docstring(self, declaration: Declaration, function: Function) -> Declaration:
+        """Add the function's docstring, or that of the method which it overrides."""
+        docstring = ast.get_docstring(function.node, clean=False)
+        if docstring is not None or not function.scope.is_class:
+            return declaration._replace(docstring=docstring)
+        inherited = inherited_docstring(self._source_resolver, function)
+        if inherited.method:
+            return declaration._replace(docstring=ast.get_docstring(inherited.method.node, clean=False))
+        base = inherited.unread_base
+        is_known_base = isinstance(base, External) and is_known_package(base.dotted)
+        if base is None or is_known_base or declaration.options.description:
+            return declaration
+        declaration = _with_gap(declaration, "it may inherit its docstring from a base class that cannot be read")
+        return declaration._replace(text_unread=True)
+
+    def _changes_of(self, registration: Registration) -> list[FunctionChange]:
+        """What makes a function differ from its `def` by the time it is registered."""
+        function = registration.function
+        assert function
+        changes = function_changes(self._source_resolver, function, registration.decorators)
+        for decorator in registration.applied:
+            changes += changes_by_decorator(self._source_resolver, decorator.node, decorator.scope)
+        is_only_marked = registration.framework is SCHEMAGEN and not registration.is_listing
+        if not is_only_marked or registration.is_in_branch:
+            return changes
+        if change := later_rebinding(self._source_resolver, function):
+            changes.append(change)
+        return changes
+
+    def _is_reached_through_changed_variable(self, registration: Registration) -> bool:
+        """What other files do to a variable is known only now that all are summarised."""
+        doubts = [doubt_of(self._resolver.follow(node, scope)) for node, scope in registration.variables]
+        return Doubt.CHANGED in doubts or Doubt.REBOUND in doubts
+
+
+def _has_unread_name(registration: Registration, settings: Settings) -> bool:
+    """Whether a tool may have another name than the one that it is listed under."""
+    if isinstance(registration.node, FunctionNode):
+        return Option.NAME in settings.unread or (SPREAD in settings.unread and settings.options.name is None)
+    return settings.options.name is None
+
+
+def _name_of(registration: Registration) -> str:
+    """The name of a tool's function or class. A literal has that of what it stands in."""
+    if isinstance(registration.node, FunctionNode | ast.ClassDef):
+        return registration.node.name
+    return next(filter(None, registration.scope.names), registration.scope.module.path.stem)
+
+
+def _places_of(registration: Registration) -> Places:
+    node, module = registration.node, registration.scope.module
+    if isinstance(node, FunctionNode):
+        return places_of(node, str(module.path), module.lines)
+    if isinstance(node, ast.ClassDef):
+        return class_places(node, str(module.path), module.lines)
+    # One literal may make a tool in each turn of a loop, and the name shows which is meant.
+    span = span_of(node, module.lines)
+    name = registration.options.get(Option.NAME)
+    if name and name.scope is registration.scope:
+        span = span_of(name.node, module.lines)
+    return Places(str(module.path), span, header_lines=tuple(sorted({node.lineno, span.line})))
+
+
+def _with_field_places(places: Places, model: Symbol) -> Places:
+    """Let findings about a parameter point to its field, where the model stands in the tool's own file."""
+    if not isinstance(model, Class) or str(model.scope.module.path) != places.file:
+        return places
+    fields = [statement for statement in model.node.body if isinstance(statement, ast.AnnAssign)]
+    spans = {dotted_name(field.target): span_of(field.target, model.scope.module.lines) for field in fields}
+    return places._replace(parameters=spans, signature_end=model.node.end_lineno or 0)
+
+
+def _gap_at(declaration: Declaration, reason: str) -> Unresolved:
+    places = declaration.rough_places
+    return Unresolved(reason, places.file, Span.at(places.definition.line, places.definition.column))
+
+
+def _with_gap(declaration: Declaration, reason: str) -> Declaration:
+    return declaration._replace(unresolved=(*declaration.unresolved, _gap_at(declaration, reason)))
+
+
+def _with_changes(declaration: Declaration, changes: Sequence[FunctionChange]) -> Declaration:
+    """Report each change, and keep the rules from judging what it may have replaced."""
+    if {change.attribute for change in changes}.issuperset(DEFINING_ATTRIBUTES):
+        reason = "something may set any of its attributes"
+        changes = [change._replace(reason=reason) for change in changes]
+    for change in {change.reason: change for change in changes}.values():
+        gap = _gap_at(declaration, change.reason)._replace(remedy=change.remedy)
+        declaration = declaration._replace(unresolved=(*declaration.unresolved, gap))
+    for change in changes:
+        if change.attribute == "__doc__":
+            declaration = declaration._replace(text_unread=True)
+        if change.attribute == "__signature__" or change.kind is Alteration.REBOUND:
+            gap = _gap_at(declaration, change.reason)
+            parameters = [_perhaps_supplied(parameter, gap) for parameter in declaration.parameters]
+            declaration = declaration._replace(parameters=tuple(parameters))
+    return declaration
+
+
+def _perhaps_supplied(parameter: DeclaredParameter, gap: Unresolved) -> DeclaredParameter:
+    """A decorator that edits the signature does so to hide what it supplies, which often has no annotation."""
+    if parameter.annotation is not EMPTY or parameter.kind is inspect.Parameter.VAR_KEYWORD:
+        return parameter
+    return parameter._replace(annotation=Any, unresolved=(gap,), type_unread=True)

@@ -1,0 +1,118 @@
+"""Read a tool whose parameters are declared apart from any signature: by a model, by types or as JSON Schema."""
+
+from dataclasses import replace
+from typing import Any
+
+from schemagen.annotations.pydantic_objects import is_model_class
+from schemagen.frameworks import Option, ParameterTypes
+from schemagen.frameworks._unnamed import BY_HAND
+from schemagen.model import Span, ToolSpec, Unresolved
+from schemagen.readers.declaration import Declaration, Policy
+from schemagen.readers.given_schemas import is_python_schema, read_with_json_schema, with_given_parameters
+from schemagen.readers.json_tools import JsonError, read_json_value
+from schemagen.readers.reading import Reading
+from schemagen.readers.spec import read_declaration
+from schemagen.source.tools.options import Settings
+from schemagen.source.tools.records import written_entries
+from schemagen.source.tools.registrations import Registration, ScopedExpr
+from schemagen.source.tools.written_schemas import UNREAD, SchemaEvaluator
+from schemagen.source.values.evaluation import shown
+from schemagen.source.values.evaluator import Evaluator
+from schemagen.syntax import span_of
+
+
+def read_definition(
+    evaluator: Evaluator, registration: Registration, declaration: Declaration, policy: Policy
+) -> Reading | None:
+    """Read a dict that is a whole definition in a provider's format. None if it must be read part by part."""
+    written = registration.options[Option.DEFINITION]
+    value, gaps = evaluator.read(written.node, written.scope)
+    if gaps:
+        return None
+    try:
+        specs = read_json_value(value, places=declaration.rough_places, policy=policy)
+    except JsonError:
+        return None
+    if len(specs) != 1:
+        return None
+    return Reading.of_spec(_with_property_places(specs[0], registration.options.get(Option.SCHEMA)))
+
+
+def read_with_schema(
+    evaluator: Evaluator, registration: Registration, declaration: Declaration, settings: Settings
+) -> Reading:
+    """Read a tool by `settings.schema`."""
+    written = settings.schema
+    assert written
+    schemas = SchemaEvaluator(evaluator, registration.framework)
+    given = schemas.read(written)
+    gaps = tuple(dict.fromkeys(schemas.unresolved))
+    if given is None:
+        return read_declaration(declaration, settings.policy)
+    if registration.framework is BY_HAND and isinstance(given, dict):
+        given = given.get("json", given)  # Bedrock's format.
+    schema = None
+    if given is not UNREAD and not (gaps and is_model_class(given)):
+        schema = registration.framework.read_schema(given)
+    elif is_model_class(given):
+        schema = given
+    if isinstance(schema, ParameterTypes):
+        schema = _as_types(schema)
+    if is_python_schema(schema):
+        parameters = tuple(with_given_parameters(declaration.parameters, schema))
+        return _read_as_python(declaration._replace(parameters=parameters), gaps, settings.policy)
+    if not isinstance(schema, dict):
+        gaps = gaps or (written.unresolved(f"{shown(written.node)} is not a schema"),)
+        return _read_without_schema(declaration, gaps, settings.policy)
+    try:
+        spec = read_with_json_schema(_with_gaps(declaration, gaps), schema, settings.policy)
+    except JsonError as error:
+        return _read_without_schema(declaration, gaps or (written.unresolved(error.problem),), settings.policy)
+    if gaps:
+        parameters_unread = [parameter._replace(type_unread=True) for parameter in spec.parameters]
+        spec = replace(spec, parameters=tuple(parameters_unread), wrong_examples=(), unknown_entries=())
+    return Reading.of_spec(_with_property_places(spec, written))
+
+
+def _as_types(declared: ParameterTypes) -> ParameterTypes:
+    """No text may pass as a type, since it would be evaluated. A dict is not one either."""
+    types = {}
+    for name, annotation in declared.types.items():
+        types[name] = annotation
+        if isinstance(annotation, str | dict | list):
+            types[name] = Any
+    return ParameterTypes(types)
+
+
+def _with_gaps(declaration: Declaration, gaps: tuple[Unresolved, ...]) -> Declaration:
+    return declaration._replace(unresolved=(*declaration.unresolved, *gaps))
+
+
+def _read_as_python(declaration: Declaration, gaps: tuple[Unresolved, ...], policy: Policy) -> Reading:
+    if gaps:
+        parameters = [parameter._replace(type_unread=True) for parameter in declaration.parameters]
+        declaration = _with_gaps(declaration, gaps)._replace(parameters=tuple(parameters))
+    return read_declaration(declaration, policy)
+
+
+def _read_without_schema(declaration: Declaration, gaps: tuple[Unresolved, ...], policy: Policy) -> Reading:
+    """Read the name and the text of a tool whose parameters are not known."""
+    reading = read_declaration(_with_gaps(declaration, gaps)._replace(parameters=()), policy)
+    return reading.changed(wrong_examples=(), unknown_entries=())
+
+
+def _with_property_places(spec: ToolSpec, schema: ScopedExpr | None) -> ToolSpec:
+    """Let findings about a parameter point to its property, where that is written out in the tool's own file."""
+    if schema is None or str(schema.scope.module.path) != spec.places.file:
+        return spec
+    entries = written_entries(schema)
+    for key in ("json", "properties"):
+        if key in entries:
+            entries = written_entries(entries[key])
+    spans = {}
+    for name in spec.input_schema["properties"]:
+        if name in entries:
+            start = span_of(entries[name].node, schema.scope.module.lines)
+            spans[name] = Span.at(start.line, start.column, length=1)
+    last_line = max((span.line for span in spans.values()), default=0)
+    return replace(spec, places=spec.places._replace(parameters=spans, signature_end=last_line))
