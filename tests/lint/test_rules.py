@@ -38,6 +38,8 @@ EXPECTED = {
     "vague-name": '2:1 "handle_file" has a name that does not say what it does',
     "similar-names": '6:1 "fetch_user" reads like "get_user", and neither says when to use the other',
     "similar-descriptions": '6:1 "ask_wiki" is described like "search_docs", and neither says when to use the other',
+    "filler-text": '5:5 "get_order" has "Do not use" text that says nothing about this tool: '
+    '"When another tool is better."',
     "weak-summary": '3:5 "get_order" has a summary that only repeats its name, and nothing says what it returns',
     "weak-param-description": '2:17 "find_orders" describes its parameter "start_date" only by repeating the name, '
     "so a model must guess its format",

@@ -1,6 +1,7 @@
 """The English, and some Chinese, that the warning rules know."""
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 
 from schemagen._util.text import name_words, words
@@ -95,6 +96,33 @@ GRAMMAR = frozenset(
     "的 了 在 和 与 或 并 及 该".split()
 )
 FILLER = GRAMMAR | {"tool", "function", "parameter", "param", "argument", "value", "string"}
+# Guidance that is made of these words alone would fit any tool.
+_STOCK_WORDS = FILLER | frozenset(
+    "about above all also alternative always an another any anything anytime applicable applies apply appropriate "
+    "appropriately as ask asked at available avoid bar baz be being below best better call called calling can cannot "
+    "case choice choose circumstance come coming common condition context correct currently depend described "
+    "description desired different do doc docstring documentation doe doesn don else empty etc everything example "
+    "exist explanatory feature fit foo functionality general generally good has have help helpful here i if "
+    "inappropriate instead intended invoke ipsum irrelevant isn job just kind known later like limitation lorem make "
+    "may me might more most n na necessary need needed never nil no non none normal not nothing null obvious "
+    "one only operation option other otherwise own particular placeholder please possible prefer provide purpose "
+    "related relevant request requested require required restriction right same scenario see seem self sense should "
+    "situation so some something soon special specific stuff such suit suitable suited summary t task than them "
+    "there they thing think time trivial unless unnecessary unrelated unsuitable usage use used useful user using "
+    "usual various want wanted we what whatever when whenever where which will wish work would wrong yet you your "
+    "aplica aplicável aucun aucune bedarf bei besoin cuando falls kein keine nada necesario necessário nenhum nicht "
+    "ninguna ninguno não nécessaire nötig quando rien se sea si wenn zutreffend "
+    "когда не необходимости нет нужно по при применимо немає không có khi cần 없 음 해 당 필 요 할 때 "
+    "无 無 暂 不 适 適 用 需 要 时 時 使 此 本 工 具 必 按 其 他 な し 特 に 該 当 場 合".split()
+)
+
+
+def is_stock_phrase(text: str, own_names: Collection[str] = ()) -> bool:
+    """Whether a text would fit any tool, as "Use when needed" and "N/A" do. Its tool's names count for nothing."""
+    for name in own_names:
+        text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w|\((?!\.\.\.))", " ", text)
+    unnumbered = re.sub(r"(?m)^ *\d+[.)]", "", text)
+    return all(word in _STOCK_WORDS or stem(word) in _STOCK_WORDS for word in words(unnumbered))
 
 
 def is_verb(word: str) -> bool:

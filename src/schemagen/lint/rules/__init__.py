@@ -14,6 +14,7 @@ _WARNING_FAMILIES = (
     "delivery",
     "naming",
     "likeness",
+    "filler",
     "wording",
     "values",
     "parameters",
