@@ -436,7 +436,6 @@ def test_a_live_spec_is_a_value():
     first, second = (lenient(module.find_orders)["find_orders"].reading.spec for _ in range(2))
     assert first == second
     assert hash(first) == hash(second)
-    assert type(first).from_dict(json.loads(json.dumps(first.to_dict()))) == first
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import pytest
 from support import EXAMPLE, python
 
 from schemagen.model import ToolSpec
+from schemagen.model.data import from_data, to_data
 from schemagen.project.config import load_config
 from schemagen.project.project import Project
 
@@ -29,7 +30,7 @@ def test_a_spec_is_a_value(project, reader):
     assert len(specs) == 5
     assert specs == again
     assert list(map(hash, specs)) == list(map(hash, again))
-    assert [ToolSpec.from_dict(json.loads(json.dumps(spec.to_dict()))) for spec in specs] == specs
+    assert [from_data(json.loads(json.dumps(to_data(spec, ToolSpec))), ToolSpec) for spec in specs] == specs
     assert pickle.loads(pickle.dumps(specs)) == specs
 
 

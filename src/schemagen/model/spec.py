@@ -3,9 +3,8 @@
 import enum
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, get_type_hints
+from typing import Any, NamedTuple
 
-from schemagen.model.data import from_data, to_data
 from schemagen.model.description import Example, Passage, WrongExample
 from schemagen.model.docstring import SUMMARY, Docstring, Entry
 from schemagen.model.places import Places, Unresolved
@@ -180,11 +179,3 @@ class ToolSpec:
         if SUMMARY not in self.docstring.parts:
             return ""
         return self.text().partition("\n\n")[0]
-
-    def to_dict(self) -> dict[str, Any]:
-        """The spec as JSON data, which `from_dict` reads."""
-        return {name: to_data(getattr(self, name), kind) for name, kind in get_type_hints(ToolSpec).items()}
-
-    @classmethod
-    def from_dict(cls, data: Mapping[str, Any]) -> "ToolSpec":
-        return cls(**{name: from_data(data[name], kind) for name, kind in get_type_hints(cls).items()})
