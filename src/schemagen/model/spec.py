@@ -153,6 +153,8 @@ class ToolSpec:
     text_unread: bool = False
     unresolved: tuple[Unresolved, ...] = ()
     """What is unread outside the parameters."""
+    withheld: tuple[str, ...] = ()
+    """Where a credential was left out or masked, such as the default of "pin". Never its value."""
 
     def __hash__(self) -> int:
         return hash(self.key)
