@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from support import EXAMPLE, GET_ORDER, PROVIDERS, import_path
+from support import EXAMPLE, GET_ORDER, PROVIDERS, closed, import_path
 from support.type_cases import CASES
 
 from schemagen import Toolset
@@ -308,3 +308,48 @@ def test_a_users_json_under_an_exports_name_is_kept(project, content, target):
     assert outcome.status == 2
     assert outcome.err.startswith("schemagen: error: mcp.json is ")
     assert project.read("mcp.json") == content
+
+
+@pytest.mark.parametrize("name", ["jsonschema", "email"])
+@pytest.mark.parametrize("mode", ["--import", "--no-import"])
+def test_a_folder_that_is_named_like_a_package_which_it_imports(project, name, mode):
+    project.write(f"{name}/src/__init__.py", "")
+    project.write(f"{name}/src/t.py", f"from {name} import __name__ as used\n{GET_ORDER}")
+    assert project.names(f"{name}/src/t.py", mode) == ["get_order"]
+
+
+SERVED = GET_ORDER.replace("from schemagen import tool", "import {0}\nserver = {0}.FastMCP()").replace(
+    "@tool", "@server.tool({1})"
+)
+ABOVE_ARGS = (
+    "Fetch one order, with its items.\n\nUse for:\n    - Questions about an order whose number is known.\n\n"
+    "Do not use:\n    - To search by customer."
+)
+REST = '\n\nArgs:\n    number: As printed on the receipt.\n\nExamples:\n    "Where is order 1042?" -> get_order(1042)'
+
+
+@pytest.mark.parametrize(
+    ("package", "options", "description", "number"),
+    [
+        ("fastmcp", "", ABOVE_ARGS, {"type": "integer", "description": "As printed on the receipt."}),
+        ("mcp.server.fastmcp", "", ABOVE_ARGS + REST, {"type": "integer"}),
+        ("mcp.server.fastmcp", "description='Fetch one.'", "Fetch one.", {"type": "integer"}),
+    ],
+)
+def test_as_served(project, package, options, description, number):
+    project.write("tools.py", SERVED.format(package, options))
+    outcome = project.run("export", "--provider=anthropic", "--no-import", "--as-served", "--require=none")
+    schema = closed({"number": number}, "number")
+    assert outcome.json() == [{"name": "get_order", "description": description, "input_schema": schema}]
+    assert outcome.err == ""
+
+
+def test_a_plain_export_says_that_it_is_not_what_is_served(project):
+    project.write("tools.py", SERVED.format("fastmcp", ""))
+    assert project.run("export", "--provider=mcp", "--no-import").err == (
+        "note: this export has text that FastMCP drops from 1 tool. Add --as-served for what the model gets.\n"
+    )
+
+
+def test_our_own_tools_are_served_whole(exported):
+    assert exported.run("export", "--provider=mcp", "--as-served") == (0, exported.read("out/mcp.json"), "")

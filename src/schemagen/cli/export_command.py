@@ -3,6 +3,7 @@
 import argparse
 import json
 import shlex
+from collections import Counter
 from pathlib import Path
 from typing import TextIO
 
@@ -14,9 +15,10 @@ from schemagen.cli.reporting import say
 from schemagen.diff import NotAnExportError, compare_exports, read_export
 from schemagen.project.config import Config, load_config
 from schemagen.project.errors import UsageError
-from schemagen.project.exports import ExportPlan, ExportRequest, Leftover, export_text, plan_export
+from schemagen.project.exports import ExportPlan, ExportRequest, Leftover, plan_export
 from schemagen.project.inventory import Inventory
 from schemagen.project.storage import read_json
+from schemagen.readers.served import dropped_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--result-note", action=argparse.BooleanOptionalAction, help="tell the model how to read results"
     )
+    parser.add_argument("--as-served", action="store_true", help="write only the text that a tool's framework sends")
     loading.add_baseline_argument(parser)
 
 
@@ -44,8 +47,10 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     if folder is not None and not inventory.tools:
         _say_what_has_no_tools(request, inventory, folder)
     loading.require_fit(project, chosen, config.providers)
+    if not options.as_served:
+        _say_what_is_not_served(chosen)
     if folder is None:
-        out.write(export_text(chosen.sets[0], config.providers[0], config))
+        out.write(request.text_of(chosen.sets[0], config.providers[0]))
         return 0
 
     plan = plan_export(request, inventory, folder)
@@ -67,7 +72,15 @@ def _request(options: argparse.Namespace, config: Config) -> ExportRequest:
         tool_names=options.tool or (),
         names_folder=options.out is not None,
         is_check=options.check,
+        is_as_served=options.as_served,
     )
+
+
+def _say_what_is_not_served(inventory: Inventory) -> None:
+    specs = {tool.key: tool.spec for tool in inventory.tools if dropped_text(tool.spec)}
+    for framework, tools in Counter(spec.origin.framework for spec in specs.values()).items():
+        problem = f"this export has text that {framework} drops from {count(tools, 'tool')}"
+        say(f"note: {problem}. Add --as-served for what the model gets.")
 
 
 def _say_what_has_no_tools(request: ExportRequest, inventory: Inventory, folder: Path) -> None:

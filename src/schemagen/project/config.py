@@ -35,6 +35,7 @@ class Config:
     exclude: Annotated[tuple[str, ...], parse.texts] = ()
     sets: Annotated[Mapping[str, SetConfig], parse.sets] = field(default_factory=dict)
     decorators: Annotated[tuple[str, ...], parse.texts] = ()
+    base_classes: Annotated[tuple[str, ...], parse.methods] = ()
     injected_types: Annotated[tuple[str, ...], parse.texts] = ()
     importing: Annotated[bool | None, parse.flag] = None
     require: Annotated[tuple[str, ...] | None, parse.parts] = None
@@ -62,6 +63,8 @@ class Config:
     model: Annotated[str | None, parse.text] = None
     base_url: Annotated[str | None, parse.text] = None
     cases: Annotated[Path | None, parse.path] = None
+    system: Annotated[Path | None, parse.path] = None
+    replies: Annotated[Path | None, parse.path] = None
     jobs: Annotated[int, parse.count] = 4
     repeat: Annotated[int, parse.count] = 1
     min_accuracy: Annotated[float | None, parse.share] = None
@@ -125,9 +128,7 @@ def load_config(
         file, table = file.absolute(), _table_in(file) or {}
     else:
         file, table = _find(Path(os.path.realpath(target.partition(":")[0])) for target in targets[:1])
-    root = Path.cwd()
-    if file:
-        root = file.parent
+    root = file.parent if file else Path.cwd()
 
     values, faults = _parse_keys(table, root, place_of=lambda key: _place_in(file, key))
     given, more_faults = _parse_keys(overrides, Path.cwd(), place_of=label.format)

@@ -51,6 +51,14 @@ def texts(value: Any) -> tuple[str, ...]:
     return (path(value),)
 
 
+def methods(value: Any) -> tuple[str, ...]:
+    """Dotted names that each end in a class and one of its methods."""
+    for name in texts(value):
+        if not re.fullmatch(r"\w+(?:\.\w+)+", name):
+            raise ValueError(f'expected a class and the method that runs a tool, as in "app.Tool.apply", got "{name}"')
+    return texts(value)
+
+
 def rules(value: Any) -> tuple[str, ...]:
     return _names(value, "rule", all_rules(), {"all": all_rules()}, remedy="Run `schemagen rule` for the list")
 

@@ -18,6 +18,7 @@ from schemagen.project.inventory import Inventory, ProjectSet
 from schemagen.project.project import Project
 from schemagen.project.storage import as_file_text, read_bytes, replace_files
 from schemagen.providers import NotADefinitionError, checked_definitions, parse_definitions, provider_names
+from schemagen.readers.served import as_served
 
 MAX_NAMED_TOOLS = 5
 
@@ -35,6 +36,7 @@ class ExportRequest:
         tool_names: The only tools that are wanted.
         names_folder: Whether the command itself names the folder.
         is_check: Whether files are only to be compared.
+        is_as_served: Whether the text is wanted as each tool's framework passes it on.
     """
 
     config: Config
@@ -45,11 +47,20 @@ class ExportRequest:
     tool_names: Sequence[str] = ()
     names_folder: bool = False
     is_check: bool = False
+    is_as_served: bool = False
 
     @property
     def picks_sources(self) -> bool:
         """Whether the files that are read may differ from the project's own."""
         return bool(self.targets) or self.has_server or self.config.exclude != self.own_config.exclude
+
+    def text_of(self, group: ProjectSet, provider: str) -> str:
+        """One set's definitions for one provider."""
+        specs = list(map(as_served, group.specs)) if self.is_as_served else group.specs
+        config = self.config
+        return as_file_text(
+            checked_definitions(specs, provider, examples=config.examples, result_note=config.result_note)
+        )
 
     def folder(self) -> Path | None:
         """The folder to write to; None means that the export is printed."""
@@ -63,7 +74,7 @@ class ExportRequest:
         if config.out is None and len(config.providers) > 1:
             raise UsageError(f"several providers need a folder: {remedy}")
         can_print = len(config.providers) == 1 and not self.is_check and not self.names_folder
-        if can_print and (self.targets or self.has_server or self.tool_names):
+        if can_print and (self.targets or self.has_server or self.tool_names or self.is_as_served):
             return None
         return config.out
 
@@ -105,12 +116,6 @@ class ExportPlan:
                 path.parent.rmdir()
 
 
-def export_text(group: ProjectSet, provider: str, config: Config) -> str:
-    """One set's definitions for one provider."""
-    definitions = checked_definitions(group.specs, provider, examples=config.examples, result_note=config.result_note)
-    return as_file_text(definitions)
-
-
 def plan_export(request: ExportRequest, inventory: Inventory, folder: Path) -> ExportPlan:
     """Work out an export of the loaded tools. Raises `UsageError` if a part would replace a fuller export."""
     return _Planner(request, inventory, folder).plan()
@@ -130,7 +135,7 @@ class _Planner:
         contents = {}
         for group in self._inventory.narrowed(set_name=request.set_name, tool_names=request.tool_names).sets:
             for provider in request.config.providers:
-                contents[self._path_of(group, provider)] = export_text(group, provider, request.config).encode()
+                contents[self._path_of(group, provider)] = request.text_of(group, provider).encode()
         outdated = [path for path, content in contents.items() if _normal_content(path) != content]
         for path in outdated:
             if self._is_source(path):

@@ -72,11 +72,19 @@ def _root_of(path: Path) -> Path:
     text = path.read_text(encoding="utf-8", errors="replace")
     for outer in root.parents[:_MAX_NAMESPACE_DEPTH]:
         dotted = ".".join(root.relative_to(outer).parts)
-        if f"from {dotted}." in text or f"import {dotted}." in text or f"from {dotted} " in text:
+        is_imported = f"from {dotted}." in text or f"import {dotted}." in text or f"from {dotted} " in text
+        if is_imported and not _is_hidden(outer / dotted.partition(".")[0]):
             return outer
     if root == path.parent and "from ." in text:
         return root.parent
     return root
+
+
+def _is_hidden(folder: Path) -> bool:
+    """Whether a module has a folder's name. Python prefers any to a folder without `__init__.py`."""
+    spec = importlib.machinery.PathFinder.find_spec(folder.name)
+    is_module = folder.name in sys.stdlib_module_names or (spec is not None and spec.has_location)
+    return is_module and not (folder / "__init__.py").exists()
 
 
 def _enter(root: Path, project: Path) -> None:

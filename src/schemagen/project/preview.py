@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from schemagen.model import ToolSpec
 from schemagen.project.config import Config
 from schemagen.providers import Tokenizer, estimate, parse_definitions, render, tokens_of
+from schemagen.readers.served import dropped_text
 
 DEFAULT_PROVIDER = "openai"
 
@@ -26,9 +27,7 @@ class Preview(NamedTuple):
 
 def shown_provider(spec: ToolSpec, config: Config) -> str:
     """The config's first provider, else the one for which the tool was written as JSON, else OpenAI."""
-    if config.providers:
-        return config.providers[0]
-    return spec.origin.provider or DEFAULT_PROVIDER
+    return config.providers[0] if config.providers else spec.origin.provider or DEFAULT_PROVIDER
 
 
 def preview_of(spec: ToolSpec, provider: str, config: Config, tokenizer: Tokenizer = estimate) -> Preview:
@@ -44,21 +43,9 @@ def preview_of(spec: ToolSpec, provider: str, config: Config, tokenizer: Tokeniz
         description=written.description,
         schema=written.schema,
         tokens=tokens_of(rendered.definitions, tokenizer),
-        dropped_lines=_dropped_lines(spec),
+        dropped_lines=dropped_text(spec),
         notes=notes,
     )
-
-
-def _dropped_lines(spec: ToolSpec) -> list[str]:
-    """What the framework cuts from the docstring, less the entries, which it sends in the schema."""
-    docstring = spec.docstring
-    in_entries = {index for entry in docstring.entries for index in range(entry.start, entry.end)}
-    for section in docstring.sections:
-        body = [index for index in range(section.body, section.end) if docstring.lines[index]]
-        if body and in_entries.issuperset(body):
-            in_entries.update(range(section.start, section.body))
-    dropped = sorted(spec.origin.dropped_lines - in_entries)
-    return [docstring.lines[index] for index in dropped if docstring.lines[index]]
 
 
 def _framework_notes(spec: ToolSpec) -> list[str]:

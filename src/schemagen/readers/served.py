@@ -1,0 +1,71 @@
+"""A tool as the framework that registers it passes it on."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from schemagen.docstrings import Markup
+from schemagen.frameworks._unnamed import CUSTOM
+from schemagen.model import ARGS, Docstring, Entry, Passage, Schema, Section, ToolSpec
+
+_PARSED_MARKUPS = (Markup.COLON, Markup.UNDERLINE, Markup.FIELD)
+
+
+def as_served(spec: ToolSpec) -> ToolSpec:
+    """The tool with the text that its framework sends, as one passage. The types in its schema stay as we write them.
+
+    A tool whose definition schemagen makes, or that was written as JSON, is returned as it is.
+    """
+    origin = spec.origin
+    if origin.framework in ("", CUSTOM.name) or not origin.is_python:
+        return spec
+    docstring = spec.docstring
+    parsed = _parsed_sections(docstring) if origin.cuts_docstrings else []
+    unsent = origin.dropped_lines | _lines_of(parsed)
+    text = "\n".join(line for index, line in enumerate(docstring.lines) if index not in unsent).strip()
+    unparsed = _entries_outside(parsed, docstring)
+    if replaced := spec.replaced_docstring:
+        unparsed += _entries_outside(_parsed_sections(replaced) if origin.may_cut_docstrings else [], replaced)
+    return replace(
+        spec,
+        name=spec.prefix + spec.function_name if "name" in origin.unsent_options else spec.name,
+        description=(Passage(None, "", (text,)),),
+        input_schema=_without_entries(spec, unparsed),
+    )
+
+
+def dropped_text(spec: ToolSpec) -> list[str]:
+    """The lines of a docstring that its framework sends neither in the description nor in the schema."""
+    lines = spec.docstring.lines
+    dropped = spec.origin.dropped_lines - _lines_of(_parsed_sections(spec.docstring))
+    return [lines[index] for index in sorted(dropped) if lines[index]]
+
+
+def _parsed_sections(docstring: Docstring) -> list[Section]:
+    """The sections that a framework's parser turns into descriptions of parameters."""
+    return [section for section in docstring.sections if section.role == ARGS and section.markup in _PARSED_MARKUPS]
+
+
+def _lines_of(sections: Iterable[Section]) -> set[int]:
+    return {index for section in sections for index in range(section.start, section.end)}
+
+
+def _entries_outside(sections: Iterable[Section], docstring: Docstring) -> list[Entry]:
+    lines = _lines_of(sections)
+    return [entry for entry in docstring.entries if entry.start not in lines]
+
+
+def _without_entries(spec: ToolSpec, entries: Collection[Entry]) -> Schema:
+    """A tool's schema, less the descriptions that only these entries give."""
+    properties = dict(spec.input_schema["properties"])
+    for parameter in spec.parameters:
+        node = properties[parameter.key]
+        if not isinstance(node, dict) or "description" not in node:
+            continue
+        text = f"\n{node['description']}\n"
+        for entry in entries:
+            if entry.name in (parameter.name, *parameter.keys):
+                text = text.replace(f"\n{entry.text}\n", "\n", 1)
+        properties[parameter.key] = node | {"description": text.strip()}
+        if not text.strip():
+            del properties[parameter.key]["description"]
+    return spec.input_schema | {"properties": properties}

@@ -1,0 +1,54 @@
+"""`export --as-served`, against what the real packages send."""
+
+import asyncio
+
+import pytest
+from support import import_path
+
+# How a tool is registered, and an expression for its description and its schema.
+FRAMEWORKS = {
+    "fastmcp": (
+        "from fastmcp import FastMCP\nserver = FastMCP('shop')\n@server.tool",
+        "next((tool.description, tool.parameters) for tool in run(server.list_tools()))",
+    ),
+    "mcp": (
+        "from mcp.server.mcpserver import MCPServer\nserver = MCPServer('shop')\n@server.tool()",
+        "next((tool.description, tool.input_schema) for tool in run(server.list_tools()))",
+    ),
+    "langchain": (
+        "from langchain_core.tools import tool\n@tool",
+        "get_order.description, get_order.tool_call_schema.model_json_schema()",
+    ),
+    "pydantic_ai": (
+        "from pydantic_ai import Tool\n@Tool",
+        "get_order.description, get_order.tool_def.parameters_json_schema",
+    ),
+    "agents": (
+        "from agents import function_tool\n@function_tool",
+        "get_order.description, get_order.params_json_schema",
+    ),
+    "strands": (
+        "from strands import tool\n@tool",
+        "get_order.tool_spec['description'], get_order.tool_spec['inputSchema']['json']",
+    ),
+}
+ARGS = "Args:\n    number: On the receipt."
+LAYOUTS = {
+    "above": f"Use for:\n    - Known orders.\n\n{ARGS}",
+    "below": f"{ARGS}\n\nUse for:\n    - Known orders.",
+    "markdown": f"## Use for\n- Known orders.\n\n{ARGS}",
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("framework", FRAMEWORKS)
+def test_the_words_are_the_frameworks(project, framework, layout):
+    opening, expression = FRAMEWORKS[framework]
+    text = f"Fetch one order.\n\n{LAYOUTS[layout]}\n".replace("\n", "\n    ")
+    path = project.write("tools.py", f'{opening}\ndef get_order(number: int) -> str:\n    """{text}"""\n')
+    description, schema = eval(expression, {"run": asyncio.run, **vars(import_path(path))})
+    (served,) = project.run("export", "--provider=anthropic", "--as-served", "--require=none").json()
+    assert served["description"].split() == description.split()
+    assert served["input_schema"]["properties"]["number"].get("description") == (
+        schema["properties"]["number"].get("description")
+    )
