@@ -55,3 +55,7 @@ class Unresolved(NamedTuple):
     span: Span
     remedy: str = ""
     """What to do about it, where importing would not help."""
+    code: str = ""
+    """A name for the cause, such as `decorator:acme.tool`. Baselines store it, so unlike `reason` it never changes."""
+    subject: str = ""
+    """The function, class or expression that the cause keeps from being read."""
