@@ -20,6 +20,7 @@ class UnsupportedTypeError(Exception):
 
 TOO_DEEP = f"has a type nested more than {MAX_TYPE_DEPTH} levels deep"
 TOO_LARGE = f"has a type of more than {MAX_SCHEMA_NODES:,} parts"
+PYDANTIC_1 = "uses pydantic 1 (import BaseModel and Field from pydantic, not from pydantic.v1)"
 
 
 class Deferred(type):

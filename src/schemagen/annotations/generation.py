@@ -2,6 +2,7 @@
 
 import enum
 import json
+import sys
 import types
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -12,11 +13,11 @@ from pydantic_core import PydanticOmit
 
 from schemagen._util.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
 from schemagen._util.text import clip
-from schemagen.annotations.forms import TOO_DEEP, TOO_LARGE, UnsupportedTypeError
+from schemagen.annotations.forms import PYDANTIC_1, TOO_DEEP, TOO_LARGE, UnsupportedTypeError
 from schemagen.annotations.generated import Generated
 from schemagen.annotations.generator import Generator
 from schemagen.annotations.members import members_of
-from schemagen.annotations.pydantic_objects import is_model_class
+from schemagen.annotations.pydantic_objects import is_model_class, is_pydantic_1
 from schemagen.json_schema.canonical import require_tags, tidy
 from schemagen.json_schema.walk import depth_measure, reachable
 from schemagen.model import Schema
@@ -42,6 +43,9 @@ def generate_arguments(annotations: Mapping[str, Any]) -> Generated:
 
 def generate(annotations: Mapping[str, Any], mode: JsonSchemaMode) -> Generated:
     """The schemas of annotations, made together so that they share definitions. Raises `UnsupportedTypeError`."""
+    whole = _tuple_of(annotations.values())
+    if "pydantic.v1" in sys.modules and any(is_pydantic_1(member.value) for member in members_of(whole)):
+        raise UnsupportedTypeError(PYDANTIC_1)
     generator = Generator(mode)
     try:
         schemas = _generate_each(annotations, generator)
@@ -55,7 +59,7 @@ def generate(annotations: Mapping[str, Any], mode: JsonSchemaMode) -> Generated:
     except RecursionError:
         raise UnsupportedTypeError(TOO_DEEP) from None
     except Exception as error:  # A class's own hooks run here, and may raise anything.
-        raise UnsupportedTypeError(_explain(error, _tuple_of(annotations.values()))) from None
+        raise UnsupportedTypeError(_explain(error, whole)) from None
     return Generated(
         schemas={name: tidy(schema) for name, schema in schemas.items()},
         definitions={name: tidy(body) for name, body in definitions.items()},
@@ -126,13 +130,13 @@ def _explain(error: Exception, annotation: Any) -> str:
         classes = [member.value for member in members_of(annotation) if not member.is_metadata]
         # A class comes before those in its fields, which are the likelier cause.
         for cls in reversed(classes):
-            if isinstance(cls, type) and _is_unknown_to_pydantic(cls):
+            if isinstance(cls, type) and is_unknown_to_pydantic(cls):
                 return f"uses the class {cls.__name__}, which has no JSON form"
     message = getattr(error, "message", None) or str(error)
     return f"has a type with no JSON form: {clip(' '.join(message.split()), 200)}"
 
 
-def _is_unknown_to_pydantic(cls: type) -> bool:
+def is_unknown_to_pydantic(cls: type) -> bool:
     try:
         TypeAdapter(_tuple_of([cls]))
     except Exception as error:

@@ -18,6 +18,8 @@ from pydantic_core import core_schema
 from schemagen._util.text import merge_texts, to_json
 from schemagen.annotations.class_docs import authored_class, read_class_docs
 from schemagen.annotations.descriptions import describe_class, enum_description, texts_of_field, with_item_names
+from schemagen.annotations.forms import PYDANTIC_1, UnsupportedTypeError
+from schemagen.annotations.pydantic_objects import is_pydantic_1
 from schemagen.annotations.values import alias_keys, default_to_json_data, is_named_tuple, to_json_data
 from schemagen.json_schema.keyword_text import StatedRule
 from schemagen.json_schema.walk import add_words, nodes
@@ -96,6 +98,8 @@ class Generator(GenerateJsonSchema):
     def default_schema(self, schema: core_schema.WithDefaultSchema) -> Schema:
         generated = self.generate_inner(schema["schema"])
         default = schema.get("default", NoDefault)
+        if is_pydantic_1(default):
+            raise UnsupportedTypeError(PYDANTIC_1)
         if default is None and self.mode == "serialization":  # `note: str = None` returns null.
             return {"anyOf": [generated, {"type": "null"}]}
         if default is NoDefault or self.mode == "serialization":

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
 from types import CodeType
-from typing import Any
+from typing import Annotated, Any
 
 from schemagen.syntax import is_type_checking_block, parsed_file, statements_in
 
@@ -23,6 +23,8 @@ class Unknown(type):
 
     def __getitem__(cls, _arguments: object) -> "Unknown":
         return cls
+
+    __iter__ = None  # Python would otherwise call `__getitem__` for ever.
 
     def __call__(cls, *_arguments: object, **_keywords: object) -> "Unknown":
         return cls
@@ -56,20 +58,34 @@ class Namespace:
         self.module = module
         self.local = local or {}
         self.fallback = fallback or {}
+        self._missing: list[Unknown] = []
 
     @property
     def module_name(self) -> str | None:
         return self.module.get("__name__")
 
     def evaluate(self, annotation: str) -> Any:
-        """The object that an annotation's text stands for."""
-        return eval(_compiled(annotation), self.module, self)  # type: ignore[arg-type]
+        """The object that an annotation's text stands for.
+
+        A missing name may vanish into a value, as in an f-string, so each is also attached as metadata.
+        """
+        missing = self._missing = []
+        try:
+            value = eval(_compiled(annotation), self.module, self)  # type: ignore[arg-type]
+        except Exception:
+            if missing:
+                raise NameError(f"name {missing[0].__name__!r} is not defined") from None
+            raise
+        return Annotated[value, *missing] if missing and not isinstance(value, Unknown) else value
 
     def __getitem__(self, name: str) -> Any:
         for names in (self.local, self.module, vars(builtins), self.fallback):
             if name in names:
                 return names[name]
-        return self._type_checking_names.get(name) or unknown(name)
+        if name in self._type_checking_names:
+            return self._type_checking_names[name]
+        self._missing.append(unknown(name))
+        return self._missing[-1]
 
     def of_module(self, name: str) -> "Namespace":
         """The names that another module can see; this one's, if that is not loaded."""
@@ -133,13 +149,11 @@ def signature_of(function: Any) -> inspect.Signature:
     return inspect.signature(function)
 
 
-def deferred_names(function: Any) -> dict[str, Any]:
-    """The enclosing locals that Python 3.14's deferred annotations keep."""
-    annotate = getattr(function, "__annotate__", None)
-    if not inspect.isfunction(annotate):
-        return {}
+def enclosed_names(function: Any) -> dict[str, Any]:
+    """The enclosing locals that a function's body keeps alive, or on Python 3.14 its deferred annotations."""
     names = {}
-    for name, cell in zip(annotate.__code__.co_freevars, annotate.__closure__ or (), strict=True):
-        with contextlib.suppress(ValueError):  # The local was never assigned.
-            names[name] = cell.cell_contents
+    for owner in filter(inspect.isfunction, (function, getattr(function, "__annotate__", None))):
+        for name, cell in zip(owner.__code__.co_freevars, owner.__closure__ or (), strict=True):
+            with contextlib.suppress(ValueError):  # The local was never assigned.
+                names[name] = cell.cell_contents
     return names

@@ -1,6 +1,7 @@
 """Rewrite an annotation into the form whose schema and validation lose nothing that the author wrote."""
 
 import collections.abc
+import enum
 import operator
 import types
 from collections.abc import Callable, Mapping, Sequence
@@ -12,6 +13,7 @@ from schemagen._util.text import merge_texts
 from schemagen.annotations.fields import FieldOptions, Slot, annotate, read_metadata, read_slot
 from schemagen.annotations.forms import (
     PLAIN_TYPES,
+    PYDANTIC_1,
     TOO_DEEP,
     TOO_LARGE,
     UNIONS,
@@ -23,7 +25,9 @@ from schemagen.annotations.forms import (
     union_of,
 )
 from schemagen.annotations.names import Namespace, Unknown, type_parameters
+from schemagen.annotations.pydantic_objects import is_model_class, is_pydantic_1
 from schemagen.annotations.records import declared_fields, is_record, without_qualifiers
+from schemagen.annotations.table import table_schema
 from schemagen.annotations.values import is_named_tuple
 
 _READ_AS_LIST = (collections.abc.Iterable, collections.abc.Collection)
@@ -74,6 +78,8 @@ class Normaliser:
     def _slot(self, name: str, annotation: Any, default: Any, namespace: Namespace, bound: TypeArguments) -> Slot:
         if isinstance(default, Unknown):
             default = None
+        if is_pydantic_1(default):
+            raise UnsupportedTypeError(PYDANTIC_1)
         try:
             slot = read_slot(name, annotation, default)
         except (TypeError, AttributeError):  # `typing` refuses to add a Field's constraints to it.
@@ -166,7 +172,8 @@ class Normaliser:
         if origin is collections.abc.Callable:
             raise UnsupportedTypeError("is a callable, which has no JSON form")
         given = get_args(annotation)
-        arguments = [self._visit_argument(argument, namespace, bound) for argument in given]
+        kept = _sendable_branches(given, namespace) if origin in UNIONS and not self._is_output else given
+        arguments = [self._visit_argument(argument, namespace, bound) for argument in kept]
         if origin not in _CONTAINERS and (is_alias(origin) or is_record(origin)):
             return self._visit_definition(origin, arguments, namespace)
         if origin in _READ_AS_LIST:
@@ -258,6 +265,28 @@ class Normaliser:
             return named.rewritten
         named.is_recursive = True
         return deferred(name, lambda: named.rewritten)
+
+
+def _sendable_branches(branches: Sequence[Any], namespace: Namespace) -> Sequence[Any]:
+    """A union without the branches that only Python code could pass. If just None would be left, it keeps them all."""
+    kept = [branch for branch in branches if not _is_opaque(resolve_text(branch, namespace))]
+    return kept if any(branch is not type(None) for branch in kept) else branches
+
+
+def _is_opaque(annotation: Any) -> bool:
+    """Whether a type is no data at all. A record or a model with such a field is data, and is reported as faulty."""
+    cls = get_origin(annotation) or annotation
+    if cls in (type, collections.abc.Callable):
+        return True
+    if cls in UNIONS:
+        return all(map(_is_opaque, get_args(annotation)))
+    if cls is Annotated or not isinstance(cls, type) or is_record(cls) or is_model_class(cls) or is_pydantic_1(cls):
+        return False
+    if cls is tuple or cls.__module__ == "collections.abc" or table_schema(cls) is not None:
+        return any(map(_is_opaque, get_args(annotation)))
+    from schemagen.annotations.generation import is_unknown_to_pydantic
+
+    return not isinstance(cls, Deferred | enum.EnumType) and is_unknown_to_pydantic(cls)
 
 
 def _recursive_alias(name: str, value: Any) -> Any:

@@ -29,3 +29,10 @@ def is_root_model(value: object) -> bool:
 def is_skip_marker(value: object) -> bool:
     """Whether an item of `Annotated` is the one that `SkipJsonSchema[T]` puts there."""
     return isinstance(value, _loaded_class("pydantic.json_schema", "SkipJsonSchema"))
+
+
+def is_pydantic_1(value: object) -> bool:
+    """Whether a value is a model class, or a `Field(...)`, of the old API that `pydantic.v1` keeps."""
+    if isinstance(value, type):
+        return _loaded_class("pydantic.v1.main", "BaseModel") in value.__mro__
+    return isinstance(value, _loaded_class("pydantic.v1.fields", "FieldInfo"))

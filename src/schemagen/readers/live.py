@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 from schemagen._util.text import name_words
 from schemagen.annotations.fields import read_slot
-from schemagen.annotations.forms import PLAIN_TYPES, UnsupportedTypeError, expand_alias
-from schemagen.annotations.names import Namespace, deferred_names, signature_of, type_parameters
-from schemagen.annotations.pydantic_objects import is_field_info
+from schemagen.annotations.forms import PLAIN_TYPES, PYDANTIC_1, UnsupportedTypeError, expand_alias
+from schemagen.annotations.members import members_of
+from schemagen.annotations.names import Namespace, enclosed_names, signature_of, type_parameters
+from schemagen.annotations.pydantic_objects import is_field_info, is_pydantic_1
 from schemagen.decorator import LOCALS_ATTRIBUTE
 from schemagen.model import Options, TextRefusal
 from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy
@@ -96,6 +97,8 @@ def _declare_callable(
         parameters.append(read)
 
     returns = signature.return_annotation  # The tool keeps this, and need not keep the whole signature.
+    if "pydantic.v1" in sys.modules and unwrapped.framework is None and options is None:
+        _refuse_pydantic_1_result(_name_of(unwrapped), returns, namespace)
     declaration = Declaration(
         function_name=_name_of(unwrapped),
         docstring=_docstring_of(unwrapped),
@@ -110,6 +113,13 @@ def _declare_callable(
     if declaration.docstring is None and sys.flags.optimize >= 2:
         declaration = _with_stripped_docstring(declaration, unwrapped.function)
     return _Callable(declaration, unwrapped)
+
+
+def _refuse_pydantic_1_result(name: str, returns: Any, namespace: Namespace) -> None:
+    """Every call would fail once the function had run. A framework that runs the tool may know better."""
+    for member in members_of(returns, namespace):
+        if is_pydantic_1(member.value):
+            raise TypeError(f"{name} has a return type that {PYDANTIC_1}")
 
 
 def _signature_of(thing: Any, unwrapped: Unwrapped) -> inspect.Signature:
@@ -288,7 +298,7 @@ def _with_stripped_docstring(declaration: Declaration, function: Any) -> Declara
 
 def _namespace_of(function: Any) -> Namespace:
     module = getattr(function, "__globals__", {})
-    local = {**deferred_names(function), **getattr(function, LOCALS_ATTRIBUTE, {}), **type_parameters(function)}
+    local = {**enclosed_names(function), **getattr(function, LOCALS_ATTRIBUTE, {}), **type_parameters(function)}
     owner = _class_around(function)
     if owner is None:
         return Namespace(module, local)
