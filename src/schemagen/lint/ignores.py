@@ -71,12 +71,13 @@ class IgnoreFilter:
         for (file, line), comment in self._comments.items():
             hidden = self._hidden_rules[file, line]
             if comment.rules is None and not hidden and not is_selective:
-                yield Unresolved("this ignore comment hides nothing", file, comment.span)
+                yield Unresolved("this ignore comment hides nothing", file, comment.span, code="ignore")
             for rule in comment.rules or ():
                 if rule not in all_rules():
-                    yield Unresolved(_unknown_rule_message(rule), file, comment.span)
+                    yield Unresolved(_unknown_rule_message(rule), file, comment.span, code="ignore", subject=rule)
                 elif rule in active_rules and rule not in hidden:
-                    yield Unresolved(f"this ignore comment hides no {rule} finding", file, comment.span)
+                    reason = f"this ignore comment hides no {rule} finding"
+                    yield Unresolved(reason, file, comment.span, code="ignore", subject=rule)
 
 
 def _unknown_rule_message(rule: str) -> str:

@@ -110,6 +110,10 @@ class Origin(NamedTuple):
     """For such a tool, the provider that it was written for."""
     written_definition: dict[str, Any] | None = None
     """For such a tool, the definition as it stands."""
+    written_schema: Any = None
+    """For such a tool, its parameters' schema as it stands."""
+    schema_faults: tuple[str, ...] = ()
+    """Why that is no JSON Schema. Its parameters are then not known."""
 
     @property
     def is_served_over_mcp(self) -> bool:
