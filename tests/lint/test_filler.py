@@ -64,7 +64,9 @@ def test_examples_of_another_tool(project):
 
 def test_one_use_on_several_tools(project):
     source = described("get_order", "Use for: Order questions.") + described("find_orders", "Use for: order questions")
-    assert reported(project, "filler-text", source) == [
-        '5:5 "get_order" has "Use for" text that is the same as that of "find_orders"',
-        '11:5 "find_orders" has "Use for" text that is the same as that of "get_order"',
+    assert reported(project, "filler-text", source) == []
+    assert reported(project, "filler-text", source + described("get_bill", "Use for: Order questions")) == [
+        '5:5 "get_order" has "Use for" text that is the same as that of "find_orders" and "get_bill"',
+        '11:5 "find_orders" has "Use for" text that is the same as that of "get_order" and "get_bill"',
+        '17:5 "get_bill" has "Use for" text that is the same as that of "get_order" and "find_orders"',
     ]

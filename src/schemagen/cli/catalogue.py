@@ -6,6 +6,7 @@ from typing import Any
 from schemagen._util.markdown import code_block, code_span, plain_text
 from schemagen._util.text import count, to_json
 from schemagen.json_schema.walk import reference
+from schemagen.lint.parameter import ToolParameter
 from schemagen.model import Parameter, ToolSpec
 from schemagen.providers import render_plain
 
@@ -45,18 +46,10 @@ def _hints(spec: ToolSpec) -> list[str]:
 
 
 def _parameter_row(spec: ToolSpec, parameter: Parameter) -> str:
-    schema = spec.input_schema["properties"].get(parameter.key)
-    if not isinstance(schema, dict):
-        schema = {}
-    kind = code_span(_type_text(schema))
-    if parameter.type_unread:
-        kind = "unresolved"
-    required = "no"
-    if parameter.required:
-        required = "yes"
-    default = ""
-    if "default" in schema:
-        default = code_span(to_json(schema["default"]))
+    schema = ToolParameter(spec, parameter).schema
+    kind = "unresolved" if parameter.type_unread else code_span(_type_text(schema))
+    required = "yes" if parameter.required else "no"
+    default = code_span(to_json(schema["default"])) if "default" in schema else ""
     description = plain_text(str(schema.get("description", "")))
     return f"| {code_span(parameter.key)} | {kind} | {required} | {default} | {description} |"
 

@@ -5,8 +5,14 @@ from typing import TextIO
 
 from schemagen._util.text import did_you_mean
 from schemagen.lint import Rule, all_rules
-from schemagen.lint.manuals import manual_page
 from schemagen.project.errors import UsageError
+
+_INTRODUCTION = """\
+# Rules
+
+Errors stop `Toolset(...)` and `export`. Warnings belong to `check`, and fail it only with `--strict`. Each sample shows
+one rule and leaves out its imports. `schemagen rule` lists the rules, and `schemagen rule NAME` prints one.
+"""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,11 +21,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, out: TextIO) -> int:
-    rules = list(all_rules().values())
-    if options.name:
-        rules = [_rule_named(options.name)]
+    rules = [_rule_named(options.name)] if options.name else list(all_rules().values())
     if options.output_format == "markdown":
-        out.write(manual_page(rules))
+        out.write(_manual_page(rules))
     elif options.name:
         (rule,) = rules
         out.write(f"{rule.name} ({rule.severity})\n\n{rule.manual}\n")
@@ -27,6 +31,15 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
         width = max(len(rule.name) for rule in rules)
         out.writelines(f"{rule.name:{width}}  {rule.severity:7}  {rule.summary}\n" for rule in rules)
     return 0
+
+
+def _manual_page(rules: list[Rule]) -> str:
+    """The page `docs/rules.md`: links to the rules of each severity, and then each one's manual."""
+    blocks = [_INTRODUCTION]
+    for severity in dict.fromkeys(rule.severity for rule in rules):
+        links = [f"[`{rule.name}`](#{rule.name})" for rule in rules if rule.severity == severity]
+        blocks.append(f"**{severity.title()}s:** " + ",\n".join(links) + ".\n")
+    return "\n".join([*blocks, *(f"## {rule.name}\n\n{rule.markdown}\n" for rule in rules)])
 
 
 def _rule_named(written: str) -> Rule:

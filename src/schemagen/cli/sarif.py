@@ -10,7 +10,6 @@ from urllib.parse import quote
 
 from schemagen._util.text import clip
 from schemagen.lint import Rule, all_rules
-from schemagen.lint.manuals import read_manual
 from schemagen.model import Finding
 
 MAX_DESCRIPTION_CHARACTERS = 1_024
@@ -35,14 +34,12 @@ def sarif_log(findings: Sequence[Finding], *, path_of: Callable[[str], str]) -> 
 
 
 def _rule(rule: Rule) -> dict[str, Any]:
-    manual = read_manual(rule)
-    explanation = " ".join(manual.explanation.split())
-    samples = f"Bad:\n\n```python\n{manual.bad}\n```\n\nGood:\n\n```python\n{manual.good}\n```"
+    explanation = " ".join(rule.manual.partition("\nBad:\n")[0].split())
     return {
         "id": rule.name,
         "shortDescription": {"text": rule.summary},
         "fullDescription": {"text": clip(explanation, MAX_DESCRIPTION_CHARACTERS)},
-        "help": {"text": rule.manual, "markdown": f"{manual.explanation}\n\n{samples}"},
+        "help": {"text": rule.manual, "markdown": rule.markdown},
         "defaultConfiguration": {"level": rule.severity},
     }
 

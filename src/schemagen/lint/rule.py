@@ -6,9 +6,11 @@ could not be read.
 
 import enum
 import inspect
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from textwrap import dedent
 from typing import NamedTuple
 
 from schemagen.lint.parameter import ToolParameter
@@ -106,6 +108,8 @@ class Rule(NamedTuple):
     needs: frozenset[Need] = frozenset()
     missing_part: str | None = None
     """The docstring part whose absence it reports. Only such errors can be ignored, baselined or fixed."""
+    misleads: bool = False
+    """Whether it finds what tells a model something untrue, which `check` prints last."""
     sees_set: bool = False
     """Whether what it finds in one tool may depend on the other tools of the set."""
     judges_set: bool = False
@@ -128,9 +132,16 @@ class Rule(NamedTuple):
     def summary(self) -> str:
         return " ".join(self.manual.partition("\n\n")[0].split())
 
+    @property
+    def markdown(self) -> str:
+        """The manual, with its samples in code blocks."""
+        explanation, bad, good = re.split("\n(?:Bad|Good):\n", self.manual)
+        samples = [f"```python\n{dedent(sample).strip()}\n```" for sample in (bad, good)]
+        return f"{explanation}\nBad:\n\n{samples[0]}\n\nGood:\n\n{samples[1]}"
+
 
 def tool_rule(
-    severity: Severity, *, needs: Collection[Need], missing_part: str | None = None
+    severity: Severity, *, needs: Collection[Need], missing_part: str | None = None, misleads: bool = False
 ) -> Callable[[ToolCheck], Rule]:
     """Make a rule, named after the function, that judges each tool."""
 
@@ -139,13 +150,13 @@ def tool_rule(
             for tool in _tools_that_have(needs, context.tools):
                 yield from judge(tool, context)
 
-        return _rule_for(judge, severity, check, needs)._replace(missing_part=missing_part)
+        return _rule_for(judge, severity, check, needs)._replace(missing_part=missing_part, misleads=misleads)
 
     return make_rule
 
 
 def parameter_rule(
-    severity: Severity, *, needs: Collection[Need], missing_part: str | None = None
+    severity: Severity, *, needs: Collection[Need], missing_part: str | None = None, misleads: bool = False
 ) -> Callable[[ParameterCheck], Rule]:
     """Make a rule, named after the function, that judges each parameter."""
 
@@ -154,12 +165,14 @@ def parameter_rule(
             for parameter in _parameters_that_have(needs, context.parameters):
                 yield from judge(parameter)
 
-        return _rule_for(judge, severity, check, needs)._replace(missing_part=missing_part)
+        return _rule_for(judge, severity, check, needs)._replace(missing_part=missing_part, misleads=misleads)
 
     return make_rule
 
 
-def set_rule(severity: Severity, *, needs: Collection[Need], judges_set: bool = False) -> Callable[[Check], Rule]:
+def set_rule(
+    severity: Severity, *, needs: Collection[Need], judges_set: bool = False, misleads: bool = False
+) -> Callable[[Check], Rule]:
     """Make a rule, named after the function, that sees all the tools of a set at once."""
 
     def make_rule(judge: Check) -> Rule:
@@ -169,7 +182,9 @@ def set_rule(severity: Severity, *, needs: Collection[Need], judges_set: bool = 
                 return judge(context)
             return judge(replace(context, tools=tools, is_complete=False))
 
-        return _rule_for(judge, severity, check, needs)._replace(sees_set=True, judges_set=judges_set)
+        return _rule_for(judge, severity, check, needs)._replace(
+            sees_set=True, judges_set=judges_set, misleads=misleads
+        )
 
     return make_rule
 
@@ -186,7 +201,8 @@ def _tools_that_have(needs: Collection[Need], tools: Sequence[ToolSpec]) -> Sequ
         else:
             # What is unresolved outside the parameters may be a schema or a decorator that replaces them.
             test = _PARAMETER_TESTS[need]
-            tools = [tool for tool in tools if not tool.unresolved and all(map(test, tool.parameters))]
+            tools = [tool for tool in tools if not tool.unresolved and not tool.origin.schema_faults]
+            tools = [tool for tool in tools if all(map(test, tool.parameters))]
     return tools
 
 

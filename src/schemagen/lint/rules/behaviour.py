@@ -27,7 +27,7 @@ _LASTING_VERBS = frozenset(
 )
 
 
-@tool_rule("warning", needs=[Need.PYTHON])
+@tool_rule("warning", needs=[Need.PYTHON], misleads=True)
 def unstable_return(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     """A literal `return` gives text where the return type is a structure, or the reverse; or no type says which.
 

@@ -22,7 +22,7 @@ def _says(parameter: ToolParameter, words: str) -> str:
     return f'says "{excerpt(words)}" of its parameter "{parameter.name}"'
 
 
-@parameter_rule("warning", needs=[Need.TYPE, Need.DEFAULT])
+@parameter_rule("warning", needs=[Need.TYPE, Need.DEFAULT], misleads=True)
 def wrong_default(parameter: ToolParameter) -> Iterator[ToolProblem]:
     '''The text states a default that is not the real one.
 
@@ -67,7 +67,7 @@ def _shares_its_entry(parameter: ToolParameter) -> bool:
     return any(entry.start == own.start and entry.name != own.name for entry in parameter.tool.docstring.entries)
 
 
-@parameter_rule("warning", needs=[Need.TYPE, Need.DEFAULT])
+@parameter_rule("warning", needs=[Need.TYPE, Need.DEFAULT], misleads=True)
 def wrong_optional(parameter: ToolParameter) -> Iterator[ToolProblem]:
     '''The text calls a required parameter optional, or gives it a default.
 
@@ -117,7 +117,7 @@ def _optional_in_entry_type(parameter: ToolParameter) -> str | None:
     return match[1] or match[2]
 
 
-@parameter_rule("warning", needs=[Need.TYPE, Need.DEFAULT])
+@parameter_rule("warning", needs=[Need.TYPE, Need.DEFAULT], misleads=True)
 def unstated_bound(parameter: ToolParameter) -> Iterator[ToolProblem]:
     '''The text gives a range for a number, and the schema does not enforce it.
 

@@ -70,7 +70,7 @@ def unsupported_type(parameter: ToolParameter) -> Iterator[ToolProblem]:
     yield parameter.problem(f'has a parameter "{parameter.name}" that {parameter.spec.unsupported}', hint)
 
 
-@tool_rule("error", needs=[Need.PYTHON])
+@tool_rule("error", needs=[Need.PYTHON], misleads=True)
 def injected_exposed(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     """`Injected` stands where nothing hides it: on a field, or on a tool that a framework registers itself.
 
@@ -102,7 +102,7 @@ def injected_exposed(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProbl
             yield ToolProblem(tool, message, "Make it a parameter of the function itself.", parameter=parameter.name)
 
 
-@tool_rule("error", needs=[Need.TYPE])
+@tool_rule("error", needs=[Need.TYPE], misleads=True)
 def invalid_example(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     '''An example's arguments do not fit the tool.
 
@@ -135,7 +135,7 @@ def invalid_example(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProble
         yield ToolProblem(tool, message, hint, docstring_line=example.line, severity=_error_unless_lenient(tool))
 
 
-@tool_rule("error", needs=[])
+@tool_rule("error", needs=[], misleads=True)
 def unknown_param(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     '''The docstring describes a parameter that the function lacks.
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from schemagen._util.text import identifiers, words
 from schemagen.docstrings.guidance import body_of
@@ -23,7 +23,7 @@ _WHAT_TO_WRITE = {
 
 @set_rule("warning", needs=[Need.NAME, Need.TEXT])
 def filler_text(context: RuleContext) -> Iterator[ToolProblem]:
-    '''A section says nothing about this tool, or one "Use for" text stands on several tools.
+    '''A section says nothing about this tool, or one "Use for" text stands on three tools or more.
 
     "Use when needed", "N/A" and examples that only call another tool cost tokens and decide nothing. The section
     still counts as present.
@@ -59,8 +59,9 @@ def filler_text(context: RuleContext) -> Iterator[ToolProblem]:
                 by_use.setdefault(" ".join(words(text)), []).append(tool)
     for tools in by_use.values():
         for tool in tools:
-            if twin := next((other for other in tools if _are_rivals(tool, other, context)), None):
-                yield _problem(tool, USE_FOR, f'is the same as that of "{twin.name}"')
+            rivals = list(islice((other for other in tools if _are_rivals(tool, other, context)), 2))
+            if len(rivals) == 2:
+                yield _problem(tool, USE_FOR, f'is the same as that of "{rivals[0].name}" and "{rivals[1].name}"')
 
 
 def _problem(tool: ToolSpec, role: str, fault: str) -> ToolProblem:

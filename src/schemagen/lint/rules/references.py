@@ -20,7 +20,7 @@ _SELECTORS = frozenset({"action", "operation", "op", "command", "method", "mode"
 _PROGRAMS = frozenset({"code", "script", "sql", "expression"})
 
 
-@set_rule("warning", needs=[Need.NAME])
+@set_rule("warning", needs=[Need.NAME], misleads=True)
 def unknown_tool_reference(context: RuleContext) -> Iterator[ToolProblem]:
     '''The text of a tool or of a parameter sends the model to a tool that is not in its set.
 
