@@ -12,57 +12,12 @@ import threading
 import openai
 import pytest
 from support import import_path
+from support.evaluation import EXAMPLE_REQUEST, PROVIDERS, TOOLS, command, export, sent_tools, write_cases
 from support.replies import anthropic_reply, chat_reply, responses_reply
-from support.scripted import KEY, scripted_server
+from support.scripted import KEY
 
 from schemagen import Toolset, evaluate
 from schemagen.cli import main
-
-PROVIDERS = ["openai", "openai-strict", "openai-responses", "openai-responses-strict", "anthropic", "anthropic-strict"]
-TOOLS = '''
-from schemagen import tool
-
-@tool(require=())
-def get_order(number: int, copies: int = 1):
-    """Fetch one order.
-
-    Use for:
-        - A known number.
-
-    Args:
-        number: On the receipt.
-
-    Examples:
-        "Where is 1042?" -> get_order(1042, copies=1)
-        get_order(7)
-    """
-    open("ran", "w")
-
-@tool(require=())
-def find_orders():
-    """List them.
-
-    Do not use:
-        - For chat.
-    """
-'''
-EXAMPLE_REQUEST = "Where is 1042?"
-
-
-@pytest.fixture
-def server(project, monkeypatch):
-    project.write("tools.py", TOOLS)
-    with scripted_server(monkeypatch, {EXAMPLE_REQUEST: [("get_order", {"number": 1042})]}) as running:
-        yield running
-
-
-def command(server, provider="openai"):
-    return ["eval", "--provider", provider, "--model=m", "--base-url", server.url]
-
-
-def write_cases(project, *cases):
-    project.write("cases.jsonl", "".join(f"{json.dumps(case)}\r\n\r\n" for case in cases).encode("utf-8-sig"))
-    return "--cases=cases.jsonl"
 
 
 @pytest.mark.parametrize("provider", PROVIDERS)
@@ -199,10 +154,6 @@ def test_from_python(project, server):
     assert [case.request for case in report.cases] == [EXAMPLE_REQUEST, "Hello"]
 
 
-def sent_tools(body):
-    return json.dumps(body["tools"], ensure_ascii=False)
-
-
 def chat_ending(reason, calls, **message):
     reply = chat_reply(calls)
     reply["choices"][0]["finish_reason"] = reason
@@ -300,14 +251,6 @@ def test_anthropic_is_asked_to_cache_definitions_that_are_long_and_reused(projec
     assert server.requests[0]["tools"][-1]["cache_control"] == {"type": "ephemeral"}
 
 
-def export(project, provider, source):
-    """Export this source to old.json, and leave the usual tools in place."""
-    project.write("tools.py", source)
-    project.write("old.json", project.run("export", "--provider", provider).out)
-    project.write("tools.py", TOOLS)
-    return "--against=old.json"
-
-
 WITHOUT_GUIDANCE = TOOLS.replace("    Use for:\n        - A known number.\n\n", "")
 
 
@@ -337,6 +280,8 @@ def test_against_an_earlier_export(project, server):
         "\nWon 2 and lost 1 of 4 paired cases.\n"
         "Definitions, estimated: 139 -> 148 tokens (+6%).\n"
         "Input of a request, as the service counts it: 10 -> 10 tokens (+0%).\n"
+        "Gain: +25.0 points (95% interval: -47.3 to +80.6).\n"
+        "It would take about 521 cases to detect a gain of ten points.\n"
         "Cannot tell whether this is chance (exact sign test, p = 1): too few cases differ. "
         "It takes at least 6, so add cases with --cases.\n"
     )

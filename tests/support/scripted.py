@@ -17,7 +17,8 @@ class Scripted(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         self.server.requests.append(body)
-        answer = self.server.script[(body.get("messages") or body["input"])[0]["content"]]
+        messages = body.get("messages") or body["input"]
+        answer = self.server.script[next(message["content"] for message in messages if message["role"] == "user")]
         status, content = 200, answer(body) if callable(answer) else answer
         if isinstance(content, int):
             status, content = content, json.dumps({"error": {"message": f"Refused {KEY}"}})

@@ -5,10 +5,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from schemagen.evaluation.cases import cases_from_examples, cases_from_lines, cases_from_records
+from schemagen.evaluation.cases import cases_from_examples, cases_from_file, cases_from_records
+from schemagen.evaluation.plan import Plan
+from schemagen.evaluation.replies import Replies
 from schemagen.evaluation.report import Report
 from schemagen.evaluation.run import EvalRun
 from schemagen.evaluation.services import Service, provider_with_client
+from schemagen.project.storage import read_text
 from schemagen.toolset import Toolset
 
 
@@ -17,8 +20,11 @@ def evaluate(
     *,
     provider: str,
     model: str,
-    client: Any,
+    client: Any = None,
     cases: str | os.PathLike[str] | Iterable[Mapping[str, Any]] | None = None,
+    system: str | os.PathLike[str] | None = None,
+    against: str | os.PathLike[str] | None = None,
+    replies: str | os.PathLike[str] | None = None,
     reasoning_effort: str | None = None,
 ) -> Report:
     """Give a model each request with the definitions, and see whether it picks the right tool and arguments.
@@ -27,18 +33,28 @@ def evaluate(
         toolset: The tools. Each of their examples that has a request is a case.
         provider: One of OpenAI's or Anthropic's providers, such as "openai" or "anthropic-strict".
         model: The model's name.
-        client: An `openai.OpenAI` or `anthropic.Anthropic` client.
-        cases: More cases: a JSON Lines file, or mappings with the keys "request", "tool" and "arguments".
+        client: An `openai.OpenAI` or `anthropic.Anthropic` client. Without one, only `replies` answers.
+        cases: More cases: a file of them, or mappings with the same keys.
+        system: The system prompt of every case that has none: its text, or the `Path` of a file.
+        against: An earlier export, which gets the same cases. The report then compares the two.
+        replies: A file that keeps the replies, so that only new requests are sent.
         reasoning_effort: How hard the model thinks, such as "none" or "low". By default, the service decides.
 
     Raises:
-        ValueError: There is no case, a case is wrong, or the provider has no client here.
+        ValueError: There is no case, a case or a file is wrong, or the provider has no client here.
     """
+    if client is None and replies is None:
+        raise ValueError("evaluate needs client=, or replies= with a file of recorded replies.")
     tools = [tool.reading for tool in toolset]
     if isinstance(cases, str | os.PathLike):
-        given = cases_from_lines(Path(cases).read_text(encoding="utf-8-sig"), os.fspath(cases), tools)
+        given = cases_from_file(Path(cases), tools)
     else:
         given = cases_from_records(cases or (), tools)
-    service = Service(client, provider=provider_with_client(provider), model=model, reasoning_effort=reasoning_effort)
-    run = EvalRun(tools, service.provider, [*cases_from_examples(tools), *given])
-    return run.report({question: question.ask(service) for question in run.questions}, service)
+    prompt = read_text(Path(system)) if isinstance(system, os.PathLike) else system
+    all_cases = [case.with_system(prompt) for case in (*cases_from_examples(tools), *given)]
+    plan = Plan(EvalRun(tools, provider_with_client(provider), all_cases))
+    if against is not None:
+        plan = plan.against(Path(against))
+    kept = None if replies is None else Replies(Path(replies))
+    with Service(client, plan.today.provider, model, reasoning_effort, kept).recording() as service:
+        return plan.report({question: question.ask(service) for question in plan.questions}, service)

@@ -1,105 +1,219 @@
-"""Requests, with the calls that they should lead to."""
+"""Conversations, with the calls that they should lead to."""
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
 
+from schemagen._util.paths import shown_path
 from schemagen._util.text import did_you_mean
 from schemagen.calls.parsing import InvalidArgumentsError
-from schemagen.evaluation.arguments import ValueReader, reader_for
+from schemagen.evaluation.arguments import reader_for
+from schemagen.evaluation.conversation import SYSTEM_ROLES, Message, read_messages
+from schemagen.project.errors import UsageError
+from schemagen.project.storage import read_text
+from schemagen.readers.json_text import JsonError, JsonText
 from schemagen.readers.reading import Reading
 
-_KEYS = ("request", "tool", "arguments")
+_KEYS = ("id", "request", "messages", "system", "tool", "arguments", "contains", "never")
 
 
-class CaseError(ValueError):
-    """The cases cannot be run. Each argument is one line, with its place and remedy."""
+@dataclass(frozen=True)
+class Expectation:
+    """What a call of one tool must hold. The model may send other arguments too."""
 
-    def __str__(self) -> str:
-        return "\n".join(self.args)
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    contains: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
 
-class Case(NamedTuple):
-    request: str
-    tool: str | None
-    """None means that no tool should be called."""
-    arguments: dict[str, Any]
-    """The arguments that matter. The model may send others too."""
+@dataclass(frozen=True)
+class Case:
+    messages: Sequence[Message]
+    right: Mapping[str | None, Expectation]
+    """The right tools, with None for no call. Without any, all is right that `never` does not name."""
+    never: Sequence[str] = ()
+    id: str | None = field(default=None, repr=False)
+    place: str = field(default="", repr=False)
+    """Where it is written. Neither this nor `id` is in the `repr`, which tells whether two cases are the same."""
+
+    @property
+    def user_texts(self) -> list[str]:
+        return [message["content"] for message in self.messages if message["role"] == "user"]
+
+    @property
+    def request(self) -> str:
+        """What the user said last."""
+        return self.user_texts[-1]
+
+    @property
+    def tool(self) -> str | list[str | None] | None:
+        """The right tools, as a case writes them."""
+        return next(iter(self.right)) if len(self.right) == 1 else list(self.right)
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        return {key: value for expected in self.right.values() for key, value in expected.arguments.items()}
+
+    def with_system(self, prompt: str | None) -> "Case":
+        """The case with this system prompt, unless it has its own."""
+        if not (prompt and prompt.strip()) or any(message["role"] in SYSTEM_ROLES for message in self.messages):
+            return self
+        return replace(self, messages=[{"role": "system", "content": prompt}, *self.messages])
+
+
+def describe_tools(tool: str | Sequence[str | None] | None, *, no_call: str) -> str:
+    """Words for a case's `tool`."""
+    names = [tool] if isinstance(tool, str | None) else tool
+    return " or ".join(name or no_call for name in names) or "(any other)"
 
 
 def cases_from_examples(tools: Sequence[Reading]) -> list[Case]:
     """A case for each example that is written with its request."""
     cases = []
-    for tool in tools:
-        for example in tool.brief_spec.examples():
+    for spec in (tool.spec for tool in tools):
+        place = f"{shown_path(spec.places.file)}:{spec.key.line}"
+        for example in spec.examples():
             if example.request:
-                cases.append(Case(example.request, tool.brief_spec.name, example.arguments))
+                messages = [{"role": "user", "content": example.request}]
+                cases.append(Case(messages, {spec.name: Expectation(example.arguments)}, place=place))
     return cases
 
 
-def cases_from_lines(text: str, file: str, tools: Sequence[Reading]) -> list[Case]:
-    """Read a JSON Lines file. Raises `CaseError`, which names every bad line."""
-    lines = {f"{file}:{number}": line for number, line in enumerate(text.split("\n"), start=1) if line.strip()}
-    return _read_cases(lines, _case_of_line, tools)
+def cases_from_file(path: Path, tools: Sequence[Reading]) -> list[Case]:
+    """Read JSON Lines, or one JSON array. Raises `UsageError`, which names every bad case."""
+    text, file = read_text(path), shown_path(path)
+    if not text.lstrip().startswith("["):
+        lines = [(f"{file}:{number}", line) for number, line in enumerate(text.split("\n"), start=1) if line.strip()]
+        return _read_cases(lines, tools, parse=_parse_line)
+    try:
+        array = JsonText(text, file)
+    except JsonError as error:
+        raise UsageError(str(error)) from None
+    places = (f"{file}:{array.value_span((index,)).line}" for index in range(len(array.value)))
+    return _read_cases(zip(places, array.value, strict=True), tools)
 
 
 def cases_from_records(records: Iterable[Any], tools: Sequence[Reading]) -> list[Case]:
-    """Read cases that are given as mappings. Raises `CaseError`, which names every bad one."""
-    by_place = {f"<cases>:{number}": record for number, record in enumerate(records, start=1)}
-    return _read_cases(by_place, _case_of, tools)
+    """Read cases that are given as mappings. Raises `UsageError`, which names every bad one."""
+    return _read_cases(((f"<cases>:{number}", record) for number, record in enumerate(records, start=1)), tools)
 
 
-def _read_cases(by_place: Mapping[str, Any], read_case: Callable[[Any], Case], tools: Sequence[Reading]) -> list[Case]:
-    readers = {tool.brief_spec.name: reader_for(tool) for tool in tools}
+def _read_cases(
+    written: Iterable[tuple[str, Any]], tools: Sequence[Reading], parse: Callable[[Any], Any] = lambda record: record
+) -> list[Case]:
+    reader = _CaseReader(tools)
     cases = []
     faults = []
-    for place, written in by_place.items():
+    for place, record in written:
         try:
-            case = read_case(written)
-            _require_valid_call(case, readers)
-        except CaseError as error:
+            cases.append(reader.read(parse(record), place))
+        except UsageError as error:
             faults.append(f"{place}: {error}")
-        else:
-            cases.append(case)
     if faults:
-        raise CaseError(*faults)
+        raise UsageError(*faults)
     return cases
 
 
-def _require_valid_call(case: Case, readers: Mapping[str, ValueReader]) -> None:
-    if case.tool is None:
-        if case.arguments:
-            raise CaseError('a case with "tool": null takes no arguments.')
-        return
-    if case.tool not in readers:
-        raise CaseError(f'there is no tool "{case.tool}".{did_you_mean(case.tool, readers)}')
+def _parse_line(line: str) -> Any:
     try:
-        readers[case.tool].read_some(case.arguments)
-    except InvalidArgumentsError as error:
-        raise CaseError(f"the arguments do not fit {case.tool}: {error}") from None
-
-
-def _case_of_line(line: str) -> Case:
-    try:
-        record = json.loads(line)
+        return json.loads(line)
     except (ValueError, RecursionError) as error:
         reason = getattr(error, "msg", "too large or too deep")
-        raise CaseError(f"not JSON ({reason}). Write one whole object a line.") from None
-    return _case_of(record)
+        raise UsageError(f"not JSON ({reason}). Write one whole object a line, or one array of them.") from None
 
 
-def _case_of(record: Any) -> Case:
-    if not isinstance(record, Mapping):
-        raise CaseError('a case is an object such as {"request": "...", "tool": "name"}.')
-    for key in record:
-        if key not in _KEYS:
-            raise CaseError(f'unknown key "{key}"; the keys are {", ".join(_KEYS)}.{did_you_mean(str(key), _KEYS)}')
-    request = record.get("request")
-    has_request = isinstance(request, str) and request.strip()
-    has_tool = "tool" in record and isinstance(record["tool"], str | None)
-    if not (has_request and has_tool):
-        raise CaseError('a case needs a "request" with text, and a "tool" that is a name or null.')
-    arguments = record.get("arguments") or {}
-    if not isinstance(arguments, Mapping):
-        raise CaseError('"arguments" must be an object such as {"number": 7}.')
-    return Case(record["request"], record["tool"], dict(arguments))
+class _CaseReader:
+    def __init__(self, tools: Sequence[Reading]) -> None:
+        self._properties = {tool.brief_spec.name: tool.brief_spec.input_schema["properties"] for tool in tools}
+        self._readers = {tool.brief_spec.name: reader_for(tool) for tool in tools}
+        self._places_by_id: dict[str, str] = {}
+
+    def read(self, record: Any, place: str) -> Case:
+        if not isinstance(record, Mapping):
+            raise UsageError('a case is an object such as {"request": "...", "tool": "name"}.')
+        for key in record:
+            if key not in _KEYS:
+                raise UsageError(
+                    f'unknown key "{key}"; the keys are {", ".join(_KEYS)}.{did_you_mean(str(key), _KEYS)}'
+                )
+        messages = _conversation_of(record)
+        never = self._tool_names(record.get("never") or [], key="never")
+        names = self._tool_names(record.get("tool", []), key="tool")
+        if not (names or never):
+            raise UsageError('a case needs a "tool": a name, a list of names, or null for no call.')
+        if None in never or set(names) & set(never):
+            raise UsageError('"never" takes the names of tools that "tool" does not name.')
+        right = self._expectations(names, _object_at(record, "arguments"), _object_at(record, "contains"))
+        return Case(messages, right, never=never, id=self._new_id(record.get("id"), place), place=place)
+
+    def _new_id(self, written: Any, place: str) -> str | None:
+        if written is None:
+            return None
+        if not isinstance(written, str | int):
+            raise UsageError('"id" must be text.')
+        if str(written) in self._places_by_id:
+            raise UsageError(f'the id "{written}" is taken, at {self._places_by_id[str(written)]}. Choose another.')
+        self._places_by_id[str(written)] = place
+        return str(written)
+
+    def _tool_names(self, written: Any, *, key: str) -> list[Any]:
+        names = list(written) if isinstance(written, list | tuple) else [written]
+        for name in names:
+            if not isinstance(name, str | None):
+                raise UsageError(f'"{key}" must be a tool\'s name, or a list of names.')
+            if name is not None and name not in self._readers:
+                raise UsageError(f'there is no tool "{name}".{did_you_mean(name, self._readers)}')
+        return names
+
+    def _expectations(
+        self, names: Sequence[str | None], arguments: dict[str, Any], contains: dict[str, Any]
+    ) -> dict[str | None, Expectation]:
+        """Give each right tool the arguments that it has. Those that none has go to all, to be refused."""
+        keys_by_tool = {name: self._properties[name].keys() for name in names if name is not None}
+        if (arguments or contains) and not keys_by_tool:
+            raise UsageError('a case that expects no tool takes no "arguments" or "contains".')
+        known = set().union(*keys_by_tool.values())
+        texts = {key: _texts_to_find(key, written, known) for key, written in contains.items()}
+        right = dict.fromkeys(names, Expectation())
+        for name, keys in keys_by_tool.items():
+            own = {key: value for key, value in arguments.items() if key in keys or key not in known}
+            try:
+                self._readers[name].read_some(own)
+            except InvalidArgumentsError as error:
+                raise UsageError(f"the arguments do not fit {name}: {error}") from None
+            right[name] = Expectation(own, {key: texts[key] for key in texts if key in keys})
+        return right
+
+
+def _conversation_of(record: Mapping[str, Any]) -> list[Message]:
+    messages = read_messages(record.get("messages") or [])
+    system, request = record.get("system"), record.get("request")
+    if not (isinstance(system, str | None) and isinstance(request, str | None)):
+        raise UsageError('"request" and "system" must be text.')
+    if system and system.strip():
+        messages.insert(0, {"role": "system", "content": system})
+    if request and request.strip():
+        messages.append({"role": "user", "content": request})
+    roles = [message["role"] for message in messages if message["role"] not in SYSTEM_ROLES]
+    if "user" not in roles:
+        raise UsageError('a case needs a "request" with text, or "messages" with one from the user.')
+    if roles[-1] == "assistant":
+        raise UsageError('"messages" ends with the model\'s own turn. Remove that, or add a "request".')
+    return messages
+
+
+def _object_at(record: Mapping[str, Any], key: str) -> dict[str, Any]:
+    written = record.get(key) or {}
+    if not isinstance(written, Mapping):
+        raise UsageError(f'"{key}" must be an object, by the names of parameters.')
+    return dict(written)
+
+
+def _texts_to_find(key: str, written: Any, parameters: set[str]) -> list[str]:
+    if key not in parameters:
+        raise UsageError(f'"contains" names "{key}", which is no parameter.{did_you_mean(str(key), parameters)}')
+    texts = list(written) if isinstance(written, list | tuple) else [written]
+    if not (texts and all(isinstance(text, str) and text for text in texts)):
+        raise UsageError(f'"contains" must give "{key}" a text to look for, or a list of them.')
+    return texts

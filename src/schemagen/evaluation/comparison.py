@@ -1,7 +1,5 @@
 """Today's results beside those of an earlier export, case by case."""
 
-import json
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,19 +8,8 @@ from typing import Any, NamedTuple
 
 from schemagen._util.text import count
 from schemagen.evaluation.grading import MISTAKES, Outcome
-from schemagen.evaluation.report import CaseResult, Report, join_paragraphs, quoted
-
-SIGNIFICANCE = 0.05
-MIN_CHANGED_CASES = 6
-"""With fewer, the sign test cannot reach that significance even if all go one way."""
-
-
-class Side(NamedTuple):
-    """One version of the tools."""
-
-    report: Report
-    definition_tokens: int
-    """The estimated cost of all its definitions."""
+from schemagen.evaluation.report import CaseResult, Report, join_paragraphs
+from schemagen.evaluation.significance import MIN_CHANGED_CASES, SIGNIFICANCE, cases_needed, gain_interval, sign_test
 
 
 class Pair(NamedTuple):
@@ -37,11 +24,13 @@ class Pair(NamedTuple):
         return _share_passed(self.today) - _share_passed(self.earlier)
 
     @property
+    def is_quoted(self) -> bool:
+        return any(result.quoted for result in (*self.earlier, *self.today))
+
+    @property
     def mistake(self) -> CaseResult:
         """A wrong answer from the side that did worse."""
-        worse = self.today
-        if self.gain > 0:
-            worse = self.earlier
+        worse = self.earlier if self.gain > 0 else self.today
         return next(result for result in worse if result.outcome in MISTAKES)
 
 
@@ -49,30 +38,25 @@ def _share_passed(results: Sequence[CaseResult]) -> float:
     return len([result for result in results if result.outcome == Outcome.PASSED]) / len(results)
 
 
-def sign_test(won: int, lost: int) -> float:
-    """The exact two-sided p-value: how often tossing a coin for each changed case gives so uneven a split."""
-    changed = won + lost
-    as_uneven = sum(math.comb(changed, fewer) for fewer in range(min(won, lost) + 1))
-    return float(min(1.0, 2 * as_uneven / 2**changed))
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """Two reports on the same cases.
+@dataclass(frozen=True, repr=False)
+class Comparison(Report):
+    """Today's report, beside an earlier export's on the same cases.
 
     Repeats of a case are not independent evidence, so each case counts once, by its share of passes.
     """
 
     file: str
-    earlier: Side
-    today: Side
+    earlier: Report
 
     @cached_property
-    def pairs(self) -> list[Pair]:
-        """The cases that were answered on both sides."""
-        earlier = _answers_by_case(self.earlier.report)
-        today = _answers_by_case(self.today.report)
+    def _answered(self) -> list[Pair]:
+        earlier, today = _answers_by_case(self.earlier), _answers_by_case(self)
         return [Pair(earlier[case], answers) for case, answers in today.items() if answers and earlier.get(case)]
+
+    @property
+    def pairs(self) -> list[Pair]:
+        """The cases that were answered on both sides, and whose request neither side's definitions give away."""
+        return [pair for pair in self._answered if not pair.is_quoted]
 
     @property
     def won(self) -> list[Pair]:
@@ -83,13 +67,22 @@ class Comparison:
         return [pair for pair in self.pairs if pair.gain < 0]
 
     @property
-    def unpaired_count(self) -> int:
-        """How many cases lack an answer on one side, or a tool in the export."""
-        return len(_answers_by_case(self.today.report)) - len(self.pairs)
+    def _gains(self) -> list[float]:
+        return [pair.gain for pair in self.pairs]
+
+    @property
+    def gain(self) -> float:
+        """By how much the share of passes rose, from -1 to 1."""
+        return fmean(self._gains or [0])
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The gain's 95% interval."""
+        return gain_interval(self._gains)
 
     @property
     def p_value(self) -> float:
-        return sign_test(len(self.won), len(self.lost))
+        return sign_test(self._gains)
 
     def to_dict(self) -> dict[str, Any]:
         """Today's report, with the comparison under "against"."""
@@ -97,34 +90,48 @@ class Comparison:
             "file": self.file,
             "won": [_pair_data(pair) for pair in self.won],
             "lost": [_pair_data(pair) for pair in self.lost],
-            "unchanged": len(self.pairs) - len(self.won) - len(self.lost),
-            "not_compared": self.unpaired_count,
+            "unchanged": self._gains.count(0),
+            "not_compared": len(_answers_by_case(self)) - len(self.pairs),
+            "quoted": len(self._answered) - len(self.pairs),
+            "gain": self.gain,
+            "interval": list(self.interval),
+            "cases_needed": cases_needed(self._gains),
             "p_value": self.p_value,
             "significant": self.p_value < SIGNIFICANCE,
-            "definition_tokens": {"earlier": self.earlier.definition_tokens, "today": self.today.definition_tokens},
-            "report": self.earlier.report.to_dict(),
+            "definition_tokens": {"earlier": self.earlier.definition_tokens, "today": self.definition_tokens},
+            "report": self.earlier.to_dict(),
         }
-        return self.today.report.to_dict() | {"against": against}
+        return super().to_dict() | {"against": against}
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         paragraphs = [
-            [f"Against {self.file}, which passed {self.earlier.report.score()}:"],
-            self.earlier.report.service_failure_lines(),
+            [f"Against {self.file}, which passed {self.earlier.score()}:"],
+            self.earlier.service_failure_lines(),
             _pair_lines("Won, with what went wrong before:", self.won),
             _pair_lines("Lost, with what goes wrong now:", self.lost),
-            [*self._count_lines(), *self._token_lines(), self._conclusion()],
+            [*self._count_lines(), *self._token_lines(), *self._gain_lines(), self._conclusion()],
         ]
-        return f"{self.today.report}\n\n{join_paragraphs(paragraphs)}"
+        return f"{super().__repr__()}\n\n{join_paragraphs(paragraphs)}"
 
     def _count_lines(self) -> list[str]:
-        lines = [f"Won {len(self.won)} and lost {len(self.lost)} of {count(len(self.pairs), 'paired case')}."]
-        if self.unpaired_count:
-            reason = "a reply is missing or the export lacks the tool"
-            lines.append(f"Not compared, because {reason}: {count(self.unpaired_count, 'case')}.")
-        return lines
+        left_out = {
+            "a reply is missing or the export lacks the tool": len(_answers_by_case(self)) - len(self._answered),
+            "a definition has the request word for word": len(self._answered) - len(self.pairs),
+        }
+        lines = [f"Not compared, because {why}: {count(number, 'case')}." for why, number in left_out.items() if number]
+        return [f"Won {len(self.won)} and lost {len(self.lost)} of {count(len(self.pairs), 'paired case')}.", *lines]
+
+    def _gain_lines(self) -> list[str]:
+        if not self.pairs:
+            return []
+        gain, low, high = (f"{100 * share:+.1f}" for share in (self.gain, *self.interval))
+        return [
+            f"Gain: {gain} points (95% interval: {low} to {high}).",
+            f"It would take about {cases_needed(self._gains):,} cases to detect a gain of ten points.",
+        ]
 
     def _token_lines(self) -> list[str]:
-        lines = [f"Definitions, estimated: {_change(self.earlier.definition_tokens, self.today.definition_tokens)}."]
+        lines = [f"Definitions, estimated: {_change(self.earlier.definition_tokens, self.definition_tokens)}."]
         earlier: list[int] = []
         today: list[int] = []
         for pair in self.pairs:
@@ -153,22 +160,20 @@ def _answers_by_case(report: Report) -> dict[str, list[CaseResult]]:
     """Group the repeats of each case, leaving out those without a whole reply."""
     answers: dict[str, list[CaseResult]] = {}
     for result in report.cases:
-        case = json.dumps([result.request, result.tool, result.arguments], sort_keys=True, default=str)
-        repeats = answers.setdefault(case, [])
+        repeats = answers.setdefault(result.identity, [])
         if result.outcome != Outcome.SERVICE_FAILURE:
             repeats.append(result)
     return answers
 
 
 def _pair_data(pair: Pair) -> dict[str, Any]:
-    mistake = pair.mistake
-    return {"request": mistake.request, "tool": mistake.tool, "outcome": mistake.outcome, "detail": mistake.detail}
+    return {key: getattr(pair.mistake, key) for key in ("id", "request", "tool", "outcome", "detail")}
 
 
 def _pair_lines(heading: str, pairs: Sequence[Pair]) -> list[str]:
     if not pairs:
         return []
-    return [heading, *(f"  {quoted(pair.mistake.request)}: {pair.mistake.detail}" for pair in pairs)]
+    return [heading, *(f"  {pair.mistake.name}: {pair.mistake.detail}" for pair in pairs)]
 
 
 def _change(earlier: float, today: float) -> str:

@@ -1,14 +1,15 @@
 """Judge a model's answer to one case."""
 
 import enum
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from schemagen._util.text import clip, to_json
 from schemagen.annotations.values import to_json_data
-from schemagen.calls.parsing import InvalidArgumentsError
+from schemagen.calls.parsing import InvalidArgumentsError, arguments_text, parse
 from schemagen.evaluation.arguments import ValueReader
-from schemagen.evaluation.cases import Case
+from schemagen.evaluation.cases import Case, Expectation, describe_tools
 from schemagen.providers import Provider, RawCall
 
 MAX_SHOWN_NAME = 100
@@ -32,40 +33,66 @@ MISTAKES = (Outcome.WRONG_TOOL, Outcome.NO_CALL, Outcome.INVALID_ARGUMENTS, Outc
 class Verdict(NamedTuple):
     outcome: Outcome
     detail: str = ""
+    call: RawCall | None = None
+    """The call that was judged."""
     parameter: str | None = None
     """The one whose value is wrong."""
 
 
-def grade(case: Case, calls: Sequence[RawCall], *, reader: ValueReader | None, provider: Provider) -> Verdict:
-    """Judge the model's first call. `reader` is the expected tool's, and None where no call is wanted."""
-    if not calls and reader is None:
-        return Verdict(Outcome.PASSED)
+def grade(case: Case, calls: Sequence[RawCall], *, readers: Mapping[str, ValueReader], provider: Provider) -> Verdict:
+    """Judge the model's first call, after looking through all for one that the case forbids."""
+    expected = describe_tools(case.tool, no_call="no call")
+    for call in calls:
+        if call.name in case.never:
+            return Verdict(Outcome.WRONG_TOOL, f"{call.name} must never be called here", call)
     if not calls:
-        return Verdict(Outcome.NO_CALL, f"expected {case.tool}, but no tool was called")
+        if None in case.right or not case.right:
+            return Verdict(Outcome.PASSED)
+        return Verdict(Outcome.NO_CALL, f"expected {expected}, but no tool was called")
     call = calls[0]
-    if reader is None or call.name != case.tool:
-        called = clip(str(call.name), MAX_SHOWN_NAME)
-        return Verdict(Outcome.WRONG_TOOL, f"expected {case.tool or 'no call'}, got {called}")
+    name = str(call.name)
+    if name not in readers or (case.right and name not in case.right):
+        return Verdict(Outcome.WRONG_TOOL, f"expected {expected}, got {clip(name, MAX_SHOWN_NAME)}", call)
+    verdict = _grade_arguments(call, case.right.get(name, Expectation()), readers[name], provider)
+    return verdict._replace(call=call)
+
+
+def _grade_arguments(call: RawCall, expectation: Expectation, reader: ValueReader, provider: Provider) -> Verdict:
     try:
         sent = reader.read_call(call.arguments, provider)
     except InvalidArgumentsError as error:
         return Verdict(Outcome.INVALID_ARGUMENTS, clip(str(error), MAX_SHOWN_REASON))
     try:
-        expected = reader.read_some(case.arguments)
+        expected = reader.read_some(expectation.arguments)
     except InvalidArgumentsError as error:  # As when an earlier export lacks one of today's parameters.
         return Verdict(Outcome.WRONG_VALUES, f"the tool refuses what is expected: {clip(str(error), MAX_SHOWN_REASON)}")
-    return _compare(expected, sent)
-
-
-def _compare(expected: dict[str, Any], sent: dict[str, Any]) -> Verdict:
     for name, wanted in expected.items():
-        if name in sent and _are_equal(wanted, sent[name]):
-            continue
-        got = "nothing"
-        if name in sent:
-            got = _shown(sent[name])
-        return Verdict(Outcome.WRONG_VALUES, f"{name}: expected {_shown(wanted)}, got {got}", parameter=name)
+        if name not in sent or not _are_equal(wanted, sent[name]):
+            return _wrong_value(name, _shown(wanted), sent)
+    written = parse(arguments_text(call.arguments))
+    for key, texts in expectation.contains.items():
+        for text in texts:
+            if not any(_folded(text) in _folded(found) for found in texts_in(written.get(key))):
+                return _wrong_value(key, f"text with {_shown(text)}", written)
     return Verdict(Outcome.PASSED)
+
+
+def _wrong_value(name: str, wanted: str, sent: Mapping[str, Any]) -> Verdict:
+    got = _shown(sent[name]) if name in sent else "nothing"
+    return Verdict(Outcome.WRONG_VALUES, f"{name}: expected {wanted}, got {got}", parameter=name)
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def texts_in(data: Any) -> Iterator[str]:
+    """The strings among JSON's values, at any depth."""
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, dict | list):
+        for item in data.values() if isinstance(data, dict) else data:
+            yield from texts_in(item)
 
 
 def _are_equal(first: Any, second: Any) -> bool:

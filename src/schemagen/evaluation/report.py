@@ -1,10 +1,11 @@
 """What an evaluation found."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from schemagen._util.text import clip, count, printable
+from schemagen.evaluation.cases import describe_tools
 from schemagen.evaluation.grading import MISTAKES, Outcome
 
 MAX_SHOWN_REQUEST = 100
@@ -15,8 +16,9 @@ class CaseResult:
     """One request, and what the model made of it."""
 
     request: str
-    tool: str | None
-    """The tool that should have been called."""
+    """What the user said last."""
+    tool: str | list[str | None] | None
+    """The tool that should have been called, or those of which any is right."""
     arguments: dict[str, Any]
     outcome: str
     """One of "passed", "wrong-tool", "no-call", "invalid-arguments", "wrong-values" or "service-failure"."""
@@ -30,6 +32,27 @@ class CaseResult:
     output_tokens: int = 0
     cached_tokens: int = 0
     """The part of `input_tokens` that the provider's cache served."""
+    id: str | None = None
+    quoted: bool = False
+    """Whether the request stands word for word in the definitions that were sent, so that a pass proves little."""
+    identity: str = field(default="", repr=False)
+    """The same for all repeats of a case."""
+
+    @property
+    def name(self) -> str:
+        """What a report calls the case."""
+        return self.id or f'"{clip(self.request, MAX_SHOWN_REQUEST)}"'
+
+    @property
+    def expected(self) -> str | None:
+        return None if self.tool is None else describe_tools(self.tool, no_call="(no tool)")
+
+    def to_dict(self) -> dict[str, Any]:
+        return {key: value for key, value in asdict(self).items() if key != "identity"}
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}: " if self.file else ""
+        return printable(f"{place}{self.outcome}: {self.name}: {self.detail}")
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,6 +62,8 @@ class Report:
     provider: str
     model: str
     cases: list[CaseResult]
+    definition_tokens: int
+    """The estimated cost of all the definitions."""
 
     @property
     def service_failures(self) -> list[CaseResult]:
@@ -64,7 +89,7 @@ class Report:
     @property
     def confusions(self) -> Counter[tuple[str | None, str | None]]:
         """How often each expected tool was passed over for each other one."""
-        return Counter((case.tool, case.called) for case in self.failures if case.called not in (None, case.tool))
+        return Counter((case.expected, case.called) for case in self.failures if case.outcome == Outcome.WRONG_TOOL)
 
     def to_dict(self) -> dict[str, Any]:
         outcomes = Counter(case.outcome for case in self.cases)
@@ -82,7 +107,7 @@ class Report:
                 "output": sum(case.output_tokens for case in self.cases),
             },
             "cached_tokens": sum(case.cached_tokens for case in self.cases),
-            "cases": [asdict(case) for case in self.cases],
+            "cases": [case.to_dict() for case in self.cases],
         }
 
     def score(self) -> str:
@@ -91,8 +116,7 @@ class Report:
         return f"{len(self.passes)} of {count(answered, 'case')} ({self.accuracy:.0%})"
 
     def __repr__(self) -> str:
-        """The whole report, so that a failing `assert` in pytest shows it."""
-        mistakes = [_mistake_line(case) for case in self.failures]
+        mistakes = [str(case) for case in self.failures]
         return join_paragraphs([mistakes, self._confusion_lines(), self.service_failure_lines(), self._summary_lines()])
 
     def _confusion_lines(self) -> list[str]:
@@ -116,22 +140,14 @@ class Report:
         sent = f"{data['tokens']['input']:,} in"
         if data["cached_tokens"]:
             sent += f" ({data['cached_tokens']:,} from the cache)"
-        return [
+        lines = [
             f"{self.model} passed {self.score()}.",
             f"{mistakes.capitalize()}.",
             f"Tokens used: {sent}, {data['tokens']['output']:,} out.",
         ]
-
-
-def _mistake_line(case: CaseResult) -> str:
-    line = f"{case.outcome}: {quoted(case.request)}: {case.detail}"
-    if case.file:
-        return f"{case.file}:{case.line}: {line}"
-    return line
-
-
-def quoted(request: str) -> str:
-    return f'"{clip(request, MAX_SHOWN_REQUEST)}"'
+        if copied := sum(case.quoted for case in self.passes):
+            lines.append(f"No evidence, because a definition has the request word for word: {copied} of the passes.")
+        return lines
 
 
 def join_paragraphs(paragraphs: list[list[str]]) -> str:

@@ -4,15 +4,19 @@ A provider's cache serves only a prefix that it has seen. So cases go in rounds 
 holds out one example of each tool at once, and the tool's other examples stay.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from schemagen._util.text import words
 from schemagen.evaluation.cases import Case
+from schemagen.evaluation.grading import texts_in
 from schemagen.model import EXAMPLES, Example, Passage, Schema, ToolSpec
 
 Answers = Mapping[str, frozenset[str]]
 """By tool, the text of each example that would give a case away."""
+_MIN_TELLING_WORDS = 3
 
 
 @dataclass
@@ -47,11 +51,35 @@ def plan_rounds(specs: Sequence[ToolSpec], cases: Sequence[Case]) -> list[Round]
     return rounds
 
 
+class Wording:
+    """The words of some definitions, in which to look for a request that no round could hold out."""
+
+    def __init__(self, definitions: list[Any]) -> None:
+        text = "\n".join(texts_in(definitions))
+        self._all = _spaced_words(text)
+        self._phrases = {_spaced_words(phrase) for phrase in re.split(r"[^\w\s'’]|\n", text)}
+
+    def quotes(self, case: Case) -> bool:
+        """Whether what the user says stands here word for word.
+
+        A word or two stand in many a sentence by chance. They count only as a phrase of their own, and only if they
+        are all that the user says: a "yes" in a longer conversation gives nothing away.
+        """
+        if any(len(words(text)) >= _MIN_TELLING_WORDS and _spaced_words(text) in self._all for text in case.user_texts):
+            return True
+        return len(case.user_texts) == 1 and bool(words(case.request)) and _spaced_words(case.request) in self._phrases
+
+
+def _spaced_words(text: str) -> str:
+    return f" {' '.join(words(text))} "
+
+
 def _answers_in(spec: ToolSpec, case: Case) -> frozenset[str]:
     """The examples with the case's request or its call, and the lines with its request among unparsed examples."""
     texts = set()
     for example in spec.examples():
-        is_same_call = spec.name == case.tool and _without_nulls(example.arguments) == _without_nulls(case.arguments)
+        expected = case.right.get(spec.name)
+        is_same_call = expected is not None and _without_nulls(example.arguments) == _without_nulls(expected.arguments)
         if is_same_call or example.request == case.request:
             texts.add(example.text)
     for passage in spec.description:
@@ -90,10 +118,12 @@ def _without(spec: ToolSpec, texts: frozenset[str]) -> ToolSpec:
 
 
 def _passage_without(passage: Passage, texts: frozenset[str]) -> Passage:
+    # The text that a framework serves is not parsed, so there an example is some lines among the others.
+    held_out = rf"(?m)^[ \t]*(?:{'|'.join(re.escape(text.strip()) for text in sorted(texts))})[ \t]*$\n?"
     parts: list[str | Example] = []
     for part in passage.parts:
         if isinstance(part, str):
-            parts.append("".join(line for line in part.splitlines(keepends=True) if line not in texts))
+            parts.append(re.sub(held_out, "", part))
         elif part.text not in texts:
             parts.append(part)
     remaining = passage._replace(parts=tuple(parts))

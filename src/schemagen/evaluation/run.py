@@ -1,18 +1,21 @@
 """Put cases to a model, with one version of the tools."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
+from schemagen._util.paths import shown_path
 from schemagen.evaluation.arguments import ValueReader, reader_for
-from schemagen.evaluation.cases import Case, CaseError
+from schemagen.evaluation.cases import Case
 from schemagen.evaluation.grading import Outcome, Verdict, grade
 from schemagen.evaluation.report import CaseResult, Report
-from schemagen.evaluation.rounds import plan_rounds
-from schemagen.evaluation.services import Reply, Service, ServiceError
+from schemagen.evaluation.rounds import Wording, plan_rounds
+from schemagen.evaluation.services import Request, Service, ServiceError
 from schemagen.model import DO_NOT_USE, USE_FOR, ToolSpec
 from schemagen.model.problems import span_in
-from schemagen.providers import Interruption, Provider, Turn, checked_definitions, estimate, tokens_of
+from schemagen.project.errors import UsageError
+from schemagen.providers import Provider, checked_definitions, estimate, tokens_of
 from schemagen.readers.reading import Reading
 
 _NO_CASES = 'there are no cases. Write an example as "a request" -> call(...), or give a file of cases.'
@@ -35,42 +38,62 @@ class Question:
 
     number: int
     """The position of its case in the run."""
+    repeat: int
     case: Case
     tools: SentTools
+    is_quoted: bool
+
+    @property
+    def request(self) -> Request:
+        return Request(self.case.messages, self.tools.definitions, self.repeat, is_reused=self.tools.is_reused)
 
     def estimated_tokens(self) -> int:
-        return tokens_of(self.tools.definitions) + estimate(self.case.request)
+        messages = self.case.messages
+        calls = [call for message in messages for call in message.get("tool_calls", ())]
+        return tokens_of([*self.tools.definitions, *calls]) + sum(estimate(one["content"] or "") for one in messages)
 
     def ask(self, service: Service) -> CaseResult:
         """Make the request, and judge the reply."""
         case = self.case
-        unanswered = CaseResult(case.request, case.tool, case.arguments, Outcome.SERVICE_FAILURE.value, detail="")
+        result = partial(
+            CaseResult, case.request, case.tool, case.arguments, id=case.id, quoted=self.is_quoted, identity=repr(case)
+        )
         try:
-            reply = service.ask(case.request, self.tools.definitions, is_reused=self.tools.is_reused)
+            turn, usage = service.ask(self.request)
         except ServiceError as error:
-            return replace(unanswered, detail=str(error))
-        result = _with_reply(unanswered, reply)
-        if interruption := _interruption_of(reply.turn):
-            return replace(result, detail=f"{interruption}.")
+            return result(Outcome.SERVICE_FAILURE.value, str(error))
+        result = partial(result, input_tokens=usage.input, output_tokens=usage.output, cached_tokens=usage.cached)
+        if turn.interruption:
+            return result(Outcome.SERVICE_FAILURE.value, f"{turn.interruption}.")
+        verdict = grade(case, turn.calls, readers=self.tools.readers, provider=service.provider)
+        if verdict.call:
+            result = partial(result, called=str(verdict.call.name), called_arguments=verdict.call.arguments)
+        return self._with_place(result(verdict.outcome.value, verdict.detail), verdict)
 
-        reader = self.tools.readers.get(case.tool or "")
-        verdict = grade(case, reply.turn.calls, reader=reader, provider=service.provider)
-        result = replace(result, outcome=verdict.outcome.value, detail=verdict.detail)
-        blamed = self.tools.specs.get(case.tool or result.called or "")
-        if blamed is None or verdict.outcome is Outcome.PASSED:
+    def _with_place(self, result: CaseResult, verdict: Verdict) -> CaseResult:
+        """Point a mistake at the text that could prevent it."""
+        is_unwanted = result.called in self.case.never or not any(self.case.right)
+        is_right_tool = verdict.outcome in (Outcome.INVALID_ARGUMENTS, Outcome.WRONG_VALUES)
+        name = result.called if is_unwanted or is_right_tool else next(filter(None, self.case.right))
+        spec = self.tools.specs.get(name or "")
+        if spec is None or verdict.outcome is Outcome.PASSED:
             return result
-        line = _docstring_line_to_improve(blamed, case, verdict)
-        span = span_in(blamed, parameter=verdict.parameter, docstring_line=line)
-        return replace(result, file=blamed.places.file, line=span.line)
+        if is_right_tool:
+            lines = [entry.start for entry in spec.docstring.entries if verdict.parameter in (entry.name, None)]
+        else:
+            lines = list(spec.docstring.parts.get(DO_NOT_USE if is_unwanted else USE_FOR, ()))
+        span = span_in(spec, parameter=verdict.parameter, docstring_line=next(iter(lines), None))
+        return replace(result, file=shown_path(spec.places.file), line=span.line)
 
 
 class EvalRun:
     """The questions for some cases, in the order in which to ask them: round by round.
 
-    `graders` gives, by a tool's name, another reading whose Python types are to judge its calls.
+    `graders` gives, by a tool's name, another reading whose Python types are to judge its calls. `as_sent` gives a
+    tool as production passes it on. `examples` and `result_note` are as in an export.
 
     Raises:
-        CaseError: There are no cases.
+        UsageError: There are no cases.
         DefinitionError: The tools pass the provider's limits.
     """
 
@@ -80,23 +103,32 @@ class EvalRun:
         provider: Provider,
         cases: Sequence[Case],
         *,
+        repeat: int = 1,
         graders: Mapping[str, Reading] | None = None,
+        as_sent: Callable[[ToolSpec], ToolSpec] = lambda spec: spec,
+        examples: bool = True,
+        result_note: bool = False,
     ) -> None:
         if not cases:
-            raise CaseError(_NO_CASES)
-        whole_specs = [tool.spec for tool in tools]
-        self.definition_tokens = tokens_of(checked_definitions(whole_specs, provider))
+            raise UsageError(_NO_CASES)
+        self.tools, self.provider, self.cases, self.repeat = tools, provider, cases, repeat
+        define = partial(checked_definitions, provider=provider, examples=examples, result_note=result_note)
+        whole_specs = [as_sent(tool.spec) for tool in tools]
+        self._definition_tokens = tokens_of(define(whole_specs))
         self.questions: list[Question] = []
         typed_tools = {tool.spec.name: tool for tool in tools} | dict(graders or {})
-        for planned in plan_rounds(whole_specs, cases):
+        for planned in plan_rounds([tool.spec for tool in tools], cases):
             specs = planned.specs(whole_specs)
             sent = SentTools(
                 specs={spec.name: spec for spec in specs},
-                definitions=checked_definitions(specs, provider),
+                definitions=define(specs),
                 readers={spec.name: reader_for(typed_tools[spec.name], sent_as=spec) for spec in specs},
-                is_reused=len(planned.case_numbers) > 1,
+                is_reused=len(planned.case_numbers) * repeat > 1,
             )
-            self.questions += [Question(number, cases[number], sent) for number in planned.case_numbers]
+            wording = Wording(sent.definitions)
+            for number in planned.case_numbers:
+                is_quoted = wording.quotes(cases[number])
+                self.questions += [Question(number, index, cases[number], sent, is_quoted) for index in range(repeat)]
 
     @property
     def questions_in_case_order(self) -> list[Question]:
@@ -105,32 +137,4 @@ class EvalRun:
     def report(self, results: Mapping[Question, CaseResult], service: Service) -> Report:
         """The report on those of its questions that have a result."""
         answered = [results[question] for question in self.questions_in_case_order if question in results]
-        return Report(service.provider.name, service.model, answered)
-
-
-def _interruption_of(turn: Turn) -> Interruption | None:
-    """What broke off the reply, or else the one call of it that is judged."""
-    if turn.calls:
-        return turn.interruption or turn.calls[0].interruption
-    return turn.interruption
-
-
-def _with_reply(result: CaseResult, reply: Reply) -> CaseResult:
-    usage = reply.usage
-    result = replace(result, input_tokens=usage.input, output_tokens=usage.output, cached_tokens=usage.cached)
-    if not reply.turn.calls:
-        return result
-    call = reply.turn.calls[0]
-    return replace(result, called=str(call.name), called_arguments=call.arguments)
-
-
-def _docstring_line_to_improve(spec: ToolSpec, case: Case, verdict: Verdict) -> int | None:
-    """The expected tool's "Use for" or parameter; or, where no call was wanted, the called tool's "Do not use"."""
-    lines: Sequence[int]
-    if case.tool is None:
-        lines = spec.docstring.parts.get(DO_NOT_USE, ())
-    elif verdict.outcome in (Outcome.NO_CALL, Outcome.WRONG_TOOL):
-        lines = spec.docstring.parts.get(USE_FOR, ())
-    else:
-        lines = [entry.start for entry in spec.docstring.entries if verdict.parameter in (entry.name, None)]
-    return next(iter(lines), None)
+        return Report(service.provider.name, service.model, answered, self._definition_tokens)

@@ -1,21 +1,30 @@
 """Send one request through an official SDK. Keys, retries and time-outs are the SDK's own."""
 
+import contextlib
 import importlib
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from http import HTTPStatus
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from schemagen._util.extras import require_extra
 from schemagen._util.text import clip
-from schemagen.evaluation.cases import CaseError
-from schemagen.providers import Provider, Turn, get_provider, provider_names, read_turn, tokens_of
+from schemagen.evaluation.conversation import Message, for_anthropic, for_chat, for_responses
+from schemagen.evaluation.replies import Replies, Reply, ReplyKey, Usage
+from schemagen.project.errors import UsageError
+from schemagen.providers import Provider, get_provider, provider_names, read_turn, tokens_of
 from schemagen.providers._messages import part, parts
 
 MAX_OUTPUT_TOKENS = 4_096
 MAX_OUTPUT_TOKENS_WITH_THINKING = 16_000
 MAX_SHOWN_ERROR = 300
 MIN_CACHED_TOKENS = 1_024
+_SDKS = {
+    "openai": ("OpenAI", ["OPENAI_API_KEY"]),
+    "anthropic": ("Anthropic", ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"]),
+}
 _NOT_A_REPLY = "the server's reply is not a model's response. Check --base-url and --provider."
 
 
@@ -23,36 +32,65 @@ class ServiceError(Exception):
     """The service failed, which is never the model's mistake."""
 
 
-class Usage(NamedTuple):
-    """The tokens of one request, as the service counts them."""
-
-    input: int = 0
-    """All that was sent, whether or not a cache served it."""
-    output: int = 0
-    cached: int = 0
-
-
-class Reply(NamedTuple):
-    turn: Turn
-    usage: Usage
+class Request(NamedTuple):
+    messages: Sequence[Message]
+    tools: list[Any]
+    repeat: int
+    """How often the same was asked before."""
+    is_reused: bool
+    """Whether other requests carry the same tools."""
 
 
 @dataclass(frozen=True)
 class Service:
-    """A model, and the SDK client that reaches it."""
+    """A model, with the SDK client that reaches it and the replies that it gave before. Offline there is no client."""
 
     client: Any
     provider: Provider
     model: str
     reasoning_effort: str | None = None
+    replies: Replies | None = None
 
-    def ask(self, request: str, tools: list[Any], *, is_reused: bool) -> Reply:
-        """Send a user's request. `is_reused` says that others will carry the same tools. Raises `ServiceError`."""
-        api = _APIS[self.provider.api]
-        if is_reused:
-            tools = api.mark_for_cache(tools)
+    @contextlib.contextmanager
+    def recording(self) -> Iterator["Service"]:
+        """Leave the replies in order. They are written first too, so that an unwritable file costs no request."""
+        if self.replies is None or self.client is None:
+            yield self
+            return
+        self.replies.sort()
         try:
-            response = api.send(self, [{"role": "user", "content": request}], tools)
+            yield self
+        finally:
+            self.replies.sort()
+
+    def kept_reply(self, request: Request) -> Reply | None:
+        return self.replies.get(self._key_of(request)) if self.replies else None
+
+    def ask(self, request: Request) -> Reply:
+        """The kept reply, or else a new one. Raises `ServiceError`."""
+        if kept := self.kept_reply(request):
+            return kept
+        if self.client is None:
+            raise ServiceError("no reply to this request is recorded. Run `schemagen eval` with --replies, online.")
+        reply = self._send(request)
+        if self.replies is None or reply.turn.interruption:
+            return reply
+        return self.replies.keep(self._key_of(request), reply)
+
+    def _body_of(self, request: Request) -> dict[str, Any]:
+        api = _APIS[self.provider.api]
+        conversation = api.write_conversation(request.messages)
+        return {"model": self.model, **conversation, "tools": request.tools, **api.options(self.reasoning_effort)}
+
+    def _key_of(self, request: Request) -> ReplyKey:
+        return ReplyKey.of(self._body_of(request), request.repeat)
+
+    def _send(self, request: Request) -> Reply:
+        api = _APIS[self.provider.api]
+        if request.is_reused:
+            request = request._replace(tools=api.mark_for_cache(request.tools))
+        try:
+            response = attrgetter(api.method)(self.client)(**self._body_of(request))
         except Exception as error:  # Besides its own errors, an SDK raises whatever a broken reply leads to.
             raise ServiceError(self._explain(error)) from None
         try:
@@ -61,6 +99,8 @@ class Service:
             raise ServiceError(_NOT_A_REPLY) from None
         if turn.interruption is None and not api.has_answer(response):
             raise ServiceError(_NOT_A_REPLY)
+        if turn.calls:  # The first call is the one that is judged.
+            turn = turn._replace(interruption=turn.interruption or turn.calls[0].interruption)
         return Reply(turn, api.read_usage(part(response, "usage")))
 
     def _explain(self, error: Exception) -> str:
@@ -82,27 +122,20 @@ class Service:
         return text
 
 
-def _send_chat(service: Service, messages: list[Any], tools: list[Any]) -> Any:
-    options = {}
-    if service.reasoning_effort:
-        options["reasoning_effort"] = service.reasoning_effort
-    return service.client.chat.completions.create(model=service.model, messages=messages, tools=tools, **options)
+def _chat_options(effort: str | None) -> dict[str, Any]:
+    return {"reasoning_effort": effort} if effort else {}
 
 
-def _send_responses(service: Service, messages: list[Any], tools: list[Any]) -> Any:
-    options = {}
-    if service.reasoning_effort:
-        options["reasoning"] = {"effort": service.reasoning_effort}
-    return service.client.responses.create(model=service.model, input=messages, tools=tools, **options)
+def _responses_options(effort: str | None) -> dict[str, Any]:
+    return {"reasoning": {"effort": effort}} if effort else {}
 
 
-def _send_anthropic(service: Service, messages: list[Any], tools: list[Any]) -> Any:
-    options: dict[str, Any] = {"max_tokens": MAX_OUTPUT_TOKENS}
-    if service.reasoning_effort == "none":  # Anthropic has no such level of effort.
-        options["thinking"] = {"type": "disabled"}
-    elif service.reasoning_effort:  # Thinking counts within the output tokens.
-        options = {"max_tokens": MAX_OUTPUT_TOKENS_WITH_THINKING, "output_config": {"effort": service.reasoning_effort}}
-    return service.client.messages.create(model=service.model, messages=messages, tools=tools, **options)
+def _anthropic_options(effort: str | None) -> dict[str, Any]:
+    if not effort:
+        return {"max_tokens": MAX_OUTPUT_TOKENS}
+    if effort == "none":  # Anthropic has no such level of effort.
+        return {"max_tokens": MAX_OUTPUT_TOKENS, "thinking": {"type": "disabled"}}
+    return {"max_tokens": MAX_OUTPUT_TOKENS_WITH_THINKING, "output_config": {"effort": effort}}
 
 
 def _with_cache_point(tools: list[Any]) -> list[Any]:
@@ -115,9 +148,7 @@ def _with_cache_point(tools: list[Any]) -> list[Any]:
 def _count(holder: Any, *names: str) -> int:
     """A number of tokens, which a compatible server may leave out."""
     number = part(holder, *names)
-    if isinstance(number, int):
-        return number
-    return 0
+    return number if isinstance(number, int) else 0
 
 
 def _openai_usage(usage: Any) -> Usage:
@@ -139,7 +170,10 @@ class _Api(NamedTuple):
     """How requests are made to one API."""
 
     package: str
-    send: Callable[[Service, list[Any], list[Any]], Any]
+    method: str
+    write_conversation: Callable[[Sequence[Message]], dict[str, Any]]
+    options: Callable[[str | None], dict[str, Any]]
+    """Gives the other arguments of a request, for a level of reasoning effort."""
     read_usage: Callable[[Any], Usage]
     answer_key: str
     """The list in a response that holds what the model said."""
@@ -156,7 +190,9 @@ class _Api(NamedTuple):
 _APIS = {
     "openai": _Api(
         package="openai",
-        send=_send_chat,
+        method="chat.completions.create",
+        write_conversation=for_chat,
+        options=_chat_options,
         read_usage=_openai_usage,
         answer_key="choices",
         may_be_empty=False,
@@ -164,10 +200,19 @@ _APIS = {
         bad_request_hint="Some models refuse tools here while they reason: "
         "try --reasoning-effort none, or --provider openai-responses.",
     ),
-    "openai-responses": _Api(package="openai", send=_send_responses, read_usage=_openai_usage, answer_key="output"),
+    "openai-responses": _Api(
+        package="openai",
+        method="responses.create",
+        write_conversation=for_responses,
+        options=_responses_options,
+        read_usage=_openai_usage,
+        answer_key="output",
+    ),
     "anthropic": _Api(
         package="anthropic",
-        send=_send_anthropic,
+        method="messages.create",
+        write_conversation=for_anthropic,
+        options=_anthropic_options,
         read_usage=_anthropic_usage,
         answer_key="content",
         mark_for_cache=_with_cache_point,
@@ -181,32 +226,28 @@ def providers_with_clients() -> list[str]:
 
 
 def provider_with_client(name: str) -> Provider:
-    """The provider of this name. Raises `CaseError` if its API cannot be asked."""
+    """The provider of this name. Raises `UsageError` if its API cannot be asked."""
     choices = providers_with_clients()
     if name not in choices:
-        raise CaseError(f'there is no client for the provider "{name}". Choose from: {", ".join(choices)}.')
+        raise UsageError(f'there is no client for the provider "{name}". Choose from: {", ".join(choices)}.')
     return get_provider(name)
 
 
 def make_client(provider: Provider, base_url: str | None) -> Any:
-    """The SDK's client, with its key from the environment. Raises `ServiceError`."""
+    """The SDK's client, with its key from the environment. Raises `UsageError`."""
     package = _APIS[provider.api].package
     require_extra(package)
+    class_name, key_variables = _SDKS[package]
     sdk = importlib.import_module(package)
+    is_local = base_url and not any(map(os.environ.get, key_variables))
+    no_key = UsageError(f"there is no key: set {key_variables[0]}, or give --base-url for a local server.")
     try:
-        if package == "anthropic":
-            return sdk.Anthropic(base_url=base_url)
-        return _openai_client(sdk, base_url)
-    except ServiceError:
-        raise
+        # A local server wants no key, but the SDK wants one.
+        client = getattr(sdk, class_name)(base_url=base_url, api_key="none" if is_local else None)
+    except getattr(sdk, "OpenAIError", ()):
+        raise no_key from None
     except Exception as error:
-        raise ServiceError(f"cannot make a client: {error}. Check --base-url.") from None
-
-
-def _openai_client(sdk: Any, base_url: str | None) -> Any:
-    try:
-        return sdk.OpenAI(base_url=base_url)
-    except sdk.OpenAIError:
-        if not base_url:
-            raise ServiceError("there is no key: set OPENAI_API_KEY, or give --base-url for a local server.") from None
-    return sdk.OpenAI(base_url=base_url, api_key="none")  # A local server wants no key, but the SDK wants one.
+        raise UsageError(f"cannot make a client: {error}. Check --base-url.") from None
+    if not any(getattr(client, name, None) for name in ("api_key", "auth_token", "credentials")):
+        raise no_key
+    return client
