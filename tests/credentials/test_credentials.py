@@ -1,9 +1,14 @@
 """No credential reaches a definition, and a harmless default stays."""
 
 import json
+import re
 
 import pytest
-from support import IMPORTS, PROVIDERS, closed, toolset_of
+from support import IMPORTS, PROVIDERS, closed, load, toolset_of
+
+from schemagen.credentials.text import MASK, mask_source, mask_text
+from schemagen.readers.declaration import Policy
+from schemagen.readers.live import read_callable
 
 SECRET = "hunter2x9"
 CLASSES = f"""
@@ -86,9 +91,23 @@ password: str = Field(json_schema_extra={"example": "SECRET"})
 password: str = Field(json_schema_extra={"default": "SECRET"})
 host: str = Field(json_schema_extra={"x-api-key": "SECRET"})
 value: SecretStr = Field(examples=["SECRET"])
+value: SecretStr = SecretStr("SECRET")
+session_id: str = "a81fSECRET"
+password: str = Field("SECRET", description="It is SECRET by default.")
+url: str = Field(description="Such as mysql://ann:SECRET@db.example")
 """.replace("SECRET", SECRET)
 HARMLESS = {
     "max_tokens: int": 100,
+    "max_credentials: int": 5,
+    "pat: str": "*.py",
+    "token: str": "USDC",
+    "token: str ": "usd-coin",
+    "pin: int": 13,
+    "pin: str": "GPIO17",
+    "session_id: str": "default",
+    "key: str ": "report_2024q1",
+    "credentials: str": "service-account-2.json",
+    "prompt: str ": "Basic HTML page",
     "max_token: int": 100,
     "cost_per_token: float": 0.5,
     "page_token: str": "CgkI4f2c7d1e9a8b",
@@ -132,6 +151,15 @@ def test_a_credential_is_not_exported(parameter):
     assert SECRET not in json.dumps(toolset_of(source_of(parameter)).definitions("mcp"))
 
 
+@pytest.mark.parametrize(
+    "parameter",
+    ['pin: str = "4821"', "pin: int = 4821", 'password: str = "admin"', 'passphrase: str = "correct horse battery"'],
+)
+def test_a_plain_value_is_withheld_only_under_a_name_that_leaves_no_doubt(parameter):
+    (node,) = toolset_of(f"@tool\ndef connect({parameter}): ...")["connect"].input_schema["properties"].values()
+    assert "default" not in node
+
+
 @pytest.mark.parametrize(("parameter", "default"), HARMLESS.items())
 def test_a_harmless_default_stays(parameter, default):
     tools = toolset_of(f"@tool\ndef connect({parameter} = {default!r}): ...")
@@ -170,6 +198,8 @@ def test_an_output_schema_has_no_credential():
         ("password: str", f'connect(password="{SECRET}")  # {SECRET} is Ann\'s'),
         ("password: str, db: Any", f'>>> connect(password="{SECRET}", db=open_db())'),
         ('password: str = Field(pattern="^[a-z0-9]+$")', f'connect("{SECRET}")'),
+        ("password: str, db: Any", f'connect("{SECRET}", open_db())'),
+        ("password: Injected[str]", f'connect("{SECRET}")'),
         ("db: Aliased", f'connect({{"p": "{SECRET}"}})'),
         ("db: Db", f'connect(Db(password="{SECRET}"))'),
         ("password: str", f'See below.\n\n    Usage:\n        connect(password="{SECRET}")'),
@@ -187,7 +217,9 @@ def test_a_docstring_example_has_no_credential(parameter, example):
 @pytest.mark.parametrize(
     ("written", "sent"),
     [
-        (f'connect("ann", password="{SECRET}")', 'connect({"user": "ann", "password": "********"})'),
+        (f'connect("ann", password="{SECRET}")', 'connect("ann", password="********")'),
+        ('connect("postgres", "postgres")  # On postgres.', 'connect("********", "********")  # On postgres.'),
+        ('connect("Basic HTML page", "string")', 'connect("Basic HTML page", "string")'),
         ('connect("ann", password="<password>")', 'connect("ann", password="<password>")'),
         ('connect("ann", password="YOUR_PASSWORD")', 'connect("ann", password="YOUR_PASSWORD")'),
     ],
@@ -195,3 +227,50 @@ def test_a_docstring_example_has_no_credential(parameter, example):
 def test_an_example_keeps_all_but_the_credential(written, sent):
     tools = toolset_of(source_of("user: str, password: str", f"Connect.\n\n    Examples:\n        {written}"))
     assert tools["connect"].description == f"Connect.\n\nExamples:\n    {sent}"
+
+
+LEAKY = f'''
+@tool
+def connect(password: str, pin: str = "730915", region: str = "west"):
+    """Connect.
+
+    Args:
+        pin: By default 730915.
+
+    Examples:
+        "Log in with {SECRET}" -> connect("{SECRET}", region=7)
+    """
+
+@tool(description="Use it as in notify(url='https://a:{SECRET}@a.example').")
+def notify(url: str): ...
+'''
+
+
+@pytest.mark.parametrize("mode", ["--import", "--no-import"])
+def test_what_is_withheld_is_nowhere_on_disk(project, mode):
+    project.write("tools.py", IMPORTS + LEAKY)
+    project.write("sarif.json", project.run("check", "--output-format=sarif", mode).out)
+    project.run("check", "--write-baseline", mode)
+    written = [path for path in project.root.rglob("*") if path.is_file() and not path.name.startswith("tools.")]
+    assert len(written) > 1
+    assert [path for path in written if re.search(rf"{SECRET}|\b730915\b".encode(), path.read_bytes())] == []
+
+
+def test_source_is_masked_like_its_definition():
+    tool = read_callable(load(LEAKY).connect, Policy(frozenset())).spec
+    source = LEAKY.partition("@tool(")[0]
+    request = f"Log in with {SECRET}"
+    assert mask_source(source, tool) == source.replace(request, MASK).replace(SECRET, MASK).replace("730915", MASK)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'def connect(api_key: str | None = "SECRET"): ...',
+        'password: str = Field(default="SECRET")',
+        """client.get(url, headers={"Authorization": "Bearer SECRET"})""",
+        "connect(user=user, password=password, token='SECRET')",
+    ],
+)
+def test_any_text_can_be_masked(line):
+    assert mask_text(line.replace("SECRET", SECRET)) == line.replace("SECRET", MASK)

@@ -237,6 +237,16 @@ CASES = {
     "path": TypeCase("pathlib.Path", text(format="path"), "a/b", "pathlib.Path('a/b')"),
     "decimal": TypeCase("decimal.Decimal", either(NUMBER, text(format="decimal")), "1.10", "decimal.Decimal('1.10')"),
     "bytes": TypeCase("bytes", text(format="binary"), "ab", "b'ab'"),
+    "union with branches that are no data": TypeCase(
+        "str | bytes | bytearray | memoryview | Callable[[], str] | list[Socket] | int",
+        either(INTEGER, text(format="binary"), STRING),
+        "ab",
+        "'ab'",
+        "class Socket: ...",
+    ),
+    "time zone": TypeCase(
+        "zoneinfo.ZoneInfo", text(format="zoneinfo"), "UTC", "zoneinfo.ZoneInfo('UTC')", "import zoneinfo"
+    ),
     "secret": TypeCase(
         'SecretStr = SecretStr("hunter2")', text(format="password", writeOnly=True), "a", "SecretStr('a')"
     ),

@@ -8,9 +8,8 @@ from schemagen.annotations.fields import NO_DEFAULT, Slot
 from schemagen.annotations.generated import NOTHING_GENERATED, Generated
 from schemagen.annotations.members import find_injected
 from schemagen.annotations.table import table_schema
-from schemagen.annotations.values import default_to_json_data
-from schemagen.credentials.data import Aliases
-from schemagen.credentials.schemas import without_credentials
+from schemagen.annotations.values import to_json_data
+from schemagen.credentials.data import Aliases, Credentials
 from schemagen.json_schema.canonical import in_order, tidy
 from schemagen.json_schema.references import compact
 from schemagen.json_schema.walk import Definitions, admits_null, overlay, resolve, transform
@@ -27,8 +26,8 @@ class Arguments(NamedTuple):
     """The field within a parameter that is marked `Injected`, by the parameter's name."""
     classes: Mapping[type, Mapping[str, str]]
     """The classes that the parameters use, each with its fields' exported keys."""
-    aliases: Aliases
-    """For each name of a parameter or field that has several, all of them."""
+    credentials: Credentials
+    """Those that were taken out of `schema`."""
 
 
 class TypeSchemas(NamedTuple):
@@ -68,13 +67,13 @@ def arguments_schema(slots: Sequence[Slot], types: TypeSchemas, descriptions: Ma
     root["additionalProperties"] = False
     if types.for_pydantic:
         root = _finish(root, generated.definitions)
-    aliases = _with_aliases_of(slots, generated.aliases)
+    credentials = Credentials(_with_aliases_of(slots, generated.aliases))
     return Arguments(
-        schema=without_credentials(root, aliases),
+        schema=credentials.take_from(root),
         unsupported=generated.unsupported,
         injected_fields=_injected_fields(types.for_pydantic),
         classes=generated.classes,
-        aliases=aliases,
+        credentials=credentials,
     )
 
 
@@ -82,7 +81,7 @@ def result_schema(annotation: Any) -> Schema:
     """Build the schema of a normalised return type. Raises `UnsupportedTypeError`."""
     schema = table_schema(annotation)
     if schema is not None:
-        return without_credentials(schema)
+        return Credentials({}).take_from(schema)
     from schemagen.annotations.generation import generate
 
     generated = generate({"result": annotation}, "serialization")
@@ -90,7 +89,7 @@ def result_schema(annotation: Any) -> Schema:
     target = resolve(root, generated.definitions)
     if target is not root:
         root = overlay(target, root)  # MCP wants to see "type": "object" at the root.
-    return without_credentials(_finish(root, generated.definitions), generated.aliases)
+    return Credentials(generated.aliases).take_from(_finish(root, generated.definitions))
 
 
 def _generate_arguments(annotations: Mapping[str, Any]) -> Generated:
@@ -114,7 +113,7 @@ def _add_default(node: Schema, default: Any, definitions: Definitions) -> None:
     if default is None and not admits_null(node, definitions):
         return  # `x: str = None` must not invite a null that the type refuses.
     try:
-        node["default"] = default_to_json_data(default)
+        node["default"] = to_json_data(default)
     except ValueError:
         return  # A default without a JSON form is not shown.
 

@@ -7,7 +7,7 @@ from schemagen._util.text import merge_texts, to_json
 from schemagen.annotations.class_docs import read_class_docs
 from schemagen.annotations.fields import deprecation_text, texts_among, texts_within
 from schemagen.annotations.values import to_json_data
-from schemagen.credentials.schemas import without_credentials
+from schemagen.credentials.data import masked_member
 from schemagen.model import Schema
 
 
@@ -53,12 +53,10 @@ def texts_of_field(cls: type, name: str) -> list[str]:
 def with_item_names(generated: Schema, cls: Any) -> Schema:
     """Describe each item of a NamedTuple's array by its field's name and text."""
     docs = read_class_docs(cls, cls._fields)
-    items = {}
     for name, item in zip(cls._fields, generated.get("prefixItems", []), strict=False):
-        description = merge_texts([_name_and_text(name, docs.attributes), item.get("description")])
-        items[name] = item | {"description": description}
-    # Once they are items of an array, no name shows which of them are credentials.
-    generated["prefixItems"] = list(without_credentials({"properties": items})["properties"].values())
+        item["description"] = merge_texts([_name_and_text(name, docs.attributes), item.get("description")])
+        if "default" in item:
+            item["default"] = masked_member(name, item["default"])
     if docs.description:
         generated["description"] = docs.description
     return generated

@@ -20,7 +20,7 @@ from schemagen.annotations.class_docs import authored_class, read_class_docs
 from schemagen.annotations.descriptions import describe_class, enum_description, texts_of_field, with_item_names
 from schemagen.annotations.forms import PYDANTIC_1, UnsupportedTypeError
 from schemagen.annotations.pydantic_objects import is_pydantic_1
-from schemagen.annotations.values import alias_keys, default_to_json_data, is_named_tuple, to_json_data
+from schemagen.annotations.values import alias_keys, is_named_tuple, to_json_data
 from schemagen.json_schema.keyword_text import StatedRule
 from schemagen.json_schema.walk import add_words, nodes
 from schemagen.model import Schema
@@ -105,7 +105,7 @@ class Generator(GenerateJsonSchema):
         if default is NoDefault or self.mode == "serialization":
             return generated
         try:
-            return generated | {"default": default_to_json_data(default, tuples_as_objects=False)}
+            return generated | {"default": to_json_data(default, tuples_as_objects=False)}
         except ValueError:
             return generated
 

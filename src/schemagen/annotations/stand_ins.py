@@ -5,6 +5,7 @@ checkers import, and drops a NamedTuple's field names.
 """
 
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Annotated, Any, NotRequired
 
 from pydantic import AfterValidator, ConfigDict, Field
@@ -14,7 +15,7 @@ from schemagen.annotations.class_docs import ORIGIN_ATTRIBUTE
 from schemagen.annotations.fields import NO_DEFAULT, Slot, alias_field, annotate
 from schemagen.annotations.forms import is_typed_dict, union_of
 from schemagen.annotations.records import typed_dict
-from schemagen.annotations.values import default_to_json_data
+from schemagen.annotations.values import to_json_data
 
 
 def input_stand_in(cls: Any, slots: Sequence[Slot]) -> Any:
@@ -30,8 +31,12 @@ def input_stand_in(cls: Any, slots: Sequence[Slot]) -> Any:
 
     def construct(values: dict[str, Any]) -> Any:
         for slot in slots:
-            if slot.make_default and slot.name not in values:
+            if slot.name in values:
+                continue
+            if slot.make_default:
                 values[slot.name] = slot.make_default(values)
+            elif isinstance(slot.default, list | dict | set):  # Or every call would share it.
+                values[slot.name] = deepcopy(slot.default)
         return cls(**values)
 
     return Annotated[_typed_dict_for(cls, fields), AfterValidator(construct)]
@@ -68,6 +73,6 @@ def _default_field(slot: Slot) -> list[Any]:
     if slot.default is NO_DEFAULT:
         return []
     try:
-        return [Field(json_schema_extra={"default": default_to_json_data(slot.default)})]
+        return [Field(json_schema_extra={"default": to_json_data(slot.default)})]
     except ValueError:
         return []

@@ -1,103 +1,102 @@
-"""Find the credentials in JSON data, at any depth."""
+"""Find the credentials in a tool's defaults and examples, and take them out of its schema."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from itertools import pairwise
 from typing import Any
 
-from schemagen.credentials.names import Secrecy, secrecy_of
-from schemagen.credentials.text import MASK, is_credential, is_placeholder, mask_text
+from schemagen.credentials.names import Secrecy, is_credential, secrecy_of
+from schemagen.credentials.text import MASK, credentials_in_text, mask_text
+from schemagen.json_schema.walk import LISTED_KEYWORDS, NAMED_KEYWORDS, SINGLE_KEYWORDS, children, copy_data, nodes
+from schemagen.model import Schema
 
 Aliases = Mapping[str, Collection[str]]
 """For a key, all the names of the parameter or field that it stands for."""
 
-# In `auth={"type": "basic", "user": "ann"}`, these describe the credential and are not part of it.
-_DESCRIBING_KEYS = frozenset("type kind method scheme mode provider name id user username email region host".split())
+# Any other keyword may hold a sample of a value, since `json_schema_extra` can add what it likes.
+_WITHOUT_SAMPLES = frozenset("$ref type enum const format title description pattern required".split()).union(
+    SINGLE_KEYWORDS, LISTED_KEYWORDS, NAMED_KEYWORDS
+)
+_SAMPLE_WORDS = ("default", "example", "sample", "placeholder")
 
 
-class Masker:
-    """Replaces the credentials in data with masks. `found` collects what it replaced."""
+class Credentials:
+    """The credentials of one tool.
 
-    def __init__(self, aliases: Aliases, *, keeps_placeholders: bool) -> None:
-        self.found: list[str] = []
-        self._aliases = aliases
-        self._keeps_placeholders = keeps_placeholders
+    Attributes:
+        values: Those found so far. They must never be stored.
+        holders: The keys of the parameters and fields from which the schema's were taken.
+    """
 
-    def mask(self, value: Any, secrecy: Secrecy = Secrecy.NONE) -> Any:
-        """A masked copy of a value. `secrecy` is that of the name that it goes by."""
-        if isinstance(value, str):
-            return self._mask_string(value, secrecy)
-        if isinstance(value, dict):
-            return self._mask_object(value, secrecy)
+    def __init__(self, aliases: Aliases) -> None:
+        self.values: set[str] = set()
+        self.holders: list[str] = []
+        self._secrecy = {key: max(map(secrecy_of, [key, *names])) for key, names in aliases.items()}
+
+    def take_from(self, schema: Schema) -> Schema:
+        """The schema without them. A default goes whole, since a part of it would misstate what the function does."""
+        if next(self._leaks(schema, "", Secrecy.NONE), None) is None:
+            return schema
+        cleaned: Schema = copy_data(schema)
+        for node, keyword, holder, secrecy in list(self._leaks(cleaned, "", Secrecy.NONE)):
+            self.holders.append(holder)
+            if keyword == "examples" and isinstance(node[keyword], list):
+                node[keyword] = [item for item in node[keyword] if not self.find_in(item, secrecy)]
+            if keyword != "description" and not (keyword == "examples" and node[keyword]):
+                del node[keyword]
+        for node in nodes(cleaned):
+            if isinstance(node.get("description"), str):
+                node["description"] = mask_text(node["description"], self.values)
+        return cleaned
+
+    def find_in(self, value: Any, secrecy: Secrecy = Secrecy.NONE) -> bool:
+        """Note the credentials in JSON data that goes by a name of this secrecy, and say whether it has any."""
+        if isinstance(value, dict | list):
+            return sum(self.find_in(member, own) for member, own in self._members(value, secrecy)) > 0
+        if value is None or isinstance(value, bool):
+            return False
+        text = str(value)
+        found = [text] if text == MASK or is_credential(text, secrecy) else list(credentials_in_text(text))
+        self.values.update(found)
+        return bool(found)
+
+    def _members(self, value: dict[str, Any] | list[Any], secrecy: Secrecy) -> Iterator[tuple[Any, Secrecy]]:
         if isinstance(value, list):
-            return self._mask_array(value, secrecy)
-        if type(value) in (int, float) and secrecy is Secrecy.CERTAIN:
-            self.found.append(str(value))
-            return 0
-        return value
+            for previous, item in pairwise(["", *value]):  # As in ["--password", "..."], or a header's pair.
+                label = previous if isinstance(previous, str) else ""
+                most = Secrecy.ALWAYS if label.startswith("--") else Secrecy.UNLESS_WORDS
+                yield item, max(secrecy, min(secrecy_of(label), most))
+            return
+        for key, item in value.items():
+            label = str(value.get("name", "")) if key == "value" else key  # As in {"name": "API_KEY", "value": "..."}.
+            yield item, max(self._secrecy.get(key) or secrecy_of(label), min(secrecy, Secrecy.IF_RANDOM))
 
-    def _mask_string(self, text: str, secrecy: Secrecy) -> str:
-        if self._keeps_placeholders and is_placeholder(text):
-            return text
-        masked = mask_text(text)
-        if is_credential(text, secrecy):
-            masked = MASK
-        if masked != text:
-            self.found.append(text)
-        return masked
-
-    def _mask_object(self, members: dict[str, Any], secrecy: Secrecy) -> dict[str, Any]:
-        masked = {}
-        for key, value in members.items():
-            own = secrecy_of_key(key, self._aliases)
-            label = members.get("name", members.get("key"))
-            if key == "value" and isinstance(label, str):  # As in {"name": "API_KEY", "value": "..."}.
-                own = max(own, secrecy_of(label))
-            if key not in _DESCRIBING_KEYS:
-                own = max(own, min(secrecy, Secrecy.LIKELY))
-            masked[self._mask_string(key, Secrecy.NONE)] = self.mask(value, own)
-        return masked
-
-    def _mask_array(self, items: list[Any], secrecy: Secrecy) -> list[Any]:
-        if _is_named_value(items) and _is_header_name(items[0]):
-            return self._mask_named_value(items, secrecy)
-        masked = []
-        previous = None
-        for item in items:
-            if _is_flag(previous) and not _is_flag(item):  # As in ["--password", "..."].
-                masked.append(self.mask(item, max(secrecy, secrecy_of(str(previous)))))
-            elif _is_named_value(item):  # As in [["Authorization", "..."]].
-                masked.append(self._mask_named_value(item, secrecy))
-            else:
-                masked.append(self.mask(item, secrecy))
-            previous = item
-        return masked
-
-    def _mask_named_value(self, pair: list[Any], secrecy: Secrecy) -> list[Any]:
-        name, value = pair
-        return [self.mask(name, secrecy), self.mask(value, max(secrecy, secrecy_of(name)))]
+    def _leaks(self, node: Schema, key: str, secrecy: Secrecy) -> Iterator[tuple[Schema, str, str, Secrecy]]:
+        """Each keyword that has a credential, with its node and the key and secrecy of the property it belongs to."""
+        properties = node.get("properties", {})
+        for name, child in properties.items():
+            if isinstance(child, dict):
+                if _has_secret_type(child):
+                    self._secrecy[name] = Secrecy.ALWAYS
+                own = self._secrecy.get(name) or secrecy_of(name)
+                yield from self._leaks(child, name, max(own, min(secrecy, Secrecy.IF_RANDOM)))
+        for child in children(node | {"properties": {}}):
+            yield from self._leaks(child, key, secrecy)
+        if self.find_in(node.get("description")):
+            yield node, "description", key, Secrecy.NONE
+        for keyword in sorted(node.keys() - _WITHOUT_SAMPLES):
+            is_sample = "enum" not in node and any(map(keyword.lower().__contains__, _SAMPLE_WORDS))
+            own = secrecy if is_sample else secrecy_of(keyword)
+            if self.find_in(node[keyword], own):
+                yield node, keyword, key, own
 
 
-def _is_header_name(name: str) -> bool:
-    """Whether a name shows a lone pair to be a header, and not two column names such as ["password", "email"]."""
-    return name.lower().startswith(("authorization", "x-"))
+def _has_secret_type(node: Any) -> bool:
+    """Whether a schema is that of a type such as `SecretStr`, or of a list or union that has one."""
+    if not isinstance(node, dict):
+        return False
+    return node.get("format") == "password" or any(map(_has_secret_type, [*node.get("anyOf", ()), node.get("items")]))
 
 
-def _is_flag(item: Any) -> bool:
-    return isinstance(item, str) and item.startswith("--")
-
-
-def _is_named_value(item: Any) -> bool:
-    return isinstance(item, list) and len(item) == 2 and isinstance(item[0], str)
-
-
-def secrecy_of_key(key: str, aliases: Aliases) -> Secrecy:
-    """The secrecy of the most telling among a key's names."""
-    if key not in aliases:
-        return secrecy_of(key)
-    return max(map(secrecy_of, [key, *aliases[key]]))
-
-
-def holds_credential(value: Any, secrecy: Secrecy, aliases: Aliases, *, keeps_placeholders: bool = False) -> bool:
-    """Whether JSON data, under a name of this secrecy, is a credential or has one inside."""
-    masker = Masker(aliases, keeps_placeholders=keeps_placeholders)
-    masker.mask(value, secrecy)
-    return bool(masker.found)
+def masked_member(name: str, value: Any) -> Any:
+    """A mask if a field's value is a credential, else the value: for a field that is about to lose its name."""
+    return MASK if Credentials({}).find_in(value, secrecy_of(name)) else value

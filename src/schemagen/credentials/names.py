@@ -1,4 +1,4 @@
-"""What the name of a parameter, key or header says of its value."""
+"""Tell a credential by its name and its value together. The more telling the name, the plainer the value may be."""
 
 import enum
 import re
@@ -8,15 +8,13 @@ from schemagen._util.text import name_words
 
 
 class Secrecy(enum.IntEnum):
-    """How strongly a name suggests a credential."""
+    """What a value must look like to be a credential under a name."""
 
     NONE = 0
-    POSSIBLE = 1
-    """As with `weather_key` and `sort_key`: the value is one if it looks random."""
-    LIKELY = 2
-    """As with `acme_token` and `auth`: text is one, unless it is plainly something else."""
-    CERTAIN = 3
-    """As with `password`: any text or number is one."""
+    IF_RANDOM = 1
+    IF_DIGITS = 2
+    UNLESS_WORDS = 3
+    ALWAYS = 4
 
 
 _VENDORS = "anthropic|aws|azure|discord|gh|github|gitlab|hf|huggingface|npm|openai|pypi|slack|stripe|telegram|twilio"
@@ -25,37 +23,40 @@ _SECRET_NAME = (
     rf"|(?:api|secret|private|access|{_VENDORS})_key"
     rf"|(?:access|auth|api|bearer|refresh|session|bot|oauth|{_VENDORS})_token)$|^token$"
 )
-_LIKELY_WORDS = frozenset(
-    "auth authentication bearer cookie cookies creds jwt mnemonic pass pat psk pw pwd passwords secrets apikeys".split()
+# What follows the noun in `secret_value`, `api_key_prod` and `password_for_db`.
+_SUFFIX = rf"(?:_(?:\d+|for_.*|value|str|string|header|pem|hex|prod|dev|staging|test|old|new|{_VENDORS}))+$"
+# Positions in a listing, and keys that only identify something.
+_HARMLESS = (
+    r"(?:^|_)(?:page|paging|pagination|next|continuation|cursor|sync|resume|idempotency|client"
+    r"|public|sort|cache|object|partition|primary|foreign|project|issue)_(?:\w+_)?(?:token|key)$"
 )
-_JOINED_WORDS = ("password", "passwd", "secret", "apikey", "accesskey", "secretkey", "privatekey", "token")
-_KEY_PURPOSES = frozenset(
-    "access account admin aes api app application auth client consumer decryption deploy developer encryption hmac "
-    "licence license master private secret service session shared signing ssh subscription webhook x".split()
-)
-# Tokens that are positions in a listing, units of text or coins.
-_HARMLESS_TOKENS = frozenset(
-    "page paging pagination next prev previous continuation cursor sync resume change idempotency "
-    "bos eos pad unk sep cls mask stop start end special first last per max min "
-    "from to base quote input output source target buy sell".split()
-)
-_HARMLESS_KEYS = frozenset("public idempotency sort cache object partition primary foreign project issue".split())
-_HARMLESS_PASSES = frozenset("first second single multi low high band render".split())
-# In `secret_value` and `auth_header`, the last word only says what the credential comes in.
-_CARRIERS = "value string str text header pem hex base b hash json".split()
-# In `api_key_prod` and `token_github`, it only says which one it is.
-_VARIANTS = "prod production dev staging test live old new override".split()
-_SUFFIXES = frozenset({*_CARRIERS, *_VARIANTS, *_VENDORS.split("|")})
-NAME_STEMS = tuple("auth bearer cookie cred jwt key mnemonic pass pat psk pw secret sig token".split())
+_NOUNS = {
+    Secrecy.ALWAYS: r"(?:pass(?:word|wd|phrase|code)|secret|mnemonic|(?:db|admin|smtp|user)_(?:pass|pwd))$",
+    Secrecy.UNLESS_WORDS: r"(?:token|apikey|(?:^|_)(?:auth|bearer|cookie|cred|jwt|pat|pass|password|psk|pwd?))s?$",
+    Secrecy.IF_DIGITS: r"(?:^|_)(?:pin|otp|totp|cvv)(?:_code)?$",
+    Secrecy.IF_RANDOM: r"(?:^|_)(?:keys?|sig|signature|session|session_?id|sid)$",
+}
+NAME_STEMS = "auth bearer cookie cred cvv jwt key mnemonic otp pass pat pin psk pw secret session sid sig token".split()
 """Every name that has any secrecy contains one of these."""
 
+_VALUES = {
+    Secrecy.ALWAYS: r"(?s).*\w.*",
+    Secrecy.UNLESS_WORDS: r"Basic \S{8,}|(?:\w+ )?(?:(?=\S*\d)(?=\S*[A-Za-z])\S{7,}|(?=\S*[A-Za-z]{16})\S+)",
+    Secrecy.IF_DIGITS: r"\d{4,}",
+    Secrecy.IF_RANDOM: r"(?=(?:.*?\d[A-Za-z]){3})[\w+=%-]{12,}|(?:[a-z]+[-_])?(?=.*\d[A-Za-z]+\d)[A-Za-z0-9]{8,}",
+}
+# What a secret name holds when it is a setting: a mode, a file, an address, a variable's name, a coin's contract.
+_SETTING = (
+    r"(?i:none|null|auto|default|optional|required|env|true|false|0)|~?\.{0,2}/[\w./-]*|\w+://.*"
+    r"|[\w./*-]+\.(?:txt|json|pem|key|ya?ml)|[A-Z]+(?:_[A-Z]+)+|0x[0-9a-fA-F]{40}"
+)
+_PLACEHOLDER = (
+    r"(?i)(?:bearer )?(?:<.*>|\[.*\]|\$?\{.*\}|\$[A-Z_]+|%s|%\(\w+\)s|your[-_ ].*|.{0,12}(?:\.\.\.|…|\*{3}|x{4})"
+    r"|str|string|pass|passwd|password|pwd)"
+)
+_MAX_JUDGED_CHARACTERS = 256
 
-def has_name_stem(text: str) -> bool:
-    """A quick test of whether a text may have a name with any secrecy."""
-    return any(map(text.lower().__contains__, NAME_STEMS))
 
-
-@lru_cache(maxsize=4096)
 def is_secret_name(name: str) -> bool:
     """Whether a name is one that credentials commonly go by, such as `password` or `githubToken`."""
     return re.search(_SECRET_NAME, "_".join(name_words(name))) is not None
@@ -64,35 +65,24 @@ def is_secret_name(name: str) -> bool:
 @lru_cache(maxsize=4096)
 def secrecy_of(name: str) -> Secrecy:
     """Judge a name in any case convention, such as `hf_token`, `X-Api-Key` or `PGPASSWORD`."""
-    if not has_name_stem(name):
+    if not any(map(name.lower().__contains__, NAME_STEMS)):
         return Secrecy.NONE
-    words = name_words(name)
-    if words == ["token"]:
-        return Secrecy.LIKELY  # Alone, it is as often a coin.
-    if is_secret_name(name):
-        return Secrecy.CERTAIN
-    if "for" in words:
-        words = words[: words.index("for")]
-    while words and (words[-1].isdigit() or words[-1] in _SUFFIXES):
-        words.pop()
-    if not words:
+    words = re.sub(_SUFFIX, "", "_".join(name_words(name[-_MAX_JUDGED_CHARACTERS:])))
+    if is_secret_name(words):
+        return Secrecy.ALWAYS if re.search(_NOUNS[Secrecy.ALWAYS], words) else Secrecy.UNLESS_WORDS
+    if re.search(_HARMLESS, words):
         return Secrecy.NONE
-    if is_secret_name("_".join(words)):
-        return Secrecy.LIKELY
-    return _secrecy_of_noun(words[-1], qualifiers=frozenset(words[:-1]))
+    return next((secrecy for secrecy, nouns in _NOUNS.items() if re.search(nouns, words)), Secrecy.NONE)
 
 
-def _secrecy_of_noun(noun: str, qualifiers: frozenset[str]) -> Secrecy:
-    if noun == "token" and qualifiers & _HARMLESS_TOKENS:
-        return Secrecy.NONE
-    if noun == "token" and "client" in qualifiers:
-        return Secrecy.POSSIBLE  # AWS's word for an idempotency key.
-    if noun == "pass" and qualifiers & _HARMLESS_PASSES:
-        return Secrecy.NONE
-    if noun in _LIKELY_WORDS or noun.endswith(_JOINED_WORDS):
-        return Secrecy.LIKELY
-    if noun in ("key", "keys", "tokens") and qualifiers & _KEY_PURPOSES:
-        return Secrecy.LIKELY
-    if noun in ("key", "keys", "tokens", "sig", "signature") and qualifiers.isdisjoint(_HARMLESS_KEYS):
-        return Secrecy.POSSIBLE
-    return Secrecy.NONE
+def is_placeholder(text: str) -> bool:
+    """Whether a text only shows where a credential goes, as "<token>", "Bearer ..." and "YOUR_KEY" do."""
+    return re.fullmatch(_PLACEHOLDER, text) is not None
+
+
+def is_credential(text: str, secrecy: Secrecy) -> bool:
+    """Whether a whole text is a credential under a name of this secrecy."""
+    start = text[:_MAX_JUDGED_CHARACTERS]
+    if not secrecy or not re.fullmatch(_VALUES[secrecy], start):
+        return False
+    return not is_placeholder(start) and not re.fullmatch(_SETTING, start)

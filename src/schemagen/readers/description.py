@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+from schemagen.credentials.text import MASK
 from schemagen.docstrings import Markup, remaining_text, team_section_name
 from schemagen.docstrings.examples import WrittenExample, find_examples
 from schemagen.docstrings.guidance import body_of
@@ -98,7 +99,8 @@ class DescriptionBuilder:
             self.wrong_examples.append(WrongExample(line, str(error)))
             return None
         if faults := misfits(arguments, self._schema):
-            self.wrong_examples.append(WrongExample(line, " ".join(map(str, faults))))
+            if MASK not in text[written.call_start : written.call_end]:  # The author's own value may have fitted.
+                self.wrong_examples.append(WrongExample(line, " ".join(map(str, faults))))
             return None
         before = text[written.start : written.call_start]
         call = text[written.call_start : written.call_end]

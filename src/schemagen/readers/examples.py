@@ -1,6 +1,7 @@
 """Turn a written example into the arguments that a model would send."""
 
 import ast
+import contextlib
 import enum
 import inspect
 from collections.abc import Mapping, Sequence
@@ -61,12 +62,15 @@ class ExampleReader:
                 self._keys[name] = parameter.key
         self._classes = {cls.__name__.partition("[")[0]: _KnownClass(cls, keys) for cls, keys in classes.items()}
         self._is_verbatim = True
+        self.literals: list[dict[str, Any]] = []
+        """Each argument that could be read, under its key, also where the rest of its example could not."""
 
     def read(self, example: WrittenExample) -> ExampleArguments:
         """Read an example's arguments. Raises `NotLiteralError` or `WrongCallError`."""
         self._is_verbatim = True
         if isinstance(example.value, dict):
             written = [_Argument(name, value) for name, value in self._unwrapped(example.value).items()]
+            self.literals.append(example.value)
         else:
             written = self._arguments_of(example.value)
 
@@ -100,10 +104,13 @@ class ExampleReader:
         nodes = [*call.args, *(keyword.value for keyword in call.keywords)]
         arguments = []
         for name, node in zip(names, nodes, strict=True):
-            if name in self._hidden:  # What an example passes for it may be anything, and is dropped.
-                arguments.append(_Argument(name, None))
-            else:
-                arguments.append(_Argument(name, self._value(node)))
+            with contextlib.suppress(NotLiteralError):
+                # What an example passes for a hidden parameter may be anything, and is dropped.
+                value = None if name in self._hidden and not _is_text(node) else self._value(node)
+                arguments.append(_Argument(name, value))
+                self.literals.append({self._keys.get(name, name): value})
+        if len(arguments) < len(names):
+            raise NotLiteralError
         return arguments
 
     def _positional_names(self, nodes: Sequence[ast.expr]) -> list[str]:
@@ -193,6 +200,10 @@ def is_whole_call(value: dict[str, Any]) -> bool:
     """Whether an example's object looks like `{"name": ..., "arguments": {...}}`."""
     is_named = "name" in value or "tool" in value
     return len(value) == 2 and is_named and any(key in value for key in _ENVELOPE_KEYS)
+
+
+def _is_text(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, str)
 
 
 def _constant(value: Any) -> Any:

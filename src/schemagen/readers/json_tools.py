@@ -1,13 +1,10 @@
 """Tool definitions that are written as JSON, in any provider's format, to `ToolSpec`s."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import partial
 from typing import Any, Protocol
 
 from schemagen._util.text import to_json
-from schemagen.credentials.examples import mask_examples
-from schemagen.credentials.schemas import without_credentials
 from schemagen.json_schema.drafts import InvalidSchemaError
 from schemagen.json_schema.walk import JsonPath
 from schemagen.model import Options, Origin, Output, Places, Schema, Span, ToolSpec
@@ -45,7 +42,7 @@ def read_json_schema(
 ) -> ToolSpec:
     """The tool that has this schema for its parameters, and is in no provider's envelope. Raises `JsonError`."""
     converted = _converted(parameters_schema, _plain(schema, places), name=name, path=(), locator=_FixedLocator(places))
-    spec = spec_from_schema(
+    return spec_from_schema(
         name,
         description,
         converted,
@@ -55,7 +52,6 @@ def read_json_schema(
         origin=_WRITTEN_AS_JSON,
         output=Output(),
     )
-    return _without_credentials(spec)
 
 
 class _Locator(Protocol):
@@ -139,7 +135,7 @@ def _read_tool(tool: WrittenTool, locator: _Locator, policy: Policy) -> ToolSpec
     if further:
         description = _with_examples(tool.description, further.values())
         spec = make_spec(tool.name, description, places=locator.places(tool, further))
-    return _without_credentials(spec)
+    return spec
 
 
 def _converted(
@@ -179,16 +175,3 @@ def _examples(tool: WrittenTool) -> dict[JsonPath, Any]:
 def _with_examples(description: str, examples: Iterable[Any]) -> str:
     """The description with the examples as a section, from which they are checked and sent like any others."""
     return "\n".join([description, "", "Examples:", *(f"    {to_json(example)}" for example in examples)])
-
-
-def _without_credentials(spec: ToolSpec) -> ToolSpec:
-    """The spec without any credential in its defaults and examples.
-
-    If it had one, the definition as it was written must not be exported, so it is converted like any other.
-    """
-    schema = without_credentials(spec.input_schema)
-    description = mask_examples(spec.description, tool_name=spec.name, schema=spec.input_schema, aliases={})
-    if schema == spec.input_schema and description == spec.description:
-        return spec
-    origin = spec.origin._replace(written_definition=None)
-    return replace(spec, input_schema=schema, description=description, origin=origin)

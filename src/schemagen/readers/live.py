@@ -20,7 +20,7 @@ from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter,
 from schemagen.readers.injection import is_injected, is_injected_default, markers_of
 from schemagen.readers.live_source import exact_places, function_node, rough_places
 from schemagen.readers.reading import Invocation, Reading
-from schemagen.readers.spec import read_declaration, read_declarations
+from schemagen.readers.spec import read_declaration
 from schemagen.readers.wrappers import Unwrapped, unwrap
 
 
@@ -55,25 +55,14 @@ def read_callable(
         hidden: Further parameters that are injected.
         unbound: Whether this is a method without an instance, so that its first parameter is left out.
     """
-    (reading,) = _read_all([_declare_callable(thing, policy, options=options, hidden=hidden, unbound=unbound)], policy)
-    return reading
+    found = _declare_callable(thing, policy, options=options, hidden=hidden, unbound=unbound)
+    if found.given_schema is None:
+        return read_declaration(found.declaration, policy)
+    return _read_with_schema(found, policy)
 
 
 def read_callables(things: Sequence[Any], policy: Policy) -> list[Reading]:
-    """Read several tools, which is quicker than reading each alone."""
-    return _read_all([_declare_callable(thing, policy) for thing in things], policy)
-
-
-def _read_all(callables: Sequence[_Callable], policy: Policy) -> list[Reading]:
-    plain = [found.declaration for found in callables if found.given_schema is None]
-    plain_readings = iter(read_declarations(plain, policy))
-    readings = []
-    for found in callables:
-        if found.given_schema is None:
-            readings.append(next(plain_readings))
-        else:
-            readings.append(_read_with_schema(found, policy))
-    return readings
+    return [read_callable(thing, policy) for thing in things]
 
 
 def _declare_callable(
@@ -108,7 +97,7 @@ def _declare_callable(
         options=options or Options(**unwrapped.options),
         rough_places=rough_places(unwrapped.function),
         find_places=functools.partial(exact_places, unwrapped),
-        invocation=_invocation(unwrapped, parameters),
+        invocation=_invocation(unwrapped, parameters, returns, namespace),
     )
     if declaration.docstring is None and sys.flags.optimize >= 2:
         declaration = _with_stripped_docstring(declaration, unwrapped.function)
@@ -185,7 +174,9 @@ def _bound_by_position(unwrapped: Unwrapped, signature: inspect.Signature) -> It
             yield DeclaredParameter(name, parameter.kind, Any, EMPTY, bound=True)
 
 
-def _invocation(unwrapped: Unwrapped, parameters: Sequence[DeclaredParameter]) -> Invocation:
+def _invocation(
+    unwrapped: Unwrapped, parameters: Sequence[DeclaredParameter], returns: Any, namespace: Namespace
+) -> Invocation:
     callee = unwrapped.callee
     if unwrapped.tool_object and unwrapped.tool_object.call:
         callee = unwrapped.tool_object.call
@@ -199,6 +190,8 @@ def _invocation(unwrapped: Unwrapped, parameters: Sequence[DeclaredParameter]) -
         injected={parameter.name: _must_be_given(parameter.default) for parameter in injected},
         positional=tuple((parameter.name, parameter.default) for parameter in positional if not parameter.bound),
         injected_markers={parameter.name: markers_of(parameter.annotation) for parameter in injected},
+        returns=returns,
+        namespace=namespace,
     )
 
 
@@ -219,8 +212,9 @@ def _read_with_schema(found: _Callable, policy: Policy) -> Reading:
     schema = found.given_schema
     if is_python_schema(schema):
         parameters = tuple(with_given_parameters(declaration.parameters, schema))
-        declaration = declaration._replace(parameters=parameters, invocation=_invocation(found.unwrapped, parameters))
-        return read_declaration(declaration, policy)
+        returns = signature_of(found.unwrapped.callee).return_annotation
+        invocation = _invocation(found.unwrapped, parameters, returns, declaration.namespace)
+        return read_declaration(declaration._replace(parameters=parameters, invocation=invocation), policy)
     if not isinstance(schema, dict):
         raise TypeError(f"the schema of {declaration.function_name} is neither a JSON Schema nor a pydantic 2 model")
     spec = read_with_json_schema(declaration, schema, policy)

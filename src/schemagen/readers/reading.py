@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from schemagen.annotations.fields import Slot
+from schemagen.annotations.names import Namespace
 from schemagen.model import Output, Places, ToolSpec
 
 
@@ -20,6 +21,9 @@ class Invocation(NamedTuple):
     """The positional-only parameters, with their defaults."""
     injected_markers: Mapping[str, tuple[Any, ...]]
     """For each injected parameter, the classes and the `Annotated` metadata in its annotation."""
+    returns: Any
+    """The return annotation as it is written, or `EMPTY`."""
+    namespace: Namespace
 
 
 class Prefixing(NamedTuple):

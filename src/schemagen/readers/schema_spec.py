@@ -5,10 +5,23 @@ import inspect
 from typing import Any
 
 from schemagen._util.limits import MAX_DOCSTRING_CHARACTERS
+from schemagen.credentials.data import Credentials
+from schemagen.credentials.text import mask_text
 from schemagen.docstrings import parse_docstring
 from schemagen.docstrings.examples import WrittenExample
 from schemagen.docstrings.vocabulary import is_placeholder
-from schemagen.model import Docstring, Options, Origin, Output, Parameter, Places, Schema, TextRefusal, ToolSpec
+from schemagen.model import (
+    Docstring,
+    Options,
+    Origin,
+    Output,
+    Parameter,
+    Passage,
+    Places,
+    Schema,
+    TextRefusal,
+    ToolSpec,
+)
 from schemagen.readers.declaration import EMPTY, DeclaredParameter, Policy
 from schemagen.readers.description import DescriptionBuilder
 from schemagen.readers.examples import ExampleReader
@@ -30,15 +43,30 @@ def spec_from_schema(
 
     The schema is kept as it is. So entries stay in the description, and count as describing their parameters.
     """
+    credentials = Credentials({})
+    input_schema = credentials.take_from(input_schema)
     refusal = None
     if len(description) > MAX_DOCSTRING_CHARACTERS:
         description = ""
         refusal = TextRefusal.TOO_LONG
     keys = dict.fromkeys(input_schema["properties"])
-    docstring = parse_docstring(description, keys, tool_names=(name,), omit=policy.omit, conventions=policy.sections)
-    parameters = [_parameter(key, input_schema, docstring) for key in keys]
-    builder = DescriptionBuilder((name, name), input_schema, _SchemaExampleReader(parameters))
-    passages = builder.build(docstring, ())
+
+    def read(text: str) -> tuple[Docstring, DescriptionBuilder, tuple[Passage, ...]]:
+        parsed = parse_docstring(text, keys, tool_names=(name,), omit=policy.omit, conventions=policy.sections)
+        example_reader = _SchemaExampleReader([Parameter(key, (key,), required=False) for key in keys])
+        builder = DescriptionBuilder((name, name), input_schema, example_reader)
+        passages = builder.build(parsed, ())
+        credentials.find_in(example_reader.literals)
+        return parsed, builder, passages
+
+    docstring, builder, passages = read(description)
+    masked = mask_text(description, credentials.values)
+    if masked != description:
+        docstring, builder, passages = read(masked)
+        options = options._replace(description=options.description and masked)
+        credentials.holders.append("")
+    if credentials.holders:  # The definition as it was written must not be exported, so it is converted.
+        origin = origin._replace(written_definition=None)
     return ToolSpec(
         name=name,
         function_name=name,
@@ -46,7 +74,7 @@ def spec_from_schema(
         require=policy.required_parts(options),
         docstring=docstring,
         description=passages,
-        parameters=tuple(parameters),
+        parameters=tuple(_parameter(key, input_schema, docstring) for key in keys),
         input_schema=input_schema,
         places=places,
         output=output,
@@ -54,6 +82,7 @@ def spec_from_schema(
         wrong_examples=tuple(builder.wrong_examples),
         unknown_entries=tuple(entry for entry in docstring.entries if entry.name not in keys),
         text_refusal=refusal,
+        withheld=tuple(dict.fromkeys(credentials.holders)),
     )
 
 

@@ -33,6 +33,8 @@ class Unwrapped:
     partials: list[functools.partial[Any]] = field(default_factory=list)
     framework: Framework | None = None
     """The framework whose object, or whose mark, is among the layers."""
+    framework_layer: Any = None
+    """That object, or the marked function."""
     tool_object: ToolObject | None = None
     """What that object says. None if its class is not known to be a tool."""
 
@@ -88,6 +90,7 @@ def _read_framework_layer(found: Unwrapped) -> bool:
         if framework is None:
             return False
         found.framework = framework
+        found.framework_layer = layer
         found.tool_object = framework.read_object(layer)
         return True
     framework = framework_of_object(layer)
@@ -97,6 +100,7 @@ def _read_framework_layer(found: Unwrapped) -> bool:
     if tool_object is None and type(layer).__module__.partition(".")[0] in framework.common_names:
         return False  # The package may well be the project's own.
     found.framework = framework
+    found.framework_layer = layer
     found.tool_object = tool_object
     if tool_object is not None:
         found.callee = found.function = tool_object.function

@@ -25,7 +25,7 @@ class _Entry(NamedTuple):
 
 _NAMES = {
     "builtins": _Names(
-        values="bytes bytearray complex type Ellipsis",
+        values="bytes bytearray memoryview complex type Ellipsis",
         functions="abs bool dict float frozenset int len list max min object repr set sorted str sum tuple range",
     ),
     "typing_extensions": _Names(
@@ -64,6 +64,7 @@ _NAMES = {
     "sys": _Names(values="maxsize"),
     "textwrap": _Names(functions="dedent"),
     "uuid": _Names(functions="UUID"),
+    "zoneinfo": _Names(functions="ZoneInfo"),
     "annotated_types": _Names(functions="Ge Gt Interval Le Len Lt MaxLen MinLen MultipleOf"),
     "pydantic": _Names(
         values=(
