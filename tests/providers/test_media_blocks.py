@@ -88,9 +88,9 @@ def test_openai_responses():
 def test_gemini():
     content = genai_types.Content.model_validate(respond("gemini", gemini("STOP")))
     response = content.parts[0].function_response
-    assert response.response == {"output": DATA}
-    assert [part.inline_data.data for part in response.parts] == [media.data for media in NOTES]
-    assert [part.inline_data.mime_type for part in response.parts] == [media.media_type for media in NOTES]
+    assert response.response == {"output": data_without(WAV)}
+    assert [part.inline_data.data for part in response.parts] == [PNG.data, PDF.data, CSV.data]
+    assert [part.inline_data.mime_type for part in response.parts] == ["image/png", "application/pdf", "text/plain"]
 
 
 def test_gemini_live():
@@ -171,3 +171,21 @@ def test_where_there_is_no_block_the_model_is_told(provider, reply, key, vendor_
 
 def test_a_jpeg_may_be_named_by_its_suffix():
     assert Media(b"", "image/JPG").media_type == "image/jpeg"
+
+
+@pytest.mark.parametrize(
+    ("provider", "reply", "media_types"),
+    [
+        ("gemini", gemini("STOP"), "video/mp4 application/zip image/gif image/svg+xml"),
+        ("gemini-interactions", interaction("requires_action"), "application/zip image/svg+xml audio/midi"),
+        ("openai-responses", responses("completed"), "audio/flac video/mp4 application/zip image/tiff"),
+    ],
+)
+def test_a_type_that_the_provider_does_not_take_is_said_to_be_left_out(provider, reply, media_types):
+    def delete_files(pattern: str):
+        return [Media(b"bytes", media_type) for media_type in media_types.split()]
+
+    sent = json.dumps(lenient(delete_files).respond(provider, reply))
+    assert base64.b64encode(b"bytes").decode() not in sent
+    for media_type in media_types.split():
+        assert f"A file ({media_type}, 5 bytes) was left out" in sent

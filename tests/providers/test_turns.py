@@ -211,6 +211,14 @@ CHAT_RESULT = {"role": "tool", "tool_call_id": "c1", "content": json.dumps(DONE)
         ("gemini", genai_types.LiveServerMessage.model_validate(LIVE).tool_call, [LIVE_RESULT]),
         ("gemini-openapi", LIVE | {"toolCallCancellation": {"ids": ["c1"]}}, []),
         ("gemini-openapi", {"serverContent": {"turnComplete": True}}, []),
+        ("gemini-openapi", {"usageMetadata": {"totalTokenCount": 3}}, []),
+        ("gemini-openapi", {"voiceActivity": {"voiceActivityType": "ACTIVITY_START"}}, []),
+        *(("gemini-openapi", {name: {}}, []) for name in genai_types.LiveServerMessage.model_fields),
+        (
+            "openai-responses",
+            responses("completed", namespace="delete_files"),
+            [{"type": "function_call_output", "call_id": "c1", "output": json.dumps(DONE)}],
+        ),
         ("gemini", {"promptFeedback": {"blockReason": "SAFETY"}}, []),
         ("gemini-interactions", interaction("requires_action"), [STEP_RESULT | {"result": json.dumps(DONE)}]),
         (

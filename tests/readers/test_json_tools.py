@@ -105,6 +105,16 @@ def test_a_union_at_the_root_becomes_parameters_and_words(project):
     }
 
 
+@pytest.mark.parametrize("provider", ["openai-strict", "anthropic-strict", "gemini-openapi"])
+def test_a_condition_becomes_words_that_say_the_same(project, provider):
+    condition = {"if": {"properties": {"floor": {"minimum": 9}}}, "then": {"required": ["lift"]}}
+    place = closed({"floor": INTEGER, "lift": STRING}, "floor", "lift", **condition)
+    schema = schema_in(export(project, ROOMS | {"inputSchema": closed({"place": place}, "place")}, provider))
+    assert schema["properties"]["place"]["description"] == (
+        'if: {"type": "object", "properties": {"floor": {"minimum": 9}}}.\nthen: {"required": ["lift"]}.'
+    )
+
+
 def test_hints_and_output_are_kept_for_mcp(project):
     tool = MCP_TOOL | {
         "title": "Rooms",

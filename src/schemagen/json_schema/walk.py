@@ -78,6 +78,22 @@ def nodes(schema: Schema) -> Iterator[Schema]:
         pending += reversed(children(node))
 
 
+def nodes_with_paths(schema: Any, path: JsonPath = ()) -> Iterator[tuple[JsonPath, Schema]]:
+    """Every node with its place, in reading order. The schema may be in any draft, and need not be valid."""
+    if not isinstance(schema, dict):
+        return
+    yield path, schema
+    for keyword, value in schema.items():
+        if isinstance(value, list) and keyword in (*LISTED_KEYWORDS, "items", "any_of"):
+            for index, child in enumerate(value):
+                yield from nodes_with_paths(child, (*path, keyword, index))
+        elif isinstance(value, dict) and keyword in (*NAMED_KEYWORDS, "definitions"):
+            for name, child in value.items():
+                yield from nodes_with_paths(child, (*path, keyword, name))
+        elif keyword in SINGLE_KEYWORDS:
+            yield from nodes_with_paths(value, (*path, keyword))
+
+
 def reachable(schema: Schema, definitions: Definitions) -> Iterator[Schema]:
     """Every node under a schema, visiting each definition that it refers to once."""
     seen = set()

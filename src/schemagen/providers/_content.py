@@ -11,6 +11,11 @@ if TYPE_CHECKING:
 
 COMMON_IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 PDF = "application/pdf"
+DOCUMENT_TYPES = (
+    *(PDF, "text/csv", "application/msword", "application/vnd.ms-excel", "application/vnd.ms-powerpoint"),
+    *("application/vnd.openxmlformats-officedocument.", "application/vnd.oasis.opendocument."),
+)
+"""How the media types of PDF and office files begin."""
 
 Block = dict[str, Any]
 
@@ -58,11 +63,6 @@ def _left_out_note(media: Media) -> str:
 def kind_of(media: Media) -> str:
     """The first half of the media type, such as "image"."""
     return media.media_type.partition("/")[0]
-
-
-def is_document(media: Media) -> bool:
-    """Whether it is text, or a file of some named application."""
-    return kind_of(media) in ("application", "text") and media.media_type != "application/octet-stream"
 
 
 def as_data_url(media: Media) -> str:

@@ -22,7 +22,7 @@ from schemagen.providers._descriptions import write_description
 from schemagen.providers._registry import get_provider
 from schemagen.providers.dialects.codec import Codec
 from schemagen.providers.dialects.dialect import Dialect, LimitViolation, Rendered
-from schemagen.providers.dialects.rewrites import closed_objects
+from schemagen.providers.dialects.rewrites import closed_objects, conditions_in_words
 
 
 def argument_codec(spec: ToolSpec, provider: str | Provider) -> Codec:
@@ -34,8 +34,10 @@ def argument_codec(spec: ToolSpec, provider: str | Provider) -> Codec:
 
 
 def _codec(spec: ToolSpec, schema: Schema, dialect: Dialect) -> Codec:
-    # People seldom close an object by hand, and do not mean a map by that.
-    if dialect.reencodings and not spec.origin.is_python:
+    if not dialect.reencodings:
+        return Codec(schema, ())
+    schema = conditions_in_words(schema)
+    if not spec.origin.is_python:  # People seldom close an object by hand, and do not mean a map by that.
         schema = transform(schema, closed_objects)
     return Codec(schema, dialect.reencodings)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from schemagen.providers._base import Definition, Envelope, Layout, Provider
-from schemagen.providers._content import Block, content_of
+from schemagen.providers._content import PDF, Block, content_of, kind_of
 from schemagen.providers._messages import has_part, part, parts
 from schemagen.providers._turn import Answer, Cause, Interruption, RawCall, StopReasons, Turn
 from schemagen.providers.dialects import checks, limits, rewrites
@@ -23,7 +23,11 @@ _STOP_REASONS = StopReasons(
 _LIVE_EVENTS = (
     *("server_content", "serverContent", "setup_complete", "setupComplete", "go_away", "goAway"),
     *("tool_call_cancellation", "toolCallCancellation", "session_resumption_update", "sessionResumptionUpdate"),
+    *("voice_activity", "voiceActivity", "voice_activity_detection_signal", "voiceActivityDetectionSignal"),
+    *("usage_metadata", "usageMetadata", "tool_call", "toolCall"),
 )
+# https://ai.google.dev/gemini-api/docs/function-calling#multimodal
+_MEDIA_TYPES = ("image/png", "image/jpeg", "image/webp", PDF, "text/plain")
 # The service's own tools, as the REST API and the SDK spell them.
 _BUILT_IN_TOOLS = (
     *("googleSearch", "google_search", "googleMaps", "google_maps", "codeExecution", "code_execution"),
@@ -91,26 +95,22 @@ def _write_results(answers: Sequence[Answer]) -> list[Any]:
 
 
 def _function_response(answer: Answer) -> Block:
-    content = content_of(answer.result) if answer.call.is_live else content_of(answer.result, _media_block)
-    sent: str | dict[str, Any] = content.data
+    content = content_of(answer.result, None if answer.call.is_live else _media_block)
     # Gemini takes a "$ref" key in a result for a pointer to a media part, and refuses the request.
-    if '"$ref":' in content.text:
-        sent = content.text
-    response: Block = {}
-    if answer.call.id is not None:
-        response["id"] = answer.call.id
+    sent = content.text if '"$ref":' in content.text else content.data
+    response: Block = {} if answer.call.id is None else {"id": answer.call.id}
     response["name"] = answer.call.name
-    if answer.result.ok:
-        response["response"] = {"output": sent}
-    else:
-        response["response"] = {"error": sent}
+    response["response"] = {"output" if answer.result.ok else "error": sent}
     if content.blocks:
         response["parts"] = content.blocks
     return response
 
 
-def _media_block(media: Media) -> Block:
-    return {"inlineData": {"mimeType": media.media_type, "data": media.to_base64()}}
+def _media_block(media: Media) -> Block | None:
+    media_type = "text/plain" if kind_of(media) == "text" else media.media_type
+    if media_type not in _MEDIA_TYPES:
+        return None
+    return {"inlineData": {"mimeType": media_type, "data": media.to_base64()}}
 
 
 LIMITS = (

@@ -5,7 +5,7 @@ from typing import Any
 
 from schemagen.providers import gemini
 from schemagen.providers._base import Deferral, Definition, Envelope, Provider
-from schemagen.providers._content import Block, content_of, kind_of
+from schemagen.providers._content import DOCUMENT_TYPES, Block, content_of
 from schemagen.providers._messages import has_part, part, parts
 from schemagen.providers._turn import Answer, RawCall, StopReasons, Turn
 from schemagen.providers.dialects import limits, rewrites
@@ -22,10 +22,11 @@ _IGNORED_KEYWORDS = (
     *("minLength", "maxLength", "minProperties", "maxProperties"),
     *("uniqueItems", "contains", "minContains", "maxContains"),
 )
-_DOCUMENT_TYPES = (
-    *("application/pdf", "text/csv", "application/msword", "application/vnd.ms-"),
-    *("application/vnd.openxmlformats-officedocument.", "application/vnd.oasis.opendocument."),
-)
+_SUBTYPES = {
+    "image": "png jpeg webp heic heif gif bmp tiff".split(),
+    "audio": "wav mp3 aiff aac ogg flac mpeg m4a l16 opus alaw mulaw webm".split(),
+    "video": "mp4 mpeg mpg mov avi x-flv webm wmv 3gpp".split(),
+}
 
 
 def _define(tool: Rendered) -> Definition:
@@ -61,11 +62,10 @@ def _result_step(answer: Answer) -> Block:
 
 
 def _media_block(media: Media) -> Block | None:
-    if kind_of(media) in ("image", "audio", "video"):
-        kind = kind_of(media)
-    elif media.media_type.startswith(_DOCUMENT_TYPES):
+    kind, _, subtype = media.media_type.partition("/")
+    if media.media_type.startswith(DOCUMENT_TYPES):
         kind = "document"
-    else:
+    elif subtype not in _SUBTYPES.get(kind, ()):
         return None
     return {"type": kind, "mime_type": media.media_type, "data": media.to_base64()}
 

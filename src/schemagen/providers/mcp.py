@@ -1,17 +1,19 @@
 """The Model Context Protocol, in the form that revisions 2025-11-25 and 2026-07-28 both accept."""
 
 import contextlib
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from schemagen.json_schema.walk import copy_data, without
+from schemagen.json_schema.canonical import in_order
+from schemagen.json_schema.walk import JsonPath, copy_data, nodes_with_paths, transform, without
 from schemagen.model import Schema, ToolSpec
 from schemagen.providers._base import Definition, Envelope, Layout, Provider
 from schemagen.providers._content import Block, content_of, file_name, kind_of
 from schemagen.providers._messages import has_part, part
 from schemagen.providers._turn import Answer, RawCall, Turn
 from schemagen.providers.dialects import checks, limits
-from schemagen.providers.dialects.dialect import Dialect, Rendered
+from schemagen.providers.dialects.dialect import Dialect, LimitViolation, Rendered
 from schemagen.results.media import Media
 from schemagen.results.result import INTERNAL_ERROR, UNKNOWN_TOOL, Result, failure
 
@@ -24,6 +26,8 @@ HINT_KEYS = {
 }
 HINT_DEFAULTS = {"readOnlyHint": False, "destructiveHint": True, "idempotentHint": False, "openWorldHint": True}
 """What a client assumes of a tool that gives no hint, which is also the more dangerous reading."""
+_HEADER_KEYWORD = "x-mcp-header"
+_HEADER_NAME = r"[!#$%&'*+.^_`|~0-9A-Za-z-]+"
 
 
 def _define(tool: Rendered) -> Definition:
@@ -150,6 +154,36 @@ def _outcome(answer: Answer) -> dict[str, Any]:
     return {"result": call_result(answer.spec, held_to_output_schema(answer.spec, answer.result))}
 
 
+def _tuples_with_items(schema: Schema) -> Schema:
+    """VS Code refuses an array without `items`, even one whose `prefixItems` describe every member."""
+    return transform(schema, lambda node: in_order({"items": {}} | node) if "prefixItems" in node else node)
+
+
+def _misused_headers(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
+    """Clients drop a tool that breaks the rules for `x-mcp-header`, which the protocol's `server/tools.mdx` gives."""
+    for tool in tools:
+        taken: set[str] = set()
+        for path, node in nodes_with_paths(tool.schema):
+            if _HEADER_KEYWORD in node and (fault := _header_fault(node, path, taken)):
+                key = str(path[1]) if path[:1] == ("properties",) else ""
+                hint = "Mend it or take it out, since clients drop such a tool."
+                yield LimitViolation(tool.spec, key=key, problem=f"its {_HEADER_KEYWORD} {fault}", hint=hint)
+
+
+def _header_fault(node: Schema, path: JsonPath, taken: set[str]) -> str | None:
+    name = node[_HEADER_KEYWORD]
+    if set(path[::2]) != {"properties"}:
+        return "must stand on a property that is in no array, union or definition"
+    if not isinstance(name, str) or not re.fullmatch(_HEADER_NAME, name):
+        return "must be the name of an HTTP header"
+    if node.get("type") not in ("string", "integer", "boolean"):
+        return "needs the one type string, integer or boolean"
+    if name.lower() in taken:
+        return f'repeats the name "{name}"'
+    taken.add(name.lower())
+    return None
+
+
 PROVIDER = Provider(
     name="mcp",
     envelope=Envelope(
@@ -158,9 +192,9 @@ PROVIDER = Provider(
         write_results=_write_results,
         how_to_get_reply="Pass one whole JSON-RPC request, with its method and params.",
         layout=Layout(claims=_claims, schema=("inputSchema",), output_schema="outputSchema", options=_stated_options),
-        limits=(limits.tool_names(r"[A-Za-z0-9_.-]{1,128}"),),
+        limits=(limits.tool_names(r"[A-Za-z0-9_.-]{1,128}"), _misused_headers),
         sends_output_schema=True,
     ),
-    dialect=Dialect(root_checks=(checks.object_root,)),
+    dialect=Dialect(root_rewrites=(_tuples_with_items,), root_checks=(checks.object_root,)),
     is_in_all=True,
 )

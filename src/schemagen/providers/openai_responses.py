@@ -5,15 +5,7 @@ from typing import Any
 
 from schemagen.providers import openai
 from schemagen.providers._base import Deferral, Definition, Envelope, Layout, Provider
-from schemagen.providers._content import (
-    COMMON_IMAGE_TYPES,
-    Block,
-    as_data_url,
-    content_of,
-    file_name,
-    is_document,
-    kind_of,
-)
+from schemagen.providers._content import COMMON_IMAGE_TYPES, DOCUMENT_TYPES, Block, as_data_url, content_of, file_name
 from schemagen.providers._messages import part, parts
 from schemagen.providers._turn import Answer, Cause, Interruption, RawCall, StopReasons, Turn
 from schemagen.providers.dialects import limits
@@ -21,6 +13,8 @@ from schemagen.providers.dialects.dialect import Rendered
 from schemagen.results.media import Media
 
 _STATUSES = StopReasons(normal=("completed",), cut_off=("incomplete",), unfinished=("queued", "in_progress"))
+_AUDIO_TYPES = ("audio/wav", "audio/mpeg", "audio/mp4", "audio/webm", "audio/ogg")
+_FILE_TYPES = (*DOCUMENT_TYPES, "text/", "application/json", "application/xml", "application/rtf")
 _POLICY_REASONS = ("content_filter", "misalignment_policy_violation")
 
 
@@ -38,10 +32,14 @@ def read_turn(response: Any) -> Turn | None:
         return None
     calls = []
     for item in parts(response, "output"):
-        # A name is unique only inside its namespace, and our tools are in none.
-        if part(item, "type") == "function_call" and not part(item, "namespace"):
+        if part(item, "type") == "function_call" and _is_top_level(item):
             calls.append(_read_call(item))
     return Turn(calls, _interruption(response))
+
+
+def _is_top_level(call: Any) -> bool:
+    """Whether a call is to a tool in no namespace, as ours are. A deferred one gets its own name as a namespace."""
+    return part(call, "namespace") in (None, "", part(call, "name"))
 
 
 def _read_call(item: Any) -> RawCall:
@@ -84,9 +82,9 @@ def _output_item(answer: Answer) -> Block:
 def _media_block(media: Media) -> Block | None:
     if media.media_type in COMMON_IMAGE_TYPES:
         return {"type": "input_image", "image_url": as_data_url(media)}
-    if kind_of(media) == "audio":
+    if media.media_type in _AUDIO_TYPES:
         return {"type": "input_audio", "audio_url": as_data_url(media)}
-    if is_document(media):
+    if media.media_type.startswith(_FILE_TYPES):
         return {"type": "input_file", "filename": file_name(media), "file_data": as_data_url(media)}
     return None
 

@@ -56,10 +56,10 @@ def _dereferenced(root: Schema, definitions: Definitions) -> Schema:
 def _offered_properties(root: Schema, definitions: Definitions) -> dict[str, Schema]:
     """The root's own properties, then those of the schemas that it combines, since a model may send any of them."""
     variants: dict[str, list[Schema]] = {}
-    for keyword in _COMBINATIONS:
-        for branch in root.get(keyword, ()):
-            for name, child in resolve(branch, definitions).get("properties", {}).items():
-                variants.setdefault(name, []).append(child)
+    branches = [branch for keyword in _COMBINATIONS for branch in root.get(keyword, ())]
+    for branch in [*branches, root.get("then", {}), root.get("else", {})]:
+        for name, child in resolve(branch, definitions).get("properties", {}).items():
+            variants.setdefault(name, []).append(child)
     properties = dict(root.get("properties", {}))
     for name, children in variants.items():
         properties.setdefault(name, {"anyOf": children})

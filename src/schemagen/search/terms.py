@@ -10,6 +10,9 @@ _NOT_A_LETTER = re.compile(r"[\W_]")
 _CASE_CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 # What people often leave out: accents, the vowel points of Hebrew and Arabic, and Arabic's stretching stroke.
 _OPTIONAL_MARK = re.compile(r"[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670]")
+_SPECIAL_LATIN = re.compile(r"[\u00c0-\u02af]")
+_LATIN_NAME = re.compile(r"LATIN \w+ \w+ (?:DOTLESS |OPEN )?(?P<base>\w\w?|ETH|THORN|SCHWA|ENG)(?: WITH .*)?")
+_TYPED_AS = {"ETH": "D", "THORN": "TH", "SCHWA": "E", "ENG": "N"}
 # Arabic writes "the" as the first two letters of a word.
 _ARABIC_ARTICLE = re.compile(r"\b\u0627\u0644(?=\w{2})")
 # Thai, Lao, Myanmar, Khmer, Chinese and Japanese put no spaces between words, and Korean none before its particles.
@@ -72,7 +75,16 @@ def _all_terms(text: str) -> list[str]:
 def _in_plain_spelling(text: str) -> str:
     """A text without what may differ between two spellings of one word."""
     unmarked = _OPTIONAL_MARK.sub("", unicodedata.normalize("NFKD", text))
-    return _ARABIC_ARTICLE.sub("", unicodedata.normalize("NFC", unmarked))
+    return _ARABIC_ARTICLE.sub("", unicodedata.normalize("NFC", _SPECIAL_LATIN.sub(_as_typed, unmarked)))
+
+
+def _as_typed(letter: re.Match[str]) -> str:
+    """What people type for a letter such as ł, đ, ı or æ, which Unicode does not split into a base and a mark."""
+    named = _LATIN_NAME.fullmatch(unicodedata.name(letter[0], ""))
+    if named is None:
+        return letter[0]
+    base = _TYPED_AS.get(named["base"], named["base"])
+    return base if letter[0].isupper() else base.lower()
 
 
 def _space_unless_mark(character: re.Match[str]) -> str:

@@ -3,7 +3,7 @@
 import re
 
 from schemagen.json_schema.keyword_text import in_words
-from schemagen.json_schema.walk import ANNOTATIONS, add_words, overlay
+from schemagen.json_schema.walk import ANNOTATIONS, add_words, map_children, overlay
 from schemagen.model import Schema
 from schemagen.providers.dialects.dialect import Rewrite
 
@@ -11,6 +11,10 @@ STRUCTURE = ("type", "description", "properties", "required", "items", "enum", "
 REFERENCES = ("$ref", "$defs")
 GRAMMAR_FORMATS = ("date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid")
 """The formats that every strict mode takes."""
+_CONDITIONS = (
+    *("if", "then", "else", "not", "allOf", "oneOf", "contains", "dependentSchemas"),
+    *("patternProperties", "unevaluatedItems", "unevaluatedProperties"),
+)
 
 UNICODE_CLASS = r"\\[pP]\{"
 _LOOKAROUND = r"\(\?<?[=!]"
@@ -51,6 +55,14 @@ def without_keywords(*keywords: str) -> Rewrite:
         return node
 
     return rewrite
+
+
+def conditions_in_words(schema: Schema) -> Schema:
+    """Say in words, at any depth, the subschemas that test a value without giving its form.
+
+    This comes before the re-encodings, which would take such a test for a value that the model sends.
+    """
+    return map_children(without_keywords(*_CONDITIONS)(schema.copy()), conditions_in_words)
 
 
 def only_formats(*formats: str) -> Rewrite:
