@@ -31,6 +31,8 @@ class Option(enum.StrEnum):
     SENDS_DOCSTRING = "sends_docstring"
     PARSES_DOCSTRING = "parses_docstring"
     """Whether the framework's `delivery` applies. If not, the whole docstring is sent."""
+    IS_STRICT = "is_strict"
+    """Whether the schema is closed. If not, a model may send the keywords that only `**kwargs` takes."""
     IGNORED = "ignored"
 
 
@@ -111,6 +113,8 @@ class Framework(NamedTuple):
     """Whether its own packages hold tools, so that checking them must follow names through their source."""
     adapter: str = ""
     """The module of `schemagen.adapters` for it."""
+    serves_mcp: bool = False
+    """Whether its tools reach a model through someone else's MCP client."""
 
     functions: Mapping[str, Registrar] = _NOTHING
     """The decorators, functions and classes that make a tool."""
@@ -118,6 +122,8 @@ class Framework(NamedTuple):
     """The methods of a server or an agent that register a tool."""
     mount_methods: tuple[str, ...] = ()
     """The methods by which a server takes in the tools of another."""
+    remove_methods: tuple[str, ...] = ()
+    """The methods by which a server gives up the tool of a name."""
     listers: Mapping[str, int] = _NOTHING
     """The callables that take a list of plain functions by position, and that position."""
     list_methods: tuple[str, ...] = ()
@@ -153,6 +159,11 @@ class Framework(NamedTuple):
     """None when the whole docstring is sent."""
     parses_docstring: bool = True
     """Whether `delivery` applies by default."""
+    reads_entries: bool = False
+    """Whether, when it parses a docstring, it puts the `Args:` entries in the schema, even beside a `description=`.
+
+    Otherwise they reach the model only within the docstring, which a `description=` replaces.
+    """
 
     read_object: Callable[[Any], ToolObject | None] = _unknown
     """Reads an instance of one of its classes. None for a class that is not known to be a tool."""

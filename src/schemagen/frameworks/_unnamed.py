@@ -8,7 +8,9 @@ CUSTOM = Framework("your decorator", packages=())
 UNKNOWN_SERVER = Framework(
     "your server",
     packages=(),
+    serves_mcp=True,
     methods={"tool": Registrar(), "add_tool": Registrar(), "tool_plain": Registrar()},
+    remove_methods=("remove_tool",),
     keywords={"exclude_args": Option.HIDDEN},
 )
 """An object that has a server's methods, and whose class is not known."""

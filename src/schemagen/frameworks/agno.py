@@ -42,6 +42,7 @@ FRAMEWORK = Framework(
     ),
     injected_types=("RunContext", "agent.Agent", "team.Team"),
     delivery=DOCSTRING_PARSER,
+    reads_entries=True,
     read_object=_read_object,
     open_toolkit=_open_toolkit,
 )

@@ -30,5 +30,6 @@ FRAMEWORK = Framework(
     keywords={"input_schema": Option.SCHEMA},
     read_schema=_read_schema,
     delivery=DOCSTRING_PARSER,
+    reads_entries=True,
     read_object=_read_object,
 )

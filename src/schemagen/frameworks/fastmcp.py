@@ -8,7 +8,10 @@ from schemagen.frameworks._delivery import INDENTED_BLOCK, SPHINX_FIELD, STANDAR
 from schemagen.frameworks._objects import is_instance, mcp_tool_object
 
 _MARK = "__fastmcp__"
-_REMARK = r"(?i:example|notes?|warnings?|important|tip|hint|caution|attention|todo|see also|references|return|raise)"
+_REMARK = (
+    r"(?i:example|notes?|warnings?|important|tip|hint|caution|attention|danger|error|todo|see also|references"
+    r"|return|raise|yield)"
+)
 
 
 def _read_object(thing: Any) -> ToolObject | None:
@@ -25,6 +28,7 @@ FRAMEWORK = Framework(
     packages=("fastmcp", "uncalled_for", "docket"),
     common_names=("docket",),
     adapter="fastmcp",
+    serves_mcp=True,
     functions={
         "tool": Registrar(),
         "mcp_tool": Registrar(),
@@ -33,6 +37,7 @@ FRAMEWORK = Framework(
     },
     methods={"tool": Registrar(), "add_tool": Registrar()},
     mount_methods=("mount", "import_server"),
+    remove_methods=("remove_tool",),
     list_keywords=("tools",),
     keywords={"exclude_args": Option.HIDDEN, "name_or_fn": Option.NAME},
     injected_types=("Context",),
@@ -42,6 +47,7 @@ FRAMEWORK = Framework(
         *("CurrentDocket", "CurrentWorker"),
     ),
     delivery=Delivery(rf"(?:{STANDARD_TITLE}|{_REMARK}){INDENTED_BLOCK}|{STANDARD_TITLE}{UNDERLINE}|{SPHINX_FIELD}"),
+    reads_entries=True,
     read_object=_read_object,
     mark=_MARK,
 )

@@ -58,6 +58,7 @@ FRAMEWORK = Framework(
     # A heading counts only at the start of a paragraph.
     delivery=Delivery(r"\s*\n(?:Args|Returns|Example):"),
     parses_docstring=False,
+    reads_entries=True,
     read_object=_read_object,
     open_toolkit=_open_toolkit,
 )

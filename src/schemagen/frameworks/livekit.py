@@ -32,5 +32,6 @@ FRAMEWORK = Framework(
     keywords={"raw_schema": Option.DEFINITION},
     injected_types=("RunContext",),
     delivery=DOCSTRING_PARSER,
+    reads_entries=True,
     read_object=_read_object,
 )

@@ -31,8 +31,10 @@ FRAMEWORK = Framework(
         "description_override": Option.DESCRIPTION,
         "params_json_schema": Option.SCHEMA,
         "use_docstring_info": Option.SENDS_DOCSTRING,
+        "strict_mode": Option.IS_STRICT,
     },
     injected_types=("RunContextWrapper", "ToolContext"),
     delivery=Delivery(rf"\w[\w -]*:(?: .*)?\n +\S|\w.*{UNDERLINE}|{SPHINX_FIELD}"),
+    reads_entries=True,
     read_object=_read_object,
 )

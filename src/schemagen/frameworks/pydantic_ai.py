@@ -68,6 +68,7 @@ FRAMEWORK = Framework(
         stop=rf"(?i:examples){INDENTED_BLOCK}|Examples{UNDERLINE}|{SPHINX_FIELD}",
         resume=r"(?![-\s])(?:#|\*\*|.*:$)",
     ),
+    reads_entries=True,
     read_object=_read_object,
     open_toolkit=_open_toolkit,
 )

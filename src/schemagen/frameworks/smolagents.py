@@ -45,5 +45,6 @@ FRAMEWORK = Framework(
     keywords={"inputs": Option.SCHEMA},
     read_schema=_read_schema,
     delivery=Delivery(r" *(?:Args|Returns|Raises):"),
+    reads_entries=True,
     read_object=_read_object,
 )

@@ -52,5 +52,6 @@ FRAMEWORK = Framework(
         stop=r"(?i) *(?:args|arguments|parameters|params?):",
         resume=r"(?i) *(?:returns?|yields?|raises?|except|exceptions|examples?|notes?|see ?also|references|ref):",
     ),
+    reads_entries=True,
     read_object=_read_object,
 )
