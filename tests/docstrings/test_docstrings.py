@@ -7,6 +7,9 @@ from hypothesis import strategies as st
 from support import GET_ORDER, PROVIDERS, definition_of, lenient, load, python
 from support.docstrings import documented, missing, texts_of
 
+from schemagen.readers.declaration import Policy
+from schemagen.readers.live import read_callable
+
 HEADINGS = {
     "use-for": "Use for; When to use; When to use this tool; Use this tool to; Use this tool when; Use when; "
     "Use cases; Common use cases; Useful for; Best for; 适用场景; 何时使用; 用于; Dùng khi; Dùng cho; Khi nào dùng; "
@@ -53,6 +56,17 @@ def test_every_spelling_in_every_markup(part, title):
         ("Call before a refund.", "use-for"),
         ("\n\nUse cases\n---------\n\n### 1. Receipts\nOne for each order.", "use-for"),
         ("Use this between two payments.", "use-for"),
+        ("Call once at the start, when the number is known.", "use-for"),
+        ("Please invoke it immediately after a payment.", "use-for"),
+        ("Run this at the end of a sale.", "use-for"),
+        ("Prefer this tool over the web page.", "use-for"),
+        ("Call to the warehouse for it.", None),
+        ("For one book prefer `get_book`.", "do-not-use"),
+        ("If the number is lost use find_orders.", "do-not-use"),
+        ("Prefer `find_orders` for several.", "do-not-use"),
+        ("For a number do not use `find_orders`.", None),
+        ("Example (by agent): get_order(number=1)", "examples"),
+        ("\n\nExample1:\n    get_order(1)", "examples"),
         ("Call find_orders before a refund.", None),
         ("Ideal for receipts.", "use-for"),
         ("It's particularly useful for receipts.", "use-for"),
@@ -107,6 +121,25 @@ def test_parameter_styles(entries, newline):
         "Fetch one order.\n\nUse for:\n    Receipts.",
         {"number": "On the receipt.", "note": "For the\ncourier."},
     )
+
+
+@pytest.mark.parametrize("field", ["number,note", "number, note", "number and note", "int number,note"])
+def test_a_field_may_describe_several_parameters(field):
+    assert texts_of(f"Fetch.\n\n:param {field}: As given.") == ("Fetch.", {"number": "As given.", "note": "As given."})
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("- Show the first order: get_order(1)", "Show the first order"),
+        ("2. **Show the first order**: `get_order(1)`", "Show the first order"),
+        ("- Basic usage: get_order(1)", None),
+        ("- With a number: get_order(1)", None),
+    ],
+)
+def test_a_listed_example_has_its_label_as_the_request(line, expected):
+    reading = read_callable(documented(f"Fetch.\n\nExamples:\n    {line}"), Policy(frozenset()))
+    assert [(example.request, example.arguments) for example in reading.spec.examples()] == [(expected, {"number": 1})]
 
 
 def test_what_only_looks_like_a_type_or_an_entry_is_kept():

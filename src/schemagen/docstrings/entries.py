@@ -241,10 +241,12 @@ def _field_entries(lines: Sequence[str], section: Section, parameters: Mapping[s
     if match is None:
         return
     text = _joined(match["text"].strip(), lines[section.body : section.end])
-    if match["field"] == "type":
-        text = with_remark("", text, match["name"], parameters)
-    text = with_remark(text, match["type"], match["name"], parameters)
-    yield Entry(match["name"].lstrip("\\*"), text, section.start, section.end)
+    names, remark = split_names(f"{match['type'] or ''} {match['name']}".strip()), None
+    if not all(name in parameters for name in names):  # What stands before the last word is a type.
+        names, remark = split_names(match["name"]), match["type"]
+    for name in names:
+        own_text = with_remark("", text, name, parameters) if match["field"] == "type" else text
+        yield Entry(name, with_remark(own_text, remark, name, parameters), section.start, section.end)
 
 
 def _joined(first_line: str, later_lines: Sequence[str]) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from schemagen._util.limits import MAX_TYPE_DEPTH
+from schemagen.docstrings.languages.english import EXAMPLE_LABEL
 from schemagen.syntax import parse_expression
 
 _OPENING = r"(?<![\w.])(?:\w++\.){0,5}(?P<name>[\w-]{1,128}+)\(|\{"
@@ -20,6 +21,11 @@ _PROMPT_ENDS = ("=", "= ", "print(", "await ", "`")
 _LABEL_END = rf"(?:^[\W\d]*|[:：]\**|{_ARROW}|>>>|\s[-–—]|<(?:examples?|call|input|code)>)\Z"
 _REQUEST = (
     rf"""(?m)^[^\n"'“«「]{{0,40}}(?:"(.+|[^"]+)"|'(.+)'|“([^“]+)”|«([^«]+)»|「([^「]+)」)\s*{_ARROW}\s*(?:>>> )?\Z"""
+)
+# "- List all zones:" asks for something, while "- Basic usage:" and "- With a filter:" only tell examples apart.
+_LISTED_REQUEST = (
+    r"(?i) *(?:[-*+•]|\d+[.)]) +\**(?!(?:with|without|using|by)\b|.*\b(?:examples?|usage|call)\b)"
+    r"(?P<request>[^\W\d]\S* [^:：*]+)\**[:：]\**"
 )
 _COUNTER_EXAMPLE = (
     r"(?i)❌|✗|\b(?:wrong|bad|incorrect|invalid|don't|do not|avoid)\b(?: \w+)?\W*\Z"
@@ -188,7 +194,8 @@ class _Scanner:
             return _Lead(floor + request.start(), " ".join(words))
         if is_inside_quotes or not self._introduces_example(label, before, is_call=is_call):
             return None
-        return _Lead(floor + line_start, None)
+        listed = re.fullmatch(_LISTED_REQUEST, label) if is_call else None
+        return _Lead(floor + line_start, listed["request"] if listed else None)
 
     def _introduces_example(self, label: str, before: str, *, is_call: bool) -> bool:
         """`label` is the start of the example's own line, and `before` also has the lines above."""
@@ -196,7 +203,7 @@ class _Scanner:
             return False
         if not is_call and (">>>" in label or re.search(_OUTPUT_LABEL, before[-MAX_OUTPUT_LABEL:])):
             return False
-        return self._in_section or ">>>" in label or label.lower().endswith(("example:", "examples:"))
+        return self._in_section or ">>>" in label or bool(re.search(rf"(?i){EXAMPLE_LABEL} ?[:：]\**\Z", label))
 
     def _is_output(self, value: dict[str, Any], start: int) -> bool:
         """Whether an object is the result of the call above: it is, unless it names arguments and follows no `>>>`."""

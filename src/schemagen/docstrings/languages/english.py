@@ -7,8 +7,15 @@ from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR
 _DO_NOT = r"(?:do not|don['’]?t|never)"
 _IT = r"(?:it|this(?: tool| function| method)?)"
 _CONDITION = r"(?:if|when|whenever|for|to|once|after|before) "
+_PLEASE = r"(?:please |only |always )*"
+_MANNER = r"(?: (?:\w+ly|again|just|right))*"
+_OCCASION = (
+    r"(?:when|whenever|if|before|after|first|once|during|early|between|upon|prior to|as soon as"
+    r"|at (?:the )?(?:start|beginning|end))"
+)
 _OTHER_TOOL = r"(?:the )?(?P<tool>`+[\w.-]+(?:\(\))?`+|['\"]?[a-z]\w*_\w+['\"]?|\w+(?= tool\b)|(?-i:[a-z]+[A-Z]\w+))"
 
+EXAMPLE_LABEL = r"examples?(?: usage| call)?(?: ?#?\d+)?(?: ?\([^()]{1,60}\))?"
 THIS_TOOL = rf"(?:{_IT}|the \S+ tool|`\w+`|\w+_\w+)"
 
 ENGLISH = Language(
@@ -28,7 +35,7 @@ ENGLISH = Language(
             r"(?:common|typical) (?:uses?|(?:usage )?scenarios)|usage scenarios|best used (?:for|when)",
         ),
         EXAMPLES: any_of(
-            r"(?:usage |code )?examples?(?: usages?| calls?| of use)?(?: #?\d+\b.*| ?\(.*\)| [-–—] .*)?",
+            r"(?:usage |code )?examples?(?: usages?| calls?| of use)?(?: ?#?\d+\b.*| ?\(.*\)| [-–—] .*)?",
             r"sample (?:usage|calls?)",
             r"(?!.*\b(?:for|an?|the|bad|wrong|incorrect|invalid|output|response|result|return)\b)"
             r"(?:[\w-]+ ){1,3}examples?",
@@ -49,25 +56,25 @@ ENGLISH = Language(
             rf"{_CONDITION}(?=.{{1,200}}?, {_DO_NOT} (?:use|call) this(?: tool| function|\W*$))",
         ),
         USE_FOR: any_of(
-            rf"(?:only |always )?use(?: {_IT})?(?: only)? (?:to|when|whenever|if|for|before|after)\b",
-            rf"(?:always )?use {_IT} instead of\b",
-            r"(?:only |always )?call (?:it|this(?: tool| function)?) (?:to|when|whenever|if|for|before|after|first)\b",
-            r"(?:only |always )?call (?:when|whenever|if|before|after|first)\b",
+            rf"{_PLEASE}use(?: {_IT})?{_MANNER} (?:to|for|{_OCCASION})\b",
+            rf"{_PLEASE}(?:call|run|invoke|prefer) {_IT}{_MANNER} (?:to|for|as|on|at|over|{_OCCASION})\b",
+            rf"{_PLEASE}(?:call|invoke){_MANNER} {_OCCASION}\b",
+            rf"{_PLEASE}use {_IT} (?:instead of|as)\b",
             rf"(?:{_IT}(?: is|['’]s) )?(?:\w+ly )?(?:useful|ideal|best|best used) (?:for|when)\b|when to use\b",
             r"(?:(?:common|typical) uses?|(?:(?:common|typical) )?use[ -]cases?) ?:",
-            r"useful to\b|use(?: it| this(?: tool)?)? only (?:on|upon|with|once)\b",
+            r"useful to\b|use(?: it| this(?: tool)?)? only (?:on|with)\b",
             r"this (?:tool |function )?(?:can|should|must|may) (?:\w+ )?(?<!not )(?<!never )be (?:used|called)\b",
             rf"you (?:can|should|must|may) (?:use|call) this(?: tool| function)? {_CONDITION}",
-            r"(?:use|call) this(?: tool| function)? (?:first|as|once|during|early|between)\b",
             rf"{_CONDITION}(?=.{{1,200}}?(?:, (?:then |you (?:can|should|must) )?(?:use|call) this"
             r"(?: tool| function|\W*$)| this (?:tool |function )(?:can|should|must|may) be (?:used|called)\b))",
         ),
-        EXAMPLES: r"(?:examples?|example usage) ?[:：]",
+        EXAMPLES: rf"{EXAMPLE_LABEL} ?[:：]",
     },
     redirections=(
         # A first step, such as "use find_orders first", does not say when not to use the tool.
-        rf"(?:for|to|if|when) .{{1,200}}?, (?:please )?(?:use|call|prefer) (?>{_OTHER_TOOL})"
-        r"(?!.*\b(?:first|before|then|and)\b)",
+        r"(?:(?:for|if|when) .{1,200}?(?<!not)(?<!never)(?<!n't)(?<! to)(?<! you)|to .{1,200}?,)"
+        rf" (?:please )?(?:use|call|prefer) (?>{_OTHER_TOOL})(?!.*\b(?:first|before|then|and)\b)",
+        rf"prefer (?:using |calling )?{_OTHER_TOOL}",
         rf"(?:.{{0,200}}?[ ,(])?(?:use|call) {_OTHER_TOOL}(?:\(\))?(?: tool)? instead\b",
     ),
 )
