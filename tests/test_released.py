@@ -159,16 +159,6 @@ def test_the_baseline_accepts_nothing_new(legacy):
     assert legacy.findings(select_released_rules()) == [("missing-param-description", "get_price")]
 
 
-def test_an_entry_for_a_registration_that_is_now_followed_further(project):
-    source = "from fastmcp import FastMCP\nmcp = FastMCP()\ndef add(given):\n    mcp.tool()(given)\n"
-    project.write("server.py", source)
-    project.write("other.py", source)
-    subject = "cannot follow the registration of `first`: it is only known at run time"
-    entry = {"file": "server.py", "tool": "", "rule": "unresolved", "subject": subject}
-    project.write("schemagen-baseline.json", json.dumps({"version": 1, "findings": [entry]}))
-    assert {finding["file"] for finding in project.run("check", "--output-format=json").json()} == {"other.py"}
-
-
 def test_writing_part_of_the_baseline_keeps_the_rest(legacy):
     assert legacy.run("check", "--write-baseline", "--select=missing-summary").status == 0
     assert legacy.findings(select_released_rules()) == []

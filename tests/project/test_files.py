@@ -98,6 +98,14 @@ def test_what_is_no_file_gets_a_message(project, make, name, arguments):
     assert outcome.err.removeprefix("schemagen: error: ").startswith(f"{name}:")
 
 
+@pytest.mark.parametrize("suffix", [".yaml", ".YML", ".jsonl"])
+def test_definitions_in_another_format_are_not_read_as_python(project, suffix):
+    project.write(f"tools{suffix}", '{"name": "get_order", "inputSchema": {"type": "object"}}')
+    problem = f"tools{suffix}: definitions are not read from {suffix} files"
+    message = f"schemagen: error: {problem}. Save them as one JSON list, in a .json file.\n"
+    assert project.run("check", f"tools{suffix}") == (2, "", message)
+
+
 @pytest.mark.parametrize("make", ODD_THINGS.values(), ids=ODD_THINGS)
 def test_an_odd_gitignore_is_passed_over(project, make):
     project.write("tools.py", GET_ORDER)

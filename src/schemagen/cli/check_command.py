@@ -14,12 +14,15 @@ from schemagen.cli.formats import write_findings
 from schemagen.cli.reporting import say
 from schemagen.cli.terminal import inert_line
 from schemagen.lint import all_rules
+from schemagen.lint.repeats import fold_repeats
 from schemagen.model import Finding
+from schemagen.project.baseline import Baseline
 from schemagen.project.config import Config
 from schemagen.project.config_values import OUTPUT_FORMATS
 from schemagen.project.errors import UsageError
 from schemagen.project.inventory import Inventory
 from schemagen.project.project import CheckResult, Project
+from schemagen.project.selection import select
 from schemagen.project.storage import as_file_text
 
 
@@ -34,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--statistics", action="store_true", help="print a count for each rule in place of the findings"
     )
     loading.add_baseline_argument(parser)
+    parser.add_argument("--no-baseline", action="store_true", help="also show the findings that the baseline accepts")
     parser.add_argument(
         "--write-baseline", action="store_true", help="accept today's findings, to fail only on new ones"
     )
@@ -66,7 +70,9 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
 
 def _refuse_clashing_flags(options: argparse.Namespace) -> None:
     if options.write_baseline and (options.tool or options.set or options.fix or options.diff):
-        raise UsageError("--write-baseline covers whole files, so it does not go with --tool, --set, --fix or --diff.")
+        raise UsageError("--write-baseline covers its targets, so it does not go with --tool, --set, --fix or --diff.")
+    if options.no_baseline and (options.write_baseline or options.baseline):
+        raise UsageError("--no-baseline does not go with --baseline or --write-baseline.")
     if options.server is not None and (options.fix or options.diff):
         raise UsageError("--fix and --diff edit source, so they do not go with --server. Name the server's files.")
     if options.stdin_filename is None:
@@ -99,8 +105,9 @@ def _check(options: argparse.Namespace, project: Project, out: TextIO) -> int:
     if not (inventory.unfollowed or inventory.unread_tools):
         loading.require_some_tool(options, inventory)
     if options.write_baseline:
-        result = project.write_baseline(inventory)
-        say(f"Wrote {count(result.accepted, 'finding')} to {shown_path(config.baseline_file)}.")
+        result = _write_baseline(options, project, inventory)
+    elif options.no_baseline:
+        result = CheckResult(fold_repeats(project.all_findings(inventory)), accepted=0)
     else:
         result = project.check(inventory)
     project.save_cache()
@@ -113,6 +120,17 @@ def _check(options: argparse.Namespace, project: Project, out: TextIO) -> int:
     if any(config.strict or finding.severity == "error" for finding in result.findings):
         return FAILED
     return 0
+
+
+def _write_baseline(options: argparse.Namespace, project: Project, inventory: Inventory) -> CheckResult:
+    """Accept today's findings. What is left are the placeholders, which a baseline never takes."""
+    config = project.config
+    findings = project.all_findings(inventory)
+    baseline = Baseline(config.baseline_file, must_exist=False)
+    baseline.write(findings, select(options.targets, config, server=options.server), inventory, config.active_rules)
+    result = CheckResult(*baseline.split(findings))
+    say(f"Wrote {count(result.accepted, 'finding')} to {shown_path(baseline.path)}.")
+    return result
 
 
 def _say_rules_left_out(inventory: Inventory, config: Config) -> None:

@@ -123,8 +123,10 @@ def _what_changed(path: Path, content: bytes) -> list[str]:
     if not path.exists():
         return [f"{shown_path(path)} is missing."]
     try:
-        changes = compare_exports(read_export(read_json(path, "")), read_export(json.loads(content)))
-    except (UsageError, NotAnExportError):
+        changes = compare_exports(read_export(read_json(path, "Export it again.")), read_export(json.loads(content)))
+    except UsageError as error:
+        return [str(error)]
+    except NotAnExportError:
         return [f"{shown_path(path)} is stale: it does not hold this provider's definitions."]
     if not changes:
         return [f"{shown_path(path)} is stale: only the order or the layout differs."]

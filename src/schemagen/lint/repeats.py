@@ -34,7 +34,7 @@ def fold_repeats(findings: Sequence[Finding]) -> list[Finding]:
     for finding in findings:
         if finding.rule == "unresolved" and finding.tool_key is None:
             unfollowed_by_file.setdefault(finding.file, []).append(finding)
-        elif finding.cause is None:
+        elif finding.cause is None or finding.tool_key is None:
             folded.append(finding)
     folded += map(_with_other_lines, unfollowed_by_file.values())
     folded += map(_finding_for, _by_kind_of_reason(_unread_parts(findings)))
@@ -54,7 +54,7 @@ def _with_other_lines(unfollowed: Sequence[Finding]) -> Finding:
 def _unread_parts(findings: Iterable[Finding]) -> Iterable[_UnreadPart]:
     parts: dict[tuple[ToolKey | None, str | None], _UnreadPart] = {}
     for finding in findings:
-        if finding.cause is None:
+        if finding.cause is None or finding.tool_key is None:
             continue
         definition = parts.get((finding.tool_key, None))
         if definition and finding.cause.reason in definition.reasons:

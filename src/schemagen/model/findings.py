@@ -38,7 +38,7 @@ class Finding:
     message: str
     hint: str
     subject: str = field(default="", repr=False)
-    """The parameter or other part of the tool that is meant. It tells findings apart when lines move."""
+    """A name or a code for what is meant, such as a parameter. Baselines store it, so it is never prose."""
     placeholder: bool = field(default=False, repr=False)
     """Whether a TODO stands where the missing text belongs."""
     end_line: int = 0
@@ -48,7 +48,7 @@ class Finding:
     comment_lines: tuple[int, ...] = field(default=(), repr=False, compare=False)
     """The lines of `file` on which an ignore comment hides it."""
     cause: Unresolved | None = field(default=None, repr=False, compare=False)
-    """For a tool that could not be read whole, what is in the way. Other tools may share it."""
+    """For what could not be read, what is in the way. Other findings may share it."""
 
     def to_dict(self) -> dict[str, Any]:
         """The finding as `check --output-format json` writes it."""

@@ -46,22 +46,22 @@ class ToolProblem(NamedTuple):
 class FileProblem(NamedTuple):
     """Something wrong at a place in a file, where there is no tool to blame."""
 
-    file: str
-    span: Span
-    message: str
+    cause: Unresolved
     hint: str
 
     def finding(self, rule: str, severity: Severity) -> Finding:
+        cause = self.cause
         return Finding(
             rule=rule,
             severity=severity,
             tool="",
-            file=self.file,
-            message=self.message,
-            hint=self.hint,
-            subject=self.message,
-            comment_lines=(self.span.line,),
-            **self.span._asdict(),
+            file=cause.file,
+            message=cause.reason,
+            hint=cause.remedy or self.hint,
+            subject=f"{cause.code} {cause.subject}".strip(),
+            comment_lines=(cause.span.line,),
+            cause=cause,
+            **cause.span._asdict(),
         )
 
 

@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,12 +13,29 @@ from schemagen._util.paths import shown_path
 from schemagen.lint import all_rules
 from schemagen.model import Finding
 from schemagen.project.errors import UsageError
-from schemagen.project.storage import file_exists, read_json, replace_files
+from schemagen.project.inventory import Inventory
+from schemagen.project.selection import Selection
+from schemagen.project.storage import file_exists, read_bytes, read_json, replace_files
 
-VERSION = 1
+VERSION = 2
 _REMEDY = "Restore it, or delete it and run `schemagen check --write-baseline`."
 _NO_FILE = ""
 _SERVER_PREFIX = "server: "
+_ON_THE_WAY = "registration-through "
+"""Version 1 may quote any expression on the way to a function, since its releases did not all follow equally far."""
+_SUBJECTS_OF_MESSAGES = {
+    r"cannot follow the registration of `(.*)`: it is .*": rf"{_ON_THE_WAY}\1",
+    r"(\S+) looks like a tool, but the decorator (.*) is not known": r"decorator:\2 \1",
+    r"the class (\S+) looks like a tool, but how (.*) makes a definition is not known": r"base:\2 \1",
+    r"the class (\S+) is a tool, but .*": r"computed-instance \1",
+    r"(\S+) is given to `(.*)` as a tool, .*": r"callee:\2 \1",
+    r"(?:the definition )?`(.*)` (?:is only known at run time|makes a tool whose .*)": r"computed-definition \1",
+    r"(?:a toolkit offers )?`(.*)`(?:, which| is listed as a tool, and) is only known .*": r"computed-member \1",
+    r"this ignore comment hides nothing": "ignore",
+    r"this ignore comment hides no (.*) finding": r"ignore \1",
+    r'this ignore comment names no rule: "(.*?)".*': r"ignore \1",
+}
+"""Version 1 knew a finding without a tool by its message."""
 
 
 class _Key(NamedTuple):
@@ -31,8 +50,8 @@ class Baseline:
 
     def __init__(self, path: Path, *, must_exist: bool) -> None:
         self.path = path
-        self._folder = os.path.realpath(path.parent)
-        self._relative_paths: dict[Path | str, str] = {}
+        folder = os.path.realpath(path.parent)
+        self._relative = cache(lambda file: _name_in_entries(file, folder))
         self._accepted: Counter[_Key] = Counter()
         if file_exists(path):
             self._accepted.update(_read_keys(path))
@@ -45,49 +64,54 @@ class Baseline:
         if not self._accepted:
             return list(findings), 0
         unused = self._accepted.copy()
-        new = []
+        findings = list(findings)
+        new = [finding for finding in findings if finding.placeholder or not _take([self._key(finding)], unused)]
         # One entry accepts a cause in every tool that it keeps from being read: older baselines list only the first.
-        accepted_causes = set()
-        for finding in findings:
-            cause = _cause_of(finding)
-            if cause in accepted_causes:
-                continue
-            if finding.placeholder or not _take(self._key(finding), unused):
-                new.append(finding)
-            elif cause:
-                accepted_causes.add(cause)
-        new = [finding for finding in new if _cause_of(finding) not in accepted_causes]
-        new = self._without_reworded(new, unused)
-        return new, self._accepted.total() - unused.total()
+        causes = Counter(filter(None, map(_cause_of, findings))) - Counter(filter(None, map(_cause_of, new)))
+        new = [finding for finding in new if _cause_of(finding) not in causes]
 
-    def write(self, findings: Iterable[Finding], files: Collection[Path], rules: Collection[str]) -> None:
-        """Accept these findings. What was accepted for other files and rules stays, unless its file is gone."""
-        accepted = Counter(self._key(finding) for finding in findings if not finding.placeholder)
-        checked_files = {_NO_FILE, *map(self._relative, files)}
+        once_unread = {(key.file, key.tool) for key in +unused if key.rule == "unresolved"}
+        new = [
+            finding
+            for finding in new
+            if finding.rule != "invalid-schema" or (self._relative(finding.file), finding.tool) not in once_unread
+        ]
+        new = [finding for finding in new if not _take(self._quoting(finding), unused)]
+        new = [finding for finding in new if not _take(self._on_the_way_to(finding), unused)]
+        return new, len(findings) - len(new)
+
+    def write(
+        self, findings: Iterable[Finding], selection: Selection, inventory: Inventory, rules: Collection[str]
+    ) -> None:
+        """Accept these findings. What was accepted for other files, tools and rules stays, unless its file is gone."""
+        left_out = {file.path for file in inventory.unreadable} | (selection.variables.keys() - selection.whole_files)
+        files = {self._relative(file) for file in inventory.files if file not in left_out}
+        if selection.whole_files and not (selection.context or left_out):
+            files.add(_NO_FILE)
+        tools = {(self._relative(tool.key.file), tool.key.name) for tool in inventory.tools}
+        kept: Counter[_Key] = Counter()
         for key, times in self._accepted.items():
-            was_checked = key.file in checked_files and key.rule in rules
-            if not was_checked and self._still_exists(key.file):
-                accepted[key] += times
-        self._accepted = accepted
+            was_checked = key.rule in rules and (key.file in files or (key.file, key.tool) in tools)
+            exists = key.file.startswith(_SERVER_PREFIX) or os.path.lexists(self.path.parent / key.file)
+            if exists and not was_checked:
+                kept[key] = times
+        self._accepted = kept | Counter(self._key(finding) for finding in findings if not finding.placeholder)
         replace_files({self.path: self._text().encode(errors="backslashreplace")})
 
-    def _without_reworded(self, findings: list[Finding], unused: Counter[_Key]) -> list[Finding]:
-        """Let a file's unused entries for unfollowed registrations accept its other findings of that kind.
+    def _quoting(self, finding: Finding) -> list[_Key]:
+        """For a registration that could not be followed, the migrated entry that quotes the same expression."""
+        if finding.cause is None or finding.cause.code != "registration":
+            return []
+        return [self._key(finding)._replace(subject=_ON_THE_WAY + finding.cause.subject)]
 
-        Such an entry quotes the expression at which following stopped, and a later release may get further.
-        """
-        entries = {entry.file: entry for entry, times in unused.items() if times and _is_unfollowed(entry)}
-        new = []
-        for finding in findings:
-            key = self._key(finding)
-            if _is_unfollowed(key) and key.file in entries:
-                _take(entries[key.file], unused)
-            else:
-                new.append(finding)
-        return new
-
-    def _still_exists(self, file: str) -> bool:
-        return file.startswith(_SERVER_PREFIX) or os.path.lexists(self.path.parent / file)
+    def _on_the_way_to(self, finding: Finding) -> list[_Key]:
+        """For such a registration, the migrated entries of its file whose expressions are still written there."""
+        if not self._quoting(finding):
+            return []
+        file = self._relative(finding.file)
+        words = _words_of((read_bytes(Path(finding.file)) or b"").decode(errors="replace"))
+        entries = [key for key in self._accepted if key.file == file and key.subject.startswith(_ON_THE_WAY)]
+        return [key for key in entries if _words_of(key.subject.removeprefix(_ON_THE_WAY)) in words]
 
     def _text(self) -> str:
         """The file's JSON, with a finding a line so that a review shows which were added."""
@@ -100,32 +124,30 @@ class Baseline:
             return _Key(file=_NO_FILE, tool="", rule=finding.rule, subject=finding.subject)
         return _Key(file=self._relative(finding.file), tool=finding.tool, rule=finding.rule, subject=finding.subject)
 
-    def _relative(self, file: Path | str) -> str:
-        """A file as entries name it. Only a running server has a name that is no absolute path."""
-        if not os.path.isabs(file):  # noqa: PTH117
-            return _SERVER_PREFIX + Path(file).as_posix()
-        if file not in self._relative_paths:
-            self._relative_paths[file] = Path(os.path.relpath(file, self._folder)).as_posix()
-        return self._relative_paths[file]
+
+def _name_in_entries(file: Path | str, folder: str) -> str:
+    if not Path(file).is_absolute():  # Only a running server has such a name.
+        return _SERVER_PREFIX + Path(file).as_posix()
+    return Path(os.path.relpath(file, folder)).as_posix()
 
 
-def _take(key: _Key, unused: Counter[_Key]) -> bool:
-    """Use up an entry with this key. False if none is left."""
-    if unused[key] == 0:
-        return False
-    unused[key] -= 1
-    return True
-
-
-def _is_unfollowed(entry: _Key) -> bool:
-    """Whether it is about a registration that could not be followed."""
-    return entry.rule == "unresolved" and not entry.tool
+def _take(keys: Iterable[_Key], unused: Counter[_Key]) -> bool:
+    """Use up an entry with one of these keys. False if none is left."""
+    for key in keys:
+        if unused[key]:
+            unused[key] -= 1
+            return True
+    return False
 
 
 def _cause_of(finding: Finding) -> tuple[str, str] | None:
-    if finding.cause is None:
-        return None
-    return finding.cause.file, finding.cause.reason
+    return (finding.cause.file, finding.cause.reason) if finding.cause and finding.tool else None
+
+
+def _words_of(code: str) -> str:
+    """Code without its layout and quotes, and without the last word of an expression that was cut short."""
+    whole = re.sub(r"\w*\.\.\.\Z", "", code)
+    return " " + " ".join(re.findall(r"\w+", whole)) + " "
 
 
 def _read_keys(path: Path) -> list[_Key]:
@@ -133,9 +155,18 @@ def _read_keys(path: Path) -> list[_Key]:
         case {"version": int(version)} if version > VERSION:
             problem = f"baseline version {version} is from a newer schemagen"
             raise UsageError(f"{shown_path(path)}: {problem}. Upgrade to read it.")
-        case {"version": version, "findings": list(entries)} if version == VERSION and all(map(_is_entry, entries)):
+        case {"version": 1, "findings": list(entries)} if all(map(_is_entry, entries)):
+            return [_migrated(_Key(**entry)) for entry in entries]
+        case {"version": 2, "findings": list(entries)} if all(map(_is_entry, entries)):
             return [_Key(**entry) for entry in entries]
     raise UsageError(f"{shown_path(path)}: it is not a schemagen baseline. {_REMEDY}")
+
+
+def _migrated(key: _Key) -> _Key:
+    for message, subject in _SUBJECTS_OF_MESSAGES.items():
+        if not key.tool and (match := re.fullmatch(message, key.subject, re.DOTALL)):
+            return key._replace(subject=match.expand(subject))
+    return key
 
 
 def _is_entry(entry: Any) -> bool:

@@ -6,9 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from schemagen._util.paths import shown_path
 from schemagen.project.config import Config
+from schemagen.project.errors import UsageError
 from schemagen.project.files import Patterns, Target, files_of, resolve_target
+from schemagen.project.storage import file_exists
 from schemagen.source.layout import module_at, project_root, top_level_packages
+
+_DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jsonc", ".json5", ".yaml", ".yml", ".toml", ".xml", ".csv")
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,7 @@ def select(
     exclude = Patterns(config.root, config.exclude)
     whole_files |= _files(asked, exclude)
     json_files = sorted(filter(_is_json, whole_files))
+    _require_readable_formats(whole_files)
     whole_files.difference_update(json_files)
     variables = _variables(asked)
     root = _common_folder(asked) or config.root
@@ -94,6 +100,13 @@ def _resolve(text: str, unsaved: Sequence[Path]) -> Target:
 
 def _is_json(path: Path) -> bool:
     return path.suffix.lower() == ".json"
+
+
+def _require_readable_formats(files: Iterable[Path]) -> None:
+    for path in sorted(file for file in files if file.suffix.lower() in _DATA_SUFFIXES):
+        if file_exists(path) and not _is_json(path):
+            problem = f"{shown_path(path)}: definitions are not read from {path.suffix} files"
+            raise UsageError(f"{problem}. Save them as one JSON list, in a .json file.")
 
 
 def _files(targets: Iterable[Target], exclude: Patterns) -> set[Path]:
@@ -125,12 +138,5 @@ def _variables(targets: Iterable[Target]) -> dict[Path, list[str]]:
 
 
 def _common_folder(targets: Sequence[Target]) -> Path | None:
-    folders = []
-    for target in targets:
-        if target.path.is_dir():
-            folders.append(target.path)
-        else:
-            folders.append(target.path.parent)
-    if not folders:
-        return None
-    return Path(os.path.commonpath(folders))
+    folders = [target.path if target.path.is_dir() else target.path.parent for target in targets]
+    return Path(os.path.commonpath(folders)) if folders else None

@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import stat
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -21,32 +20,23 @@ _WRITE_PERMISSIONS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 def read_text(path: Path) -> str:
     """Read a UTF-8 file. It may be a pipe, as in `schemagen diff <(git show ...) new.json`."""
     try:
-        with open(path, encoding="utf-8-sig", opener=_open_without_waiting) as file:
+        with path.open(encoding="utf-8-sig") as file:
             text = file.read(MAX_EXPORT_BYTES + 1)
     except OSError as error:
         raise _unreadable(path, error.strerror) from None
     except UnicodeDecodeError:
-        raise UsageError(f"{shown_path(path)}: it is not UTF-8 text. Save it as UTF-8.") from None
-    if not text and path.is_fifo():
-        raise _unreadable(path, "it is a pipe to which nothing was written")
+        remedy = "Save it as UTF-8; `>` in Windows PowerShell writes UTF-16."
+        raise UsageError(f"{shown_path(path)}: it is not UTF-8 text. {remedy}") from None
     if len(text) > MAX_EXPORT_BYTES:
         raise UsageError(f"{shown_path(path)}: it is larger than the limit of {MAX_EXPORT_BYTES:,} characters.")
     return text
 
 
-def _open_without_waiting(path: str, flags: int) -> int:
-    """Open a file, also a pipe that has no writer and would wait for ever. Reading still waits for a slow writer."""
-    if sys.platform == "win32":
-        return os.open(path, flags)
-    descriptor = os.open(path, flags | os.O_NONBLOCK)
-    os.set_blocking(descriptor, True)
-    return descriptor
-
-
 def read_json(path: Path, remedy: str) -> Any:
     """Read a JSON file. `remedy` ends the message about one that does not parse."""
+    text = read_text(path)
     try:
-        return json.loads(read_text(path))
+        return json.loads(text)
     except json.JSONDecodeError as error:
         raise UsageError(f"{shown_path(path)}:{error.lineno}:{error.colno}: not JSON: {error.msg}. {remedy}") from None
     except (RecursionError, ValueError):

@@ -20,12 +20,11 @@ def gaps_by_parameter(tool: ToolSpec, *, with_output: bool) -> list[tuple[str | 
 
 def gap_problem(tool: ToolSpec, parameter: str | None, gap: Unresolved) -> ToolProblem:
     """The problem of a tool that has an unresolved piece."""
-    part = "its definition"
+    part = f'its parameter "{parameter}"' if parameter else "its definition"
     hint = "Use --import, or write it with literals, constants and the project's own types."
     if tool.text_unread and not parameter:
         hint = f"Its text has not been checked. {hint}"
     if parameter:
-        part = f'its parameter "{parameter}"'
         hint += " If the program supplies it, write Injected[...]."
     message = f"could not be read whole, in {part}: {gap.reason}"
     if gap.file != tool.places.file:
@@ -36,7 +35,7 @@ def gap_problem(tool: ToolSpec, parameter: str | None, gap: Unresolved) -> ToolP
 def unfollowed_problem(gap: Unresolved) -> FileProblem:
     """The problem of a registration whose function could not be found."""
     hint = "Register the function by its name, or list your own decorator under `decorators` in [tool.schemagen]."
-    return FileProblem(gap.file, gap.span, gap.reason, hint)
+    return FileProblem(gap, hint)
 
 
 @set_rule("warning", needs=[])
@@ -81,12 +80,8 @@ def unread_tool(context: RuleContext) -> Iterator[Problem]:
 
         TOOLS = [Tool(name="count_orders", description="Count the open orders.", inputSchema={"type": "object"})]
     """
-    hint = (
-        "Check what it really defines: with --import, with --server, or as a JSON file. "
-        "If it is a decorator of your own, list it under `decorators` in [tool.schemagen]."
-    )
     for unread in context.unread_tools:
-        yield FileProblem(unread.file, unread.span, unread.reason, hint)
+        yield FileProblem(unread, "Check what it really defines: with --import, with --server, or as a JSON file.")
 
 
 @set_rule("warning", needs=[])
@@ -105,4 +100,4 @@ def unused_ignore(context: RuleContext) -> Iterator[Problem]:
         def order(number: int): ...  # schemagen: ignore[vague-name]
     """
     for comment in context.idle_ignores:
-        yield FileProblem(comment.file, comment.span, comment.reason, "Remove it, or correct it.")
+        yield FileProblem(comment, "Remove it, or correct it.")

@@ -20,7 +20,7 @@ from schemagen.source.discovery.project_decorators import ProjectDecorators
 from schemagen.source.discovery.registrars import FoundRegistrar, RegistrarFinder
 from schemagen.source.discovery.servers import read_mount, server_of, servers_passed
 from schemagen.source.discovery.values import ValueFinder
-from schemagen.source.scoping.scopes import Definition
+from schemagen.source.scoping.scopes import Definition, Function
 from schemagen.source.summary import Handover
 from schemagen.source.tools.records import written_entries
 from schemagen.source.tools.registrations import ADAPTED, SPREAD, Registration, ScopedExpr, location_of
@@ -208,7 +208,8 @@ class CallReader:
         if self.literals.read(place.at(written.node, written.scope), place.node.lineno):
             return
         if not self.literals.is_definition(written):
-            self._notes.add_unread(written, f"the definition `{shown(written.node)}` is only known at run time")
+            reason = f"the definition `{shown(written.node)}` is only known at run time"
+            self._notes.add_unread(written, "computed-definition", reason)
 
     def _read_lookalike(self, found: Candidate, function: FunctionNode, registration: Registration) -> None:
         """Note a function under an unknown decorator that is named like one that makes tools.
@@ -223,5 +224,7 @@ class CallReader:
             if ast.get_docstring(function) or "description" in written_entries(found.written):
                 self._add_presumed(found, registration)
             return
-        reason = f"{function.name} looks like a tool, but the decorator {dotted_name(decorator)} is not known"
-        self._notes.add_unread(found.written, reason, location_of(function, found.scope))
+        name = dotted_name(decorator)
+        reason = f"{function.name} looks like a tool, but the decorator {name} is not known"
+        remedy = f'If it makes tools, add decorators = ["{name}"] to [tool.schemagen].'
+        self._notes.add_unread(found.written, f"decorator:{name}", reason, Function(function, found.scope), remedy)

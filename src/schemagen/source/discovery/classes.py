@@ -124,7 +124,7 @@ class ToolClasses:
             return
         self._notes.building_blocks += ancestry.base_locations
         reason = f"the class {cls.node.name} is a tool, but what it defines is only given when an instance is made"
-        self._notes.add_unread(ScopedExpr(cls.node.bases[0], cls.scope), reason, location_of(cls.node, cls.scope))
+        self._notes.add_unread(ScopedExpr(cls.node.bases[0], cls.scope), "computed-instance", reason, cls)
 
     def _note_lookalike(self, ancestry: Ancestry) -> None:
         """Report a class that derives from some other kind of tool, and has a tool's parts."""
@@ -140,7 +140,7 @@ class ToolClasses:
         self._notes.building_blocks += ancestry.base_locations
         base_name = dotted_name(unsubscripted(bases[0]))
         reason = f"the class {cls.node.name} looks like a tool, but how {base_name} makes a definition is not known"
-        self._notes.add_unread(ScopedExpr(bases[0], cls.scope), reason, location_of(cls.node, cls.scope))
+        self._notes.add_unread(ScopedExpr(bases[0], cls.scope), f"base:{base_name}", reason, cls)
 
 
 def _ancestry_in(lineage: Sequence[Symbol]) -> Ancestry:

@@ -117,7 +117,7 @@ class Listings:
             symbol = self._resolver.identify(member.node, member.scope)
             if isinstance(symbol, Function):
                 reason = f"{symbol.node.name} is given to `{callee}` as a tool, but how that reads it is not known"
-                self._notes.add_unread(member.written, reason, location_of(symbol.node, symbol.scope))
+                self._notes.add_unread(member.written, f"callee:{callee}", reason, symbol)
 
     def _without_set_methods(self, member: Candidate) -> Candidate:
         """The set that an expression such as `tools.only("get_order")` starts from."""
@@ -187,7 +187,7 @@ class Listings:
         match member.node:
             case ast.Lambda() | ast.Call(func=ast.Name(id="getattr")):
                 reason = f"`{shown(member.node)}` is listed as a tool, and is only known at run time"
-                self._notes.add_unread(member.written, reason)
+                self._notes.add_unread(member.written, "computed-member", reason)
 
     def _note_collection(
         self, listing: Listing, options: Mapping[str, ScopedExpr], holders: frozenset[str], place: Location

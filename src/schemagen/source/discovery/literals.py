@@ -52,7 +52,7 @@ class Literals:
             self._add(found, framework, options, statement_line)
         elif Option.NAME in options or SPREAD in options:
             reason = f"`{shown(found.node)}` makes a tool whose name and schema are only known at run time"
-            self._notes.add_unread(found.written, reason)
+            self._notes.add_unread(found.written, "computed-definition", reason)
 
     def is_written_schema(self, written: ScopedExpr) -> bool:
         """Whether an expression is an object's schema as a dict, or asks a class of the project for its schema."""

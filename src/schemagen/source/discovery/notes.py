@@ -4,7 +4,6 @@ import ast
 from collections.abc import Mapping
 from dataclasses import replace
 
-from schemagen._util.text import clip
 from schemagen.frameworks import Option
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
 from schemagen.source.discovery.candidates import Candidate
@@ -12,7 +11,7 @@ from schemagen.source.discovery.known_names import wrapped_by
 from schemagen.source.discovery.registrars import FoundRegistrar
 from schemagen.source.modules import SourceModule
 from schemagen.source.names.resolver import Resolver
-from schemagen.source.scoping.scopes import Argument, Function
+from schemagen.source.scoping.scopes import Argument, Definition, Function
 from schemagen.source.summary import (
     CollectionSummary,
     Derivation,
@@ -26,7 +25,7 @@ from schemagen.source.summary import (
     Unfollowed,
 )
 from schemagen.source.tools.registrations import Registration, ScopedExpr, location_of
-from schemagen.source.values.evaluation import MAX_SHOWN_CHARACTERS
+from schemagen.source.values.evaluation import shown
 from schemagen.source.values.evaluator import Evaluator
 from schemagen.syntax import FunctionNode
 
@@ -97,29 +96,31 @@ class Notes:
         return str.__str__(value)
 
     def give_up(self, target: Candidate, registrar: FoundRegistrar) -> None:
-        """Note a registration whose function is not known. Baselines hold this message, so keep its words."""
+        """Note a registration whose function is not known."""
         blamed = target.blamed or target.written
         symbol = self._resolver.identify(blamed.node, blamed.scope)
-        reason = "it is only known at run time"
-        function = None
-        if isinstance(symbol, Argument):
-            reason = "it is an argument of the enclosing function"
-        if isinstance(blamed.scope.node, FunctionNode):
-            function = location_of(blamed.scope.node, blamed.scope)
-        shown = clip(ast.unparse(blamed.node), MAX_SHOWN_CHARACTERS)
+        reason = "an argument of the enclosing function" if isinstance(symbol, Argument) else "only known at run time"
+        enclosing = blamed.scope.node
+        expression = shown(blamed.node)
+        cause = blamed.unresolved(f"cannot follow the registration of `{expression}`: it is {reason}")
         self._unfollowed.append(
             Unfollowed(
-                blamed.unresolved(f"cannot follow the registration of `{shown}`: {reason}"),
+                cause._replace(code="registration", subject=expression),
                 server=registrar.server,
                 server_parameter=registrar.server_parameter,
                 is_found_by_import=registrar.framework is SCHEMAGEN and blamed.scope.parent is None,
-                definition=function,
+                definition=location_of(enclosing, blamed.scope) if isinstance(enclosing, FunctionNode) else None,
             )
         )
 
-    def add_unread(self, written: ScopedExpr, reason: str, definition: Location | None = None) -> None:
-        """Note something that looks like a tool and cannot be read. `definition` is its function or class."""
-        self._unread_tools.append(Unfollowed(written.unresolved(reason), definition=definition))
+    def add_unread(
+        self, written: ScopedExpr, code: str, reason: str, about: Definition | ast.expr | None = None, remedy: str = ""
+    ) -> None:
+        """Note something that looks like a tool and cannot be read: `about`, or else what is `written`."""
+        place = location_of(about.node, about.scope) if isinstance(about, Definition) else None
+        subject = about.node.name if isinstance(about, Definition) else shown(about or written.node)
+        cause = written.unresolved(reason)._replace(code=code, subject=subject, remedy=remedy)
+        self._unread_tools.append(Unfollowed(cause, definition=place))
 
     def _original_of(self, registration: Registration) -> Registration | None:
         """The registration of the function that `@functools.wraps` names, if any. None if that is not known."""

@@ -129,6 +129,5 @@ class ToolkitReader:
         is_passed_in = isinstance(self._finder.resolver.identify(entry.node, entry.scope), Argument)
         if is_passed_in or entry.scope.module.path != self._class.scope.module.path:
             return  # It is noted where it is written.
-        blamed = entry.blamed or entry.written
         reason = f"a toolkit offers `{shown(entry.node)}`, which is only known at run time"
-        self._notes.add_unread(blamed, reason)
+        self._notes.add_unread(entry.blamed or entry.written, "computed-member", reason, entry.node)
