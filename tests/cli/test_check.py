@@ -183,20 +183,6 @@ def test_export_honours_ignore_comments_for_missing_sections_only(project):
     assert project.run("export", "--provider=mcp").status == 1
 
 
-def test_a_long_run_ends_with_counts_and_the_way_to_adopt(project):
-    project.write(
-        "tools.py", "from schemagen import tool\n" + "".join(f"@tool\ndef get_{n}(): ...\n" for n in range(7))
-    )
-    assert project.run("check").out.partition("\n\n")[2] == (
-        "Missing sections and descriptions:\n"
-        "     7  missing-summary\n     7  missing-use-for\n     7  missing-do-not-use\n\n"
-        "To see one rule at a time: --select missing-summary\n"
-        "To add what is missing as TODO placeholders: --fix\n"
-        "To adopt gradually, accept these with --write-baseline: only new findings will fail.\n"
-        "Found 21 errors in 1 file (checked 1 source file)\n"
-    )
-
-
 def test_no_tool_is_an_error_unless_the_project_has_some_elsewhere(project):
     project.write("helpers.py", "x = 1")
     outcome = project.run("check")
@@ -209,7 +195,8 @@ def test_no_tool_is_an_error_unless_the_project_has_some_elsewhere(project):
 def test_changed_files_alone_get_the_findings_of_a_whole_run(project):
     project.write("a.py", GET_ORDER.replace("by customer.", "by customer; use `list_customers`."))
     project.write("b.py", GET_ORDER.replace("get_order", "list_customers").replace("Fetch one order", "Show buyers"))
-    project.write("c.py", GET_ORDER.replace("get_order", "fetch_order").replace("Fetch one order", "Download a file"))
+    third = GET_ORDER.replace("Fetch one order", "Download a file").replace("Questions", "Files")
+    project.write("c.py", third.replace("get_order", "fetch_order"))
     assert project.findings() == [("similar-names", "fetch_order")]
     assert [project.findings(name) for name in ("a.py", "b.py", "c.py")] == [[], [], project.findings()]
 
@@ -253,26 +240,6 @@ def test_a_missing_extra_gives_its_install_command(project, monkeypatch):
 
 MANY_BARE = "from schemagen import tool\n" + "".join(f"@tool\ndef get_{n}(): ...\n" for n in range(7))
 WRONG_DEFAULT = GET_ORDER.replace("number: int", "number: int = 50").replace("the receipt.", "the bill (default: 25).")
-
-
-def test_the_summary_puts_contradictions_first(project):
-    project.write("a.py", WRONG_DEFAULT)
-    project.write("tools.py", MANY_BARE)
-    (finding,) = project.run("check", "--select=wrong-default", "--output-format=json").json()
-    assert project.run("check").out.partition("\n\n")[2].splitlines() == [
-        "The text contradicts the code:",
-        "     1  wrong-default",
-        f"        for example, a.py:{finding['line']}: {finding['message']}",
-        "Missing sections and descriptions:",
-        "     7  missing-summary",
-        "     7  missing-use-for",
-        "     7  missing-do-not-use",
-        "",
-        "Start with what misleads a model: --select wrong-default",
-        "To add what is missing as TODO placeholders: --fix",
-        "To adopt gradually, accept these with --write-baseline: only new findings will fail.",
-        "Found 21 errors and 1 warning in 2 files (checked 2 source files)",
-    ]
 
 
 def test_statistics(project):

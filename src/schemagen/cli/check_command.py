@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TextIO
 
@@ -10,12 +9,9 @@ from schemagen._util.limits import MAX_FILE_BYTES
 from schemagen._util.paths import shown_path
 from schemagen._util.text import count
 from schemagen.cli import FAILED, NOT_DONE, loading, summary
-from schemagen.cli.formats import write_findings
 from schemagen.cli.reporting import say
-from schemagen.cli.terminal import inert_line
 from schemagen.lint import all_rules
 from schemagen.lint.repeats import fold_repeats
-from schemagen.model import Finding
 from schemagen.project.baseline import Baseline
 from schemagen.project.config import Config
 from schemagen.project.config_values import OUTPUT_FORMATS
@@ -23,7 +19,6 @@ from schemagen.project.errors import UsageError
 from schemagen.project.inventory import Inventory
 from schemagen.project.project import CheckResult, Project
 from schemagen.project.selection import select
-from schemagen.project.storage import as_file_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -113,7 +108,7 @@ def _check(options: argparse.Namespace, project: Project, out: TextIO) -> int:
     project.save_cache()
 
     _say_rules_left_out(inventory, config)
-    _write_report(options, result, inventory, config, out)
+    summary.write_report(result, inventory, options, config, out)
     loading.require_some_tool(options, inventory)
     if inventory.unreadable:
         return NOT_DONE
@@ -140,27 +135,3 @@ def _say_rules_left_out(inventory: Inventory, config: Config) -> None:
         return
     if left_out := [name for name in config.active_rules if all_rules()[name].needs_python]:
         say(f"note: these rules need Python source, and were left out for tools given as JSON: {', '.join(left_out)}.")
-
-
-def _write_report(
-    options: argparse.Namespace, result: CheckResult, inventory: Inventory, config: Config, out: TextIO
-) -> None:
-    findings = result.findings
-    closing_lines = []
-    if options.statistics:
-        _write_statistics(findings, config.output_format, out)
-    else:
-        write_findings(findings, config.output_format, out)
-        closing_lines = summary.summary_lines(findings)
-    if config.output_format == "text":
-        has_server = options.server is not None
-        closing_lines.append(summary.totals_line(findings, inventory, accepted=result.accepted, has_server=has_server))
-        out.writelines(f"{inert_line(line)}\n" for line in closing_lines)
-
-
-def _write_statistics(findings: Sequence[Finding], output_format: str, out: TextIO) -> None:
-    counts = sorted(summary.counts_by_rule(findings), key=lambda each: -each.findings)
-    if output_format == "json":
-        out.write(as_file_text([{"rule": each.rule, "count": each.findings} for each in counts]))
-    else:
-        out.writelines(f"{summary.count_line(each)}\n" for each in counts)
