@@ -51,6 +51,8 @@ EXPECTED = {
     "too-many-optional": '2:1 "find_rooms" has 10 optional switches side by side',
     "object-without-example": '5:27 "find_rooms" has no example of its object parameter "amenities"',
     "secret-param": '2:29 "get_forecast" asks the model for the credential "api_key"',
+    "withheld-credential": '2:28 "unlock_door" has what looks like a credential in "pin", which is left out of the '
+    "definition",
     "variadic-param": '2:29 "find_rooms" has "**amenities", which the model cannot supply',
     "unstable-return": '2:1 "get_order" returns text in some cases, but its return type is a structure',
     "unstated-side-effect": '2:1 "delete_order" is named with "delete" but does not say what it changes',

@@ -1,30 +1,20 @@
-"""Findings as text, JSON, GitHub annotations and SARIF."""
+"""Findings in each output format."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
 from schemagen._util.paths import shown_path
 from schemagen._util.text import printable
-from schemagen.cli.terminal import inert_line
+from schemagen.cli.text_format import write_text
 from schemagen.model import Finding
 from schemagen.project.files import repository_of
 from schemagen.project.storage import as_file_text
 
-_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "blue"}
 
-
-class _Line(NamedTuple):
-    """One line of the text format: `place: label: text`."""
-
-    place: str
-    label: str
-    text: str
-
-
-def write_findings(findings: Sequence[Finding], output_format: str, out: TextIO) -> None:
-    """Write findings in one of the config's output formats."""
+def write_findings(findings: Sequence[Finding], output_format: str, out: TextIO, *, is_saved: bool = True) -> None:
+    """Write findings in one of the config's output formats. `is_saved` says that the disk has the checked text."""
     if output_format == "json":
         path_of = cache(shown_path)
         out.write(as_file_text([finding.to_dict() | {"file": path_of(finding.file)} for finding in findings]))
@@ -35,29 +25,8 @@ def write_findings(findings: Sequence[Finding], output_format: str, out: TextIO)
     elif output_format == "github":
         path_of = cache(_path_in_repository)
         out.writelines(_annotation(finding, path_of(finding.file)) for finding in findings)
-    elif findings and out.isatty():
-        _write_in_colour(_text_lines(findings), out)
     else:
-        out.write("".join(f"{line.place}: {line.label}: {line.text}\n" for line in _text_lines(findings)))
-
-
-def _text_lines(findings: Sequence[Finding]) -> Iterator[_Line]:
-    # Many findings share a file or a hint.
-    file_text: Callable[[str], str] = cache(lambda file: inert_line(shown_path(file)))
-    hint_text = cache(inert_line)
-    for finding in findings:
-        place = f"{file_text(finding.file)}:{finding.line}:{finding.column}"
-        yield _Line(place, finding.severity, f"{inert_line(finding.message)}  [{finding.rule}]")
-        yield _Line(place, "note", hint_text(finding.hint))
-
-
-def _write_in_colour(lines: Iterator[_Line], out: TextIO) -> None:
-    from rich.console import Console
-    from rich.text import Text
-
-    console = Console(file=out, soft_wrap=True, highlight=False)
-    for line in lines:
-        console.print(Text.assemble(f"{line.place}:", (f" {line.label}:", _STYLES[line.label]), f" {line.text}"))
+        write_text(findings, out, is_saved=is_saved)
 
 
 def _path_in_repository(file: str) -> str:

@@ -26,7 +26,7 @@ def write_report(
     lines = []
     counts = Counter(finding.rule for finding in findings).most_common()
     if not options.statistics:
-        write_findings(findings, config.output_format, out)
+        write_findings(findings, config.output_format, out, is_saved=options.stdin_filename is None)
         lines = _next_steps(findings, has_baseline=config.baseline_file.exists())
     elif config.output_format == "json":
         out.write(as_file_text([{"rule": rule, "count": number} for rule, number in counts]))

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from schemagen._util.text import name_words
 from schemagen.credentials.names import is_secret_name
+from schemagen.credentials.text import MASK
 from schemagen.lint.hints import excerpt
 from schemagen.lint.lexicon import first_verb
 from schemagen.lint.parameter import ToolParameter, alternatives_of, as_schema, items_of
@@ -221,6 +222,31 @@ def _may_be_no_credential(token: ToolParameter) -> bool:
     if token.text:
         return re.search(_AUTHENTICATION, token.text) is None
     return not token.spec.required and first_verb(token.tool.name) in ("list", "search")
+
+
+@tool_rule("warning", needs=[])
+def withheld_credential(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
+    """A default, an example or the text holds what looks like a credential, so the definition leaves it out.
+
+    The function still gets its default, but the model is not told of it, and the secret is still in your source.
+
+    Bad:
+        @tool
+        def unlock_door(door: str, pin: str = "4821"): ...
+
+    Good:
+        @tool
+        def unlock_door(door: str, pin: Injected[str]): ...
+    """
+    parameters = {parameter.key: parameter.name for parameter in tool.parameters}
+    for key in filter(None, tool.withheld):
+        message = f'has what looks like a credential in "{key}", which is left out of the definition'
+        hint = "Let the program supply it, or write a placeholder such as <token>."
+        yield ToolProblem(tool, message, hint, parameter=parameters.get(key), subject=key)
+    if "" in tool.withheld:
+        line = next((index for index, text in enumerate(tool.docstring.lines) if MASK in text), None)
+        message = f"has what looks like a credential in its text, which is sent as {MASK}"
+        yield ToolProblem(tool, message, "Write a placeholder such as <token>.", docstring_line=line)
 
 
 @tool_rule("warning", needs=[Need.PYTHON])
