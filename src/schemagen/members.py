@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from contextvars import ContextVar
-from dataclasses import replace
 
 from schemagen.calls.settings import CallSettings
 from schemagen.calls.tool import Tool
@@ -52,7 +51,7 @@ def tools_of(items: Iterable[object], policy: Policy, settings: CallSettings, se
         if isinstance(item, Tool):
             tools.append(item)
             continue
-        tool = Tool(reading=next(readings), declared=item, policy=policy, settings=settings)
+        tool = Tool(next(readings), item, policy, settings)
         tools.append(tool)
         newly_read.add(tool.name)
     tools = [_with_settings(tool, settings) for tool in dict.fromkeys(tools)]
@@ -66,18 +65,18 @@ def require_good_names(tools: Sequence[Tool]) -> None:
 
 
 def _with_settings(tool: Tool, settings: CallSettings) -> Tool:
-    if tool.settings is settings:
+    if tool._settings is settings:
         return tool
-    merged = tool.settings.overridden_by(settings)
-    if merged == tool.settings:
+    merged = tool._settings.overridden_by(settings)
+    if merged == tool._settings:
         return tool
-    return replace(tool, settings=merged)
+    return Tool(tool._reading, tool._declared, tool._policy, merged)
 
 
 def _require_no_errors(tools: Sequence[Tool], newly_read: Collection[str], severities: Severities) -> None:
     # Only a finding needs the exact places, so the whole specs are read only when there is one.
-    if _errors([tool.reading.brief_spec for tool in tools], newly_read, severities):
-        raise DefinitionError(_errors([tool.reading.spec for tool in tools], newly_read, severities))
+    if _errors([tool._reading.brief_spec for tool in tools], newly_read, severities):
+        raise DefinitionError(_errors([tool._reading.spec for tool in tools], newly_read, severities))
 
 
 def _errors(specs: Sequence[ToolSpec], newly_read: Collection[str], severities: Severities) -> list[Finding]:

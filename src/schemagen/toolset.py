@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
-from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
@@ -167,7 +166,7 @@ class Toolset:
     def prefixed(self, text: str) -> Self:
         """A set in which each name begins with `text`, also in the examples and in the tools' guidance."""
         prefixing = Prefixing(text, frozenset(self._tools))
-        tools = [replace(tool, reading=tool.reading.prefixed(prefixing)) for tool in self]
+        tools = [Tool(tool._reading.prefixed(prefixing), tool._declared, tool._policy, tool._settings) for tool in self]
         require_good_names(tools)
         return self._with_tools(tools)
 
@@ -204,8 +203,8 @@ class Toolset:
         if not get_provider(provider).sends_output_schema:
             # Only a finding needs the exact places, so the whole specs are read only when there is one.
             with contextlib.suppress(DefinitionError):
-                return define([tool.reading.brief_spec for tool in self])
-        return define([tool.reading.spec for tool in self])
+                return define([tool._reading.brief_spec for tool in self])
+        return define([tool._reading.spec for tool in self])
 
     def call(
         self,
@@ -232,7 +231,7 @@ class Toolset:
             tool = self._tools[name]
         except (KeyError, TypeError):
             return self._dispatcher.refuse_unknown(name)
-        return tool.runner.call(arguments, provider, inject)
+        return tool._runner.call(arguments, provider, inject)
 
     async def acall(
         self,

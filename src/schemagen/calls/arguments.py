@@ -10,7 +10,7 @@ from pydantic_core import ValidationError
 from schemagen._util.limits import MAX_ARGUMENT_CHARACTERS
 from schemagen.annotations.fields import Slot
 from schemagen.calls.coercion import CaseCoercer, Coercer
-from schemagen.calls.converter import Converter
+from schemagen.calls.converter import Converter, refusal_of
 from schemagen.calls.fast_path import find_fast_path
 from schemagen.calls.parsing import InvalidArgumentsError, arguments_text, parse, refusal
 from schemagen.calls.records import Records
@@ -21,6 +21,8 @@ from schemagen.json_schema.validation import Misfit, Validator, misfits
 from schemagen.model import Schema, ToolSpec
 from schemagen.providers import argument_codec, get_provider
 from schemagen.providers.dialects.codec import Codec, UndecodableError
+
+Convert = Callable[[dict[str, Any]], dict[str, Any]]
 
 _MAX_MENDED_VALUES = 1_000
 
@@ -33,6 +35,12 @@ class _Sender(NamedTuple):
     may_change_enum_case: bool = False
 
 
+class _Accepted(NamedTuple):
+    data: dict[str, Any]
+    values: dict[str, Any] | None = None
+    """The keyword arguments, if judging had to make them."""
+
+
 class ArgumentReader:
     """Reads the arguments of one tool.
 
@@ -41,19 +49,27 @@ class ArgumentReader:
         slots: Its parameters.
         hidden_slots: The parameters that the model never sees, which only get their defaults.
         coerce: Whether to undo what clients do to arguments.
+        convert: A framework's own way from JSON data to keyword arguments, in place of ours and of the defaults.
     """
 
     def __init__(
-        self, spec: ToolSpec, slots: Sequence[Slot], *, hidden_slots: Sequence[Slot] = (), coerce: bool = False
+        self,
+        spec: ToolSpec,
+        slots: Sequence[Slot],
+        *,
+        hidden_slots: Sequence[Slot] = (),
+        coerce: bool = False,
+        convert: Convert | None = None,
     ) -> None:
         self._slots = slots
         self._default_makers: dict[str, Callable[[dict[str, Any]], Any]] = {
-            slot.name: slot.make_default for slot in (*slots, *hidden_slots) if slot.make_default
+            slot.name: slot.make_default for slot in (*slots, *hidden_slots) if slot.make_default and not convert
         }
         self._converter = Converter(spec.input_schema, slots)
         self._schema = self._converter.schema
         self._spec = replace(spec, input_schema=self._schema)
-        self._fast_path = find_fast_path(self._converter)
+        self._fast_path = None if convert else find_fast_path(self._converter)
+        self._convert = convert
         self._coerce = coerce
         self._senders: dict[str | None, _Sender] = {None: _Sender()}
 
@@ -72,16 +88,16 @@ class ArgumentReader:
             except ValidationError:
                 pass
         if values is None:
-            try:
-                with shared_time_limit():
-                    values = self._judge_and_convert(parse(arguments_text(arguments)), self._sender(provider))
-            except TooCostlyError as error:
-                raise refusal([Misfit((), str(error))]) from None
+            values = self._judge(arguments, provider, converts=True)
         if self._default_makers:
             for name, make_default in self._default_makers.items():
                 if name not in values:
                     values[name] = make_default(values)
         return values
+
+    def fit(self, arguments: Any, provider: str | None) -> dict[str, Any]:
+        """The arguments as JSON data under the exported keys, for a framework to convert. Raises as `read` does."""
+        return self._judge(arguments, provider, converts=False)
 
     def _sender(self, provider: str | None) -> _Sender:
         if provider is None or provider in self._senders:
@@ -98,21 +114,32 @@ class ArgumentReader:
     def _records(self) -> Records:
         return Records(self._schema, self._slots, self._converter.core_schema)
 
-    def _judge_and_convert(self, data: Any, sender: _Sender) -> dict[str, Any]:
+    def _judge(self, arguments: Any, provider: str | None, *, converts: bool) -> dict[str, Any]:
+        try:
+            with shared_time_limit():
+                data, values = self._accepted(parse(arguments_text(arguments)), self._sender(provider))
+                if not converts:
+                    return data
+                if self._convert is not None:
+                    return _converted_by(self._convert, data)
+                return self._converter.convert(data) if values is None else values
+        except TooCostlyError as error:
+            raise refusal([Misfit((), str(error))]) from None
+
+    def _accepted(self, data: Any, sender: _Sender) -> _Accepted:
         try:
             fitted = self._fitted(data, sender)
             self._records.require_nothing_hidden(fitted)
         except RecursionError:
             raise InvalidArgumentsError("the arguments are nested too deeply to check. Send a flatter value.") from None
         except InvalidArgumentsError:
-            values = self._mended_by_validators(data, sender)
-            if values is None:
-                raise
-            return values
-        return self._converter.convert(fitted)
+            if mended := self._mended_by_validators(data, sender):
+                return mended
+            raise
+        return _Accepted(self._converter.with_exact_numbers(fitted))
 
-    def _mended_by_validators(self, data: Any, sender: _Sender) -> dict[str, Any] | None:
-        """The keyword arguments of a refused call, if a user's validator reads and mends each refused value."""
+    def _mended_by_validators(self, data: Any, sender: _Sender) -> _Accepted | None:
+        """Accept a refused call after all, if a user's validator reads and mends each refused value."""
         # A validator could unpack a hidden field from text, where nothing would see it.
         if not self._converter.has_raw_validators or self._records.has_hidden_keys:
             return None
@@ -127,7 +154,9 @@ class ArgumentReader:
             return None
         if not all(is_read_by_validator(self._converter.core_schema, fault.path) for fault in faults):
             return None
-        return self._converter.convert_strictly(data)
+        data = self._converter.with_exact_numbers(data)
+        values = self._converter.convert_strictly(data)
+        return None if values is None else _Accepted(data, values)
 
     def _fitted(self, data: Any, sender: _Sender) -> dict[str, Any]:
         """The arguments as the plain schema has them. Coercion is tried only on a call that is refused without it."""
@@ -159,6 +188,13 @@ class ArgumentReader:
         if faults:
             raise refusal(faults)
         return data
+
+
+def _converted_by(convert: Convert, data: dict[str, Any]) -> dict[str, Any]:
+    try:
+        return convert(data)
+    except ValidationError as error:
+        raise refusal_of(error, data) from None
 
 
 def decoded(data: Any, codec: Codec | None) -> dict[str, Any]:

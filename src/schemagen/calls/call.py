@@ -59,13 +59,13 @@ def raw_call_of(call: Call) -> RawCall:
 def run_call(call: Call, request: Request) -> Result:
     if call.tool is None or call.refusal is not None:
         return _refuse(call)
-    return call.tool.runner.run(call.arguments, request)
+    return call.tool._runner.run(call.arguments, request)
 
 
 async def arun_call(call: Call, request: Request) -> Result:
     if call.tool is None or call.refusal is not None:
         return _refuse(call)
-    return await call.tool.runner.arun(call.arguments, request)
+    return await call.tool._runner.arun(call.arguments, request)
 
 
 def _refuse(call: Call) -> Result:

@@ -63,26 +63,25 @@ class Converter:
         try:
             # From JSON, a union prefers the branch for which a string is the proper form. From Python it would not.
             values: dict[str, Any] = self._validator.validate_json(
-                self._as_text(data), strict=False, extra=self._extra, by_alias=True
+                finite_json(data), strict=False, extra=self._extra, by_alias=True
             )
         except ValidationError as error:
-            raise refusal(_misfits_of(error, data)) from None
+            raise refusal_of(error, data) from None
         return values
 
     def convert_strictly(self, data: dict[str, Any]) -> dict[str, Any] | None:
         """The keyword arguments, if users' validators turn values that the schema refuses into the declared types."""
         try:
             values: dict[str, Any] = self._validator.validate_json(
-                self._as_text(data), strict=True, extra="forbid", by_alias=True
+                finite_json(data), strict=True, extra="forbid", by_alias=True
             )
         except (ValidationError, TypeError, AttributeError, LookupError):  # A validator may expect the right type.
             return None
         return values
 
-    def _as_text(self, data: dict[str, Any]) -> str:
-        if _holds_float(data):
-            data = _with_exact_numbers(data, self.schema, Validator(self.schema))
-        return finite_json(data)
+    def with_exact_numbers(self, data: dict[str, Any]) -> Any:
+        """Write 3.0 as 3 where only an integer will do, and a decimal as the text that holds all its digits."""
+        return _with_exact_numbers(data, self.schema, Validator(self.schema)) if _holds_float(data) else data
 
 
 def _arguments_class(slots: Sequence[Slot]) -> Any:
@@ -114,7 +113,6 @@ def _holds_float(value: Any) -> bool:
 
 
 def _with_exact_numbers(value: Any, node: Any, validator: Validator) -> Any:
-    """Write 3.0 as 3 where only an integer will do, and a decimal as the text that holds all its digits."""
     if isinstance(value, float):
         return _exact_number(value, branches_of(node, validator.definitions))
     if not isinstance(value, dict | list):
@@ -143,9 +141,10 @@ def _exact_number(number: float, branches: list[Schema]) -> Any:
     return number
 
 
-def _misfits_of(error: ValidationError, data: Any) -> list[Misfit]:
+def refusal_of(error: ValidationError, data: Any) -> InvalidArgumentsError:
+    """What the model is told when pydantic refuses these arguments."""
     details = error.errors(include_url=False, include_context=False, include_input=False)
-    return [Misfit(_path_in(data, item["loc"]), f"{clip(item['msg'], 300)}.") for item in details[:_MAX_ERRORS]]
+    return refusal(Misfit(_path_in(data, item["loc"]), f"{clip(item['msg'], 300)}.") for item in details[:_MAX_ERRORS])
 
 
 def _path_in(data: Any, location: Iterable[Any]) -> JsonPath:

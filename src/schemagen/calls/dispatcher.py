@@ -44,7 +44,7 @@ class Dispatcher:
             if not isinstance(result, Result):
                 raise TypeError(f"reply takes a Result for each call, not a {type(result).__name__}")
             if call.tool is not None:
-                result = call.tool.runner.made_sendable(result)
+                result = call.tool._runner.made_sendable(result)
             sendable.append(result)
         return _messages(provider, calls, sendable)
 
@@ -77,7 +77,7 @@ class Dispatcher:
         """Raise for the programmer's errors before any tool runs, so that a turn is never half done."""
         for raw in raw_calls:
             if tool := self._tool_for(raw):
-                tool.runner.require_ready(request, is_awaited=is_awaited)
+                tool._runner.require_ready(request, is_awaited=is_awaited)
 
     def _check(self, raw: RawCall, provider: str | None, request: Request) -> Call:
         tool = self._tool_for(raw)
@@ -85,13 +85,13 @@ class Dispatcher:
             return Call(raw, tool, failure(INCOMPLETE_CALL, raw.interruption.hint, raw.interruption.retryable))
         if tool is None:
             return Call(raw, None, unknown_tool(raw.name, self.tools))
-        return Call(raw, tool, tool.runner.check(raw.arguments, provider, request))
+        return Call(raw, tool, tool._runner.check(raw.arguments, provider, request))
 
     async def _acheck(self, raw: RawCall, provider: str | None, request: Request) -> Call:
         tool = self._tool_for(raw)
         if tool is None or raw.interruption is not None:
             return self._check(raw, provider, request)
-        return Call(raw, tool, await tool.runner.acheck(raw.arguments, provider, request))
+        return Call(raw, tool, await tool._runner.acheck(raw.arguments, provider, request))
 
 
 async def _gather(awaitables: Iterable[Awaitable[_T]]) -> list[_T]:
@@ -109,6 +109,6 @@ def _messages(provider: str, calls: Sequence[Call], results: Sequence[Result]) -
     for call, result in zip(calls, results, strict=True):
         spec = None
         if call.tool is not None:
-            spec = call.tool.reading.spec
+            spec = call.tool._reading.spec
         answers.append(Answer(call=raw_call_of(call), result=result, spec=spec))
     return write_results(provider, answers)

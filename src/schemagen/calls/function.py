@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, ExitStack
 from typing import Any, NamedTuple
 
@@ -28,12 +28,16 @@ class _Pending(NamedTuple):
 class ToolFunction:
     """A tool's function, as calls use it."""
 
-    def __init__(self, reading: Reading, max_result_size: int | None) -> None:
+    def __init__(
+        self, reading: Reading, max_result_size: int | None, async_function: Callable[..., Any] | None
+    ) -> None:
         assert reading.invocation
         self._name = reading.brief_spec.name
         self._invocation = reading.invocation
         self._max_result_size = max_result_size
+        self._async_function = async_function
         self.is_async = reading.invocation.is_async
+        self.awaits = self.is_async or async_function is not None
 
     def require_injected(self, inject: Mapping[str, Any]) -> None:
         """Raise `TypeError` if a value is missing, which is the programmer's error and not the model's."""
@@ -71,11 +75,12 @@ class ToolFunction:
 
     async def acall(self, arguments: Mapping[str, Any], request: Request) -> Any:
         """Await the function, and give its data."""
+        request = request._replace(function=request.function or self._async_function)
         async with AsyncExitStack() as resources:
             source = injection.source_for(request.inject, request.context)
             lends_resources = injection.needs_awaiting(source)
             source = await injection.enter_async(source, resources)
-            if self.is_async or not request.use_threads:
+            if self.awaits or not request.use_threads:
                 data = self._start(arguments, source, request)
             else:
                 # A plain context manager is entered there too, since a connection may be bound to its thread.
@@ -93,11 +98,12 @@ class ToolFunction:
             injected = {name: available[name] for name in self._invocation.injected if name in available}
             keywords = {**arguments, **injected}
             leading = [keywords.pop(name, default) for name, default in self._invocation.positional]
-            return self.data_of(self._invocation.function(*leading, **keywords), request, resources)
+            function = request.function or self._invocation.function
+            return self.data_of(function(*leading, **keywords), request, resources)
 
     def data_of(self, returned: Any, request: Request, resources: ExitStack) -> Any:
         """The data for what the function returned, or a `_Pending` that takes over the resources."""
-        if isinstance(returned, request.passthrough_types):
+        if _passes_through(returned, request):
             return returned
         if inspect.isawaitable(returned) or isinstance(returned, AsyncIterator):
             return _Pending(returned, resources.pop_all())
@@ -108,11 +114,17 @@ class ToolFunction:
             returned = pending.returned
             if inspect.isawaitable(returned):
                 returned = await returned
-            if isinstance(returned, request.passthrough_types):
+            if _passes_through(returned, request):
                 return returned
             if isinstance(returned, AsyncIterator):
                 returned = await gather_items(returned, self.max_size(request))
             return sendable(returned, self.max_size(request))
+
+
+def _passes_through(returned: Any, request: Request) -> bool:
+    if isinstance(returned, request.passthrough_types):
+        return True
+    return request.passes_through is not None and request.passes_through(returned)
 
 
 def _discard(unawaited: object) -> None:

@@ -1,6 +1,6 @@
 """What the caller of a tool gives, beside the model's arguments."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -18,8 +18,11 @@ class Request(NamedTuple):
     """Injected values that a framework supplies, such as its context. Those of `inject` come first."""
     reraise: ExceptionTypes = ()
     """Exceptions that pass through to the caller, whatever the tool's settings say."""
+    function: Callable[..., Any] | None = None
+    """What to call in place of the tool's function. It may return an awaitable although the tool is sync."""
+    passes_through: Callable[[Any], bool] | None = None
+    """Whether the caller wants a result as the tool returned it, neither converted nor checked."""
     passthrough_types: tuple[type, ...] = ()
-    """Types of result that the caller wants as the tool returned them, neither converted nor checked."""
     is_sent: bool = True
     """Whether the result goes to a model or a client, so that its size is limited even if no limit was set."""
     use_threads: bool = True

@@ -1,13 +1,16 @@
 """Check and run the calls of one tool, with its settings. Every call ends in one `Result` and one log record."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import partial
 from time import perf_counter
 from typing import Any
 
-from schemagen.calls.arguments import ArgumentReader
+from pydantic_core import ValidationError
+
+from schemagen.calls.arguments import ArgumentReader, Convert
+from schemagen.calls.converter import refusal_of
 from schemagen.calls.failures import ErrorPolicy, unexpected_failure
 from schemagen.calls.function import NeedsAwaitingError, ToolFunction
 from schemagen.calls.log import log_call, log_interrupted_call
@@ -29,27 +32,51 @@ _DIRECT_CALL = Request(is_sent=False)
 
 
 class Runner:
-    """Runs one tool. `check` and `run` are the two halves of a call, so that approval can go between them."""
+    """Runs one tool. `check` and `run` are the two halves of a call, so that approval can go between them.
 
-    def __init__(self, reading: Reading, settings: CallSettings) -> None:
+    Args:
+        reading: The tool.
+        settings: How its calls are run.
+        refusal: Why it must not run here. Its calls can still be checked.
+        convert: A framework's own way from JSON data to keyword arguments.
+        async_function: What awaited calls run in place of the tool's function.
+    """
+
+    def __init__(
+        self,
+        reading: Reading,
+        settings: CallSettings,
+        *,
+        refusal: str | None = None,
+        convert: Convert | None = None,
+        async_function: Callable[..., Any] | None = None,
+    ) -> None:
         invocation = reading.invocation
         assert invocation
         self.name = reading.brief_spec.name
         reader = ArgumentReader(
-            reading.brief_spec, reading.fields, hidden_slots=reading.hidden_fields, coerce=bool(settings.coerce)
+            reading.brief_spec,
+            reading.fields,
+            hidden_slots=reading.hidden_fields,
+            coerce=bool(settings.coerce),
+            convert=convert,
         )
         self.read_arguments = reader.read
+        self._fit_arguments = reader.fit
+        self._refusal = refusal
         self._checking_may_block = reader.may_run_user_code and not invocation.is_async
-        self._function = ToolFunction(reading, settings.max_result_size)
+        self._function = ToolFunction(reading, settings.max_result_size, async_function)
         self._errors = ErrorPolicy(self.name, settings)
         self._timeout = settings.timeout
         self._bare_function = invocation.function
         self._needs_preparation = any(
-            (invocation.is_async, invocation.injected, invocation.positional, settings.max_result_size)
+            (refusal, invocation.is_async, invocation.injected, invocation.positional, settings.max_result_size)
         )
 
     def require_ready(self, request: Request, *, is_awaited: bool) -> None:
         """Raise `TypeError` for the programmer's errors that can be seen before a call."""
+        if self._refusal is not None:
+            raise TypeError(self._refusal)
         if self._function.is_async and not is_awaited:
             raise self._function.async_error()
         if request.inject is None or isinstance(request.inject, Mapping):
@@ -62,7 +89,14 @@ class Runner:
         try:
             return self.read_arguments(arguments, provider)
         except _FAILURES as error:
-            return self._failure(error, request)
+            return self.failure(error, request)
+
+    def fit(self, arguments: Any, provider: str | None, request: Request) -> Checked:
+        """As `check`, but give JSON data, so that a framework can convert it and its validators run once."""
+        try:
+            return self._fit_arguments(arguments, provider)
+        except _FAILURES as error:
+            return self.failure(error, request)
 
     async def acheck(self, arguments: Any, provider: str | None, request: Request) -> Checked:
         """As `check`. A sync tool's validators may block as it does, so they too run in a thread."""
@@ -91,7 +125,7 @@ class Runner:
         self.require_ready(request, is_awaited=True)
         work = partial(self._function.acall, checked, request)
         try:
-            outcome = await run_isolated(work, timeout=self._timeout, can_stop=self._function.is_async)
+            outcome = await run_isolated(work, timeout=self._timeout, can_stop=self._function.awaits)
         except asyncio.CancelledError as cancellation:
             log_interrupted_call(self.name, cancellation, perf_counter() - started)
             raise
@@ -132,9 +166,10 @@ class Runner:
         try:
             return success(sendable(result.data, self._function.max_size(request)))
         except Exception as error:
-            return self._failure(error, request)
+            return self.failure(error, request)
 
-    def _failure(self, error: BaseException, request: Request) -> Result:
+    def failure(self, error: BaseException, request: Request) -> Result:
+        """The result that stands for an exception. One that is the caller's business is raised again."""
         if isinstance(error, InvalidArgumentsError):
             return failure(INVALID_ARGUMENTS, str(error))
         return self._errors.result_for(error, request.reraise)
@@ -143,7 +178,7 @@ class Runner:
         """The result for an exception. One that is the caller's is logged and raised."""
         try:
             if isinstance(error, _FAILURES) and not isinstance(error, NeedsAwaitingError):
-                return self._failure(error, request)
+                return self.failure(error, request)
             if request.is_served:
                 return unexpected_failure(self.name, error)
             raise error
@@ -154,3 +189,8 @@ class Runner:
     def _logged(self, result: Result, started: float) -> Result:
         log_call(self.name, result, perf_counter() - started)
         return result
+
+
+def invalid_arguments(error: ValidationError, data: Any) -> Result:
+    """The result of a call whose arguments a framework's own validation has refused."""
+    return failure(INVALID_ARGUMENTS, str(refusal_of(error, data)))

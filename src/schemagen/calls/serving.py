@@ -28,10 +28,10 @@ def build_server(
 ) -> Server[Any]:
     """Make the SDK's server for these tools. Raises `TypeError` if a fixed `inject` lacks a value."""
     dispatcher = Dispatcher(tools)
-    specs = {tool.name: tool.reading.spec for tool in dispatcher.tools.values()}
+    specs = {tool.name: tool._reading.spec for tool in dispatcher.tools.values()}
     listed = [types.Tool.model_validate(definition) for definition in checked_definitions(list(specs.values()), "mcp")]
     for tool in dispatcher.tools.values():
-        tool.runner.require_ready(Request(inject=inject), is_awaited=True)
+        tool._runner.require_ready(Request(inject=inject), is_awaited=True)
 
     async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
         return types.ListToolsResult(tools=listed)

@@ -36,49 +36,49 @@ class Tool:
 
     @property
     def name(self) -> str:
-        return self.reading.brief_spec.name
+        return self._reading.brief_spec.name
 
     @property
     def description(self) -> str:
         """The text that a model receives, examples included."""
-        return render_plain(self.reading.brief_spec).description
+        return render_plain(self._reading.brief_spec).description
 
     @property
     def input_schema(self) -> Schema:
         """A copy of the JSON Schema of the arguments, before any provider's rewrites."""
-        return render_plain(self.reading.brief_spec).schema
+        return render_plain(self._reading.brief_spec).schema
 
     @property
     def output_schema(self) -> Schema | None:
         """A copy of the JSON Schema of the return type, if that says anything."""
-        schema: Schema | None = copy_data(self.reading.spec.output.schema)
+        schema: Schema | None = copy_data(self._reading.spec.output.schema)
         return schema
 
     @property
     def read_only(self) -> bool | None:
-        return self.reading.brief_spec.options.read_only
+        return self._reading.brief_spec.options.read_only
 
     @property
     def destructive(self) -> bool | None:
-        return self.reading.brief_spec.options.destructive
+        return self._reading.brief_spec.options.destructive
 
     @property
     def idempotent(self) -> bool | None:
-        return self.reading.brief_spec.options.idempotent
+        return self._reading.brief_spec.options.idempotent
 
     @property
     def open_world(self) -> bool | None:
-        return self.reading.brief_spec.options.open_world
+        return self._reading.brief_spec.options.open_world
 
     @property
     def function(self) -> Callable[..., Any]:
-        assert self.reading.invocation
-        return self.reading.invocation.function
+        assert self._reading.invocation
+        return self._reading.invocation.function
 
     @property
     def is_async(self) -> bool:
-        assert self.reading.invocation
-        return self.reading.invocation.is_async
+        assert self._reading.invocation
+        return self._reading.invocation.is_async
 
     def validate(self, arguments: Mapping[str, Any] | str | None, *, provider: str | None = None) -> dict[str, Any]:
         """Check a model's arguments, and return them as the keyword arguments that the function would get.
@@ -96,25 +96,32 @@ class Tool:
         if provider is not None:
             get_provider(provider)
         try:
-            return self.runner.read_arguments(arguments, provider)
+            return self._runner.read_arguments(arguments, provider)
         except InvalidArgumentsError as error:
             raise ToolError(INVALID_ARGUMENTS, hint=str(error)) from None
 
-    def read_again(self, policy: Policy) -> "Tool":
+    def _read_again(self, policy: Policy) -> "Tool":
         """The same tool under another policy, such as a command's."""
-        if policy == self.policy:
+        if policy == self._policy:
             return self
-        reading = read_callable(self.declared, policy)
-        for prefixing in self.reading.prefixings:
+        reading = read_callable(self._declared, policy)
+        for prefixing in self._reading.prefixings:
             reading = reading.prefixed(prefixing)
         return replace(self, reading=reading, policy=policy)
 
     @cached_property
-    def runner(self) -> "Runner":
+    def _runner(self) -> "Runner":
         """What validates and runs its calls. It is built at the first one."""
         from schemagen.calls.runner import Runner
 
-        return Runner(self.reading, self.settings)
+        return Runner(self._reading, self._settings)
+
+    _reading = property(lambda self: self.reading)
+    _declared = property(lambda self: self.declared)
+    _policy = property(lambda self: self.policy)
+    _settings = property(lambda self: self.settings)
+    runner = property(lambda self: self._runner)
+    read_again = _read_again
 
     def __repr__(self) -> str:
         return f"Tool({self.name})"

@@ -6,8 +6,13 @@ from collections.abc import Iterator
 from typing import Any
 
 _MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+", re.ASCII)
-# What `f"image/{suffix}"` gives, as in the MCP SDK's `Image(format="jpg")`. No provider knows it.
-_REGISTERED_TYPES = {"image/jpg": "image/jpeg"}
+# What `mimetypes` gives, or `f"image/{suffix}"` as in the MCP SDK's `Image(format="jpg")`. Providers do not list them.
+_REGISTERED_TYPES = {
+    "image/jpg": "image/jpeg",
+    "audio/x-wav": "audio/wav",
+    "audio/wave": "audio/wav",
+    "audio/mp3": "audio/mpeg",
+}
 
 
 # Not a dataclass, or pydantic would write its bytes into the text of a result.
