@@ -1,4 +1,4 @@
-"""The baseline and `--fix`."""
+"""`--fix`."""
 
 import ast
 import json
@@ -8,62 +8,6 @@ import pytest
 from support import GET_ORDER
 
 BARE = 'from schemagen import tool\n@tool\ndef get_order():\n    """Fetch one by number."""\n'
-VERSION_1 = """\
-{
-  "version": 1,
-  "findings": [
-    {"file": "tools.py", "tool": "get_order", "rule": "missing-do-not-use", "subject": ""},
-    {"file": "tools.py", "tool": "get_order", "rule": "missing-use-for", "subject": ""}
-  ]
-}
-"""
-
-
-def test_writing_a_baseline(project):
-    project.write("tools.py", BARE)
-    assert project.run("check", "--write-baseline") == (
-        0,
-        "Success: no issues found in 1 source file (2 in the baseline)\n",
-        "Wrote 2 findings to schemagen-baseline.json.\n",
-    )
-    assert project.read("schemagen-baseline.json") == VERSION_1
-
-
-def test_a_baseline_survives_moved_lines_and_fails_on_new_findings(project):
-    project.write("accepted.json", VERSION_1.replace("\n", "\r\n").encode("utf-8-sig"))
-    project.write("tools.py", "# A new line.\n" + BARE)
-    assert project.findings("--baseline=accepted.json") == []
-    assert project.run("export", "--provider=mcp", "--baseline=accepted.json").status == 0
-    project.write("tools.py", BARE.replace("()", "(number: int)"))
-    assert [rule for rule, _ in project.findings("--baseline=accepted.json")] == [
-        "missing-examples",
-        "missing-param-description",
-    ]
-
-
-def test_writing_for_some_files_keeps_the_others_findings(project):
-    project.write("tools.py", BARE)
-    project.write("clean.py", GET_ORDER.replace("get_order", "show_receipt"))
-    project.write("schemagen-baseline.json", VERSION_1)
-    project.run("check", "clean.py", "--write-baseline")
-    assert project.read("schemagen-baseline.json") == VERSION_1
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (json.dumps({"version": 2, "findings": []}), "baseline version 2 is from a newer schemagen"),
-        ("[]", "it is not a schemagen baseline"),
-        ("<<<<<<< HEAD", "not JSON"),
-    ],
-)
-def test_a_bad_baseline_is_left_alone(project, content, message):
-    project.write("tools.py", BARE)
-    project.write("schemagen-baseline.json", content)
-    outcome = project.run("check", "--write-baseline")
-    assert outcome.status == 2
-    assert message in outcome.err
-    assert project.read("schemagen-baseline.json") == content
 
 
 def test_a_placeholder_cannot_be_baselined(project):
@@ -234,6 +178,7 @@ def test_fix(project, name, saved):
         ':\n    r"""Fetch \\d."""; x = 1',
         ':\n    """Fetch\\n\\\n    one.\\f Hidden."""',
         ':\n    ""',
+        ':\n    "Fetch " "one."',
         ":\n    @wrap\n    def inner(): ...",
     ],
 )
@@ -251,6 +196,20 @@ def test_fix_on_odd_docstrings(project, rest):
     assert without_docstring(fixed) == without_docstring(source)
     project.run("check", "--fix")
     assert project.read("tools.py") == fixed
+
+
+def test_fix_writes_into_a_description_and_a_field(project):
+    opening = "from pydantic import Field\nfrom schemagen import tool\n"
+    project.write("tools.py", opening + '@tool(description="Fetch one.")\ndef get_order(number: int = Field(1)): ...\n')
+    project.run("check", "--fix", "--require=use-for,args")
+    assert project.read("tools.py") == opening + dedent(r"""
+        @tool(description=(
+            "Fetch one.\n\n"
+            "Use for:\n"
+            "    TODO"
+        ))
+        def get_order(number: int = Field(1, description="TODO")): ...
+    """).removeprefix("\n")
 
 
 def test_fix_warns_that_a_framework_sends_placeholders(project):
@@ -296,11 +255,7 @@ def test_fix_on_escaped_line_ends(project, docstring):
 @pytest.mark.parametrize(
     ("definition", "reason"),
     [
-        (
-            "def get_bill(): \\\n    return 1\n",
-            "its docstring is not one string literal, or has no safe place for more",
-        ),
-        ('def get_bill():\n    "A " "b."\n', "its docstring is not one string literal, or has no safe place for more"),
+        ("def get_bill(): \\\n    return 1\n", "its text has no safe place for more"),
         (
             'def get_bill():\n    f"Fetch {1}."\n',
             "an f-string stands where its docstring belongs, so make that a plain string first",

@@ -12,7 +12,7 @@ from schemagen.cli import FAILED, NOT_DONE
 from schemagen.cli.loading import require_some_tool
 from schemagen.cli.reporting import say, say_unreadable
 from schemagen.project.errors import UsageError
-from schemagen.project.fixing import FileFix, Fixes, plan_fixes, write_fixes
+from schemagen.project.fixing import FileFix, Fixes, plan_fixes
 from schemagen.project.inventory import Inventory
 from schemagen.project.project import Project
 
@@ -24,7 +24,7 @@ def fix_files(options: argparse.Namespace, project: Project) -> None:
     """Write the placeholders into the files, and say what was done."""
     source = project.from_source()  # What is edited is the file, whatever importing would make of it.
     fixes = plan_fixes(source, _tools_to_fix(options, source))
-    write_fixes(fixes)
+    fixes.write("--fix")
     _say_skipped(fixes)
     _say_fixed(fixes)
 
@@ -35,7 +35,7 @@ def fix_standard_input(options: argparse.Namespace, project: Project, out: TextI
     if len(content) > MAX_FILE_BYTES:
         raise UsageError(f"standard input is larger than the limit of {MAX_FILE_BYTES:,} bytes. Split the file.")
     fixes = plan_fixes(project, _tools_to_fix(options, project))
-    for fix in fixes.files:
+    for fix in fixes.files():
         content = fix.after.encode(fix.encoding)
     project.set_unsaved(options.stdin_filename, content)
     if hasattr(out, "buffer"):  # The text goes back in its own encoding.
@@ -53,19 +53,19 @@ def show_fixes(options: argparse.Namespace, project: Project, out: TextIO) -> in
     inventory = _tools_to_fix(options, project)
     fixes = plan_fixes(project, inventory)
     _say_skipped(fixes)
-    for fix in fixes.files:
-        _write_patch(fix, out)
+    for fix in fixes.files():
+        write_patch(fix, out)
     say_unreadable(inventory.unreadable)
     say(f"--fix would add placeholders to {_amount(fixes)}.")
     if inventory.unreadable:
         return NOT_DONE
-    if fixes.files:
+    if fixes.placed:
         return FAILED
     return 0
 
 
 def _tools_to_fix(options: argparse.Namespace, project: Project) -> Inventory:
-    inventory = project.load()
+    inventory = project.load(with_neighbours=True)  # They may share a text.
     require_some_tool(options, inventory)
     return inventory.narrowed(set_name=options.set, tool_names=options.tool)
 
@@ -74,18 +74,18 @@ def _say_skipped(fixes: Fixes) -> None:
     """Name each tool and file that gets no placeholders, and why."""
     for tool, reason in fixes.skipped_tools:
         say(f'{tool.places.shown}: note: "{tool.name}" was left as it is: {reason}.')
-    for path, reason in fixes.skipped_files:
+    for path, reason in fixes.skipped_files.items():
         say(f"{shown_path(path)}: note: the file was left as it is: {reason}.")
 
 
 def _say_fixed(fixes: Fixes) -> None:
     say(f"Added placeholders to {_amount(fixes)}.")
-    frameworks = sorted({tool.origin.framework for tool in fixes.tools if tool.origin.framework})
+    frameworks = sorted({placed.tool.origin.framework for placed in fixes.placed} - {""})
     if frameworks:
         say(f"warning: {' and '.join(frameworks)} will send these TODO placeholders to the model. Fill them in.")
 
 
-def _write_patch(fix: FileFix, out: TextIO) -> None:
+def write_patch(fix: FileFix, out: TextIO) -> None:
     """Write a unified diff. It is exact, so that it can be applied, except on a terminal."""
     name = printable(shown_path(fix.path))
     before, after = _PATCH_LINE.findall(fix.before), _PATCH_LINE.findall(fix.after)
@@ -98,4 +98,4 @@ def _write_patch(fix: FileFix, out: TextIO) -> None:
 
 
 def _amount(fixes: Fixes) -> str:
-    return f"{count(len(fixes.tools), 'tool')} in {count(len(fixes.files), 'file')}"
+    return f"{count(len(fixes.placed), 'tool')} in {count(len(fixes.files()), 'file')}"

@@ -1,5 +1,6 @@
 """Quick fixes: add what a docstring lacks, or ignore a finding."""
 
+import contextlib
 from collections.abc import Iterator, Sequence
 
 from lsprotocol import types
@@ -7,8 +8,9 @@ from lsprotocol import types
 from schemagen._util.text import printable
 from schemagen.docstrings import SectionConventions
 from schemagen.lint.edits import TextEdit
-from schemagen.lint.fixes import is_fixable, plan_fix
+from schemagen.lint.fixes import is_fixable, placeholders_for
 from schemagen.lint.ignore_edits import IgnorePlanner
+from schemagen.lint.placing import NotPlacedError, Placer
 from schemagen.lsp.diagnostics import diagnostic_of
 from schemagen.lsp.documents import Document
 from schemagen.lsp.workspace import FileReport
@@ -36,9 +38,11 @@ def _placeholder_actions(
     all_missing = [finding for finding in report.findings if finding.tool_key == spec.key and is_fixable(finding)]
     if choices and len(all_missing) > 1:
         choices[f'Add placeholders for all that "{spec.name}" lacks'] = all_missing
+    placer = Placer([tool.spec for tool in report.tools], {spec.places.file: document.source}.get, conventions)
     for title, findings in choices.items():
-        if edits := plan_fix(document.source.text, findings, [spec], conventions).edits:
-            yield _action(title, findings, edits, document)
+        for new in placeholders_for(findings, [spec]):
+            with contextlib.suppress(NotPlacedError):
+                yield _action(title, findings, placer.place(new).edits[spec.places.file], document)
 
 
 def _placeholder_title(finding: Finding) -> str:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from schemagen.model.description import Example, Passage, WrongExample
 from schemagen.model.docstring import SUMMARY, Docstring, Entry
 from schemagen.model.places import Places, Unresolved
+from schemagen.model.text_places import TextPlace
 
 Schema = dict[str, Any]
 
@@ -98,6 +99,8 @@ class Origin(NamedTuple):
     """The names that its body keeps within bounds."""
     has_formatted_docstring: bool = False
     """Whether an f-string, or other computed text, stands where the docstring belongs."""
+    text_places: Mapping[str, TextPlace] = {}
+    """Where more can be written: for its description, and for parameters by name."""
     groups: frozenset[str] = frozenset()
     """Names for its file or class and for the lists that hold it. Tools that share one are surely sent together."""
     is_conditional: bool = False

@@ -1,100 +1,105 @@
-"""`--fix` on a project's files: which can be changed without harm, and writing them."""
+"""Text for a project's files, from `--fix` or `apply`: which files can be changed without harm, and writing them."""
 
 import io
 import tokenize
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from schemagen.lint.edits import apply_edits
-from schemagen.lint.fixes import SkippedTool, is_fixable, plan_fix
-from schemagen.model import Finding, ToolSpec
+from schemagen.lint.additions import NewText
+from schemagen.lint.edits import SourceText, TextEdit, apply_edits
+from schemagen.lint.fixes import placeholders_for
+from schemagen.lint.placing import NotPlacedError, Placed, Placer
+from schemagen.model import ToolSpec
 from schemagen.project.inventory import Inventory
 from schemagen.project.project import Project
 from schemagen.project.storage import replace_files, why_not_replaceable
+from schemagen.syntax import parse_module
 
 
 class FileFix(NamedTuple):
-    """One file before and after its placeholders."""
+    """One file before and after its new text."""
 
     path: Path
     before: str
     after: str
     encoding: str
-    tools: list[ToolSpec]
 
 
-class SkippedFile(NamedTuple):
-    """A file that was left as it is, and why."""
-
-    path: Path
-    reason: str
-
-
-@dataclass
 class Fixes:
-    """The changes to a project's files, and what could not be changed."""
+    """Changes to a project's files, in the very bytes from which the tools were read. Only `write` touches the disk.
 
-    files: list[FileFix] = field(default_factory=list)
-    skipped_tools: list[SkippedTool] = field(default_factory=list)
-    skipped_files: list[SkippedFile] = field(default_factory=list)
+    Attributes:
+        placed: The tools that get their text.
+        skipped_tools: The others, each with the reason.
+        skipped_files: The files that are left as they are, each with the reason. None of their tools gets its text.
+    """
 
-    @property
-    def tools(self) -> list[ToolSpec]:
-        return [tool for fix in self.files for tool in fix.tools]
+    def __init__(self, project: Project, inventory: Inventory) -> None:
+        self._project = project
+        # A function may be registered in these files and defined in another, which was not asked about.
+        self._editable = set(map(str, inventory.files))
+        self._sources: dict[str, SourceText] = {}
+        self._contents: dict[str, bytes] = {}
+        specs = [tool.spec for group in inventory.sets for tool in group.tools]
+        self.placer = Placer(specs, self._open, project.config.sections)
+        self.placed: list[Placed] = []
+        self.skipped_tools: list[tuple[ToolSpec, str]] = []
+        self.skipped_files: dict[str, str] = {}
+
+    def add(self, texts: Iterable[NewText]) -> None:
+        for new in texts:
+            try:
+                self.placed.append(self.placer.place(new))
+            except NotPlacedError as error:
+                self.skipped_tools.append((new.tool, str(error)))
+        for file, source in self._sources.items():
+            # Some encodings, such as cp932, have two spellings of one character.
+            if source.text.encode(source.encoding, errors="replace") != self._contents[file]:
+                reason = f"writing it as {source.encoding} would change other bytes, so save it as UTF-8 first"
+                self.skip_file(Path(file), reason)
+
+    def files(self) -> list[FileFix]:
+        edits: dict[str, list[TextEdit]] = {}
+        for placed in self.placed:
+            for file in placed.edits:
+                edits.setdefault(file, []).extend(placed.edits[file])
+        sources = {file: self._sources[file] for file in sorted(edits)}
+        return [
+            FileFix(Path(file), source.text, apply_edits(source.text, edits[file]), source.encoding)
+            for file, source in sources.items()
+        ]
 
     def skip_file(self, path: Path, reason: str) -> None:
-        self.files = [fix for fix in self.files if fix.path != path]
-        self.skipped_files.append(SkippedFile(path, reason))
+        self.placed = [placed for placed in self.placed if str(path) not in placed.edits]
+        self.skipped_files[str(path)] = reason
+
+    def write(self, command: str) -> None:
+        """Write the files. Those that must be left alone move to `skipped_files`."""
+        for file in sorted({file for placed in self.placed for file in placed.edits}):
+            if reason := why_not_replaceable(Path(file)):
+                self.skip_file(Path(file), reason)
+        contents = {fix.path: fix.after.encode(fix.encoding) for fix in self.files()}
+        for path in replace_files(contents, expected={path: self._contents[str(path)] for path in contents}):
+            self.skip_file(path, f"it was saved while {command} ran, so run it again")
+
+    def _open(self, file: str) -> SourceText | None:
+        if file in self._editable and file not in self._sources:
+            content = self._contents[file] = self._project.content_of(Path(file))
+            encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
+            self._sources[file] = SourceText(content.decode(encoding), encoding)
+        return self._sources.get(file)
 
 
 def plan_fixes(project: Project, inventory: Inventory) -> Fixes:
-    """Work out the placeholders, in the very bytes from which the tools were read. Nothing is written."""
-    findings_by_file: dict[Path, list[Finding]] = {}
-    for finding in filter(is_fixable, project.all_findings(inventory)):
-        findings_by_file.setdefault(Path(finding.file), []).append(finding)
-    tools_by_file: dict[Path, list[ToolSpec]] = {}
-    for tool in inventory.tools:
-        tools_by_file.setdefault(tool.file, []).append(tool.spec)
-
-    fixes = Fixes()
-    # A function may be registered in these files and defined in another, which was not asked about.
-    for path in inventory.files:
-        if path not in findings_by_file:
-            continue
-        content = project.content_of(path)
-        encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
-        before = content.decode(encoding)
-        plan = plan_fix(before, findings_by_file[path], tools_by_file.get(path, ()), project.config.sections)
-        fixes.skipped_tools += plan.skipped
-        if not plan.fixed:
-            continue
-        after = apply_edits(before, plan.edits)
-        fix = FileFix(path, before=before, after=after, encoding=encoding, tools=[each.tool for each in plan.fixed])
-        if reason := _why_not_encodable(fix, content):
-            fixes.skipped_files.append(SkippedFile(path, reason))
-        else:
-            fixes.files.append(fix)
+    """Work out the placeholders for all that the tools lack."""
+    asked = set(inventory.files)
+    tools = [tool.spec for tool in inventory.tools if tool.file in asked]
+    fixes = Fixes(project, inventory)
+    fixes.add(placeholders_for(project.all_findings(inventory), tools))
+    for fix in fixes.files():
+        try:
+            parse_module(fix.after)
+        except SyntaxError:
+            fixes.skip_file(fix.path, "it would no longer parse")
     return fixes
-
-
-def write_fixes(fixes: Fixes) -> None:
-    """Write the fixed files. Those that must be left alone move to `fixes.skipped_files`."""
-    for fix in list(fixes.files):
-        if reason := why_not_replaceable(fix.path):
-            fixes.skip_file(fix.path, reason)
-    contents = {fix.path: fix.after.encode(fix.encoding) for fix in fixes.files}
-    expected = {fix.path: fix.before.encode(fix.encoding) for fix in fixes.files}
-    for path in replace_files(contents, expected=expected):
-        fixes.skip_file(path, "it was saved while --fix ran, so run it again")
-
-
-def _why_not_encodable(fix: FileFix, content: bytes) -> str | None:
-    # Some encodings, such as cp932, have two spellings of one character.
-    if fix.before.encode(fix.encoding, errors="replace") != content:
-        return f"writing it as {fix.encoding} would change other bytes, so save it as UTF-8 first"
-    try:
-        fix.after.encode(fix.encoding)
-    except UnicodeEncodeError:
-        return f"the new headings cannot be written as {fix.encoding}, so save it as UTF-8 first"
-    return None

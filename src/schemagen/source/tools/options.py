@@ -36,6 +36,7 @@ class Settings(NamedTuple):
     """The parameters that the framework supplies, whatever their types."""
     schema: ScopedExpr | None
     """What declares the parameters in place of the signature."""
+    description: ScopedExpr | None
     delivery: Delivery | None
     unsent_options: tuple[str, ...]
     """Those of `@tool`'s options that the framework is not given too."""
@@ -73,6 +74,7 @@ def read_settings(evaluator: Evaluator, registration: Registration, policy: Poli
         policy=policy._replace(omit=policy.omit | frozenset(map(normal_title, values.get("set_omit", ())))),
         hidden=_hidden_parameters(values, registration, evaluator),
         schema=written.get(Option.SCHEMA),
+        description=written.get(Option.DESCRIPTION),
         delivery=_delivery(values, registration),
         unsent_options=tuple(str(name) for name in marked if _is_in_marker(written[name], registration, evaluator)),
         unread=frozenset(unresolved),

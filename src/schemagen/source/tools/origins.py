@@ -20,6 +20,7 @@ from schemagen.source.tools.limited_names import limited_names
 from schemagen.source.tools.options import Settings
 from schemagen.source.tools.registrations import ADAPTED, Registration
 from schemagen.source.tools.result_names import result_names
+from schemagen.source.tools.text_places import text_places
 from schemagen.syntax import FunctionNode
 
 MAX_TYPE_PARTS = 500
@@ -36,6 +37,7 @@ def origin_of_registration(
     origin = spec.origin._replace(
         groups=registration.holders | {_group_of(registration)},
         is_conditional=registration.is_conditional,
+        text_places=text_places(spec, registration, settings, resolver),
         limited_names=limited_names(registration, names_with_unenforced_limits(spec), resolver, tool_name=spec.name),
     )
     function = registration.function

@@ -1,107 +1,126 @@
-"""What `--fix` adds to one docstring, and after which of its lines."""
+"""Which lines a tool's text gains, in its own markup, and which placeholders they replace."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from schemagen.docstrings import Markup, SectionConventions, parse_docstring, team_section_name
+from schemagen.docstrings import Markup, team_section_name
 from schemagen.docstrings.guidance import body_of
 from schemagen.docstrings.roles import REFERENCE, TITLES
 from schemagen.docstrings.tags import Tag, read_tag
+from schemagen.docstrings.vocabulary import is_placeholder, only_names_a_section
+from schemagen.lint.edits import margin_of
+from schemagen.lint.lexicon import is_stock_phrase
 from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, Docstring, Entry, Section, ToolSpec
 
 BEFORE_FIRST_LINE = -1
-_TODO = "TODO"
 _WRITABLE_MARKUPS = (Markup.COLON, Markup.FIELD, Markup.UNDERLINE, Markup.MARKDOWN, Markup.BOLD)
 _MARGIN_AND_BULLET = re.compile(r"\s*(?:[-*+•] +)?")
 
 
+class NewText(NamedTuple):
+    """What is to be written for one tool: the lines of each part, and a line for each parameter."""
+
+    tool: ToolSpec
+    parts: Mapping[str, Sequence[str]]
+    parameters: Mapping[str, str]
+    is_placeholders: bool = False
+
+
 class Addition(NamedTuple):
-    """Lines to put after the docstring line with this index."""
+    """Lines to put after the line with this index."""
 
     after: int
     lines: list[str]
 
 
-@dataclass
-class Missing:
-    """What one tool's docstring lacks."""
+class Replacement(NamedTuple):
+    """Text to put in place of `old` in a line. Without `old`, the line goes."""
 
-    tool: ToolSpec
-    parts: set[str] = field(default_factory=set)
-    parameters: list[str] = field(default_factory=list)
-
-
-def additions_for(missing: Missing, *, indent_step: str) -> list[Addition]:
-    """The placeholders for what is missing, in the docstring's own markup and in the order of their lines."""
-    return list(_Planner(missing, indent_step).additions())
+    line: int
+    old: str | None = None
+    new: str = ""
 
 
-def holds_places(missing: Missing, *, before: str, after: str, conventions: SectionConventions) -> bool:
-    """Whether a fixed docstring has a placeholder for all that was missing, and still says all that it said."""
-    tool = missing.tool
-    names = dict.fromkeys([*missing.parameters, *(entry.name for entry in tool.docstring.entries)])
-    old = parse_docstring(before, names, tool_names=[tool.name], conventions=conventions)
-    new = parse_docstring(after, names, tool_names=[tool.name], conventions=conventions)
-    wanted_parts = (missing.parts | _parts_with_placeholders(old)) - {ARGS}
-    wanted_entries = {(entry.name, entry.text) for entry in old.entries if entry.text}
-    wanted_entries |= {(name, _TODO) for name in missing.parameters}
-    return (
-        old.parts.keys() <= new.parts.keys()
-        and wanted_parts <= _parts_with_placeholders(new)
-        and wanted_entries <= {(entry.name, entry.text) for entry in new.entries}
-    )
+Change = Addition | Replacement
 
 
-def margin_of(line: str) -> str:
-    """The white space with which a line opens."""
-    return line[: len(line) - len(line.lstrip())]
+def changes_for(new: NewText, docstring: Docstring, *, indent_step: str) -> list[Change]:
+    """The changes that bring new text into a docstring or a description, where the tool's framework will send it."""
+    return list(_Planner(new, docstring, indent_step).changes())
 
 
-def _parts_with_placeholders(docstring: Docstring) -> set[str]:
-    return {part for part, section in docstring.placeholders.items() if body_of(section, docstring.lines).strip()}
+def is_replaceable(text: str, tool: ToolSpec) -> bool:
+    """Whether a text has none of its author's own words."""
+    return is_placeholder(text) or is_stock_phrase(text, own_names=(tool.name, tool.own_name, tool.function_name))
 
 
 class _Planner:
-    def __init__(self, missing: Missing, indent_step: str) -> None:
-        self._missing = missing
-        self._docstring = missing.tool.docstring
-        self._lines = self._docstring.lines
-        self._origin = missing.tool.origin
+    def __init__(self, new: NewText, docstring: Docstring, indent_step: str) -> None:
+        self._tool, self._parts, self._parameters, self._is_placeholders = new
+        self._docstring = docstring
+        self._lines = docstring.lines
+        self._origin = new.tool.origin
         self._step = indent_step
         self._end = self._last_text_before(len(self._lines))
         # A framework that cuts docstrings at "Args:" still sends the Markdown headings above it.
         self._may_be_cut = self._origin.may_cut_docstrings
-        self._section_markup = self._entry_markup = _markup_of(self._docstring)
+        self._section_markup = self._entry_markup = _markup_of(docstring)
         if self._may_be_cut:
             self._section_markup = Markup.MARKDOWN
             if self._entry_markup == Markup.MARKDOWN:
                 self._entry_markup = Markup.COLON
 
-    def additions(self) -> Iterator[Addition]:
-        parts = self._missing.parts
-        if SUMMARY in parts:
-            yield Addition(BEFORE_FIRST_LINE, [f"{_TODO}: say what the tool does."])
+    def changes(self) -> Iterator[Change]:
+        if SUMMARY in self._parts:
+            yield from self._summary(self._parts[SUMMARY][0])
         # What goes under an existing heading comes first, or a new section at the same line would take it.
-        for part, section in self._docstring.placeholders.items():
-            if part in parts and part != SUMMARY:
-                yield Addition(section.body - 1, [self._body_margin(section) + _TODO])
+        new_parts = set(self._parts) - {SUMMARY}
+        for part in sorted(new_parts):
+            own = (section for section in self._docstring.sections if section.role == part)
+            section = self._docstring.placeholders.get(part) or next(own, None)
+            if section is None:
+                continue
+            is_sent = section.start not in self._origin.dropped_lines or self._is_placeholders
+            yield from self._clear(section, keeps_heading=is_sent)
+            if is_sent:
+                lines = [self._body_margin(section) + line for line in self._parts[part]]
+                yield Addition(self._last_text_before(section.end), lines)
+                new_parts.remove(part)
         args_section = self._last_args_section()
         if args_section:
             yield from self._entries_in(args_section)
 
-        new_parts = parts.difference(self._docstring.placeholders)
         guidance_place = self._place_for_guidance()
         for part in (USE_FOR, DO_NOT_USE, *sorted(filter(team_section_name, new_parts))):
             if part in new_parts:
                 yield Addition(guidance_place, self._new_section(part))
         if EXAMPLES in new_parts and self._may_be_cut:
             yield Addition(guidance_place, self._new_section(EXAMPLES))
-        if not args_section and self._missing.parameters:
+        if not args_section and self._parameters:
             yield Addition(self._end, self._new_args_section())
         if EXAMPLES in new_parts and not self._may_be_cut:
             yield Addition(self._end, self._new_section(EXAMPLES))
+
+    def _summary(self, text: str) -> Iterator[Change]:
+        section = self._docstring.placeholders.get(SUMMARY)
+        if section is None or section.markup != Markup.PROSE:
+            yield Addition(BEFORE_FIRST_LINE, [text])
+            return
+        first, *others = [index for index in range(section.start, section.end) if self._lines[index]]
+        yield Replacement(first, self._lines[first].strip(), text)
+        yield from map(Replacement, others)
+
+    def _clear(self, section: Section, *, keeps_heading: bool) -> Iterator[Replacement]:
+        """Take out the body of a section that has none of its author's words."""
+        if not is_replaceable(body_of(section, self._lines), self._tool):
+            return
+        first = section.body
+        if not keeps_heading and only_names_a_section(section.title):
+            first = self._last_text_before(section.start) + 1
+        elif section.inline:
+            yield Replacement(section.start, f" {section.inline}")
+        yield from map(Replacement, range(first, self._last_text_before(section.end) + 1))
 
     def _last_args_section(self) -> Section | None:
         return next((section for section in reversed(self._docstring.sections) if section.role == ARGS), None)
@@ -136,9 +155,8 @@ class _Planner:
 
     def _new_section(self, part: str) -> list[str]:
         heading = _heading(team_section_name(part) or TITLES[part], self._section_markup)
-        if self._section_markup in (Markup.COLON, Markup.FIELD):
-            return ["", *heading, self._step + _TODO]
-        return ["", *heading, _TODO]
+        margin = self._step if self._section_markup in (Markup.COLON, Markup.FIELD) else ""
+        return ["", *heading, *(margin + line for line in self._parts[part])]
 
     def _new_args_section(self) -> list[str]:
         markup = self._entry_markup
@@ -151,20 +169,27 @@ class _Planner:
                 heading, opening = _heading(TITLES[ARGS], markup), self._step
             case _:
                 heading, opening = _heading(TITLES[ARGS], markup), "- "
-        return ["", *heading, *self._entry_lines(self._missing.parameters, markup, opening)]
+        return ["", *heading, *self._entry_lines(list(self._parameters), markup, opening)]
 
-    def _entries_in(self, section: Section) -> Iterator[Addition]:
-        """A placeholder under each entry that has no text, and new entries after the section's last."""
+    def _entries_in(self, section: Section) -> Iterator[Change]:
+        """Text for each entry that has none, and new entries after the section's last."""
         entries = {entry.name: entry for entry in self._docstring.entries}
         unlisted = []
-        for name in self._missing.parameters:
+        for name, text in self._parameters.items():
             entry = entries.get(name)
-            if entry is None or self._lines[entry.start].lstrip().startswith((":", "@")):  # Such as `:type name:`.
+            if entry and (replacement := self._for_placeholder(entry, text)):
+                yield replacement
+            elif entry is None or self._lines[entry.start].lstrip().startswith((":", "@")):  # Such as `:type name:`.
                 unlisted.append(name)
             else:
-                yield Addition(entry.start, [margin_of(self._lines[entry.start]) + self._step + _TODO])
+                yield Addition(entry.start, [margin_of(self._lines[entry.start]) + self._step + text])
         if unlisted:
             yield self._after_last_entry(section, unlisted)
+
+    def _for_placeholder(self, entry: Entry, text: str) -> Replacement | None:
+        old = entry.text.partition("\n")[0]
+        lines = [index for index in range(entry.start, entry.end) if old and old in self._lines[index]]
+        return Replacement(lines[0], old, text) if lines and is_placeholder(old) else None
 
     def _after_last_entry(self, section: Section, names: Sequence[str]) -> Addition:
         own = [entry for entry in self._docstring.entries if section.start <= entry.start < section.end]
@@ -175,9 +200,10 @@ class _Planner:
         after = self._last_text_before(last.end)
         last_line = self._lines[last.start]
         if last_line.lstrip().startswith("|"):
-            return Addition(after, [_row_like(last_line, last, name) for name in names])
+            return Addition(after, [_row_like(last_line, last, name, self._parameters[name]) for name in names])
         if tag := read_tag(last_line.lstrip()):
-            return Addition(after, [margin_of(last_line) + _element_like(tag, last, name) for name in names])
+            elements = [_element_like(tag, last, name, self._parameters[name]) for name in names]
+            return Addition(after, [margin_of(last_line) + element for element in elements])
         shares_heading_line = last.start == section.start and section.markup != Markup.FIELD
         if not shares_heading_line and (match := _MARGIN_AND_BULLET.match(last_line)):
             opening = match[0]
@@ -187,30 +213,31 @@ class _Planner:
         """An entry for each name. `opening` is the margin and bullet that stand before it."""
         lines = []
         for name in names:
+            text = self._parameters[name]
             if markup == Markup.UNDERLINE:
-                lines += [opening + name, margin_of(opening) + self._step + _TODO]
+                lines += [opening + name, margin_of(opening) + self._step + text]
             elif markup == Markup.FIELD:
-                lines.append(f"{opening}:param {name}: {_TODO}")
+                lines.append(f"{opening}:param {name}: {text}")
             else:
-                lines.append(f"{opening}{name}: {_TODO}")
+                lines.append(f"{opening}{name}: {text}")
         return lines
 
 
-def _row_like(row: str, entry: Entry, name: str) -> str:
+def _row_like(row: str, entry: Entry, name: str, text: str) -> str:
     """A table row for `name`, with the columns of an entry's row. Its longest other cell is taken for its text."""
     cells = [cell.strip() for cell in row.strip().strip("|").split("|")]
     name_column = next((index for index, cell in enumerate(cells) if entry.name in cell), 0)
     other_columns = [index for index in range(len(cells)) if index != name_column]
     text_column = max(other_columns, key=lambda index: len(cells[index]), default=None)
-    filled = {name_column: name, text_column: _TODO}
+    filled = {name_column: name, text_column: text}
     return f"{margin_of(row)}| {' | '.join(filled.get(index, '') for index in range(len(cells)))} |"
 
 
-def _element_like(tag: Tag, entry: Entry, name: str) -> str:
+def _element_like(tag: Tag, entry: Entry, name: str, text: str) -> str:
     """An element for `name`, in the form of an entry's own."""
     if tag.name == entry.name:
-        return f"<{name}>{_TODO}</{name}>"
-    return f'<{tag.name} name="{name}">{_TODO}{tag.closing}'
+        return f"<{name}>{text}</{name}>"
+    return f'<{tag.name} name="{name}">{text}{tag.closing}'
 
 
 def _markup_of(docstring: Docstring) -> Markup:
