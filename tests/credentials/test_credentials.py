@@ -147,8 +147,10 @@ def source_of(parameter, docstring="Connect."):
 
 
 @pytest.mark.parametrize("parameter", LEAKS.strip().splitlines())
-def test_a_credential_is_not_exported(parameter):
+def test_a_credential_is_not_exported_and_is_reported(project, parameter):
     assert SECRET not in json.dumps(toolset_of(source_of(parameter)).definitions("mcp"))
+    project.write("tools.py", IMPORTS + source_of(parameter))
+    assert ("withheld-credential", "connect") in project.findings("--import", "--require=none")
 
 
 @pytest.mark.parametrize(
@@ -274,3 +276,9 @@ def test_source_is_masked_like_its_definition():
 )
 def test_any_text_can_be_masked(line):
     assert mask_text(line.replace("SECRET", SECRET)) == line.replace("SECRET", MASK)
+
+
+@pytest.mark.parametrize("mode", ["--import", "--no-import"])
+def test_masking_ends_where_a_mask_is_the_value(project, mode):
+    project.write("tools.py", IMPORTS + source_of("password: str", f'Connect.\n\n    Example: connect("{MASK}")'))
+    assert ("withheld-credential", "connect") not in project.findings("--require=none", mode)

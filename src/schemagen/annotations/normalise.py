@@ -76,20 +76,16 @@ class Normaliser:
         return self._fields(get_origin(record) or record, arguments, namespace)
 
     def _slot(self, name: str, annotation: Any, default: Any, namespace: Namespace, bound: TypeArguments) -> Slot:
-        if isinstance(default, Unknown):
-            default = None
         if is_pydantic_1(default):
             raise UnsupportedTypeError(PYDANTIC_1)
         try:
-            slot = read_slot(name, annotation, default)
+            slot = read_slot(name, annotation, None if isinstance(default, Unknown) else default)
         except (TypeError, AttributeError):  # `typing` refuses to add a Field's constraints to it.
             raise UnsupportedTypeError("has an annotation that is not a type") from None
         if slot.is_hidden:
             return slot  # The model never sends it, so its type need not have a JSON form.
         rewritten = self._visit(slot.annotation, namespace, bound)
-        if rewritten is slot.annotation:
-            return slot
-        return slot._replace(annotation=rewritten)
+        return slot if rewritten is slot.annotation else slot._replace(annotation=rewritten)
 
     def _visit(self, annotation: Any, namespace: Namespace, bound: TypeArguments) -> Any:
         self._nodes += 1
@@ -130,9 +126,7 @@ class Normaliser:
             raise UnsupportedTypeError("has an annotation that is not a type")
         if is_alias(annotation) or is_record(annotation):
             return self._visit_definition(annotation, [], namespace)
-        if annotation in _READ_AS_LIST:
-            return list
-        return annotation
+        return list if annotation in _READ_AS_LIST else annotation
 
     def _visit_variable(self, variable: TypeVar, namespace: Namespace, bound: TypeArguments) -> Any:
         if variable in bound:
@@ -173,19 +167,12 @@ class Normaliser:
             raise UnsupportedTypeError("is a callable, which has no JSON form")
         given = get_args(annotation)
         kept = _sendable_branches(given, namespace) if origin in UNIONS and not self._is_output else given
-        arguments = [self._visit_argument(argument, namespace, bound) for argument in kept]
+        arguments = [each if each is ... else self._visit(each, namespace, bound) for each in kept]
         if origin not in _CONTAINERS and (is_alias(origin) or is_record(origin)):
             return self._visit_definition(origin, arguments, namespace)
         if origin in _READ_AS_LIST:
             return types.GenericAlias(list, tuple(arguments or [Any]))
-        if _are_same(arguments, given):
-            return annotation
-        return _subscripted(origin, arguments)
-
-    def _visit_argument(self, argument: Any, namespace: Namespace, bound: TypeArguments) -> Any:
-        if argument is ...:
-            return argument
-        return self._visit(argument, namespace, bound)
+        return annotation if _are_same(arguments, given) else _subscripted(origin, arguments)
 
     def _visit_definition(self, definition: Any, arguments: list[Any], namespace: Namespace) -> Any:
         """Rewrite a record class or a `type` alias, given its type arguments."""
@@ -216,9 +203,7 @@ class Normaliser:
         from schemagen.annotations.stand_ins import input_stand_in, output_stand_in
 
         slots = self._fields(definition, arguments, namespace)
-        if self._is_output:
-            return output_stand_in(definition, slots)
-        return input_stand_in(definition, slots)
+        return output_stand_in(definition, slots) if self._is_output else input_stand_in(definition, slots)
 
     def _fields(self, cls: Any, arguments: list[Any], namespace: Namespace) -> list[Slot]:
         bound = dict(zip(getattr(cls, "__parameters__", ()), arguments, strict=False))
@@ -229,9 +214,7 @@ class Normaliser:
         for declared in declared_fields(cls, namespace, is_output=self._is_output):
             field = without_qualifiers(declared)
             slot = self._slot(field.name, field.annotation, field.default, field.namespace, bound)
-            if field.optional:
-                slot = slot._replace(required=False)
-            slots.append(slot)
+            slots.append(slot._replace(required=False) if field.optional else slot)
         return slots
 
     def _once(self, name: str, identity: Any, rewrite: Callable[[], Any], *, is_class: bool) -> Any:
@@ -276,25 +259,25 @@ def _sendable_branches(branches: Sequence[Any], namespace: Namespace) -> Sequenc
 def _is_opaque(annotation: Any) -> bool:
     """Whether a type is no data at all. A record or a model with such a field is data, and is reported as faulty."""
     cls = get_origin(annotation) or annotation
-    if cls in (type, collections.abc.Callable):
-        return True
     if cls in UNIONS:
         return all(map(_is_opaque, get_args(annotation)))
-    if cls is Annotated or not isinstance(cls, type) or is_record(cls) or is_model_class(cls) or is_pydantic_1(cls):
+    if cls in (type, collections.abc.Callable):
+        return True
+    if not isinstance(cls, type) or cls in PLAIN_TYPES or cls is Annotated:
         return False
-    if cls is tuple or cls.__module__ == "collections.abc" or table_schema(cls) is not None:
+    if cls in (list, dict, tuple) or cls.__module__ == "collections.abc" or table_schema(cls) is not None:
         return any(map(_is_opaque, get_args(annotation)))
+    if isinstance(cls, Deferred | enum.EnumType) or is_record(cls) or is_model_class(cls) or is_pydantic_1(cls):
+        return False
     from schemagen.annotations.generation import is_unknown_to_pydantic
 
-    return not isinstance(cls, Deferred | enum.EnumType) and is_unknown_to_pydantic(cls)
+    return is_unknown_to_pydantic(cls)
 
 
 def _recursive_alias(name: str, value: Any) -> Any:
     from typing_extensions import TypeAliasType
 
-    members = [value]
-    if get_origin(value) in UNIONS:
-        members = list(get_args(value))
+    members = get_args(value) if get_origin(value) in UNIONS else [value]
     if any(isinstance(member, Deferred) for member in members):
         raise UnsupportedTypeError(f"has the type alias {name}, which is defined as itself")
     make_alias: Any = TypeAliasType
@@ -303,9 +286,7 @@ def _recursive_alias(name: str, value: Any) -> Any:
 
 def _subscripted(origin: Any, arguments: list[Any]) -> Any:
     try:
-        if origin in UNIONS:
-            return union_of(arguments)
-        return origin[tuple(arguments)]
+        return union_of(arguments) if origin in UNIONS else origin[tuple(arguments)]
     except TypeError as error:
         raise UnsupportedTypeError(f"has an annotation that is not a valid type: {error}") from None
 

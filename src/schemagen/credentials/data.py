@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from schemagen.credentials.names import Secrecy, is_credential, secrecy_of
-from schemagen.credentials.text import MASK, credentials_in_text, mask_text
+from schemagen.credentials.text import MASK, credentials_in_text, mask_text, may_hold_credential
 from schemagen.json_schema.walk import LISTED_KEYWORDS, NAMED_KEYWORDS, SINGLE_KEYWORDS, children, copy_data, nodes
 from schemagen.model import Schema
 
@@ -34,7 +34,7 @@ class Credentials:
 
     def take_from(self, schema: Schema) -> Schema:
         """The schema without them. A default goes whole, since a part of it would misstate what the function does."""
-        if next(self._leaks(schema, "", Secrecy.NONE), None) is None:
+        if not self._may_be_in(schema):
             return schema
         cleaned: Schema = copy_data(schema)
         for node, keyword, holder, secrecy in list(self._leaks(cleaned, "", Secrecy.NONE)):
@@ -43,10 +43,19 @@ class Credentials:
                 node[keyword] = [item for item in node[keyword] if not self.find_in(item, secrecy)]
             if keyword != "description" and not (keyword == "examples" and node[keyword]):
                 del node[keyword]
+        if not self.holders:
+            return schema
         for node in nodes(cleaned):
             if isinstance(node.get("description"), str):
                 node["description"] = mask_text(node["description"], self.values)
         return cleaned
+
+    def find_in_examples(self, arguments: list[dict[str, Any]]) -> None:
+        if self._may_be_in(arguments):
+            self.find_in(arguments)
+
+    def _may_be_in(self, data: Any) -> bool:
+        return any(self._secrecy.values()) or may_hold_credential(repr(data))
 
     def find_in(self, value: Any, secrecy: Secrecy = Secrecy.NONE) -> bool:
         """Note the credentials in JSON data that goes by a name of this secrecy, and say whether it has any."""

@@ -9,18 +9,16 @@ from schemagen.model import ToolSpec
 
 MASK = "********"
 
-# Each pattern stands under the texts of which a match has one, since they are much quicker to look for.
-_FORMS = {
-    ("://",): r"://[^/\s:@]{0,256}:(?P<secret>(?!\d+[/?#])[^\s@\"']{1,256})@",
-    ("PRIVATE KEY",): r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?P<secret>[^-]+)",
-    ("Bearer ",): r"\bBearer (?P<secret>(?=[\w.~+/=-]{0,256}\d)[\w.~+/=-]{8,}(?<!\.))",
-    ("hooks",): r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>[\w/-]{20,})",
-    ("k-", "k_", "hf_", "gh", "pat", "xox", "IA", "AIza", "eyJ"): (
-        r"(?<![\w-])(?P<secret>[sr]k[-_](?:live|test|proj|ant)[-_][\w-]{6,}|sk-[A-Za-z0-9]{16,}|hf_[A-Za-z0-9]{20,}"
-        r"|gh[pousr]_[A-Za-z0-9]{16,}|github_pat_\w{16,}|glpat-[\w-]{16,}|xox[abprs]-(?=\d)[\w-]{8,}"
-        r"|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{2,}\.[\w-]*)"
-    ),
-}
+_FORMS = (
+    r"://[^/\s:@]{0,256}:(?P<secret>(?!\d+[/?#])[^\s@\"']{1,256})@",
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?P<secret>[^-]+)",
+    r"\bBearer (?P<secret>(?=[\w.~+/=-]{0,256}\d)[\w.~+/=-]{8,}(?<!\.))",
+    r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>[\w/-]{20,})",
+    r"(?<![\w-])(?P<secret>(?:sk[-_]|rk_)(?:live|test|proj|ant)[-_][\w-]{6,}|sk-[A-Za-z0-9]{16,}|hf_[A-Za-z0-9]{20,}"
+    r"|gh[pousr]_[A-Za-z0-9]{16,}|github_pat_\w{16,}|glpat-[\w-]{16,}|xox[abprs]-(?=\d)[\w-]{8,}"
+    r"|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{2,}\.[\w-]*)",
+)
+_CLUES = (*NAME_STEMS, MASK, *":// hooks sk- sk_ rk_ hf_ ghp_ gho_ ghu_ ghs_ ghr_ xox akia asia aiza eyj".split())
 # Each value is only looked ahead at, so that a pair inside another pair's value is found too.
 _NAME = r"(?<![\w-])(?P<name>[\w-]{1,64}+)"
 _GIVES = r"""(?:["']? ?[=:]|: [\w.\[\]| ]{1,60} =) ?(?:(?:Field|SecretStr)\((?:default=)?)*"""
@@ -35,7 +33,7 @@ _LITERAL = r"""(?P<quote>["'])(?P<text>(?:\\.|(?!(?P=quote))[^\\\n])*+)(?P=quote
 
 def mask_text(text: str, known: Iterable[str] = ()) -> str:
     """The text with a mask in place of each credential that shows itself, and of those `known`. Its lines stay."""
-    credentials = {credential.removeprefix("Bearer ") for credential in (*known, *credentials_in_text(text))}
+    credentials = {each.removeprefix("Bearer ") for each in (*known, *credentials_in_text(text)) if each.strip("* \n")}
     for credential in sorted(credentials, key=lambda each: (-len(each), each)):
         spellings = "|".join(map(re.escape, (to_json(credential)[1:-1], credential)))
         # A password such as "admin" or "12" is ordinary text too, except where it stands as a value.
@@ -57,12 +55,16 @@ def mask_source(source: str, tool: ToolSpec) -> str:
     return mask_text(source, [literal for literal in literals if len(literal) > 2 and literal not in shown])
 
 
+def may_hold_credential(text: str) -> bool:
+    """A quick test that spares most texts the search."""
+    return any(map(text.lower().__contains__, _CLUES))
+
+
 def credentials_in_text(text: str) -> Iterator[str]:
-    for clues, form in _FORMS.items():
-        if any(map(text.__contains__, clues)):
-            yield from (match["secret"] for match in re.finditer(form, text) if not is_placeholder(match["secret"]))
-    if not any(map(text.lower().__contains__, NAME_STEMS)):
+    if not may_hold_credential(text):
         return
+    for form in _FORMS:
+        yield from (match["secret"] for match in re.finditer(form, text) if not is_placeholder(match["secret"]))
     for pair in _PAIRS:
         for match in re.finditer(pair, text):
             if is_credential(match["secret"], secrecy_of(match["name"])):

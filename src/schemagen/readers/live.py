@@ -20,7 +20,7 @@ from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter,
 from schemagen.readers.injection import is_injected, is_injected_default, markers_of
 from schemagen.readers.live_source import exact_places, function_node, rough_places
 from schemagen.readers.reading import Invocation, Reading
-from schemagen.readers.spec import read_declaration
+from schemagen.readers.spec import read_declaration, read_declarations
 from schemagen.readers.wrappers import Unwrapped, unwrap
 
 
@@ -55,14 +55,17 @@ def read_callable(
         hidden: Further parameters that are injected.
         unbound: Whether this is a method without an instance, so that its first parameter is left out.
     """
-    found = _declare_callable(thing, policy, options=options, hidden=hidden, unbound=unbound)
-    if found.given_schema is None:
-        return read_declaration(found.declaration, policy)
-    return _read_with_schema(found, policy)
+    return _read_all([_declare_callable(thing, policy, options=options, hidden=hidden, unbound=unbound)], policy)[0]
 
 
 def read_callables(things: Sequence[Any], policy: Policy) -> list[Reading]:
-    return [read_callable(thing, policy) for thing in things]
+    """Read several tools, which is quicker than reading each alone."""
+    return _read_all([_declare_callable(thing, policy) for thing in things], policy)
+
+
+def _read_all(callables: Sequence[_Callable], policy: Policy) -> list[Reading]:
+    plain = iter(read_declarations([found.declaration for found in callables if found.given_schema is None], policy))
+    return [next(plain) if found.given_schema is None else _read_with_schema(found, policy) for found in callables]
 
 
 def _declare_callable(
