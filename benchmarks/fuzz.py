@@ -12,12 +12,12 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 sys.dont_write_bytecode = True
 
 with atheris.instrument_imports(include=["schemagen"]):
+    import schemagen.project.batches
     from support.fuzz_targets import TARGETS
 
     # The commands load their code only when they run, which would be too late to instrument it.
     import schemagen.cli.check_command
     import schemagen.cli.export_command
-    import schemagen.project.batches
     import schemagen.source.tools.schema_reader  # noqa: F401
 
 target = TARGETS[sys.argv[1]]

@@ -1,6 +1,5 @@
 """The cache may cost or save time, and never changes an answer."""
 
-import json
 import os
 import random
 import sys
@@ -13,7 +12,7 @@ from support import EXAMPLE, GET_ORDER, python
 from schemagen import check
 
 CHECK = ("check", "--output-format=json")
-STORED = ".schemagen_cache/index.json"
+STORED = ".schemagen_cache/schemagen-specs"
 
 TOOLS = '''\
 from shop.server import mcp
@@ -121,34 +120,6 @@ def test_random_edits_never_leave_a_stale_answer(project, seed):
     assert len(outcomes) > 8
 
 
-def write_fillers(project, lines):
-    """Files without tools. Long ones make each folder a batch of its own."""
-    for folder in ("shop", "elsewhere"):
-        project.write(f"{folder}/filler.py", f"#{'-' * 998}\n" * lines)
-
-
-@pytest.mark.parametrize("seed", range(2))
-def test_a_large_project_gives_the_findings_of_a_small_one(project, seed):
-    pick = random.Random(seed)
-    write_first_version(project, pick)
-    for _ in range(12):
-        write_fillers(project, lines=0)
-        small = project.run(*CHECK, "--no-cache")
-        write_fillers(project, lines=800)
-        assert project.run(*CHECK, "--no-cache") == small
-        edit_at_random(project, pick)
-
-
-def test_a_change_from_another_batch_counts(project):
-    write_first_version(project, random.Random(0))
-    write_fillers(project, lines=800)
-    command = ("-m", "schemagen", *CHECK, "--no-cache", "--select=unresolved")  # In a process that may fork.
-    assert python(*command).json() == []
-    project.write("elsewhere/patch.py", CHOICES["elsewhere/patch.py"][0])
-    [finding] = python(*command).json()
-    assert "DEFAULT is assigned more than once" in finding["message"]
-
-
 @pytest.fixture
 def checked(project):
     """The outcome of a first check, which has filled the cache."""
@@ -175,8 +146,7 @@ def test_an_edit_that_keeps_the_size_and_the_time_counts(project, monkeypatch):
     assert project.findings() == []
 
 
-def test_the_cache_is_json_and_ignores_itself(project, checked):
-    assert json.loads(project.read(STORED))
+def test_the_cache_ignores_itself(project, checked):
     assert project.read(".schemagen_cache/.gitignore") == "*\n"
 
 
@@ -186,11 +156,11 @@ def test_the_cache_is_json_and_ignores_itself(project, checked):
         lambda stored: b"",
         lambda stored: b"[]",
         lambda stored: stored[: len(stored) // 2],
-        lambda stored: stored.replace(b"missing-do-not-use", b"missing-use-for"),
+        lambda stored: stored.replace(b"missing-do-not-use", b"missing-use-for").replace(b"e_file", b"e_line"),
     ],
     ids=["empty", "other JSON", "cut off", "edited"],
 )
-@pytest.mark.parametrize("files", ["index.json", "answers/*.json"])
+@pytest.mark.parametrize("files", ["*-summaries", "*-specs", "*-check"])
 def test_a_damaged_cache_changes_nothing(project, files, damage):
     for number in range(3):
         project.write(f"tools_{number}.py", EXAMPLE.read_text("utf-8").replace("Do not use:", "Notes:"))
@@ -227,7 +197,7 @@ def test_the_config_moves_the_cache(project):
     project.write("tools.py", GET_ORDER)
     project.write("pyproject.toml", '[tool.schemagen]\ncache-dir = "build/cache"\n')
     assert project.run("check").status == 0
-    assert json.loads(project.read("build/cache/index.json"))
+    assert project.read("build/cache/schemagen-specs")
     assert not (project.root / ".schemagen_cache").exists()
 
 

@@ -54,7 +54,9 @@ def test_a_docstring_that_is_filled_in_later(project, file, change):
     project.write("helpers.py", "def describe(function):\n    function.__doc__ = function.__doc__.format(n=1)")
     for name, text in texts.items():
         project.write(name, text)
-    assert causes(project) == ["an assignment sets its __doc__"]
+    refusal = project.run("export", "--require=none", "--provider=anthropic", "--no-import")
+    assert (refusal.status, refusal.out) == (2, "")
+    assert "an assignment sets its __doc__." in refusal.err
 
 
 def test_a_docstring_is_inherited_in_the_order_that_python_searches(project):

@@ -1,5 +1,6 @@
-"""A value is read from source only if nothing in the project can rebind or change it."""
+"""A value is read from source only if nothing in its file, or for an export in the project, can change it."""
 
+import re
 import sys
 
 import pytest
@@ -31,6 +32,13 @@ def causes(project):
     return [item["message"].partition('"value": ')[2].partition(" (at ")[0] for item in findings]
 
 
+def refusals(project):
+    """As `causes`, for an export from source, which seeks changes in the whole project."""
+    outcome = project.run("export", "--no-import", "--require=none", "--provider=anthropic")
+    assert (outcome.status, outcome.out) == (2, "")
+    return re.findall(r'"value": (.*?)(?: \(at .*)?\.$', outcome.err, re.MULTILINE)
+
+
 def exported(project, *flags):
     return project.run("export", "--require=none", "--provider=anthropic", *flags).json()
 
@@ -52,15 +60,53 @@ def assert_reads_as_imported(project):
         ("import base\nbase.LIMIT = 50", "int = LIMIT", f"LIMIT {REBOUND}"),
         ("import base\nsetattr(base, input(), 50)", "int = LIMIT", f"LIMIT {REBOUND}"),
         ("def setup():\n    Conf.SIZE += 1", "int = Conf.SIZE", f"Conf.SIZE {REBOUND}"),
+        ("import base as other\nvars(other)['KINDS'].append('b')", "list = KINDS", f"KINDS {CHANGED}"),
+        ("import base\ndef load(into):\n    into.LIMIT = 2\nload(base)", "int = LIMIT", f"LIMIT {REBOUND}"),
+        ("import sys\nsys.modules['base'].LIMIT = 2", "int = LIMIT", f"LIMIT {REBOUND}"),
+        ("def setup(callback):\n    callback(KINDS)", "list = KINDS", f"KINDS {CHANGED}"),
+        ("from random import shuffle as mix\nmix(KINDS)", "list = KINDS", f"KINDS {CHANGED}"),
+        ("[each.pop() for key, each in TABLE.items()]", "dict = TABLE", f"TABLE {CHANGED}"),
+        ("class Box:\n    def add(self, to): to.pop()\nBox().add(KINDS)", "list = KINDS", f"KINDS {CHANGED}"),
+        ("def setup(box):\n    box.kinds = KINDS\ndef go(it):\n    it.kinds.pop()", "list = KINDS", f"KINDS {CHANGED}"),
     ],
 )
-def test_a_change_in_any_file_counts(project, file, change, parameter, cause):
+def test_a_change_in_any_file_stops_an_export(project, file, change, parameter, cause):
     texts = {"base.py": BASE, "other.py": IMPORT_BASE, "tools.py": IMPORT_BASE}
     texts[file] += change + "\n"
     project.write("base.py", texts["base.py"])
     project.write("other.py", texts["other.py"])
     write_tool(project, texts["tools.py"], parameter)
-    assert causes(project) == [cause]
+    assert refusals(project) == [cause]
+
+
+@pytest.mark.parametrize(("file", "expected"), [("base.py", [f"KINDS {CHANGED}"]), ("other.py", [])])
+@pytest.mark.parametrize("change", ["KINDS.append('b')", "alias = KINDS\nalias += ['b']", "fill(same(KINDS))"])
+def test_a_check_sees_the_changes_in_the_file_of_a_value(project, file, expected, change):
+    texts = {"base.py": BASE, "other.py": IMPORT_BASE}
+    texts[file] += change
+    for name, text in texts.items():
+        project.write(name, text)
+    write_tool(project, IMPORT_BASE, "list = KINDS")
+    assert causes(project) == expected
+
+
+@pytest.mark.parametrize(
+    ("declarations", "parameter", "cause"),
+    [
+        ("NAMES = ['a']\ndef names():\n    return NAMES", "list = NAMES", f"NAMES {CHANGED}"),
+        (
+            "NAMES = ['a']\nclass Setup:\n    def len(items):\n        items.pop()\n    len(NAMES)",
+            "list = NAMES",
+            f"NAMES {CHANGED}",
+        ),
+        ("SIZE = 1\nglobals().update(SIZE=2)", "int = SIZE", f"SIZE {REBOUND}"),
+        ("SIZE = 1\nexec(input())", "int = SIZE", f"SIZE {REBOUND}"),
+    ],
+)
+def test_a_hidden_change_stops_an_export(project, declarations, parameter, cause):
+    project.write("other.py", "import tools\ntools.names().pop()")
+    write_tool(project, declarations, parameter)
+    assert refusals(project) == [cause]
 
 
 def test_a_change_reaches_back_through_aliases_in_other_files(project):
@@ -68,7 +114,7 @@ def test_a_change_reaches_back_through_aliases_in_other_files(project):
     project.write("middle.py", "from base import KINDS as ORIGINAL\nSHARED = {'kinds': ORIGINAL}")
     project.write("other.py", "from middle import *\nSHARED['kinds'].append('b')")
     write_tool(project, IMPORT_BASE, "list = KINDS")
-    assert causes(project) == [f"KINDS {CHANGED}"]
+    assert refusals(project) == [f"KINDS {CHANGED}"]
 
 
 @pytest.mark.parametrize(
@@ -79,12 +125,6 @@ def test_a_change_reaches_back_through_aliases_in_other_files(project):
             "Literal[tuple(handlers)]",
             f"handlers {CHANGED}",
         ),
-        ("NAMES = ['a']\ndef names():\n    return NAMES", "list = NAMES", f"NAMES {CHANGED}"),
-        (
-            "NAMES = ['a']\nclass Setup:\n    def len(items):\n        items.pop()\n    len(NAMES)",
-            "list = NAMES",
-            f"NAMES {CHANGED}",
-        ),
         ("first = second = ['a']\nsecond.pop()", "list = first", f"first {CHANGED}"),
         ("TEXT = Field()\nTEXT.description = 'New.'", "Annotated[int, TEXT]", f"TEXT {CHANGED}"),
         ("from base import LIMIT\nfrom sys import maxsize as LIMIT", "int = LIMIT", f"LIMIT {REBOUND}"),
@@ -93,7 +133,6 @@ def test_a_change_reaches_back_through_aliases_in_other_files(project):
         ("from base import *\nif os.name:\n    LIMIT = 2", "int = LIMIT", f"LIMIT {REBOUND}"),
         ("SIZE = 1\nprint(SIZE := 2)", "int = SIZE", f"SIZE {REBOUND}"),
         ("SIZE = 1\ndef grow(): global SIZE; SIZE = 2", "int = SIZE", f"SIZE {REBOUND}"),
-        ("SIZE = 1\nglobals().update(SIZE=2)", "int = SIZE", f"SIZE {REBOUND}"),
         ("if os.name:\n    class Kind(BaseModel): ...\nelse:\n    Kind = int", "Kind", f"Kind {REBOUND}"),
         (
             "@dataclass\nclass Conf:\n    size: int = field(default=3)",
@@ -221,7 +260,7 @@ def test_a_deep_change_to_a_deep_table_is_traced_at_once(project):
     project.write("base.py", "TABLE = " + "[" * 60 + "]" * 60)
     project.write("other.py", "from base import TABLE\nTABLE[0][0][0][0][0].append(1)")
     write_tool(project, "from base import TABLE", "list = TABLE")
-    assert causes(project) == [f"TABLE {CHANGED}"]
+    assert refusals(project) == [f"TABLE {CHANGED}"]
 
 
 def test_modules_that_each_star_import_all_before_them(project):
@@ -307,7 +346,7 @@ def test_names_from_installed_packages(project, installed, declarations, paramet
 )
 def test_what_an_installed_package_does_not_tell(project, installed, declarations, parameter, cause):
     write_tool(project, declarations, parameter)
-    assert causes(project) == [cause]
+    assert refusals(project) == [cause]
 
 
 def test_a_cached_answer_follows_an_installed_package(project, installed):
@@ -349,22 +388,14 @@ CHAIN_OF_ALIASES = "".join(f"KINDS_{number + 1} = KINDS_{number}\n" for number i
 def test_a_change_is_traced_through_any_imports(project, package, imported):
     project.write("shop/__init__.py", package)
     project.write(
-        "shop/cart.py", "from schemagen import tool\nKINDS = ['a']\n@tool\ndef cart(kinds: list = KINDS): ..."
+        "shop/cart.py", "from schemagen import tool\nKINDS = ['a']\n@tool\ndef cart(value: list = KINDS): ..."
     )
     project.write("shop/patch.py", f"def patch():\n    {imported}\n    KINDS.append('b')")
-    assert project.findings("--select=unresolved") == [("unresolved", "cart")]
+    assert refusals(project) == [f"KINDS {CHANGED}"]
 
 
-@pytest.mark.parametrize(
-    "helpers",
-    [
-        "def visit(node):\n" + "".join(f"    node[0].field_{number} = 1\n" for number in range(70)),
-        "def visit(node):\n    first(node)\n    second(node)\n"
-        + "".join(f"def {name}(node):\n" + "    len(node)\n" * 10_001 for name in ("first", "second")),
-    ],
-    ids=["many writes", "many uses"],
-)
-def test_a_value_that_goes_too_far_to_follow_is_in_doubt(project, helpers):
-    project.write("cart.py", "from schemagen import tool\nKINDS = ['a']\n@tool\ndef cart(kinds: list = KINDS): ...")
+def test_a_value_that_goes_too_far_to_follow_is_in_doubt(project):
+    helpers = "def visit(node):\n" + "    len(node)\n" * 20_001
+    project.write("cart.py", "from schemagen import tool\nKINDS = ['a']\n@tool\ndef cart(value: list = KINDS): ...")
     project.write("patch.py", f"from cart import KINDS\n{helpers}visit(KINDS)")
-    assert project.findings("--select=unresolved") == [("unresolved", "cart")]
+    assert refusals(project) == [f"KINDS {CHANGED}"]

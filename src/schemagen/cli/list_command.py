@@ -45,7 +45,7 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     tokenizer = costs.tokenizer_of(project.config)
     inventory = loading.load_tools(project).narrowed(set_name=options.set)
     project.save_cache()
-    say_findings([*project.loose_findings(inventory), *inventory.raised])
+    say_findings([*project.unread_tool_findings(inventory), *inventory.raised])
     inventory.require_some_tool()
 
     listings = [_listing(group, project.config, tokenizer) for group in inventory.sets]

@@ -64,7 +64,7 @@ def open_project(
 
     Args:
         options: The parsed flags.
-        importing: Whether the command imports, unless the user says otherwise.
+        importing: Whether the command sends the tools somewhere, and so imports unless the user says otherwise.
         needs_types: Whether the tools' Python types are wanted beside their specs.
         settings: Config keys that override the user's.
     """
@@ -73,7 +73,7 @@ def open_project(
     config = load_config(overrides | settings, options.config, options.targets)
     if config.importing is None:
         config = replace(config, importing=importing)
-    return Project(options.targets, config, server=options.server, may_fork=True, needs_types=needs_types)
+    return Project(options.targets, config, server=options.server, may_fork=True, is_exact=importing or needs_types)
 
 
 def load_tools(project: Project, *, with_neighbours: bool = False) -> Inventory:
@@ -102,11 +102,11 @@ def require_fit(
     project: Project, inventory: Inventory, providers: Sequence[str], *, allow_conditional: bool = False
 ) -> None:
     """Raise unless the tools are fit to send, after reporting everything that is wrong."""
-    fitness = project.fitness(inventory, providers, allow_conditional=allow_conditional)
-    if fitness.refusal:
-        say_findings(fitness.errors)
-        raise fitness.refusal
-    say_findings(fitness.warnings)
-    if fitness.errors:
-        raise DefinitionError(fitness.errors)
+    verdict = project.export_check(inventory, providers, allow_conditional=allow_conditional)
+    if verdict.refusal:
+        say_findings(verdict.errors)
+        raise verdict.refusal
+    say_findings(verdict.warnings)
+    if verdict.errors:
+        raise DefinitionError(verdict.errors)
     inventory.require_some_tool()

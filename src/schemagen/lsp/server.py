@@ -13,7 +13,6 @@ from schemagen.lsp.actions import quick_fixes
 from schemagen.lsp.diagnostics import diagnostics_of
 from schemagen.lsp.documents import Document
 from schemagen.lsp.hover import hover_at
-from schemagen.lsp.memory import Collector
 from schemagen.lsp.workspace import FileReport, Workspace
 
 # Long enough for edits that are already waiting to be read, so that a burst of them costs one check.
@@ -29,7 +28,6 @@ class Server(LanguageServer):
         super().__init__("schemagen", version("schemagen-tools"), types.TextDocumentSyncKind.Full)
         self.was_shut_down = False
         self._checked = Workspace()
-        self._collector = Collector()
         self._documents: dict[str, Document] = {}
         self._reports: dict[Path, FileReport] = {}
         self._published: dict[str, list[types.Diagnostic]] = {}
@@ -118,7 +116,6 @@ class Server(LanguageServer):
                 self._published[uri] = diagnostics
                 params = types.PublishDiagnosticsParams(uri=uri, diagnostics=diagnostics, version=document.version)
                 self.text_document_publish_diagnostics(params)
-        self._collector.after_check(self._checked.configs)
 
     def _report_on(self, document: Document) -> FileReport:
         self._check_if_pending()

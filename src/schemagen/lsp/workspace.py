@@ -45,11 +45,6 @@ class Workspace:
         self._scopes: dict[Path, _Scope] = {}
         self._projects: dict[_Scope, Project] = {}
 
-    @property
-    def configs(self) -> list[Config]:
-        """The config of each project that is loaded."""
-        return [project.config for project in self._projects.values()]
-
     def set_content(self, path: Path, content: bytes | None) -> None:
         """Take an open file's text. None means that it was closed."""
         if content is None:
@@ -115,8 +110,8 @@ class Workspace:
             project = Project([str(scope.only_file)], config)
         else:
             project = Project([], config)
-            # Only answers about saved files are stored, so the next start is made quick before any text is laid over.
-            project.all_findings(project.load(with_neighbours=True))
+            # Only facts about saved files are stored, so the next start is made quick before any text is laid over.
+            project.load()
             project.save_cache()
         for path, content in self._contents.items():
             project.set_unsaved(path, content)

@@ -9,7 +9,7 @@ from schemagen._util.paths import shown_path
 from schemagen.model import Finding
 from schemagen.project.config import load_config
 from schemagen.project.errors import UsageError
-from schemagen.project.project import Project
+from schemagen.project.project import CheckResult, Project
 
 
 def check(
@@ -31,16 +31,19 @@ def check(
         if not isinstance(target, str | os.PathLike):
             raise TypeError(f'check takes paths and module names, such as "shop.tools", not {target!r:.60}')
     texts = [os.fspath(target) for target in targets]
-    config_file = None
-    if config is not None:
-        config_file = Path(config)
+    config_file = None if config is None else Path(config)
     given = {name.removesuffix("_"): value for name, value in settings.items() if value is not None}
     project = Project(texts, load_config(given, config_file, texts, label="{}"))
+    result = project.unchanged_check() or _new_check(project)
+    return [replace(finding, file=shown_path(finding.file)) for finding in result.findings]
+
+
+def _new_check(project: Project) -> CheckResult:
     inventory = project.load(with_neighbours=True)
     if inventory.unreadable:
         raise UsageError(*(f"{file.place}: {file.reason}. {file.hint}" for file in inventory.unreadable))
-    findings = project.check(inventory).findings
+    result = project.check(inventory)
     project.save_cache()
-    if not (findings or inventory.has_other_tools):
+    if not (result.findings or inventory.has_other_tools):
         inventory.require_some_tool()
-    return [replace(finding, file=shown_path(finding.file)) for finding in findings]
+    return result

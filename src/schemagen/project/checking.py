@@ -1,68 +1,42 @@
 """Run the rules on a project's sets, and filter out what the project has chosen to ignore."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from schemagen.lint import Rule, RuleContext, all_rules, blocking_rules, run_rules
 from schemagen.lint.ignores import IgnoreFilter
 from schemagen.model import REQUIRABLE, Finding, ToolSpec, in_reading_order
-from schemagen.project.cache import Answer, Cache, Question
 from schemagen.project.config import Config
 from schemagen.project.files import Patterns
-from schemagen.project.inventory import Inventory, ProjectSet, ProjectTool
-from schemagen.project.parallel import map_in_parallel
-from schemagen.source.files import Dependencies
-
-_TOOLS_WORTH_A_FORK = 300
-
-
-class _Part(NamedTuple):
-    """Some tools of a set, whose findings are worked out and remembered together."""
-
-    set_name: str
-    file: str | None
-    """The file of the tools that are judged one by one. None for the whole set, which the other rules judge."""
-    declared_name: str | None = None
-    is_complete: bool = True
+from schemagen.project.inventory import Inventory, ProjectSet
 
 
 class Checker:
     """Judges one inventory. The baseline is left to the caller, who may be about to write it."""
 
-    def __init__(self, inventory: Inventory, config: Config, cache: Cache) -> None:
+    def __init__(self, inventory: Inventory, config: Config) -> None:
         self._inventory = inventory
         self._config = config
-        self._cache = cache
-        # Messages give paths from the current folder.
-        self._settings = ascii(
-            [config.select, config.ignore, config.severity, config.thresholds, config.providers, Path.cwd()]
-        )
         self._active_rules = [all_rules()[name] for name in config.active_rules]
         self._comments = IgnoreFilter(inventory.comments)
         self._per_file_ignores = [
             (Patterns(config.root, [pattern]), rules) for pattern, rules in config.per_file_ignores.items()
         ]
 
-    def findings(self, *, may_fork: bool) -> list[Finding]:
+    def findings(self) -> list[Finding]:
         """The findings of the active rules that no comment or per-file setting hides."""
         inventory = self._inventory
         findings = list(inventory.raised)
-        parts_by_set = [_parts_of(group) for group in inventory.sets]
-        answers = self._answers({part: parts[part] for parts in parts_by_set for part in parts}, may_fork=may_fork)
-        turn_of_rule = {name: turn for turn, name in enumerate(self._config.active_rules)}
-        for group, parts in zip(inventory.sets, parts_by_set, strict=True):
+        for group in inventory.sets:
             targets = {tool.key for tool in group.targets}
-            found = [finding for part in parts for finding in answers[part].value]
-            found.sort(key=lambda finding: turn_of_rule[finding.rule])
-            findings += [finding for finding in self.visible(found) if finding.tool_key in targets]
+            findings += [finding for finding in self.visible(self._judge(group)) if finding.tool_key in targets]
         if not inventory.is_narrowed:
-            findings += self.loose_findings()
+            findings += self.unread_tool_findings()
             findings += self._idle_comment_findings()
         return in_reading_order(findings)
 
-    def loose_findings(self) -> list[Finding]:
+    def unread_tool_findings(self) -> list[Finding]:
         """The findings about what may be tools and could not be read."""
         context = RuleContext(unfollowed=self._inventory.unfollowed, unread_tools=self._inventory.unread_tools)
         return self.visible(self._run(self._active_rules, context))
@@ -79,7 +53,7 @@ class Checker:
                 tools=list(map(_as_we_send_it, group.specs)),
                 thresholds=self._config.thresholds,
                 providers=providers,
-                set_name=_declared_name(group) or "",
+                set_name=group.name if group.is_declared else "",
                 is_complete=group.is_complete and not self._inventory.is_narrowed,
             )
             waivable += self.visible(self._run(waivable_rules, context))
@@ -98,38 +72,19 @@ class Checker:
     def _run(self, rules: Iterable[Rule], context: RuleContext) -> list[Finding]:
         return run_rules(rules, context, self._config.severity)
 
-    def _answers(
-        self, tools: Mapping[_Part, list[ProjectTool]], *, may_fork: bool
-    ) -> dict[_Part, Answer[tuple[Finding, ...]]]:
-        """The findings of each part, before any filter."""
-
-        def judge_one(part: _Part) -> tuple[tuple[Finding, ...], Dependencies]:
-            return self._judge(part, tools[part]), set()
-
-        def judge(parts: Sequence[_Part]) -> list[tuple[tuple[Finding, ...], Dependencies]]:
-            if may_fork and sum(len(tools[part]) for part in parts) >= _TOOLS_WORTH_A_FORK:
-                return map_in_parallel(judge_one, parts)
-            return list(map(judge_one, parts))
-
-        return self._cache.answers({part: self._question(part, tools[part]) for part in tools}, judge)
-
-    def _judge(self, part: _Part, tools: Sequence[ProjectTool]) -> tuple[Finding, ...]:
-        context = RuleContext(
-            tools=[tool.spec for tool in tools],
+    def _judge(self, group: ProjectSet) -> list[Finding]:
+        """The findings in one set, before any filter. Only the rules that compare tools see those not asked for."""
+        whole = RuleContext(
+            tools=[tool.spec for tool in group.tools],
             thresholds=self._config.thresholds,
             providers=self._config.providers,
-            set_name=part.declared_name,
-            is_complete=part.is_complete,
+            set_name=group.name if group.is_declared else None,
+            is_complete=group.is_complete,
         )
-        is_whole_set = part.file is None
-        return tuple(self._run([rule for rule in self._active_rules if rule.sees_set == is_whole_set], context))
-
-    def _question(self, part: _Part, tools: Sequence[ProjectTool]) -> Question:
-        members = [(tool.specs_of_file, tool.position, tool.prefix) for tool in tools]
-        job = f"findings of the set {part.set_name}"
-        if part.file:
-            job = f"findings of one file of {part.set_name}"
-        return Question(job, tools[0].key.file, (part, members, self._settings), tuple[Finding, ...])
+        asked_for = replace(whole, tools=group.specs)
+        return [
+            each for rule in self._active_rules for each in self._run([rule], whole if rule.sees_set else asked_for)
+        ]
 
     def _is_hidden(self, finding: Finding) -> bool:
         if finding.rule != "unused-ignore" and self._comments.hides(finding):
@@ -154,14 +109,6 @@ class Checker:
         return names
 
 
-def _parts_of(group: ProjectSet) -> dict[_Part, list[ProjectTool]]:
-    """A set as a whole, and its tools file by file, so that an edit has only one file's tools judged again."""
-    parts = {_Part(group.name, None, _declared_name(group), group.is_complete): list(group.tools)}
-    for tool in group.targets:
-        parts.setdefault(_Part(group.name, tool.key.file), []).append(tool)
-    return parts
-
-
 def _as_we_send_it(spec: ToolSpec) -> ToolSpec:
     """The tool without the facts of its framework's own definition, which do not hold for ours."""
     if not spec.origin.exposed_injected:
@@ -172,12 +119,6 @@ def _as_we_send_it(spec: ToolSpec) -> ToolSpec:
 def _is_waivable(rule: Rule) -> bool:
     """Whether the definitions would still be right, as they are with a missing part or a warning made an error."""
     return rule.missing_part is not None or rule.severity == "warning"
-
-
-def _declared_name(group: ProjectSet) -> str | None:
-    if not group.is_declared:
-        return None
-    return group.name
 
 
 def _only_errors(findings: Iterable[Finding]) -> list[Finding]:

@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 
@@ -16,6 +15,7 @@ from schemagen.project.live_tools import LiveTool, tools_in_modules, tools_in_va
 from schemagen.project.source_loader import PlacedTool, SourceLoader
 from schemagen.readers.unreadable import UnreadableFileError
 from schemagen.source.linking import LinkedTool
+from schemagen.source.names.environment import ImportedEnvironment
 from schemagen.source.summary import Site, Unfollowed
 from schemagen.source.tools.imported import ImportedReader
 
@@ -75,20 +75,19 @@ class ImportLoader(SourceLoader):
         return held
 
     def _read_registered(self, tools: Sequence[LinkedTool], modules: Mapping[Path, ModuleType]) -> list[PlacedTool]:
-        codebase = self.sources.codebase
-        index = codebase.new_index(self.sources.changed_names)
-        reader = ImportedReader(index, modules)
+        resolver = self.codebase.new_resolver(ImportedEnvironment({path: vars(modules[path]) for path in modules}))
+        reader = ImportedReader(resolver, modules)
         placed = []
         for tool in tools:
-            registration = codebase.registration_of(tool, index)
+            registration = self.codebase.registration_of(tool, resolver.index)
             if not reader.is_never_defined(registration):
-                reading = reader.read(registration, self.sources.policy, overrides_set=self.sources.overrides_set)
-                placed.append(self.place(ProjectTool.of(reading.spec, reading), tool))
+                reading = reader.read(registration, self.codebase.policy, overrides_set=self.codebase.overrides_set)
+                placed.append(self.place(ProjectTool(reading.spec, live=reading), tool))
         return placed
 
     def _read_live(self, tool: LiveTool, turn: int, sites: Mapping[tuple[Path, int], Site]) -> PlacedTool:
         try:
-            reading = tool.read(self.sources.policy, overrides_set=self.sources.overrides_set)
+            reading = tool.read(self.codebase.policy, overrides_set=self.codebase.overrides_set)
         except (TypeError, ValueError) as error:
             raise UsageError(f"{shown_path(tool.found_in)}: {error}.") from None
         if tool.member or tool.found_in not in self.selection.whole_files:
@@ -96,7 +95,7 @@ class ImportLoader(SourceLoader):
         else:
             site = sites.get(tool.defined_at) or Site(tool.found_in, line=tool.defined_at[1], number=turn)
         memberships = self.planner.memberships([tool.found_in], None, needs_server=False)
-        return PlacedTool(replace(ProjectTool.of(reading.spec, reading), member=tool.member), memberships, site)
+        return PlacedTool(ProjectTool(reading.spec, live=reading, member=tool.member), memberships, site)
 
 
 def _defined_at(tool: LinkedTool) -> tuple[Path, int]:

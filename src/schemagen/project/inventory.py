@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from schemagen._util.text import count, did_you_mean
 from schemagen.lint.ignores import IgnoreComment
 from schemagen.model import Finding, ToolKey, ToolSpec, Unresolved
-from schemagen.project.cache import Answer
 from schemagen.project.errors import UsageError
 from schemagen.readers.renaming import with_prefix
 from schemagen.readers.unreadable import UnreadableFile
+from schemagen.source.files import Dependencies
 
 if TYPE_CHECKING:
     from schemagen.calls.tool import Tool
@@ -23,11 +23,9 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ProjectTool:
-    """A tool as one set holds it. Its spec is taken out of the cache only if something asks for it."""
+    """A tool as one set holds it."""
 
-    unprefixed_key: ToolKey
-    specs_of_file: Answer[tuple[ToolSpec, ...]]
-    position: int
+    unprefixed: ToolSpec
     prefix: str = ""
     """What a mount or a configured set puts before its name."""
     is_target: bool = True
@@ -37,23 +35,17 @@ class ProjectTool:
     member: Tool | None = field(default=None, repr=False)
     """The tool that an imported `Toolset` made of it, which has that set's settings for calls."""
 
-    @classmethod
-    def of(cls, spec: ToolSpec, live: Reading | None = None) -> ProjectTool:
-        """A tool that is at hand, and not in the cache."""
-        return cls(spec.key, Answer.of((spec,), tuple[ToolSpec, ...]), position=0, live=live)
-
     @property
     def key(self) -> ToolKey:
-        name, file, line = self.unprefixed_key
-        return ToolKey(self.prefix + name, file, line)
+        return self.spec.key
 
     @property
     def file(self) -> Path:
-        return Path(self.unprefixed_key.file)
+        return Path(self.key.file)
 
     @cached_property
     def spec(self) -> ToolSpec:
-        return with_prefix(self.specs_of_file.value[self.position], self.prefix)
+        return with_prefix(self.unprefixed, self.prefix)
 
     @property
     def reading(self) -> Reading | None:
@@ -62,14 +54,9 @@ class ProjectTool:
             return None
         return replace(self.live, brief_spec=with_prefix(self.live.brief_spec, self.prefix))
 
-    def with_prefix(self, prefix: str) -> ProjectTool:
-        if prefix == self.prefix:
-            return self
-        return replace(self, prefix=prefix)
-
     def is_named(self, names: Collection[str]) -> bool:
         """Whether its name, with or without its set's prefix, is one of these."""
-        return self.key.name in names or self.unprefixed_key.name in names
+        return self.key.name in names or self.unprefixed.name in names
 
 
 class ProjectSet(NamedTuple):
@@ -112,6 +99,8 @@ class Inventory:
     """Whether the project has tools outside the files asked for."""
     is_narrowed: bool = False
     """Whether only some of those files' tools are asked for."""
+    dependencies: Dependencies | None = None
+    """All that was read for it, where its findings depend on nothing else."""
 
     @property
     def tools(self) -> list[ProjectTool]:
@@ -150,7 +139,7 @@ class Inventory:
 
 
 def _require_known(names: Sequence[str], tools: Iterable[ProjectTool]) -> None:
-    known = sorted({name for tool in tools for name in (tool.key.name, tool.unprefixed_key.name)})
+    known = sorted({name for tool in tools for name in (tool.key.name, tool.unprefixed.name)})
     unknown = [name for name in names if name not in known]
     if unknown:
         raise UsageError(

@@ -4,8 +4,9 @@ import contextlib
 import os
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from schemagen._util.paths import shown_path
 from schemagen._util.text import count
@@ -14,16 +15,17 @@ from schemagen.lint.rules.unread import gap_problem, gaps_by_parameter, unfollow
 from schemagen.model import Finding, in_reading_order
 from schemagen.model.problems import ToolProblem
 from schemagen.project.baseline import Baseline
-from schemagen.project.cache import Cache
+from schemagen.project.cache import Cache, digest_of_inputs, environment_digest
 from schemagen.project.checking import Checker
 from schemagen.project.config import Config, any_sends_outputs
 from schemagen.project.errors import UsageError
 from schemagen.project.inventory import Inventory
 from schemagen.project.selection import Selection, select
-from schemagen.project.source_loader import SourceLoader
-from schemagen.project.sources import Sources
 from schemagen.source.files import Snapshot
 from schemagen.source.modules import ModuleStore
+
+if TYPE_CHECKING:
+    from schemagen.project.source_loader import SourceLoader
 
 
 class CheckResult(NamedTuple):
@@ -33,7 +35,7 @@ class CheckResult(NamedTuple):
     accepted: int
 
 
-class Fitness(NamedTuple):
+class ExportCheck(NamedTuple):
     """Whether tools can be sent as they were read."""
 
     errors: list[Finding]
@@ -54,7 +56,7 @@ class Project:
         *,
         server: str | None = None,
         may_fork: bool = False,
-        needs_types: bool = False,
+        is_exact: bool = False,
     ) -> None:
         """Nothing is read yet.
 
@@ -63,18 +65,25 @@ class Project:
             config: With `importing`, the user's modules are run.
             server: The command or URL of an MCP server whose tools are wanted too.
             may_fork: Whether a second process may share much work.
-            needs_types: Whether the tools' Python types are wanted beside their specs.
+            is_exact: Whether the tools will be sent to a model. Changes to a value are then sought in the whole
+                project, nothing is cached, and the tools keep their Python types.
         """
         self.config = config
         self._targets = targets
         self._server = server
-        self._may_fork = may_fork and not config.importing
-        self._needs_types = needs_types
+        self._may_fork = may_fork and not (config.importing or is_exact)
+        self._is_exact = is_exact
         self._files = Snapshot()
         self._store = ModuleStore(self._files)
-        self._selection: Selection | None = None
-        uses_cache = config.cache and not config.importing and server is None
-        self._cache = Cache(self._files, config.cache_folder, is_enabled=uses_cache)
+        uses_cache = config.cache and not (config.importing or is_exact) and server is None
+        self._cache_folder = config.cache_folder if uses_cache else None
+        self._caches: dict[str, Cache] = {}
+        self._environment = environment_digest()
+
+    @cached_property
+    def selection(self) -> Selection:
+        """The files that the targets stand for."""
+        return select(self._targets, self.config, unsaved=list(map(Path, self._files.unsaved)), server=self._server)
 
     def set_unsaved(self, path: Path, content: bytes | None) -> None:
         """Let this content stand for a file in later loads. None goes back to the saved file."""
@@ -87,35 +96,39 @@ class Project:
     def refresh(self) -> None:
         """Look at the disk again in the next load. Until then, a project sees files as it first saw them."""
         self._files.refresh()
-        self._selection = None
+        vars(self).pop("selection", None)
+        if (environment := environment_digest()) != self._environment:
+            self._environment, self._caches = environment, {}
 
     def load(self, *, with_neighbours: bool = False, focus: Collection[Path] | None = None) -> Inventory:
         """Find and read the tools.
 
         Args:
             with_neighbours: Whether to add the rest of their sets, for the rules that compare tools.
-            focus: The files whose findings are wanted. Sets that have no tool in them may be left out, or cut short.
+            focus: The only files whose tools are wanted.
         """
-        if self._selection is None:
-            self._cache.open()
-            unsaved = self._files.unsaved_paths
-            self._selection = select(self._targets, self.config, unsaved=unsaved, server=self._server)
-        sources = Sources(
-            self._selection,
-            self.config,
-            self._store,
-            self._cache,
-            may_fork=self._may_fork,
-            needs_types=self._needs_types,
+        if self._is_exact:
+            self._caches.clear()
+        loader = self._loader_class()(
+            self.selection, self.config, self._store, self._cache_of, may_fork=self._may_fork, is_exact=self._is_exact
         )
-        with contextlib.closing(sources):
-            loader = self._loader_class()(self._selection, self.config, sources)
-            return loader.load(with_neighbours=with_neighbours, focus=focus)
+        with contextlib.closing(loader.worker):
+            inventory = loader.load(with_neighbours=with_neighbours, focus=focus)
+        if with_neighbours and focus is None and not self.selection.json_files:
+            inventory.dependencies = loader.index.dependencies
+        return inventory
 
     def check(self, inventory: Inventory) -> CheckResult:
         """Apply the rules, less what comments, the config and the baseline hide."""
-        new, accepted = self.check_unfolded(inventory)
-        return CheckResult(fold_repeats(new), accepted)
+        findings = self.all_findings(inventory)
+        if inventory.dependencies and inventory.tools and inventory.is_whole and not inventory.is_narrowed:
+            self._last_check().put(str(self.config.root), self._check_inputs(), findings, inventory.dependencies)
+        return self._folded(findings)
+
+    def unchanged_check(self) -> CheckResult | None:
+        """What `check` would give for all the tools, if nothing has changed since it last did. It loads none."""
+        known = self._last_check().get(str(self.config.root), self._check_inputs()) if self._cache_folder else None
+        return self._folded(known[0]) if known else None
 
     def check_unfolded(self, inventory: Inventory) -> CheckResult:
         """As `check`, but with a finding at each tool that a cause keeps from being read, which an editor needs."""
@@ -123,32 +136,26 @@ class Project:
 
     def all_findings(self, inventory: Inventory) -> list[Finding]:
         """Apply the rules, less what comments and the config hide."""
-        return Checker(inventory, self.config, self._cache).findings(may_fork=self._may_fork)
+        return Checker(inventory, self.config).findings()
 
-    def loose_findings(self, inventory: Inventory) -> list[Finding]:
+    def unread_tool_findings(self, inventory: Inventory) -> list[Finding]:
         """The warnings about what may be tools and could not be read."""
-        return Checker(inventory, self.config, self._cache).loose_findings()
+        return Checker(inventory, self.config).unread_tool_findings()
 
-    def write_baseline(self, inventory: Inventory) -> CheckResult:
-        """Accept today's findings. What is left are the placeholders, which a baseline never takes."""
-        findings = self.all_findings(inventory)
-        unreadable = {file.path for file in inventory.unreadable}
-        baseline = Baseline(self.config.baseline_file, must_exist=False)
-        baseline.write(findings, [file for file in inventory.files if file not in unreadable], self.config.active_rules)
-        return CheckResult(*baseline.split(findings))
-
-    def fitness(self, inventory: Inventory, providers: Sequence[str], *, allow_conditional: bool = False) -> Fitness:
+    def export_check(
+        self, inventory: Inventory, providers: Sequence[str], *, allow_conditional: bool = False
+    ) -> ExportCheck:
         """Judge whether the tools can be exported, served or evaluated for these providers.
 
         Source cannot tell whether a tool that is registered under a condition is there, so only with
         `allow_conditional` is one let through.
         """
-        checker = Checker(inventory, self.config, self._cache)
+        checker = Checker(inventory, self.config)
         waivable, firm = checker.errors(providers)
         errors = in_reading_order([*self._baseline().split(waivable)[0], *firm])
         if inventory.unreadable:
             refusal = UsageError(f"{count(len(inventory.unreadable), 'file')} could not be read, so nothing was done.")
-            return Fitness(errors, [], refusal)
+            return ExportCheck(errors, [], refusal)
 
         unresolved = _unresolved_findings(inventory, providers)
         if not (inventory.is_imported or allow_conditional):
@@ -157,13 +164,14 @@ class Project:
             unfollowed_problem(cause).finding("unresolved", "warning") for cause in inventory.unfollowed
         )
         if unresolved or (unfollowed and not inventory.is_imported):
-            return Fitness(errors, [], _refusal([*unresolved, *unfollowed], is_imported=inventory.is_imported))
-        return Fitness(errors, checker.loose_findings(), None)
+            return ExportCheck(errors, [], _refusal([*unresolved, *unfollowed], is_imported=inventory.is_imported))
+        return ExportCheck(errors, checker.unread_tool_findings(), None)
 
     def save_cache(self) -> None:
-        """Keep what was worked out for later runs. Answers about unsaved text would be of no use to them."""
-        if not self._files.unsaved_paths:
-            self._cache.save()
+        """Keep what was worked out for later runs. What comes of unsaved text would be of no use to them."""
+        if not self._files.unsaved:
+            for cache in self._caches.values():
+                cache.save()
 
     def from_source(self) -> "Project":
         """The same targets, read without importing and with a fresh look at the disk."""
@@ -172,12 +180,36 @@ class Project:
     def _baseline(self) -> Baseline:
         return Baseline(self.config.baseline_file, must_exist=self.config.baseline is not None)
 
-    def _loader_class(self) -> type[SourceLoader]:
-        if not self.config.importing:
-            return SourceLoader
-        from schemagen.project.import_loader import ImportLoader
+    def _folded(self, findings: list[Finding]) -> CheckResult:
+        new, accepted = self._baseline().split(findings)
+        return CheckResult(fold_repeats(new), accepted)
 
-        return ImportLoader
+    def _last_check(self) -> Cache:
+        return self._cache_of("check", list[Finding])
+
+    def _check_inputs(self) -> str:
+        """All that a check is given. Messages have paths from the current folder."""
+        config, selection = self.config, self.selection
+        sets = {name: sorted(map(str, files)) for name, files in selection.set_files.items()}
+        files = [list(map(str, paths)) for paths in (selection.files, selection.context, selection.json_files)]
+        sections = config.sections.headings, sorted(config.sections.required_parts)
+        settings = vars(config) | {"sections": sections, "output_format": None}
+        return digest_of_inputs(Path.cwd(), self._targets, settings, files, sets)
+
+    def _cache_of(self, name: str, kind: Any) -> Cache:
+        if name not in self._caches:
+            self._caches[name] = Cache(name, kind, self._files, self._cache_folder, self._environment)
+        return self._caches[name]
+
+    def _loader_class(self) -> "type[SourceLoader]":
+        """The readers are slow to import, and a check of an unchanged project needs none."""
+        if self.config.importing:
+            from schemagen.project.import_loader import ImportLoader
+
+            return ImportLoader
+        from schemagen.project.source_loader import SourceLoader
+
+        return SourceLoader
 
 
 def _unresolved_findings(inventory: Inventory, providers: Sequence[str]) -> list[Finding]:

@@ -1,73 +1,75 @@
 """The two stages of reading source: summarise one file, and read the tools that the linked summaries describe."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
+from schemagen.lint.ignores import IgnoreComment, ignore_comments
+from schemagen.model import ToolSpec
 from schemagen.readers.declaration import Policy
 from schemagen.readers.reading import Reading
-from schemagen.readers.unreadable import UnreadableFileError
-from schemagen.source.changes import changes_in
+from schemagen.readers.unreadable import UnreadableFile, UnreadableFileError
 from schemagen.source.discovery import Discovery, may_register
-from schemagen.source.files import ChangedNames, Dependencies
+from schemagen.source.effects.project_text import ProjectText
+from schemagen.source.effects.writes import WriteFinder
+from schemagen.source.files import Dependencies
 from schemagen.source.linking import LinkedTool
 from schemagen.source.modules import ModuleIndex, ModuleStore
+from schemagen.source.names.environment import STATIC, Environment
 from schemagen.source.names.resolver import Resolver
 from schemagen.source.summary import FileSummary
 from schemagen.source.tools.reader import SourceReader
 from schemagen.source.tools.registrations import Registration, ScopedExpr
 
 
-class Codebase:
-    """A project's source, for one run.
+class SourceFile(NamedTuple):
+    """A file's summary and ignore comments, or why it could not be read."""
 
-    Each piece of work gets an index and a resolver of its own, so that what it depends on is all in its own record,
-    and none of it hidden by what earlier work remembered.
+    summary: FileSummary = FileSummary()
+    comments: tuple[IgnoreComment, ...] = ()
+    unreadable: UnreadableFile | None = None
+    may_hold_tools: bool = True
+
+
+@dataclass
+class Codebase:
+    """A project's source, for one load.
+
+    Each piece of work gets a resolver of its own, so that what it depends on is all in its own record, and none of it
+    hidden by what earlier work remembered.
     """
 
-    def __init__(
-        self,
-        store: ModuleStore,
-        packages: Mapping[str, Path],
-        *,
-        decorators: Collection[str],
-        variables: Mapping[Path, Collection[str]],
-        policy: Policy,
-        overrides_set: bool,
-    ) -> None:
-        """Nothing is read yet.
+    store: ModuleStore
+    packages: Mapping[str, Path]
+    """The project's top-level packages."""
+    decorators: Collection[str]
+    """The user's own decorators."""
+    variables: Mapping[Path, Collection[str]]
+    """The names that targets such as `file:name` give."""
+    policy: Policy
+    overrides_set: bool
+    """Whether the user chose `policy.require`, so that a `Toolset`'s own gives way."""
+    with_outputs: bool
+    """Whether a provider is sent the schemas of results."""
+    searched_files: Sequence[Path] | None
+    """The files in which changes to any value are sought, which no record notes. None means the value's own."""
+    _discoveries: dict[Path, tuple[Discovery, Dependencies]] = field(default_factory=dict)
 
-        Args:
-            store: The project's files.
-            packages: Its top-level packages.
-            decorators: The user's own decorators.
-            variables: The names that targets such as `file:name` give.
-            policy: What the config asks of every tool.
-            overrides_set: Whether the user chose `policy.require`, so that a `Toolset`'s own gives way.
-        """
-        self._store = store
-        self._packages = packages
-        self._decorators = decorators
-        self._variables = variables
-        self._policy = policy
-        self._overrides_set = overrides_set
-        self._discoveries: dict[Path, tuple[Discovery, Dependencies]] = {}
+    def new_resolver(self, environment: Environment = STATIC) -> Resolver:
+        return Resolver(ModuleIndex(self.store, self.packages), environment, self._project_writes)
 
-    def new_index(self, changed_names: ChangedNames | None = None) -> ModuleIndex:
-        return ModuleIndex(self._store, self._packages, changed_names)
-
-    def summarise(self, path: Path, index: ModuleIndex) -> FileSummary:
-        """What a file says about tools. Raises `UnreadableFileError`."""
-        module = index.open(path)
-        return self._discovery(path, index).summary._replace(changes=changes_in(module, Resolver(index)))
-
-    def may_hold_tools(self, path: Path) -> bool:
-        """Whether a file that cannot be parsed is worth reporting. One that is not even text always is."""
+    def summarise(self, path: Path) -> tuple[SourceFile, Dependencies]:
+        """What a file says about tools. One that cannot be parsed is worth reporting if it may hold some."""
+        index = ModuleIndex(self.store, self.packages)
+        text = None
         try:
-            text = self._store.open(path).text
-        except UnreadableFileError:
-            return True
-        return may_register(text, self._decorators)
+            text = index.open(path).text
+            file = SourceFile(self._discovery(path, index).summary, ignore_comments(text))
+        except UnreadableFileError as error:
+            file = SourceFile(unreadable=error.file, may_hold_tools=text is None or may_register(text, self.decorators))
+        return file, index.dependencies
 
     def registration_of(self, tool: LinkedTool, index: ModuleIndex) -> Registration:
         """A tool's registration, with the options of all the places that speak of it."""
@@ -79,23 +81,36 @@ class Codebase:
         holders = frozenset(tool.sites_by_holder)
         return replace(registration, options=options, holders=holders, is_conditional=tool.registration.is_conditional)
 
-    def read(self, tools: Sequence[LinkedTool], index: ModuleIndex) -> list[Reading]:
-        """Read tools without running anything."""
-        reader = SourceReader(Resolver(index))
-        registrations = [self.registration_of(tool, index) for tool in tools]
-        return [reader.read(each, self._policy, overrides_set=self._overrides_set) for each in registrations]
+    def readings(self, tools: Sequence[LinkedTool]) -> tuple[list[Reading], Dependencies]:
+        """Read tools, with their Python types, without running anything."""
+        resolver = self.new_resolver()
+        reader = SourceReader(resolver)
+        registrations = [self.registration_of(tool, resolver.index) for tool in tools]
+        readings = [reader.read(each, self.policy, overrides_set=self.overrides_set) for each in registrations]
+        return readings, resolver.index.dependencies
 
-    def release(self) -> None:
-        """Let go of the syntax trees that recent work has not needed."""
-        self._discoveries.clear()
-        self._store.release()
+    def specs(self, tools: Sequence[LinkedTool]) -> tuple[tuple[ToolSpec, ...], Dependencies]:
+        """As `readings`, as plain data."""
+        readings, dependencies = self.readings(tools)
+        return tuple(map(self.spec_of, readings)), dependencies
+
+    def spec_of(self, reading: Reading) -> ToolSpec:
+        """A tool's spec, with its output schema only if something will look at that. It takes long to make."""
+        return reading.spec if self.with_outputs or reading.brief_spec.origin.returned_kinds else reading.brief_spec
+
+    @cached_property
+    def _project_writes(self) -> WriteFinder | None:
+        if self.searched_files is None:
+            return None
+        names = Resolver(ModuleIndex(self.store, self.packages))
+        return WriteFinder(names, ProjectText(names, names.index, self.searched_files))
 
     def _discovery(self, path: Path, index: ModuleIndex) -> Discovery:
         """The search of a file for registrations. What it read is added to `index`."""
         if path not in self._discoveries:
-            own = self.new_index()
-            discovery = Discovery(Resolver(own), own.open(path), self._decorators, self._variables.get(path, ()))
-            self._discoveries[path] = discovery, own.dependencies
+            own = self.new_resolver()
+            discovery = Discovery(own, own.index.open(path), self.decorators, self.variables.get(path, ()))
+            self._discoveries[path] = discovery, own.index.dependencies
         discovery, dependencies = self._discoveries[path]
         index.dependencies |= dependencies
         return discovery

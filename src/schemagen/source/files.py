@@ -1,4 +1,4 @@
-"""The files that the source reader sees, and a record of which of them an answer depended on."""
+"""The files that the source reader sees, and a record of which of them some work depended on."""
 
 import enum
 import errno
@@ -6,9 +6,6 @@ import hashlib
 import os
 import stat
 import time
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import NamedTuple
 
 from schemagen._util.limits import MAX_FILE_BYTES
 
@@ -25,28 +22,10 @@ class FileKind(enum.StrEnum):
     ABSENT = "absent"
 
 
-ChangedNames = Mapping[str, frozenset[str]]
-"""For each file, the names in it that other files of the project may rebind or change."""
+_KINDS = frozenset(FileKind)
 
-
-class Aspect(enum.StrEnum):
-    """What was asked about a path."""
-
-    CONTENT = "content"
-    KIND = "kind"
-    """An absent file counts too: its arrival may change what an import means."""
-    CHANGED_NAMES = "changed names"
-
-
-class Observation(NamedTuple):
-    """One thing that an answer read. The answer holds for as long as all of them would be the same."""
-
-    aspect: str
-    path: str
-    value: str
-
-
-Dependencies = set[Observation]
+Dependencies = set[tuple[str, str]]
+"""What some work read: paths, each with its `FileKind` or its fingerprint. An absent file may come, so it counts."""
 
 
 def kind_on_disk(path: str) -> FileKind:
@@ -56,9 +35,7 @@ def kind_on_disk(path: str) -> FileKind:
         return FileKind.ABSENT
     if stat.S_ISREG(mode):
         return FileKind.FILE
-    if stat.S_ISDIR(mode):
-        return FileKind.FOLDER
-    return FileKind.OTHER
+    return FileKind.FOLDER if stat.S_ISDIR(mode) else FileKind.OTHER
 
 
 def read_regular_file(path: str, *, limit: int) -> bytes:
@@ -85,45 +62,29 @@ def _stamp_of(path: str) -> str | None:
 
 
 class Snapshot:
-    """Files as they were when first asked for, so that one run sees one state. Unsaved text can be laid over them.
-
-    Attributes:
-        confirmed: The observations of content and kind that are known to hold.
-        stamps: For each file, a stamp and the digest that it had with it, so that an unchanged one need not be read.
-    """
+    """Files as they were when first asked for, so that one run sees one state. Unsaved text can be laid over them."""
 
     def __init__(self) -> None:
-        self.confirmed: Dependencies = set()
-        self.stamps: dict[str, Sequence[str]] = {}
-        self._unsaved: dict[str, bytes] = {}
+        self.unsaved: dict[str, bytes] = {}
+        self._confirmed: Dependencies = set()
         self._kinds: dict[str, FileKind] = {}
-        self._contents: dict[str, bytes] = {}
-        self._stamps_when_read: dict[str, str | None] = {}
-        self._digests: dict[str, str] = {}
-
-    @property
-    def unsaved_paths(self) -> list[Path]:
-        return [Path(path) for path in self._unsaved]
-
-    def unsaved_content(self, path: str) -> bytes | None:
-        return self._unsaved.get(path)
+        self._contents: dict[str, tuple[str | None, bytes]] = {}
 
     def lay_over(self, path: str, content: bytes | None) -> None:
         """Let this content stand for a file. None goes back to what is saved."""
-        self.confirmed -= {observation for observation in self.confirmed if observation.path == path}
-        self._unsaved.pop(path, None)
-        if content is not None:
-            self._unsaved[path] = content
-        for known in (self._kinds, self._contents, self._digests):
+        self._confirmed -= {observation for observation in self._confirmed if observation[0] == path}
+        for known in (self.unsaved, self._kinds, self._contents):
             known.pop(path, None)
+        if content is not None:
+            self.unsaved[path] = content
 
     def refresh(self) -> None:
         """Forget what was seen, so that changes to the files show."""
-        for known in (self.confirmed, self._kinds, self._contents, self._digests):
+        for known in (self._confirmed, self._kinds, self._contents):
             known.clear()
 
     def kind(self, path: str) -> FileKind:
-        if path in self._unsaved:
+        if path in self.unsaved:
             return FileKind.FILE
         if path not in self._kinds:
             self._kinds[path] = kind_on_disk(path)
@@ -131,57 +92,37 @@ class Snapshot:
 
     def read(self, path: str) -> bytes:
         """A file's bytes, up to one past the limit of size. Raises `OSError`."""
-        if path in self._unsaved:
-            return self._unsaved[path]
+        if path in self.unsaved:
+            return self.unsaved[path]
         if path not in self._contents:
-            self._digests.pop(path, None)  # It may have changed since its stamp was looked at.
-            stamp = _stamp_of(path)
-            self._contents[path] = read_regular_file(path, limit=MAX_FILE_BYTES)
-            self._stamps_when_read[path] = stamp
-        return self._contents[path]
+            self._contents[path] = _stamp_of(path), read_regular_file(path, limit=MAX_FILE_BYTES)
+        return self._contents[path][1]
 
-    def digest(self, path: str) -> str:
-        """A text that differs whenever reading the file gives something else."""
-        if path not in self._digests:
-            self._digests[path] = self._digest_by_stamp(path) or self._digest_by_reading(path)
-        return self._digests[path]
+    def fingerprint(self, path: str) -> str:
+        """A text that differs whenever reading the file gives something else. A stamp can be checked unread."""
+        return self._stamp(path) or self._digest(path)
 
-    def _digest_by_stamp(self, path: str) -> str | None:
-        if path not in self.stamps or path in self._unsaved or path in self._contents:
+    def are_current(self, dependencies: Dependencies) -> bool:
+        """Whether all that some work read would be the same now."""
+        for path, state in dependencies - self._confirmed:
+            if state in _KINDS and state != self.kind(path):
+                return False
+            if state not in _KINDS and state != self._stamp(path) and state != self._digest(path):
+                return False
+            self._confirmed.add((path, state))
+        return True
+
+    def _stamp(self, path: str) -> str | None:
+        if path in self.unsaved:
             return None
-        stamp, digest = self.stamps[path]
-        if stamp != _stamp_of(path):
-            return None
-        return digest
+        return self._contents[path][0] if path in self._contents else _stamp_of(path)
 
-    def _digest_by_reading(self, path: str) -> str:
+    def _digest(self, path: str) -> str:
         try:
-            digest = digest_of(self.read(path))
+            return digest_of(self.read(path))
         except OSError as error:
             return f"error {error.errno}"
-        if path not in self._unsaved and (stamp := self._stamps_when_read[path]):
-            self.stamps[path] = stamp, digest
-        return digest
 
 
 def digest_of(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:32]
-
-
-def observe(aspect: str, path: str, files: Snapshot, changed_names: ChangedNames) -> Observation:
-    """Look at one aspect of a path."""
-    if aspect == Aspect.CONTENT:
-        return Observation(aspect, path, files.digest(path))
-    if aspect == Aspect.KIND:
-        return Observation(aspect, path, files.kind(path))
-    return Observation(aspect, path, repr(sorted(changed_names.get(path, ()))))
-
-
-def are_current(dependencies: Dependencies, files: Snapshot, changed_names: ChangedNames) -> bool:
-    """Whether all that an answer read would be the same now."""
-    for observation in dependencies - files.confirmed:
-        if observe(observation.aspect, observation.path, files, changed_names) != observation:
-            return False
-        if observation.aspect != Aspect.CHANGED_NAMES:
-            files.confirmed.add(observation)
-    return True

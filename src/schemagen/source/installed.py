@@ -9,8 +9,6 @@ from schemagen.frameworks import owner_of
 from schemagen.source.modules import ModuleIndex
 from schemagen.source.scoping.scopes import Module
 
-INSTALLED = Path("<installed>")
-"""Stands for the file of a change that the project makes to an installed package, whose file was not looked for."""
 LIBRARY_PACKAGES = frozenset(
     {*sys.stdlib_module_names, "annotated_types", "pydantic", "pydantic_core", "schemagen", "typing_extensions"}
 )

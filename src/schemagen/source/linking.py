@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from schemagen.source.files import ChangedNames
 from schemagen.source.summary import (
     CollectionSummary,
     Derivation,
@@ -70,15 +69,6 @@ def by_defining_file(tools: Iterable[LinkedTool]) -> dict[Path, list[LinkedTool]
     for tool in tools:
         by_file.setdefault(tool.file, []).append(tool)
     return {path: by_file[path] for path in sorted(by_file, key=lambda path: path.parts)}
-
-
-def changed_names_in(summaries: Iterable[FileSummary]) -> ChangedNames:
-    """What these files may rebind or change in others."""
-    names: dict[str, set[str]] = {}
-    for summary in summaries:
-        for change in summary.changes:
-            names.setdefault(str(change.file), set()).add(change.name)
-    return {path: frozenset(changed) for path, changed in names.items()}
 
 
 def unfollowed_in(summaries: Sequence[FileSummary]) -> list[Unfollowed]:

@@ -5,7 +5,6 @@ import os
 import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
 from functools import cache, cached_property
 from importlib.util import decode_source
 from pathlib import Path
@@ -15,7 +14,7 @@ from schemagen._util.limits import MAX_FILE_BYTES
 from schemagen.frameworks import reserved_packages
 from schemagen.readers.unreadable import UnreadableFile, UnreadableFileError
 from schemagen.source import layout
-from schemagen.source.files import Aspect, ChangedNames, Dependencies, FileKind, Observation, Snapshot, observe
+from schemagen.source.files import Dependencies, FileKind, Snapshot
 from schemagen.source.text_search import line_numbers, offsets_of
 from schemagen.syntax import parse_module
 
@@ -30,7 +29,6 @@ class SourceModule:
         """Raises `UnreadableFileError`."""
         self.path = path
         self.content = content
-        self.on_release = ExitStack()
         self._lines_by_part: dict[str, list[int]] = {}
         self._derived: dict[Callable[..., Any], Any] = {}
         if len(content) > MAX_FILE_BYTES:
@@ -88,8 +86,7 @@ class ModuleStore:
 
     def __init__(self, files: Snapshot) -> None:
         self.files = files
-        self._in_use: dict[Path, SourceModule] = {}
-        self._used_before: dict[Path, SourceModule] = {}
+        self._modules: dict[Path, SourceModule] = {}
 
     def open(self, path: Path) -> SourceModule:
         """The module as it is now. Raises `UnreadableFileError`."""
@@ -98,33 +95,19 @@ class ModuleStore:
         except OSError as error:
             hint = "Make it readable, or leave it out with --exclude."
             raise UnreadableFileError(UnreadableFile(path, f"cannot read the file: {error.strerror}", hint)) from None
-        module = self._in_use.get(path) or self._used_before.get(path)
-        if module is None or module.content != content:
-            module = SourceModule(path, content)
-        self._in_use[path] = module
-        return module
-
-    def release(self) -> None:
-        """Free the modules that have not been opened since the last call. Nothing may use them afterwards."""
-        if not self._in_use:
-            return
-        for path, module in self._used_before.items():
-            if module is not self._in_use.get(path):
-                module.on_release.close()
-        self._used_before, self._in_use = self._in_use, {}
+        if path not in self._modules or self._modules[path].content != content:
+            self._modules[path] = SourceModule(path, content)
+        return self._modules[path]
 
 
 class ModuleIndex:
     """One piece of work's view of the project. Whatever it reads or looks for is noted in `dependencies`."""
 
-    def __init__(
-        self, store: ModuleStore, packages: Mapping[str, Path], changed_names: ChangedNames | None = None
-    ) -> None:
+    def __init__(self, store: ModuleStore, packages: Mapping[str, Path]) -> None:
         """`packages` are the project's top-level packages, which may import one another wherever they lie."""
         self.dependencies: Dependencies = set()
         self._store = store
         self._packages = packages
-        self._changed_names = changed_names
         self._kinds: dict[str, FileKind] = {}
         self._modules: dict[Path, SourceModule] = {}
         self._import_folders: dict[Path, list[str]] = {}
@@ -134,7 +117,7 @@ class ModuleIndex:
         """What stands at a path."""
         if path not in self._kinds:
             self._kinds[path] = self._store.files.kind(path)
-            self.dependencies.add(Observation(Aspect.KIND, path, self._kinds[path]))
+            self.dependencies.add((path, self._kinds[path].value))
         return self._kinds[path]
 
     def module_at(self, folder: Path | str, *names: str) -> Path | None:
@@ -147,7 +130,8 @@ class ModuleIndex:
             try:
                 self._modules[path] = self._store.open(path)
             finally:
-                self._note(Aspect.CONTENT, path)  # Only now is it sure to be the content that was read.
+                # Only now is it sure to be the content that was read.
+                self.dependencies.add((str(path), self._store.files.fingerprint(str(path))))
         return self._modules[path]
 
     def load(self, path: Path) -> SourceModule | None:
@@ -158,13 +142,6 @@ class ModuleIndex:
         except UnreadableFileError:
             return None
         return module
-
-    def changed_names(self, path: Path) -> frozenset[str]:
-        """The names in this file that other files may rebind or change. None are known until all are summarised."""
-        if self._changed_names is None:
-            return frozenset()
-        self._note(Aspect.CHANGED_NAMES, path)
-        return self._changed_names.get(str(path), frozenset())
 
     def top_level(self, name: str, importer: Path) -> list[Path]:
         """What `import name` may mean in the project, nearest first. Installed packages are not looked at."""
@@ -179,9 +156,6 @@ class ModuleIndex:
             found = dict.fromkeys(filter(None, [*places, self._packages.get(name)]))
             self._top_levels[key] = sorted(found, key=lambda place: place.suffix != ".py")
         return self._top_levels[key]
-
-    def _note(self, aspect: Aspect, path: Path | str) -> None:
-        self.dependencies.add(observe(aspect, str(path), self._store.files, self._changed_names or {}))
 
     def _find_import_folders(self, importer: Path) -> list[str]:
         """The folders that may be on the path when this file runs."""
@@ -198,5 +172,5 @@ class ModuleIndex:
 
 @cache
 def _never_local() -> set[str]:
-    """The names that never mean a module of the project. A run that the cache answers need not load the frameworks."""
+    """The names that never mean a module of the project."""
     return {*sys.stdlib_module_names, "pydantic", "typing_extensions", "annotated_types", *reserved_packages()}

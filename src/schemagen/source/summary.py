@@ -115,13 +115,6 @@ class Unfollowed(NamedTuple):
     """The function or class that it is about. If another file shows what that is, there is nothing to report."""
 
 
-class Change(NamedTuple):
-    """A name in another file, which this one may rebind or change."""
-
-    file: Path
-    name: str
-
-
 class FileSummary(NamedTuple):
     """All that the rest of the project needs to know of one file."""
 
@@ -136,4 +129,3 @@ class FileSummary(NamedTuple):
     unread_tools: tuple[Unfollowed, ...] = ()
     building_blocks: tuple[Location, ...] = ()
     """The base classes of its tools, and the project's decorators through which it registers them."""
-    changes: tuple[Change, ...] = ()

@@ -8,7 +8,6 @@ from schemagen.source.scoping.scopes import (
     Assignment,
     Class,
     Definition,
-    External,
     Function,
     Instance,
     Scope,
@@ -105,37 +104,6 @@ def returned_values(function: Callee) -> Iterator[ast.expr]:
             pending += [value.body, value.orelse]
         else:
             yield value
-
-
-def methods_named(name: str, scope: Scope) -> list[Callee]:
-    """The methods of that name in a file's classes, for a call on an object whose class source cannot tell."""
-    module = scope.outermost
-    if f"def {name}" not in module.module.text:
-        return []
-    found = []
-    for statement in module.statements:
-        if not isinstance(statement, ast.ClassDef):
-            continue
-        for item in statement.body:
-            if isinstance(item, FunctionNode) and item.name == name:
-                found.append(Callee(item, module.child(statement), is_bound=not is_static(item)))
-    return found
-
-
-def comes_from_outside(names: Names, node: ast.expr, scope: Scope, depth: int = 0) -> bool:
-    """Whether an object is a literal, or was made by another package, so that its methods are not the project's."""
-    if depth > MAX_FACTORY_DEPTH:
-        return False
-    if isinstance(node, ast.Call):
-        return comes_from_outside(names, node.func, scope, depth + 1)
-    if not isinstance(node, ast.Name | ast.Attribute):
-        return isinstance(node, ast.Constant | ast.JoinedStr | ast.List | ast.Dict | ast.Set | ast.Tuple)
-    symbol = names.identify(node, scope)
-    if isinstance(symbol, Assignment):
-        return comes_from_outside(names, symbol.value, symbol.scope, depth + 1)
-    if isinstance(symbol, External):
-        return True
-    return isinstance(node, ast.Attribute) and comes_from_outside(names, node.value, scope, depth)
 
 
 def receivers(callee: Callee, slot: Slot) -> list[Receiver]:

@@ -1,111 +1,74 @@
-"""Follow one object through aliases, containers and returns, and note where something is written into it."""
+"""Follow one object through aliases, containers, calls and returns, and note where something is written into it."""
 
 import ast
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 
+from schemagen.source.effects.callees import Callee, Names, Slot, callees_of, receivers, slot_of
+from schemagen.source.effects.project_text import NAMESPACE_GETTERS, ProjectText, builtin_calls
 from schemagen.source.effects.references import (
     ANY,
     CALL,
     ITEM,
+    ITEM_METHODS,
     MUTATING_METHODS,
-    SHARING_METHODS,
     Reference,
     Steps,
     key_of,
-    method_result,
+    library_result,
+    library_write,
     passed_on,
 )
 from schemagen.source.scoping.cursors import Cursor, cursors_on
-from schemagen.source.scoping.scopes import Argument, Import, Mention, Scope
-from schemagen.syntax import FunctionNode, last_name, parameter_defaults, uncalled
+from schemagen.source.scoping.scopes import Argument, Assignment, Class, External, Import, Mention, Scope
+from schemagen.syntax import FunctionNode, dotted_name, parameter_defaults
 
 MAX_USES_FOLLOWED = 20_000
-MAX_CONTENTS_OF_VARIABLE = 6
-MAX_WRITES_OF_FUNCTION = 64
-"""Each caller multiplies them by its own ways into the object, so past this a function may write anything."""
-
-ANY_WRITE: frozenset[Steps] = frozenset({(ITEM,), (ANY,), (ITEM, ITEM), (ITEM, ANY), (ANY, ITEM), (ANY, ANY)})
-_PLAIN_DECORATORS = ("cache", "cached_property", "classmethod", "lru_cache", "property", "staticmethod")
-
-
-@dataclass
-class Effects:
-    """What some code may do with an object."""
-
-    writes: set[Steps] = field(default_factory=set)
-    returned: set[Reference] = field(default_factory=set)
-    """What the function that was given the object returns of it."""
+MAX_CONTENTS_OF_VARIABLE = 8
+"""A loop such as `node = node.next` would never end."""
+_ANY_WRITE = {(ITEM,), (ANY,)}
 
 
 class Flow:
-    """One search. It stays in one file, and takes no account of the order in which statements run."""
+    """One search, which takes no account of the order in which statements run, or of which caller a function has.
 
-    def __init__(
-        self,
-        on_argument: Callable[["Flow", Mention, Reference], None],
-        writes_elsewhere: Callable[[str, Scope], Iterable[Steps]],
-        function: Scope | None = None,
-    ) -> None:
-        """`on_argument` follows a call's argument. `function` is the one whose parameter is followed, if any."""
-        self.effects = Effects()
-        self.uses_followed = 0
-        self._on_argument = on_argument
-        self._writes_elsewhere = writes_elsewhere
-        self._function = function
+    Without a project it stays in one file, and finds what that shows. With one it crosses files, and code that cannot
+    be followed counts as changing what it gets. Other packages' functions are taken to leave their arguments alone.
+    """
+
+    def __init__(self, names: Names, project: ProjectText | None) -> None:
+        self._names = names
+        self._project = project
+        self._writes: set[Steps] = set()
         self._pending: list[tuple[Mention, Reference]] = []
-        self._seen: dict[tuple[str, Scope | ast.AST], set[Reference]] = {}
+        self._seen: dict[tuple[str, object], set[Reference]] = {}
 
-    def run(self) -> Effects:
-        """Follow all that was added."""
-        while self._pending and self.uses_followed < MAX_USES_FOLLOWED:
-            self.uses_followed += 1
+    def run(self) -> set[Steps]:
+        """Follow all that was added, and give the writes into the object."""
+        for _ in range(MAX_USES_FOLLOWED):
+            if not self._pending:
+                return self._writes
             self._step(*self._pending.pop())
-        if self._pending:
-            self.effects.writes |= ANY_WRITE
-        if self._function and len(self.effects.writes) > MAX_WRITES_OF_FUNCTION:
-            self.effects.writes = set(ANY_WRITE)
-        return self.effects
+        return self._writes | _ANY_WRITE
 
-    def add(self, cursor: Cursor, scope: Scope, reference: Reference | None) -> None:
-        """Follow an expression that holds the object, or a part of it."""
+    def add(self, mentions: Iterable[Mention], reference: Reference | None) -> None:
+        """Follow expressions that hold the object, or a part of it."""
         if reference is not None:
-            self._pending.append((Mention(cursor, scope), reference))
+            self._pending += [(mention, reference) for mention in mentions]
 
     def add_variable(self, name: str, scope: Scope, reference: Reference) -> None:
         """Follow every use of a variable that holds the object."""
         owner = scope.owner_of(name)
         if not self._is_new(name, owner, reference):
             return
-        for cursor, inner in owner.mentions(name):
-            # In a class body, a name means the outer variable until the class binds its own.
-            if isinstance(cursor.node, ast.Name) and (
-                inner is owner or inner.is_class or inner.owner_of(name) is owner
-            ):
-                self.add(cursor, inner, reference)
+        self.add(owner.uses_of(name), reference)
         if owner.is_class:
-            self.add_attribute(name, owner, reference)
-        for steps in self._writes_elsewhere(name, owner):
-            self.write(reference, steps)
-
-    def add_attribute(self, name: str, scope: Scope, reference: Reference) -> None:
-        """Follow every attribute of that name in the file, whatever object it is read from."""
-        module = scope.outermost
-        if not self._is_new(f".{name}", module, reference):
-            return
-        for cursor, inner in module.mentions(name):
-            if isinstance(cursor.node, ast.Attribute):
-                self.add(cursor, inner, reference)
-
-    def write(self, reference: Reference, steps: Steps) -> None:
-        """Note that the last of these steps is set, in an expression that holds `reference`."""
-        owner = reference.after(steps[:-1])
-        if steps and owner is not None and not owner.holders and (written := owner.after(steps[-1:])):
-            self.effects.writes.add(written.path)
-
-    def escape(self, reference: Reference) -> None:
-        """Note that code which cannot be followed gets the object, and so may change its items."""
-        self.write(Reference(reference.path), (ITEM,))
+            self._add_attribute(name, owner, reference)
+        elif owner.parent is None and self._project:
+            self.add(builtin_calls(owner, *NAMESPACE_GETTERS), reference.held(name))
+            if self._is_new(name, self._project, reference):
+                self.add(self._project.module_attributes(name), reference)
+                for alias, importer in self._project.imports_of(name):
+                    self.add_variable(alias, importer, reference)
 
     def assign(self, target: ast.expr, scope: Scope, reference: Reference) -> None:
         """Follow a target that has come to hold the object."""
@@ -113,166 +76,185 @@ class Flow:
             case ast.Name(id=name):
                 self.add_variable(name, scope, reference)
             case ast.Attribute(attr=name):
-                self.add_attribute(name, scope, reference)
+                self._add_attribute(name, scope, reference)
             case ast.Subscript(value=container, slice=key):
-                self.store_in(container, scope, reference.held(key_of(key)))
-            case ast.Tuple() | ast.List():
-                for inner, part in _unpacked(target, reference):
-                    self.assign(inner, scope, part)
+                self._store_in(container, scope, reference.held(key_of(key)))
+            case ast.Starred(value=rest):
+                self.assign(rest, scope, reference.held())
+            case ast.Tuple(elts=targets) | ast.List(elts=targets):
+                for inner in targets:
+                    self.assign(inner, scope, reference.any_item())
 
-    def store_in(self, container: ast.expr, scope: Scope, reference: Reference) -> None:
+    def _add_attribute(self, name: str, scope: Scope, reference: Reference) -> None:
+        """Follow every attribute of that name, whatever object it is read from."""
+        if self._is_new(f".{name}", scope.outermost, reference):
+            for module in self._project.modules_with(name) if self._project else [scope.outermost]:
+                self.add(module.attributes_named(name), reference)
+
+    def _store_in(self, container: ast.expr, scope: Scope, reference: Reference) -> None:
         """Follow a container that the object is put into. `reference` is what the container then holds."""
         self.assign(container, scope, reference)
-        if not isinstance(container, ast.Name):
-            return
-        bindings = scope.owner_of(container.id).bindings.get(container.id, ())
-        if any(isinstance(binding.target, Argument | Import) for binding in bindings):
-            self.escape(reference)  # The container belongs to a caller or to another file.
+        if isinstance(container, ast.Name):
+            bindings = scope.owner_of(container.id).bindings.get(container.id, ())
+            if any(isinstance(binding.target, Argument | Import) for binding in bindings):
+                self._escape(reference)  # The container belongs to a caller or to another file.
 
-    def _is_new(self, name: str, place: Scope | ast.AST, reference: Reference) -> bool:
+    def _write(self, reference: Reference, step: str | None, key: str = ANY) -> None:
+        """Note that an attribute or an item is set, in an expression that holds `reference`."""
+        if step and not reference.holders:
+            written = reference.item(key) if step == ITEM else reference.attribute(step)
+            self._writes.add((written or reference).path)
+
+    def _escape(self, reference: Reference) -> None:
+        """Note that code which cannot be followed gets the object, and so may change its items."""
+        if self._project:
+            self._writes.add((*reference.path, ITEM))
+
+    def _is_new(self, name: str, place: object, reference: Reference) -> bool:
         """Whether a variable has yet to be followed with this content."""
         seen = self._seen.setdefault((name, place), set())
         if reference in seen:
             return False
-        if len(seen) >= MAX_CONTENTS_OF_VARIABLE:  # A loop such as `node = node.next` would never end.
-            self.escape(reference)
+        if len(seen) >= MAX_CONTENTS_OF_VARIABLE:
+            self._escape(reference)
             return False
         seen.add(reference)
         return True
 
     def _step(self, mention: Mention, reference: Reference) -> None:
         """See what the node above an expression does with it."""
-        cursor, scope = mention
-        node, above = cursor
+        (node, above), scope = mention
         if above is None:
             return
         if isinstance(above.node, ast.AugAssign) and above.node.target is node:
-            self.write(reference, (ITEM,))  # `+=` changes a list in place.
-        if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
+            self._write(reference, ITEM)  # `+=` changes a list in place.
+        if is_set(node):
             return
+        outer = Mention(above, scope)
         match above.node:
-            case ast.Attribute() as attribute:
-                self._through_attribute(attribute, above, scope, reference)
-            case ast.Subscript() as subscript if subscript.value is node:
-                self._through_subscript(subscript, above, scope, reference)
+            case ast.Attribute(attr=name):
+                self._through_attribute(name, outer, reference)
+            case ast.Subscript(value=container, slice=key) if container is node:
+                self._write(reference, ITEM if is_set(above.node) else None, key_of(key))
+                self.add([outer], reference.copied() if isinstance(key, ast.Slice) else reference.item(key_of(key)))
             case ast.Call(func=callee) if callee is node:
-                self.add(above, scope, reference.called())
+                self.add([outer], reference.any_item() if reference.holders[:1] == (CALL,) else None)
             case ast.Call():
-                self._on_argument(self, mention, reference)
-            case ast.keyword() if above.parent and isinstance(above.parent.node, ast.Call):
-                self._on_argument(self, Mention(above, scope), reference)
-            case ast.stmt() | ast.NamedExpr() | ast.Yield() | ast.YieldFrom():
-                self._into_statement(above, node, scope, reference)
-            case ast.comprehension() | ast.arguments():
-                self._into_clause(above, node, scope, reference)
+                self._into_call(outer, node, reference)
+            case ast.keyword(arg=name) if above.parent:
+                self._into_call(Mention(above.parent, scope), above.node, reference if name else reference.any_item())
+            case ast.stmt() | ast.NamedExpr() | ast.Yield() | ast.YieldFrom() | ast.comprehension() | ast.arguments():
+                self._into_binding(outer, node, reference)
             case _:
-                self.add(above, scope, passed_on(above.node, node, reference))
+                self.add([outer], passed_on(above.node, node, reference))
 
-    def _through_attribute(self, attribute: ast.Attribute, cursor: Cursor, scope: Scope, reference: Reference) -> None:
-        name = attribute.attr
-        if not isinstance(attribute.ctx, ast.Load):
-            self.write(reference, (name,))
-        elif name in MUTATING_METHODS:
-            self.write(reference, (ITEM,))
-        elif name in ("__setattr__", "__delattr__"):
-            self.write(reference, (ANY,))
-        above = cursor.parent
-        if name in SHARING_METHODS and above and isinstance(above.node, ast.Call) and above.node.func is attribute:
-            self.add(above, scope, method_result(name, reference))
-        else:
-            self.add(cursor, scope, reference.attribute(name))
+    def _through_attribute(self, name: str, attribute: Mention, reference: Reference) -> None:
+        (node, above), scope = attribute
+        self._write(reference, name if is_set(node) else library_write(name, ANY))
+        self.add([attribute], reference.attribute(name))
+        if above and isinstance(above.node, ast.Call) and above.node.func is node:
+            key = _text_of(above.node.args[:1], scope)
+            self.add([Mention(above, scope)], library_result(name, reference, key))
 
-    def _through_subscript(self, subscript: ast.Subscript, cursor: Cursor, scope: Scope, reference: Reference) -> None:
-        if isinstance(subscript.slice, ast.Slice):
-            part: Reference | None = reference.copied()
-        else:
-            part = reference.part(ITEM, key_of(subscript.slice))
-        if not isinstance(subscript.ctx, ast.Load) and not reference.holders:
-            self.effects.writes.add((part or reference).path)
-        self.add(cursor, scope, part)
-
-    def _into_statement(self, cursor: Cursor, node: ast.AST, scope: Scope, reference: Reference) -> None:
-        match cursor.node:
+    def _into_binding(self, binder: Mention, node: ast.AST, reference: Reference) -> None:
+        """Follow the object into the variable that a statement or a clause gives it to, or out of its function."""
+        (statement, above), scope = binder
+        match statement:
             case ast.Assign(targets=targets):
                 for target in targets:
                     self.assign(target, scope, reference)
             case ast.AnnAssign(target=target, value=value) | ast.NamedExpr(target=target, value=value) if value is node:
                 self.assign(target, scope, reference)
-                self.add(cursor, scope, reference)
+                self.add([binder], reference)
             case ast.AugAssign(target=target):
                 self.assign(target, scope, reference.copied())
             case ast.For(target=target) | ast.AsyncFor(target=target):
-                self.assign(target, scope, reference.item())
-            case ast.Return():
-                self._returned(scope, reference)
-            case ast.Yield():
-                self._returned(scope, reference.held())
-            case ast.YieldFrom():
-                self._returned(scope, reference.copied())
-            case ast.Match(cases=cases):
-                for case in cases:
-                    self._into_pattern(case.pattern, scope, reference)
-
-    def _into_pattern(self, pattern: ast.pattern, scope: Scope, reference: Reference) -> None:
-        if isinstance(pattern, ast.MatchAs) and pattern.name:
-            self.add_variable(pattern.name, scope, reference)
-        for inner in ast.iter_child_nodes(pattern):
-            if isinstance(inner, ast.pattern) and isinstance(pattern, ast.MatchAs | ast.MatchOr):
-                self._into_pattern(inner, scope, reference)
-            elif isinstance(inner, ast.pattern):
-                self._into_pattern(inner, scope, reference.item())
-
-    def _into_clause(self, cursor: Cursor, node: ast.AST, scope: Scope, reference: Reference) -> None:
-        """Follow a comprehension's iterable to its variable, or a default to its parameter."""
-        clause, above = cursor
-        if above is None:
-            return
-        if isinstance(clause, ast.comprehension) and clause.iter is node:
-            self._assign_inside(above, clause.target, scope, reference.item())
-        elif isinstance(clause, ast.arguments):
-            name = next(parameter.arg for parameter, default in parameter_defaults(clause).items() if default is node)
-            if isinstance(above.node, FunctionNode):
+                self.assign(target, scope, reference.any_item())
+            case ast.Return() if isinstance(scope.node, FunctionNode) and scope.parent:
+                is_property = any("property" in dotted_name(each) for each in scope.node.decorator_list)
+                self.add_variable(scope.node.name, scope.parent, reference if is_property else reference.held(CALL))
+            case ast.comprehension(iter=iterable, target=target) if iterable is node and above:
+                self._assign_inside(above, target, scope, reference.any_item())
+            case ast.arguments() if above and isinstance(above.node, FunctionNode):
+                name = next(each.arg for each, default in parameter_defaults(statement).items() if default is node)
                 self.add_variable(name, scope.child(above.node), reference)
-            else:
-                self._assign_inside(above, ast.Name(name), scope, reference)
+            case ast.arguments() | ast.Match() | ast.Yield() | ast.YieldFrom():
+                self._escape(reference)
 
-    def _assign_inside(self, root: Cursor, target: ast.expr, scope: Scope, reference: Reference) -> None:
-        """Follow the variable of a comprehension or a lambda, which exists only under `root`."""
-        if isinstance(target, ast.Tuple | ast.List):
-            for inner, part in _unpacked(target, reference):
-                self._assign_inside(root, inner, scope, part)
-        elif isinstance(target, ast.Name) and self._is_new(target.id, root.node, reference):
-            for cursor in cursors_on(scope.module.lines_with(target.id, root.node), root):
-                if isinstance(cursor.node, ast.Name) and cursor.node.id == target.id:
-                    self.add(cursor, scope, reference)
+    def _assign_inside(self, comprehension: Cursor, target: ast.expr, scope: Scope, reference: Reference) -> None:
+        """Follow a variable that exists only in its comprehension."""
+        for inner in getattr(target, "elts", ()):
+            self._assign_inside(comprehension, inner, scope, reference.any_item())
+        if isinstance(target, ast.Name) and self._is_new(target.id, comprehension.node, reference):
+            cursors = cursors_on(scope.module.lines_with(target.id, comprehension.node), comprehension)
+            self.add((Mention(use, scope) for use in cursors if getattr(use.node, "id", "") == target.id), reference)
 
-    def _returned(self, scope: Scope, reference: Reference) -> None:
-        function, outer = scope.node, scope.parent
-        if scope is self._function:
-            self.effects.returned.add(reference)
+    def _into_call(self, result: Mention, argument: ast.AST, reference: Reference) -> None:
+        """Note what a call does to one of its arguments, and follow its result if that holds the argument."""
+        (call, _), scope = result
+        if not isinstance(call, ast.Call):
             return
-        if not isinstance(function, FunctionNode) or outer is None:
+        slot = slot_of(argument, call)
+        function = self._names.identify(call.func, scope)
+        if scope.is_class and getattr(call.func, "id", "") in scope.bindings:
+            self._escape(reference)  # Lookups pass over the functions of a class body, so that they hide no type.
+        if isinstance(function, External):
+            self._into_library(function.dotted.rpartition(".")[2], call, result, slot, reference)
             return
-        self.add_variable(function.name, outer, reference.held(CALL))
-        is_reachable_from_other_files = outer.parent is None or outer.is_class
-        if is_reachable_from_other_files and not _is_handler(function):
-            self.escape(reference)
+        if isinstance(function, Class):
+            self.add([result], reference.held(slot.keyword or ANY))
+        callees = callees_of(self._names, call.func, scope)
+        if not callees and isinstance(call.func, ast.Attribute):
+            callees = self._into_method(call.func, result, slot, reference)
+        elif getattr(function, "doubt", None) or not (callees or isinstance(function, Class)):
+            self._escape(reference)
+        self._pass_to(callees, slot, scope, reference)
+
+    def _into_library(self, function: str, call: ast.Call, result: Mention, slot: Slot, reference: Reference) -> None:
+        key = _text_of(call.args[1:2], result.scope)
+        if slot.keyword:
+            self.add([result], reference.held(slot.keyword) if function in ("dict", "SimpleNamespace") else None)
+        elif slot.position and function in ("getattr", "next"):
+            self.add([result], reference)  # It is the default.
+        else:
+            self.add([result], library_result(function, reference, key))
+        if slot.position == 0 or function == "exec":
+            self._write(reference, library_write(function, key))
+        elif function in ("partial", "map") and call.args:
+            given = reference.any_item() if function == "map" else reference
+            self._pass_to(callees_of(self._names, call.args[0], result.scope), Slot(), result.scope, given)
+        if function in ("partial", "map", "setattr") and slot.position != 0:
+            self._escape(reference)
+
+    def _into_method(self, method: ast.Attribute, result: Mention, slot: Slot, reference: Reference) -> list[Callee]:
+        """Follow an argument of a method whose class source cannot tell, and give the methods that it may be."""
+        if method.attr in ITEM_METHODS and slot.position != 0:
+            self.add([result], reference)  # It is the default.
+        if method.attr in ("extend", "update") and slot.position is not None:
+            self._store_in(method.value, result.scope, reference.copied())
+        elif method.attr in MUTATING_METHODS:
+            self._store_in(method.value, result.scope, reference.held(slot.keyword or ANY))
+        return self._project.methods_named(method.attr) if self._project else []
+
+    def _pass_to(self, callees: Iterable[Callee], slot: Slot, caller: Scope, reference: Reference) -> None:
+        for callee in callees:
+            if self._project or callee.scope.module is caller.module:
+                for receiver in receivers(callee, slot):
+                    self.add_variable(
+                        receiver.name, callee.body, reference.held() if receiver.is_variadic else reference
+                    )
 
 
-def _is_handler(function: FunctionNode) -> bool:
-    """Whether a function is registered, as a tool or a route is, so that a framework and not the project calls it."""
-    return any(last_name(uncalled(decorator)) not in _PLAIN_DECORATORS for decorator in function.decorator_list)
+def is_set(node: ast.AST) -> bool:
+    return isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
 
 
-def _unpacked(targets: ast.Tuple | ast.List, reference: Reference) -> list[tuple[ast.expr, Reference]]:
-    """The targets of an unpacking that may get the object, each with what it gets."""
-    has_star = any(isinstance(target, ast.Starred) for target in targets.elts)
-    pairs = []
-    for position, target in enumerate(targets.elts):
-        if isinstance(target, ast.Starred):
-            pairs.append((target.value, reference.copied()))
-        elif has_star:
-            pairs.append((target, reference.item()))
-        elif part := reference.part(ITEM, str(position)):
-            pairs.append((target, part))
-    return pairs
+def _text_of(arguments: list[ast.expr], scope: Scope) -> str:
+    """The text that an argument is, written out or through a variable that its file assigns once."""
+    match arguments:
+        case [ast.Name(id=name)]:
+            owner = scope.owner_of(name)
+            targets = [binding.target for binding in owner.bindings.get(name, ())]
+            if len(targets) == 1 and isinstance(targets[0], Assignment) and name not in owner.names_rebound_inside:
+                return key_of(targets[0].value)
+    return key_of(arguments[0]) if arguments else ANY

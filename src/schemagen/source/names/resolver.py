@@ -3,7 +3,7 @@
 import ast
 from typing import TypeGuard
 
-from schemagen.source.effects.references import ANY
+from schemagen.source.effects.references import ANY, ITEM
 from schemagen.source.effects.writes import WriteFinder
 from schemagen.source.installed import InstalledPackages, is_known_package
 from schemagen.source.modules import ModuleIndex
@@ -33,14 +33,17 @@ MAX_NAMES_IN_CHAIN = 60
 class Resolver:
     """Answers what names stand for. It reads files only through its index, and remembers answers only in itself.
 
-    A symbol has a `doubt` when something in the project may rebind its name, or change the container that it holds.
+    A symbol has a `doubt` when something may rebind its name, or change the container that it holds.
     """
 
-    def __init__(self, index: ModuleIndex, environment: Environment = STATIC) -> None:
+    def __init__(
+        self, index: ModuleIndex, environment: Environment = STATIC, writes: WriteFinder | None = None
+    ) -> None:
+        """`writes` replaces the search for changes within each name's own file."""
         self.index = index
         self.environment = environment
         self.installed = InstalledPackages(index)
-        self.writes = WriteFinder(self, index, self.installed)
+        self.writes = writes or WriteFinder(self)
         self.variables = Variables(index, environment, self.installed, self.writes)
         self._lineages: dict[tuple[Class, bool], list[Symbol]] = {}
         self._following: set[object] = set()
@@ -55,8 +58,6 @@ class Resolver:
 
     def identify(self, node: ast.expr, scope: Scope) -> Symbol:
         """As `follow`, without the costly search for changes to a container's items."""
-        # The search for writes to the module's variables may pass this node, so it must not begin further down.
-        self.writes.into_module(scope.outermost)
         if not self._start_following(node):
             return Opaque(f"{dotted_name(node)} is defined through itself, or through too many names")
         try:
@@ -159,7 +160,7 @@ class Resolver:
     def _doubted_if_changed(self, symbol: Symbol) -> Symbol:
         if not isinstance(symbol, Assignment) or symbol.doubt or not _is_container(symbol.value):
             return symbol
-        if self.writes.changes_items(symbol):
+        if (ITEM,) in self.writes.into(symbol):
             return doubted(symbol, symbol.name, Doubt.CHANGED)
         return symbol
 

@@ -165,9 +165,8 @@ class Variables:
         if key in self._globals:
             return self._globals[key]
         found = self._find_global(name, module, use)
-        # In the middle of a cycle of imports, or of the search for a module's writes, an answer is only for now.
-        is_final = not self._following and not self._writes.modules_being_searched
-        if is_final and _is_same_everywhere(name, module):
+        # In the middle of a cycle of imports, an answer is only for now.
+        if not self._following and _is_same_everywhere(name, module):
             self._globals[key] = found
         return found
 
@@ -177,7 +176,7 @@ class Variables:
         if not bindings:
             if starred and self._may_be_rebound(name, starred, module):
                 return doubted(starred, name)
-            if not starred and self._is_rebound_elsewhere(name, module):
+            if not starred and self._may_be_rebound(name, None, module):
                 return Opaque(f"{name} is only set at run time")
             return starred
         own = self.chosen(name, bindings, module, use)
@@ -191,16 +190,12 @@ class Variables:
             return self.imported(binding.target)
         return binding.target
 
-    def _may_be_rebound(self, name: str, symbol: Symbol, scope: Scope) -> bool:
-        """Code that sets variables by computed names, as from a file of settings, is taken to spare the definitions."""
-        if scope.parent is None and isinstance(symbol, Assignment) and self._writes.sets_computed_names(scope):
+    def _may_be_rebound(self, name: str, symbol: Symbol | None, scope: Scope) -> bool:
+        if name in scope.names_rebound_inside:
             return True
-        return self._is_rebound_elsewhere(name, scope)
-
-    def _is_rebound_elsewhere(self, name: str, scope: Scope) -> bool:
-        if name in scope.names_rebound_inside or (scope.parent and name in scope.outer_names):
-            return True
-        return () in self._writes.from_outside(name, scope)
+        if scope.parent:
+            return name in scope.outer_names
+        return self._writes.rebinds(name, scope, is_assignment=isinstance(symbol, Assignment))
 
     def offered_by(self, source: Symbol, name: str) -> Symbol | None:
         """What `import *` from a module gives for a name."""

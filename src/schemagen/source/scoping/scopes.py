@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import enum
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from schemagen.source.modules import SourceModule
 from schemagen.source.scoping.bindings import assigned_names, imported_names
-from schemagen.source.scoping.cursors import Cursor, cursors_on
+from schemagen.source.scoping.cursors import Cursor, cursors_on, touches
 from schemagen.syntax import FunctionNode, dotted_name, parameter_nodes, statements_in
 
 _WORD = re.compile(r"\b(?<!\bdef )\w+")
@@ -145,13 +145,6 @@ class Scope:
             self._children[node] = Scope(node, self.module, self)
         return self._children[node]
 
-    def dismantle(self) -> None:
-        """Free the syntax tree at once. Scopes form cycles, and the garbage collector takes four times as long."""
-        for child in self._children.values():
-            child.dismantle()
-        vars(self.node).clear()
-        vars(self).clear()
-
     def with_values(self, values: dict[str, Any]) -> Scope:
         """A scope inside this one that holds a comprehension's variables."""
         inner = Scope(ast.Pass(lineno=1, end_lineno=0), self.module, self)
@@ -210,9 +203,7 @@ class Scope:
     @cached_property
     def names_rebound_inside(self) -> frozenset[str]:
         """The names of this scope that a function inside it binds, through `global` or `nonlocal`."""
-        keyword = "nonlocal"
-        if self.parent is None:
-            keyword = "global"
+        keyword = "nonlocal" if self.parent else "global"
         names: set[str] = set()
         for cursor, scope in self._nodes_near(keyword):
             if isinstance(cursor.node, ast.Global | ast.Nonlocal) and scope is not self:
@@ -240,6 +231,21 @@ class Scope:
             self._mentions[word] = [Mention(cursor, self._scope_at(cursor)) for cursor in cursors]
         return self._mentions[word]
 
+    def uses_of(self, name: str) -> list[Mention]:
+        """Where one of this scope's variables is named. A class body sees the outer one until it binds its own."""
+        named = [use for use in self.mentions(name) if isinstance(use.cursor.node, ast.Name)]
+        return [use for use in named if use.scope.is_class or use.scope.owner_of(name) is self]
+
+    def attributes_named(self, name: str) -> list[Mention]:
+        return [use for use in self.mentions(name) if isinstance(use.cursor.node, ast.Attribute)]
+
+    def scopes_with(self, text: str) -> list[Scope]:
+        """This scope, and those inside it that have this text."""
+        lines = self.module.lines_with(text)
+        definitions = [each for each in self.statements if isinstance(each, FunctionNode | ast.ClassDef)]
+        inner = [self.child(definition) for definition in definitions if touches(definition, lines)]
+        return [self, *(scope for child in inner for scope in child.scopes_with(text))]
+
     def lookups(self, key: str) -> list[Mention]:
         """Where a key is looked up, as in `arguments["limit"]` or `arguments.get("limit")`."""
         found = []
@@ -255,14 +261,11 @@ class Scope:
                     found.append(Mention(cursor, self._scope_at(cursor)))
         return found
 
-    def nodes_on(self, line_numbers: Sequence[int]) -> Iterator[Mention]:
-        """The names, attributes, `:=` and declarations on these lines, in this scope and those inside it."""
-        for cursor in cursors_on(line_numbers, Cursor(self.node)):
-            if isinstance(cursor.node, (ast.Name, ast.Attribute, ast.NamedExpr, ast.Global, ast.Nonlocal)):
-                yield Mention(cursor, self._scope_at(cursor))
-
     def _nodes_near(self, text: str) -> Iterator[Mention]:
-        return self.nodes_on(self.module.lines_with(text, self.node))
+        """The `:=` and declarations on the lines that have this text, in this scope and those inside it."""
+        for cursor in cursors_on(self.module.lines_with(text, self.node), Cursor(self.node)):
+            if isinstance(cursor.node, ast.NamedExpr | ast.Global | ast.Nonlocal):
+                yield Mention(cursor, self._scope_at(cursor))
 
     def _scope_at(self, cursor: Cursor) -> Scope:
         definitions = []
@@ -321,9 +324,7 @@ def module_scope(module: SourceModule) -> Scope:
 
 
 def _new_module_scope(module: SourceModule) -> Scope:
-    scope = Scope(module.tree, module)
-    module.on_release.callback(scope.dismantle)
-    return scope
+    return Scope(module.tree, module)
 
 
 def is_static(node: FunctionNode) -> bool:

@@ -16,8 +16,6 @@ from schemagen.readers.live import read_callable
 from schemagen.readers.live_source import origin_of
 from schemagen.readers.reading import Reading
 from schemagen.readers.wrappers import unwrap
-from schemagen.source.modules import ModuleIndex
-from schemagen.source.names.environment import ImportedEnvironment
 from schemagen.source.names.resolver import Resolver
 from schemagen.source.tools.options import Settings
 from schemagen.source.tools.reader import SourceReader
@@ -28,9 +26,8 @@ from schemagen.syntax import FunctionNode, first_line
 class ImportedReader(SourceReader):
     """Takes names from imported modules, and reads source only for what those do not hold, as a nested function."""
 
-    def __init__(self, index: ModuleIndex, modules: Mapping[Path, ModuleType]) -> None:
-        namespaces = {path: vars(module) for path, module in modules.items()}
-        super().__init__(Resolver(index, ImportedEnvironment(namespaces)))
+    def __init__(self, resolver: Resolver, modules: Mapping[Path, ModuleType]) -> None:
+        super().__init__(resolver)
         self._modules = modules
 
     def is_never_defined(self, registration: Registration) -> bool:

@@ -42,7 +42,7 @@ class SourceReader:
         # What a decorator or a base class does is told by its source, also where its module has been imported.
         self._source_resolver = resolver
         if resolver.environment is not STATIC:
-            self._source_resolver = Resolver(resolver.index)
+            self._source_resolver = Resolver(resolver.index, writes=resolver.writes)
         self._evaluator = Evaluator(resolver)
         self._output_evaluator = Evaluator(resolver, output=True)
 
