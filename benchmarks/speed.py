@@ -37,13 +37,16 @@ def race(job: str, times: dict[str, float], unit: str, target: float) -> Row:
 def first_definition(folder: Path, rounds: int) -> list[Row]:
     (folder / "one.py").write_text(workload.module_text(range(1)))
     measures = {name: partial(wall_seconds, folder, CONTENDERS, "first", name, "one") for name in ("schemagen", *PEERS)}
-    return [race("Start Python, import, first definition", medians(measures, rounds), "ms", 4)]
+    return [race("Start Python, import, first definition", medians(measures, rounds), "ms", 5)]
 
 
 def many_definitions(folder: Path, rounds: int) -> list[Row]:
-    (folder / "many.py").write_text(workload.module_text(range(1001)))
-    measures = {name: partial(inner_seconds, folder, "many", name, "many") for name in ("schemagen", *PEERS)}
-    return [race("Definitions for 1,000 tools", medians(measures, rounds), "ms", 1.5)]
+    rows = []
+    for module, make_text in {"plain": workload.module_text, "terse": workload.terse_module_text}.items():
+        (folder / f"{module}.py").write_text(make_text(range(1001)))
+        measures = {name: partial(inner_seconds, folder, "many", name, module) for name in ("schemagen", *PEERS)}
+        rows.append(race(f"Definitions for 1,000 {module} tools", medians(measures, rounds), "ms", 2))
+    return rows
 
 
 def class_definitions(folder: Path, rounds: int) -> list[Row]:

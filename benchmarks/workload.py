@@ -39,6 +39,27 @@ _FUNCTION = '''
     """
     return {noun}_query
 '''
+_TERSE_FUNCTION = '''
+
+def {name}(query: str, region: str, limit: int = {limit}, tags: list[str] | None = None, exact: bool = False) -> str:
+    """{Verb} the {noun} records of region {number}.
+
+    Use for: questions about a {noun}.
+
+    Do not use: to change a {noun}.
+
+    Args:
+        query: Words in the {noun}.
+        region: Where it is.
+        limit: How many at most.
+        tags: Its labels.
+        exact: Whether every word must match.
+
+    Examples:
+        "Any {noun} in Lviv?" -> {name}("{other}", "Lviv", limit=5, tags=["{first}"])
+    """
+    return query
+'''
 _NESTED_FUNCTION = '''
 
 class Stage{number}(Enum):
@@ -96,6 +117,11 @@ def module_text(numbers: range, *, decorated: bool = False) -> str:
         imports += "from schemagen import tool\n"
         decorator = "@tool\n"
     return imports + "".join(_FUNCTION.format(decorator=decorator, **_words_for(number)) for number in numbers)
+
+
+def terse_module_text(numbers: range) -> str:
+    """A module of functions with five parameters, an example and little text, which spares a peer more than us."""
+    return "".join(_TERSE_FUNCTION.format(**_words_for(number)) for number in numbers)
 
 
 def nested_module_text(numbers: range) -> str:

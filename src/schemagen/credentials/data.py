@@ -55,7 +55,7 @@ class Credentials:
             self.find_in(arguments)
 
     def _may_be_in(self, data: Any) -> bool:
-        return any(self._secrecy.values()) or may_hold_credential(repr(data))
+        return any(self._secrecy.values()) or may_hold_credential(repr(data).replace("\\n", " "))
 
     def find_in(self, value: Any, secrecy: Secrecy = Secrecy.NONE) -> bool:
         """Note the credentials in JSON data that goes by a name of this secrecy, and say whether it has any."""

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from schemagen._util.text import to_json
-from schemagen.credentials.names import NAME_STEMS, is_credential, is_placeholder, secrecy_of
+from schemagen.credentials.names import is_credential, is_placeholder, secrecy_of
 from schemagen.model import ToolSpec
 
 MASK = "********"
@@ -18,7 +19,8 @@ _FORMS = (
     r"|gh[pousr]_[A-Za-z0-9]{16,}|github_pat_\w{16,}|glpat-[\w-]{16,}|xox[abprs]-(?=\d)[\w-]{8,}"
     r"|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{2,}\.[\w-]*)",
 )
-_CLUES = (*NAME_STEMS, MASK, *":// hooks sk- sk_ rk_ hf_ ghp_ gho_ ghu_ ghs_ ghr_ xox akia asia aiza eyj".split())
+_PREFIXES = frozenset("sk rk hf ghp gho ghu ghs ghr glpat xoxa xoxb xoxp xoxr xoxs hooks webhooks".split())
+_LETTERS_ONLY = {code: chr(code) if chr(code).isalpha() else " " for code in range(128)}
 # Each value is only looked ahead at, so that a pair inside another pair's value is found too.
 _NAME = r"(?<![\w-])(?P<name>[\w-]{1,64}+)"
 _GIVES = r"""(?:["']? ?[=:]|: [\w.\[\]| ]{1,60} =) ?(?:(?:Field|SecretStr)\((?:default=)?)*"""
@@ -57,7 +59,12 @@ def mask_source(source: str, tool: ToolSpec) -> str:
 
 def may_hold_credential(text: str) -> bool:
     """A quick test that spares most texts the search."""
-    return any(map(text.lower().__contains__, _CLUES))
+    return "://" in text or MASK in text or any(map(_is_clue, text.translate(_LETTERS_ONLY).split()))
+
+
+@lru_cache(maxsize=8192)
+def _is_clue(word: str) -> bool:
+    return word in _PREFIXES or word.startswith(("AKIA", "ASIA", "AIza", "eyJ")) or bool(secrecy_of(word))
 
 
 def credentials_in_text(text: str) -> Iterator[str]:

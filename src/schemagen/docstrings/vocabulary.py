@@ -34,9 +34,9 @@ _DECORATION = r"^[\W_]+"
 
 def is_placeholder(text: str) -> bool:
     """Whether a text says nothing yet: it has no word, or each of its lines is a TODO."""
-    first_letter = text.lstrip(' \n-"')[:1]
-    if first_letter.isalpha() and first_letter not in "TtFfXx":
-        return False  # Most texts end here: this begins none of TODO, TBD, FIXME and XXX.
+    start = text.lstrip(' \n-"')[:3]
+    if start[:1].isalpha() and start.lower() not in ("tod", "tbd", "fix", "xxx"):
+        return False  # Most texts end here.
     lines_with_words = (line for line in text.split("\n") if re.search(_LETTER_OR_DIGIT, line))
     return all(re.fullmatch(_PLACEHOLDER, line) for line in lines_with_words)
 

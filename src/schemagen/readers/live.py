@@ -195,6 +195,7 @@ def _invocation(
         injected_markers={parameter.name: markers_of(parameter.annotation) for parameter in injected},
         returns=returns,
         namespace=namespace,
+        framework_layer=unwrapped.framework_layer,
     )
 
 

@@ -24,6 +24,8 @@ class Invocation(NamedTuple):
     returns: Any
     """The return annotation as it is written, or `EMPTY`."""
     namespace: Namespace
+    framework_layer: Any = None
+    """The tool object of a framework, or the function that it marked, which may hold guards."""
 
 
 class Prefixing(NamedTuple):
