@@ -367,7 +367,7 @@ def test_a_set_is_a_collection():
     assert tools["find_orders"] in tools
     assert "find" not in tools
     assert {tools: 1}[tools] == 1
-    assert Toolset([])
+    assert not Toolset([])
     with pytest.raises(KeyError, match='Did you mean "find_orders"'):
         tools["find_order"]
 

@@ -41,20 +41,12 @@ def marked_in(holders: Iterable[object]) -> list[object]:
     return marked
 
 
-def tools_of(items: Iterable[object], policy: Policy, settings: CallSettings, severities: Severities) -> list[Tool]:
+def tools_of(items: Sequence[object], policy: Policy, settings: CallSettings, severities: Severities) -> list[Tool]:
     """Read and judge the callables, and take each `Tool` once, as it is. Raises `DefinitionError`."""
-    items = list(items)
     readings = iter(read_callables([item for item in items if not isinstance(item, Tool)], policy))
-    tools = []
-    newly_read = set()
-    for item in items:
-        if isinstance(item, Tool):
-            tools.append(item)
-            continue
-        tool = Tool(next(readings), item, policy, settings)
-        tools.append(tool)
-        newly_read.add(tool.name)
-    tools = [_with_settings(tool, settings) for tool in dict.fromkeys(tools)]
+    given = [item if isinstance(item, Tool) else Tool(next(readings), item, policy, settings) for item in items]
+    newly_read = {tool.name for tool, item in zip(given, items, strict=True) if tool is not item}
+    tools = [_with_settings(tool, settings) for tool in dict.fromkeys(given)]
     _require_no_errors(tools, newly_read, severities)
     return tools
 
@@ -68,9 +60,7 @@ def _with_settings(tool: Tool, settings: CallSettings) -> Tool:
     if tool._settings is settings:
         return tool
     merged = tool._settings.overridden_by(settings)
-    if merged == tool._settings:
-        return tool
-    return Tool(tool._reading, tool._declared, tool._policy, merged)
+    return tool if merged == tool._settings else Tool(tool._reading, tool._declared, tool._policy, merged)
 
 
 def _require_no_errors(tools: Sequence[Tool], newly_read: Collection[str], severities: Severities) -> None:
@@ -86,8 +76,5 @@ def _errors(specs: Sequence[ToolSpec], newly_read: Collection[str], severities: 
         rules = [rule for rule in rules if rule.name in _NEVER_DEFERRED]
     if not newly_read:
         rules = [rule for rule in rules if rule.name in _NAME_RULES]
-    errors = []
-    for finding in run_rules(rules, RuleContext(specs), severities):
-        if finding.severity == "error" and (finding.tool in newly_read or finding.rule in _NAME_RULES):
-            errors.append(finding)
-    return errors
+    errors = [finding for finding in run_rules(rules, RuleContext(specs), severities) if finding.severity == "error"]
+    return [error for error in errors if error.tool in newly_read or error.rule in _NAME_RULES]

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
 from schemagen._util.text import did_you_mean
-from schemagen.calls.settings import checked_settings
+from schemagen.calls.settings import CallSettings
 from schemagen.calls.tool import Tool
 from schemagen.docstrings import read_section_conventions
 from schemagen.docstrings.vocabulary import normal_title
@@ -23,8 +23,7 @@ from schemagen.readers.reading import Prefixing
 if TYPE_CHECKING:
     from mcp.server.lowlevel import Server
 
-    from schemagen.calls.call import Call
-    from schemagen.calls.dispatcher import Dispatcher
+    from schemagen.calls.call import Call, Dispatcher
     from schemagen.calls.injection import Inject
     from schemagen.results.result import Result
     from schemagen.search import Embed, SearchIndex
@@ -76,10 +75,9 @@ class Toolset:
             omit=frozenset(map(normal_title, omit)),
             sections=read_section_conventions(sections or {}),
         )
-        settings = checked_settings(
-            errors=errors, reraise=reraise, timeout=timeout, max_result_size=max_result_size, coerce=coerce
-        )
-        tools = tools_of(_flattened(callables), policy, settings, parse_severities(severity or {}))
+        settings = CallSettings(errors, reraise, timeout, max_result_size, coerce).checked()
+        items = [each for item in callables for each in (item if isinstance(item, Toolset) else [item])]
+        tools = tools_of(items, policy, settings, parse_severities(severity or {}))
         self._tools = {tool.name: tool for tool in tools}
 
     def _with_tools(self, tools: Iterable[Tool]) -> Self:
@@ -126,10 +124,6 @@ class Toolset:
 
     def __len__(self) -> int:
         return len(self._tools)
-
-    def __bool__(self) -> bool:
-        """Even an empty set is true."""
-        return True
 
     def __iter__(self) -> Iterator[Tool]:
         return iter(self._tools.values())
@@ -294,7 +288,7 @@ class Toolset:
 
     @cached_property
     def _dispatcher(self) -> Dispatcher:
-        from schemagen.calls.dispatcher import Dispatcher
+        from schemagen.calls.call import Dispatcher
 
         return Dispatcher(self)
 
@@ -306,11 +300,3 @@ class Toolset:
 
     def __repr__(self) -> str:
         return f"Toolset([{', '.join(self._tools)}])"
-
-
-def _flattened(items: Iterable[object]) -> Iterator[object]:
-    for item in items:
-        if isinstance(item, Toolset):
-            yield from item
-        else:
-            yield item

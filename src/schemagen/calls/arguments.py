@@ -10,11 +10,10 @@ from pydantic_core import ValidationError
 from schemagen._util.limits import MAX_ARGUMENT_CHARACTERS
 from schemagen.annotations.fields import Slot
 from schemagen.calls.coercion import CaseCoercer, Coercer
-from schemagen.calls.converter import Converter, refusal_of
+from schemagen.calls.converter import ArgumentConverter, refusal_of
 from schemagen.calls.fast_path import find_fast_path
 from schemagen.calls.parsing import InvalidArgumentsError, arguments_text, parse, refusal
-from schemagen.calls.records import Records
-from schemagen.calls.validators import is_read_by_validator
+from schemagen.calls.records import Records, is_read_by_validator
 from schemagen.json_schema.explanations import shown
 from schemagen.json_schema.patterns import TooCostlyError, shared_time_limit
 from schemagen.json_schema.validation import Misfit, Validator, misfits
@@ -65,7 +64,7 @@ class ArgumentReader:
         self._default_makers: dict[str, Callable[[dict[str, Any]], Any]] = {
             slot.name: slot.make_default for slot in (*slots, *hidden_slots) if slot.make_default and not convert
         }
-        self._converter = Converter(spec.input_schema, slots)
+        self._converter = ArgumentConverter(spec.input_schema, slots)
         self._schema = self._converter.schema
         self._spec = replace(spec, input_schema=self._schema)
         self._fast_path = None if convert else find_fast_path(self._converter)
@@ -104,11 +103,8 @@ class ArgumentReader:
             return self._senders[provider]
         codec = argument_codec(self._spec, provider)
         dialect = get_provider(provider).for_tool(self._spec).dialect
-        sender = _Sender(may_change_enum_case=dialect.may_change_enum_case)
-        if codec.changes_arguments:
-            sender = sender._replace(codec=codec)
-        self._senders[provider] = sender
-        return sender
+        self._senders[provider] = _Sender(codec if codec.changes_arguments else None, dialect.may_change_enum_case)
+        return self._senders[provider]
 
     @cached_property
     def _records(self) -> Records:
@@ -174,10 +170,8 @@ class ArgumentReader:
         return self._require_fit(self._coerced(self._records.as_exported(data), self._schema))
 
     def _coerced(self, data: Any, schema: Schema) -> Any:
-        validator = Validator.for_repairs(schema, data)
-        if self._coerce:
-            return Coercer(validator).coerce(data, schema)
-        return CaseCoercer(validator).coerce(data, schema)
+        coercer = Coercer if self._coerce else CaseCoercer
+        return coercer(Validator.for_repairs(schema, data)).coerce(data, schema)
 
     def _require_fit(self, data: dict[str, Any]) -> dict[str, Any]:
         self._converter.require_affordable(data)

@@ -1,13 +1,15 @@
-"""One call of a model's turn."""
+"""The three steps of a turn: read its calls, run them, and write the messages that carry their results."""
 
-from collections.abc import Mapping
+import asyncio
+from collections.abc import Awaitable, Iterable, Mapping, Sequence
 from typing import Any
 
+from schemagen.calls.failures import unknown_tool
 from schemagen.calls.log import log_call
 from schemagen.calls.request import Request
 from schemagen.calls.tool import Tool
-from schemagen.providers import RawCall
-from schemagen.results.result import Result
+from schemagen.providers import Answer, RawCall, read_turn, write_results
+from schemagen.results.result import INCOMPLETE_CALL, Result, failure
 
 
 class Call:
@@ -26,12 +28,8 @@ class Call:
         self.id: Any = raw.id
         self.name: str = raw.name
         self.tool = tool
-        self.arguments: dict[str, Any] = {}
-        self.refusal: Result | None = None
-        if isinstance(checked, Result):
-            self.refusal = checked
-        else:
-            self.arguments = checked
+        self.arguments: dict[str, Any] = {} if isinstance(checked, Result) else checked
+        self.refusal = checked if isinstance(checked, Result) else None
 
     def run(self, *, inject: Mapping[str, Any] | None = None) -> Result:
         """Run the function in this thread, or return the refusal.
@@ -39,11 +37,23 @@ class Call:
         Raises:
             TypeError: The tool is async, or an injected value is missing.
         """
-        return run_call(self, Request(inject=inject))
+        if self.tool is None or self.refusal is not None:
+            return self._refuse()
+        return self.tool._runner.run(self.arguments, Request(inject=inject))
 
     async def arun(self, *, inject: Mapping[str, Any] | None = None) -> Result:
         """As `run`, for async tools too, and within the tool's timeout. A sync tool runs in a thread."""
-        return await arun_call(self, Request(inject=inject))
+        return await self._arun(Request(inject=inject))
+
+    async def _arun(self, request: Request) -> Result:
+        if self.tool is None or self.refusal is not None:
+            return self._refuse()
+        return await self.tool._runner.arun(self.arguments, request)
+
+    def _refuse(self) -> Result:
+        assert self.refusal is not None
+        log_call(self.name, self.refusal, seconds=0)
+        return self.refusal
 
     def __repr__(self) -> str:
         if self.refusal is not None:
@@ -51,24 +61,91 @@ class Call:
         return f"Call({self.name!r}, id={self.id!r}, arguments={self.arguments!r})"
 
 
-def raw_call_of(call: Call) -> RawCall:
-    """The call as the reply had it, with what its answer must echo."""
-    return call._raw
+class Dispatcher:
+    """Sends each call to its tool. It may be shared between threads: two that race to make a runner make equal ones."""
+
+    def __init__(self, tools: Iterable[Tool]) -> None:
+        self.tools = {tool.name: tool for tool in tools}
+
+    def refuse_unknown(self, name: object) -> Result:
+        """Answer a call to a name that no tool has."""
+        return self._check(RawCall(id=None, name=name, arguments=None), None, Request()).run()
+
+    async def acall(self, name: object, arguments: Any, provider: str | None, request: Request) -> Result:
+        """Check and run one call."""
+        raw = RawCall(id=None, name=name, arguments=arguments)
+        self._require_ready([raw], request, is_awaited=True)
+        return await (await self._acheck(raw, provider, request))._arun(request)
+
+    def calls(self, provider: str, response: object) -> list[Call]:
+        return [self._check(raw, provider, Request()) for raw in read_turn(provider, response).calls]
+
+    def reply(self, provider: str, calls: Sequence[Call], results: Sequence[Result]) -> list[Any]:
+        """Write the messages for results that the caller hands in."""
+        if len(calls) != len(results):
+            raise ValueError(f"reply takes one result for each call, in order, not {len(results)} for {len(calls)}")
+        sendable = []
+        for call, result in zip(calls, results, strict=True):
+            if not isinstance(call, Call):
+                raise TypeError(f"reply takes the calls that Toolset.calls gave, not a {type(call).__name__}")
+            if not isinstance(result, Result):
+                raise TypeError(f"reply takes a Result for each call, not a {type(result).__name__}")
+            sendable.append(call.tool._runner.made_sendable(result) if call.tool else result)
+        return _messages(provider, calls, sendable)
+
+    def respond(self, provider: str, response: object, inject: Mapping[str, Any] | None) -> list[Any]:
+        request = Request(inject=inject)
+        raw_calls = read_turn(provider, response).calls
+        self._require_ready(raw_calls, request, is_awaited=False)
+        calls = [self._check(raw, provider, request) for raw in raw_calls]
+        return _messages(provider, calls, [call.run(inject=inject) for call in calls])
+
+    async def arespond(
+        self, provider: str, response: object, inject: Mapping[str, Any] | None, *, concurrent: bool
+    ) -> list[Any]:
+        request = Request(inject=inject, use_threads=concurrent)
+        raw_calls = read_turn(provider, response).calls
+        self._require_ready(raw_calls, request, is_awaited=True)
+        calls = [await self._acheck(raw, provider, request) for raw in raw_calls]
+        if concurrent:
+            results = await _gather(call._arun(request) for call in calls)
+        else:
+            results = [await call._arun(request) for call in calls]
+        return _messages(provider, calls, results)
+
+    def _tool_for(self, raw: RawCall) -> Tool | None:
+        return self.tools.get(raw.name) if isinstance(raw.name, str) else None
+
+    def _require_ready(self, raw_calls: Iterable[RawCall], request: Request, *, is_awaited: bool) -> None:
+        """Raise for the programmer's errors before any tool runs, so that a turn is never half done."""
+        for raw in raw_calls:
+            if tool := self._tool_for(raw):
+                tool._runner.require_ready(request, is_awaited=is_awaited)
+
+    def _check(self, raw: RawCall, provider: str | None, request: Request) -> Call:
+        tool = self._tool_for(raw)
+        if raw.interruption is not None:
+            return Call(raw, tool, failure(INCOMPLETE_CALL, raw.interruption.hint, raw.interruption.retryable))
+        if tool is None:
+            return Call(raw, None, unknown_tool(raw.name, self.tools))
+        return Call(raw, tool, tool._runner.check(raw.arguments, provider, request))
+
+    async def _acheck(self, raw: RawCall, provider: str | None, request: Request) -> Call:
+        tool = self._tool_for(raw)
+        if tool is None or raw.interruption is not None:
+            return self._check(raw, provider, request)
+        return Call(raw, tool, await tool._runner.acheck(raw.arguments, provider, request))
 
 
-def run_call(call: Call, request: Request) -> Result:
-    if call.tool is None or call.refusal is not None:
-        return _refuse(call)
-    return call.tool._runner.run(call.arguments, request)
+def _messages(provider: str, calls: Sequence[Call], results: Sequence[Result]) -> list[Any]:
+    specs = [call.tool._reading.spec if call.tool else None for call in calls]
+    return write_results(provider, list(map(Answer, [call._raw for call in calls], results, specs)))
 
 
-async def arun_call(call: Call, request: Request) -> Result:
-    if call.tool is None or call.refusal is not None:
-        return _refuse(call)
-    return await call.tool._runner.arun(call.arguments, request)
-
-
-def _refuse(call: Call) -> Result:
-    assert call.refusal is not None
-    log_call(call.name, call.refusal, seconds=0)
-    return call.refusal
+async def _gather(awaitables: Iterable[Awaitable[Result]]) -> list[Result]:
+    """Await them all at once. An exception is raised only when all have ended, so that none runs on unseen."""
+    outcomes: list[Any] = await asyncio.gather(*awaitables, return_exceptions=True)
+    for outcome in outcomes:
+        if isinstance(outcome, BaseException):
+            raise outcome
+    return outcomes

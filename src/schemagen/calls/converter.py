@@ -29,7 +29,7 @@ from schemagen.model import Schema
 _MAX_ERRORS = 5
 
 
-class Converter:
+class ArgumentConverter:
     """Converts the arguments of one tool.
 
     Attributes:
@@ -46,12 +46,10 @@ class Converter:
         self._validator = SchemaValidator(self.adjusted_schema)
         self.schema = _with_patterns_replaced(schema, adjuster.patterns_with_flags)
         self.has_raw_validators = not RAW_VALIDATORS.isdisjoint(adjuster.node_types)
-        self._branches_per_level = 1
-        self._extra: Literal["forbid"] | None = None
-        if "union" in adjuster.node_types:
-            self._branches_per_level = _most_recursive_branches(schema)
-            if not adjuster.may_have_other_keys:
-                self._extra = "forbid"  # Or a class could win a union by dropping the keys that it does not know.
+        has_union = "union" in adjuster.node_types
+        self._branches_per_level = _most_recursive_branches(schema) if has_union else 1
+        # Otherwise a class could win a union by dropping the keys that it does not know.
+        self._extra: Literal["forbid"] | None = "forbid" if has_union and not adjuster.may_have_other_keys else None
 
     def require_affordable(self, data: Any) -> None:
         """Refuse a value for which pydantic would try too many branches of a recursive union."""
@@ -87,9 +85,8 @@ class Converter:
 def _arguments_class(slots: Sequence[Slot]) -> Any:
     fields = {}
     for slot in slots:
-        fields[slot.name] = annotate(slot.annotation, alias_field(slot.name, slot.keys))
-        if not slot.required:
-            fields[slot.name] = NotRequired[fields[slot.name]]
+        annotation = annotate(slot.annotation, alias_field(slot.name, slot.keys))
+        fields[slot.name] = annotation if slot.required else NotRequired[annotation]
     return typed_dict("Arguments", fields, {})
 
 
@@ -99,9 +96,7 @@ def _with_patterns_replaced(schema: Schema, replacements: Mapping[str, str]) -> 
             node["pattern"] = replacements[node["pattern"]]
         return node
 
-    if not replacements:
-        return schema
-    return transform(schema, replace_pattern)
+    return transform(schema, replace_pattern) if replacements else schema
 
 
 def _holds_float(value: Any) -> bool:

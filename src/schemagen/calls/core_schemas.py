@@ -83,14 +83,11 @@ class Adjuster:
 
     def _with_enums_first(self, choices: list[Any]) -> list[Any]:
         """Reorder a union. To pydantic "on" fits `bool` as well as an enum that lists it, and the first one wins."""
-        enums = []
-        others = []
-        for choice in choices:
-            if isinstance(choice, dict) and (is_closed_enum(choice) or choice.get("schema_ref") in self._enum_names):
-                enums.append(choice)
-            else:
-                others.append(choice)
-        return enums + others
+
+        def is_enum(choice: Any) -> bool:
+            return isinstance(choice, dict) and (is_closed_enum(choice) or choice.get("schema_ref") in self._enum_names)
+
+        return sorted(choices, key=is_enum, reverse=True)
 
     def _with_limited_pattern(self, node: Node, config: Mapping[str, Any]) -> Node:
         """Take a pattern away from Python's `re`, which cannot be stopped. pydantic's own engine takes linear time."""
@@ -125,9 +122,7 @@ def _preceded_by(function: Callable[[Any], Any], node: Node) -> Node:
 
 
 def _json_value(value: Any) -> Any:
-    if isinstance(value, enum.Enum):
-        return value.value
-    return value
+    return value.value if isinstance(value, enum.Enum) else value
 
 
 def _with_json_literals(node: Node) -> Node:
@@ -176,11 +171,9 @@ def _read_by_name_where_exported(node: Node) -> None:
     """Accept the name of a field whose only aliases are paths into nested data, since it is exported under that."""
     for name, field in fields_of(node).items():
         alias = field.get("validation_alias")
-        if not alias or alias_keys(alias):
-            continue
-        if not isinstance(alias[0], list):
-            alias = [alias]
-        field["validation_alias"] = [[name], *alias]
+        if alias and not alias_keys(alias):
+            paths = alias if isinstance(alias[0], list) else [alias]
+            field["validation_alias"] = [[name], *paths]
 
 
 def fields_of(node: Mapping[str, Any]) -> dict[str, Node]:

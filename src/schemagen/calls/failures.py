@@ -29,7 +29,7 @@ class ErrorPolicy:
     def __init__(self, tool_name: str, settings: CallSettings) -> None:
         self._tool_name = tool_name
         self._codes = settings.errors or {}
-        self._reraised = settings.reraise or ()
+        self._reraised = tuple(settings.reraise or ())
         self._max_hint_size = settings.max_result_size or MAX_RESULT_CHARACTERS
 
     def result_for(self, error: BaseException, also_reraised: ExceptionTypes) -> Result:

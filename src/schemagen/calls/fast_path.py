@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from pydantic_core import SchemaValidator, core_schema
 
-from schemagen.calls.converter import Converter
+from schemagen.calls.converter import ArgumentConverter
 from schemagen.calls.core_schemas import Adjuster, Node, is_closed_enum
 from schemagen.json_schema.walk import ANNOTATIONS, nodes, transform, without
 from schemagen.model import Schema
@@ -42,7 +42,7 @@ _HARMLESS_OPTIONS = frozenset({"type", "metadata", "fail_fast", "allow_inf_nan",
 _HARMLESS_CONFIG = frozenset({"title", "strict", "from_attributes", "extra_fields_behavior"})
 
 
-def find_fast_path(converter: Converter) -> Callable[[str], dict[str, Any]] | None:
+def find_fast_path(converter: ArgumentConverter) -> Callable[[str], dict[str, Any]] | None:
     """A function from JSON text to keyword arguments, if the exported schema asks exactly what pydantic checks."""
     exported = transform(converter.schema, _comparable)
     root = converter.adjusted_schema
@@ -78,9 +78,7 @@ def _finite(value: Any) -> Any:
 def _comparable(node: Schema) -> Schema:
     """A node of the exported schema, in the form that `_checked_by` gives."""
     checks = without(node, *ANNOTATIONS)
-    if "anyOf" in checks:
-        checks |= _any_of(checks["anyOf"])
-    return checks
+    return checks | _any_of(checks["anyOf"]) if "anyOf" in checks else checks
 
 
 def _any_of(branches: Iterable[Any]) -> Schema:
@@ -92,7 +90,8 @@ def _checked_by(node: Mapping[str, Any]) -> Schema | None:
     """The JSON Schema that says what a node of pydantic's checks, or None if the node is not plain."""
     match node["type"]:
         case "nullable":
-            return _or_null(_checked_by(node["schema"]))
+            checked = _checked_by(node["schema"])
+            return None if checked is None else _any_of([*checked.get("anyOf", [checked]), {"type": "null"}])
         case "union" if _is_simple_union(node):
             return _any_of(map(_checked_by, node["choices"]))
         case "dict" if _has_only(node, "keys_schema", "values_schema"):
@@ -114,12 +113,6 @@ def _checked_by(node: Mapping[str, Any]) -> Schema | None:
     return None
 
 
-def _or_null(checked: Schema | None) -> Schema | None:
-    if checked is None:
-        return None
-    return _any_of([*checked.get("anyOf", [checked]), {"type": "null"}])
-
-
 def _has_only(node: Mapping[str, Any], *options: str) -> bool:
     return node.keys() - _HARMLESS_OPTIONS == set(options)
 
@@ -133,9 +126,7 @@ def _is_simple_union(node: Mapping[str, Any]) -> bool:
 
 
 def _choice_of_text(values: list[Any]) -> Schema | None:
-    if not all(type(value) is str for value in values):
-        return None
-    return {"type": "string", "enum": values}
+    return {"type": "string", "enum": values} if all(type(value) is str for value in values) else None
 
 
 def _is_plain_model(node: Mapping[str, Any]) -> bool:
@@ -158,9 +149,8 @@ def _checked_by_fields(fields: Mapping[str, Any]) -> Schema | None:
 def _checked_by_map(node: Mapping[str, Any]) -> Schema | None:
     if node["keys_schema"] not in ({"type": "str"}, {"type": "any"}):
         return None
-    if node["values_schema"]["type"] == "any":
-        return {"type": "object", "additionalProperties": True}
-    return {"type": "object", "additionalProperties": _checked_by(node["values_schema"])}
+    values = node["values_schema"]
+    return {"type": "object", "additionalProperties": True if values["type"] == "any" else _checked_by(values)}
 
 
 def _checked_by_options(node: Mapping[str, Any]) -> Schema | None:

@@ -10,7 +10,7 @@ from schemagen._util.limits import MAX_RESULT_CHARACTERS
 from schemagen.calls import injection
 from schemagen.calls.request import Request
 from schemagen.calls.returns import gather_items, sendable
-from schemagen.calls.tasks import run_in_thread
+from schemagen.calls.threads import run_in_thread
 from schemagen.readers.reading import Reading
 
 
@@ -51,11 +51,7 @@ class ToolFunction:
 
     def max_size(self, request: Request) -> float:
         """How many characters a result may have."""
-        if self._max_result_size is not None:
-            return self._max_result_size
-        if request.is_sent:
-            return MAX_RESULT_CHARACTERS
-        return math.inf
+        return self._max_result_size or (MAX_RESULT_CHARACTERS if request.is_sent else math.inf)
 
     def call(self, arguments: Mapping[str, Any], request: Request) -> Any:
         """Call the function in this thread, and give its data."""
@@ -87,9 +83,7 @@ class ToolFunction:
                 data = await run_in_thread(
                     self._name, self._start, arguments, source, request, wait_if_cancelled=lends_resources
                 )
-            if isinstance(data, _Pending):
-                return await self._finish(data, request)
-            return data
+            return await self._finish(data, request) if isinstance(data, _Pending) else data
 
     def _start(self, arguments: Mapping[str, Any], source: Any, request: Request) -> Any:
         with ExitStack() as resources:
@@ -111,9 +105,7 @@ class ToolFunction:
 
     async def _finish(self, pending: _Pending, request: Request) -> Any:
         with pending.resources:
-            returned = pending.returned
-            if inspect.isawaitable(returned):
-                returned = await returned
+            returned = await pending.returned if inspect.isawaitable(pending.returned) else pending.returned
             if _passes_through(returned, request):
                 return returned
             if isinstance(returned, AsyncIterator):

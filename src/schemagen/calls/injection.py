@@ -15,10 +15,8 @@ The function may be plain or async, may return a context manager of either kind,
 
 def source_for(inject: Inject, context: object) -> Any:
     """Ask `inject` about one request. The answer is a mapping, or something to await or enter for one."""
-    if inject is None:
-        return {}
-    if isinstance(inject, Mapping):
-        return inject
+    if inject is None or isinstance(inject, Mapping):
+        return inject or {}
     source = inject(context)
     if inspect.isgenerator(source):
         return contextlib.contextmanager(lambda: source)()

@@ -1,6 +1,7 @@
 """Read the media and result types of the MCP SDK and FastMCP. They are known by name, so neither is imported."""
 
 import base64
+import contextlib
 import json
 from collections.abc import Callable
 from functools import lru_cache
@@ -22,9 +23,7 @@ def from_mcp_value(value: Any) -> Any:
     """Convert such a value to data and `Media`. Raises `ToolError` for a result that is marked as an error."""
     kind: type = type(value)
     read = _reader_of(kind)
-    if read is None:
-        return value
-    return read(value)
+    return value if read is None else read(value)
 
 
 @lru_cache(maxsize=1024)
@@ -65,32 +64,19 @@ def _read_result(result: Any) -> Any:
         data = others[0]
     else:
         data = others or None
-    if not media:
-        return data
-    return DataWithMedia([data, *media])
+    return DataWithMedia([data, *media]) if media else data
 
 
 def _as_text(block: Any) -> str:
-    if isinstance(block, str):
-        return block
-    return json.dumps(block, ensure_ascii=False, default=str)
+    return block if isinstance(block, str) else json.dumps(block, ensure_ascii=False, default=str)
 
 
 def _repeats(block: Any, structured: Any) -> bool:
     """Whether a text block is only the structured content again, as the protocol advises."""
-    for candidate in (structured, _unwrapped(structured)):
-        try:
-            if block == candidate or json.loads(block) == candidate:
-                return True
-        except (TypeError, ValueError):
-            continue
-    return False
-
-
-def _unwrapped(structured: Any) -> Any:
-    if isinstance(structured, dict) and structured.keys() == {"result"}:
-        return structured["result"]
-    return structured
+    readings = [block]
+    with contextlib.suppress(TypeError, ValueError):
+        readings.append(json.loads(block))
+    return any(structured in (reading, {"result": reading}) for reading in readings)
 
 
 _READERS: dict[str, Callable[[Any], Any]] = {

@@ -1,28 +1,28 @@
 """What the classes in a tool's parameters take or hide that their schemas do not show.
 
 A field may have other aliases than the exported one, may take null because its default is None, or may be hidden.
+A user's validator may read a raw value, as a `BeforeValidator` does.
 """
 
 import dataclasses
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
 from schemagen.annotations.class_docs import ORIGIN_ATTRIBUTE
 from schemagen.annotations.fields import Slot
 from schemagen.annotations.values import alias_keys
-from schemagen.calls.core_schemas import FIELD_HOLDERS, fields_of
+from schemagen.calls.core_schemas import FIELD_HOLDERS, RAW_VALIDATORS, fields_of
 from schemagen.calls.parsing import InvalidArgumentsError, refusal
 from schemagen.json_schema.branches import branches_for, distance, members_of, required_keys
 from schemagen.json_schema.validation import Misfit, Validator
 from schemagen.json_schema.walk import JsonPath
 from schemagen.model import Schema
 
+Node = Mapping[str, Any]
 
-class _Field(NamedTuple):
-    keys: tuple[str, ...]
-    has_none_default: bool
+_NOT_THE_USERS = frozenset({"pydantic", "pydantic_core", "schemagen"})
 
 
 @dataclasses.dataclass
@@ -34,13 +34,13 @@ class _Record:
     none_defaults: set[str] = dataclasses.field(default_factory=set)
     hidden_keys: set[str] = dataclasses.field(default_factory=set)
 
-    def add(self, field: _Field, exported_keys: frozenset[str]) -> None:
-        exported = next((key for key in field.keys if key in exported_keys), None)
+    def add(self, keys: tuple[str, ...], exported_keys: frozenset[str], *, has_none_default: bool) -> None:
+        exported = next((key for key in keys if key in exported_keys), None)
         if exported is None:
-            self.hidden_keys.update(field.keys)
+            self.hidden_keys.update(keys)
             return
-        self.aliases.update({key: exported for key in field.keys if key not in exported_keys})
-        if field.has_none_default:
+        self.aliases.update({key: exported for key in keys if key not in exported_keys})
+        if has_none_default:
             self.none_defaults.add(exported)
 
 
@@ -51,15 +51,13 @@ class Records:
         self._schema = schema
         self._root = _Record()
         for slot in slots:
-            self._root.add(_Field(slot.keys, slot.default is None), frozenset(schema["properties"]))
+            self._root.add(slot.keys, frozenset(schema["properties"]), has_none_default=slot.default is None)
         finder = _RecordFinder()
         finder.generate(core_schema)
         self._by_keys = finder.records
-        self._alias_keys: set[str] = set()
-        self._nullable_keys: set[str] = set()
-        for record in (self._root, *self._by_keys.values()):
-            self._alias_keys.update(record.aliases)
-            self._nullable_keys.update(record.none_defaults)
+        records = (self._root, *self._by_keys.values())
+        self._alias_keys = {key for record in records for key in record.aliases}
+        self._nullable_keys = {key for record in records for key in record.none_defaults}
         self.has_hidden_keys = any(record.hidden_keys for record in self._by_keys.values())
 
     def as_exported(self, data: dict[str, Any]) -> Any:
@@ -164,7 +162,7 @@ class _RecordFinder(GenerateJsonSchema):
             keys = alias_keys(field.get("validation_alias"))
             if by_name or not keys:
                 keys += (name,)
-            record.add(_Field(keys, _has_none_default(name, field, node.get("cls"))), exported_keys)
+            record.add(keys, exported_keys, has_none_default=_has_none_default(name, field, node.get("cls")))
 
     def handle_invalid_for_json_schema(self, schema: Any, error_info: str) -> Schema:
         return {}
@@ -181,3 +179,66 @@ def _has_none_default(name: str, field: Mapping[str, Any], cls: Any) -> bool:
     if dataclasses.is_dataclass(origin):
         return any(own.name == name and own.default is None for own in dataclasses.fields(origin))
     return getattr(origin, "_field_defaults", {}).get(name, ...) is None
+
+
+def is_read_by_validator(core_schema: Node, path: JsonPath) -> bool:
+    """Whether a user's validator gets the value at this path, or one that holds it, before pydantic checks it.
+
+    A value with a `json_schema_extra` does not count, since pydantic would not enforce the keywords in it.
+    """
+    definitions = {node["ref"]: node for node in core_schema.get("definitions", ())}
+    nodes = list(_nodes_along(core_schema, path, definitions))
+    return any(map(_is_users_validator, nodes)) and not any(map(_has_extra_keywords, nodes))
+
+
+def _is_users_validator(node: Node) -> bool:
+    if node["type"] not in RAW_VALIDATORS:
+        return False
+    module = getattr(node["function"]["function"], "__module__", None) or ""
+    return module.partition(".")[0] not in _NOT_THE_USERS
+
+
+def _has_extra_keywords(node: Node) -> bool:
+    class_config = getattr(node.get("cls"), "model_config", {})
+    return bool(node.get("metadata", {}).get("pydantic_js_extra") or class_config.get("json_schema_extra"))
+
+
+def _nodes_along(root: Node, path: JsonPath, definitions: Mapping[str, Node]) -> Iterator[Node]:
+    """Every node that may check the value at this path, or one that holds it."""
+    nodes = list(_with_wrapped([root], definitions))
+    yield from nodes
+    for step in path:
+        members = [member for node in nodes for member in _members_at(node, step)]
+        nodes = list(_with_wrapped(members, definitions))
+        yield from nodes
+
+
+def _with_wrapped(nodes: list[Node], definitions: Mapping[str, Node]) -> Iterator[Node]:
+    """The nodes, and those within them that check the same value."""
+    pending = list(nodes)
+    followed = set()
+    while pending:
+        node = pending.pop()
+        yield node
+        if "schema" in node:
+            pending.append(node["schema"])
+        pending += _choices_of(node)
+        name = node.get("schema_ref", "")
+        if name in definitions and name not in followed:
+            followed.add(name)
+            pending.append(definitions[name])
+
+
+def _choices_of(node: Node) -> list[Node]:
+    choices = node.get("choices", ())
+    listed = choices.values() if isinstance(choices, dict) else choices
+    return [choice[0] if isinstance(choice, tuple) else choice for choice in listed]  # A tuple also has a label.
+
+
+def _members_at(node: Node, step: str | int) -> list[Node]:
+    """The nodes that check one member of an object or an array."""
+    if node["type"] in FIELD_HOLDERS:
+        fields = fields_of(node).items()
+        return [field for name, field in fields if step in (name, *alias_keys(field.get("validation_alias")))]
+    members = node.get("items_schema") or node.get("values_schema") or []
+    return members if isinstance(members, list) else [members]

@@ -18,7 +18,7 @@ from schemagen.calls.parsing import InvalidArgumentsError
 from schemagen.calls.request import Request
 from schemagen.calls.returns import sendable
 from schemagen.calls.settings import CallSettings
-from schemagen.calls.tasks import run_in_thread, run_isolated
+from schemagen.calls.threads import run_in_thread, run_isolated
 from schemagen.readers.reading import Reading
 from schemagen.results.result import INVALID_ARGUMENTS, TIMEOUT, Result, failure, success
 

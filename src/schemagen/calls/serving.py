@@ -12,10 +12,10 @@ from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from schemagen.calls.dispatcher import Dispatcher
+from schemagen.calls.call import Dispatcher
 from schemagen.calls.injection import Inject
 from schemagen.calls.request import Request
-from schemagen.calls.tasks import run_in_thread
+from schemagen.calls.threads import run_in_thread
 from schemagen.calls.tool import Tool
 from schemagen.providers import checked_definitions, mcp
 

@@ -10,7 +10,7 @@ class CallSettings(NamedTuple):
     """The keywords of `Toolset` that concern calls. None stands for one that was not given."""
 
     errors: Mapping[type[BaseException], str] | None = None
-    reraise: ExceptionTypes | None = None
+    reraise: Iterable[type[BaseException]] | None = None
     timeout: float | None = None
     max_result_size: int | None = None
     coerce: bool | None = None
@@ -20,35 +20,19 @@ class CallSettings(NamedTuple):
         given = {name: value for name, value in other._asdict().items() if value is not None}
         return self._replace(**given)
 
-
-def checked_settings(
-    *,
-    errors: Mapping[Any, str] | None = None,
-    reraise: Iterable[type[BaseException]] | type[BaseException] | None = None,
-    timeout: float | None = None,
-    max_result_size: int | None = None,
-    coerce: bool | None = None,
-) -> CallSettings:
-    """Make settings from a user's values. Raises `TypeError` or `ValueError`."""
-    if timeout is not None:
-        _require_positive(timeout, (int, float), "timeout takes a number of seconds above 0")
-    if max_result_size is not None:
-        _require_positive(max_result_size, (int,), "max_result_size takes a whole number of characters above 0")
-    if not isinstance(coerce, bool | None):
-        raise TypeError(f"coerce takes True or False, not {coerce!r:.60}")
-    return CallSettings(
-        errors=_error_codes(errors),
-        reraise=_reraised_types(reraise),
-        timeout=timeout,
-        max_result_size=max_result_size,
-        coerce=coerce,
-    )
+    def checked(self) -> "CallSettings":
+        """These settings, as made from a user's values. Raises `TypeError` or `ValueError`."""
+        _require_positive(self.timeout, int | float, "timeout takes a number of seconds above 0")
+        _require_positive(self.max_result_size, int, "max_result_size takes a whole number of characters above 0")
+        if not isinstance(self.coerce, bool | None):
+            raise TypeError(f"coerce takes True or False, not {self.coerce!r:.60}")
+        return self._replace(errors=_error_codes(self.errors), reraise=_reraised_types(self.reraise))
 
 
-def _require_positive(number: Any, kinds: tuple[type, ...], rule: str) -> None:
-    if isinstance(number, bool) or not isinstance(number, kinds):
+def _require_positive(number: Any, kind: Any, rule: str) -> None:
+    if isinstance(number, bool) or not isinstance(number, kind | None):
         raise TypeError(f"{rule}, not {number!r:.60}")
-    if not number > 0:  # type: ignore[operator]
+    if number is not None and not number > 0:
         raise ValueError(f"{rule}, not {number!r}")
 
 
@@ -67,9 +51,7 @@ def _error_codes(errors: object) -> dict[type[BaseException], str] | None:
 def _reraised_types(reraise: object) -> ExceptionTypes | None:
     if reraise is None:
         return None
-    kinds: list[Any] = [reraise]
-    if isinstance(reraise, Iterable):
-        kinds = list(reraise)
+    kinds: list[Any] = list(reraise) if isinstance(reraise, Iterable) else [reraise]
     if not all(map(_is_exception_class, kinds)):
         raise TypeError(f"reraise takes exception classes, such as (PermissionError,), not {reraise!r:.60}")
     return tuple(kinds)

@@ -12,7 +12,7 @@ from schemagen._util.limits import MAX_CHECK_STEPS
 from schemagen._util.text import to_json
 from schemagen.json_schema.applicators import APPLICATORS, Check, Fault, Steps, object_at
 from schemagen.json_schema.assertions import ASSERTIONS
-from schemagen.json_schema.branches import has_type_of, required_keys
+from schemagen.json_schema.branches import has_type_of
 from schemagen.json_schema.explanations import Misfit, explain
 from schemagen.json_schema.patterns import TooCostlyError, matches, shared_time_limit
 from schemagen.json_schema.walk import ANNOTATIONS, Definitions, JsonPath
@@ -26,15 +26,12 @@ _MAX_OPEN_CHECKS = 5_000
 _MIN_REPAIR_STEPS = 50_000
 _UNEVALUATED = ("unevaluatedProperties", "unevaluatedItems")
 _BARE_KEYWORDS = ANNOTATIONS | {"type", "enum"}
-_OBJECT_KEYWORDS = ANNOTATIONS | {"type", "properties", "required", "additionalProperties", "$defs"}
 _SCALAR_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", type(None): "null"}
 _TOO_DEEP = "it is nested too deeply to check. Send a flatter value."
 
 
 def misfits(value: Any, schema: Schema, *, with_advice: bool = False) -> list[Misfit]:
     """The first few ways in which a value does not fit. `schema` holds its own definitions."""
-    if _is_flat_object_of(value, schema):
-        return []
     validator = Validator(schema)
     try:
         with shared_time_limit():
@@ -54,9 +51,7 @@ def early_misfit(value: Any, schema: Schema) -> Misfit | None:
             faults = validator.faults(value, schema, limit=1)
     except (TooCostlyError, RecursionError):
         return None
-    if not faults:
-        return None
-    return explain(faults[0], validator.definitions, with_advice=False)
+    return explain(faults[0], validator.definitions, with_advice=False) if faults else None
 
 
 def fits(value: Any, node: Schema, definitions: Definitions) -> bool:
@@ -79,9 +74,7 @@ class Validator:
     def __init__(self, root: Any, *, max_steps: int = MAX_CHECK_STEPS) -> None:
         self._root = root
         self._steps_left = max_steps
-        self.definitions: Definitions = {}
-        if isinstance(root, dict):
-            self.definitions = object_at(root, "$defs")
+        self.definitions: Definitions = object_at(root, "$defs") if isinstance(root, dict) else {}
 
     @classmethod
     def for_repairs(cls, root: Any, value: Any) -> Self:
@@ -181,16 +174,6 @@ def _is_bare_scalar_of(value: Any, node: Any) -> bool:
     if "enum" not in node:
         return True
     return isinstance(value, str) and isinstance(node["enum"], list) and value in node["enum"]
-
-
-def _is_flat_object_of(value: Any, node: Any) -> bool:
-    """Whether a value is an object of bare scalars that its node declares, as most examples are."""
-    if not isinstance(value, dict) or not isinstance(node, dict) or not _OBJECT_KEYWORDS.issuperset(node):
-        return False
-    if node.get("type") != "object" or not all(name in value for name in required_keys(node)):
-        return False
-    properties = object_at(node, "properties")
-    return all(_is_bare_scalar_of(member, properties.get(name)) for name, member in value.items())
 
 
 def _placed(fault: Fault, stack: list[_OpenCheck]) -> Fault:
