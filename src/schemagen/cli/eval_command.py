@@ -45,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, out: TextIO) -> int:
-    project = loading.open_project(options, importing=True, needs_types=True, cache=False)
+    project = loading.open_project(options, importing=True, cache=False)
     config = project.config
     provider = _chosen_provider(config)
     if config.model is None and not options.dry_run:

@@ -94,7 +94,7 @@ def _case_tests(config: Config) -> Iterator[tuple[str, str, _Faults]]:
         return
     if config.model is None:
         raise UsageError("name the model that gave the replies, as `model` in [tool.schemagen].")
-    project = Project([], replace(config, importing=config.importing is not False, cache=False), needs_types=True)
+    project = Project([], replace(config, importing=config.importing is not False, cache=False), is_exact=True)
     inventory = project.load()
     if len(inventory.sets) > 1:
         raise UsageError("the cases need one set of tools, but there are several. Narrow `paths` in [tool.schemagen].")
