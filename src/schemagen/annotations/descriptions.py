@@ -37,9 +37,7 @@ def enum_description(cls: Any) -> str:
 
 
 def _name_and_text(name: str, attributes: Mapping[str, str]) -> str:
-    if name in attributes:
-        return f"{name}. {attributes[name]}"
-    return name
+    return f"{name}. {attributes[name]}" if name in attributes else name
 
 
 def texts_of_field(cls: type, name: str) -> list[str]:

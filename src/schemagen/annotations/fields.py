@@ -133,9 +133,7 @@ def read_metadata(items: Iterable[Any]) -> Metadata:
 
 def _as_texts(description: object) -> list[str]:
     """A description as a list of one text, or of none. A lazy translation is text, and a mere repr is not."""
-    if not description or type(description).__str__ is object.__str__:
-        return []
-    return [str(description)]
+    return [] if not description or type(description).__str__ is object.__str__ else [str(description)]
 
 
 def _cleaned(text: str) -> str:
@@ -172,9 +170,7 @@ def _compiled_patterns(constraints: Iterable[Any]) -> Iterator[Any]:
 def annotate(annotation: Any, metadata: Iterable[Any]) -> Any:
     """`Annotated[annotation, *metadata]`, or the annotation itself if there is no metadata."""
     items = tuple(metadata)
-    if not items:
-        return annotation
-    return Annotated[annotation, *items]
+    return Annotated[annotation, *items] if items else annotation
 
 
 def alias_field(name: str, keys: tuple[str, ...]) -> list[Any]:
@@ -202,6 +198,4 @@ def texts_within(annotation: Any) -> list[str]:
 def texts_among(items: Iterable[Any]) -> list[str]:
     """The `Doc` and bare strings among the items of an `Annotated`."""
     texts = [item for item in items if isinstance(item, str) or is_doc(item)]
-    if not texts:
-        return []
-    return list(read_metadata(texts).descriptions)
+    return list(read_metadata(texts).descriptions) if texts else []

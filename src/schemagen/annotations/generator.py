@@ -205,9 +205,7 @@ class Generator(GenerateJsonSchema):
 
     def typed_dict_schema(self, schema: core_schema.TypedDictSchema) -> Schema:
         generated = super().typed_dict_schema(schema)
-        if "cls" not in schema:
-            return generated
-        return self._described(generated, schema["cls"], schema["fields"])
+        return generated if "cls" not in schema else self._described(generated, schema["cls"], schema["fields"])
 
     def named_tuple_schema(self, schema: Any) -> Schema:
         """Describe the items of a NamedTuple, which is an array inside a pydantic model."""
@@ -240,9 +238,7 @@ class Generator(GenerateJsonSchema):
 
     def _exported_key(self, name: str, field: Mapping[str, Any]) -> str:
         aliases = alias_keys(field.get(f"{self.mode}_alias"))
-        if aliases:
-            return aliases[0]
-        return name
+        return aliases[0] if aliases else name
 
     def _note_aliases(self, name: str, field: Mapping[str, Any]) -> None:
         names = [name, *alias_keys(field.get("validation_alias")), *alias_keys(field.get("serialization_alias"))]
@@ -271,9 +267,7 @@ def _fields_of(schema: Any) -> Mapping[str, Any]:
     while "fields" not in inner and "schema" in inner:
         inner = inner["schema"]
     fields = inner.get("fields", {})
-    if isinstance(fields, dict):
-        return fields
-    return {field["name"]: field for field in fields}
+    return fields if isinstance(fields, dict) else {field["name"]: field for field in fields}
 
 
 def _with_bounds_in_words(generated: Schema, schema: Mapping[str, Any], bounds: Mapping[str, StatedRule]) -> Schema:

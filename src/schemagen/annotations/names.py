@@ -90,9 +90,7 @@ class Namespace:
     def of_module(self, name: str) -> "Namespace":
         """The names that another module can see; this one's, if that is not loaded."""
         module = sys.modules.get(name)
-        if module is None:
-            return Namespace(self.module, self.local)
-        return Namespace(vars(module), self.local)
+        return Namespace(self.module, self.local) if module is None else Namespace(vars(module), self.local)
 
     def of_class(self, cls: type) -> "Namespace":
         """The names that the annotations in a class body can see."""

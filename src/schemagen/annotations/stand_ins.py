@@ -64,9 +64,7 @@ def _typed_dict_for(cls: Any, fields: dict[str, Any]) -> Any:
 
 
 def _description_field(slot: Slot) -> list[Any]:
-    if not slot.descriptions:
-        return []
-    return [Field(description=merge_texts(slot.descriptions))]
+    return [Field(description=merge_texts(slot.descriptions))] if slot.descriptions else []
 
 
 def _default_field(slot: Slot) -> list[Any]:

@@ -87,17 +87,13 @@ def _literal_schema(values: tuple[Any, ...]) -> Schema:
     types = set(map(type, values))
     if float in types or not all(map(is_json_scalar, values)):
         raise _NotInTableError
-    if types <= {str}:
-        return {"type": "string", "enum": list(values)}
-    return _canonical({"enum": list(values)})
+    return {"type": "string", "enum": list(values)} if types <= {str} else _canonical({"enum": list(values)})
 
 
 def _union_schema(branches: list[Schema]) -> Schema:
     first, *others = branches
     is_plain_optional = others == [_NULL] and first != _NULL and "type" in first and "description" not in first
-    if is_plain_optional:
-        return {"anyOf": branches}
-    return _canonical({"anyOf": branches})
+    return {"anyOf": branches} if is_plain_optional else _canonical({"anyOf": branches})
 
 
 def _canonical(schema: Schema) -> Schema:
@@ -147,9 +143,7 @@ def _apply_options(options: dict[str, Any], schema: Schema) -> None:
 def _without_null(schema: Schema) -> Schema:
     """The branch of an optional value that its constraints belong to."""
     others: list[Schema] = [branch for branch in schema.get("anyOf", ()) if branch != _NULL]
-    if len(others) == 1:
-        return others[0]
-    return schema
+    return others[0] if len(others) == 1 else schema
 
 
 def _apply_constraint(attribute: str, limit: Any, schema: Schema) -> None:

@@ -95,16 +95,12 @@ def _fields_of_model(model: "BaseModel") -> dict[str, Any]:
 
 
 def _as_key(key: Any) -> str:
-    if isinstance(key, str):
-        return key
-    return json.dumps(key)
+    return key if isinstance(key, str) else json.dumps(key)
 
 
 def _order(item: Any) -> tuple[float, str]:
     """Numbers sort by value, and anything else by its JSON text."""
-    if type(item) in (int, float):
-        return item, json.dumps(item)
-    return 0, json.dumps(item)
+    return (item, json.dumps(item)) if type(item) in (int, float) else (0, json.dumps(item))
 
 
 def alias_keys(alias: Any) -> tuple[str, ...]:
@@ -120,7 +116,5 @@ def alias_keys(alias: Any) -> tuple[str, ...]:
         alias = alias.convert_to_aliases()
     if not isinstance(alias, list):
         return ()
-    paths = alias
-    if not isinstance(alias[0], list):
-        paths = [alias]
+    paths = alias if isinstance(alias[0], list) else [alias]
     return tuple(path[0] for path in paths if len(path) == 1)

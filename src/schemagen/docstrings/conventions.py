@@ -43,17 +43,13 @@ NO_CONVENTIONS = SectionConventions()
 
 def team_section_name(part: str) -> str | None:
     """The name of a team's own section, as the team wrote it; None for a standard part."""
-    if not part.startswith(_TEAM_PART_PREFIX):
-        return None
-    return part.removeprefix(_TEAM_PART_PREFIX)
+    return part.removeprefix(_TEAM_PART_PREFIX) if part.startswith(_TEAM_PART_PREFIX) else None
 
 
 def spellings_of(title: str) -> tuple[str, ...]:
     """The names by which a setting may mean this heading: "Returns" also means `Return:` and Sphinx's `:rtype:`."""
     words = undecorated_title(title)
-    if words == "rtype":
-        return (words, "returns")
-    return (words, words + "s")
+    return (words, "returns") if words == "rtype" else (words, words + "s")
 
 
 def read_section_conventions(table: object) -> SectionConventions:
@@ -82,9 +78,7 @@ def read_section_conventions(table: object) -> SectionConventions:
 
 def _part_named(name: str) -> str:
     standard = undecorated_title(name).replace("_", "-").replace(" ", "-")
-    if standard in REQUIRABLE:
-        return standard
-    return _TEAM_PART_PREFIX + name.strip(" :")
+    return standard if standard in REQUIRABLE else _TEAM_PART_PREFIX + name.strip(" :")
 
 
 def _add_headings(parts: dict[str, str], titles: Iterable[str], part: str) -> None:

@@ -43,9 +43,7 @@ class _Opening(NamedTuple):
 def entry_name(text: str) -> str | None:
     """The first name of the entry that a line would open. `text` is the line without its indent."""
     match = re.match(_ENTRY, text)
-    if match is None:
-        return None
-    return split_names(match["names"])[0]
+    return None if match is None else split_names(match["names"])[0]
 
 
 def opens_described_entry(text: str, parameters: Collection[str]) -> bool:
@@ -129,9 +127,7 @@ def _tables_in(lines: Sequence[str], body: Mapping[int, str], end: int) -> Itera
 def _entries_in_tags(body: dict[int, str], parameters: Mapping[str, object]) -> list[Entry]:
     """Tags are entries only in a section that opens with one. Later on, they are an entry's text."""
     first_line = next(iter(body.values()), "")
-    if not first_line.lstrip().startswith("<"):
-        return []
-    return list(tagged_entries(body, parameters))
+    return list(tagged_entries(body, parameters)) if first_line.lstrip().startswith("<") else []
 
 
 class _ListReader:

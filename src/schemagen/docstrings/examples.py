@@ -120,9 +120,7 @@ class _Scanner:
                 yield example
 
     def _read_example(self, opening: re.Match[str]) -> WrittenExample | None:
-        if opening["name"] is None:
-            return self._read_object(opening)
-        return self._read_call(opening)
+        return self._read_object(opening) if opening["name"] is None else self._read_call(opening)
 
     def _read_call(self, opening: re.Match[str]) -> WrittenExample | None:
         if opening["name"] not in self._tool_names:

@@ -52,9 +52,7 @@ class _Sentence(NamedTuple):
 def body_of(section: Section, lines: Sequence[str]) -> str:
     """A section's text without its heading."""
     body = "\n".join([section.inline, *lines[section.body : section.end]])
-    if section.markup == Markup.TAG:
-        return without_tags(body.rstrip())
-    return body
+    return without_tags(body.rstrip()) if section.markup == Markup.TAG else body
 
 
 def find_parts(
@@ -131,16 +129,12 @@ def _sentences_of(section: Section, lines: Sequence[str], hidden_lines: Collecti
 
 
 def _prose_at(index: int, lines: Sequence[str], hidden_lines: Collection[int]) -> str:
-    if index in hidden_lines:
-        return ""
-    return without_tags(lines[index])
+    return "" if index in hidden_lines else without_tags(lines[index])
 
 
 def _on_one_line(written: str) -> str:
     sentence = unicodedata.normalize("NFC", " ".join(written.replace("**", "").split()))
-    if sentence[:1].isalpha():
-        return sentence
-    return re.sub(_DECORATION, "", sentence)
+    return sentence if sentence[:1].isalpha() else re.sub(_DECORATION, "", sentence)
 
 
 def _first_prose_line(section: Section, lines: Sequence[str]) -> int:

@@ -112,9 +112,7 @@ def read_heading(text: str, titles: Titles, *, is_underlined: bool) -> Heading |
 
 
 def _role_of_field(field: str, titles: Titles) -> str:
-    if field in _PARAMETER_FIELDS:
-        return ARGS
-    return titles.named_role(field) or REFERENCE
+    return ARGS if field in _PARAMETER_FIELDS else titles.named_role(field) or REFERENCE
 
 
 def _bare_heading(text: str, titles: Titles) -> Heading | None:

@@ -30,6 +30,4 @@ def declared_name(written: str, parameters: Collection[str]) -> str | None:
 
 def with_field_label(text: str, *, written: str, name: str) -> str:
     """An entry's text for the parameter `name`. If it was written for a field, as `user.age`, it says so first."""
-    if len(written) > len(name):
-        return f"{written}: {text}"
-    return text
+    return f"{written}: {text}" if len(written) > len(name) else text

@@ -27,16 +27,12 @@ def describe(name: str, text: str, remarks: Iterable[Remark], parameters: Mappin
         if is_type or not value.strip("-–— "):
             continue
         kept.append(f"{label}: {value}".removeprefix(": "))
-    if not kept:
-        return text
-    return f"{text} ({'; '.join(kept)})".lstrip()
+    return f"{text} ({'; '.join(kept)})".lstrip() if kept else text
 
 
 def with_remark(text: str, remark: str | None, name: str, parameters: Mapping[str, object]) -> str:
     """Add a remark such as "in seconds" to an entry's text, but not one such as "int, optional"."""
-    if not remark or is_only_a_type(remark, name, parameters):
-        return text
-    return f"{text} ({remark})".lstrip()
+    return text if not remark or is_only_a_type(remark, name, parameters) else f"{text} ({remark})".lstrip()
 
 
 def is_only_a_type(text: str, name: str, parameters: Mapping[str, object]) -> bool:

@@ -50,9 +50,7 @@ def closed_tag_names(lines: Sequence[str]) -> set[str]:
 
 def without_tags(text: str) -> str:
     """The text without the tags at its two ends."""
-    if "<" not in text:
-        return text
-    return re.sub(rf"^ *{_OPENING_TAG}|{_CLOSING_TAG}$", "", text)
+    return text if "<" not in text else re.sub(rf"^ *{_OPENING_TAG}|{_CLOSING_TAG}$", "", text)
 
 
 def tagged_entries(lines: Mapping[int, str], parameters: Mapping[str, object]) -> Iterator[Entry]:
@@ -92,9 +90,7 @@ def _read_element(tag: Tag, content: str, span: range, parameters: Mapping[str, 
     if flags := re.sub(_ATTRIBUTE, "", tag.attributes).strip():
         facts.append(Remark("", flags))
 
-    name = None
-    if tag.name in parameters:
-        name = tag.name
+    name = tag.name if tag.name in parameters else None
     remarks = []
     for fact in facts:
         if fact.label == "name" and name in (None, tag.name):

@@ -94,9 +94,7 @@ def redirection_targets(sentence: str) -> Iterator[str]:
 
 
 def _groups_for(text: str) -> tuple[str, ...]:
-    if text.isascii():
-        return ("english", "may be ascii")
-    return tuple(_LANGUAGE_GROUPS)
+    return ("english", "may be ascii") if text.isascii() else tuple(_LANGUAGE_GROUPS)
 
 
 @cache

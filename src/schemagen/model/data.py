@@ -63,9 +63,7 @@ def _union_converter(members: tuple[Any, ...]) -> _Converter:
 
     def unless_plain(convert: Callable[[Any], Any]) -> Callable[[Any], Any]:
         def convert_member(value: Any) -> Any:
-            if type(value) in plain_types:
-                return value
-            return convert(value)
+            return value if type(value) in plain_types else convert(value)
 
         return convert_member
 

@@ -46,9 +46,7 @@ class WrongExample(NamedTuple):
 
 
 def _text_of(part: str | Example) -> str:
-    if isinstance(part, Example):
-        return part.text
-    return part
+    return part.text if isinstance(part, Example) else part
 
 
 def says_something(text: str) -> bool:

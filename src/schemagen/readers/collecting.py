@@ -40,9 +40,7 @@ def _marked_functions(module: ModuleType) -> list[_Member]:
 
 def _members(holder: Any) -> dict[str, Unwrapped]:
     """What the class of an instance, or a class itself, defines or inherits."""
-    owner = holder
-    if not isinstance(holder, type):
-        owner = type(holder)
+    owner = holder if isinstance(holder, type) else type(holder)
     values: dict[str, Any] = {}
     for cls in reversed(owner.__mro__):
         values |= vars(cls)

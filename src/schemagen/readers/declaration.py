@@ -54,9 +54,7 @@ class Declaration(NamedTuple):
 
     @property
     def tool_name(self) -> str:
-        if self.options.name is None:
-            return self.function_name
-        return self.options.name
+        return self.function_name if self.options.name is None else self.options.name
 
 
 class Policy(NamedTuple):

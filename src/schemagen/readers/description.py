@@ -132,9 +132,7 @@ def _would_leave_text_dangling(parts: Sequence[str | Example]) -> bool:
 
 
 def _kept_in_text(part: str | Example) -> str | Example:
-    if isinstance(part, str):
-        return part
-    return part._replace(has_only_arguments=False)
+    return part if isinstance(part, str) else part._replace(has_only_arguments=False)
 
 
 def _only_holds_a_place(section: Section, docstring: Docstring) -> bool:

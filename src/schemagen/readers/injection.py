@@ -105,9 +105,7 @@ def _is_hiding_metadata(item: Any) -> bool:
 
 def _class_names(thing: Any) -> Iterator[str]:
     """The dotted names of a class, or of an instance's class, and of its bases."""
-    if isinstance(thing, type):
-        return class_names(thing)
-    return class_names(type(thing))
+    return class_names(thing if isinstance(thing, type) else type(thing))
 
 
 def _is_framework_name(dotted: str, *, as_default: bool) -> bool:
@@ -122,9 +120,7 @@ def _is_framework_name(dotted: str, *, as_default: bool) -> bool:
     else:
         return False
     for framework in owners:
-        names = framework.injected_types
-        if as_default:
-            names = framework.injected_defaults
+        names = framework.injected_defaults if as_default else framework.injected_types
         if any(has_ending(f".{dotted}", name) for name in names):
             return True
     return False

@@ -33,9 +33,7 @@ class _Callable(NamedTuple):
     @property
     def given_schema(self) -> Any:
         """What declares its parameters apart from its function; None if the function does."""
-        if self.unwrapped.tool_object is None:
-            return None
-        return self.unwrapped.tool_object.schema
+        return None if self.unwrapped.tool_object is None else self.unwrapped.tool_object.schema
 
 
 def read_callable(
@@ -132,9 +130,7 @@ def _signature_of(thing: Any, unwrapped: Unwrapped) -> inspect.Signature:
 
 
 def _described(thing: Any) -> str:
-    if isinstance(thing, type):
-        return f"the class {thing.__name__}"
-    return f"a {type(thing).__name__} object"
+    return f"the class {thing.__name__}" if isinstance(thing, type) else f"a {type(thing).__name__} object"
 
 
 def _hidden_by_framework(unwrapped: Unwrapped, signature: inspect.Signature) -> list[str]:
@@ -298,6 +294,4 @@ def _namespace_of(function: Any) -> Namespace:
     module = getattr(function, "__globals__", {})
     local = {**enclosed_names(function), **getattr(function, LOCALS_ATTRIBUTE, {}), **type_parameters(function)}
     owner = _class_around(function)
-    if owner is None:
-        return Namespace(module, local)
-    return Namespace(module, local, fallback=vars(owner))
+    return Namespace(module, local) if owner is None else Namespace(module, local, fallback=vars(owner))

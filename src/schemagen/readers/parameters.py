@@ -62,9 +62,7 @@ def read_signature(parameters: Sequence[DeclaredParameter], namespace: Namespace
 
 
 def _starred_name(declared: DeclaredParameter) -> str:
-    if declared.kind is inspect.Parameter.VAR_KEYWORD:
-        return f"**{declared.name}"
-    return f"*{declared.name}"
+    return f"**{declared.name}" if declared.kind is inspect.Parameter.VAR_KEYWORD else f"*{declared.name}"
 
 
 def _read_parameter(declared: DeclaredParameter, normaliser: Normaliser, namespace: Namespace) -> list[TypedParameter]:

@@ -19,9 +19,7 @@ def with_prefix(spec: ToolSpec, prefix: str) -> ToolSpec:
         return spec
 
     def outdate(part: str | Example) -> str | Example:
-        if isinstance(part, Example):
-            return part._replace(is_verbatim=False)
-        return part
+        return part._replace(is_verbatim=False) if isinstance(part, Example) else part
 
     return replace(
         spec,

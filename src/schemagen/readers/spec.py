@@ -47,9 +47,7 @@ class _Texts(NamedTuple):
     """The names that an entry may have."""
 
     def entries(self) -> tuple[Entry, ...]:
-        if self.replaced is None:
-            return self.docstring.entries
-        return self.docstring.entries + self.replaced.entries
+        return self.docstring.entries if self.replaced is None else self.docstring.entries + self.replaced.entries
 
 
 class _Inputs(NamedTuple):

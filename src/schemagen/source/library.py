@@ -116,9 +116,7 @@ def _entries() -> dict[str, _Entry]:
 def library_name(dotted: str) -> str | None:
     """The one spelling of an understood name. None for any other name."""
     entry = _entries().get(dotted)
-    if entry is None:
-        return None
-    return f"{entry.module}.{entry.name}"
+    return None if entry is None else f"{entry.module}.{entry.name}"
 
 
 @cache
