@@ -22,6 +22,10 @@ EXPECTED = {
     "missing-annotation": '2:15 "get_order" has no type for its parameter "number"',
     "unsupported-type": '4:28 "get_order" has a parameter "db" that uses the class Database, which has no JSON form',
     "injected-exposed": '6:17 "find_orders" marks the field "Search.user" as Injected, but the model can set any field',
+    "invalid-schema": '3:84 "get_order" has an invalid schema: at properties.id.type, "int" is not a type of JSON '
+    'Schema, which has "integer"',
+    "schema-refused": '3:83 "set_tags" would be refused by openai as it is listed: at properties.tags, an array has '
+    'no "items"',
     "invalid-example": '6:9 "get_order" has an example that does not fit: number: required but missing; expected '
     'integer. numbr: unknown key. Did you mean "number"? Allowed: number.',
     "unknown-param": '6:9 "get_order" describes a parameter "order_id" that it does not have',

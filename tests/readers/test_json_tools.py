@@ -115,6 +115,23 @@ def test_a_condition_becomes_words_that_say_the_same(project, provider):
     )
 
 
+@pytest.mark.parametrize("sort_keys", [False, True])
+@pytest.mark.parametrize(
+    ("call", "required", "examples"),
+    [
+        ('"old.txt", "new.txt"', ["source", "destination"], [{"source": "old.txt", "destination": "new.txt"}]),
+        ('"old.txt", "new.txt"', ["source"], [{"source": "old.txt", "destination": "new.txt"}]),
+        ('"old.txt", destination="new.txt"', [], [{"source": "old.txt", "destination": "new.txt"}]),
+        ('"old.txt", "new.txt"', [], None),
+    ],
+)
+def test_the_order_of_keys_means_nothing(project, sort_keys, call, required, examples):
+    schema = closed({"source": STRING, "destination": STRING}, *required)
+    tool = {"name": "move_file", "description": f"Move.\n\nExamples:\n  move_file({call})", "inputSchema": schema}
+    (converted,) = export(project, json.loads(json.dumps(tool, sort_keys=sort_keys)), "anthropic")
+    assert converted.get("input_examples") == examples
+
+
 def test_hints_and_output_are_kept_for_mcp(project):
     tool = MCP_TOOL | {
         "title": "Rooms",
@@ -228,14 +245,6 @@ def chain(length):
             '{"function": {"name": "a", "schema": {"properties": {}}}}',
             '1:28: error: the schema of "a" belongs under "parameters"',
         ),
-        (
-            with_schema({"properties": {"a": {"type": "str"}}}),
-            '8:6: error: the tool "find_rooms" has an invalid schema: '
-            '"str" is not a type of JSON Schema, which has "string"',
-        ),
-        (with_schema({"required": "a"}), '"required" must be a list of names, not "a"'),
-        (with_schema({"$ref": "#/$defs/Gone"}), 'the reference "#/$defs/Gone" points to nothing'),
-        (with_schema({"$ref": "#"}), 'the definition "Root" is defined only by itself'),
         (with_schema(chain(2_000)), "it nests more than 130 schemas deep"),
         (with_schema(closed({f"a{number}": {} for number in range(20_001)})), "it has more than 20,000 parts"),
         ("[" * 200 + "]" * 200, "it is nested more than 150 levels deep"),

@@ -5,6 +5,7 @@ from support import IMPORTS
 SETTINGS = {
     "missing-section": "sections.Permissions.required = true",
     "provider-limit": 'providers = ["anthropic-strict"]',
+    "schema-refused": 'providers = ["openai"]',
     "long-description": "max-description-length = 60",
     "too-many-tools": "max-tools = 2",
     "token-budget": "token-budget = 60",

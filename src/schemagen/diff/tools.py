@@ -10,7 +10,7 @@ from schemagen.diff.exports import Export, NotAnExportError
 from schemagen.diff.schemas import Comparison
 from schemagen.diff.wording import word_diff
 from schemagen.json_schema.drafts import InvalidSchemaError
-from schemagen.json_schema.foreign import canonicalise
+from schemagen.json_schema.foreign import SchemaTooLargeError, canonicalise
 from schemagen.json_schema.walk import without
 from schemagen.model import Schema
 from schemagen.providers import WrittenTool
@@ -72,7 +72,7 @@ def _tool_changes(old: WrittenTool, new: WrittenTool) -> Iterator[Change]:
 def _canonical(tool: WrittenTool, schema: Any) -> Schema:
     try:
         return canonicalise(schema)
-    except InvalidSchemaError as error:
+    except (InvalidSchemaError, SchemaTooLargeError) as error:
         raise NotAnExportError(f'the tool "{tool.name}" has an invalid schema: {error}') from None
 
 

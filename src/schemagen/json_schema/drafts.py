@@ -104,12 +104,14 @@ _EXPECTATIONS = {
 def checked_keywords(written: Schema, path: JsonPath) -> Schema:
     """A copy of a node's keywords that say something of values. Raises `InvalidSchemaError` for an illegal one."""
     node = {}
+    # A dump from Gemini's SDK has null for each keyword that was not given.
+    is_dump = str(written.get("type")).isupper() or written.get("nullable", False) is None
     for spelling, value in written.items():
         keyword = _OTHER_SPELLINGS.get(spelling, spelling)
-        # An SDK's dump has null for each keyword that was not given.
-        if keyword in _SAYS_NOTHING_OF_VALUES or (value is None and keyword not in ("default", "const")):
-            continue
         expected = _EXPECTATIONS.get(keyword)
+        may_be_unset = keyword not in ("default", "const") and (is_dump or expected is None)
+        if keyword in _SAYS_NOTHING_OF_VALUES or (value is None and may_be_unset):
+            continue
         if expected is not None and not expected.holds(value):
             problem = f'"{spelling}" must be {expected.noun}, not {clip(to_json(value), 60)}'
             raise InvalidSchemaError(problem, path=(*path, spelling))

@@ -40,14 +40,18 @@ _MAY_STAY_BOOLEAN = ("additionalProperties", "unevaluatedProperties", "unevaluat
 _SEES_SIBLINGS = (*_MAY_STAY_BOOLEAN, "patternProperties", "prefixItems", "if", "then", "else")
 
 
+class SchemaTooLargeError(Exception):
+    """A schema is past a limit of size or depth."""
+
+
 def canonicalise(schema: Any) -> Schema:
-    """The schema in the canonical form. Raises `InvalidSchemaError` if it is legal in no draft, or too large."""
-    too_deep = InvalidSchemaError(f"it nests more than {MAX_SCHEMA_DEPTH} schemas deep", path=())
+    """The schema in the canonical form. Raises `InvalidSchemaError` or `SchemaTooLargeError`."""
+    too_deep = SchemaTooLargeError(f"it nests more than {MAX_SCHEMA_DEPTH} schemas deep")
     try:
         root, definitions = _Converter(schema).convert()
         used = list(islice(reachable(root, definitions), MAX_SCHEMA_NODES + 1))
         if len(used) > MAX_SCHEMA_NODES:
-            raise InvalidSchemaError(f"it has more than {MAX_SCHEMA_NODES:,} parts", path=())
+            raise SchemaTooLargeError(f"it has more than {MAX_SCHEMA_NODES:,} parts")
         if depth_measure(definitions, is_level=lambda _node: True)(root) > MAX_SCHEMA_DEPTH:
             raise too_deep
     except RecursionError:

@@ -23,6 +23,16 @@ JsonPath = tuple[str | int, ...]
 """The keys and indexes that lead to a value."""
 
 
+def dotted(path: JsonPath) -> str:
+    """A place in a schema, for a message."""
+    return ".".join(map(str, path)) or "the root"
+
+
+def property_at(path: JsonPath) -> str:
+    """The root's property in which a place lies, or an empty string."""
+    return str(path[1]) if len(path) > 1 and path[0] == "properties" else ""
+
+
 def map_children(node: Schema, change: Callable[[Schema], Schema]) -> Schema:
     """A copy of the node with each direct subschema changed."""
     copy = node.copy()

@@ -13,7 +13,7 @@ Severities = Mapping[str, Severity]
 
 _SEVERITIES: dict[str, Severity] = {"error": "error", "warning": "warning"}
 # With one of these there is no definition to send, whatever a team calls it.
-_ALWAYS_ERRORS = ("duplicate-name", "provider-limit")
+_ALWAYS_ERRORS = ("duplicate-name", "provider-limit", "invalid-schema")
 
 
 def run_rules(rules: Iterable[Rule], context: RuleContext, severities: Severities | None = None) -> list[Finding]:

@@ -1,5 +1,6 @@
 """A file for each provider, named after it. What they share is in `dialects/` and the files with an underscore."""
 
+from schemagen.providers._as_written import refusals_of
 from schemagen.providers._base import Provider
 from schemagen.providers._definitions import checked_definitions, limit_problems, render
 from schemagen.providers._parsing import NotADefinitionError, WrittenTool, parse_definitions
@@ -28,6 +29,7 @@ __all__ = [
     "parse_definitions",
     "provider_names",
     "read_turn",
+    "refusals_of",
     "render",
     "render_plain",
     "tiktoken_counter",

@@ -1,14 +1,14 @@
-"""Judge a definition that goes to its own provider as someone wrote it, without our rewrites."""
+"""Judge a definition that goes to a provider as someone wrote it, without our rewrites."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from schemagen.json_schema.walk import nodes, without
-from schemagen.model import Schema, ToolSpec
+from schemagen.json_schema.walk import JsonPath, nodes_with_paths, property_at
+from schemagen.model import ToolSpec
 from schemagen.providers._base import Provider
 from schemagen.providers._parsing import WrittenTool
 from schemagen.providers._render import reference_violations
-from schemagen.providers.dialects.dialect import LimitViolation, NodeCheck, Refusal
+from schemagen.providers.dialects.dialect import Dialect, LimitViolation, Refusal
 
 
 def written_tool(spec: ToolSpec, provider: Provider) -> WrittenTool | None:
@@ -29,35 +29,14 @@ def written_violations(spec: ToolSpec, tool: WrittenTool) -> Iterator[LimitViola
         yield from reference_violations(spec, spec.input_schema, dialect)
     if tool.schema is None or tool.schema == {}:
         return
-    root = _given_keywords(tool.schema)
-    for refusal in _refusals([root], (*dialect.root_checks, *dialect.node_checks)):
-        yield LimitViolation(spec, key=refusal.property_name, problem=refusal.problem, hint=refusal.hint)
-    for key, node in root.get("properties", {}).items():
-        for refusal in _refusals(_written_nodes(node), dialect.node_checks):
-            yield LimitViolation(spec, key=key, problem=refusal.problem, hint=refusal.hint)
-    _, *elsewhere = _written_nodes(without(root, "properties"))
-    for refusal in _refusals(elsewhere, dialect.node_checks):
-        yield LimitViolation(spec, problem=refusal.problem, hint=refusal.hint)
+    for path, refusal in refusals_of(tool.schema, dialect):
+        key = property_at(path) if path else refusal.property_name
+        yield LimitViolation(spec, key=key, problem=refusal.problem, hint=refusal.hint)
 
 
-def _refusals(written: Iterable[Schema], checks: Iterable[NodeCheck]) -> Iterator[Refusal]:
-    for node in written:
-        for check in checks:
-            yield from check(node)
-
-
-def _written_nodes(schema: Any) -> Iterator[Schema]:
-    """Every node of a schema in any draft."""
-    if not isinstance(schema, dict):
-        return
-    for node in map(_given_keywords, nodes(schema)):
-        yield node
-        for body in [*node.get("definitions", {}).values(), *node.get("any_of", ())]:
-            yield from _written_nodes(body)
-
-
-def _given_keywords(node: Any) -> Schema:
-    """The node without the nulls that an SDK's dump has for the keywords that were not given."""
-    if not isinstance(node, dict):
-        return {}
-    return {keyword: value for keyword, value in node.items() if value is not None}
+def refusals_of(schema: Any, dialect: Dialect) -> Iterator[tuple[JsonPath, Refusal]]:
+    """What a dialect refuses in a valid schema of any draft, each with its place."""
+    for path, written in nodes_with_paths({} if schema is True else schema):
+        node = {keyword: value for keyword, value in written.items() if value is not None}
+        for check in dialect.node_checks if path else (*dialect.root_checks, *dialect.node_checks):
+            yield from ((path, refusal) for refusal in check(node))

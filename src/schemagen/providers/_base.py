@@ -23,7 +23,7 @@ class Layout(NamedTuple):
     """The key of a list that holds several definitions in one entry of `tools`."""
     output_schema: str | None = None
     examples: str | None = None
-    options: Callable[[Definition], Mapping[str, Any]] | None = None
+    options: Callable[[Definition], Mapping[str, Any]] = lambda _definition: {}
     """Gives the options of `@tool` that a definition states."""
     other_entries: tuple[str, ...] = ()
     """The keys that mark an entry of `tools` as something other than a function."""

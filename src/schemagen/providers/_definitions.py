@@ -53,7 +53,8 @@ def checked_definitions(
 def limit_problems(specs: Sequence[ToolSpec], provider: str | Provider) -> list[ToolProblem]:
     """Every way in which these tools pass a provider's limits."""
     provider = get_provider(provider)
-    return [_problem(violation, provider) for violation in render(specs, provider).violations]
+    violations = render(specs, provider).violations
+    return [_problem(violation, provider) for violation in violations if not violation.spec.origin.schema_faults]
 
 
 def _known_names(defer: Collection[str], specs: Sequence[ToolSpec]) -> frozenset[str]:
@@ -112,6 +113,8 @@ def _define(spec: ToolSpec, provider: Provider, *, examples: bool, result_note: 
     own_provider = provider.for_tool(spec)
     rendered = render_tool(spec, own_provider, examples=examples, result_note=result_note)
     definition = provider.envelope.define(rendered)
+    for fault in spec.origin.schema_faults:
+        rendered.violations.append(LimitViolation(spec, problem=f"its schema is invalid: {fault}", hint="Mend it."))
     if spec.options.extra:
         rendered.violations.extend(_add_extra(definition, spec, provider))
     return _DefinedTool(own_provider, rendered, definition)

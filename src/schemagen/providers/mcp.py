@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from schemagen.json_schema.canonical import in_order
-from schemagen.json_schema.walk import JsonPath, copy_data, nodes_with_paths, transform, without
+from schemagen.json_schema.walk import JsonPath, copy_data, nodes_with_paths, property_at, transform, without
 from schemagen.model import Schema, ToolSpec
 from schemagen.providers._base import Definition, Envelope, Layout, Provider
 from schemagen.providers._content import Block, content_of, file_name, kind_of
@@ -165,9 +165,10 @@ def _misused_headers(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
         taken: set[str] = set()
         for path, node in nodes_with_paths(tool.schema):
             if _HEADER_KEYWORD in node and (fault := _header_fault(node, path, taken)):
-                key = str(path[1]) if path[:1] == ("properties",) else ""
                 hint = "Mend it or take it out, since clients drop such a tool."
-                yield LimitViolation(tool.spec, key=key, problem=f"its {_HEADER_KEYWORD} {fault}", hint=hint)
+                yield LimitViolation(
+                    tool.spec, key=property_at(path), problem=f"its {_HEADER_KEYWORD} {fault}", hint=hint
+                )
 
 
 def _header_fault(node: Schema, path: JsonPath, taken: set[str]) -> str | None:

@@ -7,7 +7,7 @@ from schemagen.providers import _chat
 from schemagen.providers._base import Envelope, Provider
 from schemagen.providers._content import COMMON_IMAGE_TYPES, PDF, Block, as_data_url, content_of, file_name
 from schemagen.providers._turn import Answer
-from schemagen.providers.dialects import limits, rewrites
+from schemagen.providers.dialects import checks, limits, rewrites
 from schemagen.providers.dialects.dialect import Dialect
 from schemagen.results.media import Media
 
@@ -37,6 +37,9 @@ PROVIDER = Provider(
         how_to_get_reply="Call chat.complete, or join the chunks of chat.stream into a choice with its finish_reason.",
         limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,64}"), limits.tool_count(128)),
     ),
-    dialect=Dialect(node_rewrites=(rewrites.explicit_members, rewrites.patterns_without(rewrites.UNICODE_CLASS))),
+    dialect=Dialect(
+        node_rewrites=(rewrites.explicit_members, rewrites.patterns_without(rewrites.UNICODE_CLASS)),
+        node_checks=(checks.patterns_without(rewrites.UNICODE_CLASS),),
+    ),
     is_in_all=True,
 )

@@ -13,6 +13,7 @@ DIALECT = Dialect(
         rewrites.patterns_without(rewrites.UNICODE_CLASS),
     ),
     root_checks=(checks.object_root, checks.plain_root),
+    reported_root_checks=(checks.root_has_properties,),
     node_checks=(checks.arrays_have_items, checks.scalar_enums, checks.patterns_without(rewrites.UNICODE_CLASS)),
 )
 

@@ -1,161 +1,145 @@
 """Tool definitions that are written as JSON, in any provider's format, to `ToolSpec`s."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
 from schemagen._util.text import to_json
 from schemagen.json_schema.drafts import InvalidSchemaError
-from schemagen.json_schema.walk import JsonPath
-from schemagen.model import Options, Origin, Output, Places, Schema, Span, ToolSpec
+from schemagen.json_schema.foreign import SchemaTooLargeError
+from schemagen.json_schema.walk import JsonPath, dotted
+from schemagen.model import Options, Origin, Output, Places, Schema, ToolSpec
 from schemagen.providers import NotADefinitionError, WrittenTool, parse_definitions
 from schemagen.readers.declaration import Policy
 from schemagen.readers.json_schemas import output_schema, parameters_schema
 from schemagen.readers.json_text import JsonError, JsonText, NotJsonError, plain_json
 from schemagen.readers.schema_spec import spec_from_schema
 
-__all__ = ["JsonError", "read_json_schema", "read_json_text", "read_json_value"]
+__all__ = ["JsonError", "read_json_schema", "read_json_text", "read_json_value", "read_listed_tools"]
 
 _GIVE_DEFINITIONS = 'Give a list of tool definitions in a provider\'s format, one of them, or an object with "tools".'
-_WRITTEN_AS_JSON = Origin(is_python=False)
+
+_Source = JsonText | Places
+"""A file's text, in which each part has its own place, or else the one place of a whole value."""
 
 
 def read_json_text(text: str, *, file: str, policy: Policy) -> list[ToolSpec]:
     """The tools in a JSON file's text, with their exact places. Raises `JsonError`."""
     document = JsonText(text, file)
-    return _read_document(document.value, _TextLocator(document), policy)
+    return _read_document(document.value, document, policy)
 
 
 def read_json_value(value: Any, *, places: Places, policy: Policy) -> list[ToolSpec]:
     """The tools in a Python value that has the form of such a file. All get `places`. Raises `JsonError`."""
-    return _read_document(_plain(value, places), _FixedLocator(places), policy)
+    return _read_document(_plain(value, places), places, policy)
+
+
+def read_listed_tools(entries: list[Any], *, places: Places, policy: Policy) -> list[ToolSpec]:
+    """The tools that an MCP server lists. An entry that is no definition gets a fault, and costs no other tool."""
+    specs = []
+    for number, entry in enumerate(entries, 1):
+        fields = entry if isinstance(entry, dict) else {}
+        fault = 'it has no "inputSchema"'
+        try:
+            if fields.get("inputSchema") is not None:
+                specs += read_json_value([entry], places=places, policy=policy)
+                continue
+        except JsonError as error:
+            fault = error.problem
+        name, text = str(fields.get("name") or f"entry_{number}"), str(fields.get("description") or "")
+        spec = read_json_schema(name, text, {}, places=places, policy=policy, options=Options())
+        specs.append(_with_faults(replace(spec, origin=spec.origin._replace(provider="mcp")), [fault]))
+    return specs
 
 
 def read_json_schema(
-    name: str,
-    description: str,
-    schema: Any,
-    *,
-    places: Places,
-    policy: Policy,
-    options: Options,
+    name: str, description: str, schema: Any, *, places: Places, policy: Policy, options: Options
 ) -> ToolSpec:
     """The tool that has this schema for its parameters, and is in no provider's envelope. Raises `JsonError`."""
-    converted = _converted(parameters_schema, _plain(schema, places), name=name, path=(), locator=_FixedLocator(places))
-    return spec_from_schema(
-        name,
-        description,
-        converted,
-        policy=policy,
-        places=places,
-        options=options,
-        origin=_WRITTEN_AS_JSON,
-        output=Output(),
+    written = _plain(schema, places)
+    converted, faults = _converted(parameters_schema, written, places, ())
+    origin = Origin(is_python=False, written_schema=written)
+    spec = spec_from_schema(
+        name, description, converted, policy=policy, places=places, options=options, origin=origin, output=Output()
     )
+    return _with_faults(spec, faults)
 
 
-class _Locator(Protocol):
-    """Tells where the parts of a document stand."""
-
-    def error(self, problem: str, remedy: str, path: JsonPath) -> JsonError: ...
-
-    def places(self, tool: WrittenTool, examples: dict[JsonPath, Any]) -> Places: ...
+def _error(problem: str, remedy: str, source: _Source, path: JsonPath) -> JsonError:
+    span = source.key_span(path) if isinstance(source, JsonText) else source.definition
+    return JsonError(problem, remedy, source.file, span)
 
 
-class _FixedLocator:
-    def __init__(self, places: Places) -> None:
-        self._places = places
-
-    def error(self, problem: str, remedy: str, path: JsonPath) -> JsonError:
-        return JsonError(problem, remedy, self._places.file, self._places.definition)
-
-    def places(self, tool: WrittenTool, examples: dict[JsonPath, Any]) -> Places:
-        return self._places
-
-
-class _TextLocator:
-    def __init__(self, document: JsonText) -> None:
-        self._document = document
-
-    def error(self, problem: str, remedy: str, path: JsonPath) -> JsonError:
-        return JsonError(problem, remedy, self._document.file, self._document.key_span(path))
-
-    def places(self, tool: WrittenTool, examples: dict[JsonPath, Any]) -> Places:
-        body_path = (*tool.path, *tool.body_path)
-        definition = self._document.value_span((*body_path, "name"))
-        lines = [definition]
-        if tool.description:
-            lines = self._document.line_spans((*body_path, "description"))
-        if examples:  # These are the lines that `_with_examples` adds.
-            lines += [definition, definition, *map(self._document.value_span, examples)]
-        return Places(self._document.file, definition, parameters=self._parameter_spans(tool), docstring=tuple(lines))
-
-    def _parameter_spans(self, tool: WrittenTool) -> dict[str, Span]:
-        if not isinstance(tool.schema, dict) or not isinstance(tool.schema.get("properties"), dict):
-            return {}
-        path = (*tool.path, *tool.schema_path, "properties")
-        return {key: self._document.key_span((*path, key)) for key in tool.schema["properties"]}
+def _places(tool: WrittenTool, source: _Source, example_paths: Iterable[JsonPath] = ()) -> Places:
+    if isinstance(source, Places):
+        return source
+    body_path = (*tool.path, *tool.body_path)
+    definition = source.value_span((*body_path, "name"))
+    lines = source.line_spans((*body_path, "description")) if tool.description else [definition]
+    if example_paths:  # These are the lines that `_with_examples` adds.
+        lines += [definition, definition, *map(source.value_span, example_paths)]
+    properties = tool.schema.get("properties") if isinstance(tool.schema, dict) else None
+    keys = properties if isinstance(properties, dict) else ()
+    spans = {key: source.key_span((*tool.path, *tool.schema_path, "properties", key)) for key in keys}
+    return Places(source.file, definition, parameters=spans, docstring=tuple(lines))
 
 
 def _plain(value: Any, places: Places) -> Any:
     try:
         return plain_json(value)
     except NotJsonError as error:
-        raise JsonError(str(error), error.remedy, places.file, places.definition) from None
+        raise _error(str(error), error.remedy, places, ()) from None
 
 
-def _read_document(data: Any, locator: _Locator, policy: Policy) -> list[ToolSpec]:
+def _read_document(data: Any, source: _Source, policy: Policy) -> list[ToolSpec]:
     try:
         tools = parse_definitions(data)
     except NotADefinitionError as error:
-        raise locator.error(str(error), _GIVE_DEFINITIONS, error.path) from None
-    return [_read_tool(tool, locator, policy) for tool in tools]
+        raise _error(str(error), _GIVE_DEFINITIONS, source, error.path) from None
+    return [_read_tool(tool, source, policy) for tool in tools]
 
 
-def _read_tool(tool: WrittenTool, locator: _Locator, policy: Policy) -> ToolSpec:
-    schema_path = (*tool.path, *tool.schema_path)
-    schema = _converted(parameters_schema, tool.schema, name=tool.name, path=schema_path, locator=locator)
-    options = Options()
-    if tool.layout.options is not None:
-        options = Options(**tool.layout.options(tool.body))
-    origin = _WRITTEN_AS_JSON
+def _read_tool(tool: WrittenTool, source: _Source, policy: Policy) -> ToolSpec:
+    schema, faults = _converted(parameters_schema, tool.schema, source, (*tool.path, *tool.schema_path))
+    output = Output()
+    if tool.output_schema is not None:
+        result_schema, result_faults = _converted(output_schema, tool.output_schema, source, tool.path)
+        output = Output(result_schema)
+        faults += [f"in its {tool.output_key}, {fault}" for fault in result_faults]
+    origin = Origin(is_python=False, written_schema=tool.schema)
     if tool.is_whole:
         origin = origin._replace(provider=tool.provider.name, written_definition=tool.definition)
+    options = Options(**tool.layout.options(tool.body))
     make_spec = partial(
-        spec_from_schema,
-        input_schema=schema,
-        policy=policy,
-        options=options,
-        origin=origin,
-        output=_output(tool, locator),
+        spec_from_schema, input_schema=schema, policy=policy, options=options, origin=origin, output=output
     )
-    spec = make_spec(tool.name, tool.description, places=locator.places(tool, {}))
+    spec = make_spec(tool.name, tool.description, places=_places(tool, source))
     in_description = [example.arguments for example in spec.examples()]
-    further = {path: example for path, example in _examples(tool).items() if example not in in_description}
-    if further:
+    if further := {path: example for path, example in _examples(tool).items() if example not in in_description}:
         description = _with_examples(tool.description, further.values())
-        spec = make_spec(tool.name, description, places=locator.places(tool, further))
-    return spec
+        spec = make_spec(tool.name, description, places=_places(tool, source, further))
+    return _with_faults(spec, faults)
 
 
 def _converted(
-    convert: Callable[[Any], Schema], written: Any, *, name: str, path: JsonPath, locator: _Locator
-) -> Schema:
-    if written is None:
-        written = {}
+    convert: Callable[[Any], Schema], written: Any, source: _Source, path: JsonPath
+) -> tuple[Schema, list[str]]:
+    """The schema in our form and no fault, or else an empty schema and why the written one is invalid."""
     try:
-        return convert(written)
+        return convert({} if written is None else written), []
     except InvalidSchemaError as error:
-        problem = f'the tool "{name}" has an invalid schema: {error}'
-        remedy = "Mend the schema; any draft of JSON Schema will do."
-        raise locator.error(problem, remedy, (*path, *error.path)) from None
+        return convert({}), [f"at {dotted(error.path)}, {error}"]
+    except SchemaTooLargeError as error:
+        raise _error(str(error), "Use a smaller schema.", source, path) from None
 
 
-def _output(tool: WrittenTool, locator: _Locator) -> Output:
-    if tool.output_schema is None:
-        return Output()
-    path = (*tool.path, *tool.body_path, tool.output_key)
-    return Output(_converted(output_schema, tool.output_schema, name=tool.name, path=path, locator=locator))
+def _with_faults(spec: ToolSpec, faults: list[str]) -> ToolSpec:
+    """What was written is not kept of a faulty tool, since it could not be searched for credentials."""
+    if not faults:
+        return spec
+    origin = spec.origin._replace(schema_faults=tuple(faults), written_schema=None, written_definition=None)
+    return replace(spec, origin=origin, wrong_examples=(), unknown_entries=())
 
 
 def _examples(tool: WrittenTool) -> dict[JsonPath, Any]:

@@ -1,10 +1,9 @@
 """A name, a description and a JSON Schema to a `ToolSpec`, for a tool that has no Python annotations."""
 
 import ast
-import inspect
-from typing import Any
 
 from schemagen._util.limits import MAX_DOCSTRING_CHARACTERS
+from schemagen._util.text import count
 from schemagen.credentials.data import Credentials
 from schemagen.credentials.text import mask_text
 from schemagen.docstrings import parse_docstring
@@ -22,9 +21,9 @@ from schemagen.model import (
     TextRefusal,
     ToolSpec,
 )
-from schemagen.readers.declaration import EMPTY, DeclaredParameter, Policy
+from schemagen.readers.declaration import Policy
 from schemagen.readers.description import DescriptionBuilder
-from schemagen.readers.examples import ExampleReader
+from schemagen.readers.examples import ExampleArguments, ExampleReader, NotLiteralError, WrongCallError
 from schemagen.readers.spec import is_described
 
 
@@ -53,7 +52,7 @@ def spec_from_schema(
 
     def read(text: str) -> tuple[Docstring, DescriptionBuilder, tuple[Passage, ...]]:
         parsed = parse_docstring(text, keys, tool_names=(name,), omit=policy.omit, conventions=policy.sections)
-        example_reader = _SchemaExampleReader([Parameter(key, (key,), required=False) for key in keys])
+        example_reader = _SchemaExampleReader(input_schema)
         builder = DescriptionBuilder((name, name), input_schema, example_reader)
         passages = builder.build(parsed, ())
         credentials.find_in(example_reader.literals)
@@ -66,7 +65,7 @@ def spec_from_schema(
         options = options._replace(description=options.description and masked)
         credentials.holders.append("")
     if credentials.holders:  # The definition as it was written must not be exported, so it is converted.
-        origin = origin._replace(written_definition=None)
+        origin = origin._replace(written_definition=None, written_schema=None)
     return ToolSpec(
         name=name,
         function_name=name,
@@ -89,11 +88,9 @@ def spec_from_schema(
 def _parameter(key: str, schema: Schema, docstring: Docstring) -> Parameter:
     node = schema["properties"][key]
     texts = [entry.text for entry in docstring.entries if entry.name == key]
-    is_described_by_class = False
-    if isinstance(node, dict) and "description" in node:
-        texts.append(str(node["description"]))
-    elif isinstance(node, dict):
-        is_described_by_class = is_described(node, schema)
+    if "description" in node:
+        texts.append(node["description"])
+    is_described_by_class = "description" not in node and is_described(node, schema)
     described = is_described_by_class or not all(map(is_placeholder, texts))
     return Parameter(
         name=key,
@@ -105,22 +102,34 @@ def _parameter(key: str, schema: Schema, docstring: Docstring) -> Parameter:
 
 
 class _SchemaExampleReader(ExampleReader):
-    """Reads `name(1042)` in the order of the properties, and `name({"number": 1042})` as all the arguments.
+    """Gives names to an example's positional arguments, which a schema does not have."""
 
-    The second is how our own exports write a call whose arguments they had to change.
-    """
+    def __init__(self, schema: Schema) -> None:
+        super().__init__([], [Parameter(key, (key,), required=False) for key in schema["properties"]], {})
+        self._schema = schema
 
-    def __init__(self, parameters: list[Parameter]) -> None:
-        kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
-        declared = [DeclaredParameter(parameter.name, kind, annotation=Any, default=EMPTY) for parameter in parameters]
-        super().__init__(declared, parameters, {})
-        self._property_names = {parameter.key for parameter in parameters}
-
-    def read(self, example: WrittenExample) -> Any:
-        match example.value:
-            case ast.Call(func=function, args=[ast.Dict(keys=keys, values=values)], keywords=[]):
-                names = [key.value for key in keys if isinstance(key, ast.Constant)]
-                if len(names) == len(keys) and self._property_names.issuperset(names):
-                    keywords = [ast.keyword(str(name), value) for name, value in zip(names, values, strict=True)]
-                    example = example._replace(value=ast.Call(function, [], keywords))
+    def read(self, example: WrittenExample) -> ExampleArguments:
+        if isinstance(call := example.value, ast.Call) and call.args:
+            example = example._replace(value=ast.Call(call.func, [], [*self._named(call), *call.keywords]))
         return super().read(example)
+
+    def _named(self, call: ast.Call) -> list[ast.keyword]:
+        """Name them in the order of `required`. The order of `properties` means nothing, since keys get sorted."""
+        properties = self._schema["properties"]
+        match call:
+            # Our own exports write a call like this where they had to change its arguments.
+            case ast.Call(args=[ast.Dict(keys=keys, values=values)], keywords=[]):
+                names = [key.value for key in keys if isinstance(key, ast.Constant) and key.value in properties]
+                if len(names) == len(keys):
+                    return [ast.keyword(str(name), value) for name, value in zip(names, values, strict=True)]
+        if len(call.args) > len(properties):
+            self._require_literal_surplus(call.args[len(properties)])
+            passed = count(len(call.args), "positional argument")
+            raise WrongCallError(f"it passes {passed}; the tool takes {len(properties)}.")
+        unnamed = properties.keys() - {keyword.arg for keyword in call.keywords}
+        order = [name for name in self._schema.get("required", ()) if name in unnamed]
+        if len(optional := unnamed - set(order)) == 1:
+            order += optional
+        if len(call.args) > len(order):
+            raise NotLiteralError
+        return [ast.keyword(name, value) for name, value in zip(order, call.args, strict=False)]

@@ -57,6 +57,11 @@ def object_root(root: Schema) -> Iterator[Refusal]:
         yield Refusal("the root of its schema is not an object", 'Give the root "type": "object".')
 
 
+def root_has_properties(root: Schema) -> Iterator[Refusal]:
+    if _has_type(root, "object") and root.keys().isdisjoint(("properties", "anyOf", "oneOf", "allOf", "$ref")):
+        yield Refusal('the root of its schema has no "properties"', 'Add "properties": {}.')
+
+
 def plain_root(root: Schema) -> Iterator[Refusal]:
     for keyword in ("anyOf", "oneOf", "allOf"):
         if keyword in root:
@@ -65,8 +70,8 @@ def plain_root(root: Schema) -> Iterator[Refusal]:
 
 
 def arrays_have_items(node: Schema) -> Iterator[Refusal]:
-    if _has_type(node, "array") and "items" not in node and "prefixItems" not in node:
-        yield Refusal('an array has no "items"', 'Add "items" with the type of its members.')
+    if _has_type(node, "array") and "items" not in node:
+        yield Refusal('an array has no "items"', 'Give it "items". In Python, write list[T] in place of a tuple.')
 
 
 def closed_objects(node: Schema) -> Iterator[Refusal]:

@@ -72,3 +72,5 @@ class Dialect(NamedTuple):
     node_checks: tuple[NodeCheck, ...] = ()
     """What is refused in a schema that is sent as someone wrote it. The rewrites leave none of it in ours."""
     root_checks: tuple[NodeCheck, ...] = ()
+    reported_root_checks: tuple[NodeCheck, ...] = ()
+    """What only some of the provider's models are reported to refuse. It is worth a warning, and stops no export."""

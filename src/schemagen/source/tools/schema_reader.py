@@ -68,7 +68,10 @@ def read_with_schema(
         spec = read_with_json_schema(_with_gaps(declaration, gaps), schema, settings.policy)
     except JsonError as error:
         return _read_without_schema(declaration, gaps or (written.unresolved(error.problem),), settings.policy)
+    if gaps and spec.origin.schema_faults:  # What could not be read may be the whole fault.
+        return _read_without_schema(declaration, gaps, settings.policy)
     if gaps:
+        spec = replace(spec, origin=spec.origin._replace(written_schema=None))
         parameters_unread = [parameter._replace(type_unread=True) for parameter in spec.parameters]
         spec = replace(spec, parameters=tuple(parameters_unread), wrong_examples=(), unknown_entries=())
     return Reading.of_spec(_with_property_places(spec, written))
@@ -76,12 +79,8 @@ def read_with_schema(
 
 def _as_types(declared: ParameterTypes) -> ParameterTypes:
     """No text may pass as a type, since it would be evaluated. A dict is not one either."""
-    types = {}
-    for name, annotation in declared.types.items():
-        types[name] = annotation
-        if isinstance(annotation, str | dict | list):
-            types[name] = Any
-    return ParameterTypes(types)
+    types = declared.types.items()
+    return ParameterTypes({name: Any if isinstance(kind, str | dict | list) else kind for name, kind in types})
 
 
 def _with_gaps(declaration: Declaration, gaps: tuple[Unresolved, ...]) -> Declaration:
@@ -110,9 +109,9 @@ def _with_property_places(spec: ToolSpec, schema: ScopedExpr | None) -> ToolSpec
         if key in entries:
             entries = written_entries(entries[key])
     spans = {}
-    for name in spec.input_schema["properties"]:
-        if name in entries:
-            start = span_of(entries[name].node, schema.scope.module.lines)
+    for name, entry in entries.items():
+        if name in spec.input_schema["properties"] or spec.origin.schema_faults:
+            start = span_of(entry.node, schema.scope.module.lines)
             spans[name] = Span.at(start.line, start.column, length=1)
     last_line = max((span.line for span in spans.values()), default=0)
     return replace(spec, places=spec.places._replace(parameters=spans, signature_end=last_line))
