@@ -26,7 +26,7 @@ from support.type_cases import CASES, module_of
 
 from schemagen import DefinitionError
 
-WITHOUT_RECURSION = {"anthropic-strict", "gemini-openapi", "bedrock", "bedrock-strict", "ollama"}
+WITHOUT_RECURSION = {"anthropic-strict", "gemini-openapi", "bedrock", "bedrock-strict", "ollama", "xai"}
 
 
 def check_with_vendor(provider, definitions):
@@ -62,7 +62,7 @@ def strings_in(data):
     yield from [data] if isinstance(data, str) else (text for member in members for text in strings_in(member))
 
 
-@pytest.mark.parametrize("provider", PROVIDERS)
+@pytest.mark.parametrize("provider", [*PROVIDERS, "xai", "llama-cpp"])
 @pytest.mark.parametrize("name", CASES)
 def test_type_cases(name, provider, monkeypatch):
     case, module = CASES[name], module_of(name)

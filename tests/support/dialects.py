@@ -121,6 +121,21 @@ def check_huggingface(schema):
         assert {"type": "null"} not in node.get("anyOf", ())
 
 
+def check_xai(schema):
+    for node in subschemas(schema):
+        assert not {"minContains", "maxContains", "pattern", "format", "minLength", "maxLength"} & node.keys()
+        assert "/" not in json.dumps(node.get("enum"))
+        assert node.get("type") != "array" or isinstance(node["items"], dict)
+        assert node.get("type") != "object" or node["properties"] or "additionalProperties" in node
+
+
+def check_llama_cpp(schema):
+    for node in subschemas(schema):
+        assert re.fullmatch(r"\^([^\\]|\\\.)*\$", node.get("pattern", "^$"))
+        assert all(node.get(key, 0) < 2000 for key in ("minLength", "maxLength", "minItems", "maxItems"))
+        assert not {"items", "prefixItems"} <= node.keys()
+
+
 CHECKS = {
     "openai": check_openai,
     "openai-strict": check_openai_strict,
@@ -133,6 +148,8 @@ CHECKS = {
     "bedrock": check_bedrock,
     "bedrock-strict": check_anthropic_strict,
     "mcp": check_plain,
+    "xai": check_xai,
+    "llama-cpp": check_llama_cpp,
     "mistral": Draft7Validator.check_schema,
     "cohere": check_cohere,
     "ollama": check_ollama,

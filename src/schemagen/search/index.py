@@ -21,7 +21,7 @@ class SearchIndex:
     def __init__(self, tools: Sequence[Tool]) -> None:
         self._tools = tools
         self._positions = {tool.name: position for position, tool in enumerate(tools)}
-        self._documents = {tool: document_of(tool.reading.brief_spec) for tool in tools}
+        self._documents = {tool: document_of(tool._reading.brief_spec) for tool in tools}
         self._keywords = KeywordIndex(list(self._documents.values()))
         self._last_embedded: tuple[Embed | None, list[Vector]] = (None, [])
 

@@ -8,7 +8,7 @@ from schemagen.json_schema.walk import types_of
 from schemagen.model import Schema
 from schemagen.providers.dialects.dialect import NodeCheck, Refusal
 
-_SAY_IT = "Remove it, and say the same in the description."
+SAY_IT = "Remove it, and say the same in the description."
 _TYPED_BY = ("type", "anyOf", "oneOf", "allOf", "$ref", "enum")
 
 
@@ -20,7 +20,7 @@ def no_keywords(*refused: str) -> NodeCheck:
     def check(node: Schema) -> Iterator[Refusal]:
         for keyword in node:
             if keyword in refused:
-                yield Refusal(f'the keyword "{keyword}" is not allowed', _SAY_IT)
+                yield Refusal(f'the keyword "{keyword}" is not allowed', SAY_IT)
 
     return check
 
@@ -29,7 +29,7 @@ def only_keywords(*allowed: str) -> NodeCheck:
     def check(node: Schema) -> Iterator[Refusal]:
         for keyword in node:
             if keyword not in allowed:
-                yield Refusal(f'the keyword "{keyword}" is not allowed', _SAY_IT)
+                yield Refusal(f'the keyword "{keyword}" is not allowed', SAY_IT)
 
     return check
 
@@ -37,7 +37,7 @@ def only_keywords(*allowed: str) -> NodeCheck:
 def only_formats(*allowed: str) -> NodeCheck:
     def check(node: Schema) -> Iterator[Refusal]:
         if "format" in node and node["format"] not in allowed:
-            yield Refusal(f"the format {to_json(node['format'])} is not allowed", _SAY_IT)
+            yield Refusal(f"the format {to_json(node['format'])} is not allowed", SAY_IT)
 
     return check
 
@@ -107,6 +107,13 @@ def typed_nodes(node: Schema) -> Iterator[Refusal]:
             yield refusal._replace(property_name=name)
 
 
+def no_boolean_properties(node: Schema) -> Iterator[Refusal]:
+    for name, child in node.get("properties", {}).items():
+        if isinstance(child, bool):
+            problem = f'"{name}" in "properties" has the schema {to_json(child)}'
+            yield Refusal(problem, "Give it a schema that is an object.", property_name=name)
+
+
 def lone_references(node: Schema) -> Iterator[Refusal]:
     if "$ref" in node and len(node) > 1:
         yield Refusal('other keywords stand beside "$ref"', 'Move the "$ref" into an "anyOf" of one branch.')
@@ -124,17 +131,17 @@ def enums_have_one_type(node: Schema) -> Iterator[Refusal]:
 
 def scalar_enums(node: Schema) -> Iterator[Refusal]:
     if any(isinstance(value, dict | list) for value in node.get("enum", ())):
-        yield Refusal("an enum holds an array or an object", _SAY_IT)
+        yield Refusal("an enum holds an array or an object", SAY_IT)
 
 
 def text_enums(node: Schema) -> Iterator[Refusal]:
     if not all(isinstance(value, str) and value for value in node.get("enum", ())):
-        yield Refusal("an enum holds something other than non-empty text", _SAY_IT)
+        yield Refusal("an enum holds something other than non-empty text", SAY_IT)
 
 
 def min_items_up_to_one(node: Schema) -> Iterator[Refusal]:
     if isinstance(node.get("minItems"), int) and node["minItems"] > 1:
-        yield Refusal('"minItems" is more than 1', _SAY_IT)
+        yield Refusal('"minItems" is more than 1', SAY_IT)
 
 
 def single_items(node: Schema) -> Iterator[Refusal]:

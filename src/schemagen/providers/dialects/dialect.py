@@ -48,6 +48,8 @@ class Refusal(NamedTuple):
     hint: str
     property_name: str = ""
     """The property of the node that is at fault, if it is one."""
+    keyword: str = ""
+    """The keyword that `rewrites.without_refused` says in words to mend it."""
 
 
 Rewrite = Callable[[Schema], Schema]

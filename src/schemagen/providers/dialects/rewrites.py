@@ -5,7 +5,7 @@ import re
 from schemagen.json_schema.keyword_text import in_words
 from schemagen.json_schema.walk import ANNOTATIONS, add_words, map_children, overlay
 from schemagen.model import Schema
-from schemagen.providers.dialects.dialect import Rewrite
+from schemagen.providers.dialects.dialect import NodeCheck, Rewrite
 
 STRUCTURE = ("type", "description", "properties", "required", "items", "enum", "anyOf")
 REFERENCES = ("$ref", "$defs")
@@ -52,6 +52,18 @@ def without_keywords(*keywords: str) -> Rewrite:
         for keyword in keywords:
             if keyword in node:
                 _move_to_words(node, keyword)
+        return node
+
+    return rewrite
+
+
+def without_refused(*checks: NodeCheck) -> Rewrite:
+    """Say in words each keyword that one of these checks refuses."""
+
+    def rewrite(node: Schema) -> Schema:
+        for check in checks:
+            for refusal in list(check(node)):
+                _move_to_words(node, refusal.keyword)
         return node
 
     return rewrite

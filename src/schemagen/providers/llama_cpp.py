@@ -1,0 +1,43 @@
+"""llama.cpp's server, which compiles every tool's schema to a grammar, and fails the request if it cannot."""
+
+import re
+from collections.abc import Iterator
+
+from schemagen.model import Schema
+from schemagen.providers import openai
+from schemagen.providers._base import Provider
+from schemagen.providers.dialects import checks, rewrites
+from schemagen.providers.dialects.dialect import Dialect, Refusal
+
+# `MAX_REPETITION_THRESHOLD` in its `llama-grammar.cpp`: https://github.com/ggml-org/llama.cpp/issues/25746
+_TOO_MANY_REPEATS = 2000
+_COUNTS = ("minLength", "maxLength", "minItems", "maxItems")
+# What some builds refuse and others get wrong: an escape, a special group, an inner anchor, or a lazy or large repeat.
+_UNSAFE_IN_PATTERNS = (r"\\[^.]", r"\(\?", r"[^\[]\^", r"\$.", r"[*+?}]\?", r"\)\{", r"\d{4}\}|\{\d{4}")
+
+
+def _large_counts(node: Schema) -> Iterator[Refusal]:
+    for keyword in _COUNTS:
+        if int(node.get(keyword, 0)) >= _TOO_MANY_REPEATS:
+            yield Refusal(f'its "{keyword}" is {_TOO_MANY_REPEATS:,} or more', checks.SAY_IT, keyword=keyword)
+
+
+def _unanchored_patterns(node: Schema) -> Iterator[Refusal]:
+    # https://github.com/containers/kubernetes-mcp-server/issues/758
+    if "pattern" in node and not re.fullmatch(r"\^.*\$", node["pattern"], re.DOTALL):
+        yield Refusal(
+            'its "pattern" does not start with ^ and end with $', "Anchor it at both ends.", keyword="pattern"
+        )
+
+
+PROVIDER = Provider(
+    name="llama-cpp",
+    envelope=openai.PROVIDER.envelope._replace(layout=None, limits=()),
+    dialect=Dialect(
+        node_rewrites=(
+            rewrites.without_refused(_large_counts, _unanchored_patterns),
+            rewrites.patterns_without(*_UNSAFE_IN_PATTERNS),
+        ),
+        node_checks=(_large_counts, _unanchored_patterns, checks.no_boolean_properties),
+    ),
+)
