@@ -34,7 +34,10 @@ def gap_problem(tool: ToolSpec, parameter: str | None, gap: Unresolved) -> ToolP
 
 def unfollowed_problem(gap: Unresolved) -> FileProblem:
     """The problem of a registration whose function could not be found."""
-    hint = "Register the function by its name, or list your own decorator under `decorators` in [tool.schemagen]."
+    hint = (
+        "Register the function by its name. Or name your own decorator or base class in [tool.schemagen], "
+        'as in decorators = ["app.action"] or base-classes = ["app.Tool.apply"].'
+    )
     return FileProblem(gap, hint)
 
 

@@ -5,7 +5,6 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
-from schemagen._util.text import name_words
 from schemagen.frameworks import Option, all_frameworks
 from schemagen.frameworks._unnamed import CUSTOM
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
@@ -15,12 +14,13 @@ from schemagen.source.discovery.derived_sets import DerivedSets
 from schemagen.source.discovery.functions import functions_in
 from schemagen.source.discovery.listings import Listings
 from schemagen.source.discovery.literals import Literals
+from schemagen.source.discovery.lookalikes import Lookalikes, is_tool_maker
 from schemagen.source.discovery.notes import Notes
 from schemagen.source.discovery.project_decorators import ProjectDecorators
 from schemagen.source.discovery.registrars import FoundRegistrar, RegistrarFinder
 from schemagen.source.discovery.servers import read_mount, server_of, servers_passed
 from schemagen.source.discovery.values import ValueFinder
-from schemagen.source.scoping.scopes import Definition, Function
+from schemagen.source.scoping.scopes import Class, Definition, Function
 from schemagen.source.summary import Handover
 from schemagen.source.tools.records import written_entries
 from schemagen.source.tools.registrations import ADAPTED, SPREAD, Registration, ScopedExpr, location_of
@@ -28,10 +28,6 @@ from schemagen.source.values.evaluation import shown
 from schemagen.syntax import FunctionNode, dotted_name, last_name, uncalled
 
 _MOUNT_METHODS = frozenset(method for framework in all_frameworks() for method in framework.mount_methods)
-_WORDS_OF_HOOKS = frozenset(
-    "after before call handle log on require requires trace traced track tracked validate with wrap".split()
-)
-"""A decorator such as `call_tool` or `log_tool` is about tools, and makes none."""
 
 
 class Statement(NamedTuple):
@@ -54,6 +50,7 @@ class CallReader:
         self.classes = ToolClasses(finder.resolver, self.literals, notes)
         self.listings = Listings(finder, self.registrars, self.classes, notes)
         self.derived_sets = DerivedSets(finder.resolver, self.listings, notes)
+        self.lookalikes = Lookalikes(finder, notes)
         self._project_decorators = ProjectDecorators(finder, self.registrars)
 
     def read_decorator(self, found: Candidate, function: FunctionNode) -> None:
@@ -72,6 +69,16 @@ class CallReader:
             self._add(registration, forwarding.registrar, forwarding.options, found)
         elif not (isinstance(found.node, ast.Call) and self.literals.read(found, function.lineno)):
             self._read_lookalike(found, function, registration)
+
+    def read_class_decorator(self, found: Candidate, cls: Class) -> None:
+        """Note the tool that a decorator makes of a model."""
+        registrar = self.registrars.find(found.node, found.scope)
+        written = ScopedExpr(ast.copy_location(ast.Name(cls.node.name, ast.Load()), cls.node.body[-1]), found.scope)
+        model = registrar and self.classes.model_as_tool(cls, written)
+        if registrar and model:
+            self._add(model, registrar, self.registrars.options_of(registrar, is_decorator=True), found)
+        else:
+            self.lookalikes.read_decorator(found, cls)
 
     def read_call(self, found: Candidate, statement: Statement) -> bool:
         """Note what a call says. True if it is a whole definition, so that its arguments need no look."""
@@ -95,7 +102,7 @@ class CallReader:
         is_constructor = isinstance(call.func, ast.Attribute) and call.func.attr == "__init__"
         if not is_constructor and self.literals.read(found, statement.line):
             return True
-        self.listings.note_lookalikes(found)
+        self.lookalikes.read_call(found)
         for handover in servers_passed(self._resolver, call, found.scope):
             self._notes.handovers.append(handover._replace(is_conditional=found.is_conditional))
         return False
@@ -111,13 +118,6 @@ class CallReader:
                 self._notes.building_blocks.append(forwarding.decorator)
                 self._notes.patched_servers.append(registrar.server)
                 return
-
-    def _add_presumed(self, decorator: Candidate, registration: Registration) -> None:
-        registrar = FoundRegistrar(CUSTOM)
-        if isinstance(decorator.node, ast.Call):
-            registrar = registrar.called(decorator.node, decorator.scope)
-        options = self.registrars.options_of(registrar, is_decorator=True)
-        self._add(replace(registration, is_conditional=True, is_presumed=True), registrar, options, decorator)
 
     def _read_decoration(self, found: Candidate, call: ast.Call) -> bool:
         """Note a call such as `audited(server, "get_order")(function)`, if that decorator of the project registers."""
@@ -144,7 +144,8 @@ class CallReader:
         for member in self._finder.members(found.at(function.node, function.scope)):
             if self._hands_over(member, registrar):
                 continue
-            for target in functions_in(self._finder, member):
+            model = self.classes.model_as_tool(self._resolver.identify(member.node, member.scope), member.written)
+            for target in [model] if model else functions_in(self._finder, member):
                 if isinstance(target, Registration):
                     self._add(target, registrar, options, found)
                 else:
@@ -196,7 +197,7 @@ class CallReader:
         registration = replace(
             function,
             framework=registrar.framework,
-            options=options,
+            options={**function.options, **options},
             server=registrar.server,
             server_parameter=registrar.server_parameter,
             takes_context=registrar.registrar.takes_context,
@@ -212,19 +213,17 @@ class CallReader:
             self._notes.add_unread(written, "computed-definition", reason)
 
     def _read_lookalike(self, found: Candidate, function: FunctionNode, registration: Registration) -> None:
-        """Note a function under an unknown decorator that is named like one that makes tools.
+        """Note a function under an unknown decorator.
 
-        A project's own most likely keeps it in a registry, so it is a conditional tool. Any other is reported.
+        A project's own `*_tool` most likely keeps it in a registry, so it is a conditional tool.
         """
         decorator = uncalled(found.node)
-        words = name_words(last_name(decorator))
-        if words[-1:] != ["tool"] or not _WORDS_OF_HOOKS.isdisjoint(words):
+        is_own = is_tool_maker(decorator) and isinstance(self._resolver.identify(decorator, found.scope), Definition)
+        if not is_own or not (ast.get_docstring(function) or "description" in written_entries(found.written)):
+            self.lookalikes.read_decorator(found, Function(function, found.scope))
             return
-        if isinstance(self._resolver.identify(decorator, found.scope), Definition):
-            if ast.get_docstring(function) or "description" in written_entries(found.written):
-                self._add_presumed(found, registration)
-            return
-        name = dotted_name(decorator)
-        reason = f"{function.name} looks like a tool, but the decorator {name} is not known"
-        remedy = f'If it makes tools, add decorators = ["{name}"] to [tool.schemagen].'
-        self._notes.add_unread(found.written, f"decorator:{name}", reason, Function(function, found.scope), remedy)
+        registrar = FoundRegistrar(CUSTOM)
+        if isinstance(found.node, ast.Call):
+            registrar = registrar.called(found.node, found.scope)
+        options = self.registrars.options_of(registrar, is_decorator=True)
+        self._add(replace(registration, is_conditional=True, is_presumed=True), registrar, options, found)

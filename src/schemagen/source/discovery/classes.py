@@ -7,20 +7,17 @@ from typing import NamedTuple
 
 from schemagen._util.text import name_words
 from schemagen.frameworks import Framework, Option
-from schemagen.frameworks._unnamed import BY_HAND
+from schemagen.frameworks._unnamed import BY_HAND, CUSTOM
 from schemagen.source.discovery.attributes import NewInstance
-from schemagen.source.discovery.known_names import known_name
+from schemagen.source.discovery.known_names import class_name, known_name
 from schemagen.source.discovery.literals import Literals
 from schemagen.source.discovery.notes import Notes
 from schemagen.source.names.resolver import Resolver
 from schemagen.source.scoping.scopes import Class, External, Function, Symbol, has_decorator
-from schemagen.source.summary import Location
 from schemagen.source.tools.records import constant_at
 from schemagen.source.tools.registrations import Registration, ScopedExpr, location_of
-from schemagen.syntax import FunctionNode, dotted_name, last_name, unsubscripted
+from schemagen.syntax import FunctionNode, last_name
 
-_SCHEMA_ATTRIBUTES = ("args_schema", "input_schema", "inputSchema", "parameters", "inputs", "params_schema")
-_RUN_METHODS = ("_run", "_arun", "_invoke", "run_async")
 _TOOL_WORDS = {"tool", "tools", "toolkit", "spec"}
 
 
@@ -32,10 +29,6 @@ class Ancestry(NamedTuple):
     framework: Framework | None = None
     """The framework whose tool class or toolkit it derives from."""
     is_toolkit: bool = False
-
-    @property
-    def base_locations(self) -> list[Location]:
-        return [location_of(base.node, base.scope) for base in self.classes[1:]]
 
 
 def ancestry_of(resolver: Resolver, cls: Class) -> Ancestry:
@@ -55,20 +48,18 @@ class ToolClasses:
         self._literals = literals
         self._notes = notes
 
-    def read(self, ancestry: Ancestry, *, is_conditional: bool) -> None:
-        """Note a class if it is a tool, or if it looks like one that cannot be read."""
+    def read(self, ancestry: Ancestry, *, is_conditional: bool) -> bool:
+        """Note a class if it is a tool. False if it is of no kind that we know."""
         cls = ancestry.classes[0]
-        registration = self.registration_of(ancestry)
-        if registration is None:
-            if ancestry.framework is None:
-                self._note_lookalike(ancestry)
-            else:
-                self._note_if_filled_at_run_time(ancestry, ancestry.framework)
-            return
-        self._notes.building_blocks += ancestry.base_locations
-        if is_conditional:
-            registration = replace(registration, is_conditional=True)
-        self._notes.add(registration, location_of(cls.node, cls.scope))
+        if self._read_by_config(cls, is_conditional=is_conditional):
+            return True
+        if registration := self.registration_of(ancestry):
+            self._notes.add_bases(ancestry.classes[1:])
+            registration = replace(registration, is_conditional=is_conditional or registration.is_conditional)
+            self._notes.add(registration, location_of(cls.node, cls.scope))
+        elif ancestry.framework:
+            self._note_if_filled_at_run_time(ancestry, ancestry.framework)
+        return bool(registration or ancestry.framework) or _is_abstract(cls)
 
     def registration_of(self, ancestry: Ancestry) -> Registration | None:
         """The tool that a class is. None for one that is no tool, or only a base for tools."""
@@ -96,18 +87,19 @@ class ToolClasses:
             is_conditional=any(map(instance.may_differ, attributes)),
         )
 
-    def model_as_tool(self, ancestry: Ancestry, written: ScopedExpr) -> Registration | None:
-        """The tool that a pydantic model is, in a list that takes models."""
-        cls = ancestry.classes[0]
-        bases = [base.dotted for base in self._resolver.lineage(cls) if isinstance(base, External)]
+    def model_as_tool(self, symbol: Symbol, written: ScopedExpr) -> Registration | None:
+        """The tool that a pydantic model is, where a framework takes a model for a function."""
+        if not isinstance(symbol, Class) or ancestry_of(self._resolver, symbol).framework:
+            return None
+        bases = [base.dotted for base in self._resolver.lineage(symbol) if isinstance(base, External)]
         if not any(base.startswith("pydantic.") for base in bases):
             return None
         options: dict[str, ScopedExpr] = {
-            Option.NAME: constant_at(cls.node.name, written),
-            Option.DESCRIPTION: constant_at(ast.get_docstring(cls.node) or "", written),
+            Option.NAME: constant_at(symbol.node.name, written),
+            Option.DESCRIPTION: constant_at(ast.get_docstring(symbol.node) or "", written),
             Option.SCHEMA: written,
         }
-        return Registration(cls.node, cls.scope, options=options)
+        return Registration(symbol.node, symbol.scope, options=options)
 
     def _is_written_by_hand(self, options: dict[str, ScopedExpr]) -> bool:
         if not all(option in options for option in (Option.NAME, Option.DESCRIPTION, Option.SCHEMA)):
@@ -122,25 +114,29 @@ class ToolClasses:
         bases = filter(None, map(known_name, self._resolver.lineage(cls)))
         if _is_abstract(cls) or not any(base.ending_among(framework.functions) for base in bases):
             return
-        self._notes.building_blocks += ancestry.base_locations
+        self._notes.add_bases(ancestry.classes[1:])
         reason = f"the class {cls.node.name} is a tool, but what it defines is only given when an instance is made"
         self._notes.add_unread(ScopedExpr(cls.node.bases[0], cls.scope), "computed-instance", reason, cls)
 
-    def _note_lookalike(self, ancestry: Ancestry) -> None:
-        """Report a class that derives from some other kind of tool, and has a tool's parts."""
-        cls = ancestry.classes[0]
-        bases = [base for base in cls.node.bases if "tool" in name_words(last_name(unsubscripted(base)))]
-        if not bases or _is_abstract(cls):
-            return
-        instance = NewInstance(self._resolver, ancestry.classes)
-        has_schema = instance.attribute("description") and any(map(instance.attribute, _SCHEMA_ATTRIBUTES))
-        is_foreign = any(_is_foreign_tool_class(base) or known_name(base) for base in self._resolver.lineage(cls)[1:])
-        if not (has_schema or (is_foreign and any(map(instance.method, _RUN_METHODS)))):
-            return
-        self._notes.building_blocks += ancestry.base_locations
-        base_name = dotted_name(unsubscripted(bases[0]))
-        reason = f"the class {cls.node.name} looks like a tool, but how {base_name} makes a definition is not known"
-        self._notes.add_unread(ScopedExpr(bases[0], cls.scope), f"base:{base_name}", reason, cls)
+    def _read_by_config(self, cls: Class, *, is_conditional: bool) -> bool:
+        """Note the method of a class whose base the config names. False if it has no such base."""
+        lineage = self._resolver.lineage(cls)
+        for base, method_name in self._notes.base_classes:
+            names = list(map(class_name, lineage))
+            if base not in names:
+                continue
+            instance = NewInstance(
+                self._resolver, [own for own in lineage[: names.index(base)] if isinstance(own, Class)]
+            )
+            method = instance.method(method_name)
+            if method and not _is_abstract(cls) and not cls.node.name.startswith("_"):
+                options = _options_of(instance, CUSTOM, _attribute_names(BY_HAND) | {"args_schema": Option.SCHEMA})
+                name = "_".join(name_words(cls.node.name)).removesuffix("_tool")
+                options.setdefault(Option.NAME, constant_at(name, ScopedExpr(cls.node.bases[0], cls.scope)))
+                registration = Registration(method.node, method.scope, CUSTOM, options, is_conditional=is_conditional)
+                self._notes.add(registration, location_of(cls.node, cls.scope))
+            return True
+        return False
 
 
 def _ancestry_in(lineage: Sequence[Symbol]) -> Ancestry:

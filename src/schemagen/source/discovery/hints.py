@@ -1,35 +1,43 @@
 """The lines of a file that may have to do with a tool, found in its text so that most files need no parsing.
 
-All searching is in lower case. Every pattern starts with fixed text, which `re` finds many times faster than a choice.
+Layout must never decide what is found, so a pattern is a word and the tokens after it, with `_GAP` between them. All
+searching is in lower case. Every pattern starts with fixed text, which `re` finds many times faster than a choice.
 """
 
+import ast
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 
 from schemagen.frameworks import all_frameworks
-from schemagen.frameworks._unnamed import BY_HAND
+from schemagen.source.discovery.lookalikes import ACTION_WORDS, SERVER_MAKERS
+from schemagen.source.modules import SourceModule
+from schemagen.source.scoping.cursors import touches
 from schemagen.source.text_search import line_numbers
+from schemagen.syntax import blocks_of, last_name, uncalled, unsubscripted
 
-MAX_CHARACTERS_BEFORE = 200
+_GAP = r"(?:[\s\\]++|#.*+){0,50}+"
+_CLOSED = rf"{_GAP}(?:\){_GAP})*+"
+_USED = rf"{_CLOSED}[(\[]|{_GAP}as\b"
 _TOOL = r"tool(?<!functool)(?<!itertool)(?<!setuptool)"
-_CALLED = r"(?:\[[^\]\n]*\])?(?:\.\w+)?\("
-_TOOL_WORD = re.compile(_TOOL)
-_DEFINITION_LINE = re.compile(r"[ \t]*(?:async )?def ")
-_PASSED_SERVER = re.compile(r"mcp(?:_?server|_app|_instance)?(?:[,)]|$)", re.MULTILINE)
-_ARGUMENT_BEFORE = re.compile(r"(?:^|[(,=])[ \t]*[\w.]*\Z")
-_IMPORT_ALIAS = re.compile(rf"{_TOOL}\w* +as +(\w+)(?![\w:])")
-_ALIASED_VALUE = re.compile(r"= *[\w.(]*(?:tool\b|mcp(?:_?server)?\()")
-_ASSIGNED_NAME = re.compile(r"(\w+)(?:: [^=]+)? *\Z")
-_DECORATOR = re.compile(r"@([\w.]+)")
-_TOOL_CLASS = re.compile(r"class [^:\n]*?(?:tool(?!error|exception|result)|\(\n)")
-_CLASS_DESCRIPTION = re.compile(r"description(?<=[ \t]description)(?:: (?:str|classvar\[str\]))? = f?[\"'(]")
-_CLASS_NAME = re.compile(r"name(?<=[ \t]name)(?:: (?:str|classvar\[str\]))? = ")
-_CURRIED_CALL = re.compile(r"\)\([\w.]+\)$", re.MULTILINE)
-_PATCHED_METHOD = re.compile(r"\.tool = ")
-_RENAMED_SET = re.compile(r"\.prefixed\(")
-_NARROWED_SET = re.compile(r"\.(?:only|search)\(")
-_SCHEMA_TEXT = ('object"', "object'", "json_schema", '"function"', "'function'", ".object")
+_MENTION = re.compile(_TOOL)
+_TOOL_IN_USE = re.compile(
+    rf"{_TOOL}(?:\w*+{_CLOSED}(?:\(|\.{_GAP}(?:register|add)\b)|\w*+{_GAP}as\b|s{_GAP}=|"
+    rf"(?:set|_plain)?[ \t]*+[\[,)#;\\\n])"
+)
+_SERVER_IN_USE = re.compile(rf"mcp(?:_?server|_app|_instance)?{_GAP}[,()]")
+_SCHEMA_KEY = rf"""(?:["']{_CLOSED}:|{_GAP}[=:(])"""
+_SCHEMA = re.compile(rf"schema(?:(?<=inputschema)|(?<=input_schema)|(?<=json_schema)){_SCHEMA_KEY}")
+_PARAMETERS = re.compile(rf"parameters(?<!\wparameters){_SCHEMA_KEY}")
+_SCHEMA_TEXT = ('object"', "object'", "json_schema", "schema(", '"function"', "'function'", ".object")
+_ENVELOPE = re.compile(rf"""function["']{_CLOSED}:""")
+_CLASS = re.compile(rf"class(?<!\wclass)\s{_GAP}\w++{_GAP}[(\[]")
+_DESCRIPTION = re.compile(rf"description(?<=[ \t;:]description){_GAP}(?::[^=\n]*+)?=")
+_NAME = re.compile(rf"name(?<=[ \t;:]name){_GAP}(?::[^=\n]*+)?=")
+_DECORATOR = re.compile(rf"@(?<![\w\"'`]@){_GAP}(?:\({_GAP})*+(\w++)((?:{_CLOSED}\.{_GAP}\w++)*+)")
+_CURRIED_CALL = re.compile(rf"\){_GAP}\(")
+_SET_METHOD = re.compile(rf"\.{_GAP}(?:collect|only|search)\b")
+_ALIASED_NAME = re.compile(r".*(?:tool|tool_plain|mcp|mcp_?server)")
 _PLAIN_DECORATORS = frozenset(
     """abstractmethod asynccontextmanager cache cached_property classmethod computed_field contextmanager dataclass
     field_serializer field_validator final lru_cache model_serializer model_validator overload override property
@@ -37,128 +45,85 @@ _PLAIN_DECORATORS = frozenset(
 )
 
 
-def may_register(text: str, decorators: Collection[str]) -> bool:
+def may_register(text: str, decorators: Collection[str], base_classes: Collection[str] = ()) -> bool:
     """Whether a file has any line that may define a tool, register one, or hand a server on."""
-    return bool(promising_lines(text, decorators))
+    return bool(_offsets(text.lower(), decorators, base_classes))
 
 
-def promising_lines(text: str, decorators: Collection[str]) -> list[int]:
-    """The numbers of those lines, in order. `decorators` are the user's own."""
-    text = text.lower()
-    custom = [name.rpartition(".")[2].lower() for name in decorators]
-    offsets = [*_starts_of(_framework_patterns(), text), *_schemas(text), *_classes(text)]
-    offsets += _starts_of([_RENAMED_SET, *map(_whole_word, custom)], text)
-    if offsets or "mcp" in text or _TOOL_WORD.search(text):
-        offsets += [*_tool_calls(text), *_decorators(text), *_passed_servers(text)]
-        offsets += _starts_of([_CURRIED_CALL, _PATCHED_METHOD], text)
-        offsets += _starts_of(map(_whole_word, _aliases(text)), text)
-        if "schemagen" in text:
-            offsets += _starts_of([_NARROWED_SET], text)
-    return list(dict.fromkeys(line_numbers(sorted(offsets), text)))
+def promising_lines(module: SourceModule, decorators: Collection[str], base_classes: Collection[str]) -> list[int]:
+    """The numbers of those lines, in order. `decorators` and `base_classes` are the user's own."""
+    text = module.text.lower()
+    offsets = _offsets(text, decorators, base_classes)
+    if not offsets:
+        return []
+    offsets += _starts_of([_CURRIED_CALL, *([_SET_METHOD] if "schemagen" in text else [])], text)
+    lines = list(line_numbers(sorted(offsets), text))
+    offsets = list(_starts_of(map(_whole_word, set(_aliases(module.tree.body, lines))), text))
+    return sorted({*lines, *line_numbers(sorted(offsets), text)})
+
+
+def _offsets(text: str, decorators: Collection[str], base_classes: Collection[str]) -> list[int]:
+    speaks_of_tools = _MENTION.search(text) is not None
+    patterns = [_SERVER_IN_USE, *_framework_patterns(), *(_whole_word(name.rpartition(".")[2]) for name in decorators)]
+    if speaks_of_tools:
+        patterns.append(_TOOL_IN_USE)
+    if "class" in text and (speaks_of_tools or base_classes or (_NAME.search(text) and _DESCRIPTION.search(text))):
+        patterns.append(_CLASS)
+    if "name" in text or "description" in text:
+        patterns += [_SCHEMA, _ENVELOPE]
+        if "parameters" in text and any(word in text for word in _SCHEMA_TEXT):
+            patterns.append(_PARAMETERS)
+    return [*_starts_of(patterns, text), *_decorators(text, takes_all=speaks_of_tools or "mcp" in text)]
 
 
 @cache
 def _framework_patterns() -> list[re.Pattern[str]]:
     """Patterns for the frameworks' names that lack the word "tool"."""
-    patterns = set()
+    names = {"prefixed", *SERVER_MAKERS}
+    patterns = {rf"functions(?<!\wfunctions){_GAP}="}
     for framework in all_frameworks():
-        for name in (*framework.functions, *framework.methods, *framework.listers, *framework.mount_methods):
-            if "tool" not in name.lower():
-                patterns.add(rf"{name.lower().rpartition('.')[2]}(?:\(| as \w+(?:,|$)|$)")
+        names.update(framework.functions, framework.methods, framework.listers, framework.mount_methods)
         if framework.toolkit and framework.toolkit.names_attribute:
             patterns.add(framework.toolkit.names_attribute)
         if framework.tool_class:
             # A public name, such as `run`, is too common to tell anything.
-            patterns.update(
-                rf"def {name}\(\s*self" for name in framework.tool_class.run_methods if name.startswith("_")
-            )
-    return [re.compile(pattern, re.MULTILINE) for pattern in sorted(patterns)]
+            private = [name for name in framework.tool_class.run_methods if name.startswith("_")]
+            patterns.update(rf"{name}(?<=\s{name}){_GAP}\({_GAP}self" for name in private)
+    words = {name.lower().rpartition(".")[2] for name in names}
+    patterns.update(rf"{word}(?<!\w{word})(?:{_USED})" for word in words if "tool" not in word)
+    return [re.compile(pattern) for pattern in sorted(patterns)]
 
 
-@cache
-def _tool_call_pattern() -> re.Pattern[str]:
-    """A call or a keyword whose name ends as one of the frameworks' does, from the word "tool" on."""
-    called, keywords = {"", "s"}, set()
-    for framework in all_frameworks():
-        for dotted in (*framework.functions, *framework.methods, *framework.listers, *framework.list_methods):
-            called.update(_endings_after_tool(dotted.split(".")))
-        keywords.update(_endings_after_tool(framework.list_keywords))
-    return re.compile(rf"{_TOOL}(?:(?:{'|'.join(sorted(called))}){_CALLED}|(?:{'|'.join(sorted(keywords))})=)")
-
-
-def _endings_after_tool(names: Iterable[str]) -> list[str]:
-    return [name.lower().rpartition("tool")[2] for name in names if "tool" in name.lower()]
-
-
-def _schemas(text: str) -> Iterator[int]:
-    """Where a schema may be written by hand."""
-    if "name" not in text and "description" not in text:
-        return
-    for keyword in BY_HAND.keywords:
-        if keyword.lower() not in text:
-            continue
-        if "schema" in keyword.lower() or any(word in text for word in _SCHEMA_TEXT):
-            yield from _starts_of([_given_value(keyword.lower())], text)
-    yield from _starts_of([re.compile(r"function[\"']: *\{")], text)
-
-
-def _tool_calls(text: str) -> Iterator[int]:
-    for match in _tool_call_pattern().finditer(text):
-        if not _DEFINITION_LINE.match(_line_before(match.start(), text)):
-            yield match.start()
-
-
-def _decorators(text: str) -> Iterator[int]:
-    """The decorators that speak of tools, and the bare ones that may be another name for such a one."""
+def _decorators(text: str, *, takes_all: bool) -> Iterator[int]:
+    """The decorators that may make a tool. A bare name may stand for one from any other file."""
     for match in _DECORATOR.finditer(text):
-        name = match[1]
-        may_be_alias = "." not in name and name not in _PLAIN_DECORATORS
-        if (may_be_alias or _TOOL_WORD.search(name)) and not _line_before(match.start(), text).strip():
-            yield match.start()
+        first, rest = match.groups()
+        is_telling = takes_all or not rest or any(word in rest for word in ACTION_WORDS)
+        if is_telling and (rest.rpartition(".")[2] or first) not in _PLAIN_DECORATORS:
+            yield match.start(1)
 
 
-def _passed_servers(text: str) -> Iterator[int]:
-    for match in _PASSED_SERVER.finditer(text):
-        before = _line_before(match.start(), text)
-        if _ARGUMENT_BEFORE.search(before) and not _DEFINITION_LINE.match(before) and "import " not in before:
-            yield match.start()
-
-
-def _classes(text: str) -> Iterator[int]:
-    if "class " not in text:
-        return
-    if _TOOL_WORD.search(text):
-        yield from _starts_of([_TOOL_CLASS], text)
-    if _CLASS_NAME.search(text):
-        yield from _starts_of([_CLASS_DESCRIPTION], text)
-
-
-def _aliases(text: str) -> set[str]:
-    """The file's own names for a decorator or a server, as in `import tool as mark` or `app = FastMCP()`."""
-    names = set(_IMPORT_ALIAS.findall(text))
-    for match in _ALIASED_VALUE.finditer(text):
-        before = _line_before(match.start(), text)
-        if assigned := _ASSIGNED_NAME.search(before):
-            names.add(assigned[1])
-    return {name for name in names if not name.startswith("mcp")}
-
-
-def _given_value(word: str) -> re.Pattern[str]:
-    """The word as a key, a keyword, an attribute or a property, with a value that is not a list."""
-    return re.compile(rf"{word}(?<!\w{word})(?:[\"']:|=|\(self| = (?=[{{(])|: [\w\[\], .|]+ = (?=[{{(]))(?! ?\[)")
+def _aliases(block: Sequence[ast.stmt], lines: Sequence[int]) -> Iterator[str]:
+    """The file's own names for a framework's function or a server, as in `tool as mark` or `app = FastMCP()`."""
+    for statement in block:
+        if not touches(statement, lines):
+            continue
+        match statement:
+            case ast.ImportFrom(names=names):
+                yield from (alias.asname for alias in names if alias.asname)
+            case ast.Assign([target], value) | ast.AnnAssign(target, _, ast.expr() as value):
+                parts = [unsubscripted(uncalled(value)), *getattr(value, "args", ())[:1]]
+                if any(_ALIASED_NAME.fullmatch(last_name(part).lower()) for part in parts):
+                    yield from filter(None, [last_name(target)])
+        for inner in blocks_of(statement):
+            yield from _aliases(inner, lines)
 
 
 def _whole_word(word: str) -> re.Pattern[str]:
-    escaped = re.escape(word)
+    escaped = re.escape(word.lower())
     return re.compile(rf"{escaped}(?<!\w{escaped})\b")
 
 
 def _starts_of(patterns: Iterable[re.Pattern[str]], text: str) -> Iterator[int]:
     for pattern in patterns:
         yield from (match.start() for match in pattern.finditer(text))
-
-
-def _line_before(offset: int, text: str) -> str:
-    """The part of a line before an offset, or the end of that part if it is very long."""
-    start = max(offset - MAX_CHARACTERS_BEFORE, 0)
-    return text[start:offset].rpartition("\n")[2]

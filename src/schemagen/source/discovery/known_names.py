@@ -60,3 +60,8 @@ def wrapped_by(resolver: Resolver, function: FunctionNode, scope: Scope) -> ast.
             ):
                 return wrapped
     return None
+
+
+def class_name(symbol: Symbol) -> str:
+    """The bare name of a class, in the project or outside it."""
+    return symbol.node.name if isinstance(symbol, Class) else getattr(symbol, "dotted", "").rpartition(".")[2]

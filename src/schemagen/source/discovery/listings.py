@@ -1,7 +1,6 @@
 """Lists of tools that are given to a `Toolset`, to `adapt` or to a framework's agent."""
 
 import ast
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
@@ -15,7 +14,7 @@ from schemagen.source.discovery.known_names import known_callee
 from schemagen.source.discovery.notes import Notes
 from schemagen.source.discovery.registrars import FoundRegistrar, RegistrarFinder
 from schemagen.source.discovery.values import ValueFinder
-from schemagen.source.scoping.scopes import Argument, Assignment, Class, Function, Instance, Module
+from schemagen.source.scoping.scopes import Argument, Assignment, Instance, Module
 from schemagen.source.summary import CollectionSummary, Handover, Location, Server
 from schemagen.source.tools.records import written_entries
 from schemagen.source.tools.registrations import ADAPTED, Registration, ScopedExpr, location_of
@@ -25,8 +24,6 @@ from schemagen.syntax import dotted_name
 _LIST_METHODS = {method: framework for framework in all_frameworks() for method in framework.list_methods}
 _SET_OPTIONS = ("require", "omit")
 SET_METHODS = ("only", "prefixed", "search")
-_MODEL_KEYWORDS = {"model", "llm", "messages", "instructions", "instruction", "system_prompt"}
-_AGENT_NAME = re.compile(r"agent|react|llm|chat", re.IGNORECASE)
 
 
 class Listing(NamedTuple):
@@ -106,19 +103,6 @@ class Listings:
                     listed = replace(found, holders=frozenset({name}), is_listing=True)
                     self._notes.add(listed, location_of(variable.node, variable.scope))
 
-    def note_lookalikes(self, found: Candidate) -> None:
-        """Report the functions in `tools=[...]` of a call that is to some model or agent, of no known framework."""
-        assert isinstance(found.node, ast.Call)
-        keywords = written_entries(found.written)
-        callee = shown(found.node.func)
-        if "tools" not in keywords or (_MODEL_KEYWORDS.isdisjoint(keywords) and not _AGENT_NAME.search(callee)):
-            return
-        for member in self._finder.members(found.at(keywords["tools"].node)):
-            symbol = self._resolver.identify(member.node, member.scope)
-            if isinstance(symbol, Function):
-                reason = f"{symbol.node.name} is given to `{callee}` as a tool, but how that reads it is not known"
-                self._notes.add_unread(member.written, f"callee:{callee}", reason, symbol)
-
     def _without_set_methods(self, member: Candidate) -> Candidate:
         """The set that an expression such as `tools.only("get_order")` starts from."""
         match member.node:
@@ -170,10 +154,8 @@ class Listings:
             ancestry = ancestry_of(self._resolver, symbol.of)
             if ancestry.framework and not written_entries(member.written).keys() & set(Option):
                 found = self._classes.registration_of(ancestry)
-        elif isinstance(symbol, Class) and framework.lists_models:
-            ancestry = ancestry_of(self._resolver, symbol)
-            if ancestry.classes and ancestry.framework is None:
-                found = self._classes.model_as_tool(ancestry, member.written)
+        elif framework.lists_models:
+            found = self._classes.model_as_tool(symbol, member.written)
         if found:
             yield found
         else:

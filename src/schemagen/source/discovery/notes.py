@@ -1,7 +1,7 @@
 """Gather what one file's search finds."""
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
 from schemagen.frameworks import Option
@@ -11,7 +11,7 @@ from schemagen.source.discovery.known_names import wrapped_by
 from schemagen.source.discovery.registrars import FoundRegistrar
 from schemagen.source.modules import SourceModule
 from schemagen.source.names.resolver import Resolver
-from schemagen.source.scoping.scopes import Argument, Definition, Function
+from schemagen.source.scoping.scopes import Argument, Class, Definition, Function
 from schemagen.source.summary import (
     CollectionSummary,
     Derivation,
@@ -34,12 +34,14 @@ class Notes:
     """One file's registrations, and all else that goes into its summary.
 
     Attributes:
+        base_classes: The names of the user's own base classes, each with that of the method which runs a tool.
         registrations: What each place in the summary registers.
         options: The options that each such place gives, `Toolset.collect` included.
         may_rename_any_set: Whether the file calls `prefixed` on something that could not be followed.
     """
 
-    def __init__(self, resolver: Resolver, module: SourceModule) -> None:
+    def __init__(self, resolver: Resolver, module: SourceModule, base_classes: Collection[str]) -> None:
+        self.base_classes = [name.split(".")[-2:] for name in base_classes]
         self.registrations: dict[Site, Registration] = {}
         self.options: dict[Site, Mapping[str, ScopedExpr]] = {}
         self.collections: list[CollectionSummary] = []
@@ -74,6 +76,11 @@ class Notes:
             building_blocks=tuple(dict.fromkeys(self.building_blocks)),
         )
 
+    @property
+    def count(self) -> int:
+        """How many tools, read or not, have been noted so far."""
+        return len(self._summaries) + len(self._unread_tools)
+
     def new_site(self, line: int, options: Mapping[str, ScopedExpr]) -> Site:
         site = Site(self._module.path, line, len(self.options))
         self.options[site] = options
@@ -88,6 +95,10 @@ class Notes:
         self.registrations[site] = original
         self._summaries.append(original.summary(site, place, self._written_name(original)))
 
+    def add_bases(self, bases: Iterable[Class]) -> None:
+        """Note the classes that a tool derives from, which are then not reported themselves."""
+        self.building_blocks += [location_of(base.node, base.scope) for base in bases]
+
     def text_of(self, written: ScopedExpr) -> str | None:
         """The text that an expression surely gives."""
         value, unresolved = self._evaluator.read(written.node, written.scope)
@@ -98,6 +109,9 @@ class Notes:
     def give_up(self, target: Candidate, registrar: FoundRegistrar) -> None:
         """Note a registration whose function is not known."""
         blamed = target.blamed or target.written
+        attributes = {node.attr for node in ast.walk(target.node) if isinstance(node, ast.Attribute)}
+        if any(method in attributes for _, method in self.base_classes):
+            return  # Such methods are noted where they are written.
         symbol = self._resolver.identify(blamed.node, blamed.scope)
         reason = "an argument of the enclosing function" if isinstance(symbol, Argument) else "only known at run time"
         enclosing = blamed.scope.node

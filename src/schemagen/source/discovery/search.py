@@ -28,7 +28,12 @@ class Discovery:
     """The registrations of one file."""
 
     def __init__(
-        self, resolver: Resolver, module: SourceModule, decorators: Collection[str], variables: Collection[str]
+        self,
+        resolver: Resolver,
+        module: SourceModule,
+        decorators: Collection[str],
+        variables: Collection[str],
+        base_classes: Collection[str] = (),
     ) -> None:
         """Search a file.
 
@@ -37,10 +42,11 @@ class Discovery:
             module: The file.
             decorators: The user's own decorators, by bare or dotted name.
             variables: Names in the file that the user says are a function, or a list of functions, to take as tools.
+            base_classes: The user's own, each with the method that runs a tool, as in `app.Tool.apply`.
         """
         self._resolver = resolver
-        self._notes = Notes(resolver, module)
-        self._lines = promising_lines(module.text, decorators)
+        self._notes = Notes(resolver, module, base_classes)
+        self._lines = promising_lines(module, decorators, base_classes)
         if not self._lines and not variables:
             return
         self._finder = ValueFinder(resolver)
@@ -102,13 +108,21 @@ class Discovery:
             self._search_block(function.body, scope.child(function), is_conditional=is_conditional)
 
     def _search_class(self, node: ast.ClassDef, scope: Scope, *, is_conditional: bool) -> None:
-        ancestry = ancestry_of(self._resolver, Class(node, scope))
+        cls = Class(node, scope)
+        ancestry = ancestry_of(self._resolver, cls)
+        is_known = ancestry.is_toolkit or not ancestry.classes
         if ancestry.is_toolkit:
             ToolkitReader(self._finder, self._notes, ancestry).read()
         elif ancestry.classes:
-            self._calls.classes.read(ancestry, is_conditional=is_conditional)
+            is_known = self._calls.classes.read(ancestry, is_conditional=is_conditional)
+        noted_before = self._notes.count
         if node.name not in self._calls.registrars.custom_names:
             self._search_block(node.body, scope.child(node), is_conditional=is_conditional)
+        if not is_known and self._notes.count == noted_before:
+            self._calls.lookalikes.read_class(cls)
+        if not is_known and self._notes.count == noted_before:
+            for decorator in node.decorator_list:
+                self._calls.read_class_decorator(Candidate(decorator, scope, is_conditional), cls)
 
     def _search_turns(self, loop: ast.For, scope: Scope, *, is_conditional: bool) -> bool:
         """Search a loop's body once for each item, so that its variables are known. False if that cannot be done."""

@@ -1,15 +1,21 @@
 """A function's parameters, from its `def`."""
 
 import ast
+import enum
 import inspect
+import re
+import sys
 from collections.abc import Iterator
+from dataclasses import is_dataclass
+from types import NoneType
 from typing import Any, NamedTuple
 
 from schemagen.annotations.forms import expand_alias
 from schemagen.annotations.names import Namespace
-from schemagen.annotations.pydantic_objects import is_field_info
+from schemagen.annotations.pydantic_objects import is_field_info, is_model_class
+from schemagen.frameworks._unnamed import CUSTOM
 from schemagen.readers.declaration import EMPTY, DeclaredParameter
-from schemagen.readers.injection import is_injected
+from schemagen.readers.injection import is_injected, markers_of
 from schemagen.source.scoping.scopes import Scope
 from schemagen.source.tools.options import Settings
 from schemagen.source.tools.registrations import Registration
@@ -19,6 +25,7 @@ from schemagen.syntax import parameter_defaults
 
 NO_NAMES = Namespace({})
 """The evaluator leaves no text in a type, so there is nothing to look up."""
+_CONTEXT = re.compile(r"(?:ctx|[cC]ontext)\Z")
 
 
 class _WrittenParameter(NamedTuple):
@@ -38,6 +45,8 @@ def read_parameters(evaluator: Evaluator, registration: Registration, settings: 
     parameters = []
     for position, parameter in enumerate(written):
         declared = _declare(evaluator, parameter, function.scope, settings)
+        if registration.framework is CUSTOM and _is_context(declared):
+            declared = declared._replace(annotation=Any, unresolved=(), type_unread=False, injected=True)
         if position < registration.bound_count or declared.name in registration.bound_names:
             declared = declared._replace(bound=True, injected=False)
         parameters.append(declared)
@@ -61,6 +70,19 @@ def _declare(evaluator: Evaluator, written: _WrittenParameter, scope: Scope, set
     if is_injected(declared.annotation, default, settings.policy.injected_types):
         return declared._replace(injected=True)
     return declared
+
+
+def _is_context(parameter: DeclaredParameter) -> bool:
+    """Whether a parameter goes by the name that frameworks give their context, and has no type that JSON could fill."""
+    classes = [part for part in markers_of(parameter.annotation) if isinstance(part, type) and part is not NoneType]
+    if not any(_CONTEXT.search(name) for name in (parameter.name, *(cls.__name__ for cls in classes))):
+        return False
+    return bool(classes) and not any(map(_holds_data, classes))
+
+
+def _holds_data(cls: type) -> bool:
+    is_record = is_model_class(cls) or is_dataclass(cls) or issubclass(cls, dict | tuple | enum.Enum)
+    return is_record or (cls is not EMPTY and cls.__module__.partition(".")[0] in sys.stdlib_module_names)
 
 
 def _written_parameters(arguments: ast.arguments) -> Iterator[_WrittenParameter]:

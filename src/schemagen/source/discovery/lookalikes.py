@@ -1,0 +1,152 @@
+"""What looks like a tool of a framework that we do not know. It is reported, so that none is passed over in silence."""
+
+import ast
+import re
+
+from schemagen._util.text import name_words
+from schemagen.source.discovery.candidates import Candidate
+from schemagen.source.discovery.known_names import class_name
+from schemagen.source.discovery.notes import Notes
+from schemagen.source.discovery.values import ValueFinder
+from schemagen.source.layout import import_root
+from schemagen.source.scoping.scopes import Class, Definition, External, Function, Symbol
+from schemagen.source.tools.records import written_entries
+from schemagen.source.tools.registrations import ScopedExpr
+from schemagen.source.values.evaluation import shown
+from schemagen.syntax import FunctionNode, dotted_name, last_name, uncalled, unsubscripted
+
+ACTION_WORDS = ("action", "activity", "ability", "capability", "function", "llm", "skill")
+"""What other frameworks call a tool. Such a decorator counts if it is given a description."""
+SERVER_MAKERS = ("from_openapi", "from_fastapi", "FastApiMCP")
+_WORDS_OF_HOOKS = frozenset(
+    "after before call handle log on require requires trace traced track tracked validate with wrap".split()
+)
+"""A name such as `call_tool` or `log_tool` is about tools, and makes none."""
+_TOOL_MAKER = re.compile(
+    r"(?:.* )?tool(?: (?:base|def|definition|fn|func|function|handler|schema|spec))?"
+    r"|.*\btool(?:s|kit|box)?\b.* (?:add|from function|register)"
+)
+_TOOL_BASE = re.compile(r"(?:.* )?(?:toolkit|toolset|tool(?: (?:base|definition|handler|interface|spec))?)")
+_SPEAKS_OF_MODELS = re.compile(r"schema|llm|mcp|agent|openai|anthropic", re.IGNORECASE)
+_RUN_METHOD = re.compile(r"_*a?(?:apply|call|execute|forward|handle|invoke|run)(?:_async|_tool)?_*")
+_MODEL_KEYWORDS = {"model", "llm", "messages", "instructions", "instruction", "system_prompt"}
+_AGENT_NAME = re.compile(r"agent|assistant|react|llm|chat|mcp|server|tool", re.IGNORECASE)
+
+
+class Lookalikes:
+    """Reports them for one file's search."""
+
+    def __init__(self, finder: ValueFinder, notes: Notes) -> None:
+        self._finder = finder
+        self._resolver = finder.resolver
+        self._notes = notes
+
+    def read_decorator(self, found: Candidate, decorated: Definition) -> None:
+        """Report a function or class under a decorator that is named like one that makes tools."""
+        decorator = uncalled(found.node)
+        words = name_words(last_name(decorator))
+        is_action = bool(words) and words[-1] in ACTION_WORDS and _gives_description(found.written)
+        is_django = "django" in getattr(self._resolver.identify(decorator, found.scope), "dotted", "")
+        if is_tool_maker(decorator) or (is_action and not is_django):
+            name = dotted_name(decorator)
+            reason = f"{decorated.node.name} looks like a tool, but the decorator {name} is not known"
+            remedy = _advice_on_decorator(name) if isinstance(decorated, Function) else ""
+            self._notes.add_unread(found.written, f"decorator:{name}", reason, decorated, remedy)
+
+    def read_call(self, found: Candidate) -> None:
+        """Report the functions that a call is given as tools, or the tools that it makes of something else."""
+        call = found.node
+        assert isinstance(call, ast.Call)
+        keywords = written_entries(found.written)
+        callee = unsubscripted(call.func)
+        if last_name(callee) in SERVER_MAKERS:
+            reason = f"`{shown(call)}` makes tools that are only known at run time"
+            self._notes.add_unread(found.written, "computed-definition", reason)
+        lists = [keywords[name].node for name in ("tools", "functions") if name in keywords]
+        if lists and (_AGENT_NAME.search(shown(callee)) or not _MODEL_KEYWORDS.isdisjoint(keywords)):
+            self._read_given([member for node in lists for member in self._finder.members(found.at(node))], callee)
+        if not is_tool_maker(uncalled(callee)):
+            return
+        arguments = [*call.args[:1], *(value.node for value in keywords.values())]
+        values = [value for node in arguments for value in self._finder.values(found.at(node))]
+        name = "name" in keywords and self._notes.text_of(keywords["name"])
+        if name and _gives_description(found.written):
+            reason = f'"{name}" looks like a tool, but how `{shown(callee)}` makes a definition is not known'
+            self._notes.add_unread(found.written, f"callee:{shown(callee)}", reason, keywords["name"].node)
+        else:
+            self._read_given(values, uncalled(callee), _advice_on_decorator(shown(uncalled(callee))))
+
+    def read_class(self, cls: Class) -> None:
+        """Report a class that derives from some other kind of tool."""
+        lineage = self._resolver.lineage(cls)
+        bases = [base for base in lineage[1:] if _TOOL_BASE.fullmatch(" ".join(name_words(class_name(base))))]
+        if not bases:
+            return
+        classes = [each for each in lineage if isinstance(each, Class)]
+        method = _run_method(classes[: len(classes) - isinstance(bases[-1], Class)])
+        has_parts = any(isinstance(item, FunctionNode) for item in cls.node.body) or "description" in cls.body.bindings
+        is_documented = method is not None and ast.get_docstring(method) is not None
+        if not (is_documented or ((method or has_parts) and self._is_for_models(bases[-1], cls, method))):
+            return
+        self._notes.add_bases(classes[1:])
+        written = next(
+            (base for base in cls.node.bases if "tool" in name_words(last_name(unsubscripted(base)))), cls.node.bases[0]
+        )
+        name = dotted_name(unsubscripted(written))
+        reason = f"the class {cls.node.name} looks like a tool, but how {name} makes a definition is not known"
+        remedy = ""
+        if method:
+            setting = f'base-classes = ["{self._dotted(bases[-1])}.{method.name}"]'
+            remedy = f"If that method's signature gives the parameters, add {setting} to [tool.schemagen]."
+        self._notes.add_unread(ScopedExpr(written, cls.scope), f"base:{name}", reason, cls, remedy)
+
+    def _read_given(self, values: list[Candidate], callee: ast.expr, remedy: str = "") -> None:
+        for value in values:
+            symbol = self._resolver.identify(value.node, value.scope)
+            if isinstance(symbol, Function):
+                reason = (
+                    f"{symbol.node.name} is given to `{shown(callee)}` as a tool, but how that reads it is not known"
+                )
+                self._notes.add_unread(value.written, f"callee:{shown(callee)}", reason, symbol, remedy)
+
+    def _is_for_models(self, base: Symbol, cls: Class, method: FunctionNode | None) -> bool:
+        """Whether its tools are a model's, and not those of a drawing program or a workshop."""
+        if isinstance(base, Class):
+            lines = base.scope.module.lines[base.node.lineno - 1 : base.node.end_lineno]
+            return any(map(_SPEAKS_OF_MODELS.search, lines))
+        return method is not None or _SPEAKS_OF_MODELS.search(cls.scope.module.text) is not None
+
+    def _dotted(self, base: Symbol) -> str:
+        if not isinstance(base, Class):
+            return base.dotted if isinstance(base, External) else ""
+        path = base.scope.module.path
+        parts = path.relative_to(import_root(path, self._resolver.index.kind)).with_suffix("").parts
+        return ".".join([*(part for part in parts if part != "__init__"), base.node.name])
+
+
+def is_tool_maker(callee: ast.expr) -> bool:
+    """Whether a decorator, function or class is named like one that makes a tool."""
+    words = name_words(last_name(callee))
+    is_hook = not _WORDS_OF_HOOKS.isdisjoint(words)
+    return not is_hook and _TOOL_MAKER.fullmatch(" ".join(name_words(dotted_name(callee)))) is not None
+
+
+def _advice_on_decorator(name: str) -> str:
+    return f'If it makes a tool of a function\'s signature, add decorators = ["{name}"] to [tool.schemagen].'
+
+
+def _gives_description(call: ScopedExpr) -> bool:
+    """Whether a call is given a description: by that name, in a dict, or as a sentence."""
+    arguments = [ScopedExpr(node, call.scope) for node in getattr(call.node, "args", ())]
+    entries = written_entries(call)
+    names = {*entries, *(name for value in (*arguments, *entries.values()) for name in written_entries(value))}
+    has_sentence = any(isinstance(node, ast.Constant) and " " in str(node.value) for node, _ in arguments)
+    return has_sentence or not names.isdisjoint(("description", "desc"))
+
+
+def _run_method(classes: list[Class]) -> FunctionNode | None:
+    """The method that most likely runs a tool: one with such a name, else the only public one."""
+    methods = [item for cls in classes for item in cls.node.body if isinstance(item, FunctionNode)]
+    public = [method for method in methods if not (method.name.startswith("_") or method.decorator_list)]
+    named = [method for method in methods if _RUN_METHOD.fullmatch(method.name)]
+    return next(iter(named or (public if len(public) == 1 else [])), None)
