@@ -27,11 +27,10 @@ HARD_CASES = {
     "pattern with nested repeats": Annotated[str, Field(pattern=r"^([a-z]{1,63}\.){1,99}$")],
     "simple pattern": Annotated[str, Field(pattern=r"^[A-Z]{3}\.[0-9]+$")],
     "longest text that is kept": Annotated[str, Field(min_length=1, max_length=1999)],
-    "longest list that is kept": Annotated[list[int], Field(max_length=999)],
+    "longest list that is kept": Annotated[list[dict[str, int]], Field(max_length=1899)],
     "long text": Annotated[str, Field(max_length=2000)],
     "very long text": Annotated[str, Field(max_length=65_536)],
-    "list of a thousand": Annotated[list[int], Field(max_length=1000)],
-    "list of a few more": Annotated[list[int], Field(max_length=1002)],
+    "pattern with an escape in a set": Annotated[str, Field(pattern=r"^[a-z\.]+$")],
     "long list": Annotated[list[str], Field(max_length=5000)],
 }
 

@@ -10,16 +10,16 @@ from schemagen.providers.dialects import checks, rewrites
 from schemagen.providers.dialects.dialect import Dialect, Refusal
 
 # `MAX_REPETITION_THRESHOLD` in its `llama-grammar.cpp`: https://github.com/ggml-org/llama.cpp/issues/25746
-_TOO_MANY_REPEATS = 2000
-_COUNTS = ("minLength", "maxLength", "minItems", "maxItems")
+# An item costs more than one repeat, so lists fail somewhat earlier.
+_TOO_MANY = {"minLength": 2000, "maxLength": 2000, "minItems": 1900, "maxItems": 1900}
 # What some builds refuse and others get wrong: an escape, a special group, an inner anchor, or a lazy or large repeat.
-_UNSAFE_IN_PATTERNS = (r"\\[^.]", r"\(\?", r"[^\[]\^", r"\$.", r"[*+?}]\?", r"\)\{", r"\d{4}\}|\{\d{4}")
+_UNSAFE_IN_PATTERNS = (r"\\[^.]", r"\[[^\]]*\\", r"\(\?", r"[^\[]\^", r"\$.", r"[*+?}]\?", r"\)\{", r"[{,]\d{4}")
 
 
 def _large_counts(node: Schema) -> Iterator[Refusal]:
-    for keyword in _COUNTS:
-        if int(node.get(keyword, 0)) >= _TOO_MANY_REPEATS:
-            yield Refusal(f'its "{keyword}" is {_TOO_MANY_REPEATS:,} or more', checks.SAY_IT, keyword=keyword)
+    for keyword, too_many in _TOO_MANY.items():
+        if int(node.get(keyword, 0)) >= too_many:
+            yield Refusal(f'its "{keyword}" is {too_many:,} or more', checks.SAY_IT, keyword=keyword)
 
 
 def _unanchored_patterns(node: Schema) -> Iterator[Refusal]:
@@ -38,6 +38,11 @@ PROVIDER = Provider(
             rewrites.without_refused(_large_counts, _unanchored_patterns),
             rewrites.patterns_without(*_UNSAFE_IN_PATTERNS),
         ),
-        node_checks=(_large_counts, _unanchored_patterns, checks.no_boolean_properties),
+        node_checks=(
+            _large_counts,
+            _unanchored_patterns,
+            checks.patterns_without(r"\\[dwsDWS]"),
+            checks.no_boolean_properties,
+        ),
     ),
 )
