@@ -1,15 +1,14 @@
 """Tools that a model could take for one another. The work stays near linear in the number of tools."""
 
-import math
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from schemagen._util.text import name_words, words
-from schemagen.lint.lexicon import CHINESE_SYNONYMS, CONTRASTS, GRAMMAR, SYNONYMS, content_words, meaning_of, stem
+from schemagen.lint.lexicon import CONTRASTS, GRAMMAR, SYNONYMS, content_words, meaning_of, stem
+from schemagen.lint.look_alikes import SUMMARY_ALONE, look_alikes, meanings_in
 from schemagen.lint.rule import Need, RuleContext, set_rule
 from schemagen.model import ToolSpec
 from schemagen.model.problems import ToolProblem
@@ -20,6 +19,9 @@ MAX_WORDS_OF_A_SHORT_SUMMARY = 6
 
 _MID_SENTENCE_CAPITAL = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 _SAME_FOR_DATA = frozenset({"get", "search", "list", "update"})
+_DIRECTIONS = frozenset({"to", "from", "into", "2", "for", "by", "of", "in"})
+# These tell a name from an earlier one, and tell a model nothing of when to choose it.
+_EDITIONS = frozenset("advanced alt alternative better enhanced improved optimized robust smart".split())
 _HINT = 'Merge them, or say in each one\'s "Do not use:" when to use the other.'
 
 
@@ -79,7 +81,9 @@ def similar_names(context: RuleContext) -> Iterator[ToolProblem]:
 
 def _meaning_of_name(name: str) -> tuple[str, ...]:
     """A name's words, one for each meaning. Order matters only where it gives a direction, as in `json_to_csv`."""
-    meanings = [SYNONYMS.get(word, word) for word in name_words(name)]
+    meanings = [SYNONYMS.get(word, word) for word in name_words(re.sub(r"(?<=[a-z])(?:[_-]v|V)\d$", "", name))]
+    if len(meanings) > 1 and meanings[-1] in _EDITIONS:
+        del meanings[-1]
     # To get or change a thing's data is to get or change the thing. With any other verb, they are two things.
     if len(meanings) > 2 and meanings[-1] == "info" and not _SAME_FOR_DATA.isdisjoint(meanings):
         del meanings[-1]
@@ -117,9 +121,9 @@ def similar_descriptions(context: RuleContext) -> Iterator[ToolProblem]:
     similarity = context.thresholds.similarity
     tools = context.tools
     summaries = [_summary_of(tool.name, tool.summary()) for tool in tools]
-    for position, candidates in enumerate(_candidates_of_each(summaries, similarity)):
+    for position, nearest in enumerate(look_alikes(tools, by=SUMMARY_ALONE)):
         tool = tools[position]
-        for earlier in candidates:
+        for earlier in sorted(each.position for each in nearest if each.position < position):
             other = tools[earlier]
             if not _read_alike(summaries[position], summaries[earlier], similarity):
                 continue
@@ -145,28 +149,7 @@ def _second_paragraph(tool: ToolSpec) -> str:
 
 @lru_cache(maxsize=4096)  # An editor has a whole set judged again after every key.
 def _summary_of(name: str, text: str) -> _Summary:
-    unified = text
-    if not text.isascii():
-        for word, meaning in CHINESE_SYNONYMS.items():
-            unified = unified.replace(word, meaning)
-    return _Summary(name, text, frozenset(content_words(unified, GRAMMAR)))
-
-
-def _candidates_of_each(summaries: Sequence[_Summary], similarity: float) -> Iterator[list[int]]:
-    """For each summary, the positions of earlier ones that may be like it. Two that overlap share a rare word."""
-    frequency = Counter(meaning for summary in summaries for meaning in summary.meanings)
-    least_share = similarity / (2 - similarity)
-    positions_by_meaning: dict[str, list[int]] = {}
-    for position, summary in enumerate(summaries):
-        least_shared = math.ceil(least_share * len(summary.meanings) - 1e-9)
-        by_rarity = sorted(summary.meanings, key=lambda meaning: (frequency[meaning], meaning))
-        earlier: list[int] = []
-        for meaning in by_rarity[: len(by_rarity) - least_shared + 1]:
-            positions = positions_by_meaning.setdefault(meaning, [])
-            earlier += positions
-            if len(positions) < MAX_CANDIDATES:
-                positions.append(position)
-        yield list(dict.fromkeys(earlier))[:MAX_CANDIDATES]
+    return _Summary(name, text, frozenset(meanings_in(text)))
 
 
 def _read_alike(first: _Summary, second: _Summary, similarity: float) -> bool:
@@ -183,7 +166,10 @@ def _differ_to_the_point(first: _Summary, second: _Summary) -> bool:
         return True
     first_name, second_name = _name_meanings(first), _name_meanings(second)
     differing = first.meanings ^ second.meanings
-    if first_name == second_name and _summary_order(first) != _summary_order(second) and not differing:
+    is_reversed = _meaning_of_name(first.name) != _meaning_of_name(second.name) and first_name == second_name
+    if is_reversed and all(_DIRECTIONS.intersection(name_words(each.name)) for each in (first, second)):
+        return True  # `pdf_to_image` and `image_to_pdf`.
+    if first_name == second_name and meanings_in(first.text) != meanings_in(second.text) and not differing:
         return len(first_name) > 2  # "Plans for a rule" and "rules for a plan".
 
     swap_a_word = bool(first.meanings - second.meanings and second.meanings - first.meanings)
@@ -212,15 +198,11 @@ def _name_meanings(summary: _Summary) -> set[str]:
     return content_words(" ".join(name_words(summary.name)), GRAMMAR)
 
 
-def _summary_order(summary: _Summary) -> list[str]:
-    return [meaning_of(word) for word in words(summary.text) if word not in GRAMMAR]
-
-
 def _qualifiers(summary: _Summary, name_meanings: set[str]) -> set[str]:
     """The words that narrow a summary's subject: any in a short one, else those such as "model" in "asset model"."""
     if not summary.text.isascii():
         return set()
-    meanings = _summary_order(summary)
+    meanings = meanings_in(summary.text)
     if len(meanings) <= MAX_WORDS_OF_A_SHORT_SUMMARY:
         return set(meanings)
     neighbours = pairwise(map(meaning_of, words(summary.text)))
