@@ -1,6 +1,5 @@
 """Ask pydantic for the schemas of some annotations, and explain why one has none."""
 
-import enum
 import json
 import sys
 import types
@@ -17,12 +16,10 @@ from schemagen.annotations.forms import PYDANTIC_1, TOO_DEEP, TOO_LARGE, Unsuppo
 from schemagen.annotations.generated import Generated
 from schemagen.annotations.generator import Generator
 from schemagen.annotations.members import members_of
-from schemagen.annotations.pydantic_objects import is_model_class, is_pydantic_1
+from schemagen.annotations.pydantic_objects import is_pydantic_1
 from schemagen.json_schema.canonical import require_tags, tidy
 from schemagen.json_schema.walk import depth_measure, reachable
 from schemagen.model import Schema
-
-_PYDANTIC_HOOKS = ("__get_pydantic_core_schema__", "__get_pydantic_json_schema__", "__get_validators__")
 
 
 def generate_arguments(annotations: Mapping[str, Any]) -> Generated:
@@ -48,7 +45,9 @@ def generate(annotations: Mapping[str, Any], mode: JsonSchemaMode) -> Generated:
         raise UnsupportedTypeError(PYDANTIC_1)
     generator = Generator(mode)
     try:
-        schemas = _generate_each(annotations, generator)
+        # Within a tuple, pydantic also reports a class that is not fully defined, and accepts a deferred one.
+        items = generator.generate_inner(TypeAdapter(whole).core_schema).get("prefixItems", ())
+        schemas = dict(zip(annotations, items, strict=True))
         definitions = {str(name): body for name, body in generator.definitions.items()}
         _check_and_tag(list(schemas.values()), definitions)
         generator.require_definitions(schemas.values())
@@ -67,35 +66,6 @@ def generate(annotations: Mapping[str, Any], mode: JsonSchemaMode) -> Generated:
         aliases=generator.aliases,
         unsupported={},
     )
-
-
-def _generate_each(annotations: Mapping[str, Any], generator: Generator) -> dict[str, Schema]:
-    """The schema of each annotation.
-
-    A `TypeAdapter` takes as long as the rest, so a bare model or enum goes without one.
-    """
-    schemas = {}
-    enums = {}
-    others = {}
-    for name, annotation in annotations.items():
-        if _is_plain_enum(annotation):
-            enums[name] = annotation
-        elif is_model_class(annotation) and annotation.__pydantic_complete__:
-            schemas[name] = generator.generate_inner(annotation.__pydantic_core_schema__)
-        else:
-            others[name] = annotation
-    if others:
-        # Within a tuple, pydantic also reports a class that is not fully defined, and accepts a deferred one.
-        together = generator.generate_inner(TypeAdapter(_tuple_of(others.values())).core_schema)
-        schemas.update(zip(others, together["prefixItems"], strict=True))
-    # These come last, to share the definition of an enum that the others use too.
-    return schemas | {name: generator.generate_enum(cls) for name, cls in enums.items()}
-
-
-def _is_plain_enum(annotation: Any) -> bool:
-    if not isinstance(annotation, enum.EnumType) or not annotation.__members__:
-        return False
-    return all(vars(base).keys().isdisjoint(_PYDANTIC_HOOKS) for base in annotation.__mro__)
 
 
 def _tuple_of(annotations: Iterable[Any]) -> Any:

@@ -40,20 +40,7 @@ _TIME_RULES = {
     ("tz_constraint", "aware"): StatedRule.WITH_TIME_ZONE,
     ("tz_constraint", "naive"): StatedRule.WITHOUT_TIME_ZONE,
 }
-_SIMPLE_TYPES = frozenset(
-    "any bool default definition-ref definitions dict float int list literal model-fields nullable str union".split()
-)
 _MODULE_OR_ADDRESS = re.compile(r"[^\[\],.]*\.|:[^\[\],]*")
-
-
-class _MethodsByType:
-    """A generator's method for each type of core schema, such as `typed_dict_schema` for "typed-dict"."""
-
-    def __init__(self, generator: GenerateJsonSchema) -> None:
-        self._generator = generator
-
-    def __getitem__(self, schema_type: str) -> Any:
-        return getattr(self._generator, f"{schema_type.replace('-', '_')}_schema")
 
 
 class Generator(GenerateJsonSchema):
@@ -71,19 +58,11 @@ class Generator(GenerateJsonSchema):
         """The classes met, each with its fields' exported keys."""
         self.aliases: dict[str, list[str]] = {}
         """For each name of a field that has several, all of them."""
-        self._enum_references: dict[type, Schema] = {}
         self._definition_names: dict[CoreModeRef, DefsRef] = {}
 
     @property
     def mode(self) -> JsonSchemaMode:
         return self._chosen_mode
-
-    def build_schema_type_to_method(self) -> Any:
-        """Look methods up on demand.
-
-        pydantic looks up some fifty methods for each generator, and a tool needs a few.
-        """
-        return _MethodsByType(self)
 
     def get_defs_ref(self, core_mode_ref: CoreModeRef) -> DefsRef:
         """Name a definition after its class, with a number that `compact` takes off again."""
@@ -160,24 +139,12 @@ class Generator(GenerateJsonSchema):
         return {"enum": _choices_of(schema)}
 
     def generate_inner(self, schema: Any) -> Schema:
-        if schema.get("type") in _SIMPLE_TYPES and not _has_extras(schema):
-            # pydantic would build a chain of handlers, only to call this method.
-            simple: Schema = _MethodsByType(self)[schema["type"]](schema)
-            return simple
         generated = super().generate_inner(schema)
         if schema.get("type") == "enum":  # Only now has pydantic put the class's name and raw docstring there.
             cls = schema["cls"]
             self.classes[cls] = {}
-            self._enum_references[cls] = generated.copy()
             describe_class(self.resolve_ref_schema(generated), cls, enum_description(cls))
         return generated
-
-    def generate_enum(self, cls: Any) -> Schema:
-        """The schema of an enum that has no hook of pydantic's."""
-        if "$ref" in self._enum_references.get(cls, {}):
-            return {"$ref": self._enum_references[cls]["$ref"]}
-        name = f"{cls.__name__}:{len(self._definition_names)}"
-        return self.generate_inner(core_schema.enum_schema(cls, list(cls.__members__.values()), ref=name))
 
     def definition_ref_schema(self, schema: core_schema.DefinitionReferenceSchema) -> Schema:
         """Raise for a class that has no schema, as pydantic does where such a class is used only once."""
@@ -246,11 +213,6 @@ class Generator(GenerateJsonSchema):
             return
         for key in names:
             self.aliases.setdefault(key, []).extend(names)
-
-
-def _has_extras(schema: Mapping[str, Any]) -> bool:
-    """Whether a core schema has a name, a hook or a serialiser, which pydantic must attend to."""
-    return "ref" in schema or "serialization" in schema or bool(schema.get("metadata"))
 
 
 def _choices_of(schema: Any) -> list[Any]:
