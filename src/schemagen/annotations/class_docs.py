@@ -58,12 +58,8 @@ def read_class_docs(cls: type, names: Collection[str]) -> ClassDocs:
 
 def _read_own_docs(cls: type, names: Collection[str]) -> ClassDocs:
     node = _node_of(cls)
-    if node is None:
-        text = _runtime_docstring(cls)
-        attributes = {}
-    else:
-        text = ast.get_docstring(node, clean=False) or ""
-        attributes = attribute_docstrings(node)
+    text = _runtime_docstring(cls) if node is None else ast.get_docstring(node, clean=False) or ""
+    attributes = {} if node is None else attribute_docstrings(node)
     if len(text) > MAX_DOCSTRING_CHARACTERS:
         raise ValueError(f"the docstring of {cls.__name__} passes {MAX_DOCSTRING_CHARACTERS:,} characters")
     if is_placeholder(text):
@@ -82,13 +78,8 @@ def _read_own_docs(cls: type, names: Collection[str]) -> ClassDocs:
 
 def _written_types(node: ast.ClassDef | None, names: Collection[str]) -> dict[str, str]:
     """The text of the annotations of these fields."""
-    if node is None:
-        return {}
-    written = {}
-    for statement in node.body:
-        if isinstance(statement, ast.AnnAssign) and (name := dotted_name(statement.target)) in names:
-            written[name] = ast.unparse(statement.annotation)
-    return written
+    fields = [statement for statement in (node.body if node else ()) if isinstance(statement, ast.AnnAssign)]
+    return {name: ast.unparse(field.annotation) for field in fields if (name := dotted_name(field.target)) in names}
 
 
 def _authored_bases(cls: type) -> list[type]:
@@ -133,8 +124,4 @@ def _node_of(cls: type) -> ast.ClassDef | None:
 
 def documented_attributes(cls: type) -> list[str]:
     """The fields or members that a string follows in the source of a class or of its bases."""
-    names: list[str] = []
-    for base in _authored_bases(cls):
-        if node := _node_of(base):
-            names += attribute_docstrings(node)
-    return names
+    return [name for node in map(_node_of, _authored_bases(cls)) if node for name in attribute_docstrings(node)]

@@ -137,9 +137,7 @@ def _as_texts(description: object) -> list[str]:
 
 
 def _cleaned(text: str) -> str:
-    if "\n" in text:
-        text = inspect.cleandoc(text)
-    return text.strip()
+    return (inspect.cleandoc(text) if "\n" in text else text).strip()
 
 
 def deprecation_text(info: "FieldInfo") -> list[str]:
@@ -189,10 +187,7 @@ def texts_within(annotation: Any) -> list[str]:
     arguments = get_args(annotation)
     if get_origin(annotation) is Annotated:
         return [*texts_among(arguments[1:]), *texts_within(arguments[0])]
-    texts = []
-    for argument in arguments:
-        texts += texts_within(argument)
-    return texts
+    return [text for argument in arguments for text in texts_within(argument)]
 
 
 def texts_among(items: Iterable[Any]) -> list[str]:

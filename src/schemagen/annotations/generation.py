@@ -13,16 +13,16 @@ from pydantic_core import PydanticOmit
 from schemagen._util.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
 from schemagen._util.text import clip
 from schemagen.annotations.forms import PYDANTIC_1, TOO_DEEP, TOO_LARGE, UnsupportedTypeError
-from schemagen.annotations.generated import Generated
 from schemagen.annotations.generator import Generator
-from schemagen.annotations.members import members_of
+from schemagen.annotations.members import injected_field, members_of
 from schemagen.annotations.pydantic_objects import is_pydantic_1
-from schemagen.json_schema.canonical import require_tags, tidy
-from schemagen.json_schema.walk import depth_measure, reachable
+from schemagen.annotations.table import TypeSchemas
+from schemagen.json_schema.canonical import in_order, require_tags, tidy
+from schemagen.json_schema.walk import depth_measure, reachable, transform
 from schemagen.model import Schema
 
 
-def generate_arguments(annotations: Mapping[str, Any]) -> Generated:
+def generate_arguments(annotations: Mapping[str, Any]) -> TypeSchemas:
     """The schemas of parameters. Those that have none are listed in `unsupported`."""
     try:
         return generate(annotations, "validation")
@@ -38,7 +38,7 @@ def generate_arguments(annotations: Mapping[str, Any]) -> Generated:
     return generate(supported, "validation")._replace(unsupported=unsupported)
 
 
-def generate(annotations: Mapping[str, Any], mode: JsonSchemaMode) -> Generated:
+def generate(annotations: Mapping[str, Any], mode: JsonSchemaMode) -> TypeSchemas:
     """The schemas of annotations, made together so that they share definitions. Raises `UnsupportedTypeError`."""
     whole = _tuple_of(annotations.values())
     if "pydantic.v1" in sys.modules and any(is_pydantic_1(member.value) for member in members_of(whole)):
@@ -59,12 +59,12 @@ def generate(annotations: Mapping[str, Any], mode: JsonSchemaMode) -> Generated:
         raise UnsupportedTypeError(TOO_DEEP) from None
     except Exception as error:  # A class's own hooks run here, and may raise anything.
         raise UnsupportedTypeError(_explain(error, whole)) from None
-    return Generated(
-        schemas={name: tidy(schema) for name, schema in schemas.items()},
+    return TypeSchemas(
+        schemas={name: transform(tidy(schema), in_order) for name, schema in schemas.items()},
         definitions={name: tidy(body) for name, body in definitions.items()},
         classes=generator.classes,
         aliases=generator.aliases,
-        unsupported={},
+        injected_fields={name: field for name, each in annotations.items() if (field := injected_field(name, each))},
     )
 
 

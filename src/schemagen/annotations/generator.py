@@ -188,7 +188,7 @@ class Generator(GenerateJsonSchema):
         """Add what a class's docstrings say of it and its fields, and close it to other keys."""
         docs = read_class_docs(cls, fields)
         describe_class(generated, cls, docs.description)
-        keys = {name: self._exported_key(name, field) for name, field in fields.items()}
+        keys = {name: next(iter(alias_keys(field.get(f"{self.mode}_alias"))), name) for name, field in fields.items()}
         self.classes[authored_class(cls)] = keys
         properties = generated.get("properties", {})
         for name, key in keys.items():
@@ -202,10 +202,6 @@ class Generator(GenerateJsonSchema):
         if self.mode == "validation" and "properties" in generated:
             generated.setdefault("additionalProperties", False)
         return generated
-
-    def _exported_key(self, name: str, field: Mapping[str, Any]) -> str:
-        aliases = alias_keys(field.get(f"{self.mode}_alias"))
-        return aliases[0] if aliases else name
 
     def _note_aliases(self, name: str, field: Mapping[str, Any]) -> None:
         names = [name, *alias_keys(field.get("validation_alias")), *alias_keys(field.get("serialization_alias"))]

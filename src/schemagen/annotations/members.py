@@ -1,20 +1,40 @@
 """Walk through an annotation, into the fields of the classes that it names."""
 
 import dataclasses
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 from schemagen.annotations.fields import is_skipped
 from schemagen.annotations.forms import PLAIN_TYPES, UNIONS, Deferred, UnsupportedTypeError, is_alias, resolve_text
-from schemagen.annotations.names import Namespace
+from schemagen.annotations.names import Namespace, class_names
 from schemagen.annotations.pydantic_objects import is_model_class, is_skip_marker
 from schemagen.annotations.records import declared_fields, is_record
 from schemagen.decorator import InjectedMarker
 
 _NO_NAMES = Namespace({})
+_MCP_CARRIERS = frozenset(
+    "Image Audio File ToolResult CallToolResult InputRequiredResult ContentBlock "
+    "TextContent ImageContent AudioContent EmbeddedResource ResourceLink".split()
+)
+# By top-level package, so that none of them is imported.
+_CARRIERS = {
+    "schemagen": frozenset({"Media"}),
+    "mcp": _MCP_CARRIERS,
+    "mcp_types": _MCP_CARRIERS,
+    "fastmcp": _MCP_CARRIERS,
+    "pydantic_ai": frozenset({"ToolReturn", "BinaryContent", "FileUrl", "ImageUrl", "AudioUrl", "DocumentUrl"}),
+    "langgraph": frozenset({"Command"}),
+    "langchain_core": frozenset({"ToolMessage"}),
+    "agents": frozenset({"ToolOutputText", "ToolOutputImage", "ToolOutputFileContent"}),
+    "google": frozenset({"Part"}),
+    "strands": frozenset({"ToolResult"}),
+    "pandas": frozenset({"DataFrame", "Series"}),
+    "polars": frozenset({"DataFrame", "Series"}),
+    "numpy": frozenset({"ndarray", "NDArray"}),
+}
 
 
-class Member(NamedTuple):
+class TypeMember(NamedTuple):
     """A type, or an item of `Annotated`, somewhere within an annotation."""
 
     value: Any
@@ -24,14 +44,14 @@ class Member(NamedTuple):
     is_metadata: bool = False
 
 
-def members_of(annotation: Any, namespace: Namespace = _NO_NAMES) -> Iterator[Member]:
+def members_of(annotation: Any, namespace: Namespace = _NO_NAMES) -> Iterator[TypeMember]:
     """All that an annotation shows to the model, at any depth. Each class is entered once."""
     entered = set()
-    pending = [Member(annotation, "", namespace)]
+    pending = [TypeMember(annotation, "", namespace)]
     while pending:
         member = pending.pop()
         value = member.value
-        if _is_plain(value):
+        if type(value) is type and value in PLAIN_TYPES:
             continue
         if not member.is_metadata and (isinstance(value, type | str) or is_alias(value)):
             if value in entered:
@@ -45,11 +65,7 @@ def members_of(annotation: Any, namespace: Namespace = _NO_NAMES) -> Iterator[Me
                 continue  # What cannot be resolved is reported by the part that needs it.
 
 
-def _is_plain(value: Any) -> bool:
-    return type(value) is type and value in PLAIN_TYPES
-
-
-def _inner_members(member: Member) -> list[Member]:
+def _inner_members(member: TypeMember) -> list[TypeMember]:
     value = member.value
     if isinstance(value, Deferred):
         return [member._replace(value=value.target())]
@@ -61,10 +77,9 @@ def _inner_members(member: Member) -> list[Member]:
     if origin is Annotated:
         inner, *items = get_args(value)
         return [member._replace(value=inner), *(member._replace(value=item, is_metadata=True) for item in items)]
-    if origin in UNIONS:
-        return _parts_as_members(get_args(value), member)
     if origin is not None:
-        return _parts_as_members((*get_args(value), origin), member)
+        parts = get_args(value) if origin in UNIONS else (*get_args(value), origin)
+        return [member._replace(value=part) for part in parts]
     if is_alias(value):
         return [member._replace(value=value.__value__)]
     if isinstance(text := getattr(value, "__forward_arg__", None), str):
@@ -74,26 +89,35 @@ def _inner_members(member: Member) -> list[Member]:
     return []
 
 
-def _parts_as_members(parts: Iterable[Any], whole: Member) -> list[Member]:
-    return [Member(part, whole.field, whole.namespace) for part in parts if not _is_plain(part)]
-
-
-def _fields_of(cls: type, namespace: Namespace) -> Iterator[Member]:
+def _fields_of(cls: type, namespace: Namespace) -> Iterator[TypeMember]:
     if is_model_class(cls):
         for name, info in cls.model_fields.items():
-            if _is_plain(info.annotation) and not info.metadata:
-                continue
             if any(map(is_skip_marker, info.metadata)):
                 continue
             field = f"{cls.__name__}.{name}"
-            yield Member(info.annotation, field, namespace)
+            yield TypeMember(info.annotation, field, namespace)
             for item in info.metadata:
-                yield Member(item, field, namespace, is_metadata=True)
+                yield TypeMember(item, field, namespace, is_metadata=True)
     elif dataclasses.is_dataclass(cls) or is_record(cls):
         for declared in declared_fields(cls, namespace, is_output=False):
-            yield Member(declared.annotation, f"{cls.__name__}.{declared.name}", declared.namespace)
+            yield TypeMember(declared.annotation, f"{cls.__name__}.{declared.name}", declared.namespace)
 
 
-def find_injected(annotation: Any) -> Member | None:
-    """The first `Injected` within a parameter's type, where nothing keeps the model from setting it."""
-    return next((member for member in members_of(annotation) if member.value is InjectedMarker), None)
+def injected_field(name: str, annotation: Any) -> str | None:
+    """The first field within a parameter's type that is `Injected`, where nothing keeps the model from setting it."""
+    return next((part.field or name for part in members_of(annotation) if part.value is InjectedMarker), None)
+
+
+def mentions_carrier(annotation: Any, namespace: Namespace) -> bool:
+    """Whether a return type has a class that carries a result, such as an image, and is not its shape.
+
+    In a field of the user's class, a framework's object is sent as data like any other, and only `Media` is taken out.
+    """
+    for part in members_of(annotation, namespace):
+        if part.is_metadata or not isinstance(part.value, type):
+            continue
+        for dotted in class_names(part.value):
+            package = dotted.partition(".")[0]
+            if dotted.rpartition(".")[2] in _CARRIERS.get(package, ()) and (package == "schemagen" or not part.field):
+                return True
+    return False

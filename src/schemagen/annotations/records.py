@@ -77,11 +77,8 @@ def _dataclass_fields(cls: Any, outer: Namespace, *, is_output: bool) -> Iterato
     stored = {field.name for field in dataclasses.fields(cls)}
     for name, field in cls.__dataclass_fields__.items():
         declared = annotated.get(name) or DeclaredField(name, field.type, outer.of_class(cls))
-        if is_output:
-            is_wanted = name in stored
-        else:
-            is_wanted = field.init and (name in stored or "InitVar" in str(declared.annotation))
-        if is_wanted:
+        is_passed = field.init and (name in stored or "InitVar" in str(declared.annotation))
+        if name in stored if is_output else is_passed:
             yield _with_field_options(declared, field)
 
 

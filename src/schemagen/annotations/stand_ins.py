@@ -48,9 +48,8 @@ def output_stand_in(cls: Any, slots: Sequence[Slot]) -> Any:
     for slot in slots:
         if slot.is_hidden:
             continue
-        annotation = slot.annotation
-        if slot.default is None:  # As in `note: str = None`.
-            annotation = union_of([annotation, None])
+        # `note: str = None` returns null.
+        annotation = union_of([slot.annotation, None]) if slot.default is None else slot.annotation
         fields[slot.name] = annotate(annotation, _description_field(slot))
         if is_typed_dict(cls) and not slot.required:
             fields[slot.name] = NotRequired[fields[slot.name]]

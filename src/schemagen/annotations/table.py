@@ -4,8 +4,8 @@ This is a shortcut, not a second opinion: whatever is not here goes to pydantic,
 that is here equal to the one that pydantic gives.
 """
 
-import collections.abc
-from typing import Annotated, Any, Literal, get_args, get_origin
+from collections.abc import Collection, Mapping, Sequence
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 from schemagen.annotations.fields import FieldOptions
 from schemagen.annotations.forms import UNIONS
@@ -26,9 +26,9 @@ _SCALARS: dict[Any, Schema] = {
 }
 # By dotted name, so that these modules need not be imported.
 _FORMATS = {"datetime.date": "date", "uuid.UUID": "uuid", "pathlib.Path": "path", "pathlib._local.Path": "path"}
-_LISTS = (list, collections.abc.Sequence)
+_LISTS = (list, Sequence)
 _SETS = (set, frozenset)
-_MAPS = (dict, collections.abc.Mapping)
+_MAPS = (dict, Mapping)
 
 _CONSTRAINT_ATTRIBUTES = {
     "annotated_types.Ge": "ge",
@@ -40,6 +40,21 @@ _CONSTRAINT_ATTRIBUTES = {
     "annotated_types.MaxLen": "max_length",
 }
 _CONSTRAINT_GROUPS = ("annotated_types.Interval", "annotated_types.Len")
+
+
+class TypeSchemas(NamedTuple):
+    """The schemas of some parameters' types, by name. Only pydantic has more to say than `schemas`."""
+
+    schemas: Mapping[str, Schema]
+    definitions: Mapping[str, Schema] = {}
+    classes: Mapping[type, Mapping[str, str]] = {}
+    """The classes met, each with its fields' exported keys."""
+    aliases: Mapping[str, Collection[str]] = {}
+    """For each name of a field that has several, all of them."""
+    unsupported: Mapping[str, str] = {}
+    """Why a parameter has no schema."""
+    injected_fields: Mapping[str, str] = {}
+    """The field within a parameter that is marked `Injected`."""
 
 
 class _NotInTableError(Exception):

@@ -5,10 +5,16 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from schemagen.docstrings.entry_parts import (
+    NAME_SEPARATOR,
+    declared_name,
+    is_only_a_type,
+    split_names,
+    with_field_label,
+    with_remark,
+)
 from schemagen.docstrings.headings import Markup
 from schemagen.docstrings.lines import dedented, indent_of
-from schemagen.docstrings.names import NAME_SEPARATOR, declared_name, split_names, with_field_label
-from schemagen.docstrings.remarks import is_only_a_type, with_remark
 from schemagen.docstrings.tables import Table, read_table, table_entries
 from schemagen.docstrings.tags import read_tag, tagged_entries
 from schemagen.docstrings.vocabulary import role_of_title

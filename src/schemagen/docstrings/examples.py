@@ -73,9 +73,7 @@ def find_examples(
     if "{" not in text and not any(f"{name}(" in text for name in tool_names):
         return []
     found = list(_Scanner(text, tool_names, keys, in_section=in_section).scan())
-    if ">>>" not in text:
-        return found
-    return list(_with_doctest_output(found, text))
+    return list(_with_doctest_output(found, text)) if ">>>" in text else found
 
 
 def _with_doctest_output(examples: list[WrittenExample], text: str) -> Iterator[WrittenExample]:
@@ -114,13 +112,10 @@ class _Scanner:
     def scan(self) -> Iterator[WrittenExample]:
         while opening := re.compile(_OPENING).search(self._text, self._position):
             self._position = opening.end()
-            if example := self._read_example(opening):
+            if example := self._read_call(opening) if opening["name"] else self._read_object(opening):
                 self._previous = example
                 self._position = example.end
                 yield example
-
-    def _read_example(self, opening: re.Match[str]) -> WrittenExample | None:
-        return self._read_object(opening) if opening["name"] is None else self._read_call(opening)
 
     def _read_call(self, opening: re.Match[str]) -> WrittenExample | None:
         if opening["name"] not in self._tool_names:
@@ -131,9 +126,7 @@ class _Scanner:
         if lead is None or not self._skip_brackets():
             return None
         call = _parse_call(self._text[opening.end() : self._position])
-        if call is None:
-            return None
-        return self._example(lead, opening, call)
+        return None if call is None else self._example(lead, opening, call)
 
     def _read_object(self, opening: re.Match[str]) -> WrittenExample | None:
         lead = self._read_lead(opening.start(), is_call=False)
@@ -174,9 +167,7 @@ class _Scanner:
 
     def _read_lead(self, opening: int, *, is_call: bool) -> _Lead | None:
         """Read what leads up to a call or an object. None if that makes it prose."""
-        floor = max(0, opening - MAX_LEAD)
-        if self._previous:
-            floor = max(floor, self._previous.end)
+        floor = max(opening - MAX_LEAD, self._previous.end if self._previous else 0)
         before = self._text[floor:opening]
         line_start = before.rfind("\n") + 1
         if prompt := _prompt_at_end(before, line_start):
@@ -229,9 +220,8 @@ def _prompt_at_end(text: str, line_start: int) -> str:
     """The `result = await ` or the backtick with which a text ends."""
     if not text.endswith(_PROMPT_ENDS):
         return ""
-    if prompt := re.compile(_PROMPT).search(text, max(line_start, len(text) - MAX_PROMPT)):
-        return prompt[0]
-    return ""
+    prompt = re.compile(_PROMPT).search(text, max(line_start, len(text) - MAX_PROMPT))
+    return prompt[0] if prompt else ""
 
 
 def _parse_call(arguments: str) -> ast.Call | None:
@@ -241,9 +231,7 @@ def _parse_call(arguments: str) -> ast.Call | None:
         node = parse_expression("f(" + arguments)
     except SyntaxError:
         return None
-    if not isinstance(node, ast.Call):
-        return None
-    return node
+    return node if isinstance(node, ast.Call) else None
 
 
 def _parse_object(source: str) -> dict[str, Any] | None:

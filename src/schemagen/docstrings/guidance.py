@@ -25,7 +25,7 @@ class OwnNames(NamedTuple):
     parameters: Collection[str]
 
 
-class Parts(NamedTuple):
+class FoundParts(NamedTuple):
     lines: dict[str, tuple[int, ...]]
     """The lines at which each part begins."""
     placeholders: dict[str, Section]
@@ -63,13 +63,13 @@ def find_parts(
     hidden_lines: Collection[int],
     own_names: OwnNames,
     conventions: SectionConventions,
-) -> Parts:
+) -> FoundParts:
     """Find the summary, the guidance and the team's own sections.
 
     Hidden lines, in fences and entries, satisfy nothing. An omitted section counts only as one of the team's, which
     may be meant for people alone.
     """
-    parts = Parts({}, {})
+    parts = FoundParts({}, {})
     for position, section in enumerate(sections):
         for part in _standard_parts(section, is_first=position == 0):
             parts.add_section(part, section, lines)
@@ -84,8 +84,10 @@ def find_parts(
         return parts
     for section in sections:
         for sentence in _sentences_of(section, lines, hidden_lines):
+            text = _with_it_for_own_name(sentence.text, own_names.tool)
             for role in missing:
-                if _gives_guidance(role, sentence, own_names, conventions):
+                redirects = role == DO_NOT_USE and _redirects(sentence.text, own_names)
+                if redirects or _opens_guidance(role, text, sentence.following, conventions):
                     parts.add(role, sentence.line)
     return parts
 
@@ -158,15 +160,11 @@ def _closing_prose(section: Section, lines: Sequence[str]) -> int:
     return section.end
 
 
-def _gives_guidance(role: str, sentence: _Sentence, own_names: OwnNames, conventions: SectionConventions) -> bool:
-    text = _with_it_for_own_name(sentence.text, own_names.tool)
-    said = _after_opening(role, text, conventions)
-    if said is not None:
-        if text.endswith((":", "：")):
-            said += sentence.following.partition("\n\n")[0]
-        if not is_placeholder(said):
-            return True
-    return role == DO_NOT_USE and _redirects(sentence.text, own_names)
+def _opens_guidance(role: str, sentence: str, following: str, conventions: SectionConventions) -> bool:
+    said = _after_opening(role, sentence, conventions)
+    if said is None:
+        return False
+    return not is_placeholder(said + following.partition("\n\n")[0] if sentence.endswith((":", "：")) else said)
 
 
 def says_when_not_to_use(sentence: str, own_names: OwnNames) -> bool:

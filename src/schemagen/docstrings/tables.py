@@ -4,8 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from schemagen.docstrings.names import declared_name, split_names, with_field_label
-from schemagen.docstrings.remarks import Remark, describe
+from schemagen.docstrings.entry_parts import Remark, declared_name, describe, split_names, with_field_label
 from schemagen.docstrings.vocabulary import role_of_title
 from schemagen.model import SUMMARY, Entry
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from schemagen.docstrings.entry_parts import Remark, describe
 from schemagen.docstrings.lines import dedented
-from schemagen.docstrings.remarks import Remark, describe
 from schemagen.docstrings.vocabulary import role_of_title
 from schemagen.model import ARGS, SUMMARY, Entry
 
@@ -35,9 +35,7 @@ class Tag(NamedTuple):
 
 def read_tag(text: str) -> Tag | None:
     """The tag with which a line opens. `text` is the line without its indent."""
-    if not text.startswith("<"):
-        return None
-    match = re.match(_OPENING_TAG, text)
+    match = re.match(_OPENING_TAG, text) if text.startswith("<") else None
     if match is None:
         return None
     return Tag(match["name"], match["attributes"], text[match.end() :].strip())
@@ -71,11 +69,7 @@ def tagged_entries(lines: Mapping[int, str], parameters: Mapping[str, object]) -
 
 def _entry_tag(text: str, parameters: Mapping[str, object]) -> Tag | None:
     tag = read_tag(text)
-    if tag is None:
-        return None
-    if tag.name in parameters or role_of_title(tag.title) == ARGS:
-        return tag
-    return None
+    return tag if tag and (tag.name in parameters or role_of_title(tag.title) == ARGS) else None
 
 
 def _read_element(tag: Tag, content: str, span: range, parameters: Mapping[str, object]) -> Entry | None:

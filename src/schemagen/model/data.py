@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origi
 _Value = TypeVar("_Value")
 
 
-class _Converter(NamedTuple):
+class _Conversion(NamedTuple):
     to_data: Callable[[Any], Any]
     from_data: Callable[[Any], Any]
 
@@ -32,11 +32,11 @@ def _unchanged(value: Any) -> Any:
     return value
 
 
-_PLAIN = _Converter(_unchanged, _unchanged)
+_PLAIN = _Conversion(_unchanged, _unchanged)
 
 
 @cache
-def _converter(kind: Any) -> _Converter:
+def _converter(kind: Any) -> _Conversion:
     origin, arguments = get_origin(kind), get_args(kind)
     if kind in (Any, str, int, float, bool, NoneType) or origin is Literal:
         return _PLAIN
@@ -47,13 +47,13 @@ def _converter(kind: Any) -> _Converter:
     if origin in (tuple, list, frozenset):
         return _collection_converter(origin, _converter(arguments[0]))
     if issubclass(kind, enum.Enum):
-        return _Converter(lambda member: member.value, kind)
+        return _Conversion(lambda member: member.value, kind)
     if issubclass(kind, os.PathLike):
-        return _Converter(os.fspath, lru_cache(maxsize=8192)(kind))
+        return _Conversion(os.fspath, lru_cache(maxsize=8192)(kind))
     return _record_converter(kind)
 
 
-def _union_converter(members: tuple[Any, ...]) -> _Converter:
+def _union_converter(members: tuple[Any, ...]) -> _Conversion:
     """Convert a union of text or None with at most one other type."""
     others = [_converter(member) for member in members if _converter(member) is not _PLAIN]
     if not others:
@@ -67,30 +67,30 @@ def _union_converter(members: tuple[Any, ...]) -> _Converter:
 
         return convert_member
 
-    return _Converter(unless_plain(other.to_data), unless_plain(other.from_data))
+    return _Conversion(unless_plain(other.to_data), unless_plain(other.from_data))
 
 
-def _mapping_converter(member: _Converter) -> _Converter:
+def _mapping_converter(member: _Conversion) -> _Conversion:
     if member is _PLAIN:
-        return _Converter(dict, _unchanged)
-    return _Converter(
+        return _Conversion(dict, _unchanged)
+    return _Conversion(
         lambda mapping: {key: member.to_data(value) for key, value in mapping.items()},
         lambda data: {key: member.from_data(value) for key, value in data.items()},
     )
 
 
-def _collection_converter(collection: Any, item: _Converter) -> _Converter:
+def _collection_converter(collection: Any, item: _Conversion) -> _Conversion:
     def items_to_data(items: Any) -> list[Any]:
         if collection is frozenset:
             items = sorted(items)
         return list(map(item.to_data, items))
 
     if item is _PLAIN:
-        return _Converter(items_to_data, collection)
-    return _Converter(items_to_data, lambda data: collection(map(item.from_data, data)))
+        return _Conversion(items_to_data, collection)
+    return _Conversion(items_to_data, lambda data: collection(map(item.from_data, data)))
 
 
-def _record_converter(record: Any) -> _Converter:
+def _record_converter(record: Any) -> _Conversion:
     """Convert a dataclass or a NamedTuple to the list of its fields, less the last ones that have their default."""
     hints = get_type_hints(record)
     converters = [(index, _converter(hint)) for index, hint in enumerate(hints.values())]
@@ -114,7 +114,7 @@ def _record_converter(record: Any) -> _Converter:
                 members[index] = converter.from_data(members[index])
         return record(*members)
 
-    return _Converter(record_to_data, record_from_data)
+    return _Conversion(record_to_data, record_from_data)
 
 
 def _defaults_of(record: Any) -> Mapping[str, Any]:

@@ -8,53 +8,53 @@ from schemagen.readers.live_source import origin_of
 from schemagen.readers.wrappers import Unwrapped, framework_of_object, unwrap
 
 
-class _Member(NamedTuple):
+class _HeldTool(NamedTuple):
     value: Any
     unwrapped: Unwrapped
 
 
-def marked_tools(holder: Any) -> list[Any]:
+def marked_tools(container: Any) -> list[Any]:
     """The marked functions of a module, or the marked methods of an instance, in source order.
 
     An instance that has none offers the tools that it holds for a framework, as a toolkit or a plugin does.
     """
-    if isinstance(holder, ModuleType):
-        return _in_source_order(_marked_functions(holder))
-    members = _members(holder)
+    if isinstance(container, ModuleType):
+        return _in_source_order(_marked_functions(container))
+    members = _members(container)
     marked = [name for name, unwrapped in members.items() if unwrapped.marker_options]
-    if not marked and not isinstance(holder, type):
-        framework = framework_of_object(holder)
-        if framework and (held := framework.open_toolkit(holder)):
+    if not marked and not isinstance(container, type):
+        framework = framework_of_object(container)
+        if framework and (held := framework.open_toolkit(container)):
             return held
         marked = [name for name, unwrapped in members.items() if unwrapped.tool_object]
-    return _in_source_order([_Member(getattr(holder, name), members[name]) for name in marked])
+    return _in_source_order([_HeldTool(getattr(container, name), members[name]) for name in marked])
 
 
-def _marked_functions(module: ModuleType) -> list[_Member]:
+def _marked_functions(module: ModuleType) -> list[_HeldTool]:
     # A package also offers what it re-exports, from wherever that is.
     is_package = hasattr(module, "__path__")
-    members = [_Member(value, unwrap(value)) for value in list(vars(module).values()) if _may_be_tool(value)]
+    members = [_HeldTool(value, unwrap(value)) for value in list(vars(module).values()) if _may_be_tool(value)]
     marked = [member for member in members if member.unwrapped.marker_options]
     return [member for member in marked if is_package or _belongs_to(member.unwrapped, module)]
 
 
-def _members(holder: Any) -> dict[str, Unwrapped]:
+def _members(container: Any) -> dict[str, Unwrapped]:
     """What the class of an instance, or a class itself, defines or inherits."""
-    owner = holder if isinstance(holder, type) else type(holder)
+    owner = container if isinstance(container, type) else type(container)
     values: dict[str, Any] = {}
     for cls in reversed(owner.__mro__):
         values |= vars(cls)
     return {name: unwrap(value) for name, value in values.items() if _may_be_tool(value)}
 
 
-def _in_source_order(members: list[_Member]) -> list[Any]:
+def _in_source_order(members: list[_HeldTool]) -> list[Any]:
     """Each tool once, although it may have several names. Files keep the order in which they first appear."""
-    distinct: dict[tuple[Any, ...], _Member] = {}
+    distinct: dict[tuple[Any, ...], _HeldTool] = {}
     for member in members:
         distinct.setdefault((member.unwrapped.function, *member.unwrapped.partials), member)
     files = list(dict.fromkeys(origin_of(member.unwrapped).file for member in distinct.values()))
 
-    def position(member: _Member) -> tuple[int, int]:
+    def position(member: _HeldTool) -> tuple[int, int]:
         file, line = origin_of(member.unwrapped)
         return files.index(file), line
 

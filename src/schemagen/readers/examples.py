@@ -34,11 +34,6 @@ class ExampleArguments(NamedTuple):
     """Whether the author's text shows them just as the model must send them."""
 
 
-class _Argument(NamedTuple):
-    name: str
-    value: Any
-
-
 class _KnownClass(NamedTuple):
     cls: type
     keys: Mapping[str, str]
@@ -56,10 +51,7 @@ class ExampleReader:
     ) -> None:
         self._declared = declared
         self._hidden = {parameter.name for parameter in declared if parameter.injected or parameter.bound}
-        self._keys: dict[str, str] = {}
-        for parameter in parameters:
-            for name in (parameter.name, *parameter.keys):
-                self._keys[name] = parameter.key
+        self._keys = {name: each.keys[0] for each in parameters for name in (each.name, *each.keys)}
         self._classes = {cls.__name__.partition("[")[0]: _KnownClass(cls, keys) for cls, keys in classes.items()}
         self._is_verbatim = True
         self.literals: list[dict[str, Any]] = []
@@ -69,7 +61,7 @@ class ExampleReader:
         """Read an example's arguments. Raises `NotLiteralError` or `WrongCallError`."""
         self._is_verbatim = True
         if isinstance(example.value, dict):
-            written = [_Argument(name, value) for name, value in self._unwrapped(example.value).items()]
+            written = list(self._unwrapped(example.value).items())
             self.literals.append(example.value)
         else:
             written = self._arguments_of(example.value)
@@ -95,7 +87,7 @@ class ExampleReader:
                 return inner
         return value
 
-    def _arguments_of(self, call: ast.Call) -> list[_Argument]:
+    def _arguments_of(self, call: ast.Call) -> list[tuple[str, Any]]:
         names = self._positional_names(call.args)
         for keyword in call.keywords:
             if keyword.arg is None:
@@ -107,7 +99,7 @@ class ExampleReader:
             with contextlib.suppress(NotLiteralError):
                 # What an example passes for a hidden parameter may be anything, and is dropped.
                 value = None if name in self._hidden and not _is_text(node) else self._value(node)
-                arguments.append(_Argument(name, value))
+                arguments.append((name, value))
                 self.literals.append({self._keys.get(name, name): value})
         if len(arguments) < len(names):
             raise NotLiteralError

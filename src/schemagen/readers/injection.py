@@ -15,7 +15,7 @@ _PLAIN_ORIGINS = (Literal, list, dict, set, tuple)
 _LIBRARIES = sys.stdlib_module_names | {"annotated_types", "pydantic", "pydantic_core", "typing_extensions"}
 
 
-class _Part(NamedTuple):
+class _TypeOrMetadata(NamedTuple):
     value: Any
     is_metadata: bool
 
@@ -73,8 +73,8 @@ def _is_plain(annotation: Any) -> bool:
     return origin in _PLAIN_ORIGINS
 
 
-def _parts_of(annotation: Any) -> Iterator[_Part]:
-    pending = [_Part(annotation, is_metadata=False)]
+def _parts_of(annotation: Any) -> Iterator[_TypeOrMetadata]:
+    pending = [_TypeOrMetadata(annotation, is_metadata=False)]
     for _ in range(MAX_ANNOTATION_PARTS):
         if not pending:
             return
@@ -84,14 +84,14 @@ def _parts_of(annotation: Any) -> Iterator[_Part]:
             yield part
         elif origin is Annotated:
             inner, *metadata = get_args(part.value)
-            pending.append(_Part(inner, is_metadata=False))
-            pending += [_Part(item, is_metadata=True) for item in metadata]
+            pending.append(_TypeOrMetadata(inner, is_metadata=False))
+            pending += [_TypeOrMetadata(item, is_metadata=True) for item in metadata]
         elif origin in UNIONS:
-            pending += [_Part(member, is_metadata=False) for member in get_args(part.value)]
+            pending += [_TypeOrMetadata(member, is_metadata=False) for member in get_args(part.value)]
         elif is_alias(origin or part.value):
-            pending.append(_Part((origin or part.value).__value__, is_metadata=False))
+            pending.append(_TypeOrMetadata((origin or part.value).__value__, is_metadata=False))
         else:
-            yield _Part(origin or part.value, is_metadata=False)
+            yield _TypeOrMetadata(origin or part.value, is_metadata=False)
 
 
 def _is_hiding_metadata(item: Any) -> bool:

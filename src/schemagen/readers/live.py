@@ -75,16 +75,10 @@ def _declare_callable(
     hidden = {*hidden, *_hidden_by_framework(unwrapped, signature)}
     parameters = list(_bound_by_position(unwrapped, signature))
     declared = list(signature.parameters.values())
-    if unbound:
-        del declared[:1]
-    bound: set[str] = set()
-    for partial in unwrapped.partials:
-        bound.update(partial.keywords)
-    for parameter in declared:
+    bound = {name for partial in unwrapped.partials for name in partial.keywords}
+    for parameter in declared[1:] if unbound else declared:
         read = _declare(parameter, namespace, policy.injected_types, hidden)
-        if parameter.name in bound:
-            read = read._replace(bound=True, injected=False)
-        parameters.append(read)
+        parameters.append(read._replace(bound=True, injected=False) if parameter.name in bound else read)
 
     returns = signature.return_annotation  # The tool keeps this, and need not keep the whole signature.
     if "pydantic.v1" in sys.modules and unwrapped.framework is None and options is None:
@@ -235,9 +229,7 @@ def _name_of(unwrapped: Unwrapped) -> str:
         return unwrapped.tool_object.cls.__name__
     callee = _named_callee(unwrapped)
     name = getattr(callee, "__name__", None)
-    if isinstance(name, str):
-        return name
-    return "_".join(name_words(type(callee).__name__))
+    return name if isinstance(name, str) else "_".join(name_words(type(callee).__name__))
 
 
 def _docstring_of(unwrapped: Unwrapped) -> str | None:
@@ -259,9 +251,7 @@ def _inherited_docstring(callee: Any, function: Any) -> str | None:
     owner = getattr(callee, "__self__", None) or _class_around(function)
     if owner is None:
         return None
-    if not isinstance(owner, type):
-        owner = type(owner)
-    for base in owner.__mro__[:-1]:
+    for base in (owner if isinstance(owner, type) else type(owner)).__mro__[:-1]:
         overridden = vars(base).get(callee.__name__)
         if overridden is not None and isinstance(docstring := unwrap(overridden).function.__doc__, str):
             return docstring
@@ -294,4 +284,4 @@ def _namespace_of(function: Any) -> Namespace:
     module = getattr(function, "__globals__", {})
     local = {**enclosed_names(function), **getattr(function, LOCALS_ATTRIBUTE, {}), **type_parameters(function)}
     owner = _class_around(function)
-    return Namespace(module, local) if owner is None else Namespace(module, local, fallback=vars(owner))
+    return Namespace(module, local, fallback=None if owner is None else vars(owner))

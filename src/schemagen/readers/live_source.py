@@ -20,9 +20,7 @@ def function_node(function: Any) -> FunctionNode | None:
     if code is None:
         return None
     node = parsed_file(code.co_filename, function.__globals__).functions.get(code.co_firstlineno)
-    if node is None or node.name != code.co_name:
-        return None
-    return node
+    return node if node is not None and node.name == code.co_name else None
 
 
 def rough_places(function: Any) -> Places:
@@ -50,9 +48,7 @@ def origin_of(unwrapped: Unwrapped) -> SourceLine:
     if places := _class_places(unwrapped):
         return SourceLine(places.file, places.header_lines[0])
     code = getattr(unwrapped.function, "__code__", None)
-    if code is None:
-        return SourceLine("", 0)
-    return SourceLine(code.co_filename, code.co_firstlineno)
+    return SourceLine("", 0) if code is None else SourceLine(code.co_filename, code.co_firstlineno)
 
 
 def class_places(node: ast.ClassDef, file: str, lines: list[str]) -> Places:
@@ -88,6 +84,4 @@ def _class_places(unwrapped: Unwrapped) -> Places | None:
     file = names.get("__file__") or ""
     parsed = parsed_file(file, names)
     nodes = parsed.classes.get(cls.__qualname__)
-    if not nodes:
-        return None
-    return class_places(nodes[-1], file, parsed.lines)
+    return class_places(nodes[-1], file, parsed.lines) if nodes else None

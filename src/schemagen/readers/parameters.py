@@ -84,9 +84,7 @@ def _slots_of(declared: DeclaredParameter, normaliser: Normaliser, namespace: Na
         slots = normaliser.slots_of(unpacked, namespace)
         texts = read_class_docs(get_origin(unpacked) or unpacked, [slot.name for slot in slots]).attributes
         return [slot._replace(descriptions=(*slot.descriptions, texts.get(slot.name, ""))) for slot in slots]
-    annotation = declared.annotation
-    if annotation is EMPTY:
-        annotation = Any
+    annotation = Any if declared.annotation is EMPTY else declared.annotation
     return [normaliser.slot(declared.name, annotation, declared.default, namespace)]
 
 
@@ -97,6 +95,4 @@ def _unpacked_class(declared: DeclaredParameter, namespace: Namespace) -> Any:
     (unpacked,) = get_args(declared.annotation)
     with contextlib.suppress(UnsupportedTypeError):
         unpacked = resolve_text(unpacked, namespace)
-    if not is_typed_dict(get_origin(unpacked) or unpacked):
-        return None
-    return unpacked
+    return unpacked if is_typed_dict(get_origin(unpacked) or unpacked) else None

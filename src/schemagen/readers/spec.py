@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 
 from schemagen._util.limits import MAX_DOCSTRING_CHARACTERS
 from schemagen._util.text import merge_texts
-from schemagen.annotations.build import Arguments, TypeSchemas, arguments_schema, result_schema, type_schemas
-from schemagen.annotations.carriers import mentions_carrier
+from schemagen.annotations.build import input_schema, result_schema, type_schemas
 from schemagen.annotations.fields import Slot
 from schemagen.annotations.forms import UnsupportedTypeError
+from schemagen.annotations.members import mentions_carrier
 from schemagen.annotations.names import Namespace
 from schemagen.annotations.normalise import Normaliser
+from schemagen.annotations.table import TypeSchemas
+from schemagen.credentials.data import Credentials
 from schemagen.credentials.text import mask_text
 from schemagen.docstrings import parse_docstring
 from schemagen.docstrings.vocabulary import is_placeholder
@@ -29,7 +31,7 @@ from schemagen.model import (
     Unresolved,
     WrongExample,
 )
-from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy
+from schemagen.readers.declaration import EMPTY, Declaration, Policy
 from schemagen.readers.description import DescriptionBuilder
 from schemagen.readers.examples import ExampleReader
 from schemagen.readers.parameters import Signature, TypedParameter, read_signature
@@ -55,7 +57,9 @@ class _Inputs(NamedTuple):
 
     slots: tuple[Slot, ...]
     parameters: tuple[Parameter, ...]
-    arguments: Arguments
+    schema: Schema
+    classes: Mapping[type, Mapping[str, str]]
+    credentials: Credentials
 
 
 class _Description(NamedTuple):
@@ -86,7 +90,7 @@ def read_declarations(declarations: Sequence[Declaration], policy: Policy) -> li
 def _without_credentials(policy: Policy, declaration: Declaration, inputs: _Inputs, reading: Reading) -> Reading:
     """Read a tool anew if its text has a credential to mask, so that no part of the spec keeps a trace of it."""
     written = (declaration.docstring, declaration.options.description)
-    known = inputs.arguments.credentials.values
+    known = inputs.credentials.values
     docstring, description = masked = tuple(text and mask_text(text, known) for text in written)
     if masked == written:
         return reading
@@ -115,18 +119,20 @@ def _read_texts(policy: Policy, declaration: Declaration, signature: Signature) 
 def _read_inputs(signature: Signature, types: TypeSchemas, texts: _Texts) -> _Inputs:
     slots = signature.slots
     descriptions = _descriptions_of(slots, texts.entries())
-    arguments = arguments_schema(slots, types, _without_placeholders(descriptions))
-    parameters = [_parameter(typed, arguments, descriptions[typed.slot.name]) for typed in signature.visible]
-    return _Inputs(tuple(slots), tuple(parameters), arguments)
+    sent = {name: list(filterfalse(is_placeholder, written)) for name, written in descriptions.items()}
+    schema, credentials = input_schema(slots, types, sent)
+    parameters = [_parameter(typed, schema, types, descriptions[typed.slot.name]) for typed in signature.visible]
+    return _Inputs(tuple(slots), tuple(parameters), schema, types.classes, credentials)
 
 
 def _read_description(declaration: Declaration, signature: Signature, texts: _Texts, inputs: _Inputs) -> _Description:
-    arguments = inputs.arguments
-    example_reader = ExampleReader(_with_hidden_as_bound(declaration, signature), inputs.parameters, arguments.classes)
-    builder = DescriptionBuilder((declaration.tool_name, declaration.function_name), arguments.schema, example_reader)
+    hidden = {slot.name for slot in signature.hidden}  # They count as bound, so that an example drops them.
+    declared = [each._replace(bound=True) if each.name in hidden else each for each in declaration.parameters]
+    example_reader = ExampleReader(declared, inputs.parameters, inputs.classes)
+    builder = DescriptionBuilder((declaration.tool_name, declaration.function_name), inputs.schema, example_reader)
     moved = [entry for entry in texts.docstring.entries if entry.name in texts.known_names]
     passages = builder.build(texts.docstring, moved)
-    arguments.credentials.find_in_examples(example_reader.literals)
+    inputs.credentials.find_in_examples(example_reader.literals)
     return _Description(passages, tuple(builder.wrong_examples))
 
 
@@ -147,7 +153,7 @@ def _assemble(
         docstring=texts.docstring,
         description=description.passages,
         parameters=inputs.parameters,
-        input_schema=inputs.arguments.schema,
+        input_schema=inputs.schema,
         places=declaration.rough_places,
         replaced_docstring=texts.replaced,
         wrong_examples=description.wrong_examples,
@@ -156,7 +162,7 @@ def _assemble(
         text_refusal=texts.refusal,
         text_unread=declaration.text_unread,
         unresolved=declaration.unresolved,
-        withheld=tuple(dict.fromkeys(inputs.arguments.credentials.holders)),
+        withheld=tuple(dict.fromkeys(inputs.credentials.holders)),
     )
     return Reading(
         spec,
@@ -170,23 +176,13 @@ def _assemble(
 
 def _names_that_entries_may_have(declaration: Declaration, signature: Signature) -> dict[str, Any]:
     """Each name with its annotation, if it has one. Entries for what the model never supplies go nowhere."""
-    names: dict[str, Any] = {"self": None, "cls": None}
-    for slot in (*signature.slots, *signature.hidden):
-        names[slot.name] = None
-        for key in slot.keys:
-            names[key] = None
-    for parameter in declaration.parameters:
-        names[parameter.name] = parameter.annotation
-    return names
+    names = [name for slot in (*signature.slots, *signature.hidden) for name in (slot.name, *slot.keys)]
+    return dict.fromkeys(["self", "cls", *names]) | {each.name: each.annotation for each in declaration.parameters}
 
 
 def _descriptions_of(slots: Sequence[Slot], entries: Sequence[Entry]) -> dict[str, list[str]]:
     """By a parameter's name, its own descriptions and then the entries that go by that name or one of its aliases."""
-    owners = {}
-    for slot in slots:
-        for key in slot.keys:
-            owners[key] = slot.name
-    owners |= {slot.name: slot.name for slot in slots}
+    owners = {key: slot.name for slot in slots for key in slot.keys} | {slot.name: slot.name for slot in slots}
     descriptions = {slot.name: list(slot.descriptions) for slot in slots}
     for entry in entries:
         if entry.name in owners:
@@ -194,16 +190,9 @@ def _descriptions_of(slots: Sequence[Slot], entries: Sequence[Entry]) -> dict[st
     return descriptions
 
 
-def _without_placeholders(descriptions: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
-    return {name: list(filterfalse(is_placeholder, texts)) for name, texts in descriptions.items()}
-
-
-def _parameter(typed: TypedParameter, arguments: Arguments, descriptions: Sequence[str]) -> Parameter:
+def _parameter(typed: TypedParameter, schema: Schema, types: TypeSchemas, descriptions: Sequence[str]) -> Parameter:
     slot, declared = typed.slot, typed.declared
-    unsupported = typed.problem or arguments.unsupported.get(slot.name)
-    if declared.type_unread:
-        unsupported = None  # It is reported as unresolved.
-    described = is_described(arguments.schema["properties"][slot.keys[0]], arguments.schema)
+    described = is_described(schema["properties"][slot.keys[0]], schema)
     return Parameter(
         name=slot.name,
         keys=slot.keys,
@@ -211,10 +200,11 @@ def _parameter(typed: TypedParameter, arguments: Arguments, descriptions: Sequen
         described=described,
         placeholder=not described and any(descriptions),
         annotated=declared.annotation is not EMPTY,
-        unsupported=unsupported,
+        # A type that could not be read is reported as unresolved.
+        unsupported=None if declared.type_unread else typed.problem or types.unsupported.get(slot.name),
         unresolved=declared.unresolved,
         type_unread=declared.type_unread,
-        injected_field=arguments.injected_fields.get(slot.name),
+        injected_field=types.injected_fields.get(slot.name),
     )
 
 
@@ -229,23 +219,8 @@ def is_described(node: Schema, root: Schema) -> bool:
         return True
     if not all("properties" in branch for branch in branches):
         return False
-    fields = []
-    for branch in branches:
-        fields += branch["properties"].values()
+    fields = [field for branch in branches for field in branch["properties"].values()]
     return bool(fields) and all(isinstance(field, dict) and "description" in field for field in fields)
-
-
-def _with_hidden_as_bound(declaration: Declaration, signature: Signature) -> Sequence[DeclaredParameter]:
-    """The declared parameters, with the hidden ones marked as bound, so that an example that passes one drops it."""
-    if not signature.hidden:
-        return declaration.parameters
-    hidden_names = {slot.name for slot in signature.hidden}
-    declared = []
-    for parameter in declaration.parameters:
-        if parameter.name in hidden_names:
-            parameter = parameter._replace(bound=True)
-        declared.append(parameter)
-    return declared
 
 
 def _read_output(returns: Callable[[], tuple[Any, tuple[Unresolved, ...]]], namespace: Namespace) -> Output:

@@ -128,9 +128,7 @@ def _inside(layer: Any) -> Any:
     if inspect.isfunction(layer) or isinstance(layer, type):
         return None
     call = inspect.getattr_static(type(layer), "__call__", None)
-    if inspect.isfunction(call):
-        return call
-    return None
+    return call if inspect.isfunction(call) else None
 
 
 def _own_attributes(thing: Any) -> dict[str, Any]:
@@ -139,6 +137,4 @@ def _own_attributes(thing: Any) -> dict[str, Any]:
         attributes = object.__getattribute__(thing, "__dict__")
     except AttributeError:
         return {}
-    if isinstance(attributes, dict):
-        return attributes
-    return {}
+    return attributes if isinstance(attributes, dict) else {}

@@ -17,7 +17,7 @@ class _Names(NamedTuple):
     """Those that may also be called with constants."""
 
 
-class _Entry(NamedTuple):
+class _UnderstoodName(NamedTuple):
     module: str
     name: str
     is_callable: bool
@@ -101,48 +101,48 @@ _EMAIL = "pydantic.EmailStr"
 
 
 @cache
-def _entries() -> dict[str, _Entry]:
+def _understood_names() -> dict[str, _UnderstoodName]:
     """Every understood name, under each of its spellings."""
-    entries = {}
+    names = {}
     for spelling in [*_NAMES, *_SAME_AS]:
         module = _SAME_AS.get(spelling, spelling)
         for name in _NAMES[module].values.split():
-            entries[f"{spelling}.{name}"] = _Entry(module, name, is_callable=False)
+            names[f"{spelling}.{name}"] = _UnderstoodName(module, name, is_callable=False)
         for name in _NAMES[module].functions.split():
-            entries[f"{spelling}.{name}"] = _Entry(module, name, is_callable=True)
-    return entries
+            names[f"{spelling}.{name}"] = _UnderstoodName(module, name, is_callable=True)
+    return names
 
 
 def library_name(dotted: str) -> str | None:
     """The one spelling of an understood name. None for any other name."""
-    entry = _entries().get(dotted)
-    return None if entry is None else f"{entry.module}.{entry.name}"
+    understood = _understood_names().get(dotted)
+    return None if understood is None else f"{understood.module}.{understood.name}"
 
 
 @cache
 def library_value(dotted: str) -> Any:
     """The object that a name stands for, or `NOT_UNDERSTOOD`. Its module is imported only now."""
-    entry = _entries().get(dotted)
-    if entry is None:
+    understood = _understood_names().get(dotted)
+    if understood is None:
         return NOT_UNDERSTOOD
     if library_name(dotted) == _EMAIL:  # The real class wants a package that need not be installed where we run.
         return Annotated[str, library_value("pydantic.WithJsonSchema")({"type": "string", "format": "email"})]
-    value: Any = import_module(entry.module)
-    for attribute in entry.name.split("."):
+    value: Any = import_module(understood.module)
+    for attribute in understood.name.split("."):
         value = getattr(value, attribute)
     return value
 
 
 def is_library_value(value: Any, *dotted_names: str) -> bool:
     """Whether an object is one of these. Nothing is imported to tell: an object's own module is loaded already."""
-    entries = _entries()
-    return any(entries[dotted].module in sys.modules and value is library_value(dotted) for dotted in dotted_names)
+    names = _understood_names()
+    return any(names[dotted].module in sys.modules and value is library_value(dotted) for dotted in dotted_names)
 
 
 def may_call(dotted: str) -> bool:
-    return dotted in _entries() and _entries()[dotted].is_callable
+    return dotted in _understood_names() and _understood_names()[dotted].is_callable
 
 
 def star_exports(module: str, name: str) -> bool:
     """Whether `import *` from a module outside the project is known to give this name."""
-    return f"{module}.{name}" in _entries() or (module, name) == ("schemagen", "tool")
+    return f"{module}.{name}" in _understood_names() or (module, name) == ("schemagen", "tool")
