@@ -11,6 +11,9 @@ from typing import NoReturn, TextIO
 
 COMMANDS = {
     "check": "Report tools whose definitions are incomplete or wrong, without running them.",
+    "draft": "Write a worksheet of the text that tools lack, with the facts needed to fill it in.",
+    "apply": "Check a filled worksheet, and write its text into the source.",
+    "skill": "Print a SKILL.md that teaches a coding agent to draft and apply.",
     "export": "Write tool definitions as JSON for one or more providers.",
     "list": "Show each tool with its place, parameters and token cost.",
     "show": "Show one tool as the model receives it, with its cost.",

@@ -55,6 +55,8 @@ class Placer:
             return "an f-string stands where its docstring belongs, so make that a plain string first"
         if place.holder is Holder.BODY and any(tool.docstring.lines):
             return "its docstring is inherited, so add to it where it is written"
+        if tool.summary() and 0 in tool.origin.dropped_lines:
+            return f"{tool.origin.framework} does not send its docstring from the start"
         if place.holder is Holder.COMPUTED:
             return f"its description is computed at {where}, so add the text there by hand"
         if place.holder is Holder.SHARED or (self._users[place] > 1 and not (is_docstring and for_placeholders)):
