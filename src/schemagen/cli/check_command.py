@@ -18,7 +18,6 @@ from schemagen.project.config_values import OUTPUT_FORMATS
 from schemagen.project.errors import UsageError
 from schemagen.project.inventory import Inventory
 from schemagen.project.project import CheckResult, Project
-from schemagen.project.selection import select
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -94,6 +93,10 @@ def _open_project(options: argparse.Namespace) -> Project:
 
 def _check(options: argparse.Namespace, project: Project, out: TextIO) -> int:
     config = project.config
+    is_ordinary = not (options.set or options.tool or options.write_baseline or options.no_baseline)
+    if is_ordinary and (result := project.unchanged_check()):
+        summary.write_report(result, Inventory(project.selection.files), options, config, out)
+        return _status(result, config)
     inventory = loading.load_tools(project, with_neighbours=True)
     inventory = inventory.narrowed(set_name=options.set, tool_names=options.tool)
     # What could not be read as a tool explains why there is none, so it is reported first.
@@ -110,11 +113,11 @@ def _check(options: argparse.Namespace, project: Project, out: TextIO) -> int:
     _say_rules_left_out(inventory, config)
     summary.write_report(result, inventory, options, config, out)
     loading.require_some_tool(options, inventory)
-    if inventory.unreadable:
-        return NOT_DONE
-    if any(config.strict or finding.severity == "error" for finding in result.findings):
-        return FAILED
-    return 0
+    return NOT_DONE if inventory.unreadable else _status(result, config)
+
+
+def _status(result: CheckResult, config: Config) -> int:
+    return FAILED if any(config.strict or finding.severity == "error" for finding in result.findings) else 0
 
 
 def _write_baseline(options: argparse.Namespace, project: Project, inventory: Inventory) -> CheckResult:
@@ -122,16 +125,14 @@ def _write_baseline(options: argparse.Namespace, project: Project, inventory: In
     config = project.config
     findings = project.all_findings(inventory)
     baseline = Baseline(config.baseline_file, must_exist=False)
-    baseline.write(findings, select(options.targets, config, server=options.server), inventory, config.active_rules)
+    baseline.write(findings, project.selection, inventory, config.active_rules)
     result = CheckResult(*baseline.split(findings))
     say(f"Wrote {count(result.accepted, 'finding')} to {shown_path(baseline.path)}.")
     return result
 
 
 def _say_rules_left_out(inventory: Inventory, config: Config) -> None:
-    # The suffix is tried first, since a cached tool's spec is read only when something asks for it.
-    outside_python = [tool for tool in inventory.tools if not tool.key.file.endswith(".py")]
-    if all(tool.spec.origin.is_python for tool in outside_python):
+    if all(tool.spec.origin.is_python for tool in inventory.tools):
         return
     if left_out := [name for name in config.active_rules if all_rules()[name].needs_python]:
         say(f"note: these rules need Python source, and were left out for tools given as JSON: {', '.join(left_out)}.")

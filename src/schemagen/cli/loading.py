@@ -57,15 +57,12 @@ def add_baseline_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--baseline", metavar="FILE", help="accepted findings (default: schemagen-baseline.json)")
 
 
-def open_project(
-    options: argparse.Namespace, *, importing: bool, needs_types: bool = False, **settings: Any
-) -> Project:
+def open_project(options: argparse.Namespace, *, importing: bool, **settings: Any) -> Project:
     """The project that the flags name.
 
     Args:
         options: The parsed flags.
         importing: Whether the command sends the tools somewhere, and so imports unless the user says otherwise.
-        needs_types: Whether the tools' Python types are wanted beside their specs.
         settings: Config keys that override the user's.
     """
     given = {name.replace("_", "-"): value for name, value in vars(options).items() if value is not None}
@@ -73,7 +70,7 @@ def open_project(
     config = load_config(overrides | settings, options.config, options.targets)
     if config.importing is None:
         config = replace(config, importing=importing)
-    return Project(options.targets, config, server=options.server, may_fork=True, is_exact=importing or needs_types)
+    return Project(options.targets, config, server=options.server, may_fork=True, is_exact=importing)
 
 
 def load_tools(project: Project, *, with_neighbours: bool = False) -> Inventory:

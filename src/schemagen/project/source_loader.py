@@ -63,7 +63,9 @@ class SourceLoader:
         self.codebase = _codebase_of(selection, config, store, searched_files=paths if is_exact else None)
         self.worker = Worker(self.codebase, paths, may_fork=may_fork)
         # Imports are also sought from the current folder.
-        self._inputs = digest_of_inputs(Path.cwd(), config.decorators, selection.packages, selection.variables)
+        self._inputs = digest_of_inputs(
+            Path.cwd(), config.decorators, config.base_classes, selection.packages, selection.variables
+        )
         jobs = {path: path for path in paths}
         self._files: dict[Path, SourceFile] = self._through_cache(
             cache_of("summaries", SourceFile), Codebase.summarise, jobs, dict.fromkeys(paths, self._inputs)
@@ -247,6 +249,7 @@ def _codebase_of(
         store,
         selection.packages,
         decorators=config.decorators,
+        base_classes=config.base_classes,
         variables=selection.variables,
         policy=policy,
         overrides_set=config.require is not None,

@@ -46,6 +46,8 @@ class Codebase:
     """The project's top-level packages."""
     decorators: Collection[str]
     """The user's own decorators."""
+    base_classes: Collection[str]
+    """The methods of the user's own base classes that make each subclass a tool."""
     variables: Mapping[Path, Collection[str]]
     """The names that targets such as `file:name` give."""
     policy: Policy
@@ -68,7 +70,8 @@ class Codebase:
             text = index.open(path).text
             file = SourceFile(self._discovery(path, index).summary, ignore_comments(text))
         except UnreadableFileError as error:
-            file = SourceFile(unreadable=error.file, may_hold_tools=text is None or may_register(text, self.decorators))
+            may_hold_tools = text is None or may_register(text, self.decorators, self.base_classes)
+            file = SourceFile(unreadable=error.file, may_hold_tools=may_hold_tools)
         return file, index.dependencies
 
     def registration_of(self, tool: LinkedTool, index: ModuleIndex) -> Registration:
@@ -109,7 +112,8 @@ class Codebase:
         """The search of a file for registrations. What it read is added to `index`."""
         if path not in self._discoveries:
             own = self.new_resolver()
-            discovery = Discovery(own, own.index.open(path), self.decorators, self.variables.get(path, ()))
+            variables = self.variables.get(path, ())
+            discovery = Discovery(own, own.index.open(path), self.decorators, variables, self.base_classes)
             self._discoveries[path] = discovery, own.index.dependencies
         discovery, dependencies = self._discoveries[path]
         index.dependencies |= dependencies

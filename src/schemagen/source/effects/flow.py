@@ -1,7 +1,7 @@
 """Follow one object through aliases, containers, calls and returns, and note where something is written into it."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from schemagen.source.effects.callees import Callee, Names, Slot, callees_of, receivers, slot_of
 from schemagen.source.effects.project_text import NAMESPACE_GETTERS, ProjectText, builtin_calls
@@ -35,7 +35,9 @@ class Flow:
     be followed counts as changing what it gets. Other packages' functions are taken to leave their arguments alone.
     """
 
-    def __init__(self, names: Names, project: ProjectText | None) -> None:
+    def __init__(self, names: Names, project: ProjectText | None, matters: Callable[[Steps], bool]) -> None:
+        """`matters` says which parts of the object are worth following. Most are text, which goes everywhere."""
+        self._matters = matters
         self._names = names
         self._project = project
         self._writes: set[Steps] = set()
@@ -137,6 +139,8 @@ class Flow:
             case ast.Subscript(value=container, slice=key) if container is node:
                 self._write(reference, ITEM if is_set(above.node) else None, key_of(key))
                 self.add([outer], reference.copied() if isinstance(key, ast.Slice) else reference.item(key_of(key)))
+            case _ if not self._matters(reference.path):
+                pass
             case ast.Call(func=callee) if callee is node:
                 self.add([outer], reference.any_item() if reference.holders[:1] == (CALL,) else None)
             case ast.Call():

@@ -34,12 +34,14 @@ class ProjectText:
         self._names = names
         self._index = index
         self._files = files
+        self.methods_named = cache(self._find_methods)
         self.imports_of = cache(self._find_imports)
         self.module_attributes = cache(self._find_module_attributes)
 
-    def modules_with(self, word: str) -> list[Scope]:
-        sources = map(self._index.load, self._files_by_word.get(word, ()))
-        return [module_scope(source) for source in sources if source]
+    def modules_with(self, word: str, text: str = "") -> list[Scope]:
+        """The files that have a word, and also this text."""
+        paths = [path for path in self._files_by_word.get(word, ()) if text in self._index.open(path).text]
+        return [module_scope(source) for source in map(self._index.load, paths) if source]
 
     def _find_imports(self, name: str) -> list[tuple[str, Scope]]:
         """The variables that may be imported under this name, each with its scope."""
@@ -47,7 +49,7 @@ class ProjectText:
         for module in self.modules_with(name):
             if STAR in module.bindings:
                 found.append((name, module))
-            for scope in module.scopes_with("import"):
+            for scope in module.scopes_with(name):
                 found += [(alias, scope) for alias, bindings in scope.bindings.items() if _imports(name, bindings)]
         return found
 
@@ -74,8 +76,10 @@ class ProjectText:
             uses = (use for other in others for use in _modules_by_name(other))
             yield from (use for use in uses if word in _WORD.findall(ast.unparse(use.cursor.node)))
 
-    def methods_named(self, name: str) -> list[Callee]:
-        bodies = [body for module in self.modules_with(name) for body in module.scopes_with(f"def {name}")]
+    def _find_methods(self, name: str) -> list[Callee]:
+        bodies = [
+            body for module in self.modules_with(name, f"def {name}") for body in module.scopes_with(f"def {name}")
+        ]
         targets = [binding.target for body in bodies if body.is_class for binding in body.bindings.get(name, ())]
         return [
             Callee(each.node, each.scope, not is_static(each.node)) for each in targets if isinstance(each, Function)

@@ -1,13 +1,21 @@
 """What may be written into a variable, a function, a class or a module."""
 
 import ast
+from typing import Any, get_origin
 
+from schemagen.annotations.pydantic_objects import is_field_info
+from schemagen.source.constants import contents_of, is_data
 from schemagen.source.effects.callees import Callee, Names, Receiver
 from schemagen.source.effects.flow import Flow, is_set
 from schemagen.source.effects.project_text import NAMESPACE_GETTERS, ProjectText, builtin_calls
-from schemagen.source.effects.references import ANY, NAMESPACE, Reference, Steps
+from schemagen.source.effects.references import ANY, ITEM, NAMESPACE, Reference, Steps
 from schemagen.source.scoping.scopes import Assignment, Definition, Scope, has_decorator
 from schemagen.syntax import FunctionNode, parameter_nodes
+
+MAX_DEPTH = 3
+"""How far the parts of an object are followed, where it is not known how deep they go."""
+_PLAIN_MODULES = ("builtins", "typing", "typing_extensions")
+_TEXT_ATTRIBUTES = ("__doc__", "__name__", "__qualname__", "__module__", "name", "value")
 
 
 class WriteFinder:
@@ -16,25 +24,35 @@ class WriteFinder:
     def __init__(self, names: Names, project: ProjectText | None = None) -> None:
         self._names = names
         self._project = project
-        self._by_symbol: dict[Assignment | Definition, set[Steps]] = {}
+        self._by_symbol: dict[tuple[Assignment | Definition, int], set[Steps]] = {}
         self._by_module: dict[Scope, set[Steps]] = {}
 
-    def into(self, symbol: Assignment | Definition) -> set[Steps]:
-        """The writes into the object that an assignment or a definition makes."""
-        if symbol not in self._by_symbol:
-            self._by_symbol[symbol] = set()  # Following a call may look this name up again.
-            flow = Flow(self._names, self._project)
+    def into(self, symbol: Assignment | Definition, depth: int = 0) -> set[Steps]:
+        """The writes into what a definition makes, or into an assigned value and its parts down to a depth."""
+        key = symbol, depth
+        if key not in self._by_symbol:
+            self._by_symbol[key] = set()  # Following a call may look this name up again.
+            matters = _shapes_a_definition if isinstance(symbol, Definition) else lambda path: len(path) <= depth
+            flow = Flow(self._names, self._project, matters)
             name = symbol.name if isinstance(symbol, Assignment) else symbol.node.name
             flow.add_variable(name, symbol.scope, Reference())
             _add_other_names(flow, symbol)
             path = (*symbol.scope.names, name)
             through_module = {_below(path, steps) for steps in self._into_module(symbol.scope.outermost)}
-            self._by_symbol[symbol] = (flow.run() | through_module) - {()}
-        return self._by_symbol[symbol]
+            self._by_symbol[key] = (flow.run() | through_module) - {()}
+        return self._by_symbol[key]
+
+    def changes(self, assignment: Assignment, value: Any) -> bool:
+        """Whether anything may be written into a part of an assigned value that can be changed."""
+        depth = mutable_depth(value)
+        writes = self.into(assignment, depth)
+        if is_field_info(value):  # As a default it seems to flow into the parameter, which in fact gets the argument.
+            return any(steps[0] == ANY or hasattr(value, steps[0]) for steps in writes)
+        return any(len(steps) <= depth + 1 for steps in writes)
 
     def into_parameter(self, callee: Callee, receiver: Receiver) -> set[Steps]:
         """The writes that a function makes into an argument."""
-        flow = Flow(self._names, self._project)
+        flow = Flow(self._names, self._project, _shapes_a_definition)
         flow.add_variable(receiver.name, callee.body, Reference().held() if receiver.is_variadic else Reference())
         return flow.run()
 
@@ -55,11 +73,27 @@ class WriteFinder:
         if self._project is None:
             return set()
         if module not in self._by_module:
-            flow = Flow(self._names, self._project)
+            flow = Flow(self._names, self._project, _shapes_a_definition)
             flow.add(self._project.uses_of_module(module), Reference())
             flow.add(builtin_calls(module, *NAMESPACE_GETTERS), Reference((NAMESPACE,)))
             self._by_module[module] = flow.run() | {(ANY,) for _ in builtin_calls(module, "exec", arguments=1)}
         return self._by_module[module]
+
+
+def mutable_depth(value: Any, level: int = 0) -> int:
+    """How deep a value has something that can be changed in place; -1 for nothing. Classes are judged apart."""
+    if not (is_data(value) or isinstance(value, type) or get_origin(value) or type(value).__module__ in _PLAIN_MODULES):
+        return level + MAX_DEPTH
+    own = level if isinstance(value, list | dict | set) else -1
+    return max([own, *(mutable_depth(item, level + 1) for item in contents_of(value))])
+
+
+def _shapes_a_definition(path: Steps) -> bool:
+    """Whether a part of a function, class or module is one through which it can be changed, and has no other name."""
+    if not path:
+        return True
+    is_special = path[0] in (ANY, ITEM, "Config") or path[0].startswith(("_", "model_"))
+    return is_special and len(path) <= MAX_DEPTH and path[-1] not in _TEXT_ATTRIBUTES
 
 
 def _add_other_names(flow: Flow, symbol: Assignment | Definition) -> None:

@@ -13,7 +13,7 @@ from schemagen.annotations.names import Unknown, unknown
 from schemagen.model import Span, Unresolved
 from schemagen.source import constants
 from schemagen.source.constants import NotConstantError
-from schemagen.source.effects.mutability import is_changed_by, is_mutable_at
+from schemagen.source.effects.writes import mutable_depth
 from schemagen.source.installed import is_known_package
 from schemagen.source.library import NOT_UNDERSTOOD, library_value
 from schemagen.source.names.choosing import doubt_of
@@ -57,7 +57,7 @@ class _OutOfStepsError(Exception):
 
 
 class Evaluator:
-    """Works out values and types. A value is known only if nothing in the project can rebind or change it.
+    """Works out values and types. A value is known only if nothing is found to rebind or change it.
 
     Whatever cannot be read becomes an `Unknown`, and is reported. `output` says that the types are for results.
     """
@@ -229,11 +229,11 @@ class Evaluator:
 
     def _variable(self, assignment: Assignment, node: ast.expr, scope: Scope) -> Any:
         value = self._once(assignment.value, assignment.name, partial(self._assigned, assignment), node, scope)
-        if not is_mutable_at(value, depth=0):
+        if mutable_depth(value) < 0:
             return value
         if assignment.scope.is_class and isinstance(node, ast.Attribute):
             return self.gap(f"{shown(node)} can be changed through any instance or subclass", node, scope)
-        if is_changed_by(value, self.resolver.writes.into(assignment)):
+        if self.resolver.writes.changes(assignment, value):
             return self._doubtful(assignment, Doubt.CHANGED, node, scope)
         return value
 
