@@ -28,7 +28,6 @@ from schemagen.annotations.names import Namespace, Unknown, type_parameters
 from schemagen.annotations.pydantic_objects import is_model_class, is_pydantic_1
 from schemagen.annotations.records import declared_fields, is_record, without_qualifiers
 from schemagen.annotations.table import table_schema
-from schemagen.annotations.values import is_named_tuple
 
 _READ_AS_LIST = (collections.abc.Iterable, collections.abc.Collection)
 _CONTAINERS = (list, dict, *UNIONS)
@@ -176,12 +175,7 @@ class Normaliser:
 
     def _visit_definition(self, definition: Any, arguments: list[Any], namespace: Namespace) -> Any:
         """Rewrite a record class or a `type` alias, given its type arguments."""
-        if is_alias(definition):
-            rewrite = self._rewrite_alias
-        elif self._is_output and is_named_tuple(definition):
-            rewrite = self._rewrite_as_tuple  # It is serialised as an array.
-        else:
-            rewrite = self._rewrite_record
+        rewrite = self._rewrite_alias if is_alias(definition) else self._rewrite_record
         return self._once(
             definition.__name__,
             identity=[definition, *arguments],
@@ -193,11 +187,6 @@ class Normaliser:
         own_namespace = Namespace(namespace.of_module(definition.__module__).module, type_parameters(definition))
         bound = dict(zip(definition.__type_params__, arguments, strict=False))
         return self._visit(definition.__value__, own_namespace, bound)
-
-    def _rewrite_as_tuple(self, definition: Any, arguments: list[Any], namespace: Namespace) -> Any:
-        slots = self._fields(definition, arguments, namespace)
-        items = [annotate(slot.annotation, [FieldOptions(description=slot.name)]) for slot in slots]
-        return types.GenericAlias(tuple, tuple(items))
 
     def _rewrite_record(self, definition: Any, arguments: list[Any], namespace: Namespace) -> Any:
         from schemagen.annotations.stand_ins import input_stand_in, output_stand_in

@@ -7,6 +7,7 @@ from schemagen._util.limits import MAX_HINT_CHARACTERS, MAX_RESULT_CHARACTERS
 from schemagen._util.text import clip, did_you_mean
 from schemagen.calls.settings import CallSettings, ExceptionTypes
 from schemagen.results.result import INTERNAL_ERROR, TOOL_ERROR, UNKNOWN_TOOL, Result, ToolError, failure
+from schemagen.results.serialise import UnsendableResultError
 
 _MAX_LISTED_TOOLS = 20
 # The exceptions whose text a framework shows to the model, by package and name, so that none is imported.
@@ -17,10 +18,6 @@ _FRAMEWORK_ERRORS = {
     "mcp": {"ToolError"},
     "pydantic_ai": {"ModelRetry", "ToolFailed"},
 }
-
-
-class UnsendableResultError(Exception):
-    """A tool returned something that has no JSON form. The cause says what."""
 
 
 class ErrorPolicy:

@@ -1,17 +1,16 @@
 """Call a tool's function, inside whatever `inject` opens for it. Exceptions pass through."""
 
 import inspect
-import math
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, ExitStack
 from typing import Any, NamedTuple
 
-from schemagen._util.limits import MAX_RESULT_CHARACTERS
 from schemagen.calls import injection
 from schemagen.calls.request import Request
-from schemagen.calls.returns import gather_items, sendable
+from schemagen.calls.returns import Returns
 from schemagen.calls.threads import run_in_thread
 from schemagen.readers.reading import Reading
+from schemagen.results.result import Result, success
 
 
 class NeedsAwaitingError(TypeError):
@@ -28,13 +27,11 @@ class _Pending(NamedTuple):
 class ToolFunction:
     """A tool's function, as calls use it."""
 
-    def __init__(
-        self, reading: Reading, max_result_size: int | None, async_function: Callable[..., Any] | None
-    ) -> None:
+    def __init__(self, reading: Reading, returns: Returns, async_function: Callable[..., Any] | None) -> None:
         assert reading.invocation
         self._name = reading.brief_spec.name
         self._invocation = reading.invocation
-        self._max_result_size = max_result_size
+        self._returns = returns
         self._async_function = async_function
         self.is_async = reading.invocation.is_async
         self.awaits = self.is_async or async_function is not None
@@ -49,43 +46,39 @@ class ToolFunction:
     def async_error(self) -> NeedsAwaitingError:
         return NeedsAwaitingError(f"{self._name} is async: use `await acall(...)` or `await arespond(...)`")
 
-    def max_size(self, request: Request) -> float:
-        """How many characters a result may have."""
-        return self._max_result_size or (MAX_RESULT_CHARACTERS if request.is_sent else math.inf)
-
-    def call(self, arguments: Mapping[str, Any], request: Request) -> Any:
-        """Call the function in this thread, and give its data."""
+    def call(self, arguments: Mapping[str, Any], request: Request) -> Result:
+        """Call the function in this thread."""
         source = injection.source_for(request.inject, request.context)
         if injection.needs_awaiting(source):
             _discard(source)
             raise NeedsAwaitingError(f"inject is async, so {self._name} must be awaited")
         return self.require_finished(self._start(arguments, source, request))
 
-    def require_finished(self, data: Any) -> Any:
-        """Give the data back, unless the function turned out to be async."""
-        if not isinstance(data, _Pending):
-            return data
-        with data.resources:
-            _discard(data.returned)
+    def require_finished(self, outcome: Result | _Pending) -> Result:
+        """Give the result back, unless the function turned out to be async."""
+        if not isinstance(outcome, _Pending):
+            return outcome
+        with outcome.resources:
+            _discard(outcome.returned)
             raise self.async_error()
 
-    async def acall(self, arguments: Mapping[str, Any], request: Request) -> Any:
-        """Await the function, and give its data."""
+    async def acall(self, arguments: Mapping[str, Any], request: Request) -> Result:
+        """Await the function."""
         request = request._replace(function=request.function or self._async_function)
         async with AsyncExitStack() as resources:
             source = injection.source_for(request.inject, request.context)
             lends_resources = injection.needs_awaiting(source)
             source = await injection.enter_async(source, resources)
             if self.awaits or not request.use_threads:
-                data = self._start(arguments, source, request)
+                outcome = self._start(arguments, source, request)
             else:
                 # A plain context manager is entered there too, since a connection may be bound to its thread.
-                data = await run_in_thread(
+                outcome = await run_in_thread(
                     self._name, self._start, arguments, source, request, wait_if_cancelled=lends_resources
                 )
-            return await self._finish(data, request) if isinstance(data, _Pending) else data
+            return await self._finish(outcome, request) if isinstance(outcome, _Pending) else outcome
 
-    def _start(self, arguments: Mapping[str, Any], source: Any, request: Request) -> Any:
+    def _start(self, arguments: Mapping[str, Any], source: Any, request: Request) -> Result | _Pending:
         with ExitStack() as resources:
             available = {**request.supplied, **injection.enter(source, resources)}
             self.require_injected(available)
@@ -93,24 +86,24 @@ class ToolFunction:
             keywords = {**arguments, **injected}
             leading = [keywords.pop(name, default) for name, default in self._invocation.positional]
             function = request.function or self._invocation.function
-            return self.data_of(function(*leading, **keywords), request, resources)
+            return self.result_of(function(*leading, **keywords), request, resources)
 
-    def data_of(self, returned: Any, request: Request, resources: ExitStack) -> Any:
-        """The data for what the function returned, or a `_Pending` that takes over the resources."""
+    def result_of(self, returned: Any, request: Request, resources: ExitStack) -> Result | _Pending:
+        """The result for what the function returned, or a `_Pending` that takes over the resources."""
         if _passes_through(returned, request):
-            return returned
+            return success(returned)
         if inspect.isawaitable(returned) or isinstance(returned, AsyncIterator):
             return _Pending(returned, resources.pop_all())
-        return sendable(returned, self.max_size(request))
+        return self._returns.result_of(returned, is_sent=request.is_sent)
 
-    async def _finish(self, pending: _Pending, request: Request) -> Any:
+    async def _finish(self, pending: _Pending, request: Request) -> Result:
         with pending.resources:
             returned = await pending.returned if inspect.isawaitable(pending.returned) else pending.returned
             if _passes_through(returned, request):
-                return returned
+                return success(returned)
             if isinstance(returned, AsyncIterator):
-                returned = await gather_items(returned, self.max_size(request))
-            return sendable(returned, self.max_size(request))
+                return await self._returns.gather(returned, is_sent=request.is_sent)
+            return self._returns.result_of(returned, is_sent=request.is_sent)
 
 
 def _passes_through(returned: Any, request: Request) -> bool:

@@ -5,7 +5,7 @@ import contextlib
 import json
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from typing import Any, NoReturn
 from urllib.parse import unquote
 
 from schemagen.results.media import DataWithMedia, Media
@@ -14,8 +14,7 @@ from schemagen.results.result import TOOL_ERROR, ToolError
 _PACKAGES = frozenset({"mcp", "mcp_types", "fastmcp"})
 
 
-def is_mcp_value(value: object) -> bool:
-    kind: type = type(value)
+def is_mcp_type(kind: type) -> bool:
     return _reader_of(kind) is not None
 
 
@@ -34,24 +33,38 @@ def _reader_of(kind: type) -> Callable[[Any], Any] | None:
     return None
 
 
+def _field(model: Any, name: str, name_in_mcp_1: str) -> Any:
+    return getattr(model, name) if hasattr(model, name) else getattr(model, name_in_mcp_1, None)
+
+
+def _media_type_of(block: Any) -> Any:
+    return _field(block, "mime_type", "mimeType")
+
+
+def _refuse_to_ask(_request: Any) -> NoReturn:
+    raise ToolError(TOOL_ERROR, hint="The tool needs input from the user, and cannot ask for it here. Tell the user.")
+
+
 def _read_media_block(block: Any) -> Media:
-    return Media(base64.b64decode(block.data), block.mime_type)
+    return Media(base64.b64decode(block.data), _media_type_of(block))
 
 
 def _read_resource(block: Any) -> Media:
     resource = block.resource
     name = unquote(str(resource.uri).rpartition("/")[2]) or None
     if hasattr(resource, "text"):
-        return Media(resource.text.encode(errors="backslashreplace"), resource.mime_type or "text/plain", name=name)
-    return Media(base64.b64decode(resource.blob), resource.mime_type or "application/octet-stream", name=name)
+        return Media(
+            resource.text.encode(errors="backslashreplace"), _media_type_of(resource) or "text/plain", name=name
+        )
+    return Media(base64.b64decode(resource.blob), _media_type_of(resource) or "application/octet-stream", name=name)
 
 
 def _read_result(result: Any) -> Any:
     blocks = [from_mcp_value(block) for block in result.content]
     media = [block for block in blocks if isinstance(block, Media)]
     others = [block for block in blocks if not isinstance(block, Media)]
-    structured = result.structured_content
-    if getattr(result, "is_error", False):
+    structured = _field(result, "structured_content", "structuredContent")
+    if _field(result, "is_error", "isError"):
         hint = "\n".join(map(_as_text, others or [structured or "The tool reported an error."]))
         raise ToolError(TOOL_ERROR, hint=hint)
 
@@ -90,4 +103,5 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "ResourceLink": lambda link: link.model_dump(mode="json", by_alias=True, exclude_none=True),
     "CallToolResult": _read_result,
     "ToolResult": _read_result,
+    "InputRequiredResult": _refuse_to_ask,
 }

@@ -16,7 +16,7 @@ from schemagen.calls.function import NeedsAwaitingError, ToolFunction
 from schemagen.calls.log import log_call, log_interrupted_call
 from schemagen.calls.parsing import InvalidArgumentsError
 from schemagen.calls.request import Request
-from schemagen.calls.returns import sendable
+from schemagen.calls.returns import Returns
 from schemagen.calls.settings import CallSettings
 from schemagen.calls.threads import run_in_thread, run_isolated
 from schemagen.readers.reading import Reading
@@ -65,7 +65,8 @@ class Runner:
         self._fit_arguments = reader.fit
         self._refusal = refusal
         self._checking_may_block = reader.may_run_user_code and not invocation.is_async
-        self._function = ToolFunction(reading, settings.max_result_size, async_function)
+        self._returns = Returns(reading, settings)
+        self._function = ToolFunction(reading, self._returns, async_function)
         self._errors = ErrorPolicy(self.name, settings)
         self._timeout = settings.timeout
         self._bare_function = invocation.function
@@ -112,7 +113,7 @@ class Runner:
             return self._logged(checked, started)
         self.require_ready(request, is_awaited=False)
         try:
-            result = success(self._function.call(checked, request))
+            result = self._function.call(checked, request)
         except BaseException as error:
             result = self._failure_or_raise(error, request, started)
         return self._logged(result, started)
@@ -137,7 +138,7 @@ class Runner:
             return self._logged(failure(TIMEOUT, hint), started)
         if outcome.error is not None:
             return self._logged(self._failure_or_raise(outcome.error, request, started), started)
-        return self._logged(success(outcome.value), started)
+        return self._logged(outcome.value, started)
 
     def call(self, arguments: Any, provider: str | None, inject: Mapping[str, Any] | None) -> Result:
         """Check and run a call for `Toolset.call`."""
@@ -150,9 +151,10 @@ class Runner:
         started = perf_counter()
         try:
             data = self._bare_function(**self.read_arguments(arguments, provider))
-            if type(data) not in _ALWAYS_SENDABLE:
-                data = self._function.require_finished(self._function.data_of(data, _DIRECT_CALL, ExitStack()))
-            result = success(data)
+            if type(data) in _ALWAYS_SENDABLE or (type(data) is int and data.bit_length() < 64):
+                result = success(data)
+            else:
+                result = self._function.require_finished(self._function.result_of(data, _DIRECT_CALL, ExitStack()))
         except BaseException as error:
             result = self._failure_or_raise(error, _DIRECT_CALL, started)
         log_call(self.name, result, perf_counter() - started)
@@ -162,11 +164,10 @@ class Runner:
         """Hold a result that the caller may have made or changed to the same rules as one from `run`."""
         if not result.ok:
             return result
-        request = Request()
         try:
-            return success(sendable(result.data, self._function.max_size(request)))
+            return self._returns.result_of(result.data, is_sent=True, hint=result.hint)
         except Exception as error:
-            return self.failure(error, request)
+            return self.failure(error, Request())
 
     def failure(self, error: BaseException, request: Request) -> Result:
         """The result that stands for an exception. One that is the caller's business is raised again."""

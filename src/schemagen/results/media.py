@@ -2,7 +2,6 @@
 
 import binascii
 import re
-from collections.abc import Iterator
 from typing import Any
 
 _MEDIA_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+", re.ASCII)
@@ -17,7 +16,7 @@ _REGISTERED_TYPES = {
 
 # Not a dataclass, or pydantic would write its bytes into the text of a result.
 class Media:
-    """An image, sound or document, for a tool to return alone or in a list beside other data.
+    """An image, sound or document, for a tool to return alone or anywhere within its data.
 
     Args:
         data: The bytes of the file, not Base64.
@@ -78,18 +77,6 @@ class DataWithMedia(list[Any]):
 def encodable(text: str) -> str:
     """Escape lone surrogates, as in an undecodable file name. One of them would fail the whole next request."""
     return text.encode(errors="backslashreplace").decode()
-
-
-def media_within(value: Any) -> Iterator[Media]:
-    """Find the media in a value and in the lists, tuples and dicts that it holds, in order."""
-    if isinstance(value, Media):
-        yield value
-    elif isinstance(value, dict):
-        yield from media_within(list(value.values()))
-    elif isinstance(value, list | tuple):
-        for item in value:
-            if isinstance(item, Media | dict | list | tuple):
-                yield from media_within(item)
 
 
 def without_media(value: Any) -> Any:

@@ -1,51 +1,111 @@
 """What a tool returned, as JSON data."""
 
 import math
-from collections.abc import Mapping, Sequence, Set, ValuesView
+from collections.abc import Iterable, Mapping, Sequence, Set, ValuesView
 from pathlib import PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic_core import PydanticSerializationError, SchemaSerializer, core_schema, from_json, to_json
 
-from schemagen.results.media import Media, encodable
+from schemagen._util import text
+from schemagen.results.media import Media, encodable, without_media
 
 _ANY_VALUE = SchemaSerializer(core_schema.any_schema())
 
 
-def json_data(value: Any) -> Any:
-    """Convert a value to JSON data. Bytes become text if all are UTF-8, else Base64. NaN and infinity become null.
-
-    Raises:
-        ValueError: The value has no JSON form.
-    """
-    if needs_no_conversion(value):
-        return value
-    return from_json(json_bytes(value), allow_inf_nan=False)
+class UnsendableResultError(ValueError):
+    """A tool returned something that has no JSON form. The cause says what."""
 
 
-def needs_no_conversion(value: Any) -> bool:
-    """Whether a value can go into JSON as it is."""
-    kind = type(value)
-    if kind is str:
-        return bool(value.isascii())
-    if kind is int:
-        return bool(value.bit_length() < 64)
-    if kind is float:
-        return math.isfinite(value)
-    return value is None or kind is bool
+class AsClass:
+    """An object that is written by the serialiser of a given pydantic class, without some fields."""
+
+    __slots__ = ("cls", "excluded", "value")  # With a `__dict__`, a model's serialiser would take it for a model.
+
+    def __init__(self, cls: Any, value: Any, excluded: set[str]) -> None:
+        self.cls = cls
+        self.value = value
+        self.excluded = excluded
 
 
-def json_bytes(value: Any) -> bytes:
-    """Convert a value to compact JSON text in UTF-8. Raises `ValueError`."""
+class Serialised(NamedTuple):
+    """A value as it is sent."""
+
+    data: Any
+    """JSON data. Bytes are text if all are UTF-8, else Base64. NaN and infinity are null."""
+    media: list[Media]
+    size: int
+    """The characters of the most compact JSON text, and of the media's Base64."""
+
+    @property
+    def media_size(self) -> int:
+        return sum(map(encoded_size, self.media))
+
+    def fits(self, limit: float) -> bool:
+        """Whether it is within a limit as it is sent, with a space after each comma and colon."""
+        if self.size > limit:
+            return False
+        return 2 * self.size <= limit or len(text.to_json(self.data)) + self.media_size <= limit
+
+
+def encoded_size(media: Media) -> int:
+    return 4 * math.ceil(len(media.data) / 3)
+
+
+def serialise(value: Any) -> Serialised:
+    """Convert a value to JSON data, and find its media at any depth. Raises `UnsendableResultError`."""
+    writer = _Writer()
     try:
-        return to_json(value, inf_nan_mode="null", fallback=_plain)
-    except (PydanticSerializationError, UnicodeError):
-        # A model encodes its own bytes as UTF-8 whatever it is asked, so it is taken apart first.
-        parts = _with_mended_leaves(_ANY_VALUE.to_python(value, by_alias=True, fallback=_plain))
-    try:
-        return to_json(parts, inf_nan_mode="null")
-    except PydanticSerializationError:
-        return to_json(parts, inf_nan_mode="null", bytes_mode="base64")
+        written = writer.write(rest := without_media(value))
+        if rest is not value:
+            writer.write(value)  # This finds all the media, in their order.
+        # Not all that can be written can be read, such as very deep nesting.
+        data = from_json(written, allow_inf_nan=False)
+    except Exception as error:  # A class's own serialiser may raise anything.
+        raise UnsendableResultError(str(error)) from error
+    return Serialised(data, writer.media, len(written.decode()) + sum(map(encoded_size, writer.media)))
+
+
+def labelled(value: Any) -> dict[str, Any] | None:
+    """The values of a named tuple or a database row, under their labels. None for anything else."""
+    if hasattr(type(value), "_fields") and isinstance(value, Sequence):  # Also SQLAlchemy's rows.
+        labels = value._fields  # type: ignore[attr-defined]
+    elif hasattr(type(value), "keys") and isinstance(value, Sequence):  # As in sqlite3, psycopg2 and asyncpg.
+        labels = value.keys()  # type: ignore[attr-defined]
+    else:
+        return None
+    names = _distinct_names(labels)
+    return dict(zip(names, value, strict=True)) if len(names) == len(value) else None
+
+
+class _Writer:
+    """Writes compact JSON text in UTF-8, and notes the media that it meets."""
+
+    def write(self, value: Any) -> bytes:
+        self._start("json")
+        try:
+            return to_json(value, inf_nan_mode="null", fallback=self._plain)
+        except (PydanticSerializationError, UnicodeError):
+            # A model encodes its own bytes as UTF-8 whatever it is asked, so it is taken apart first.
+            self._start("python")
+            parts = _with_mended_leaves(_ANY_VALUE.to_python(value, by_alias=True, fallback=self._plain))
+        try:
+            return to_json(parts, inf_nan_mode="null")
+        except PydanticSerializationError:
+            return to_json(parts, inf_nan_mode="null", bytes_mode="base64")
+
+    def _start(self, mode: str) -> None:
+        self._mode = mode
+        self.media: list[Media] = []
+
+    def _plain(self, value: Any) -> Any:
+        if isinstance(value, Media):
+            self.media.append(value)
+            return {"media_type": value.media_type, "name": value.name}
+        if isinstance(value, AsClass):
+            options = {"mode": self._mode, "by_alias": True, "exclude": value.excluded or None, "warnings": False}
+            return value.cls.__pydantic_serializer__.to_python(value.value, fallback=self._plain, **options)
+        return _plain(value)
 
 
 def _with_mended_leaves(value: Any) -> Any:
@@ -61,21 +121,17 @@ def _mended_leaf(value: Any) -> Any:
         return None
     if isinstance(value, PurePath):
         return encodable(str(value))
-    if isinstance(value, str):
-        return encodable(value)
-    return value
+    return encodable(value) if isinstance(value, str) else value
 
 
 def _plain(value: Any) -> Any:
     """Convert what pydantic does not know. Other packages' types are known by name, so that none is imported."""
-    if isinstance(value, Media):
-        return {"media_type": value.media_type, "name": value.name}
     if isinstance(value, PurePath):
         return str(value)
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, Sequence | Set | ValuesView):
-        return list(value)
+        return labelled(value) or list(value)
     packages = {base.__module__.partition(".")[0] for base in type(value).__mro__}
     for package, convert in _CONVERTERS.items():
         if package in packages:
@@ -92,6 +148,8 @@ def _from_numpy(value: Any) -> Any:
         return str(value)
     if not hasattr(value, "tolist"):
         raise _no_json_form(value)
+    if names := value.dtype.names:
+        return list(value) if value.ndim else {name: value[name] for name in names}
     kind = value.dtype.kind
     if value.dtype.name.endswith(("[ns]", "[ps]", "[fs]", "[as]")):
         value = value.astype(_NUMPY_TYPES[kind])
@@ -107,7 +165,7 @@ def _from_pandas(value: Any) -> Any:
         return str(value)
     if not hasattr(value, "isna"):
         raise _no_json_form(value)
-    has_labels = _has_labels(getattr(value, "index", None))
+    has_labels = _has_labels(value)
     if has_labels and hasattr(value, "columns"):
         value = value.reset_index(allow_duplicates=True)
     if hasattr(value, "where"):
@@ -115,27 +173,27 @@ def _from_pandas(value: Any) -> Any:
     if hasattr(value, "columns"):
         names = _distinct_names(value.columns)
         return [dict(zip(names, row, strict=True)) for row in value.itertuples(index=False, name=None)]
-    if has_labels and value.index.is_unique:
+    if has_labels and value.index.is_unique and value.index.nlevels == 1:
         return value.to_dict()
     if has_labels:
         return _from_pandas(value.to_frame())
     return value.tolist()
 
 
-def _has_labels(index: Any) -> bool:
-    """Whether a pandas index says more than the numbers of the rows, which filtering and sorting leave behind."""
-    if not hasattr(index, "names"):
+def _has_labels(table: Any) -> bool:
+    """Whether the index of a pandas frame or series says more than the order of its rows does."""
+    index = getattr(table, "index", None)
+    if index is None or not hasattr(index, "names"):
         return False
-    return any(name is not None for name in index.names) or index.dtype.kind != "i"
+    # What `value_counts` counted may happen to be 0, 1, 2.
+    is_counts = not hasattr(table, "columns") and table.name in ("count", "proportion")
+    return is_counts or any(name is not None for name in index.names) or list(index) != list(range(len(index)))
 
 
-def _distinct_names(columns: Any) -> list[str]:
+def _distinct_names(columns: Iterable[Any]) -> list[str]:
     names: dict[str, None] = {}
     for position, column in enumerate(columns):
-        name = str(column)
-        if name in names:
-            name = f"{name}.{position}"
-        names[name] = None
+        names[f"{column}.{position}" if str(column) in names else str(column)] = None
     return list(names)
 
 

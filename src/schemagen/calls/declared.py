@@ -1,0 +1,289 @@
+"""What a return type says of each part of a result, above all which fields are sent.
+
+Annotations are read only as far as a result leads into them, so one that cannot be read costs only its own part.
+"""
+
+import dataclasses
+import inspect
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
+from functools import cached_property, partial
+from typing import Annotated, Any, ForwardRef, Literal, NamedTuple, NewType, TypeVar, get_args, get_origin
+
+from pydantic import PlainSerializer, SerializeAsAny, WrapSerializer
+
+from schemagen.annotations.fields import annotate
+from schemagen.annotations.forms import UNIONS, UnsupportedTypeError, is_alias, is_typed_dict, resolve_text
+from schemagen.annotations.names import Namespace, Unknown, type_parameters
+from schemagen.annotations.records import declared_fields, without_qualifiers
+from schemagen.annotations.values import is_named_tuple
+from schemagen.calls.mcp_results import is_mcp_type
+
+_ARRAY_MODULES = ("builtins", "collections", "collections.abc")
+
+
+class _Scope(NamedTuple):
+    """Where an annotation is written."""
+
+    namespace: Namespace
+    tool_namespace: Namespace
+    records: dict[Any, "Record"]
+    """The classes of this tool that have been read."""
+    bound: Mapping[Any, "DeclaredType"]
+    """What each type variable stands for."""
+    in_model: bool = False
+    """Whether it belongs to a pydantic class, whose serialiser will write the value."""
+
+
+class _Choice(NamedTuple):
+    """One member of a union, or else the whole type."""
+
+    cls: Any
+    arguments: tuple[Any, ...]
+    in_model: bool = False
+
+
+class Record(NamedTuple):
+    """A model, dataclass, TypedDict or NamedTuple, as it is sent."""
+
+    cls: Any
+    fields: dict[str, "DeclaredType"]
+    keys: dict[str, "DeclaredType"]
+    """Its fields by every key that a mapping may use in its place."""
+    required: frozenset[str]
+    is_open: bool
+    in_model: bool
+    computed: tuple[str, ...] = ()
+
+
+class DeclaredType:
+    """The type that is declared for one place in a result."""
+
+    def __init__(self, scope: _Scope, read: Callable[[], Iterable[_Choice]] = tuple) -> None:
+        self._scope = scope
+        self._read = read
+
+    @cached_property
+    def _choices(self) -> list[_Choice]:
+        try:
+            return list(self._read())
+        except (UnsupportedTypeError, NameError, RecursionError):
+            return []
+
+    @cached_property
+    def _classes(self) -> list[_Choice]:
+        return [choice for choice in self._choices if isinstance(choice.cls, type)]
+
+    @cached_property
+    def _arrays(self) -> list[_Choice]:
+        named = [choice for choice in self._classes if not _is_record(choice.cls)]
+        iterable = [choice for choice in named if hasattr(choice.cls, "__iter__") or hasattr(choice.cls, "__aiter__")]
+        return [choice for choice in iterable if not issubclass(choice.cls, Mapping | str | bytes)]
+
+    @cached_property
+    def _records(self) -> list[Record]:
+        records = [_record(choice, self._scope) for choice in self._classes if _is_record(choice.cls)]
+        return [record for record in records if record.keys]
+
+    @cached_property
+    def has_serialiser(self) -> bool:
+        """Whether a function of the author's writes the value, and so must get it as it is."""
+        return any(choice.cls is PlainSerializer for choice in self._choices)
+
+    @cached_property
+    def is_array(self) -> bool:
+        """Whether it asks for a plain list or tuple, in which a row has no place for its labels."""
+        return any(choice.cls.__module__ in _ARRAY_MODULES for choice in self._arrays)
+
+    @cached_property
+    def unknown(self) -> "DeclaredType":
+        """A type that says nothing."""
+        return DeclaredType(self._scope) if self._choices else self
+
+    @cached_property
+    def items(self) -> "DeclaredType":
+        """The type of a list's items. A generator is often declared by its item alone."""
+        if not self._arrays:
+            return self
+        return self._union([kind for choice in self._arrays for kind in choice.arguments[:1]])
+
+    @cached_property
+    def positions(self) -> tuple["DeclaredType", ...]:
+        """The type of each item, if it is a tuple of a fixed length."""
+        tuples = [choice.arguments for choice in self._arrays if choice.cls is tuple]
+        return tuple(map(self._union, zip(*tuples, strict=False))) if all(len(each) > 1 for each in tuples) else ()
+
+    @cached_property
+    def values(self) -> "DeclaredType":
+        """The type of a mapping's values."""
+        maps = [choice for choice in self._classes if issubclass(choice.cls, Mapping)]
+        return self._union([choice.arguments[1] for choice in maps if len(choice.arguments) == 2])
+
+    def _union(self, kinds: Iterable["DeclaredType"]) -> "DeclaredType":
+        choices = [choice for kind in kinds for choice in kind._choices]
+        return DeclaredType(self._scope, lambda: choices)
+
+    def has_other_class_in_model(self, cls: type) -> bool:
+        """Whether a model's serialiser would take an object of this class for one of another."""
+        return any(choice.in_model and choice.cls is not cls for choice in self._classes if _is_record(choice.cls))
+
+    def record_of(self, cls: Any) -> Record | None:
+        """The nearest declared class of an object. One that names no fields leaves it to the object's own."""
+        for base in cls.__mro__:
+            for choice in self._classes:
+                if _is_record(base) and _stands_for(choice.cls, base):
+                    declared = choice._replace(cls=base) if isinstance(choice.cls, Unknown) else choice
+                    record = _record(declared, self._scope)
+                    config = getattr(base, "__pydantic_config__", None) or getattr(base, "model_config", {})
+                    return record if record.keys and not config.get("polymorphic_serialization") else self.own(cls)
+        return None
+
+    def own(self, cls: Any) -> Record | None:
+        """The record of an object's own class, if it has fields."""
+        return _record(_Choice(cls, ()), self._scope) if _is_record(cls) else None
+
+    def record_like(self, members: Mapping[Any, Any]) -> Record | None:
+        """The declared class that a mapping, or an object of an unrelated class, stands for."""
+        if not self._records:
+            return None
+
+        def likeness(record: Record) -> tuple[bool, bool, int]:
+            shared = [key for key in record.keys if key in members]
+            has_tags = all(record.keys[key]._admits(members[key]) for key in shared)
+            return bool(shared) and has_tags, record.required.issubset(shared), len(shared)
+
+        nearest = max(self._records, key=likeness)
+        has_tags, is_whole, shared_keys = likeness(nearest)
+        others = [choice.cls for choice in self._classes if not _is_record(choice.cls)]
+        takes_any_mapping = any(cls in (Any, object) or issubclass(cls, Mapping) for cls in others)
+        return nearest if shared_keys and (not takes_any_mapping or (has_tags and is_whole)) else None
+
+    def labelled(self, value: Any) -> dict[str, Any] | None:
+        """A plain tuple under the names of the NamedTuple that it stands for."""
+        for record in self._records if type(value) is tuple and not self.is_array else ():
+            if is_named_tuple(record.cls) and len(record.fields) == len(value):
+                return dict(zip(record.fields, value, strict=True))
+        return None
+
+    def _admits(self, value: Any) -> bool:
+        """Whether a value is among the tags, if this is a `Literal`."""
+        if not self._choices or not isinstance(value, str | int):
+            return True
+        return any(choice.cls is not Literal or value in choice.arguments for choice in self._choices)
+
+
+def return_type(annotation: Any, namespace: Namespace) -> DeclaredType:
+    """The type of a function's whole result."""
+    return _declared(annotation, _Scope(namespace, namespace, records={}, bound={}))
+
+
+def is_record_class(cls: type) -> bool:
+    """Whether a class is a pydantic model or a dataclass."""
+    return hasattr(cls, "__pydantic_decorators__") or dataclasses.is_dataclass(cls)
+
+
+def _is_record(cls: type) -> bool:
+    return (is_record_class(cls) or is_typed_dict(cls) or is_named_tuple(cls)) and not is_mcp_type(cls)
+
+
+def _stands_for(declared: Any, cls: type) -> bool:
+    if isinstance(declared, Unknown):  # A local class, under postponed annotations.
+        return declared.__name__.rpartition(".")[2] == cls.__name__
+    return cls in (declared, getattr(declared, "__pydantic_generic_metadata__", {}).get("origin"))
+
+
+def _declared(annotation: Any, scope: _Scope) -> DeclaredType:
+    if isinstance(annotation, TypeVar) and annotation in scope.bound:
+        return scope.bound[annotation]
+    return DeclaredType(scope, partial(_choices_of, annotation, scope))
+
+
+def _choices_of(annotation: Any, scope: _Scope) -> Iterator[_Choice]:
+    origin, arguments = get_origin(annotation) or annotation, get_args(annotation)
+    if isinstance(annotation, str | ForwardRef):
+        yield from _choices_of(resolve_text(annotation, scope.namespace), scope)
+    elif isinstance(annotation, TypeVar) and annotation in scope.bound:
+        yield from scope.bound[annotation]._choices
+    elif isinstance(annotation, TypeVar) or origin in UNIONS:
+        for member in arguments or annotation.__constraints__ or [annotation.__bound__]:
+            yield from _choices_of(member, scope)
+    elif isinstance(annotation, NewType):
+        yield from _choices_of(annotation.__supertype__, scope)
+    elif origin is Annotated:
+        if scope.in_model and any(isinstance(item, PlainSerializer | WrapSerializer) for item in arguments):
+            yield _Choice(PlainSerializer, ())
+        elif not any(type(item) is SerializeAsAny for item in arguments):
+            yield from _choices_of(arguments[0], scope)
+    elif origin is Literal:
+        yield _Choice(Literal, arguments)
+    else:
+        yield from _named_choices(origin, tuple(_declared(each, scope) for each in arguments if each is not ...), scope)
+
+
+def _named_choices(origin: Any, arguments: tuple[DeclaredType, ...], scope: _Scope) -> Iterator[_Choice]:
+    if is_alias(origin):
+        namespace = Namespace(scope.namespace.of_module(origin.__module__).module, type_parameters(origin))
+        bound = dict(zip(origin.__type_params__, arguments, strict=False))
+        yield from _choices_of(origin.__value__, scope._replace(namespace=namespace, bound=bound))
+    elif inspect.isclass(origin) and issubclass(origin, Awaitable) and arguments:
+        yield from arguments[-1]._choices
+    else:
+        yield _Choice(origin, arguments, scope.in_model)
+    if inspect.isclass(origin) and not _is_record(origin) and not arguments:
+        for base in vars(origin).get("__orig_bases__", ()):  # As in `class Users(list[User])`.
+            yield from _choices_of(base, scope)
+
+
+def _record(choice: _Choice, outer: _Scope) -> Record:
+    cls = choice.cls
+    if hasattr(cls, "__pydantic_decorators__"):
+        choice = choice._replace(in_model=False)
+    if choice not in outer.records:
+        scope = outer._replace(namespace=outer.tool_namespace.of_class(cls), in_model=choice.in_model)
+        scope = scope._replace(bound=_type_arguments(cls, choice.arguments, scope))
+        read = _read_pydantic_class if hasattr(cls, "__pydantic_decorators__") else _read_plain_class
+        outer.records[choice] = read(cls, scope)
+    return outer.records[choice]
+
+
+def _type_arguments(cls: Any, arguments: tuple[DeclaredType, ...], scope: _Scope) -> dict[Any, DeclaredType]:
+    bound = dict(zip(getattr(cls, "__parameters__", ()), arguments, strict=False))
+    for base in vars(cls).get("__orig_bases__", cls.__bases__):
+        given = tuple(_declared(argument, scope._replace(bound=bound)) for argument in get_args(base))
+        if inspect.isclass(origin := get_origin(base) or base):
+            bound = bound | _type_arguments(origin, given, scope)
+    return bound
+
+
+def _read_plain_class(cls: Any, scope: _Scope) -> Record:
+    fields, required = {}, set()
+    for field in declared_fields(cls, scope.tool_namespace, is_output=True):
+        try:
+            field = without_qualifiers(field)
+        except UnsupportedTypeError:
+            field = field._replace(annotation=Any)
+        fields[field.name] = _declared(field.annotation, scope._replace(namespace=field.namespace))
+        if not field.optional and field.default is inspect.Parameter.empty:
+            required.add(field.name)
+    is_open = getattr(cls, "__pydantic_config__", {}).get("extra") == "allow"
+    return Record(cls, fields, fields, frozenset(required), is_open, scope.in_model)
+
+
+def _read_pydantic_class(cls: Any, outer: _Scope) -> Record:
+    scope = outer._replace(in_model=True)
+    infos = {name: info for name, info in getattr(cls, "__pydantic_fields__", {}).items() if not info.exclude}
+    decorators = cls.__pydantic_decorators__
+    written = {name for each in decorators.field_serializers.values() for name in each.info.fields}
+    fields = {}
+    aliases = [each.info.alias for each in decorators.computed_fields.values() if each.info.alias]
+    keys = dict.fromkeys([*decorators.computed_fields, *aliases], DeclaredType(scope))
+    for name, info in infos.items():
+        if decorators.model_serializers or written & {name, "*"}:
+            fields[name] = DeclaredType(scope, lambda: [_Choice(PlainSerializer, ())])
+        else:
+            fields[name] = _declared(annotate(info.annotation, info.metadata), scope)
+        keys |= dict.fromkeys(filter(None, (name, info.alias, info.serialization_alias)), fields[name])
+    required = frozenset(name for name, info in infos.items() if info.is_required() and not info.serialization_alias)
+    # The keys that these send are not their fields.
+    has_other_keys = bool(decorators.model_serializers) or getattr(cls, "__pydantic_root_model__", False)
+    is_open = has_other_keys or getattr(cls, "model_config", {}).get("extra") == "allow"
+    return Record(cls, fields, keys, required, is_open, outer.in_model, tuple(decorators.computed_fields))

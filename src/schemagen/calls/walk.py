@@ -1,0 +1,184 @@
+"""Walk what a tool returned beside its declared type: use up its generators, and choose what is sent of each object."""
+
+import copy
+import dataclasses
+import io
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, ValuesView
+from functools import partial
+from itertools import chain, count, repeat
+from typing import Any
+
+from schemagen.calls.declared import DeclaredType, Record, is_record_class
+from schemagen.calls.mcp_results import from_mcp_value, is_mcp_type
+from schemagen.results.media import DataWithMedia
+from schemagen.results.serialise import AsClass, labelled, serialise
+
+_SCALARS = frozenset({str, int, float, bool, type(None)})
+_CHUNK_SIZE = 65_536
+
+Forms = tuple[Any, Any]
+"""A value as the program keeps it, with its generators used up, and as it is sent. Mostly both are the value itself."""
+
+
+class TooManyMembersError(Exception):
+    """A value is sure to be too large, and may never end."""
+
+
+class Walk:
+    """One walk through a result.
+
+    Attributes:
+        withheld: The names of the fields that are not sent.
+        has_stopped: Whether a generator was left unfinished, because it had given `max_generated` characters.
+    """
+
+    def __init__(self, *, max_generated: float = math.inf, max_members: float = math.inf) -> None:
+        self.withheld: set[str] = set()
+        self.has_stopped = False
+        self._characters_left = max_generated
+        self._members_left = max_members
+
+    def visit(self, value: Any, declared: DeclaredType) -> Forms:
+        """Raises `TooManyMembersError`, `UnsendableResultError`, or whatever a generator raises."""
+        kind = type(value)
+        if kind in _SCALARS:
+            return value, value
+        if kind is dict:
+            return self._visit_mapping(value, declared, declared.record_like(value))
+        if kind is list:
+            return self._visit_items(value, declared)
+        if is_mcp_type(kind):
+            return (from_mcp_value(value),) * 2
+        if isinstance(value, io.IOBase):
+            return (self._contents_of(value, declared.unknown),) * 2
+        if isinstance(value, Iterator):
+            items = self._use_up(value, declared.items)
+            return [kept for kept, _ in items], [sent for _, sent in items]
+        if is_record_class(kind):
+            return self._visit_object(value, declared)
+        if isinstance(value, Mapping):
+            return self._visit_mapping(value, declared, declared.record_like(value))
+        if (row := labelled(value) or declared.labelled(value)) is not None:
+            return self._visit_row(value, row, declared)
+        if isinstance(value, Sequence | Set | ValuesView) and not isinstance(value, str | bytes | DataWithMedia):
+            return (value, value) if isinstance(value, bytearray | memoryview) else self._visit_items(value, declared)
+        return value, value
+
+    def take(self, item: Any, declared: DeclaredType) -> Forms:
+        """Visit one item of a generator, which may never end."""
+        characters_left = self._characters_left
+        kept, sent = self.visit(item, declared)
+        if characters_left < math.inf:
+            self._characters_left = characters_left - serialise(sent).size - 1
+            self.has_stopped = self.has_stopped or self._characters_left < 0
+        return kept, sent
+
+    def _use_up(self, items: Iterator[Any], declared: DeclaredType) -> list[Forms]:
+        taken = []
+        for item in items:
+            taken.append(self.take(item, declared))
+            if self.has_stopped:
+                if hasattr(items, "close"):
+                    items.close()
+                break
+        return taken
+
+    def _contents_of(self, file: Any, declared: DeclaredType) -> Any:
+        """All that a buffer holds, even if it was not rewound, or what is left to read of another file."""
+        if isinstance(file, io.BytesIO | io.StringIO):
+            return file.getvalue()
+        empty = file.read(0)
+        return empty.join(chunk for chunk, _ in self._use_up(iter(partial(file.read, _CHUNK_SIZE), empty), declared))
+
+    def _changes(self, members: Iterable[tuple[Any, Any, DeclaredType]], size: int) -> Forms:
+        """What replaces some members in each form, by their keys."""
+        self._members_left -= size
+        if self._members_left < 0:
+            raise TooManyMembersError
+        kept, sent = {}, {}
+        for key, member, declared in members:
+            if type(member) in _SCALARS or (declared.has_serialiser and not isinstance(member, Iterator)):
+                continue
+            for_program, for_model = self.visit(member, declared)
+            if for_program is not member:
+                kept[key] = for_program
+            if for_model is not member:
+                sent[key] = for_model
+        return kept, sent
+
+    def _visit_items(self, items: Any, declared: DeclaredType) -> Forms:
+        kinds = chain(declared.positions, repeat(declared.items))
+        kept, sent = self._changes(zip(count(), items, kinds), len(items))
+        return _with_items(items, kept), _with_items(items, sent)
+
+    def _visit_mapping(self, members: Mapping[Any, Any], declared: DeclaredType, record: Record | None) -> Forms:
+        kinds = record.keys if record else {}
+        shown = members
+        if record and not record.is_open and not members.keys() <= kinds.keys():
+            self.withheld.update(map(str, members.keys() - kinds.keys()))
+            shown = {key: member for key, member in members.items() if key in kinds}
+        others = declared.values
+        kept, sent = self._changes(((key, each, kinds.get(key, others)) for key, each in shown.items()), len(shown))
+        return {**members, **kept} if kept else members, {**shown, **sent} if sent else shown
+
+    def _visit_row(self, value: Any, row: dict[str, Any], declared: DeclaredType) -> Forms:
+        record = declared.record_of(type(value)) or declared.record_like(row)
+        if record is None and declared.is_array:
+            kept, sent = self._visit_items(tuple(row.values()), declared)
+        else:
+            kept, sent = self._visit_mapping(row, declared, record or declared.own(type(value)))
+            kept = tuple(kept.values())
+        if record and record.in_model and issubclass(record.cls, tuple):
+            sent = tuple(sent.values())  # The model's own schema has it as an array.
+        is_same = all(new is old for new, old in zip(kept, row.values(), strict=True))
+        return value if is_same else getattr(value, "_make", tuple)(kept), sent
+
+    def _visit_object(self, value: Any, declared: DeclaredType) -> Forms:
+        own = declared.own(type(value))
+        assert own
+        members = _members_of(value, own)
+        nearest = declared.record_of(type(value))
+        record = nearest or declared.record_like(members) or own
+        withheld = set() if record is own else {*members, *own.computed} - record.keys.keys()
+        self.withheld |= withheld
+        shown = {name: member for name, member in members.items() if name not in withheld}
+        visited = ((name, member, record.keys.get(name, declared.unknown)) for name, member in shown.items())
+        kept, sent = self._changes(visited, len(shown))
+
+        writer = nearest or own
+        is_own = record is own and not declared.has_other_class_in_model(type(value))
+        if hasattr(writer.cls, "__pydantic_serializer__") and (sent or not is_own):
+            # What a subclass excludes stays out, although its base's serialiser would send it.
+            excluded = writer.fields.keys() - own.fields.keys() if nearest else withheld
+            for_model: Any = AsClass(writer.cls, _with_fields(value, sent), excluded)
+        elif is_own or writer.in_model:
+            for_model = _with_fields(value, sent)
+        else:
+            for_model = shown | sent
+        return _with_fields(value, kept), for_model
+
+
+def _members_of(value: Any, own: Record) -> dict[str, Any]:
+    """An object's fields. They are read from its `__dict__`, since reading a deprecated one would warn."""
+    stored = getattr(value, "__dict__", {})
+    members = {name: stored[name] if name in stored else getattr(value, name, None) for name in own.fields}
+    return members | (getattr(value, "__pydantic_extra__", None) or {})
+
+
+def _with_items(items: Any, changes: dict[int, Any]) -> Any:
+    if not changes:
+        return items
+    replaced = [changes.get(index, item) for index, item in enumerate(items)]
+    return tuple(replaced) if isinstance(items, tuple) else replaced
+
+
+def _with_fields(value: Any, changes: dict[str, Any]) -> Any:
+    if not changes:
+        return value
+    if not dataclasses.is_dataclass(value):
+        return value.model_copy(update=changes)
+    changed = copy.copy(value)
+    for name, member in changes.items():
+        object.__setattr__(changed, name, member)  # It may be frozen.
+    return changed

@@ -1,0 +1,401 @@
+"""What is sent follows the declared return type, and keeps every label."""
+
+import asyncio
+import collections
+import copy
+import dataclasses
+import itertools
+import json
+import logging
+import pickle
+import sqlite3
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Generic, Literal, NamedTuple, NewType, NotRequired, TypeVar
+
+import numpy as np
+import pandas as pd
+import pydantic
+import pytest
+import sqlalchemy
+from jsonschema import validate
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, RootModel, SerializeAsAny
+from support import toolset_of
+from support.replies import chat_reply
+from typing_extensions import TypeAliasType, TypedDict
+
+from schemagen import Media, Result, Toolset
+
+T = TypeVar("T")
+
+
+class User(BaseModel):
+    name: str
+
+
+class Staff(User):
+    role: str = "clerk"
+
+
+class StoredUser(User):
+    password_hash: str = "x"
+
+
+class StoredStaff(Staff):
+    password_hash: str = "x"
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str
+
+
+@dataclass(frozen=True)
+class StoredPerson(Person):
+    password_hash: str = "x"
+
+
+@pydantic.dataclasses.dataclass
+class Member:
+    name: str
+
+
+@pydantic.dataclasses.dataclass
+class StoredMember(Member):
+    password_hash: str = "x"
+
+
+class UserDict(TypedDict):
+    name: str
+    email: NotRequired[str]
+
+
+class UserRow(NamedTuple):
+    name: str
+
+
+class Unrelated(BaseModel):
+    name: str
+    password_hash: str = "x"
+
+
+class AbstractUser(BaseModel, ABC):
+    name: str
+
+    @abstractmethod
+    def greet(self): ...
+
+
+class Greeter(AbstractUser):
+    def greet(self): ...
+
+    @pydantic.computed_field
+    @property
+    def password_hash(self) -> str:
+        return "x"
+
+
+@dataclass
+class Box(Generic[T]):
+    content: T
+
+
+class UserBox(Box[User]): ...
+
+
+class Page(BaseModel, Generic[T]):
+    content: T
+
+
+class Envelope(TypedDict, Generic[T]):
+    content: T
+
+
+class Users(list[User]): ...
+
+
+KIM = {"name": "kim"}
+STORED = StoredUser(name="kim")
+STORED_DICT = KIM | {"password_hash": "x"}
+StoredRow = collections.namedtuple("StoredRow", "name password_hash")
+RECORDS = [
+    (User, STORED),
+    (User, STORED_DICT),
+    (User, Unrelated(name="kim")),
+    (AbstractUser, Greeter(name="kim")),
+    (Person, StoredPerson("kim")),
+    (Member, StoredMember("kim")),
+    (UserDict, STORED_DICT),
+    (UserDict, StoredPerson("kim")),
+    (UserRow, StoredRow("kim", "x")),
+]
+
+
+def declaring(annotation, value, **settings):
+    def get_it():
+        return value
+
+    get_it.__annotations__["return"] = annotation
+    return Toolset([get_it], require=(), **settings)
+
+
+def sent(tools):
+    """The data that is sent, which is the same by every way and fits the output schema."""
+    (message,) = tools.respond("mcp", {"id": 1, "method": "tools/call", "params": {"name": "get_it"}})
+    outcome = json.loads(message["result"]["content"][0]["text"])
+    assert outcome["ok"], outcome
+    assert tools.call("get_it", {}).to_dict() == outcome
+    validate(outcome["data"], tools["get_it"].output_schema or {})
+    return outcome["data"]
+
+
+@pytest.mark.parametrize(("cls", "value"), RECORDS)
+@pytest.mark.parametrize(
+    ("declare", "wrap", "wrap_sent"),
+    [
+        (lambda cls: cls, lambda value: value, None),
+        (lambda cls: cls | None, lambda value: value, None),
+        (lambda cls: Annotated[cls, "A user."], lambda value: value, None),
+        (lambda cls: NewType("Owner", cls), lambda value: value, None),
+        (lambda cls: TypeVar("U", bound=cls), lambda value: value, None),
+        (lambda cls: list[cls] | list[int] | str, lambda value: [value], None),
+        (lambda cls: Sequence[cls], lambda value: collections.deque([value]), lambda data: [data]),
+        (lambda cls: tuple[int, cls], lambda value: (1, value), lambda data: [1, data]),
+        (lambda cls: Mapping[str, tuple[cls, ...]], lambda value: {"a": (value,)}, lambda data: {"a": [data]}),
+        (lambda cls: TypeAliasType("Many", list[T], type_params=(T,))[cls], lambda value: [value], None),
+        (lambda cls: Box[list[cls]], lambda value: Box([value]), lambda data: {"content": [data]}),
+        (lambda cls: Envelope[cls], lambda value: {"content": value}, None),
+    ],
+)
+def test_fields_that_are_not_declared_stay_home(cls, value, declare, wrap, wrap_sent):
+    assert sent(declaring(declare(cls), wrap(value))) == (wrap_sent or wrap)(KIM)
+
+
+@pytest.mark.parametrize(("cls", "value"), RECORDS[:-1])
+def test_within_a_model(cls, value):
+    assert sent(declaring(Page[list[cls]], Page(content=[value]))) == {"content": [KIM]}
+
+
+class Event(BaseModel): ...
+
+
+class Click(Event):
+    x: int = 1
+
+
+@dataclass
+class Signal: ...
+
+
+@dataclass
+class Beep(Signal):
+    x: int = 1
+
+
+class Public(TypedDict):
+    kind: Literal["public"]
+
+
+class Private(TypedDict):
+    kind: Literal["private"]
+    email: str
+
+
+class Open(BaseModel):
+    model_config = ConfigDict(extra="allow")
+    name: str
+
+
+class Shy(Staff):
+    role: str = Field("spy", exclude=True)
+
+
+class Masked(BaseModel):
+    owner: User = Field(serialization_alias="Owner")
+    card: Annotated[User, PlainSerializer(lambda user: user.name[0], return_type=str)]
+
+
+class Node(BaseModel):
+    parent: "Node | None" = None
+
+    @pydantic.field_serializer("parent")
+    def has_parent(self, parent) -> bool:
+        return parent is not None
+
+
+@dataclass
+class Job:
+    owner: User
+    callback: Callable[[], None] | None = None
+
+
+CYCLE = Node()
+CYCLE.parent = CYCLE
+CLERK = {"name": "kim", "role": "clerk"}
+
+
+@pytest.mark.parametrize(
+    ("annotation", "value", "data"),
+    [
+        (User | Staff, StoredStaff(name="kim"), CLERK),
+        (list[User] | list[Staff], [StoredStaff(name="kim")], [CLERK]),
+        (Page[User | Staff], Page(content=StoredStaff(name="kim")), {"content": CLERK}),
+        (Private | Public, {"kind": "public", "email": "a"}, {"kind": "public"}),
+        (UserDict | dict[str, str], {"email": "a", "error": "b"}, {"email": "a", "error": "b"}),
+        (SerializeAsAny[User], STORED, STORED_DICT),
+        (list[SerializeAsAny[Person]], [StoredPerson("kim")], [STORED_DICT]),
+        (Page[SerializeAsAny[User]], Page(content=STORED), {"content": STORED_DICT}),
+        *[(nothing, STORED, STORED_DICT) for nothing in (Any, object, BaseModel)],
+        (Event, Click(), {"x": 1}),
+        (Signal, Beep(), {"x": 1}),
+        (Page[list[Event]], Page[list[Event]](content=[Click()]), {"content": [{"x": 1}]}),
+        (Page[Signal], Page[Signal](content=Beep()), {"content": {"x": 1}}),
+        (Page[BaseModel], Page[BaseModel](content=Click()), {"content": {"x": 1}}),
+        (Open, Open(name="kim", age=3), {"name": "kim", "age": 3}),
+        (Any, [UserBox(STORED)], [{"content": KIM}]),
+        (Any, Page(content=Job(STORED)), {"content": {"owner": KIM, "callback": None}}),
+        (Job, Job(STORED), {"owner": KIM, "callback": None}),
+        (Users, Users([STORED]), [KIM]),
+        (set[Person], {StoredPerson("kim")}, [KIM]),
+        (RootModel[list[User]], RootModel[list[StoredUser]]([STORED]), [KIM]),
+        (Masked, Masked(owner=STORED, card=STORED), {"Owner": KIM, "card": "k"}),
+        (Staff | dict, Shy(name="kim"), KIM),
+        (Node, CYCLE, {"parent": True}),
+    ],
+)
+def test_which_class_decides(annotation, value, data):
+    assert sent(declaring(annotation, value)) == data
+
+
+def test_a_value_that_is_nothing_like_its_type_is_not_emptied():
+    assert declaring(User, {"error": "Gone."}).call("get_it", {}).to_dict()["data"] == {"error": "Gone."}
+
+
+def test_generators_and_awaitables():
+    @dataclass
+    class Feed:
+        users: Iterable[User]
+
+    @dataclass
+    class EndlessFeed(Feed):
+        log: Iterator[int]
+
+    def yield_users() -> Iterator[User]:
+        yield STORED
+
+    async def stream_users() -> AsyncIterator[User]:
+        yield STORED
+
+    def await_users() -> Awaitable[list[User]]:
+        return asyncio.sleep(0, [STORED])
+
+    def get_feed() -> Feed:
+        return EndlessFeed(yield_users(), itertools.count())
+
+    tools = Toolset([yield_users, stream_users, await_users, get_feed], require=())
+    results = [asyncio.run(tools.acall(each.name, {})) for each in tools]
+    assert [result.to_dict()["data"] for result in results] == [[KIM]] * 3 + [{"users": [KIM]}]
+    assert results[0].data == results[1].data == results[3].data.users == [STORED]
+
+
+def test_local_classes_under_postponed_annotations():
+    source = """
+def make():
+    class Local(BaseModel):
+        name: str
+    class Stored(Local):
+        password_hash: str = "x"
+    stored = Stored(name="kim")
+    def get_it() -> "list[Local]": return [stored]
+    return get_it
+get_it = tool(make())
+"""
+    assert toolset_of(source).call("get_it", {}).to_dict()["data"] == [KIM]
+
+
+def test_the_program_keeps_the_whole_object_and_no_copy_of_the_result_sends_it():
+    tools = declaring(User, STORED)
+    result = tools.call("get_it", {})
+    assert result.data is STORED
+    copies = [dataclasses.replace(result), copy.copy(result), copy.deepcopy(result), pickle.loads(pickle.dumps(result))]
+    assert [each.to_dict()["data"] for each in copies] == [KIM] * 4
+    (message,) = tools.reply("openai", tools.calls("openai", chat_reply([("c", "get_it", {})])), [Result(True, STORED)])
+    assert json.loads(message["content"])["data"] == KIM
+
+
+def test_the_names_are_logged_once(caplog):
+    tools = declaring(list[User], [STORED, StoredStaff(name="kim")])
+    for _ in range(2):
+        tools.call("get_it", {}).to_dict()
+    advice = "To send them, declare them or wrap the type in pydantic's SerializeAsAny."
+    message = f"tool get_it: its return type does not declare password_hash, role, so they are not sent. {advice}"
+    assert caplog.record_tuples == [("schemagen", logging.WARNING, message)]
+
+
+class Line(NamedTuple):
+    id: int
+    qty: int
+
+
+def sqlite_rows(query):
+    database = sqlite3.connect(":memory:")
+    database.row_factory = sqlite3.Row
+    rows = database.execute(query).fetchall()
+    database.close()
+    return rows
+
+
+def sqlalchemy_rows(query):
+    with sqlalchemy.create_engine("sqlite://", poolclass=sqlalchemy.NullPool).connect() as connection:
+        return connection.execute(sqlalchemy.text(query)).all()
+
+
+@pytest.mark.parametrize("rows_of", [sqlite_rows, sqlalchemy_rows, lambda query: [Line(7, 3)]])
+def test_rows_keep_their_labels(rows_of):
+    rows, labelled = rows_of("SELECT 7 AS id, 3 AS qty"), [{"id": 7, "qty": 3}]
+    for annotation in (Any, list, list[Line], list[dict[str, int]]):
+        assert sent(declaring(annotation, rows)) == labelled
+    assert sent(declaring(Any, Page(content={"rows": rows}))) == {"content": {"rows": labelled}}
+    assert sent(declaring(list[tuple[int, int]], rows)) == [[7, 3]]
+    assert declaring(Any, rows).call("get_it", {}).data is rows
+
+
+@pytest.mark.parametrize(
+    ("annotation", "value", "data"),
+    [
+        (Any, sqlite_rows("SELECT 1 AS id, 2 AS id"), [{"id": 1, "id.1": 2}]),
+        (Any, sqlalchemy_rows("SELECT 1 AS id, 2 AS id"), [{"id": 1, "id.1": 2}]),
+        (list[UserDict], sqlite_rows("SELECT 'kim' AS name, 'x' AS password_hash"), [KIM]),
+        (Line, (7, 3), {"id": 7, "qty": 3}),
+        (Page[Line], Page[Line](content=Line(7, 3)), {"content": [7, 3]}),
+        (Any, pd.Series([404, 404, 500]).value_counts(), {"404": 2, "500": 1}),
+        (Any, pd.Series([0, 0, 1]).value_counts(), {"0": 2, "1": 1}),
+        (Any, pd.Series([5, 6]), [5, 6]),
+        (Any, pd.DataFrame({"sales": [5]}, index=[2023]), [{"index": 2023, "sales": 5}]),
+        (Any, pd.DataFrame({"sales": [5]}, index=range(2023, 2024)), [{"index": 2023, "sales": 5}]),
+        (Any, pd.DataFrame({"a": [1], "b": [2], "n": [3]}).groupby(["a", "b"]).n.sum(), [{"a": 1, "b": 2, "n": 3}]),
+        (Any, np.array([(7, 3)], dtype=[("id", int), ("qty", int)]), [{"id": 7, "qty": 3}]),
+    ],
+)
+def test_labels(annotation, value, data):
+    assert sent(declaring(annotation, value)) == data
+
+
+CHART = Media(b"png", "image/png", name="chart.png")
+
+
+@dataclass(frozen=True)
+class Illustrated(Person):
+    chart: Media = CHART
+
+
+@pytest.mark.parametrize("value", [Box(CHART), Page(content=[Box({"a": CHART})]), Line(1, CHART), Box(iter([CHART]))])
+def test_media_at_any_depth(value):
+    result = declaring(Any, value).call("get_it", {})
+    assert result.media == (CHART,)
+    assert '{"media_type": "image/png", "name": "chart.png"}' in json.dumps(result.to_dict())
+
+
+def test_media_in_a_field_that_stays_home_are_not_attached():
+    assert declaring(Person, Illustrated("kim")).call("get_it", {}).media == ()
