@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
 from schemagen._util.text import did_you_mean
-from schemagen.calls.settings import CallSettings
+from schemagen.calls.settings import CallSettings, Overflow
 from schemagen.calls.tool import Tool
 from schemagen.docstrings import read_section_conventions
 from schemagen.docstrings.vocabulary import normal_title
@@ -44,9 +44,11 @@ class Toolset:
         reraise: Exception classes that pass through to the caller.
         timeout: The seconds that an awaited call may take.
         max_result_size: The characters that a result may have.
+        overflow: What the model gets for a longer result: an "error", which is the default, or with "truncate" its
+            first rows or characters, and how many there were.
         coerce: Whether to undo what clients do to arguments, such as sending a number as text.
 
-    A tool that comes from another set keeps its settings, except those of the last five that are given here.
+    A tool that comes from another set keeps its settings, except those of the last six that are given here.
 
     Raises:
         DefinitionError: Some tools are not fit to send. It lists every problem.
@@ -64,6 +66,7 @@ class Toolset:
         reraise: Iterable[type[BaseException]] | None = None,
         timeout: float | None = None,
         max_result_size: int | None = None,
+        overflow: Overflow | None = None,
         coerce: bool | None = None,
     ) -> None:
         if not isinstance(callables, Iterable) or isinstance(callables, str):
@@ -75,7 +78,7 @@ class Toolset:
             omit=frozenset(map(normal_title, omit)),
             sections=read_section_conventions(sections or {}),
         )
-        settings = CallSettings(errors, reraise, timeout, max_result_size, coerce).checked()
+        settings = CallSettings(errors, reraise, timeout, max_result_size, coerce, overflow).checked()
         items = [each for item in callables for each in (item if isinstance(item, Toolset) else [item])]
         tools = tools_of(items, policy, settings, parse_severities(severity or {}))
         self._tools = {tool.name: tool for tool in tools}
@@ -100,6 +103,7 @@ class Toolset:
         reraise: Iterable[type[BaseException]] | None = None,
         timeout: float | None = None,
         max_result_size: int | None = None,
+        overflow: Overflow | None = None,
         coerce: bool | None = None,
     ) -> Self:
         """The marked functions of these modules and the marked methods of these instances, in source order.
@@ -119,6 +123,7 @@ class Toolset:
             reraise=reraise,
             timeout=timeout,
             max_result_size=max_result_size,
+            overflow=overflow,
             coerce=coerce,
         )
 

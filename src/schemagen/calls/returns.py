@@ -15,8 +15,10 @@ from schemagen.calls.walk import TooManyMembersError, Walk
 from schemagen.readers.reading import Reading
 from schemagen.results.result import RESULT_TOO_LARGE, Result, ToolError, success
 from schemagen.results.serialise import UnsendableResultError, serialise
+from schemagen.results.truncation import truncated
 
 _ITEMS_BETWEEN_PAUSES = 1_000
+_MAX_COUNTED_CHARACTERS = 1_000_000
 _MAX_LOGGED_NAMES = 1_000
 
 
@@ -30,6 +32,7 @@ class Returns:
     def __init__(self, reading: Reading, settings: CallSettings) -> None:
         self._reading = reading
         self._max_size = settings.max_result_size
+        self._truncates = settings.overflow == "truncate"
         self._logged_names: set[str] = set()
 
     def result_of(self, returned: Any, *, is_sent: bool, hint: str | None = None) -> Result:
@@ -66,6 +69,10 @@ class Returns:
 
     def _walk(self, is_sent: bool) -> Walk:
         limit = self._limit(is_sent)
+        if self._truncates:  # It reads on, to tell the total.
+            return Walk(
+                max_generated=max(limit, _MAX_COUNTED_CHARACTERS), max_members=max(limit, MAX_RESULT_CHARACTERS)
+            )
         return Walk(max_generated=limit, max_members=limit)
 
     def _result_of(self, returned: Any, is_sent: bool, walk: Walk, *, hint: str | None = None) -> Result:
@@ -82,6 +89,8 @@ class Returns:
             if sent is kept and hint is None:
                 return success(kept)
             return Result(True, kept, hint=hint, _view=None if sent is kept else self._view)
+        if self._truncates and (result := truncated(serialised, int(limit), is_whole=not walk.has_stopped)):
+            return result
         raise self._too_large(is_sent)
 
     def _view(self, data: Any) -> Any:

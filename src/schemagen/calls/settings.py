@@ -1,9 +1,10 @@
 """How a tool's calls are run."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 ExceptionTypes = tuple[type[BaseException], ...]
+Overflow = Literal["error", "truncate"]
 
 
 class CallSettings(NamedTuple):
@@ -14,6 +15,7 @@ class CallSettings(NamedTuple):
     timeout: float | None = None
     max_result_size: int | None = None
     coerce: bool | None = None
+    overflow: Overflow | None = None
 
     def overridden_by(self, other: "CallSettings") -> "CallSettings":
         """These settings, with those that the other gives in their place."""
@@ -26,6 +28,8 @@ class CallSettings(NamedTuple):
         _require_positive(self.max_result_size, int, "max_result_size takes a whole number of characters above 0")
         if not isinstance(self.coerce, bool | None):
             raise TypeError(f"coerce takes True or False, not {self.coerce!r:.60}")
+        if self.overflow not in (None, *get_args(Overflow)):
+            raise ValueError(f'overflow takes "error" or "truncate", not {self.overflow!r:.60}')
         return self._replace(errors=_error_codes(self.errors), reraise=_reraised_types(self.reraise))
 
 
