@@ -3,15 +3,19 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from schemagen._util.paths import shown_path
 from schemagen._util.text import did_you_mean
 from schemagen.drafting.judging import judge_result, judge_wording, still_wanted
-from schemagen.drafting.worksheet import RefusalError, Table, ToolAddress, new_text_in, tools_by_address
+from schemagen.drafting.worksheet import RefusalError, Table, ToolAddress, addresses_of, new_text_in
 from schemagen.lint import all_rules
 from schemagen.lint.additions import NewText
 from schemagen.model import Finding, ToolSpec
+from schemagen.project.checking import Checker
+from schemagen.project.config import Config
 from schemagen.project.fixing import Fixes
 from schemagen.project.inventory import Inventory
 from schemagen.project.project import Project
@@ -20,15 +24,17 @@ from schemagen.project.project import Project
 class _State:
     """A project's tools and their findings, by addresses that are the same before and after."""
 
-    def __init__(self, project: Project, inventory: Inventory) -> None:
-        tools = tools_by_address(inventory)
-        self.specs = {address: tool.unprefixed for address, tool in tools.items()}
-        own = {tool.unprefixed.key: address for address, tool in tools.items()}
-        self.addresses = {tool.key: own[tool.unprefixed.key] for group in inventory.sets for tool in group.tools}
-        self.findings: dict[ToolAddress, list[Finding]] = {address: [] for address in tools}
-        for finding in project.all_findings(inventory):
+    def __init__(self, inventory: Inventory) -> None:
+        self._inventory = inventory
+        self.addresses = addresses_of(inventory)
+        self.specs = {self.addresses[tool.key]: tool.unprefixed for group in inventory.sets for tool in group.tools}
+
+    def findings(self, config: Config) -> dict[ToolAddress, list[Finding]]:
+        found: dict[ToolAddress, list[Finding]] = {address: [] for address in self.specs}
+        for finding in Checker(self._inventory, config).findings():
             if finding.tool_key:
-                self.findings[self.addresses[finding.tool_key]].append(finding)
+                found[self.addresses[finding.tool_key]].append(finding)
+        return found
 
 
 class Application:
@@ -41,7 +47,9 @@ class Application:
 
     def __init__(self, project: Project, inventory: Inventory, tables: Sequence[Table]) -> None:
         self._project = project
-        self._before = _State(project, inventory)
+        self._before = _State(inventory)
+        self._filler = self._before.findings(replace(project.config, select=("filler-text",)))
+        self._real_path = cache(os.path.realpath)
         self._named: dict[str, list[ToolAddress]] = {}
         for key, address in self._before.addresses.items():
             for name in {key.name, address.name}:
@@ -81,8 +89,7 @@ class Application:
             return
         if (earlier := self._tables.setdefault(address, table)) is not table:
             raise RefusalError(f"only its table at line {earlier.first_line} counts. Merge the two.")
-        filler = [finding.subject for finding in self._before.findings[address] if finding.rule == "filler-text"]
-        new = still_wanted(new, filler)
+        new = still_wanted(new, filler=[finding.subject for finding in self._filler[address]])
         judge_wording(new, self._named)
         if new.parts or new.parameters:
             self._texts[address] = new
@@ -95,7 +102,7 @@ class Application:
         named = sorted(set(self._named[name]))
         if not file and len(named) == 1:
             return named[0]
-        paths = {os.path.realpath(Path(folder, file)) for folder in (Path.cwd(), self._project.config.root)}
+        paths = {self._real_path(Path(folder, file)) for folder in (Path.cwd(), self._project.config.root)}
         for address in named:
             if address.file in paths and address.occurrence == table.get("occurrence", 1):
                 return address
@@ -119,7 +126,7 @@ class Application:
         """Read the project with all the new text, and drop the edits of each tool that it harms."""
         for fix in self.fixes.files():
             self._project.set_unsaved(fix.path, fix.after.encode(fix.encoding))
-        after = _State(self._project, self._project.load(with_neighbours=True))
+        after = _State(self._project.load(with_neighbours=True))
         findings = self._new_findings(after)
         # A docstring that another tool inherits is changed for both.
         others = [address for address in after.specs.keys() & self._before.specs.keys() if address not in self._texts]
@@ -141,11 +148,14 @@ class Application:
 
     def _new_findings(self, after: _State) -> dict[ToolAddress, list[Finding]]:
         """The findings that the new text brings, by the tool whose text is to blame."""
-        of_sets = {each.rule for findings in self._before.findings.values() for each in findings}
-        of_sets = {rule for rule in of_sets if all_rules()[rule].judges_set}
+        found = after.findings(self._project.config)
+        fired = tuple({finding.rule for findings in found.values() for finding in findings})
+        earlier = self._before.findings(replace(self._project.config, select=fired))
+        # A finding about a whole set moves from tool to tool.
+        of_sets = {each.rule for findings in earlier.values() for each in findings if all_rules()[each.rule].judges_set}
         blamed: dict[ToolAddress, list[Finding]] = {}
-        for address, findings in after.findings.items():
-            known = {(finding.rule, finding.subject) for finding in self._before.findings.get(address, ())}
+        for address, findings in found.items():
+            known = {(finding.rule, finding.subject) for finding in earlier.get(address, ())}
             for finding in findings:
                 if (finding.rule, finding.subject) not in known and finding.rule not in of_sets:
                     for cause in [address] if address in self._texts else self._named.get(finding.subject, ()):

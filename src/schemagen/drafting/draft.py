@@ -11,7 +11,7 @@ from schemagen._util.paths import shown_path
 from schemagen._util.text import clip, printable, to_json
 from schemagen.credentials.text import mask_source
 from schemagen.drafting.tested_calls import calls_in_tests
-from schemagen.drafting.worksheet import ToolAddress, key_of, tools_by_address
+from schemagen.drafting.worksheet import ToolAddress, addresses_of, key_of
 from schemagen.json_schema.walk import nodes
 from schemagen.lint.fixes import missing_part
 from schemagen.lint.look_alikes import look_alikes
@@ -40,7 +40,7 @@ def draft(project: Project, inventory: Inventory, *, limit: int | None, with_sou
     findings: dict[ToolKey | None, list[Finding]] = {}
     for finding in project.all_findings(inventory):
         findings.setdefault(finding.tool_key, []).append(finding)
-    addresses = {tool.unprefixed.key: address for address, tool in tools_by_address(inventory).items()}
+    addresses = addresses_of(inventory)
     wanted: dict[ToolAddress, tuple[ToolSpec, list[ToolSpec]]] = {}
     for group in inventory.sets:
         specs = [tool.spec for tool in group.tools]
@@ -48,7 +48,7 @@ def draft(project: Project, inventory: Inventory, *, limit: int | None, with_sou
         nearest = [[each.position for each in alike] for alike in look_alikes(specs)] if lacking else []
         for position in _in_order_of_likeness(lacking, nearest):
             neighbours = [specs[other] for other in nearest[position] if specs[other].name != specs[position].name]
-            wanted.setdefault(addresses[group.tools[position].unprefixed.key], (specs[position], neighbours))
+            wanted.setdefault(addresses[specs[position].key], (specs[position], neighbours))
 
     chosen = list(wanted.items())[:limit]
     calls = calls_in_tests(project.config.root, [tool for _, (tool, _) in chosen])

@@ -2,9 +2,8 @@
 
 import re
 import tomllib
-from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise, repeat
+from itertools import groupby, pairwise, repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,9 +13,9 @@ from schemagen._util.text import did_you_mean
 from schemagen.docstrings import team_section_name
 from schemagen.docstrings.lines import is_list_item
 from schemagen.lint.additions import NewText
-from schemagen.model import ARGS, DO_NOT_USE, REQUIRABLE, SUMMARY, USE_FOR, ToolSpec
+from schemagen.model import ARGS, DO_NOT_USE, REQUIRABLE, SUMMARY, USE_FOR, ToolKey, ToolSpec
 from schemagen.project.errors import UsageError
-from schemagen.project.inventory import Inventory, ProjectTool
+from schemagen.project.inventory import Inventory
 from schemagen.project.storage import read_text
 
 _FACTS = ("name", "file", "occurrence", "neighbours")
@@ -56,15 +55,13 @@ class Table(NamedTuple):
         return self.first_line + next((index for index, written in enumerate(keys) if written == key_of(key)), 0)
 
 
-def tools_by_address(inventory: Inventory) -> dict[ToolAddress, ProjectTool]:
-    """Each tool once, however many sets hold it."""
-    distinct = {tool.unprefixed.key: tool for group in reversed(inventory.sets) for tool in group.tools}
-    tools: dict[ToolAddress, ProjectTool] = {}
-    seen: Counter[tuple[str, str]] = Counter()
-    for key in sorted(distinct, key=lambda key: (key.file, key.line)):
-        seen[key.name, key.file] += 1
-        tools[ToolAddress(key.name, key.file, seen[key.name, key.file])] = distinct[key]
-    return tools
+def addresses_of(inventory: Inventory) -> dict[ToolKey, ToolAddress]:
+    """A tool has one address, whatever prefixes its sets give it."""
+    own_keys = {tool.key: tool.unprefixed.key for group in inventory.sets for tool in group.tools}
+    addresses: dict[ToolKey, ToolAddress] = {}
+    for (name, file), keys in groupby(sorted(set(own_keys.values())), key=lambda key: key[:2]):
+        addresses |= {key: ToolAddress(name, file, number) for number, key in enumerate(keys, 1)}
+    return {key: addresses[own] for key, own in own_keys.items()}
 
 
 def key_of(part: str) -> str:

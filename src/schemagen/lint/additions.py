@@ -52,7 +52,8 @@ def changes_for(new: NewText, docstring: Docstring, *, indent_step: str) -> list
 
 def is_replaceable(text: str, tool: ToolSpec) -> bool:
     """Whether a text has none of its author's own words."""
-    return is_placeholder(text) or is_stock_phrase(text, own_names=(tool.name, tool.own_name, tool.function_name))
+    own_names = [name for name in (tool.name, tool.own_name, tool.function_name) if name in text]
+    return is_placeholder(text) or is_stock_phrase(text, own_names=own_names)
 
 
 class _Planner:

@@ -15,13 +15,11 @@ from schemagen.lint.lexicon import CHINESE_SYNONYMS, GRAMMAR, meaning_of
 from schemagen.lint.parameter import ToolParameter
 from schemagen.model import ToolSpec
 
-MAX_ENCOUNTERS = 300
-"""How many holders of its terms each tool meets, rarest term first. This keeps the work near linear."""
 MAX_TEXT_CHARACTERS = 4000
 
 Aspects = Mapping[Callable[[ToolSpec], list[str]], float]
 """What tools are compared by: functions that give a tool's terms, each with its share of the score."""
-_Vector = dict[tuple[int, str], float]
+_Vector = dict[str, float]
 
 
 class LookAlike(NamedTuple):
@@ -68,10 +66,15 @@ WHOLE_TOOL: Aspects = {
 SUMMARY_ALONE: Aspects = {_summary: 1}
 
 
-def look_alikes(tools: Sequence[ToolSpec], *, limit: int = 5, by: Aspects = WHOLE_TOOL) -> list[list[LookAlike]]:
-    """For each tool, the others that are most like it, nearest first."""
+def look_alikes(
+    tools: Sequence[ToolSpec], *, limit: int = 5, by: Aspects = WHOLE_TOOL, encounters: int = 300
+) -> list[list[LookAlike]]:
+    """For each tool, the others that are most like it, nearest first.
+
+    Each tool meets only so many holders of its terms, the most telling term first. That keeps the work near linear.
+    """
     vectors: list[_Vector] = [{} for _ in tools]
-    holders: dict[tuple[int, str], list[int]] = {}
+    holders: dict[str, list[int]] = {}
     for aspect, (terms_of, share) in enumerate(by.items()):
         counts = [Counter(terms_of(tool)) for tool in tools]
         holder_counts = Counter(term for own in counts for term in own)
@@ -82,17 +85,16 @@ def look_alikes(tools: Sequence[ToolSpec], *, limit: int = 5, by: Aspects = WHOL
             scale = math.sqrt(share) / (math.hypot(*weights.values()) or 1)
             for term, weight in weights.items():
                 if holder_counts[term] > 1:
-                    vectors[position][aspect, term] = weight * scale
-                    holders.setdefault((aspect, term), []).append(position)
-    return [_nearest(position, vectors, holders, limit) for position in range(len(tools))]
+                    vectors[position][f"{aspect} {term}"] = weight * scale
+                    holders.setdefault(f"{aspect} {term}", []).append(position)
+    return [_nearest(position, vectors, holders, limit, encounters) for position in range(len(tools))]
 
 
 def _nearest(
-    position: int, vectors: Sequence[_Vector], holders: Mapping[tuple[int, str], list[int]], limit: int
+    position: int, vectors: Sequence[_Vector], holders: Mapping[str, list[int]], limit: int, encounters: int
 ) -> list[LookAlike]:
     own = vectors[position]
     rough: dict[int, float] = {}
-    encounters = MAX_ENCOUNTERS
     for term in sorted(own, key=lambda term: len(holders[term]) / own[term]):
         positions = holders[term]
         start = max(0, bisect_left(positions, position) - encounters // 2) if len(positions) > encounters else 0

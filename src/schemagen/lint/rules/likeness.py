@@ -121,7 +121,7 @@ def similar_descriptions(context: RuleContext) -> Iterator[ToolProblem]:
     similarity = context.thresholds.similarity
     tools = context.tools
     summaries = [_summary_of(tool.name, tool.summary()) for tool in tools]
-    for position, nearest in enumerate(look_alikes(tools, by=SUMMARY_ALONE)):
+    for position, nearest in enumerate(look_alikes(tools, limit=3, by=SUMMARY_ALONE, encounters=2 * MAX_CANDIDATES)):
         tool = tools[position]
         for earlier in sorted(each.position for each in nearest if each.position < position):
             other = tools[earlier]
