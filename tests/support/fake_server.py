@@ -1,14 +1,22 @@
 """A stdio MCP server without an SDK. Its first argument picks how it behaves."""
 
+import fcntl
 import json
 import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 TOOLS = [
     {"name": f"get_{thing}", "description": f"Fetch one {thing}.", "inputSchema": {"properties": {"any": True}}}
     for thing in ("order", "bill", "parcel")
+]
+FAULTY = [
+    {"name": "only_a_name"},
+    {"name": 5, "inputSchema": "broken"},
+    {"name": "null_enum", "inputSchema": {"type": "object", "properties": {"a": {"type": "string", "enum": None}}}},
+    7,
 ]
 
 
@@ -16,20 +24,30 @@ def send(**message):
     print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
 
 
-def start_children():
-    """One child stays in our process group, and one leaves it."""
-    children = [subprocess.Popen(["sleep", "60"], start_new_session=leaves) for leaves in (False, True)]
-    with open("pids.tmp", "w") as file:  # noqa: PTH123
-        json.dump([os.getpid(), *(child.pid for child in children)], file)
-    os.rename("pids.tmp", "pids.json")  # noqa: PTH104
+def start_child():
+    """The lock on the file "running" is free once both processes have ended."""
+    lock = os.open("starting", os.O_CREAT | os.O_RDWR)
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    subprocess.Popen(["sleep", "60"], pass_fds=[lock])
+    Path("starting").rename("running")
 
 
 def answer(request, behaviour):
     params = request["params"]
-    if behaviour == "refuses" or (behaviour == "stateless" and "_meta" not in params):
+    if behaviour == "refuses" or (behaviour.startswith("stateless") and "_meta" not in params):
         return {"error": {"code": -32601, "message": "Not here"}}
     if request["method"] == "initialize":
         return {"result": {"protocolVersion": "2024-11-05", "capabilities": {"tools": {}}}}
+    if behaviour.endswith("breaks"):
+        return {"error": {"code": -32603, "message": "No database"}}
+    if behaviour == "faulty":
+        return {"result": {"tools": [*FAULTY, *TOOLS]}}
+    if behaviour == "empty-cursor":
+        return {"result": {"tools": TOOLS[1:]} if "cursor" in params else {"tools": TOOLS[:1], "nextCursor": ""}}
+    if behaviour == "empty-cursor-at-the-end":
+        return {"result": {"tools": TOOLS, "nextCursor": ""}}
+    if behaviour == "large":
+        return {"result": {"tools": TOOLS, "_meta": {"padding": "x" * 2_000_000}}}
     if behaviour == "no-list":
         return {"result": {"tools": "none"}}
     if behaviour == "loops":
@@ -41,7 +59,7 @@ def answer(request, behaviour):
 
 def main(behaviour):
     if behaviour in ("has-children", "hangs"):
-        start_children()
+        start_child()
     if behaviour == "hangs":
         time.sleep(60)
     if behaviour == "fails":

@@ -12,6 +12,7 @@ from schemagen.project.config import KEYS, load_config
 from schemagen.project.errors import UsageError
 from schemagen.project.inventory import Inventory
 from schemagen.project.project import Project
+from schemagen.readers.server import parse_address
 
 
 def add_reading_arguments(parser: argparse.ArgumentParser, *, imports_by_default: bool | None) -> None:
@@ -36,7 +37,7 @@ def add_reading_arguments(parser: argparse.ArgumentParser, *, imports_by_default
     )
     parser.add_argument("--cache-dir", metavar="DIR", help="the folder of the cache (default: .schemagen_cache)")
     if imports_by_default is None:
-        parser.set_defaults(server=None)
+        parser.set_defaults(server=None, header=[])
         return
     default = "read source"
     if imports_by_default:
@@ -44,6 +45,9 @@ def add_reading_arguments(parser: argparse.ArgumentParser, *, imports_by_default
     import_help = f"import the modules that hold tools, or only read their source (default: {default})"
     parser.add_argument("--import", action=argparse.BooleanOptionalAction, help=import_help)
     parser.add_argument("--server", metavar="COMMAND_OR_URL", help="read the tools that a running MCP server lists")
+    parser.add_argument(
+        "--header", action="append", default=[], metavar='"NAME: VALUE"', help="an HTTP header for that server alone"
+    )
     parser.add_argument(
         "--server-timeout", type=float, metavar="SECONDS", help="how long that server may take (default: 30)"
     )
@@ -65,12 +69,16 @@ def open_project(options: argparse.Namespace, *, importing: bool, **settings: An
         importing: Whether the command sends the tools somewhere, and so imports unless the user says otherwise.
         settings: Config keys that override the user's.
     """
+    try:
+        server = parse_address(options.server, options.header)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
     given = {name.replace("_", "-"): value for name, value in vars(options).items() if value is not None}
     overrides = {key: value for key, value in given.items() if key in (*KEYS, "provider")}
     config = load_config(overrides | settings, options.config, options.targets)
     if config.importing is None:
         config = replace(config, importing=importing)
-    return Project(options.targets, config, server=options.server, may_fork=True, is_exact=importing)
+    return Project(options.targets, config, server=server, may_fork=True, is_exact=importing)
 
 
 def load_tools(project: Project, *, with_neighbours: bool = False) -> Inventory:

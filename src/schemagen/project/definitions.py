@@ -2,13 +2,17 @@
 
 from pathlib import Path
 
+from schemagen._util.extras import require_extra
 from schemagen.model import Places, Span, ToolSpec
 from schemagen.project.errors import UsageError
 from schemagen.project.storage import read_text
 from schemagen.readers.declaration import Policy
 from schemagen.readers.json_text import JsonError
-from schemagen.readers.json_tools import read_json_text, read_json_value
+from schemagen.readers.json_tools import read_json_text, read_listed_tools
+from schemagen.readers.server import ServerAddress, ServerError
 from schemagen.readers.unreadable import UnreadableFile, UnreadableFileError
+
+DEFAULT_SERVER_TIMEOUT = 30.0
 
 
 def specs_in_file(path: Path, policy: Policy, unsaved: bytes | None) -> list[ToolSpec]:
@@ -21,15 +25,14 @@ def specs_in_file(path: Path, policy: Policy, unsaved: bytes | None) -> list[Too
         raise UnreadableFileError(UnreadableFile(path, error.problem, error.remedy, line, column)) from None
 
 
-def specs_of_server(command_or_url: str, policy: Policy, timeout: float | None) -> tuple[str, list[ToolSpec]]:
+def specs_of_server(address: ServerAddress, policy: Policy, timeout: float | None) -> tuple[str, list[ToolSpec]]:
     """A short name for a server, and the tools that it lists. Raises `UsageError`."""
-    from schemagen.readers.server import DEFAULT_TIMEOUT, ServerError, list_server_tools, server_label
+    require_extra("mcp")
+    from schemagen.readers.server.listing import list_server_tools
 
-    label = server_label(command_or_url)
     try:
-        listed = list_server_tools(command_or_url, timeout=timeout or DEFAULT_TIMEOUT)
-        return label, read_json_value(listed, places=Places(label, Span.at(1)), policy=policy)
+        listed = list_server_tools(address, timeout=timeout or DEFAULT_SERVER_TIMEOUT)
     except ServerError as error:
-        raise UsageError(*error.args) from None
-    except JsonError as error:
-        raise UsageError(f'the server "{label}" lists what cannot be read: {error.problem}. {error.remedy}') from None
+        problem, *details = error.args
+        raise UsageError(f'the server "{address.label}" {problem}', *details) from None
+    return address.label, read_listed_tools(listed, places=Places(address.label, Span.at(1)), policy=policy)

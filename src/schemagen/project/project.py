@@ -21,6 +21,7 @@ from schemagen.project.config import Config, any_sends_outputs
 from schemagen.project.errors import UsageError
 from schemagen.project.inventory import Inventory
 from schemagen.project.selection import Selection, select
+from schemagen.readers.server import ServerAddress
 from schemagen.source.files import Snapshot
 from schemagen.source.modules import ModuleStore
 
@@ -54,7 +55,7 @@ class Project:
         targets: Sequence[str],
         config: Config,
         *,
-        server: str | None = None,
+        server: ServerAddress | None = None,
         may_fork: bool = False,
         is_exact: bool = False,
     ) -> None:

@@ -11,6 +11,7 @@ from schemagen.project.config import Config
 from schemagen.project.errors import UsageError
 from schemagen.project.files import Patterns, Target, files_of, resolve_target
 from schemagen.project.storage import file_exists
+from schemagen.readers.server import ServerAddress
 from schemagen.source.layout import module_at, project_root, top_level_packages
 
 _DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jsonc", ".json5", ".yaml", ".yml", ".toml", ".xml", ".csv")
@@ -39,7 +40,7 @@ class Selection:
     context: list[Path]
     set_files: dict[str, set[Path]]
     root: Path
-    server: str | None
+    server: ServerAddress | None
 
     @cached_property
     def files(self) -> list[Path]:
@@ -53,7 +54,7 @@ class Selection:
 
 
 def select(
-    targets: Sequence[str], config: Config, *, unsaved: Sequence[Path] = (), server: str | None = None
+    targets: Sequence[str], config: Config, *, unsaved: Sequence[Path] = (), server: ServerAddress | None = None
 ) -> Selection:
     """Resolve targets to files.
 

@@ -65,6 +65,13 @@ def kind_of(media: Media) -> str:
     return media.media_type.partition("/")[0]
 
 
+def is_document(media: Media) -> bool:
+    """Whether it is text, or a file from which text can be taken."""
+    return media.media_type.startswith(
+        (*DOCUMENT_TYPES, "text/", "application/json", "application/xml", "application/rtf")
+    )
+
+
 def as_data_url(media: Media) -> str:
     return f"data:{media.media_type};base64,{media.to_base64()}"
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from schemagen.providers import openai
 from schemagen.providers._base import Deferral, Definition, Envelope, Layout, Provider
-from schemagen.providers._content import COMMON_IMAGE_TYPES, DOCUMENT_TYPES, Block, as_data_url, content_of, file_name
+from schemagen.providers._content import COMMON_IMAGE_TYPES, Block, as_data_url, content_of, file_name, is_document
 from schemagen.providers._messages import part, parts
 from schemagen.providers._turn import Answer, Cause, Interruption, RawCall, StopReasons, Turn
 from schemagen.providers.dialects import limits
@@ -14,7 +14,6 @@ from schemagen.results.media import Media
 
 _STATUSES = StopReasons(normal=("completed",), cut_off=("incomplete",), unfinished=("queued", "in_progress"))
 _AUDIO_TYPES = ("audio/wav", "audio/mpeg", "audio/mp4", "audio/webm", "audio/ogg")
-_FILE_TYPES = (*DOCUMENT_TYPES, "text/", "application/json", "application/xml", "application/rtf")
 _POLICY_REASONS = ("content_filter", "misalignment_policy_violation")
 
 
@@ -84,7 +83,7 @@ def _media_block(media: Media) -> Block | None:
         return {"type": "input_image", "image_url": as_data_url(media)}
     if media.media_type in _AUDIO_TYPES:
         return {"type": "input_audio", "audio_url": as_data_url(media)}
-    if media.media_type.startswith(_FILE_TYPES):
+    if is_document(media):
         return {"type": "input_file", "filename": file_name(media), "file_data": as_data_url(media)}
     return None
 

@@ -1,98 +1,77 @@
-"""List the tools of a running MCP server, over stdio or streamable HTTP.
+"""List the tools of a running MCP server. Only `listing.py` and what it imports need the MCP SDK."""
 
-The MCP SDK's client is not used, because it refuses or drops the faulty definitions that a checker is there to see.
-"""
-
-import contextlib
-import threading
-from concurrent.futures import Future
+import re
+import shlex
+import sys
+from collections.abc import Sequence
 from pathlib import PurePath
-from typing import Any
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from schemagen._util.signals import cleanup_before_termination
-from schemagen.readers.server.http import HttpConnection
-from schemagen.readers.server.protocol import Connection, ServerError, list_tools
-from schemagen.readers.server.stdio import StdioConnection, split_command
-
-__all__ = ["DEFAULT_TIMEOUT", "ServerError", "list_server_tools", "server_label"]
-
-DEFAULT_TIMEOUT = 30.0
+_HEADER = re.compile(r"(?P<name>[!#$%&'*+.^_`|~0-9A-Za-z-]+)[ \t]*:[ \t]*(?P<value>[!-~][ -~\t]*)")
 
 
-def list_server_tools(command_or_url: str, *, timeout: float = DEFAULT_TIMEOUT) -> list[dict[str, Any]]:
-    """Return every tool that a server lists, as it wrote them. A server that is started here is also stopped.
+class ServerError(Exception):
+    """A server's tools could not be listed. Each argument is one line, and the first follows the server's name."""
 
-    Args:
-        command_or_url: A command line that starts a stdio server, or the URL of an HTTP one.
-        timeout: The seconds that the server has to start and send all its pages.
 
-    Raises:
-        ServerError: The server could not be reached, failed, took too long, or did not speak MCP.
-    """
-    label = server_label(command_or_url)
+class ServerAddress(NamedTuple):
+    """Where a server is, and the headers that it alone may see."""
+
+    command_or_url: str
+    headers: dict[str, str]
+
+    @property
+    def is_url(self) -> bool:
+        return _is_url(self.command_or_url)
+
+    @property
+    def words(self) -> list[str]:
+        """The command, split as a shell would split it. Nothing is expanded."""
+        if sys.platform == "win32":  # There, a backslash is part of a path.
+            return [word.strip('"') for word in shlex.split(self.command_or_url, posix=False)]
+        return shlex.split(self.command_or_url)
+
+    @property
+    def label(self) -> str:
+        """A short name. It leaves out options, paths and queries, which may hold secrets."""
+        if self.is_url:
+            url = urlsplit(self.command_or_url)
+            return f"{url.scheme}://{url.netloc}"
+        program, *arguments = [word for word in self.words if "=" not in word] or ["command"]
+        if arguments[:1] in (["-m"], ["-y"], ["run"]):  # As in `python -m NAME`, `npx -y NAME` and `uv run NAME`.
+            arguments = arguments[1:]
+        if not arguments or arguments[0].startswith("-") or _is_url(arguments[0]):
+            return PurePath(program).name
+        return f"{PurePath(program).name} {PurePath(arguments[0]).name}"
+
+
+def parse_address(command_or_url: str | None, header_lines: Sequence[str]) -> ServerAddress | None:
+    """What `--server` and `--header` name. Raises `ValueError`, whose message repeats neither."""
+    address = ServerAddress((command_or_url or "").strip(), dict(map(_parse_header, header_lines)))
+    if address.headers and not address.is_url:
+        raise ValueError("--header needs --server with a URL. A command gets its secrets from your environment.")
+    if command_or_url is None:
+        return None
     try:
-        with cleanup_before_termination(), contextlib.closing(_connect(command_or_url, timeout)) as connection:
-            return _list_in_time(connection, timeout)
-    except ServerError as error:
-        problem, *details = error.args
-        raise ServerError(f'the server "{label}" {problem}', *details) from None
-
-
-def server_label(command_or_url: str) -> str:
-    """A short name for a server. It leaves out options, passwords and queries, which may hold secrets."""
-    if _is_url(command_or_url):
-        try:
-            url = urlsplit(command_or_url.strip())
-        except ValueError:
-            return "URL"
-        return f"{url.scheme}://{url.netloc.rpartition('@')[2]}"
-    try:
-        words = [word for word in split_command(command_or_url) if "=" not in word]
+        is_valid = bool(urlsplit(address.command_or_url).hostname if address.is_url else address.words)
     except ValueError:
-        return "command"
-    if not words:
-        return "command"
-    program, *arguments = words
-    if arguments[:1] in (["-m"], ["-y"], ["run"]):  # As in `python -m NAME`, `npx -y NAME` and `uv run NAME`.
-        arguments = arguments[1:]
-    if not arguments or arguments[0].startswith("-") or _is_url(arguments[0]):
-        return PurePath(program).name
-    return f"{PurePath(program).name} {PurePath(arguments[0]).name}"
+        is_valid = False
+    if not is_valid:
+        raise ValueError("--server takes a URL that starts with http:// or https://, or a command whose quotes match.")
+    if address.is_url and "@" in address.label:
+        raise ValueError('--server takes no user name in its URL. Use --header "Authorization: ..." instead.')
+    return address
 
 
-def _is_url(command_or_url: str) -> bool:
-    return command_or_url.lstrip().lower().startswith(("http://", "https://"))
+def _parse_header(line: str) -> tuple[str, str]:
+    header = _HEADER.fullmatch(line.strip())
+    if header is None:
+        raise ValueError(
+            '--header takes "Name: value", in quotes, on one line and in ASCII. The value may not be empty.'
+        )
+    return header["name"], header["value"]
 
 
-def _connect(command_or_url: str, timeout: float) -> Connection:
-    if _is_url(command_or_url):
-        return HttpConnection(command_or_url.strip(), timeout=timeout)
-    return StdioConnection(command_or_url)
-
-
-def _list_in_time(connection: Connection, timeout: float) -> list[dict[str, Any]]:
-    """Talk to the server in a thread, so that one limit covers every way in which it can stall."""
-    listing: Future[list[dict[str, Any]]] = Future()
-
-    def talk() -> None:
-        try:
-            listing.set_result(list_tools(connection))
-        except Exception as error:
-            listing.set_exception(error)
-
-    threading.Thread(target=talk, daemon=True).start()
-    try:
-        return listing.result(min(timeout, threading.TIMEOUT_MAX))
-    except TimeoutError:
-        raise ServerError(
-            f"did not list its tools within {_in_words(timeout)}. "
-            "Check that it is an MCP server, or allow more time with --server-timeout.",
-            *connection.last_log_lines(),
-        ) from None
-
-
-def _in_words(seconds: float) -> str:
-    if seconds == 1:
-        return "1 second"
-    return f"{seconds:g} seconds"
+def _is_url(text: str) -> bool:
+    return text.lower().startswith(("http://", "https://"))
