@@ -15,7 +15,7 @@ from schemagen.providers._turn import Answer, RawCall, Turn
 from schemagen.providers.dialects import checks, limits
 from schemagen.providers.dialects.dialect import Dialect, LimitViolation, Rendered
 from schemagen.results.media import Media
-from schemagen.results.result import INTERNAL_ERROR, UNKNOWN_TOOL, Result, failure
+from schemagen.results.result import INTERNAL_ERROR, RESULT_TOO_LARGE, UNKNOWN_TOOL, Result, failure
 
 INVALID_PARAMS = -32602
 HINT_KEYS = {
@@ -87,7 +87,8 @@ def call_result(spec: ToolSpec | None, result: Result, *, bare_text: bool = Fals
         return _result_object(content.text, is_error=not result.ok, media=content.blocks)
     structured = _as_object(content.data["data"], spec.output.schema)
     if bare_text:
-        content = content._replace(data=structured)
+        note = [{"type": "text", "text": result.hint}] if result.hint else []
+        content = content._replace(data=structured, blocks=[*note, *content.blocks])
     return _result_object(content.text, is_error=False, media=content.blocks) | {"structuredContent": structured}
 
 
@@ -103,11 +104,17 @@ def held_to_output_schema(spec: ToolSpec | None, result: Result) -> Result:
 
     from schemagen.json_schema.validation import early_misfit
 
-    misfit = early_misfit(result.to_dict()["data"], spec.output.schema)
+    data = result.to_dict()["data"]
+    misfit = early_misfit(data, spec.output.schema)
     if misfit is None:
         return result
+    if result.hint:
+        return failure(RESULT_TOO_LARGE, f"{spec.name} ran, but its result is too long, and its type allows no cut.")
     logging.getLogger("schemagen").error("%s broke its return type: %s", spec.name, misfit)
-    hint = f"{spec.name} ran, but its result does not fit its declared type. Tell the user; do not retry."
+    for step in misfit.path:
+        data = data.get(step, ...) if isinstance(data, dict) else data[step]
+    cause = f" {misfit} JSON has null in place of NaN and infinity." if data is None else ""
+    hint = f"{spec.name} ran, but its result does not fit its declared type.{cause} Tell the user; do not retry."
     return failure(INTERNAL_ERROR, hint)
 
 
