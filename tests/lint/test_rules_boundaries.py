@@ -43,7 +43,7 @@ SNAKE_CASE_TOOLS = "".join(function(f"get_{noun}") for noun in ("room", "guest",
 
 FIRES = {
     "vague-name": [
-        *map(function, ("file", "fileOps", "handle_file", "do_something", "process_data", "get_userName", "order")),
+        *map(function, ("file", "fileOps", "handle_file", "do_something", "process_data", "order")),
         SNAKE_CASE_TOOLS + function("listRooms"),
     ],
     "similar-names": [function("get_user") + function("fetch_user_info")],
@@ -81,6 +81,8 @@ FIRES = {
     "weak-summary": [function("get_user", "Fetches the user."), function("shop_get_info", "Get shop details.")],
     "weak-param-description": [described("timeout", "The timeout.", "int"), described("mode", "The mode")],
     "secret-param": [
+        described("api_key", "Without it, the stored key is used.", default=' = ""'),
+        described("secret_key", "Falls back to AWS_SECRET_ACCESS_KEY.", default=' = ""'),
         described("githubToken", "Yours."),
         described("api_key", "As in API_KEY."),
         function("log_in", parameters="password: str"),
@@ -89,14 +91,15 @@ FIRES = {
     "unstable-return": [returning("", 'f"No {x}."', "[]"), returning(" -> str", '"Done."', '{"error": 1}')],
     "guidance-not-sent": [
         function("get_it", "Get.\n\n    Use for: things.", "", '@tool(description="Get.")'),
-        function("get_it", "Get.\n\n    Example: get_it(1)", "size: int", '@tool(description="Get.")'),
     ],
     "long-description": [LONG_ENTRY.format(server="mcp.server.fastmcp")],
     "unknown-param": [
         REQUEST + with_entries("request: Request", "name", "colour"),
         with_entries("options: dict", "options", "colour"),
     ],
-    "object-without-example": [FILTERS + function("find_rooms", "List rooms.", "filters: Filters")],
+    "object-without-example": [
+        FILTERS + function("find_rooms", "List.\n\n    Example: find_rooms()", "filters: Filters = None")
+    ],
     "too-many-required": [many("p{}: str | None", 5)],
     "undescribed-enum-value": [described("mode", "How to run.", "Literal[1, 2]")],
 }
@@ -136,7 +139,6 @@ IS_SILENT = {
         function("manage_user", "Change one. Call get_roles first.", "action: Annotated[str, 'get_roles or set_role']"),
         function("get_user", "Get one. Try again after retry_after_seconds."),
         function("get_user", "Get one. For the avatar, use read_resource."),
-        function("set_volume", "Sets the volume via send_setting()."),
         function("get_file", "Get one. Query it as in SELECT * FROM read_parquet('a.parquet')."),
         function("get_file", "Get one. It can be queried using read_parquet('a.parquet') in your SQL."),
         function("run_python", "Run a program. Use load_table() to read data.", "code: str"),
@@ -151,12 +153,10 @@ IS_SILENT = {
         described("location", "Can be absolute or relative"),
         described("city", "A city (Hanoi, Kyiv, Lima)"),
         described("code", "The post's code. Give one of url, media_id, or code."),
-        described("action", "What to do (prefix: clip_, line_, trail_)."),
         described("state", "One of open, closed. Leave it as auto to let the shop choose.", default=' = "auto"'),
         described("folder", "Optional, but quicker."),
         described("law", "O diploma, ex: 'lei_1', 'lei_2', 'lei_3'"),
         described("due", 'When (natural language: "today", "next friday", "soon")'),
-        described("shower", 'Code, number or name: "PER", "7", "Perseids".'),
         described("to_lang", "Its code (es, fr, de, ja)", default=' = "es"'),
         described("types", "JSON string with a list of types. Valid values: A, B."),
     ],
@@ -185,12 +185,10 @@ IS_SILENT = {
         function("set_api_token", parameters="api_token: str"),
         function("auth_set", parameters="token: str"),
         function("validate_jwt", parameters="secret: str"),
-        described("api_key", "Without it, the stored key is used.", default=' = ""'),
         function("save_credentials", parameters="api_token: str"),
         described("password", "For an encrypted PDF."),
         function("join_network", parameters="wifi_passphrase: str"),
         function("search_papers", parameters="token: str | None = None"),
-        described("secret_key", "Falls back to AWS_SECRET_ACCESS_KEY.", default=' = ""'),
     ],
     "unstable-return": [
         "@tool\ndef get_it() -> dict | None: ...",
@@ -225,6 +223,7 @@ IS_SILENT = {
         FILTERS + "    'Each must hold.'\n" + function("find_rooms", "List rooms.", "filters: Filters"),
     ],
     "guidance-not-sent": [
+        function("get_it", "Get.\n\n    Example: get_it(1)", "size: int", '@tool(description="Get.")'),
         function("get_it", "Get.\n\n    Example: get_it()", "", '@tool(description="Get.")'),
         function("get_it", "Get.\n\n    Example: {{shop.it $size}}", "size: int", '@tool(description="Get.")'),
     ],

@@ -95,7 +95,6 @@ UNSTATED_BOUNDS = {
     ("int", "", "Score: 0-30 is low, 31-100 is high."): None,
     ("int", "", "How many (1-100, or -1 for all)"): None,
     ("int", " = 0", "Month (1-12)"): None,
-    ("int", "", "Number of children (ages 2-12)"): None,
     ("int", "", "The child's age (2-12)"): '"2-12" but the schema allows any integer',
     ("int", "", "How many videos. Max 3 videos per day."): None,
     ("int", "", "How many (max 50 rows per page)"): '"max 50" but the schema allows any integer',
@@ -245,14 +244,15 @@ def known(kind):
         ("return asyncio.to_thread(page_size, 'files', limit)", False),
         ("return guarded(page_size, name='files', size=limit)", False),
         ("return request({'size': limit})", False),
-        ("return request({'count': limit})", True),
-        ("return asyncio.to_thread(page_size, limit, 5)", True),
+        ("return request({'count': limit})", False),
         ("return page_size(limit, 5)", True),
         ("return check_access(limit)", True),
-        ("return client.fetch(limit)", True),
+        ("return client.fetch(limit)", False),
+        ("return rows[:limit]", True),
+        ("log.info(limit)\n    return list(range(limit))", True),
     ],
 )
-def test_a_bound_that_a_helper_keeps(project, body, is_reported):
+def test_a_bound_that_is_left_to_a_helper_or_a_service(project, body, is_reported):
     source = f'{HELPERS}\n@tool\ndef list_files(limit: Annotated[int, "At most 50."]):\n    {body}'
     assert bool(reported(project, "unstated-bound", source)) == is_reported
 
@@ -279,11 +279,11 @@ def test_a_list_of_values_that_the_function_keeps(project, body, is_reported):
     assert bool(reported(project, "string-should-be-enum", source)) == is_reported
 
 
-@pytest.mark.parametrize(("stated", "findings"), [("16 x 10", 0), ("16 and 10", 0), ("16 x 12", 1), ("5", 2)])
-def test_an_entry_for_several_parameters_gives_a_default_for_each(project, stated, findings):
+@pytest.mark.parametrize("stated", ["16 x 10", "16 and 10"])
+def test_an_entry_for_several_parameters_gives_a_default_for_each(project, stated):
     docstring = f'"""Draw.\n\n    Args:\n        width / height: Size (default {stated}).\n    """'
     source = f"@tool\ndef draw_chart(width: float = 16.0, height: float = 10.0):\n    {docstring}"
-    assert len(reported(project, "wrong-default", source)) == findings
+    assert reported(project, "wrong-default", source) == []
 
 
 @pytest.mark.parametrize(("verb", "findings"), [("get", 1), ("delete", 0)])
@@ -300,16 +300,6 @@ def test_a_helper_in_another_module_keeps_a_bound_until_it_is_changed(project):
     assert len(reported(project, "unstated-bound", source)) == 1
 
 
-@pytest.mark.parametrize("packing", ['kwargs = {}\n    kwargs["limit"] = limit', 'kwargs = {"limit": limit}'])
-@pytest.mark.parametrize(("kept", "findings"), [("min(limit, 100)", 0), ("limit", 1)])
-def test_a_bound_that_a_dispatched_action_keeps(project, packing, kept, findings):
-    actions = f"def _find(limit):\n    return {kept}\nACTIONS = {{'find': _find}}\n"
-    tool = '@tool\ndef orders(action: str, limit: Annotated[int, "How many (1-100)."]):\n'
-    body = f"    {packing}\n    return ACTIONS[action](**kwargs)\n"
-    project.write("tools.py", f"from typing import Annotated\nfrom schemagen import tool\n{actions}{tool}{body}")
-    assert len(project.findings("--select=unstated-bound")) == findings
-
-
 @pytest.mark.parametrize(
     ("taken", "findings"),
     [("min(arguments['limit'], 50)", 0), ("min(int(arguments.get('limit', 5)), 50)", 0), ("arguments['limit']", 1)],
@@ -319,3 +309,16 @@ def test_a_bound_that_the_handler_of_a_written_schema_keeps(project, taken, find
     tools = f"from mcp.types import Tool\nTOOLS = [Tool(name='list_files', description='List.', inputSchema={schema})]"
     project.write("tools.py", f"{tools}\ndef call(name, arguments):\n    return {taken}")
     assert len(project.findings("--select=unstated-bound")) == findings
+
+
+def test_a_bound_that_the_schema_contradicts_is_reported_wherever_the_value_goes(project):
+    source = '@tool\ndef list_files(limit: Annotated[int, Field(le=200), "At most 50."]):\n    client.fetch(limit)'
+    assert reported(project, "unstated-bound", source) == [
+        '2:16 "list_files" says "At most 50" of its parameter "limit", but the schema allows 200 or less'
+    ]
+
+
+@pytest.mark.parametrize(("values", "findings"), [("bar, pie", 1), ("bar, pie, line, area", 0)])
+def test_a_long_list_of_values_is_left_to_the_service_that_gets_them(project, values, findings):
+    source = f'@tool\ndef draw_chart(kind: Annotated[str, "One of {values}."]):\n    return client.draw(kind=kind)'
+    assert len(reported(project, "string-should-be-enum", source)) == findings

@@ -9,6 +9,7 @@ from schemagen.json_schema.walk import reference
 from schemagen.lint.parameter import ToolParameter
 from schemagen.model import Parameter, ToolSpec
 from schemagen.providers import render_plain
+from schemagen.readers.mcp_annotations import HINTS
 
 
 def set_catalogue(name: str, specs: Sequence[ToolSpec], *, cost: str) -> str:
@@ -23,7 +24,7 @@ def set_catalogue(name: str, specs: Sequence[ToolSpec], *, cost: str) -> str:
 
 def _tool_blocks(spec: ToolSpec) -> list[str]:
     blocks = [f"## {code_span(spec.name)}"]
-    if hints := _hints(spec):
+    if hints := [hint.replace("_", "-") for hint in HINTS if getattr(spec.options, hint)]:
         blocks.append(f"Marked as {', '.join(hints)}.")
     if description := render_plain(spec).description:
         blocks.append(code_block(description))
@@ -32,17 +33,6 @@ def _tool_blocks(spec: ToolSpec) -> list[str]:
         table += [_parameter_row(spec, parameter) for parameter in spec.parameters]
         blocks.append("\n".join(table))
     return blocks
-
-
-def _hints(spec: ToolSpec) -> list[str]:
-    options = spec.options
-    hints = {
-        "read-only": options.read_only,
-        "destructive": options.destructive,
-        "idempotent": options.idempotent,
-        "open-world": options.open_world,
-    }
-    return [name for name, is_set in hints.items() if is_set]
 
 
 def _parameter_row(spec: ToolSpec, parameter: Parameter) -> str:

@@ -71,6 +71,4 @@ def _literal(text: str) -> str:
 
 
 def _uri(path: str) -> str:
-    if Path(path).is_absolute():
-        return Path(path).as_uri()
-    return quote(path, errors="surrogateescape")
+    return Path(path).as_uri() if Path(path).is_absolute() else quote(path, errors="surrogateescape")

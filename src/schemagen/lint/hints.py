@@ -13,9 +13,7 @@ def excerpt(words: str) -> str:
 
 def by_form(tool: ToolSpec, *, python: str, json: str) -> str:
     """The wording that suits the form in which a tool is written."""
-    if tool.origin.is_python:
-        return python
-    return json
+    return python if tool.origin.is_python else json
 
 
 def or_adapt(hint: str, tool: ToolSpec) -> str:

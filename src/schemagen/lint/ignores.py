@@ -35,9 +35,7 @@ def ignore_comments(text: str) -> tuple[IgnoreComment, ...]:
 
 
 def _rule_names(listed: str | None) -> tuple[str, ...] | None:
-    if listed is None:
-        return None
-    return tuple(re.findall(r"[^\s,]+", listed.lower().replace("_", "-")))
+    return None if listed is None else tuple(re.findall(r"[^\s,]+", listed.lower().replace("_", "-")))
 
 
 class IgnoreFilter:

@@ -77,7 +77,7 @@ VERBS = frozenset(
         ).split(),
     ]
 )
-EMPTY_VERBS = frozenset("do execute handle manage perform process run".split())
+EMPTY_VERBS = frozenset("deal do handle manage perform process take work".split())
 EMPTY_NOUNS = frozenset(
     "action data file foo func function helper input it main misc my op operation operations ops something stuff thing "
     "things tool util utility utils".split()

@@ -80,9 +80,7 @@ class ToolParameter:
 
 def as_schema(node: Any) -> Schema:
     """A subschema as an object: `true` and `false` say nothing that a rule could use."""
-    if isinstance(node, dict):
-        return node
-    return {}
+    return node if isinstance(node, dict) else {}
 
 
 def alternatives_of(node: Schema, root: Schema) -> list[Schema]:

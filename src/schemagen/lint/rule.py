@@ -9,9 +9,9 @@ import inspect
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from textwrap import dedent
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypedDict, Unpack
 
 from schemagen.lint.parameter import ToolParameter
 from schemagen.model import Parameter, Severity, ToolSpec, Unresolved
@@ -140,58 +140,49 @@ class Rule(NamedTuple):
         return f"{explanation}\nBad:\n\n{samples[0]}\n\nGood:\n\n{samples[1]}"
 
 
-def tool_rule(
-    severity: Severity, *, needs: Collection[Need], missing_part: str | None = None, misleads: bool = False
-) -> Callable[[ToolCheck], Rule]:
+class _Facts(TypedDict, total=False):
+    """The fields of a `Rule` that its author may set."""
+
+    missing_part: str
+    misleads: bool
+    judges_set: bool
+
+
+def tool_rule(severity: Severity, *, needs: Collection[Need], **facts: Unpack[_Facts]) -> Callable[[ToolCheck], Rule]:
     """Make a rule, named after the function, that judges each tool."""
 
-    def make_rule(judge: ToolCheck) -> Rule:
-        def check(context: RuleContext) -> Iterator[Problem]:
-            for tool in _tools_that_have(needs, context.tools):
-                yield from judge(tool, context)
+    def check(judge: ToolCheck, context: RuleContext) -> Iterator[Problem]:
+        for tool in _tools_that_have(needs, context.tools):
+            yield from judge(tool, context)
 
-        return _rule_for(judge, severity, check, needs)._replace(missing_part=missing_part, misleads=misleads)
-
-    return make_rule
+    return partial(_rule_for, check, severity, needs, **facts)
 
 
 def parameter_rule(
-    severity: Severity, *, needs: Collection[Need], missing_part: str | None = None, misleads: bool = False
+    severity: Severity, *, needs: Collection[Need], **facts: Unpack[_Facts]
 ) -> Callable[[ParameterCheck], Rule]:
     """Make a rule, named after the function, that judges each parameter."""
 
-    def make_rule(judge: ParameterCheck) -> Rule:
-        def check(context: RuleContext) -> Iterator[Problem]:
-            for parameter in _parameters_that_have(needs, context.parameters):
-                yield from judge(parameter)
+    def check(judge: ParameterCheck, context: RuleContext) -> Iterator[Problem]:
+        for parameter in _parameters_that_have(needs, context.parameters):
+            yield from judge(parameter)
 
-        return _rule_for(judge, severity, check, needs)._replace(missing_part=missing_part, misleads=misleads)
-
-    return make_rule
+    return partial(_rule_for, check, severity, needs, **facts)
 
 
-def set_rule(
-    severity: Severity, *, needs: Collection[Need], judges_set: bool = False, misleads: bool = False
-) -> Callable[[Check], Rule]:
+def set_rule(severity: Severity, *, needs: Collection[Need], **facts: Unpack[_Facts]) -> Callable[[Check], Rule]:
     """Make a rule, named after the function, that sees all the tools of a set at once."""
 
-    def make_rule(judge: Check) -> Rule:
-        def check(context: RuleContext) -> Iterable[Problem]:
-            tools = _tools_that_have(needs, context.tools)
-            if len(tools) == len(context.tools):
-                return judge(context)
-            return judge(replace(context, tools=tools, is_complete=False))
+    def check(judge: Check, context: RuleContext) -> Iterable[Problem]:
+        tools = _tools_that_have(needs, context.tools)
+        return judge(context if len(tools) == len(context.tools) else replace(context, tools=tools, is_complete=False))
 
-        return _rule_for(judge, severity, check, needs)._replace(
-            sees_set=True, judges_set=judges_set, misleads=misleads
-        )
-
-    return make_rule
+    return partial(_rule_for, check, severity, needs, sees_set=True, **facts)
 
 
-def _rule_for(judge: Callable[..., object], severity: Severity, check: Check, needs: Collection[Need]) -> Rule:
+def _rule_for(check: Callable[..., Any], severity: Severity, needs: Collection[Need], judge: Any, **facts: Any) -> Rule:
     name = judge.__name__.replace("_", "-")
-    return Rule(name, severity, check, docstring=judge.__doc__ or "", needs=frozenset(needs))
+    return Rule(name, severity, partial(check, judge), judge.__doc__ or "", frozenset(needs), **facts)
 
 
 def _tools_that_have(needs: Collection[Need], tools: Sequence[ToolSpec]) -> Sequence[ToolSpec]:

@@ -12,8 +12,6 @@ from schemagen.model.text_places import TextPlace
 
 Schema = dict[str, Any]
 
-_MCP_FRAMEWORKS = ("FastMCP", "the MCP SDK", "your server")
-
 
 class Parameter(NamedTuple):
     """A parameter that the model supplies. Its type is in the tool's input schema, under `key`."""
@@ -70,11 +68,21 @@ class TextRefusal(enum.Enum):
     """Python runs with -OO, and the source is not there."""
 
 
+class Handling(enum.Enum):
+    """What a function does with a value whose limits its schema does not enforce."""
+
+    UNCHECKED = "unchecked"
+    CHECKED = "checked"
+    HANDED_ON = "handed-on"
+    """It goes to code that cannot be read, such as a service's client."""
+
+
 class Origin(NamedTuple):
     """How a tool came to be one: what its registration, its body or its JSON file can tell."""
 
     framework: str = ""
     """The name of the framework that registers it, as a sentence would give it."""
+    serves_mcp: bool = False
     adapter: str = ""
     """Where that framework makes the definition itself, the module of `schemagen.adapters` that would send ours."""
     dropped_lines: frozenset[int] = frozenset()
@@ -95,8 +103,8 @@ class Origin(NamedTuple):
     """Which of "text" and "structure" its literal `return` statements give."""
     result_names: frozenset[str] = frozenset()
     """The fields and enum values of the classes in its return type."""
-    limited_names: frozenset[str] = frozenset()
-    """The names that its body keeps within bounds."""
+    handling: Mapping[str, Handling] = {}
+    """By name, for the parameters whose text has limits that their schema lacks."""
     has_formatted_docstring: bool = False
     """Whether an f-string, or other computed text, stands where the docstring belongs."""
     text_places: Mapping[str, TextPlace] = {}
@@ -121,7 +129,7 @@ class Origin(NamedTuple):
     @property
     def is_served_over_mcp(self) -> bool:
         """Whether it is known to reach a model through someone else's MCP client."""
-        return self.framework in _MCP_FRAMEWORKS or self.provider == "mcp"
+        return self.serves_mcp or self.provider == "mcp"
 
 
 class ToolKey(NamedTuple):

@@ -38,8 +38,6 @@ _NOT_A_LIMIT = (
     r"|often|roughly|approx\w*|try|works?|examples?|e\.g|such as|like|clamp\w*|cap(?:s|ped)?|sweet|reasonable"
     r"|sensible)\b|\b(?:high|low|larg|small|bigg|long|short)(?:e|er)? (?:values?|numbers?)\b|建议|推荐|例如|通常"
 )
-# In "Number of children (ages 2-12)", the range stands where the "#" is.
-_AGE_OF_THE_COUNTED = r"(?is)\b(?:number of|how many)\b.*(?:\bage[ds]?:? #|# years old)"
 _LEADS_TO_A_LIMIT = (
     r"(?is)(?:default|optional|required).*[(,;] ?"
     r"|(?:\W|\b(?:the|it|this|must|has|to|should|can|be|is|are|a|an|in|valid|allowed|accepted|accepts"
@@ -81,16 +79,13 @@ def stated_range(text: str) -> StatedRange | None:
     if lows and highs and min(lows) >= min(highs):
         return None
     special_values = [parse_number(first or second) for first, second in re.findall(_SPECIAL_VALUE, text)]
-    if not all(map(found.holds, special_values)):
-        return None
-    return found
+    return found if all(map(found.holds, special_values)) else None
 
 
 def _is_a_limit_of_the_parameter(match: re.Match[str]) -> bool:
     """Whether a range is not advice, and not about something else that a later sentence speaks of."""
     before = words_before(match)
-    after = words_after(match)
-    if re.search(_NOT_A_LIMIT, f"{before} {after}") or re.search(_AGE_OF_THE_COUNTED, f"{before}#{after}"):
+    if re.search(_NOT_A_LIMIT, f"{before} {words_after(match)}"):
         return False
     is_in_first_sentence = len(before) == match.start()
     return is_in_first_sentence or re.fullmatch(_LEADS_TO_A_LIMIT, before) is not None
@@ -102,10 +97,7 @@ def _numbers(matches: list[re.Match[str]], group: str) -> set[float]:
 
 
 def _words_of(matches: list[re.Match[str]]) -> str:
-    """The words of a whole range or, without one, those of its two ends in the order of the text."""
+    """The words of a whole range or, without one, those of its ends in the order of the text."""
     if matches[0].re.pattern in (_RANGE, _INTERVAL):
         return matches[0][0]
-    words_by_end: dict[str, str] = {}
-    for match in sorted(matches, key=re.Match.start):
-        words_by_end.setdefault(match.re.pattern, match[0])
-    return ", ".join(words_by_end.values())
+    return ", ".join(dict.fromkeys(match[0] for match in sorted(matches, key=re.Match.start)))

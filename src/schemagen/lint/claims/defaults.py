@@ -1,4 +1,4 @@
-"""The defaults that a parameter's text states, and whether they are the real one."""
+"""What a parameter's text says of leaving it out: that one may, and which default it then has."""
 
 import math
 import re
@@ -6,7 +6,14 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from schemagen._util.text import words
-from schemagen.lint.claims.sentences import MAX_JUDGED_CHARACTERS, NUMBER, parse_number, words_after, words_before
+from schemagen.lint.claims.sentences import (
+    MAX_JUDGED_CHARACTERS,
+    NUMBER,
+    parse_number,
+    sentence_of,
+    words_after,
+    words_before,
+)
 
 _DEFAULT_IS = (
     r"\bdefault(?:s|ed|ing)?(?: value)?(?:\s+(?:to|is|of)\b:?|\s*[:=]|(?= [-\d\"'`]| true| false))|(?<=\()default(?= )"
@@ -48,6 +55,22 @@ _ALTERNATIVES = (
     {"low", "medium", "high"},
 )
 
+_OPTIONAL = (
+    r"(?i)[(\[（]optional(?:[)\]）]|, default)|\A\W{0,2}(?:an )?optional\b(?!\[)|(?<=[.,;] )optional(?=[.;]|\Z)"
+    r"|\bis optional\b|\A\W{0,2}(?:opcional|optionnel|facultatif|необязательн\w+|可选(?![值项范])|任意[:：。、]|省略可)"
+    r"|[(（](?:opcional|optionnel|facultatif|необязательно|可选|任意|省略可|선택)[)）]"
+)
+_WHEN_LEFT_OUT = (
+    r"(?i)(?:\A|(?<=[.;(\n])|(?<=[.;,] )|(?<=\.  ))"
+    r"(?:if (?:it is )?(?:omitted|not (?:provided|specified|given|supplied))\b"
+    r"|omit (?:it |this )?(?:to|for)\b)"
+)
+_GIVES_DEFAULT = (
+    r"(?i)(?:\A|(?<=[.;(（，\n])|(?<=[.;,] )|(?<=\.  ))(?:default(?:s(?: to\b|:)| is\b|:|=| (?=\d))|默认|デフォルト)"
+    r"\s*[^\n.;()（）。]{1,60}"
+)
+_ABOUT_AN_EMPTY_VALUE = r"""(?i)\b(?:empty|blank|null|zero)\b|["']{2}|为空"""
+
 
 class StatedDefault(NamedTuple):
     words: str
@@ -65,27 +88,17 @@ def is_stand_in(default: object) -> bool:
     return not isinstance(default, bool) and default in (None, "", 0, -1)
 
 
-def names_value(text: str, value: str | float) -> bool:
-    """Whether a value stands anywhere in a text."""
-    text = text[:MAX_JUDGED_CHARACTERS]
-    if isinstance(value, str | bool):
-        return set(words(str(value))) <= set(words(text))
-    return value in map(parse_number, re.findall(NUMBER, text))
-
-
 def contradicted_default(text: str, default: object, *, choices: Collection[str]) -> StatedDefault | None:
     """The default that a text states, if it is plainly not `default`. `choices` are the values of an enum."""
     text = text[:MAX_JUDGED_CHARACTERS]
-    contradictions = []
-    for stated in _stated_defaults(text):
-        is_same = _compare(stated, default, text, choices)
-        if is_same is None:
-            continue
-        if is_same or _gives_in_an_aside(stated, default):
-            return None
-        if not re.search(_OTHER_OWNER, stated.preceding) and not re.match(_CONDITION, stated.following):
-            contradictions.append(stated)
-    return next(iter(contradictions), None)
+    verdicts = {stated: _compare(stated, default, text, choices) for stated in _stated_defaults(text)}
+    if any(verdicts.values()):
+        return None
+    for stated, is_same in verdicts.items():
+        is_about_another = re.search(_OTHER_OWNER, stated.preceding) or re.match(_CONDITION, stated.following)
+        if is_same is False and not is_about_another:
+            return stated
+    return None
 
 
 def _stated_defaults(text: str) -> Iterator[StatedDefault]:
@@ -110,14 +123,6 @@ def _read(match: re.Match[str]) -> StatedDefault:
     )
 
 
-def _gives_in_an_aside(stated: StatedDefault, default: object) -> bool:
-    """Whether the real default follows the stated one, as in "defaults to 5 minutes (300)"."""
-    aside = re.match(r"[^,;.()]{0,20}[(=]([^()]*)", stated.following)
-    if aside is None or isinstance(default, bool):
-        return False
-    return str(default).casefold() in aside[1].casefold().replace('"', " ").split()
-
-
 def _compare(stated: StatedDefault, default: object, text: str, choices: Collection[str]) -> bool | None:
     """Whether a stated default is the real one; None where the words are no value of its type."""
     stands_alone = stated.is_quoted or re.match(_END_OF_CLAIM, stated.following) is not None
@@ -127,9 +132,7 @@ def _compare(stated: StatedDefault, default: object, text: str, choices: Collect
     if isinstance(default, str):
         return _compare_texts(stated, default, text, choices)
     if isinstance(default, bool):
-        if value not in _BOOLEANS:
-            return None
-        return _BOOLEANS[value] == default
+        return _BOOLEANS[value] == default if value in _BOOLEANS else None
     if value in _NULLS and stands_alone:
         return False
     if isinstance(default, int | float) and re.fullmatch(NUMBER, value):
@@ -139,9 +142,7 @@ def _compare(stated: StatedDefault, default: object, text: str, choices: Collect
 
 def _is_same_amount(stated: float, default: float, *, has_unit: bool) -> bool:
     """With a unit, "5 minutes" may well be 300."""
-    if not has_unit:
-        return math.isclose(stated, default)
-    ratios = (1, *_TIME_RATIOS, *_SIZE_RATIOS)
+    ratios = (1, *_TIME_RATIOS, *_SIZE_RATIOS) if has_unit else (1,)
     return any(math.isclose(stated * ratio, default) or math.isclose(stated, default * ratio) for ratio in ratios)
 
 
@@ -162,6 +163,39 @@ def _compare_texts(stated: StatedDefault, default: str, text: str, choices: Coll
     if is_listed and default.casefold() in text.casefold():
         return False
     # A bare word, as in "defaults to English", may be what "en" means. Two names with digits are two values.
-    if re.search(r"\d", value) and re.search(r"\d", default) and value not in default.casefold():
-        return False
+    have_digits = re.search(r"\d", value) and re.search(r"\d", default)
+    return False if have_digits and value not in default.casefold() else None
+
+
+def says_it_may_be_left_out(text: str) -> str | None:
+    """The words with which a text calls its parameter optional, or gives it a default."""
+    text = text[:MAX_JUDGED_CHARACTERS]
+    for pattern in (_OPTIONAL, _GIVES_DEFAULT, _WHEN_LEFT_OUT):
+        for match in re.finditer(pattern, text):
+            if _is_about_the_parameter(match) and not re.search(_ABOUT_AN_EMPTY_VALUE, sentence_of(match)):
+                return _clause_of(match)
     return None
+
+
+def opens_as_optional(text: str) -> str | None:
+    """The words with which a text opens by calling its parameter optional."""
+    match = re.match(_OPTIONAL, text)
+    return _clause_of(match) if match else None
+
+
+def _is_about_the_parameter(match: re.Match[str]) -> bool:
+    """A remark in the middle of a later sentence, or of a list of parts, is about whatever stands before it."""
+    before = words_before(match)
+    if match[0].lower() == "is optional":
+        return before.strip().lower() in ("it", "this", "this parameter", "this argument", "this field")
+    if not before.strip(" ("):
+        return True
+    is_first_sentence = len(before) == match.start()
+    return is_first_sentence and not re.search(r":|\b(?:with|and|plus|including|containing)\b|\{", before)
+
+
+def _clause_of(match: re.Match[str]) -> str:
+    if match[0].endswith((")", "]", "）")):
+        return match[0].strip()
+    rest = re.split(r"[;()\n]", words_after(match), maxsplit=1)[0]
+    return (match[0] + rest).strip().rstrip(".")

@@ -27,10 +27,7 @@ def unenforced_values(parameter: ToolParameter) -> tuple[str, ...] | None:
         return None
     if parameter.branches[0].keys() & {"enum", "const", "pattern", "format"}:
         return None
-    default = parameter.schema.get("default")
-    if not isinstance(default, str):
-        default = ""
-    if values := listed_values(parameter.text, parameter.spec.key, default):
+    if values := listed_values(parameter.text, parameter.spec.key, str(parameter.schema.get("default") or "")):
         return values
     if "_".join(name_words(parameter.spec.key)) not in _CLOSED_NAMES or is_open_ended(parameter.text):
         return None
@@ -51,16 +48,12 @@ def unenforced_range(parameter: ToolParameter) -> StatedRange | None:
     if is_stand_in(default) and isinstance(default, int | float) and not stated.holds(default):
         return None  # A bound would refuse the value that stands for "not given".
     enforced = enforced_range(schema)
-    if stated.low in (None, enforced.low) and stated.high in (None, enforced.high):
-        return None
-    return stated
+    return None if stated.low in (None, enforced.low) and stated.high in (None, enforced.high) else stated
 
 
 def enforced_range(schema: Schema) -> StatedRange:
     """The range that a number's schema allows."""
-    step = 0
-    if schema["type"] == "integer":
-        step = 1
+    step = 1 if schema["type"] == "integer" else 0
     low = _bound(schema, "minimum", "exclusiveMinimum", step)
     high = _bound(schema, "maximum", "exclusiveMaximum", -step)
     if low is not None and high is not None:

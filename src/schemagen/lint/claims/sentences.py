@@ -48,6 +48,4 @@ def parse_number(written: str) -> float:
 
 def format_number(number: float) -> str:
     """A number as a person would write it: 100, not 100.0."""
-    if isinstance(number, float) and number.is_integer():
-        return str(int(number))
-    return str(number)
+    return str(number).removesuffix(".0")

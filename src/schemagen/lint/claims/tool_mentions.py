@@ -28,8 +28,6 @@ _SOURCE_LEAD = (
     r"|(?:returned|listed|provided|given|created|found|obtained) (?:by|with))(?: the| a previous)? $"
 )
 _ARGUMENT_LEAD = r"(?i)[`)] (?:with|passing|given)(?: the| its| an?)? $"
-# "Sets the volume via send_setting" tells what the function calls, unlike "An id found via list_rooms".
-_TELLS_HOW_IT_WORKS = r"(?i)^(?!.*\b(?:ids?|get|find|look|\w+ed|found)\b).*\bvia $"
 _NEXT_IN_LIST = rf"[`'\"*]*{_NAME}(?:\(\))?[`'\"*]*(?:,? (?:or|and)|,| ?/) ?$"
 _CALLED_A_TOOL = r"\stool\b"
 _CALLED_SOMETHING_ELSE = (
@@ -119,7 +117,7 @@ def _is_presented_as_tool(match: re.Match[str], vocabulary: Vocabulary, *, is_bo
     lead = _without_earlier_names(before)
     if re.search(_CALL_LEAD, lead):
         return len(name_words(name)) > 1 or after.strip() in ("", ".", "。") or after.startswith((" instead", " tool"))
-    if len(name_words(name)) == 1 or re.search(_TELLS_HOW_IT_WORKS, lead):
+    if len(name_words(name)) == 1:
         return False
     if re.search(_SOURCE_LEAD, lead):
         return True
@@ -173,6 +171,5 @@ def _clause_of(match: re.Match[str]) -> str:
     before, mention, after = sentence.partition(" ".join(match[0].split()))
     clause_start = re.split(r"[;:,(—] ?|^[-*•] ", before)[-1]
     lead = " ".join(clause_start.split(" ")[-MAX_QUOTED_LEAD_WORDS:])
-    if tail := re.match(r"(?: (?:tool|first|instead)\b)+", after):
-        return lead + mention + tail[0]
-    return lead + mention
+    tail = re.match(r"(?: (?:tool|first|instead)\b)+", after)
+    return lead + mention + (tail[0] if tail else "")

@@ -63,18 +63,9 @@ def listed_values(text: str, name: str, default: str) -> tuple[str, ...]:
 
 
 def _may_be_whole(values: list[str], name: str, default: str) -> bool:
-    """Whether a list can be all the values, and is not one of parameters ("one of id or url") or of prefixes."""
-    if len(values) < 2 or name in values or all(value.endswith("_") for value in values):
-        return False
-    if len(set(map(_form_of, values))) > 1:
-        return False  # As in "PER", "7" or "Perseids", these show the ways to write a value.
-    return not default or default.casefold() in map(str.casefold, values)
-
-
-def _form_of(value: str) -> str:
-    if re.fullmatch(r"[\d.:-]+", value):
-        return "digits"
-    return "words"
+    """Whether a list can be all the values, and is not one of parameters ("one of id or url")."""
+    has_default = not default or default.casefold() in map(str.casefold, values)
+    return len(values) > 1 and name not in values and has_default
 
 
 def is_open_ended(text: str) -> bool:

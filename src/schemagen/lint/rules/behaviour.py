@@ -10,17 +10,9 @@ from schemagen.lint.rule import Need, RuleContext, tool_rule
 from schemagen.model import DO_NOT_USE, EXAMPLES, ToolSpec
 from schemagen.model.problems import ToolProblem
 
-_OTHER_CHANGES = (
-    "add change set replace start stop attach link unlink submit deliver register void refund generate make query "
-    "discard import evaluate launch trigger notify enable disable"
-).split()
-_STEMS = "|".join(sorted(re.sub("[ey]$", "", verb) for verb in (*CHANGING_VERBS, *_OTHER_CHANGES) if verb != "pay"))
 _SAYS_WHAT_CHANGES = (
-    rf"(?i)\b(?:(?:{_STEMS})(?:e|es|y|ies|ied|s|[a-z]?(?:ed|ing)|ion|al)?|pays?|paid|sent|written"
-    r"|stor(?:es|ed|ing)|emails)\b"
-    r"|^(?:store|email)\b|permanent|irrevers|undo|cannot be|for good|side.effect|read.only"
+    rf"(?i)\b(?:{'|'.join(sorted(CHANGING_VERBS))})(?:s|e?d|ing)?\b|permanent|irrevers|undo|cannot be|read.only"
 )
-_EVASIVE_VERBS = (EMPTY_VERBS - {"run", "execute"}) | {"deal", "take", "work"}
 _LASTING_VERBS = frozenset(
     "cancel charge clear delete destroy drop erase kill overwrite pay purge remove reset revoke send terminate "
     "transfer truncate update wipe write".split()
@@ -89,8 +81,7 @@ def unstated_side_effect(tool: ToolSpec, context: RuleContext) -> Iterator[ToolP
     if tool.options.read_only is not None or tool.options.destructive is not None:
         return
     text = tool.text(without=(DO_NOT_USE, EXAMPLES)).replace(tool.name, "")
-    is_english = all(character.isascii() for character in text if character.isalpha())
-    if is_english and _hides_the_change(verb, text) and not re.search(_SAYS_WHAT_CHANGES, text):
+    if _hides_the_change(verb, text) and not re.search(_SAYS_WHAT_CHANGES, text):
         hint = "Say what it changes and whether that can be undone, or set the read_only or destructive hint."
         yield ToolProblem(tool, f'is named with "{verb}" but does not say what it changes', hint)
 
@@ -98,6 +89,6 @@ def unstated_side_effect(tool: ToolSpec, context: RuleContext) -> Iterator[ToolP
 def _hides_the_change(verb: str, text: str) -> bool:
     """Whether a text opens with a verb that says nothing, or that says the tool only reads. Any other says enough."""
     opening = next(iter(words(text)), "")
-    if stem(opening) in _EVASIVE_VERBS:
+    if stem(opening) in EMPTY_VERBS:
         return True
     return verb in _LASTING_VERBS and (meaning_of(opening) in ("get", "search") or stem(opening) == "list")

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from schemagen._util.text import to_json
 from schemagen.lint.claims.bounds import StatedRange
-from schemagen.lint.claims.defaults import contradicted_default, is_stand_in, names_value
+from schemagen.lint.claims.defaults import contradicted_default, is_stand_in, opens_as_optional, says_it_may_be_left_out
 from schemagen.lint.claims.limits import enforced_range, unenforced_range
-from schemagen.lint.claims.optional import opens_as_optional, says_it_may_be_left_out
 from schemagen.lint.claims.sentences import before_any_list, format_number
 from schemagen.lint.hints import by_form, excerpt
 from schemagen.lint.parameter import ToolParameter
 from schemagen.lint.rule import Need, parameter_rule
 from schemagen.model.problems import ToolProblem
+from schemagen.model.spec import Handling
 
 _SCALARS = {"string", "integer", "number", "boolean"}
 _OPTIONAL_IN_TYPE = r"[^:]*?(\([^():]*\boptional\))|\s*\w+ : ([^:]*, optional)$"
@@ -40,17 +40,12 @@ def wrong_default(parameter: ToolParameter) -> Iterator[ToolProblem]:
 
     Good:
         @tool
-        def find_orders(limit: int | None = None):
-            """List orders.
-
-            Args:
-                limit: How many (default: 25).
-            """
+        def find_orders(limit: Annotated[int, "How many (default: 50)."] = 50): ...
     '''
     default = parameter.schema.get("default")
     if not isinstance(default, str | int | float) or is_stand_in(default):
         return
-    if _shares_its_entry(parameter) and names_value(parameter.text, default):
+    if _shares_its_entry(parameter):
         return  # "width / height: Size (default 16 x 10)" gives one default for each.
     enum_values = [value for branch in parameter.branches for value in branch.get("enum", ())]
     choices = [value for value in enum_values if isinstance(value, str)]
@@ -62,9 +57,7 @@ def wrong_default(parameter: ToolParameter) -> Iterator[ToolProblem]:
 
 def _shares_its_entry(parameter: ToolParameter) -> bool:
     own = parameter.entry
-    if own is None:
-        return False
-    return any(entry.start == own.start and entry.name != own.name for entry in parameter.tool.docstring.entries)
+    return own is not None and sum(entry.start == own.start for entry in parameter.tool.docstring.entries) > 1
 
 
 @parameter_rule("warning", needs=[Need.TYPE, Need.DEFAULT], misleads=True)
@@ -85,12 +78,7 @@ def wrong_optional(parameter: ToolParameter) -> Iterator[ToolProblem]:
 
     Good:
         @tool
-        def list_files(folder: str | None = None):
-            """List a folder's files.
-
-            Args:
-                folder: Optional folder.
-            """
+        def list_files(folder: Annotated[str | None, "Optional folder."] = None): ...
     '''
     if not parameter.spec.required:
         return
@@ -112,18 +100,15 @@ def _optional_in_entry_type(parameter: ToolParameter) -> str | None:
     if parameter.entry is None:
         return None
     match = re.match(_OPTIONAL_IN_TYPE, parameter.tool.docstring.lines[parameter.entry.start])
-    if match is None:
-        return None
-    return match[1] or match[2]
+    return (match[1] or match[2]) if match else None
 
 
 @parameter_rule("warning", needs=[Need.TYPE, Need.DEFAULT], misleads=True)
 def unstated_bound(parameter: ToolParameter) -> Iterator[ToolProblem]:
     '''The text gives a range for a number, and the schema does not enforce it.
 
-    A bound in the schema is checked before the function runs, and the model is told what to correct. One in words
-    alone lets any number through. Advice ("typically 1-5") is not reported, and neither is a number that the function
-    or its helper clamps or checks.
+    A bound in words alone lets any number through. Advice ("typically 1-5") is not reported. Neither is a number that
+    the function checks or passes to a service, unless the schema has a different bound.
 
     Bad:
         @tool
@@ -136,17 +121,16 @@ def unstated_bound(parameter: ToolParameter) -> Iterator[ToolProblem]:
 
     Good:
         @tool
-        def find_orders(limit: Annotated[int, Field(ge=1, le=100)]):
-            """List orders.
-
-            Args:
-                limit: How many (1-100).
-            """
+        def find_orders(limit: Annotated[int, Field(ge=1, le=100)]): ...
     '''
     stated = unenforced_range(parameter)
-    if stated is None or parameter.name in parameter.tool.origin.limited_names:
+    handling = parameter.tool.origin.handling.get(parameter.name)
+    if stated is None or handling is Handling.CHECKED:
         return
     enforced = enforced_range(parameter.branches[0])
+    ends = ((stated.low, enforced.low), (stated.high, enforced.high))
+    if handling is Handling.HANDED_ON and all(None in pair or pair[0] == pair[1] for pair in ends):
+        return
     message = f"{_says(parameter, stated.words)}, but the schema allows {enforced.words}"
     hint = f"{_how_to_enforce(stated, parameter)}, or correct the text."
     yield parameter.problem(message, hint, quoting=excerpt(stated.words))

@@ -15,9 +15,7 @@ _ACCEPTED_SOMEWHERE = r"[A-Za-z0-9_.-]{1,128}|[A-Za-z_][A-Za-z0-9_.:-]{0,63}"
 
 def _error_unless_lenient(tool: ToolSpec) -> Severity:
     """With `require=()`, the author has asked for the docstring to be taken as it is."""
-    if tool.require.isdisjoint(REQUIRABLE):
-        return "warning"
-    return "error"
+    return "warning" if tool.require.isdisjoint(REQUIRABLE) else "error"
 
 
 @parameter_rule("error", needs=[Need.PYTHON])
@@ -86,11 +84,8 @@ def injected_exposed(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProbl
         def find_orders(search: Search): ...
 
     Good:
-        class Search(BaseModel):
-            text: str
-
         @tool
-        def find_orders(search: Search, user: Injected[str]): ...
+        def find_orders(text: str, user: Injected[str]): ...
     """
     for name in tool.origin.exposed_injected:
         message = f'marks "{name}" as Injected, but {tool.origin.framework} shows it to the model, which can set it'

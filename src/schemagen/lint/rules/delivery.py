@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from schemagen.docstrings.roles import GUIDANCE, TITLES
 from schemagen.lint.hints import or_adapt
 from schemagen.lint.rule import Need, RuleContext, tool_rule
-from schemagen.model import EXAMPLES, Docstring, ToolSpec
+from schemagen.model import EXAMPLES, ToolSpec
 from schemagen.model.problems import ToolProblem
 
 
@@ -13,8 +13,8 @@ from schemagen.model.problems import ToolProblem
 def guidance_not_sent(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     '''The framework that registers the tool drops this section, or a `description=` replaces it.
 
-    Most frameworks send only the text above the first section that they recognise. A check that passes while the
-    model never sees the guidance is worthless. Markdown headings above `Args:` get through all of them.
+    Most frameworks send only the text above the first section that they recognise. Markdown headings above `Args:`
+    get through all of them. Examples behind a `description=` are taken to be for programmers.
 
     Bad:
         mcp = FastMCP("shop")
@@ -47,24 +47,9 @@ def guidance_not_sent(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProb
     for role in GUIDANCE:
         if tool.replaced_docstring is None:
             yield from _dropped_by_framework(tool, role)
-        elif role not in tool.docstring.parts and _guides_a_model(role, tool.replaced_docstring, tool):
+        elif role != EXAMPLES and role in tool.replaced_docstring.parts and role not in tool.docstring.parts:
             message = f'has "{TITLES[role]}" guidance in its docstring, which its description= replaces'
             yield ToolProblem(tool, message, "Move it into the description= text, or drop that.", subject=role)
-
-
-def _guides_a_model(role: str, replaced: Docstring, tool: ToolSpec) -> bool:
-    """Whether a replaced docstring has a part that a model could use. Its examples may be meant for programmers."""
-    if role not in replaced.parts:
-        return False
-    if role != EXAMPLES:
-        return True
-    if not tool.parameters:
-        return False  # There is only one way to call it.
-    examples = "\n".join(replaced.lines[replaced.parts[role][0] :])
-    calls = [f"{tool.own_name}(", f"{tool.function_name}("]
-    for parameter in tool.parameters:
-        calls += [f"{parameter.key}=", f'"{parameter.key}":']
-    return any(call in examples for call in calls)
 
 
 def _dropped_by_framework(tool: ToolSpec, role: str) -> Iterator[ToolProblem]:

@@ -13,9 +13,6 @@ from schemagen.model.problems import ToolProblem
 MIN_TOOLS_FOR_A_CONVENTION = 5
 MAX_EXCEPTIONS = 2
 
-# A capital after a short word is more often a brand's, as in get_iPhone, than a second convention.
-_CAMEL_CASE_IN_SNAKE_CASE = r"_[a-z]{3,}[A-Z][a-z]{2,}"
-
 
 @set_rule("warning", needs=[Need.NAME])
 def vague_name(context: RuleContext) -> Iterator[ToolProblem]:
@@ -42,18 +39,14 @@ def vague_name(context: RuleContext) -> Iterator[ToolProblem]:
         elif usual_case and case and case != usual_case:
             hint = f"Write it in {usual_case}, or a model may call it so."
             yield ToolProblem(tool, f"is {case} where the other tools are {usual_case}", hint)
-        elif re.search(_CAMEL_CASE_IN_SNAKE_CASE, tool.own_name):
-            yield ToolProblem(tool, "mixes snake_case and camelCase", "Keep to one of them.")
 
 
 def _says_nothing(tool: ToolSpec) -> bool:
     words = name_words(tool.name)
-    if len(words) == 1 and words[0] in RECORD_NOUNS:
-        return not any(parameter.name in ("action", "operation") for parameter in tool.parameters)
+    if len(words) == 1 and words[0] in (*RECORD_NOUNS, "run", "execute"):
+        return not any(parameter.name in ("action", "operation", "code", "command") for parameter in tool.parameters)
     if len(words) == 2 and words[0] in ("do", "handle"):
         return True
-    if len(words) == 2 and words[0] in ("run", "execute") and words[1] in ("file", "function", "tool", "action"):
-        return False  # There are tools that do just that.
     return bool(words) and all(word in EMPTY_VERBS or word in EMPTY_NOUNS for word in words)
 
 

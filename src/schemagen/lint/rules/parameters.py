@@ -1,12 +1,12 @@
 """Parameters that a model will find hard to fill in, or should not be filling in."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 
 from schemagen._util.text import name_words
 from schemagen.credentials.names import is_secret_name
 from schemagen.credentials.text import MASK
-from schemagen.lint.hints import excerpt
+from schemagen.lint.hints import by_form, excerpt
 from schemagen.lint.lexicon import first_verb
 from schemagen.lint.parameter import ToolParameter, alternatives_of, as_schema, items_of
 from schemagen.lint.rule import Need, RuleContext, parameter_rule, tool_rule
@@ -24,7 +24,6 @@ _WORKS_ON_PASSWORDS = frozenset(
 )
 _OPENS_A_THING = r"(?i)\b(?:archive|document|encrypted|pdf|protect(?:ed|ion)|(?:work)?sheet|wi-?fi|workbook|zip)s?\b"
 _KEEPS_CREDENTIALS = frozenset({"credential", "credentials", "identity", "webhook"})
-_FALLS_BACK = r"(?i:\b(?:env(?:ironment)?|stored|saved|configured)\b)|\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b"
 _PASSWORDS = ("password", "passphrase", "passcode", "secret")
 
 
@@ -83,8 +82,6 @@ def too_many_optional(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProb
             hint = "Group related ones, such as filters, in one nested object."
             yield ToolProblem(tool, f"has {len(optional)} optional parameters side by side", hint)
         return
-    if len(optional) <= MAX_SWITCHES:
-        return
     if any(spec.name in ("action", "operation") for spec in tool.parameters):
         return  # Its switches belong to different actions, and one list would not do for them.
     switches = [parameter for parameter in optional if parameter.types == {"boolean"}]
@@ -98,7 +95,7 @@ def object_without_example(parameter: ToolParameter) -> Iterator[ToolProblem]:
     '''Neither an example nor the text shows a parameter that is an object.
 
     Nesting is where models most often get the shape wrong, and one example settles it. A tool that has no example
-    at all is left to `missing-examples`, unless the object holds other objects that it does not describe.
+    at all is left to `missing-examples`.
 
     Bad:
         class Amenities(TypedDict, total=False):
@@ -128,8 +125,7 @@ def object_without_example(parameter: ToolParameter) -> Iterator[ToolProblem]:
     fields = _fields_of(parameter.schema, tool)
     if not fields or "examples" in parameter.schema or _is_shown(parameter, fields):
         return
-    has_examples = EXAMPLES in tool.docstring.parts or any(tool.examples())
-    if not has_examples and not _has_unexplained_nesting(fields.values(), tool):
+    if EXAMPLES not in tool.docstring.parts and not any(tool.examples()):
         return
     if any("examples" in node for node in (*parameter.branches, *fields.values())):
         return
@@ -144,39 +140,20 @@ def _fields_of(node: Schema, tool: ToolSpec) -> dict[str, Schema]:
     return {name: as_schema(field) for branch in branches for name, field in branch.get("properties", {}).items()}
 
 
-def _has_unexplained_nesting(fields: Iterable[Schema], tool: ToolSpec) -> bool:
-    """Whether a field holds objects, and neither it nor their class has a description."""
-    for field in fields:
-        branches = alternatives_of(field, tool.input_schema)
-        branches += items_of(branches, tool.input_schema)
-        if any("properties" in each for each in branches) and not any("description" in each for each in branches):
-            return True
-    return False
-
-
 def _is_shown(parameter: ToolParameter, fields: Collection[str]) -> bool:
     """Whether an example passes the object, or the text shows it or one of its fields with a value."""
     tool, key = parameter.tool, parameter.spec.key
-    if any(example.arguments.get(key) for example in tool.examples()):
-        return True
-    signs = [key, *(f"{field}=" for field in fields)]
-    for passage in tool.description:
-        prose = "".join(part for part in passage.parts if isinstance(part, str))
-        if passage.role == EXAMPLES and any(sign in prose for sign in signs):
-            return True
     any_field = "|".join(map(re.escape, fields))
-    shown = rf"""\b{re.escape(key)}["'`]? ?[=:]\s*[\[{{]|[{{(,]\s*["']?(?:{any_field})["']? ?[=:]"""
-    return re.search(shown, f"{tool.text()}\n{parameter.text}") is not None
+    shown = rf"""\b{re.escape(key)}["'`]? ?(?:=|:\s*[\[{{])|\b(?:{any_field})(?:["'] ?:|=)"""
+    return parameter.is_in_an_example or re.search(shown, f"{tool.text()}\n{parameter.text}") is not None
 
 
 @parameter_rule("warning", needs=[Need.TYPE])
 def secret_param(parameter: ToolParameter) -> Iterator[ToolProblem]:
     """A credential is a parameter that the model supplies.
 
-    The secret would have to pass through the prompt, the provider and the logs. Such a parameter's default is never
-    exported, whether or not this rule is on. An optional one is not reported if its text says that an
-    environment variable or a stored value is used without it. Neither is a secret that is the tool's subject, such as
-    the password of a document that it opens.
+    The secret would pass through the prompt, the provider and the logs, and a model fills in an optional one too. A
+    secret that is the tool's subject, such as a document's password, is not reported.
 
     Bad:
         @tool
@@ -191,12 +168,11 @@ def secret_param(parameter: ToolParameter) -> Iterator[ToolProblem]:
         return
     if not _has_secret_name(parameter) and not any(branch.get("format") == "password" for branch in texts):
         return
-    if not parameter.spec.required and re.search(_FALLS_BACK, parameter.text):
-        return
-    if parameter.tool.origin.is_python:
-        hint = "Make it Injected[...], or bind it with functools.partial."
-    else:
-        hint = "Let the server supply it, from its settings or from the request's authorization."
+    hint = by_form(
+        parameter.tool,
+        python="Read it from your settings in the function, or make it Injected[...].",
+        json="Let the server supply it, from its settings or from the request's authorization.",
+    )
     yield parameter.problem(f'asks the model for the credential "{parameter.name}"', hint)
 
 
@@ -260,11 +236,8 @@ def variadic_param(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem
         def find_rooms(city: str, **amenities: bool): ...
 
     Good:
-        class Amenities(TypedDict, total=False):
-            wifi: bool
-
         @tool
-        def find_rooms(city: str, **amenities: Unpack[Amenities]): ...
+        def find_rooms(city: str, wifi: bool = False): ...
     """
     if tool.unresolved:
         return  # What could not be read may be its real schema.

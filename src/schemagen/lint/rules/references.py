@@ -69,10 +69,8 @@ class _SetNames:
         """Whether a name that a tool's text presents as another tool is neither that nor anything else of the set."""
         if name == tool.function_name or name in self._other_terms:
             return False
-        if name in self.renamed:
-            return True
         runs_a_program = any(parameter.name in _PROGRAMS for parameter in tool.parameters)
-        return self.context.is_complete and not runs_a_program
+        return name in self.renamed or (self.context.is_complete and not runs_a_program)
 
     @cached_property
     def _other_terms(self) -> set[str]:
@@ -83,7 +81,7 @@ class _SetNames:
             terms |= names_in(tool.input_schema) | names_in(tool.output.schema or {}) | tool.origin.result_names
             for passage in tool.description:
                 if passage.role == REFERENCE:
-                    listed |= _named_results(passage.text)
+                    listed |= identifiers(passage.text)
                 if passage.role != DO_NOT_USE:
                     listed |= defined_names(passage.text)
         for parameter in self.context.parameters:
@@ -91,13 +89,6 @@ class _SetNames:
             if not _SELECTORS.isdisjoint(name_words(parameter.name)):
                 terms |= identifiers(parameter.text)
         return terms | listed.difference(self.renamed)
-
-
-def _named_results(returns_section: str) -> set[str]:
-    """The names in a Returns section, less those to which it sends the model."""
-    anything = Vocabulary(first_words=(), has_kebab_case=False, python_names=())
-    mentions = mentioned_tools(returns_section, (), anything, is_boundary=False)
-    return identifiers(returns_section) - {mention.name for mention in mentions}
 
 
 def _mentions_in(tool: ToolSpec, names: _SetNames) -> Iterator[tuple[Mention, ToolParameter | None]]:

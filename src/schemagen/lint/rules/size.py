@@ -54,14 +54,11 @@ def _groups_in(context: RuleContext) -> Iterator[tuple[Sequence[ToolSpec], int]]
         sizes = Counter(group for tool in context.tools for group in sorted(tool.origin.groups))
         for group, _ in sizes.most_common(MAX_GROUPS_JUDGED):
             tools = [tool for tool in context.tools if group in tool.origin.groups]
-            if group.startswith(tools[0].places.file):  # They only stand in one file or class.
-                yield tools, MAX_PUBLISHED_TOOLS
-            else:
-                yield tools, MAX_TOOLS_OF_A_PROGRAM
-    elif any(tool.origin.is_served_over_mcp for tool in context.tools):
-        yield context.tools, MAX_PUBLISHED_TOOLS
+            only_share_a_file = group.startswith(tools[0].places.file)
+            yield tools, MAX_PUBLISHED_TOOLS if only_share_a_file else MAX_TOOLS_OF_A_PROGRAM
     else:
-        yield context.tools, MAX_TOOLS_OF_A_PROGRAM
+        is_server = any(tool.origin.is_served_over_mcp for tool in context.tools)
+        yield context.tools, MAX_PUBLISHED_TOOLS if is_server else MAX_TOOLS_OF_A_PROGRAM
 
 
 def _always_sent(tools: Sequence[ToolSpec]) -> Sequence[ToolSpec]:

@@ -9,6 +9,10 @@ from schemagen.lint.hints import by_form, excerpt
 from schemagen.lint.parameter import ToolParameter, items_of
 from schemagen.lint.rule import Need, parameter_rule
 from schemagen.model.problems import ToolProblem
+from schemagen.model.spec import Handling
+
+MAX_VALUES_OF_A_SERVICE = 3
+"""A service checks its own values, and adds to a longer list, so an enum of it would soon refuse good calls."""
 
 _CODED_NAMES = frozenset("category class grade kind level mode plan priority state status tier type".split())
 # Such as t1 and B. Versions, headings and quarters explain themselves.
@@ -19,8 +23,8 @@ _CODE = r"(?![vVhHqQ]\d)[A-Za-z]{1,2}[-_]?\d{1,2}|[A-Za-z]|-?\d+"
 def string_should_be_enum(parameter: ToolParameter) -> Iterator[ToolProblem]:
     '''A `str` parameter has a closed set of values: its text lists them, or its name nearly always has one.
 
-    Words can be ignored. An enum is enforced by strict modes, and checked before the function runs. A value that
-    the function or its helper already checks is not reported.
+    Words can be ignored, and an enum cannot. A value that the function checks is not reported, and neither is one of
+    more than three that it passes to a service.
 
     Bad:
         @tool
@@ -36,11 +40,13 @@ def string_should_be_enum(parameter: ToolParameter) -> Iterator[ToolProblem]:
         def find_orders(status: Literal["open", "shipped", "lost"]): ...
     '''
     values = unenforced_values(parameter)
-    if values is None or parameter.name in parameter.tool.origin.limited_names:
+    handling = parameter.tool.origin.handling.get(parameter.name)
+    if values is None or handling is Handling.CHECKED:
         return
-    reason = "such a value nearly always comes from a short list"
-    if values:
-        reason = f"its description lists its values: {excerpt(', '.join(values))}"
+    if handling is Handling.HANDED_ON and len(values) > MAX_VALUES_OF_A_SERVICE:
+        return
+    listing = f"its description lists its values: {excerpt(', '.join(values))}"
+    reason = listing if values else "such a value nearly always comes from a short list"
     if values and parameter.schema.get("default") == "":
         values = (*values, "")
     listed = excerpt(to_json(values or ["a", "b"]))
@@ -67,30 +73,16 @@ def undescribed_enum_value(parameter: ToolParameter) -> Iterator[ToolProblem]:
 
     Good:
         @tool
-        def ship_order(tier: Literal["t1", "t2"]):
-            """Send an order.
-
-            Args:
-                tier: The service level.
-                    t1: next day.
-                    t2: within a week.
-            """
+        def ship_order(tier: Annotated[Literal["t1", "t2"], "t1: next day. t2: within a week."]): ...
     '''
     if _CODED_NAMES.isdisjoint(name_words(parameter.spec.key)):
         return
     branches = [*parameter.branches, *items_of(parameter.branches, parameter.tool.input_schema)]
     values = [str(value) for branch in branches for value in branch.get("enum", ()) if value is not None]
-    if len(values) < 2 or not all(re.fullmatch(_CODE, value) for value in values):
-        return
-    if parameter.is_in_an_example:
+    if len(values) < 2 or not all(re.fullmatch(_CODE, value) for value in values) or parameter.is_in_an_example:
         return
     texts = [parameter.tool.text(), parameter.text, *(branch.get("description", "") for branch in branches)]
-    said = _spaced_words(" ".join(texts))
-    if not any(_spaced_words(value) in said for value in values):
+    said = set(words(" ".join(texts)))
+    if not any(said.issuperset(words(value)) for value in values):
         message = f'explains none of the values of "{parameter.name}": {excerpt(", ".join(values))}'
         yield parameter.problem(message, 'Add a line "value: meaning" for each to its description.')
-
-
-def _spaced_words(text: str) -> str:
-    """A text's words, each between spaces, so that one such text is found in another only as whole words."""
-    return f" {' '.join(words(text))} "

@@ -79,17 +79,10 @@ def weak_param_description(parameter: ToolParameter) -> Iterator[ToolProblem]:
 
     Good:
         @tool
-        def find_orders(start_date: str):
-            """List orders.
-
-            Args:
-                start_date: The first day, as YYYY-MM-DD.
-            """
+        def find_orders(start_date: Annotated[str, "The first day, as YYYY-MM-DD."]): ...
     '''
     unknown = _left_to_guess(parameter)
-    if unknown is None or not _only_repeats(parameter.text, parameter.spec.key):
-        return
-    if parameter.is_in_an_example:
+    if unknown is None or not _only_repeats(parameter.text, parameter.spec.key) or parameter.is_in_an_example:
         return
     message = f'describes its parameter "{parameter.name}" only by repeating the name, so a model must guess {unknown}'
     yield parameter.problem(message, f"Give {unknown}.")
@@ -98,8 +91,6 @@ def weak_param_description(parameter: ToolParameter) -> Iterator[ToolProblem]:
 def _left_to_guess(parameter: ToolParameter) -> str | None:
     """What a value of this name and type needs said, if the schema does not say it."""
     noun = last_word(parameter.spec.key)
-    if noun not in _FORMATTED and noun not in _MEASURED and noun not in _CHOSEN:
-        return None
     if any(branch.keys() & {"enum", "const", "format", "pattern", "examples"} for branch in parameter.branches):
         return None
     if noun in _MEASURED and parameter.types & {"integer", "number"}:

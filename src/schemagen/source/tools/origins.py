@@ -16,7 +16,7 @@ from schemagen.readers.declaration import DeclaredParameter
 from schemagen.readers.injection import has_own_marker, is_hidden_by_framework
 from schemagen.readers.live_source import has_formatted_docstring
 from schemagen.source.names.resolver import Resolver
-from schemagen.source.tools.limited_names import limited_names
+from schemagen.source.tools.handling import handling_of
 from schemagen.source.tools.options import Settings
 from schemagen.source.tools.registrations import ADAPTED, Registration
 from schemagen.source.tools.result_names import result_names
@@ -34,11 +34,12 @@ def origin_of_registration(
     resolver: Resolver,
 ) -> Origin:
     """A spec's origin, with all that its registration tells. `parameters` are those of its function's signature."""
+    limited = names_with_unenforced_limits(spec)
     origin = spec.origin._replace(
         groups=registration.holders | {_group_of(registration)},
         is_conditional=registration.is_conditional,
         text_places=text_places(spec, registration, settings, resolver),
-        limited_names=limited_names(registration, names_with_unenforced_limits(spec), resolver, tool_name=spec.name),
+        handling={name: handling_of(name, registration, resolver, tool_name=spec.name) for name in limited},
     )
     function = registration.function
     if function:
@@ -52,6 +53,7 @@ def origin_of_registration(
 
     origin = origin._replace(
         framework=framework.name,
+        serves_mcp=framework.serves_mcp,
         adapter=framework.adapter,
         takes_other_keywords=framework.takes_other_keywords,
         may_cut_docstrings=settings.delivery is not None or framework in (UNKNOWN_SERVER, CUSTOM),
