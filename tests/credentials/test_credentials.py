@@ -107,6 +107,7 @@ HARMLESS = {
     "session_id: str": "default",
     "key: str ": "report_2024q1",
     "credentials: str": "service-account-2.json",
+    "note: str ": "Such as Function2.GITHUB_TOKEN=TOKEN2.",
     "prompt: str ": "Basic HTML page",
     "max_token: int": 100,
     "cost_per_token: float": 0.5,

@@ -17,9 +17,8 @@ def describe_class(generated: Schema, cls: type, description: str) -> None:
         del generated["title"]
     # Any other text there is from the class's config or root field, and stays.
     present = generated.pop("description", "")
-    if present.split() == (cls.__doc__ or "").split():
-        present = ""
-    if merged := merge_texts([present, description]):
+    is_docstring = present.split() == (cls.__doc__ or "").split()
+    if merged := merge_texts([None if is_docstring else present, description]):
         generated["description"] = merged
 
 

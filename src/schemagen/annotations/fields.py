@@ -142,9 +142,7 @@ def _cleaned(text: str) -> str:
 
 def deprecation_text(info: "FieldInfo") -> list[str]:
     """The sentence for a field that is deprecated with a message."""
-    if info.deprecated is None or isinstance(info.deprecated, bool):
-        return []
-    return [f"Deprecated: {info.deprecation_message}"]
+    return [] if isinstance(info.deprecated, bool | None) else [f"Deprecated: {info.deprecation_message}"]
 
 
 def _options_of_the_type(info: "FieldInfo") -> Iterator[Any]:

@@ -252,7 +252,7 @@ def _is_opaque(annotation: Any) -> bool:
         return all(map(_is_opaque, get_args(annotation)))
     if cls in (type, collections.abc.Callable):
         return True
-    if not isinstance(cls, type) or cls in PLAIN_TYPES or cls is Annotated:
+    if cls is Annotated or not isinstance(cls, type) or cls in PLAIN_TYPES:
         return False
     if cls in (list, dict, tuple) or cls.__module__ == "collections.abc" or table_schema(cls) is not None:
         return any(map(_is_opaque, get_args(annotation)))

@@ -26,7 +26,7 @@ _NAME = r"(?<![\w-])(?P<name>[\w-]{1,64}+)"
 _GIVES = r"""(?:["']? ?[=:]|: [\w.\[\]| ]{1,60} =) ?(?:(?:Field|SecretStr)\((?:default=)?)*"""
 _PAIRS = (
     rf"""{_NAME}{_GIVES}(?=b?(?P<quote>["'])(?P<secret>(?:Bearer |Basic |Token )?[^\s"']{{1,4096}}+)(?P=quote))""",
-    rf"""{_NAME}=(?=(?P<secret>[^\s"'`&;,()\[\]]{{1,512}}+)(?:[\s"'`&;]|$))""",
+    rf"""{_NAME}=(?=(?P<secret>[^\s"'`&;,()\[\]]{{1,512}}?)\.?(?:[\s"'`&;]|$))""",
     r"""(?<![\w-])(?P<name>--[\w-]{1,64}) (?=(?P<secret>(?=\S{0,256}\d)[^\s"'`]{1,4096}))""",
     r"""\b(?P<name>Authorization|Cookie|X-[\w-]{1,64}): (?=(?P<secret>(?:Basic |Token )?[^\s"'`]{1,512}))""",
 )

@@ -119,6 +119,4 @@ def _has_text_left(section: Section, lines: Sequence[str], kept: Sequence[int]) 
     if section.inline and section.start in kept:
         return True
     body = "".join([lines[index] for index in kept if index >= section.body])
-    if section.markup == Markup.TAG:
-        body = without_tags(body).strip()
-    return bool(body)
+    return bool(without_tags(body).strip() if section.markup == Markup.TAG else body)

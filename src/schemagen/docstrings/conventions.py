@@ -27,10 +27,7 @@ class SectionConventions(NamedTuple):
         if not self.headings:
             return None
         parts = dict(self.headings)
-        for spelling in spellings_of(title):
-            if spelling in parts:
-                return parts[spelling]
-        return None
+        return next((parts[spelling] for spelling in spellings_of(title) if spelling in parts), None)
 
     def merged_with(self, other: "SectionConventions") -> "SectionConventions":
         """Both sets of conventions. Where they give a heading to different parts, `other` wins."""

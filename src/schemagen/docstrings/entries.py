@@ -85,10 +85,7 @@ def read_entries(lines: Sequence[str], section: Section, parameters: Mapping[str
 
 def lines_of(entries: Iterable[Entry]) -> set[int]:
     """The indexes of the lines that these entries fill."""
-    indexes: set[int] = set()
-    for entry in entries:
-        indexes.update(range(entry.start, entry.end))
-    return indexes
+    return {index for entry in entries for index in range(entry.start, entry.end)}
 
 
 def _is_one_entry(first_line: str, later_lines: Sequence[str]) -> bool:
@@ -231,9 +228,8 @@ def _read_opening(text: str, parameters: Collection[str], *, is_numpy: bool) -> 
         return None
     name = opening.names[0]
     is_labelled = ":" in text or "：" in text or bool(match["text"])
-    if is_labelled and name.isascii() and not (name[0].isupper() or "-" in name or role_of_title(name)):
-        return opening
-    return None
+    is_a_name = name.isascii() and not (name[0].isupper() or "-" in name or role_of_title(name))
+    return opening if is_labelled and is_a_name else None
 
 
 def _field_entries(lines: Sequence[str], section: Section, parameters: Mapping[str, object]) -> Iterator[Entry]:

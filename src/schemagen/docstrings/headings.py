@@ -62,9 +62,7 @@ class Titles(NamedTuple):
         part = self.conventions.part_of(title)
         if part is None:
             return role_of_title(title)
-        if part in REQUIRABLE:
-            return part
-        return role_of_title(title) or REMARK
+        return part if part in REQUIRABLE else role_of_title(title) or REMARK
 
     def role_of(self, title: str) -> str | None:
         """The role of any heading. One that is to be omitted has a role too, so that it ends the section above."""
@@ -72,9 +70,7 @@ class Titles(NamedTuple):
             return None
         if role := self.named_role(title):
             return role
-        if self.omitted and normal_title(title) in self.omitted:
-            return REFERENCE
-        return None
+        return REFERENCE if self.omitted and normal_title(title) in self.omitted else None
 
 
 def is_underline(text: str) -> bool:
@@ -121,9 +117,8 @@ def _bare_heading(text: str, titles: Titles) -> Heading | None:
         return None
     if not text.isupper() and len(text.split()) > MAX_BARE_TITLE_WORDS:
         return None
-    if role := titles.named_role(text):
-        return Heading(role, text, Markup.COLON)
-    return None
+    role = titles.named_role(text)
+    return Heading(role, text, Markup.COLON) if role else None
 
 
 def _labelled_heading(title: str, markup: Markup, inline: str, titles: Titles) -> Heading | None:
@@ -142,7 +137,4 @@ def _labelled_heading(title: str, markup: Markup, inline: str, titles: Titles) -
 
 def _role_of_sentence(title: str) -> str | None:
     """The role of a heading that is the start of a sentence, such as "Use this tool when you need to:"."""
-    for role in (DO_NOT_USE, USE_FOR):
-        if match_opening(role, title):
-            return role
-    return None
+    return next((role for role in (DO_NOT_USE, USE_FOR) if match_opening(role, title)), None)

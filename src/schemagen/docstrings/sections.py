@@ -73,16 +73,12 @@ class _Splitter:
         is_after_blank = not self._lines[index - 1]
         if section.is_over_at(text, indent, is_after_blank=is_after_blank):
             return self._heading_at(index, text, indent) or _PROSE
-        if section.may_yield_at(text, indent, self._parameters) or self._is_underlined(index, indent):
+        is_underlined = indent <= section.indent and self._has_underline(index)
+        if section.may_yield_at(text, indent, self._parameters) or is_underlined:
             heading = self._heading_at(index, text, indent)
             if heading is not None and section.yields_to(heading, indent):
                 return heading
-        if section.runs_out_at(text, indent, is_after_blank=is_after_blank):
-            return _PROSE
-        return None
-
-    def _is_underlined(self, index: int, indent: int) -> bool:
-        return indent <= self._open.indent and self._has_underline(index)
+        return _PROSE if section.runs_out_at(text, indent, is_after_blank=is_after_blank) else None
 
     def _has_underline(self, index: int) -> bool:
         return index + 1 < len(self._lines) and is_underline(self._lines[index + 1].lstrip())
@@ -105,18 +101,14 @@ class _Splitter:
         if tag is None or tag.name not in self._closed_tags:
             return None
         role = self._titles.role_of(tag.title)
-        if role is None:
-            return None
-        return Heading(role, tag.title, Markup.TAG, tag.rest.removesuffix(tag.closing).strip())
+        return Heading(role, tag.title, Markup.TAG, tag.rest.removesuffix(tag.closing).strip()) if role else None
 
     def _table_heading(self, index: int) -> Heading | None:
         is_inside_table = index > 0 and "|" in self._lines[index - 1]
         if is_inside_table or self._open.heading.role in (*_ENTRY_ROLES, EXAMPLES, REFERENCE):
             return None
         table = read_table(self._lines, index, len(self._lines))
-        if table is None or not lists_only_parameters(table, self._parameters):
-            return None
-        return Heading(ARGS, "", Markup.TABLE)
+        return Heading(ARGS, "", Markup.TABLE) if table and lists_only_parameters(table, self._parameters) else None
 
     def _is_about_an_operation(self, heading: Heading, index: int, indent: int) -> bool:
         """Whether a "Params:" line only says what one of the tool's several operations takes."""

@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
+from schemagen.docstrings.languages import TOOL_CLUE
 from schemagen.docstrings.languages.cyrillic import RUSSIAN, UKRAINIAN
 from schemagen.docstrings.languages.east_asian import CHINESE, JAPANESE, KOREAN
 from schemagen.docstrings.languages.english import ENGLISH, THIS_TOOL
-from schemagen.docstrings.languages.language import TOOL_CLUE
 from schemagen.docstrings.languages.latin import FRENCH, GERMAN, PORTUGUESE, SPANISH, VIETNAMESE
 from schemagen.docstrings.roles import REFERENCE, TITLES
 from schemagen.model import EXAMPLES

@@ -69,6 +69,4 @@ class Policy(NamedTuple):
         """The docstring parts that a tool must have. Its own `require=` keeps the team's, unless it is empty."""
         if options.require is None:
             return self.require | self.sections.required_parts
-        if not options.require:
-            return frozenset()
-        return parse_require(options.require) | self.sections.required_parts
+        return parse_require(options.require) | self.sections.required_parts if options.require else frozenset()

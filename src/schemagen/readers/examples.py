@@ -1,7 +1,6 @@
 """Turn a written example into the arguments that a model would send."""
 
 import ast
-import contextlib
 import enum
 import inspect
 from collections.abc import Mapping, Sequence
@@ -34,12 +33,6 @@ class ExampleArguments(NamedTuple):
     """Whether the author's text shows them just as the model must send them."""
 
 
-class _KnownClass(NamedTuple):
-    cls: type
-    keys: Mapping[str, str]
-    """The JSON key of each field, by its name."""
-
-
 class ExampleReader:
     """Evaluates the literals, enum members and constructors in one tool's examples, without running anything."""
 
@@ -52,7 +45,8 @@ class ExampleReader:
         self._declared = declared
         self._hidden = {parameter.name for parameter in declared if parameter.injected or parameter.bound}
         self._keys = {name: each.keys[0] for each in parameters for name in (each.name, *each.keys)}
-        self._classes = {cls.__name__.partition("[")[0]: _KnownClass(cls, keys) for cls, keys in classes.items()}
+        self._field_keys = classes
+        self._classes = {cls.__name__.partition("[")[0]: cls for cls in classes}
         self._is_verbatim = True
         self.literals: list[dict[str, Any]] = []
         """Each argument that could be read, under its key, also where the rest of its example could not."""
@@ -88,7 +82,7 @@ class ExampleReader:
         return value
 
     def _arguments_of(self, call: ast.Call) -> list[tuple[str, Any]]:
-        names = self._positional_names(call.args)
+        names = self._positional_names(call.args) if call.args else []
         for keyword in call.keywords:
             if keyword.arg is None:
                 raise NotLiteralError
@@ -96,11 +90,12 @@ class ExampleReader:
         nodes = [*call.args, *(keyword.value for keyword in call.keywords)]
         arguments = []
         for name, node in zip(names, nodes, strict=True):
-            with contextlib.suppress(NotLiteralError):
-                # What an example passes for a hidden parameter may be anything, and is dropped.
-                value = None if name in self._hidden and not _is_text(node) else self._value(node)
-                arguments.append((name, value))
-                self.literals.append({self._keys.get(name, name): value})
+            try:
+                arguments.append((name, self._value(node)))
+            except NotLiteralError:
+                if name in self._hidden:  # What an example passes for it may be anything, and is dropped.
+                    arguments.append((name, None))
+        self.literals.append({self._keys.get(name, name): value for name, value in arguments})
         if len(arguments) < len(names):
             raise NotLiteralError
         return arguments
@@ -166,7 +161,7 @@ class ExampleReader:
             raise NotLiteralError
         return key
 
-    def _class(self, node: ast.expr) -> _KnownClass:
+    def _class(self, node: ast.expr) -> type:
         name = dotted_name(node).rpartition(".")[2]
         if name not in self._classes:
             raise NotLiteralError
@@ -174,7 +169,7 @@ class ExampleReader:
         return self._classes[name]
 
     def _member(self, owner: ast.expr, name: str) -> Any:
-        cls = self._class(owner).cls
+        cls = self._class(owner)
         if not issubclass(cls, enum.Enum):
             raise NotLiteralError
         if name not in cls.__members__:
@@ -182,7 +177,8 @@ class ExampleReader:
         return to_json_data(cls[name])
 
     def _constructed(self, constructor: ast.expr, keywords: Sequence[ast.keyword]) -> dict[str, Any]:
-        cls, keys = self._class(constructor)
+        cls = self._class(constructor)
+        keys = self._field_keys[cls]
         if issubclass(cls, enum.Enum) or any(keyword.arg is None for keyword in keywords):
             raise NotLiteralError
         return {keys.get(str(keyword.arg), str(keyword.arg)): self._value(keyword.value) for keyword in keywords}
@@ -192,10 +188,6 @@ def is_whole_call(value: dict[str, Any]) -> bool:
     """Whether an example's object looks like `{"name": ..., "arguments": {...}}`."""
     is_named = "name" in value or "tool" in value
     return len(value) == 2 and is_named and any(key in value for key in _ENVELOPE_KEYS)
-
-
-def _is_text(node: ast.expr) -> bool:
-    return isinstance(node, ast.Constant) and isinstance(node.value, str)
 
 
 def _constant(value: Any) -> Any:

@@ -3,7 +3,8 @@
 import sys
 from collections.abc import Collection, Iterator
 from inspect import Parameter
-from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
+from itertools import islice
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 from schemagen.annotations.forms import PLAIN_TYPES, UNIONS, is_alias
 from schemagen.annotations.names import Unknown, class_names
@@ -15,11 +16,6 @@ _PLAIN_ORIGINS = (Literal, list, dict, set, tuple)
 _LIBRARIES = sys.stdlib_module_names | {"annotated_types", "pydantic", "pydantic_core", "typing_extensions"}
 
 
-class _TypeOrMetadata(NamedTuple):
-    value: Any
-    is_metadata: bool
-
-
 def is_injected(annotation: Any, default: Any, extra_types: Collection[str]) -> bool:
     """Whether a parameter is kept from the model. `extra_types` are the user's own, by bare or dotted name."""
     if (default is Parameter.empty or type(default) in PLAIN_TYPES) and _is_plain(annotation):
@@ -29,10 +25,8 @@ def is_injected(annotation: Any, default: Any, extra_types: Collection[str]) -> 
 
 def has_own_marker(annotation: Any) -> bool:
     """Whether an annotation is `Injected[...]`, which only schemagen understands."""
-    for part in _parts_of(annotation):
-        if part.value is InjectedMarker or (isinstance(part.value, Unknown) and part.value.__name__ == "Injected"):
-            return True
-    return False
+    markers = markers_of(annotation)
+    return any(it is InjectedMarker or (isinstance(it, Unknown) and it.__name__ == "Injected") for it in markers)
 
 
 def is_hidden_by_framework(annotation: Any, default: Any, extra_types: Collection[str]) -> bool:
@@ -40,12 +34,10 @@ def is_hidden_by_framework(annotation: Any, default: Any, extra_types: Collectio
     if is_injected_default(default):
         return True
     bare_names = {name.rpartition(".")[2] for name in extra_types}
-    for part in _parts_of(annotation):
-        if part.is_metadata and _is_hiding_metadata(part.value):
+    for part, is_metadata in _parts_of(annotation):
+        if is_metadata and _is_hiding_metadata(part):
             return True
-        if not part.is_metadata and not isinstance(part.value, type):
-            continue
-        for dotted in _class_names(part.value):
+        for dotted in _class_names(part) if is_metadata or isinstance(part, type) else ():
             if dotted.rpartition(".")[2] in bare_names or _is_framework_name(dotted, as_default=False):
                 return True
     return False
@@ -60,7 +52,7 @@ def is_injected_default(default: Any) -> bool:
 
 def markers_of(annotation: Any) -> tuple[Any, ...]:
     """The classes and the `Annotated` metadata in an annotation, through its aliases and unions."""
-    return tuple(part.value for part in _parts_of(annotation))
+    return tuple(part for part, _ in _parts_of(annotation))
 
 
 def _is_plain(annotation: Any) -> bool:
@@ -73,25 +65,21 @@ def _is_plain(annotation: Any) -> bool:
     return origin in _PLAIN_ORIGINS
 
 
-def _parts_of(annotation: Any) -> Iterator[_TypeOrMetadata]:
-    pending = [_TypeOrMetadata(annotation, is_metadata=False)]
-    for _ in range(MAX_ANNOTATION_PARTS):
-        if not pending:
-            return
-        part = pending.pop(0)
-        origin = get_origin(part.value)
-        if part.is_metadata:
-            yield part
-        elif origin is Annotated:
-            inner, *metadata = get_args(part.value)
-            pending.append(_TypeOrMetadata(inner, is_metadata=False))
-            pending += [_TypeOrMetadata(item, is_metadata=True) for item in metadata]
+def _parts_of(annotation: Any) -> Iterator[tuple[Any, bool]]:
+    """The types that an annotation may be, and its metadata, each with whether it is metadata."""
+    pending = [annotation]
+    for part in islice(pending, MAX_ANNOTATION_PARTS):
+        origin = get_origin(part) or part
+        if get_origin(part) is Annotated:
+            inner, *metadata = get_args(part)
+            pending.append(inner)
+            yield from ((item, True) for item in metadata)
         elif origin in UNIONS:
-            pending += [_TypeOrMetadata(member, is_metadata=False) for member in get_args(part.value)]
-        elif is_alias(origin or part.value):
-            pending.append(_TypeOrMetadata((origin or part.value).__value__, is_metadata=False))
+            pending += get_args(part)
+        elif is_alias(origin):
+            pending.append(origin.__value__)
         else:
-            yield _TypeOrMetadata(origin or part.value, is_metadata=False)
+            yield origin, False
 
 
 def _is_hiding_metadata(item: Any) -> bool:

@@ -6,7 +6,7 @@ import inspect
 import sys
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from schemagen._util.text import name_words
 from schemagen.annotations.fields import read_slot
@@ -107,24 +107,21 @@ def _refuse_pydantic_1_result(name: str, returns: Any, namespace: Namespace) -> 
 
 
 def _signature_of(thing: Any, unwrapped: Unwrapped) -> inspect.Signature:
+    described = f"the class {thing.__name__}" if isinstance(thing, type) else f"a {type(thing).__name__} object"
     if unwrapped.framework and unwrapped.tool_object is None:
         raise TypeError(
-            f"{_described(thing)} comes from {unwrapped.framework.name}, and is not a kind of tool that can be read; "
+            f"{described} comes from {unwrapped.framework.name}, and is not a kind of tool that can be read; "
             "pass its function, or for a toolkit use Toolset.collect(...)"
         )
     if not callable(unwrapped.callee) or isinstance(unwrapped.callee, type):
         raise TypeError(
-            f"a tool is a function, a method or a callable object, not {_described(thing)}; "
+            f"a tool is a function, a method or a callable object, not {described}; "
             "for the marked functions of a module or an instance, use Toolset.collect(...)"
         )
     try:
         return signature_of(unwrapped.callee)
     except ValueError:
         raise TypeError(f"{thing!r} has no signature to read: wrap it in a typed function") from None
-
-
-def _described(thing: Any) -> str:
-    return f"the class {thing.__name__}" if isinstance(thing, type) else f"a {type(thing).__name__} object"
 
 
 def _hidden_by_framework(unwrapped: Unwrapped, signature: inspect.Signature) -> list[str]:
@@ -236,14 +233,9 @@ def _docstring_of(unwrapped: Unwrapped) -> str | None:
     if unwrapped.tool_object and unwrapped.tool_object.cls:
         return None  # A tool class has its description, and no framework sends its docstrings.
     callee = _named_callee(unwrapped)
-    docstring: str | None
     if not isinstance(getattr(callee, "__name__", None), str):
-        docstring = unwrapped.function.__doc__ or type(callee).__doc__
-    elif callee.__doc__ is None:
-        docstring = _inherited_docstring(callee, unwrapped.function)
-    else:
-        docstring = callee.__doc__
-    return docstring
+        return cast(str | None, unwrapped.function.__doc__ or type(callee).__doc__)
+    return _inherited_docstring(callee, unwrapped.function) if callee.__doc__ is None else callee.__doc__
 
 
 def _inherited_docstring(callee: Any, function: Any) -> str | None:

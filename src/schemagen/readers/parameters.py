@@ -31,21 +31,19 @@ class Signature(NamedTuple):
     """Those that `SkipJsonSchema` leaves at their defaults."""
     variadics: list[str]
     """`*args` and an untyped `**kwargs`, with their stars."""
-
-    @property
-    def slots(self) -> list[Slot]:
-        """Those of the visible parameters."""
-        return [parameter.slot for parameter in self.visible]
+    slots: list[Slot]
+    """Those of the visible parameters."""
 
 
 def read_signature(parameters: Sequence[DeclaredParameter], namespace: Namespace) -> Signature:
     """Normalise the type of each parameter, and expand `**kwargs: Unpack[...]` into its keys."""
-    signature = Signature(visible=[], hidden=[], variadics=[])
+    signature = Signature(visible=[], hidden=[], variadics=[], slots=[])
     normaliser = Normaliser()
     taken_keys = set()
     for declared in parameters:
         if declared.is_variadic and _unpacked_class(declared, namespace) is None:
-            signature.variadics.append(_starred_name(declared))
+            stars = "**" if declared.kind is inspect.Parameter.VAR_KEYWORD else "*"
+            signature.variadics.append(stars + declared.name)
             continue
         if declared.injected or declared.bound:
             continue
@@ -58,11 +56,8 @@ def read_signature(parameters: Sequence[DeclaredParameter], namespace: Namespace
                 parameter = parameter._replace(problem=f'has the key "{key}", as another parameter does')
             taken_keys.add(key)
             signature.visible.append(parameter)
+            signature.slots.append(parameter.slot)
     return signature
-
-
-def _starred_name(declared: DeclaredParameter) -> str:
-    return f"**{declared.name}" if declared.kind is inspect.Parameter.VAR_KEYWORD else f"*{declared.name}"
 
 
 def _read_parameter(declared: DeclaredParameter, normaliser: Normaliser, namespace: Namespace) -> list[TypedParameter]:

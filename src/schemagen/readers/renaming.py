@@ -35,9 +35,8 @@ def with_prefixed_text(spec: ToolSpec, prefix: str, names: Collection[str]) -> T
 
     def rename_match(match: re.Match[str]) -> str:
         name = match[0]
-        if name not in names or not _speaks_of_a_tool(match, is_also_a_parameter=name in parameters):
-            return name
-        return prefix + name
+        is_a_tool = name in names and _speaks_of_a_tool(match, is_also_a_parameter=name in parameters)
+        return prefix + name if is_a_tool else name
 
     def rename(text: str) -> str:
         return _NAME.sub(rename_match, text)

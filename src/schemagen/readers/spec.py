@@ -89,6 +89,8 @@ def read_declarations(declarations: Sequence[Declaration], policy: Policy) -> li
 
 def _without_credentials(policy: Policy, declaration: Declaration, inputs: _Inputs, reading: Reading) -> Reading:
     """Read a tool anew if its text has a credential to mask, so that no part of the spec keeps a trace of it."""
+    if reading.brief_spec.text_refusal is TextRefusal.TOO_LONG:
+        return reading
     written = (declaration.docstring, declaration.options.description)
     known = inputs.credentials.values
     docstring, description = masked = tuple(text and mask_text(text, known) for text in written)

@@ -1,6 +1,6 @@
 """Russian and Ukrainian."""
 
-from schemagen.docstrings.languages.language import TOOL_IN_CODE, Language, any_of
+from schemagen.docstrings.languages import TOOL_IN_CODE, Language, any_of
 from schemagen.docstrings.roles import ATTRIBUTES, REFERENCE, REMARK
 from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR
 

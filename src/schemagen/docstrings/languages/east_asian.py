@@ -1,6 +1,6 @@
 """Chinese, Japanese and Korean. The last two put the verb at the end of a sentence."""
 
-from schemagen.docstrings.languages.language import TOOL_IN_CODE, Language, any_of
+from schemagen.docstrings.languages import TOOL_IN_CODE, Language, any_of
 from schemagen.docstrings.roles import ATTRIBUTES, REFERENCE, REMARK
 from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR
 

@@ -1,6 +1,6 @@
 """English. In a sentence, the tool's own name has become "it" before these patterns see it."""
 
-from schemagen.docstrings.languages.language import Language, any_of
+from schemagen.docstrings.languages import Language, any_of
 from schemagen.docstrings.roles import ATTRIBUTES, REFERENCE, REMARK
 from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR
 
