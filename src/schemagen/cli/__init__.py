@@ -19,6 +19,7 @@ COMMANDS = {
     "show": "Show one tool as the model receives it, with its cost.",
     "diff": "Compare two exports, and fail on changes that break calls.",
     "eval": "Ask a real model which tool it would call.",
+    "trace": "Read an agent's logs, and name the lines of the tools to change.",
     "serve": "Serve the tools over MCP.",
     "lsp": "Run a language server on standard input and output.",
     "rule": "Explain one rule, or list all.",

@@ -45,7 +45,7 @@ def evaluate(
     """
     if client is None and replies is None:
         raise ValueError("evaluate needs client=, or replies= with a file of recorded replies.")
-    tools = [tool.reading for tool in toolset]
+    tools = [tool._reading for tool in toolset]
     if isinstance(cases, str | os.PathLike):
         given = cases_from_file(Path(cases), tools)
     else:

@@ -218,6 +218,7 @@ _APIS = {
         mark_for_cache=_with_cache_point,
     ),
 }
+_APIS["llama-cpp"] = _APIS["openai"]._replace(bad_request_hint="")
 
 
 def providers_with_clients() -> list[str]:
@@ -236,6 +237,8 @@ def provider_with_client(name: str) -> Provider:
 def make_client(provider: Provider, base_url: str | None) -> Any:
     """The SDK's client, with its key from the environment. Raises `UsageError`."""
     package = _APIS[provider.api].package
+    if provider.name == "llama-cpp" and not base_url:
+        raise UsageError("give the llama.cpp server's address with --base-url.")
     require_extra(package)
     class_name, key_variables = _SDKS[package]
     sdk = importlib.import_module(package)

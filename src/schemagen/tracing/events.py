@@ -1,0 +1,86 @@
+"""What happens in a conversation, whatever the format of its log. Nothing in it has been checked."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+# These are plain classes with slots, since a log has millions and they are the quickest to make.
+
+
+@dataclass(slots=True)
+class Said:
+    role: str
+    """One of "system", "user" and "assistant"."""
+    text: str
+
+
+@dataclass(slots=True)
+class Called:
+    id: str
+    name: str
+    arguments: Any
+    """An object or its JSON text. None if the log does not keep them."""
+
+
+@dataclass(slots=True)
+class Returned:
+    id: str
+    content: Any
+    is_error: bool = False
+    name: str = ""
+
+    def answers(self, call: Called) -> bool:
+        return self.id == call.id if self.id and call.id else self.name in ("", call.name)
+
+
+@dataclass(slots=True)
+class Ran:
+    """A tool's own record of a call, which the model's messages may show too."""
+
+    call: Called
+    result: Returned
+
+
+@dataclass(slots=True)
+class Offered:
+    definitions: list[Any]
+
+
+Event = Said | Called | Returned | Ran | Offered
+
+
+@dataclass(slots=True)
+class Transcript:
+    """The events of one conversation in one record."""
+
+    events: list[Event]
+    """Never empty. The tools that were offered come first."""
+    is_history: bool = False
+    """Whether it starts at the beginning, and so may repeat an earlier record. Else it only adds to one."""
+    session: str = ""
+    """What the log calls the conversation."""
+
+
+def text_of(content: Any) -> str:
+    """The text in a message's content. Data is written as JSON, and pictures and files count for nothing."""
+    if isinstance(content, str):
+        return content
+    if content is None:
+        return ""
+    if isinstance(content, list) and all(map(_is_block, content)):
+        return "\n".join(block.get("text") or "" for block in content)
+    return json.dumps(content, ensure_ascii=False)
+
+
+def _is_block(item: Any) -> bool:
+    if not isinstance(item, dict):
+        return False
+    if "text" in item:
+        return isinstance(item["text"], str) and "type" in item
+    return item.get("type") in _TEXTLESS_BLOCKS
+
+
+_TEXTLESS_BLOCKS = (
+    *("image", "image_url", "input_image", "audio", "input_audio", "document", "file", "input_file"),
+    *("thinking", "redacted_thinking", "reasoning", "refusal", "tool_use", "tool_call", "tool_reference"),
+)

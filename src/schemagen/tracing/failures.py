@@ -1,0 +1,110 @@
+"""Tell a failed call from its result, and write its message so that the same failure reads the same."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from schemagen._util.text import clip
+from schemagen.credentials.text import mask_text
+from schemagen.tracing.events import text_of
+
+_MAX_MESSAGE_CHARACTERS = 240
+_MAX_READ_CHARACTERS = 2_000
+_MAX_WRAPPED_CHARACTERS = 20_000
+_MAX_WRAPPERS = 4
+# Most logs flag no error, and one further into a text is only its subject.
+_ERROR_START = re.compile(
+    r"[\s\"'❌⚠️]*(?:<tool_use_error>|\[?error\b(?! (?:handling|codes|rates?|logs?|counts?|messages|reports?)\b)"
+    r"|(?-i:[\w.]*(?:Error|Exception))[:(]|an error occurred|traceback \(|failed(?::| to\b)|unknown tool\b"
+    r"|(?:mcp|tool|input validation) error\b|\d+ validation errors? for|tool \S+ not found)",
+    re.IGNORECASE,
+)
+_WRAPPER_CLUE = re.compile(r'"(?:error|isError|is_error|text)"|"(?:ok|success)": ?false|[{] ?"(?:result|output)": ?"')
+_PRINTED_BLOCK = re.compile(r"[^\n]{0,80}?TextContent\(type='text', text=")
+_NO_SUCH_TOOL = re.compile(r"unknown.tool|no such tool|not a valid tool|tool \S+ (?:not found|does not exist)", re.I)
+# Claude Code flags these too, but they say nothing of a definition.
+_NO_FAULT_OF_THE_CALL = re.compile(
+    r"The user doesn't want|\[Request interrupted|Sibling tool call errored|Cancelled: parallel|Exit code \d"
+)
+_QUOTED = re.compile(r"""(?<!\w)(['"`])((?:(?!\1).){1,200})\1(?!\w)""")
+_TOKEN = re.compile(r"[\w@~/\\][\w@~/\\.:+%=?&#-]*(?<![.:?])")
+_MASKED_TOKENS = (("@", "<address>"), ("://", "<url>"), ("/", "<path>"), ("\\", "<path>"))
+
+
+def error_in(text: str, *, is_flagged: bool, wrappers: int = 0) -> str | None:
+    """The message of a result that is an error, out of its wrappers. None for a success."""
+    if text[:1] in ("{", "[") and len(text) < _MAX_WRAPPED_CHARACTERS and wrappers < _MAX_WRAPPERS:
+        inner, says_error = _unwrapped(text)
+        if inner is not None:
+            return error_in(inner, is_flagged=is_flagged or says_error, wrappers=wrappers + 1)
+    start = printed.end() if text.startswith(("meta=", "[Text")) and (printed := _PRINTED_BLOCK.match(text)) else 0
+    if is_flagged or _ERROR_START.match(text, start, start + _MAX_READ_CHARACTERS):
+        return re.sub("</?tool_use_error>", "", text[start : start + _MAX_READ_CHARACTERS]).strip()
+    return None
+
+
+def _unwrapped(text: str) -> tuple[str | None, bool]:
+    """The text inside a result that is JSON, and whether that JSON says that the call failed."""
+    if not (_WRAPPER_CLUE.search(text, 0, 80) or _WRAPPER_CLUE.search(text, max(len(text) - 30, 0))):
+        return None, False
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError):
+        return None, False
+    match data:
+        case {"ok": False} | {"success": False} | {"status": "error"} | {"isError": True} | {"is_error": True}:
+            texts = (text_of(data[key]) for key in ("error", "hint", "message", "content") if data.get(key))
+            return ": ".join(texts) or "failed", True
+        case {"error": str() | dict() as error} if (
+            error and next(iter(data)) == "error"
+        ):  # Else it is part of a record.
+            return ": ".join(filter(None, map(text_of, (error, data.get("message"))))), True
+        case {"type": "text", "text": str(inner)} | {"result": str(inner)} | {"output": str(inner)}:
+            return inner, False
+        case [{"type": "text", "text": str(inner)}] | {"content": [{"type": "text", "text": str(inner)}]}:
+            return inner, False
+    return None, False
+
+
+def says_no_such_tool(message: str) -> bool:
+    return _NO_SUCH_TOOL.search(message) is not None
+
+
+def is_worth_grouping(message: str) -> bool:
+    return _NO_FAULT_OF_THE_CALL.match(message) is None
+
+
+def with_values(message: str) -> str:
+    """A message on one line. Credentials are masked even so."""
+    return clip(mask_text(" ".join(message.split())), _MAX_MESSAGE_CHARACTERS)
+
+
+def without_values(message: str, tool: str, arguments: dict[str, Any]) -> str:
+    """A message with a parameter's name for each argument, and a mask for all else that looks like a value."""
+    text = " ".join(message.split())
+    names = {value: f"<{key}>" for key, argument in arguments.items() for value in _values_in(argument)}
+    names[tool.casefold()] = "<tool>"
+    for value in sorted((value for value in names if not _TOKEN.fullmatch(value)), key=len, reverse=True):
+        if len(value) > 3 and value in text.casefold():
+            text = re.sub(re.escape(value), names[value].replace("\\", ""), text, flags=re.IGNORECASE)
+
+    def masked_token(match: re.Match[str]) -> str:
+        token = match[0]
+        if token in arguments:
+            return token
+        masks = (mask for sign, mask in _MASKED_TOKENS if sign in token)
+        return names.get(token.casefold()) or next(masks, "<n>" if re.search(r"\d", token) else token)
+
+    def masked_quote(match: re.Match[str]) -> str:
+        return match[0] if match[2] in arguments or re.fullmatch(r"<\w+>", match[2]) else f"{match[1]}...{match[1]}"
+
+    return clip(_QUOTED.sub(masked_quote, _TOKEN.sub(masked_token, mask_text(text))), _MAX_MESSAGE_CHARACTERS)
+
+
+def _values_in(argument: Any) -> Iterator[str]:
+    if isinstance(argument, dict | list):
+        for item in argument.values() if isinstance(argument, dict) else argument:
+            yield from _values_in(item)
+    elif isinstance(argument, str) and len(argument) < _MAX_READ_CHARACTERS:
+        yield " ".join(argument.casefold().split())

@@ -1,0 +1,101 @@
+"""The records in a log file, which is JSON or JSON Lines, and perhaps gzipped."""
+
+import gzip
+import io
+import itertools
+import json
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any, BinaryIO, cast
+
+from pydantic_core import from_json
+
+from schemagen._util.limits import MAX_RECORD_CHARACTERS
+from schemagen._util.paths import shown_path
+from schemagen.project.errors import UsageError
+
+Opener = Callable[[Path], AbstractContextManager[BinaryIO]]
+
+_GZIP_MAGIC = b"\x1f\x8b"
+_SPACE = re.compile(r"\s*")
+_BUFFER_BYTES = 2**20
+
+
+def records_in(path: Path, opener: Opener) -> Iterator[tuple[int, Any]]:
+    """Each record with its line. One that is no JSON, or was cut off, is None. Raises `UsageError`."""
+    file = shown_path(path)
+    try:
+        with opener(path) as raw:
+            stream = io.BufferedReader(cast(io.RawIOBase, raw), _BUFFER_BYTES)
+            content = gzip.GzipFile(fileobj=stream) if stream.peek().startswith(_GZIP_MAGIC) else stream
+            with stream, io.TextIOWrapper(content, encoding="utf-8-sig", errors="replace") as text:
+                yield from _records(text, file)
+    except EOFError:
+        yield 0, None
+    except (OSError, zlib.error) as error:
+        raise UsageError(f"{file}: cannot read it: {getattr(error, 'strerror', None) or error}.") from None
+
+
+def _records(text: io.TextIOBase, file: str) -> Iterator[tuple[int, Any]]:
+    lines = _lines(text, file)
+    opening = list(itertools.islice(lines, 2))
+    if opening and "\0" in opening[0][1][:100]:
+        raise UsageError(f"{file}: it is not UTF-8 text. Save it as UTF-8.")
+    parsed = [(number, _parsed(line)) for number, line in opening]
+    if len(opening) == 2 and parsed[0][1] is None and _opens_document(opening[0][1], parsed[1][1]):
+        document = "".join(line for _, line in opening)
+        document += text.read(max(MAX_RECORD_CHARACTERS - len(document), 0) + 1)
+        yield from _documents(_within_limit(document, file, opening[0][0]))
+        return
+    yield from parsed
+    del opening, parsed
+    for number, line in lines:
+        yield number, _parsed(line)
+
+
+def _opens_document(first_line: str, second_record: Any) -> bool:
+    """Whether a line that is no JSON opens a value over many lines, and is not just a stray one among records."""
+    start = first_line.strip()
+    return start.endswith(("[", "{", ",")) or (start.startswith(("[{", "{")) and not isinstance(second_record, dict))
+
+
+def _lines(text: io.TextIOBase, file: str) -> Iterator[tuple[int, str]]:
+    for number in itertools.count(1):
+        line = text.readline(MAX_RECORD_CHARACTERS + 1)
+        if not line:
+            return
+        if not _within_limit(line, file, number).isspace():
+            yield number, line
+
+
+def _within_limit(record: str, file: str, line: int) -> str:
+    if len(record) > MAX_RECORD_CHARACTERS:
+        problem = f"this record is larger than the limit of {MAX_RECORD_CHARACTERS:,} characters"
+        raise UsageError(f"{file}:{line}: {problem}. Write the log as JSON Lines, with a conversation on each.")
+    return record
+
+
+def _parsed(line: str) -> Any:
+    """pydantic's parser is the quicker, but refuses half a surrogate pair, which a text cut in JavaScript ends in."""
+    for parse in (from_json, json.loads):
+        try:
+            return parse(line)
+        except (ValueError, RecursionError):
+            continue
+    return None
+
+
+def _documents(text: str) -> Iterator[tuple[int, Any]]:
+    """Indented values, one after another."""
+    decoder = json.JSONDecoder()
+    line, start, end = 1, 0, 0
+    while (gap := _SPACE.match(text, end)) and gap.end() < len(text):
+        line, start = line + text.count("\n", start, gap.end()), gap.end()
+        try:
+            record, end = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError):
+            record, end = None, len(text)
+        yield line, record

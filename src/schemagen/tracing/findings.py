@@ -1,0 +1,215 @@
+"""What a tally says of each tool, and the lines of the definitions to change."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from schemagen._util.paths import shown_path
+from schemagen._util.text import clip, count, did_you_mean, to_json, words
+from schemagen.json_schema.validation import misfits
+from schemagen.model import ToolSpec
+from schemagen.model.problems import span_in
+from schemagen.providers import tool_costs
+from schemagen.tracing.conversations import Group
+from schemagen.tracing.failures import with_values
+from schemagen.tracing.tally import OVERSIZED_CHARACTERS, Tally, ToolTally
+from schemagen.tracing.tools import own_prefixes, server_prefix
+
+MIN_CONVERSATIONS = 3
+_MAX_PLACES = 3
+_MAX_SHOWN_VALUE = 60
+
+
+class ToolRow(NamedTuple):
+    name: str
+    file: str | None
+    line: int | None
+    calls: int
+    errors: int
+    invalid: int
+    result_tokens: int
+    definition_tokens: int | None
+
+
+class TraceFinding(NamedTuple):
+    kind: str
+    tool: str
+    parameter: str | None
+    file: str | None
+    line: int | None
+    count: int  # type: ignore[assignment]
+    conversations: int
+    message: str
+    where: list[str]
+
+
+class _Tool(NamedTuple):
+    name: str
+    spec: ToolSpec | None
+    """Today's, if the tool is ours."""
+    tallies: list[ToolTally]
+    """One for each name that it has in the logs."""
+
+
+class Analysis:
+    def __init__(self, tally: Tally, sets: Mapping[str, Sequence[ToolSpec]], *, provider: str, show_values: bool):
+        self._logged = tally.logged.latest
+        self._provider = provider
+        self._show_values = show_values
+        self._prefixes = own_prefixes(tally.tools.keys() | self._logged.keys(), sets)
+        self._todays = {spec.name: spec for specs in sets.values() for spec in specs}
+        self._tools = {name: _Tool(name, spec, []) for name, spec in self._todays.items()}
+        self.own_names: dict[str, str] = {}
+        """By the name that the logs have for one of today's tools, its own."""
+        for name, counted in tally.tools.items():
+            if counted.likely and name.removesuffix(counted.likely.spec.name) in self._prefixes:
+                self.own_names[name] = counted.likely.spec.name
+            elif (
+                counted.likely and name not in self._logged
+            ):  # It was judged by the schema of a tool that proved to be another.
+                counted.forget_refusals()
+            own_name = self.own_names.get(name, name)
+            self._tools.setdefault(own_name, _Tool(name, None, [])).tallies.append(counted)
+        for name in self._logged:
+            if not any(name.removeprefix(prefix) in self._todays for prefix in self._prefixes):
+                self._tools.setdefault(name, _Tool(name, None, []))
+
+    def rows(self) -> list[ToolRow]:
+        return sorted(map(self._row, self._tools.values()), key=lambda row: (-row.calls, row.name))
+
+    def findings(self) -> list[TraceFinding]:
+        known = [tool for tool in self._tools.values() if not self._is_unknown(tool)]
+        found = [self._unknown(tool) for tool in self._tools.values() if self._is_unknown(tool)]
+        found += self._recurring(known)
+        for tool in known:
+            found += [*self._invalid(tool), *self._oversized(tool)]
+        return sorted(found, key=lambda one: (-one.conversations, -one.count, one.tool, one.message))
+
+    def _row(self, tool: _Tool) -> ToolRow:
+        calls = sum(one.calls.count for one in tool.tallies)
+        errors = sum(one.failures + one.refused_successes for one in tool.tallies)
+        definition = tool.spec or self._logged.get(tool.name)
+        return ToolRow(
+            tool.name,
+            *_place(tool.spec, None),
+            calls=calls,
+            errors=calls if self._is_unknown(tool) else errors,
+            invalid=sum(group.count for one in tool.tallies for group in one.refusals.values()),
+            result_tokens=sum(one.result_tokens for one in tool.tallies),
+            definition_tokens=tool_costs([definition], self._provider)[0] if definition else None,
+        )
+
+    def _is_unknown(self, tool: _Tool) -> bool:
+        """Whether a name is no tool at all. Another server's tool is one, even if it always fails."""
+        if tool.spec or tool.name in self._logged or not tool.tallies or tool.tallies[0].successes:
+            return False
+        is_said_unknown = tool.tallies[0].is_said_unknown
+        if not self._todays:
+            return is_said_unknown or bool(self._logged)
+        prefix = server_prefix(tool.name)
+        if prefix and prefix not in self._prefixes:
+            return False
+        is_beside_ours = any(tool.name.startswith(own) and (own or not prefix) for own in self._prefixes)
+        return is_said_unknown or bool(self._logged) or is_beside_ours
+
+    def _unknown(self, tool: _Tool) -> TraceFinding:
+        advice = did_you_mean(tool.name.removeprefix(server_prefix(tool.name)), self._todays or self._logged)
+        return _finding("unknown-tool", tool, None, tool.tallies[0].calls, f"There is no such tool.{advice}")
+
+    def _recurring(self, tools: Sequence[_Tool]) -> Iterator[TraceFinding]:
+        """One error is grouped across a server's tools, and shown at the tool that has it most."""
+        by_error: dict[tuple[str, str], list[tuple[_Tool, Group]]] = defaultdict(list)
+        for tool in tools:
+            server = "" if tool.spec else server_prefix(tool.name)
+            for one in tool.tallies:
+                for masked, group in one.errors.items():
+                    by_error[server, masked].append((tool, group))
+        for (_, masked), found in by_error.items():
+            (tool, own), *others = sorted(found, key=lambda pair: -len(pair[1].places))
+            group = _merged([own, *(group for _, group in others)])
+            if len(group.places) < MIN_CONVERSATIONS:
+                continue
+            parameter = _blamed_parameter(own, masked)
+            message = f'"{own.sample}"'
+            if names := sorted({other.name for other, _ in others} - {tool.name}):
+                message += f" Also in {clip(', '.join(names), 200)}."
+            yield _finding("recurring-error", tool, parameter, group, message + self._repair(tool, own, parameter))
+
+    def _invalid(self, tool: _Tool) -> Iterator[TraceFinding]:
+        for parameter in dict.fromkeys(key for one in tool.tallies for key in one.refusals):
+            group = _merged([one.refusals[parameter] for one in tool.tallies if parameter in one.refusals])
+            message = group.sample + self._repair(tool, group, parameter)
+            if tool.spec and parameter and not misfits(group.arguments, tool.spec.input_schema):
+                message += " Today's schema accepts that call."
+            yield _finding("invalid-arguments", tool, parameter, group, message)
+
+    def _oversized(self, tool: _Tool) -> Iterator[TraceFinding]:
+        if groups := [one.oversized for one in tool.tallies if one.oversized.count]:
+            largest = max(one.largest_result for one in tool.tallies)
+            message = (
+                f"Results pass {OVERSIZED_CHARACTERS:,} characters, and reach {largest:,}. "
+                'Return less, or set Toolset(max_result_size=..., overflow="truncate").'
+            )
+            yield _finding("oversized-result", tool, None, _merged(groups), message)
+
+    def _repair(self, tool: _Tool, group: Group, parameter: str | None) -> str:
+        if parameter is None:
+            return ""
+        text = ""
+        if times := group.repairs[parameter]:
+            old, new = (with_values(clip(to_json(value), _MAX_SHOWN_VALUE)) for value in group.changes[parameter])
+            values = f", as from {old} to {new}" if self._show_values else ""
+            text = f" The model repaired it {count(times, 'time')} by changing {parameter} alone{values}."
+        spec = tool.spec or self._logged.get(tool.name)
+        node = spec.input_schema["properties"].get(parameter) if spec else None
+        if isinstance(node, dict) and _offers(node.get("description", ""), group.arguments.get(parameter)):
+            text += " Its description offers a value like the one that was refused."
+        return text
+
+
+def _finding(kind: str, tool: _Tool, parameter: str | None, group: Group, message: str) -> TraceFinding:
+    where = list(dict.fromkeys(group.places.values()))[:_MAX_PLACES]
+    file, line = _place(tool.spec, parameter)
+    return TraceFinding(kind, tool.name, parameter, file, line, group.count, len(group.places), message, where)
+
+
+def _place(spec: ToolSpec | None, key: str | None) -> tuple[str | None, int | None]:
+    """A parameter's entry in the docstring, else the parameter, else the tool."""
+    if spec is None:
+        return None, None
+    name = next((parameter.name for parameter in spec.parameters if parameter.key == key), None)
+    entry = next((entry.start for entry in spec.docstring.entries if name and entry.name == name), None)
+    return shown_path(spec.places.file), span_in(spec, parameter=name, docstring_line=entry).line
+
+
+def _merged(groups: Sequence[Group]) -> Group:
+    merged = Group(groups[0].sample, arguments=groups[0].arguments)
+    for group in groups:
+        merged.count += group.count
+        merged.places |= group.places
+        merged.repairs += group.repairs
+        merged.changes |= group.changes
+    return merged
+
+
+def _blamed_parameter(group: Group, masked_message: str) -> str | None:
+    """The parameter whose change repaired the call, else the one that the message speaks of most."""
+    if group.repairs:
+        return group.repairs.most_common(1)[0][0]
+    said = set(words(masked_message))
+    mentions = Counter({key: len(said & {*words(key), *_kind_of(value)}) for key, value in group.arguments.items()})
+    mentions.update({key: len(said) for key in group.arguments if f"<{key}>" in masked_message})
+    (first, most), (_, next_most) = [*mentions.most_common(2), (None, 0), (None, 0)][:2]
+    return first if most > next_most else None
+
+
+def _kind_of(value: Any) -> list[str]:
+    """The words of a value such as "gift_card_7815826", without its numbers."""
+    is_name = isinstance(value, str) and re.fullmatch(r"[\w.-]{1,60}", value)
+    return [word for word in words(value) if word.isalpha()] if is_name else []
+
+
+def _offers(description: str, value: Any) -> bool:
+    quoted = re.findall(r"""['"`]([\w.-]+)['"`]""", description)
+    return bool(_kind_of(value)) and _kind_of(value) in map(_kind_of, quoted)

@@ -1,0 +1,23 @@
+"""Anthropic's Messages."""
+
+from typing import Any
+
+from schemagen.tracing.events import Called, Event, Returned, Said
+
+
+def has_tool_blocks(message: dict[str, Any]) -> bool:
+    return any(block.get("type") in ("tool_use", "tool_result") for block in message["content"])
+
+
+def read(message: dict[str, Any]) -> list[Event]:
+    events: list[Event] = []
+    for block in message["content"]:
+        kind = block.get("type")
+        if kind == "tool_use":
+            events.append(Called(str(block["id"]), str(block["name"]), block.get("input") or {}))
+        elif kind == "tool_result":
+            is_error = bool(block.get("is_error")) or block.get("status") == "error"
+            events.append(Returned(str(block["tool_use_id"]), block.get("content"), is_error))
+        elif kind == "text":
+            events.append(Said("user" if message["role"] == "user" else "assistant", str(block["text"])))
+    return events

@@ -1,0 +1,82 @@
+"""The tools that calls are judged by: today's, and those that the log says were offered."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from schemagen.model import Places, Span, ToolSpec
+from schemagen.readers.declaration import Policy
+from schemagen.readers.json_text import JsonError
+from schemagen.readers.json_tools import read_json_value
+from schemagen.tracing.judging import Judge
+
+_SERVER_PREFIX = re.compile(r".*(?:__|[.:/])")
+_SEPARATORS = "_-.:/"
+
+
+class LoggedTools:
+    """Reads each definition once, since a log repeats them in every request."""
+
+    def __init__(self) -> None:
+        self.latest: dict[str, ToolSpec] = {}
+        self._by_text: dict[str, list[Judge]] = {}
+        self._last_list: list[Any] | None = None
+        self._last_judges: dict[str, Judge] = {}
+
+    def read(self, definitions: list[Any]) -> dict[str, Judge]:
+        if definitions != self._last_list:
+            self._last_list = definitions
+            self._last_judges = {judge.spec.name: judge for one in definitions for judge in self._judges_of(one)}
+            self.latest |= {name: judge.spec for name, judge in self._last_judges.items()}
+        return self._last_judges
+
+    def _judges_of(self, definition: Any) -> list[Judge]:
+        text = json.dumps(definition)
+        if text not in self._by_text:
+            try:
+                places, policy = Places("", Span.at(1)), Policy(require=frozenset())
+                specs = read_json_value([_without_nulls(definition)], places=places, policy=policy)
+            except JsonError:
+                specs = []
+            self._by_text[text] = [Judge(spec) for spec in specs]
+        return self._by_text[text]
+
+
+def _without_nulls(definition: Any) -> Any:
+    """An SDK's object is often saved with every field that it has."""
+    if not isinstance(definition, dict):
+        return definition
+    return {key: value for key, value in definition.items() if value is not None}
+
+
+def likely_tool(logged_name: str, todays: Mapping[str, ToolSpec]) -> ToolSpec | None:
+    """Today's tool of this name, or of the longest end of it that follows a separator."""
+    starts = (0, *(index + 1 for index, character in enumerate(logged_name) if character in _SEPARATORS))
+    return next((todays[logged_name[start:]] for start in starts if logged_name[start:] in todays), None)
+
+
+def own_prefixes(logged_names: Collection[str], sets: Mapping[str, Sequence[ToolSpec]]) -> set[str]:
+    """The prefixes under which the logs show our sets. Another server may well have a tool or two of the same name."""
+    prefixes = set()
+    for set_name, specs in sets.items():
+        by_name = {spec.name: spec for spec in specs}
+        matches: dict[str, int] = defaultdict(int)
+        for name in logged_names:
+            if spec := likely_tool(name, by_name):
+                matches[name.removesuffix(spec.name)] += 1
+        for prefix, matched in matches.items():
+            has_most = matched * 2 >= sum(name.startswith(prefix) for name in logged_names)
+            # One underscore is no proof: "force_cancel_order" is not our "cancel_order".
+            is_clear = matched > 1 or prefix == server_prefix(prefix) or prefix.endswith("-")
+            is_named = set_name.casefold() in prefix.casefold()
+            if not prefix or is_named or (is_clear and has_most and matched * 2 > max(matches.values())):
+                prefixes.add(prefix)
+    return prefixes
+
+
+def server_prefix(logged_name: str) -> str:
+    """The part of a name that plainly names a server, such as "mcp__shop__"."""
+    match = _SERVER_PREFIX.match(logged_name)
+    return match[0] if match else ""

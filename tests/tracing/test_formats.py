@@ -1,0 +1,158 @@
+"""One conversation in each provider's form, as its SDK's own types write it, and in each way to store it."""
+
+import gzip
+import json
+
+import anthropic.types
+import pytest
+from google.genai import types as gemini
+from openai.types.chat import ChatCompletionMessage
+from openai.types.responses import ResponseFunctionToolCall
+from support.logs import EXPECTED, REQUEST, SCRIPT, TOOLS, as_lines, outline
+
+ASKED = {"role": "user", "content": REQUEST}
+
+
+def chat_turn(key, name, arguments, result):
+    call = {"id": key, "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
+    message = ChatCompletionMessage(role="assistant", tool_calls=[call])
+    return [message.model_dump(), {"role": "tool", "tool_call_id": key, "content": result}]
+
+
+def responses_turn(key, name, arguments, result):
+    call = ResponseFunctionToolCall(type="function_call", call_id=key, name=name, arguments=json.dumps(arguments))
+    return [call.model_dump(), {"type": "function_call_output", "call_id": key, "output": result}]
+
+
+def anthropic_turn(key, name, arguments, result):
+    call = anthropic.types.ToolUseBlock(type="tool_use", id=key, name=name, input=arguments)
+    answer = {"type": "tool_result", "tool_use_id": key, "content": [{"type": "text", "text": result}]}
+    return [{"role": "assistant", "content": [call.model_dump()]}, {"role": "user", "content": [answer]}]
+
+
+def gemini_turn(_key, name, arguments, result, **options):
+    call = gemini.ModelContent(gemini.Part.from_function_call(name=name, args=arguments))
+    answer = gemini.UserContent(gemini.Part.from_function_response(name=name, response={"result": result}))
+    return [content.model_dump(mode="json", **options) for content in (call, answer)]
+
+
+def gemini_rest_turn(*call):
+    return gemini_turn(*call, by_alias=True, exclude_none=True)
+
+
+GEMINI_ASKED = {"role": "user", "parts": [{"text": REQUEST}]}
+FORMS = {
+    "openai": (ASKED, chat_turn),
+    "openai-responses": (ASKED, responses_turn),
+    "anthropic": (ASKED, anthropic_turn),
+    "gemini": (GEMINI_ASKED, gemini_turn),
+    "gemini-openapi": (GEMINI_ASKED, gemini_rest_turn),
+}
+
+
+def messages_of(provider, key="call_{}"):
+    asked, turn = FORMS[provider]
+    return [asked, *(message for index, call in enumerate(SCRIPT) for message in turn(key.format(index), *call))]
+
+
+def requests_of(messages):
+    """A line for each request, with the history so far and the model's reply."""
+    ends = range(1, len(messages) + 1, 2)
+    return [{"reply": messages[end : end + 1], "sent": {"messages": messages[:end]}} for end in ends]
+
+
+STORES = {
+    "a list": json.dumps,
+    "indented, with CRLF": lambda messages: json.dumps({"a": {"b": [messages]}}, indent=1).replace("\n", "\r\n"),
+    "with a BOM": lambda messages: json.dumps(messages).encode("utf-8-sig"),
+    "gzipped": lambda messages: gzip.compress(json.dumps(messages).encode()),
+    "a message a line": as_lines,
+    "wrapped messages": lambda messages: json.dumps([{"at": 1, "message": message} for message in messages]),
+    "a request a line": lambda messages: as_lines(requests_of(messages)),
+    "retried requests": lambda messages: as_lines(requests_of(messages)[index] for index in (0, 1, 2, 2, 3, 4, 5, 5)),
+    "a history that loses its start": lambda messages: as_lines(
+        [messages[0], *messages[max(1, end - 6) : end]] for end in range(1, len(messages) + 1, 2)
+    ),
+}
+
+
+@pytest.fixture(autouse=True)
+def tools(project):
+    project.write("tools.py", TOOLS)
+
+
+@pytest.mark.parametrize("store", STORES)
+@pytest.mark.parametrize("provider", FORMS)
+def test_each_call_counts_once(project, provider, store):
+    project.write("agent.log", STORES[store](messages_of(provider)))
+    assert outline(project, "agent.log") == EXPECTED
+
+
+@pytest.mark.parametrize("provider", FORMS)
+def test_without_a_project_the_tools_come_from_the_log(project, provider):
+    definitions = project.run("export", "--provider", provider).json()
+    project.write("tools.py", "")
+    project.write("agent.json", json.dumps({"messages": messages_of(provider), "tools": definitions}))
+    assert outline(project, "agent.json") == EXPECTED | {"findings": [(*one[:3], None) for one in EXPECTED["findings"]]}
+
+
+def test_ids_may_repeat(project):
+    project.write("agent.json", json.dumps(messages_of("openai", key="same")))
+    assert outline(project, "agent.json") == EXPECTED
+
+
+@pytest.mark.parametrize("provider", ["openai", "gemini"])
+def test_equal_conversations_count_apart_whole_or_interleaved(project, provider):
+    messages = messages_of(provider)
+    project.write("whole.jsonl", as_lines([messages] * 3))
+    project.write("mixed.jsonl", as_lines(request for request in requests_of(messages) for _ in range(3)))
+    for file in ("whole.jsonl", "mixed.jsonl"):
+        found = outline(project, file)
+        assert (found["conversations"], found["calls"]) == (3, 15)
+
+
+def test_requests_that_only_name_the_previous_response(project):
+    first, second = (messages_of("openai-responses", key=f"{name}_{{}}") for name in "ab")
+    records = [
+        {
+            "model": "m",
+            "input": [messages[start]] if start else REQUEST + name,
+            "output": messages[start + 1 : start + 2],
+        }
+        for start in range(0, len(first), 2)
+        for name, messages in (("a", first), ("b", second))
+    ]
+    project.write("agent.jsonl", as_lines(records))
+    found = outline(project, "agent.jsonl")
+    assert (found["conversations"], found["tools"][0]) == (2, ("find_orders", 6, 2, 2))
+
+
+def test_claude_code_with_a_prefix_a_subagent_and_other_servers(project):
+    def lines(messages, kind=None):
+        for message in messages:
+            line = {"type": message["role"], "sessionId": "s", "uuid": "u", "message": message}
+            yield {"type": kind, "sessionId": "s", "uuid": "u", "data": {"message": line}} if kind else line
+
+    ours = [anthropic_turn(f"toolu_{index}", f"mcp__shop__{name}", *rest) for index, (name, *rest) in enumerate(SCRIPT)]
+    others = [
+        *anthropic_turn("toolu_a", "Bash", {"command": "make"}, "Error: no rule"),
+        *anthropic_turn("toolu_b", "mcp__crm__get_order", {"id": "x"}, "{}"),
+        *anthropic_turn("toolu_c", "mcp__crm__nothing", {}, "Error: No such tool available"),
+    ]
+    session = [ASKED, *(message for turn in ours[:-1] for message in turn), *others]
+    project.write("logs/s.jsonl", as_lines([{"type": "summary"}, *lines(session), *lines(ours[-1], "progress")]))
+    project.write("logs/s/subagents/agent.jsonl", as_lines(lines(ours[-1])))
+    assert outline(project, "logs") == {
+        "conversations": 1,
+        "calls": 8,
+        "tools": [
+            ("find_orders", 3, 1, 1),
+            ("Bash", 1, 1, 0),
+            ("get_order", 1, 1, 0),
+            ("mcp__crm__get_order", 1, 0, 0),
+            ("mcp__crm__nothing", 1, 1, 0),
+            ("mcp__shop__search_orders", 1, 1, 0),
+            ("cancel_order", 0, 0, 0),
+        ],
+        "findings": [EXPECTED["findings"][0], ("unknown-tool", "mcp__shop__search_orders", None, None)],
+    }
