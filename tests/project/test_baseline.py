@@ -136,8 +136,8 @@ def test_version_2_holds_codes_and_no_messages(project):
     project.write("tools.py", (STORED / "tools.txt").read_bytes())
     project.run("check", "--write-baseline", "--select=unresolved,unread-tool")
     assert [entry["subject"] for entry in entries(project) if not entry["tool"]] == [
-        "base:acme.SearchTool Search",
-        "callee:acme.Agent get_parcel",
+        "base Search",
+        "callee get_parcel",
         "computed-definition mcp.types.Tool(**entry)",
         "computed-instance Endpoint",
         "computed-member acme.shelf_tool()",

@@ -56,6 +56,6 @@ class Unresolved(NamedTuple):
     remedy: str = ""
     """What to do about it, where importing would not help."""
     code: str = ""
-    """A name for the cause, such as `decorator:acme.tool`. Baselines store it, so unlike `reason` it never changes."""
+    """A name for the cause, such as `decorator:acme.tool`. Baselines store what stands before the colon."""
     subject: str = ""
     """The function, class or expression that the cause keeps from being read."""

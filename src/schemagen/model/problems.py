@@ -58,7 +58,7 @@ class FileProblem(NamedTuple):
             file=cause.file,
             message=cause.reason,
             hint=cause.remedy or self.hint,
-            subject=f"{cause.code} {cause.subject}".strip(),
+            subject=f"{cause.code.partition(':')[0]} {cause.subject}".strip(),
             comment_lines=(cause.span.line,),
             cause=cause,
             **cause.span._asdict(),

@@ -25,10 +25,10 @@ _ON_THE_WAY = "registration-through "
 """Version 1 may quote any expression on the way to a function, since its releases did not all follow equally far."""
 _SUBJECTS_OF_MESSAGES = {
     r"cannot follow the registration of `(.*)`: it is .*": rf"{_ON_THE_WAY}\1",
-    r"(\S+) looks like a tool, but the decorator (.*) is not known": r"decorator:\2 \1",
-    r"the class (\S+) looks like a tool, but how (.*) makes a definition is not known": r"base:\2 \1",
-    r"the class (\S+) is a tool, but .*": r"computed-instance \1",
-    r"(\S+) is given to `(.*)` as a tool, .*": r"callee:\2 \1",
+    r"(\S+) looks like a tool, but the decorator .*": r"decorator \1",
+    r"the class (\S+) looks like a tool, .*": r"base \1",
+    r"the class (\S+) is a tool, .*": r"computed-instance \1",
+    r"(\S+) is given to .*": r"callee \1",
     r"(?:the definition )?`(.*)` (?:is only known at run time|makes a tool whose .*)": r"computed-definition \1",
     r"(?:a toolkit offers )?`(.*)`(?:, which| is listed as a tool, and) is only known .*": r"computed-member \1",
     r"this ignore comment hides nothing": "ignore",

@@ -11,6 +11,7 @@ from schemagen.source.summary import (
     Handover,
     Location,
     RegistrationSummary,
+    Removal,
     Server,
     Site,
     Unfollowed,
@@ -98,6 +99,8 @@ def _registrations_by_definition(
     handed = _handovers_by_receiver(summaries)
     building_blocks = _building_blocks_in(summaries)
     patched_servers = {server for summary in summaries for server in summary.patched_servers}
+    removals = [removal for summary in summaries for removal in summary.removals]
+    removed = set()
     by_definition: dict[Location, list[RegistrationSummary]] = {}
     for summary in summaries:
         for registration in summary.registrations:
@@ -105,10 +108,24 @@ def _registrations_by_definition(
                 continue
             group = by_definition.setdefault(registration.definition, [])
             for served in _on_each_server(registration, handed, collections):
-                if served.server in patched_servers:
+                undoing = [removal for removal in removals if _takes_out(removal, served)]
+                if undoing or served.server in patched_servers:
                     served = served._replace(is_conditional=True)
-                group.append(served)
-    return by_definition.values()
+                if any(removal.is_sure and removal.server == served.server for removal in undoing):
+                    removed.add(served.definition)
+                else:
+                    group.append(served)
+    # Our marker alone does not bring back a tool that was taken off its server.
+    served_groups = {place for place, group in by_definition.items() if any(each.server for each in group)}
+    return [group for place, group in by_definition.items() if place in served_groups or place not in removed]
+
+
+def _takes_out(removal: Removal, registration: RegistrationSummary) -> bool:
+    """Whether a removal may be of this tool. One that is registered further down takes the removed one's place."""
+    if removal.name != (registration.written_name or registration.function_name) or not registration.needs_server:
+        return False
+    is_later = registration.site.file == removal.place.file and registration.site.line > removal.place.line
+    return not is_later and (None in (removal.server, registration.server) or removal.server == registration.server)
 
 
 def _handovers_by_receiver(summaries: Iterable[FileSummary]) -> dict[Location | None, list[Handover]]:

@@ -56,6 +56,7 @@ class RegistrationSummary(NamedTuple):
     """Whether schemagen makes the definition, and not another framework."""
     needs_server: bool
     """Whether its framework registers tools on a server or agent object."""
+    function_name: str = ""
     enclosing_names: tuple[str, ...] = ()
     """The classes and functions that lead from the module to the definition."""
     enclosing_class: Location | None = None
@@ -94,6 +95,15 @@ class Handover(NamedTuple):
     is_conditional: bool = False
 
 
+class Removal(NamedTuple):
+    """A call that takes a tool off a server. `server` is None where it is not known."""
+
+    server: Server | None
+    name: str
+    place: Location
+    is_sure: bool
+
+
 class Derivation(NamedTuple):
     """A toolset whose tools are renamed, picked from or joined with others, in a way that only an import shows."""
 
@@ -122,6 +132,7 @@ class FileSummary(NamedTuple):
     collections: tuple[CollectionSummary, ...] = ()
     mounts: tuple[Mount, ...] = ()
     handovers: tuple[Handover, ...] = ()
+    removals: tuple[Removal, ...] = ()
     derivations: tuple[Derivation, ...] = ()
     patched_servers: tuple[Server, ...] = ()
     """The servers whose method for registering it replaces with a wrapper."""

@@ -12,6 +12,7 @@ from schemagen.source.discovery.candidates import Candidate
 from schemagen.source.discovery.classes import ToolClasses
 from schemagen.source.discovery.derived_sets import DerivedSets
 from schemagen.source.discovery.functions import functions_in
+from schemagen.source.discovery.known_names import class_name
 from schemagen.source.discovery.listings import Listings
 from schemagen.source.discovery.literals import Literals
 from schemagen.source.discovery.lookalikes import Lookalikes, is_tool_maker
@@ -21,13 +22,15 @@ from schemagen.source.discovery.registrars import FoundRegistrar, RegistrarFinde
 from schemagen.source.discovery.servers import read_mount, server_of, servers_passed
 from schemagen.source.discovery.values import ValueFinder
 from schemagen.source.scoping.scopes import Class, Definition, Function
-from schemagen.source.summary import Handover
+from schemagen.source.summary import Handover, Removal
 from schemagen.source.tools.records import written_entries
 from schemagen.source.tools.registrations import ADAPTED, SPREAD, Registration, ScopedExpr, location_of
 from schemagen.source.values.evaluation import shown
-from schemagen.syntax import FunctionNode, dotted_name, last_name, uncalled
+from schemagen.syntax import FunctionNode, dotted_name, uncalled
 
 _MOUNT_METHODS = frozenset(method for framework in all_frameworks() for method in framework.mount_methods)
+
+_REMOVE_METHODS = frozenset(method for framework in all_frameworks() for method in framework.remove_methods)
 
 
 class Statement(NamedTuple):
@@ -74,7 +77,7 @@ class CallReader:
         """Note the tool that a decorator makes of a model."""
         registrar = self.registrars.find(found.node, found.scope)
         written = ScopedExpr(ast.copy_location(ast.Name(cls.node.name, ast.Load()), cls.node.body[-1]), found.scope)
-        model = registrar and self.classes.model_as_tool(cls, written)
+        model = registrar and self.classes.model_as_tool(written, registrar.framework)
         if registrar and model:
             self._add(model, registrar, self.registrars.options_of(registrar, is_decorator=True), found)
         else:
@@ -87,6 +90,9 @@ class CallReader:
         if isinstance(call.func, ast.Attribute) and call.func.attr in _MOUNT_METHODS:
             if mount := read_mount(self._resolver, call, call.func.value, found.scope):
                 self._notes.mounts.append(mount)
+            return False
+        if isinstance(call.func, ast.Attribute) and call.func.attr in _REMOVE_METHODS:
+            self._read_removal(found, call, call.func.value)
             return False
         if registrar := self.registrars.find(call.func, found.scope):
             return self._read_registration(found, registrar.called(call, found.scope), statement)
@@ -119,6 +125,19 @@ class CallReader:
                 self._notes.patched_servers.append(registrar.server)
                 return
 
+    def _read_removal(self, found: Candidate, call: ast.Call, owner: ast.expr) -> None:
+        """Note a call such as `mcp.remove_tool("get_order")`, or `mcp.local_provider.remove_tool(...)`."""
+        if isinstance(owner, ast.Attribute) and owner.attr == "local_provider":
+            owner = owner.value
+        server = server_of(self._resolver, owner, found.scope)
+        given = [*call.args, *(keyword.value for keyword in call.keywords if keyword.arg == "name")]
+        names = self._finder.texts(found.at(given[0])) if given else None
+        # A function that did not make the server may never be called.
+        within = tuple(filter(None, found.scope.names))
+        is_sure = server is not None and within in ((), server.within) and not found.is_conditional
+        for name in names or ():
+            self._notes.removals.append(Removal(server, name, location_of(call, found.scope), is_sure))
+
     def _read_decoration(self, found: Candidate, call: ast.Call) -> bool:
         """Note a call such as `audited(server, "get_order")(function)`, if that decorator of the project registers."""
         forwarding = self._project_decorators.forwarding(call.func, found.scope)
@@ -144,7 +163,7 @@ class CallReader:
         for member in self._finder.members(found.at(function.node, function.scope)):
             if self._hands_over(member, registrar):
                 continue
-            model = self.classes.model_as_tool(self._resolver.identify(member.node, member.scope), member.written)
+            model = self.classes.model_as_tool(member.written, registrar.framework)
             for target in [model] if model else functions_in(self._finder, member):
                 if isinstance(target, Registration):
                     self._add(target, registrar, options, found)
@@ -162,7 +181,7 @@ class CallReader:
     ) -> bool:
         """Note a call without a function, unless it only makes a decorator."""
         assert isinstance(found.node, ast.Call)
-        is_class = last_name(found.node.func)[:1].isupper()
+        is_class = class_name(self._resolver.identify(found.node.func, found.scope))[:1].isupper()
         takes_schema = Option.SCHEMA in registrar.framework.keywords.values()
         if not is_class or not takes_schema or options.keys().isdisjoint((Option.NAME, SPREAD)):
             return False

@@ -87,8 +87,9 @@ class ToolClasses:
             is_conditional=any(map(instance.may_differ, attributes)),
         )
 
-    def model_as_tool(self, symbol: Symbol, written: ScopedExpr) -> Registration | None:
-        """The tool that a pydantic model is, where a framework takes a model for a function."""
+    def model_as_tool(self, written: ScopedExpr, framework: Framework) -> Registration | None:
+        """The tool that a pydantic model is, if this framework takes a model for a function."""
+        symbol = self._resolver.identify(*written) if framework.lists_models else None
         if not isinstance(symbol, Class) or ancestry_of(self._resolver, symbol).framework:
             return None
         bases = [base.dotted for base in self._resolver.lineage(symbol) if isinstance(base, External)]

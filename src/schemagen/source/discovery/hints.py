@@ -25,11 +25,12 @@ _TOOL_IN_USE = re.compile(
     rf"{_TOOL}(?:\w*+{_CLOSED}(?:\(|\.{_GAP}(?:register|add)\b)|\w*+{_GAP}as\b|s{_GAP}=|"
     rf"(?:set|_plain)?[ \t]*+[\[,)#;\\\n])"
 )
-_SERVER_IN_USE = re.compile(rf"mcp(?:_?server|_app|_instance)?{_GAP}[,()]")
+_SERVER_IN_USE = re.compile(rf"mcp(?:_?server|_app|_instance)?{_GAP}(?:[,()]|as\b)")
 _SCHEMA_KEY = rf"""(?:["']{_CLOSED}:|{_GAP}[=:(])"""
-_SCHEMA = re.compile(rf"schema(?:(?<=inputschema)|(?<=input_schema)|(?<=json_schema)){_SCHEMA_KEY}")
+_INPUT_SCHEMA = re.compile(rf"input_?schema{_SCHEMA_KEY}")
+_SCHEMA = re.compile(rf"schema(?:(?<!\wschema)|(?<=s_json_schema)){_SCHEMA_KEY}")
 _PARAMETERS = re.compile(rf"parameters(?<!\wparameters){_SCHEMA_KEY}")
-_SCHEMA_TEXT = ('object"', "object'", "json_schema", "schema(", '"function"', "'function'", ".object")
+_SCHEMA_TEXT = ('object"', "object'", "json_schema", '"function"', "'function'", ".object")
 _ENVELOPE = re.compile(rf"""function["']{_CLOSED}:""")
 _CLASS = re.compile(rf"class(?<!\wclass)\s{_GAP}\w++{_GAP}[(\[]")
 _DESCRIPTION = re.compile(rf"description(?<=[ \t;:]description){_GAP}(?::[^=\n]*+)?=")
@@ -57,9 +58,14 @@ def promising_lines(module: SourceModule, decorators: Collection[str], base_clas
     if not offsets:
         return []
     offsets += _starts_of([_CURRIED_CALL, *([_SET_METHOD] if "schemagen" in text else [])], text)
-    lines = list(line_numbers(sorted(offsets), text))
-    offsets = list(_starts_of(map(_whole_word, set(_aliases(module.tree.body, lines))), text))
-    return sorted({*lines, *line_numbers(sorted(offsets), text)})
+    aliases: set[str] = set()
+    while True:
+        lines = list(line_numbers(sorted(offsets), text))
+        new = set(_aliases(module.tree.body, lines, aliases)) - aliases
+        if not new:
+            return lines
+        aliases |= new
+        offsets += _starts_of(map(_whole_word, new), text)
 
 
 def _offsets(text: str, decorators: Collection[str], base_classes: Collection[str]) -> list[int]:
@@ -70,9 +76,9 @@ def _offsets(text: str, decorators: Collection[str], base_classes: Collection[st
     if "class" in text and (speaks_of_tools or base_classes or (_NAME.search(text) and _DESCRIPTION.search(text))):
         patterns.append(_CLASS)
     if "name" in text or "description" in text:
-        patterns += [_SCHEMA, _ENVELOPE]
-        if "parameters" in text and any(word in text for word in _SCHEMA_TEXT):
-            patterns.append(_PARAMETERS)
+        patterns += [_INPUT_SCHEMA, _ENVELOPE]
+        if any(word in text for word in _SCHEMA_TEXT):
+            patterns += [_PARAMETERS, _SCHEMA]
     return [*_starts_of(patterns, text), *_decorators(text, takes_all=speaks_of_tools or "mcp" in text)]
 
 
@@ -103,7 +109,7 @@ def _decorators(text: str, *, takes_all: bool) -> Iterator[int]:
             yield match.start(1)
 
 
-def _aliases(block: Sequence[ast.stmt], lines: Sequence[int]) -> Iterator[str]:
+def _aliases(block: Sequence[ast.stmt], lines: Sequence[int], known: Collection[str]) -> Iterator[str]:
     """The file's own names for a framework's function or a server, as in `tool as mark` or `app = FastMCP()`."""
     for statement in block:
         if not touches(statement, lines):
@@ -113,10 +119,10 @@ def _aliases(block: Sequence[ast.stmt], lines: Sequence[int]) -> Iterator[str]:
                 yield from (alias.asname for alias in names if alias.asname)
             case ast.Assign([target], value) | ast.AnnAssign(target, _, ast.expr() as value):
                 parts = [unsubscripted(uncalled(value)), *getattr(value, "args", ())[:1]]
-                if any(_ALIASED_NAME.fullmatch(last_name(part).lower()) for part in parts):
+                if any(name in known or _ALIASED_NAME.fullmatch(name.lower()) for name in map(last_name, parts)):
                     yield from filter(None, [last_name(target)])
         for inner in blocks_of(statement):
-            yield from _aliases(inner, lines)
+            yield from _aliases(inner, lines, known)
 
 
 def _whole_word(word: str) -> re.Pattern[str]:

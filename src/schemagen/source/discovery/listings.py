@@ -154,8 +154,8 @@ class Listings:
             ancestry = ancestry_of(self._resolver, symbol.of)
             if ancestry.framework and not written_entries(member.written).keys() & set(Option):
                 found = self._classes.registration_of(ancestry)
-        elif framework.lists_models:
-            found = self._classes.model_as_tool(symbol, member.written)
+        else:
+            found = self._classes.model_as_tool(member.written, framework)
         if found:
             yield found
         else:

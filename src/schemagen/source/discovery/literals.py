@@ -92,6 +92,8 @@ class Literals:
             options.setdefault(Option.NAME, key)
         if Option.NAME not in options or not (is_function or Option.SCHEMA in options):
             return None
+        if "schema" in entries and Option.DESCRIPTION not in options:  # It is the format of a reply.
+            return None
         options = self._without_self({name: options[name] for name in (*_PARTS, "annotations") if name in options})
         if Option.SCHEMA in options and self.is_written_schema(options[Option.SCHEMA]):
             if not self._is_own_definition(options):

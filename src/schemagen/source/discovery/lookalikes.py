@@ -5,11 +5,11 @@ import re
 
 from schemagen._util.text import name_words
 from schemagen.source.discovery.candidates import Candidate
-from schemagen.source.discovery.known_names import class_name
+from schemagen.source.discovery.known_names import class_name, known_name
 from schemagen.source.discovery.notes import Notes
 from schemagen.source.discovery.values import ValueFinder
 from schemagen.source.layout import import_root
-from schemagen.source.scoping.scopes import Class, Definition, External, Function, Symbol
+from schemagen.source.scoping.scopes import Argument, Class, Definition, External, Function, Symbol
 from schemagen.source.tools.records import written_entries
 from schemagen.source.tools.registrations import ScopedExpr
 from schemagen.source.values.evaluation import shown
@@ -26,6 +26,8 @@ _TOOL_MAKER = re.compile(
     r"(?:.* )?tool(?: (?:base|def|definition|fn|func|function|handler|schema|spec))?"
     r"|.*\btool(?:s|kit|box)?\b.* (?:add|from function|register)"
 )
+_MAKES_BY_CALL = re.compile(r"_*(?:[A-Z]|add|as_|build|create|define|from_|\w*function_|make|new|register|to_|tool)")
+"""Any other function, such as `secure_tool`, most likely wraps one."""
 _TOOL_BASE = re.compile(r"(?:.* )?(?:toolkit|toolset|tool(?: (?:base|definition|handler|interface|spec))?)")
 _SPEAKS_OF_MODELS = re.compile(r"schema|llm|mcp|agent|openai|anthropic", re.IGNORECASE)
 _RUN_METHOD = re.compile(r"_*a?(?:apply|call|execute|forward|handle|invoke|run)(?:_async|_tool)?_*")
@@ -65,7 +67,8 @@ class Lookalikes:
         lists = [keywords[name].node for name in ("tools", "functions") if name in keywords]
         if lists and (_AGENT_NAME.search(shown(callee)) or not _MODEL_KEYWORDS.isdisjoint(keywords)):
             self._read_given([member for node in lists for member in self._finder.members(found.at(node))], callee)
-        if not is_tool_maker(uncalled(callee)):
+        maker = uncalled(callee)
+        if not is_tool_maker(maker) or (maker is callee and not _MAKES_BY_CALL.match(last_name(maker))):
             return
         arguments = [*call.args[:1], *(value.node for value in keywords.values())]
         values = [value for node in arguments for value in self._finder.values(found.at(node))]
@@ -73,48 +76,62 @@ class Lookalikes:
         if name and _gives_description(found.written):
             reason = f'"{name}" looks like a tool, but how `{shown(callee)}` makes a definition is not known'
             self._notes.add_unread(found.written, f"callee:{shown(callee)}", reason, keywords["name"].node)
+        elif last_name(maker) == "FunctionTool" and values and not any(map(self._is_function, values)):
+            reason = f"`{shown(call)}` makes a tool whose function is only known at run time"
+            self._notes.add_unread(found.written, "computed-definition", reason)
         else:
-            self._read_given(values, uncalled(callee), _advice_on_decorator(shown(uncalled(callee))))
+            self._read_given(values, maker, _advice_on_decorator(shown(maker)))
 
-    def read_class(self, cls: Class) -> None:
-        """Report a class that derives from some other kind of tool."""
+    def read_class(self, cls: Class, *, has_noted_parts: bool) -> None:
+        """Report a class that derives from some other kind of tool, unless something in its body says more."""
         lineage = self._resolver.lineage(cls)
-        bases = [base for base in lineage[1:] if _TOOL_BASE.fullmatch(" ".join(name_words(class_name(base))))]
+        if not all(map(class_name, lineage)):  # A base that cannot be followed is judged by how it is written.
+            lineage = [*lineage, *(External(dotted_name(unsubscripted(base))) for base in cls.node.bases)]
+        bases = [base for base in lineage[1:] if _is_tool_base(base)]
         if not bases:
             return
-        classes = [each for each in lineage if isinstance(each, Class)]
-        method = _run_method(classes[: len(classes) - isinstance(bases[-1], Class)])
-        has_parts = any(isinstance(item, FunctionNode) for item in cls.node.body) or "description" in cls.body.bindings
-        is_documented = method is not None and ast.get_docstring(method) is not None
-        if not (is_documented or ((method or has_parts) and self._is_for_models(bases[-1], cls, method))):
+        root = bases[-1]
+        own = [each for each in lineage[: lineage.index(root)] if isinstance(each, Class)]
+        method = _run_method(own)
+        if not self._is_for_models(root, cls, method):
             return
-        self._notes.add_bases(classes[1:])
-        written = next(
-            (base for base in cls.node.bases if "tool" in name_words(last_name(unsubscripted(base)))), cls.node.bases[0]
-        )
-        name = dotted_name(unsubscripted(written))
+        self._notes.add_bases(each for each in own[1:] if "name" not in each.body.bindings and not _run_method([each]))
+        if has_noted_parts:
+            return
+        name = self._dotted(root)
         reason = f"the class {cls.node.name} looks like a tool, but how {name} makes a definition is not known"
         remedy = ""
         if method:
-            setting = f'base-classes = ["{self._dotted(bases[-1])}.{method.name}"]'
-            remedy = f"If that method's signature gives the parameters, add {setting} to [tool.schemagen]."
-        self._notes.add_unread(ScopedExpr(written, cls.scope), f"base:{name}", reason, cls, remedy)
+            setting = f'base-classes = ["{name}.{method.name}"]'
+            remedy = f"If the signature of {method.name} gives the parameters, add {setting} to [tool.schemagen]."
+        written = [base for base in cls.node.bases if "tool" in name_words(last_name(unsubscripted(base)))]
+        self._notes.add_unread(
+            ScopedExpr((written or cls.node.bases)[0], cls.scope), f"base:{name}", reason, cls, remedy
+        )
 
     def _read_given(self, values: list[Candidate], callee: ast.expr, remedy: str = "") -> None:
+        name = shown(callee)
         for value in values:
             symbol = self._resolver.identify(value.node, value.scope)
             if isinstance(symbol, Function):
-                reason = (
-                    f"{symbol.node.name} is given to `{shown(callee)}` as a tool, but how that reads it is not known"
-                )
-                self._notes.add_unread(value.written, f"callee:{shown(callee)}", reason, symbol, remedy)
+                reason = f"{symbol.node.name} is given to `{name}` as a tool, but how that reads it is not known"
+                self._notes.add_unread(value.written, f"callee:{name}", reason, symbol, remedy)
+
+    def _is_function(self, value: Candidate) -> bool:
+        """Whether it is a function of the project, or one that a caller passes and so answers for."""
+        return isinstance(self._resolver.identify(*value.written), Function | Argument)
 
     def _is_for_models(self, base: Symbol, cls: Class, method: FunctionNode | None) -> bool:
-        """Whether its tools are a model's, and not those of a drawing program or a workshop."""
+        """Whether a class is a model's tool, and not that of a drawing program or a workshop."""
+        if known_name(base):  # A framework's other classes only hold or wrap tools, unless they run one.
+            return method is not None and _RUN_METHOD.fullmatch(method.name) is not None
+        if method and (ast.get_docstring(method) or isinstance(base, External)):
+            return True
+        lines = cls.scope.module.lines
         if isinstance(base, Class):
             lines = base.scope.module.lines[base.node.lineno - 1 : base.node.end_lineno]
-            return any(map(_SPEAKS_OF_MODELS.search, lines))
-        return method is not None or _SPEAKS_OF_MODELS.search(cls.scope.module.text) is not None
+        has_parts = any(isinstance(item, FunctionNode) for item in cls.node.body) or "description" in cls.body.bindings
+        return bool(method or has_parts) and any(map(_SPEAKS_OF_MODELS.search, lines))
 
     def _dotted(self, base: Symbol) -> str:
         if not isinstance(base, Class):
@@ -129,6 +146,12 @@ def is_tool_maker(callee: ast.expr) -> bool:
     words = name_words(last_name(callee))
     is_hook = not _WORDS_OF_HOOKS.isdisjoint(words)
     return not is_hook and _TOOL_MAKER.fullmatch(" ".join(name_words(dotted_name(callee)))) is not None
+
+
+def _is_tool_base(base: Symbol) -> bool:
+    words = name_words(class_name(base))
+    is_in_doubt = isinstance(base, External) and base.doubt is not None
+    return _TOOL_BASE.fullmatch(" ".join(words)) is not None or (is_in_doubt and "tool" in words)
 
 
 def _advice_on_decorator(name: str) -> str:

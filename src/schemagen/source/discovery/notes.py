@@ -20,6 +20,7 @@ from schemagen.source.summary import (
     Location,
     Mount,
     RegistrationSummary,
+    Removal,
     Server,
     Site,
     Unfollowed,
@@ -47,6 +48,7 @@ class Notes:
         self.collections: list[CollectionSummary] = []
         self.mounts: list[Mount] = []
         self.handovers: list[Handover] = []
+        self.removals: list[Removal] = []
         self.derivations: list[Derivation] = []
         self.may_rename_any_set = False
         self.patched_servers: list[Server] = []
@@ -69,6 +71,7 @@ class Notes:
             collections=tuple(self.collections),
             mounts=tuple(self.mounts),
             handovers=tuple(dict.fromkeys(self.handovers)),
+            removals=tuple(self.removals),
             derivations=tuple(dict.fromkeys(derivations)),
             patched_servers=tuple(self.patched_servers),
             unfollowed=tuple(dict.fromkeys(self._unfollowed)),

@@ -118,9 +118,10 @@ class Discovery:
         noted_before = self._notes.count
         if node.name not in self._calls.registrars.custom_names:
             self._search_block(node.body, scope.child(node), is_conditional=is_conditional)
-        if not is_known and self._notes.count == noted_before:
-            self._calls.lookalikes.read_class(cls)
-        if not is_known and self._notes.count == noted_before:
+        if is_known:
+            return
+        self._calls.lookalikes.read_class(cls, has_noted_parts=self._notes.count > noted_before)
+        if self._notes.count == noted_before:
             for decorator in node.decorator_list:
                 self._calls.read_class_decorator(Candidate(decorator, scope, is_conditional), cls)
 

@@ -95,9 +95,7 @@ class Registration:
 
     def summary(self, site: Site, expression: Location, written_name: str | None) -> RegistrationSummary:
         """The part of it that is plain data."""
-        enclosing_class = None
-        if isinstance(self.scope.node, ast.ClassDef):
-            enclosing_class = location_of(self.scope.node, self.scope)
+        enclosing = self.scope.node
         return RegistrationSummary(
             site=site,
             expression=expression,
@@ -105,8 +103,9 @@ class Registration:
             framework=self.framework.name,
             is_ours=self.framework is SCHEMAGEN,
             needs_server=bool(self.framework.methods),
+            function_name=getattr(self.node, "name", ""),
             enclosing_names=self.scope.names,
-            enclosing_class=enclosing_class,
+            enclosing_class=location_of(enclosing, self.scope) if isinstance(enclosing, ast.ClassDef) else None,
             written_name=written_name,
             server=self.server,
             server_parameter=self.server_parameter,
