@@ -35,6 +35,12 @@ EXPECTED = {
     "Comment is recursive",
     "wrong-default": '6:9 "find_orders" says "default: 25" of its parameter "limit", whose default is 50',
     "wrong-optional": '6:9 "list_files" says "Optional folder" of its parameter "folder", which is required',
+    "wrong-choices": '2:17 "find_orders" gives its parameter "order" the default "newest", which its schema refuses',
+    "unused-param": '2:31 "delete_order" never reads its parameter "preview"',
+    "wrong-hint": '2:1 "delete_note" is marked read-only, but says "delete"',
+    "missing-hints": '4:1 "delete_note" deletes or writes and carries no hints',
+    "stray-escape": r'3:5 "list_files" has "D:\files." in its docstring, where Python makes a control character of a '
+    "backslash",
     "unstated-bound": '6:9 "find_orders" says "1-100" of its parameter "limit", but the schema allows any integer',
     "unknown-tool-reference": '3:5 "get_order" says "use `search_orders`", but its set has no tool "search_orders"',
     "guidance-not-sent": '10:5 "get_order" has "Use for" guidance that FastMCP does not send to the model',

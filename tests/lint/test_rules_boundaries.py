@@ -62,6 +62,7 @@ FIRES = {
         described("room", "An id returned by list_rooms."),
         described("room", "An id found via list_rooms."),
         function("get_user", "Get one. Call it after open_session."),
+        function("acme_get", "Get one. For many, use `acme_batch_submit`.") + function("acme_tools_batch_submit"),
     ],
     "string-should-be-enum": [
         described("state", "可选值：开启、关闭、等待"),
@@ -70,6 +71,9 @@ FIRES = {
         described("state", "One of 'a', 'b', defaults to 'a'."),
         described("priority", "How urgent."),
         described("action", "list (default) | get | set", default=' = "list"'),
+        described("frequency", "annual/quarterly"),
+        described("span", "Report frequency: annual/quarterly"),
+        described("member", "Who to list ('user', 'group', or None for all)", "str | None", " = None"),
         described("unit", "Either 'c' or 'f'."),
         described("direction", "Which way (up, down, left, right)"),
         described("button", "Mouse button (left/right/middle)", default=' = "left"'),
@@ -101,7 +105,10 @@ FIRES = {
         FILTERS + function("find_rooms", "List.\n\n    Example: find_rooms()", "filters: Filters = None")
     ],
     "too-many-required": [many("p{}: str | None", 5)],
-    "undescribed-enum-value": [described("mode", "How to run.", "Literal[1, 2]")],
+    "undescribed-enum-value": [
+        described("mode", "How to run.", "Literal[1, 2]"),
+        described("connection_method", "How to connect.", "Literal['rdsapi', 'pgwire']"),
+    ],
 }
 IS_SILENT = {
     "vague-name": [
@@ -130,6 +137,9 @@ IS_SILENT = {
         *map(boundary, ("use snake_case names.", "use `read_only` mode.", "use `start_date` there.")),
         function("get_user", "Get one. Use `user_id` from the list."),
         function("get_user", "Get one. For the design, see plan_006."),
+        function("get_user", "Get one. Use `skipOnError` only when asked."),
+        function("get_user", "Get one. Use `stop_if_empty` with care."),
+        function("get_user", "Get one. Use `includeDeleted` sparingly."),
         function("get_user", "Get one. Do NOT use run_shell."),
         boundary("use `get_user` with the `draftIdentifier`."),
         function("get_user", "Get one. Renamed from fetch_user."),
@@ -151,6 +161,7 @@ IS_SILENT = {
         described("branch", "One of 'main', 'develop', or any other name."),
         described("path", "Can be absolute or relative."),
         described("location", "Can be absolute or relative"),
+        described("repository", "owner/name"),
         described("city", "A city (Hanoi, Kyiv, Lima)"),
         described("code", "The post's code. Give one of url, media_id, or code."),
         described("state", "One of open, closed. Leave it as auto to let the shop choose.", default=' = "auto"'),
@@ -241,7 +252,11 @@ IS_SILENT = {
     ],
     "too-many-required": [many("p{}: str", 5)],
     "too-many-optional": [many("p{}: str = ''", 10), many("p{}: bool = False", 10).replace("p0", "action: str, p0")],
-    "undescribed-enum-value": [described("mode", "How to stress it.", "Literal['bold', 'italic']")],
+    "undescribed-enum-value": [
+        described("mode", "How to stress it.", "Literal['bold', 'italic']"),
+        described("method", "How to send it.", "Literal['stream', 'throttled']"),
+        described("method", "How to send it.", "Literal['https', 'smtp']"),
+    ],
 }
 
 
@@ -427,3 +442,21 @@ def test_a_tool_on_an_unknown_server_may_be_on_any(project):
     assert project.findings("--select=unknown-tool-reference") == []
     project.write("tools.py", f"{servers}{known}{stray}register(desk)")
     assert len(project.findings("--select=unknown-tool-reference")) == 2
+
+
+@pytest.mark.parametrize(
+    ("ending", "findings"),
+    [("Mind it. " * 5, 0), ("Mind it. " * 50, 1), ("\n\n    Returns:\n        " + "A field. " * 50, 0)],
+    ids=["a little", "guidance", "the result"],
+)
+def test_a_long_description_must_lose_something_that_matters(project, ending, findings):
+    project.write("tools.py", SERVER.replace("from fastmcp", "from mcp.server.fastmcp"))
+    project.write("tools.py", project.read("tools.py") + function("get_it", "Get it. " * 255 + ending, "", "@tool()"))
+    assert len(project.findings("--select=long-description")) == findings
+
+
+@pytest.mark.parametrize("padding", range(66, 82, 3))
+def test_a_quotation_cuts_no_name_in_two(project, padding):
+    text = f"Optional {'x ' * (padding // 2)}merge_duplicates and some more words"
+    [finding] = reported(project, "wrong-optional", described("folder", text))
+    assert finding.count("merge") == finding.count("merge_duplicates")

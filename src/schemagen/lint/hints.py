@@ -1,14 +1,18 @@
 """Words that the messages of several rules share."""
 
-from schemagen._util.text import clip
+import re
+
 from schemagen.model import ToolSpec
 
 MAX_QUOTED_CHARACTERS = 90
 
 
 def excerpt(words: str) -> str:
-    """An author's words as a message quotes them: on one line, and not too long."""
-    return clip(" ".join(words.split()), MAX_QUOTED_CHARACTERS)
+    """An author's words as a message quotes them: on one line, and not too long. No word is cut in two."""
+    line = " ".join(words.split())
+    if len(line) <= MAX_QUOTED_CHARACTERS:
+        return line
+    return re.sub(r"(?a)\b\w{1,40}$", "", line[: MAX_QUOTED_CHARACTERS - 2]).rstrip() + "..."
 
 
 def by_form(tool: ToolSpec, *, python: str, json: str) -> str:

@@ -119,7 +119,7 @@ _STOCK_WORDS = FILLER | frozenset(
 
 def is_stock_phrase(text: str, own_names: Collection[str] = ()) -> bool:
     """Whether a text would fit any tool, as "Use when needed" and "N/A" do. Its tool's names count for nothing."""
-    for name in own_names:
+    for name in filter(text.__contains__, own_names):
         text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w|\((?!\.\.\.))", " ", text)
     unnumbered = re.sub(r"(?m)^ *\d+[.)]", "", text)
     return all(word in _STOCK_WORDS or stem(word) in _STOCK_WORDS for word in words(unnumbered))

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from schemagen._util.text import merge_texts
+from schemagen.json_schema.validation import misfits
 from schemagen.json_schema.walk import nodes
 from schemagen.model import Entry, Parameter, Schema, Severity, ToolSpec
 from schemagen.model.problems import ToolProblem
@@ -59,6 +60,12 @@ class ToolParameter:
     @property
     def is_in_an_example(self) -> bool:
         return any(self.spec.key in example.arguments for example in self.tool.examples())
+
+    def takes(self, value: Any) -> bool:
+        """Whether its schema allows a value."""
+        root = self.tool.input_schema
+        definitions = {key: root[key] for key in ("$defs", "definitions") if key in root}
+        return not misfits(value, self.schema | definitions)
 
     def problem(self, message: str, hint: str, *, quoting: str = "", severity: Severity | None = None) -> ToolProblem:
         """A problem that stands at the parameter, or at the line of its docstring entry that holds `quoting`."""

@@ -91,6 +91,8 @@ class Origin(NamedTuple):
     """Whether the framework is known to send only some sections."""
     may_cut_docstrings: bool = False
     """Whether it does, or is not known well enough to tell."""
+    reads_entries: bool = True
+    """Whether the framework puts a docstring's entries into the schema."""
     exposed_injected: tuple[str, ...] = ()
     """The `Injected` parameters that the framework shows to the model."""
     takes_other_keywords: bool = False
@@ -105,6 +107,14 @@ class Origin(NamedTuple):
     """The fields and enum values of the classes in its return type."""
     handling: Mapping[str, Handling] = {}
     """By name, for the parameters whose text has limits that their schema lacks."""
+    unused_names: frozenset[str] = frozenset()
+    """The parameters that its body never reads."""
+    refused_defaults: frozenset[str] = frozenset()
+    """The parameters whose default its body refuses."""
+    stray_escapes: Mapping[str, int] = {}
+    """The words of its docstring in which a backslash became a control character, each with its line in the file."""
+    has_unread_hints: bool = False
+    """Whether it has MCP annotations that are computed."""
     has_formatted_docstring: bool = False
     """Whether an f-string, or other computed text, stands where the docstring belongs."""
     text_places: Mapping[str, TextPlace] = {}

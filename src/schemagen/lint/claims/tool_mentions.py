@@ -55,6 +55,7 @@ _NOUN_ENDINGS = frozenset(
     "id ids date time at by url uri token name type key count size mode only case index path dir flag code "
     "ms seconds minutes hours days bytes found used left".split()
 )
+_CONDITIONS = frozenset("if on unless until when".split())
 # A client offers these beside a server's tools.
 _PROTOCOL_REQUESTS = frozenset({"list_tools", "list_resources", "read_resource", "list_prompts", "get_prompt"})
 
@@ -69,6 +70,7 @@ class Vocabulary(NamedTuple):
 
     first_words: Collection[str]
     has_kebab_case: bool
+    has_camel_case: bool
     python_names: Collection[str]
     """The names of functions that are registered under other names."""
 
@@ -137,6 +139,8 @@ def _has_the_form_of_a_tool(match: re.Match[str], vocabulary: Vocabulary, *, is_
         return True
     if match["quote"].startswith(("'", '"')):
         return False  # A word in quotes is a value.
+    if not name.islower() and not vocabulary.has_camel_case and not is_boundary:
+        return False
     return _reads_like_an_action(name, vocabulary) or (is_boundary and name.isalpha() and is_verb(name))
 
 
@@ -159,10 +163,12 @@ def _reads_like_an_action(name: str, vocabulary: Vocabulary) -> bool:
     parts = name_words(name)
     if len(parts) < 2 or any(part.isdigit() and len(part) > 1 for part in parts):
         return False
+    if parts[1] in _CONDITIONS and parts[0] not in vocabulary.first_words:
+        return False  # As in `skip_on_error`, a verb with a condition names a switch.
     is_in_the_family = parts[0] in vocabulary.first_words
     if parts[-1] in _NOUN_ENDINGS and not (is_in_the_family and len(parts) > 2):
         return False
-    return is_verb(parts[0]) or (is_in_the_family and is_verb(parts[1]))
+    return is_verb(parts[0]) or (is_in_the_family and any(map(is_verb, parts[1:3])))
 
 
 def _clause_of(match: re.Match[str]) -> str:

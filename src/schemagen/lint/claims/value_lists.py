@@ -24,13 +24,18 @@ _BULLETED = r"(?i)(?:one of|options|values)[^\n]{0,20}:(?P<values>(?:\n *[-*] .+
 _BULLET_VALUE = r"""\n *[-*] \**(?:(?P<quote>["'`])(?P<quoted>[^"'`\n]+)(?P=quote)|["'`*]*(?P<bare>[\w.+-]+))"""
 _QUOTED_CHOICE = (
     r"(?i)(?:^|[:(—–-] ?|(?<![\"'`)]), |either |must be |can be |[.] )"
-    rf"(?P<values>{_QUOTED}(?:,\s{_QUOTED})*,?\sor\s{_QUOTED}|(?<![.,] ){_QUOTED}(?:(?:, | ?\| ?){_QUOTED}){{2,}})"
+    rf"(?P<values>{_QUOTED}(?:,\s{_QUOTED})*,?\sor\s{_QUOTED}|(?<![.,] ){_QUOTED}(?:(?:, | ?\| ?){_QUOTED}){{2,}}"
+    rf"|(?<=\(){_QUOTED}, {_QUOTED}(?=\)))"
     r"(?=\s*(?:[).;\n]|$))"
 )
 _PIPED = rf"(?:^|(?<=[ (]))(?P<values>{_WORD}{_ASIDE}(?: ?\| ?{_WORD}{_ASIDE}){{2,}})(?=[.)]|$)"
 _DEMANDED = rf"(?i)(?:either|must be) (?P<values>{_WORD}(?:, {_WORD})*,? or {_WORD})(?=\.|$)"
 # Bare words after a colon or in brackets are as often a description, or samples.
-_LOOSE = rf"(?:\(|: |[Cc]an be )(?P<values>{_WORD}(?:(?:, {_WORD})*,? or {_WORD}|(?:(?:, |/){_WORD}){{2,}}))(?=[.)]|$)"
+_LOOSE = (
+    r"(?:^|\(|: |[Cc]an be )"
+    rf"(?P<values>{_WORD}(?:(?:, {_WORD})*,? or {_WORD}|(?:, {_WORD}){{2,}}|(?:/{_WORD})+))(?=[.)]|$)"
+)
+_OR_NONE = r",? or (?:None|null|empty)\b(?: (?:for|to)\b[\w ]{1,30})?"
 _OPEN_LIST = (
     r"(?i)\bcommon\b|e\.g\b|\bfor example|\bexamples?\b|such as|\blike\b|\betc\b|\.\.|…|\bYYYY|<\w+>|separated"
     r"|\bJSON (?:string|array|list)"
@@ -54,6 +59,7 @@ _OPEN_NOUNS = frozenset(
 def listed_values(text: str, name: str, default: str) -> tuple[str, ...]:
     """The values that the text of the parameter `name` lists as its only ones; empty if it lists none."""
     text = text[:MAX_JUDGED_CHARACTERS]
+    text = re.sub(_OR_NONE, "", text)
     if not re.search(r"[,|/、，或]|\sor\s|\n", text):
         return ()
     for values in _lists_in(text, last_word(name), default):

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from schemagen._util.text import words
-from schemagen.lint.lexicon import CHANGING_VERBS, EMPTY_VERBS, first_verb, meaning_of, stem
+from schemagen._util.text import count, name_words, words
+from schemagen.lint.lexicon import CHANGING_VERBS, EMPTY_VERBS, RECORD_NOUNS, first_verb, last_word, meaning_of, stem
 from schemagen.lint.parameter import alternatives_of
-from schemagen.lint.rule import Need, RuleContext, tool_rule
+from schemagen.lint.rule import Need, RuleContext, set_rule, tool_rule
 from schemagen.model import DO_NOT_USE, EXAMPLES, ToolSpec
 from schemagen.model.problems import ToolProblem
 
@@ -16,6 +16,14 @@ _SAYS_WHAT_CHANGES = (
 _LASTING_VERBS = frozenset(
     "cancel charge clear delete destroy drop erase kill overwrite pay purge remove reset revoke send terminate "
     "transfer truncate update wipe write".split()
+)
+_DESTROYING_VERBS = frozenset("delete destroy drop erase kill overwrite purge remove revoke terminate wipe".split())
+_WRITING_VERBS = _DESTROYING_VERBS | frozenset(
+    "cancel deploy edit insert install modify publish rename update upload write".split()
+)
+_ONLY_LOOKS = (
+    r"(?i)\b(?:dry.run|preview|simulat|would|without|does not|doesn.t|never|nothing|no changes|read.only"
+    r"|help\b|guid(?:e|ance)|instructions|returns? (?:a |the )?(?:new|copy))"
 )
 
 
@@ -91,4 +99,68 @@ def _hides_the_change(verb: str, text: str) -> bool:
     opening = next(iter(words(text)), "")
     if stem(opening) in EMPTY_VERBS:
         return True
-    return verb in _LASTING_VERBS and (meaning_of(opening) in ("get", "search") or stem(opening) == "list")
+    return verb in _LASTING_VERBS and _reads(opening)
+
+
+def _change_made_by(tool: ToolSpec) -> str | None:
+    """The verb by which a tool's name or summary says that it writes or deletes, unless the other says otherwise."""
+    named = first_verb(tool.own_name) or ""
+    opening = stem(next((word for word in words(tool.summary()) if not word.endswith("ently")), ""))
+    makes_a_record = named in ("add", "create", "save", "send") and stem(last_word(tool.name)) in RECORD_NOUNS
+    if re.search(_ONLY_LOOKS, f"{' '.join(name_words(tool.name))} {tool.summary()}") or _reads(opening):
+        return None
+    if named in _WRITING_VERBS or makes_a_record:
+        return named
+    return opening if opening in _WRITING_VERBS and not _reads(named) else None
+
+
+def _reads(verb: str) -> bool:
+    return meaning_of(verb) in ("get", "search", "list", "check", "describe")
+
+
+@tool_rule("warning", needs=[Need.NAME], misleads=True)
+def wrong_hint(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
+    """A tool is marked read-only, or not destructive, and its name or summary says otherwise.
+
+    A host that trusts the hint runs it without asking.
+
+    Bad:
+        @tool(read_only=True)
+        def delete_note(number: int): ...
+
+    Good:
+        @tool(destructive=True)
+        def delete_note(number: int): ...
+    """
+    if not tool.options.read_only and tool.options.destructive is not False:
+        return
+    verb = _change_made_by(tool)
+    if verb and (tool.options.read_only or verb in _DESTROYING_VERBS):
+        mark = "read-only" if tool.options.read_only else "not destructive"
+        yield ToolProblem(tool, f'is marked {mark}, but says "{verb}"', "Correct the hint, or the words.")
+
+
+@set_rule("warning", needs=[Need.NAME], judges_set=True)
+def missing_hints(context: RuleContext) -> Iterator[ToolProblem]:
+    """An MCP server has tools that delete or write and carry no hints. It is reported once for each server.
+
+    Some hosts then refuse to run them unattended.
+
+    Bad:
+        mcp = FastMCP("notes")
+
+        @mcp.tool
+        def delete_note(number: int): ...
+
+    Good:
+        mcp = FastMCP("notes")
+
+        @mcp.tool(annotations={"destructiveHint": True})
+        def delete_note(number: int): ...
+    """
+    served = [tool for tool in context.tools if tool.origin.is_served_over_mcp and not tool.origin.has_unread_hints]
+    bare = [tool for tool in served if tool.options.read_only is tool.options.destructive is None]
+    if changing := [tool for tool in bare if not tool.unresolved and _change_made_by(tool)]:
+        others = f", like {count(len(changing) - 1, 'other tool')} of its server," if len(changing) > 1 else ""
+        hint = 'Give each such tool annotations with "destructiveHint", and those that only read "readOnlyHint".'
+        yield ToolProblem(changing[0], f"deletes or writes and{others} carries no hints", hint)

@@ -8,14 +8,22 @@ from schemagen.lint.claims.bounds import StatedRange
 from schemagen.lint.claims.defaults import contradicted_default, is_stand_in, opens_as_optional, says_it_may_be_left_out
 from schemagen.lint.claims.limits import enforced_range, unenforced_range
 from schemagen.lint.claims.sentences import before_any_list, format_number
+from schemagen.lint.claims.value_lists import listed_values
 from schemagen.lint.hints import by_form, excerpt
-from schemagen.lint.parameter import ToolParameter
+from schemagen.lint.lexicon import last_word
+from schemagen.lint.parameter import ToolParameter, items_of
 from schemagen.lint.rule import Need, parameter_rule
 from schemagen.model.problems import ToolProblem
 from schemagen.model.spec import Handling
 
 _SCALARS = {"string", "integer", "number", "boolean"}
 _OPTIONAL_IN_TYPE = r"[^:]*?(\([^():]*\boptional\))|\s*\w+ : ([^:]*, optional)$"
+_OFFERS_NULL = r"\b(?:[Ii]f|[Pp]ass|[Uu]se|[Ss]et to|or) [`']?(None|null)\b|\b(None|null)`? (?:for|means|to|=) "
+_SAYS_IT_IS_UNUSED = (
+    r"(?i)\b(?:ignored|unused|deprecated|reserved|no effect|compatib|future|not (?:\w+ )?(?:used|implemented|support))"
+)
+# Writing such an argument makes a model think, or tells the user who approves the call.
+_FOR_THE_MODELS_SAKE = frozenset("explanation intent justification rationale reason reasoning thought thoughts".split())
 
 
 def _says(parameter: ToolParameter, words: str) -> str:
@@ -101,6 +109,74 @@ def _optional_in_entry_type(parameter: ToolParameter) -> str | None:
         return None
     match = re.match(_OPTIONAL_IN_TYPE, parameter.tool.docstring.lines[parameter.entry.start])
     return (match[1] or match[2]) if match else None
+
+
+@parameter_rule("warning", needs=[Need.TYPE, Need.DEFAULT], misleads=True)
+def wrong_choices(parameter: ToolParameter) -> Iterator[ToolProblem]:
+    """The text offers a value that the schema refuses, or the default is one that the schema or the function refuses.
+
+    The call that the model was told to make fails.
+
+    Bad:
+        @tool
+        def find_orders(order: Literal["asc", "desc"] = "newest"): ...
+
+    Good:
+        @tool
+        def find_orders(order: Literal["asc", "desc"] = "desc"): ...
+    """
+    if parameter.spec.unsupported or not parameter.branches:
+        return
+    default = parameter.schema.get("default")
+    has_default = f'gives its parameter "{parameter.name}" the default {excerpt(to_json(default))}'
+    if parameter.name in parameter.tool.origin.refused_defaults:
+        yield parameter.problem(f"{has_default}, which the function refuses", "Choose a default that it takes.")
+    elif not is_stand_in(default) and not parameter.takes(default):
+        yield parameter.problem(f"{has_default}, which its schema refuses", "Correct the default, or the type.")
+    elif value := _refused_offer(parameter):
+        message = f'offers "{value}" for its parameter "{parameter.name}", which its schema refuses'
+        yield parameter.problem(message, "Correct the text, or let the type take that value.", quoting=value)
+
+
+def _refused_offer(parameter: ToolParameter) -> str | None:
+    """A value that the text offers and the schema does not take."""
+    text = parameter.text
+    is_none_by_default = not parameter.spec.required and parameter.schema.get("default") is None
+    if is_none_by_default and (offer := re.search(_OFFERS_NULL, text)) and not parameter.takes(None):
+        return offer[1] or offer[2]
+    branches = items_of(parameter.branches, parameter.tool.input_schema) or parameter.branches
+    if not all("enum" in branch or "const" in branch for branch in branches):
+        return None
+    offered = listed_values(text, "mode", "")
+    enums = [branch.get("enum", [branch.get("const")]) for branch in branches]
+    values = {str(value).casefold() for enum in enums for value in enum}
+    if values.isdisjoint(map(str.casefold, offered)):
+        return None  # The list is of something else, such as the values' meanings.
+    return next((value for value in offered if value.casefold() not in {*values, "none", "null", "default"}), None)
+
+
+@parameter_rule("warning", needs=[Need.PYTHON], misleads=True)
+def unused_param(parameter: ToolParameter) -> Iterator[ToolProblem]:
+    """The function never reads a parameter that the model is told of.
+
+    The model believes that it asked for a preview or a filter, and nothing happened. Stubs, bodies that use
+    `locals()`, and parameters whose text says that they are ignored are exempt.
+
+    Bad:
+        @tool
+        def delete_order(number: int, preview: bool = False):
+            store.delete(number)
+
+    Good:
+        @tool
+        def delete_order(number: int):
+            store.delete(number)
+    """
+    if parameter.name not in parameter.tool.origin.unused_names or parameter.name.startswith("_"):
+        return
+    said = " ".join([parameter.text, *(line for line in parameter.tool.docstring.lines if parameter.name in line)])
+    if last_word(parameter.name) not in _FOR_THE_MODELS_SAKE and not re.search(_SAYS_IT_IS_UNUSED, said):
+        yield parameter.problem(f'never reads its parameter "{parameter.name}"', "Use it, or remove it.")
 
 
 @parameter_rule("warning", needs=[Need.TYPE, Need.DEFAULT], misleads=True)

@@ -1,17 +1,26 @@
 """Whether what the author wrote reaches the model."""
 
+import re
 from collections.abc import Iterator
+from itertools import takewhile
 
+from schemagen._util.text import identifiers, name_words, to_json
+from schemagen.docstrings.entries import lines_of
 from schemagen.docstrings.roles import GUIDANCE, TITLES
-from schemagen.lint.hints import or_adapt
+from schemagen.lint.hints import excerpt, or_adapt
+from schemagen.lint.lexicon import content_words
+from schemagen.lint.parameter import ToolParameter
 from schemagen.lint.rule import Need, RuleContext, tool_rule
-from schemagen.model import EXAMPLES, ToolSpec
+from schemagen.model import ARGS, EXAMPLES, ToolSpec
 from schemagen.model.problems import ToolProblem
+
+_WARNS = r"(?i)^\W*(?:warning|caution|danger|important)\W*(?:[:!]|$)|⚠|(?:not|n't) be (?:undone|reversed)|irreversibl"
+MIN_TELLING_WORDS = 5
 
 
 @tool_rule("warning", needs=[Need.PYTHON, Need.TEXT])
 def guidance_not_sent(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
-    '''The framework that registers the tool drops this section, or a `description=` replaces it.
+    '''The framework that registers the tool drops a section or a warning, or a `description=` replaces it.
 
     Most frameworks send only the text above the first section that they recognise. Markdown headings above `Args:`
     get through all of them. Examples behind a `description=` are taken to be for programmers.
@@ -50,6 +59,42 @@ def guidance_not_sent(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProb
         elif role != EXAMPLES and role in tool.replaced_docstring.parts and role not in tool.docstring.parts:
             message = f'has "{TITLES[role]}" guidance in its docstring, which its description= replaces'
             yield ToolProblem(tool, message, "Move it into the description= text, or drop that.", subject=role)
+    yield from _dropped_warning(tool)
+    if names := _names_in_dropped_entries(tool):
+        listed = excerpt(", ".join(map(to_json, names)))
+        message = f"describes {listed} only in its docstring, which its description= replaces"
+        hint = or_adapt("Describe each in Field(description=...), or in the description= text.", tool)
+        yield ToolProblem(tool, message, hint, subject=ARGS)
+
+
+def _dropped_warning(tool: ToolSpec) -> Iterator[ToolProblem]:
+    """The first warning that the model does not get, if it gets none."""
+    docstring = tool.replaced_docstring or tool.docstring
+    dropped = range(len(docstring.lines)) if tool.replaced_docstring else sorted(tool.origin.dropped_lines)
+    entries = lines_of(docstring.entries)
+    warnings = (index for index in dropped if index not in entries and re.search(_WARNS, docstring.lines[index]))
+    index = next(warnings, None)
+    sent = [line for index, line in enumerate(tool.docstring.lines) if index not in tool.origin.dropped_lines]
+    if index is None or any(re.search(_WARNS, line) for line in sent):
+        return
+    warning = excerpt(" ".join(takewhile(bool, docstring.lines[index:])))
+    hint = "Move it into the description= text." if tool.replaced_docstring else 'Move it above "Args:", as a sentence.'
+    message = f'has a warning that is not sent to the model: "{warning}"'
+    yield ToolProblem(tool, message, hint, docstring_line=index, subject="warning")
+
+
+def _names_in_dropped_entries(tool: ToolSpec) -> list[str]:
+    """The parameters whose only text is in a replaced docstring that their framework does not read."""
+    if tool.replaced_docstring is None or tool.origin.reads_entries:
+        return []
+    entries = {entry.name: entry.text for entry in tool.replaced_docstring.entries}
+    unnamed = [ToolParameter(tool, spec) for spec in tool.parameters if spec.name not in identifiers(tool.text())]
+    dropped = [each for each in unnamed if each.text and each.text == entries.get(each.name)]
+    return [each.name for each in dropped if each.spec.required or _tells_much(each)]
+
+
+def _tells_much(parameter: ToolParameter) -> bool:
+    return len(content_words(parameter.text).difference(name_words(parameter.name))) >= MIN_TELLING_WORDS
 
 
 def _dropped_by_framework(tool: ToolSpec, role: str) -> Iterator[ToolProblem]:
@@ -92,3 +137,25 @@ def options_not_sent(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProbl
         message = f'explains the values or fields of "{name}" in docstrings that {framework} does not send'
         hint = or_adapt("Put that text in the parameter's description, or in Field(description=...).", tool)
         yield ToolProblem(tool, message, hint, parameter=name)
+
+
+@tool_rule("warning", needs=[Need.PYTHON], misleads=True)
+def stray_escape(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
+    r'''A backslash in a docstring became a control character.
+
+    The model reads a broken path or pattern, and a form feed also cuts off the rest.
+
+    Bad:
+        @tool
+        def list_files():
+            """List what is in D:\files."""
+
+    Good:
+        @tool
+        def list_files():
+            r"""List what is in D:\files."""
+    '''
+    for word, line in tool.origin.stray_escapes.items() if tool.options.description is None else ():
+        index = next((index for index, span in enumerate(tool.places.docstring) if span.line == line), None)
+        message = f'has "{excerpt(word)}" in its docstring, where Python makes a control character of a backslash'
+        yield ToolProblem(tool, message, 'Open the docstring with r""", or double the backslash.', docstring_line=index)

@@ -62,6 +62,7 @@ class _SetNames:
         self.vocabulary = Vocabulary(
             first_words={word for name in self.tools for word in name_words(name)[:1]},
             has_kebab_case=any("-" in name for name in self.tools),
+            has_camel_case=not all(map(str.islower, self.tools)),
             python_names=self.renamed,
         )
 

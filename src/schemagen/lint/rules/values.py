@@ -14,9 +14,11 @@ from schemagen.model.spec import Handling
 MAX_VALUES_OF_A_SERVICE = 3
 """A service checks its own values, and adds to a longer list, so an enum of it would soon refuse good calls."""
 
-_CODED_NAMES = frozenset("category class grade kind level mode plan priority state status tier type".split())
+_CODED_NAMES = frozenset("category class grade kind level method mode plan priority state status tier type".split())
 # Such as t1 and B. Versions, headings and quarters explain themselves.
 _CODE = r"(?![vVhHqQ]\d)[A-Za-z]{1,2}[-_]?\d{1,2}|[A-Za-z]|-?\d+"
+# Such as "pgwire": an abbreviation runs into a word, so that it opens with consonants that no word opens with.
+_RUN_TOGETHER = r"(?![cpt]hr|s[cp][hlr]|s[ht]r|sq)[^aeiouy\W\d_]{3}(?=[a-z]*[aeiou])[a-z]{3,}(?:[_-]\w+)?"
 
 
 @parameter_rule("warning", needs=[Need.TYPE])
@@ -49,7 +51,7 @@ def string_should_be_enum(parameter: ToolParameter) -> Iterator[ToolProblem]:
     reason = listing if values else "such a value nearly always comes from a short list"
     if values and parameter.schema.get("default") == "":
         values = (*values, "")
-    listed = excerpt(to_json(values or ["a", "b"]))
+    listed = to_json(values or ["a", "b"])
     hint = by_form(
         parameter.tool, python=f"Declare it as Literal{listed} or as an Enum.", json=f'Add "enum": {listed}.'
     )
@@ -79,7 +81,8 @@ def undescribed_enum_value(parameter: ToolParameter) -> Iterator[ToolProblem]:
         return
     branches = [*parameter.branches, *items_of(parameter.branches, parameter.tool.input_schema)]
     values = [str(value) for branch in branches for value in branch.get("enum", ()) if value is not None]
-    if len(values) < 2 or not all(re.fullmatch(_CODE, value) for value in values) or parameter.is_in_an_example:
+    are_codes = all(re.fullmatch(f"{_CODE}|{_RUN_TOGETHER}", value) for value in values)
+    if len(values) < 2 or not are_codes or parameter.is_in_an_example:
         return
     texts = [parameter.tool.text(), parameter.text, *(branch.get("description", "") for branch in branches)]
     said = set(words(" ".join(texts)))

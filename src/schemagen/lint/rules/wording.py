@@ -1,14 +1,18 @@
 """Text that is there but does not do its job."""
 
+import re
 from collections.abc import Iterator
 
 from schemagen._util.text import name_words, words
+from schemagen.docstrings.roles import REFERENCE
 from schemagen.lint.hints import excerpt
 from schemagen.lint.lexicon import FILLER, RECORD_NOUNS, content_words, last_word, meaning_of
 from schemagen.lint.parameter import ToolParameter
 from schemagen.lint.rule import Need, RuleContext, Thresholds, parameter_rule, tool_rule
 from schemagen.model import SUMMARY, ToolSpec
 from schemagen.model.problems import ToolProblem
+
+MIN_LOST_CHARACTERS = 300
 
 _FORMATTED = frozenset("date time datetime timestamp deadline timezone color colour filter cron locale".split())
 _MEASURED = frozenset("timeout duration interval delay ttl distance radius weight price amount speed angle".split())
@@ -106,10 +110,8 @@ def _left_to_guess(parameter: ToolParameter) -> str | None:
 def long_description(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     '''The description is longer than `max-description-length`, by default 2,048 characters.
 
-    Some MCP clients cut a description there without saying so, and longer text is not free: in one study, fuller
-    descriptions raised task success but took more steps (arXiv 2602.14878). What counts is the text that the framework
-    sends. The tools of an agent framework pass through no such client, and are judged only against a limit that you
-    set. The samples are for a limit of 60.
+    Some MCP clients silently cut a description there. Unless you set the limit, only an MCP tool that would lose 300
+    characters, not counting "Returns", is reported. The samples are for a limit of 60.
 
     Bad:
         @tool
@@ -123,14 +125,24 @@ def long_description(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProbl
     '''
     limit = context.thresholds.max_description_length
     may_be_cut = tool.origin.is_served_over_mcp or tool.origin.framework in _MAY_ALSO_SERVE_MCP
-    if limit == Thresholds().max_description_length and not may_be_cut:
+    is_usual_limit = limit == Thresholds().max_description_length
+    if is_usual_limit and not may_be_cut:
         return
     text = _sent_description(tool)
-    if len(text) > limit:
-        message = f"has a description of {len(text):,} characters; some clients cut it at {limit:,}"
-        lost = excerpt(text[limit:])
-        hint = f'Shorten it, or move details to the parameters. The model would not see "{lost}"'
-        yield ToolProblem(tool, message, hint)
+    lost = text[limit:]
+    if not lost or (is_usual_limit and _guiding_characters(lost, tool) < MIN_LOST_CHARACTERS):
+        return
+    message = f"has a description of {len(text):,} characters; some clients cut it at {limit:,}"
+    cut_word = re.split(r"(?a)\W", text[:limit])[-1]
+    hint = f'Shorten it, or move details to the parameters. The model would not see "{excerpt(cut_word + lost)}"'
+    yield ToolProblem(tool, message, hint)
+
+
+def _guiding_characters(lost: str, tool: ToolSpec) -> int:
+    """How much of a text bears on choosing or calling the tool, which the shape of its result does not."""
+    passages = [passage.text for passage in tool.description if passage.role == REFERENCE]
+    reference = {line.strip() for text in passages for line in text.split("\n")}
+    return sum(len(line) for line in map(str.strip, lost.split("\n")) if line not in reference)
 
 
 def _sent_description(tool: ToolSpec) -> str:

@@ -8,6 +8,7 @@ from typing import Any, get_args, get_origin
 from schemagen.annotations.class_docs import documented_attributes
 from schemagen.annotations.names import Unknown
 from schemagen.annotations.pydantic_objects import is_model_class
+from schemagen.frameworks._delivery import SENDS_NOTHING
 from schemagen.frameworks._unnamed import BY_HAND, CUSTOM, UNKNOWN_SERVER
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
 from schemagen.lint.claims.limits import names_with_unenforced_limits
@@ -16,8 +17,11 @@ from schemagen.readers.declaration import DeclaredParameter
 from schemagen.readers.injection import has_own_marker, is_hidden_by_framework
 from schemagen.readers.live_source import has_formatted_docstring
 from schemagen.source.names.resolver import Resolver
+from schemagen.source.tools.bodies import stray_escapes, unused_names
 from schemagen.source.tools.handling import handling_of
 from schemagen.source.tools.options import Settings
+from schemagen.source.tools.records import all_entries
+from schemagen.source.tools.refused_defaults import refused_defaults
 from schemagen.source.tools.registrations import ADAPTED, Registration
 from schemagen.source.tools.result_names import result_names
 from schemagen.source.tools.text_places import text_places
@@ -34,26 +38,20 @@ def origin_of_registration(
     resolver: Resolver,
 ) -> Origin:
     """A spec's origin, with all that its registration tells. `parameters` are those of its function's signature."""
-    limited = names_with_unenforced_limits(spec)
-    origin = spec.origin._replace(
+    origin = origin_with_body(spec, registration, resolver)._replace(
         groups=registration.holders | {_group_of(registration)},
         is_conditional=registration.is_conditional,
         text_places=text_places(spec, registration, settings, resolver),
-        handling={name: handling_of(name, registration, resolver, tool_name=spec.name) for name in limited},
     )
-    function = registration.function
-    if function:
-        kinds = frozenset(kind for value in function.body.returned for kind in _kinds_of(value))
-        origin = origin._replace(returned_kinds=kinds, result_names=result_names(function, resolver))
-    if isinstance(registration.node, FunctionNode):
-        origin = origin._replace(has_formatted_docstring=has_formatted_docstring(registration.node))
     framework = registration.framework
     if framework in (SCHEMAGEN, BY_HAND) or ADAPTED in registration.options:
         return origin
 
+    annotations = registration.options.get("annotations")
     origin = origin._replace(
         framework=framework.name,
         serves_mcp=framework.serves_mcp,
+        has_unread_hints=annotations is not None and all_entries(resolver, annotations) is None,
         adapter=framework.adapter,
         takes_other_keywords=framework.takes_other_keywords,
         may_cut_docstrings=settings.delivery is not None or framework in (UNKNOWN_SERVER, CUSTOM),
@@ -63,7 +61,9 @@ def origin_of_registration(
         origin = origin._replace(dropped_lines=frozenset(dropped), cuts_docstrings=True)
     if framework is CUSTOM:  # It may well pass the function to a `Toolset`.
         return origin
-    origin = origin._replace(unsent_options=settings.unsent_options)
+    parses_docstring = settings.delivery not in (None, SENDS_NOTHING)
+    reads_entries = framework is UNKNOWN_SERVER or (framework.reads_entries and parses_docstring)
+    origin = origin._replace(unsent_options=settings.unsent_options, reads_entries=reads_entries)
     if settings.schema:
         return origin
     visible = [parameter for parameter in parameters if not (parameter.injected or parameter.bound)]
@@ -71,6 +71,28 @@ def origin_of_registration(
         exposed_injected=tuple(parameter.name for parameter in parameters if _is_exposed(parameter, settings)),
         unsent_class_docs=tuple(parameter.name for parameter in visible if _has_class_docs(parameter.annotation)),
     )
+
+
+def origin_with_body(spec: ToolSpec, registration: Registration, resolver: Resolver) -> Origin:
+    """A spec's origin, with what the source of its function tells."""
+    limited = names_with_unenforced_limits(spec)
+    handling = {name: handling_of(name, registration, resolver, tool_name=spec.name) for name in limited}
+    origin = spec.origin._replace(handling=handling)
+    function = registration.function
+    if function:
+        kinds = frozenset(kind for value in function.body.returned for kind in _kinds_of(value))
+        origin = origin._replace(
+            returned_kinds=kinds,
+            result_names=result_names(function, resolver),
+            unused_names=unused_names(spec, function, resolver),
+            refused_defaults=refused_defaults(spec, function, resolver),
+        )
+    if isinstance(registration.node, FunctionNode):
+        origin = origin._replace(
+            has_formatted_docstring=has_formatted_docstring(registration.node),
+            stray_escapes=dict(stray_escapes(registration.node, registration.scope.module.lines)),
+        )
+    return origin
 
 
 def _group_of(registration: Registration) -> str:
