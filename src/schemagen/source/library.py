@@ -26,7 +26,7 @@ class _UnderstoodName(NamedTuple):
 _NAMES = {
     "builtins": _Names(
         values="bytes bytearray memoryview complex type Ellipsis",
-        functions="abs bool dict float frozenset int len list max min object repr set sorted str sum tuple range",
+        functions="bool dict float frozenset int len list object set sorted str tuple",
     ),
     "typing_extensions": _Names(
         values=(
@@ -55,11 +55,10 @@ _NAMES = {
     "http": _Names(values="HTTPMethod HTTPStatus"),
     "inspect": _Names(functions="cleandoc"),
     "ipaddress": _Names(values="IPv4Address IPv4Interface IPv4Network IPv6Address IPv6Interface IPv6Network"),
-    "json": _Names(functions="dumps"),
     "logging": _Names(values="CRITICAL DEBUG ERROR INFO WARNING"),
     "math": _Names(values="e inf nan pi"),
     "pathlib": _Names(functions="Path PurePath PurePosixPath"),
-    "re": _Names(values="A ASCII DOTALL I IGNORECASE M MULTILINE Pattern S VERBOSE X", functions="compile"),
+    "re": _Names(values="Pattern"),
     "string": _Names(values="ascii_letters ascii_lowercase ascii_uppercase digits hexdigits punctuation"),
     "sys": _Names(values="maxsize"),
     "textwrap": _Names(functions="dedent"),

@@ -25,6 +25,8 @@ from schemagen.syntax import FunctionNode, dotted_name, parameter_defaults
 MAX_USES_FOLLOWED = 20_000
 MAX_CONTENTS_OF_VARIABLE = 8
 """A loop such as `node = node.next` would never end."""
+MAX_HOLDERS = 3
+"""How deep in other containers an object is followed."""
 _ANY_WRITE = {(ITEM,), (ANY,)}
 
 
@@ -35,7 +37,7 @@ class Flow:
     be followed counts as changing what it gets. Other packages' functions are taken to leave their arguments alone.
     """
 
-    def __init__(self, names: Names, project: ProjectText | None, matters: Callable[[Steps], bool]) -> None:
+    def __init__(self, names: Names, project: ProjectText | None, matters: Callable[[Reference], bool]) -> None:
         """`matters` says which parts of the object are worth following. Most are text, which goes everywhere."""
         self._matters = matters
         self._names = names
@@ -54,7 +56,9 @@ class Flow:
 
     def add(self, mentions: Iterable[Mention], reference: Reference | None) -> None:
         """Follow expressions that hold the object, or a part of it."""
-        if reference is not None:
+        if reference and len(reference.holders) > MAX_HOLDERS:
+            self._escape(reference)
+        elif reference:
             self._pending += [(mention, reference) for mention in mentions]
 
     def add_variable(self, name: str, scope: Scope, reference: Reference) -> None:
@@ -84,8 +88,10 @@ class Flow:
             case ast.Starred(value=rest):
                 self.assign(rest, scope, reference.held())
             case ast.Tuple(elts=targets) | ast.List(elts=targets):
-                for inner in targets:
-                    self.assign(inner, scope, reference.any_item())
+                has_star = any(isinstance(inner, ast.Starred) for inner in targets)
+                for position, inner in enumerate(targets):
+                    if part := reference.item(ANY if has_star else str(position)):
+                        self.assign(inner, scope, part)
 
     def _add_attribute(self, name: str, scope: Scope, reference: Reference) -> None:
         """Follow every attribute of that name, whatever object it is read from."""
@@ -139,7 +145,7 @@ class Flow:
             case ast.Subscript(value=container, slice=key) if container is node:
                 self._write(reference, ITEM if is_set(above.node) else None, key_of(key))
                 self.add([outer], reference.copied() if isinstance(key, ast.Slice) else reference.item(key_of(key)))
-            case _ if not self._matters(reference.path):
+            case _ if not self._matters(reference):
                 pass
             case ast.Call(func=callee) if callee is node:
                 self.add([outer], reference.any_item() if reference.holders[:1] == (CALL,) else None)
@@ -205,12 +211,12 @@ class Flow:
         if isinstance(function, External):
             self._into_library(function.dotted.rpartition(".")[2], call, result, slot, reference)
             return
-        if isinstance(function, Class):
-            self.add([result], reference.held(slot.keyword or ANY))
         callees = callees_of(self._names, call.func, scope)
-        if not callees and isinstance(call.func, ast.Attribute):
+        if not callees and isinstance(function, Class):
+            self.add([result], reference.held(slot.keyword or ANY))
+        elif not callees and isinstance(call.func, ast.Attribute):
             callees = self._into_method(call.func, result, slot, reference)
-        elif getattr(function, "doubt", None) or not (callees or isinstance(function, Class)):
+        elif getattr(function, "doubt", None) or not callees:
             self._escape(reference)
         self._pass_to(callees, slot, scope, reference)
 

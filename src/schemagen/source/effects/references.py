@@ -58,7 +58,7 @@ class Reference(NamedTuple):
 
     def copied(self) -> Reference:
         """What a shallow copy of the expression holds."""
-        return self if self.holders else self.any_item().held()
+        return self if self.holders and not self.holders[0].isdigit() else self.any_item().held()
 
 
 def key_of(node: ast.expr | None) -> str:
@@ -82,6 +82,8 @@ def passed_on(parent: ast.AST, operand: ast.AST, reference: Reference) -> Refere
         case ast.Dict(keys=keys, values=values) if operand in values:
             key = next(key for key, value in zip(keys, values, strict=True) if value is operand)
             return reference.held(key_of(key)) if key else reference.copied()
+        case ast.Tuple(elts=items) if not any(isinstance(item, ast.Starred) for item in items):
+            return reference.held(str([item is operand for item in items].index(True)))
         case ast.List() | ast.Tuple() | ast.ListComp() | ast.DictComp() | ast.GeneratorExp():
             return reference.held()
     return None
@@ -95,7 +97,7 @@ def library_result(function: str, reference: Reference, key: str) -> Reference |
         case "copy" | "values" | "ChainMap" | "MappingProxyType":
             return reference.copied()
         case "items" | "enumerate" | "zip":
-            return reference.copied().held()
+            return reference.any_item().held().held()
         case "getmembers":
             return (reference.attribute(ANY) or reference).held().held()
         case "getattr":

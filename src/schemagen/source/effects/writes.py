@@ -32,7 +32,7 @@ class WriteFinder:
         key = symbol, depth
         if key not in self._by_symbol:
             self._by_symbol[key] = set()  # Following a call may look this name up again.
-            matters = _shapes_a_definition if isinstance(symbol, Definition) else lambda path: len(path) <= depth
+            matters = _shapes_a_definition if isinstance(symbol, Definition) else lambda part: len(part.path) <= depth
             flow = Flow(self._names, self._project, matters)
             name = symbol.name if isinstance(symbol, Assignment) else symbol.node.name
             flow.add_variable(name, symbol.scope, Reference())
@@ -88,11 +88,12 @@ def mutable_depth(value: Any, level: int = 0) -> int:
     return max([own, *(mutable_depth(item, level + 1) for item in contents_of(value))])
 
 
-def _shapes_a_definition(path: Steps) -> bool:
+def _shapes_a_definition(part: Reference) -> bool:
     """Whether a part of a function, class or module is one through which it can be changed, and has no other name."""
-    if not path:
-        return True
-    is_special = path[0] in (ANY, ITEM, "Config") or path[0].startswith(("_", "model_"))
+    path = part.path
+    if path in ((), (ITEM,)):
+        return not (path and part.holders)  # An enum's members are data, once they are put into something.
+    is_special = path[0] in (ANY, "Config") or path[0].startswith(("_", "model_"))
     return is_special and len(path) <= MAX_DEPTH and path[-1] not in _TEXT_ATTRIBUTES
 
 

@@ -1,6 +1,9 @@
 """Calls in annotations and defaults. From source, only listed library functions and classes made anew are called."""
 
 import ast
+import enum
+import warnings
+from dataclasses import is_dataclass
 from functools import partial
 from typing import Any
 
@@ -8,7 +11,7 @@ from schemagen.annotations.class_docs import SOURCE_ATTRIBUTE
 from schemagen.annotations.names import Unknown
 from schemagen.annotations.pydantic_objects import is_model_class
 from schemagen.source import constants
-from schemagen.source.constants import Arguments, NotConstantError
+from schemagen.source.constants import OWN_METHODS_ATTRIBUTE, Arguments, NotConstantError
 from schemagen.source.library import is_library_value, may_call
 from schemagen.source.scoping.scopes import (
     Assignment,
@@ -20,9 +23,8 @@ from schemagen.source.scoping.scopes import (
     Scope,
     Symbol,
 )
-from schemagen.source.values.classes import mark_as_remade
+from schemagen.source.values.classes import mark_as_remade, projects_own_code
 from schemagen.source.values.evaluation import Evaluation
-from schemagen.source.values.remade import makes_same_instances, own_json_schema
 from schemagen.source.values.value_expressions import consumed, sequence
 
 _FIELDS = ("dataclasses.field", "pydantic.Field")
@@ -33,7 +35,7 @@ _TYPE_MAKERS = ("typing.NewType", "typing.TypeVar", "typing.TypeAliasType")
 _RECORD_MAKERS = ("typing.TypedDict", "typing.NamedTuple")
 _FUNCTIONAL_ENUMS = ("enum.Enum", "enum.IntEnum", "enum.StrEnum")
 _SCHEMA_METHODS = ("model_json_schema", "schema")
-_VALUE_MODULES = ("builtins", "decimal", "json", "textwrap", "inspect")
+_VALUE_MODULES = ("builtins", "decimal", "textwrap", "inspect")
 
 
 def evaluate_call(evaluator: Evaluation, node: ast.Call, scope: Scope) -> Any:
@@ -42,7 +44,7 @@ def evaluate_call(evaluator: Evaluation, node: ast.Call, scope: Scope) -> Any:
         owner = evaluator.needed(node.func.value, scope)
         arguments = _arguments(evaluator, node, scope)
         if node.func.attr in _SCHEMA_METHODS and is_model_class(owner) and SOURCE_ATTRIBUTE in vars(owner):
-            return own_json_schema(owner, arguments)
+            return _own_json_schema(evaluator, owner, arguments)
         return evaluator.resolver.environment.call_method(owner, node.func.attr, arguments)
     if isinstance(callee, Function):
         raise NotConstantError("calls a function of the project")
@@ -72,19 +74,33 @@ def _is_method_of_value(evaluator: Evaluation, method: ast.Attribute, callee: Sy
     return not isinstance(owner, Module) and not isinstance(callee, Definition | LiveValue)
 
 
+def _own_json_schema(evaluator: Evaluation, model: Any, arguments: Arguments) -> Any:
+    """What `model_json_schema()` gives for the original of a model."""
+    if arguments.values():
+        raise NotConstantError("passes options that are not followed")
+    if evaluator.models_with_own_schema:
+        raise NotConstantError(f"may depend on how {evaluator.models_with_own_schema[0]} writes its own schema")
+    with warnings.catch_warnings(action="ignore"):  # The author hears them from the real class.
+        return constants.bounded(model.model_json_schema())
+
+
 def _plain_call(evaluator: Evaluation, function: Any, callee: Symbol, arguments: Arguments) -> Any:
     if is_library_value(function, *_FUNCTIONAL_ENUMS):
         constants.require_plain(value for value in arguments.values() if isinstance(value, set | frozenset))
         return mark_as_remade(arguments.pass_to(function), None)
-    if is_library_value(function, "re.compile"):
-        return constants.compile_pattern(*arguments.positional, **arguments.keywords)
     if isinstance(callee, External) and may_call(callee.dotted):
         if callee.dotted.partition(".")[0] in _VALUE_MODULES and function is not object:
-            return constants.call_builtin(function, arguments)
+            return constants.call_function(function, arguments)
         return arguments.pass_to(function)
-    if makes_same_instances(function):
+    if isinstance(function, type) and SOURCE_ATTRIBUTE in vars(function) and _has_fields_or_members(function):
         return arguments.pass_to(function)
     return evaluator.resolver.environment.call(function, arguments)
+
+
+def _has_fields_or_members(cls: type) -> bool:
+    """Whether a class that was made anew makes the instances that its original would, or else refuses to."""
+    is_record = is_model_class(cls) or is_dataclass(cls) or issubclass(cls, enum.Enum | dict | tuple)
+    return is_record and not hasattr(cls, OWN_METHODS_ATTRIBUTE)
 
 
 def _arguments(evaluator: Evaluation, node: ast.Call, scope: Scope) -> Arguments:
@@ -104,7 +120,8 @@ def _field(evaluator: Evaluation, function: Any, node: ast.Call, scope: Scope) -
     keywords: dict[str, Any] = {}
     for keyword in given:
         if keyword.arg == "default_factory":
-            keywords[keyword.arg] = _factory(keyword.value)
+            is_none = isinstance(keyword.value, ast.Constant) and keyword.value.value is None
+            keywords[keyword.arg] = None if is_none else projects_own_code  # Its result is in no schema.
             continue
         value = evaluator.value(keyword.value, scope)
         if isinstance(value, Unknown):
@@ -117,20 +134,12 @@ def _field(evaluator: Evaluation, function: Any, node: ast.Call, scope: Scope) -
     return function(**keywords)
 
 
-def _factory(node: ast.expr) -> Any:
-    """A factory's result is never part of a schema, so any factory will do."""
-    if isinstance(node, ast.Constant) and node.value is None:
-        return None
-    return list
-
-
 def _validator(evaluator: Evaluation, function: Any, node: ast.Call, scope: Scope) -> Any:
     """What a validator does is not part of the schema, unless it names the type that it takes."""
     by_keyword = [keyword.value for keyword in node.keywords if keyword.arg == "json_schema_input_type"]
     input_types = [evaluator.annotation(item, scope) for item in [*by_keyword, *node.args[1:]]]
-    if is_library_value(function, "pydantic.WrapValidator"):
-        return function(lambda value, _handler: value, *input_types)
-    return function(lambda value: value, *input_types)
+    is_wrap = is_library_value(function, "pydantic.WrapValidator")
+    return function((lambda _value, _handler: projects_own_code()) if is_wrap else projects_own_code, *input_types)
 
 
 def _serialiser(evaluator: Evaluation, function: Any) -> Any:

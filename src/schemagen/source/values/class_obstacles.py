@@ -6,26 +6,31 @@ from typing import Any
 
 from schemagen.annotations.class_docs import SOURCE_ATTRIBUTE
 from schemagen.annotations.pydantic_objects import is_model_class
-from schemagen.source.effects.references import ANY, ITEM, MUTATING_METHODS, Steps
-from schemagen.source.scoping.scopes import Assignment, Class, External, LiveValue, Scope
+from schemagen.source.effects.references import ANY, ITEM, Steps
+from schemagen.source.scoping.scopes import Class, External, LiveValue, Scope
 from schemagen.source.values.evaluation import Evaluation
-from schemagen.syntax import FunctionNode, dotted_name, last_name, uncalled
+from schemagen.syntax import FunctionNode, dotted_name, uncalled
 
 DATACLASS_DECORATORS = ("dataclasses.dataclass", "pydantic.dataclasses.dataclass")
-_INERT_DECORATORS = ("enum.unique", "functools.total_ordering", "typing.final", "typing_extensions.final")
+_INERT_DECORATORS = (
+    "enum.unique",
+    "functools.total_ordering",
+    "typing.final",
+    "typing_extensions.final",
+    "langchain_core.tools.tool",
+    "langchain.tools.tool",
+)
 _SCHEMA_HOOKS = (
     *("__get_pydantic_core_schema__", "__get_pydantic_json_schema__", "__get_validators__", "__modify_schema__"),
     *("__init_subclass__", "__pydantic_init_subclass__", "__pydantic_on_complete__", "__class_getitem__"),
 )
 _ENUM_HOOKS = ("__new__", "_generate_next_value_", "name", "value")
 _OUTPUT_DECORATORS = ("computed_field", "field_serializer", "model_serializer")
-_INSTANCE_HOOKS = ("model_post_init", "_missing_")
 _SCHEMA_ATTRIBUTES = (
     *("model_fields", "model_config", "__pydantic_fields__", "__pydantic_config__", "Config"),
     *("__annotations__", "__dataclass_fields__", "_field_defaults", "_member_map_", "_member_names_"),
 )
-_CONTAINERS_OF_FIELD = ("default", "examples", "json_schema_extra", "metadata")
-_BASES_THAT_KEEP_ATTRIBUTES = ("abc.ABC", "builtins.object", "typing.Generic", "typing.Protocol", "pydantic.BaseModel")
+_BASES_THAT_KEEP_ATTRIBUTES = ("abc.ABC", "builtins.object", "typing.Generic", "typing.Protocol")
 _PLAIN_STATEMENTS = (ast.Pass, ast.Import, ast.ImportFrom, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 
 
@@ -46,21 +51,15 @@ def obstacles(evaluator: Evaluation, cls: Class, bases: list[Any], *, is_enum: b
         yield from _plain_bases_with_fields(bases)
 
 
-def may_alter_attribute(evaluator: Evaluation, cls: Class, attribute: Assignment) -> bool:
+def may_alter_attributes(evaluator: Evaluation, cls: Class) -> bool:
     """Whether making a class may turn what its body assigns into something else, as a metaclass or `field()` does."""
     for base in evaluator.resolver.lineage(cls, into_installed=True):
         if isinstance(base, External) and base.dotted in _BASES_THAT_KEEP_ATTRIBUTES:
-            if base.dotted == "pydantic.BaseModel" and attribute.name.startswith("_"):
-                return True
             continue
-        if not isinstance(base, Class):
+        if not isinstance(base, Class) or base.node.keywords or base.node.decorator_list:
             return True
-        if base.node.keywords or "__init_subclass__" in base.body.bindings or not has_plain_body(base.node):
+        if "__init_subclass__" in base.body.bindings or not has_plain_body(base.node):
             return True
-        for decorator in base.node.decorator_list:
-            is_dataclass = decorator_origin(evaluator, decorator, base.scope) in DATACLASS_DECORATORS
-            if not is_dataclass or isinstance(attribute.value, ast.Call) or "slots" in ast.unparse(decorator):
-                return True
     return False
 
 
@@ -83,8 +82,7 @@ def _is_declaration(statement: ast.stmt) -> bool:
 def _changes_schema(steps: Steps) -> bool:
     """Whether a write into a class may show in its schema. One into an attribute's own value is judged there."""
     if steps[0] in _SCHEMA_ATTRIBUTES:
-        # A field has no items, and of its attributes only these have.
-        return len(steps) <= 2 or steps[-1] != ITEM or not set(steps).isdisjoint(_CONTAINERS_OF_FIELD)
+        return True
     if len(steps) == 1:
         return steps[0] != ITEM
     return steps[-1] in (ANY, "__doc__", "_value_", "_name_")
@@ -136,24 +134,6 @@ def _plain_bases_with_fields(bases: list[Any]) -> Iterator[str]:
 
 def _is_field(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.AnnAssign) and "ClassVar" not in ast.unparse(statement)
-
-
-def has_own_behaviour(body: Scope, *, is_model: bool) -> bool:
-    """Whether a class's methods may change how its instances are made, shown or compared, or change them later."""
-    for method in _methods(body):
-        is_special = method.name.startswith("__") or method.name in _INSTANCE_HOOKS
-        if is_special or (is_model and method.decorator_list) or _sets_something(method):
-            return True
-    return any(name in body.bindings for name in ("__str__", "__repr__", "__format__"))
-
-
-def _sets_something(method: FunctionNode) -> bool:
-    for node in ast.walk(method):
-        if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
-            return True
-        if isinstance(node, ast.Call) and last_name(node.func) in (*MUTATING_METHODS, "setattr"):
-            return True
-    return False
 
 
 def _methods(body: Scope) -> list[FunctionNode]:

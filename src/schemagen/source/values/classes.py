@@ -15,13 +15,11 @@ from schemagen.source.scoping.scopes import Assignment, Class, Scope
 from schemagen.source.values.class_obstacles import (
     DATACLASS_DECORATORS,
     decorator_origin,
-    has_own_behaviour,
     has_plain_body,
     obstacles,
 )
 from schemagen.source.values.evaluation import Evaluation
-from schemagen.source.values.remade import OTHER_JSON_SCHEMA_ATTRIBUTE
-from schemagen.syntax import dotted_name, simple_assignment, uncalled, unsubscripted
+from schemagen.syntax import FunctionNode, dotted_name, simple_assignment, uncalled, unsubscripted
 
 _MODULE = "__source__"
 # Building is put off until every class that the fields refer to exists.
@@ -33,11 +31,14 @@ def mark_as_remade(cls: Any, node: ast.ClassDef | None) -> Any:
     return cls
 
 
+def projects_own_code(_value: object = None, /) -> Any:
+    """Stands for a validator, a factory or a method, so that no value which needs one is taken as known."""
+    raise NotConstantError("calls something that is only known by running it")
+
+
 def known_or_opaque(default: Any) -> Any:
     """An unread default still makes its field or parameter optional."""
-    if isinstance(default, Unknown):
-        return object()
-    return default
+    return object() if isinstance(default, Unknown) else default
 
 
 def remake_class(evaluator: Evaluation, definition: Class) -> Any:
@@ -64,12 +65,13 @@ def remake_class(evaluator: Evaluation, definition: Class) -> Any:
     elif is_model or decorators or any(_takes_annotations(base) for base in classes):
         members |= _fields(evaluator, definition.body, is_model=is_model)
         members |= _config_member(evaluator, definition.body, is_model=is_model)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # The author hears them from the real class.
+    if (is_model or decorators) and any(isinstance(each, FunctionNode) for each in definition.body.statements):
+        members["model_post_init" if is_model else "__post_init__"] = lambda *_: projects_own_code()
+    with warnings.catch_warnings(action="ignore"):  # The author hears them from the real class.
         cls = _new_class(node.name, bases, _class_keywords(evaluator, node, outer), members)
         for decorator in reversed(decorators):
             cls = _decorated(evaluator, cls, decorator, outer)
-    if has_own_behaviour(definition.body, is_model=is_model):
+    if any(name.startswith("__") for name in definition.body.bindings):
         setattr(cls, OWN_METHODS_ATTRIBUTE, True)
     return mark_as_remade(cls, node)
 
@@ -94,9 +96,7 @@ def _keywords(evaluator: Evaluation, keywords: list[ast.keyword], scope: Scope) 
 
 
 def _decorated(evaluator: Evaluation, cls: Any, decorator: ast.expr, scope: Scope) -> Any:
-    options = {}
-    if isinstance(decorator, ast.Call):
-        options = _keywords(evaluator, decorator.keywords, scope)
+    options = _keywords(evaluator, decorator.keywords, scope) if isinstance(decorator, ast.Call) else {}
     return evaluator.needed(uncalled(decorator), scope)(cls, **options)
 
 
@@ -117,10 +117,8 @@ def _enum_members(evaluator: Evaluation, body: Scope) -> dict[str, Any]:
             raise NotConstantError(f"sets {name}")
         if name.startswith("__"):
             continue
-        if isinstance(value, ast.Name) and value.id in members:
-            members[name] = members[value.id]
-        else:
-            members[name] = evaluator.needed(value, body)
+        is_alias = isinstance(value, ast.Name) and value.id in members
+        members[name] = members[dotted_name(value)] if is_alias else evaluator.needed(value, body)
     return members
 
 
@@ -145,16 +143,12 @@ def _fields(evaluator: Evaluation, body: Scope, *, is_model: bool) -> dict[str, 
 
 def _config_member(evaluator: Evaluation, body: Scope, *, is_model: bool) -> dict[str, Any]:
     """The attribute through which pydantic is configured, if the class needs one."""
-    if is_model:
-        config = _config(evaluator, body, "model_config")
-        members: dict[str, Any] = {"model_config": config | _MODEL_CONFIG}
-        if config.get("use_attribute_docstrings") or "model_json_schema" in body.bindings:
-            members[OTHER_JSON_SCHEMA_ATTRIBUTE] = True
-        return members
-    config = _config(evaluator, body, "__pydantic_config__")
-    if not config:
-        return {}
-    return {"__pydantic_config__": config}
+    config = _config(evaluator, body, "model_config" if is_model else "__pydantic_config__")
+    if not is_model:
+        return {"__pydantic_config__": config} if config else {}
+    if config.get("use_attribute_docstrings") or "model_json_schema" in body.bindings:
+        evaluator.models_with_own_schema.append(body.names[-1])
+    return {"model_config": config | _MODEL_CONFIG}
 
 
 def _config(evaluator: Evaluation, body: Scope, name: str) -> dict[str, Any]:

@@ -18,6 +18,8 @@ class UnreadOperandError(Exception):
 class Evaluation(Protocol):
     resolver: Resolver
     output: bool
+    models_with_own_schema: list[str]
+    """The models read so far whose originals give another `model_json_schema()`."""
 
     def value(self, node: ast.expr, scope: Scope) -> Any:
         """An expression's value, or an `Unknown`."""

@@ -30,11 +30,10 @@ from schemagen.source.scoping.scopes import (
     Symbol,
 )
 from schemagen.source.values.call_expressions import evaluate_call
-from schemagen.source.values.class_obstacles import may_alter_attribute
+from schemagen.source.values.class_obstacles import may_alter_attributes
 from schemagen.source.values.classes import remake_class
 from schemagen.source.values.evaluation import MAX_SHOWN_CHARACTERS, UnreadOperandError, shown
 from schemagen.source.values.type_expressions import evaluate_subscript, evaluate_union
-from schemagen.source.values.unresolved import UnresolvedLog
 from schemagen.source.values.value_expressions import evaluate_value
 from schemagen.syntax import dotted_name, parse_expression
 
@@ -65,7 +64,10 @@ class Evaluator:
     def __init__(self, resolver: Resolver, *, output: bool = False) -> None:
         self.resolver = resolver
         self.output = output
-        self.unresolved = UnresolvedLog()
+        self.models_with_own_schema: list[str] = []
+        self._log: list[Unresolved | ast.AST] = []
+        """The gaps of what is being read, and the variables and classes that it uses, which bring theirs."""
+        self._logs: dict[ast.AST, list[Unresolved | ast.AST]] = {}
         self._values: dict[ast.AST, Any] = {}
         self._unfinished: dict[ast.AST, int] = {}
         """The names that are being worked out, each with the `_postponed` at its start."""
@@ -76,20 +78,18 @@ class Evaluator:
     def read(self, node: ast.expr, scope: Scope, *, as_type: bool = False) -> Evaluated:
         """The value of an expression, or with `as_type` the type of an annotation."""
         self._steps = 0
-        with self.unresolved.collecting() as found:
-            try:
-                value = self.value(node, scope)
-                if as_type:
-                    value = self.as_type(value, node, scope)
-            except RecursionError:
-                value = self.gap("it is nested too deeply to follow", node, scope)
-            except _OutOfStepsError:
-                value = self.gap(f"{shown(node)} takes too many steps to work out", node, scope)
-        return Evaluated(value, found.flattened())
+        self._log = []
+        try:
+            value = self.annotation(node, scope) if as_type else self.value(node, scope)
+        except RecursionError:
+            value = self.gap("it is nested too deeply to follow", node, scope)
+        except _OutOfStepsError:
+            value = self.gap(f"{shown(node)} takes too many steps to work out", node, scope)
+        return Evaluated(value, self._gaps_in(self._log))
 
     def gap(self, reason: str, node: ast.AST, scope: Scope, name: str = "unread", *, remedy: str = "") -> Unknown:
         position = Span.at(getattr(node, "lineno", 1), getattr(node, "col_offset", 0) + 1)
-        self.unresolved.add(Unresolved(reason, str(scope.module.path), position, remedy))
+        self._log.append(Unresolved(reason, str(scope.module.path), position, remedy))
         return unknown(name)
 
     def value(self, node: ast.expr, scope: Scope) -> Any:
@@ -186,7 +186,7 @@ class Evaluator:
         if not isinstance(cls, Class):
             return False
         member = self.resolver.member(cls, attribute, into_installed=True)
-        return isinstance(member, Assignment) and may_alter_attribute(self, cls, member)
+        return isinstance(member, Assignment) and may_alter_attributes(self, cls)
 
     def _may_be_of_enum(self, owner: Symbol, attribute: str) -> bool:
         """Whether an attribute may be an enum's member, or a member's value, which the new class gives."""
@@ -222,9 +222,8 @@ class Evaluator:
         return self.gap(f"{shown(node)} is not a constant or a type", node, scope, name)
 
     def _doubtful(self, symbol: Symbol, doubt: Doubt, node: ast.expr, scope: Scope) -> Unknown:
-        name = dotted_name(node)
-        if isinstance(symbol, External):
-            name = symbol.dotted  # It may show that a framework injects the parameter.
+        # A package's name may show that a framework injects the parameter.
+        name = symbol.dotted if isinstance(symbol, External) else dotted_name(node)
         return self.gap(f"{shown(node)} {doubt.value}", node, scope, name)
 
     def _variable(self, assignment: Assignment, node: ast.expr, scope: Scope) -> Any:
@@ -261,7 +260,7 @@ class Evaluator:
         elif dotted.startswith("builtins."):
             reason = "gives a value that is only known at run time"
         elif is_known_package(dotted):
-            reason = "is not defined in the project"
+            reason = "is not among the names of its package that are read from source"
         else:
             reason = "is not defined in the project, nor in the source of an installed package"
             remedy = _NOT_INSTALLED
@@ -269,12 +268,12 @@ class Evaluator:
 
     def _installed(self, symbol: Symbol, dotted: str, node: ast.expr, scope: Scope) -> Any:
         """A name from an installed package. What stops it from being read is reported where the project uses it."""
-        with self.unresolved.collecting() as found:
-            value = self._symbol(symbol, node, scope)
-        causes = found.flattened()
+        start = len(self._log)
+        value = self._symbol(symbol, node, scope)
+        causes = self._gaps_in(self._log[start:])
         if not causes or self.resolver.installed.package_of(scope.module.path):
-            self.unresolved.include(found)
             return value
+        del self._log[start:]
         stand_in = self.gap(f"{dotted} cannot be read from its package: {causes[0].reason}", node, scope, dotted)
         if isinstance(value, Unknown):
             return Unknown(dotted, (value,), {})  # Its bases may show that a framework injects it.
@@ -284,18 +283,29 @@ class Evaluator:
         """The value of a variable or a class, which is worked out once and may refer to itself as a type."""
         if self._unfinished.get(key) == self._postponed:
             return self.gap(f"{name} is defined through itself", node, scope)
+        self._log.append(key)
         if key in self._unfinished:
-            self.unresolved.repeat(key)
             return deferred(name, lambda: self._values.get(key, Any))
         if key not in self._values:
             self._unfinished[key] = self._postponed
+            outer_log, self._log = self._log, []
+            self._logs[key] = self._log
             try:
-                with self.unresolved.collecting(key):
-                    try:
-                        self._values[key] = work_out()
-                    except Exception as error:
-                        self._values[key] = self._failed(error, node, scope)
+                self._values[key] = work_out()
+            except Exception as error:
+                self._values[key] = self._failed(error, node, scope)
             finally:
+                self._log = outer_log
                 del self._unfinished[key]
-        self.unresolved.repeat(key)
         return self._values[key]
+
+    def _gaps_in(self, log: list[Unresolved | ast.AST]) -> tuple[Unresolved, ...]:
+        """Each gap once, in the order of reading. The classes that a log names may lead back to one another."""
+        seen: dict[Unresolved | ast.AST, None] = {}
+        pending = log[::-1]
+        while pending:
+            entry = pending.pop()
+            if entry not in seen and isinstance(entry, ast.AST):
+                pending += reversed(self._logs[entry])
+            seen[entry] = None
+        return tuple(entry for entry in seen if isinstance(entry, Unresolved))

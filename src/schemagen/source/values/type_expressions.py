@@ -35,9 +35,7 @@ def evaluate_subscript(evaluator: Evaluation, node: ast.Subscript, scope: Scope)
         return base[evaluator.needed(node.slice, scope)]
     if not evaluator.output and is_library_value(base, "schemagen.Injected"):
         return base[Any]  # Its type is in no schema, and reading it could lead far into an installed package.
-    nodes = [node.slice]
-    if isinstance(node.slice, ast.Tuple):
-        nodes = node.slice.elts
+    nodes = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
     if base is typing.Literal or is_library_value(base, "typing.Literal"):
         base = typing.Literal
         arguments = sequence(evaluator, nodes, scope, evaluator.needed)
@@ -48,9 +46,7 @@ def evaluate_subscript(evaluator: Evaluation, node: ast.Subscript, scope: Scope)
         values = sequence(evaluator, nodes, scope, partial(_type_argument, evaluator))
         arguments = evaluator.as_type(values, node, scope)
         _require_small(arguments)
-    if isinstance(node.slice, ast.Tuple):
-        return base[tuple(arguments)]
-    return base[arguments[0]]
+    return base[tuple(arguments) if isinstance(node.slice, ast.Tuple) else arguments[0]]
 
 
 def _annotated_arguments(evaluator: Evaluation, nodes: list[ast.expr], scope: Scope) -> list[Any]:
