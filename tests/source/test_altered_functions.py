@@ -32,6 +32,9 @@ def exported(project, mode):
             [NO_WRAPS],
         ),
         (WRAPPED + "    inner.__doc__ += '!'\n    return inner", ["the decorator timed sets its __doc__"]),
+        (WRAPPED + "    inner.__doc__ = function.__doc__ or ''\n    return inner", []),
+        (WRAPPED + "    setattr(inner, '__doc__', getattr(function, '__doc__', None))\n    return inner", []),
+        (WRAPPED + "    inner.__doc__ = typing.__doc__\n    return inner", ["the decorator timed sets its __doc__"]),
         ("    return functools.partial(function, 1)", ["the decorator timed puts an object in its place"]),
     ],
 )
@@ -57,6 +60,22 @@ def test_a_docstring_that_is_filled_in_later(project, file, change):
     refusal = project.run("export", "--require=none", "--provider=anthropic", "--no-import")
     assert (refusal.status, refusal.out) == (2, "")
     assert "an assignment sets its __doc__." in refusal.err
+
+
+@pytest.mark.parametrize(
+    "reading",
+    [
+        "text = take_value.__doc__\ntext += '!'",
+        "for old, new in [(take_value, other)]:\n    new.__doc__ = old.__doc__",
+        "class Entry:\n    def __init__(self, function):\n        self.function, self.copy = function, other\n"
+        "Entry(take_value).copy.__doc__ = take_value.__doc__",
+        "def walk(node):\n    node['text'] = walk(node['text'])\n    return node\nwalk({'text': take_value.__doc__})",
+    ],
+)
+def test_a_docstring_that_is_only_read(project, reading):
+    project.write("tools.py", f"{HEADER}@tool\n{TAKE_VALUE}def other(): ...\n{reading}")
+    assert causes(project) == []
+    assert exported(project, "--no-import")[0]["description"] == "Take one."
 
 
 def test_a_docstring_is_inherited_in_the_order_that_python_searches(project):

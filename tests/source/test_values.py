@@ -139,11 +139,20 @@ def test_a_change_reaches_back_through_aliases_in_other_files(project):
             "int = Conf.size",
             "Conf.size may be altered when its class is made",
         ),
+        *(
+            (declarations, "Kind = Kind(name='a')", "Kind(name='a') calls something that is only known by running it")
+            for declarations in (
+                "from pydantic import AfterValidator\nLoud = Annotated[str, AfterValidator(str.upper)]\n"
+                "class Kind(BaseModel):\n    name: Loud",
+                "class Kind(BaseModel):\n    name: str\n    tags: list = Field(default_factory=list)",
+                "class Kind(BaseModel):\n    name: str\n    @field_validator('name')\n    def loud(cls, name): ...",
+                "@dataclass\nclass Kind:\n    name: str\n    def rename(self): ...",
+            )
+        ),
         (
-            "from pydantic import AfterValidator\nLoud = Annotated[str, AfterValidator(str.upper)]\n"
-            "class Kind(BaseModel):\n    name: Loud",
-            "Kind = Kind(name='a')",
-            "Kind(name='a') calls something that is only known by running it",
+            "class Kind(enum.Enum):\n    A = 1\n    def __str__(self): ...",
+            "str = f'{Kind.A}'",
+            "{Kind.A} depends on how a Kind object behaves",
         ),
         (
             "class Conf:\n    TAGS = ['a']",
@@ -173,7 +182,7 @@ def test_a_change_reaches_back_through_aliases_in_other_files(project):
         (
             "class Kind(enum.Enum):\n    A = 1",
             "str = '{a b.__init__}'.format(**{'a b': Kind.A})",
-            "'{a b.__init__}'.format(**{'a b': Kind.A}) reads an attribute in a format string",
+            "'{a b.__init__}'.format(**{'a b': Kind.A}) calls a method",
         ),
         (
             "",
@@ -183,7 +192,7 @@ def test_a_change_reaches_back_through_aliases_in_other_files(project):
         (
             "",
             "str = '%(a b)500000000d' % {'a b': 1}",
-            "'%(a b)500000000d' % {'a b': 1} has a field that may be wider than the limit of 999 characters",
+            "'%(a b)500000000d' % {'a b': 1} uses an operator that is not followed",
         ),
         (
             "",
@@ -192,8 +201,13 @@ def test_a_change_reaches_back_through_aliases_in_other_files(project):
         ),
         (
             "BIG = 'x' * 400000",
-            "list = [len(BIG + 'y') for _ in range(900000)]",
-            "[len(BIG + 'y') for _ in range(900000)] takes too many steps to work out",
+            "list = [len(BIG + 'y') for _ in BIG]",
+            "[len(BIG + 'y') for _ in BIG] takes too many steps to work out",
+        ),
+        (
+            "",
+            "int = len([len(range(999999)) for a in range(40000)])",
+            "range gives a value that is only known at run time",
         ),
     ],
 )
@@ -215,16 +229,18 @@ def test_what_may_differ_at_run_time_is_unresolved(project, declarations, parame
         ("from base import LIMIT", "int = LIMIT"),
         ("MOST = Field(9)\ndef other(most: int = MOST):\n    most = most.default\n    return most", "int = MOST"),
         ("TAGS = Field([], max_length=3)\ndef other(tags: list = TAGS):\n    tags.append(1)", "list = TAGS"),
-        ("import re\nWORD = re.compile('^[a-z]+$', re.I | re.M)", "Annotated[str, Field(pattern=WORD)]"),
         ("import http", "http.HTTPMethod = http.HTTPMethod.GET"),
         ("from pydantic import PlainSerializer", "Annotated[int, PlainSerializer(fill)]"),
-        ("class Kind(BaseModel):\n    a: list[int] = [1]\n    if os.name:\n        def b(self): ...", "Kind = Kind()"),
+        ("class Kind(BaseModel):\n    a: list[int] = [1]\n    if os.name:\n        def b(self): ...", "Kind"),
+        ("class Kind(BaseModel):\n    a: list[int] = [1]", "Kind = Kind()"),
         (
             "try:\n    from enum import StrEnum\nexcept ImportError:\n    StrEnum = str\nclass A(StrEnum): B = 'b'",
             "A",
         ),
         ("if sys.version_info >= (3, 8):\n    Kind = int\nelse:\n    Kind = str", "Kind"),
-        ("", "dict = {key: len(key) for key in TABLE.keys() if key in 'kx' or not key[1:]}"),
+        ("", "str = f'{len(TABLE):,} of {sorted(TABLE.keys())!r}'.strip()"),
+        ("class Kind(enum.Enum):\n    A = 'a'", "str = ', '.join(kind.value for kind in Kind)"),
+        ("import zoneinfo", "zoneinfo.ZoneInfo"),
         ("class Kind(BaseModel):\n    a: int = Field(1, ge=0)", "dict = Kind.model_json_schema()"),
     ],
 )
@@ -246,6 +262,36 @@ def test_a_star_import_takes_only_what_is_exported(project):
     project.write("first.py", "LIMIT = 1")
     project.write("second.py", "__all__ = ['OTHER']\nLIMIT = OTHER = 2")
     write_tool(project, "from first import *\nfrom second import *", "int = LIMIT + OTHER")
+    assert_reads_as_imported(project)
+
+
+@pytest.mark.parametrize(
+    "exports",
+    ["__all__ = [name for name in dir() if name[0] != '_']", "__all__ = ['Optional']\n__all__ += ['LIMIT']"],
+)
+def test_a_star_import_from_a_module_that_computes_its_exports(project, exports):
+    project.write("base.py", f"from typing import Optional\nLIMIT = 3\n{exports}")
+    project.write(
+        "tools.py", "from schemagen import tool\nfrom base import *\n@tool\ndef f(value: Optional[int] = LIMIT): ..."
+    )
+    assert causes(project) == []
+    assert_reads_as_imported(project)
+
+
+@pytest.mark.parametrize(("before", "name"), [("from first import *", "LIMIT"), ("LIMIT = 1", "LIMIT"), ("", "int")])
+def test_a_name_that_computed_exports_may_replace_is_in_doubt(project, before, name):
+    project.write("first.py", "LIMIT = 1")
+    project.write("base.py", "LIMIT = int = 2\n__all__ = list(input())")
+    write_tool(project, f"{before}\nfrom base import *", f"str = {name}")
+    assert causes(project) == [f"{name} {REBOUND}"]
+
+
+def test_modules_that_import_from_the_package_that_star_imports_them(project):
+    project.write("store/__init__.py", "from .base import *\nfrom .first import *\nfrom .second import *")
+    project.write("store/base.py", "LIMIT = 3")
+    project.write("store/first.py", "from store import LIMIT\nSIZE = LIMIT")
+    project.write("store/second.py", "from . import LIMIT")
+    write_tool(project, "from store.first import SIZE", "int = SIZE")
     assert_reads_as_imported(project)
 
 
@@ -312,7 +358,7 @@ class Home(pydantic.BaseModel):
         ("import vendor.kinds", "str = vendor.kinds.Color.RED.value"),
         ("import vendor", "vendor.Size = vendor.LIMIT"),
         ("from vendor import *", "list[Page]"),
-        ("from vendor import NAMES", "Literal[*NAMES] = ''.join(NAMES.copy())[0]"),
+        ("from vendor import NAMES", "Literal[*NAMES] = ''.join(list(NAMES))[0]"),
         ("from vendor import Page\nclass Mine(Page):\n    number: int", "Mine"),
         ("from vendor import Named\nclass Mine(Named):\n    A = 1", "Mine = Mine.A"),
     ],

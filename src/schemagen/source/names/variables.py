@@ -32,9 +32,9 @@ from schemagen.source.scoping.scopes import (
     Symbol,
     module_scope,
 )
-from schemagen.source.scoping.star_imports import Exported, is_exported
 
 MAX_IMPORTS_IN_CHAIN = 60
+_ALL = "__all__"
 _BUILTINS = frozenset(vars(builtins))
 
 
@@ -71,9 +71,7 @@ class Variables:
     def chosen(self, name: str, bindings: list[Binding], scope: Scope, use: ast.expr | None) -> Symbol:
         """What one of a scope's own names stands for at a use; with None, after the scope has run."""
         symbol = choose_binding(name, bindings, scope, use, self.target_of)
-        if self._may_be_rebound(name, symbol, scope):
-            return doubted(symbol, name)
-        return symbol
+        return doubted(symbol, name) if self._may_be_rebound(name, symbol, scope) else symbol
 
     def member(self, owner: Symbol, name: str) -> Symbol:
         """A member of a module, in the project or outside it."""
@@ -83,9 +81,7 @@ class Variables:
             found = External(f"{owner.dotted}.{name}")
         else:
             return Opaque(f"{name} is imported from something that is not a module")
-        if doubt_of(owner):
-            return doubted(found, name)
-        return found
+        return doubted(found, name) if doubt_of(owner) else found
 
     def module_below(self, package: Symbol, name: str) -> Symbol:
         """A step on the path of an import, where a submodule counts though its package has a variable of that name."""
@@ -111,7 +107,7 @@ class Variables:
         if not self._start_following(statement):
             return Opaque(f"{'.'.join(statement.parts)} is only imported, in a cycle")
         try:
-            symbol, names = self.import_start(statement)
+            symbol, names = self._import_start(statement)
             for position, name in enumerate(names, 1):
                 if statement.is_module or position < len(names):
                     symbol = self.module_below(symbol, name)
@@ -122,7 +118,7 @@ class Variables:
         self._imports[statement] = symbol
         return symbol
 
-    def import_start(self, statement: Import) -> tuple[Symbol, tuple[str, ...]]:
+    def _import_start(self, statement: Import) -> tuple[Symbol, tuple[str, ...]]:
         """The package where an import begins, and the names that lead on from it."""
         importer = statement.scope.module.path
         if statement.level:
@@ -140,24 +136,16 @@ class Variables:
     def scope_of_module(self, module: Module) -> Scope | None:
         """None for a namespace package, and for a file that cannot be parsed."""
         file = _file_of(module)
-        if file is None:
-            return None
-        source = self._index.load(file)
-        if source is None:
-            return None
-        return module_scope(source)
+        source = self._index.load(file) if file else None
+        return module_scope(source) if source else None
 
     def submodule(self, module: Module, name: str) -> Module | None:
         places = []
         for place in module.places:
-            folder = place
-            if place.name == "__init__.py":
-                folder = place.parent
+            folder = place.parent if place.name == "__init__.py" else place
             if folder.suffix != ".py" and (found := self._index.module_at(folder, name)):
                 places.append(found)
-        if not places:
-            return None
-        return Module(tuple(places), _qualified(module, name))
+        return Module(tuple(places), _qualified(module, name)) if places else None
 
     def _global(self, name: str, module: Scope, use: ast.expr | None) -> Symbol | None:
         """A module's variable, whether it binds the name itself or takes it with `import *`."""
@@ -186,9 +174,7 @@ class Variables:
         return own
 
     def target_of(self, binding: Binding) -> Symbol:
-        if isinstance(binding.target, Import):
-            return self.imported(binding.target)
-        return binding.target
+        return self.imported(binding.target) if isinstance(binding.target, Import) else binding.target
 
     def _may_be_rebound(self, name: str, symbol: Symbol | None, scope: Scope) -> bool:
         if name in scope.names_rebound_inside:
@@ -203,15 +189,25 @@ class Variables:
             return self.member(source, name)
         if not isinstance(source, Module) or not (scope := self.scope_of_module(source)):
             return None
-        exported = is_exported(name, scope)
-        if exported is Exported.NO:
+        if self._comes_back(name, scope):
+            return None
+        listed = _listed_in_all(scope)
+        is_computed = listed is None and _ALL in scope.bindings
+        if not is_computed and (name.startswith("_") if listed is None else name not in listed):
             return None
         found = self._global(name, scope, use=None)
         if found is None or isinstance(found, Opaque):
             found = self.submodule(source, name) or found
-        if found and exported is Exported.PERHAPS:
-            return doubted(found, name)
-        return found
+        # Were the name not exported, its use would fail, unless a builtin or another module gave it too.
+        return doubted(found, name) if found and is_computed and name in _BUILTINS else found
+
+    def _comes_back(self, name: str, module: Scope) -> bool:
+        """Whether a module only imports a name from one whose `import *` are being searched for that very name."""
+        match module.bindings.get(name):
+            case [Binding(Import(parts=(*package, last), is_module=False) as statement)] if last == name:
+                source = self.imported(statement._replace(parts=tuple(package), is_module=True))
+                return isinstance(source, Module) and (self.scope_of_module(source), name) in self._following
+        return False
 
     def _from_stars(self, name: str, module: Scope) -> Symbol | None:
         """What the module's `import *` statements give for a name."""
@@ -243,13 +239,20 @@ class Variables:
         return True
 
 
+def _listed_in_all(module: Scope) -> list[object] | None:
+    """The entries of `__all__`, if one assignment writes them all out and nothing else touches it."""
+    match module.bindings.get(_ALL):
+        case [Binding(Assignment(value=ast.List(elts=items) | ast.Tuple(elts=items)))]:
+            names: list[object] = [item.value for item in items if isinstance(item, ast.Constant)]
+            if len(names) == len(items) and len(module.mentions(_ALL)) == 1:
+                return names
+    return None
+
+
 def _is_same_everywhere(name: str, module: Scope) -> bool:
     """Whether a module's name means one thing wherever it is used."""
-    if STAR in module.bindings:
-        return False
-    if name not in module.bindings:
-        return True
-    return len(module.bindings[name]) == 1 and name not in _BUILTINS
+    bindings = module.bindings.get(name, ())
+    return STAR not in module.bindings and (not bindings or (len(bindings) == 1 and name not in _BUILTINS))
 
 
 def _file_of(module: Module) -> Path | None:
@@ -257,9 +260,7 @@ def _file_of(module: Module) -> Path | None:
 
 
 def _qualified(module: Module, name: str) -> str:
-    if module.dotted.endswith("."):
-        return module.dotted + name
-    return f"{module.dotted}.{name}"
+    return module.dotted + name if module.dotted.endswith(".") else f"{module.dotted}.{name}"
 
 
 def _use_in(scope: Scope, node: ast.Name, start: Scope) -> ast.expr | None:
@@ -278,15 +279,12 @@ def _visible_bindings(use: ast.Name, scope: Scope, *, is_start: bool) -> list[Bi
         return bindings
     if not is_start:
         return []
-    visible = []
-    for binding in bindings:
-        if isinstance(binding.target, Definition):
-            is_visible = isinstance(binding.target, Class)
-        else:
-            is_visible = runs_before(binding, use)
-        if is_visible:
-            visible.append(binding)
-    return visible
+    return [
+        binding
+        for binding in bindings
+        if isinstance(binding.target, Class)
+        or (not isinstance(binding.target, Definition) and runs_before(binding, use))
+    ]
 
 
 def _surely_comes_last(binding: Binding, module: Scope, use: ast.expr | None, *, after_stars: bool) -> bool:

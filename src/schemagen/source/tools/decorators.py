@@ -56,7 +56,7 @@ class DecoratorReader:
                     if isinstance(binding.target, Assignment):
                         yield from self._from_value(binding.target.value, scope, given)
                     elif isinstance(binding.target, Function) and not _is_applied_to(binding.target, given):
-                        yield from self._from_wrapper(binding.target)
+                        yield from self._from_wrapper(binding.target, given)
             case ast.IfExp(body=body, orelse=orelse):
                 yield from self._from_value(body, scope, given)
                 yield from self._from_value(orelse, scope, given)
@@ -79,9 +79,9 @@ class DecoratorReader:
             if not isinstance(argument, ast.Lambda) and function != External("functools.partial"):
                 yield from self._from_value(argument, scope, given)
 
-    def _from_wrapper(self, wrapper: Function) -> Iterator[FunctionChange]:
+    def _from_wrapper(self, wrapper: Function, given: set[str]) -> Iterator[FunctionChange]:
         copying_call = _copying_call(wrapper)
-        copied = _attributes_copied(wrapper)
+        copied = _attributes_copied(wrapper, given)
         attributes = attributes_set(self._resolver.writes.into(wrapper) - {(ANY,)})
         replacing = f"puts its function {wrapper.node.name} in its place"
         if copying_call is None and not copied:
@@ -139,12 +139,26 @@ def _indent_of(node: ast.expr, scope: Scope) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _attributes_copied(wrapper: Function) -> set[str]:
-    """The attributes that are set as in `wrapper.__doc__ = function.__doc__`, which is `functools.wraps` by hand."""
-    copied = set()
+def _attributes_copied(wrapper: Function, given: set[str]) -> set[str]:
+    """The attributes that are set only as in `wrapper.__doc__ = function.__doc__`, which is `wraps` by hand."""
+    is_copy: dict[str, bool] = {}
     for statement in wrapper.scope.statements:
         match statement:
-            case ast.Assign(targets=[ast.Attribute() as target], value=ast.Attribute() as source):
-                if dotted_name(target.value) == wrapper.node.name and target.attr == source.attr:
-                    copied.add(target.attr)
-    return copied
+            case (
+                ast.Assign(targets=[ast.Attribute(value=owner, attr=name)], value=value)
+                | ast.AugAssign(target=ast.Attribute(value=owner, attr=name) as value)
+                | ast.Expr(ast.Call(ast.Name("setattr"), [owner, ast.Constant(str(name)), value]))
+            ) if dotted_name(owner) == wrapper.node.name:
+                is_copy[name] = is_copy.get(name, True) and _reads_attribute(value, name, given)
+    return {name for name in is_copy if is_copy[name]}
+
+
+def _reads_attribute(value: ast.expr, name: str, owners: set[str]) -> bool:
+    match value:
+        case ast.BoolOp(ast.Or(), [first, ast.Constant("" | None)]):
+            return _reads_attribute(first, name, owners)
+        case ast.Attribute(ast.Name(owner), read) | ast.Call(
+            ast.Name("getattr"), [ast.Name(owner), ast.Constant(str(read)), *_]
+        ):
+            return read == name and owner in owners
+    return False

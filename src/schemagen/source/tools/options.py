@@ -21,7 +21,13 @@ from schemagen.source.values.evaluator import Evaluator
 from schemagen.syntax import FunctionNode, dotted_name, parameter_nodes
 
 _TEXTS = (Option.NAME, Option.DESCRIPTION, "title")
-_SWITCHES = (Option.CONTEXT_NAME, Option.TAKES_CONTEXT, Option.SENDS_DOCSTRING, Option.PARSES_DOCSTRING)
+_SWITCHES = (
+    Option.CONTEXT_NAME,
+    Option.TAKES_CONTEXT,
+    Option.SENDS_DOCSTRING,
+    Option.PARSES_DOCSTRING,
+    Option.IS_STRICT,
+)
 _NAME_LISTS = ("require", "set_require", "set_omit", Option.HIDDEN)
 _ONLY_OURS = ("extra", "strict")
 _READ = (*_TEXTS, *HINTS, *_SWITCHES, *_NAME_LISTS, *_ONLY_OURS, SPREAD)
@@ -43,6 +49,8 @@ class Settings(NamedTuple):
     unread: frozenset[str]
     """The options whose values are not known."""
     unresolved: tuple[Unresolved, ...]
+    takes_other_keywords: bool
+    """Whether the framework lets the model give `**kwargs`."""
     is_overridable: bool
     """Whether the description is only a default, which the program that makes the tool may replace."""
 
@@ -79,6 +87,7 @@ def read_settings(evaluator: Evaluator, registration: Registration, policy: Poli
         unsent_options=tuple(str(name) for name in marked if _is_in_marker(written[name], registration, evaluator)),
         unread=frozenset(unresolved),
         unresolved=tuple(gap for gaps in unresolved.values() for gap in gaps),
+        takes_other_keywords=registration.framework.takes_other_keywords or values.get(Option.IS_STRICT) is False,
         is_overridable=default_description is not None,
     )
 
