@@ -1,11 +1,9 @@
 """Rewrite an annotation into the form whose schema and validation lose nothing that the author wrote."""
 
 import collections.abc
-import enum
+import dataclasses
 import operator
-import types
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Annotated, Any, ForwardRef, Literal, LiteralString, NewType, TypeVar, get_args, get_origin
 
 from schemagen._util.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
@@ -29,14 +27,16 @@ from schemagen.annotations.pydantic_objects import is_model_class, is_pydantic_1
 from schemagen.annotations.records import declared_fields, is_record, without_qualifiers
 from schemagen.annotations.table import table_schema
 
-_READ_AS_LIST = (collections.abc.Iterable, collections.abc.Collection)
+_READ_AS: dict[Any, Any] = {collections.abc.Iterable: list, collections.abc.Collection: list, LiteralString: str}
+"""The forms that are read as another type, with the same type arguments. The function receives that type."""
+_NO_DATA = {type: "a class", collections.abc.Callable: "a callable"}
 _CONTAINERS = (list, dict, *UNIONS)
 
 TypeArguments = Mapping[Any, Any]
 """What each type variable stands for."""
 
 
-@dataclass(eq=False)
+@dataclasses.dataclass(eq=False)
 class _NamedType:
     """A class or alias that has been met. It is rewritten once, and may refer to itself."""
 
@@ -117,15 +117,13 @@ class Normaliser:
             return self._visit_variable(annotation, namespace, bound)
         if isinstance(annotation, NewType):
             return self._visit(annotation.__supertype__, namespace, bound)
-        if annotation is LiteralString:
-            return str
-        if annotation is type:
-            raise UnsupportedTypeError("is a class, which has no JSON form")
-        if not hasattr(annotation, "__module__"):
+        if not hasattr(annotation, "__module__") or not isinstance(annotation, Hashable):
             raise UnsupportedTypeError("has an annotation that is not a type")
         if is_alias(annotation) or is_record(annotation):
             return self._visit_definition(annotation, [], namespace)
-        return list if annotation in _READ_AS_LIST else annotation
+        if annotation is type:
+            raise UnsupportedTypeError("is a class, which has no JSON form")
+        return _READ_AS.get(annotation, annotation)
 
     def _visit_variable(self, variable: TypeVar, namespace: Namespace, bound: TypeArguments) -> Any:
         if variable in bound:
@@ -160,18 +158,27 @@ class Normaliser:
     def _visit_generic(self, annotation: Any, origin: Any, namespace: Namespace, bound: TypeArguments) -> Any:
         if origin is Literal:
             return annotation
-        if origin is type:
-            raise UnsupportedTypeError("is a class, which has no JSON form")
-        if origin is collections.abc.Callable:
-            raise UnsupportedTypeError("is a callable, which has no JSON form")
+        if origin in _NO_DATA:
+            raise UnsupportedTypeError(f"is {_NO_DATA[origin]}, which has no JSON form")
         given = get_args(annotation)
-        kept = _sendable_branches(given, namespace) if origin in UNIONS and not self._is_output else given
-        arguments = [each if each is ... else self._visit(each, namespace, bound) for each in kept]
+        if origin in UNIONS:
+            arguments = self._visit_branches(given, namespace, bound)
+        else:
+            arguments = [each if each is ... else self._visit(each, namespace, bound) for each in given]
+        if origin in _READ_AS:
+            return _subscripted(_READ_AS[origin], arguments) if arguments else _READ_AS[origin]
         if origin not in _CONTAINERS and (is_alias(origin) or is_record(origin)):
             return self._visit_definition(origin, arguments, namespace)
-        if origin in _READ_AS_LIST:
-            return types.GenericAlias(list, tuple(arguments or [Any]))
         return annotation if _are_same(arguments, given) else _subscripted(origin, arguments)
+
+    def _visit_branches(self, branches: Sequence[Any], namespace: Namespace, bound: TypeArguments) -> list[Any]:
+        """A parameter's union loses the branches that only Python code could pass, unless just None would be left."""
+        data = [branch for branch in branches if self._is_output or not _is_code(branch)]
+        visited = [self._visit(branch, namespace, bound) for branch in (data if _has_value(data) else branches)]
+        if self._is_output or len(visited) == 1 or visited[1:] == [type(None)]:
+            return visited
+        sendable = [branch for branch in visited if not _is_opaque(branch)]
+        return sendable if _has_value(sendable) else visited
 
     def _visit_definition(self, definition: Any, arguments: list[Any], namespace: Namespace) -> Any:
         """Rewrite a record class or a `type` alias, given its type arguments."""
@@ -239,28 +246,25 @@ class Normaliser:
         return deferred(name, lambda: named.rewritten)
 
 
-def _sendable_branches(branches: Sequence[Any], namespace: Namespace) -> Sequence[Any]:
-    """A union without the branches that only Python code could pass. If just None would be left, it keeps them all."""
-    kept = [branch for branch in branches if not _is_opaque(resolve_text(branch, namespace))]
-    return kept if any(branch is not type(None) for branch in kept) else branches
+def _has_value(branches: Sequence[Any]) -> bool:
+    return any(branch is not type(None) for branch in branches)
+
+
+def _is_code(annotation: Any) -> bool:
+    return (get_origin(annotation) or annotation) in tuple(_NO_DATA)
 
 
 def _is_opaque(annotation: Any) -> bool:
-    """Whether a type is no data at all. A record or a model with such a field is data, and is reported as faulty."""
+    """Whether a rewritten type is no data at all. A record or a model with such a field is data, and is reported."""
     cls = get_origin(annotation) or annotation
-    if cls in UNIONS:
-        return all(map(_is_opaque, get_args(annotation)))
-    if cls in (type, collections.abc.Callable):
-        return True
-    if cls is Annotated or not isinstance(cls, type) or cls in PLAIN_TYPES:
+    if cls is Annotated or cls in UNIONS or not isinstance(cls, type) or table_schema(annotation) is not None:
         return False
-    if cls in (list, dict, tuple) or cls.__module__ == "collections.abc" or table_schema(cls) is not None:
+    if get_args(annotation):
         return any(map(_is_opaque, get_args(annotation)))
-    if isinstance(cls, Deferred | enum.EnumType) or is_record(cls) or is_model_class(cls) or is_pydantic_1(cls):
-        return False
     from schemagen.annotations.generation import is_unknown_to_pydantic
 
-    return is_unknown_to_pydantic(cls)
+    is_data = isinstance(cls, Deferred) or dataclasses.is_dataclass(cls) or is_model_class(cls) or is_pydantic_1(cls)
+    return not is_data and is_unknown_to_pydantic(cls)
 
 
 def _recursive_alias(name: str, value: Any) -> Any:
