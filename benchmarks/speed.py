@@ -10,6 +10,7 @@ from pathlib import Path
 
 import workload
 from checking import real_code
+from logs import pytest_start, tracing
 from measuring import SCHEMAGEN, Row, medians, run, wall_seconds
 
 PEERS = {
@@ -89,7 +90,17 @@ def scaling(folder: Path, rounds: int) -> list[Row]:
 
 JOBS = {
     job.__name__: job
-    for job in (first_definition, many_definitions, class_definitions, one_call, decorating, real_code, scaling)
+    for job in (
+        first_definition,
+        many_definitions,
+        class_definitions,
+        one_call,
+        decorating,
+        real_code,
+        scaling,
+        tracing,
+        pytest_start,
+    )
 }
 
 

@@ -238,11 +238,11 @@ CASES = {
     "decimal": TypeCase("decimal.Decimal", either(NUMBER, text(format="decimal")), "1.10", "decimal.Decimal('1.10')"),
     "bytes": TypeCase("bytes", text(format="binary"), "ab", "b'ab'"),
     "union with branches that are no data": TypeCase(
-        "str | bytes | bytearray | memoryview | Callable[[], str] | list[Socket] | int",
+        "str | bytes | bytearray | memoryview | Callable[[], str] | list[Socket] | Pipe[str] | int",
         either(INTEGER, text(format="binary"), STRING),
         "ab",
         "'ab'",
-        "class Socket: ...",
+        'T = TypeVar("T")\nclass Socket: ...\nclass Pipe(Generic[T]): ...',
     ),
     "time zone": TypeCase(
         "zoneinfo.ZoneInfo", text(format="zoneinfo"), "UTC", "zoneinfo.ZoneInfo('UTC')", "import zoneinfo"

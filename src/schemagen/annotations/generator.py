@@ -16,8 +16,14 @@ from pydantic.json_schema import (
 from pydantic_core import core_schema
 
 from schemagen._util.text import merge_texts, to_json
-from schemagen.annotations.class_docs import authored_class, read_class_docs
-from schemagen.annotations.descriptions import describe_class, enum_description, texts_of_field, with_item_names
+from schemagen.annotations.class_docs import (
+    authored_class,
+    describe_class,
+    enum_description,
+    read_class_docs,
+    texts_of_field,
+    with_item_names,
+)
 from schemagen.annotations.forms import PYDANTIC_1, UnsupportedTypeError
 from schemagen.annotations.pydantic_objects import is_pydantic_1
 from schemagen.annotations.values import alias_keys, is_named_tuple, to_json_data

@@ -259,12 +259,10 @@ def _is_opaque(annotation: Any) -> bool:
     cls = get_origin(annotation) or annotation
     if cls is Annotated or cls in UNIONS or not isinstance(cls, type) or table_schema(annotation) is not None:
         return False
-    if get_args(annotation):
-        return any(map(_is_opaque, get_args(annotation)))
     from schemagen.annotations.generation import is_unknown_to_pydantic
 
     is_data = isinstance(cls, Deferred) or dataclasses.is_dataclass(cls) or is_model_class(cls) or is_pydantic_1(cls)
-    return not is_data and is_unknown_to_pydantic(cls)
+    return not is_data and (is_unknown_to_pydantic(cls) or any(map(_is_opaque, get_args(annotation))))
 
 
 def _recursive_alias(name: str, value: Any) -> Any:
