@@ -63,6 +63,7 @@ def test_twins_are_found_among_many_tools_that_share_their_words(project):
         ),
         ({"add_note()": "Add a note.", "add_note_v2()": "Write with styles."}, [("similar-names", "add_note_v2")]),
         ({"add_note()": "Add a note.", "add_note_robust()": "As `add_note`, with retries."}, []),
+        ({"get_1()": "", "get_2()": ""}, []),
         ({"add_note()": "Add a note.", "add_note_tag()": "Label something."}, []),
     ],
 )

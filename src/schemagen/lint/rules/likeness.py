@@ -154,7 +154,7 @@ def _summary_of(name: str, text: str) -> _Summary:
 
 def _read_alike(first: _Summary, second: _Summary, similarity: float) -> bool:
     shared = first.meanings & second.meanings
-    if 2 * len(shared) < similarity * (len(first.meanings) + len(second.meanings)):
+    if not shared or 2 * len(shared) < similarity * (len(first.meanings) + len(second.meanings)):
         return False
     return not _differ_to_the_point(first, second)
 
