@@ -42,21 +42,23 @@ def sources(folder: Path) -> dict[Path, bytes]:
     return {path: path.read_bytes() for path in folder.rglob("*.py")}
 
 
-def without_docstrings(source: bytes) -> str:
+def without_text(source: bytes) -> str:
     tree = ast.parse(source)
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and ast.get_docstring(node) is not None:
             del node.body[0]
+        if isinstance(node, ast.Call):
+            node.keywords = [keyword for keyword in node.keywords if keyword.arg != "description"]
     return ast.dump(tree)
 
 
 def fix_is_safe(folder: Path) -> bool:
-    """It changes something, only in docstrings, and a second run changes nothing."""
+    """It changes something, only in descriptions, and a second run changes nothing."""
     before = sources(folder)
     schemagen(folder, "check", "--fix")
     once = sources(folder)
     schemagen(folder, "check", "--fix")
-    is_same_code = all(without_docstrings(before[path]) == without_docstrings(once[path]) for path in before)
+    is_same_code = all(without_text(before[path]) == without_text(once[path]) for path in before)
     return once != before and is_same_code and sources(folder) == once
 
 

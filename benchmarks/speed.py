@@ -10,6 +10,7 @@ from pathlib import Path
 
 import workload
 from checking import real_code
+from drafting import drafting
 from logs import pytest_start, tracing
 from measuring import SCHEMAGEN, Row, medians, run, wall_seconds
 
@@ -97,6 +98,7 @@ JOBS = {
         one_call,
         decorating,
         real_code,
+        drafting,
         scaling,
         tracing,
         pytest_start,

@@ -9,7 +9,7 @@ from support import GET_ORDER, REPOSITORY, code_blocks, load
 from schemagen.project.config import KEYS
 
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in (REPOSITORY / "docs").glob("*.md"))]
-TESTED_ELSEWHERE = ("docs/rules.md", "docs/frameworks.md", "docs/tutorial.md")
+TESTED_ELSEWHERE = ("docs/drafting.md", "docs/rules.md", "docs/frameworks.md", "docs/tutorial.md")
 
 
 def samples(language):

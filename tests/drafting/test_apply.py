@@ -128,8 +128,8 @@ def test_a_worksheet_as_people_save_it(project):
     apply(project, GOOD)
     expected = project.read("tools.py")
     project.write("tools.py", TOOLS)
-    typed = "\ufeff[[Tool]]\nName = 'find_orders'\nfile = '.\\tools.py'\n"
-    typed += "Use_For = '''\n  Receipts that\n  were lost.'''\nexamples = ['']"
+    typed = "\ufeff```toml\n[[Tool]]\nName = 'find_orders'\nfile = '.\\tools.py'\n"
+    typed += "Use_For = '''\n  Receipts that\n  were lost.'''\nexamples = ['']\n```\n"
     assert apply(project, typed.replace("\n", "\r\n")).status == 0
     assert project.read("tools.py") == expected
 

@@ -1,9 +1,10 @@
 """`schemagen draft` and `schemagen skill`"""
 
+import ast
 import re
 import tomllib
 
-from support import GET_ORDER
+from support import GET_ORDER, code_blocks
 
 TOOLS = '''\
 from typing import Literal
@@ -118,3 +119,15 @@ def test_the_skills_sample_applies(project):
     project.write("w.toml", re.search("(?s)```toml\n(.*?)```", skill)[1])
     assert project.run("apply", "w.toml").status == 0
     assert project.findings("--tool=get_field") == []
+
+
+def test_the_page(project):
+    (source,), (worksheet,), (docstring,) = (
+        code_blocks("docs/drafting.md", kind) for kind in ("python", "toml", "text")
+    )
+    project.write("shop.py", source)
+    assert worksheet.partition("use-for")[0] in project.run("draft").out
+    project.write("worksheet.toml", worksheet)
+    assert project.run("apply", "worksheet.toml").status == 0
+    assert ast.get_docstring(ast.parse(project.read("shop.py")).body[2]) + "\n" == docstring
+    assert project.findings("--tool=get_order") == []

@@ -5,6 +5,7 @@ import json
 
 import pytest
 from support import import_path
+from support.worksheets import apply, table
 
 from schemagen import Toolset
 
@@ -75,6 +76,18 @@ def test_fix_writes_where_the_framework_passes_it_on(project, framework):
     project.run("check", "--fix")
     sent = sent_by(framework, path)
     assert [title for title in MARKS if title not in sent] == []
+
+
+@pytest.mark.parametrize("framework", FRAMEWORKS)
+@pytest.mark.parametrize(
+    "layout", [f"{ARGS}\n\nReturns:\n    It.", f"Use for:\n    TODO\n\n{ARGS}\n\nExamples:\n    None"]
+)
+def test_apply_writes_where_the_framework_passes_it_on(project, framework, layout):
+    path = write_tool(project, framework, layout)
+    filled = table(use_for="Note: usemark.", do_not_use="Returns: notmark.", examples='"examplemark" -> get_order(7)')
+    assert apply(project, filled).status == 0
+    sent = sent_by(framework, path)
+    assert [mark for mark in MARKS.values() if mark not in sent] == []
 
 
 @pytest.mark.parametrize("framework", FRAMEWORKS)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 
 from schemagen._util.text import did_you_mean, identifiers, to_json
 from schemagen.docstrings.guidance import body_of
@@ -24,25 +25,22 @@ def still_wanted(new: NewText, filler: Collection[str]) -> NewText:
     tool = new.tool
     if tool.text_unread or tool.text_refusal:
         raise RefusalError("its text cannot be read from source, so add to it by hand.")
-    sent = _sent_text(tool)
+    sent = cache(lambda: _sent_text(tool))
     parts = {}
     for part, lines in new.parts.items():
         is_present = part in tool.docstring.parts
-        if is_present and all(_squeezed(line) in sent for line in lines):
+        if is_present and all(_squeezed(line) in sent() for line in lines):
             continue
         sections = [section for section in tool.docstring.sections if section.role == part]
         has_text = any(not is_placeholder(body_of(section, tool.docstring.lines)) for section in sections)
         if is_present and part not in filler and (has_text or part not in GUIDANCE):
             raise RefusalError(f'it has "{key_of(part)}" text already. Edit that in the source.', part)
         parts[part] = lines
-    parameters = dict(new.parameters)
-    for parameter in tool.parameters:
-        if (
-            parameter.described
-            and parameter.name in parameters
-            and _squeezed(parameters.pop(parameter.name)) not in sent
-        ):
-            raise RefusalError(f'"{parameter.key}" is described already. Edit that in the source.', parameter.key)
+    described = {parameter.name for parameter in tool.parameters if parameter.described}
+    for name, text in new.parameters.items():
+        if name in described and _squeezed(text) not in sent():
+            raise RefusalError(f'"{name}" is described already. Edit that in the source.', name)
+    parameters = {name: text for name, text in new.parameters.items() if name not in described}
     return NewText(tool, parts, parameters)
 
 

@@ -74,12 +74,13 @@ def read_worksheet(path: Path) -> list[Table]:
     text = read_text(path)
     if len(text) > MAX_FILE_BYTES:
         raise UsageError(f"{shown_path(path)}: it is larger than the limit of {MAX_FILE_BYTES:,} characters. Split it.")
+    text = re.sub(r"\A(\s*)```\w*|```\s*\Z", r"\1", text)  # A model's answer often comes in a fence.
     lines = text.split("\n")
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         place = re.search(r"at line (\d+)", str(error))
-        remedy = "Put text that has quotes or backslashes between '''triple single quotes'''."
+        remedy = "Use plain quotes and spaces, and put text that has quotes or backslashes in '''triple quotes'''."
         raise UsageError(
             f"{shown_path(path)}:{place[1] if place else len(lines)}: not TOML: {error}. {remedy}"
         ) from None
