@@ -173,3 +173,13 @@ def test_tools_of_one_name_and_a_teams_section(project):
         "Cash:",
         "Clerks.",
     ]
+
+
+def test_a_parameter_that_python_cannot_name(project):
+    schema = '{"type": "object", "properties": {"from": {"type": "string"}}}'
+    project.write(
+        "tools.py", f'from mcp.types import Tool\nA = [Tool(name="mail", description="Send it.", inputSchema={schema})]'
+    )
+    assert """Each as: '"a request" -> {"from": ...}'""" in project.run("draft").out
+    assert apply(project, table("mail", examples='"As Kim" -> {"from": "kim"}')).status == 0
+    assert project.findings("--select=missing-examples") == []

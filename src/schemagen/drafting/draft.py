@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib.util import decode_source
+from keyword import iskeyword
 from pathlib import Path
 
 from schemagen._util.paths import shown_path
@@ -16,7 +17,7 @@ from schemagen.json_schema.walk import nodes
 from schemagen.lint.fixes import missing_part
 from schemagen.lint.look_alikes import look_alikes
 from schemagen.lint.parameter import ToolParameter
-from schemagen.model import ARGS, EXAMPLES, REQUIRABLE, SUMMARY, Finding, Parameter, ToolKey, ToolSpec
+from schemagen.model import ARGS, EXAMPLES, REQUIRABLE, SUMMARY, Finding, ToolKey, ToolSpec
 from schemagen.project.fixing import Fixes
 from schemagen.project.inventory import Inventory
 from schemagen.project.project import Project
@@ -129,10 +130,7 @@ def _table(
     yield f"neighbours = [{', '.join(dict.fromkeys(_string(other.name) for other in neighbours))}]"
     for part in _parts(tool, findings):
         if part == EXAMPLES:
-            # An example is all that shows a model the shape of an object.
-            required = [each for each in tool.parameters if each.required or _holds_an_object(tool, each)]
-            call = f"{tool.own_name}({', '.join(f'{each.key}=...' for each in required or tool.parameters[:1])})"
-            yield f"""examples = []    # Each as: '"a request" -> {printable(call)}'"""
+            yield f"""examples = []    # Each as: '"a request" -> {printable(_call_form(tool))}'"""
         elif part != ARGS:
             yield f"{_key(key_of(part))} = " + ('""' if part == SUMMARY else "[]")
     undescribed = {finding.parameter for finding in findings if missing_part(finding, tool) == ARGS}
@@ -141,8 +139,17 @@ def _table(
         yield from (f'{_key(each.key)} = ""' for each in tool.parameters if each.name in undescribed)
 
 
-def _holds_an_object(tool: ToolSpec, parameter: Parameter) -> bool:
-    return any("properties" in node or "$ref" in node for node in nodes(ToolParameter(tool, parameter).schema))
+def _call_form(tool: ToolSpec) -> str:
+    """A call with what an example must pass. That includes objects, whose shape only an example shows."""
+    keys = []
+    for parameter in tool.parameters:
+        parts = nodes(ToolParameter(tool, parameter).schema)
+        if parameter.required or any("properties" in node or "$ref" in node for node in parts):
+            keys.append(parameter.key)
+    keys = keys or [parameter.key for parameter in tool.parameters[:1]]
+    if all(name.isidentifier() and not iskeyword(name) for name in (tool.own_name.replace("-", "_"), *keys)):
+        return f"{tool.own_name}({', '.join(f'{key}=...' for key in keys)})"
+    return "{" + ", ".join(f"{to_json(key)}: ..." for key in keys) + "}"
 
 
 def _string(text: str) -> str:

@@ -16,6 +16,8 @@ from schemagen.lint.parameter import ToolParameter
 from schemagen.model import ToolSpec
 
 MAX_TEXT_CHARACTERS = 4000
+LEAST_SCORE = 0.04
+"""Two tools that only stand in one file are not alike."""
 
 Aspects = Mapping[Callable[[ToolSpec], list[str]], float]
 """What tools are compared by: functions that give a tool's terms, each with its share of the score."""
@@ -107,5 +109,5 @@ def _nearest(
     if encounters <= 0:
         best = heapq.nlargest(2 * limit, rough, key=rough.__getitem__)
         rough = {other: sum(weight * vectors[other].get(term, 0) for term, weight in own.items()) for other in best}
-    scored = [LookAlike(other, round(score, 6)) for other, score in rough.items()]
+    scored = [LookAlike(other, round(score, 6)) for other, score in rough.items() if score >= LEAST_SCORE]
     return heapq.nsmallest(limit, scored, key=lambda each: (-each.score, each.position))
