@@ -192,6 +192,7 @@ def test_a_folder_that_cannot_be_made(exported):
 
 
 GET_BILL = GET_ORDER.replace("get_order", "get_bill")
+NOT_SERVED = "note: this export has text that FastMCP drops from 1 tool. Add --as-served for what the model gets.\n"
 TWO_SERVERS = 'from fastmcp import FastMCP\n{0} = FastMCP("{0}")\n' + GET_ORDER.replace("@tool", "@{0}.tool")
 
 
@@ -240,7 +241,7 @@ def test_a_part_is_not_written_beside_the_folders_of_sets(project):
     project.run("export", "--no-import")
     before = project.files()
     assert project.run("export", "--no-import", "a.py").status == 2
-    assert project.run("export", "--no-import", "--set=a") == (0, "", "2 files up to date.\n")
+    assert project.run("export", "--no-import", "--set=a") == (0, "", NOT_SERVED + "2 files up to date.\n")
     assert project.files() == before
 
 
@@ -346,9 +347,7 @@ def test_as_served(project, package, options, description, number):
 
 def test_a_plain_export_says_that_it_is_not_what_is_served(project):
     project.write("tools.py", SERVED.format("fastmcp", ""))
-    assert project.run("export", "--provider=mcp", "--no-import").err == (
-        "note: this export has text that FastMCP drops from 1 tool. Add --as-served for what the model gets.\n"
-    )
+    assert project.run("export", "--provider=mcp", "--no-import").err == NOT_SERVED
 
 
 def test_our_own_tools_are_served_whole(exported):

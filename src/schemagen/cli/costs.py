@@ -30,6 +30,5 @@ def tokenizer_of(config: Config) -> Tokenizer:
 
 def cost_text(tokens: int, provider: str, config: Config) -> str:
     """A cost, with how it was measured."""
-    if config.tokenizer:
-        return f"{tokens:,} tokens for {provider} (counted with {config.tokenizer})"
-    return f"{tokens:,} tokens for {provider} (estimated)"
+    method = f"counted with {config.tokenizer}" if config.tokenizer else "estimated"
+    return f"{tokens:,} tokens for {provider} ({method})"

@@ -15,7 +15,7 @@ from schemagen.cli.reporting import say
 from schemagen.diff import NotAnExportError, compare_exports, read_export
 from schemagen.project.config import Config, load_config
 from schemagen.project.errors import UsageError
-from schemagen.project.exports import ExportPlan, ExportRequest, Leftover, plan_export
+from schemagen.project.exports import ExportPlan, ExportRequest
 from schemagen.project.inventory import Inventory
 from schemagen.project.storage import read_json
 from schemagen.readers.served import dropped_text
@@ -53,7 +53,7 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
         out.write(request.text_of(chosen.sets[0], config.providers[0]))
         return 0
 
-    plan = plan_export(request, inventory, folder)
+    plan = ExportPlan(request, inventory, folder)
     if options.check and (plan.outdated or plan.leftovers):
         _say_what_is_stale(plan, typed=options.typed)
         return FAILED
@@ -87,36 +87,33 @@ def _say_what_has_no_tools(request: ExportRequest, inventory: Inventory, folder:
     """Name the exports of a project that has no tool left. They stay, since a wrong config would look the same."""
     if not inventory.is_whole or inventory.unfollowed or inventory.unread_tools:
         return
-    for leftover in plan_export(request, inventory, folder).leftovers:
-        say(f"{shown_path(leftover.path)} is stale: the project has no tools. Delete it if that is meant.")
+    for path in ExportPlan(request, inventory, folder).leftovers:
+        say(f"{shown_path(path)} is stale: the project has no tools. Delete it if that is meant.")
 
 
 def _say_what_was_written(plan: ExportPlan) -> None:
     say(*(f"Wrote {shown_path(path)}" for path in plan.outdated))
-    for leftover in plan.leftovers:
-        if leftover.is_surely_ours:
-            say(f"Removed {shown_path(leftover.path)}")
-        else:
-            say(_leftover_line(leftover))
+    for path in plan.leftovers:
+        say(f"Removed {shown_path(path)}" if plan.is_surely_ours(path) else _leftover_line(path, plan))
     say(f"{count(len(plan.contents), 'file')} up to date.")
 
 
 def _say_what_is_stale(plan: ExportPlan, *, typed: list[str]) -> None:
     for path in plan.outdated:
         say(*_what_changed(path, plan.contents[path]))
-    say(*map(_leftover_line, plan.leftovers))
+    say(*(_leftover_line(path, plan) for path in plan.leftovers))
     closing = f"{count(len(plan.outdated) + len(plan.leftovers), 'file')} out of date."
-    if plan.outdated or any(leftover.is_surely_ours for leftover in plan.leftovers):
+    if plan.outdated or any(map(plan.is_surely_ours, plan.leftovers)):
         command = shlex.join(["schemagen", *(word for word in typed if word != "--check")])
         closing += f" To refresh, run: {command}"
     say(closing)
 
 
-def _leftover_line(leftover: Leftover) -> str:
-    opening = f"{shown_path(leftover.path)} is stale"
-    if leftover.is_surely_ours:
+def _leftover_line(path: Path, plan: ExportPlan) -> str:
+    opening = f"{shown_path(path)} is stale"
+    if plan.is_surely_ours(path):
         return f"{opening}: the project no longer has such an export."
-    return f'{opening}: there is no set "{leftover.path.parent.name}". Delete it, or move it away if it is your copy.'
+    return f'{opening}: there is no set "{path.parent.name}". Delete it, or move it away if it is your copy.'
 
 
 def _what_changed(path: Path, content: bytes) -> list[str]:

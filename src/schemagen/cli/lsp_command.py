@@ -20,6 +20,4 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
 
     server = Server()
     server.start_io(sys.stdin.buffer, out.buffer)
-    if not server.was_shut_down:
-        return FAILED
-    return 0
+    return 0 if server.was_shut_down else FAILED

@@ -33,18 +33,14 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     specs = {tool.key: tool.spec for tool in inventory.narrowed(set_name=options.set, tool_names=[options.name]).tools}
     previews = []
     for spec in specs.values():
-        providers = [shown_provider(spec, config)]
-        if options.provider:
-            providers = list(config.providers)
+        providers = config.providers if options.provider else [shown_provider(spec, config)]
         previews += [preview_of(spec, provider, config, tokenizer) for provider in providers]
 
     if options.show_format == "json":
         out.write(as_file_text([_as_json(preview) for preview in previews]))
     else:
         out.write("\n".join(_as_text(preview, config) for preview in previews))
-    if not inventory.is_whole:
-        return NOT_DONE
-    return 0
+    return 0 if inventory.is_whole else NOT_DONE
 
 
 def _as_json(preview: Preview) -> dict[str, Any]:
@@ -74,6 +70,4 @@ def _as_text(preview: Preview, config: Config) -> str:
 
 
 def _section(heading: str, lines: list[str]) -> list[str]:
-    if not lines:
-        return []
-    return ["", heading, *(_INDENT + line for line in lines)]
+    return ["", heading, *(_INDENT + line for line in lines)] if lines else []

@@ -1,5 +1,6 @@
 """Which files a target stands for."""
 
+import contextlib
 import importlib.util
 import os
 import re
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 _SKIPPED_FOLDERS = frozenset({"__pycache__", "node_modules", "site-packages", "venv", "test", "tests"})
 _ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta"})
-_TEST_FILE = re.compile(r"test_.*\.py|.*_test\.py|conftest\.py")
+_SOURCE_NAME = re.compile(r"(?!test_|conftest\.py).*(?<!_test)\.py", re.DOTALL)
 _DOTTED = re.compile(r"[^\W\d]\w*(?:\.\w+)*")
 
 
@@ -33,18 +34,15 @@ class Patterns:
 
     def __init__(self, base: Path | str, lines: Iterable[str]) -> None:
         self._base = str(base).rstrip(os.sep) + os.sep
-        self._spec = None
-        if patterns := tuple(line.removeprefix("./") for line in lines):
-            self._spec = _compiled(patterns)
+        patterns = tuple(line.removeprefix("./") for line in lines)
+        self._spec = _compiled(patterns) if patterns else None
 
     def verdict(self, path: Path | str, *, is_folder: bool = False) -> bool | None:
         """True for a match, False where a `!` pattern takes it back, None where nothing is said."""
         if self._spec is None:
             return None
         relative = str(path).removeprefix(self._base).lstrip(os.sep)
-        if is_folder:
-            relative += "/"
-        return self._spec.check_file(relative).include
+        return self._spec.check_file(f"{relative}/" if is_folder else relative).include
 
 
 @lru_cache(maxsize=256)
@@ -108,9 +106,7 @@ def files_of(path: Path, exclude: Patterns) -> list[Path]:
     if not os.path.isdir(path):  # noqa: PTH112
         return [path]
     # What is named is always read, so patterns that cover the folder itself do not count.
-    overrides = []
-    if not exclude.verdict(path, is_folder=True):
-        overrides.append(exclude)
+    overrides = [] if exclude.verdict(path, is_folder=True) else [exclude]
     gitignores = [patterns for patterns in _gitignores_above(path) if not patterns.verdict(path, is_folder=True)]
     return sorted(set(_walk(str(path), overrides, gitignores)), key=lambda file: file.parts)
 
@@ -123,11 +119,9 @@ def _gitignores_above(folder: Path) -> list[Patterns]:
 
 def _read_gitignore(folder: str) -> Patterns:
     file = Path(folder, ".gitignore")
-    try:
+    with contextlib.suppress(OSError):
         if file.is_file():
             return Patterns(folder, file.read_text("utf-8-sig", errors="replace").splitlines())
-    except OSError:
-        pass
     return Patterns(folder, [])
 
 
@@ -148,8 +142,8 @@ def _walk(top: str, overrides: Sequence[Patterns], outer_gitignores: Sequence[Pa
             if entry.is_dir(follow_symlinks=False):
                 if name not in _SKIPPED_FOLDERS and not _is_ignored(entry.path, layers, is_folder=True):
                     pending.append((entry.path, gitignores))
-            elif _is_source_name(name) and not _is_ignored(entry.path, layers, is_folder=False):
-                yield _real_path(entry)
+            elif _SOURCE_NAME.fullmatch(name) and not _is_ignored(entry.path, layers, is_folder=False):
+                yield Path(os.path.realpath(entry.path) if entry.is_symlink() else entry.path)
 
 
 def _entries_of(folder: str) -> dict[str, os.DirEntry[str]]:
@@ -159,16 +153,6 @@ def _entries_of(folder: str) -> dict[str, os.DirEntry[str]]:
     except OSError as error:
         problem = f"{shown_path(folder)}: cannot list the folder: {error.strerror}"
         raise UsageError(f"{problem}. Leave it out with --exclude.") from None
-
-
-def _is_source_name(name: str) -> bool:
-    return name.endswith(".py") and not _TEST_FILE.fullmatch(name)
-
-
-def _real_path(entry: os.DirEntry[str]) -> Path:
-    if entry.is_symlink():
-        return Path(os.path.realpath(entry.path))
-    return Path(entry.path)
 
 
 def _is_ignored(path: str, layers: Sequence[Patterns], *, is_folder: bool) -> bool:

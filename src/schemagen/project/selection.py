@@ -67,13 +67,12 @@ def select(
     set_files = {name: _files_of_set(own.paths, own.exclude, config) for name, own in config.sets.items()}
     in_sets = {file for files in set_files.values() for file in files}
     configured = [resolve_target(text, config.root) for text in config.paths]
-    asked = [_resolve(text, unsaved) for text in targets]
+    paths = {text: Path(os.path.realpath(text)) for text in targets}
+    asked = [Target(path) if path in unsaved else resolve_target(text, Path.cwd()) for text, path in paths.items()]
     whole_files: set[Path] = set()
     if not targets and server is None:
-        asked = configured
+        asked = configured if configured or config.sets else [Target(Path.cwd())]
         whole_files |= in_sets
-        if not (configured or config.sets):
-            asked = [Target(Path.cwd())]
 
     exclude = Patterns(config.root, config.exclude)
     whole_files |= _files(asked, exclude)
@@ -84,19 +83,13 @@ def select(
     root = _common_folder(asked) or config.root
     context: list[Path] = []
     if variables or (targets and whole_files):
-        project_files = _files(configured, exclude) | in_sets or _files_around(root, exclude)
+        top = project_root(root)
+        project_files = _files(configured, exclude) | in_sets or set(files_of(top, exclude) if top else ())
         own_files = {*whole_files, *variables}
         if project_files & own_files or own_files.intersection(unsaved):
             context = sorted(file for file in project_files - own_files if not _is_json(file))
     named_files = [*(target.path for target in asked if target.path in whole_files), *variables]
     return Selection(frozenset(whole_files), variables, named_files, json_files, context, set_files, root, server)
-
-
-def _resolve(text: str, unsaved: Sequence[Path]) -> Target:
-    path = Path(os.path.realpath(text))
-    if path in unsaved:
-        return Target(path)
-    return resolve_target(text, Path.cwd())
 
 
 def _is_json(path: Path) -> bool:
@@ -120,21 +113,12 @@ def _files_of_set(paths: Sequence[str], excluded: tuple[str, ...], config: Confi
     return _files(targets, Patterns(config.root, config.exclude + excluded))
 
 
-def _files_around(folder: Path, exclude: Patterns) -> set[Path]:
-    top = project_root(folder)
-    if top is None:
-        return set()
-    return set(files_of(top, exclude))
-
-
 def _variables(targets: Iterable[Target]) -> dict[Path, list[str]]:
     variables: dict[Path, list[str]] = {}
     for path, attribute in targets:
-        if not attribute:
-            continue
-        if path.is_dir():
-            path = module_at(str(path)) or path
-        variables.setdefault(path, []).append(attribute)
+        if attribute:
+            file = module_at(str(path)) if path.is_dir() else None
+            variables.setdefault(file or path, []).append(attribute)
     return variables
 
 

@@ -43,25 +43,17 @@ class SetPlanner:
         for mount in dict.fromkeys(mounts):
             self._mounts_of.setdefault(mount.child, []).append(mount)
         self._project_of = cache(lambda folder: project_root(folder, kind_of) or selection.root)
-        self._memberships: dict[tuple[tuple[Path, ...], Server | None, bool], list[Membership]] = {}
+        self.memberships = cache(self._memberships)  # A file's tools nearly always go together.
         self._outermost: dict[Path, set[SetKey]] = {}
         for server in servers:
             keys = self._outermost.setdefault(self._project_of(server.file.parent), set())
             keys.update(membership.key for membership in self._mounted(server))
 
-    def memberships(self, files: Sequence[Path], server: Server | None, *, needs_server: bool) -> list[Membership]:
+    def _memberships(self, files: tuple[Path, ...], server: Server | None, *, needs_server: bool) -> list[Membership]:
         """The sets of a tool that these files define or register.
 
         `needs_server` with no `server` means that the tool is registered on one that arrives as an argument.
         """
-        key = tuple(files), server, needs_server
-        if key not in self._memberships:  # A file's tools nearly always go together.
-            self._memberships[key] = self._find_memberships(files, server, needs_server=needs_server)
-        return self._memberships[key]
-
-    def _find_memberships(
-        self, files: Sequence[Path], server: Server | None, *, needs_server: bool
-    ) -> list[Membership]:
         mounted = self._mounted(server)
         configured = [name for name, members in self._set_files.items() if not members.isdisjoint(files)]
         if configured:
@@ -85,8 +77,8 @@ class SetPlanner:
     def possible_sets(self, file: Path, servers: Sequence[Server]) -> set[SetKey]:
         """The sets that an unread tool of this file may be in, given the servers that it is known to be on."""
         if servers:
-            return {found.key for server in servers for found in self.memberships([file], server, needs_server=True)}
-        keys = {found.key for found in self.memberships([file], None, needs_server=False)}
+            return {found.key for server in servers for found in self.memberships((file,), server, needs_server=True)}
+        keys = {found.key for found in self.memberships((file,), None, needs_server=False)}
         project = self._project_of(file.parent)
         if project in keys:
             keys |= self._outermost.get(project, set())

@@ -3,17 +3,19 @@
 import contextlib
 import json
 import os
+import signal
 import stat
-from collections.abc import Mapping
+import threading
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from schemagen._util.limits import MAX_EXPORT_BYTES
 from schemagen._util.paths import shown_path
-from schemagen._util.signals import cleanup_before_termination
 from schemagen.project.errors import UsageError
 
 MAX_BORROWED_NAME_CHARACTERS = 24
+_ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _WRITE_PERMISSIONS = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
@@ -65,10 +67,8 @@ def file_exists(path: Path) -> bool:
 
 def read_bytes(path: Path) -> bytes | None:
     """The content of a regular file, or None if there is no such file."""
-    if not file_exists(path):
-        return None
     try:
-        return path.read_bytes()
+        return path.read_bytes() if file_exists(path) else None
     except OSError as error:
         raise _unreadable(path, error.strerror) from None
 
@@ -81,10 +81,8 @@ def why_not_replaceable(path: Path) -> str | None:
         return None
     except OSError as error:
         return error.strerror
-    if stat.S_ISDIR(status.st_mode):
-        return "it is a folder"
     if not stat.S_ISREG(status.st_mode):
-        return "it is not a regular file"
+        return "it is a folder" if stat.S_ISDIR(status.st_mode) else "it is not a regular file"
     # Renaming over a file asks only for the folder's permission, and root may write to anything.
     if not status.st_mode & _WRITE_PERMISSIONS or not os.access(path, os.W_OK):
         return "it is read-only"
@@ -110,7 +108,7 @@ def replace_files(contents: Mapping[Path, bytes], *, expected: Mapping[Path, byt
     targets = {path: Path(os.path.realpath(path)) for path in contents}
     staged = {path: _temporary_beside(target) for path, target in targets.items()}
     changed_meanwhile = []
-    with cleanup_before_termination():
+    with _cleanup_before_termination():
         try:
             for path, content in contents.items():
                 _stage(content, staged[path], like=targets[path])
@@ -127,6 +125,28 @@ def replace_files(contents: Mapping[Path, bytes], *, expected: Mapping[Path, byt
                 with contextlib.suppress(OSError):
                     temporary.unlink()
     return changed_meanwhile
+
+
+@contextlib.contextmanager
+def _cleanup_before_termination() -> Iterator[None]:
+    """On SIGTERM or SIGHUP, unwind the block and then end as the signal asks. A program's own handlers stay."""
+    received = []
+
+    def unwind(number: int, _frame: object) -> None:
+        received.append(number)
+        raise SystemExit
+
+    is_main = threading.current_thread() is threading.main_thread()
+    unhandled = [number for number in _ENDING_SIGNALS if is_main and signal.getsignal(number) == signal.SIG_DFL]
+    for number in unhandled:
+        signal.signal(number, unwind)
+    try:
+        yield
+    finally:
+        for number in unhandled:
+            signal.signal(number, signal.SIG_DFL)
+        if received:
+            signal.raise_signal(received[0])
 
 
 def _temporary_beside(path: Path) -> Path:

@@ -55,10 +55,7 @@ def link(summaries: Sequence[FileSummary]) -> list[LinkedTool]:
             derivations.setdefault(derivation.expression, []).append(derivation)
     tools = []
     for group in _registrations_by_definition(summaries, collections):
-        if len(group) == 1 and not group[0].is_ours:
-            tools.append(_sole_tool(group[0]))
-            continue
-        sure = _without_presumed(group)
+        sure = [registration for registration in group if not registration.is_presumed] or group[:1]
         derived = [found for call in _calls_taking(sure, collections) for found in derivations.get(call, ())]
         tools += [_in_derived_sets(tool, derived) for tool in _tools_of_one_definition(sure, collections)]
     return sorted(tools, key=lambda tool: tool.registration.site.order)
@@ -161,12 +158,6 @@ def _on_each_server(
     ]
 
 
-def _sole_tool(registration: RegistrationSummary) -> LinkedTool:
-    """The tool of a definition that a framework registers once, as nearly all are."""
-    site = registration.site
-    return LinkedTool(registration, (site,), dict.fromkeys(registration.holders, site), (site.file,))
-
-
 def _tools_of_one_definition(
     group: list[RegistrationSummary], collections: list[CollectionSummary]
 ) -> Iterator[LinkedTool]:
@@ -193,11 +184,6 @@ def _tools_of_one_definition(
             option_sites.append(registration.site)
         made = maker._replace(is_conditional=maker.is_conditional or is_marked_perhaps)
         yield LinkedTool(made, tuple(option_sites), sites_by_holder, files)
-
-
-def _without_presumed(group: list[RegistrationSummary]) -> list[RegistrationSummary]:
-    """The registrations of one definition that are sure, or else the first that is presumed."""
-    return [registration for registration in group if not registration.is_presumed] or group[:1]
 
 
 def _calls_taking(group: list[RegistrationSummary], collections: list[CollectionSummary]) -> list[Location]:

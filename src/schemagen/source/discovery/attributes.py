@@ -22,8 +22,8 @@ from schemagen.syntax import dotted_name, last_name, parameter_defaults
 
 
 @dataclass
-class Arguments:
-    """The arguments of a call."""
+class BaseArguments:
+    """What an `__init__` passes up to that of a base."""
 
     positional: list[ScopedExpr] = field(default_factory=list)
     keywords: dict[str, ScopedExpr] = field(default_factory=dict)
@@ -42,7 +42,7 @@ class NewInstance:
         self._classes = classes
         self._assigned: dict[str, ScopedExpr] = {}
         self._perhaps_assigned: dict[str, ScopedExpr] = {}
-        self.base_arguments = Arguments()
+        self.base_arguments = BaseArguments()
         for cls in classes:
             constructor = self._own(cls, "__init__")
             if isinstance(constructor, Function):
@@ -100,11 +100,11 @@ class NewInstance:
                 values[name] = value
         body = constructor.body
         scope = scope_with({name: values[name] for name in values if len(body.bindings.get(name, ())) == 1}, body)
-        self.base_arguments = Arguments(keywords=passed_on)
+        self.base_arguments = BaseArguments(keywords=passed_on)
         for statement in body.statements:
             if call := base_constructor_call(statement):
                 positional = [ScopedExpr(node, scope) for node in call.args if dotted_name(node) != "self"]
-                self.base_arguments = Arguments(positional, passed_on | written_entries(ScopedExpr(call, scope)))
+                self.base_arguments = BaseArguments(positional, passed_on | written_entries(ScopedExpr(call, scope)))
             elif statement in constructor.node.body and (default := _keyword_default(statement, constructor)):
                 name, node = default
                 passed_on.setdefault(name, ScopedExpr(node, scope))

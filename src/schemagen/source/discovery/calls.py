@@ -145,7 +145,7 @@ class CallReader:
             return False
         self._notes.building_blocks.append(forwarding.decorator)
         if forwarding.is_conditional:
-            found = found.perhaps()
+            found = found.as_conditional()
         for value in self._finder.values(found.at(call.args[0])):
             for target in functions_in(self._finder, value):
                 if isinstance(target, Registration):

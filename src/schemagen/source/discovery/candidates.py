@@ -34,7 +34,7 @@ class Candidate(NamedTuple):
         """One step on, to a part of what a message should name."""
         return self.at(node, scope)._replace(blamed=self.blamed or self.written)
 
-    def perhaps(self) -> "Candidate":
+    def as_conditional(self) -> "Candidate":
         return self._replace(is_conditional=True)
 
 

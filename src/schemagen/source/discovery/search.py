@@ -161,7 +161,7 @@ class Discovery:
             case ast.ListComp(generators=[loop], elt=element) | ast.GeneratorExp(generators=[loop], elt=element):
                 return self._turns_of_comprehension(found, loop, element)
             case ast.IfExp() | ast.BoolOp():
-                found = found.perhaps()
+                found = found.as_conditional()
         return [found._replace(node=child) for child in _child_expressions(node)]
 
     def _read_dict(self, found: Candidate, node: ast.Dict, statement: Statement) -> list[Candidate]:
@@ -183,7 +183,7 @@ class Discovery:
         if not self._is_promising(element):
             return [iterable]
         if loop.ifs:
-            found = found.perhaps()
+            found = found.as_conditional()
         turns = self._turns(loop.target, found._replace(node=loop.iter))
         if turns is None:
             return [iterable, found._replace(node=element, scope=scope_with_unknown(loop.target, found.scope))]

@@ -3,12 +3,12 @@
 import ast
 from collections.abc import Iterator
 
-from schemagen.source.discovery.assignments import additions_to, last_assignment, values_assigned
 from schemagen.source.discovery.candidates import Candidate, scope_with, scope_with_unknown
 from schemagen.source.discovery.known_names import is_library_name, known_name, wrapped_by
 from schemagen.source.effects.callees import callees_of, returned_values
+from schemagen.source.names.choosing import is_unconditional, runs_before
 from schemagen.source.names.resolver import Resolver
-from schemagen.source.scoping.scopes import Argument, Assignment, Doubt, Function, LoopVariable
+from schemagen.source.scoping.scopes import Argument, Assignment, Doubt, Function, LoopVariable, Scope
 from schemagen.source.tools.registrations import ScopedExpr
 from schemagen.syntax import dotted_name
 
@@ -112,9 +112,9 @@ class ValueFinder:
             return None
         match start.node:
             case ast.IfExp(body=body, orelse=orelse):
-                return [start.inside(body).perhaps(), start.inside(orelse).perhaps()]
+                return [start.inside(body).as_conditional(), start.inside(orelse).as_conditional()]
             case ast.BoolOp(values=operands):
-                return [start.inside(operand).perhaps() for operand in operands]
+                return [start.inside(operand).as_conditional() for operand in operands]
             case ast.Await(value=inner):
                 return [start.inside(inner)]
             case ast.Name() | ast.Attribute():
@@ -130,12 +130,12 @@ class ValueFinder:
             case LoopVariable(iterable=iterable, scope=scope):
                 return list(self.items(start.at(iterable, scope)))
             case Assignment(doubt=Doubt.REBOUND):
-                assigned = values_assigned(start, symbol.name, symbol.scope)
-                return assigned or [start.at(symbol.value, symbol.scope).perhaps()]
+                assigned = _values_assigned(start, symbol.name, symbol.scope)
+                return assigned or [start.at(symbol.value, symbol.scope).as_conditional()]
             case Assignment(value=value, scope=scope):
                 return [start.at(value, scope)]
             case Function(doubt=Doubt.REBOUND):
-                return last_assignment(start, symbol)
+                return _last_assignment(start, symbol)
         return None
 
     def _values_of_call(self, start: Candidate, call: ast.Call) -> list[Candidate] | None:
@@ -158,7 +158,7 @@ class ValueFinder:
         if call.args and any(map(self._wraps_an_argument, returned)):
             return None  # It is a decorator too, though its function is not known.
         if len(returned) > 1:
-            return [candidate.perhaps() for candidate in returned]
+            return [candidate.as_conditional() for candidate in returned]
         return returned or None
 
     def _wraps_an_argument(self, returned: Candidate) -> bool:
@@ -208,7 +208,7 @@ class ValueFinder:
         self, value: Candidate, loop: ast.comprehension, element: ast.expr
     ) -> Iterator[Candidate]:
         if loop.ifs:
-            value = value.perhaps()
+            value = value.as_conditional()
         if dotted_name(element) == dotted_name(loop.target) != "":  # It only filters.
             yield from self.items(value.inside(loop.iter))
             return
@@ -241,9 +241,47 @@ class ValueFinder:
             symbol = self.resolver.follow(name.node, name.scope)
             if not isinstance(symbol, Assignment) or symbol.doubt is None:
                 continue
-            variable = start.at(name.node, name.scope)._replace(variables=(*start.variables, name)).perhaps()
-            additions = list(additions_to(symbol))
+            variable = start.at(name.node, name.scope)._replace(variables=(*start.variables, name)).as_conditional()
+            additions = list(_additions_to(symbol))
             if not additions and symbol.doubt is Doubt.CHANGED:
                 yield variable._replace(is_unopened=True)
             for added in additions:
                 yield from self.items(variable.inside(added.node, added.scope))
+
+
+def _values_assigned(start: Candidate, name: str, scope: Scope) -> list[Candidate]:
+    """Each value that a variable is given. One that is made from the variable itself leads back to it only once."""
+    values = [found.target.value for found in scope.bindings.get(name, ()) if isinstance(found.target, Assignment)]
+    return [start.at(value, scope).as_conditional() for value in values if start.node not in ast.walk(value)]
+
+
+def _last_assignment(start: Candidate, function: Function) -> list[Candidate] | None:
+    """What a function's name surely holds after a statement such as `f = partial(f, "prod")`."""
+    use = start.node if start.scope is function.scope else None
+    bindings = [binding for binding in function.scope.bindings.get(function.node.name, ()) if runs_before(binding, use)]
+    if not bindings or not is_unconditional(bindings[-1], function.scope):
+        return None
+    last = bindings[-1].target
+    if not isinstance(last, Assignment):
+        return None
+    return [start._replace(variables=start.variables[:-1]).inside(last.value, last.scope)]
+
+
+def _additions_to(variable: Assignment) -> Iterator[ScopedExpr]:
+    """The collections that `append`, `insert`, `extend` and `+=` add to a variable, in source order."""
+    holder = variable.scope
+    if variable.doubt is Doubt.PER_INSTANCE and not holder.is_class and holder.parent:
+        holder = holder.parent  # Any method may add to an attribute.
+    mentions = sorted(holder.mentions(variable.name), key=lambda mention: getattr(mention.cursor.node, "lineno", 0))
+    for (node, above), scope in mentions:
+        if above is None or (isinstance(node, ast.Name) and scope.owner_of(node.id) is not variable.scope):
+            continue
+        if isinstance(node, ast.Attribute) and not holder.is_class:
+            continue
+        match above.node, above.parent and above.parent.node:
+            case ast.AugAssign(op=ast.Add(), target=target, value=added), _ if target is node:
+                yield ScopedExpr(added, scope)
+            case ast.Attribute(attr="extend"), ast.Call(args=[added]) if added is not above.node:
+                yield ScopedExpr(added, scope)
+            case ast.Attribute(attr="append" | "insert"), ast.Call(args=[*_, item]) if item is not above.node:
+                yield ScopedExpr(ast.copy_location(ast.List([item], ast.Load()), item), scope)
