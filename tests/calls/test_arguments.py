@@ -3,6 +3,7 @@
 import json
 import re
 from decimal import Decimal
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -48,6 +49,17 @@ def test_arguments_are_accepted_exactly_when_jsonschema_accepts_them(first, seco
         assert coerced.error in (None, "INVALID_ARGUMENTS")
         if result.ok:
             assert repr(coerced) == repr(result)
+
+
+@given(first=kinds, second=kinds, data=st.data())
+def test_the_fast_path_and_the_validator_agree(first, second, data):
+    function = function_of(first, second)
+    fast, slow = lenient(function), lenient(function)
+    with mock.patch("schemagen.calls.arguments.find_fast_path", return_value=None):
+        slow.call("echo_values", {})  # The first call chooses the path.
+    valid = data.draw(arguments_of(first, second))
+    for arguments in map(json.dumps, [valid, *(data.draw(mutated(valid)) for _ in range(8))]):
+        assert repr(fast.call("echo_values", arguments)) == repr(slow.call("echo_values", arguments))
 
 
 def _keywords(inner):
@@ -96,6 +108,7 @@ def test_a_schema_that_only_names_itself():
 
 CLASSES = """
     import re
+    import pydantic
     from pydantic import AfterValidator, AnyUrl, BeforeValidator, StrictInt, model_validator
     from pydantic.json_schema import SkipJsonSchema
     class Colour(enum.Enum):
@@ -397,6 +410,21 @@ print([tools.call("take_maps", sent).ok for sent in ({"a": big}, {"b": {"links":
         ("list[dict[str, list[int]]]", json.dumps([json.dumps({"a": '["1"]'})]), [{"a": [1]}]),
         ("list[decimal.Decimal]", "[1.000000000000000001]", [Decimal("1.000000000000000001")]),
         ("list[int] | dict[str, int]", {"a": "1"}, {"a": 1}),
+        ("list[str]", "urgent", ["urgent"]),
+        ("list[str] | None", "5", ["5"]),
+        ("list[int]", "5", [5]),
+        ("set[int]", 5, {5}),
+        ("list[Literal['price']]", "Price", ["price"]),
+        ("list[dict[str, int]]", {"a": "1"}, [{"a": 1}]),
+        ("list[dict[str, int]]", '{"a": 1, "b": 2}', [{"a": 1, "b": 2}]),
+        ("list[int] | int", "5", 5),
+        ("list[str]", "['a', 'b']", ["a", "b"]),
+        ("dict[str, bool | None]", "{'a': True, 'b': None}", {"a": True, "b": None}),
+        ("int | None", "None", None),
+        ("list[str] | None", "None", None),
+        ("int = 3", "None", 3),
+        ("str | None", "None", "None"),
+        ("Literal['none', 'all'] = 'all'", "None", "none"),
     ],
 )
 def test_coercion(parameter, sent, received):
@@ -419,6 +447,13 @@ def test_coercion_reaches_aliases():
         ("bool", "1"),
         ("float", "NaN"),
         ("str", 5),
+        ("list[str]", "a, b"),
+        ("list[str]", "['a'"),
+        ("list[str]", "None"),
+        ("list[str]", ""),
+        ("list[int]", "[print(1)]"),
+        ("list[float]", "[1e999, True]"),
+        ("list[list[int]]", 5),
         ("Literal['mb', 'MB']", "Mb"),
         ("Literal['NULL'] | None", "null"),
         ("list[int] | list[Literal['a', '\"A\"'] | float]", "[" * 500),
@@ -426,6 +461,48 @@ def test_coercion_reaches_aliases():
 )
 def test_coercion_never_guesses(parameter, sent):
     assert send(parameter, json.dumps(sent), coerce=True).error == "INVALID_ARGUMENTS"
+
+
+def test_coercion_drops_only_the_keys_that_a_client_adds():
+    def run_job(action: str, dry_run: bool = False):
+        return action
+
+    tools = Toolset([run_job], require=(), coerce=True)
+    added = {"toolCallId": "call_1", "sessionId": "s", "chatInput": "Go."}
+    assert tools.call("run_job", {"action": "start"} | added).data == "start"
+    assert tools.call("run_job", {"action": "start", "dryrun": True} | added).error == "INVALID_ARGUMENTS"
+    assert lenient(run_job).call("run_job", {"action": "start"} | added).error == "INVALID_ARGUMENTS"
+
+
+@pytest.mark.parametrize("kind", ["Base64Bytes", "Base64Str", "Base64UrlBytes", "Base64UrlStr"])
+def test_base64_loses_no_character(kind):
+    for text in ("????", "data:text/plain;base64,aGk=", "aGk=aGk=", "aGké"):
+        assert send(f"list[pydantic.{kind}]", json.dumps([text])).error == "INVALID_ARGUMENTS"
+    assert send(f"pydantic.{kind}", json.dumps("aG\nk=\n")).data in ("hi", b"hi")
+
+
+def test_a_model_with_its_own_init_is_held_to_the_time_limit_of_patterns():
+    source = """
+        import re
+        class Code(BaseModel):
+            text: str = Field(pattern=re.compile("^(a+)+$|!"))
+            def __init__(self, **fields):
+                super().__init__(text=fields["text"].strip())
+        @tool
+        def take_code(code: Code): return code
+    """
+    result = toolset_of(source).call("take_code", {"code": {"text": "a" * 40 + "! "}})
+    assert vars(result.data) == {"text": "a" * 40 + "!"}
+
+
+def test_a_mutable_default_is_fresh_for_each_call():
+    def send_mail(cc: list[str] = [], headers: dict[str, list[str]] = {"to": []}):  # noqa: B006
+        cc.append("me")
+        headers["to"].append("you")
+        return [cc, headers]
+
+    tools = lenient(send_mail)
+    assert [tools.call("send_mail", {}).data for _ in range(2)] == [[["me"], {"to": ["you"]}]] * 2
 
 
 def test_coercion_leaves_the_hint_on_the_real_fault():

@@ -1,5 +1,6 @@
 """A model's arguments to the Python values that a function declared: the schema decides, then pydantic converts."""
 
+import copy
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -9,7 +10,7 @@ from pydantic_core import ValidationError
 
 from schemagen._util.limits import MAX_ARGUMENT_CHARACTERS
 from schemagen.annotations.fields import Slot
-from schemagen.calls.coercion import CaseCoercer, Coercer
+from schemagen.calls.coercion import CaseCoercer, Coercer, without_client_keys
 from schemagen.calls.converter import ArgumentConverter, refusal_of
 from schemagen.calls.fast_path import find_fast_path
 from schemagen.calls.parsing import InvalidArgumentsError, arguments_text, parse, refusal
@@ -61,9 +62,9 @@ class ArgumentReader:
         convert: Convert | None = None,
     ) -> None:
         self._slots = slots
-        self._default_makers: dict[str, Callable[[dict[str, Any]], Any]] = {
-            slot.name: slot.make_default for slot in (*slots, *hidden_slots) if slot.make_default and not convert
-        }
+        makers = {slot.name: _default_maker(slot) for slot in slots}
+        makers |= {slot.name: slot.make_default for slot in hidden_slots}
+        self._default_makers = {} if convert else {name: make for name, make in makers.items() if make}
         self._converter = ArgumentConverter(spec.input_schema, slots)
         self._schema = self._converter.schema
         self._spec = replace(spec, input_schema=self._schema)
@@ -161,6 +162,8 @@ class ArgumentReader:
         except InvalidArgumentsError:
             if not self._coerce and not sender.may_change_enum_case:
                 raise
+        if self._coerce:
+            data = without_client_keys(data, self._schema)
         if sender.codec is not None:
             data = self._coerced(data, sender.codec.schema)
         elif not isinstance(data, dict):
@@ -182,6 +185,15 @@ class ArgumentReader:
         if faults:
             raise refusal(faults)
         return data
+
+
+def _default_maker(slot: Slot) -> Callable[[dict[str, Any]], Any] | None:
+    """What makes a default that Python cannot supply, or would share between callers. pydantic too goes by its hash."""
+    try:
+        hash(slot.default)
+    except TypeError:
+        return slot.make_default or (lambda _values: copy.deepcopy(slot.default))
+    return slot.make_default
 
 
 def _converted_by(convert: Convert, data: dict[str, Any]) -> dict[str, Any]:

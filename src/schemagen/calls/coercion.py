@@ -1,5 +1,8 @@
 """Undo what clients do to arguments. A value changes only if the schema refuses it and it has one other reading."""
 
+import ast
+import contextlib
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,7 +13,11 @@ from schemagen.json_schema.validation import Validator
 from schemagen.json_schema.walk import branches_of
 from schemagen.model import Schema
 
-_WORDS = {"true": True, "false": False, "null": None}
+_WORDS = {"true": True, "false": False, "null": None, "none": None, "": None}
+_MAX_PYTHON_CHARACTERS = 100_000
+# n8n adds these to every call: https://github.com/n8n-io/n8n/issues/21500
+_CALL_ID_KEYS = frozenset({"toolCallId", "tool_call_id"})
+_CLIENT_KEYS = _CALL_ID_KEYS | {"sessionId", "action", "chatInput", "tool"}
 
 
 class CaseCoercer:
@@ -73,30 +80,67 @@ class CaseCoercer:
 
 
 class Coercer(CaseCoercer):
-    """Also reads JSON that was sent as text, and drops the empty values that were sent for optional keys."""
+    """Also reads values that were sent as text or without their list, and drops empty values of optional keys."""
 
     def _readings(self, value: Any, node: Any) -> Iterator[Any]:
-        yield from super()._readings(value, node)
+        readings = [*super()._readings(value, node), *self._read_as_text(value, node)]
+        yield from readings
+        if not any(self._validator.fits(reading, node) for reading in readings):
+            yield from self._in_a_list(value, node)
+
+    def _read_as_text(self, value: Any, node: Any) -> Iterator[Any]:
         if not isinstance(value, str):
             return
-        if value == "":
-            yield None
-        elif value.lower() in _WORDS:
+        if value.lower() in _WORDS:
             yield _WORDS[value.lower()]
-        else:
-            try:
-                decoded = parse(value)
-            except InvalidArgumentsError:
-                return
-            if isinstance(decoded, str) or branches_for(decoded, node, self._definitions):
-                yield self.coerce(decoded, node)
+            return
+        try:
+            decoded = _parse_either(value)
+        except InvalidArgumentsError:
+            return
+        if isinstance(decoded, str) or branches_for(decoded, node, self._definitions):
+            yield self.coerce(decoded, node)
+
+    def _in_a_list(self, value: Any, node: Any) -> Iterator[list[Any]]:
+        if isinstance(value, list) or value is None or (isinstance(value, str) and _may_not_be_one_item(value)):
+            return
+        for branch in branches_for([value], node, self._definitions):
+            # The item is not put in a list of its own, or a recursive type would nest it for ever.
+            if not branches_for([], branch.get("items", {}), self._definitions) or self._validator.fits(
+                [value], branch
+            ):
+                wrapped = self._coerce_members([value], branch)
+                if self._validator.fits(wrapped, branch):
+                    yield wrapped
 
     def _stands_for_absence(self, key: str, member: Any, node: Schema) -> bool:
         child = node.get("properties", {}).get(key)
-        if child is None or key in required_keys(node) or member not in (None, "", "null"):
+        if child is None or key in required_keys(node) or member not in (None, "", "null", "None"):
             return False
         if self._validator.fits(member, child):
             return False
-        if member != "null":
-            return True
-        return not any(self._validator.fits(reading, child) for reading in self._readings(member, child))
+        return not member or not any(self._validator.fits(reading, child) for reading in self._readings(member, child))
+
+
+def without_client_keys(data: Any, schema: Schema) -> Any:
+    """Drop what a client added to the model's arguments. Any other unknown key may be a misspelt `dry_run`."""
+    if not isinstance(data, dict) or data.keys().isdisjoint(_CALL_ID_KEYS):
+        return data
+    return {key: value for key, value in data.items() if key not in _CLIENT_KEYS or key in schema["properties"]}
+
+
+def _may_not_be_one_item(text: str) -> bool:
+    """Whether text may stand for no item, for several, or for a list that is broken."""
+    is_object = text.lstrip().startswith("{")
+    return text.lower() in ("", "null", "none") or text.lstrip().startswith("[") or ("," in text and not is_object)
+
+
+def _parse_either(text: str) -> Any:
+    """Read JSON, or else a list or dict in Python's spelling. Raises `InvalidArgumentsError`."""
+    try:
+        return parse(text)
+    except InvalidArgumentsError:
+        if text.lstrip().startswith(("[", "{")) and len(text) <= _MAX_PYTHON_CHARACTERS:
+            with contextlib.suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+                return parse(json.dumps(ast.literal_eval(text.strip())))
+        raise

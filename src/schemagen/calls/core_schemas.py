@@ -3,9 +3,11 @@
 import enum
 import re
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
-from pydantic_core import PydanticKnownError, core_schema, to_json
+from pydantic import EncodedBytes, EncodedStr
+from pydantic_core import PydanticCustomError, PydanticKnownError, SchemaValidator, core_schema, to_json
 
 from schemagen.annotations.values import alias_keys
 from schemagen.json_schema.patterns import matches
@@ -19,6 +21,7 @@ _COLLECTIONS = frozenset(
 RAW_VALIDATORS = frozenset({"function-before", "function-wrap", "function-plain"})
 """The nodes whose function reads a value before pydantic has checked it."""
 FIELD_HOLDERS = frozenset({"typed-dict", "model-fields", "dataclass-args"})
+_BASE64 = {"base64": r"[A-Za-z0-9+/\s]*+[=\s]*", "base64url": r"[A-Za-z0-9+/_\s-]*+[=\s]*"}
 _INLINE_FLAGS = {re.ASCII: "a", re.IGNORECASE: "i", re.MULTILINE: "m", re.DOTALL: "s", re.VERBOSE: "x"}
 
 
@@ -28,6 +31,7 @@ class Adjuster:
     Attributes:
         node_types: The type of every node.
         may_have_other_keys: Whether a class is open, or a user's code sees an object before its fields are read.
+        has_limited_patterns: Whether a pattern was taken away from Python's `re`.
         patterns_with_flags: For the text of each pattern that was compiled with flags, the text with them inline.
     """
 
@@ -35,19 +39,21 @@ class Adjuster:
         self.node_types: set[str] = set()
         self.may_have_other_keys = False
         self.patterns_with_flags: dict[str, str] = {}
+        self.has_limited_patterns = False
         self._enum_names: set[str] = set()
 
     def adjust(self, original: Mapping[str, Any], config: Mapping[str, Any]) -> Node:
         node = dict(original)
         config = node.get("config") or config
         self._enum_names.update(shared["ref"] for shared in node.get("definitions", ()) if is_closed_enum(shared))
-        for key, value in original.items():
-            if key.endswith("schema") or key in _CHILD_LISTS:
-                node[key] = self._adjust_within(value, config)
+        children = [key for key in original if key.endswith("schema") or key in _CHILD_LISTS]
+        node |= {key: self._adjust_within(original[key], config) for key in children}
         self._note(node, config)
         match node["type"]:
             case "str" if "pattern" in node:
                 return self._with_limited_pattern(node, config)
+            case "function-after":
+                _require_base64_where_decoded(node)
             case "float":
                 node["allow_inf_nan"] = False
             case "literal":
@@ -94,6 +100,7 @@ class Adjuster:
         pattern = node["pattern"]
         if isinstance(pattern, str) and node.get("regex_engine", config.get("regex_engine")) != "python-re":
             return node
+        self.has_limited_patterns = True
         compiled = re.compile(node.pop("pattern"))
         text = compiled.pattern
         if flags := "".join(letter for flag, letter in _INLINE_FLAGS.items() if compiled.flags & flag):
@@ -143,6 +150,22 @@ def _with_json_literals(node: Node) -> Node:
     return _preceded_by(find_literal, node)
 
 
+def _require_base64_where_decoded(node: Node) -> None:
+    """Refuse what pydantic's Base64 types would pass over in silence, such as "????" or a `data:` prefix."""
+    decode = node["function"]["function"]
+    owner = getattr(decode, "__self__", None)
+    if not isinstance(owner, EncodedBytes | EncodedStr) or owner.encoder.get_json_format() not in _BASE64:
+        return
+    pattern = _BASE64[owner.encoder.get_json_format()]
+
+    def decode_all(value: str | bytes, info: Any) -> Any:
+        if not re.fullmatch(pattern, value if isinstance(value, str) else value.decode("latin-1"), re.ASCII):
+            raise PydanticCustomError("base64_decode", "expected Base64, with no other characters")
+        return decode(value, info)
+
+    node["function"] = {**node["function"], "function": decode_all}
+
+
 def _without_reading_text(choice: Any) -> Any:
     """Keep a number or boolean branch of a union from taking the "5" that is meant for a later one."""
 
@@ -184,24 +207,38 @@ def fields_of(node: Mapping[str, Any]) -> dict[str, Node]:
 
 
 def _with_adjusted_class(node: Node) -> Node:
-    """Have our copy of a class's schema convert its fields, unless the class has its own way to do that."""
+    """Have our copy of a class's schema convert its fields."""
     cls = node["cls"]
     if getattr(cls, "model_config", {}).get("table"):
         # The `__init__` of a SQLModel table converts nothing.
         return dict(core_schema.no_info_plain_validator_function(cls.model_validate, ref=node.get("ref")))
-    if not node.get("custom_init"):
-        node["cls"] = _maker_of(cls)
+    node["cls"] = _maker_of(cls, has_own_init=node.get("custom_init", False))
     return node
 
 
-def _maker_of(cls: type) -> type:
+def _maker_of(cls: Any, *, has_own_init: bool) -> type:
     """A class that makes instances of another. Given that other, pydantic would use its validator and not our copy."""
 
     class MakerType(type):
         def __instancecheck__(self, instance: object) -> bool:
             return isinstance(instance, cls)
 
-    def make(_maker: type) -> object:
-        return cls.__new__(cls)  # type: ignore[call-overload]
+    def make(_maker: type, /, **fields: Any) -> object:
+        if not has_own_init:
+            return cls.__new__(cls)
+        if (validator := _validator_with_limited_patterns(cls)) is None:
+            return cls(**fields)
+        instance = cls.__new__(cls)
+        vars(instance)["__pydantic_validator__"] = validator  # `BaseModel.__init__` uses it, and replaces `vars`.
+        instance.__init__(**fields)
+        return instance
 
     return MakerType(cls.__name__, (), {"__new__": make})
+
+
+@cache
+def _validator_with_limited_patterns(cls: Any) -> SchemaValidator | None:
+    """What a class's own `__init__` must validate with, if its usual validator could match a pattern for ever."""
+    adjuster = Adjuster()
+    adjusted = adjuster.adjust(cls.__pydantic_core_schema__, {})
+    return SchemaValidator(adjusted) if adjuster.has_limited_patterns else None
