@@ -239,13 +239,15 @@ class Toolset:
         *,
         provider: str | None = None,
         inject: Mapping[str, Any] | None = None,
+        concurrent: bool = True,
     ) -> Result:
-        """As `call`, for async tools too. A sync tool runs in a thread."""
+        """As `call`, for async tools too. A sync tool runs in another thread, unless `concurrent` is False."""
         from schemagen.calls.request import Request
 
         if provider is not None:
             get_provider(provider)
-        return await self._dispatcher.acall(name, arguments, provider, Request(inject=inject, is_sent=False))
+        request = Request(inject=inject, is_sent=False, use_threads=concurrent)
+        return await self._dispatcher.acall(name, arguments, provider, request)
 
     def calls(self, provider: str, response: object) -> list[Call]:
         """Read and check the calls to plain functions in a response, an SDK object or a dict. Nothing runs.

@@ -6,7 +6,9 @@ import copy
 import dataclasses
 import json
 import logging
+import sqlite3
 import threading
+from typing import Annotated
 
 import pydantic
 import pytest
@@ -14,7 +16,7 @@ from mcp.server.mcpserver.exceptions import ToolError as McpToolError
 from support import lenient
 from support.replies import chat_reply
 
-from schemagen import Injected, Result, ToolError, Toolset
+from schemagen import Injected, Result, ToolError, Toolset, tool
 
 
 def toolset(*functions, **settings):
@@ -173,6 +175,77 @@ def test_a_timeout_cancels_an_async_tool_and_leaves_a_sync_one():
     assert outcomes(messages) == ["TIMEOUT", "TIMEOUT"]
     assert "It may have done its work" in messages[0]["content"]
     assert cleaned == [True]
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+def test_the_timeout_covers_the_validators_of_parallel_calls(is_async):
+    release, ran = threading.Event(), []
+    slow = Annotated[int, pydantic.AfterValidator(lambda _: release.wait(30))]
+
+    def take_sync(number: slow):
+        ran.append(number)
+
+    async def take_async(number: slow):
+        ran.append(number)
+
+    function = take_async if is_async else take_sync
+    response = chat_reply([("c", function.__name__, {"number": 1})] * 3)
+    messages = asyncio.run(toolset(function, timeout=0.05).arespond("openai", response))
+    release.set()
+    hint = f"{function.__name__} did not run: checking its arguments took over 0.05 s."
+    assert [json.loads(message["content"])["hint"] for message in messages] == [hint] * 3
+    assert outcomes(messages) == ["TIMEOUT"] * 3
+    assert ran == []
+
+
+def test_the_validators_of_parallel_calls_run_at_once():
+    together = threading.Barrier(3, timeout=30)
+
+    def take_number(number: Annotated[int, pydantic.AfterValidator(lambda _: together.wait())]): ...
+
+    response = chat_reply([("c", "take_number", {"number": 1})] * 3)
+    assert outcomes(asyncio.run(toolset(take_number).arespond("openai", response))) == ["ok"] * 3
+
+
+def test_advice_fits_a_tool_that_only_reads():
+    @tool(read_only=True)
+    async def read_log(seconds: int):
+        return await asyncio.sleep(seconds, "x" * 11)
+
+    too_large = asyncio.run(toolset(read_log, max_result_size=10).acall("read_log", {"seconds": 0}))
+    assert too_large.hint == "The result is longer than the limit of 10 characters. Ask for less."
+    late = asyncio.run(toolset(read_log, timeout=0.01).acall("read_log", {"seconds": 60}))
+    assert late.hint == "read_log did not finish within 0.01 s. Ask for less, or try again later."
+
+
+def test_an_approved_call_can_stay_in_the_callers_thread():
+    def count_rows(*, db: Injected[sqlite3.Connection]):
+        return db.execute("SELECT 7").fetchone()[0]
+
+    tools, inject = toolset(count_rows), {"db": sqlite3.connect(":memory:")}
+    (call,) = tools.calls("openai", turn("count_rows"))
+    assert asyncio.run(call.arun(inject=inject, concurrent=False)) == Result(True, 7)
+    assert asyncio.run(tools.acall("count_rows", {}, inject=inject, concurrent=False)) == Result(True, 7)
+    inject["db"].close()
+
+
+def test_a_sync_loop_runs_a_turn_that_has_an_async_call():
+    def go_sync(): ...
+
+    async def go_async():
+        loops.add(asyncio.get_running_loop())
+
+    async def call_go_async():
+        calls[1].run()
+
+    async def in_a_notebook():
+        return [call.run() for call in calls]
+
+    tools, loops = toolset(go_sync, go_async, call_go_async), set()
+    calls = tools.calls("openai", turn("go_sync", "go_async", "call_go_async"))
+    for results in ([call.run() for call in calls], asyncio.run(in_a_notebook())):
+        assert outcomes(tools.reply("openai", calls, results)) == ["ok", "ok", "INTERNAL_ERROR"]
+    assert len(loops) == 1
 
 
 def test_a_tools_own_timeout_error_is_not_ours():

@@ -7,6 +7,7 @@ from typing import Any
 from schemagen.calls.failures import unknown_tool
 from schemagen.calls.log import log_call
 from schemagen.calls.request import Request
+from schemagen.calls.threads import wait_for
 from schemagen.calls.tool import Tool
 from schemagen.providers import Answer, RawCall, read_turn, write_results
 from schemagen.results.result import INCOMPLETE_CALL, Result, failure
@@ -32,23 +33,22 @@ class Call:
         self.refusal = checked if isinstance(checked, Result) else None
 
     def run(self, *, inject: Mapping[str, Any] | None = None) -> Result:
-        """Run the function in this thread, or return the refusal.
+        """Run the function and wait for it, or return the refusal. A sync function runs in this thread.
 
         Raises:
-            TypeError: The tool is async, or an injected value is missing.
+            TypeError: An injected value is missing.
         """
         if self.tool is None or self.refusal is not None:
             return self._refuse()
+        if self.tool.is_async:  # To raise would lose the results of the turn's calls that have already run.
+            return wait_for(self.arun(inject=inject))
         return self.tool._runner.run(self.arguments, Request(inject=inject))
 
-    async def arun(self, *, inject: Mapping[str, Any] | None = None) -> Result:
-        """As `run`, for async tools too, and within the tool's timeout. A sync tool runs in a thread."""
-        return await self._arun(Request(inject=inject))
-
-    async def _arun(self, request: Request) -> Result:
+    async def arun(self, *, inject: Mapping[str, Any] | None = None, concurrent: bool = True) -> Result:
+        """As `run`, within the tool's timeout. A sync tool runs in another thread, unless `concurrent` is False."""
         if self.tool is None or self.refusal is not None:
             return self._refuse()
-        return await self.tool._runner.arun(self.arguments, request)
+        return await self.tool._runner.arun(self.arguments, Request(inject=inject, use_threads=concurrent))
 
     def _refuse(self) -> Result:
         assert self.refusal is not None
@@ -75,7 +75,7 @@ class Dispatcher:
         """Check and run one call."""
         raw = RawCall(id=None, name=name, arguments=arguments)
         self._require_ready([raw], request, is_awaited=True)
-        return await (await self._acheck(raw, provider, request))._arun(request)
+        return await self._acall(raw, provider, request)
 
     def calls(self, provider: str, response: object) -> list[Call]:
         return [self._check(raw, provider, Request()) for raw in read_turn(provider, response).calls]
@@ -106,12 +106,11 @@ class Dispatcher:
         request = Request(inject=inject, use_threads=concurrent)
         raw_calls = read_turn(provider, response).calls
         self._require_ready(raw_calls, request, is_awaited=True)
-        calls = [await self._acheck(raw, provider, request) for raw in raw_calls]
         if concurrent:
-            results = await _gather(call._arun(request) for call in calls)
+            results = await _gather(self._acall(raw, provider, request) for raw in raw_calls)
         else:
-            results = [await call._arun(request) for call in calls]
-        return _messages(provider, calls, results)
+            results = [await self._acall(raw, provider, request) for raw in raw_calls]
+        return _messages(provider, [Call(raw, self._tool_for(raw), {}) for raw in raw_calls], results)
 
     def _tool_for(self, raw: RawCall) -> Tool | None:
         return self.tools.get(raw.name) if isinstance(raw.name, str) else None
@@ -130,11 +129,11 @@ class Dispatcher:
             return Call(raw, None, unknown_tool(raw.name, self.tools))
         return Call(raw, tool, tool._runner.check(raw.arguments, provider, request))
 
-    async def _acheck(self, raw: RawCall, provider: str | None, request: Request) -> Call:
+    async def _acall(self, raw: RawCall, provider: str | None, request: Request) -> Result:
         tool = self._tool_for(raw)
         if tool is None or raw.interruption is not None:
-            return self._check(raw, provider, request)
-        return Call(raw, tool, await tool._runner.acheck(raw.arguments, provider, request))
+            return self._check(raw, provider, request).run()
+        return await tool._runner.acall(raw.arguments, provider, request)
 
 
 def _messages(provider: str, calls: Sequence[Call], results: Sequence[Result]) -> list[Any]:

@@ -64,7 +64,9 @@ class Runner:
         self.read_arguments = reader.read
         self._fit_arguments = reader.fit
         self._refusal = refusal
-        self._checking_may_block = reader.may_run_user_code and not invocation.is_async
+        # A sync tool's validators may block as it does, and no timeout can end one that blocks the event loop.
+        self._checks_in_thread = reader.may_run_user_code and (not invocation.is_async or settings.timeout is not None)
+        self._is_read_only = reading.brief_spec.options.read_only
         self._returns = Returns(reading, settings)
         self._function = ToolFunction(reading, self._returns, async_function)
         self._errors = ErrorPolicy(self.name, settings)
@@ -100,11 +102,21 @@ class Runner:
             return self.failure(error, request)
 
     async def acheck(self, arguments: Any, provider: str | None, request: Request) -> Checked:
-        """As `check`. A sync tool's validators may block as it does, so they too run in a thread."""
-        if not self._checking_may_block or not request.use_threads:
+        """As `check`, within the tool's timeout."""
+        if not self._checks_in_thread or not request.use_threads:
             return self.check(arguments, provider, request)
-        checked: Checked = await run_in_thread(f"checks of {self.name}", self.check, arguments, provider, request)
+        work = partial(run_in_thread, f"checks of {self.name}", self.check, arguments, provider, request)
+        outcome = await run_isolated(work, timeout=self._timeout, can_stop=False)
+        if outcome is None:
+            return failure(TIMEOUT, f"{self.name} did not run: checking its arguments took over {self._timeout:g} s.")
+        checked: Checked = outcome.unwrap()
         return checked
+
+    async def acall(self, arguments: Any, provider: str | None, request: Request) -> Result:
+        """Check and run a call, within one timeout."""
+        started = perf_counter()
+        checked = await self.acheck(arguments, provider, request)
+        return await self.arun(checked, request, seconds_spent=perf_counter() - started)
 
     def run(self, checked: Checked, request: Request) -> Result:
         """Run a call in this thread, or pass on its refusal."""
@@ -118,23 +130,23 @@ class Runner:
             result = self._failure_or_raise(error, request, started)
         return self._logged(result, started)
 
-    async def arun(self, checked: Checked, request: Request) -> Result:
-        """Await a call within the tool's timeout, or pass on its refusal."""
-        started = perf_counter()
+    async def arun(self, checked: Checked, request: Request, *, seconds_spent: float = 0) -> Result:
+        """Await a call within what is left of the tool's timeout, or pass on its refusal."""
+        started = perf_counter() - seconds_spent
         if isinstance(checked, Result):
             return self._logged(checked, started)
         self.require_ready(request, is_awaited=True)
         work = partial(self._function.acall, checked, request)
+        timeout = self._timeout and self._timeout - seconds_spent
         try:
-            outcome = await run_isolated(work, timeout=self._timeout, can_stop=self._function.awaits)
+            outcome = await run_isolated(work, timeout=timeout, can_stop=self._function.awaits)
         except asyncio.CancelledError as cancellation:
             log_interrupted_call(self.name, cancellation, perf_counter() - started)
             raise
         if outcome is None:
-            hint = (
-                f"{self.name} did not finish within {self._timeout:g} s. It may have done its work, or still be "
-                "doing it, so check before you repeat the call."
-            )
+            caution = "It may have done its work, or still be doing it, so check before you repeat the call."
+            advice = "Ask for less, or try again later." if self._is_read_only else caution
+            hint = f"{self.name} did not finish within {self._timeout:g} s. {advice}"
             return self._logged(failure(TIMEOUT, hint), started)
         if outcome.error is not None:
             return self._logged(self._failure_or_raise(outcome.error, request, started), started)

@@ -9,13 +9,15 @@ import contextvars
 import os
 import threading
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Future
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from schemagen._util.limits import MAX_THREADS_PER_TOOL
 
+_T = TypeVar("_T")
+_LOOP_THREAD = "schemagen loop"
 _IDLE_SECONDS = 5
 _CLEANUP_SECONDS = 1
 # An event loop holds its tasks weakly, and a call that was given up on must still close what it opened.
@@ -108,6 +110,24 @@ async def run_in_thread(
 def _pool(_name: str, _process: int) -> ThreadPool:
     """The pool of a name. A forked process needs its own, since it has none of its parent's threads."""
     return ThreadPool(MAX_THREADS_PER_TOOL)
+
+
+def wait_for(work: Coroutine[Any, Any, _T]) -> _T:
+    """Run a coroutine from sync code."""
+    loop = _background_loop(os.getpid())
+    if threading.current_thread().name == _LOOP_THREAD:
+        work.close()
+        raise TypeError("one async tool cannot wait for another: use `await call.arun()`")
+    result: _T = asyncio.run_coroutine_threadsafe(_outcome_of(lambda: work), loop).result().unwrap()
+    return result
+
+
+@cache
+def _background_loop(_process: int) -> asyncio.AbstractEventLoop:
+    """One loop for every call, since a client that a tool keeps is bound to the loop that first used it."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name=_LOOP_THREAD, daemon=True).start()
+    return loop
 
 
 async def run_isolated(work: Callable[[], Awaitable[Any]], *, timeout: float | None, can_stop: bool) -> Outcome | None:
