@@ -13,7 +13,7 @@ import threading
 import time
 
 import pytest
-from mcp import Client, MCPError, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters, types
 from support import EXAMPLE, IMPORTS, import_path, lenient, toolset_of
 
 from schemagen import Injected, Media, ToolError, Toolset
@@ -261,3 +261,30 @@ def test_a_naive_time_fits_the_output_schema():
         "result": "2024-01-31T09:00:00"
     }
     assert "format" not in tools["get_time"].output_schema
+
+
+def test_a_tool_can_ask_the_client_for_input():
+    def delete_all(*, params: Injected[dict]) -> str | types.InputRequiredResult:
+        if params.get("requestState") == "asked":
+            return params["inputResponses"]["sure"]["action"]
+        form = types.ElicitRequestFormParams(message="Sure?", requested_schema={"type": "object", "properties": {}})
+        question = types.ElicitRequest(params=form)
+        return types.InputRequiredResult(input_requests={"sure": question}, request_state="asked")
+
+    async def answer(context, params):
+        return types.ElicitResult(action="accept", content={})
+
+    async def session():
+        server = lenient(delete_all).mcp_server(name="shop", inject=lambda context: {"params": context.params})
+        async with Client(server, elicitation_callback=answer) as client:
+            return await client.call_tool("delete_all")
+
+    assert asyncio.run(session()).structured_content == {"result": "accept"}
+    assert lenient(delete_all).call("delete_all", {}, inject={"params": {}}).error == "TOOL_ERROR"
+
+
+def test_an_older_sdk_gets_one_line(project, monkeypatch):
+    project.write("tools.py", IMPORTS + "@tool\ndef ping_host(): ...")
+    monkeypatch.setattr("importlib.metadata.version", lambda package: "1.9.4")
+    message = 'schemagen: error: this needs mcp 1.26 or later, not 1.9: pip install "mcp>=1.26"\n'
+    assert project.run("serve", "--require=none") == (2, "", message)
