@@ -83,11 +83,9 @@ def _check_and_tag(schemas: list[Schema], definitions: dict[str, Schema]) -> Non
         depth_of = depth_measure(definitions, lambda node: "type" in node)
         if max(map(depth_of, schemas)) > MAX_TYPE_DEPTH:
             raise UnsupportedTypeError(TOO_DEEP)
-    if text.count("{") <= MAX_SCHEMA_NODES:
-        return
-    for schema in schemas:
-        if len(list(reachable(schema, definitions))) > MAX_SCHEMA_NODES:
-            raise UnsupportedTypeError(TOO_LARGE)
+    sizes = (len(list(reachable(schema, definitions))) for schema in schemas)
+    if text.count("{") > MAX_SCHEMA_NODES and max(sizes) > MAX_SCHEMA_NODES:
+        raise UnsupportedTypeError(TOO_LARGE)
 
 
 def _refuse_object(value: object) -> None:

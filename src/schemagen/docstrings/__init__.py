@@ -72,7 +72,6 @@ def parse_docstring(
     )
     return Docstring(
         lines=tuple(lines),
-        fenced=fenced,
         sections=tuple(sent),
         entries=tuple(entries),
         parts=parts.lines,

@@ -5,26 +5,23 @@ import enum
 import os
 from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
+from operator import attrgetter
 from types import NoneType, UnionType
-from typing import Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 _Value = TypeVar("_Value")
-
-
-class _Conversion(NamedTuple):
-    to_data: Callable[[Any], Any]
-    from_data: Callable[[Any], Any]
+_Convert = Callable[[Any], Any]
 
 
 def to_data(value: Any, kind: Any) -> Any:
     """The JSON data of a value of the type `kind`."""
-    return _converter(kind).to_data(value)
+    return _converter(kind, loads=False)(value)
 
 
 def from_data(data: Any, kind: type[_Value]) -> _Value:
     """The value of the type `kind` that `to_data` gave this data for."""
     annotation: Any = kind
-    value: _Value = _converter(annotation).from_data(data)
+    value: _Value = _converter(annotation, loads=True)(data)
     return value
 
 
@@ -32,93 +29,59 @@ def _unchanged(value: Any) -> Any:
     return value
 
 
-_PLAIN = _Conversion(_unchanged, _unchanged)
-
-
 @cache
-def _converter(kind: Any) -> _Conversion:
+def _converter(kind: Any, *, loads: bool) -> _Convert:
+    """The function that turns a value of this type into data or, if it `loads`, data into a value."""
     origin, arguments = get_origin(kind), get_args(kind)
     if kind in (Any, str, int, float, bool, NoneType) or origin is Literal:
-        return _PLAIN
+        return _unchanged
     if origin in (Union, UnionType):
-        return _union_converter(arguments)
+        return _union_converter(arguments, loads=loads)
     if origin in (dict, Mapping):
-        return _mapping_converter(_converter(arguments[1]))
+        member = _converter(arguments[1], loads=loads)
+        return dict if member is _unchanged else lambda mapping: {key: member(value) for key, value in mapping.items()}
     if origin in (tuple, list, frozenset):
-        return _collection_converter(origin, _converter(arguments[0]))
+        item = _converter(arguments[0], loads=loads)
+        to_list = sorted if origin is frozenset else list
+        collect: _Convert = origin if loads else to_list
+        return collect if item is _unchanged else lambda items: collect(map(item, items))
     if issubclass(kind, enum.Enum):
-        return _Conversion(lambda member: member.value, kind)
+        return kind if loads else attrgetter("value")
     if issubclass(kind, os.PathLike):
-        return _Conversion(os.fspath, lru_cache(maxsize=8192)(kind))
-    return _record_converter(kind)
+        return lru_cache(maxsize=8192)(kind) if loads else os.fspath
+    return _record_converter(kind, loads=loads)
 
 
-def _union_converter(members: tuple[Any, ...]) -> _Conversion:
+def _union_converter(members: tuple[Any, ...], *, loads: bool) -> _Convert:
     """Convert a union of text or None with at most one other type."""
-    others = [_converter(member) for member in members if _converter(member) is not _PLAIN]
+    others = {_converter(member, loads=loads) for member in members} - {_unchanged}
     if not others:
-        return _PLAIN
-    (other,) = others
+        return _unchanged
+    (convert,) = others
     plain_types = tuple(member for member in members if member in (str, NoneType))
-
-    def unless_plain(convert: Callable[[Any], Any]) -> Callable[[Any], Any]:
-        def convert_member(value: Any) -> Any:
-            return value if type(value) in plain_types else convert(value)
-
-        return convert_member
-
-    return _Conversion(unless_plain(other.to_data), unless_plain(other.from_data))
+    return lambda value: value if type(value) in plain_types else convert(value)
 
 
-def _mapping_converter(member: _Conversion) -> _Conversion:
-    if member is _PLAIN:
-        return _Conversion(dict, _unchanged)
-    return _Conversion(
-        lambda mapping: {key: member.to_data(value) for key, value in mapping.items()},
-        lambda data: {key: member.from_data(value) for key, value in data.items()},
-    )
-
-
-def _collection_converter(collection: Any, item: _Conversion) -> _Conversion:
-    def items_to_data(items: Any) -> list[Any]:
-        if collection is frozenset:
-            items = sorted(items)
-        return list(map(item.to_data, items))
-
-    if item is _PLAIN:
-        return _Conversion(items_to_data, collection)
-    return _Conversion(items_to_data, lambda data: collection(map(item.from_data, data)))
-
-
-def _record_converter(record: Any) -> _Conversion:
+def _record_converter(record: Any, *, loads: bool) -> _Convert:
     """Convert a dataclass or a NamedTuple to the list of its fields, less the last ones that have their default."""
     hints = get_type_hints(record)
-    converters = [(index, _converter(hint)) for index, hint in enumerate(hints.values())]
-    converters = [(index, converter) for index, converter in converters if converter is not _PLAIN]
-    defaults_by_name = _defaults_of(record)
-    defaults = [defaults_by_name.get(name, dataclasses.MISSING) for name in hints]
-
-    def record_to_data(value: Any) -> list[Any]:
-        data = [getattr(value, name) for name in hints]
-        while data and data[-1] == defaults[len(data) - 1]:
-            data.pop()
-        for index, converter in converters:
-            if index < len(data):
-                data[index] = converter.to_data(data[index])
-        return data
-
-    def record_from_data(data: list[Any]) -> Any:
-        members = list(data)
-        for index, converter in converters:
-            if index < len(members):
-                members[index] = converter.from_data(members[index])
-        return record(*members)
-
-    return _Conversion(record_to_data, record_from_data)
-
-
-def _defaults_of(record: Any) -> Mapping[str, Any]:
+    converters = enumerate(_converter(hint, loads=loads) for hint in hints.values())
+    needed = [(index, convert) for index, convert in converters if convert is not _unchanged]
     if dataclasses.is_dataclass(record):
-        return {field.name: field.default for field in dataclasses.fields(record)}
-    defaults: Mapping[str, Any] = record._field_defaults
-    return defaults
+        defaults = [field.default for field in dataclasses.fields(record)]
+    else:
+        defaults = [record._field_defaults.get(name, dataclasses.MISSING) for name in hints]
+
+    def converted(members: list[Any]) -> list[Any]:
+        for index, convert in needed:
+            if index < len(members):
+                members[index] = convert(members[index])
+        return members
+
+    def to_list(value: Any) -> list[Any]:
+        members = [getattr(value, name) for name in hints]
+        while members and members[-1] == defaults[len(members) - 1]:
+            members.pop()
+        return converted(members)
+
+    return (lambda data: record(*converted(list(data)))) if loads else to_list

@@ -35,7 +35,7 @@ class Passage(NamedTuple):
     @property
     def text(self) -> str:
         """The passage as the author wrote it."""
-        return self.heading + "".join(map(_text_of, self.parts))
+        return self.heading + "".join(part if isinstance(part, str) else part.text for part in self.parts)
 
 
 class WrongExample(NamedTuple):
@@ -43,10 +43,6 @@ class WrongExample(NamedTuple):
 
     line: int
     reason: str
-
-
-def _text_of(part: str | Example) -> str:
-    return part.text if isinstance(part, Example) else part
 
 
 def says_something(text: str) -> bool:

@@ -38,7 +38,6 @@ class Docstring(NamedTuple):
     """The lines of a docstring, and what was found in them."""
 
     lines: tuple[str, ...]
-    fenced: frozenset[int]
     sections: tuple[Section, ...]
     entries: tuple[Entry, ...]
     parts: Mapping[str, tuple[int, ...]]

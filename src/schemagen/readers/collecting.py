@@ -1,16 +1,13 @@
 """The tools that a module, an instance or a framework's toolkit holds."""
 
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 from schemagen.decorator import OPTIONS_ATTRIBUTE
-from schemagen.readers.live_source import origin_of
+from schemagen.readers.live_source import SourceLine, origin_of
 from schemagen.readers.wrappers import Unwrapped, framework_of_object, unwrap
 
-
-class _HeldTool(NamedTuple):
-    value: Any
-    unwrapped: Unwrapped
+_HeldTool = tuple[Any, Unwrapped]
 
 
 def marked_tools(container: Any) -> list[Any]:
@@ -27,15 +24,15 @@ def marked_tools(container: Any) -> list[Any]:
         if framework and (held := framework.open_toolkit(container)):
             return held
         marked = [name for name, unwrapped in members.items() if unwrapped.tool_object]
-    return _in_source_order([_HeldTool(getattr(container, name), members[name]) for name in marked])
+    return _in_source_order([(getattr(container, name), members[name]) for name in marked])
 
 
 def _marked_functions(module: ModuleType) -> list[_HeldTool]:
     # A package also offers what it re-exports, from wherever that is.
     is_package = hasattr(module, "__path__")
-    members = [_HeldTool(value, unwrap(value)) for value in list(vars(module).values()) if _may_be_tool(value)]
-    marked = [member for member in members if member.unwrapped.marker_options]
-    return [member for member in marked if is_package or _belongs_to(member.unwrapped, module)]
+    held = [(value, unwrap(value)) for value in list(vars(module).values()) if _may_be_tool(value)]
+    marked = [(value, found) for value, found in held if found.marker_options]
+    return [(value, found) for value, found in marked if is_package or _belongs_to(found, module)]
 
 
 def _members(container: Any) -> dict[str, Unwrapped]:
@@ -49,16 +46,12 @@ def _members(container: Any) -> dict[str, Unwrapped]:
 
 def _in_source_order(members: list[_HeldTool]) -> list[Any]:
     """Each tool once, although it may have several names. Files keep the order in which they first appear."""
-    distinct: dict[tuple[Any, ...], _HeldTool] = {}
-    for member in members:
-        distinct.setdefault((member.unwrapped.function, *member.unwrapped.partials), member)
-    files = list(dict.fromkeys(origin_of(member.unwrapped).file for member in distinct.values()))
-
-    def position(member: _HeldTool) -> tuple[int, int]:
-        file, line = origin_of(member.unwrapped)
-        return files.index(file), line
-
-    return [member.value for member in sorted(distinct.values(), key=position)]
+    distinct: dict[tuple[Any, ...], tuple[Any, SourceLine]] = {}
+    for value, found in members:
+        distinct.setdefault((found.function, *found.partials), (value, origin_of(found)))
+    files = list(dict.fromkeys(place.file for _, place in distinct.values()))
+    ordered = sorted(distinct.values(), key=lambda placed: (files.index(placed[1].file), placed[1].line))
+    return [value for value, _ in ordered]
 
 
 def _may_be_tool(value: Any) -> bool:

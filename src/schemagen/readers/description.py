@@ -60,7 +60,7 @@ class DescriptionBuilder:
         has_own_title = section.role != EXAMPLES or not only_names_a_section(section.title)
         parts = self._split_at_examples(text, first_line, section, has_own_title=has_own_title)
         if has_own_title or _would_leave_text_dangling(parts):
-            parts = [_kept_in_text(part) for part in parts]
+            parts = [part if isinstance(part, str) else part._replace(has_only_arguments=False) for part in parts]
         return Passage(section.role, heading, tuple(parts))
 
     def _split_at_examples(self, text: str, line: int, section: Section, *, has_own_title: bool) -> list[str | Example]:
@@ -129,10 +129,6 @@ def _would_leave_text_dangling(parts: Sequence[str | Example]) -> bool:
     if not prose.strip():
         return False
     return says_something(prose) or any(isinstance(part, Example) and not part.has_only_arguments for part in parts)
-
-
-def _kept_in_text(part: str | Example) -> str | Example:
-    return part if isinstance(part, str) else part._replace(has_only_arguments=False)
 
 
 def _only_holds_a_place(section: Section, docstring: Docstring) -> bool:

@@ -6,7 +6,7 @@ import inspect
 import sys
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 from schemagen._util.text import name_words
 from schemagen.annotations.fields import read_slot
@@ -22,18 +22,6 @@ from schemagen.readers.live_source import exact_places, function_node, rough_pla
 from schemagen.readers.reading import Invocation, Reading
 from schemagen.readers.spec import read_declaration, read_declarations
 from schemagen.readers.wrappers import Unwrapped, unwrap
-
-
-class _Callable(NamedTuple):
-    """A callable that has been declared, but not yet read."""
-
-    declaration: Declaration
-    unwrapped: Unwrapped
-
-    @property
-    def given_schema(self) -> Any:
-        """What declares its parameters apart from its function; None if the function does."""
-        return None if self.unwrapped.tool_object is None else self.unwrapped.tool_object.schema
 
 
 def read_callable(
@@ -61,14 +49,22 @@ def read_callables(things: Sequence[Any], policy: Policy) -> list[Reading]:
     return _read_all([_declare_callable(thing, policy) for thing in things], policy)
 
 
-def _read_all(callables: Sequence[_Callable], policy: Policy) -> list[Reading]:
-    plain = iter(read_declarations([found.declaration for found in callables if found.given_schema is None], policy))
-    return [next(plain) if found.given_schema is None else _read_with_schema(found, policy) for found in callables]
+def _read_all(callables: Sequence[tuple[Declaration, Unwrapped]], policy: Policy) -> list[Reading]:
+    plain = iter(read_declarations([declaration for declaration, found in callables if not _has_schema(found)], policy))
+    return [
+        _read_with_schema(declaration, found, policy) if _has_schema(found) else next(plain)
+        for declaration, found in callables
+    ]
+
+
+def _has_schema(unwrapped: Unwrapped) -> bool:
+    """Whether a framework's tool declares its parameters apart from its function."""
+    return unwrapped.tool_object is not None and unwrapped.tool_object.schema is not None
 
 
 def _declare_callable(
     thing: Any, policy: Policy, *, options: Options | None = None, hidden: Collection[str] = (), unbound: bool = False
-) -> _Callable:
+) -> tuple[Declaration, Unwrapped]:
     unwrapped = unwrap(thing)
     signature = _signature_of(thing, unwrapped)
     namespace = _namespace_of(unwrapped.function)
@@ -96,7 +92,7 @@ def _declare_callable(
     )
     if declaration.docstring is None and sys.flags.optimize >= 2:
         declaration = _with_stripped_docstring(declaration, unwrapped.function)
-    return _Callable(declaration, unwrapped)
+    return declaration, unwrapped
 
 
 def _refuse_pydantic_1_result(name: str, returns: Any, namespace: Namespace) -> None:
@@ -195,16 +191,15 @@ def _must_be_given(default: Any) -> bool:
     return default is EMPTY or is_field_info(default) or is_injected_default(default)
 
 
-def _read_with_schema(found: _Callable, policy: Policy) -> Reading:
+def _read_with_schema(declaration: Declaration, unwrapped: Unwrapped, policy: Policy) -> Reading:
     """Read a tool whose parameters are declared apart from its function."""
     from schemagen.readers.given_schemas import is_python_schema, read_with_json_schema, with_given_parameters
 
-    declaration = found.declaration
-    schema = found.given_schema
+    schema = unwrapped.tool_object and unwrapped.tool_object.schema
     if is_python_schema(schema):
         parameters = tuple(with_given_parameters(declaration.parameters, schema))
-        returns = signature_of(found.unwrapped.callee).return_annotation
-        invocation = _invocation(found.unwrapped, parameters, returns, declaration.namespace)
+        returns = signature_of(unwrapped.callee).return_annotation
+        invocation = _invocation(unwrapped, parameters, returns, declaration.namespace)
         return read_declaration(declaration._replace(parameters=parameters, invocation=invocation), policy)
     if not isinstance(schema, dict):
         raise TypeError(f"the schema of {declaration.function_name} is neither a JSON Schema nor a pydantic 2 model")

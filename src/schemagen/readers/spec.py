@@ -110,12 +110,11 @@ def _read_texts(policy: Policy, declaration: Declaration, signature: Signature) 
 
     description = declaration.options.description
     docstring = declaration.docstring
-    refusal = declaration.text_refusal
     if max(len(description or ""), len(docstring or "")) > MAX_DOCSTRING_CHARACTERS:
         return _Texts(parse(""), replaced=None, refusal=TextRefusal.TOO_LONG, known_names=names)
-    if description is None or docstring is None:
-        return _Texts(parse(description or docstring or ""), replaced=None, refusal=refusal, known_names=names)
-    return _Texts(parse(description), replaced=parse(docstring), refusal=refusal, known_names=names)
+    replaced = None if description is None or docstring is None else parse(docstring)
+    text = docstring if description is None else description
+    return _Texts(parse(text or ""), replaced, declaration.text_refusal, known_names=names)
 
 
 def _read_inputs(signature: Signature, types: TypeSchemas, texts: _Texts) -> _Inputs:

@@ -3,6 +3,7 @@
 import sys
 from functools import cache
 from importlib import import_module
+from operator import attrgetter
 from typing import Annotated, Any, NamedTuple
 
 NOT_UNDERSTOOD = object()
@@ -126,10 +127,7 @@ def library_value(dotted: str) -> Any:
         return NOT_UNDERSTOOD
     if library_name(dotted) == _EMAIL:  # The real class wants a package that need not be installed where we run.
         return Annotated[str, library_value("pydantic.WithJsonSchema")({"type": "string", "format": "email"})]
-    value: Any = import_module(understood.module)
-    for attribute in understood.name.split("."):
-        value = getattr(value, attribute)
-    return value
+    return attrgetter(understood.name)(import_module(understood.module))
 
 
 def is_library_value(value: Any, *dotted_names: str) -> bool:
