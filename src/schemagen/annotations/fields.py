@@ -125,7 +125,7 @@ def read_metadata(items: Iterable[Any]) -> Metadata:
             constraints.append(item)
     return Metadata(
         constraints=(*constraints, *_compiled_patterns(constraints)),
-        descriptions=tuple(map(_cleaned, descriptions)),
+        descriptions=tuple((inspect.cleandoc(text) if "\n" in text else text).strip() for text in descriptions),
         aliases=aliases,
         default_source=default_source,
     )
@@ -134,10 +134,6 @@ def read_metadata(items: Iterable[Any]) -> Metadata:
 def _as_texts(description: object) -> list[str]:
     """A description as a list of one text, or of none. A lazy translation is text, and a mere repr is not."""
     return [] if not description or type(description).__str__ is object.__str__ else [str(description)]
-
-
-def _cleaned(text: str) -> str:
-    return (inspect.cleandoc(text) if "\n" in text else text).strip()
 
 
 def deprecation_text(info: "FieldInfo") -> list[str]:

@@ -3,7 +3,7 @@
 import json
 import sys
 import types
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import PydanticInvalidForJsonSchema, PydanticSchemaGenerationError, TypeAdapter
@@ -40,7 +40,7 @@ def generate_arguments(annotations: Mapping[str, Any]) -> TypeSchemas:
 
 def generate(annotations: Mapping[str, Any], mode: JsonSchemaMode) -> TypeSchemas:
     """The schemas of annotations, made together so that they share definitions. Raises `UnsupportedTypeError`."""
-    whole = _tuple_of(annotations.values())
+    whole = types.GenericAlias(tuple, tuple(annotations.values()))
     if "pydantic.v1" in sys.modules and any(is_pydantic_1(member.value) for member in members_of(whole)):
         raise UnsupportedTypeError(PYDANTIC_1)
     generator = Generator(mode)
@@ -66,10 +66,6 @@ def generate(annotations: Mapping[str, Any], mode: JsonSchemaMode) -> TypeSchema
         aliases=generator.aliases,
         injected_fields={name: field for name, each in annotations.items() if (field := injected_field(name, each))},
     )
-
-
-def _tuple_of(annotations: Iterable[Any]) -> Any:
-    return types.GenericAlias(tuple, tuple(annotations))
 
 
 def _check_and_tag(schemas: list[Schema], definitions: dict[str, Schema]) -> None:
@@ -106,7 +102,7 @@ def _explain(error: Exception, annotation: Any) -> str:
 
 def is_unknown_to_pydantic(cls: type) -> bool:
     try:
-        TypeAdapter(_tuple_of([cls]))
+        TypeAdapter(types.GenericAlias(tuple, (cls,)))
     except Exception as error:
         return isinstance(error, PydanticSchemaGenerationError)
     return False

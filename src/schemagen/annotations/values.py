@@ -100,7 +100,7 @@ def _as_key(key: Any) -> str:
 
 def _order(item: Any) -> tuple[float, str]:
     """Numbers sort by value, and anything else by its JSON text."""
-    return (item, json.dumps(item)) if type(item) in (int, float) else (0, json.dumps(item))
+    return item if type(item) in (int, float) else 0, json.dumps(item)
 
 
 def alias_keys(alias: Any) -> tuple[str, ...]:

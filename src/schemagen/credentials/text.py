@@ -36,11 +36,12 @@ _LITERAL = r"""(?P<quote>["'])(?P<text>(?:\\.|(?!(?P=quote))[^\\\n])*+)(?P=quote
 def mask_text(text: str, known: Iterable[str] = ()) -> str:
     """The text with a mask in place of each credential that shows itself, and of those `known`. Its lines stay."""
     credentials = {each.removeprefix("Bearer ") for each in (*known, *credentials_in_text(text)) if each.strip("* \n")}
-    for credential in sorted(credentials, key=lambda each: (-len(each), each)):
-        spellings = "|".join(map(re.escape, (to_json(credential)[1:-1], credential)))
+    spellings = credentials | {to_json(credential)[1:-1] for credential in credentials}
+    for spelling in sorted(spellings, key=lambda each: (-len(each), each)):
         # A password such as "admin" or "12" is ordinary text too, except where it stands as a value.
-        before = r"""(?<=["'`=:])""" if re.fullmatch(r"[A-Za-z]{1,15}|.{1,3}", credential) else r"(?<![^\W_])"
-        text = re.sub(rf"{before}(?:{spellings})(?![^\W_])", lambda match: MASK + "\n" * match[0].count("\n"), text)
+        before = r"""(?<=["'`=:]""" if re.fullmatch(r"[A-Za-z]{1,15}|.{1,3}", spelling) else r"(?<![^\W_]"
+        written = re.escape(spelling)  # The pattern opens with it, which makes the search quick.
+        text = re.sub(rf"{written}{before}{written})(?![^\W_])", MASK + "\n" * spelling.count("\n"), text)
     return text
 
 

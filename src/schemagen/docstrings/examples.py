@@ -89,9 +89,7 @@ def _with_doctest_output(examples: list[WrittenExample], text: str) -> Iterator[
 
 def comments_in(call: str) -> list[str]:
     """The `#` comments inside a call."""
-    if "#" not in call:
-        return []
-    return [token for token in re.findall(_TOKEN, call) if token.startswith("#")]
+    return [token for token in re.findall(_TOKEN, call) if token.startswith("#")] if "#" in call else []
 
 
 def _is_doctest(example: WrittenExample, text: str) -> bool:

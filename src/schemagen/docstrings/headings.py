@@ -88,7 +88,8 @@ def read_heading(text: str, titles: Titles, *, is_underlined: bool) -> Heading |
     if is_list_item(text):
         return None
     if text.startswith((":", "@")) and (match := re.fullmatch(_FIELD, text)):
-        return Heading(_role_of_field(match["title"], titles), match["title"], Markup.FIELD, match["inline"].strip())
+        role = ARGS if match["title"] in _PARAMETER_FIELDS else titles.named_role(match["title"]) or REFERENCE
+        return Heading(role, match["title"], Markup.FIELD, match["inline"].strip())
     if text.startswith("#") and (match := re.fullmatch(_MARKDOWN, text)):
         title = match["title"].rstrip("# ")
         level = len(match["signs"])
@@ -105,10 +106,6 @@ def read_heading(text: str, titles: Titles, *, is_underlined: bool) -> Heading |
     if match := re.fullmatch(_COLON, text):
         return _labelled_heading(match["title"], Markup.COLON, match["inline"].strip(), titles)
     return _bare_heading(text, titles)
-
-
-def _role_of_field(field: str, titles: Titles) -> str:
-    return ARGS if field in _PARAMETER_FIELDS else titles.named_role(field) or REFERENCE
 
 
 def _bare_heading(text: str, titles: Titles) -> Heading | None:

@@ -133,8 +133,11 @@ def _read_description(declaration: Declaration, signature: Signature, texts: _Te
     builder = DescriptionBuilder((declaration.tool_name, declaration.function_name), inputs.schema, example_reader)
     moved = [entry for entry in texts.docstring.entries if entry.name in texts.known_names]
     passages = builder.build(texts.docstring, moved)
+    wrong_examples = tuple(builder.wrong_examples)
+    if texts.replaced:  # It is not sent, but it is stored, so the credentials in its examples must be found too.
+        builder.build(texts.replaced, ())
     inputs.credentials.find_in_examples(example_reader.literals)
-    return _Description(passages, tuple(builder.wrong_examples))
+    return _Description(passages, wrong_examples)
 
 
 def _assemble(
