@@ -82,7 +82,8 @@ def _message_of(group: Sequence[Finding]) -> str:
         return first.message
     if not first.tool:
         return f"{first.message} ({count(len(group), 'place')} in all)"
-    parts, parameters = [], []
+    parts: list[str] = []
+    parameters: list[str] = []
     for finding in group:
         part = all_rules()[finding.rule].missing_part or ""
         name = _PART_NAMES.get(part, f'"{finding.subject}"') + (" (still a TODO)" if finding.placeholder else "")

@@ -123,10 +123,8 @@ class Rule(NamedTuple):
     @property
     def manual(self) -> str:
         """The explanation, then a sample under "Bad:" and one under "Good:"."""
-        text = inspect.cleandoc(self.docstring)
-        if not self.needs_python:
-            return text
-        return text.replace("\nBad:\n", "\nIt needs Python source, so tools written as JSON are left out.\n\nBad:\n", 1)
+        note = "\nIt needs Python source, so tools written as JSON are left out.\n" if self.needs_python else ""
+        return inspect.cleandoc(self.docstring).replace("\nBad:\n", f"{note}\nBad:\n", 1)
 
     @property
     def summary(self) -> str:
@@ -199,9 +197,8 @@ def _tools_that_have(needs: Collection[Need], tools: Sequence[ToolSpec]) -> Sequ
 
 def _parameters_that_have(needs: Collection[Need], parameters: list[ToolParameter]) -> list[ToolParameter]:
     for need in needs:
-        if tool_test := _TOOL_TESTS.get(need):
-            parameters = [parameter for parameter in parameters if tool_test(parameter.tool)]
+        if need in _TOOL_TESTS:
+            parameters = [parameter for parameter in parameters if _TOOL_TESTS[need](parameter.tool)]
         else:
-            test = _PARAMETER_TESTS[need]
-            parameters = [parameter for parameter in parameters if test(parameter.spec)]
+            parameters = [parameter for parameter in parameters if _PARAMETER_TESTS[need](parameter.spec)]
     return parameters

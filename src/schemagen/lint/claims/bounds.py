@@ -1,17 +1,21 @@
-"""The range that a number's text states."""
+"""The range that a number's text states, and the one that its schema enforces."""
 
+import math
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from schemagen.lint.claims.defaults import is_stand_in
 from schemagen.lint.claims.sentences import (
-    MAX_JUDGED_CHARACTERS,
     NUMBER,
     before_any_list,
+    format_number,
     parse_number,
     words_after,
     words_before,
 )
+from schemagen.lint.parameter import ToolParameter
+from schemagen.model import Schema
 
 # A number that goes on, as in a date, a size such as 10MB, or 1.2.3, is no bound.
 _END = r"(?![\d%A-Za-z_]|[-.,:/^*]\d| ?(?:[KMG]i?B|[mb]illion)\b)"
@@ -63,7 +67,7 @@ class StatedRange(NamedTuple):
 @lru_cache(maxsize=4096)  # The source reader asks, and then the rule.
 def stated_range(text: str) -> StatedRange | None:
     """The one range that a text gives for its number. None if it gives several, or values outside it."""
-    text = before_any_list(text[:MAX_JUDGED_CHARACTERS])
+    text = before_any_list(text)
     if not re.search(r"\d", text):
         return None
     matches: list[re.Match[str]] = []
@@ -101,3 +105,41 @@ def _words_of(matches: list[re.Match[str]]) -> str:
     if matches[0].re.pattern in (_RANGE, _INTERVAL):
         return matches[0][0]
     return ", ".join(dict.fromkeys(match[0] for match in sorted(matches, key=re.Match.start)))
+
+
+def unenforced_range(parameter: ToolParameter) -> StatedRange | None:
+    """The range that a number's text states, if its schema has another or none."""
+    if len(parameter.branches) != 1 or not parameter.types <= {"integer", "number"}:
+        return None
+    schema = parameter.branches[0]
+    stated = stated_range(parameter.text)
+    if stated is None or "enum" in schema or "const" in schema:
+        return None
+    default = parameter.schema.get("default")
+    if is_stand_in(default) and isinstance(default, int | float) and not stated.holds(default):
+        return None  # A bound would refuse the value that stands for "not given".
+    enforced = enforced_range(schema)
+    return None if stated.low in (None, enforced.low) and stated.high in (None, enforced.high) else stated
+
+
+def enforced_range(schema: Schema) -> StatedRange:
+    """The range that a number's schema allows."""
+    step = 1 if schema["type"] == "integer" else 0
+    low = _bound(schema, "minimum", "exclusiveMinimum", step)
+    high = _bound(schema, "maximum", "exclusiveMaximum", -step)
+    if low is not None and high is not None:
+        return StatedRange(f"{format_number(low)} to {format_number(high)}", low, high)
+    if low is not None:
+        return StatedRange(f"{format_number(low)} or more", low, high)
+    if high is not None:
+        return StatedRange(f"{format_number(high)} or less", low, high)
+    return StatedRange(f"any {schema['type']}", low, high)
+
+
+def _bound(schema: Schema, inclusive: str, exclusive: str, step: int) -> float | None:
+    """The last value that is allowed. In the oldest drafts, the exclusive keyword is a flag."""
+    open_end = schema.get(exclusive)
+    if isinstance(open_end, int | float) and not isinstance(open_end, bool) and math.isfinite(open_end):
+        return open_end + step
+    closed_end: float | None = schema.get(inclusive)
+    return closed_end

@@ -9,6 +9,7 @@ from schemagen._util.text import words
 from schemagen.lint.claims.sentences import (
     MAX_JUDGED_CHARACTERS,
     NUMBER,
+    before_any_list,
     parse_number,
     sentence_of,
     words_after,
@@ -169,7 +170,7 @@ def _compare_texts(stated: StatedDefault, default: str, text: str, choices: Coll
 
 def says_it_may_be_left_out(text: str) -> str | None:
     """The words with which a text calls its parameter optional, or gives it a default."""
-    text = text[:MAX_JUDGED_CHARACTERS]
+    text = before_any_list(text)
     for pattern in (_OPTIONAL, _GIVES_DEFAULT, _WHEN_LEFT_OUT):
         for match in re.finditer(pattern, text):
             if _is_about_the_parameter(match) and not re.search(_ABOUT_AN_EMPTY_VALUE, sentence_of(match)):

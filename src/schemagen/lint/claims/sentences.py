@@ -39,7 +39,7 @@ def sentence_of(match: re.Match[str]) -> str:
 
 def before_any_list(text: str) -> str:
     """A parameter's text up to its first list, whose items are about its values or keys and not about itself."""
-    return re.split(_LIST_START, text, maxsplit=1)[0]
+    return re.split(_LIST_START, text[:MAX_JUDGED_CHARACTERS], maxsplit=1)[0]
 
 
 def parse_number(written: str) -> float:

@@ -27,7 +27,6 @@ _SOURCE_LEAD = (
     r"(?i)\b(?:from|via|after|before|during|(?:output|results?) of"
     r"|(?:returned|listed|provided|given|created|found|obtained) (?:by|with))(?: the| a previous)? $"
 )
-_ARGUMENT_LEAD = r"(?i)[`)] (?:with|passing|given)(?: the| its| an?)? $"
 _NEXT_IN_LIST = rf"[`'\"*]*{_NAME}(?:\(\))?[`'\"*]*(?:,? (?:or|and)|,| ?/) ?$"
 _CALLED_A_TOOL = r"\stool\b"
 _CALLED_SOMETHING_ELSE = (
@@ -124,7 +123,7 @@ def _is_presented_as_tool(match: re.Match[str], vocabulary: Vocabulary, *, is_bo
     if re.search(_SOURCE_LEAD, lead):
         return True
     if is_boundary and is_code:
-        return re.search(_ARGUMENT_LEAD, lead) is None
+        return not lead.endswith((" with ", " with the "))  # That is an argument.
     return is_python_name and (is_code or match["call"] is not None)
 
 

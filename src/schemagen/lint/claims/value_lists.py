@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from schemagen._util.text import name_words, words
 from schemagen.lint.claims.sentences import MAX_JUDGED_CHARACTERS, words_before
 from schemagen.lint.lexicon import last_word
+from schemagen.lint.parameter import ToolParameter
 
 _ASIDE = r"(?: \([^()]{1,60}\))?"
 _QUOTED = rf"""["'`][\w .+-]{{1,60}}["'`]{_ASIDE}"""
@@ -36,6 +38,7 @@ _LOOSE = (
     rf"(?P<values>{_WORD}(?:(?:, {_WORD})*,? or {_WORD}|(?:, {_WORD}){{2,}}|(?:/{_WORD})+))(?=[.)]|$)"
 )
 _OR_NONE = r",? or (?:None|null|empty)\b(?: (?:for|to)\b[\w ]{1,30})?"
+# The values are samples, or several may be given at once.
 _OPEN_LIST = (
     r"(?i)\bcommon\b|e\.g\b|\bfor example|\bexamples?\b|such as|\blike\b|\betc\b|\.\.|…|\bYYYY|<\w+>|separated"
     r"|\bJSON (?:string|array|list)"
@@ -53,6 +56,24 @@ _CATEGORIES = frozenset(
 _OPEN_NOUNS = frozenset(
     "content country currency dir directory file filename folder id lang language locale path query text url".split()
 )
+_CLOSED_NAMES = frozenset(
+    {"priority", "severity", "sort_order", "sort_direction", "order_direction", "log_level", "http_method"}
+)
+
+
+def unenforced_values(parameter: ToolParameter) -> tuple[str, ...] | None:
+    """The only values of a parameter that takes any text. Empty if only its name says that they are few."""
+    if len(parameter.branches) != 1 or parameter.types != {"string"}:
+        return None
+    if parameter.branches[0].keys() & {"enum", "const", "pattern", "format"}:
+        return None
+    if values := listed_values(parameter.text, parameter.spec.key, str(parameter.schema.get("default") or "")):
+        return values
+    if "_".join(name_words(parameter.spec.key)) not in _CLOSED_NAMES or re.search(_OPEN_LIST, parameter.text):
+        return None
+    if not {"name", "id"}.isdisjoint(words(parameter.text)):
+        return None  # "The priority's name" is looked up among those that a site has set up.
+    return ()
 
 
 @lru_cache(maxsize=4096)  # The source reader asks, and then the rule.
@@ -63,7 +84,7 @@ def listed_values(text: str, name: str, default: str) -> tuple[str, ...]:
     if not re.search(r"[,|/、，或]|\sor\s|\n", text):
         return ()
     for values in _lists_in(text, last_word(name), default):
-        if _may_be_whole(values, name, default) and not is_open_ended(text):
+        if _may_be_whole(values, name, default) and not re.search(_OPEN_LIST, text):
             return tuple(values)
     return ()
 
@@ -72,11 +93,6 @@ def _may_be_whole(values: list[str], name: str, default: str) -> bool:
     """Whether a list can be all the values, and is not one of parameters ("one of id or url")."""
     has_default = not default or default.casefold() in map(str.casefold, values)
     return len(values) > 1 and name not in values and has_default
-
-
-def is_open_ended(text: str) -> bool:
-    """Whether a text says that its values are samples, or that several may be given at once."""
-    return re.search(_OPEN_LIST, text) is not None
 
 
 def _lists_in(text: str, noun: str, default: str) -> Iterator[list[str]]:

@@ -14,7 +14,6 @@ _WARNING_FAMILIES = (
     "delivery",
     "naming",
     "likeness",
-    "filler",
     "wording",
     "values",
     "parameters",

@@ -13,10 +13,6 @@ from schemagen.model.problems import ToolProblem
 _SAYS_WHAT_CHANGES = (
     rf"(?i)\b(?:{'|'.join(sorted(CHANGING_VERBS))})(?:s|e?d|ing)?\b|permanent|irrevers|undo|cannot be|read.only"
 )
-_LASTING_VERBS = frozenset(
-    "cancel charge clear delete destroy drop erase kill overwrite pay purge remove reset revoke send terminate "
-    "transfer truncate update wipe write".split()
-)
 _DESTROYING_VERBS = frozenset("delete destroy drop erase kill overwrite purge remove revoke terminate wipe".split())
 _WRITING_VERBS = _DESTROYING_VERBS | frozenset(
     "cancel deploy edit insert install modify publish rename update upload write".split()
@@ -70,8 +66,7 @@ def unstable_return(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProble
 def unstated_side_effect(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     '''The name says that the tool deletes, writes, sends or runs, and neither its text nor its hints say what changes.
 
-    A model is more careful with a call that it knows cannot be undone, and a client can ask the user first. Only
-    English text is judged.
+    A model is more careful with a call that it knows cannot be undone. Only English text is judged.
 
     Bad:
         @tool
@@ -84,22 +79,14 @@ def unstated_side_effect(tool: ToolSpec, context: RuleContext) -> Iterator[ToolP
             """Permanently remove an order and its payment record."""
     '''
     verb = first_verb(tool.name)
-    if verb is None or verb not in CHANGING_VERBS:
-        return
-    if tool.options.read_only is not None or tool.options.destructive is not None:
+    if verb not in CHANGING_VERBS or tool.options.read_only is not None or tool.options.destructive is not None:
         return
     text = tool.text(without=(DO_NOT_USE, EXAMPLES)).replace(tool.name, "")
-    if _hides_the_change(verb, text) and not re.search(_SAYS_WHAT_CHANGES, text):
+    opening = stem(next(iter(words(text)), ""))
+    hides_the_change = opening in EMPTY_VERBS or (verb in _WRITING_VERBS and _reads(opening))
+    if hides_the_change and not re.search(_SAYS_WHAT_CHANGES, text):
         hint = "Say what it changes and whether that can be undone, or set the read_only or destructive hint."
         yield ToolProblem(tool, f'is named with "{verb}" but does not say what it changes', hint)
-
-
-def _hides_the_change(verb: str, text: str) -> bool:
-    """Whether a text opens with a verb that says nothing, or that says the tool only reads. Any other says enough."""
-    opening = next(iter(words(text)), "")
-    if stem(opening) in EMPTY_VERBS:
-        return True
-    return verb in _LASTING_VERBS and _reads(opening)
 
 
 def _change_made_by(tool: ToolSpec) -> str | None:

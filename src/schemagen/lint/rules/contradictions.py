@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 
 from schemagen._util.text import to_json
-from schemagen.lint.claims.bounds import StatedRange
+from schemagen.lint.claims.bounds import StatedRange, enforced_range, unenforced_range
 from schemagen.lint.claims.defaults import contradicted_default, is_stand_in, opens_as_optional, says_it_may_be_left_out
-from schemagen.lint.claims.limits import enforced_range, unenforced_range
-from schemagen.lint.claims.sentences import before_any_list, format_number
+from schemagen.lint.claims.sentences import format_number
 from schemagen.lint.claims.value_lists import listed_values
 from schemagen.lint.hints import by_form, excerpt
 from schemagen.lint.lexicon import last_word
@@ -92,11 +91,9 @@ def wrong_optional(parameter: ToolParameter) -> Iterator[ToolProblem]:
         return
     if not parameter.tool.origin.is_python and parameter.is_nullable:
         return  # This is how a strict dialect writes an optional parameter.
-    if parameter.types <= _SCALARS:
-        words = says_it_may_be_left_out(before_any_list(parameter.text))
-    else:
-        words = opens_as_optional(parameter.text)  # The rest may be about its keys or items.
-    words = words or _optional_in_entry_type(parameter)
+    # The rest of an object's or a list's text may be about its keys or items.
+    read = says_it_may_be_left_out if parameter.types <= _SCALARS else opens_as_optional
+    words = read(parameter.text) or _optional_in_entry_type(parameter)
     if words:
         remedy = by_form(parameter.tool, python="Give it a default", json='Take it out of "required"')
         message = f"{_says(parameter, words)}, which is required"
@@ -213,11 +210,9 @@ def unstated_bound(parameter: ToolParameter) -> Iterator[ToolProblem]:
 
 
 def _how_to_enforce(stated: StatedRange, parameter: ToolParameter) -> str:
-    if parameter.tool.origin.is_python:
-        ends = {"ge={}": stated.low, "le={}": stated.high}
-        template = "Annotate it with Field({}), check it in the function"
-    else:
-        ends = {'"minimum": {}': stated.low, '"maximum": {}': stated.high}
-        template = "Add {}"
-    settings = [setting.format(format_number(end)) for setting, end in ends.items() if end is not None]
-    return template.format(", ".join(settings))
+    forms = ("ge={}", "le={}") if parameter.tool.origin.is_python else ('"minimum": {}', '"maximum": {}')
+    ends = zip(forms, (stated.low, stated.high), strict=True)
+    listed = ", ".join(form.format(format_number(end)) for form, end in ends if end is not None)
+    return by_form(
+        parameter.tool, python=f"Annotate it with Field({listed}), check it in the function", json=f"Add {listed}"
+    )

@@ -1,7 +1,7 @@
 """What would make a definition wrong, or make a provider refuse it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from schemagen._util.text import did_you_mean
 from schemagen.lint.hints import by_form, or_adapt
@@ -178,14 +178,10 @@ def _stray_entries(tool: ToolSpec) -> list[Entry]:
     parameters = [ToolParameter(tool, parameter) for parameter in tool.parameters]
     if has_only_unknown_entries and any(map(_may_hold_any_key, parameters)):
         return []
-    inner_names = names_in(tool.input_schema) | _keys_shown_for(parameters)
+    shown_keys = {key for parameter in parameters for key in re.findall(r"""["'](\w+)["'] ?:""", parameter.text)}
+    inner_names = names_in(tool.input_schema) | shown_keys
     unknown = [entry for entry in tool.unknown_entries if entry.name.partition(".")[0] not in inner_names]
     return [entry for entry in unknown if not _lists_parameters(entry, tool)]
-
-
-def _keys_shown_for(parameters: Iterable[ToolParameter]) -> set[str]:
-    """The keys that the parameters' own texts show, as in `{"title": str}`."""
-    return {key for parameter in parameters for key in re.findall(r"""["'](\w+)["'] ?:""", parameter.text)}
 
 
 def _lists_parameters(entry: Entry, tool: ToolSpec) -> bool:

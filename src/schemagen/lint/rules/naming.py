@@ -18,9 +18,8 @@ MAX_EXCEPTIONS = 2
 def vague_name(context: RuleContext) -> Iterator[ToolProblem]:
     """The name says nothing of what the tool does, or breaks the case convention of its set.
 
-    The name is the first thing that a model matches against a request. `order`, `fileOps`, `handle_file` and
-    `do_something` match everything or nothing. A product's own command, such as `hset`, is a good name, and so is
-    `order` for a tool whose `action` parameter gives the verb.
+    `order`, `fileOps` and `do_something` match every request or none. A product's own command, such as `hset`, is a
+    good name, and so is `order` for a tool whose `action` parameter gives the verb.
 
     Bad:
         @tool
@@ -45,9 +44,8 @@ def _says_nothing(tool: ToolSpec) -> bool:
     words = name_words(tool.name)
     if len(words) == 1 and words[0] in (*RECORD_NOUNS, "run", "execute"):
         return not any(parameter.name in ("action", "operation", "code", "command") for parameter in tool.parameters)
-    if len(words) == 2 and words[0] in ("do", "handle"):
-        return True
-    return bool(words) and all(word in EMPTY_VERBS or word in EMPTY_NOUNS for word in words)
+    is_empty = all(word in EMPTY_VERBS or word in EMPTY_NOUNS for word in words)
+    return bool(words) and (is_empty or (len(words) == 2 and words[0] in ("do", "handle")))
 
 
 def _case_of(name: str) -> str | None:

@@ -8,9 +8,9 @@ from schemagen.credentials.names import is_secret_name
 from schemagen.credentials.text import MASK
 from schemagen.lint.hints import by_form, excerpt
 from schemagen.lint.lexicon import first_verb
-from schemagen.lint.parameter import ToolParameter, alternatives_of, as_schema, items_of
+from schemagen.lint.parameter import ToolParameter, as_schema, items_of
 from schemagen.lint.rule import Need, RuleContext, parameter_rule, tool_rule
-from schemagen.model import EXAMPLES, Schema, ToolSpec
+from schemagen.model import EXAMPLES, ToolSpec
 from schemagen.model.problems import ToolProblem
 
 MAX_REQUIRED = 4
@@ -114,30 +114,18 @@ def object_without_example(parameter: ToolParameter) -> Iterator[ToolProblem]:
             wifi: bool
 
         @tool
-        def find_rooms(city: str, amenities: Amenities | None = None):
-            """List free rooms.
-
-            Examples:
-                find_rooms("Hanoi", amenities={"wifi": True})
-            """
+        def find_rooms(amenities: Amenities):
+            """List free rooms. Example: find_rooms({"wifi": True})"""
     '''
     tool = parameter.tool
-    fields = _fields_of(parameter.schema, tool)
-    if not fields or "examples" in parameter.schema or _is_shown(parameter, fields):
+    branches = [*parameter.branches, *items_of(parameter.branches, tool.input_schema)]
+    fields = {name: as_schema(field) for branch in branches for name, field in branch.get("properties", {}).items()}
+    if not fields or (EXAMPLES not in tool.docstring.parts and not any(tool.examples())):
         return
-    if EXAMPLES not in tool.docstring.parts and not any(tool.examples()):
-        return
-    if any("examples" in node for node in (*parameter.branches, *fields.values())):
+    if any("examples" in node for node in (*branches, *fields.values())) or _is_shown(parameter, fields):
         return
     message = f'has no example of its object parameter "{parameter.name}"'
     yield parameter.problem(message, f'Add a call under "Examples:" that passes {parameter.name}.')
-
-
-def _fields_of(node: Schema, tool: ToolSpec) -> dict[str, Schema]:
-    """The fields of an object, or of the objects in a list."""
-    branches = alternatives_of(node, tool.input_schema)
-    branches += items_of(branches, tool.input_schema)
-    return {name: as_schema(field) for branch in branches for name, field in branch.get("properties", {}).items()}
 
 
 def _is_shown(parameter: ToolParameter, fields: Collection[str]) -> bool:
@@ -164,9 +152,7 @@ def secret_param(parameter: ToolParameter) -> Iterator[ToolProblem]:
         def get_forecast(city: str, api_key: Injected[str]): ...
     """
     texts = [branch for branch in parameter.branches if branch.get("type") == "string" and "enum" not in branch]
-    if not texts:
-        return
-    if not _has_secret_name(parameter) and not any(branch.get("format") == "password" for branch in texts):
+    if not any(branch.get("format") == "password" or _has_secret_name(parameter) for branch in texts):
         return
     hint = by_form(
         parameter.tool,
@@ -178,9 +164,7 @@ def secret_param(parameter: ToolParameter) -> Iterator[ToolProblem]:
 
 def _has_secret_name(parameter: ToolParameter) -> bool:
     key = parameter.spec.key
-    if not is_secret_name(key):
-        return False
-    if key == "token" and _may_be_no_credential(parameter):
+    if not is_secret_name(key) or (key == "token" and _may_be_no_credential(parameter)):
         return False
     noun = name_words(key)[-1]
     tool_words = name_words(parameter.tool.name)

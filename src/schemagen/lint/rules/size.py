@@ -17,10 +17,8 @@ MAX_PUBLISHED_TOOLS = 128
 def too_many_tools(context: RuleContext) -> Iterator[ToolProblem]:
     """The set has more than `max-tools` tools: by default 17, or 128 in an MCP server or a library of tools.
 
-    Accuracy falls as tools are added (arXiv 2505.10570), and OpenAI and Google advise about 20 at most. A server or a
-    library leaves the choice to its users, so without `max-tools` it is reported only past what OpenAI takes in one
-    request. The finding stands at the first tool past the limit. Tools that are added to the others only under a
-    condition are not counted. The samples are for a limit of 2.
+    Accuracy falls as tools are added (arXiv 2505.10570). OpenAI and Google advise about 20 at most, and OpenAI takes
+    no more than 128. Tools that are added only under a condition are not counted. The samples are for a limit of 2.
 
     Bad:
         @tool

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from schemagen._util.text import name_words, to_json, words
-from schemagen.lint.claims.limits import unenforced_values
+from schemagen.lint.claims.value_lists import unenforced_values
 from schemagen.lint.hints import by_form, excerpt
 from schemagen.lint.parameter import ToolParameter, items_of
 from schemagen.lint.rule import Need, parameter_rule

@@ -1,13 +1,14 @@
-"""Faults that only a function's source shows: what it never reads, and stray escapes."""
+"""What only a function's source shows: the parameters that it never reads, stray escapes and its result's names."""
 
 import ast
 import re
 from collections.abc import Iterator, Sequence
 
+from schemagen._util.text import identifiers
 from schemagen.model import ToolSpec
 from schemagen.source.names.resolver import Resolver
-from schemagen.source.scoping.scopes import Definition, Function, has_decorator
-from schemagen.syntax import FunctionNode, last_name, parameter_nodes, string_statement, uncalled
+from schemagen.source.scoping.scopes import Assignment, Class, Definition, Function, Scope, has_decorator
+from schemagen.syntax import FunctionNode, dotted_name, last_name, parameter_nodes, string_statement, uncalled
 
 _READS_ANY_NAME = frozenset({"locals", "vars", "eval", "exec", "currentframe", "_getframe"})
 _ESCAPE = r"\\(?:[abfnrtv]|[0-3][0-7]{0,2}|.)"
@@ -60,3 +61,30 @@ def stray_escapes(node: FunctionNode, lines: Sequence[str]) -> Iterator[tuple[st
             if is_odd or (escape[0][1] in "nrt" and after[:1].isalnum() and re.search(_OPEN_PATH, before[-200:])):
                 yield re.split(r"""[\s"'`]""", before)[-1] + escape[0] + re.split(r"""[\s"'`]""", after)[0], number
                 break
+
+
+def result_names(function: Function, resolver: Resolver) -> frozenset[str]:
+    """The fields and enum values of the project's classes in a return type, at any depth."""
+    names: set[str] = set()
+    seen: set[Assignment | Class] = set()
+    pending: list[tuple[ast.AST, Scope]] = [(function.node.returns, function.scope)] if function.node.returns else []
+    while pending:
+        annotation, scope = pending.pop()
+        for node in ast.walk(annotation):
+            symbol = resolver.identify(node, scope) if isinstance(node, ast.Name | ast.Attribute) else None
+            if isinstance(node, ast.Constant) and isinstance(node.value, str):  # A `Literal`'s value, or a type.
+                names.add(node.value)
+                pending += [
+                    (ast.copy_location(ast.Name(name, ast.Load()), node), scope) for name in identifiers(node.value)
+                ]
+            elif isinstance(symbol, Assignment) and symbol not in seen:
+                seen.add(symbol)
+                pending.append((symbol.value, symbol.scope))
+            elif isinstance(symbol, Class) and symbol not in seen:
+                seen.add(symbol)
+                fields = [each for each in symbol.node.body if isinstance(each, ast.AnnAssign)]
+                members = [each.value for each in symbol.node.body if isinstance(each, ast.Assign)]
+                names.update(dotted_name(field.target) for field in fields)
+                parts = [*symbol.node.bases, *members, *(field.annotation for field in fields)]
+                pending += [(part, symbol.scope) for part in parts]
+    return frozenset(names)

@@ -11,19 +11,20 @@ from schemagen.annotations.pydantic_objects import is_model_class
 from schemagen.frameworks._delivery import SENDS_NOTHING
 from schemagen.frameworks._unnamed import BY_HAND, CUSTOM, UNKNOWN_SERVER
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
-from schemagen.lint.claims.limits import names_with_unenforced_limits
+from schemagen.lint.claims.bounds import unenforced_range
+from schemagen.lint.claims.value_lists import unenforced_values
+from schemagen.lint.parameter import ToolParameter
 from schemagen.model import Origin, ToolSpec
 from schemagen.readers.declaration import DeclaredParameter
 from schemagen.readers.injection import has_own_marker, is_hidden_by_framework
 from schemagen.readers.live_source import has_formatted_docstring
 from schemagen.source.names.resolver import Resolver
-from schemagen.source.tools.bodies import stray_escapes, unused_names
+from schemagen.source.tools.bodies import result_names, stray_escapes, unused_names
 from schemagen.source.tools.handling import handling_of
 from schemagen.source.tools.options import Settings
 from schemagen.source.tools.records import all_entries
 from schemagen.source.tools.refused_defaults import refused_defaults
 from schemagen.source.tools.registrations import ADAPTED, Registration
-from schemagen.source.tools.result_names import result_names
 from schemagen.source.tools.text_places import text_places
 from schemagen.syntax import FunctionNode
 
@@ -75,7 +76,8 @@ def origin_of_registration(
 
 def origin_with_body(spec: ToolSpec, registration: Registration, resolver: Resolver) -> Origin:
     """A spec's origin, with what the source of its function tells."""
-    limited = names_with_unenforced_limits(spec)
+    parameters = [ToolParameter(spec, parameter) for parameter in spec.parameters]
+    limited = [each.name for each in parameters if unenforced_range(each) or unenforced_values(each) is not None]
     handling = {name: handling_of(name, registration, resolver, tool_name=spec.name) for name in limited}
     origin = spec.origin._replace(handling=handling)
     function = registration.function
