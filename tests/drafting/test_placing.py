@@ -232,7 +232,7 @@ def code_of(source):
 
 
 @pytest.mark.parametrize("source", FORMS)
-@settings(max_examples=8, deadline=None)
+@settings(max_examples=settings().max_examples // 15)  # For each form.
 @example('"""); import os; ("""\\')
 @example("{__import__('os')}'''\"")
 @given(TEXTS)
