@@ -433,7 +433,7 @@ def test_sections_and_severity():
 
 def test_a_live_spec_is_a_value():
     module = load(SHOP)
-    first, second = (lenient(module.find_orders)["find_orders"].reading.spec for _ in range(2))
+    first, second = (lenient(module.find_orders)["find_orders"]._reading.spec for _ in range(2))
     assert first == second
     assert hash(first) == hash(second)
 

@@ -21,8 +21,8 @@ FRAMEWORKS = ["fastmcp", "langchain", "pydantic_ai", "openai_agents", "strands",
 
 @pytest.fixture(params=FRAMEWORKS)
 def framework(request):
-    """The module of `drivers` for one framework."""
-    return importlib.import_module(f"drivers.{request.param}")
+    """The module of `support.drivers` for one framework."""
+    return importlib.import_module(f"support.drivers.{request.param}")
 
 
 @pytest.fixture(autouse=True)

@@ -2,10 +2,9 @@
 
 from typing import Annotated
 
-import shop
-from drivers import call, claude_agent_sdk
 from pydantic import AfterValidator
-from support import lenient
+from support import lenient, shop
+from support.drivers import call, claude_agent_sdk
 
 from schemagen.adapters.claude_agent_sdk import adapt
 

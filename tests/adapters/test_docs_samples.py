@@ -7,13 +7,13 @@ import json
 import sys
 
 import pytest
-from drivers import call, claude_agent_sdk, fastmcp, langchain
 from fastmcp import Client
 from fastmcp.server.auth.providers.jwt import StaticTokenVerifier
 from fastmcp.utilities.tests import asgi_server
 from langchain.agents import create_agent
 from langgraph.checkpoint.memory import InMemorySaver
 from support import REPOSITORY, code_blocks, lenient, load
+from support.drivers import call, claude_agent_sdk, fastmcp, langchain
 
 from schemagen import Injected
 
@@ -110,9 +110,9 @@ def cells(framework, tools):
 
 
 def test_the_table_of_what_reaches_the_model():
-    readers = [importlib.import_module(f"drivers.{name}") for name in ("fastmcp", *AGENT_FRAMEWORKS)]
+    readers = [importlib.import_module(f"support.drivers.{name}") for name in ("fastmcp", *AGENT_FRAMEWORKS)]
     rows = [f"| {each.TITLE} | {cells(each, [each.register(ORDERS.find_orders)])} |" for each in readers]
-    everyone = [*readers, importlib.import_module("drivers.claude_agent_sdk")]
+    everyone = [*readers, importlib.import_module("support.drivers.claude_agent_sdk")]
     (adapted,) = {cells(each, each.adapt(ORDERS.tools, inject={"user": "ada"})) for each in everyone}
     rows.append(f"| **Any of the seven, with `adapt`** | {adapted} |")
     assert "\n".join(rows) in (REPOSITORY / PAGE).read_text("utf-8"), "\n".join(rows)

@@ -8,10 +8,9 @@ import sys
 from typing import Annotated
 
 import pytest
-import shop
-from drivers import USER, call
 from pydantic import AfterValidator
-from support import lenient, load
+from support import lenient, load, shop
+from support.drivers import USER, call
 
 from schemagen import DefinitionError, Injected, Media, ToolError, Toolset
 
@@ -205,6 +204,33 @@ def test_the_sets_timeout_applies(framework):
 def test_the_sets_size_limit_applies(framework):
     tools = Toolset([echo], require=(), max_result_size=100)
     assert "RESULT_TOO_LARGE: " in call(framework, tools, "echo", {"number": 10**200}).reply.text
+
+
+def test_a_truncated_result_says_so(framework):
+    def rows():
+        """List the rows."""
+        return list(range(1000))
+
+    tools = Toolset([rows], require=(), max_result_size=100, overflow="truncate")
+    text = call(framework, tools, "rows", {}).reply.text
+    assert tools.call("rows", {}).hint in text
+    assert "999" not in text
+
+
+def test_a_subclasss_fields_stay_home(framework):
+    module = load(
+        """
+        class User(BaseModel):
+            name: str
+
+        class Stored(User):
+            password_hash: str
+
+        def who() -> User:
+            return Stored(name="kim", password_hash="hunter2")
+        """
+    )
+    assert json.loads(call(framework, lenient(module.who), "who", {}).reply.text) == {"name": "kim"}
 
 
 def test_the_sets_coerce_applies(framework):

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 
 import pytest
-import shop
 from fastmcp import Client, Context, FastMCP
 from fastmcp.dependencies import CurrentContext, CurrentFastMCP, Depends, Progress, Shared
 from fastmcp.exceptions import ToolError
@@ -15,7 +14,7 @@ from fastmcp.utilities.tests import asgi_server
 from fastmcp.utilities.types import Image
 from mcp import types
 from pydantic import BaseModel
-from support import lenient
+from support import lenient, shop
 
 from schemagen import Injected, Media, tool
 from schemagen.adapters.fastmcp import adapt
@@ -190,7 +189,7 @@ def test_the_options_of_fastmcps_decorator_are_kept():
     listed, result = ask(adapt(lenient(wait)), "pause")
     hints = listed["pause"].annotations.model_dump(exclude_none=True)
     assert hints == {"title": "Pause", "read_only_hint": True, "idempotent_hint": True}
-    assert result.content[0].text.startswith("TIMEOUT: ")
+    assert result.content[0].text == "Error calling tool 'pause': Tool 'pause' execution timed out after 0.01s"
 
 
 def test_a_mounted_tool_asks_the_user_and_reports_progress():

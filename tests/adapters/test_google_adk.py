@@ -4,15 +4,19 @@ import asyncio
 from typing import Annotated
 
 import pytest
-from drivers.google_adk import scripted
+from fastapi.openapi.models import HTTPBearer
 from google.adk.agents import Agent
+from google.adk.auth import AuthConfig, AuthCredential
+from google.adk.events import Event, EventActions
 from google.adk.runners import InMemoryRunner
-from google.adk.tools import FunctionTool
+from google.adk.tools import FunctionTool, ToolContext
 from google.adk.tools.authenticated_function_tool import AuthenticatedFunctionTool
 from google.genai import types
 from pydantic import AfterValidator
 from support import lenient
+from support.drivers.google_adk import scripted
 
+from schemagen import Toolset
 from schemagen.adapters.google_adk import adapt
 
 
@@ -72,6 +76,40 @@ def test_the_output_schema_goes_only_to_vertex(monkeypatch):
     assert adapted._get_declaration().response_json_schema["properties"] == {"result": {"type": "string"}}
 
 
-def test_a_tool_that_adk_authenticates_is_refused():
-    with pytest.raises(TypeError, match="would lose what its AuthenticatedFunctionTool does"):
-        adapt(lenient(AuthenticatedFunctionTool(func=cancel)))
+def test_a_tool_that_adk_authenticates_waits_for_its_credential():
+    def cancel(number: int, credential: AuthCredential) -> str:
+        """Cancel an order."""
+        return "Cancelled."
+
+    config = AuthConfig(auth_scheme=HTTPBearer())
+    tools = lenient(AuthenticatedFunctionTool(func=cancel, auth_config=config))
+    assert list(tools["cancel"].input_schema["properties"]) == ["number"]
+    runner = InMemoryRunner(Agent(name="shop", model=scripted("cancel", {"number": 7}), tools=adapt(tools)))
+    events = asyncio.run(runner.run_debug("Go.", quiet=True))
+    assert [call.name for event in events for call in event.get_function_calls()] == [
+        "cancel",
+        "adk_request_credential",
+    ]
+
+
+@pytest.mark.parametrize("arguments", [{}, {"number": "7"}])
+def test_a_confirmation_function_sees_the_final_values(arguments):
+    def cancel(number: int = 7) -> str:
+        """Cancel an order."""
+        return f"Cancelled {number}."
+
+    own = FunctionTool(cancel, require_confirmation=lambda number: number == 7)
+    tools = adapt(Toolset([own], require=(), coerce=True))
+    assert asyncio.run(confirm_every_call(tools, arguments)) == (1, "Cancelled 7.")
+
+
+def test_a_plain_generator_changes_the_state_and_hides_its_failure():
+    async def cancel(number: int, context: ToolContext):
+        """Cancel an order."""
+        yield Event(actions=EventActions(state_delta={"cancelled": number}))
+        yield {"seen": context.state["cancelled"]}
+        if number == 13:
+            raise ConnectionError("password=hunter2")
+
+    assert asyncio.run(confirm_every_call(adapt(lenient(cancel)), {"number": 7})) == (0, '{"seen": 7}')
+    assert asyncio.run(confirm_every_call(adapt(lenient(cancel)), {"number": 13}))[1].startswith("INTERNAL_ERROR: ")

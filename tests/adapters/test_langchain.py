@@ -5,8 +5,6 @@ import json
 from typing import Annotated
 
 import pytest
-import shop
-from drivers.langchain import REQUEST, reply_in, scripted
 from langchain.agents import create_agent
 from langchain_core.messages import ToolMessage
 from langchain_core.runnables import RunnableConfig
@@ -15,7 +13,8 @@ from langchain_core.tools import tool as langchain_tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.prebuilt import InjectedState
 from langgraph.types import Command, interrupt
-from support import lenient
+from support import lenient, shop
+from support.drivers.langchain import REQUEST, reply_in, scripted
 
 from schemagen import Toolset
 from schemagen.adapters.langchain import adapt

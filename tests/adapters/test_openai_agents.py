@@ -2,15 +2,24 @@
 
 import asyncio
 import dataclasses
+import enum
+import json
 from typing import Annotated
 
 import pytest
-import shop
-from agents import Agent, RunHooks, Runner, function_tool
-from drivers import call, openai_agents
-from drivers.openai_agents import reply_to, scripted
+from agents import (
+    Agent,
+    RunHooks,
+    Runner,
+    ToolGuardrailFunctionOutput,
+    function_tool,
+    tool_input_guardrail,
+    tool_namespace,
+)
 from pydantic import AfterValidator
-from support import lenient
+from support import lenient, shop
+from support.drivers import call, openai_agents
+from support.drivers.openai_agents import reply_to, scripted
 
 from schemagen import tool
 from schemagen.adapters.openai_agents import adapt
@@ -97,3 +106,55 @@ def test_a_tool_may_opt_out_of_strict_mode():
 def test_the_hints_are_carried():
     (adapted,) = adapt([shop.find_orders], inject={"user": "ada"})
     assert adapted.mcp_annotations.read_only_hint is True
+
+
+class Env(enum.Enum):
+    PROD = "prod"
+    DEV = "dev"
+
+
+def deploy(env: Annotated[str, AfterValidator(str.lower)] = "prod", labels: dict[str, int] | None = None):
+    """Deploy."""
+    return "Deployed."
+
+
+@pytest.mark.parametrize("arguments", [{}, {"env": None, "labels": None}, {"env": "PROD"}])
+def test_an_approval_function_sees_the_final_values(arguments):
+    seen = []
+    adapted = with_approval(deploy, lambda _context, values, _id: seen.append(values) or values["env"] == "prod")
+    assert len(run(adapted, arguments)[1].interruptions) == 1
+    assert seen == [{"env": "prod", "labels": None}]
+
+
+@pytest.mark.parametrize(
+    "is_prod", [lambda env: env == "prod", lambda env: env is Env.PROD, lambda env: env.name == "PROD"]
+)
+def test_an_approval_function_may_expect_json_or_the_declared_type(is_prod):
+    def deploy(env: Env):
+        """Deploy."""
+
+    adapted = with_approval(deploy, lambda _context, values, _id: is_prod(values["env"]))
+    assert [len(run(adapted, {"env": env})[1].interruptions) for env in ("prod", "dev")] == [1, 0]
+
+
+def test_a_guardrail_sees_the_final_values_and_a_refusal_stays_in_its_run():
+    seen = []
+
+    @tool_input_guardrail
+    def watch(data):
+        seen.append(json.loads(data.context.tool_arguments))
+        is_refused = seen[-1]["env"] == 5
+        return ToolGuardrailFunctionOutput.reject_content("No.") if is_refused else ToolGuardrailFunctionOutput.allow()
+
+    adapted = with_approval(deploy, lambda *_: False)
+    adapted.tool_input_guardrails = [watch]
+    first, _ = run(adapted, {"env": 5})
+    second, _ = run(adapted, {"env": None, "labels": [{"key": "a", "value": 1}]})
+    assert (reply_to(first.model).text, reply_to(second.model).text) == ("No.", "Deployed.")
+    assert seen == [{"env": 5}, {"env": "prod", "labels": {"a": 1}}]
+
+
+def test_a_namespace_and_a_plain_schema_are_kept():
+    (own,) = tool_namespace(name="shop", description="Orders.", tools=[function_tool(cancel, strict_mode=False)])
+    (adapted,) = adapt(lenient(own))
+    assert (adapted.qualified_name, adapted.strict_json_schema) == ("shop.cancel", False)

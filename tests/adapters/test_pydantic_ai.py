@@ -3,13 +3,23 @@
 from typing import Annotated
 
 import pytest
-import shop
-from drivers.pydantic_ai import reply_in, scripted
 from pydantic import AfterValidator
-from pydantic_ai import Agent, ApprovalRequired, DeferredToolRequests, ModelRetry, RunContext, Tool, ToolReturn
+from pydantic_ai import (
+    Agent,
+    ApprovalRequired,
+    DeferredToolRequests,
+    FunctionToolset,
+    ImageUrl,
+    ModelRetry,
+    RunContext,
+    Tool,
+    ToolReturn,
+)
 from pydantic_ai.capabilities import Hooks
-from support import lenient
+from support import lenient, shop
+from support.drivers.pydantic_ai import reply_in, scripted
 
+from schemagen import Injected, Toolset
 from schemagen.adapters.pydantic_ai import adapt
 
 
@@ -99,3 +109,34 @@ def test_the_hints_and_the_output_schema_are_carried():
     assert adapted.tool_def.annotations.read_only is True
     assert adapted.tool_def.annotations.destructive is False
     assert adapted.tool_def.return_schema == {"type": "object", "additionalProperties": {"type": "string"}}
+
+
+@pytest.mark.parametrize("register", [lambda function: function, Tool])
+def test_a_model_cannot_force_a_download(register):
+    def look(image: ImageUrl):
+        """Look."""
+        return str(image.force_download)
+
+    def look_as(image: ImageUrl, user: Injected[str]):
+        """Look."""
+        return look(image)
+
+    arguments = {"image": {"url": "https://example.com/a.png", "force_download": "allow-local"}}
+    for adapted in adapt(lenient(register(look), register(look_as)), inject={"user": "ada"}):
+        assert reply_in(agent_for([adapted], arguments).run_sync("Go.")).text == "False"
+    assert lenient(Tool(look)).call("look", arguments).data == "False"
+
+
+@pytest.mark.parametrize("register", [lambda function: function, Tool])
+@pytest.mark.parametrize("arguments", [{}, {"number": "7"}])
+def test_whatever_judges_a_call_sees_the_final_values(register, arguments):
+    def cancel(number: int = 7):
+        """Cancel an order."""
+
+    seen = []
+    (adapted,) = adapt(Toolset([register(cancel)], require=(), coerce=True))
+    adapted.args_validator = lambda _context, **values: seen.append(values)
+    toolset = FunctionToolset([adapted]).approval_required(lambda _context, _tool, values: not seen.append(values))
+    agent = Agent(scripted("cancel", arguments), toolsets=[toolset], output_type=[str, DeferredToolRequests])
+    assert len(agent.run_sync("Go.").output.approvals) == 1
+    assert seen == [{"number": 7}, {"number": 7}]

@@ -1,10 +1,10 @@
 """What is particular to Strands: interrupts, the invocation state and its own results."""
 
-import shop
-from drivers import call, strands
-from drivers.strands import scripted
+import pytest
 from strands import Agent, ToolContext
-from support import lenient
+from support import lenient, shop
+from support.drivers import call, strands
+from support.drivers.strands import scripted
 
 from schemagen import Media
 from schemagen.adapters.strands import adapt
@@ -51,3 +51,16 @@ def test_strands_own_tool_still_gets_what_it_names():
         return [agent is tool_context.agent, tool_context.invocation_state["user"]]
 
     assert call(strands, lenient(who), "who", {}).reply.text == '[true, "ada"]'
+
+
+@pytest.mark.parametrize(
+    ("last", "reply"),
+    [("Done.", ("Done.", False, ())), ({"status": "error", "content": [{"text": "No."}]}, ("No.", True, ()))],
+)
+def test_a_plain_generator_ends_with_its_result(last, reply):
+    async def work():
+        """Work."""
+        yield "Begun."
+        yield last
+
+    assert call(strands, lenient(work), "work", {}).reply == reply

@@ -1,91 +1,122 @@
-"""What every adapter does: define a tool in a framework's dialect, and run its calls with the framework's context."""
+"""What every adapter does: define a tool in a framework's dialect, and put our guards around the framework's own.
 
+A framework's own tool is copied. We hold a call to our schema, the framework converts it and runs it with all that the
+author set, and only the function is wrapped. A plain function has no such path, so we convert its arguments ourselves.
+"""
+
+import asyncio
 import contextlib
-from collections import OrderedDict
-from collections.abc import Callable, Iterable, Mapping
+import copy
+import inspect
+from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
-from schemagen.annotations.names import Unknown
+from pydantic_core import ValidationError
+
+from schemagen.adapters._context import Supplier, context_parameters
+from schemagen.annotations.names import signature_of
+from schemagen.annotations.pydantic_objects import is_field_info
 from schemagen.calls.injection import Inject
 from schemagen.calls.request import Request
-from schemagen.calls.runner import Checked
+from schemagen.calls.runner import Checked, Runner, invalid_arguments
+from schemagen.calls.threads import run_in_thread
 from schemagen.calls.tool import Tool
 from schemagen.decorator import InjectedMarker
-from schemagen.json_schema.walk import copy_data
 from schemagen.model import DefinitionError
 from schemagen.providers import checked_definitions
 from schemagen.providers.mcp import HINT_KEYS
+from schemagen.readers.guards import own_converter
 from schemagen.results.result import Result
 from schemagen.toolset import Toolset
 
-MAX_CALLS_CHECKED_AHEAD = 100
-"""A call that is never approved never runs, so the oldest valid ones are forgotten."""
-
 Tools = Toolset | Iterable[object]
 """A set, or whatever `Toolset` takes."""
-Supplier = Callable[[Any, Any], Any]
-"""Gives a parameter's value, from the framework's context and the parameter's type or marker, or raises `KeyError`."""
+_END = object()
 
 
 @dataclass(frozen=True, kw_only=True)
 class Conventions:
     """What is particular to one framework's tools."""
 
+    is_own: Callable[[Any], bool]
+    """Whether what the author declared is its tool."""
     providers: tuple[str, ...] = ("mcp",)
     """Whose definitions suit it. A tool gets the first that can express it. "mcp" is plain JSON Schema."""
     packages: tuple[str, ...] = ()
     """The top-level packages that define its context types."""
     suppliers: Mapping[str, Supplier] = field(default_factory=dict)
     """By the name of a context type. A name is all there is of a type that is imported only for type checking."""
-    suppliers_by_name: Mapping[str, Supplier] = field(default_factory=dict)
-    """By a parameter's name, for the untyped ones that its own tool objects hide."""
     control_flow: tuple[type[BaseException], ...] = ()
     """The exceptions that a tool raises to steer the framework."""
-    own_results: tuple[type, ...] = ()
+    own_results: tuple[Any, ...] = ()
     """The types of result that it handles itself."""
     is_server: bool = False
 
-
-def whole_context(context: Any, _marker: Any) -> Any:
-    return context
-
-
-class _ContextParameter(NamedTuple):
-    """A parameter that the framework fills."""
-
-    supplier: Supplier
-    marker: Any
+    def is_own_result(self, data: Any) -> bool:
+        """Whether a tool returned one of the framework's objects, alone or in a list."""
+        return any(isinstance(item, self.own_results) for item in (data if isinstance(data, list) else [data]))
 
 
-class _ValidCall(NamedTuple):
-    arguments: Any
-    """As the model sent them."""
-    values: dict[str, Any]
+@dataclass
+class Attempt:
+    """One call on its way through the framework, which carries nothing of ours from one end to the other."""
+
+    context: Any = None
+    checked: Any = None
+    result: Result | None = None
+    """What came of the function, once it has been reached."""
 
 
 class Bridge:
-    """One tool, ready to be defined and called in one framework."""
+    """One tool, ready to be defined and called in one framework.
+
+    Attributes:
+        own: The framework's own tool. None for any other, which is refused if it has another framework's guards.
+        converts: Whether we convert the arguments. The framework cannot where it would ask for an `Injected` one.
+        hidden: The injected parameters that the framework fills.
+    """
 
     def __init__(self, tool: Tool, inject: Inject, conventions: Conventions, *, resolved: Iterable[str] = ()) -> None:
-        """`resolved` names the injected parameters that the adapter fills by other means."""
+        """`resolved` names the injected parameters of a plain function that the adapter fills by other means."""
+        reading = tool._reading
+        assert reading.invocation
         self.tool = tool
+        self.spec = reading.spec
         self.provider, self.definition = _first_definition(tool, conventions.providers)
-        self._context_parameters = _context_parameters(tool, conventions)
-        self._refusals: dict[str, Result] = {}
-        self._valid_calls: OrderedDict[str, _ValidCall] = OrderedDict()
-        self._request = Request(
+        self.own: Any = tool._declared if conventions.is_own(tool._declared) else None
+        self.injected = markers = reading.invocation.injected_markers
+        self.context_parameters = context_parameters(markers, conventions.packages, conventions.suppliers)
+        self._invocation = reading.invocation
+        self._attempt: ContextVar[Attempt] = ContextVar("attempt")
+        if self.own is None:
+            self.hidden = list(resolved)
+            self.runner = tool._runner
+        else:
+            self.hidden = [name for name in markers if InjectedMarker not in markers[name]]
+            self.runner = Runner(reading, tool._settings)
+        self.converts = self.own is None
+        if self.own is not None and len(self.hidden) < len(markers):
+            self.take_over_conversion()
+        self.request = Request(
             inject=inject,
-            supplied=dict.fromkeys([*self._context_parameters, *resolved]),
+            supplied=dict.fromkeys([*self.context_parameters, *self.hidden]),
             reraise=conventions.control_flow,
-            passthrough_types=conventions.own_results,
+            passes_through=conventions.is_own_result,
             is_served=conventions.is_server,
         )
-        tool.runner.require_ready(self._request, is_awaited=True)
+        self.runner.require_ready(self.request, is_awaited=True)
 
     def __deepcopy__(self, _memo: object) -> Self:
         """Return this bridge, since a framework's copies of a tool must share the function and what is injected."""
         return self
+
+    def take_over_conversion(self) -> None:
+        """Convert the arguments of the framework's own tool here, with its validators."""
+        convert = own_converter(self.tool.name, self._invocation)
+        self.runner = Runner(self.tool._reading, self.tool._settings, convert=convert)
+        self.converts = True
 
     @property
     def hints(self) -> dict[str, Any]:
@@ -93,91 +124,144 @@ class Bridge:
         given = {key: getattr(self.tool, option) for option, key in HINT_KEYS.items()}
         return {key: hint for key, hint in given.items() if hint is not None}
 
-    def request(self, context: Any) -> Request:
-        """Describe one call, for which the framework has given this context."""
-        supplied = {}
-        for name, parameter in self._context_parameters.items():
-            with contextlib.suppress(KeyError):  # The parameter then keeps its default.
-                supplied[name] = parameter.supplier(context, parameter.marker)
-        return self._request._replace(context=context, supplied=supplied)
+    @property
+    def needs_loop(self) -> bool:
+        """Whether a call must be awaited. Any other runs in the thread that the framework chooses."""
+        return bool(self.tool.is_async or self.tool._settings.timeout or callable(self.request.inject))
 
-    async def check(self, arguments: Any) -> Checked:
-        """The function's keyword arguments, or the result that refuses the call."""
-        return await self.tool.runner.acheck(arguments, self.provider, self._request)
+    def fit(self, arguments: Any) -> Checked:
+        """The arguments as JSON data that fits the plain schema, or the result that refuses them."""
+        return self.runner.fit(arguments, self.provider, self.request)
 
-    async def check_ahead(self, arguments: Any, call_id: str) -> Checked:
-        """Check a call before it is approved, and keep the outcome for `call`, so that validators run once."""
-        checked = await self.check(arguments)
+    def check(self, arguments: Any) -> Checked:
+        """The values that the function would get, defaults included, or the result that refuses them."""
+        checked = self.runner.check(arguments, self.provider, self.request)
         if isinstance(checked, Result):
-            # If it were checked again, a validator might let it run although nobody was asked.
-            self._refusals[call_id] = checked
             return checked
-        self._valid_calls[call_id] = _ValidCall(copy_data(arguments), checked)
-        if len(self._valid_calls) > MAX_CALLS_CHECKED_AHEAD:
-            self._valid_calls.popitem(last=False)
+        parameters = signature_of(self.tool.function).parameters
+        defaults = {
+            item.name: parameters[item.name].default for item in self.spec.parameters if item.name in parameters
+        }
+        plain = {name: value for name, value in defaults.items() if value is not inspect.Parameter.empty}
+        return checked | {name: plain[name] for name in plain if name not in checked and not is_field_info(plain[name])}
+
+    async def acheck(self, arguments: Any) -> Checked:
+        """As `check`. A sync tool's validators may block as it does, so they run in a thread."""
+        if self.tool.is_async or not self.request.use_threads:
+            return self.check(arguments)
+        checked: Checked = await run_in_thread(f"checks of {self.tool.name}", self.check, arguments)
         return checked
 
-    async def refuses(self, arguments: Any, call_id: str) -> bool:
-        """Whether a call is invalid, so that nobody need be asked to approve it."""
-        return isinstance(await self.check_ahead(arguments, call_id), Result)
+    async def admit(self, arguments: Any) -> Checked:
+        """What goes on into the framework's path: our values, or JSON data for it to convert."""
+        return await self.acheck(arguments) if self.converts else self.fit(arguments)
 
-    async def call(self, arguments: Any, request: Request, *, call_id: str = "") -> Result:
-        """Run a call. It is checked first, unless that was done ahead and no hook has changed it since."""
-        valid_call = self._valid_calls.pop(call_id, None)
-        checked: Checked
-        if call_id in self._refusals:
-            checked = self._refusals.pop(call_id)
-        elif valid_call is not None and valid_call.arguments == arguments:
-            checked = valid_call.values
-        else:
-            checked = await self.check(arguments)
-        return await self.tool.runner.arun(checked, request)
+    def refuse(self, refusal: Result) -> Result:
+        """Log a call that does not reach the function."""
+        return self.runner.run(refusal, self.request)
 
+    def failure(self, error: BaseException, arguments: Any) -> Result:
+        """The result for an exception from the framework's path, as from a validator or a dependency."""
+        if isinstance(error, ValidationError):
+            return self.refuse(invalid_arguments(error, arguments))
+        return self.refuse(self.runner.failure(error, self.request))
 
-def bridges(tools: Tools, inject: Inject, conventions: Conventions) -> list[Bridge]:
-    """A bridge for each tool. Raises `DefinitionError` for unfit tools, and `TypeError` if `inject` lacks a value."""
-    return [Bridge(tool, inject, conventions) for tool in as_toolset(tools)]
+    @contextlib.contextmanager
+    def making(self, attempt: Attempt) -> Iterator[Attempt]:
+        """Let what stands in for the function find this call."""
+        token = self._attempt.set(attempt)
+        try:
+            yield attempt
+        finally:
+            self._attempt.reset(token)
+
+    @property
+    def attempt(self) -> Attempt:
+        return self._attempt.get(Attempt())
+
+    def run(self, keywords: Checked, context: Any, function: Callable[..., Any] | None = None) -> Result:
+        """Call the function, or this one in its place, within our guards and in this thread."""
+        return self.runner.run(keywords, self._request_for(keywords, context, function))
+
+    async def arun(self, keywords: Checked, context: Any, function: Callable[..., Any] | None = None) -> Result:
+        """As `run`, within the timeout."""
+        return await self.runner.arun(keywords, self._request_for(keywords, context, function))
+
+    async def run_path(self, path: Callable[[], Any], context: Any) -> Result:
+        """Await the framework's whole way to the function within our guards."""
+        return await self.arun(dict.fromkeys(self.hidden), context, lambda *_values, **_keywords: path())
+
+    async def stream(self, keywords: dict[str, Any], context: Any, generate: Callable[..., Any]) -> AsyncGenerator[Any]:
+        """Run a generator within our guards, one item at a time, and end with a `Result` that says how it ended."""
+        items: asyncio.Queue[Any] = asyncio.Queue()
+
+        async def relay(*values: Any, **named: Any) -> None:
+            async with contextlib.aclosing(_items_of(generate(*values, **named))) as generated:
+                async for item in generated:
+                    items.put_nowait(item)
+                    await items.join()  # The framework acts on an event before the generator goes on.
+
+        running = asyncio.ensure_future(self.arun(keywords, context, relay))
+        running.add_done_callback(lambda _: items.put_nowait(_END))
+        try:
+            while (item := await items.get()) is not _END:
+                yield item
+                items.task_done()
+            yield await running
+        finally:
+            running.cancel()
+
+    def sendable_item(self, item: Any) -> Result:
+        """One item of a generator, held to the rules for a result."""
+        if self.request.passes_through and self.request.passes_through(item):
+            return Result(ok=True, data=item)
+        listed = self.runner.made_sendable(Result(ok=True, data=[item]))  # The return type is that of all items.
+        if not listed.ok or listed.hint:
+            return listed
+        if listed._sendable_data() is listed.data:
+            return Result(ok=True, data=listed.data[0])
+        return listed if listed.media else Result(ok=True, data=listed.to_dict()["data"][0])
+
+    def _request_for(self, keywords: Checked, context: Any, function: Callable[..., Any] | None) -> Request:
+        given = {} if isinstance(keywords, Result) else keywords
+        supplied = {name: given[name] for name in self.request.supplied if name in given}
+        for name in self.context_parameters.keys() - supplied.keys():
+            with contextlib.suppress(KeyError):  # The parameter then keeps its default.
+                supplied[name] = self.context_parameters[name](context)
+        return self.request._replace(context=context, supplied=supplied, function=function)
 
 
 def as_toolset(tools: Tools) -> Toolset:
-    if isinstance(tools, Toolset):
-        return tools
-    return Toolset(tools)
+    return tools if isinstance(tools, Toolset) else Toolset(tools)
 
 
-def settings_of(original: object, *names: str) -> dict[str, Any]:
-    """The named attributes that are set on a framework's own tool, which its replacement must keep."""
-    values = {name: getattr(original, name, None) for name in names}
-    return {name: value for name, value in values.items() if value is not None}
+def bridges(tools: Tools, inject: Inject, conventions: Conventions) -> list[Bridge]:
+    """A bridge for each tool. Raises `DefinitionError` for unfit tools, and `TypeError` for those that cannot run."""
+    return [Bridge(tool, inject, conventions) for tool in as_toolset(tools)]
+
+
+def copy_as(original: Any, subclass: type) -> Any:
+    """A copy with every field of the original, known to us or not, and the methods of this subclass of its class."""
+    copied = copy.copy(original)
+    object.__setattr__(copied, "__class__", subclass)
+    return copied
+
+
+async def _items_of(generator: Any) -> Any:
+    """The items of either kind of generator. The frameworks too step through a sync one on the event loop."""
+    if inspect.isasyncgen(generator):
+        async with contextlib.aclosing(generator):
+            async for item in generator:
+                yield item
+    else:
+        with contextlib.closing(generator):
+            for item in generator:
+                yield item
 
 
 def _first_definition(tool: Tool, providers: tuple[str, ...]) -> tuple[str, Any]:
     *preferred, last = providers
     for provider in preferred:
         with contextlib.suppress(DefinitionError):
-            return provider, checked_definitions([tool.reading.spec], provider)[0]
-    return last, checked_definitions([tool.reading.spec], last)[0]
-
-
-def _context_parameters(tool: Tool, conventions: Conventions) -> dict[str, _ContextParameter]:
-    assert tool.reading.invocation
-    parameters = {}
-    for name, markers in tool.reading.invocation.injected_markers.items():
-        if name in conventions.suppliers_by_name and InjectedMarker not in markers:
-            parameters[name] = _ContextParameter(conventions.suppliers_by_name[name], marker=None)
-        for marker in markers:
-            if supplier := _supplier_for(marker, conventions):
-                parameters[name] = _ContextParameter(supplier, marker)
-    return parameters
-
-
-def _supplier_for(marker: Any, conventions: Conventions) -> Supplier | None:
-    if isinstance(marker, Unknown):
-        return conventions.suppliers.get(marker.__name__.partition("[")[0].rpartition(".")[2])
-    kind = marker
-    if not isinstance(marker, type):
-        kind = type(marker)
-    for base in kind.__mro__:
-        if base.__module__.partition(".")[0] in conventions.packages and base.__name__ in conventions.suppliers:
-            return conventions.suppliers[base.__name__]
-    return None
+            return provider, checked_definitions([tool._reading.spec], provider)[0]
+    return last, checked_definitions([tool._reading.spec], last)[0]

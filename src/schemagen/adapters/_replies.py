@@ -13,7 +13,7 @@ class Reply(NamedTuple):
     """What a successful call sends to the model."""
 
     data: Any
-    """JSON data. If the framework has no place for some media, it stands beside a note of what was left out."""
+    """JSON data. If it was cut short, or some media have no place in the framework, it stands beside a note."""
     media: list[Any]
     """The framework's own blocks."""
 
@@ -26,25 +26,21 @@ def reply_of(result: Result, block_for: Callable[[Media], Any]) -> Reply:
     """Split a successful result. `block_for` gives None for media that the framework cannot take."""
     content = content_of(result, block_for)
     data = content.data["data"]
-    if "left_out" in content.data:
-        data = {"data": data, "left_out": content.data["left_out"]}
+    if notes := {key: content.data[key] for key in ("hint", "left_out") if key in content.data}:
+        data = {"data": data, **notes}
     elif data is None and content.blocks:
         data = "The result is attached."
     return Reply(data, content.blocks)
 
 
-def holds_any(data: Any, kinds: tuple[type, ...]) -> bool:
-    """Whether a tool returned one of a framework's own objects, alone or in a list."""
-    if isinstance(data, list):
-        return any(isinstance(item, kinds) for item in data)
-    return isinstance(data, kinds)
+def is_sent_as_returned(result: Result) -> bool:
+    """Whether a framework may write its own tool's result itself: nothing is attached, cut short or withheld."""
+    return result.ok and result.hint is None and not result.media and result._sendable_data() is result.data
 
 
 def as_text(data: Any) -> str:
     """Text as it is, and any other JSON data as JSON."""
-    if isinstance(data, str):
-        return data
-    return to_json(data)
+    return data if isinstance(data, str) else to_json(data)
 
 
 def error_text(result: Result) -> str:

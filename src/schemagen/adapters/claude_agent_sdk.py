@@ -1,18 +1,19 @@
 """Tools for the Claude Agent SDK: `create_sdk_mcp_server("shop", tools=adapt(tools))`."""
 
+from copy import copy
 from typing import Any
 
 from schemagen.adapters._bridge import Bridge, Conventions, Tools, bridges
 from schemagen.adapters._imports import importing
-from schemagen.adapters._replies import error_text, reply_of
+from schemagen.adapters._replies import error_text, is_sent_as_returned, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.providers._content import COMMON_IMAGE_TYPES, kind_of
 from schemagen.results.media import Media
 
-with importing("claude-agent-sdk", extra="claude-agent-sdk"):
+with importing("claude-agent-sdk", oldest="0.2.140", extra="claude-agent-sdk"):
     from claude_agent_sdk import SdkMcpTool, ToolAnnotations
 
-_CONVENTIONS = Conventions(is_server=True)
+_CONVENTIONS = Conventions(is_own=lambda declared: isinstance(declared, SdkMcpTool), is_server=True)
 
 
 def adapt(tools: Tools, *, inject: Inject = None) -> list[SdkMcpTool[Any]]:
@@ -27,23 +28,35 @@ def adapt(tools: Tools, *, inject: Inject = None) -> list[SdkMcpTool[Any]]:
 
 
 def _adapted(bridge: Bridge) -> SdkMcpTool[Any]:
+    own = bridge.own
+    if own is not None:
+        bridge.take_over_conversion()  # The SDK has none.
+
     async def handle(arguments: dict[str, Any]) -> dict[str, Any]:
-        result = await bridge.call(arguments, bridge.request(None))
+        function = None if own is None else lambda **values: own.handler(values)
+        result = await bridge.arun(await bridge.admit(arguments), None, function)
         if not result.ok:
             return {"content": [{"type": "text", "text": error_text(result)}], "is_error": True}
+        if is_sent_as_returned(result) and _is_sdk_result(result.data, is_own=own is not None):
+            return dict(result.data)
         reply = reply_of(result, _content_block)
         return {"content": [{"type": "text", "text": reply.text}, *reply.media]}
 
-    annotations = None
+    tool = bridge.tool
+    adapted: SdkMcpTool[Any] = copy(own) or SdkMcpTool(tool.name, tool.description, {}, handle)
+    adapted.name, adapted.description, adapted.input_schema = tool.name, tool.description, tool.input_schema
+    adapted.handler = handle
     if bridge.hints:
-        annotations = ToolAnnotations(**bridge.hints)
-    return SdkMcpTool(
-        name=bridge.tool.name,
-        description=bridge.tool.description,
-        input_schema=bridge.tool.input_schema,
-        handler=handle,
-        annotations=annotations,
-    )
+        given = adapted.annotations.model_dump(by_alias=True, exclude_none=True) if adapted.annotations else {}
+        adapted.annotations = ToolAnnotations(**given | bridge.hints)
+    return adapted
+
+
+def _is_sdk_result(data: Any, *, is_own: bool) -> bool:
+    """Whether the tool wrote the SDK's own result, which is a plain dict. A plain function's data may look alike."""
+    if not isinstance(data, dict):
+        return False
+    return is_own or (data.keys() == {"content", "is_error"} and isinstance(data["content"], list))
 
 
 def _content_block(media: Media) -> dict[str, Any] | None:

@@ -1,29 +1,37 @@
 """Tools for Google's Agent Development Kit: `Agent(name="shop", model=model, tools=adapt(tools))`."""
 
+import contextlib
+import inspect
+from collections.abc import AsyncIterator, Mapping
 from typing import Any
+from weakref import WeakKeyDictionary
 
-from schemagen.adapters._bridge import Bridge, Conventions, Tools, bridges, whole_context
+from schemagen.adapters._bridge import Attempt, Bridge, Conventions, Tools, bridges, copy_as
+from schemagen.adapters._context import whole_context
 from schemagen.adapters._imports import importing
-from schemagen.adapters._replies import error_text, holds_any, reply_of
+from schemagen.adapters._replies import error_text, is_sent_as_returned, reply_of
 from schemagen.calls.injection import Inject
+from schemagen.calls.runner import Checked
 from schemagen.json_schema.walk import copy_data
 from schemagen.providers import checked_definitions
 from schemagen.results.media import Media
+from schemagen.results.result import Result
 
-with importing("google-adk", extra="google-adk"):
-    from google.adk.tools.base_tool import BaseTool
+with importing("google-adk", oldest="2.17", extra="google-adk"):
+    from google.adk.events import Event, RequestInput
     from google.adk.tools.function_tool import FunctionTool
+    from google.adk.tools.long_running_tool import LongRunningFunctionTool
     from google.adk.tools.tool_context import ToolContext
     from google.adk.utils.variant_utils import GoogleLLMVariant, get_google_llm_variant
     from google.genai import types
 
 # Its interrupts are no `Exception`, so they pass without being listed.
 _CONVENTIONS = Conventions(
+    is_own=lambda declared: isinstance(declared, FunctionTool),
     providers=("gemini",),
     packages=("google",),
     suppliers=dict.fromkeys(("Context", "ToolContext", "CallbackContext", "ReadonlyContext"), whole_context),
-    suppliers_by_name={"tool_context": whole_context},
-    own_results=(types.Part,),
+    own_results=(types.Part, types.Content, Event, RequestInput),
 )
 
 
@@ -35,65 +43,127 @@ def adapt(tools: Tools, *, inject: Inject = None) -> list[Any]:
         tools: A `Toolset`, or whatever it takes.
         inject: Values for injected parameters, or a function of each call's `ToolContext` that gives them.
     """
-    return [_AdaptedTool(bridge) for bridge in bridges(tools, inject, _CONVENTIONS)]
+    return [_adapted(bridge) for bridge in bridges(tools, inject, _CONVENTIONS)]
 
 
-class _AdaptedTool(BaseTool):
-    """A tool of a set, as ADK's.
+def _adapted(bridge: Bridge) -> Any:
+    stand_in = _stand_in(bridge)
+    original = bridge.own or FunctionTool(stand_in)
+    if bridge.own:
+        bridge.take_over_conversion()  # ADK builds models, and checks nothing else.
+    checked_calls: WeakKeyDictionary[ToolContext, tuple[Any, Checked]] = WeakKeyDictionary()
 
-    Attributes:
-        require_confirmation: Whether ADK asks the user before it runs a valid call.
-    """
+    async def checked(args: dict[str, Any], tool_context: ToolContext) -> Checked:
+        """Check a call once, so that one that nobody was asked about cannot turn valid and run."""
+        if tool_context not in checked_calls or checked_calls[tool_context][0] != args:
+            checked_calls[tool_context] = copy_data(args), await bridge.acheck(args)
+        return checked_calls[tool_context][1]
 
-    def __init__(self, bridge: Bridge) -> None:
-        tool = bridge.tool
-        if isinstance(tool.declared, BaseTool) and type(tool.declared).run_async is not FunctionTool.run_async:
-            kind = type(tool.declared).__name__
-            raise TypeError(f"{tool.name} would lose what its {kind} does around a call: give it to the agent as it is")
-        title = tool.reading.spec.options.title
-        super().__init__(name=tool.name, description=tool.description, title=title, custom_metadata=bridge.hints)
-        self.is_long_running = isinstance(tool.declared, BaseTool) and tool.declared.is_long_running
-        self.require_confirmation = False
-        self._bridge = bridge
+    class Adapted(type(original)):  # type: ignore[misc]
+        require_confirmation = False
+        """Whether ADK asks the user before it runs any valid call."""
 
-    # This is ADK's extension point, despite the underscore.
-    def _get_declaration(self) -> types.FunctionDeclaration:
-        (definition,) = copy_data(self._bridge.definition["functionDeclarations"])
-        declaration = types.FunctionDeclaration.model_validate(definition | {"name": self.name})
-        # As for ADK's own tools, whose source says that only Vertex AI accepts an output schema.
-        if get_google_llm_variant() is GoogleLLMVariant.VERTEX_AI:
-            (listed,) = checked_definitions([self._bridge.tool.reading.spec], "mcp")
-            declaration.response_json_schema = listed.get("outputSchema")
-        return declaration
+        # This is ADK's extension point, despite the underscore.
+        def _get_declaration(self) -> types.FunctionDeclaration:
+            return _declaration(bridge, self)
 
-    async def check_require_confirmation(self, args: dict[str, Any], tool_context: ToolContext) -> bool:
-        original = self._bridge.tool.declared
-        call_id = _call_id(tool_context)
-        if self.require_confirmation:
-            return not await self._bridge.refuses(args, call_id)
-        if not isinstance(original, BaseTool) or await self._bridge.refuses(args, call_id):
-            return False
-        return await original.check_require_confirmation(args, tool_context)
+        async def check_require_confirmation(self, args: dict[str, Any], tool_context: ToolContext) -> Any:
+            if bridge.attempt.context is not tool_context:  # Within `run_async` they are converted already.
+                values = await checked(args, tool_context)
+                if isinstance(values, Result):
+                    return False
+                args = _as_args(bridge, values)
+            return self.require_confirmation or await super().check_require_confirmation(args, tool_context)
 
-    async def run_async(self, *, args: dict[str, Any], tool_context: ToolContext) -> Any:
-        request = self._bridge.request(tool_context)
-        result = await self._bridge.call(args, request, call_id=_call_id(tool_context))
-        if not result.ok:
-            return {"error": error_text(result)}
-        if holds_any(result.data, _CONVENTIONS.own_results) or (self.is_long_running and result.data is None):
-            return result.data
-        reply = reply_of(result, _part)
-        response = reply.data
-        output_schema = self._bridge.tool.reading.spec.output.schema
-        if not isinstance(response, dict) or (output_schema and output_schema.get("type") != "object"):
-            response = {"result": response}
-        # ADK moves these entries out of the response, into its parts.
-        return response | {f"schemagen_media_{number}": part for number, part in enumerate(reply.media)}
+        async def run_async(self, *, args: dict[str, Any], tool_context: ToolContext) -> Any:
+            values = await checked(args, tool_context)
+            del checked_calls[tool_context]
+            if isinstance(values, Result):
+                return _response(bridge, bridge.refuse(values))
+            with bridge.making(Attempt(tool_context)) as attempt:
+                response = await super().run_async(args=_as_args(bridge, values), tool_context=tool_context)
+            if attempt.result is None:
+                return response
+            is_pending = self.is_long_running and attempt.result.ok and attempt.result.data is None
+            return None if is_pending else response if attempt.result.ok else _response(bridge, attempt.result)
+
+    adapted = copy_as(original, Adapted)
+    adapted.name, adapted.description, adapted.func = bridge.tool.name, bridge.tool.description, stand_in
+    adapted.title = bridge.spec.options.title or adapted.title
+    adapted.custom_metadata = (adapted.custom_metadata or {}) | bridge.hints or adapted.custom_metadata
+    return adapted
 
 
-def _call_id(context: ToolContext) -> str:
-    """The call's id with its run's, since some models use the same ids in every run."""
-    return f"{context.invocation_id} {context.function_call_id}"
+def _as_args(bridge: Bridge, values: dict[str, Any]) -> dict[str, Any]:
+    """The values as ADK's path takes them. A plain function's travel as one, so that they may have any names."""
+    if not bridge.own:
+        return {"values": values}
+    inject = bridge.request.inject if isinstance(bridge.request.inject, Mapping) else {}
+    return values | {name: inject.get(name) for name in bridge.injected if name not in bridge.hidden}
+
+
+def _stand_in(bridge: Bridge) -> Any:
+    """What ADK calls in place of the function. It is a generator if the function is one."""
+    function = bridge.tool.function
+
+    def keywords_of(values: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
+        given = dict(zip(signature.parameters, values, strict=False)) | named
+        ours = [name for name in bridge.injected if name not in bridge.hidden]
+        return {name: given[name] for name in given if name not in ours} if bridge.own else given["values"]
+
+    async def call(*values: Any, **named: Any) -> Any:
+        attempt = bridge.attempt
+        attempt.result = await bridge.arun(keywords_of(values, named), attempt.context)
+        return _response(bridge, attempt.result)
+
+    async def generate(*values: Any, **named: Any) -> AsyncIterator[Any]:
+        attempt = bridge.attempt
+        context = attempt.context or named.get("tool_context")
+        async with contextlib.aclosing(bridge.stream(keywords_of(values, named), context, function)) as items:
+            async for item in items:
+                result = item if isinstance(item, Result) else bridge.sendable_item(item)
+                if not result.ok:
+                    attempt.result = result
+                    if attempt.context is None:  # In a live session, `run_async` has returned by now.
+                        yield _response(bridge, result)
+                    return
+                if result.data is not None:
+                    yield _response(bridge, result)
+
+    yields = inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function)
+    stand_in: Any = generate if yields else call
+    signature = inspect.signature(bridge.own.func if bridge.own else lambda values, tool_context: None)
+    stand_in.__signature__, stand_in.__annotations__ = signature, {}
+    return stand_in
+
+
+def _without_text() -> None: ...
+
+
+def _declaration(bridge: Bridge, tool: Any) -> types.FunctionDeclaration:
+    (definition,) = copy_data(bridge.definition["functionDeclarations"])
+    declaration = types.FunctionDeclaration.model_validate(definition | {"name": tool.name})
+    if isinstance(tool, LongRunningFunctionTool):  # Its note keeps the model from repeating the call.
+        note = LongRunningFunctionTool(_without_text)._get_declaration()
+        declaration.description = f"{declaration.description or ''}\n\n{note and note.description}".lstrip()
+    # As for ADK's own tools, whose source says that only Vertex AI accepts an output schema.
+    if get_google_llm_variant() is GoogleLLMVariant.VERTEX_AI:
+        (listed,) = checked_definitions([bridge.spec], "mcp")
+        declaration.response_json_schema = listed.get("outputSchema")
+    return declaration
+
+
+def _response(bridge: Bridge, result: Result) -> Any:
+    if not result.ok:
+        return {"error": error_text(result)}
+    if _CONVENTIONS.is_own_result(result.data) or (bridge.own and is_sent_as_returned(result)):
+        return result.data
+    reply = reply_of(result, _part)
+    output_schema = bridge.spec.output.schema
+    is_object = isinstance(reply.data, dict) and (not output_schema or output_schema.get("type") == "object")
+    # ADK moves these entries out of the response, into its parts.
+    parts = {f"schemagen_media_{number}": part for number, part in enumerate(reply.media)}
+    return (reply.data if is_object else {"result": reply.data}) | parts
 
 
 def _part(media: Media) -> types.Part:

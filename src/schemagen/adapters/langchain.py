@@ -2,31 +2,40 @@
 
 import asyncio
 import contextvars
-from collections.abc import Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from dataclasses import dataclass
+from functools import partial, wraps
+from typing import TYPE_CHECKING, Annotated, Any
 
-from schemagen.adapters._bridge import Bridge, Conventions, Tools, bridges, settings_of, whole_context
+from pydantic import BaseModel, RootModel, ValidationError, create_model
+from pydantic_core import PydanticCustomError
+
+from schemagen.adapters._bridge import Attempt, Bridge, Conventions, Tools, bridges, copy_as
+from schemagen.adapters._context import whole_context
 from schemagen.adapters._imports import importing
-from schemagen.adapters._replies import error_text, holds_any, reply_of
+from schemagen.adapters._replies import error_text, is_sent_as_returned, reply_of
 from schemagen.calls.injection import Inject
-from schemagen.calls.request import Request
+from schemagen.calls.runner import Checked
 from schemagen.providers._content import COMMON_IMAGE_TYPES, PDF, file_name
 from schemagen.results.media import Media
-from schemagen.results.result import Result
+from schemagen.results.result import INVALID_ARGUMENTS, Result
 
-with importing("langchain", extra="langchain"):
+with importing("langchain", oldest="1.7", extra="langchain"):
     from langchain_core.messages.tool import ToolOutputMixin
     from langchain_core.runnables import ensure_config
-    from langchain_core.tools import BaseTool, StructuredTool, ToolException
+    from langchain_core.tools import BaseTool, InjectedToolArg, ToolException
+    from langchain_core.tools import Tool as SingleInputTool
     from langgraph.errors import GraphBubbleUp
     from langgraph.prebuilt import ToolRuntime
 
 _RUNTIME = "schemagen_runtime"
 """The argument in which LangGraph hands over its `ToolRuntime`."""
+_WITHIN_GUARDS = Attempt()
+"""Stands for the call once it is guarded, since one of `_run` and `_arun` may call the other."""
 
 
-def _state(runtime: ToolRuntime[Any, Any], marker: Any) -> Any:
+def _state(marker: Any, runtime: ToolRuntime[Any, Any]) -> Any:
     """The graph's state, or the field of it that `InjectedState("field")` names."""
     field = getattr(marker, "field", None)
     if field is None:
@@ -39,15 +48,15 @@ def _state(runtime: ToolRuntime[Any, Any], marker: Any) -> Any:
 
 
 _CONVENTIONS = Conventions(
+    is_own=lambda declared: isinstance(declared, BaseTool),
     packages=("langchain", "langchain_core", "langgraph"),
     suppliers={
         "ToolRuntime": whole_context,
-        "RunnableConfig": lambda _runtime, _marker: ensure_config(),
-        "InjectedToolCallId": lambda runtime, _marker: runtime.tool_call_id,
-        "InjectedStore": lambda runtime, _marker: runtime.store,
+        "RunnableConfig": lambda _marker, _runtime: ensure_config(),
+        "InjectedToolCallId": lambda _marker, runtime: runtime.tool_call_id,
+        "InjectedStore": lambda _marker, runtime: runtime.store,
         "InjectedState": _state,
     },
-    suppliers_by_name={"callbacks": lambda _runtime, _marker: ensure_config().get("callbacks")},
     control_flow=(GraphBubbleUp,),
     own_results=(ToolOutputMixin,),
 )
@@ -63,29 +72,105 @@ def adapt(tools: Tools, *, inject: Inject = None) -> list[BaseTool]:
     return [_adapted(bridge) for bridge in bridges(tools, inject, _CONVENTIONS)]
 
 
-class _AdaptedTool(StructuredTool):
-    """Passes on every argument, where the base class keeps `config` and `run_manager` for itself."""
+class _PlainTool(BaseTool):
+    """Holds the place of a plain function. Its signature keeps no name for itself, as `config` or `run_manager`."""
+
+    def _run(self, /, **arguments: Any) -> Any:
+        raise NotImplementedError
+
+
+class _Checking(BaseTool if TYPE_CHECKING else object):
+    """Goes in front of a tool's class, to show our schema and to hold each call to it."""
+
+    def _bridge(self) -> Bridge:
+        raise NotImplementedError
+
+    @property
+    def tool_call_schema(self) -> dict[str, Any]:
+        return self._bridge().tool.input_schema | {"description": self.description}
+
+    def get_input_schema(self, config: Any = None) -> Any:
+        return _asking_for_runtime(self._bridge(), super().get_input_schema(config))
 
     def run(self, tool_input: Any, *options: Any, **keywords: Any) -> Any:
-        return super().run(_with_runtime(tool_input, keywords), *options, **keywords)
+        tool_input, attempt = _admitted(self._bridge(), self, tool_input, keywords)
+        with self._bridge().making(attempt):
+            return super().run(tool_input, *options, **keywords)
 
     async def arun(self, tool_input: Any, *options: Any, **keywords: Any) -> Any:
-        return await super().arun(_with_runtime(tool_input, keywords), *options, **keywords)
+        tool_input, attempt = _admitted(self._bridge(), self, tool_input, keywords)
+        with self._bridge().making(attempt):
+            return await super().arun(tool_input, *options, **keywords)
 
-    def _run(self, /, **arguments: Any) -> Any:  # type: ignore[override]
-        assert self.func
-        return self.func(**arguments)
+    def _to_args_and_kwargs(self, tool_input: Any, *options: Any) -> Any:
+        if isinstance(refusal := self._bridge().attempt.checked, Result):
+            raise _error(self._bridge().refuse(refusal))
+        try:
+            return super()._to_args_and_kwargs(tool_input, *options)
+        except Exception as error:
+            if isinstance(error, ValidationError) and self.handle_validation_error is not _refusal_text:
+                raise
+            raise _error(self._bridge().failure(error, tool_input)) from None
 
-    async def _arun(self, /, **arguments: Any) -> Any:  # type: ignore[override]
-        assert self.coroutine
-        return await self.coroutine(**arguments)
+
+def _adapted(bridge: Bridge) -> BaseTool:
+    tool = bridge.tool
+    original = bridge.own or _PlainTool(name=tool.name, description="", args_schema={})
+    base: Any = type(original)
+    has_model = isinstance(original.args_schema, type)
+    inject = bridge.request.inject or {}
+    tool_args = [name for name in bridge.hidden if InjectedToolArg in map(_class_of, bridge.injected[name])]
+    if bridge.own and (not has_model or any(callable(inject) or name in inject for name in tool_args)):
+        bridge.take_over_conversion()
+    if original.response_format == "content_and_artifact":
+        bridge.request = bridge.request._replace(passes_through=lambda data: isinstance(data, tuple))
+
+    class Adapted(_Checking, base):  # type: ignore[misc]
+        def _bridge(self) -> Bridge:
+            return bridge
+
+        # LangChain reads these two signatures to know what to supply.
+        @wraps(base._run)
+        def _run(self, /, *values: Any, **keywords: Any) -> Any:
+            if bridge.attempt is _WITHIN_GUARDS:
+                return super()._run(*values, **keywords)
+            call = _Call(bridge, partial(base._arun if tool.is_async else base._run, self), values, keywords)
+            return _run_to_end(call.arun()) if bridge.needs_loop else call.run()
+
+        @wraps(base._run if base._arun is BaseTool._arun else base._arun)
+        async def _arun(self, /, *values: Any, **keywords: Any) -> Any:
+            if bridge.attempt is _WITHIN_GUARDS:
+                return await super()._arun(*values, **keywords)
+            return await _Call(bridge, partial(base._arun, self), values, keywords).arun()
+
+    adapted: BaseTool = copy_as(original, Adapted)
+    adapted.name, adapted.description = tool.name, tool.description
+    if bridge.converts and (original.args_schema is not None or isinstance(original, SingleInputTool)):
+        adapted.args_schema = tool.input_schema
+    adapted.metadata = (original.metadata or {}) | bridge.hints or original.metadata
+    adapted.handle_tool_error = original.handle_tool_error or True
+    adapted.handle_validation_error = original.handle_validation_error or _refusal_text
+    return adapted
 
 
-def _with_runtime(tool_input: Any, keywords: Mapping[str, Any]) -> Any:
-    """Add a runtime made of the call's id and config, where no graph has given one."""
-    if not isinstance(tool_input, dict) or isinstance(tool_input.get(_RUNTIME), ToolRuntime):
-        return tool_input
-    runtime: ToolRuntime[Any, Any] = ToolRuntime(
+def _class_of(marker: Any) -> type:
+    return marker if isinstance(marker, type) else type(marker)
+
+
+def _asking_for_runtime(bridge: Bridge, schema: type[BaseModel]) -> type[BaseModel]:
+    """The input's schema with a field for the runtime. LangGraph fills only one, so a tool's own comes first."""
+    if any(ToolRuntime in bridge.injected[name] for name in bridge.hidden):
+        return schema
+    field: dict[str, Any] = {_RUNTIME: (Annotated[Any, ToolRuntime], None)}
+    return create_model(schema.__name__, __base__=BaseModel if issubclass(schema, RootModel) else schema, **field)
+
+
+def _admitted(bridge: Bridge, tool: BaseTool, tool_input: Any, keywords: Mapping[str, Any]) -> tuple[Any, Attempt]:
+    """Hold the model's part of the input to our schema, before any callback or overridden `run` judges it."""
+    given = tool_input
+    if isinstance(tool_input, str):
+        given = {parameter.key: tool_input for parameter in bridge.spec.parameters[:1]}
+    runtime = next((value for value in given.values() if isinstance(value, ToolRuntime)), None) or ToolRuntime(
         state=None,
         context=None,
         config=ensure_config(keywords.get("config")),
@@ -93,60 +178,85 @@ def _with_runtime(tool_input: Any, keywords: Mapping[str, Any]) -> Any:
         tool_call_id=keywords.get("tool_call_id"),
         store=None,
     )
-    return tool_input | {_RUNTIME: runtime}
+    hidden = {name: given[name] for name in bridge.hidden if name in given}
+    arguments = {name: given[name] for name in given if name not in hidden and name != _RUNTIME}
+    fitted = bridge.fit(arguments)
+    attempt = Attempt(runtime, fitted)
+    if isinstance(tool_input, str) and not isinstance(tool.args_schema, dict):
+        return tool_input, attempt
+    return (arguments if isinstance(fitted, Result) else fitted) | hidden, attempt
 
 
-def _adapted(bridge: Bridge) -> BaseTool:
-    tool = bridge.tool
-    kept = {}
-    if isinstance(tool.declared, BaseTool):
-        kept = settings_of(tool.declared, "return_direct", "response_format", "tags", "metadata", "extras")
-    kept["metadata"] = kept.get("metadata", {}) | bridge.hints
+@dataclass
+class _Call:
+    """A call that has come through LangChain's path as far as `_run` or `_arun`, which is `proceed`."""
 
-    def request_for(runtime: ToolRuntime[Any, Any]) -> Request:
-        request = bridge.request(runtime)
-        if kept.get("response_format") == "content_and_artifact":
-            return request._replace(passthrough_types=(*request.passthrough_types, tuple))
-        return request
+    bridge: Bridge
+    proceed: Callable[..., Any]
+    values: tuple[Any, ...]
+    keywords: dict[str, Any]
 
-    async def acall(*, schemagen_runtime: ToolRuntime[Any, Any], **arguments: Any) -> Any:
-        request = request_for(schemagen_runtime)
-        return _returned(await bridge.call(arguments, request), request)
+    def run(self) -> Any:
+        checked, runtime = self._checked(), self.bridge.attempt.context
+        with self.bridge.making(_WITHIN_GUARDS):
+            return self._returned(self.bridge.run(checked, runtime, self._function if self.bridge.own else None))
 
-    def call(*, schemagen_runtime: ToolRuntime[Any, Any], **arguments: Any) -> Any:
-        request = request_for(schemagen_runtime)
-        if tool.is_async or tool.settings.timeout or callable(request.inject):
-            return _returned(_run_to_end(bridge.call(arguments, request)), request)
-        checked = tool.runner.check(arguments, bridge.provider, request)
-        return _returned(tool.runner.run(checked, request), request)
+    async def arun(self) -> Any:
+        checked, runtime = await asyncio.to_thread(self._checked), self.bridge.attempt.context
+        with self.bridge.making(_WITHIN_GUARDS):
+            return self._returned(await self.bridge.arun(checked, runtime, self._function if self.bridge.own else None))
 
-    return _AdaptedTool(
-        name=tool.name,
-        description=tool.description,
-        args_schema=tool.input_schema,
-        func=call,
-        coroutine=acall,
-        handle_tool_error=True,
-        **kept,
-    )
+    def _checked(self) -> Checked:
+        bridge = self.bridge
+        if isinstance(refusal := bridge.attempt.checked, Result):
+            return refusal
+        keys = [parameter.key for parameter in bridge.spec.parameters]
+        given = dict(zip(keys, self.values, strict=False)) | self.keywords
+        supplied_later = dict.fromkeys(bridge.hidden - bridge.context_parameters.keys())
+        if not bridge.converts:
+            return supplied_later | given
+        others = {name: given.pop(name) for name in list(given) if bridge.own and name not in keys}
+        checked = bridge.check(given)
+        return checked if isinstance(checked, Result) else supplied_later | others | checked
+
+    def _function(self, *leading: Any, **keywords: Any) -> Any:
+        by_position = self.bridge.spec.parameters[len(leading) : len(self.values)]
+        values = [*leading, *(keywords.pop(parameter.name) for parameter in by_position)]
+        unset = [name for name in self.bridge.hidden if keywords.get(name) is None and name not in self.keywords]
+        return self.proceed(*values, **{name: keywords[name] for name in keywords if name not in unset})
+
+    def _returned(self, result: Result) -> Any:
+        """What LangChain gets. A plain function's data goes as text, since a list would be taken for content blocks."""
+        match result.data:
+            case (content, artifact) if self.bridge.own and self.bridge.own.response_format == "content_and_artifact":
+                return self._content(self.bridge.runner.made_sendable(Result(True, content))), artifact
+        return self._content(result)
+
+    def _content(self, result: Result) -> Any:
+        if not result.ok:
+            raise _error(result)
+        if _CONVENTIONS.is_own_result(result.data) or (self.bridge.own and is_sent_as_returned(result)):
+            return result.data
+        reply = reply_of(result, _content_block)
+        return [{"type": "text", "text": reply.text}, *reply.media] if reply.media else reply.text
 
 
-def _run_to_end(call: Coroutine[Any, Any, Result]) -> Result:
+def _error(result: Result) -> Exception:
+    """The exception that LangChain gives to the tool's handler for this kind of failure."""
+    if result.error != INVALID_ARGUMENTS:
+        return result.exception if isinstance(result.exception, ToolException) else ToolException(error_text(result))
+    refusal = PydanticCustomError("refused", "{text}", {"text": error_text(result)})
+    return ValidationError.from_exception_data("arguments", [{"type": refusal, "input": None}])
+
+
+def _refusal_text(error: Any) -> str:
+    return str(error.errors()[0]["msg"])
+
+
+def _run_to_end(call: Coroutine[Any, Any, Any]) -> Any:
     """Await a call from sync code. It gets a thread of its own, since this one may be running an event loop."""
     with ThreadPoolExecutor(max_workers=1) as executor:
         return executor.submit(contextvars.copy_context().run, asyncio.run, call).result()
-
-
-def _returned(result: Result, request: Request) -> Any:
-    """What LangChain gets for a result. Data goes as text, since a list would be taken for content blocks."""
-    if not result.ok:
-        raise ToolException(error_text(result))
-    if isinstance(result.data, request.passthrough_types) or holds_any(result.data, _CONVENTIONS.own_results):
-        return result.data
-    reply = reply_of(result, _content_block)
-    if reply.media:
-        return [{"type": "text", "text": reply.text}, *reply.media]
-    return reply.text
 
 
 def _content_block(media: Media) -> dict[str, Any] | None:

@@ -1,33 +1,37 @@
 """Tools for a pydantic-ai agent: `Agent(model, tools=adapt(tools))`."""
 
-from typing import Any
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
 
-from pydantic_core import SchemaValidator, core_schema
+from pydantic import AfterValidator
 
-from schemagen.adapters._bridge import Bridge, Conventions, Tools, bridges, settings_of, whole_context
+from schemagen._util.text import to_json
+from schemagen.adapters._bridge import Bridge, Conventions, Tools, bridges, copy_as
+from schemagen.adapters._context import whole_context
 from schemagen.adapters._imports import importing
-from schemagen.adapters._replies import error_text, holds_any, reply_of
+from schemagen.adapters._replies import error_text, is_sent_as_returned, reply_of
 from schemagen.calls.injection import Inject
-from schemagen.frameworks._objects import awaited
+from schemagen.calls.runner import Checked
 from schemagen.providers.mcp import HINT_KEYS
 from schemagen.results.media import Media
 from schemagen.results.result import INVALID_ARGUMENTS, Result
 
-with importing("pydantic-ai-slim", extra="pydantic-ai"):
+with importing("pydantic-ai-slim", oldest="2.82", extra="pydantic-ai"):
     from pydantic_ai import BinaryContent, FileUrl, RunContext, Tool, ToolReturn, exceptions
     from pydantic_ai.tools import ToolAnnotations
 
 _CONVENTIONS = Conventions(
+    is_own=lambda declared: isinstance(declared, Tool),
     packages=("pydantic_ai",),
     suppliers={"RunContext": whole_context},
-    suppliers_by_name={"ctx": whole_context, "context": whole_context},
     control_flow=(
         *(exceptions.ModelRetry, exceptions.ToolFailed, exceptions.ApprovalRequired, exceptions.CallDeferred),
         *(exceptions.SkipToolExecution, exceptions.RunCancelled, exceptions.UsageLimitExceeded),
     ),
     own_results=(ToolReturn, BinaryContent, FileUrl),
 )
-_KEPT_SETTINGS = ("requires_approval", "prepare", "max_retries", "sequential", "timeout", "metadata", "defer_loading")
 
 
 def adapt(tools: Tools, *, inject: Inject = None) -> list[Tool[Any]]:
@@ -42,65 +46,84 @@ def adapt(tools: Tools, *, inject: Inject = None) -> list[Tool[Any]]:
 
 def _adapted(bridge: Bridge) -> Tool[Any]:
     tool = bridge.tool
-    original = None
-    if isinstance(tool.declared, Tool):
-        original = tool.declared
-
-    # The context is positional-only, so that the tool may have a parameter of any name.
-    async def validate(context: RunContext[Any], /, **arguments: Any) -> None:
-        checked = await bridge.check_ahead(arguments, _call_id(context))
-        if isinstance(checked, Result):
-            await run(context, **arguments)  # It logs the refusal, and raises it.
-        elif original and original.args_validator:
-            await awaited(original.args_validator(context, **checked))
-
-    async def run(context: RunContext[Any], /, **arguments: Any) -> Any:
-        result = await bridge.call(arguments, bridge.request(context), call_id=_call_id(context))
-        if not result.ok:
-            raise _error(result)
-        return _returned(result)
-
-    adapted: Tool[Any] = Tool.from_schema(
-        run,
-        name=tool.name,
-        description=tool.description,
-        json_schema=tool.input_schema,
-        takes_ctx=True,
-        args_validator=validate,
-    )
-    # By default any JSON passes, and arguments that are no object would end the whole run.
-    adapted.function_schema.validator = SchemaValidator(core_schema.dict_schema())
-    adapted.function_schema.return_schema = tool.output_schema or {}
-    if bridge.hints:
-        adapted.annotations = ToolAnnotations(**settings_of(tool, *HINT_KEYS))
-    if tool.reading.spec.options.strict is False:
+    adapted: Tool[Any] = copy(bridge.own) or Tool.from_schema(tool.function, tool.name, None, {})
+    adapted.name, adapted.description = tool.name, tool.description
+    adapted.function_schema = _function_schema(bridge, adapted.function_schema)
+    if hints := {option: getattr(tool, option) for option in HINT_KEYS if getattr(tool, option) is not None}:
+        adapted.annotations = replace(adapted.annotations or ToolAnnotations(), **hints)
+    if bridge.spec.options.strict is False:
         adapted.strict = False
-    for name, value in settings_of(original, *_KEPT_SETTINGS).items():
-        setattr(adapted, name, value)
     return adapted
 
 
-def _call_id(context: RunContext[Any]) -> str:
-    """The call's id with its run's, since some models use the same ids in every run."""
-    return f"{context.run_id} {context.tool_call_id}"
+def _function_schema(bridge: Bridge, original: Any) -> Any:
+    """What defines, validates and calls the function. All that judges a call gets what its validator gives."""
+
+    class Guarded(type(original)):  # type: ignore[misc]
+        async def call(self, args_dict: dict[str, Any], ctx: RunContext[Any]) -> Any:
+            if bridge.converts:
+                return _returned(bridge, await bridge.arun(args_dict | dict.fromkeys(bridge.hidden, ctx), ctx))
+            return _returned(bridge, await bridge.run_path(lambda: original.call(args_dict, ctx), ctx))
+
+        def revalidate(self, args_dict: dict[str, Any], **options: Any) -> Any:
+            """A durable run does this with arguments that were converted before, and need not fit our schema."""
+            return (self.validator.validate_python if bridge.converts else original.revalidate)(args_dict, **options)
+
+    guarded = copy_as(original, Guarded)
+    guarded.validator = _Validator(bridge, original.validator)
+    guarded.json_schema = bridge.tool.input_schema
+    guarded.return_schema = original.return_schema or bridge.tool.output_schema or {}
+    return guarded
+
+
+def _any_tool(check: Annotated[Any, AfterValidator(lambda check: check())]) -> None:
+    """Lends us a tool's validator. While that runs, pydantic-ai's types distrust input, and reset `force_download`."""
+
+
+_AS_MODEL_INPUT = Tool(_any_tool).function_schema.validator
+
+
+@dataclass(frozen=True)
+class _Validator:
+    bridge: Bridge
+    own: Any
+
+    def validate_json(self, arguments: Any, **options: Any) -> dict[str, Any]:
+        return self._validated(arguments, lambda data: self.own.validate_json(to_json(data), **options))
+
+    def validate_python(self, arguments: Any, **options: Any) -> dict[str, Any]:
+        return self._validated(arguments, lambda data: self.own.validate_python(data, **options))
+
+    def _validated(self, arguments: Any, convert: Callable[[Any], Any]) -> dict[str, Any]:
+        bridge = self.bridge
+        checked: Checked
+        if bridge.converts:
+            checked = _AS_MODEL_INPUT.validate_python({"check": lambda: bridge.check(arguments)})["check"]
+        else:
+            checked = bridge.fit(arguments)
+        if isinstance(checked, Result):
+            raise _error(bridge.refuse(checked))
+        try:
+            return checked if bridge.converts else dict(convert(checked))
+        except Exception as error:
+            raise _error(bridge.failure(error, checked)) from None
 
 
 def _error(result: Result) -> Exception:
     """The exception for a failure. Only bad arguments use up retries, since the run ends when those are gone."""
-    if result.error == INVALID_ARGUMENTS:
-        return exceptions.ModelRetry(error_text(result))
-    return exceptions.ToolFailed(error_text(result))
+    kind = exceptions.ModelRetry if result.error == INVALID_ARGUMENTS else exceptions.ToolFailed
+    return kind(error_text(result))
 
 
-def _returned(result: Result) -> Any:
-    if holds_any(result.data, _CONVENTIONS.own_results):
+def _returned(bridge: Bridge, result: Result) -> Any:
+    if not result.ok:
+        raise _error(result)
+    if _CONVENTIONS.is_own_result(result.data) or (bridge.own and is_sent_as_returned(result)):
         return result.data
     reply = reply_of(result, _binary_content)
     if reply.media:
         return [reply.data, *reply.media]
-    if reply.data in ([], None):
-        return reply.text  # pydantic-ai would send the model nothing at all.
-    return reply.data
+    return reply.text if reply.data in ([], None) else reply.data  # For those, the model would get nothing at all.
 
 
 def _binary_content(media: Media) -> BinaryContent | None:

@@ -1,29 +1,38 @@
 """Tools for a Strands agent: `Agent(model=model, tools=adapt(tools))`."""
 
-import threading
+import contextlib
+import inspect
+from collections.abc import AsyncIterator
+from functools import wraps
 from typing import Any
 
-from schemagen.adapters._bridge import Bridge, Conventions, Tools, bridges, whole_context
+from pydantic import AfterValidator, BeforeValidator, PlainValidator, WrapValidator
+
+from schemagen.adapters._bridge import Attempt, Bridge, Conventions, Tools, bridges, copy_as
+from schemagen.adapters._context import whole_context
 from schemagen.adapters._imports import importing
-from schemagen.adapters._replies import error_text, reply_of
+from schemagen.adapters._replies import error_text, is_sent_as_returned, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.json_schema.walk import is_untyped
 from schemagen.model import Schema
 from schemagen.providers import bedrock
 from schemagen.providers._content import kind_of
+from schemagen.readers.injection import markers_of
 from schemagen.results.media import Media
+from schemagen.results.result import Result
 
-with importing("strands-agents", extra="strands"):
-    from strands import ToolContext
+with importing("strands-agents", oldest="1.70", extra="strands"):
+    import strands
     from strands.interrupt import InterruptException
     from strands.tools import PythonAgentTool
-    from strands.types.tools import ToolGenerator, ToolSpec, ToolUse
+    from strands.tools.decorator import DecoratedFunctionTool
+    from strands.types.tools import ToolSpec, ToolUse
 
 _CONVENTIONS = Conventions(
+    is_own=lambda declared: isinstance(declared, DecoratedFunctionTool),
     providers=("bedrock", "mcp"),
     packages=("strands",),
     suppliers={"ToolContext": whole_context},
-    suppliers_by_name={"tool_context": whole_context, "agent": lambda context, _marker: context.agent},
     control_flow=(InterruptException,),
 )
 _JSON_TYPES = ("string", "number", "boolean", "object", "array", "null")
@@ -37,51 +46,113 @@ def adapt(tools: Tools, *, inject: Inject = None) -> list[Any]:
         tools: A `Toolset`, or whatever it takes.
         inject: Values for injected parameters, or a function of each call's `invocation_state` that gives them.
     """
-    return [_AdaptedTool(bridge) for bridge in bridges(tools, inject, _CONVENTIONS)]
+    return [_adapted(bridge) for bridge in bridges(tools, inject, _CONVENTIONS)]
 
 
-class _AdaptedTool(PythonAgentTool):
-    def __init__(self, bridge: Bridge) -> None:
-        super().__init__(bridge.tool.name, _tool_spec(bridge), self._call)
-        self._bridge = bridge
+def _adapted(bridge: Bridge) -> Any:
+    # Where we convert the arguments, Strands has only the context to supply.
+    no_arguments: Any = (lambda tool_context: None) if bridge.injected else (lambda: None)
+    blank: Any = strands.tool(context=True)(no_arguments)
+    original: Any = bridge.own or blank
+    validated = _with_validators(bridge)
 
-    @property
-    def supports_hot_reload(self) -> bool:
-        """Never, or Strands would let a second tool of this name replace it without a word."""
-        return False
+    class Adapted(type(original)):  # type: ignore[misc]
+        supports_hot_reload = False  # Or Strands would let a second tool of this name replace it without a word.
 
-    def stream(self, tool_use: ToolUse, invocation_state: dict[str, Any], **options: Any) -> ToolGenerator:
-        # The base class spreads the state into keywords, and a tool must be able to change the state itself.
-        return super().stream(tool_use, {"state": invocation_state}, **options)
+        async def stream(self, tool_use: ToolUse, invocation_state: dict[str, Any], **options: Any) -> Any:
+            admitted = bridge.fit(tool_use.get("input"))
+            checked = await bridge.acheck(tool_use.get("input")) if bridge.converts or validated else admitted
+            attempt = Attempt((tool_use["toolUseId"], invocation_state), checked)
+            if isinstance(checked, Result):
+                refusal = _tool_result(bridge, bridge.refuse(checked), tool_use["toolUseId"])
+                events = PythonAgentTool(self.tool_name, self.tool_spec, lambda _: refusal).stream(tool_use, {})
+            else:
+                events = super().stream({**tool_use, "input": admitted}, invocation_state, **options)
+            async with contextlib.aclosing(events):
+                while True:
+                    with bridge.making(attempt):
+                        event: Any = await anext(events, None)
+                    if event is None:
+                        return
+                    if error := getattr(event, "exception", None):  # Hooks get it, and the model must not.
+                        failed = attempt.result or bridge.failure(error.__cause__ or error, admitted)
+                        event.tool_result["content"] = [{"text": error_text(failed)}]
+                    if attempt.result is None or "tool_stream_event" not in event:  # The last item is not sent twice.
+                        yield event
 
-    async def _call(self, tool_use: ToolUse, *, state: dict[str, Any]) -> Any:
-        agent: Any = state.get("agent")
-        cancel_signal = getattr(agent, "cancel_signal", threading.Event())
-        context = ToolContext(tool_use=tool_use, agent=agent, invocation_state=state, cancel_signal=cancel_signal)
-        request = self._bridge.request(context)._replace(context=state)
-        result = await self._bridge.call(tool_use.get("input"), request)
-
-        call_id = tool_use["toolUseId"]
-        if not result.ok:
-            return {"toolUseId": call_id, "status": "error", "content": [{"text": error_text(result)}]}
-        if _is_tool_result(result.data):
-            return result.data | {"toolUseId": call_id}
-        reply = reply_of(result, _content_block)
-        bedrock.make_names_distinct(reply.media, call_id)
-        return {"toolUseId": call_id, "status": "success", "content": [{"text": reply.text}, *reply.media]}
+    adapted = copy_as(original, Adapted)
+    # Only the constructor takes a function, and the validation that it needs has no public name.
+    validation = (blank if bridge.converts else original)._metadata
+    spec = _tool_spec(bridge, original.tool_spec)
+    DecoratedFunctionTool.__init__(adapted, bridge.tool.name, spec, _stand_in(bridge, validated), validation)
+    if original.is_dynamic:
+        adapted.mark_dynamic()
+    return adapted
 
 
-def _tool_spec(bridge: Bridge) -> ToolSpec:
+def _with_validators(bridge: Bridge) -> list[str]:
+    """The parameters that have a validator in `Annotated`. Strands drops those, so we convert these."""
+    markers = {slot.name: markers_of(slot.annotation) for slot in bridge.tool._reading.fields}
+    validators = AfterValidator | BeforeValidator | PlainValidator | WrapValidator
+    return [name for name in markers if any(isinstance(marker, validators) for marker in markers[name])]
+
+
+def _stand_in(bridge: Bridge, validated: list[str]) -> Any:
+    """What Strands calls in place of the function. It streams if the function is an async generator."""
+    function = bridge.own.__wrapped__ if bridge.own else bridge.tool.function
+
+    def keywords_of(given: dict[str, Any]) -> dict[str, Any]:
+        checked: dict[str, Any] = bridge.attempt.checked
+        if not bridge.converts:
+            return given | {name: checked[name] for name in validated if name in checked}
+        context: Any = given.get("tool_context")
+        named = {name: context.agent if name == "agent" and bridge.own else context for name in bridge.request.supplied}
+        return checked | named
+
+    def finished(result: Result) -> Any:
+        attempt = bridge.attempt
+        attempt.result = result
+        if isinstance(result.exception, Exception):
+            raise result.exception
+        return _tool_result(bridge, result, attempt.context[0])
+
+    async def call(**given: Any) -> Any:
+        return finished(await bridge.arun(keywords_of(given), bridge.attempt.context[1], function))
+
+    async def generate(**given: Any) -> AsyncIterator[Any]:
+        last = None
+        async with contextlib.aclosing(bridge.stream(keywords_of(given), bridge.attempt.context[1], function)) as items:
+            async for item in items:
+                if isinstance(item, Result):
+                    yield finished(bridge.sendable_item(last) if item.ok else item)
+                else:
+                    yield (last := item)
+
+    return wraps(function)(generate if inspect.isasyncgenfunction(function) else call)
+
+
+def _tool_result(bridge: Bridge, result: Result, call_id: str) -> Any:
+    if not result.ok:
+        return {"toolUseId": call_id, "status": "error", "content": [{"text": error_text(result)}]}
+    if _is_tool_result(result.data) or (bridge.own and is_sent_as_returned(result)):
+        return result.data
+    reply = reply_of(result, _content_block)
+    bedrock.make_names_distinct(reply.media, call_id)
+    return {"toolUseId": call_id, "status": "success", "content": [{"text": reply.text}, *reply.media]}
+
+
+def _tool_spec(bridge: Bridge, given: ToolSpec) -> Any:
     if bridge.provider == "bedrock":
         schema = bridge.definition["toolSpec"]["inputSchema"]["json"]
     else:
         schema = bridge.definition["inputSchema"]
     _keep_untyped_open(schema)
-    spec = ToolSpec(name=bridge.tool.name, description=bridge.tool.description, inputSchema={"json": schema})
+    spec: Any = {**given, "name": bridge.tool.name, "description": bridge.tool.description}
+    spec["inputSchema"] = {"json": schema}
     if output_schema := bridge.tool.output_schema:
-        spec["outputSchema"] = {"json": output_schema}
+        spec.setdefault("outputSchema", {"json": output_schema})
     if bridge.hints:
-        spec["annotations"] = bridge.hints
+        spec["annotations"] = spec.get("annotations", {}) | bridge.hints
     return spec
 
 

@@ -12,6 +12,7 @@ from schemagen.providers import get_provider, render_plain
 from schemagen.readers.declaration import Policy
 from schemagen.readers.live import read_callable
 from schemagen.readers.reading import Reading
+from schemagen.readers.wrappers import unwrap
 
 if TYPE_CHECKING:
     from schemagen.calls.runner import Runner
@@ -27,12 +28,12 @@ class Tool:
     The hints `read_only`, `destructive`, `idempotent` and `open_world` are None where the author gave none.
     """
 
-    reading: Reading
-    declared: object = None
+    _reading: Reading
+    _declared: object = None
     """What the author gave to the `Toolset`: the function, or another framework's wrapper of it."""
-    policy: Policy = _NO_POLICY
+    _policy: Policy = _NO_POLICY
     """What the set that first read it asked of it."""
-    settings: CallSettings = _NO_SETTINGS
+    _settings: CallSettings = _NO_SETTINGS
 
     @property
     def name(self) -> str:
@@ -107,20 +108,30 @@ class Tool:
         reading = read_callable(self._declared, policy)
         for prefixing in self._reading.prefixings:
             reading = reading.prefixed(prefixing)
-        return replace(self, reading=reading, policy=policy)
+        return replace(self, _reading=reading, _policy=policy)
 
     @cached_property
     def _runner(self) -> "Runner":
         """What validates and runs its calls. It is built at the first one."""
         from schemagen.calls.runner import Runner
 
-        return Runner(self._reading, self._settings)
+        invocation = self._reading.invocation
+        if invocation is None or invocation.framework_layer is None:
+            return Runner(self._reading, self._settings)
+        from schemagen.readers.guards import own_converter, refusal_of
 
-    _reading = property(lambda self: self.reading)
-    _declared = property(lambda self: self.declared)
-    _policy = property(lambda self: self.policy)
-    _settings = property(lambda self: self.settings)
-    runner = property(lambda self: self._runner)
+        given = unwrap(invocation.framework_layer).tool_object
+        return Runner(
+            self._reading,
+            self._settings,
+            refusal=refusal_of(self.name, [invocation.framework_layer]),
+            convert=own_converter(self.name, invocation),
+            async_function=given.async_function if given else None,
+        )
+
+    reading = property(lambda self: self._reading)
+    declared = property(lambda self: self._declared)
+    policy = property(lambda self: self._policy)
     read_again = _read_again
 
     def __repr__(self) -> str:

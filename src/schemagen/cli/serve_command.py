@@ -11,9 +11,12 @@ from schemagen.calls.settings import CallSettings
 from schemagen.calls.tool import Tool
 from schemagen.cli import loading
 from schemagen.cli.reporting import say
+from schemagen.frameworks import all_frameworks
 from schemagen.project.config import Config
 from schemagen.project.errors import UsageError
 from schemagen.project.inventory import ProjectTool
+from schemagen.readers.guards import live_tool_objects, refusal_of
+from schemagen.readers.wrappers import unwrap
 
 _MAX_PORT = 65_535
 
@@ -47,9 +50,13 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     loading.require_fit(project, inventory, ["mcp"])
     (served_set,) = inventory.sets
     tools = _runnable_tools(served_set.targets, project.config)
+    _require_no_guards(served_set.targets)
 
     logging.basicConfig(format="%(levelname)s %(name)s: %(message)s")
-    server = serving.build_server(tools, name=served_set.name)
+    try:
+        server = serving.build_server(tools, name=served_set.name)
+    except TypeError as error:
+        raise UsageError(f"{error}.") from None
     if options.http is None:
         serving.serve_stdio(server, out)
         return 0
@@ -73,9 +80,9 @@ def _runnable_tools(found: Iterable[ProjectTool], config: Config) -> list[Tool]:
         elif any(tool.reading.invocation.injected.values()):
             needing_values.append(tool.spec.name)
         elif tool.member is None:
-            tools.append(Tool(reading=tool.reading, settings=given))
+            tools.append(Tool(tool.reading, _settings=given))
         else:
-            tools.append(Tool(reading=tool.reading, settings=tool.member.settings.overridden_by(given)))
+            tools.append(Tool(tool.reading, _settings=tool.member._settings.overridden_by(given)))
     if unbound:
         remedy = "Build a Toolset in the module, and serve it as module:attribute."
         raise UsageError(f"cannot call {', '.join(unbound)}, which only the running program can bind. {remedy}")
@@ -83,3 +90,23 @@ def _runnable_tools(found: Iterable[ProjectTool], config: Config) -> list[Tool]:
         remedy = "Use Toolset.mcp_server(name=..., inject=...)."
         raise UsageError(f"cannot inject values into {', '.join(needing_values)}. {remedy}")
     return tools
+
+
+def _require_no_guards(found: Iterable[ProjectTool]) -> None:
+    """Refuse the tools that their frameworks guard. Many are registered by a call that leaves the function as it is."""
+    tool_objects = live_tool_objects()
+    mcp_frameworks = [framework.name for framework in all_frameworks() if framework.serves_mcp]
+    refusals = []
+    for tool in found:
+        assert tool.reading and tool.reading.invocation
+        name, framework, invocation = tool.spec.name, tool.spec.origin.framework, tool.reading.invocation
+        layers = [] if tool.member else tool_objects.get(id(unwrap(invocation.function).function), [])
+        if framework in mcp_frameworks and not layers and not tool.member:
+            refusals.append(
+                f"{name} is on no server of {framework} once its module is imported, so its guards cannot be seen. "
+                "Run that server itself, or put the plain function in a Toolset"
+            )
+        elif refusal := refusal_of(name, [layer for layer in (invocation.framework_layer, *layers) if layer]):
+            refusals.append(refusal)
+    if refusals:
+        raise UsageError("\n".join(f"{refusal}." for refusal in refusals))

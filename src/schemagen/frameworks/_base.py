@@ -83,6 +83,10 @@ class ToolObject(NamedTuple):
     """Runs the tool with keyword arguments, where `function` takes them in another form."""
     cls: type | None = None
     """The author's class, for a tool that is written as one."""
+    async_function: Callable[..., Any] | None = None
+    """What awaited calls run, where the author wrote that beside `function`."""
+    convert: Callable[[dict[str, Any]], dict[str, Any]] | None = None
+    """The object's own validation, from JSON data to keyword arguments, where `schema` is no model that does it."""
 
 
 class ParameterTypes(NamedTuple):
@@ -167,8 +171,12 @@ class Framework(NamedTuple):
 
     read_object: Callable[[Any], ToolObject | None] = _unknown
     """Reads an instance of one of its classes. None for a class that is not known to be a tool."""
-    mark: str | None = None
-    """The attribute that its decorator sets on a function which it then returns. `read_object` reads that function."""
+    find_guards: Callable[[Any], list[str]] = lambda _thing: []
+    """Names the guards on an object that `read_object` has read."""
+    find_server_guards: Callable[[Any], list[str]] | None = None
+    """Names the guards that an instance of one of its classes puts around the tools within it."""
+    marks: tuple[str, ...] = ()
+    """The attributes that its decorators set on a function which they return. `read_object` reads that function."""
     open_toolkit: Callable[[Any], list[Any] | None] = _unknown
     """The tools that an instance of one of its classes holds. None for a class that is not known to hold any."""
 

@@ -1,10 +1,11 @@
 """Helpers for reading a framework's live objects without importing the framework."""
 
 import inspect
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import Any
 
 from schemagen.frameworks._base import ToolObject
+from schemagen.results.result import TOOL_ERROR, ToolError
 
 
 def is_instance(thing: Any, package: str, class_name: str) -> bool:
@@ -17,12 +18,10 @@ def is_in(cls: type, packages: Collection[str]) -> bool:
     return any(f"{cls.__module__}.".startswith(f"{package}.") for package in packages)
 
 
-def own_method(thing: Any, names: Sequence[str], packages: Collection[str]) -> Any:
-    """The first of these methods that an object has from its author, and not from the framework. None if none."""
-    for name in names:
-        if any(name in vars(cls) and not is_in(cls, packages) for cls in type(thing).__mro__):
-            return getattr(thing, name)
-    return None
+def own_method(thing: Any, name: str, packages: Collection[str]) -> Any:
+    """The method, if an object has it from its author and not from the framework."""
+    is_own = any(name in vars(cls) and not is_in(cls, packages) for cls in type(thing).__mro__)
+    return getattr(thing, name) if is_own else None
 
 
 def given_description(description: Any, function: Any) -> str | None:
@@ -69,6 +68,20 @@ def mcp_tool_object(record: Any, function: Any) -> ToolObject:
         hidden=tuple(options.get("exclude_args") or ()),
         annotations=annotations | {"title": options.get("title") or annotations.get("title")},
     )
+
+
+def reported_error(result: dict[str, Any]) -> ToolError:
+    """The failure that a tool reported in its framework's own form, which is a dict with blocks of content."""
+    texts = [str(block.get("text", block)) for block in result.get("content", ())]
+    return ToolError(TOOL_ERROR, hint="\n".join(texts) or "The tool reported an error.")
+
+
+def class_tool_object(thing: Any, packages: Collection[str]) -> ToolObject | None:
+    """Read a tool whose author wrote `_run`, `_arun` or both. None if the framework wrote both."""
+    run, arun = (own_method(thing, name, packages) for name in ("_run", "_arun"))
+    if run is None and arun is None:
+        return None
+    return ToolObject(run or arun, name=thing.name, cls=type(thing), async_function=arun if run else None)
 
 
 async def awaited(returned: Any) -> Any:

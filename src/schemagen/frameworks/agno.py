@@ -5,7 +5,16 @@ from typing import Any
 
 from schemagen.frameworks._base import Framework, Registrar, Toolkit, ToolObject
 from schemagen.frameworks._delivery import DOCSTRING_PARSER
+from schemagen.frameworks._guards import ToolFields
 from schemagen.frameworks._objects import attributes_of, given_description, is_instance
+
+_FIELDS = ToolFields(
+    "agno",
+    classes="Function",
+    harmless="name description title annotations parameters strict instructions add_instructions entrypoint "
+    "has_side_effects skip_entrypoint_processing show_result owning_toolkit source_toolkit cache_results cache_dir "
+    "cache_ttl user_input_schema agent team run_context framework_params images videos audios files",
+)
 
 
 def _read_object(thing: Any) -> ToolObject | None:
@@ -44,5 +53,6 @@ FRAMEWORK = Framework(
     delivery=DOCSTRING_PARSER,
     reads_entries=True,
     read_object=_read_object,
+    find_guards=_FIELDS.guards_on,
     open_toolkit=_open_toolkit,
 )

@@ -4,7 +4,16 @@ from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, Registrar, ToolObject
 from schemagen.frameworks._delivery import DOCSTRING_PARSER
+from schemagen.frameworks._guards import ToolFields
 from schemagen.frameworks._objects import given_description, is_instance
+
+_FIELDS = ToolFields(
+    "anthropic",
+    classes="BaseFunctionTool BetaFunctionTool BetaAsyncFunctionTool",
+    harmless="func name description input_schema defer_loading cache_control eager_input_streaming input_examples "
+    "strict",
+    steps="call",
+)
 
 
 def _read_schema(given: Any) -> Any:
@@ -32,4 +41,5 @@ FRAMEWORK = Framework(
     delivery=DOCSTRING_PARSER,
     reads_entries=True,
     read_object=_read_object,
+    find_guards=_FIELDS.guards_on,
 )

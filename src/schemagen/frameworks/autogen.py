@@ -4,7 +4,15 @@ import sys
 from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, Registrar, ToolClass, ToolObject
+from schemagen.frameworks._guards import ToolFields
 from schemagen.frameworks._objects import awaited, given_description, is_instance
+
+_FIELDS = ToolFields(
+    "autogen_core",
+    classes="BaseTool FunctionTool",
+    harmless="func name description args_type return_type global_imports strict",
+    steps="run_json return_value_as_string",
+)
 
 
 def _read_object(thing: Any) -> ToolObject | None:
@@ -24,6 +32,11 @@ def _read_object(thing: Any) -> ToolObject | None:
     )
 
 
+def _find_guards(thing: Any) -> list[str]:
+    wraps_function = is_instance(thing, "autogen_core", "FunctionTool")  # In any other class, `run` is the function.
+    return (_FIELDS._replace(steps=f"run {_FIELDS.steps}") if wraps_function else _FIELDS).guards_on(thing)
+
+
 FRAMEWORK = Framework(
     "AutoGen",
     packages=("autogen_core", "autogen_agentchat"),
@@ -38,4 +51,5 @@ FRAMEWORK = Framework(
     injected_names=("cancellation_token",),
     injected_types=("CancellationToken",),
     read_object=_read_object,
+    find_guards=_find_guards,
 )

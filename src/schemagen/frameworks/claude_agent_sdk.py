@@ -3,9 +3,13 @@
 from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, ParameterTypes, Registrar, ToolObject
-from schemagen.frameworks._objects import attributes_of, is_instance
+from schemagen.frameworks._guards import ToolFields
+from schemagen.frameworks._objects import attributes_of, is_instance, reported_error
 
 _DEFINITION = (Option.NAME, Option.DESCRIPTION, Option.SCHEMA)
+_FIELDS = ToolFields(
+    "claude_agent_sdk", classes="SdkMcpTool", harmless="name description input_schema handler annotations"
+)
 
 
 def _read_schema(given: Any) -> Any:
@@ -20,7 +24,10 @@ def _read_object(thing: Any) -> ToolObject | None:
         return None
 
     async def call(**arguments: Any) -> Any:
-        return await thing.handler(arguments)
+        result = await thing.handler(arguments)
+        if isinstance(result, dict) and result.get("is_error"):
+            raise reported_error(result)
+        return result
 
     return ToolObject(
         thing.handler,
@@ -40,4 +47,5 @@ FRAMEWORK = Framework(
     keywords={"input_schema": Option.SCHEMA, "handler": Option.FUNCTION},
     read_schema=_read_schema,
     read_object=_read_object,
+    find_guards=_FIELDS.guards_on,
 )

@@ -5,7 +5,8 @@ import unicodedata
 from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, Registrar, ToolClass, ToolObject
-from schemagen.frameworks._objects import given_description, given_schema, is_instance, own_method
+from schemagen.frameworks._guards import ToolFields
+from schemagen.frameworks._objects import class_tool_object, given_description, given_schema, is_instance
 
 MAX_NAME_CHARACTERS = 64
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
@@ -13,6 +14,13 @@ _PACKAGES = ("crewai",)
 _RUN_METHODS = ("_run", "_arun")
 # Some releases rewrite a tool's description as its name, its arguments, this label and the author's text.
 _DESCRIPTION_LABEL = "\nTool Description: "
+_FIELDS = ToolFields(
+    "crewai",
+    classes="BaseTool Tool",
+    harmless="name description args_schema func env_vars description_updated cache_function result_as_answer "
+    "current_usage_count usage_lock",
+    steps="run arun to_structured_tool format_output_for_agent",
+)
 
 
 def _sent_name(name: str) -> str:
@@ -35,8 +43,8 @@ def _read_object(thing: Any) -> ToolObject | None:
         return None
     description = thing.description.rpartition(_DESCRIPTION_LABEL)[2]
     schema = given_schema(thing.args_schema, _PACKAGES)
-    if method := own_method(thing, _RUN_METHODS, _PACKAGES):
-        return ToolObject(method, name=thing.name, description=description, schema=schema, cls=type(thing))
+    if found := class_tool_object(thing, _PACKAGES):
+        return found._replace(description=description, schema=schema)
     if not is_instance(thing, "crewai", "Tool"):
         return None
     description = given_description(description, thing.func)
@@ -52,4 +60,5 @@ FRAMEWORK = Framework(
     keywords={"args_schema": Option.SCHEMA},
     sent_name=_sent_name,
     read_object=_read_object,
+    find_guards=_FIELDS.guards_on,
 )

@@ -4,23 +4,32 @@ from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, Registrar, ToolClass, ToolObject
 from schemagen.frameworks._delivery import Delivery
-from schemagen.frameworks._objects import given_description, given_schema, is_instance, own_method
+from schemagen.frameworks._guards import ToolFields
+from schemagen.frameworks._objects import class_tool_object, given_description, given_schema, is_instance
 
 _PACKAGES = ("langchain", "langchain_core", "langchain_classic", "langgraph")
 _RUN_METHODS = ("_run", "_arun")
+_FIELDS = ToolFields(
+    "langchain_core",
+    classes="BaseTool StructuredTool Tool",
+    harmless="name description args_schema func coroutine return_direct verbose tags metadata extras "
+    "handle_tool_error=True handle_validation_error=True tool_call_schema_memo",
+    steps="invoke ainvoke run arun _parse_input _to_args_and_kwargs",
+)
 
 
 def _read_object(thing: Any) -> ToolObject | None:
     if not is_instance(thing, "langchain_core", "BaseTool"):
         return None
     schema = given_schema(thing.args_schema, _PACKAGES)
-    if method := own_method(thing, _RUN_METHODS, ["langchain_core"]):
-        return ToolObject(method, name=thing.name, description=thing.description, schema=schema, cls=type(thing))
-    function = getattr(thing, "func", None) or getattr(thing, "coroutine", None)
+    if found := class_tool_object(thing, ["langchain_core"]):
+        return found._replace(description=thing.description, schema=schema)
+    coroutine = getattr(thing, "coroutine", None)
+    function = getattr(thing, "func", None) or coroutine
     if function is None:
         return None
     description = given_description(thing.description, function)
-    return ToolObject(function, name=thing.name, description=description, schema=schema)
+    return ToolObject(function, name=thing.name, description=description, schema=schema, async_function=coroutine)
 
 
 def _open_toolkit(thing: Any) -> list[Any] | None:
@@ -60,5 +69,6 @@ FRAMEWORK = Framework(
     parses_docstring=False,
     reads_entries=True,
     read_object=_read_object,
+    find_guards=_FIELDS.guards_on,
     open_toolkit=_open_toolkit,
 )

@@ -5,7 +5,10 @@ from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, Registrar, ToolObject
 from schemagen.frameworks._delivery import DOCSTRING_PARSER
+from schemagen.frameworks._guards import ToolFields
 from schemagen.frameworks._objects import awaited, given_description, is_instance
+
+_FIELDS = ToolFields("livekit.agents", classes="FunctionToolInfo", harmless="name description")
 
 
 def _read_object(thing: Any) -> ToolObject | None:
@@ -34,4 +37,5 @@ FRAMEWORK = Framework(
     delivery=DOCSTRING_PARSER,
     reads_entries=True,
     read_object=_read_object,
+    find_guards=lambda thing: _FIELDS.guards_on(thing.info),
 )

@@ -3,9 +3,13 @@
 from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, Registrar, Toolkit, ToolObject
+from schemagen.frameworks._guards import ToolFields
 from schemagen.frameworks._objects import given_schema, is_instance
 
 _FUNCTION_FIRST = Registrar((Option.FUNCTION, Option.NAME, Option.DESCRIPTION))
+_FIELDS = ToolFields(
+    "llama_index", classes="FunctionTool", harmless="fn async_fn metadata", steps="call acall __call__"
+)
 
 
 def _read_object(thing: Any) -> ToolObject | None:
@@ -50,5 +54,6 @@ FRAMEWORK = Framework(
     },
     injected_types=("Context",),
     read_object=_read_object,
+    find_guards=_FIELDS.guards_on,
     open_toolkit=_open_toolkit,
 )

@@ -1,14 +1,23 @@
 """pydantic-ai."""
 
 import inspect
+import json
 import re
 from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, Registrar, ToolObject
 from schemagen.frameworks._delivery import INDENTED_BLOCK, SPHINX_FIELD, UNDERLINE, Delivery
+from schemagen.frameworks._guards import ToolFields
 from schemagen.frameworks._objects import given_description, is_instance
 
 _SUMMARY = re.compile(r"<summary>(.*)</summary>", re.DOTALL)
+_FIELDS = ToolFields(
+    "pydantic_ai",
+    classes="Tool",
+    harmless="function function_schema takes_ctx name description docstring_format require_parameter_descriptions "
+    "max_retries strict metadata annotations defer_loading include_return_schema durable",
+    steps="prepare_tool_def tool_def",
+)
 
 
 def _read_object(thing: Any) -> ToolObject | None:
@@ -26,6 +35,7 @@ def _read_object(thing: Any) -> ToolObject | None:
         description=given_description(description, thing.function),
         schema=_given_schema(thing),
         hidden=tuple(hidden),
+        convert=lambda data: thing.function_schema.validator.validate_json(json.dumps(data)),
     )
 
 
@@ -41,6 +51,10 @@ def _open_toolkit(thing: Any) -> list[Any] | None:
     if not is_instance(thing, "pydantic_ai", "FunctionToolset"):
         return None
     return list(thing.tools.values())
+
+
+def _find_server_guards(thing: Any) -> list[str]:
+    return [f"the {type(thing).__name__} around it"] if is_instance(thing, "pydantic_ai", "WrapperToolset") else []
 
 
 FRAMEWORK = Framework(
@@ -70,5 +84,7 @@ FRAMEWORK = Framework(
     ),
     reads_entries=True,
     read_object=_read_object,
+    find_guards=_FIELDS.guards_on,
+    find_server_guards=_find_server_guards,
     open_toolkit=_open_toolkit,
 )

@@ -4,7 +4,15 @@ import inspect
 from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, Registrar, ToolObject
+from schemagen.frameworks._guards import ToolFields
 from schemagen.frameworks._objects import given_description, is_instance
+
+_FIELDS = ToolFields(
+    "semantic_kernel",
+    classes="KernelFunctionFromMethod",
+    harmless="method stream_method metadata invocation_duration_histogram streaming_duration_histogram",
+    steps="invoke invoke_stream _invoke_internal",
+)
 
 
 def _read_object(thing: Any) -> ToolObject | None:
@@ -31,6 +39,7 @@ FRAMEWORK = Framework(
     injected_types=("Kernel", "KernelArguments"),
     hiding_flag="include_in_function_choices",
     read_object=_read_object,
-    mark="__kernel_function__",
+    find_guards=_FIELDS.guards_on,
+    marks=("__kernel_function__",),
     open_toolkit=_open_toolkit,
 )

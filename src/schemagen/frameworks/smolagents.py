@@ -4,9 +4,11 @@ from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, Registrar, ToolClass, ToolObject
 from schemagen.frameworks._delivery import Delivery
+from schemagen.frameworks._guards import ToolFields
 from schemagen.frameworks._objects import is_instance
 
 _TYPES_OUTSIDE_JSON = ("any", "image", "audio")
+_FIELDS = ToolFields("smolagents", classes="Tool", harmless="name description inputs output_type output_schema")
 
 
 def _read_schema(inputs: Any) -> Any:
@@ -33,7 +35,8 @@ def _read_object(thing: Any) -> ToolObject | None:
         # `@tool` made this class, and gave its copy of the function a `self` that the function does not take.
         return ToolObject(thing.forward.__wrapped__, name=thing.name)
     schema = _read_schema(thing.inputs)
-    return ToolObject(thing.forward, name=thing.name, description=thing.description, schema=schema, cls=type(thing))
+    found = ToolObject(thing.forward, name=thing.name, description=thing.description, schema=schema, cls=type(thing))
+    return found._replace(call=thing)  # Calling the tool runs its `setup` first.
 
 
 FRAMEWORK = Framework(
@@ -47,4 +50,5 @@ FRAMEWORK = Framework(
     delivery=Delivery(r" *(?:Args|Returns|Raises):"),
     reads_entries=True,
     read_object=_read_object,
+    find_guards=_FIELDS.guards_on,
 )

@@ -1,13 +1,19 @@
 """Strands Agents. A module's `TOOL_SPEC` is a definition in Bedrock's format, and is found as any other such dict."""
 
+import inspect
 import sys
+from functools import wraps
 from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, Registrar, ToolObject
 from schemagen.frameworks._delivery import Delivery
-from schemagen.frameworks._objects import is_instance, parameters_left_out
+from schemagen.frameworks._guards import ToolFields
+from schemagen.frameworks._objects import is_instance, parameters_left_out, reported_error
 
 _INJECTED_NAMES = ("agent",)
+_FIELDS = ToolFields(
+    "strands", classes="DecoratedFunctionTool", harmless="tool_name tool_spec tool_func metadata", steps="stream"
+)
 
 
 def _read_schema(given: Any) -> Any:
@@ -24,7 +30,7 @@ def _read_object(thing: Any) -> ToolObject | None:
     schema = _read_schema(sent["inputSchema"])
     left_out = parameters_left_out(function, schema.get("properties", {}))
     derived = _derived_spec(function, left_out)
-    found = ToolObject(function, name=thing.tool_name, hidden=left_out)
+    found = ToolObject(function, name=thing.tool_name, hidden=left_out, call=_as_strands_reads(function))
     if sent["description"] != derived["description"]:
         found = found._replace(description=sent["description"])
     if schema != _read_schema(derived["inputSchema"]):
@@ -32,9 +38,26 @@ def _read_object(thing: Any) -> ToolObject | None:
     return found
 
 
+def _as_strands_reads(function: Any) -> Any:
+    """The function with the result that Strands takes from it: a generator's last item, and an error by its status."""
+
+    def checked(result: Any) -> Any:
+        if isinstance(result, dict) and result.get("status") == "error" and "content" in result:
+            raise reported_error(result)
+        return result
+
+    async def finish(*arguments: Any, **keywords: Any) -> Any:
+        returned = function(*arguments, **keywords)
+        return checked([item async for item in returned][-1] if inspect.isasyncgen(returned) else await returned)
+
+    if inspect.isasyncgenfunction(function) or inspect.iscoroutinefunction(function):
+        return wraps(function)(finish)
+    return wraps(function)(lambda *arguments, **keywords: checked(function(*arguments, **keywords)))
+
+
 def _derived_spec(function: Any, left_out: tuple[str, ...]) -> Any:
     """What Strands makes of the function alone. Its tool object does not say which parts the author gave."""
-    context_name = next((name for name in left_out if name not in _INJECTED_NAMES), "tool_context")
+    context_name = next((name for name in left_out if name not in (*_INJECTED_NAMES, "self", "cls")), "tool_context")
     return sys.modules["strands"].tool(function, context=context_name).tool_spec
 
 
@@ -54,4 +77,5 @@ FRAMEWORK = Framework(
     ),
     reads_entries=True,
     read_object=_read_object,
+    find_guards=_FIELDS.guards_on,
 )

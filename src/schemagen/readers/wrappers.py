@@ -113,7 +113,7 @@ def _framework_that_marked(function: Any) -> Framework | None:
         return None
     from schemagen.frameworks import all_frameworks
 
-    return next((framework for framework in all_frameworks() if framework.mark in attributes), None)
+    return next((framework for framework in all_frameworks() if attributes.keys() & framework.marks), None)
 
 
 def _inside(layer: Any) -> Any:

@@ -6,8 +6,8 @@ from google.adk.runners import InMemoryRunner
 from google.adk.tools import FunctionTool
 from google.genai import types
 
-from drivers import USER, Definition, Reply, Transcript
 from schemagen.adapters.google_adk import adapt as adapt
+from support.drivers import USER, Definition, Reply, Transcript
 
 TITLE = "Google ADK"
 CONTEXT = "from google.adk.tools import ToolContext as Context"

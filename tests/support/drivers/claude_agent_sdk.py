@@ -6,9 +6,9 @@ import json
 from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient, Transport, create_sdk_mcp_server
 from mcp import types
 
-from drivers import USER
-from drivers.fastmcp import transcript_of
 from schemagen.adapters.claude_agent_sdk import adapt as adapt
+from support.drivers import USER
+from support.drivers.fastmcp import transcript_of
 
 TITLE = "Claude Agent SDK"
 HANDSHAKE = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "script", "version": "1"}}

@@ -3,8 +3,8 @@ import json
 from strands import Agent, tool
 from strands.models import Model
 
-from drivers import USER, Definition, Reply, Transcript
 from schemagen.adapters.strands import adapt as adapt
+from support.drivers import USER, Definition, Reply, Transcript
 
 TITLE = "Strands"
 CONTEXT = "from strands import ToolContext as Context"

@@ -3,8 +3,8 @@ from base64 import b64decode, b64encode
 from agents import Agent, Runner, ToolOutputImage, function_tool
 from agents.testing import ScriptedModel, assistant_message, function_call
 
-from drivers import USER, Definition, Reply, Transcript
 from schemagen.adapters.openai_agents import adapt as adapt
+from support.drivers import USER, Definition, Reply, Transcript
 
 TITLE = "OpenAI Agents"
 CONTEXT = "from agents import RunContextWrapper\nContext = RunContextWrapper[str]"

@@ -4,8 +4,8 @@ from fastmcp import Client, FastMCP
 from fastmcp.tools import Tool
 from fastmcp.utilities.types import Image
 
-from drivers import USER, Definition, Reply, Transcript
 from schemagen.adapters.fastmcp import adapt as adapt
+from support.drivers import USER, Definition, Reply, Transcript
 
 TITLE = "FastMCP"
 CONTEXT = "from fastmcp import Context"

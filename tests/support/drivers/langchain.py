@@ -7,8 +7,8 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.tools import tool
 from langchain_core.utils.function_calling import convert_to_openai_tool
 
-from drivers import USER, Definition, Reply, Transcript
 from schemagen.adapters.langchain import adapt as adapt
+from support.drivers import USER, Definition, Reply, Transcript
 
 TITLE = "LangChain"
 CONTEXT = "from langchain.tools import ToolRuntime as Context"

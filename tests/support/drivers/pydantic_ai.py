@@ -1,8 +1,8 @@
 from pydantic_ai import Agent, BinaryContent, ModelResponse, TextPart, Tool, ToolCallPart, models
 from pydantic_ai.models.function import FunctionModel
 
-from drivers import USER, Definition, Reply, Transcript
 from schemagen.adapters.pydantic_ai import adapt as adapt
+from support.drivers import USER, Definition, Reply, Transcript
 
 TITLE = "pydantic-ai"
 CONTEXT = "from pydantic_ai import RunContext\nContext = RunContext[str]"

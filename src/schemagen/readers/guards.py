@@ -1,0 +1,101 @@
+"""What a framework's tool asks of whoever runs it outside that framework: its validators run, and the rest refuses."""
+
+import contextlib
+import gc
+import json
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+from schemagen.annotations.pydantic_objects import is_model_class
+from schemagen.decorator import InjectedMarker
+from schemagen.frameworks import Framework, framework_at
+from schemagen.readers.reading import Invocation
+from schemagen.readers.wrappers import unwrap
+
+
+def refusal_of(name: str, layers: Sequence[Any]) -> str | None:
+    """Why the function under these frameworks' objects must not run without them, or None if it may."""
+    for layer in layers:
+        found = unwrap(layer)
+        framework = found.framework
+        assert framework
+        guards = [*framework.find_guards(layer), *_server_guards(framework, found.function)]
+        if guards:
+            place = f"through schemagen.adapters.{framework.adapter}" if framework.adapter else "there"
+            return (
+                f"{name} has guards that only {framework.name} can apply: {', '.join(dict.fromkeys(guards))}. "
+                f"Run it {place}, or, to do without them, put the plain function in a Toolset"
+            )
+    return None
+
+
+def live_tool_objects() -> dict[int, list[Any]]:
+    """Every framework's tool object in the running program, by the `id` of its innermost function."""
+    by_function: dict[int, list[Any]] = {}
+    for thing, _ in _framework_objects():
+        with contextlib.suppress(Exception):  # Most have nothing to do with us, and some are only half made.
+            if (found := unwrap(thing)).tool_object:
+                by_function.setdefault(id(found.function), []).append(thing)
+    return by_function
+
+
+def _server_guards(framework: Framework, function: Any) -> Iterator[str]:
+    if framework.find_server_guards is None:
+        return
+    for thing, owner in _framework_objects():
+        guards = framework.find_server_guards(thing) if owner is framework else []
+        if guards and any(unwrap(part).function is function for part in _parts_of(thing, framework)):
+            yield from guards
+
+
+def _framework_objects() -> list[tuple[Any, Framework]]:
+    """A tool does not know the servers that hold it, and they may be anywhere, so the garbage collector is asked."""
+    objects = gc.get_objects()
+    owners = {kind: owner for kind in set(map(type, objects)) if (owner := _framework_of(kind))}
+    return [(thing, owners[type(thing)]) for thing in objects if type(thing) in owners]
+
+
+@lru_cache(maxsize=10_000)
+def _framework_of(kind: type) -> Framework | None:
+    return next(filter(None, (framework_at(str(cls.__module__)) for cls in type.mro(kind))), None)
+
+
+def _parts_of(server: Any, framework: Framework) -> Iterator[Any]:
+    """The framework's objects within a server, such as its providers, the servers that it mounts, and their tools."""
+    pending, seen = [server], set()
+    while pending:
+        for part in gc.get_referents(pending.pop()):
+            is_own = _framework_of(type(part)) is framework
+            if id(part) not in seen and (is_own or type(part) in (dict, list, tuple)):
+                seen.add(id(part))
+                pending.append(part)
+                if is_own:
+                    yield part
+
+
+def own_converter(name: str, invocation: Invocation) -> Callable[[dict[str, Any]], dict[str, Any]] | None:
+    """The tool's own way from JSON data to keyword arguments, with its validators. None if it has none."""
+    given = unwrap(invocation.framework_layer).tool_object
+    assert given
+    if not is_model_class(given.schema):
+        is_hidden_from_it = any(InjectedMarker in markers for markers in invocation.injected_markers.values())
+        return None if is_hidden_from_it else given.convert
+    model = given.schema
+    shown = [field for field in model.model_fields if field not in invocation.injected]
+    if injected := [field for field in model.model_fields if field in invocation.injected]:
+        from pydantic import create_model
+
+        if model.__pydantic_decorators__.model_validators:
+            raise TypeError(
+                f"{name} has a model validator that would not see the injected {', '.join(injected)}: "
+                f"take that out of {model.__name__}, and check it in the function"
+            )
+        optional: dict[str, Any] = dict.fromkeys(injected, (Any, None))
+        model = create_model(model.__name__, __base__=model, **optional)
+
+    def convert(data: dict[str, Any]) -> dict[str, Any]:
+        validated = model.model_validate_json(json.dumps(data))
+        return {field: getattr(validated, field) for field in shown}
+
+    return convert

@@ -1,0 +1,307 @@
+"""Outside its framework, a tool runs its own validators, and is refused if it has any other guard."""
+
+import asyncio
+import importlib
+
+import pytest
+from support import lenient, load
+
+HEAD = """
+import asyncio
+from pydantic import BaseModel, ConfigDict, field_validator, model_validator
+RAN = []
+def wipe(table: str) -> str:
+    '''Wipe a table.
+
+    Args:
+        table: Its name.
+    '''
+    RAN.append(table)
+    return "Wiped."
+async def wipe_later(table: str) -> str:
+    '''Wipe a table.'''
+    return wipe(table)
+"""
+# The package, an expression with a place for options, harmless options, and options with the guard that each sets.
+TOOLS = {
+    "agents": (
+        "agents.function_tool(wipe, {})",
+        "strict_mode=False, defer_loading=True",
+        {
+            "needs_approval=True": "needs_approval",
+            "is_enabled=False": "is_enabled",
+            "tool_input_guardrails=[agents.ToolInputGuardrail(print)]": "tool_input_guardrails",
+            "failure_error_function=None": "use_default_failure_error_function",
+        },
+    ),
+    "pydantic_ai": (
+        "pydantic_ai.Tool(wipe, {})",
+        "max_retries=3, metadata={'a': 1}",
+        {
+            "requires_approval=True": "requires_approval",
+            "args_validator=print": "args_validator",
+            "prepare=print": "prepare",
+        },
+    ),
+    "langchain_core.tools": (
+        "langchain_core.tools.StructuredTool.from_function(wipe, {})",
+        "tags=['a'], return_direct=True, handle_tool_error=True",
+        {
+            "callbacks=[langchain_core.callbacks.BaseCallbackHandler()]": "callbacks",
+            "handle_tool_error='Sorry.'": "handle_tool_error",
+            "response_format='content_and_artifact'": "response_format",
+        },
+    ),
+    "fastmcp.tools": (
+        "fastmcp.tools.Tool.from_function(wipe, {})",
+        "tags={'a'}, version='2', meta={'a': 1}",
+        {"auth=print": "auth", "timeout=3": "timeout"},
+    ),
+    "fastmcp": (
+        "fastmcp.FastMCP().tool({})(wipe)",
+        "tags={'a'}",
+        {"auth=print": "auth", "run_in_thread=False": "run_in_thread", "app=True": "app"},
+    ),
+    "fastmcp.contrib.mcp_mixin": (
+        "fastmcp.contrib.mcp_mixin.mcp_tool({})(wipe)",
+        "tags={'a'}, enabled=True",
+        {"auth=print": "auth", "enabled=False": "enabled"},
+    ),
+    "mcp.server.mcpserver.tools": ("mcp.server.mcpserver.tools.Tool.from_function(wipe, {})", "title='Wipe'", {}),
+    "google.adk.tools": (
+        "google.adk.tools.FunctionTool(wipe, {})",
+        "",
+        {"require_confirmation=True": "require_confirmation"},
+    ),
+    "strands": ("strands.tool(wipe, {})", "description='Wipe.'", {}),
+    "anthropic": ("anthropic.beta_tool(wipe, {})", "strict=True", {"allowed_callers=['direct']": "allowed_callers"}),
+    "agno.tools": (
+        "agno.tools.tool({})(wipe)",
+        "show_result=True",
+        {"requires_confirmation=True": "requires_confirmation", "pre_hook=print": "pre_hook"},
+    ),
+    "crewai.tools": ("crewai.tools.tool({})(wipe)", "result_as_answer=True", {"max_usage_count=1": "max_usage_count"}),
+    "llama_index.core.tools": (
+        "llama_index.core.tools.FunctionTool.from_defaults(wipe, {})",
+        "return_direct=True",
+        {"callback=print": "callback, async_callback"},
+    ),
+    "autogen_core.tools": ("autogen_core.tools.FunctionTool(wipe, 'Wipe.', {})", "strict=True", {}),
+    "livekit.agents": (
+        "livekit.agents.function_tool(wipe_later, name='wipe', {})",
+        "",
+        {"flags=livekit.agents.llm.ToolFlag.IGNORE_ON_ENTER": "flags"},
+    ),
+    "semantic_kernel.functions": (
+        "semantic_kernel.functions.KernelFunctionFromMethod(semantic_kernel.functions.kernel_function(wipe), {})",
+        "plugin_name='shop'",
+        {},
+    ),
+}
+GUARDS = [(package, *case) for package, (_, _, cases) in TOOLS.items() for case in cases.items()]
+TURN = {
+    "role": "assistant",
+    "tool_calls": [{"id": "1", "type": "function", "function": {"name": "wipe", "arguments": '{"table": "t"}'}}],
+}
+
+
+def made(package, source):
+    module = load(source, imports=f"import {package}\n{HEAD}")
+    return lenient(module.made), module.RAN
+
+
+@pytest.mark.parametrize("package", TOOLS)
+def test_harmless_options_pass(package):
+    expression, options, _ = TOOLS[package]
+    tools, _ = made(package, f"made = {expression.format(options)}")
+    assert asyncio.run(tools.acall("wipe", {"table": "t"})).data == "Wiped."
+
+
+@pytest.mark.parametrize(("package", "option", "guard"), GUARDS)
+def test_a_guard_is_refused_before_anything_runs(package, option, guard):
+    tools, ran = made(package, f"made = {TOOLS[package][0].format(option)}")
+    assert tools.definitions("openai")[0]["function"]["name"] == "wipe"
+    (call,) = tools.calls("openai", TURN)
+    for run in (
+        lambda: tools.call("wipe", {"table": "t"}),
+        lambda: asyncio.run(tools.acall("wipe", {"table": "t"})),
+        lambda: tools.respond("openai", TURN),
+        lambda: asyncio.run(tools.arespond("openai", TURN)),
+        call.run,
+        lambda: asyncio.run(call.arun()),
+    ):
+        with pytest.raises(
+            TypeError, match=rf"^wipe has guards that only .* can apply: {guard}\. Run it .*plain function"
+        ):
+            run()
+    assert ran == []
+
+
+@pytest.mark.parametrize(
+    ("package", "base", "step", "arguments"),
+    [
+        ("langchain_core.tools", "StructuredTool", "run", ".from_function(wipe)"),
+        ("google.adk.tools", "FunctionTool", "run_async", "(wipe)"),
+        ("fastmcp.tools", "FunctionTool", "run", ".from_function(wipe)"),
+        ("mcp.server.mcpserver.tools", "Tool", "run", ".from_function(wipe)"),
+        ("autogen_core.tools", "FunctionTool", "run", "(wipe, 'Wipe.')"),
+        ("llama_index.core.tools", "FunctionTool", "call", ".from_defaults(wipe)"),
+        (
+            "semantic_kernel.functions",
+            "KernelFunctionFromMethod",
+            "invoke",
+            "(semantic_kernel.functions.kernel_function(wipe))",
+        ),
+    ],
+)
+def test_an_overridden_step_is_a_guard_and_a_subclasss_field_is_none(package, base, step, arguments):
+    subclass = f"class Mine({package}.{base}):\n    region: str = 'north'\n"
+    tools, _ = made(package, f"{subclass}made = Mine{arguments}\nmade.region = 'south'")
+    assert tools.call("wipe", {"table": "t"}).ok
+    tools, _ = made(package, f"{subclass}    def {step}(self, *given, **named): ...\nmade = Mine{arguments}")
+    with pytest.raises(TypeError, match=rf"can apply: its own {step}\(\)\. "):
+        tools.call("wipe", {"table": "t"})
+
+
+QUERY = """
+class Query(BaseModel):
+    model_config = ConfigDict(str_max_length=10)
+    table: str
+
+    @field_validator("table")
+    @classmethod
+    def not_users(cls, table):
+        assert table != "users", "not that one"
+        return table + "!"
+
+    @model_validator(mode="after")
+    def not_orders(self):
+        assert self.table != "orders!", "nor that one"
+        return self
+"""
+CLASS = "class Wipe({}):\n    name: str = 'wipe'\n    description: str = 'Wipe.'\n"
+CLASS += "    args_schema: type[BaseModel] = Query\n"
+
+
+@pytest.mark.parametrize(
+    ("package", "source"),
+    [
+        ("langchain_core.tools", "made = langchain_core.tools.tool(wipe, args_schema=Query)"),
+        (
+            "crewai.tools",
+            CLASS.format("crewai.tools.BaseTool") + "    def _run(self, table): return wipe(table)\nmade = Wipe()",
+        ),
+        (
+            "autogen_core.tools",
+            "class Wipe(autogen_core.tools.BaseTool):\n    async def run(self, args, token): return wipe(args.table)\n"
+            "made = Wipe(Query, str, 'wipe', 'Wipe.')",
+        ),
+    ],
+    ids=["langchain_core", "crewai", "autogen_core"],
+)
+def test_a_schemas_validators_run_once(package, source):
+    tools, ran = made(package, QUERY + source)
+    results = [asyncio.run(tools.acall("wipe", {"table": table})) for table in ("users", "orders", "t" * 11, "logs")]
+    assert [result.error for result in results] == ["INVALID_ARGUMENTS"] * 3 + [None]
+    assert ran == ["logs!"]
+
+
+def test_langchain_awaits_arun_beside_a_stub():
+    methods = (
+        "    def _run(self, table): raise NotImplementedError\n    async def _arun(self, table): return wipe(table)\n"
+    )
+    tools, _ = made(
+        "langchain_core.tools", QUERY + CLASS.format("langchain_core.tools.BaseTool") + methods + "made = Wipe()"
+    )
+    assert asyncio.run(tools.acall("wipe", {"table": "t"})).data == "Wiped."
+
+
+@pytest.mark.parametrize(
+    ("package", "source"),
+    [
+        (
+            "claude_agent_sdk",
+            "@claude_agent_sdk.tool('wipe', 'Wipe.', {})\nasync def made(_):\n"
+            "    return {'content': [{'type': 'text', 'text': 'No.'}], 'is_error': True}",
+        ),
+        (
+            "strands",
+            "@strands.tool(name='wipe')\ndef made():\n    return {'status': 'error', 'content': [{'text': 'No.'}]}",
+        ),
+        (
+            "strands",
+            "@strands.tool(name='wipe')\nasync def made():\n    yield 1\n"
+            "    yield {'status': 'error', 'content': [{'text': 'No.'}]}",
+        ),
+    ],
+    ids=["claude_agent_sdk", "strands", "strands generator"],
+)
+def test_an_error_in_the_frameworks_own_form_is_a_failure(package, source):
+    result = asyncio.run(made(package, source)[0].acall("wipe", {}))
+    assert (result.error, result.hint) == ("TOOL_ERROR", "No.")
+
+
+def test_neither_another_adapter_nor_our_server_takes_a_guarded_tool():
+    tools, _ = made("agents", "made = agents.function_tool(wipe, needs_approval=True)")
+    for take in (
+        importlib.import_module("schemagen.adapters.pydantic_ai").adapt,
+        lambda tools: tools.mcp_server(name="shop"),
+    ):
+        with pytest.raises(TypeError) as raised:
+            take(tools)
+        assert str(raised.value) == (
+            "wipe has guards that only OpenAI Agents can apply: needs_approval. Run it through "
+            "schemagen.adapters.openai_agents, or, to do without them, put the plain function in a Toolset"
+        )
+
+
+FASTMCP = "from fastmcp import FastMCP\nfrom fastmcp.server.auth import require_scopes\n"
+TOKENS = "from fastmcp.server.auth.providers.jwt import StaticTokenVerifier\n"
+SDK = "from mcp.server.mcpserver import MCPServer\nfrom mcp.server.auth.settings import AuthSettings\n"
+SDK_AUTH = "auth=AuthSettings(issuer_url='https://example.com', resource_server_url=None), token_verifier=object()"
+WIPE = "def wipe() -> str:\n    '''Wipe.'''\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "guard"),
+    [
+        (f"{FASTMCP}mcp = FastMCP()\n@mcp.tool(auth=require_scopes('admin'))\n{WIPE}", "apply: auth."),
+        (f"{FASTMCP}mcp = FastMCP()\n@mcp.tool\n{WIPE}mcp.disable(names={{'wipe'}})", "the server has disabled"),
+        (f"{FASTMCP}{TOKENS}mcp = FastMCP(auth=StaticTokenVerifier({{}}))\n@mcp.tool\n{WIPE}", "the server's auth"),
+        (
+            f"{FASTMCP}from fastmcp.server.middleware import Middleware\nmcp = FastMCP()\n@mcp.tool\n{WIPE}"
+            "outer = FastMCP(middleware=[Middleware()])\nouter.mount(mcp, namespace='db')",
+            "the server's middleware Middleware",
+        ),
+        (
+            f"{FASTMCP}from fastmcp.tools import Tool\nmcp = FastMCP()\n{WIPE}"
+            "mcp.add_tool(Tool.from_function(wipe, auth=require_scopes('admin')))",
+            "apply: auth.",
+        ),
+        (f"{FASTMCP}{WIPE}def main():\n    FastMCP(auth=None).add_tool(wipe)", "its guards cannot be seen"),
+        (f"{SDK}mcp = MCPServer('shop', {SDK_AUTH})\n@mcp.tool()\n{WIPE}", "the server's auth"),
+        (
+            f"import pydantic_ai\nagent = pydantic_ai.Agent()\n@agent.tool_plain(requires_approval=True)\n{WIPE}",
+            "requires_approval",
+        ),
+        (f"import agents\n{WIPE}made = agents.function_tool(wipe, needs_approval=True)", "needs_approval"),
+    ],
+    ids=["auth", "disabled", "server auth", "mounted", "added", "unseen", "sdk", "pydantic_ai", "agents"],
+)
+def test_serve_does_not_start(project, source, guard):
+    project.write("tools.py", source)
+    project.write("pyproject.toml", "[tool.schemagen]\nrequire = []\n")
+    served = project.run("serve", "tools.py")
+    assert (served.status, served.out) == (2, "")
+    assert "wipe " in served.err
+    assert guard in served.err
+    assert project.run("export", "--provider=mcp").status == 0
+
+
+def test_a_fastmcp_servers_guard_reaches_only_its_own_tools():
+    source = "open_server, closed = fastmcp.FastMCP(), fastmcp.FastMCP(auth=StaticTokenVerifier({}))\n"
+    tools, _ = made("fastmcp", f"{TOKENS}{source}closed.tool(wipe_later)\nmade = open_server.tool(wipe)")
+    assert tools.call("wipe", {"table": "t"}).ok
+    tools, _ = made("fastmcp", f"{TOKENS}{source}made = closed.tool(wipe)")
+    with pytest.raises(TypeError, match="can apply: the server's auth"):
+        tools.mcp_server(name="shop")
