@@ -128,7 +128,7 @@ def real_code(folder: Path, rounds: int) -> list[Row]:
         beside = f"`ast.parse` {times['parse']:.2f} s"
         return Row(job, f"{times[name]:.2f} s", beside, f"{ratio:.2f}× the time", f"{target}×", ratio <= target)
 
-    cold = row(f"`check` on {lines:,} lines with {len(tools):,} tools, no cache", "no cache", 2.5)
+    cold = row(f"`check` on {lines:,} lines with {len(tools):,} tools, no cache", "no cache", 1.5)
     cold = cold._replace(
         result=f"{cold.result}, {uncached.megabytes:.0f} MB",
         target=f"{cold.target}, {MOST_MEGABYTES} MB",
@@ -136,7 +136,7 @@ def real_code(folder: Path, rounds: int) -> list[Row]:
     )
     return [
         cold,
-        row("`check`, nothing changed", "none changed", 0.2),
+        row("`check`, nothing changed", "none changed", 0.15),
         row("`check`, one file with tools changed", "one changed", 0.35),
         row("An edit to its diagnostics, in the language server", "editor", 0.05),
     ]

@@ -33,8 +33,7 @@ _UP_TO_BRACKET = re.compile(r"[(\[:\\]")
 
 def parse_module(source: str, filename: str = "<unknown>") -> ast.Module:
     """Parse quietly. Every way in which the parser can refuse becomes a `SyntaxError`."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with warnings.catch_warnings(action="ignore"):
         return _parse(source, filename)
 
 
@@ -53,9 +52,8 @@ def _parse(source: str, filename: str = "<unknown>") -> ast.Module:
 def parse_expression(source: str) -> ast.expr:
     """Parse text that is one expression. Raises `SyntaxError`."""
     bracketed = f"({source}\n)"
-    parse = _parse  # Silencing warnings takes as long as parsing a short expression.
-    if _MAY_WARN.search(source):
-        parse = parse_module
+    # Silencing warnings takes as long as parsing a short expression.
+    parse = parse_module if _MAY_WARN.search(source) else _parse
     match parse(bracketed).body:
         case [ast.Expr(value=expression)] if source.strip():
             return expression
@@ -68,9 +66,7 @@ def dotted_name(node: ast.AST) -> str:
     while isinstance(node, ast.Attribute):
         parts.append(node.attr)
         node = node.value
-    if not isinstance(node, ast.Name):
-        return ""
-    return ".".join([node.id, *reversed(parts)])
+    return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else ""
 
 
 def last_name(node: ast.AST) -> str:
@@ -80,16 +76,12 @@ def last_name(node: ast.AST) -> str:
 
 def uncalled(decorator: ast.expr) -> ast.expr:
     """A decorator without its arguments."""
-    if isinstance(decorator, ast.Call):
-        return decorator.func
-    return decorator
+    return decorator.func if isinstance(decorator, ast.Call) else decorator
 
 
 def unsubscripted(node: ast.expr) -> ast.expr:
     """A generic class or function without its type arguments."""
-    if isinstance(node, ast.Subscript):
-        return node.value
-    return node
+    return node.value if isinstance(node, ast.Subscript) else node
 
 
 def blocks_of(statement: ast.AST) -> list[list[ast.stmt]]:
@@ -147,9 +139,7 @@ def attribute_docstrings(node: ast.ClassDef) -> dict[str, str]:
 
 def first_line(node: FunctionNode | ast.ClassDef) -> int:
     """The line of the first decorator, which is where Python says that a definition starts."""
-    if node.decorator_list:
-        return node.decorator_list[0].lineno
-    return node.lineno
+    return node.decorator_list[0].lineno if node.decorator_list else node.lineno
 
 
 def parameter_nodes(node: FunctionNode) -> list[ast.arg]:
@@ -171,9 +161,7 @@ def parameter_defaults(arguments: ast.arguments) -> dict[ast.arg, ast.expr]:
 
 def column_of(line: str, byte_offset: int) -> int:
     """The number of characters before a syntax tree's offset, which counts UTF-8 bytes."""
-    if line.isascii():
-        return byte_offset
-    return len(line.encode()[:byte_offset].decode(errors="ignore"))
+    return byte_offset if line.isascii() else len(line.encode()[:byte_offset].decode(errors="ignore"))
 
 
 def span_of(node: ast.stmt | ast.expr | ast.arg, lines: Sequence[str]) -> Span:

@@ -2,6 +2,8 @@
 
 import os
 import random
+import shutil
+import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -178,6 +180,49 @@ def test_a_cache_that_cannot_be_written_changes_nothing(project, checked):
     assert project.run(*CHECK, "--cache-dir=taken/cache") == checked
 
 
+@pytest.mark.parametrize("through_link", [False, True])
+def test_the_files_of_a_folder_in_use_stay(project, checked, through_link):
+    names = [path.name for path in (project.root / ".schemagen_cache").iterdir()]
+    own = {f"site/{name}": "Mine." for name in (*names, "index.json", f"answers/{'0' * 32}.json")}
+    for name, text in own.items():
+        project.write(name, text)
+    shutil.rmtree(project.root / ".schemagen_cache")
+    if through_link:
+        (project.root / ".schemagen_cache").symlink_to("site")
+    assert project.run(*CHECK, *([] if through_link else ["--cache-dir=site"])) == checked
+    assert {name: project.read(name) for name in own} == own
+
+
+def test_a_credential_is_nowhere_in_the_cache(project):
+    secret = "ghp_" + "x7Kq2LmZ9pTv" * 3
+    project.write(
+        "tools.py",
+        f'''
+        from fastmcp import FastMCP
+        mcp = FastMCP()
+        @mcp.tool
+        def get_order(number: int, note: str, token: str = "{secret}"):
+            """Fetch one order.
+
+            Examples:
+                get_order(1, note="{secret}")
+                get_order("{secret}", tokn="{secret}")
+            """
+        @mcp.tool(description="Example: get_parcel(token='{secret}')")
+        def get_parcel(token: str): ...
+        ''',
+    )
+    assert project.run(*CHECK).json()
+    stored = [path.read_text() for path in (project.root / ".schemagen_cache").glob("schemagen-*")]
+    assert [secret[4:] in text for text in stored] == [False, False, False]
+
+
+def test_a_warm_check_says_all_that_a_cold_one_does(project):
+    project.write("tools.py", EXAMPLE.read_text("utf-8").replace("Do not use:", "Notes:"))
+    project.write("by_hand.py", "TOOLS = [{'name': 'a', 'description': 'B.', 'input_schema': {'type': 'object'}}]")
+    assert project.run("check") == project.run("check") == project.run("check", "--no-cache")
+
+
 def test_runs_at_once_share_a_cache(project, checked):
     (project.root / STORED).unlink()
     with ThreadPoolExecutor() as pool:
@@ -221,3 +266,17 @@ def test_a_second_process_changes_no_answer(project):
     assert len(shared.json()) > 160
     assert shared.json() == [finding.to_dict() for finding in check(cache=False)]
     assert project.spawn(*CHECK) == shared
+
+
+@pytest.mark.skipif(sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="No second process is started.")
+def test_a_second_process_ends_when_the_first_is_killed(project):
+    for number in range(160):
+        project.write(f"tools_{number}.py", GET_ORDER.replace("get_order", f"get_order_{number}"))
+    # The first process is killed in mid-work. Its output stays open for as long as the second one lives.
+    script = (
+        "import os, sys, concurrent.futures as futures, schemagen.cli as cli\n"
+        "futures.Future.cancel = lambda _: os.kill(os.getpid(), 9)\n"
+        "cli.main(['check'], sys.stdout)"
+    )
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60, check=False)
+    assert ended.returncode == -9

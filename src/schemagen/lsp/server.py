@@ -10,9 +10,8 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from schemagen.lsp.actions import quick_fixes
-from schemagen.lsp.diagnostics import diagnostics_of
+from schemagen.lsp.diagnostics import diagnostics_of, hover_at
 from schemagen.lsp.documents import Document
-from schemagen.lsp.hover import hover_at
 from schemagen.lsp.workspace import FileReport, Workspace
 
 # Long enough for edits that are already waiting to be read, so that a burst of them costs one check.

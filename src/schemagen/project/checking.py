@@ -1,5 +1,6 @@
 """Run the rules on a project's sets, and filter out what the project has chosen to ignore."""
 
+import contextlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +10,10 @@ from schemagen.lint.ignores import IgnoreFilter
 from schemagen.model import REQUIRABLE, Finding, ToolSpec, in_reading_order
 from schemagen.project.config import Config
 from schemagen.project.files import Patterns
-from schemagen.project.inventory import Inventory, ProjectSet
+from schemagen.project.inventory import Inventory
+from schemagen.project.worker import Worker
+
+_TOOLS_WORTH_A_FORK = 300
 
 
 class Checker:
@@ -24,13 +28,17 @@ class Checker:
             (Patterns(config.root, [pattern]), rules) for pattern, rules in config.per_file_ignores.items()
         ]
 
-    def findings(self) -> list[Finding]:
+    def findings(self, *, may_fork: bool) -> list[Finding]:
         """The findings of the active rules that no comment or per-file setting hides."""
         inventory = self._inventory
         findings = list(inventory.raised)
-        for group in inventory.sets:
+        sets = {number: number for number in range(len(inventory.sets))}
+        worker = Worker(self, sets, run_length=1, may_fork=may_fork and len(inventory.tools) >= _TOOLS_WORTH_A_FORK)
+        with contextlib.closing(worker):
+            found = worker.share(Checker._judge, sets)
+        for number, group in enumerate(inventory.sets):
             targets = {tool.key for tool in group.targets}
-            findings += [finding for finding in self.visible(self._judge(group)) if finding.tool_key in targets]
+            findings += [finding for finding in self.visible(found[number]) if finding.tool_key in targets]
         if not inventory.is_narrowed:
             findings += self.unread_tool_findings()
             findings += self._idle_comment_findings()
@@ -72,8 +80,9 @@ class Checker:
     def _run(self, rules: Iterable[Rule], context: RuleContext) -> list[Finding]:
         return run_rules(rules, context, self._config.severity)
 
-    def _judge(self, group: ProjectSet) -> list[Finding]:
+    def _judge(self, set_number: int) -> list[Finding]:
         """The findings in one set, before any filter. Only the rules that compare tools see those not asked for."""
+        group = self._inventory.sets[set_number]
         whole = RuleContext(
             tools=[tool.spec for tool in group.tools],
             thresholds=self._config.thresholds,

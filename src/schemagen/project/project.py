@@ -16,7 +16,6 @@ from schemagen.model import Finding, in_reading_order
 from schemagen.model.problems import ToolProblem
 from schemagen.project.baseline import Baseline
 from schemagen.project.cache import Cache, digest_of_inputs, environment_digest
-from schemagen.project.checking import Checker
 from schemagen.project.config import Config, any_sends_outputs
 from schemagen.project.errors import UsageError
 from schemagen.project.inventory import Inventory
@@ -26,6 +25,7 @@ from schemagen.source.files import Snapshot
 from schemagen.source.modules import ModuleStore
 
 if TYPE_CHECKING:
+    from schemagen.project.checking import Checker
     from schemagen.project.source_loader import SourceLoader
 
 
@@ -137,11 +137,11 @@ class Project:
 
     def all_findings(self, inventory: Inventory) -> list[Finding]:
         """Apply the rules, less what comments and the config hide."""
-        return Checker(inventory, self.config).findings()
+        return self._checker(inventory).findings(may_fork=self._may_fork)
 
     def unread_tool_findings(self, inventory: Inventory) -> list[Finding]:
         """The warnings about what may be tools and could not be read."""
-        return Checker(inventory, self.config).unread_tool_findings()
+        return self._checker(inventory).unread_tool_findings()
 
     def export_check(
         self, inventory: Inventory, providers: Sequence[str], *, allow_conditional: bool = False
@@ -151,7 +151,7 @@ class Project:
         Source cannot tell whether a tool that is registered under a condition is there, so only with
         `allow_conditional` is one let through.
         """
-        checker = Checker(inventory, self.config)
+        checker = self._checker(inventory)
         waivable, firm = checker.errors(providers)
         errors = in_reading_order([*self._baseline().split(waivable)[0], *firm])
         if inventory.unreadable:
@@ -201,6 +201,11 @@ class Project:
         if name not in self._caches:
             self._caches[name] = Cache(name, kind, self._files, self._cache_folder, self._environment)
         return self._caches[name]
+
+    def _checker(self, inventory: Inventory) -> "Checker":
+        from schemagen.project.checking import Checker  # As slow to import, and as little needed, as the readers.
+
+        return Checker(inventory, self.config)
 
     def _loader_class(self) -> "type[SourceLoader]":
         """The readers are slow to import, and a check of an unchanged project needs none."""

@@ -30,6 +30,8 @@ from schemagen.source.linking import (
 from schemagen.source.modules import ModuleIndex, ModuleStore
 from schemagen.source.summary import Server, Site, Unfollowed
 
+_FILES_IN_A_RUN = 32
+
 
 class PlacedTool(NamedTuple):
     """A tool, the sets that it is in, and the place that decides its turn in them."""
@@ -61,7 +63,7 @@ class SourceLoader:
         """Its dependencies are those of the whole load."""
         paths = [*selection.files, *selection.context]
         self.codebase = _codebase_of(selection, config, store, searched_files=paths if is_exact else None)
-        self.worker = Worker(self.codebase, paths, may_fork=may_fork)
+        self.worker = Worker(self.codebase, paths, run_length=_FILES_IN_A_RUN, may_fork=may_fork)
         # Imports are also sought from the current folder.
         self._inputs = digest_of_inputs(
             Path.cwd(), config.decorators, config.base_classes, selection.packages, selection.variables

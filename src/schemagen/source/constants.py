@@ -27,11 +27,14 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.USub: operator.neg,
 }
 _CONVERSIONS: dict[int, Callable[[Any], str]] = {ord("r"): repr, ord("s"): str, ord("a"): ascii}
-_METHODS = {str: ("join", "lower", "lstrip", "rstrip", "split", "strip", "upper"), dict: ("items", "keys", "values")}
+_METHODS: dict[type, tuple[str, ...]] = {
+    str: ("join", "lower", "lstrip", "rstrip", "split", "strip", "upper"),
+    dict: ("items", "keys", "values"),
+}
 _SCALARS = (str, bytes, int, float, type(None), enum.Enum, PurePath, decimal.Decimal)
 _TIMES = (datetime.date, datetime.time, datetime.timedelta)
 _SETS = (set, frozenset)
-_CONTAINERS = (list, tuple, dict, *_SETS, type({}.keys()), type({}.values()), type({}.items()))
+_CONTAINERS: tuple[type[Any], ...] = (list, tuple, dict, *_SETS, type({}.keys()), type({}.values()), type({}.items()))
 _ORDER_FREE_FUNCTIONS = (sorted, set, frozenset, len)
 _WIDE_FIELD = re.compile(r"\d{4}")
 
@@ -155,7 +158,7 @@ def items_of(value: Any) -> list[Any]:
 
 def call_function(function: Any, arguments: Arguments) -> Any:
     """The result of a listed function that works on values, such as `tuple` or `textwrap.dedent`."""
-    positional = [list(item) if isinstance(item, enum.EnumMeta) else item for item in arguments.positional]
+    positional: list[Any] = [list(item) if isinstance(item, enum.EnumMeta) else item for item in arguments.positional]
     options = () if function is dict else arguments.keywords.values()
     require_plain([*positional, *options], allow_sets=function in _ORDER_FREE_FUNCTIONS)
     return bounded(function(*positional, **arguments.keywords))

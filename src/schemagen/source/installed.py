@@ -58,9 +58,7 @@ class InstalledPackages:
                 return Module((place,), name)
             if place:
                 namespace_folders.append(place)
-        if not namespace_folders:
-            return None
-        return Module(tuple(namespace_folders), name)
+        return Module(tuple(namespace_folders), name) if namespace_folders else None
 
     @cached_property
     def _search_path(self) -> list[Path]:
@@ -71,6 +69,4 @@ class InstalledPackages:
 
 
 def _is_inside(path: Path, place: Path) -> bool:
-    if place.name == "__init__.py":
-        return path.is_relative_to(place.parent)
-    return path.is_relative_to(place)
+    return path.is_relative_to(place.parent if place.name == "__init__.py" else place)

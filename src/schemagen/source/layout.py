@@ -43,9 +43,7 @@ def module_at(base: str, kind_of: KindOf = kind_on_disk) -> Path | None:
         return _path(f"{base}/__init__.py")
     if kind_of(f"{base}.py") is FileKind.FILE:
         return _path(f"{base}.py")
-    if is_folder:
-        return _path(base)
-    return None
+    return _path(base) if is_folder else None
 
 
 def top_level_packages(files: Iterable[Path]) -> dict[str, Path]:

@@ -83,9 +83,7 @@ def _made_by(names: Names, call: ast.Call, scope: Scope, depth: int) -> list[Cal
 
 
 def _method(symbol: Symbol) -> list[Callee]:
-    if isinstance(symbol, Function):
-        return [Callee(symbol.node, symbol.scope, is_bound=True)]
-    return []
+    return [Callee(symbol.node, symbol.scope, is_bound=True)] if isinstance(symbol, Function) else []
 
 
 def _is_bound(names: Names, node: ast.expr, scope: Scope, function: Function) -> bool:
@@ -125,9 +123,7 @@ def receivers(callee: Callee, slot: Slot) -> list[Receiver]:
 
 
 def _variadic(parameter: ast.arg | None) -> list[Receiver]:
-    if parameter is None:
-        return []
-    return [Receiver(parameter.arg, is_variadic=True)]
+    return [Receiver(parameter.arg, is_variadic=True)] if parameter else []
 
 
 def slot_of(argument: ast.AST, call: ast.Call) -> Slot:

@@ -39,6 +39,7 @@ class Flow:
 
     def __init__(self, names: Names, project: ProjectText | None, matters: Callable[[Reference], bool]) -> None:
         """`matters` says which parts of the object are worth following. Most are text, which goes everywhere."""
+        self.follows_defaults = True
         self._matters = matters
         self._names = names
         self._project = project
@@ -185,6 +186,8 @@ class Flow:
                 self.add_variable(scope.node.name, scope.parent, reference if is_property else reference.held(CALL))
             case ast.comprehension(iter=iterable, target=target) if iterable is node and above:
                 self._assign_inside(above, target, scope, reference.any_item())
+            case ast.arguments() if not self.follows_defaults:
+                pass
             case ast.arguments() if above and isinstance(above.node, FunctionNode):
                 name = next(each.arg for each, default in parameter_defaults(statement).items() if default is node)
                 self.add_variable(name, scope.child(above.node), reference)

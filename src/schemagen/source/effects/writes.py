@@ -3,14 +3,13 @@
 import ast
 from typing import Any, get_origin
 
-from schemagen.annotations.pydantic_objects import is_field_info
 from schemagen.source.constants import contents_of, is_data
 from schemagen.source.effects.callees import Callee, Names, Receiver
 from schemagen.source.effects.flow import Flow, is_set
 from schemagen.source.effects.project_text import NAMESPACE_GETTERS, ProjectText, builtin_calls
 from schemagen.source.effects.references import ANY, ITEM, NAMESPACE, Reference, Steps
 from schemagen.source.scoping.scopes import Assignment, Definition, Scope, has_decorator
-from schemagen.syntax import FunctionNode, parameter_nodes
+from schemagen.syntax import FunctionNode, last_name, parameter_nodes, uncalled
 
 MAX_DEPTH = 3
 """How far the parts of an object are followed, where it is not known how deep they go."""
@@ -34,6 +33,10 @@ class WriteFinder:
             self._by_symbol[key] = set()  # Following a call may look this name up again.
             matters = _shapes_a_definition if isinstance(symbol, Definition) else lambda part: len(part.path) <= depth
             flow = Flow(self._names, self._project, matters)
+            # A parameter whose default is a `Field` gets the argument.
+            flow.follows_defaults = not (
+                isinstance(symbol, Assignment) and last_name(uncalled(symbol.value)) == "Field"
+            )
             name = symbol.name if isinstance(symbol, Assignment) else symbol.node.name
             flow.add_variable(name, symbol.scope, Reference())
             _add_other_names(flow, symbol)
@@ -45,10 +48,7 @@ class WriteFinder:
     def changes(self, assignment: Assignment, value: Any) -> bool:
         """Whether anything may be written into a part of an assigned value that can be changed."""
         depth = mutable_depth(value)
-        writes = self.into(assignment, depth)
-        if is_field_info(value):  # As a default it seems to flow into the parameter, which in fact gets the argument.
-            return any(steps[0] == ANY or hasattr(value, steps[0]) for steps in writes)
-        return any(len(steps) <= depth + 1 for steps in writes)
+        return any(len(steps) <= depth + 1 for steps in self.into(assignment, depth))
 
     def into_parameter(self, callee: Callee, receiver: Receiver) -> set[Steps]:
         """The writes that a function makes into an argument."""

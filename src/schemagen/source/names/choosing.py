@@ -35,15 +35,11 @@ _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
 
 def doubted(symbol: Symbol, name: str, doubt: Doubt = Doubt.REBOUND) -> Symbol:
     """The symbol, marked as uncertain. Discovery can still follow it, but it has no known value."""
-    if isinstance(symbol, _DOUBTABLE):
-        return replace(symbol, doubt=doubt)
-    return Opaque(f"{name} {doubt.value}")
+    return replace(symbol, doubt=doubt) if isinstance(symbol, _DOUBTABLE) else Opaque(f"{name} {doubt.value}")
 
 
 def doubt_of(symbol: Symbol) -> Doubt | None:
-    if isinstance(symbol, _DOUBTABLE):
-        return symbol.doubt
-    return None
+    return symbol.doubt if isinstance(symbol, _DOUBTABLE) else None
 
 
 def is_same(first: Symbol, second: Symbol) -> bool:
@@ -111,9 +107,7 @@ def _choose_function(name: str, bindings: list[Binding], scope: Scope, use: ast.
     last = earlier[-1]
     is_surely_last = last.target is functions[-1] and (len(earlier) == 1 or is_unconditional(last, scope))
     comes_round = len(earlier) < len(bindings) and use is not None and _is_in_loop(use, scope)
-    if is_surely_last and not comes_round:
-        return functions[-1]
-    return doubted(functions[-1], name)
+    return functions[-1] if is_surely_last and not comes_round else doubted(functions[-1], name)
 
 
 def _is_in_loop(use: ast.expr, scope: Scope) -> bool:
@@ -145,11 +139,8 @@ def _reachable(bindings: list[Binding], scope: Scope) -> list[Binding]:
     for statement in scope.statements:
         if not isinstance(statement, ast.If):
             continue
-        outcome = _version_test(statement.test)
-        if outcome is True:
-            skipped.update(statements_in(statement.orelse))
-        elif outcome is False:
-            skipped.update(statements_in(statement.body))
+        if (outcome := _version_test(statement.test)) is not None:
+            skipped.update(statements_in(statement.orelse if outcome else statement.body))
     return [binding for binding in bindings if binding.statement not in skipped]
 
 

@@ -41,14 +41,10 @@ class ImportedEnvironment:
 
     def global_value(self, path: Path, name: str) -> LiveValue | None:
         namespace = self.namespaces.get(path, {})
-        if name not in namespace:
-            return None
-        return LiveValue(namespace[name])
+        return LiveValue(namespace[name]) if name in namespace else None
 
     def member(self, owner: Any, name: str) -> LiveValue | Opaque:
-        if not hasattr(owner, name):
-            return Opaque(f"there is no {name}")
-        return LiveValue(getattr(owner, name))
+        return LiveValue(getattr(owner, name)) if hasattr(owner, name) else Opaque(f"there is no {name}")
 
     def external_value(self, dotted: str) -> Any:
         return pkgutil.resolve_name(dotted)

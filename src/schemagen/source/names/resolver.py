@@ -1,15 +1,15 @@
-"""Follow a name to what it stands for, across modules."""
+"""Follow a name to what it stands for, across modules and through base classes."""
 
 import ast
+import re
 from typing import TypeGuard
 
 from schemagen.source.effects.references import ANY, ITEM
 from schemagen.source.effects.writes import WriteFinder
 from schemagen.source.installed import InstalledPackages, is_known_package
-from schemagen.source.modules import ModuleIndex
+from schemagen.source.modules import ModuleIndex, SourceModule
 from schemagen.source.names.choosing import doubt_of, doubted
 from schemagen.source.names.environment import STATIC, Environment
-from schemagen.source.names.inheritance import assigned_on_self, is_set_on_a_class, merged_bases
 from schemagen.source.names.variables import Variables
 from schemagen.source.scoping.bindings import STAR
 from schemagen.source.scoping.scopes import (
@@ -25,9 +25,10 @@ from schemagen.source.scoping.scopes import (
     Scope,
     Symbol,
 )
-from schemagen.syntax import dotted_name, unsubscripted
+from schemagen.syntax import FunctionNode, dotted_name, unsubscripted
 
 MAX_NAMES_IN_CHAIN = 60
+_SET_ON_SELF = re.compile(r"self\.(\w+)\s*(?:=(?!=)|:.*[=\[(])")
 
 
 class Resolver:
@@ -65,9 +66,7 @@ class Resolver:
             if not _is_alias(symbol):
                 return symbol
             target = self.identify(symbol.value, symbol.scope)
-            if isinstance(target, Opaque | Argument):
-                return symbol
-            return target
+            return symbol if isinstance(target, Opaque | Argument) else target
         finally:
             self._following.discard(node)
 
@@ -119,7 +118,7 @@ class Resolver:
             ]
         finally:
             self._following.discard(key)
-        self._lineages[key] = [cls, *(base for base in merged_bases(lineages) if base != cls)]
+        self._lineages[key] = [cls, *(base for base in _merged_bases(lineages) if base != cls)]
         return self._lineages[key]
 
     def _bound_to(self, node: ast.expr, scope: Scope) -> Symbol:
@@ -153,16 +152,12 @@ class Resolver:
                     return self._instance_member(declared, name, into_installed=into_installed)
             case LiveValue(value):
                 return self.environment.member(value, name)
-        if doubt_of(owner) and not isinstance(found, Opaque):
-            return doubted(found, name)
-        return found
+        return doubted(found, name) if doubt_of(owner) and not isinstance(found, Opaque) else found
 
     def _doubted_if_changed(self, symbol: Symbol) -> Symbol:
         if not isinstance(symbol, Assignment) or symbol.doubt or not _is_container(symbol.value):
             return symbol
-        if (ITEM,) in self.writes.into(symbol):
-            return doubted(symbol, symbol.name, Doubt.CHANGED)
-        return symbol
+        return doubted(symbol, symbol.name, Doubt.CHANGED) if (ITEM,) in self.writes.into(symbol) else symbol
 
     def _start_following(self, key: object) -> bool:
         """False if this would go round in a circle, or deeper than Python's stack allows."""
@@ -183,9 +178,7 @@ class Resolver:
         base = self.follow(unsubscripted(node), scope)
         if into_installed:
             base = self.enter(base)
-        if isinstance(base, Class):
-            return self.lineage(base, into_installed=into_installed)
-        return [base]
+        return self.lineage(base, into_installed=into_installed) if isinstance(base, Class) else [base]
 
     def _class_member(self, cls: Class, name: str, *, into_installed: bool) -> Symbol:
         lineage = self.lineage(cls, into_installed=into_installed)
@@ -203,16 +196,14 @@ class Resolver:
         if not isinstance(cls, Class):
             return False
         writes = self.writes.into(cls)
-        return (name,) in writes or (ANY,) in writes or is_set_on_a_class(name, cls.scope.outermost)
+        return (name,) in writes or (ANY,) in writes or _is_set_on_a_class(name, cls.scope.outermost)
 
     def _instance_member(self, cls: Class, name: str, *, into_installed: bool) -> Symbol:
         for owner in self.lineage(cls, into_installed=into_installed):
-            if isinstance(owner, Class) and (assigned := assigned_on_self(owner.body, name)):
+            if isinstance(owner, Class) and (assigned := _assigned_on_self(owner.body, name)):
                 return assigned
         found = self._class_member(cls, name, into_installed=into_installed)
-        if isinstance(found, Assignment):
-            return doubted(found, name, Doubt.PER_INSTANCE)
-        return found
+        return doubted(found, name, Doubt.PER_INSTANCE) if isinstance(found, Assignment) else found
 
 
 def _is_alias(symbol: Symbol) -> TypeGuard[Assignment]:
@@ -228,3 +219,49 @@ def _is_container(node: ast.expr) -> bool:
         case ast.Call(func=ast.Name(id="list" | "dict" | "set")):
             return True
     return isinstance(node, ast.List | ast.Dict | ast.Set | ast.ListComp | ast.DictComp | ast.SetComp)
+
+
+def _merged_bases(lineages: list[list[Symbol]]) -> list[Symbol]:
+    """Python's method resolution order, from that of each base. Bases that Python would refuse keep their order."""
+    if len(lineages) == 1:
+        return lineages[0]
+    remaining = [list(lineage) for lineage in lineages]
+    merged = []
+    while remaining:
+        heads = [lineage[0] for lineage in remaining]
+        free = [head for head in heads if not any(head in lineage[1:] for lineage in remaining)]
+        chosen = (free or heads)[0]
+        merged.append(chosen)
+        remaining = [[base for base in lineage if base != chosen] for lineage in remaining]
+        remaining = [lineage for lineage in remaining if lineage]
+    return merged
+
+
+def _assigned_on_self(body: Scope, name: str) -> Assignment | None:
+    """The first `self.name = value` in a class's methods."""
+    if name not in body.module.derived(_names_set_on_self):
+        return None
+    for method in body.statements:
+        if not isinstance(method, FunctionNode):
+            continue
+        for statement in body.child(method).statements:
+            match statement:
+                case (
+                    ast.Assign(targets=[target], value=value) | ast.AnnAssign(target=target, value=ast.expr() as value)
+                ) if dotted_name(target) == f"self.{name}":
+                    return Assignment(name, value, body.child(method), doubt=Doubt.PER_INSTANCE)
+    return None
+
+
+def _names_set_on_self(source: SourceModule) -> frozenset[str]:
+    return frozenset(_SET_ON_SELF.findall(source.text))
+
+
+def _is_set_on_a_class(name: str, module: Scope) -> bool:
+    """Whether a file sets an attribute of that name through `cls`, `type(self)` or `self.__class__`."""
+    for (node, _), _ in module.mentions(name):
+        if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
+            owner = ast.unparse(node.value)
+            if owner == "cls" or owner.startswith("type(") or owner.endswith(".__class__"):
+                return True
+    return False

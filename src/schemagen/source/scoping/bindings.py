@@ -8,42 +8,10 @@ STAR = "*"
 """The name under which `from module import *` is kept."""
 
 
-class ImportedName(NamedTuple):
-    name: str
-    level: int
-    """The number of dots before a relative import."""
-    parts: tuple[str, ...]
-    """The dotted path of what the name stands for."""
-    is_module: bool = True
-    """Whether the last part names a module, as all the others do."""
-
-
 class AssignedName(NamedTuple):
     name: str
     value: ast.expr | None
     """None when no expression gives the value alone."""
-
-
-def imported_names(statement: ast.Import | ast.ImportFrom) -> Iterator[ImportedName]:
-    for alias in statement.names:
-        if isinstance(statement, ast.ImportFrom):
-            yield _imported_from(statement, alias)
-        elif alias.asname:
-            yield ImportedName(alias.asname, level=0, parts=tuple(alias.name.split(".")))
-        else:
-            package = alias.name.partition(".")[0]
-            yield ImportedName(package, level=0, parts=(package,))
-
-
-def _imported_from(statement: ast.ImportFrom, alias: ast.alias) -> ImportedName:
-    parts: list[str] = []
-    if statement.module:
-        parts += statement.module.split(".")
-    if alias.name != STAR:
-        parts.append(alias.name)
-    return ImportedName(
-        alias.asname or alias.name, level=statement.level, parts=tuple(parts), is_module=alias.name == STAR
-    )
 
 
 def assigned_names(statement: ast.stmt) -> Iterator[AssignedName]:
@@ -80,11 +48,9 @@ def _unpacked(target: ast.expr | None, value: ast.expr | None) -> Iterator[Assig
 
 def _values_for(targets: list[ast.expr], value: ast.expr | None) -> list[ast.expr | None]:
     """The expression that each of several targets gets, where the two sides pair up."""
-    if isinstance(value, ast.Tuple) and len(value.elts) == len(targets):
-        has_star = any(isinstance(item, ast.Starred) for item in value.elts)
-        if not has_star:
-            return list(value.elts)
-    return [None] * len(targets)
+    values = value.elts if isinstance(value, ast.Tuple) else []
+    is_paired = len(values) == len(targets) and not any(isinstance(item, ast.Starred) for item in values)
+    return [*values] if is_paired else [None] * len(targets)
 
 
 def _captured_names(statement: ast.Try | ast.TryStar | ast.Match) -> list[str]:

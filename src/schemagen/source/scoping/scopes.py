@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from schemagen.source.modules import SourceModule
-from schemagen.source.scoping.bindings import assigned_names, imported_names
+from schemagen.source.scoping.bindings import STAR, assigned_names
 from schemagen.source.scoping.cursors import Cursor, cursors_on, touches
 from schemagen.syntax import FunctionNode, dotted_name, parameter_nodes, statements_in
 
@@ -32,9 +32,11 @@ class Import(NamedTuple):
     """An import statement's name, not yet followed."""
 
     level: int
+    """The number of dots before a relative import."""
     parts: tuple[str, ...]
     scope: Scope
     is_module: bool = True
+    """Whether the last part names a module, as all the others do."""
 
 
 @dataclass(frozen=True)
@@ -158,16 +160,12 @@ class Scope:
     @cached_property
     def outermost(self) -> Scope:
         """The module's scope."""
-        if self.parent is None:
-            return self
-        return self.parent.outermost
+        return self.parent.outermost if self.parent else self
 
     @cached_property
     def names(self) -> tuple[str, ...]:
         """The names of the definitions that lead here from the module."""
-        if self.parent is None:
-            return ()
-        return (*self.parent.names, getattr(self.node, "name", ""))
+        return (*self.parent.names, getattr(self.node, "name", "")) if self.parent else ()
 
     @cached_property
     def statements(self) -> list[ast.stmt]:
@@ -194,11 +192,8 @@ class Scope:
     @cached_property
     def outer_names(self) -> frozenset[str]:
         """The names that this scope declares `global` or `nonlocal`."""
-        names = set()
-        for statement in self.statements:
-            if isinstance(statement, ast.Global | ast.Nonlocal):
-                names.update(statement.names)
-        return frozenset(names)
+        declarations = [each for each in self.statements if isinstance(each, ast.Global | ast.Nonlocal)]
+        return frozenset(name for declaration in declarations for name in declaration.names)
 
     @cached_property
     def names_rebound_inside(self) -> frozenset[str]:
@@ -297,9 +292,15 @@ class Scope:
         match statement:
             case ast.Expr() | ast.Return() | ast.If():
                 return
-            case ast.Import() | ast.ImportFrom():
-                for imported in imported_names(statement):
-                    yield imported.name, Import(imported.level, imported.parts, self, is_module=imported.is_module)
+            case ast.Import(names=aliases):
+                for alias in aliases:
+                    parts = tuple(alias.name.split("."))
+                    yield alias.asname or parts[0], Import(0, parts if alias.asname else parts[:1], self)
+            case ast.ImportFrom(module=module, names=aliases, level=level):
+                package = tuple(module.split(".")) if module else ()
+                for alias in aliases:
+                    parts = package if alias.name == STAR else (*package, alias.name)
+                    yield alias.asname or alias.name, Import(level, parts, self, is_module=alias.name == STAR)
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 yield statement.name, Function(statement, self)
             case ast.ClassDef():
@@ -307,15 +308,12 @@ class Scope:
             case ast.For(target=ast.Name(id=name), iter=iterable):
                 yield name, LoopVariable(iterable, self)
             case _ if type(statement).__name__ == "TypeAlias":  # A node that Python 3.11 lacks.
-                alias: Any = statement
+                written: Any = statement
                 inner = Scope(statement, self.module, self)
-                yield alias.name.id, Assignment(alias.name.id, alias.value, inner, is_type_statement=True)
+                yield written.name.id, Assignment(written.name.id, written.value, inner, is_type_statement=True)
             case _:
                 for name, value in assigned_names(statement):
-                    if value:
-                        yield name, Assignment(name, value, self)
-                    else:
-                        yield name, Opaque(f"{name} is computed")
+                    yield name, Assignment(name, value, self) if value else Opaque(f"{name} is computed")
 
 
 def module_scope(module: SourceModule) -> Scope:
@@ -338,6 +336,4 @@ def has_decorator(node: FunctionNode, name: str) -> bool:
 def _word_of(node: ast.AST) -> str | None:
     if isinstance(node, ast.Name):
         return node.id
-    if isinstance(node, ast.Attribute):
-        return node.attr
-    return None
+    return node.attr if isinstance(node, ast.Attribute) else None

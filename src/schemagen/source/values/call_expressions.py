@@ -25,7 +25,7 @@ from schemagen.source.scoping.scopes import (
 )
 from schemagen.source.values.classes import mark_as_remade, projects_own_code
 from schemagen.source.values.evaluation import Evaluation
-from schemagen.source.values.value_expressions import consumed, sequence
+from schemagen.source.values.expressions import consumed, sequence
 
 _FIELDS = ("dataclasses.field", "pydantic.Field")
 _VALIDATORS = ("pydantic.AfterValidator", "pydantic.BeforeValidator", "pydantic.WrapValidator")

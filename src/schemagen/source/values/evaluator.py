@@ -33,8 +33,7 @@ from schemagen.source.values.call_expressions import evaluate_call
 from schemagen.source.values.class_obstacles import may_alter_attributes
 from schemagen.source.values.classes import remake_class
 from schemagen.source.values.evaluation import MAX_SHOWN_CHARACTERS, UnreadOperandError, shown
-from schemagen.source.values.type_expressions import evaluate_subscript, evaluate_union
-from schemagen.source.values.value_expressions import evaluate_value
+from schemagen.source.values.expressions import evaluate_subscript, evaluate_union, evaluate_value
 from schemagen.syntax import dotted_name, parse_expression
 
 MAX_STEPS = 200_000
