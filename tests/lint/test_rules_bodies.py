@@ -21,6 +21,7 @@ def said(project, rule, source):
         ('Literal["memo", "todo"]', "The kind (memo, todo, event)", "", "event"),
         ('Literal["memo", "todo"]', "Options:\n- memo: a note\n- task: a job", "", "task"),
         ('list[Literal["memo", "todo"]]', 'Valid values: "memo", "task".', "", "task"),
+        ('Literal["memo", "todo"]', 'The kind. Use "all" to get everything.', "", "all"),
         ("bool", "If None, all.", " = None", "None"),
         ("int", "A year, or null for all.", " = None", "null"),
         ("bool | None", "If None, all.", " = None", None),
@@ -65,6 +66,7 @@ def test_a_default_that_the_schema_refuses(project, parameter, default):
         ),
         ("match how:\n        case 'sum' | 'average': pass\n        case _: raise ValueError", True),
         ("try:\n        assert how in ['sum']\n    except Exception:\n        raise", True),
+        ("ways = frozenset({'sum'})\n    if how and how not in ways:\n        raise ValueError(how)", True),
         ("if how not in ('sum', 'mean'):\n        raise ValueError(how)", False),
         ("how = ALIASES.get(how, how)\n    if how not in WAYS:\n        raise ValueError(how)", False),
         ("how = how.upper()\n    if how not in ('SUM', 'MEAN'):\n        raise ValueError(how)", False),
@@ -106,6 +108,7 @@ def test_a_parameter_that_is_never_read(project, body, is_unused):
     "source",
     [
         with_body("old: Annotated[bool, 'Ignored since version 2.']", "return run()"),
+        with_body("tool_input: str = ''", "return run()"),
         with_body("reason: str", "return run()"),
         "def logged(f):\n    @functools.wraps(f)\n    def g(**k):\n        log(k['user'])\n        return f(**k)\n"
         "    return g\n" + with_body("user: str", "return run()", "@tool\n@logged"),
@@ -122,6 +125,8 @@ def test_a_parameter_that_is_unread_on_purpose(project, source):
         ("readOnlyHint': True", "create_note", "Make a note.", 'is marked read-only, but says "create"'),
         ("readOnlyHint': True", "tidy", "Permanently deletes old notes.", 'is marked read-only, but says "delete"'),
         ("destructiveHint': False", "purge_notes", "Empty the bin.", 'is marked not destructive, but says "purge"'),
+        ("readOnlyHint': True", "erase_note", "Erase it without asking.", 'is marked read-only, but says "erase"'),
+        ("readOnlyHint': True", "rename_all", "Rename them, without saving.", None),
         ("destructiveHint': False", "update_note", "Change a note.", None),
         ("readOnlyHint': True", "list_deleted_notes", "List the notes in the bin.", None),
         ("readOnlyHint': True", "delete_preview", "What a deletion takes.", None),
@@ -206,7 +211,7 @@ def test_a_warning_that_is_dropped(project, decorator, warning, findings):
     assert said(project, "guidance-not-sent", source) == [message] * findings
 
 
-@pytest.mark.parametrize("mode", ["--no-import"])
+@pytest.mark.parametrize("mode", ["--import", "--no-import"])
 def test_these_warnings_come_either_way_and_stop_no_toolset(project, mode):
     source = '''
 @tool(read_only=True)
@@ -221,3 +226,9 @@ def delete_rows(order: Literal["asc", "desc"] = "newest"):
     rules = {rule for rule, _ in project.findings("--require=none", mode)}
     assert rules == {"wrong-choices", "unused-param", "wrong-hint", "stray-escape", "filler-text"}
     assert len(lenient(load(source).delete_rows)) == 1
+
+
+@pytest.mark.parametrize(("options", "findings"), [("strict_mode=False", 0), ("", 1)])
+def test_keywords_that_a_framework_exposes(project, options, findings):
+    source = "import agents\n" + with_body("sheet: str, **extra: str", "...", f"@agents.function_tool({options})")
+    assert len(reported(project, "variadic-param", source)) == findings

@@ -189,6 +189,7 @@ IS_SILENT = {
     ],
     "secret-param": [
         described("token", "The cursor of the next page."),
+        function("get_price", parameters="token: str = 'USDC'"),
         function("ask_model", parameters="max_tokens: int"),
         function("protect_document", parameters="password: str"),
         function("create_account", parameters="password: str"),

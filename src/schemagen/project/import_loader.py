@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -23,8 +24,10 @@ from schemagen.readers.unreadable import UnreadableFileError
 from schemagen.readers.wrappers import unwrap
 from schemagen.source.linking import LinkedTool
 from schemagen.source.names.environment import ImportedEnvironment
+from schemagen.source.names.resolver import Resolver
 from schemagen.source.summary import Site, Unfollowed
 from schemagen.source.tools.imported import ImportedReader, defined_at
+from schemagen.source.tools.origins import origin_with_body
 from schemagen.toolset import Toolset
 
 
@@ -105,7 +108,7 @@ class ImportLoader(SourceLoader):
         doubtful = [Path(item.cause.file) for item in unfollowed]
         modules = self._import([*self.selection.named_files, *holding, *doubtful])
         wanted = [tool for tool in wanted if all(file in modules for file in tool.files)]
-        sites = {_defined_at(tool): tool.registration.site for tool in wanted}
+        twins = {_defined_at(tool): tool for tool in wanted}
 
         live = tools_in_modules({path: modules[path] for path in modules if path in self.selection.whole_files})
         for file, names in self.selection.variables.items():
@@ -115,7 +118,10 @@ class ImportLoader(SourceLoader):
                     wanted = [tool for tool in wanted if not self.is_held_by(tool, file, name)]
         registered, live = _without_doubles(wanted, live)
         placed = self._read_registered(registered, modules)
-        return placed + [self._read_live(tool, turn, sites) for turn, tool in enumerate(live)]
+        resolver = self.codebase.new_resolver()
+        for turn, each in enumerate(live):
+            placed.append(self._read_live(each, turn, twins.get(each.defined_at), resolver))
+        return placed
 
     def is_found_anyway(self, item: Unfollowed) -> bool:
         return item.is_found_by_import
@@ -158,17 +164,22 @@ class ImportLoader(SourceLoader):
                 placed.append(self.place(ProjectTool(reading.spec, live=reading), tool))
         return placed
 
-    def _read_live(self, tool: LiveTool, turn: int, sites: Mapping[tuple[Path, int], Site]) -> PlacedTool:
+    def _read_live(self, tool: LiveTool, turn: int, twin: LinkedTool | None, resolver: Resolver) -> PlacedTool:
+        """Read a tool live. Its `twin`, as source has it, gives its place and what its body does."""
         try:
             reading = tool.read(self.codebase.policy, overrides_set=self.codebase.overrides_set)
         except (TypeError, ValueError) as error:
             raise UsageError(f"{shown_path(tool.found_in)}: {error}.") from None
+        spec = reading.spec
+        if twin:
+            registration = self.codebase.registration_of(twin, resolver.index)
+            spec = replace(spec, origin=origin_with_body(spec, registration, resolver))
         if tool.member or tool.found_in not in self.selection.whole_files:
             site = Site(tool.found_in, line=0, number=turn)  # A toolset or a list has an order of its own.
         else:
-            site = sites.get(tool.defined_at) or Site(tool.found_in, line=tool.defined_at[1], number=turn)
+            site = twin.registration.site if twin else Site(tool.found_in, line=tool.defined_at[1], number=turn)
         memberships = self.planner.memberships((tool.found_in,), None, needs_server=False)
-        return PlacedTool(ProjectTool(reading.spec, live=reading, member=tool.member), memberships, site)
+        return PlacedTool(ProjectTool(spec, live=reading, member=tool.member), memberships, site)
 
 
 def _defined_at(tool: LinkedTool) -> tuple[Path, int]:

@@ -13,13 +13,17 @@ from schemagen.model.problems import ToolProblem
 _SAYS_WHAT_CHANGES = (
     rf"(?i)\b(?:{'|'.join(sorted(CHANGING_VERBS))})(?:s|e?d|ing)?\b|permanent|irrevers|undo|cannot be|read.only"
 )
-_DESTROYING_VERBS = frozenset("delete destroy drop erase kill overwrite purge remove revoke terminate wipe".split())
-_WRITING_VERBS = _DESTROYING_VERBS | frozenset(
-    "cancel deploy edit insert install modify publish rename update upload write".split()
+_DESTROYING_VERBS = frozenset(
+    "delete destroy drop erase kill overwrite purge remove revoke terminate truncate wipe".split()
 )
+_WRITING_VERBS = _DESTROYING_VERBS | frozenset(
+    "cancel deploy edit insert install modify publish rename send transfer update upload write".split()
+)
+# With these a tool may change only its session, so its author may well call it read-only.
+_STORING_VERBS = _WRITING_VERBS | {"append", "clear", "create", "move", "put", "reset", "save", "set"}
 _ONLY_LOOKS = (
-    r"(?i)\b(?:dry.run|preview|simulat|would|without|does not|doesn.t|never|nothing|no changes|read.only"
-    r"|help\b|guid(?:e|ance)|instructions|returns? (?:a |the )?(?:new|copy))"
+    r"(?i)\b(?:dry.run|preview|simulat|would|no changes|read.only|help\b|guid(?:e|ance)|instructions"
+    r"|(?:without|not|never|n't) (?:actually )?(?:chang|modif|writ|sav|appl|delet|execut)|a copy)"
 )
 
 
@@ -89,16 +93,16 @@ def unstated_side_effect(tool: ToolSpec, context: RuleContext) -> Iterator[ToolP
         yield ToolProblem(tool, f'is named with "{verb}" but does not say what it changes', hint)
 
 
-def _change_made_by(tool: ToolSpec) -> str | None:
+def _change_made_by(tool: ToolSpec, verbs: frozenset[str]) -> str | None:
     """The verb by which a tool's name or summary says that it writes or deletes, unless the other says otherwise."""
     named = first_verb(tool.own_name) or ""
     opening = stem(next((word for word in words(tool.summary()) if not word.endswith("ently")), ""))
-    makes_a_record = named in ("add", "create", "save", "send") and stem(last_word(tool.name)) in RECORD_NOUNS
+    makes_a_record = named in ("add", "create", "save") and stem(last_word(tool.name)) in RECORD_NOUNS
     if re.search(_ONLY_LOOKS, f"{' '.join(name_words(tool.name))} {tool.summary()}") or _reads(opening):
         return None
-    if named in _WRITING_VERBS or makes_a_record:
+    if named in verbs or makes_a_record:
         return named
-    return opening if opening in _WRITING_VERBS and not _reads(named) else None
+    return opening if opening in verbs and not _reads(named) else None
 
 
 def _reads(verb: str) -> bool:
@@ -121,7 +125,7 @@ def wrong_hint(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     """
     if not tool.options.read_only and tool.options.destructive is not False:
         return
-    verb = _change_made_by(tool)
+    verb = _change_made_by(tool, _WRITING_VERBS)
     if verb and (tool.options.read_only or verb in _DESTROYING_VERBS):
         mark = "read-only" if tool.options.read_only else "not destructive"
         yield ToolProblem(tool, f'is marked {mark}, but says "{verb}"', "Correct the hint, or the words.")
@@ -147,7 +151,7 @@ def missing_hints(context: RuleContext) -> Iterator[ToolProblem]:
     """
     served = [tool for tool in context.tools if tool.origin.is_served_over_mcp and not tool.origin.has_unread_hints]
     bare = [tool for tool in served if tool.options.read_only is tool.options.destructive is None]
-    if changing := [tool for tool in bare if not tool.unresolved and _change_made_by(tool)]:
+    if changing := [tool for tool in bare if not tool.unresolved and _change_made_by(tool, _STORING_VERBS)]:
         others = f", like {count(len(changing) - 1, 'other tool')} of its server," if len(changing) > 1 else ""
         hint = 'Give each such tool annotations with "destructiveHint", and those that only read "readOnlyHint".'
         yield ToolProblem(changing[0], f"deletes or writes and{others} carries no hints", hint)

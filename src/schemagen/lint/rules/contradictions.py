@@ -18,6 +18,7 @@ from schemagen.model.spec import Handling
 _SCALARS = {"string", "integer", "number", "boolean"}
 _OPTIONAL_IN_TYPE = r"[^:]*?(\([^():]*\boptional\))|\s*\w+ : ([^:]*, optional)$"
 _OFFERS_NULL = r"\b(?:[Ii]f|[Pp]ass|[Uu]se|[Ss]et to|or) [`']?(None|null)\b|\b(None|null)`? (?:for|means|to|=) "
+_OFFERS_A_WORD = r"""(?:^|[.;] )(?:[Uu]se|[Pp]ass|[Ss]et (?:it )?to) ["']([\w-]+)["'] (?:to|for|if|when)\b"""
 _SAYS_IT_IS_UNUSED = (
     r"(?i)\b(?:ignored|unused|deprecated|reserved|no effect|compatib|future|not (?:\w+ )?(?:used|implemented|support))"
 )
@@ -148,7 +149,7 @@ def _refused_offer(parameter: ToolParameter) -> str | None:
     enums = [branch.get("enum", [branch.get("const")]) for branch in branches]
     values = {str(value).casefold() for enum in enums for value in enum}
     if values.isdisjoint(map(str.casefold, offered)):
-        return None  # The list is of something else, such as the values' meanings.
+        offered = tuple(re.findall(_OFFERS_A_WORD, text))  # Any list is of something else, such as their meanings.
     return next((value for value in offered if value.casefold() not in {*values, "none", "null", "default"}), None)
 
 
@@ -171,6 +172,8 @@ def unused_param(parameter: ToolParameter) -> Iterator[ToolProblem]:
     """
     if parameter.name not in parameter.tool.origin.unused_names or parameter.name.startswith("_"):
         return
+    if len(parameter.tool.parameters) == 1 and parameter.schema.get("default") == "":
+        return  # Some frameworks want an input of every tool.
     said = " ".join([parameter.text, *(line for line in parameter.tool.docstring.lines if parameter.name in line)])
     if last_word(parameter.name) not in _FOR_THE_MODELS_SAKE and not re.search(_SAYS_IT_IS_UNUSED, said):
         yield parameter.problem(f'never reads its parameter "{parameter.name}"', "Use it, or remove it.")

@@ -19,8 +19,8 @@ MAX_SWITCHES = 9
 _AUTHENTICATION = r"(?i)auth|\b(?:api|your|personal)\b|bearer|access|secret|credential"
 # The password that such a tool takes is its subject, which the user gives for the occasion.
 _WORKS_ON_PASSWORDS = frozenset(
-    "add create decrypt encrypt event hash hmac jwt lock meeting password passwords pdf protect register secret "
-    "secrets signature strength totp unlock unprotect zip".split()
+    "add change create decrypt encrypt event hash hmac jwt lock meeting password passwords pdf protect register secret "
+    "secrets signature strength totp unlock unprotect update zip".split()
 )
 _OPENS_A_THING = r"(?i)\b(?:archive|document|encrypted|pdf|protect(?:ed|ion)|(?:work)?sheet|wi-?fi|workbook|zip)s?\b"
 _KEEPS_CREDENTIALS = frozenset({"credential", "credentials", "identity", "webhook"})
@@ -178,7 +178,9 @@ def _has_secret_name(parameter: ToolParameter) -> bool:
 
 
 def _may_be_no_credential(token: ToolParameter) -> bool:
-    """Whether a parameter named "token" may be a page's cursor or a unit of text, as it often is."""
+    """Whether a parameter named "token" may be a page's cursor, a coin or a unit of text, as it often is."""
+    if token.schema.get("default"):
+        return True  # One that looked like a secret would have been withheld.
     if token.text:
         return re.search(_AUTHENTICATION, token.text) is None
     return not token.spec.required and first_verb(token.tool.name) in ("list", "search")
@@ -203,7 +205,7 @@ def withheld_credential(tool: ToolSpec, context: RuleContext) -> Iterator[ToolPr
         message = f'has what looks like a credential in "{key}", which is left out of the definition'
         hint = "Let the program supply it, or write a placeholder such as <token>."
         yield ToolProblem(tool, message, hint, parameter=parameters.get(key), subject=key)
-    if "" in tool.withheld:
+    if "" in tool.withheld and MASK in tool.text():
         line = next((index for index, text in enumerate(tool.docstring.lines) if MASK in text), None)
         message = f"has what looks like a credential in its text, which is sent as {MASK}"
         yield ToolProblem(tool, message, "Write a placeholder such as <token>.", docstring_line=line)

@@ -54,7 +54,7 @@ def origin_of_registration(
         serves_mcp=framework.serves_mcp,
         has_unread_hints=annotations is not None and all_entries(resolver, annotations) is None,
         adapter=framework.adapter,
-        takes_other_keywords=framework.takes_other_keywords,
+        takes_other_keywords=settings.takes_other_keywords,
         may_cut_docstrings=settings.delivery is not None or framework in (UNKNOWN_SERVER, CUSTOM),
     )
     if settings.delivery and spec.options.description is None:

@@ -8,6 +8,7 @@ from schemagen.model import ToolSpec
 from schemagen.source.names.resolver import Resolver
 from schemagen.source.scoping.scopes import Assignment, Function
 from schemagen.source.tools.handling import refuses
+from schemagen.syntax import last_name
 
 
 def refused_defaults(spec: ToolSpec, function: Function, resolver: Resolver) -> frozenset[str]:
@@ -72,6 +73,8 @@ class _Trial:
                 constant = self._constant(right)
             case ast.UnaryOp(op=ast.Not(), operand=operand) if (holds := self._holds(operand)) is not None:
                 return not holds
+            case ast.BoolOp(op=ast.And(), values=[ast.Name(id=self._name), other]):
+                return self._holds(other)
             case _:
                 return None
         if isinstance(operator, ast.Eq | ast.NotEq) and isinstance(constant, str):
@@ -96,6 +99,8 @@ class _Trial:
         symbol = self._resolver.follow(node, self._function.body) if isinstance(node, ast.Name) else None
         if isinstance(symbol, Assignment) and not symbol.doubt:
             node = symbol.value
+        if isinstance(node, ast.Call) and last_name(node.func) in ("frozenset", "set") and node.args:
+            node = node.args[0]
         if isinstance(node, ast.Dict) and all(node.keys):
             node = ast.List(list(filter(None, node.keys)), ast.Load())
         with contextlib.suppress(ValueError, TypeError):
