@@ -1,5 +1,6 @@
-"""The vendors' real clients on mock transports, driven by the loops in the docs."""
+"""The vendors' real clients on mock transports, driven by the loops in the docs and in examples/loops."""
 
+import asyncio
 import base64
 import json
 import re
@@ -16,10 +17,13 @@ from botocore.awsrequest import AWSResponse
 from botocore.config import Config
 from google import genai
 from mistralai.client import Mistral
-from support import code_blocks, load, mypy, toolset_of
+from support import REPOSITORY, code_blocks, load, mypy, toolset_of
 from support.replies import anthropic_reply, chat_reply, gemini_reply, responses_reply
 
-LOOPS = [block for block in code_blocks("docs/calls.md") if "while True" in block]
+from schemagen import Result
+
+LOOPS = {path.stem: path.read_text("utf-8") for path in (REPOSITORY / "examples" / "loops").glob("*.py")}
+MANUALS_LOOPS = [block for block in code_blocks("docs/calls.md") if "while True" in block]
 TOOLS = toolset_of('''
     class Area(BaseModel):
         city: str
@@ -38,18 +42,18 @@ GOOD = {"ok": True, "data": 20}
 
 
 def loop_named(name, provider):
-    source = next(block for block in LOOPS if f"def {name}(" in block)
+    source = LOOPS[name]
     return getattr(load(re.sub(r'(definitions|calls|reply)\("[\w-]+"', rf'\1("{provider}"', source), imports=""), name)
 
 
-def scripted(replies, requests, package=httpx2):
+def scripted(replies, requests, package=httpx2, client="Client"):
     """An HTTP client that notes each request's body and answers with the next reply."""
 
     def answer(request):
         requests.append(json.loads(request.content))
         return package.Response(200, json=replies[len(requests) - 1])
 
-    return package.Client(transport=package.MockTransport(answer))
+    return getattr(package, client)(transport=package.MockTransport(answer))
 
 
 def converse(loop, provider, make_client, reply):
@@ -217,7 +221,11 @@ def test_a_loop_with_approval_and_an_image(loop, provider, make_client, reply, p
     turn = [("c1", "cancel_order", {"number": 7}), ("c2", "cancel_order", {"number": 8}), ("c3", "get_receipt", {})]
     requests = []
     client = make_client(scripted([reply(turn), reply([])], requests, package))
-    run = load(code_blocks("docs/calls.md")[0], imports="").run_with_approval
+
+    def run(call):
+        return (
+            Result(False, error="DENIED", hint="The user said no.") if call.arguments == {"number": 7} else call.run()
+        )
 
     assert loop_named(loop, provider)(client, "m", tools, "Cancel.", run) == "Done."
     assert tools["cancel_order"].function.__globals__["cancelled"] == [8]
@@ -227,9 +235,36 @@ def test_a_loop_with_approval_and_an_image(loop, provider, make_client, reply, p
     assert has_images or "image/png" in sent
 
 
+@pytest.mark.parametrize("is_async", [False, True])
+def test_the_manuals_loops_ask_and_inject(is_async):
+    tools = toolset_of("""
+        done = []
+        @tool(destructive=True)
+        def cancel_order(number: int, *, user: Injected[str]): done.append((number, user))
+        @tool
+        async def send_receipt(*, user: Injected[str]): done.append(user)
+    """)
+    turn = [("c1", "cancel_order", {"number": 7}), ("c2", "cancel_order", {"number": 8}), ("c3", "send_receipt", {})]
+    ask, requests = load(MANUALS_LOOPS[is_async], imports="").ask, []
+
+    def agrees(call):
+        return call.arguments["number"] != 7
+
+    if is_async:
+        http = scripted([chat_reply(turn), chat_reply([])], requests, client="AsyncClient")
+        client = openai.AsyncOpenAI(api_key="key", base_url="http://mock.invalid", http_client=http)
+        answer = asyncio.run(ask(client, "m", tools, "Cancel.", "kim", lambda call: asyncio.sleep(0, agrees(call))))
+    else:
+        client = anthropic_client(scripted([anthropic_reply(turn), anthropic_reply([])], requests))
+        answer = ask(client, "m", tools, "Cancel.", "kim", agrees)
+    assert answer == "Done."
+    assert tools["cancel_order"].function.__globals__["done"] == [(8, "kim"), "kim"]
+    assert json.dumps(requests[1]).count("The user said no.") == 1
+
+
 def test_the_loops_satisfy_mypy(project):
     # The misspelt twins show that mypy sees each SDK's real signature, although it skips much of the SDK.
-    for number, loop in enumerate(LOOPS[:4]):
+    for number, loop in enumerate([*MANUALS_LOOPS, LOOPS["ask_responses"], LOOPS["ask_gemini"]]):
         project.write(f"loop_{number}.py", loop)
         project.write(f"misspelt_{number}.py", loop.replace("model=model", "modle=model"))
     report = mypy(project, ".")
