@@ -109,6 +109,13 @@ def test_a_hidden_change_stops_an_export(project, declarations, parameter, cause
     assert refusals(project) == [cause]
 
 
+def test_a_check_says_that_an_empty_list_of_tools_is_filled_elsewhere(project):
+    project.write("base.py", BASE)
+    server = "from base import fill\nfrom fastmcp import FastMCP\nmcp = FastMCP()\n"
+    project.write("tools.py", server + "ALL = []\nfill(ALL)\nfor each in ALL:\n    mcp.tool(each)")
+    assert "cannot follow the registration of `ALL`" in project.run("check").out
+
+
 def test_a_change_reaches_back_through_aliases_in_other_files(project):
     project.write("base.py", BASE)
     project.write("middle.py", "from base import KINDS as ORIGINAL\nSHARED = {'kinds': ORIGINAL}")

@@ -40,6 +40,7 @@ class Flow:
     def __init__(self, names: Names, project: ProjectText | None, matters: Callable[[Reference], bool]) -> None:
         """`matters` says which parts of the object are worth following. Most are text, which goes everywhere."""
         self.follows_defaults = True
+        self.trusts_other_files = True
         self._matters = matters
         self._names = names
         self._project = project
@@ -251,7 +252,10 @@ class Flow:
 
     def _pass_to(self, callees: Iterable[Callee], slot: Slot, caller: Scope, reference: Reference) -> None:
         for callee in callees:
-            if self._project or callee.scope.module is caller.module:
+            is_elsewhere = self._project is None and callee.scope.module is not caller.module
+            if is_elsewhere and not self.trusts_other_files:
+                self._write(reference, ITEM)
+            elif not is_elsewhere:
                 for receiver in receivers(callee, slot):
                     self.add_variable(
                         receiver.name, callee.body, reference.held() if receiver.is_variadic else reference

@@ -8,10 +8,9 @@ from pathlib import Path
 
 from schemagen.readers.unreadable import UnreadableFileError
 from schemagen.source.effects.callees import Callee, Names
-from schemagen.source.modules import ModuleIndex
+from schemagen.source.modules import ModuleIndex, SourceModule
 from schemagen.source.scoping.bindings import STAR
 from schemagen.source.scoping.scopes import (
-    Binding,
     External,
     Function,
     Import,
@@ -47,10 +46,9 @@ class ProjectText:
         """The variables that may be imported under this name, each with its scope."""
         found = []
         for module in self.modules_with(name):
+            found += module.module.derived(_imports_by_name).get(name, [])
             if STAR in module.bindings:
                 found.append((name, module))
-            for scope in module.scopes_with(name):
-                found += [(alias, scope) for alias, bindings in scope.bindings.items() if _imports(name, bindings)]
         return found
 
     def _find_module_attributes(self, name: str) -> list[Mention]:
@@ -109,8 +107,13 @@ def builtin_calls(module: Scope, *names: str, arguments: int = 0) -> list[Mentio
     return calls
 
 
-def _imports(name: str, bindings: list[Binding]) -> bool:
-    return any(isinstance(target, Import) and target.parts[-1:] == (name,) for target, _ in bindings)
+def _imports_by_name(source: SourceModule) -> dict[str, list[tuple[str, Scope]]]:
+    found: dict[str, list[tuple[str, Scope]]] = {}
+    for scope in module_scope(source).scopes_with("import"):
+        for alias, bindings in scope.bindings.items():
+            for name in {target.parts[-1] for target, _ in bindings if isinstance(target, Import) and target.parts}:
+                found.setdefault(name, []).append((alias, scope))
+    return found
 
 
 def _modules_by_name(module: Scope) -> Iterator[Mention]:

@@ -33,10 +33,10 @@ class WriteFinder:
             self._by_symbol[key] = set()  # Following a call may look this name up again.
             matters = _shapes_a_definition if isinstance(symbol, Definition) else lambda part: len(part.path) <= depth
             flow = Flow(self._names, self._project, matters)
-            # A parameter whose default is a `Field` gets the argument.
-            flow.follows_defaults = not (
-                isinstance(symbol, Assignment) and last_name(uncalled(symbol.value)) == "Field"
-            )
+            if isinstance(symbol, Assignment):
+                # A parameter whose default is a `Field` gets the argument, and an empty list is handed on to be filled.
+                flow.follows_defaults = last_name(uncalled(symbol.value)) != "Field"
+                flow.trusts_other_files = not (isinstance(symbol.value, ast.List) and not symbol.value.elts)
             name = symbol.name if isinstance(symbol, Assignment) else symbol.node.name
             flow.add_variable(name, symbol.scope, Reference())
             _add_other_names(flow, symbol)
