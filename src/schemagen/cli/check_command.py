@@ -132,7 +132,7 @@ def _write_baseline(options: argparse.Namespace, project: Project, inventory: In
 
 
 def _say_rules_left_out(inventory: Inventory, config: Config) -> None:
-    if all(tool.spec.origin.is_python for tool in inventory.tools):
+    if all(tool.spec.origin.is_python for tool in inventory.tools if not tool.key.file.endswith(".py")):
         return
     if left_out := [name for name in config.active_rules if all_rules()[name].needs_python]:
         say(f"note: these rules need Python source, and were left out for tools given as JSON: {', '.join(left_out)}.")
