@@ -42,15 +42,11 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     else:
         lines = [printable(change_line(change)) for change in changes]
         print(*lines, _totals(changes), cost, sep="\n", file=out)
-    if any(change.kind is ChangeKind.BREAKING for change in changes):
-        return FAILED
-    return 0
+    return FAILED if any(change.kind is ChangeKind.BREAKING for change in changes) else 0
 
 
 def change_line(change: Change) -> str:
-    subject = change.tool
-    if change.path:
-        subject += f"({change.path})"
+    subject = f"{change.tool}({change.path})" if change.path else change.tool
     return f"{change.kind}: {subject}: {change.message}"
 
 

@@ -31,14 +31,10 @@ class Effect(enum.Enum):
 class Difference(NamedTuple):
     """One way in which two schemas differ."""
 
-    path: str
     effect: Effect
     message: str
-
-    @classmethod
-    def here(cls, effect: Effect, message: str) -> "Difference":
-        """A difference in the nodes that are being compared, and not below them."""
-        return cls(path="", effect=effect, message=message)
+    path: str = ""
+    """Where it is, below the nodes that are being compared."""
 
 
 class _Bound(NamedTuple):
@@ -48,13 +44,6 @@ class _Bound(NamedTuple):
     keyword: str
     is_lower: bool
     exclusive_keyword: str | None = None
-
-
-class _Tightness(NamedTuple):
-    """How tight a bound is. The greater of two is the tighter bound."""
-
-    value: float
-    is_exclusive: bool
 
 
 _NUMBERS = ("integer", "number")
@@ -79,9 +68,9 @@ def constraint_changes(old: Schema, new: Schema) -> Iterator[Difference]:
     kind = old.get("type") or new.get("type")
     yield from _enum_changes(old.get("enum"), new.get("enum"))
     if added := _rules_only_in(new, other=old):
-        yield Difference.here(Effect.NARROWED, f"constraint added: {added}")
+        yield Difference(Effect.NARROWED, f"constraint added: {added}")
     if removed := _rules_only_in(old, other=new):
-        yield Difference.here(Effect.WIDENED, f"constraint removed: {removed}")
+        yield Difference(Effect.WIDENED, f"constraint removed: {removed}")
     for bound in _BOUNDS:
         if kind is None or kind in bound.types:
             yield from _bound_changes(bound, old, new)
@@ -99,36 +88,35 @@ def _bound_changes(bound: _Bound, old: Schema, new: Schema) -> Iterator[Differen
     before, after = _stated_bounds(bound, old), _stated_bounds(bound, new)
     change = f"{before[max(before)]} is now {after[max(after)]}"
     if max(after) > max(before):
-        yield Difference.here(Effect.NARROWED, f"bound tightened: {change}")
+        yield Difference(Effect.NARROWED, f"bound tightened: {change}")
     elif max(after) < max(before):
-        yield Difference.here(Effect.WIDENED, f"bound loosened: {change}")
+        yield Difference(Effect.WIDENED, f"bound loosened: {change}")
 
 
-def _stated_bounds(bound: _Bound, node: Schema) -> dict[_Tightness, str]:
-    """What a node says of one side of a range, each in words. Saying nothing is the loosest."""
-    stated = {_Tightness(-math.inf, is_exclusive=False): f"no {bound.keyword}"}
+def _stated_bounds(bound: _Bound, node: Schema) -> dict[tuple[float, bool], str]:
+    """What a node says of one side of a range, each in words, under a key that is greater for a tighter bound."""
+    stated = {(-math.inf, False): f"no {bound.keyword}"}
     for keyword in (bound.keyword, bound.exclusive_keyword):
         if keyword is None or keyword not in node:
             continue
         value = node[keyword]
         if bound.is_lower and bound.types != _NUMBERS and value == 0:
             continue  # No size is below zero.
-        if not bound.is_lower:
-            value = -value
-        stated[_Tightness(value, is_exclusive=keyword == bound.exclusive_keyword)] = f"{keyword} {node[keyword]}"
+        tightness = (value if bound.is_lower else -value, keyword == bound.exclusive_keyword)
+        stated[tightness] = f"{keyword} {value}"
     return stated
 
 
 def _enum_changes(old: list[Any] | None, new: list[Any] | None) -> Iterator[Difference]:
     if old is not None and new is not None:
         if removed := _values_only_in(old, other=new):
-            yield Difference.here(Effect.NARROWED, f"enum values removed: {_listed(removed)}")
+            yield Difference(Effect.NARROWED, f"enum values removed: {_listed(removed)}")
         if added := _values_only_in(new, other=old):
-            yield Difference.here(Effect.WIDENED, f"enum values added: {_listed(added)}")
+            yield Difference(Effect.WIDENED, f"enum values added: {_listed(added)}")
     elif new is not None:
-        yield Difference.here(Effect.NARROWED, f"now limited to {_listed(new)}")
+        yield Difference(Effect.NARROWED, f"now limited to {_listed(new)}")
     elif old is not None:
-        yield Difference.here(Effect.WIDENED, f"no longer limited to {_listed(old)}")
+        yield Difference(Effect.WIDENED, f"no longer limited to {_listed(old)}")
 
 
 def _values_only_in(values: list[Any], *, other: list[Any]) -> list[Any]:
@@ -142,12 +130,12 @@ def _listed(values: list[Any]) -> str:
 
 def _replacement(keyword: str, old: Any, new: Any) -> Difference:
     if old is None:
-        return Difference.here(Effect.NARROWED, f"constraint added: {in_words(keyword, new)}")
+        return Difference(Effect.NARROWED, f"constraint added: {in_words(keyword, new)}")
     if new is None:
-        return Difference.here(Effect.WIDENED, f"constraint removed: {in_words(keyword, old)}")
+        return Difference(Effect.WIDENED, f"constraint removed: {in_words(keyword, old)}")
     message = f"{keyword} changed from {to_json(old)} to {to_json(new)}"
     if keyword == "multipleOf" and Fraction(str(old)) % Fraction(str(new)) == 0:
-        return Difference.here(Effect.WIDENED, message)
+        return Difference(Effect.WIDENED, message)
     if keyword == "pattern":
         message += UNDECIDED
-    return Difference.here(Effect.BROKEN, message)
+    return Difference(Effect.BROKEN, message)

@@ -24,10 +24,8 @@ class NodeReading(NamedTuple):
 
 
 def read_node(node: Schema | bool, definitions: Definitions) -> NodeReading:
-    if node is True:
-        return NodeReading({}, [{}])
-    if node is False or node == NOTHING:
-        return NodeReading({}, [])
+    if isinstance(node, bool) or node == NOTHING:
+        return NodeReading({}, [{}] if node is True else [])
     node = _with_words_read(_with_reference_as_branch(node, definitions))
     annotations = annotations_of(node)
     constraints = without(node, "anyOf", *_NOT_CONSTRAINTS)
@@ -59,9 +57,7 @@ def _both(outer: Schema, branch: Schema) -> Schema:
     if branch.get("type") == "null" and "type" not in outer:
         return branch
     clashes = {keyword: value for keyword, value in outer.items() if branch.get(keyword, value) != value}
-    if not clashes:
-        return outer | branch
-    return outer | branch | {"allOf": [clashes]}
+    return outer | branch | {"allOf": [clashes]} if clashes else outer | branch
 
 
 def _one_type_each(branch: Schema) -> list[Schema]:
@@ -70,11 +66,8 @@ def _one_type_each(branch: Schema) -> list[Schema]:
         return [branch]
     branches = []
     for kind in dict.fromkeys(map(json_type, branch["enum"])):
-        if kind == "null":
-            branches.append(NULL)
-        else:
-            values = [value for value in branch["enum"] if json_type(value) == kind]
-            branches.append(branch | {"type": kind, "enum": values})
+        values = [value for value in branch["enum"] if json_type(value) == kind]
+        branches.append(NULL if kind == "null" else branch | {"type": kind, "enum": values})
     return branches
 
 

@@ -43,9 +43,8 @@ class Comparison:
         self._new = new
         self._is_output = is_output
         # A caller is hurt by a tool that takes less, or that returns more kinds of thing.
-        self._harmful, self._harmless = Effect.NARROWED, Effect.WIDENED
-        if is_output:
-            self._harmful, self._harmless = Effect.WIDENED, Effect.NARROWED
+        self._harmful = Effect.WIDENED if is_output else Effect.NARROWED
+        self._harmless = Effect.NARROWED if is_output else Effect.WIDENED
         self._known: dict[_Pair, list[Difference]] = {}
         self._in_progress: set[_Pair] = set()
         self._assumed_equal: set[_Pair] = set()
@@ -55,7 +54,7 @@ class Comparison:
         try:
             return self._compare_nodes("", self._old, self._new)
         except (_TooComplexError, RecursionError):
-            return [Difference.here(Effect.BROKEN, "the schemas are too complex to compare" + UNDECIDED)]
+            return [Difference(Effect.BROKEN, "the schemas are too complex to compare" + UNDECIDED)]
 
     def is_harmful(self, effect: Effect) -> bool:
         return effect in (Effect.BROKEN, self._harmful)
@@ -92,9 +91,7 @@ class Comparison:
     def _compare_unions(self, old: NodeReading, new: NodeReading) -> Iterator[Difference]:
         """Match up branches: each old argument must find a new one, and each new result must have had an old one."""
         yield from _wording_changes(old.annotations, new.annotations)
-        needed, offered = old.branches, new.branches
-        if self._is_output:
-            needed, offered = new.branches, old.branches
+        needed, offered = (new.branches, old.branches) if self._is_output else (old.branches, new.branches)
         matched = set()
         has_lost_a_branch = False
         for branch in needed:
@@ -114,12 +111,9 @@ class Comparison:
         """How a branch differs from each offered one that could take its values, by that one's index."""
         candidates = {}
         for index, branch in enumerate(offered):
-            if not _may_hold(wider=branch, narrower=needed):
-                continue
-            if self._is_output:
-                candidates[index] = list(self._compare_branches(old=branch, new=needed))
-            else:
-                candidates[index] = list(self._compare_branches(old=needed, new=branch))
+            if _may_hold(wider=branch, narrower=needed):
+                old, new = (branch, needed) if self._is_output else (needed, branch)
+                candidates[index] = list(self._compare_branches(old=old, new=new))
         return candidates
 
     def _least_harmful(self, candidates: dict[int, list[Difference]]) -> int:
@@ -148,10 +142,8 @@ class Comparison:
         refers_to_changed = has_reference and definitions_of(self._old) != definitions_of(self._new)
         if is_equal and not refers_to_changed:
             return
-        subject = keyword
-        if keyword in (OUTLINE, "keys"):
-            subject = "the structure that its description spells out"
-        yield Difference.here(Effect.BROKEN, f"{subject} changed{UNDECIDED}")
+        subject = "the structure that its description spells out" if keyword in (OUTLINE, "keys") else keyword
+        yield Difference(Effect.BROKEN, f"{subject} changed{UNDECIDED}")
 
     def _compare_objects(self, old: Schema, new: Schema) -> Iterator[Difference]:
         required = sorted({*old.get("required", ()), *new.get("required", ())})
@@ -161,9 +153,9 @@ class Comparison:
         if old_others is not False and new_others is not False:
             yield from self._compare_nodes(".*", old_others, new_others)
         elif old_others is not False:
-            yield Difference.here(Effect.NARROWED, "other keys are no longer allowed")
+            yield Difference(Effect.NARROWED, "other keys are no longer allowed")
         elif new_others is not False:
-            yield Difference.here(Effect.WIDENED, "other keys are now allowed")
+            yield Difference(Effect.WIDENED, "other keys are now allowed")
         yield from self._compare_nodes(".<key>", old.get("propertyNames", _ANY), new.get("propertyNames", _ANY))
 
     def _compare_property(self, name: str, old: Schema, new: Schema) -> Iterator[Difference]:
@@ -172,7 +164,7 @@ class Comparison:
         before, after = old.get("properties", {}).get(name), new.get("properties", {}).get(name)
         was_required, is_required = name in old.get("required", ()), name in new.get("required", ())
         if before is not None and after is None:
-            yield Difference(path, Effect.BROKEN, "removed")
+            yield Difference(Effect.BROKEN, "removed", path)
             return
         if before is not None:
             yield from self._compare_nodes(path, before, after)
@@ -180,11 +172,11 @@ class Comparison:
             yield from self._compare_nodes(path, old.get("additionalProperties", _ANY), after)
 
         if is_required and not was_required:
-            yield Difference(path, Effect.NARROWED, _newly_required(is_new=before is None))
+            yield Difference(Effect.NARROWED, "added, and required" if before is None else "now required", path)
         elif was_required and not is_required:
-            yield Difference(path, Effect.WIDENED, "no longer required")
+            yield Difference(Effect.WIDENED, "no longer required", path)
         elif before is None:
-            yield Difference(path, Effect.ADDED, "added")
+            yield Difference(Effect.ADDED, "added", path)
         elif is_required:
             yield from self._null_changes(path, self._read_old(before), self._read_new(after))
         else:
@@ -196,7 +188,7 @@ class Comparison:
             return
         yield from self._default_changes(path, old, new)
         if _null_means_default(old) != _null_means_default(new):
-            yield Difference(path, Effect.BROKEN, "null means the default in one version and None in the other")
+            yield Difference(Effect.BROKEN, "null means the default in one version and None in the other", path)
 
     def _default_changes(self, path: str, old: NodeReading, new: NodeReading) -> Iterator[Difference]:
         if self._is_output:
@@ -204,7 +196,7 @@ class Comparison:
         is_stated_alike = ("default" in old.annotations) == ("default" in new.annotations)
         is_equal = json_identity(old.annotations.get("default")) == json_identity(new.annotations.get("default"))
         if not (is_stated_alike and is_equal):
-            yield Difference(path, Effect.BROKEN, f"default changed from {_default_text(old)} to {_default_text(new)}")
+            yield Difference(Effect.BROKEN, f"default changed from {_default_text(old)} to {_default_text(new)}", path)
 
     def _compare_arrays(self, old: Schema, new: Schema) -> Iterator[Difference]:
         leading = max(len(old.get("prefixItems", ())), len(new.get("prefixItems", ())))
@@ -214,22 +206,12 @@ class Comparison:
 
 
 def _item_at(array: Schema, index: int) -> Any:
-    if index < len(array.get("prefixItems", ())):
-        return array["prefixItems"][index]
-    return array.get("items", _ANY)
+    return array["prefixItems"][index] if index < len(array.get("prefixItems", ())) else array.get("items", _ANY)
 
 
 def _takes_other_keys(node: Schema) -> bool:
     """Whether callers could already send a key that is not listed. An object that lists its keys counts as closed."""
-    if "additionalProperties" in node:
-        return node["additionalProperties"] is not False
-    return "properties" not in node
-
-
-def _newly_required(*, is_new: bool) -> str:
-    if is_new:
-        return "added, and required"
-    return "now required"
+    return node.get("additionalProperties", "properties" not in node) is not False
 
 
 def _null_means_default(reading: NodeReading) -> bool:
@@ -237,9 +219,8 @@ def _null_means_default(reading: NodeReading) -> bool:
 
 
 def _default_text(reading: NodeReading) -> str:
-    if "default" not in reading.annotations:
-        return "none stated"
-    return clip(to_json(reading.annotations["default"]), _MAX_DEFAULT_CHARACTERS)
+    stated = reading.annotations
+    return clip(to_json(stated["default"]), _MAX_DEFAULT_CHARACTERS) if "default" in stated else "none stated"
 
 
 def _may_hold(*, wider: Schema, narrower: Schema) -> bool:
@@ -249,7 +230,7 @@ def _may_hold(*, wider: Schema, narrower: Schema) -> bool:
 
 
 def _type_change(effect: Effect, old: list[Schema], new: list[Schema]) -> Difference:
-    return Difference.here(effect, f"type changed from {_type_names(old)} to {_type_names(new)}")
+    return Difference(effect, f"type changed from {_type_names(old)} to {_type_names(new)}")
 
 
 def _type_names(branches: list[Schema]) -> str:
@@ -266,10 +247,8 @@ def _wording_changes(old: Schema, new: Schema) -> Iterator[Difference]:
     for keyword in ("title", "description", "examples", "deprecated"):
         before, after = _as_text(old.get(keyword, "")), _as_text(new.get(keyword, ""))
         if before != after:
-            yield Difference.here(Effect.REWORDED, f"{keyword}: {word_diff(before, after)}")
+            yield Difference(Effect.REWORDED, f"{keyword}: {word_diff(before, after)}")
 
 
 def _as_text(value: object) -> str:
-    if isinstance(value, str):
-        return value
-    return to_json(value)
+    return value if isinstance(value, str) else to_json(value)

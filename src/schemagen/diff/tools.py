@@ -1,4 +1,4 @@
-"""Compare two exports tool by tool."""
+"""Read two exports of any provider, and compare them tool by tool."""
 
 import enum
 from collections.abc import Iterator
@@ -6,17 +6,50 @@ from typing import Any, NamedTuple
 
 from schemagen._util.text import to_json
 from schemagen.diff.constraints import Effect
-from schemagen.diff.exports import Export, NotAnExportError
 from schemagen.diff.schemas import Comparison
 from schemagen.diff.wording import word_diff
 from schemagen.json_schema.drafts import InvalidSchemaError
 from schemagen.json_schema.foreign import SchemaTooLargeError, canonicalise
 from schemagen.json_schema.walk import without
 from schemagen.model import Schema
-from schemagen.providers import WrittenTool
+from schemagen.providers import NotADefinitionError, WrittenTool, parse_definitions
 from schemagen.providers.mcp import HINT_DEFAULTS
 
 _NO_PARAMETERS: Schema = {"type": "object", "properties": {}}
+
+
+class NotAnExportError(Exception):
+    """Some data is no export, or cannot be compared with another. The message completes "cannot compare: ..."."""
+
+
+class Export(NamedTuple):
+    """The tools of one file, by name."""
+
+    format: str | None
+    """None for an export without tools, which could be any provider's."""
+    tools: dict[str, WrittenTool]
+
+
+def read_export(data: Any) -> Export:
+    """Read a file's tools. Raises `NotAnExportError` unless they are for one provider and have distinct names."""
+    try:
+        written = parse_definitions(data)
+    except NotADefinitionError as error:
+        raise NotAnExportError(str(error)) from None
+    tools: dict[str, WrittenTool] = {}
+    for tool in written:
+        if tool.name in tools:
+            raise NotAnExportError(f'it has two tools named "{tool.name}"')
+        tools[tool.name] = tool
+    return Export(_format_of(written), tools)
+
+
+def _format_of(tools: list[WrittenTool]) -> str | None:
+    apis = sorted({tool.provider.api for tool in tools})
+    if len(apis) > 1:
+        raise NotAnExportError(f"it mixes the formats {' and '.join(apis)}")
+    strict_names = [tool.provider.name for tool in tools if tool.provider.is_strict]  # It may have plain tools too.
+    return next(iter(strict_names or apis), None)
 
 
 class ChangeKind(enum.StrEnum):
@@ -57,11 +90,7 @@ def _tool_changes(old: WrittenTool, new: WrittenTool) -> Iterator[Change]:
     if old.description != new.description:
         message = f"description: {word_diff(old.description, new.description)}"
         yield Change(old.name, path="", kind=ChangeKind.WORDING, message=message)
-    comparison = Comparison(
-        _canonical(old, old.schema or _NO_PARAMETERS), _canonical(new, new.schema or _NO_PARAMETERS)
-    )
-    for path, effect, message in comparison.differences():
-        yield Change(old.name, path=path.removeprefix("."), kind=_kind_of(effect, comparison), message=message)
+    yield from _schema_changes(old.name, old.schema or _NO_PARAMETERS, new.schema or _NO_PARAMETERS, is_output=False)
     yield from _output_changes(old, new)
     old_others, new_others = _other_keys(old), _other_keys(new)
     for key in old_others | new_others:
@@ -69,27 +98,26 @@ def _tool_changes(old: WrittenTool, new: WrittenTool) -> Iterator[Change]:
             yield _other_change(old, key, old=old_others.get(key), new=new_others.get(key))
 
 
-def _canonical(tool: WrittenTool, schema: Any) -> Schema:
+def _schema_changes(name: str, old: Any, new: Any, *, is_output: bool) -> Iterator[Change]:
     try:
-        return canonicalise(schema)
+        comparison = Comparison(canonicalise(old), canonicalise(new), is_output=is_output)
     except (InvalidSchemaError, SchemaTooLargeError) as error:
-        raise NotAnExportError(f'the tool "{tool.name}" has an invalid schema: {error}') from None
+        raise NotAnExportError(f'the tool "{name}" has an invalid schema: {error}') from None
+    for effect, message, path in comparison.differences():
+        place = f"output{path}" if is_output else path.removeprefix(".")
+        yield Change(name, path=place, kind=_kind_of(effect, comparison), message=message)
 
 
 def _kind_of(effect: Effect, comparison: Comparison) -> ChangeKind:
     if effect is Effect.REWORDED:
         return ChangeKind.WORDING
-    if comparison.is_harmful(effect):
-        return ChangeKind.BREAKING
-    return ChangeKind.COMPATIBLE
+    return ChangeKind.BREAKING if comparison.is_harmful(effect) else ChangeKind.COMPATIBLE
 
 
 def _output_changes(old: WrittenTool, new: WrittenTool) -> Iterator[Change]:
     before, after = old.output_schema, new.output_schema
     if before is not None and after is not None:
-        comparison = Comparison(_canonical(old, before), _canonical(new, after), is_output=True)
-        for path, effect, message in comparison.differences():
-            yield Change(old.name, path=f"output{path}", kind=_kind_of(effect, comparison), message=message)
+        yield from _schema_changes(old.name, before, after, is_output=True)
     elif before is not None:
         yield Change(old.name, path="output", kind=ChangeKind.BREAKING, message="the output schema was removed")
     elif after is not None:
@@ -99,15 +127,13 @@ def _output_changes(old: WrittenTool, new: WrittenTool) -> Iterator[Change]:
 def _other_keys(tool: WrittenTool) -> dict[str, Any]:
     """What a definition has besides its name, description and schemas. Each of MCP's hints counts as a key."""
     others = without(tool.body, "name", "description", tool.schema_key, tool.output_key)
-    if not isinstance(others.get("annotations"), dict):
-        return others
-    hints: dict[str, Any] = others.pop("annotations")
+    hints: dict[str, Any] = others.pop("annotations") if isinstance(others.get("annotations"), dict) else {}
     return hints | others
 
 
 def _other_change(tool: WrittenTool, key: str, *, old: Any, new: Any) -> Change:
     if key in ("title", tool.layout.examples):
-        message = f"{key}: {word_diff(_as_json(old), _as_json(new))}"
+        message = f"{key}: {word_diff(to_json(old) if old else '', to_json(new) if new else '')}"
         return Change(tool.name, path="", kind=ChangeKind.WORDING, message=message)
     message = f"{key} changed from {to_json(old)} to {to_json(new)}"
     if key not in HINT_DEFAULTS:
@@ -119,9 +145,3 @@ def _other_change(tool: WrittenTool, key: str, *, old: Any, new: Any) -> Change:
 
 def _promises_safety(hint: str, value: Any) -> bool:
     return value is not None and value != HINT_DEFAULTS[hint]
-
-
-def _as_json(value: Any) -> str:
-    if value is None:
-        return ""
-    return to_json(value)

@@ -42,23 +42,15 @@ def _words(text: str) -> list[str]:
 
 
 def _replacement(*, removed: str, added: str) -> str:
-    shown = ""
-    if removed:
-        shown += f"[-{removed.strip()}-]"
-    if added:
-        shown += f"{{+{added.strip()}+}}"
-    if (added or removed).endswith(" "):
-        shown += " "
-    return shown
+    shown = f"[-{removed.strip()}-]" if removed else ""
+    shown += f"{{+{added.strip()}+}}" if added else ""
+    return f"{shown} " if (added or removed).endswith(" ") else shown
 
 
 def _context(words: list[str], *, follows_change: bool, precedes_change: bool) -> str:
     """The words of an unchanged run that are near a change."""
-    head, tail = [], []
-    if follows_change:
-        head = words[:_CONTEXT_WORDS]
-    if precedes_change:
-        tail = words[-_CONTEXT_WORDS:]
+    head = words[:_CONTEXT_WORDS] if follows_change else []
+    tail = words[-_CONTEXT_WORDS:] if precedes_change else []
     if len(words) <= len(head) + len(tail) + 1:
         return "".join(words)
     return "".join([*head, "... ", *tail])

@@ -86,9 +86,7 @@ def _additional_properties(_judge: Judge, value: dict[str, Any], node: Schema) -
 def object_at(node: Schema, keyword: str) -> dict[str, Any]:
     """A keyword's object. It is empty where someone else's schema has none, or something else."""
     found = node.get(keyword)
-    if not isinstance(found, dict):
-        return {}
-    return found
+    return found if isinstance(found, dict) else {}
 
 
 def _property_names(_judge: Judge, value: dict[str, Any], node: Schema) -> Steps:
@@ -111,9 +109,7 @@ def _items(_judge: Judge, value: list[Any], node: Schema) -> Steps:
     child = node["items"]
     if child in ({}, True):
         return
-    start = 0
-    if isinstance(node.get("prefixItems"), list):
-        start = len(node["prefixItems"])
+    start = len(node["prefixItems"]) if isinstance(node.get("prefixItems"), list) else 0
     for index in range(start, len(value)):
         yield Check(value[index], child, (index,))
 
@@ -144,10 +140,7 @@ def _not(judge: Judge, value: Any, node: Schema) -> Steps:
 
 
 def _if(judge: Judge, value: Any, node: Schema) -> Steps:
-    if judge.fits(value, node["if"]):
-        yield Check(value, node.get("then", True))
-    else:
-        yield Check(value, node.get("else", True))
+    yield Check(value, node.get("then" if judge.fits(value, node["if"]) else "else", True))
 
 
 def _any_of(judge: Judge, value: Any, node: Schema) -> Steps:
@@ -171,21 +164,17 @@ def _any_of(judge: Judge, value: Any, node: Schema) -> Steps:
         yield from min(failures, key=len)
 
 
-class _Nearest(NamedTuple):
-    branches: list[Any]
-    may_fit: bool
-
-
-def _nearest_branches(value: Any, branches: list[Any], definitions: Definitions) -> _Nearest:
+def _nearest_branches(value: Any, branches: list[Any], definitions: Definitions) -> tuple[list[Any], bool]:
+    """The branches that the value may be meant for, and whether it may fit one."""
     if not isinstance(value, dict | list):
         typed = [branch for branch in branches if not isinstance(branch, dict) or has_type_of(value, branch)]
-        return _Nearest(typed, may_fit=bool(typed))
+        return typed, bool(typed)
     distances = [distance(value, branch, definitions) for branch in branches]
     least = min(distances, default=WRONG_TYPE)
     if least == WRONG_TYPE:
-        return _Nearest([], may_fit=False)
+        return [], False
     nearest = [branch for branch, own in zip(branches, distances, strict=True) if own == least]
-    return _Nearest(nearest, may_fit=least == 0)
+    return nearest, least == 0
 
 
 def _wrong_tag(value: Any, union: Schema, definitions: Definitions) -> Fault | None:

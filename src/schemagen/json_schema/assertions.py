@@ -25,9 +25,7 @@ class Assertion(NamedTuple):
 
 
 def _is_of_type(value: Any, kind: type | tuple[type, ...]) -> bool:
-    if kind is _NUMBER and isinstance(value, bool):
-        return False
-    return isinstance(value, kind)
+    return isinstance(value, kind) and not (kind is _NUMBER and isinstance(value, bool))
 
 
 def json_identity(value: Any) -> Hashable:

@@ -15,9 +15,7 @@ def declared_types(node: Schema) -> list[str]:
     declared = node.get("type")
     if declared in TYPE_NAMES:
         return [declared]
-    if isinstance(declared, list) and all(name in TYPE_NAMES for name in declared):
-        return declared
-    return []
+    return declared if isinstance(declared, list) and all(name in TYPE_NAMES for name in declared) else []
 
 
 def has_type_of(value: Any, node: Schema) -> bool:
@@ -66,9 +64,7 @@ def _surface_distance(value: Any, node: Schema, definitions: Definitions) -> int
 
 def required_keys(node: Schema) -> list[str]:
     required = node.get("required")
-    if not isinstance(required, list):
-        return []
-    return [name for name in required if isinstance(name, str)]
+    return [name for name in required if isinstance(name, str)] if isinstance(required, list) else []
 
 
 def tag_values(node: Any, definitions: Definitions) -> list[Any] | None:
@@ -95,7 +91,4 @@ def members_of(value: Any, node: Schema) -> Iterator[tuple[Any, Any, Any]]:
     elif isinstance(value, list):
         leading = node.get("prefixItems", ())
         for index, item in enumerate(value):
-            if index < len(leading):
-                yield index, item, leading[index]
-            else:
-                yield index, item, node.get("items", True)
+            yield index, item, leading[index] if index < len(leading) else node.get("items", True)

@@ -99,13 +99,7 @@ def _type_enum(node: Schema) -> None:
     elif by_type:
         del node["enum"]
         node.pop("type", None)
-        node["anyOf"] = [_enum_branch(kind, values) for kind, values in by_type.items()]
-
-
-def _enum_branch(kind: str, values: list[Any]) -> Schema:
-    if kind == "null":
-        return {"type": kind}
-    return {"type": kind, "enum": values}
+        node["anyOf"] = [{"type": kind} | ({} if kind == "null" else {"enum": by_type[kind]}) for kind in by_type]
 
 
 def _tidy_union(node: Schema) -> Schema:
@@ -173,7 +167,4 @@ def _place_constraints(node: Schema) -> None:
 
 def constraint_keyword(python_name: str, node: Schema) -> str | None:
     """The keyword that a constraint such as `min_length` has in this node. None if its type has no such constraint."""
-    kind = node.get("type")
-    if not isinstance(kind, str) or kind not in _CONSTRAINT_KEYWORDS:
-        return None
-    return _CONSTRAINT_KEYWORDS[kind].get(python_name)
+    return _CONSTRAINT_KEYWORDS.get(str(node.get("type")), {}).get(python_name)

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from itertools import chain
 from typing import Any, NamedTuple
 
-from schemagen._util.text import clip, nearest, to_json
-from schemagen.json_schema.branches import has_type_of
+from schemagen._util.text import clip, name_words, nearest, to_json
+from schemagen.json_schema.branches import has_type_of, required_keys
 from schemagen.json_schema.walk import (
     LISTED_KEYWORDS,
     NAMED_KEYWORDS,
@@ -34,19 +34,9 @@ KEYWORDS_BY_TYPE = {
         *("minProperties", "maxProperties"),
     ),
 }
-_OTHER_SPELLINGS = {
-    "$dynamicRef": "$ref",
-    "$recursiveRef": "$ref",
-    # Gemini's SDK writes these.
-    "any_of": "anyOf",
-    "additional_properties": "additionalProperties",
-    "min_length": "minLength",
-    "max_length": "maxLength",
-    "min_items": "minItems",
-    "max_items": "maxItems",
-    "min_properties": "minProperties",
-    "max_properties": "maxProperties",
-}
+_OTHER_SPELLINGS = {"$dynamicRef": "$ref", "$recursiveRef": "$ref"}
+# Gemini's SDK writes these in snake case.
+_OTHER_SPELLINGS |= {"_".join(name_words(name)): name for name in ("anyOf", "additionalProperties", *_COUNT_KEYWORDS)}
 _SAYS_NOTHING_OF_VALUES = (
     *("$schema", "$id", "$anchor", "$dynamicAnchor", "$recursiveAnchor", "$vocabulary", "$comment"),
     *("propertyOrdering", "property_ordering"),
@@ -103,7 +93,7 @@ _EXPECTATIONS = {
 
 def checked_keywords(written: Schema, path: JsonPath) -> Schema:
     """A copy of a node's keywords that say something of values. Raises `InvalidSchemaError` for an illegal one."""
-    node = {}
+    node: Schema = {}
     # A dump from Gemini's SDK has null for each keyword that was not given.
     is_dump = str(written.get("type")).isupper() or written.get("nullable", False) is None
     for spelling, value in written.items():
@@ -115,9 +105,7 @@ def checked_keywords(written: Schema, path: JsonPath) -> Schema:
         if expected is not None and not expected.holds(value):
             problem = f'"{spelling}" must be {expected.noun}, not {clip(to_json(value), 60)}'
             raise InvalidSchemaError(problem, path=(*path, spelling))
-        if keyword in _COUNT_KEYWORDS:
-            value = int(value)
-        node[keyword] = value
+        node[keyword] = int(value) if keyword in _COUNT_KEYWORDS else value
     if "type" in node:
         node["type"] = _checked_types(node["type"], (*path, "type"))
     return node
@@ -146,10 +134,8 @@ def respell(node: Schema) -> None:
             node["items"] = node["additionalItems"]
     node.pop("additionalItems", None)
     for name, needed in node.pop("dependencies", {}).items():
-        if isinstance(needed, list):
-            node["dependentRequired"] = node.get("dependentRequired", {}) | {name: needed}
-        else:
-            node["dependentSchemas"] = node.get("dependentSchemas", {}) | {name: needed}
+        keyword = "dependentRequired" if isinstance(needed, list) else "dependentSchemas"
+        node[keyword] = node.get(keyword, {}) | {name: needed}
     for inclusive, exclusive in (("minimum", "exclusiveMinimum"), ("maximum", "exclusiveMaximum")):
         if isinstance(node.get(exclusive), bool) and node.pop(exclusive) and inclusive in node:
             node[exclusive] = node.pop(inclusive)
@@ -164,9 +150,7 @@ def respell(node: Schema) -> None:
 
 def _gather_required(node: Schema) -> None:
     """List in `required` each property that says `"required": true` itself, as draft 3 and many people write it."""
-    required = []
-    if isinstance(node.get("required"), list):
-        required += node["required"]
+    required = required_keys(node)
     for name, child in node.get("properties", {}).items():
         if isinstance(child, dict) and child.get("required") is True:
             required.append(name)
@@ -186,9 +170,7 @@ def with_one_type(node: Schema) -> Schema:
         node["allOf"] = [*node.get("allOf", ()), {"anyOf": [{"type": kind} for kind in node.pop("type")]}]
     elif kinds:
         node = _split_by_type(node, kinds)
-    if is_nullable:
-        return with_null_branch(node)
-    return node
+    return with_null_branch(node) if is_nullable else node
 
 
 def _split_by_type(node: Schema, kinds: list[str]) -> Schema:
@@ -204,6 +186,4 @@ def _split_by_type(node: Schema, kinds: list[str]) -> Schema:
                 branch["enum"] = values
         branches.append(branch)
     rest = without(node, "type", "enum", *chain.from_iterable(KEYWORDS_BY_TYPE.values()))
-    if not branches:
-        return rest | NOTHING
-    return {"anyOf": branches} | rest
+    return {"anyOf": branches} | rest if branches else rest | NOTHING

@@ -30,9 +30,7 @@ class Misfit(NamedTuple):
 
 
 def _step_text(step: str | int) -> str:
-    if isinstance(step, int):
-        return f"[{step}]"
-    return f".{clip(step, 60)}"
+    return f"[{step}]" if isinstance(step, int) else f".{clip(step, 60)}"
 
 
 def explain(fault: Fault, definitions: Definitions, *, with_advice: bool) -> Misfit:
@@ -85,9 +83,7 @@ def _wrong_value(value: Any, node: Schema, definitions: Definitions) -> str:
     message = f"expected {expected}, got {shown(value)}."
     if not isinstance(value, str):
         return message
-    names = []
-    for branch in branches:
-        names += [choice for choice in _listed_values(branch) if isinstance(choice, str)]
+    names = [choice for branch in branches for choice in _listed_values(branch) if isinstance(choice, str)]
     return message + did_you_mean(value, names)
 
 
@@ -105,9 +101,7 @@ def _is_quoted_json(fault: Fault, definitions: Definitions) -> bool:
 def _listed_values(node: Schema) -> list[Any]:
     if "const" in node:
         return [node["const"]]
-    if isinstance(node.get("enum"), list):
-        return list(node["enum"])
-    return []
+    return list(node["enum"]) if isinstance(node.get("enum"), list) else []
 
 
 def _expected(node: Schema) -> str:
@@ -116,9 +110,7 @@ def _expected(node: Schema) -> str:
     if properties := object_at(node, "properties"):
         return f"object with the keys {_choices(list(properties))}"
     types = " or ".join(declared_types(node)) or "another value"
-    if "format" in node:
-        return f"{types} ({node['format']})"
-    return types
+    return f"{types} ({node['format']})" if "format" in node else types
 
 
 def shown(value: Any) -> str:
@@ -128,6 +120,4 @@ def shown(value: Any) -> str:
 
 def _choices(texts: Sequence[str]) -> str:
     listed = ", ".join(clip(text, 60) for text in texts[:_MAX_CHOICES])
-    if len(texts) > _MAX_CHOICES:
-        return f"{listed} and {len(texts) - _MAX_CHOICES} more"
-    return listed
+    return f"{listed} and {len(texts) - _MAX_CHOICES} more" if len(texts) > _MAX_CHOICES else listed

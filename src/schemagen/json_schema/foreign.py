@@ -7,8 +7,9 @@ document, and the "only one" of a `oneOf`.
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import unquote
 
 from schemagen._util.limits import MAX_SCHEMA_NODES
@@ -58,15 +59,8 @@ def canonicalise(schema: Any) -> Schema:
         raise too_deep from None
     used_names = set(map(reference, used))
     kept = {name: body for name, body in definitions.items() if name in used_names}
-    if not kept:
-        return root
     _refuse_empty_cycles(kept)
-    return root | {"$defs": kept}
-
-
-class _Converted(NamedTuple):
-    root: Schema
-    definitions: Definitions
+    return root | {"$defs": kept} if kept else root
 
 
 class _Converter:
@@ -79,19 +73,16 @@ class _Converter:
         self._definitions: dict[str, Schema] = {}
         self._unconverted: list[str] = []
         self._in_progress: set[str] = set()
-        self._anchors: dict[str, JsonPath] | None = None
 
-    def convert(self) -> _Converted:
+    def convert(self) -> tuple[Schema, Definitions]:
         root = self._node(self._written, ())
         while self._unconverted:
             self._definition(self._unconverted.pop())
-        return _Converted(root, {name: self._definitions[name] for name in self._paths})
+        return root, {name: self._definitions[name] for name in self._paths}
 
     def _node(self, written: Any, path: JsonPath) -> Schema:
-        if written is True:
-            return {}
-        if written is False:
-            return dict(NOTHING)
+        if isinstance(written, bool):
+            return {} if written else dict(NOTHING)
         if not isinstance(written, dict):
             raise InvalidSchemaError(f"a schema must be an object, not {clip(to_json(written), 60)}", path=path)
         node = checked_keywords(written, path)
@@ -103,9 +94,7 @@ class _Converter:
         if "$ref" in node:
             self._convert_reference(node, path)
         node = with_one_type(_with_plain_union(node))
-        if "allOf" in node:
-            return self._with_all_merged(node)
-        return node
+        return self._with_all_merged(node) if "allOf" in node else node
 
     def _convert_children(self, node: Schema, path: JsonPath) -> None:
         for keyword, value in node.items():
@@ -121,15 +110,13 @@ class _Converter:
     def _convert_reference(self, node: Schema, path: JsonPath) -> None:
         address = node["$ref"]
         document, _, fragment = address.partition("#")
-        start: JsonPath | None = ()
-        if document:
-            start = self._anchor(document)
+        start = self._anchors.get(document) if document else ()
         if start is None:  # Nothing is ever fetched.
             del node["$ref"]
             add_words(node, StatedRule.OUTSIDE_SCHEMA.sentence(address))
             return
         if fragment and not fragment.startswith("/"):
-            target = self._anchor(f"#{fragment}")
+            target = self._anchors.get(f"#{fragment}")
         else:
             target = self._follow_pointer(fragment, start, holder=path)
         if target is None:
@@ -148,19 +135,14 @@ class _Converter:
                 return target
         return None
 
-    def _anchor(self, name: str) -> JsonPath | None:
-        if self._anchors is None:
-            self._anchors = dict(_anchors_in(self._written, ()))
-        return self._anchors.get(name)
+    @cached_property
+    def _anchors(self) -> dict[str, JsonPath]:
+        return dict(_anchors_in(self._written, ()))
 
     def _name_for(self, path: JsonPath) -> str:
         if path not in self._names:
-            stem = "Root"
-            if path:
-                stem = re.sub(r"[^\w.-]", "_", str(path[-1]), flags=re.ASCII) or "Type"
-            name = stem
-            if name in self._paths:
-                name = f"{stem}_{len(self._paths) + 1}"
+            stem = re.sub(r"[^\w.-]", "_", str(path[-1]) if path else "Root", flags=re.ASCII) or "Type"
+            name = f"{stem}_{len(self._paths) + 1}" if stem in self._paths else stem
             while name in self._paths:
                 name += "_"
             self._names[path] = name
@@ -189,9 +171,7 @@ class _Converter:
             merged = _merged(merged, without(member, "$ref"))
             if reference(member):
                 merged = _merged(merged, self._definition(reference(member)))
-        if merged is None:
-            return node
-        return merged
+        return node if merged is None else merged
 
 
 def _walk_steps(value: Any, steps: list[str | int]) -> JsonPath | None:
@@ -237,10 +217,8 @@ def _with_plain_union(node: Schema) -> Schema:
 
 def _are_plainly_disjoint(branches: list[Schema]) -> bool:
     """Whether the branches list different values, or have different types."""
-    marks: list[str] = []
     if all("enum" in branch for branch in branches):
-        for branch in branches:
-            marks += map(to_json, branch["enum"])
+        marks = [to_json(value) for branch in branches for value in branch["enum"]]
     elif all("type" in branch for branch in branches):
         marks = [branch["type"].replace("integer", "number") for branch in branches]
     else:
@@ -266,9 +244,7 @@ def _merged(first: Schema | None, second: Schema | None) -> Schema | None:
 
 
 def _sees_the_other(node: Schema, other: Schema) -> bool:
-    if node.keys().isdisjoint(_SEES_SIBLINGS):
-        return False
-    return not other.keys().isdisjoint(("properties", "items", *_SEES_SIBLINGS))
+    return bool(node.keys() & _SEES_SIBLINGS and other.keys() & {"properties", "items", *_SEES_SIBLINGS})
 
 
 def _merged_properties(first: dict[str, Schema], second: dict[str, Schema]) -> dict[str, Schema]:

@@ -22,9 +22,7 @@ class Format(NamedTuple):
 def _spelt_as(pattern: str) -> Callable[[str], bool]:
     def allows(text: str) -> bool:
         match = re.fullmatch(pattern, text, re.ASCII | re.IGNORECASE)
-        if match is None:
-            return False
-        return "day" not in match.groupdict() or _is_in_calendar(match)
+        return match is not None and ("day" not in match.groupdict() or _is_in_calendar(match))
 
     return allows
 

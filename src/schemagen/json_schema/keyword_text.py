@@ -91,9 +91,7 @@ def in_words(keyword: str, value: Any) -> str:
 
 
 def _keys_in_words(node: dict[str, Any]) -> str:
-    sentences = [_KEYS_OPENING]
-    if node.get("description"):
-        sentences.append(node["description"])
+    sentences = [_KEYS_OPENING, node["description"]] if node.get("description") else [_KEYS_OPENING]
     sentences += [in_words(keyword, value) for keyword, value in node.items() if keyword not in ("type", "description")]
     return " ".join(sentences)
 
@@ -124,9 +122,7 @@ def _read_value(keyword: str, text: str) -> StatedKeyword | None:
     except ValueError:
         return None
     is_finite_number = type(value) in (int, float) and abs(value) < math.inf
-    if keyword in _NUMBER_LABELS and not is_finite_number:
-        return None
-    return StatedKeyword(keyword, value)
+    return None if keyword in _NUMBER_LABELS and not is_finite_number else StatedKeyword(keyword, value)
 
 
 def is_stated_rule(line: str) -> bool:

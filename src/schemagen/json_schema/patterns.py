@@ -39,9 +39,7 @@ def matches(pattern: str, text: str) -> bool:
     if compiled is None:
         return True
     seconds_left = _seconds_left.get()
-    timeout = MAX_PATTERN_SECONDS
-    if seconds_left is not None:
-        timeout = seconds_left
+    timeout = MAX_PATTERN_SECONDS if seconds_left is None else seconds_left
     started = time.thread_time()
     try:
         if timeout <= 0:

@@ -49,9 +49,7 @@ def _worth_keeping(definitions: Definitions, uses: Counter[str]) -> set[str]:
             saving = (uses[name] - 1) * sizes[name] - uses[name] * _REFERENCE_COST
             if saving > _WORTHWHILE_SAVING:
                 kept.add(name)
-        if name in kept:
-            return _REFERENCE_COST
-        return sizes[name]
+        return _REFERENCE_COST if name in kept else sizes[name]
 
     for name in repeated:
         size(name)
@@ -65,9 +63,7 @@ def inline(schema: Schema, keep: Collection[str] = ()) -> Schema:
     def visit(node: Schema) -> Schema:
         copy = map_children(node, visit)
         name = reference(node)
-        if name not in definitions or name in keep:
-            return copy
-        return overlay(visit(definitions[name]), copy)
+        return copy if name not in definitions or name in keep else overlay(visit(definitions[name]), copy)
 
     result = visit(without(schema, "$defs"))
     if kept := {name: visit(body) for name, body in definitions.items() if name in keep}:
@@ -120,9 +116,7 @@ def _short_names(root: Schema, definitions: Definitions) -> dict[str, str]:
             continue
         class_name = _class_name(name)
         taken[class_name] += 1
-        short_names[name] = class_name
-        if taken[class_name] > 1:
-            short_names[name] += f"_{taken[class_name]}"
+        short_names[name] = class_name if taken[class_name] == 1 else f"{class_name}_{taken[class_name]}"
     return short_names
 
 

@@ -1,6 +1,6 @@
 """The one walk over JSON Schemas. It tells keywords from property names, and leaves data alone."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from schemagen._util.text import merge_texts
@@ -42,17 +42,10 @@ def map_children(node: Schema, change: Callable[[Schema], Schema]) -> Schema:
         if keyword in SINGLE_KEYWORDS and isinstance(value, dict):
             copy[keyword] = change(value)
         elif keyword in LISTED_KEYWORDS and isinstance(value, list):
-            copy[keyword] = _map_members(value.copy(), range(len(value)), change)
+            copy[keyword] = [change(child) if isinstance(child, dict) else child for child in value]
         elif keyword in NAMED_KEYWORDS and isinstance(value, dict):
-            copy[keyword] = _map_members(value.copy(), value, change)
+            copy[keyword] = {name: change(child) if isinstance(child, dict) else child for name, child in value.items()}
     return copy
-
-
-def _map_members(members: Any, keys: Iterable[str | int], change: Callable[[Schema], Schema]) -> Any:
-    for key in keys:
-        if isinstance(members[key], dict):
-            members[key] = change(members[key])
-    return members
 
 
 def transform(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:
@@ -129,9 +122,7 @@ def depth_measure(definitions: Definitions, is_level: Callable[[Schema], bool]) 
                 depths[name] = 0
                 depths[name] = depth_of(definitions[name])
             deepest = max(deepest, depths[name])
-        if is_level(node):
-            return deepest + 1
-        return deepest
+        return deepest + 1 if is_level(node) else deepest
 
     return depth_of
 
@@ -145,9 +136,7 @@ def definitions_of(root: Schema) -> Definitions:
 def reference(node: Schema) -> str:
     """The name of the definition that a node refers to, or an empty string."""
     target = node.get("$ref")
-    if not isinstance(target, str):
-        return ""
-    return target.removeprefix(REF_PREFIX)
+    return target.removeprefix(REF_PREFIX) if isinstance(target, str) else ""
 
 
 def resolve(node: Schema, definitions: Definitions) -> Schema:
@@ -189,10 +178,7 @@ def with_null_branch(node: Schema) -> Schema:
 
 def add_words(node: Schema, sentence: str) -> Schema:
     """Put a sentence of ours after the author's description."""
-    if node.get("description"):
-        node["description"] += f"\n{sentence}"
-    else:
-        node["description"] = sentence
+    node["description"] = f"{node['description']}\n{sentence}" if node.get("description") else sentence
     return node
 
 
@@ -220,9 +206,7 @@ def branches_of(node: Any, definitions: Definitions) -> list[Schema]:
 def types_of(node: Schema) -> list[str]:
     """A node's `type` as a list, which is empty if it has none."""
     declared = node.get("type", [])
-    if isinstance(declared, str):
-        return [declared]
-    return list(declared)
+    return [declared] if isinstance(declared, str) else list(declared)
 
 
 def may_hold_objects(node: Schema) -> bool:
@@ -262,9 +246,7 @@ def json_type(value: Any) -> str:
 
 def recursive_definitions(definitions: Definitions) -> set[str]:
     """The definitions that lead back to themselves."""
-    targets = {}
-    for name, body in definitions.items():
-        targets[name] = {reference(node) for node in nodes(body)} & definitions.keys()
+    targets = {name: set(map(reference, nodes(body))) & definitions.keys() for name, body in definitions.items()}
     return {name for name in targets if leads_back(name, targets)}
 
 

@@ -68,9 +68,9 @@ def parts(value: Any) -> tuple[str, ...]:
 
 
 def providers(value: Any) -> tuple[str, ...]:
-    from schemagen.providers import names_in_all, provider_names
+    from schemagen.providers import NAMES_IN_ALL, provider_names
 
-    return _names(value, "provider", provider_names(), {"all": names_in_all()})
+    return _names(value, "provider", provider_names(), {"all": NAMES_IN_ALL})
 
 
 def rules_by_pattern(value: Any) -> dict[str, tuple[str, ...]]:

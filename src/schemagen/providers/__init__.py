@@ -1,16 +1,16 @@
 """A file for each provider, named after it. What they share is in `dialects/` and the files with an underscore."""
 
-from schemagen.providers._as_written import refusals_of
 from schemagen.providers._base import Provider
-from schemagen.providers._definitions import checked_definitions, limit_problems, render
+from schemagen.providers._definitions import checked_definitions, limit_problems, refusals_of, render
 from schemagen.providers._parsing import NotADefinitionError, WrittenTool, parse_definitions
-from schemagen.providers._registry import get_provider, names_in_all, provider_names
+from schemagen.providers._registry import NAMES_IN_ALL, get_provider, provider_names
 from schemagen.providers._render import argument_codec, render_plain
 from schemagen.providers._replies import read_turn, write_results
 from schemagen.providers._tokens import Tokenizer, estimate, tiktoken_counter, tokens_of, tool_costs
 from schemagen.providers._turn import Answer, Cause, Interruption, RawCall, Turn
 
 __all__ = [
+    "NAMES_IN_ALL",
     "Answer",
     "Cause",
     "Interruption",
@@ -25,7 +25,6 @@ __all__ = [
     "estimate",
     "get_provider",
     "limit_problems",
-    "names_in_all",
     "parse_definitions",
     "provider_names",
     "read_turn",

@@ -65,8 +65,6 @@ class Provider(NamedTuple):
     dialect: Dialect
     plain_twin: "Provider | None" = None
     """For a strict provider, the same API without strict mode."""
-    is_in_all: bool = False
-    """Whether the name `all` includes it. A new provider stays out, or stored exports would become incomplete."""
 
     @property
     def is_strict(self) -> bool:
@@ -87,6 +85,4 @@ class Provider(NamedTuple):
 
     def for_tool(self, spec: ToolSpec) -> "Provider":
         """The provider in whose dialect a tool is sent: the plain twin, if the tool has `strict=False`."""
-        if self.plain_twin is not None and spec.options.strict is False:
-            return self.plain_twin
-        return self
+        return self.plain_twin if self.plain_twin is not None and spec.options.strict is False else self

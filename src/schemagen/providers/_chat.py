@@ -36,9 +36,8 @@ def read_turn(response: Any) -> Turn | None:
     messages = _messages_of(choice)
     if not messages:
         return None
-    calls = []
-    for message in messages:
-        calls += _calls_of(message)
+    listed = [call for message in messages for call in parts(message, "tool_calls")]
+    calls = [_read_call(call) for call in listed if part(call, "type") != "custom"]
     if any(part(message, "refusal") for message in messages):
         return Turn(calls, Interruption(Cause.BLOCKED, "refusal"))
     return Turn(calls, _STOP_REASONS.interruption(part(choice, "finish_reason", "done_reason")))
@@ -59,21 +58,14 @@ def _messages_of(choice: Any) -> Sequence[Any]:
     return []
 
 
-def _calls_of(message: Any) -> list[RawCall]:
-    calls = []
-    for call in parts(message, "tool_calls"):
-        if part(call, "type") == "custom":
-            continue
-        function = part(call, "function")
-        calls.append(RawCall(id=part(call, "id"), name=part(function, "name"), arguments=part(function, "arguments")))
-    return calls
+def _read_call(call: Any) -> RawCall:
+    function = part(call, "function")
+    return RawCall(id=part(call, "id"), name=part(function, "name"), arguments=part(function, "arguments"))
 
 
 def result_message(call: RawCall, content: Any, *, name_key: str | None = None) -> dict[str, Any]:
     """The message that answers a call. `name_key` is the key under which a provider wants the tool's name."""
-    message = {"role": "tool"}
-    if call.id is not None:
-        message["tool_call_id"] = call.id
+    message = {"role": "tool"} if call.id is None else {"role": "tool", "tool_call_id": call.id}
     if name_key is not None:
         message[name_key] = call.name
     return message | {"content": content}

@@ -32,9 +32,7 @@ class Content(NamedTuple):
 
     def text_or_blocks(self, text_type: str = "text") -> str | list[Block]:
         """The text alone or, where there are media, a block of this type with the text and then theirs."""
-        if not self.blocks:
-            return self.text
-        return [{"type": text_type, "text": self.text}, *self.blocks]
+        return [{"type": text_type, "text": self.text}, *self.blocks] if self.blocks else self.text
 
 
 def content_of(result: "Result", block_for: Callable[[Media], Any] | None = None) -> Content:
@@ -49,10 +47,7 @@ def content_of(result: "Result", block_for: Callable[[Media], Any] | None = None
             blocks.append(block)
         else:
             left_out.append(_left_out_note(media))
-    data = result.to_dict()
-    if left_out:
-        data = data | {"left_out": left_out}
-    return Content(data, blocks)
+    return Content(result.to_dict() | ({"left_out": left_out} if left_out else {}), blocks)
 
 
 def _left_out_note(media: Media) -> str:

@@ -4,14 +4,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from schemagen._util.text import did_you_mean
-from schemagen.json_schema.walk import copy_data
+from schemagen.json_schema.walk import JsonPath, copy_data, nodes_with_paths, property_at
 from schemagen.model import DefinitionError, ToolSpec
 from schemagen.model.problems import ToolProblem
-from schemagen.providers._as_written import written_tool, written_violations
 from schemagen.providers._base import Definition, Provider
+from schemagen.providers._parsing import WrittenTool
 from schemagen.providers._registry import get_provider, provider_names
-from schemagen.providers._render import render_tool
-from schemagen.providers.dialects.dialect import LimitViolation, Rendered
+from schemagen.providers._render import reference_violations, render_tool
+from schemagen.providers.dialects.dialect import Dialect, LimitViolation, Refusal, Rendered
 
 
 class RenderedSet(NamedTuple):
@@ -43,7 +43,10 @@ def checked_definitions(
         KeyError: A name in `defer` is no tool's.
     """
     provider = get_provider(provider)
-    rendered = render(specs, provider, examples=examples, result_note=result_note, defer=_known_names(defer, specs))
+    deferred, names = frozenset(defer), {spec.name for spec in specs}
+    if unknown := sorted(map(str, deferred - names)):
+        raise KeyError(f'there is no tool "{unknown[0]}" to defer.{did_you_mean(unknown[0], names)}')
+    rendered = render(specs, provider, examples=examples, result_note=result_note, defer=deferred)
     if rendered.violations:
         problems = [_problem(violation, provider) for violation in rendered.violations]
         raise DefinitionError(problem.finding("provider-limit", "error") for problem in problems)
@@ -57,19 +60,9 @@ def limit_problems(specs: Sequence[ToolSpec], provider: str | Provider) -> list[
     return [_problem(violation, provider) for violation in violations if not violation.spec.origin.schema_faults]
 
 
-def _known_names(defer: Collection[str], specs: Sequence[ToolSpec]) -> frozenset[str]:
-    deferred = frozenset(defer)
-    names = {spec.name for spec in specs}
-    if unknown := sorted(map(str, deferred - names)):
-        raise KeyError(f'there is no tool "{unknown[0]}" to defer.{did_you_mean(unknown[0], names)}')
-    return deferred
-
-
 def _problem(violation: LimitViolation, provider: Provider) -> ToolProblem:
     names = {parameter.key: parameter.name for parameter in violation.spec.parameters}
-    where = ""
-    if violation.key:
-        where = f' at its parameter "{violation.key}"'
+    where = f' at its parameter "{violation.key}"' if violation.key else ""
     return ToolProblem(
         violation.spec,
         message=f"cannot be sent to {provider.name}{where}: {violation.problem}",
@@ -90,9 +83,7 @@ def render(
     """Define every tool, sharing nothing with the specs, and hold the set to the provider's limits."""
     provider = get_provider(provider)
     tools = [_define(spec, provider, examples=examples, result_note=result_note) for spec in specs]
-    violations = []
-    for tool in tools:
-        violations += tool.rendered.violations
+    violations = [violation for tool in tools for violation in tool.rendered.violations]
     violations += _set_violations(tools, provider)
     definitions = [tool.definition for tool in tools]
     if deferred := [tool for tool in tools if tool.rendered.spec.name in defer]:
@@ -105,9 +96,9 @@ def render(
 
 
 def _define(spec: ToolSpec, provider: Provider, *, examples: bool, result_note: bool) -> _DefinedTool:
-    written = written_tool(spec, provider)
+    written = _written_tool(spec, provider)
     if written is not None and examples and not result_note:
-        violations = list(written_violations(spec, written))
+        violations = list(_written_violations(spec, written))
         rendered = Rendered(spec, written.description, schema=spec.input_schema, examples=[], violations=violations)
         return _DefinedTool(provider, rendered, copy_data(written.definition))
     own_provider = provider.for_tool(spec)
@@ -151,11 +142,7 @@ def _add_extra(definition: Definition, spec: ToolSpec, provider: Provider) -> li
         if name != provider.name and name not in provider_names():
             hint = f"Use a provider's name as the key.{did_you_mean(str(name), provider_names())}"
             violations.append(LimitViolation(spec, problem=f'its extra= names no provider: "{name}"', hint=hint))
-    added: Definition = {}
-    if provider.plain_twin is not None:
-        added |= extra.get(provider.plain_twin.name, {})
-    added |= extra.get(provider.name, {})
-    for path in _merge(definition, added):
+    for path in _merge(definition, {**extra.get(provider.api, {}), **extra.get(provider.name, {})}):
         hint = "Take it out: extra= only adds keys."
         violations.append(LimitViolation(spec, problem=f'its extra= would replace "{path}"', hint=hint))
     return violations
@@ -172,3 +159,32 @@ def _merge(target: Definition, added: Mapping[str, Any]) -> list[str]:
         elif target[key] != value:
             clashes.append(key)
     return clashes
+
+
+def _written_tool(spec: ToolSpec, provider: Provider) -> WrittenTool | None:
+    """The tool's own definition, if it was written for this provider and has not been renamed since."""
+    definition = spec.origin.written_definition
+    if definition is None or spec.origin.provider != provider.name:
+        return None
+    tool = WrittenTool(provider, is_whole=True, definition=definition, path=())
+    return tool if tool.name == spec.name else None
+
+
+def _written_violations(spec: ToolSpec, tool: WrittenTool) -> Iterator[LimitViolation]:
+    """What the provider refuses in the schema as it stands."""
+    dialect = tool.provider.dialect
+    if tool.provider.is_strict and not dialect.has_recursion:
+        yield from reference_violations(spec, spec.input_schema, dialect)
+    if tool.schema is None or tool.schema == {}:
+        return
+    for path, refusal in refusals_of(tool.schema, dialect):
+        key = property_at(path) if path else refusal.property_name
+        yield LimitViolation(spec, key=key, problem=refusal.problem, hint=refusal.hint)
+
+
+def refusals_of(schema: Any, dialect: Dialect) -> Iterator[tuple[JsonPath, Refusal]]:
+    """What a dialect refuses in a valid schema of any draft, each with its place."""
+    for path, written in nodes_with_paths({} if schema is True else schema):
+        node = {keyword: value for keyword, value in written.items() if value is not None}
+        for check in dialect.node_checks if path else (*dialect.root_checks, *dialect.node_checks):
+            yield from ((path, refusal) for refusal in check(node))

@@ -16,16 +16,12 @@ def part(holder: Any, *names: str) -> Any:
 def parts(holder: Any, *names: str) -> Sequence[Any]:
     """The list under a key or attribute. It is empty where there is text or nothing."""
     value = part(holder, *names)
-    if isinstance(value, list | tuple):
-        return value
-    return ()
+    return value if isinstance(value, list | tuple) else ()
 
 
 def has_part(holder: Any, *names: str) -> bool:
     """Whether one of these keys or attributes is there, even as None."""
-    if isinstance(holder, Mapping):
-        return any(name in holder for name in names)
-    return any(hasattr(holder, name) for name in names)
+    return any(name in holder if isinstance(holder, Mapping) else hasattr(holder, name) for name in names)
 
 
 def has_content(message: Any) -> bool:

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 from schemagen.json_schema.walk import JsonPath
 from schemagen.providers._base import Definition, Layout, Provider
-from schemagen.providers._registry import all_providers
+from schemagen.providers._registry import all_providers, get_provider
 
 # A request, a JSON-RPC reply or a listing has its definitions under these keys.
 _LIST_KEYS = ("tools", "functions")
 _WRAPPER_KEYS = ("result", "toolConfig")
+_NEAREST_TO_BARE = ("bedrock", "anthropic", "mcp", "openai-responses", "gemini")
 _KEYS_WITHOUT_SCHEMA = {"name", "description", "title", "annotations", "strict"}
 
 
@@ -40,9 +41,7 @@ class WrittenTool(NamedTuple):
     @property
     def body_path(self) -> JsonPath:
         """Where, in the definition, the object with the name is."""
-        if not self.is_whole or self.layout.body is None:
-            return ()
-        return (self.layout.body,)
+        return (self.layout.body,) if self.is_whole and self.layout.body else ()
 
     @property
     def body(self) -> Definition:
@@ -80,17 +79,13 @@ class WrittenTool(NamedTuple):
     @property
     def output_schema(self) -> Any:
         """The result's schema, or None."""
-        if not self.output_key:
-            return None
-        return self.body.get(self.output_key)
+        return self.body.get(self.output_key) if self.output_key else None
 
 
 def _value_at(value: Any, path: JsonPath) -> Any:
     """What stands under these keys of nested objects, or None."""
     for key in path:
-        if not isinstance(value, dict):
-            return None
-        value = value.get(key)
+        value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
@@ -155,10 +150,8 @@ def _claimed_tools(entry: Definition, path: JsonPath, provider: Provider) -> Ite
 
 def _provider_in_group(member: Any, group_provider: Provider) -> Provider:
     """Of the providers that group their definitions alike, the one whose key for the schema a member has."""
-    for provider in _readable_providers():
-        if _layout(provider).group == _layout(group_provider).group and _has_schema_of(member, provider):
-            return provider
-    return group_provider
+    alike = [provider for provider in _readable_providers() if _layout(provider).group == _layout(group_provider).group]
+    return next((provider for provider in alike if _has_schema_of(member, provider)), group_provider)
 
 
 def _checked(tool: WrittenTool) -> WrittenTool:
@@ -191,8 +184,7 @@ def _readable_providers() -> list[Provider]:
 
 
 def _layout(provider: Provider) -> Layout:
-    if provider.envelope.layout is None:
-        raise ValueError(f"the definitions of {provider.name} are read as another provider's")
+    assert provider.envelope.layout is not None  # Only the readable providers come here.
     return provider.envelope.layout
 
 
@@ -204,26 +196,16 @@ def _nearest_provider(entry: Definition) -> Provider | None:
     """The provider whose keys a bare name and schema have."""
     if "name" not in entry:
         return None
-    providers = sorted(_readable_providers(), key=_distance_from_bare)
-    for provider in providers:
+    for provider in map(get_provider, _NEAREST_TO_BARE):
         if _has_schema_of(entry, provider):
             return provider
-    if "description" in entry and entry.keys() <= _KEYS_WITHOUT_SCHEMA:
-        return next(provider for provider in providers if _layout(provider).schema == ("parameters",))
-    return None
-
-
-def _distance_from_bare(provider: Provider) -> tuple[int, bool]:
-    """Sorts first the layout with the longest path to its schema, and then one that wraps the name in nothing."""
-    layout = _layout(provider)
-    return -len(layout.schema), layout.body is not None or layout.group is not None
+    is_without_schema = "description" in entry and entry.keys() <= _KEYS_WITHOUT_SCHEMA
+    return get_provider("openai-responses") if is_without_schema else None
 
 
 def _has_schema_of(body: Any, provider: Provider) -> bool:
-    if not isinstance(body, dict):
-        return False
     first, *rest = _layout(provider).schema
-    return _value_at(body, (_spelling(body, first), *rest)) is not None
+    return isinstance(body, dict) and _value_at(body, (_spelling(body, first), *rest)) is not None
 
 
 def _is_built_in(entry: Definition) -> bool:
@@ -235,6 +217,4 @@ def _is_built_in(entry: Definition) -> bool:
 def _spelling(holder: Definition, key: str) -> str:
     """The key, or its snake case where a Python SDK has written that."""
     snake_case = re.sub(r"[A-Z]", lambda capital: "_" + capital[0].lower(), key)
-    if key not in holder and snake_case in holder:
-        return snake_case
-    return key
+    return snake_case if key not in holder and snake_case in holder else key

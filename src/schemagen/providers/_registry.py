@@ -8,31 +8,28 @@ from importlib import import_module
 from schemagen._util.text import did_you_mean
 from schemagen.providers._base import Provider
 
+NAMES_IN_ALL = (
+    *("anthropic", "anthropic-strict", "bedrock", "bedrock-strict", "cohere", "gemini", "gemini-openapi"),
+    *("huggingface", "mcp", "mistral", "ollama", "openai", "openai-responses", "openai-responses-strict"),
+    "openai-strict",
+)
+"""What `all` stands for. It never grows, or the exports that users have stored would become incomplete."""
+
 
 @cache
 def provider_names() -> tuple[str, ...]:
     """The name of every provider, in alphabetical order."""
-    names = []
-    for module in pkgutil.iter_modules([os.path.dirname(__file__)]):  # noqa: PTH120 - pathlib is slow to import.
-        if not module.ispkg and not module.name.startswith("_"):
-            names.append(module.name.replace("_", "-"))
-    return tuple(names)
+    modules = pkgutil.iter_modules([os.path.dirname(__file__)])  # noqa: PTH120 - pathlib is slow to import.
+    return tuple(name.replace("_", "-") for _, name, is_package in modules if not is_package and name[0] != "_")
 
 
 def all_providers() -> list[Provider]:
     return [get_provider(name) for name in provider_names()]
 
 
-def names_in_all() -> tuple[str, ...]:
-    """The providers that `all` stands for, in a config or after `--provider`."""
-    return tuple(provider.name for provider in all_providers() if provider.is_in_all)
-
-
 def get_provider(provider: str | Provider) -> Provider:
     """The provider of this name, or the provider itself. Raises `ValueError` for an unknown name."""
-    if isinstance(provider, Provider):
-        return provider
-    return _load(provider)
+    return provider if isinstance(provider, Provider) else _load(provider)
 
 
 @cache

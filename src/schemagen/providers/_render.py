@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from schemagen._util.limits import MAX_SCHEMA_NODES
-from schemagen._util.text import merge_texts
+from schemagen._util.text import merge_texts, to_json
+from schemagen.docstrings.examples import comments_in
 from schemagen.json_schema.canonical import in_order, lift_description
 from schemagen.json_schema.references import inline, inlined_size
 from schemagen.json_schema.walk import (
@@ -16,13 +17,15 @@ from schemagen.json_schema.walk import (
     transform,
     without,
 )
-from schemagen.model import Example, Schema, ToolSpec
+from schemagen.model import EXAMPLES, Example, Passage, Schema, ToolSpec
+from schemagen.model.description import says_something
 from schemagen.providers._base import Provider
-from schemagen.providers._descriptions import write_description
 from schemagen.providers._registry import get_provider
 from schemagen.providers.dialects.codec import Codec
 from schemagen.providers.dialects.dialect import Dialect, LimitViolation, Rendered
 from schemagen.providers.dialects.rewrites import closed_objects, conditions_in_words
+
+RESULT_NOTE = 'The result is a JSON object. Check "ok" first: if it is false, read "hint" and follow it.'
 
 
 def argument_codec(spec: ToolSpec, provider: str | Provider) -> Codec:
@@ -50,26 +53,22 @@ def render_plain(spec: ToolSpec) -> Rendered:
 def render_tool(spec: ToolSpec, provider: Provider, *, examples: bool, result_note: bool) -> Rendered:
     """A tool in a provider's dialect, sharing nothing with the spec."""
     dialect = provider.dialect
-    shown = []
-    if examples:
-        shown = list(spec.examples())
+    shown = list(spec.examples()) if examples else []
     schema = spec.input_schema
     if shown and dialect.has_schema_examples:
         schema = _with_object_examples(schema, shown)
 
     codec = _codec(spec, schema, dialect)
     schema = codec.schema
-    violations: list[LimitViolation] = []
-    if "$defs" in schema:
-        violations += reference_violations(spec, schema, dialect)
-        if not violations and not dialect.has_references:
-            schema = inline(schema, keep=recursive_definitions(schema["$defs"]))
+    violations = list(reference_violations(spec, schema, dialect))
+    if "$defs" in schema and not violations and not dialect.has_references:
+        schema = inline(schema, keep=recursive_definitions(schema["$defs"]))
     schema = _rewritten(schema, dialect)
 
     encoded = [codec.encode(example.arguments) for example in shown]
     if codec.changes_arguments and encoded:
         violations += _example_violations(spec, encoded, codec.schema)
-    description = write_description(
+    description = _write_description(
         spec, codec, examples=examples, has_example_field=provider.envelope.has_example_field, result_note=result_note
     )
     if "description" in schema and not dialect.has_root_description:
@@ -92,9 +91,7 @@ def _rewritten(schema: Schema, dialect: Dialect) -> Schema:
             lift_description(node, node["anyOf"])
         for rewrite in dialect.node_rewrites:
             node = rewrite(node)
-        if dialect.reencodings or list(node) != keywords_before:
-            return in_order(node)
-        return node
+        return in_order(node) if dialect.reencodings or list(node) != keywords_before else node
 
     if dialect.node_rewrites:
         schema = transform(schema, rewrite_node)
@@ -105,7 +102,7 @@ def _rewritten(schema: Schema, dialect: Dialect) -> Schema:
 
 def reference_violations(spec: ToolSpec, schema: Schema, dialect: Dialect) -> Iterator[LimitViolation]:
     """The parameters that a dialect without recursion, or without references, cannot express."""
-    if dialect.has_recursion and dialect.has_references:
+    if "$defs" not in schema or (dialect.has_recursion and dialect.has_references):
         return
     definitions = definitions_of(schema)
     recursive = recursive_definitions(definitions)
@@ -143,6 +140,39 @@ def _with_object_examples(schema: Schema, examples: Sequence[Example]) -> Schema
 
 
 def _holds_object(value: Any) -> bool:
-    if isinstance(value, list):
-        return any(map(_holds_object, value))
-    return isinstance(value, dict)
+    return any(map(_holds_object, value)) if isinstance(value, list) else isinstance(value, dict)
+
+
+def _write_description(
+    spec: ToolSpec, codec: Codec, *, examples: bool, has_example_field: bool, result_note: bool
+) -> str:
+    """Join a tool's passages. With `has_example_field`, the examples that only give arguments are left for that."""
+    texts = []
+    for passage in spec.description:
+        if passage.role == EXAMPLES and not examples:
+            continue
+        kept = [part for part in passage.parts if _is_kept(part, examples=examples, has_field=has_example_field)]
+        texts.append(_passage_text(passage, kept, name=spec.name, codec=codec))
+    if result_note:
+        texts.append(RESULT_NOTE)
+    return "\n\n".join(text for text in texts if text)
+
+
+def _is_kept(part: str | Example, *, examples: bool, has_field: bool) -> bool:
+    return isinstance(part, str) or (examples and not (has_field and part.has_only_arguments))
+
+
+def _passage_text(passage: Passage, kept: list[str | Example], *, name: str, codec: Codec) -> str:
+    body = ""
+    for part in kept:
+        body += part if isinstance(part, str) else part.before + _call_text(part, name, codec) + part.after
+    has_lost_examples = passage.role == EXAMPLES and len(kept) < len(passage.parts)
+    return "" if has_lost_examples and not says_something(body) else (passage.heading + body).rstrip()
+
+
+def _call_text(example: Example, name: str, codec: Codec) -> str:
+    """The author's words, unless they would show the model something that it cannot send."""
+    encoded = codec.encode(example.arguments)
+    if example.is_verbatim and encoded == example.arguments:
+        return example.call
+    return "  ".join([f"{name}({to_json(encoded)})", *comments_in(example.call)])

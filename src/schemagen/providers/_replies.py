@@ -57,6 +57,4 @@ def _not_a_reply(provider: Provider, response: Any) -> TypeError:
 def write_results(provider: str | Provider, answers: Sequence[Answer]) -> list[Any]:
     """The messages that carry the results of a turn's calls. There are none for a turn without calls."""
     envelope = get_provider(provider).envelope
-    if not answers:
-        return []
-    return envelope.write_results(answers)
+    return envelope.write_results(answers) if answers else []

@@ -18,9 +18,7 @@ _BYTES_A_TOKEN = 4
 
 def estimate(text: str) -> int:
     """The usual rule of thumb: four bytes a token, and one token for a Chinese, Japanese or Korean character."""
-    other_text = text
-    if not text.isascii():
-        other_text = re.sub(f"[{CJK}]", "", text)
+    other_text = text if text.isascii() else re.sub(f"[{CJK}]", "", text)
     cjk_characters = len(text) - len(other_text)
     return cjk_characters + math.ceil(len(other_text.encode(errors="replace")) / _BYTES_A_TOKEN)
 

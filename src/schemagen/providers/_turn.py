@@ -90,13 +90,7 @@ class StopReasons(NamedTuple):
         if not stop_reason:
             return None
         reason = clip(str(stop_reason), _MAX_REASON_CHARACTERS)
-        word = reason.lower()
-        if word in self.normal:
+        if reason.lower() in self.normal:
             return None
-        if word in self.cut_off:
-            return Interruption(Cause.CUT_OFF, reason)
-        if word in self.blocked:
-            return Interruption(Cause.BLOCKED, reason)
-        if word in self.unfinished:
-            return Interruption(Cause.UNFINISHED, reason)
-        return Interruption(Cause.BROKEN, reason)
+        causes = {Cause.CUT_OFF: self.cut_off, Cause.BLOCKED: self.blocked, Cause.UNFINISHED: self.unfinished}
+        return Interruption(next((cause for cause in causes if reason.lower() in causes[cause]), Cause.BROKEN), reason)

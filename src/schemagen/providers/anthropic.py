@@ -23,9 +23,7 @@ _STOP_REASONS = StopReasons(
 
 def _define(tool: Rendered) -> Definition:
     definition = tool.head() | {"input_schema": tool.schema} | tool.strict_flag()
-    if tool.examples:
-        definition["input_examples"] = tool.examples
-    return definition
+    return definition | {"input_examples": tool.examples} if tool.examples else definition
 
 
 def _read_turn(response: Any) -> Turn | None:
@@ -59,9 +57,7 @@ def _media_block(media: Media) -> Block | None:
     else:
         return None
     block: Block = {"type": "document", "source": source}
-    if media.name:
-        block["title"] = media.name
-    return block
+    return block | {"title": media.name} if media.name else block
 
 
 PROVIDER = Provider(
@@ -82,5 +78,4 @@ PROVIDER = Provider(
         has_example_field=True,
     ),
     dialect=Dialect(root_checks=(checks.object_root, checks.plain_root), node_checks=(checks.single_items,)),
-    is_in_all=True,
 )

@@ -14,7 +14,8 @@ _REFUSED_KEYWORDS = (
     *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
     *("maxItems", "uniqueItems", "prefixItems", "oneOf", "not", "if", "discriminator"),
 )
-_FORMATS = (*rewrites.GRAMMAR_FORMATS, "uri")
+_ONLY_FORMATS = checks.only_formats(*checks.GRAMMAR_FORMATS, "uri")
+_REFUSED_VALUES = (checks.patterns_without(*checks.BEYOND_GRAMMARS), checks.min_items_up_to_one, checks.scalar_enums)
 # Repeats "with a wide range" are refused, and no threshold is published, so a bound of three digits counts as wide.
 _WIDE_REPEAT = r"\{\d*,\d{3,}\}"
 _OTHER_WAYS = "send fewer tools a request, or give some tools @tool(strict=False)."
@@ -25,18 +26,14 @@ def _optional_properties(node: Schema) -> int:
 
 
 def _union_properties(node: Schema) -> int:
-    unions = [child for child in node.get("properties", {}).values() if "anyOf" in child]
-    return len(unions)
+    return sum("anyOf" in child for child in node.get("properties", {}).values())
 
 
 DIALECT = Dialect(
     reencodings=(reencodings.map_as_pairs, reencodings.tuple_as_object, reencodings.any_as_text),
     node_rewrites=(
         rewrites.only_keywords(*_KEYWORDS),  # https://github.com/earendil-works/pi/issues/9953
-        rewrites.only_formats(*_FORMATS),
-        rewrites.patterns_without(*rewrites.BEYOND_GRAMMARS, _WIDE_REPEAT),
-        rewrites.min_items_up_to_one,
-        rewrites.scalar_enums,
+        rewrites.in_words_if(_ONLY_FORMATS, checks.patterns_without(_WIDE_REPEAT), *_REFUSED_VALUES),
         rewrites.explicit_members,
         rewrites.annotated_unions,
         rewrites.described_references,
@@ -59,13 +56,11 @@ DIALECT = Dialect(
     root_checks=(checks.object_root, checks.plain_root),
     node_checks=(
         checks.no_keywords(*_REFUSED_KEYWORDS),
-        checks.only_formats(*_FORMATS),
-        checks.patterns_without(*rewrites.BEYOND_GRAMMARS),
+        _ONLY_FORMATS,
+        *_REFUSED_VALUES,
         checks.closed_objects,
         checks.typed_nodes,
-        checks.scalar_enums,
         checks.enums_have_one_type,
-        checks.min_items_up_to_one,
         checks.single_items,
     ),
 )

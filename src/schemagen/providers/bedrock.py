@@ -39,10 +39,7 @@ def _define(tool: Rendered) -> Definition:
 
 def _gather(definitions: list[Definition]) -> list[Any]:
     """Give each entry one key, so that a cache point that `extra=` gave to a tool becomes the entry after it."""
-    entries = []
-    for definition in definitions:
-        entries += [{key: value} for key, value in definition.items()]
-    return entries
+    return [{key: value} for definition in definitions for key, value in definition.items()]
 
 
 def _read_turn(response: Any) -> Turn | None:
@@ -121,5 +118,4 @@ PROVIDER = Provider(
         has_root_description=False,
         root_checks=(checks.object_root,),
     ),
-    is_in_all=True,
 )

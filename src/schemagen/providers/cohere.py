@@ -31,5 +31,4 @@ PROVIDER = Provider(
         node_rewrites=(tuples_in_words, rewrites.only_keywords(*_KEYWORDS), rewrites.explicit_members),
         has_schema_examples=False,
     ),
-    is_in_all=True,
 )

@@ -40,9 +40,7 @@ def _define(tool: Rendered) -> Definition:
 
 
 def _gather(declarations: list[Definition]) -> list[Any]:
-    if not declarations:
-        return []
-    return [{"functionDeclarations": declarations}]
+    return [{"functionDeclarations": declarations}] if declarations else []
 
 
 def _claims(entry: Definition) -> bool:
@@ -64,10 +62,8 @@ def _read_turn(response: Any) -> Turn | None:
 
 
 def _read_candidate(candidate: Any) -> Turn:
-    calls = []
-    for item in parts(part(candidate, "content") or candidate, "parts"):
-        if call := part(item, "function_call", "functionCall"):
-            calls.append(_read_call(call))
+    items = parts(part(candidate, "content") or candidate, "parts")
+    calls = [_read_call(call) for item in items if (call := part(item, "function_call", "functionCall"))]
     return Turn(calls, _STOP_REASONS.interruption(part(candidate, "finish_reason", "finishReason")))
 
 
@@ -101,9 +97,7 @@ def _function_response(answer: Answer) -> Block:
     response: Block = {} if answer.call.id is None else {"id": answer.call.id}
     response["name"] = answer.call.name
     response["response"] = {"output" if answer.result.ok else "error": sent}
-    if content.blocks:
-        response["parts"] = content.blocks
-    return response
+    return response | {"parts": content.blocks} if content.blocks else response
 
 
 def _media_block(media: Media) -> Block | None:
@@ -144,5 +138,4 @@ PROVIDER = Provider(
         root_checks=(checks.object_root,),
         node_checks=(checks.required_are_declared, checks.single_items),
     ),
-    is_in_all=True,
 )

@@ -1,10 +1,9 @@
 """Gemini's Interactions API."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from schemagen.providers import gemini
-from schemagen.providers._base import Deferral, Definition, Envelope, Provider
+from schemagen.providers._base import Deferral, Envelope, Provider
 from schemagen.providers._content import DOCUMENT_TYPES, Block, content_of
 from schemagen.providers._messages import has_part, part, parts
 from schemagen.providers._turn import Answer, RawCall, StopReasons, Turn
@@ -29,10 +28,6 @@ _SUBTYPES = {
 }
 
 
-def _define(tool: Rendered) -> Definition:
-    return {"type": "function"} | tool.head() | {"parameters": tool.schema}
-
-
 def _read_turn(interaction: Any) -> Turn | None:
     if not has_part(interaction, "steps"):
         return None
@@ -44,10 +39,6 @@ def _read_turn(interaction: Any) -> Turn | None:
         if part(step, "type") == "function_call" and part(step, "id") not in answered:
             calls.append(RawCall(id=part(step, "id"), name=part(step, "name"), arguments=part(step, "arguments")))
     return Turn(calls, _STATUSES.interruption(part(interaction, "status")))
-
-
-def _write_results(answers: Sequence[Answer]) -> list[Any]:
-    return [_result_step(answer) for answer in answers]
 
 
 def _result_step(answer: Answer) -> Block:
@@ -73,9 +64,9 @@ def _media_block(media: Media) -> Block | None:
 PROVIDER = Provider(
     name="gemini-interactions",
     envelope=Envelope(
-        define=_define,
+        define=Rendered.flat_function,
         read_turn=_read_turn,
-        write_results=_write_results,
+        write_results=lambda answers: list(map(_result_step, answers)),
         how_to_get_reply="Leave out stream=True, or fetch the finished one with client.interactions.get(...).",
         limits=gemini.LIMITS,
         deferral=Deferral(search_tool={"type": "tool_search"}),

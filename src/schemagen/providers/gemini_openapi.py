@@ -18,9 +18,7 @@ _SDK_SPELLINGS = (
 
 
 def _define(tool: Rendered) -> Definition:
-    if not tool.schema["properties"]:
-        return tool.head()
-    return tool.head() | {"parameters": tool.schema}
+    return tool.head() | {"parameters": tool.schema} if tool.schema["properties"] else tool.head()
 
 
 def _claims(entry: Definition) -> bool:
@@ -45,9 +43,7 @@ PROVIDER = Provider(
         node_rewrites=(
             # Any other key fails the request: https://github.com/taylorwilsdon/google_workspace_mcp/issues/1099
             rewrites.only_keywords(*_KEYWORDS),
-            rewrites.only_formats("date-time"),
-            rewrites.string_enums,
-            rewrites.enums_without_empty_text,
+            rewrites.in_words_if(checks.only_formats("date-time"), checks.text_enums),
             rewrites.explicit_members,
             rewrites.nullable_lone_unions,
             rewrites.no_null_default,
@@ -66,5 +62,4 @@ PROVIDER = Provider(
             checks.single_items,
         ),
     ),
-    is_in_all=True,
 )

@@ -27,5 +27,4 @@ PROVIDER = Provider(
         node_rewrites=(rewrites.nullable_flag, rewrites.type_lists, rewrites.without_keywords("default")),
         has_references=False,
     ),
-    is_in_all=True,
 )

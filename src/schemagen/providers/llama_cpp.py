@@ -26,7 +26,9 @@ def _unanchored_patterns(node: Schema) -> Iterator[Refusal]:
     # https://github.com/containers/kubernetes-mcp-server/issues/758
     if "pattern" in node and not re.fullmatch(r"\^.*\$", node["pattern"], re.DOTALL):
         yield Refusal(
-            'its "pattern" does not start with ^ and end with $', "Anchor it at both ends.", keyword="pattern"
+            'its "pattern" does not start with ^ and end with $',
+            "Anchor it: all but recent builds need that.",
+            keyword="pattern",
         )
 
 
@@ -35,8 +37,7 @@ PROVIDER = Provider(
     envelope=openai.PROVIDER.envelope._replace(layout=None, limits=()),
     dialect=Dialect(
         node_rewrites=(
-            rewrites.without_refused(_large_counts, _unanchored_patterns),
-            rewrites.patterns_without(*_UNSAFE_IN_PATTERNS),
+            rewrites.in_words_if(_large_counts, _unanchored_patterns, checks.patterns_without(*_UNSAFE_IN_PATTERNS)),
         ),
         node_checks=(
             _large_counts,

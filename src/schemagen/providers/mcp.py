@@ -50,11 +50,8 @@ def _output_schema(spec: ToolSpec) -> Schema | None:
     schema = spec.output.schema
     if schema is None or schema.get("type") == "object":
         return schema
-    inner = without(schema, "$defs")
-    wrapper = {"type": "object", "properties": {"result": inner}, "required": ["result"]}
-    if "$defs" in schema:
-        wrapper["$defs"] = schema["$defs"]
-    return wrapper
+    wrapper = {"type": "object", "properties": {"result": without(schema, "$defs")}, "required": ["result"]}
+    return wrapper | {"$defs": schema["$defs"]} if "$defs" in schema else wrapper
 
 
 def _claims(entry: Definition) -> bool:
@@ -204,5 +201,4 @@ PROVIDER = Provider(
         sends_output_schema=True,
     ),
     dialect=Dialect(root_rewrites=(_tuples_with_items,), root_checks=(checks.object_root,)),
-    is_in_all=True,
 )

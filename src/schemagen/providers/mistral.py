@@ -1,8 +1,5 @@
 """Mistral, which checks schemas against the Draft 7 metaschema with Python's regular expressions."""
 
-from collections.abc import Sequence
-from typing import Any
-
 from schemagen.providers import _chat
 from schemagen.providers._base import Envelope, Provider
 from schemagen.providers._content import COMMON_IMAGE_TYPES, PDF, Block, as_data_url, content_of, file_name
@@ -11,13 +8,11 @@ from schemagen.providers.dialects import checks, limits, rewrites
 from schemagen.providers.dialects.dialect import Dialect
 from schemagen.results.media import Media
 
+_PYTHON_PATTERNS = checks.patterns_without(checks.UNICODE_CLASS)
 
-def _write_results(answers: Sequence[Answer]) -> list[Any]:
-    messages = []
-    for answer in answers:
-        sent = content_of(answer.result, _media_block).text_or_blocks()
-        messages.append(_chat.result_message(answer.call, sent, name_key="name"))
-    return messages
+
+def _result_message(answer: Answer) -> Block:
+    return _chat.result_message(answer.call, content_of(answer.result, _media_block).text_or_blocks(), name_key="name")
 
 
 def _media_block(media: Media) -> Block | None:
@@ -33,13 +28,12 @@ PROVIDER = Provider(
     envelope=Envelope(
         define=_chat.define,
         read_turn=_chat.read_turn,
-        write_results=_write_results,
+        write_results=lambda answers: list(map(_result_message, answers)),
         how_to_get_reply="Call chat.complete, or join the chunks of chat.stream into a choice with its finish_reason.",
         limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,64}"), limits.tool_count(128)),
     ),
     dialect=Dialect(
-        node_rewrites=(rewrites.explicit_members, rewrites.patterns_without(rewrites.UNICODE_CLASS)),
-        node_checks=(checks.patterns_without(rewrites.UNICODE_CLASS),),
+        node_rewrites=(rewrites.explicit_members, rewrites.in_words_if(_PYTHON_PATTERNS)),
+        node_checks=(_PYTHON_PATTERNS,),
     ),
-    is_in_all=True,
 )

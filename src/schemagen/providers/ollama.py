@@ -1,11 +1,8 @@
 """Ollama, whose Python client silently deletes all of a parameter but its type, description, enum and items."""
 
-from collections.abc import Sequence
-from typing import Any
-
 from schemagen.providers import _chat
 from schemagen.providers._base import Envelope, Provider
-from schemagen.providers._content import COMMON_IMAGE_TYPES, content_of
+from schemagen.providers._content import COMMON_IMAGE_TYPES, Block, content_of
 from schemagen.providers._turn import Answer
 from schemagen.providers.dialects import rewrites
 from schemagen.providers.dialects.dialect import Dialect
@@ -13,21 +10,14 @@ from schemagen.providers.dialects.flatten import flat_properties
 from schemagen.results.media import Media
 
 
-def _write_results(answers: Sequence[Answer]) -> list[Any]:
-    messages = []
-    for answer in answers:
-        content = content_of(answer.result, _image)
-        message = _chat.result_message(answer.call, content.text, name_key="tool_name")
-        if content.blocks:
-            message["images"] = content.blocks
-        messages.append(message)
-    return messages
+def _result_message(answer: Answer) -> Block:
+    content = content_of(answer.result, _image)
+    message = _chat.result_message(answer.call, content.text, name_key="tool_name")
+    return message | {"images": content.blocks} if content.blocks else message
 
 
 def _image(media: Media) -> str | None:
-    if media.media_type not in COMMON_IMAGE_TYPES:
-        return None
-    return media.to_base64()
+    return media.to_base64() if media.media_type in COMMON_IMAGE_TYPES else None
 
 
 PROVIDER = Provider(
@@ -35,7 +25,7 @@ PROVIDER = Provider(
     envelope=Envelope(
         define=_chat.define,
         read_turn=_chat.read_turn,
-        write_results=_write_results,
+        write_results=lambda answers: list(map(_result_message, answers)),
         how_to_get_reply="Leave out stream=True, or join all chunks' tool_calls under the last one's done_reason.",
     ),
     dialect=Dialect(
@@ -46,5 +36,4 @@ PROVIDER = Provider(
         has_root_description=False,
         has_schema_examples=False,
     ),
-    is_in_all=True,
 )

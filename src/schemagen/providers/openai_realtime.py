@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from schemagen.providers import openai, openai_responses
-from schemagen.providers._base import Definition, Envelope, Provider
+from schemagen.providers._base import Envelope, Provider
 from schemagen.providers._content import content_of
 from schemagen.providers._messages import part
 from schemagen.providers._turn import Answer, Turn
@@ -12,15 +12,9 @@ from schemagen.providers.dialects import limits
 from schemagen.providers.dialects.dialect import Rendered
 
 
-def _define(tool: Rendered) -> Definition:
-    return {"type": "function"} | tool.head() | {"parameters": tool.schema}
-
-
 def _read_turn(event: Any) -> Turn | None:
     """Read a `response.done` event, or its response. Earlier events also come for a call that is then interrupted."""
-    if part(event, "type") == "response.done":
-        return openai_responses.read_turn(part(event, "response"))
-    return openai_responses.read_turn(event)
+    return openai_responses.read_turn(part(event, "response") if part(event, "type") == "response.done" else event)
 
 
 def _write_results(answers: Sequence[Answer]) -> list[Any]:
@@ -33,7 +27,7 @@ def _write_results(answers: Sequence[Answer]) -> list[Any]:
 PROVIDER = Provider(
     name="openai-realtime",
     envelope=Envelope(
-        define=_define,
+        define=Rendered.flat_function,
         read_turn=_read_turn,
         write_results=_write_results,
         how_to_get_reply='Wait for the event of the type "response.done", and pass that.',

@@ -1,6 +1,5 @@
 """OpenAI Responses."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from schemagen.providers import openai
@@ -19,7 +18,7 @@ _POLICY_REASONS = ("content_filter", "misalignment_policy_violation")
 
 def _define(tool: Rendered) -> Definition:
     # A missing flag means "strict if possible": https://github.com/vercel/ai/issues/15889
-    return {"type": "function"} | tool.head() | {"parameters": tool.schema, "strict": tool.is_strict}
+    return tool.flat_function() | {"strict": tool.is_strict}
 
 
 def _claims(entry: Definition) -> bool:
@@ -29,11 +28,8 @@ def _claims(entry: Definition) -> bool:
 def read_turn(response: Any) -> Turn | None:
     if not isinstance(part(response, "output"), list | tuple):
         return None
-    calls = []
-    for item in parts(response, "output"):
-        if part(item, "type") == "function_call" and _is_top_level(item):
-            calls.append(_read_call(item))
-    return Turn(calls, _interruption(response))
+    calls = [item for item in parts(response, "output") if part(item, "type") == "function_call"]
+    return Turn([_read_call(call) for call in calls if _is_top_level(call)], _interruption(response))
 
 
 def _is_top_level(call: Any) -> bool:
@@ -42,15 +38,13 @@ def _is_top_level(call: Any) -> bool:
 
 
 def _read_call(item: Any) -> RawCall:
-    caller = None
-    if part(part(item, "caller"), "type") == "program":
-        caller = {"type": "program", "caller_id": part(part(item, "caller"), "caller_id")}
+    caller = {"type": "program", "caller_id": part(part(item, "caller"), "caller_id")}
     return RawCall(
         id=part(item, "call_id"),
         name=part(item, "name"),
         arguments=part(item, "arguments"),
         interruption=_STATUSES.interruption(part(item, "status")),
-        caller=caller,
+        caller=caller if part(part(item, "caller"), "type") == "program" else None,
     )
 
 
@@ -61,13 +55,7 @@ def _interruption(response: Any) -> Interruption | None:
     reason = part(part(response, "incomplete_details", "status_details", "error"), "reason", "code")
     if reason in _POLICY_REASONS:
         return Interruption(Cause.BLOCKED, reason)
-    if isinstance(reason, str):
-        return Interruption(interruption.cause, reason)
-    return interruption
-
-
-def _write_results(answers: Sequence[Answer]) -> list[Any]:
-    return [_output_item(answer) for answer in answers]
+    return Interruption(interruption.cause, reason) if isinstance(reason, str) else interruption
 
 
 def _output_item(answer: Answer) -> Block:
@@ -93,12 +81,11 @@ PROVIDER = Provider(
     envelope=Envelope(
         define=_define,
         read_turn=read_turn,
-        write_results=_write_results,
+        write_results=lambda answers: list(map(_output_item, answers)),
         how_to_get_reply="Use client.responses.stream(...), and pass its get_final_response().",
         layout=Layout(claims=_claims, schema=("parameters",), output_schema="output_schema"),
         limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,128}"),),
         deferral=Deferral(search_tool={"type": "tool_search"}),
     ),
     dialect=openai.DIALECT,
-    is_in_all=True,
 )

@@ -18,6 +18,11 @@ _REFUSED_KEYWORDS = (
     *("oneOf", "allOf", "not", "if", "dependentRequired", "dependentSchemas", "contentEncoding"),
     *("uniqueItems", "contains", "propertyNames", "patternProperties", "minProperties", "maxProperties"),
 )
+_REFUSED_VALUES = (
+    checks.only_formats(*checks.GRAMMAR_FORMATS),  # https://github.com/BuilderIO/agent-native/issues/3085
+    checks.patterns_without(*checks.BEYOND_GRAMMARS),
+    checks.scalar_enums,
+)
 _MAX_SHORT_ENUM_VALUES = 250
 _MAX_LONG_ENUM_CHARACTERS = 15_000
 _FEWER_VALUES = "Use a plain string and check it in the tool, or give the tool @tool(strict=False)."
@@ -54,9 +59,7 @@ DIALECT = Dialect(
     ),
     node_rewrites=(
         rewrites.only_keywords(*_KEYWORDS),
-        rewrites.only_formats(*rewrites.GRAMMAR_FORMATS),  # https://github.com/BuilderIO/agent-native/issues/3085
-        rewrites.patterns_without(*rewrites.BEYOND_GRAMMARS),
-        rewrites.scalar_enums,
+        rewrites.in_words_if(*_REFUSED_VALUES),
         rewrites.explicit_members,
         rewrites.explicit_required,
         rewrites.lone_references,  # https://github.com/virattt/dexter/issues/280
@@ -65,7 +68,7 @@ DIALECT = Dialect(
     limits=(
         # Levels and properties count for the root and each definition apart: pydantic-ai's `profiles/openai.py`.
         limits.nesting(10, is_level=lambda node: node.get("type") == "object", follows_references=False),
-        limits.definition_budget(5_000, noun="properties", measure=_properties, hint="Use a smaller type."),
+        limits.schema_budget(5_000, noun="properties", measure=_properties, hint="Use a smaller type.", apart=True),
         limits.schema_budget(1_000, noun="enum values", measure=_enum_values, hint=_FEWER_VALUES),
         limits.schema_budget(
             120_000, noun="characters of names and enum values", measure=_characters, hint=_FEWER_VALUES
@@ -75,14 +78,12 @@ DIALECT = Dialect(
     root_checks=(checks.object_root, checks.plain_root),
     node_checks=(
         checks.no_keywords(*_REFUSED_KEYWORDS),
-        checks.only_formats(*rewrites.GRAMMAR_FORMATS),
-        checks.patterns_without(*rewrites.BEYOND_GRAMMARS),
+        *_REFUSED_VALUES,
         checks.closed_objects,
         checks.all_required,
         checks.required_are_declared,
         checks.typed_nodes,
         checks.arrays_have_items,
-        checks.scalar_enums,
         checks.lone_references,
         checks.single_items,
     ),

@@ -45,7 +45,7 @@ PROVIDER = Provider(
     dialect=Dialect(
         node_rewrites=(
             rewrites.without_keywords(*_REFUSED_KEYWORDS, *_DISPUTED_KEYWORDS),
-            rewrites.without_refused(_slashed_enums, _empty_enums),
+            rewrites.in_words_if(_slashed_enums, _empty_enums),
             _open_objects,
             rewrites.explicit_members,
         ),

@@ -48,9 +48,7 @@ def output_schema(written: Any) -> Schema:
 
 def _dereferenced(root: Schema, definitions: Definitions) -> Schema:
     """The root, with a definition in place of a reference to it."""
-    if not reference(root):
-        return root
-    return overlay(resolve(root, definitions), root)
+    return overlay(resolve(root, definitions), root) if reference(root) else root
 
 
 def _offered_properties(root: Schema, definitions: Definitions) -> dict[str, Schema]:
@@ -113,15 +111,11 @@ def _declare_properties(node: Schema) -> None:
     """Leave out a property that nothing fits, and declare one that is only required."""
     if "properties" not in node and "required" not in node:
         return
-    properties = {}
-    for name, child in node.get("properties", {}).items():
-        if child != NOTHING:
-            properties[name] = _without_own_title(child, name)
+    written = node.get("properties", {}).items()
+    properties = {name: _without_own_title(child, name) for name, child in written if child != NOTHING}
     others = node.get("additionalProperties")
-    if not isinstance(others, dict):
-        others = {}
     for name in node.get("required", ()):
-        properties.setdefault(name, others)
+        properties.setdefault(name, others if isinstance(others, dict) else {})
     node["properties"] = properties
 
 

@@ -15,22 +15,14 @@ MAX_JSON_CHARACTERS = 50_000_000
 MAX_JSON_DEPTH = 150
 _TOO_DEEP = f"it is nested more than {MAX_JSON_DEPTH} levels deep"
 _FLATTEN = "Flatten the schema."
-_SPACE = re.compile(r"[ \t\n\r]*")
-_PUNCTUATION = re.compile(r"[ \t\n\r,:]*")
+_TOKEN_START = re.compile(r"[^ \t\n\r,:]")
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _ESCAPE = re.compile(r"(?P<line_break>\\r\\n|\\[nr]|\\u000[aAdD])|\\.")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class JsonError(Exception):
-    """Something is wrong with JSON that should hold tools.
-
-    Attributes:
-        problem: What is wrong.
-        remedy: What to do about it.
-        file: The file that holds it.
-        span: Its place in that file.
-    """
+    """Something is wrong with JSON that should hold tools: what, its remedy, and where."""
 
     def __init__(self, problem: str, remedy: str, file: str, span: Span) -> None:
         super().__init__(problem, remedy, file, span)
@@ -131,7 +123,7 @@ class JsonText:
         return [*spans, self._span(start, member.end - 1)]
 
     def _find(self, path: JsonPath) -> _Member:
-        start = self._skip(_SPACE, 0)
+        start = self._next_token(0)
         member = _Member(key_start=start, key_end=start + 1, start=start, end=start + 1)
         for step in path:
             if member.start not in self._members:
@@ -146,25 +138,22 @@ class JsonText:
         members: dict[str | int, _Member] = {}
         if self._text[start] not in "{[":
             return members
-        position = self._skip(_SPACE, start + 1)
+        position = self._next_token(start + 1)
         while self._text[position] not in "}]":
             key, key_start, key_end = len(members), position, position + 1
             if self._text[start] == "{":
                 key, key_end = self._decoder.raw_decode(self._text, key_start)
-                position = self._skip(_PUNCTUATION, key_end)
+                position = self._next_token(key_end)
             if key in members:
                 problem = f'the key "{clip(str(key), 60)}" is given twice'
                 raise JsonError(problem, "Keep the one that is meant.", self.file, self._span(key_start, key_end))
             _, end = self._decoder.raw_decode(self._text, position)
             members[key] = _Member(key_start=key_start, key_end=key_end, start=position, end=end)
-            position = self._skip(_PUNCTUATION, end)
+            position = self._next_token(end)
         return members
 
-    def _skip(self, pattern: re.Pattern[str], position: int) -> int:
-        match = pattern.match(self._text, position)
-        if match is None:
-            return position
-        return match.end()
+    def _next_token(self, position: int) -> int:
+        return next(_TOKEN_START.finditer(self._text, position)).start()
 
     def _span(self, start: int, end: int) -> Span:
         line = bisect_right(self._line_starts, start)

@@ -1,7 +1,7 @@
 """Collect the text by which a tool is found."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from schemagen.docstrings.guidance import OwnNames, says_when_not_to_use
@@ -20,9 +20,9 @@ class Document(NamedTuple):
     name: str
     summary: str
     use_for: str
-    example_requests: str
+    """With the requests of its examples."""
     other_text: str
-    parameters: str
+    """With the names, descriptions and values of its parameters."""
 
 
 def document_of(spec: ToolSpec) -> Document:
@@ -38,22 +38,21 @@ def document_of(spec: ToolSpec) -> Document:
         elif passage.role != DO_NOT_USE:
             prose.append(passage.text)
     summary, _, other_text = "\n\n".join(prose).partition("\n\n")
+    requests = [example.request for example in spec.examples() if example.request]
+    rest: list[Iterable[str]] = [[other_text, *around_examples], _schema_texts(spec.input_schema)]
     return Document(
         name=f"{spec.name} {spec.options.title or ''}".strip(),
         summary=_without_warnings(summary, spec),
-        use_for=_without_warnings("\n\n".join(use_for), spec),
-        example_requests="\n".join(example.request for example in spec.examples() if example.request),
-        other_text=_without_warnings("\n\n".join([other_text, *around_examples]), spec),
-        parameters=_without_warnings("\n\n".join(_schema_texts(spec.input_schema)), spec),
+        use_for="\n".join([_without_warnings("\n\n".join(use_for), spec), *requests]).strip(),
+        other_text="\n".join(_without_warnings("\n\n".join(texts), spec) for texts in rest).strip(),
     )
 
 
 def _without_heading(passage: Passage) -> str:
     """A section's text without a first line such as "Use for:", which every tool has."""
     first_line, _, body = passage.text.partition("\n")
-    if first_line.startswith("#") or first_line.rstrip("*_ ").endswith((":", "：")):
-        return body
-    return passage.text
+    is_heading = first_line.startswith("#") or first_line.rstrip("*_ ").endswith((":", "："))
+    return body if is_heading else passage.text
 
 
 def _schema_texts(schema: Schema) -> Iterator[str]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from schemagen.calls.tool import Tool
 from schemagen.search.documents import document_of
 from schemagen.search.keywords import KeywordIndex
-from schemagen.search.vectors import Embed, Vector, similarities, tool_vectors
+from schemagen.search.vectors import Embed, similarities, tool_vectors
 
 MAX_QUERY_CHARACTERS = 10_000
 """The rest of a longer query is not read."""
@@ -23,7 +23,6 @@ class SearchIndex:
         self._positions = {tool.name: position for position, tool in enumerate(tools)}
         self._documents = {tool: document_of(tool._reading.brief_spec) for tool in tools}
         self._keywords = KeywordIndex(list(self._documents.values()))
-        self._last_embedded: tuple[Embed | None, list[Vector]] = (None, [])
 
     def best(self, query: str, *, limit: int, embed: Embed | None) -> list[Tool]:
         """At most `limit` tools, best first. Equal scores keep the order of the set."""
@@ -37,19 +36,12 @@ class SearchIndex:
 
         scores = self._keywords.scores(query)
         if embed is not None:
-            scores = _fused(scores, similarities(query, self._vectors(embed), embed))
+            scores = _fused(scores, similarities(query, tool_vectors(self._documents, embed), embed))
         if query in self._positions:
             # A model that asks for a tool by its name knows what it wants.
             scores[self._positions[query]] = float("inf")
         best_positions = heapq.nlargest(limit, sorted(scores), key=scores.__getitem__)
         return [self._tools[position] for position in best_positions]
-
-    def _vectors(self, embed: Embed) -> list[Vector]:
-        last_embed, vectors = self._last_embedded
-        if embed != last_embed:
-            vectors = tool_vectors(self._documents, embed)
-            self._last_embedded = (embed, vectors)
-        return vectors
 
 
 def _fused(keyword_scores: dict[int, float], cosines: list[float]) -> dict[int, float]:

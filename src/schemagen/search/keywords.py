@@ -9,14 +9,7 @@ from schemagen.search.documents import Document
 from schemagen.search.terms import name_terms, prefixes_of, prose_terms
 
 # What a tool is counts most, then single cases of its use, then what it mentions in passing.
-_FIELD_WEIGHTS = {
-    "name": 1.5,
-    "summary": 1.0,
-    "use_for": 0.5,
-    "example_requests": 0.5,
-    "other_text": 0.25,
-    "parameters": 0.25,
-}
+_FIELD_WEIGHTS = {"name": 1.5, "summary": 1.0, "use_for": 0.5, "other_text": 0.25}
 _COLUMNS = ", ".join(Document._fields)
 _WEIGHTS = ", ".join(str(_FIELD_WEIGHTS[field]) for field in Document._fields)
 _PLACEHOLDERS = ", ".join("?" for _ in Document._fields)
@@ -29,8 +22,8 @@ class KeywordIndex:
     def __init__(self, documents: Sequence[Document]) -> None:
         self._lock = threading.Lock()
         self._database = sqlite3.connect(":memory:", check_same_thread=False)
-        self._create_table("stems", tokenizer=f"porter {_TOKENIZER}")
-        self._create_table("prefixes", tokenizer=_TOKENIZER)
+        for table, tokenizer in {"stems": f"porter {_TOKENIZER}", "prefixes": _TOKENIZER}.items():
+            self._database.execute(f'CREATE VIRTUAL TABLE {table} USING fts5({_COLUMNS}, tokenize="{tokenizer}")')
         for position, document in enumerate(documents):
             name, *prose = document
             fields = [name_terms(name), *map(prose_terms, prose)]
@@ -50,9 +43,6 @@ class KeywordIndex:
         for position, score in self._match("stems", terms) + self._match("prefixes", prefixes_of(terms)):
             scores[position] += score
         return scores
-
-    def _create_table(self, table: str, *, tokenizer: str) -> None:
-        self._database.execute(f'CREATE VIRTUAL TABLE {table} USING fts5({_COLUMNS}, tokenize="{tokenizer}")')
 
     def _insert(self, table: str, position: int, fields: list[list[str]]) -> None:
         texts = [" ".join(terms) for terms in fields]

@@ -89,9 +89,7 @@ def _as_typed(letter: re.Match[str]) -> str:
 
 def _space_unless_mark(character: re.Match[str]) -> str:
     """Keep the vowel signs of scripts such as Devanagari, which `re` does not count as letters."""
-    if unicodedata.category(character[0]).startswith("M"):
-        return character[0]
-    return " "
+    return character[0] if unicodedata.category(character[0]).startswith("M") else " "
 
 
 def _word_and_parts(word: str) -> list[str]:

@@ -4,7 +4,7 @@ import math
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
-from typing import NamedTuple, SupportsFloat
+from typing import SupportsFloat
 from weakref import WeakKeyDictionary
 
 from schemagen.calls.tool import Tool
@@ -18,14 +18,8 @@ Vector = tuple[float, ...]
 MAX_VECTORS_PER_TOOL = 4
 """A program that makes a new `embed` function for each search must not fill the memory."""
 
-
-class _Embedding(NamedTuple):
-    embed: Embed
-    vector: Vector
-
-
 # Kept by tool and not by set, so that a set made from another one embeds nothing again.
-_embeddings: WeakKeyDictionary[Tool, deque[_Embedding]] = WeakKeyDictionary()
+_embeddings: WeakKeyDictionary[Tool, deque[tuple[Embed, Vector]]] = WeakKeyDictionary()
 _embedding_tools = threading.RLock()
 
 
@@ -38,7 +32,7 @@ def tool_vectors(documents: Mapping[Tool, Document], embed: Embed) -> list[Vecto
             texts = [_text_of(documents[tool]) for tool in new_tools]
             for tool, vector in zip(new_tools, _unit_vectors(texts, embed), strict=True):
                 vectors[tool] = vector
-                _embeddings.setdefault(tool, deque(maxlen=MAX_VECTORS_PER_TOOL)).append(_Embedding(embed, vector))
+                _embeddings.setdefault(tool, deque(maxlen=MAX_VECTORS_PER_TOOL)).append((embed, vector))
         return list(vectors.values())
 
 
@@ -47,24 +41,17 @@ def similarities(query: str, vectors: list[Vector], embed: Embed) -> list[float]
     (query_vector,) = _unit_vectors([query], embed)
     if any(len(vector) != len(query_vector) for vector in vectors):
         raise ValueError("embed returned vectors of different lengths; it must use one model for every text")
-    if not any(query_vector):
-        return [0.0] * len(vectors)
     return [_cosine(query_vector, vector) for vector in vectors]
 
 
-def _cosine(query_vector: Vector, vector: Vector) -> float:
-    if not any(vector):
-        return 0.0
+def _cosine(first: Vector, second: Vector) -> float:
     # For unit vectors the distance gives the cosine, and `math.dist` is far quicker than a sum in Python.
-    return 1 - math.dist(query_vector, vector) ** 2 / 2
+    return 1 - math.dist(first, second) ** 2 / 2 if any(first) and any(second) else 0.0
 
 
 def _known_vector(tool: Tool, embed: Embed) -> Vector:
     """The vector that this function gave for the tool, or an empty one."""
-    for embedding in _embeddings.get(tool, ()):
-        if embedding.embed == embed:
-            return embedding.vector
-    return ()
+    return next((vector for maker, vector in _embeddings.get(tool, ()) if maker == embed), ())
 
 
 def _text_of(document: Document) -> str:
@@ -88,6 +75,4 @@ def _unit(vector: Vector) -> Vector:
     length = math.hypot(*vector)
     if not vector or not math.isfinite(length):
         raise ValueError("embed returned a vector that is empty, or holds NaN or infinity")
-    if length == 0:
-        return vector
-    return tuple(part / length for part in vector)
+    return tuple(part / length for part in vector) if length else vector

@@ -1,4 +1,7 @@
-"""What providers refuse in a schema that is sent as someone wrote it. Each check looks at one node."""
+"""What providers refuse in a schema. Each check looks at one node.
+
+A schema that is sent as someone wrote it is judged by them. In ours, `rewrites.in_words_if` says the keyword in words.
+"""
 
 import re
 from collections.abc import Iterator
@@ -8,6 +11,14 @@ from schemagen.json_schema.walk import types_of
 from schemagen.model import Schema
 from schemagen.providers.dialects.dialect import NodeCheck, Refusal
 
+GRAMMAR_FORMATS = ("date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid")
+"""The formats that every strict mode takes."""
+UNICODE_CLASS = r"\\[pP]\{"
+_LOOKAROUND = r"\(\?<?[=!]"
+_BACKREFERENCE = r"\\[1-9k]|\(\?P="
+_WORD_BOUNDARY = r"\\[bB]"
+BEYOND_GRAMMARS = (UNICODE_CLASS, _LOOKAROUND, _BACKREFERENCE, _WORD_BOUNDARY)
+"""The features of a pattern that a grammar compiler cannot express."""
 SAY_IT = "Remove it, and say the same in the description."
 _TYPED_BY = ("type", "anyOf", "oneOf", "allOf", "$ref", "enum")
 
@@ -17,27 +28,21 @@ def _has_type(node: Schema, kind: str) -> bool:
 
 
 def no_keywords(*refused: str) -> NodeCheck:
-    def check(node: Schema) -> Iterator[Refusal]:
-        for keyword in node:
-            if keyword in refused:
-                yield Refusal(f'the keyword "{keyword}" is not allowed', SAY_IT)
-
-    return check
+    return lambda node: [_not_allowed(keyword) for keyword in refused if keyword in node]
 
 
 def only_keywords(*allowed: str) -> NodeCheck:
-    def check(node: Schema) -> Iterator[Refusal]:
-        for keyword in node:
-            if keyword not in allowed:
-                yield Refusal(f'the keyword "{keyword}" is not allowed', SAY_IT)
+    return lambda node: [_not_allowed(keyword) for keyword in node if keyword not in allowed]
 
-    return check
+
+def _not_allowed(keyword: str) -> Refusal:
+    return Refusal(f'the keyword "{keyword}" is not allowed', SAY_IT, keyword=keyword)
 
 
 def only_formats(*allowed: str) -> NodeCheck:
     def check(node: Schema) -> Iterator[Refusal]:
         if "format" in node and node["format"] not in allowed:
-            yield Refusal(f"the format {to_json(node['format'])} is not allowed", SAY_IT)
+            yield Refusal(f"the format {to_json(node['format'])} is not allowed", SAY_IT, keyword="format")
 
     return check
 
@@ -46,8 +51,9 @@ def patterns_without(*features: str) -> NodeCheck:
     """Refuse the patterns that use one of `features`, each given as a regular expression that finds it."""
 
     def check(node: Schema) -> Iterator[Refusal]:
-        if found := re.search("|".join(features), node.get("pattern", "")):
-            yield Refusal(f"a pattern may not use {found[0]}", "Simplify it, or move it to the description.")
+        if "pattern" in node and (found := re.search("|".join(features), node["pattern"])):
+            hint = "Simplify it, or move it to the description."
+            yield Refusal(f"a pattern may not use {found[0]}", hint, keyword="pattern")
 
     return check
 
@@ -130,18 +136,18 @@ def enums_have_one_type(node: Schema) -> Iterator[Refusal]:
 
 
 def scalar_enums(node: Schema) -> Iterator[Refusal]:
-    if any(isinstance(value, dict | list) for value in node.get("enum", ())):
-        yield Refusal("an enum holds an array or an object", SAY_IT)
+    if "enum" in node and any(isinstance(value, dict | list) for value in node["enum"]):
+        yield Refusal("an enum holds an array or an object", SAY_IT, keyword="enum")
 
 
 def text_enums(node: Schema) -> Iterator[Refusal]:
     if not all(isinstance(value, str) and value for value in node.get("enum", ())):
-        yield Refusal("an enum holds something other than non-empty text", SAY_IT)
+        yield Refusal("an enum holds something other than non-empty text", SAY_IT, keyword="enum")
 
 
 def min_items_up_to_one(node: Schema) -> Iterator[Refusal]:
-    if isinstance(node.get("minItems"), int) and node["minItems"] > 1:
-        yield Refusal('"minItems" is more than 1', SAY_IT)
+    if int(node.get("minItems", 0)) > 1:
+        yield Refusal('"minItems" is more than 1', SAY_IT, keyword="minItems")
 
 
 def single_items(node: Schema) -> Iterator[Refusal]:

@@ -105,9 +105,7 @@ class Stage:
             result["default"] = self.encode(node["default"], node)
         if isinstance(node.get("examples"), list):
             result["examples"] = [self.encode(example, node) for example in node["examples"]]
-        if not self._reencoding.applies(node):
-            return result
-        return self._reencoding.rewrite(result, self)
+        return self._reencoding.rewrite(result, self) if self._reencoding.applies(node) else result
 
     def _labels_of(self, branches: list[Schema]) -> dict[int, str]:
         """For each branch that could be mistaken for another once re-encoded, the key that sets it apart.
@@ -128,27 +126,21 @@ class Stage:
             if not any(_overlap(own, other, self.definitions) for own, other in pairs) or not self.touches(branch):
                 continue
             label = "_".join(["as", *types_of(resolve(branch, self.definitions))])
-            if label in labels.values():
-                label += f"_{index + 1}"
-            labels[index] = label
+            labels[index] = f"{label}_{index + 1}" if label in labels.values() else label
         return labels
 
     def _shapes(self, branch: Schema) -> list[Schema]:
         """How each alternative within a branch looks at its top, once re-encoded."""
+        applies, rewrite = self._reencoding.applies, self._reencoding.rewrite
         shapes = branches_of(branch, self.definitions)
-        for index, shape in enumerate(shapes):
-            if self._reencoding.applies(shape):
-                shapes[index] = self._reencoding.rewrite(shape.copy(), self)
-        return shapes
+        return [rewrite(shape.copy(), self) if applies(shape) else shape for shape in shapes]
 
     def encode(self, value: Any, node: Schema) -> Any:
         node = resolve(node, self.definitions)
         if "anyOf" in node:
             return self._encode_union(value, node["anyOf"])
         value = _map_members(value, node, lambda member, child, _step: self.encode(member, child))
-        if not self._reencoding.applies(node):
-            return value
-        return self._reencoding.encode(value, node, self)
+        return self._reencoding.encode(value, node, self) if self._reencoding.applies(node) else value
 
     def _encode_union(self, value: Any, branches: list[Schema]) -> Any:
         index = _branch_for(value, branches, self.definitions)
@@ -156,9 +148,7 @@ class Stage:
             return value
         encoded = self.encode(value, branches[index])
         label = self._labels_of(branches).get(index)
-        if label is None:
-            return encoded
-        return {label: encoded}
+        return encoded if label is None else {label: encoded}
 
     def decode(self, value: Any, node: Schema, path: JsonPath) -> Any:
         node = resolve(node, self.definitions)
@@ -196,9 +186,8 @@ class Stage:
 
 def closed_object(properties: dict[str, Schema], required: Sequence[str] | None = None) -> Schema:
     """The schema of an object that takes no other keys. Unless `required` says otherwise, it needs them all."""
-    if required is None:
-        required = list(properties)
-    return {"type": "object", "properties": properties, "required": list(required), "additionalProperties": False}
+    needed = list(properties if required is None else required)
+    return {"type": "object", "properties": properties, "required": needed, "additionalProperties": False}
 
 
 def _overlap(first: Schema, second: Schema, definitions: Definitions) -> bool:
@@ -233,10 +222,7 @@ def _branch_for(value: Any, branches: list[Schema], definitions: Definitions) ->
 
     # Of several that fit, the one to which encoding adds the fewest defaults keeps the value as it is.
     nearest.sort(key=lambda index: len(resolve(branches[index], definitions).get("properties", ())))
-    for index in nearest:
-        if fits(value, branches[index], definitions):
-            return index
-    return nearest[0]
+    return next((index for index in nearest if fits(value, branches[index], definitions)), nearest[0])
 
 
 def _map_members(value: Any, node: Schema, change: Callable[[Any, Schema, str | int], Any]) -> Any:

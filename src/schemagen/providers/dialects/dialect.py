@@ -30,15 +30,15 @@ class Rendered(NamedTuple):
 
     def head(self) -> dict[str, Any]:
         """The name and description. An empty description is left out, since Bedrock refuses one."""
-        if not self.description:
-            return {"name": self.spec.name}
-        return {"name": self.spec.name, "description": self.description}
+        return {"name": self.spec.name} | ({"description": self.description} if self.description else {})
+
+    def flat_function(self) -> dict[str, Any]:
+        """The definition in the form that has no object around its name."""
+        return {"type": "function"} | self.head() | {"parameters": self.schema}
 
     def strict_flag(self) -> dict[str, Any]:
         """The key that asks for strict mode, if this tool does."""
-        if not self.is_strict:
-            return {}
-        return {"strict": True}
+        return {"strict": True} if self.is_strict else {}
 
 
 class Refusal(NamedTuple):
@@ -49,7 +49,7 @@ class Refusal(NamedTuple):
     property_name: str = ""
     """The property of the node that is at fault, if it is one."""
     keyword: str = ""
-    """The keyword that `rewrites.without_refused` says in words to mend it."""
+    """The keyword that `rewrites.in_words_if` says in words to mend it."""
 
 
 Rewrite = Callable[[Schema], Schema]

@@ -32,9 +32,7 @@ class OutlineItem(NamedTuple):
 def read_outline_item(line: str) -> OutlineItem | None:
     """The item that begins on this line of a description, if one does."""
     match = re.fullmatch(_ITEM_LINE, line)
-    if match is None:
-        return None
-    return OutlineItem(match["opening"], remark=match["remark"] or "")
+    return None if match is None else OutlineItem(match["opening"], remark=match["remark"] or "")
 
 
 def flat_properties(root: Schema) -> Schema:
@@ -50,36 +48,26 @@ def tuples_in_words(node: Schema) -> Schema:
 
 def _flat(node: Schema) -> Schema:
     flat = _kept_keywords(node)
-    said = []
-    if "enum" in flat:
-        said.append("enum")
+    said = ["enum"] if "enum" in flat else []
     if len(_array_branches(node)) == 1:
         said.append("items")
     lines = _unsaid_details(node, said)
-    if not lines:
-        return flat
-    return add_words(flat, "\n".join(lines))
+    return add_words(flat, "\n".join(lines)) if lines else flat
 
 
 def _kept_keywords(node: Schema) -> Schema:
     branches = node.get("anyOf", [node])
     flat: Schema = {}
     if all(map(types_of, branches)):
-        flat["type"] = _type_names(node)
-        if len(flat["type"]) == 1:
-            flat["type"] = flat["type"][0]
+        names = _type_names(node)
+        flat["type"] = names[0] if len(names) == 1 else names
     if "description" in node:
         flat["description"] = node["description"]
     not_null = _branches_but_null(node)
     if not_null and all("enum" in branch for branch in not_null):
-        flat["enum"] = []
-        for branch in branches:
-            flat["enum"] += branch.get("enum", [None])
-    arrays = _array_branches(node)
-    if len(arrays) == 1:
-        flat["items"] = arrays[0].get("items", {})
-    elif arrays:
-        flat["items"] = {}
+        flat["enum"] = [value for branch in branches for value in branch.get("enum", [None])]
+    if arrays := _array_branches(node):
+        flat["items"] = arrays[0].get("items", {}) if len(arrays) == 1 else {}
     return flat
 
 
@@ -89,9 +77,7 @@ def _unsaid_details(node: Schema, said: list[str]) -> list[str]:
         return _details(without(node, *said))
     lines = _details(without(node, "anyOf"))
     branches = [without(branch, *said) for branch in _branches_but_null(node)]
-    if len(branches) == 1:
-        return lines + _details(branches[0])
-    return lines + _alternatives(branches)
+    return lines + _details(branches[0]) if len(branches) == 1 else lines + _alternatives(branches)
 
 
 def _branches_but_null(node: Schema) -> list[Schema]:
@@ -103,10 +89,7 @@ def _array_branches(node: Schema) -> list[Schema]:
 
 
 def _type_names(node: Schema) -> list[str]:
-    names = []
-    for branch in node.get("anyOf", [node]):
-        names += types_of(branch)
-    return list(dict.fromkeys(names))
+    return list(dict.fromkeys(name for branch in node.get("anyOf", [node]) for name in types_of(branch)))
 
 
 def _details(node: Schema) -> list[str]:
@@ -125,10 +108,7 @@ def _details(node: Schema) -> list[str]:
 def _members(node: Schema) -> list[str]:
     lines = []
     for name, child in node.get("properties", {}).items():
-        if name in node.get("required", ()):
-            lines += _item(name, child, need=_REQUIRED)
-        else:
-            lines += _item(name, child, need=_OPTIONAL)
+        lines += _item(name, child, need=_REQUIRED if name in node.get("required", ()) else _OPTIONAL)
     if isinstance(node.get("additionalProperties"), dict):
         lines += _item("Each value", node["additionalProperties"])
     for position, child in enumerate(node.get("prefixItems", ()), 1):
@@ -138,11 +118,7 @@ def _members(node: Schema) -> list[str]:
 
 def _alternatives(branches: list[Schema]) -> list[str]:
     """An item for each branch that has more to it than its type."""
-    lines = []
-    for branch in branches:
-        if len(branch) > 1:
-            lines += _item("As", branch)
-    return lines
+    return [line for branch in branches if len(branch) > 1 for line in _item("As", branch)]
 
 
 def _item(label: str, node: Schema, *, need: str = "") -> list[str]:

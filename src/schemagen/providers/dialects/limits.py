@@ -23,9 +23,7 @@ def tool_names(pattern: str) -> Limit:
     def check(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
         for tool in tools:
             if not re.fullmatch(pattern, tool.spec.name):
-                rename = "Rename it with @tool(name=...)"
-                if not tool.spec.origin.is_python:
-                    rename = "Rename it"
+                rename = "Rename it with @tool(name=...)" if tool.spec.origin.is_python else "Rename it"
                 hint = f"{rename}: up to 64 letters, digits and underscores suit every provider."
                 yield LimitViolation(tool.spec, problem=f"its name must match {pattern}", hint=hint)
 
@@ -38,9 +36,8 @@ def property_names(pattern: str) -> Limit:
     def check(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
         allowed = re.compile(pattern)
         for tool in tools:
-            hint = 'Rename it, or give it an alias with Field(alias="...").'
-            if not tool.spec.origin.is_python:
-                hint = "Rename it."
+            alias = ', or give it an alias with Field(alias="...")' if tool.spec.origin.is_python else ""
+            hint = f"Rename it{alias}."
             for key, node in tool.schema["properties"].items():
                 for name in [key, *_field_names(node, definitions_of(tool.schema))]:
                     if not allowed.fullmatch(name):
@@ -53,10 +50,7 @@ def property_names(pattern: str) -> Limit:
 def _field_names(node: Schema, definitions: Definitions) -> list[str]:
     if not may_hold_objects(node):
         return []
-    names: list[str] = []
-    for inner in reachable(node, definitions):
-        names += inner.get("properties", ())
-    return names
+    return [name for inner in reachable(node, definitions) for name in inner.get("properties", ())]
 
 
 def tool_count(limit: int, *, hint: str = _SPLIT_THE_SET) -> Limit:
@@ -79,7 +73,8 @@ def nesting(limit: int, *, is_level: Callable[[Schema], bool], follows_reference
                     depth = 1 + depth_measure(definitions, is_level)(node)
                 else:
                     depth_of = depth_measure({}, is_level)
-                    depth = max([1 + depth_of(node), *map(depth_of, _used_definitions(node, definitions))])
+                    used = {reference(inner) for inner in reachable(node, definitions)} & definitions.keys()
+                    depth = max([1 + depth_of(node), *(depth_of(definitions[name]) for name in used)])
                 if depth > limit:
                     problem = f"it nests {depth} levels deep and the limit is {limit}"
                     hint = "Flatten the type, or pass its deepest part as text."
@@ -88,33 +83,13 @@ def nesting(limit: int, *, is_level: Callable[[Schema], bool], follows_reference
     return check
 
 
-def _used_definitions(node: Schema, definitions: Definitions) -> list[Schema]:
-    if not definitions:
-        return []
-    names = {reference(inner) for inner in reachable(node, definitions)}
-    return [definitions[name] for name in sorted(names & definitions.keys())]
+def schema_budget(limit: int, *, noun: str, measure: Measure, hint: str, apart: bool = False) -> Limit:
+    """A limit on the sum of `measure` over a tool's schema. With `apart`, each definition has a sum of its own."""
 
-
-def schema_budget(limit: int, *, noun: str, measure: Measure, hint: str) -> Limit:
-    """A limit on the sum of `measure` over the nodes of one tool's schema, its definitions included."""
-    return _tool_budget(limit, noun=noun, measure=measure, hint=hint, counted_parts=lambda schema: [schema])
-
-
-def definition_budget(limit: int, *, noun: str, measure: Measure, hint: str) -> Limit:
-    """A limit on the sum of `measure` over a schema's root, and over each of its definitions apart."""
-
-    def root_and_definitions(schema: Schema) -> list[Schema]:
-        return [schema | {"$defs": {}}, *definitions_of(schema).values()]
-
-    return _tool_budget(limit, noun=noun, measure=measure, hint=hint, counted_parts=root_and_definitions)
-
-
-def _tool_budget(
-    limit: int, *, noun: str, measure: Measure, hint: str, counted_parts: Callable[[Schema], list[Schema]]
-) -> Limit:
     def check(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
         for tool in tools:
-            total = max(_total(measure, part) for part in counted_parts(tool.schema))
+            parts = [tool.schema | {"$defs": {}}, *definitions_of(tool.schema).values()] if apart else [tool.schema]
+            total = max(_total(measure, part) for part in parts)
             if total > limit:
                 problem = f"the schema has {total:,} {noun} and the limit is {limit:,}"
                 key = _largest_parameter(tool.schema, measure)

@@ -53,12 +53,8 @@ def _to_pairs(value: Any, node: Schema, stage: Stage) -> Any:
 
 def _from_pairs(value: Any, node: Schema, stage: Stage) -> Any:
     if _stays_an_object(node, stage):
-        if not isinstance(value, dict):
-            return value
-        return _add_pairs(without(value, _EXTRA_KEY), value.get(_EXTRA_KEY, []))
-    if isinstance(value, dict):
-        return value
-    return _add_pairs({}, value)
+        return _add_pairs(without(value, _EXTRA_KEY), value.get(_EXTRA_KEY, [])) if isinstance(value, dict) else value
+    return value if isinstance(value, dict) else _add_pairs({}, value)
 
 
 def _add_pairs(mapping: dict[str, Any], pairs: Any) -> dict[str, Any]:
@@ -94,9 +90,7 @@ def _tuple_schema(node: Schema, _stage: Stage) -> Schema:
 
 
 def _tuple_to_object(value: Any, node: Schema, _stage: Stage) -> Any:
-    if not isinstance(value, list):
-        return value
-    return dict(zip(_item_keys(node), value, strict=False))
+    return dict(zip(_item_keys(node), value, strict=False)) if isinstance(value, list) else value
 
 
 def _object_to_tuple(value: Any, node: Schema, _stage: Stage) -> Any:
@@ -147,9 +141,7 @@ def _empty_object_schema(node: Schema, stage: Stage) -> Schema:
 
 
 def _empty_object_to_text(value: Any, node: Schema, stage: Stage) -> Any:
-    if _is_root_without_parameters(node, stage):
-        return value
-    return to_json(value)
+    return value if _is_root_without_parameters(node, stage) else to_json(value)
 
 
 empty_object_as_text = Reencoding(
@@ -172,14 +164,9 @@ def _all_required_schema(node: Schema, stage: Stage) -> Schema:
         if is_untyped(child):
             properties[name] = with_null_branch(child)
         elif not admits_null(child, stage.definitions):
-            properties[name] = add_words(with_null_branch(child), _meaning_of_null(child))
+            meaning = NULL_FOR_DEFAULT if "default" in child else "May be null."
+            properties[name] = add_words(with_null_branch(child), meaning)
     return node | {"properties": properties, "required": list(properties)}
-
-
-def _meaning_of_null(node: Schema) -> str:
-    if "default" in node:
-        return NULL_FOR_DEFAULT
-    return "May be null."
 
 
 def _fill_optional(value: Any, node: Schema, stage: Stage) -> Any:
@@ -187,12 +174,10 @@ def _fill_optional(value: Any, node: Schema, stage: Stage) -> Any:
         return value
     filled = dict(value)
     for name, child in _optional_properties(node).items():
-        if name in value:
-            continue
-        filled[name] = None
-        # Where null means None, only the default itself can say "the default".
-        if "default" in child and admits_null(child, stage.definitions):
-            filled[name] = stage.encode(child["default"], child)
+        if name not in value:
+            # Where null means None, only the default itself can say "the default".
+            needs_default = "default" in child and admits_null(child, stage.definitions)
+            filled[name] = stage.encode(child["default"], child) if needs_default else None
     return filled
 
 

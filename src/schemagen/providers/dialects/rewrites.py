@@ -1,72 +1,46 @@
 """Rewrites of one schema node that leave the form of arguments alone. What they remove, they say in words."""
 
-import re
-
 from schemagen.json_schema.keyword_text import in_words
 from schemagen.json_schema.walk import ANNOTATIONS, add_words, map_children, overlay
 from schemagen.model import Schema
+from schemagen.providers.dialects import checks
 from schemagen.providers.dialects.dialect import NodeCheck, Rewrite
 
 STRUCTURE = ("type", "description", "properties", "required", "items", "enum", "anyOf")
 REFERENCES = ("$ref", "$defs")
-GRAMMAR_FORMATS = ("date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid")
-"""The formats that every strict mode takes."""
 _CONDITIONS = (
     *("if", "then", "else", "not", "allOf", "oneOf", "contains", "dependentSchemas"),
     *("patternProperties", "unevaluatedItems", "unevaluatedProperties"),
 )
-
-UNICODE_CLASS = r"\\[pP]\{"
-_LOOKAROUND = r"\(\?<?[=!]"
-_BACKREFERENCE = r"\\[1-9k]|\(\?P="
-_WORD_BOUNDARY = r"\\[bB]"
-BEYOND_GRAMMARS = (UNICODE_CLASS, _LOOKAROUND, _BACKREFERENCE, _WORD_BOUNDARY)
-"""The features of a pattern that a grammar compiler cannot express."""
 
 
 def _move_to_words(node: Schema, keyword: str) -> Schema:
     """Replace a keyword by a sentence in the node's description."""
     value = node.pop(keyword)
     # Neither a closed object nor a default of null tells the model anything that the rest does not.
-    if keyword == "additionalProperties" and value is False:
-        return node
-    if keyword == "default" and value is None:
+    if (keyword == "additionalProperties" and value is False) or (keyword == "default" and value is None):
         return node
     return add_words(node, in_words(keyword, value))
 
 
-def only_keywords(*keywords: str) -> Rewrite:
-    allowed = frozenset(keywords)
-
-    def rewrite(node: Schema) -> Schema:
-        for keyword in list(node):
-            if keyword not in allowed:
-                _move_to_words(node, keyword)
-        return node
-
-    return rewrite
-
-
-def without_keywords(*keywords: str) -> Rewrite:
-    def rewrite(node: Schema) -> Schema:
-        for keyword in keywords:
-            if keyword in node:
-                _move_to_words(node, keyword)
-        return node
-
-    return rewrite
-
-
-def without_refused(*checks: NodeCheck) -> Rewrite:
+def in_words_if(*refusing: NodeCheck) -> Rewrite:
     """Say in words each keyword that one of these checks refuses."""
 
     def rewrite(node: Schema) -> Schema:
-        for check in checks:
-            for refusal in list(check(node)):
+        for check in refusing:
+            for refusal in check(node):
                 _move_to_words(node, refusal.keyword)
         return node
 
     return rewrite
+
+
+def only_keywords(*keywords: str) -> Rewrite:
+    return in_words_if(checks.only_keywords(*keywords))
+
+
+def without_keywords(*keywords: str) -> Rewrite:
+    return in_words_if(checks.no_keywords(*keywords))
 
 
 def conditions_in_words(schema: Schema) -> Schema:
@@ -77,56 +51,13 @@ def conditions_in_words(schema: Schema) -> Schema:
     return map_children(without_keywords(*_CONDITIONS)(schema.copy()), conditions_in_words)
 
 
-def only_formats(*formats: str) -> Rewrite:
-    def rewrite(node: Schema) -> Schema:
-        if "format" in node and node["format"] not in formats:
-            return _move_to_words(node, "format")
-        return node
-
-    return rewrite
-
-
-def patterns_without(*features: str) -> Rewrite:
-    """Say in words the patterns that use one of `features`, each given as a regular expression that finds it."""
-    refused = "|".join(features)
-
-    def rewrite(node: Schema) -> Schema:
-        if "pattern" in node and re.search(refused, node["pattern"]):
-            return _move_to_words(node, "pattern")
-        return node
-
-    return rewrite
-
-
-def scalar_enums(node: Schema) -> Schema:
-    if "enum" in node and node.get("type") in ("array", "object"):
-        return _move_to_words(node, "enum")
-    return node
-
-
-def string_enums(node: Schema) -> Schema:
-    if "enum" in node and node.get("type") != "string":
-        return _move_to_words(node, "enum")
-    return node
-
-
 def enums_without_empty_text(node: Schema) -> Schema:
     """An enum that holds "" becomes words, since Gemini is reported to refuse an empty value."""
-    if "" in node.get("enum", ()):
-        return _move_to_words(node, "enum")
-    return node
-
-
-def min_items_up_to_one(node: Schema) -> Schema:
-    if node.get("minItems", 0) > 1:
-        return _move_to_words(node, "minItems")
-    return node
+    return _move_to_words(node, "enum") if "" in node.get("enum", ()) else node
 
 
 def no_null_default(node: Schema) -> Schema:
-    if "default" in node and node["default"] is None:
-        return _move_to_words(node, "default")
-    return node
+    return _move_to_words(node, "default") if node.get("default", False) is None else node
 
 
 def explicit_members(node: Schema) -> Schema:
@@ -161,34 +92,26 @@ def lone_references(node: Schema) -> Schema:
 
 def described_references(node: Schema) -> Schema:
     """Only a description stands beside a `$ref`."""
-    if "$ref" not in node:
-        return node
-    return only_keywords("$ref", "description")(node)
+    return only_keywords("$ref", "description")(node) if "$ref" in node else node
 
 
 def annotated_unions(node: Schema) -> Schema:
     """Only annotations stand beside `anyOf`."""
-    if "anyOf" not in node:
-        return node
-    return only_keywords("anyOf", *ANNOTATIONS)(node)
+    return only_keywords("anyOf", *ANNOTATIONS)(node) if "anyOf" in node else node
 
 
 def nullable_lone_unions(node: Schema) -> Schema:
     """OpenAPI's `nullable` replaces a null branch, and what stood beside `anyOf` moves into each branch."""
     if "anyOf" not in node:
         return node
-    flattened = []
-    for branch in node["anyOf"]:
-        flattened += branch.get("anyOf", [branch])
+    flattened = [inner for branch in node["anyOf"] for inner in branch.get("anyOf", [branch])]
     branches = [branch for branch in flattened if branch.get("type") != "null"]
     if len(branches) < len(flattened):
         node["nullable"] = True
     if len(branches) > 1 and "default" in node:
         _move_to_words(node, "default")  # It would not fit every branch.
     merged = [overlay(branch, node) for branch in branches]
-    if len(merged) == 1:
-        return merged[0]
-    return {"anyOf": merged}
+    return merged[0] if len(merged) == 1 else {"anyOf": merged}
 
 
 def nullable_flag(node: Schema) -> Schema:
@@ -198,9 +121,7 @@ def nullable_flag(node: Schema) -> Schema:
     if not others or len(others) == len(branches):
         return node
     node["nullable"] = True
-    if len(others) == 1:
-        return overlay(others[0], node)
-    return node | {"anyOf": others}
+    return overlay(others[0], node) if len(others) == 1 else node | {"anyOf": others}
 
 
 def type_lists(node: Schema) -> Schema:

@@ -68,7 +68,7 @@ async def over_http(
         trust_env=urlsplit(address.command_or_url).hostname not in _LOCAL_HOSTS,  # A proxy cannot reach those.
     )
     if is_sse:
-        options = _ANY_EVENT_SIZE | {"httpx_client_factory": lambda **_: client}
+        options: dict[str, Any] = _ANY_EVENT_SIZE | {"httpx_client_factory": lambda **_: client}
         async with sse_client(address.command_or_url, **options) as streams:
             yield Session(streams, client.headers)
         return
