@@ -63,6 +63,8 @@ def assert_reads_as_imported(project):
         ("import base as other\nvars(other)['KINDS'].append('b')", "list = KINDS", f"KINDS {CHANGED}"),
         ("import base\ndef load(into):\n    into.LIMIT = 2\nload(base)", "int = LIMIT", f"LIMIT {REBOUND}"),
         ("import sys\nsys.modules['base'].LIMIT = 2", "int = LIMIT", f"LIMIT {REBOUND}"),
+        ("getattr(KINDS, 'append')('b')", "list = KINDS", f"KINDS {CHANGED}"),
+        ("def load(module):\n    kinds = module.KINDS\n    kinds.pop()", "list = KINDS", f"KINDS {CHANGED}"),
         ("def setup(callback):\n    callback(KINDS)", "list = KINDS", f"KINDS {CHANGED}"),
         ("from random import shuffle as mix\nmix(KINDS)", "list = KINDS", f"KINDS {CHANGED}"),
         ("[each.pop() for key, each in TABLE.items()]", "dict = TABLE", f"TABLE {CHANGED}"),

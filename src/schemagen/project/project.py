@@ -97,6 +97,7 @@ class Project:
     def refresh(self) -> None:
         """Look at the disk again in the next load. Until then, a project sees files as it first saw them."""
         self._files.refresh()
+        self._store = ModuleStore(self._files)  # A first load leaves many syntax trees that no edit needs.
         vars(self).pop("selection", None)
         if (environment := environment_digest()) != self._environment:
             self._environment, self._caches = environment, {}

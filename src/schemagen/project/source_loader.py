@@ -11,6 +11,7 @@ from schemagen.docstrings.vocabulary import normal_title
 from schemagen.model import REQUIRABLE, ToolSpec
 from schemagen.project.cache import Cache, digest_of_inputs
 from schemagen.project.config import Config, any_sends_outputs
+from schemagen.project.definitions import specs_in_file, specs_of_server
 from schemagen.project.errors import UsageError
 from schemagen.project.inventory import Inventory, ProjectSet, ProjectTool
 from schemagen.project.selection import Selection
@@ -175,8 +176,6 @@ class SourceLoader:
     def _read_json_files(self) -> list[PlacedTool]:
         placed = []
         for path in self.selection.json_files:
-            from schemagen.project.definitions import specs_in_file
-
             self.inventory.files.append(path)
             try:
                 specs = specs_in_file(path, self.codebase.policy, self.codebase.store.files.unsaved.get(str(path)))
@@ -189,8 +188,6 @@ class SourceLoader:
     def _read_server(self) -> list[PlacedTool]:
         if self.selection.server is None:
             return []
-        from schemagen.project.definitions import specs_of_server
-
         label, specs = specs_of_server(self.selection.server, self.codebase.policy, self.config.server_timeout)
         self.inventory.files.append(Path(label))
         return _placed_in_order(specs, [Membership("server")], Path(label))

@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor
 from typing import Any, TypeVar
 
 _Key = TypeVar("_Key", bound=Hashable)
@@ -41,7 +41,7 @@ class Worker:
         for key, job in jobs.items():
             runs.setdefault(self._run_of.get(key, 0), {})[key] = job
         results: dict[_Key, _Result] = {}
-        with contextlib.suppress(BrokenExecutor, OSError):
+        with contextlib.suppress(Exception):  # A job that fails here too fails again below.
             futures = {run: self._pool.submit(_do, work, runs[run]) for run in runs if run % 2 and self._pool}
             for run in [*(run for run in runs if run not in futures), *reversed(futures)]:
                 if run not in futures or futures[run].cancel():

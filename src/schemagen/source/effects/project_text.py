@@ -11,6 +11,7 @@ from schemagen.source.effects.callees import Callee, Names
 from schemagen.source.modules import ModuleIndex, SourceModule
 from schemagen.source.scoping.bindings import STAR
 from schemagen.source.scoping.scopes import (
+    Argument,
     External,
     Function,
     Import,
@@ -52,12 +53,13 @@ class ProjectText:
         return found
 
     def _find_module_attributes(self, name: str) -> list[Mention]:
-        """Where this name is an attribute of some module."""
+        """Where this name is an attribute of some module or, if it reads like a constant or a class, of a parameter."""
         found = []
         for module in self.modules_with(name):
             for use in module.attributes_named(name):
                 assert isinstance(use.cursor.node, ast.Attribute)
-                if isinstance(self._names.identify(use.cursor.node.value, use.scope), Module | External):
+                owner = self._names.identify(use.cursor.node.value, use.scope)
+                if isinstance(owner, Module | External) or (name[0].isupper() and isinstance(owner, Argument)):
                     found.append(use)
         return found
 

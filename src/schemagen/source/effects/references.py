@@ -115,4 +115,4 @@ def library_write(function: str, key: str) -> str | None:
         return key
     if function in ("update_wrapper", "dataclass", "extend_enum"):
         return ANY
-    return ITEM if function in _CHANGING_FUNCTIONS else None
+    return ITEM if (key if function == "getattr" else function) in _CHANGING_FUNCTIONS else None
