@@ -102,6 +102,7 @@ def sets_in(*requirements: str) -> list[list[ToolSpec]]:
         subprocess.run([sys.executable, "-m", "pip", *download, "--dest", name, *requirements], check=True)
         for wheel in sorted(Path(name).glob("*.whl")):
             folder = wheel.with_suffix("")
+            folder.mkdir()
             with zipfile.ZipFile(wheel) as archive:
                 archive.extractall(folder, [member for member in archive.namelist() if member.endswith(".py")])
             (folder / "pyproject.toml").write_text("[tool.schemagen]\n")
