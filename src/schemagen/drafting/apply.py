@@ -31,7 +31,7 @@ class _State:
 
     def findings(self, config: Config) -> dict[ToolAddress, list[Finding]]:
         found: dict[ToolAddress, list[Finding]] = {address: [] for address in self.specs}
-        for finding in Checker(self._inventory, config).findings():
+        for finding in Checker(self._inventory, config).findings(may_fork=True):
             if finding.tool_key:
                 found[self.addresses[finding.tool_key]].append(finding)
         return found

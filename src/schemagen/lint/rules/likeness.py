@@ -37,10 +37,10 @@ def _may_be_confused(first: ToolSpec, second: ToolSpec, context: RuleContext) ->
     """Whether a model sees both tools, and neither names the other."""
     if first.name == second.name or not context.may_be_sent_together(first, second):
         return False
-    return not _mentions(first, second) and not _mentions(second, first)
+    return not mentions(first, second) and not mentions(second, first)
 
 
-def _mentions(tool: ToolSpec, other: ToolSpec) -> bool:
+def mentions(tool: ToolSpec, other: ToolSpec) -> bool:
     return re.search(rf"(?<![A-Za-z0-9]){re.escape(other.own_name)}(?![A-Za-z0-9_])", tool.text()) is not None
 
 
