@@ -6,6 +6,7 @@ import json
 import pickle
 import re
 from datetime import date
+from typing import Literal
 
 import pytest
 from support import GET_ORDER, PROVIDERS, REPOSITORY, closed, definition_of, lenient, load, mypy, python, toolset_of
@@ -478,3 +479,24 @@ def test_a_set_is_indexed_by_name_alone():
     assert [each.name for each in reversed(tools)] == ["get_b", "get_a"]
     with pytest.raises(TypeError, match=r"by its name, not by \['get_a'\]"):
         tools.only(["get_a"])
+
+
+def test_warnings_do_not_keep_a_set_from_being_built():
+    @tool(read_only=True)
+    def delete_note(order: Literal["asc", "desc"] = "newest", unused: bool = False) -> str:
+        """Delete a note.
+
+        Use for: When needed.
+
+        Do not use: N/A
+
+        Args:
+            order: One of "asc" or "top".
+            unused: Whether to only preview.
+
+        Examples:
+            "Delete it" -> delete_note("asc")
+        """
+        return order.upper()
+
+    assert len(Toolset([delete_note])) == 1

@@ -495,6 +495,11 @@ def test_a_model_with_its_own_init_is_held_to_the_time_limit_of_patterns():
     assert vars(result.data) == {"text": "a" * 40 + "!"}
 
 
+@pytest.mark.parametrize("parameter", ["bytes | str", "bytes | memoryview | str | int | float"])
+def test_text_stays_text_beside_bytes(parameter):
+    assert send(parameter, '"x"').data == "x"
+
+
 def test_a_mutable_default_is_fresh_for_each_call():
     def send_mail(cc: list[str] = [], headers: dict[str, list[str]] = {"to": []}):  # noqa: B006
         cc.append("me")

@@ -61,7 +61,7 @@ class Adjuster:
             case "union" if node.get("mode") == "left_to_right":
                 node["choices"] = list(map(_without_reading_text, node["choices"]))
             case "union":
-                node["choices"] = self._with_enums_first(node["choices"])
+                node["choices"] = self._in_order_of_preference(node["choices"])
             case "tagged-union":
                 node["choices"] |= {_json_value(tag): choice for tag, choice in node["choices"].items()}
             case "model" | "dataclass":
@@ -87,13 +87,13 @@ class Adjuster:
         if is_open or node.get("custom_init") or node["type"] in RAW_VALIDATORS:
             self.may_have_other_keys = True
 
-    def _with_enums_first(self, choices: list[Any]) -> list[Any]:
-        """Reorder a union. To pydantic "on" fits `bool` as well as an enum that lists it, and the first one wins."""
-
-        def is_enum(choice: Any) -> bool:
-            return isinstance(choice, dict) and (is_closed_enum(choice) or choice.get("schema_ref") in self._enum_names)
-
-        return sorted(choices, key=is_enum, reverse=True)
+    def _in_order_of_preference(self, choices: list[Any]) -> list[Any]:
+        """Reorder a union. To pydantic "on" fits `bool` as well as an enum, and `bytes` as well as `str`."""
+        nodes = [choice for choice in choices if isinstance(choice, dict)]
+        enums = [node for node in nodes if is_closed_enum(node) or node.get("schema_ref") in self._enum_names]
+        takes_text = any(node["type"] == "str" for node in nodes)
+        binary = [node for node in nodes if node["type"] == "bytes" and takes_text]
+        return sorted(choices, key=lambda choice: (choice not in enums, choice in binary))
 
     def _with_limited_pattern(self, node: Node, config: Mapping[str, Any]) -> Node:
         """Take a pattern away from Python's `re`, which cannot be stopped. pydantic's own engine takes linear time."""
