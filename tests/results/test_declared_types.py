@@ -56,6 +56,16 @@ class StoredPerson(Person):
     password_hash: str = "x"
 
 
+@dataclass(frozen=True)
+class Clerk(Person):
+    role: str = "clerk"
+
+
+@dataclass(frozen=True)
+class StoredClerk(Clerk):
+    password_hash: str = "x"
+
+
 @pydantic.dataclasses.dataclass
 class Member:
     name: str
@@ -241,6 +251,7 @@ CLERK = {"name": "kim", "role": "clerk"}
         (User | Staff, StoredStaff(name="kim"), CLERK),
         (list[User] | list[Staff], [StoredStaff(name="kim")], [CLERK]),
         (Page[User | Staff], Page(content=StoredStaff(name="kim")), {"content": CLERK}),
+        (Page[Person | Clerk], Page(content=StoredClerk("kim")), {"content": CLERK}),
         (Private | Public, {"kind": "public", "email": "a"}, {"kind": "public"}),
         (UserDict | dict[str, str], {"email": "a", "error": "b"}, {"email": "a", "error": "b"}),
         (SerializeAsAny[User], STORED, STORED_DICT),
@@ -322,6 +333,12 @@ def test_the_program_keeps_the_whole_object_and_no_copy_of_the_result_sends_it()
     assert [each.to_dict()["data"] for each in copies] == [KIM] * 4
     (message,) = tools.reply("openai", tools.calls("openai", chat_reply([("c", "get_it", {})])), [Result(True, STORED)])
     assert json.loads(message["content"])["data"] == KIM
+
+
+def test_a_tool_that_returns_a_result():
+    inner = declaring(User, STORED).call("get_it", {})
+    for annotation, value in ((User, Result(True, STORED)), (Result, inner), (Any, inner)):
+        assert declaring(annotation, value).call("get_it", {}).to_dict()["data"]["data"] == KIM
 
 
 def test_the_names_are_logged_once(caplog):

@@ -6,7 +6,7 @@ Annotations are read only as far as a result leads into them, so one that cannot
 import dataclasses
 import inspect
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Annotated, Any, ForwardRef, Literal, NamedTuple, NewType, TypeVar, get_args, get_origin
 
 from pydantic import PlainSerializer, SerializeAsAny, WrapSerializer
@@ -61,6 +61,10 @@ class DeclaredType:
     def __init__(self, scope: _Scope, read: Callable[[], Iterable[_Choice]] = tuple) -> None:
         self._scope = scope
         self._read = read
+        # Each object of a long list asks these.
+        self.own: Callable[[Any], Record | None] = cache(self._own)
+        self.record_of: Callable[[Any], Record | None] = cache(self._record_of)
+        self.has_other_class_in_model: Callable[[Any], bool] = cache(self._has_other_class_in_model)
 
     @cached_property
     def _choices(self) -> list[_Choice]:
@@ -122,11 +126,11 @@ class DeclaredType:
         choices = [choice for kind in kinds for choice in kind._choices]
         return DeclaredType(self._scope, lambda: choices)
 
-    def has_other_class_in_model(self, cls: type) -> bool:
+    def _has_other_class_in_model(self, cls: type) -> bool:
         """Whether a model's serialiser would take an object of this class for one of another."""
         return any(choice.in_model and choice.cls is not cls for choice in self._classes if _is_record(choice.cls))
 
-    def record_of(self, cls: Any) -> Record | None:
+    def _record_of(self, cls: Any) -> Record | None:
         """The nearest declared class of an object. One that names no fields leaves it to the object's own."""
         for base in cls.__mro__:
             for choice in self._classes:
@@ -137,7 +141,7 @@ class DeclaredType:
                     return record if record.keys and not config.get("polymorphic_serialization") else self.own(cls)
         return None
 
-    def own(self, cls: Any) -> Record | None:
+    def _own(self, cls: Any) -> Record | None:
         """The record of an object's own class, if it has fields."""
         return _record(_Choice(cls, ()), self._scope) if _is_record(cls) else None
 

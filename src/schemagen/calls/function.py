@@ -107,8 +107,6 @@ class ToolFunction:
 
 
 def _passes_through(returned: Any, request: Request) -> bool:
-    if isinstance(returned, request.passthrough_types):
-        return True
     return request.passes_through is not None and request.passes_through(returned)
 
 

@@ -22,7 +22,6 @@ class Request(NamedTuple):
     """What to call in place of the tool's function. It may return an awaitable although the tool is sync."""
     passes_through: Callable[[Any], bool] | None = None
     """Whether the caller wants a result as the tool returned it, neither converted nor checked."""
-    passthrough_types: tuple[type, ...] = ()
     is_sent: bool = True
     """Whether the result goes to a model or a client, so that its size is limited even if no limit was set."""
     use_threads: bool = True

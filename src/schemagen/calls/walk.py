@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import inspect
 import io
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, ValuesView
@@ -12,6 +13,7 @@ from typing import Any
 from schemagen.calls.declared import DeclaredType, Record, is_record_class
 from schemagen.calls.mcp_results import from_mcp_value, is_mcp_type
 from schemagen.results.media import DataWithMedia
+from schemagen.results.result import Result
 from schemagen.results.serialise import AsClass, labelled, serialise
 
 _SCALARS = frozenset({str, int, float, bool, type(None)})
@@ -55,6 +57,8 @@ class Walk:
         if isinstance(value, Iterator):
             items = self._use_up(value, declared.items)
             return [kept for kept, _ in items], [sent for _, sent in items]
+        if kind is Result:
+            return self._visit_result(value, declared)
         if is_record_class(kind):
             return self._visit_object(value, declared)
         if isinstance(value, Mapping):
@@ -134,6 +138,13 @@ class Walk:
         is_same = all(new is old for new, old in zip(kept, row.values(), strict=True))
         return value if is_same else getattr(value, "_make", tuple)(kept), sent
 
+    def _visit_result(self, result: Result, declared: DeclaredType) -> Forms:
+        """Hold the data of a returned `Result` to the type of the tool that made it, and to this one's."""
+        data = result._sendable_data()
+        kept, sent = self.visit(data, declared.unknown if declared.record_of(Result) else declared)
+        fields = {field.name: getattr(result, field.name) for field in dataclasses.fields(result)}
+        return result if kept is data else dataclasses.replace(result, data=kept), fields | {"data": sent}
+
     def _visit_object(self, value: Any, declared: DeclaredType) -> Forms:
         own = declared.own(type(value))
         assert own
@@ -152,8 +163,11 @@ class Walk:
             # What a subclass excludes stays out, although its base's serialiser would send it.
             excluded = writer.fields.keys() - own.fields.keys() if nearest else withheld
             for_model: Any = AsClass(writer.cls, _with_fields(value, sent), excluded)
-        elif is_own or writer.in_model:
+        elif is_own or (writer.in_model and inspect.isabstract(writer.cls)):
             for_model = _with_fields(value, sent)
+        elif writer.in_model:  # A model's serialiser needs an object, and in a union goes by its exact class.
+            is_exact = writer.cls is type(value) and not sent
+            for_model = value if is_exact else _filled(object.__new__(writer.cls), shown | sent)
         else:
             for_model = shown | sent
         return _with_fields(value, kept), for_model
@@ -176,9 +190,10 @@ def _with_items(items: Any, changes: dict[int, Any]) -> Any:
 def _with_fields(value: Any, changes: dict[str, Any]) -> Any:
     if not changes:
         return value
-    if not dataclasses.is_dataclass(value):
-        return value.model_copy(update=changes)
-    changed = copy.copy(value)
-    for name, member in changes.items():
-        object.__setattr__(changed, name, member)  # It may be frozen.
-    return changed
+    return _filled(copy.copy(value), changes) if dataclasses.is_dataclass(value) else value.model_copy(update=changes)
+
+
+def _filled(instance: Any, fields: dict[str, Any]) -> Any:
+    for name, member in fields.items():
+        object.__setattr__(instance, name, member)  # It may be frozen.
+    return instance
