@@ -18,7 +18,6 @@ from schemagen.syntax import blocks_of, last_name, uncalled, unsubscripted
 
 _GAP = r"(?:[\s\\]++|#.*+){0,50}+"
 _CLOSED = rf"{_GAP}(?:\){_GAP})*+"
-_USED = rf"{_CLOSED}[(\[]|{_GAP}as\b"
 _TOOL = r"tool(?<!functool)(?<!itertool)(?<!setuptool)"
 _MENTION = re.compile(_TOOL)
 _TOOL_IN_USE = re.compile(
@@ -70,7 +69,7 @@ def promising_lines(module: SourceModule, decorators: Collection[str], base_clas
 
 def _offsets(text: str, decorators: Collection[str], base_classes: Collection[str]) -> list[int]:
     speaks_of_tools = _MENTION.search(text) is not None
-    patterns = [_SERVER_IN_USE, *_framework_patterns(), *(_whole_word(name.rpartition(".")[2]) for name in decorators)]
+    patterns = [_SERVER_IN_USE, *(_whole_word(name.rpartition(".")[2]) for name in decorators)]
     if speaks_of_tools:
         patterns.append(_TOOL_IN_USE)
     if "class" in text and (speaks_of_tools or base_classes or (_NAME.search(text) and _DESCRIPTION.search(text))):
@@ -79,25 +78,39 @@ def _offsets(text: str, decorators: Collection[str], base_classes: Collection[st
         patterns += [_INPUT_SCHEMA, _ENVELOPE]
         if any(word in text for word in _SCHEMA_TEXT):
             patterns += [_PARAMETERS, _SCHEMA]
-    return [*_starts_of(patterns, text), *_decorators(text, takes_all=speaks_of_tools or "mcp" in text)]
+    takes_all = speaks_of_tools or "mcp" in text
+    return [*_starts_of(patterns, text), *_framework_names(text), *_decorators(text, takes_all=takes_all)]
+
+
+def _framework_names(text: str) -> Iterator[int]:
+    """Where the frameworks' names that lack the word "tool" are used."""
+    for stem, names in _names_by_stem().items():
+        if stem in text:
+            matches = re.finditer(rf"{stem}\w*+(?={_CLOSED}[(\[=:]|{_GAP}as\b)", text)
+            yield from (match.start() for match in matches if _is_one_of(names, text, match.end()))
 
 
 @cache
-def _framework_patterns() -> list[re.Pattern[str]]:
-    """Patterns for the frameworks' names that lack the word "tool"."""
-    names = {"prefixed", *SERVER_MAKERS}
-    patterns = {rf"functions(?<!\wfunctions){_GAP}="}
+def _names_by_stem() -> dict[str, tuple[str, ...]]:
+    """Those names, by a part that several share, so that the text is searched fewer times."""
+    names = {"prefixed", "functions", *SERVER_MAKERS}
     for framework in all_frameworks():
         names.update(framework.functions, framework.methods, framework.listers, framework.mount_methods)
         if framework.toolkit and framework.toolkit.names_attribute:
-            patterns.add(framework.toolkit.names_attribute)
-        if framework.tool_class:
-            # A public name, such as `run`, is too common to tell anything.
-            private = [name for name in framework.tool_class.run_methods if name.startswith("_")]
-            patterns.update(rf"{name}(?<=\s{name}){_GAP}\({_GAP}self" for name in private)
-    words = {name.lower().rpartition(".")[2] for name in names}
-    patterns.update(rf"{word}(?<!\w{word})(?:{_USED})" for word in words if "tool" not in word)
-    return [re.compile(pattern) for pattern in sorted(patterns)]
+            names.add(framework.toolkit.names_attribute)
+        if framework.tool_class:  # A public name, such as `run`, is too common to tell anything.
+            names.update(name for name in framework.tool_class.run_methods if name.startswith("_"))
+    by_stem: dict[str, tuple[str, ...]] = {}
+    for name in {dotted.lower().rpartition(".")[2] for dotted in names}:
+        if "tool" not in name:
+            stem = next((stem for stem in ("function", "from_", "_agent") if stem in name), name)
+            by_stem[stem] = (*by_stem.get(stem, ()), name)
+    return by_stem
+
+
+def _is_one_of(names: tuple[str, ...], text: str, end: int) -> bool:
+    """Whether the name that ends here is one of these, and not a longer one such as `dry_run` or `amount`."""
+    return text.endswith(names, 0, end) and re.findall(r"\w+", text[max(end - 40, 0) : end])[-1] in names
 
 
 def _decorators(text: str, *, takes_all: bool) -> Iterator[int]:

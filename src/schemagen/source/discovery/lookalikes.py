@@ -68,7 +68,7 @@ class Lookalikes:
         if lists and (_AGENT_NAME.search(shown(callee)) or not _MODEL_KEYWORDS.isdisjoint(keywords)):
             self._read_given([member for node in lists for member in self._finder.members(found.at(node))], callee)
         maker = uncalled(callee)
-        if not is_tool_maker(maker) or (maker is callee and not _MAKES_BY_CALL.match(last_name(maker))):
+        if not (is_tool_maker(maker) and _MAKES_BY_CALL.match(last_name(maker))):
             return
         arguments = [*call.args[:1], *(value.node for value in keywords.values())]
         values = [value for node in arguments for value in self._finder.values(found.at(node))]
