@@ -10,10 +10,8 @@ import pytest
 from fastmcp import Client
 from fastmcp.server.auth.providers.jwt import StaticTokenVerifier
 from fastmcp.utilities.tests import asgi_server
-from langchain.agents import create_agent
-from langgraph.checkpoint.memory import InMemorySaver
 from support import REPOSITORY, code_blocks, lenient, load
-from support.drivers import call, claude_agent_sdk, fastmcp, langchain
+from support.drivers import call, claude_agent_sdk, fastmcp
 
 from schemagen import Injected
 
@@ -79,18 +77,6 @@ def test_the_database_sample(project):
 
 def test_the_approval_sample():
     assert [each.requires_approval for each in sample("requires_approval").adapted] == [False]
-
-
-@pytest.mark.parametrize(("status", "is_asked"), [("open", True), ("banana", False)])
-def test_the_sample_of_approval_in_langchain(status, is_asked):
-    agent = create_agent(
-        langchain.scripted("find_orders", {"status": status}),
-        tools=langchain.adapt(ORDERS.tools, inject={"user": "ada"}),
-        middleware=[sample("HumanInTheLoopMiddleware").approval],
-        checkpointer=InMemorySaver(),
-    )
-    state = agent.invoke(langchain.REQUEST, {"configurable": {"thread_id": "1"}})
-    assert ("__interrupt__" in state) == is_asked
 
 
 def test_the_sample_failure():

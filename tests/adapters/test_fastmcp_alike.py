@@ -20,7 +20,9 @@ from support.drivers import (
 
 def fastmcp_run(arguments):
     async def observe(tool):
-        async with fast.Client(fast.FastMCP("shop", tools=[tool])) as client:
+        server = fast.FastMCP("shop")
+        server.add_tool(tool)
+        async with fast.Client(server) as client:
             listed = await client.list_tools()
             result = await client.call_tool_mcp(listed[0].name if listed else "deploy", arguments)
         sent = result.model_dump(by_alias=True, exclude_none=True)

@@ -17,7 +17,7 @@ from schemagen.providers import checked_definitions
 from schemagen.results.media import Media
 from schemagen.results.result import Result
 
-with importing("google-adk", oldest="2.17", extra="google-adk"):
+with importing("google-adk", oldest="2.10", extra="google-adk"):
     from google.adk.events import Event, RequestInput
     from google.adk.tools.function_tool import FunctionTool
     from google.adk.tools.long_running_tool import LongRunningFunctionTool
@@ -89,7 +89,8 @@ def _adapted(bridge: Bridge) -> Any:
 
     adapted = copy_as(original, Adapted)
     adapted.name, adapted.description, adapted.func = bridge.tool.name, bridge.tool.description, stand_in
-    adapted.title = bridge.spec.options.title or adapted.title
+    if title := bridge.spec.options.title:
+        adapted.title = title
     adapted.custom_metadata = (adapted.custom_metadata or {}) | bridge.hints or adapted.custom_metadata
     return adapted
 

@@ -26,7 +26,13 @@ async def converse(tools, name, arguments):
 
 
 def transcript_of(listed, result):
-    text = "\n".join(block.text for block in result.content if block.type == "text")
-    media = tuple((block.mime_type, b64decode(block.data)) for block in result.content if block.type == "image")
-    definitions = {tool.name: Definition(tool.description, tool.input_schema) for tool in listed}
-    return Transcript(definitions, Reply(text, result.is_error, media))
+    """Read by the protocol's names, which are the same in every release of the MCP SDK."""
+    sent = result.model_dump(by_alias=True)
+    text = "\n".join(block["text"] for block in sent["content"] if block["type"] == "text")
+    media = tuple(
+        (block["mimeType"], b64decode(block["data"])) for block in sent["content"] if block["type"] == "image"
+    )
+    definitions = {
+        tool.name: Definition(tool.description, tool.model_dump(by_alias=True)["inputSchema"]) for tool in listed
+    }
+    return Transcript(definitions, Reply(text, sent["isError"], media))
