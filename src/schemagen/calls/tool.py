@@ -129,10 +129,5 @@ class Tool:
             async_function=given.async_function if given else None,
         )
 
-    reading = property(lambda self: self._reading)
-    declared = property(lambda self: self._declared)
-    policy = property(lambda self: self._policy)
-    read_again = _read_again
-
     def __repr__(self) -> str:
         return f"Tool({self.name})"

@@ -48,11 +48,11 @@ class LiveTool(NamedTuple):
         if self.member is None:
             reading = read_callable(self.function, policy)
         else:
-            own = self.member.policy
+            own = self.member._policy
             if not overrides_set:
                 policy = policy._replace(require=own.require)
             policy = policy._replace(omit=policy.omit | own.omit, sections=own.sections.merged_with(policy.sections))
-            reading = self.member.read_again(policy).reading
+            reading = self.member._read_again(policy)._reading
         spec = reading.brief_spec
         return reading.changed(origin=spec.origin._replace(groups=frozenset({spec.places.file})))
 
@@ -64,7 +64,7 @@ def tools_in_modules(modules: Mapping[Path, ModuleType]) -> list[LiveTool]:
     for path, module in modules.items():
         # By type, since asking a lazy proxy for its class could make it connect to something.
         toolsets = [value for value in list(vars(module).values()) if issubclass(type(value), Toolset)]
-        members += [LiveTool(tool.declared, path, tool) for toolset in toolsets for tool in toolset]
+        members += [LiveTool(tool._declared, path, tool) for toolset in toolsets for tool in toolset]
         marked += [LiveTool(function, path) for function in marked_tools(module)]
     listed = {tool.defined_at for tool in members}
     return _distinct([*members, *(tool for tool in marked if tool.defined_at not in listed)])
@@ -85,9 +85,9 @@ def _distinct(tools: list[LiveTool]) -> list[LiveTool]:
 def tools_in_value(value: Any, path: Path) -> list[LiveTool]:
     """What `module:attribute` names: a toolset, functions, or an object with marked methods."""
     if isinstance(value, Toolset):
-        return [LiveTool(tool.declared, path, tool) for tool in value]
+        return [LiveTool(tool._declared, path, tool) for tool in value]
     if isinstance(value, Tool):
-        return [LiveTool(value.declared, path, value)]
+        return [LiveTool(value._declared, path, value)]
     if isinstance(value, list | tuple):
         return [tool for item in value for tool in tools_in_value(item, path) or [LiveTool(item, path)]]
     if isinstance(value, type):
