@@ -59,6 +59,7 @@ FIRES = {
         function("get_user", "Get one. Use audit_health() first."),
         function("get_user", "Get one. To change it, use get_user or update_user instead."),
         function("shop_get_user", "Get one. For many, see shop_list_users."),
+        function("get_user", "Get one.\n\n    Returns:\n        A job. Use poll_job() to wait for it.\n    "),
         described("room", "An id returned by list_rooms."),
         described("room", "An id found via list_rooms."),
         function("get_user", "Get one. Call it after open_session."),

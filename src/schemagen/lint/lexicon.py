@@ -19,18 +19,8 @@ _SYNONYM_GROUPS = (
     "id identifier",
 )
 SYNONYMS = {word: group.split()[0] for group in _SYNONYM_GROUPS for word in group.split()}
-CHINESE_SYNONYMS = {
-    "获取": "查询",
-    "查找": "查询",
-    "检索": "查询",
-    "查看": "查询",
-    "读取": "查询",
-    "移除": "删除",
-    "新建": "创建",
-    "修改": "更新",
-    "搜索": "查询",
-    "资料": "信息",
-}
+_CHINESE_GROUPS = ("查询 获取 查找 检索 查看 读取 搜索", "删除 移除", "创建 新建", "更新 修改", "信息 资料")
+CHINESE_SYNONYMS = {word: group.split()[0] for group in _CHINESE_GROUPS for word in group.split()}
 
 CHANGING_VERBS = frozenset(
     "append apply cancel charge clear commit create delete deploy destroy drop edit erase exec execute insert "

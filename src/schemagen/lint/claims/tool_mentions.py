@@ -106,14 +106,16 @@ def _candidates_in(text: str) -> tuple[re.Match[str], ...]:
 def _is_presented_as_tool(match: re.Match[str], vocabulary: Vocabulary, *, is_boundary: bool) -> bool:
     name = match["name"]
     is_code = "`" in match["quote"]
+    is_python_name = name in vocabulary.python_names and len(name_words(name)) > 1
     if name in _PROTOCOL_REQUESTS:
         return False
-    is_python_name = name in vocabulary.python_names and len(name_words(name)) > 1
     if not is_python_name and not _has_the_form_of_a_tool(match, vocabulary, is_boundary=is_boundary):
         return False
     before = re.sub(r"\s+", " ", words_before(match).replace("**", ""))
     after = re.sub(r"\s+", " ", words_after(match))
-    if _is_ruled_out(before, after):
+    own_clause = re.split(r"[;:—]|, (?=\w+ )| - ", before)[-1]
+    is_ruled_out = re.search(_NOT_AN_INSTRUCTION, own_clause) or re.search(_LIVES_ELSEWHERE, before + after)
+    if is_ruled_out or re.match(_CALLED_SOMETHING_ELSE, after):
         return False
     lead = _without_earlier_names(before)
     if re.search(_CALL_LEAD, lead):
@@ -130,9 +132,7 @@ def _is_presented_as_tool(match: re.Match[str], vocabulary: Vocabulary, *, is_bo
 def _has_the_form_of_a_tool(match: re.Match[str], vocabulary: Vocabulary, *, is_boundary: bool) -> bool:
     name = match["name"]
     is_code = "`" in match["quote"]
-    if "-" in name and not (is_code and vocabulary.has_kebab_case):
-        return False
-    if "_" not in name and not is_code:
+    if ("-" in name and not (is_code and vocabulary.has_kebab_case)) or ("_" not in name and not is_code):
         return False
     if re.compile(_CALLED_A_TOOL).match(match.string, match.end()):
         return True
@@ -141,13 +141,6 @@ def _has_the_form_of_a_tool(match: re.Match[str], vocabulary: Vocabulary, *, is_
     if not name.islower() and not vocabulary.has_camel_case and not is_boundary:
         return False
     return _reads_like_an_action(name, vocabulary) or (is_boundary and name.isalpha() and is_verb(name))
-
-
-def _is_ruled_out(before: str, after: str) -> bool:
-    own_clause = re.split(r"[;:—]|, (?=\w+ )| - ", before)[-1]
-    if re.search(_NOT_AN_INSTRUCTION, own_clause) or re.search(_LIVES_ELSEWHERE, before + after):
-        return True
-    return re.match(_CALLED_SOMETHING_ELSE, after) is not None
 
 
 def _without_earlier_names(before: str) -> str:

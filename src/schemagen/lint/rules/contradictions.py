@@ -53,7 +53,8 @@ def wrong_default(parameter: ToolParameter) -> Iterator[ToolProblem]:
     default = parameter.schema.get("default")
     if not isinstance(default, str | int | float) or is_stand_in(default):
         return
-    if _shares_its_entry(parameter):
+    own = parameter.entry
+    if own and sum(entry.start == own.start for entry in parameter.tool.docstring.entries) > 1:
         return  # "width / height: Size (default 16 x 10)" gives one default for each.
     enum_values = [value for branch in parameter.branches for value in branch.get("enum", ())]
     choices = [value for value in enum_values if isinstance(value, str)]
@@ -61,11 +62,6 @@ def wrong_default(parameter: ToolParameter) -> Iterator[ToolProblem]:
         message = f"{_says(parameter, stated.words)}, whose default is {excerpt(to_json(default))}"
         hint = "Correct the text, or drop it: the schema already gives the default."
         yield parameter.problem(message, hint, quoting=excerpt(stated.words))
-
-
-def _shares_its_entry(parameter: ToolParameter) -> bool:
-    own = parameter.entry
-    return own is not None and sum(entry.start == own.start for entry in parameter.tool.docstring.entries) > 1
 
 
 @parameter_rule("warning", needs=[Need.TYPE, Need.DEFAULT], misleads=True)
@@ -140,7 +136,8 @@ def _refused_offer(parameter: ToolParameter) -> str | None:
     """A value that the text offers and the schema does not take."""
     text = parameter.text
     is_none_by_default = not parameter.spec.required and parameter.schema.get("default") is None
-    if is_none_by_default and (offer := re.search(_OFFERS_NULL, text)) and not parameter.takes(None):
+    names_null = "None" in text or "null" in text
+    if is_none_by_default and names_null and (offer := re.search(_OFFERS_NULL, text)) and not parameter.takes(None):
         return offer[1] or offer[2]
     branches = items_of(parameter.branches, parameter.tool.input_schema) or parameter.branches
     if not all("enum" in branch or "const" in branch for branch in branches):

@@ -116,11 +116,7 @@ def invalid_example(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProble
     Good:
         @tool
         def get_order(number: int):
-            """Fetch one order.
-
-            Examples:
-                get_order(number=1042)
-            """
+            """Fetch one order. Example: get_order(number=1042)"""
     '''
     if not tool.wrong_examples or any(parameter.unsupported for parameter in tool.parameters):
         return
@@ -149,12 +145,7 @@ def unknown_param(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]
 
     Good:
         @tool
-        def get_order(number: int):
-            """Fetch one order.
-
-            Args:
-                number: As printed on the receipt.
-            """
+        def get_order(number: Annotated[int, "As printed on the receipt."]): ...
     '''
     has_kwargs = any(name.startswith("**") for name in tool.variadics)
     if has_kwargs and tool.origin.takes_other_keywords:

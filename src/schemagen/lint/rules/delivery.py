@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from schemagen._util.text import identifiers, name_words, to_json
+from schemagen._util.text import identifiers, to_json
 from schemagen.docstrings.entries import lines_of
 from schemagen.docstrings.roles import GUIDANCE, TITLES
 from schemagen.lint.hints import excerpt, or_adapt
@@ -15,7 +15,7 @@ from schemagen.model import ARGS, EXAMPLES, ToolSpec
 from schemagen.model.problems import ToolProblem
 
 _WARNS = r"(?i)^\W*(?:warning|caution|danger|important)\W*(?:[:!]|$)|⚠|(?:not|n't) be (?:undone|reversed)|irreversibl"
-MIN_TELLING_WORDS = 5
+MIN_TELLING_WORDS = 6
 
 
 @tool_rule("warning", needs=[Need.PYTHON, Need.TEXT])
@@ -90,11 +90,7 @@ def _names_in_dropped_entries(tool: ToolSpec) -> list[str]:
     entries = {entry.name: entry.text for entry in tool.replaced_docstring.entries}
     unnamed = [ToolParameter(tool, spec) for spec in tool.parameters if spec.name not in identifiers(tool.text())]
     dropped = [each for each in unnamed if each.text and each.text == entries.get(each.name)]
-    return [each.name for each in dropped if each.spec.required or _tells_much(each)]
-
-
-def _tells_much(parameter: ToolParameter) -> bool:
-    return len(content_words(parameter.text).difference(name_words(parameter.name))) >= MIN_TELLING_WORDS
+    return [each.name for each in dropped if each.spec.required or len(content_words(each.text)) >= MIN_TELLING_WORDS]
 
 
 def _dropped_by_framework(tool: ToolSpec, role: str) -> Iterator[ToolProblem]:

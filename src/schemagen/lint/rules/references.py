@@ -1,5 +1,6 @@
 """The other tools that a tool's text names."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -82,7 +83,7 @@ class _SetNames:
             terms |= names_in(tool.input_schema) | names_in(tool.output.schema or {}) | tool.origin.result_names
             for passage in tool.description:
                 if passage.role == REFERENCE:
-                    listed |= identifiers(passage.text)
+                    listed |= identifiers(re.sub(r"(?i)\b(?:use|call) `?\w+", "", passage.text))
                 if passage.role != DO_NOT_USE:
                     listed |= defined_names(passage.text)
         for parameter in self.context.parameters:
@@ -107,13 +108,6 @@ def _mentions_in(tool: ToolSpec, names: _SetNames) -> Iterator[tuple[Mention, To
             yield mention, parameter
 
 
-def _suggestion_for(name: str, tool: ToolSpec, context: RuleContext) -> str:
-    """Offer the tool that has the name after a prefix of this tool's own, or else the nearest."""
-    others = [other.name for other in context.tools if other.name != tool.name]
-    prefixed = (other for other in others if other.endswith(name) and tool.name.startswith(other.removesuffix(name)))
-    return did_you_mean(next(prefixed, name), others)
-
-
 def _problem(tool: ToolSpec, mention: Mention, parameter: ToolParameter | None, names: _SetNames) -> ToolProblem:
     name = mention.name
     if name in names.renamed:
@@ -121,9 +115,10 @@ def _problem(tool: ToolSpec, mention: Mention, parameter: ToolParameter | None, 
         hint = f'Write "{names.renamed[name]}": the model never sees the name of a function.'
     else:
         fact = f'its set has no tool "{name}"'
-        hint = "Correct the name, or add that tool."
-        if len(names.context.tools) <= MAX_SUGGESTED_FROM:
-            hint += _suggestion_for(name, tool, names.context)
+        others = [other.name for other in names.context.tools[:MAX_SUGGESTED_FROM] if other.name != tool.name]
+        # The name may lack a prefix that this tool's own has.
+        prefixed = (each for each in others if each.endswith(name) and tool.name.startswith(each.removesuffix(name)))
+        hint = "Correct the name, or add that tool." + did_you_mean(next(prefixed, name), others)
 
     said = f'says "{excerpt(mention.sentence)}"'
     if parameter is not None:

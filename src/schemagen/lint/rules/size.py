@@ -36,7 +36,8 @@ def too_many_tools(context: RuleContext) -> Iterator[ToolProblem]:
     """
     for tools, default_limit in _groups_in(context):
         limit = context.thresholds.max_tools or default_limit
-        sent = _always_sent(tools)
+        # If all stand under a condition, it is likely one and the same.
+        sent = [tool for tool in tools if not tool.origin.is_conditional] or tools
         if len(sent) > limit:
             hint = (
                 "Send only those that fit the request, with Toolset.search(request), or let the provider load them on "
@@ -57,11 +58,6 @@ def _groups_in(context: RuleContext) -> Iterator[tuple[Sequence[ToolSpec], int]]
     else:
         is_server = any(tool.origin.is_served_over_mcp for tool in context.tools)
         yield context.tools, MAX_PUBLISHED_TOOLS if is_server else MAX_TOOLS_OF_A_PROGRAM
-
-
-def _always_sent(tools: Sequence[ToolSpec]) -> Sequence[ToolSpec]:
-    """The tools less those that a user switches on. If all stand under a condition, it is likely one and the same."""
-    return [tool for tool in tools if not tool.origin.is_conditional] or tools
 
 
 @set_rule("warning", needs=[], judges_set=True)

@@ -125,10 +125,8 @@ def _only_repeats(text: str, name: str) -> bool:
 def _reads_a_record(name: str) -> bool:
     """Whether a tool reads a whole thing. `get_boot_time` names the very value that it returns."""
     meanings = content_words(" ".join(name_words(name)))
-    if "get" not in meanings:
-        return False
     noun = meaning_of(last_word(name))
-    return len(meanings) <= 2 or noun == "info" or noun in RECORD_NOUNS
+    return "get" in meanings and (len(meanings) <= 2 or noun == "info" or noun in RECORD_NOUNS)
 
 
 @tool_rule("warning", needs=[Need.NAME, Need.TEXT])

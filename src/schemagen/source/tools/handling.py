@@ -110,12 +110,9 @@ def _is_handed_on(value: Cursor) -> bool:
 def _makes_an_enum(value: Cursor, scope: Scope, resolver: Resolver) -> bool:
     """Whether a value is given to an enum, as in `Colour(name)`, which raises for any that it does not have."""
     call = value.parent and value.parent.node
-    if not isinstance(call, ast.Call):
-        return False
-    callee = resolver.identify(call.func, scope)
-    if not isinstance(callee, Class):
-        return False
-    return any(isinstance(base, External) and base.dotted.startswith("enum.") for base in resolver.lineage(callee))
+    callee = resolver.identify(call.func, scope) if isinstance(call, ast.Call) else None
+    bases = resolver.lineage(callee) if isinstance(callee, Class) else ()
+    return any(isinstance(base, External) and base.dotted.startswith("enum.") for base in bases)
 
 
 def _is_checked_here(value: Cursor) -> bool:
