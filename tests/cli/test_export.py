@@ -157,6 +157,14 @@ def test_check_says_what_changed(exported):
     assert exported.files() == before
 
 
+def test_check_names_utf_16_and_export_mends_it(exported):
+    before = exported.files()
+    exported.write("out/mcp.json", exported.read("out/mcp.json").encode("utf-16"))
+    assert exported.run("export", "--check").err.startswith("out/mcp.json: it is not UTF-8 text. Save it as UTF-8;")
+    assert exported.run("export").status == 0
+    assert exported.files() == before
+
+
 def test_crlf_is_not_stale(exported):
     exported.write("out/mcp.json", exported.read("out/mcp.json").replace("\n", "\r\n"))
     assert exported.run("export", "--check").status == 0

@@ -179,3 +179,14 @@ def test_an_unknown_decorator_in_version_1(project):
     entry = {"file": "tools.py", "tool": "", "rule": "unread-tool", "subject": subject}
     project.write("schemagen-baseline.json", json.dumps({"version": 1, "findings": [entry]}))
     assert messages(project, "--select=unread-tool") == [subject.replace("get_bill", "get_parcel")]
+
+
+def test_an_unresolved_schema_that_is_now_called_invalid_stays_accepted(project):
+    definition = "{{'name': '{}', 'description': 'Get.', 'input_schema': {{'type': 'object', 'properties': {}}}}}"
+    broken = "{'number': {'type': 'int'}}"
+    project.write(
+        "tools.py", f"A = {definition.format('get_order', broken)}\nB = {definition.format('get_bill', broken)}"
+    )
+    entry = {"file": "tools.py", "tool": "get_order", "rule": "unresolved", "subject": ""}
+    project.write("schemagen-baseline.json", json.dumps({"version": 1, "findings": [entry]}))
+    assert project.findings("--select=unresolved,invalid-schema") == [("invalid-schema", "get_bill")]

@@ -10,7 +10,7 @@ from schemagen.cli import NOT_DONE, costs, loading
 from schemagen.cli.catalogue import set_catalogue
 from schemagen.cli.reporting import say_findings
 from schemagen.cli.terminal import inert_line
-from schemagen.model import ToolSpec
+from schemagen.model import ToolKey, ToolSpec
 from schemagen.project.preview import DEFAULT_PROVIDER
 from schemagen.project.storage import as_file_text
 from schemagen.providers import tool_costs
@@ -35,7 +35,7 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
 
     config = project.config
     provider = next(iter(config.providers), DEFAULT_PROVIDER)
-    rows = {}
+    rows: dict[ToolKey, dict[str, Any]] = {}
     pages = []
     for group in inventory.sets:
         tokens = tool_costs(group.specs, provider, tokenizer)

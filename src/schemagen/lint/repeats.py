@@ -27,8 +27,6 @@ class _UnreadPart(NamedTuple):
 
 def fold_repeats(findings: Sequence[Finding]) -> list[Finding]:
     """The findings, in which one stands for all the tools that could not be read for the same kind of reason."""
-    if all(finding.rule != "unresolved" for finding in findings):
-        return list(findings)
     folded = []
     unfollowed_by_file: dict[str, list[Finding]] = {}
     for finding in findings:
@@ -45,10 +43,8 @@ def _with_other_lines(unfollowed: Sequence[Finding]) -> Finding:
     """The first of a file's registrations that could not be followed, with the lines of the others."""
     first = unfollowed[0]
     lines = sorted({finding.line for finding in unfollowed} - {first.line})
-    if not lines:
-        return first
     others = ", ".join(f"line {line}" for line in lines)
-    return replace(first, message=f"{first.message}; so too at {others}")
+    return replace(first, message=f"{first.message}; so too at {others}") if lines else first
 
 
 def _unread_parts(findings: Iterable[Finding]) -> Iterable[_UnreadPart]:
@@ -96,8 +92,6 @@ def _finding_for(group: Sequence[_UnreadPart]) -> Finding:
     clauses = [first.message, *reasons[1:]]
     others = {part.finding.tool_key: part.finding.tool for part in group if part.finding.tool_key != first.tool_key}
     if others:
-        names = list(others.values())[:MAX_NAMED_TOOLS]
-        if len(others) > MAX_NAMED_TOOLS:
-            names.append("...")
-        clauses.append(f"so too for {count(len(others), 'other tool')} ({', '.join(names)})")
+        names = ", ".join(list(others.values())[:MAX_NAMED_TOOLS]) + (", ..." if len(others) > MAX_NAMED_TOOLS else "")
+        clauses.append(f"so too for {count(len(others), 'other tool')} ({names})")
     return replace(first, message="; ".join(clauses))

@@ -158,9 +158,8 @@ def _parse_keys(
         except ValueError as error:
             faults.append(f"{place_of(written)}: {error}.")
             continue
-        if _PARSERS[key] is parse.path:
-            parsed = folder / parsed
-        values[_FIELD_OF_KEY.get(key, key.replace("-", "_"))] = parsed
+        name = _FIELD_OF_KEY.get(key, key.replace("-", "_"))
+        values[name] = folder / parsed if _PARSERS[key] is parse.path else parsed
     return values, faults
 
 

@@ -1,5 +1,6 @@
 """Check the value of one config key. Each parser raises `ValueError` with what it expected."""
 
+import os
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, NamedTuple
@@ -39,16 +40,12 @@ output_format = _expecting(f"one of {', '.join(OUTPUT_FORMATS)}", lambda value: 
 
 
 def path(value: Any) -> str:
-    if hasattr(value, "__fspath__"):
-        value = value.__fspath__()
-    return str(text(value))
+    return str(text(os.fspath(value) if isinstance(value, os.PathLike) else value))
 
 
 def texts(value: Any) -> tuple[str, ...]:
     """A list of texts, or one alone."""
-    if isinstance(value, list | tuple | set | frozenset):
-        return tuple(map(path, value))
-    return (path(value),)
+    return tuple(map(path, value)) if isinstance(value, list | tuple | set | frozenset) else (path(value),)
 
 
 def methods(value: Any) -> tuple[str, ...]:

@@ -75,9 +75,7 @@ def _root_of(path: Path) -> Path:
         is_imported = f"from {dotted}." in text or f"import {dotted}." in text or f"from {dotted} " in text
         if is_imported and not _is_hidden(outer / dotted.partition(".")[0]):
             return outer
-    if root == path.parent and "from ." in text:
-        return root.parent
-    return root
+    return root.parent if root == path.parent and "from ." in text else root
 
 
 def _is_hidden(folder: Path) -> bool:

@@ -70,9 +70,8 @@ class SetPlanner:
     def memberships_of_json(self, file: Path) -> list[Membership]:
         """The sets of the tools in a JSON file: those that the config puts it in, else one of its own."""
         configured = [name for name, members in self._set_files.items() if file in members]
-        if not configured:
-            return [Membership(DefinitionsFile(file))]
-        return [Membership(name, self._config.sets[name].prefix) for name in configured]
+        memberships = [Membership(name, self._config.sets[name].prefix) for name in configured]
+        return memberships or [Membership(DefinitionsFile(file))]
 
     def possible_sets(self, file: Path, servers: Sequence[Server]) -> set[SetKey]:
         """The sets that an unread tool of this file may be in, given the servers that it is known to be on."""

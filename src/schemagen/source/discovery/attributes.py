@@ -7,15 +7,7 @@ from schemagen.source.discovery.candidates import scope_with
 from schemagen.source.effects.callees import Callee, Slot, receivers
 from schemagen.source.names.choosing import doubt_of
 from schemagen.source.names.resolver import Resolver
-from schemagen.source.scoping.scopes import (
-    Assignment,
-    Class,
-    Definition,
-    Function,
-    Scope,
-    Symbol,
-    has_decorator,
-)
+from schemagen.source.scoping.scopes import Assignment, Class, Definition, Function, Scope, Symbol, has_decorator
 from schemagen.source.tools.records import written_entries
 from schemagen.source.tools.registrations import ScopedExpr
 from schemagen.syntax import dotted_name, last_name, parameter_defaults
@@ -77,19 +69,16 @@ class NewInstance:
         for cls in self._classes:
             found = self._own(cls, name)
             if isinstance(found, Function):
-                if has_decorator(found.node, "abstractmethod"):
-                    return None
-                return found
+                return None if has_decorator(found.node, "abstractmethod") else found
         return None
 
     def _own(self, cls: Class, name: str) -> Symbol | None:
-        if name not in cls.body.bindings:
-            return None
-        return self._resolver.member(cls, name)
+        return self._resolver.member(cls, name) if name in cls.body.bindings else None
 
     def _run(self, constructor: Callee) -> None:
         """Note what an `__init__` assigns and what it passes up, given the arguments that have come up to it."""
-        values = _defaults_of(constructor)
+        defaults = parameter_defaults(constructor.node.args)
+        values = {parameter.arg: ScopedExpr(default, constructor.scope) for parameter, default in defaults.items()}
         passed_on = {}
         for position, value in enumerate(self.base_arguments.positional):
             values |= {found.name: value for found in receivers(constructor, Slot(position)) if not found.is_variadic}
@@ -139,11 +128,6 @@ def _keyword_default(statement: ast.stmt, function: Callee) -> tuple[str, ast.ex
     return None
 
 
-def _defaults_of(function: Callee) -> dict[str, ScopedExpr]:
-    defaults = parameter_defaults(function.node.args)
-    return {parameter.arg: ScopedExpr(default, function.scope) for parameter, default in defaults.items()}
-
-
 def _value_of(member: Symbol | None) -> ScopedExpr | None:
     """What a class attribute is set to, its field's default, or what a property returns."""
     if isinstance(member, Assignment):
@@ -154,9 +138,7 @@ def _value_of(member: Symbol | None) -> ScopedExpr | None:
         name = ast.Name(member.node.name, ast.Load())
         return ScopedExpr(ast.copy_location(name, member.node), member.scope)
     returned = member.body.returned
-    if len(returned) != 1 or not member.node.decorator_list:
-        return None
-    return ScopedExpr(returned[0], member.body)
+    return ScopedExpr(returned[0], member.body) if len(returned) == 1 and member.node.decorator_list else None
 
 
 def _field_default(value: ScopedExpr) -> ScopedExpr | None:
@@ -169,6 +151,4 @@ def _field_default(value: ScopedExpr) -> ScopedExpr | None:
     if "default_factory" not in keywords:
         return keywords.get("default")
     factory = keywords["default_factory"].node
-    if isinstance(factory, ast.Lambda):
-        return ScopedExpr(factory.body, value.scope)
-    return value
+    return ScopedExpr(factory.body, value.scope) if isinstance(factory, ast.Lambda) else value

@@ -10,17 +10,15 @@ from schemagen.frameworks._unnamed import CUSTOM
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
 from schemagen.source.discovery.candidates import Candidate
 from schemagen.source.discovery.classes import ToolClasses
-from schemagen.source.discovery.derived_sets import DerivedSets
-from schemagen.source.discovery.functions import functions_in
 from schemagen.source.discovery.known_names import class_name
-from schemagen.source.discovery.listings import Listings
+from schemagen.source.discovery.listings import DerivedSets, Listings
 from schemagen.source.discovery.literals import Literals
 from schemagen.source.discovery.lookalikes import Lookalikes, is_tool_maker
 from schemagen.source.discovery.notes import Notes
 from schemagen.source.discovery.project_decorators import ProjectDecorators
 from schemagen.source.discovery.registrars import FoundRegistrar, RegistrarFinder
 from schemagen.source.discovery.servers import read_mount, server_of, servers_passed
-from schemagen.source.discovery.values import ValueFinder
+from schemagen.source.discovery.values import ValueFinder, functions_at, functions_in
 from schemagen.source.scoping.scopes import Class, Definition, Function
 from schemagen.source.summary import Handover, Removal
 from schemagen.source.tools.records import written_entries
@@ -67,8 +65,7 @@ class CallReader:
             self._add(registration, registrar, options, found)
         elif forwarding := self._project_decorators.forwarding(found.node, found.scope):
             self._notes.building_blocks.append(forwarding.decorator)
-            if forwarding.is_conditional:
-                registration = replace(registration, is_conditional=True)
+            registration = replace(registration, is_conditional=found.is_conditional or forwarding.is_conditional)
             self._add(registration, forwarding.registrar, forwarding.options, found)
         elif not (isinstance(found.node, ast.Call) and self.literals.read(found, function.lineno)):
             self._read_lookalike(found, function, registration)
@@ -144,14 +141,12 @@ class CallReader:
         if forwarding is None:
             return False
         self._notes.building_blocks.append(forwarding.decorator)
-        if forwarding.is_conditional:
-            found = found.as_conditional()
-        for value in self._finder.values(found.at(call.args[0])):
-            for target in functions_in(self._finder, value):
-                if isinstance(target, Registration):
-                    self._add(target, forwarding.registrar, forwarding.options, found)
-                else:
-                    self._notes.give_up(target, forwarding.registrar)
+        found = found.as_conditional() if forwarding.is_conditional else found
+        for target in functions_at(self._finder, found.at(call.args[0])):
+            if isinstance(target, Registration):
+                self._add(target, forwarding.registrar, forwarding.options, found)
+            else:
+                self._notes.give_up(target, forwarding.registrar)
         return True
 
     def _read_registration(self, found: Candidate, registrar: FoundRegistrar, statement: Statement) -> bool:
@@ -241,8 +236,6 @@ class CallReader:
         if not is_own or not (ast.get_docstring(function) or "description" in written_entries(found.written)):
             self.lookalikes.read_decorator(found, Function(function, found.scope))
             return
-        registrar = FoundRegistrar(CUSTOM)
-        if isinstance(found.node, ast.Call):
-            registrar = registrar.called(found.node, found.scope)
+        registrar = FoundRegistrar(CUSTOM, calls=(found.written,) if isinstance(found.node, ast.Call) else ())
         options = self.registrars.options_of(registrar, is_decorator=True)
         self._add(replace(registration, is_conditional=True, is_presumed=True), registrar, options, found)

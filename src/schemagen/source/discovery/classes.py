@@ -1,4 +1,4 @@
-"""Tools that are written as classes."""
+"""Tools that are written as classes, and toolkits that offer some of their methods."""
 
 import ast
 from collections.abc import Iterator, Sequence
@@ -6,17 +6,20 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from schemagen._util.text import name_words
-from schemagen.frameworks import Framework, Option
+from schemagen.frameworks import Framework, Option, Toolkit
 from schemagen.frameworks._unnamed import BY_HAND, CUSTOM
-from schemagen.source.discovery.attributes import NewInstance
+from schemagen.source.discovery.attributes import NewInstance, base_constructor_call
+from schemagen.source.discovery.candidates import Candidate
 from schemagen.source.discovery.known_names import class_name, known_name
 from schemagen.source.discovery.literals import Literals
 from schemagen.source.discovery.notes import Notes
+from schemagen.source.discovery.values import ValueFinder, functions_in
 from schemagen.source.names.resolver import Resolver
-from schemagen.source.scoping.scopes import Class, External, Function, Symbol, has_decorator
-from schemagen.source.tools.records import constant_at
+from schemagen.source.scoping.scopes import Argument, Class, External, Function, Scope, Symbol, has_decorator
+from schemagen.source.tools.records import constant_at, written_entries
 from schemagen.source.tools.registrations import Registration, ScopedExpr, location_of
-from schemagen.syntax import FunctionNode, last_name
+from schemagen.source.values.evaluation import shown
+from schemagen.syntax import FunctionNode, dotted_name, last_name
 
 _TOOL_WORDS = {"tool", "tools", "toolkit", "spec"}
 
@@ -70,7 +73,8 @@ class ToolClasses:
         instance = NewInstance(self._resolver, ancestry.classes)
         attributes = _attribute_names(framework)
         options = _options_of(instance, framework, attributes)
-        run_method = next(_run_methods(instance, framework), None)
+        run_methods = framework.tool_class.run_methods if framework.tool_class else ()
+        run_method = next(filter(None, map(instance.method, run_methods)), None)
         if ancestry.framework is None and not self._is_written_by_hand(options):
             return None
         if run_method is None and not (Option.NAME in options and Option.SCHEMA in options):
@@ -140,6 +144,116 @@ class ToolClasses:
         return False
 
 
+class _OfferedMethod(NamedTuple):
+    """A method that a toolkit offers, and the name that it gives it."""
+
+    method: Candidate
+    name: ScopedExpr | None = None
+
+
+class ToolkitReader:
+    """Notes the tools of one toolkit class, those that its bases offer included."""
+
+    def __init__(self, finder: ValueFinder, notes: Notes, ancestry: Ancestry) -> None:
+        assert ancestry.framework
+        assert ancestry.framework.toolkit
+        self._finder = finder
+        self._notes = notes
+        self._framework = ancestry.framework
+        self._toolkit: Toolkit = ancestry.framework.toolkit
+        self._classes = ancestry.classes
+        self._class = ancestry.classes[0]
+
+    def read(self) -> None:
+        by_name: dict[str, list[Registration]] = {}
+        for registration in self._registrations():
+            assert isinstance(registration.node, FunctionNode)
+            name = registration.node.name
+            if Option.NAME in registration.options:
+                name = self._notes.text_of(registration.options[Option.NAME]) or name
+            by_name.setdefault(name, []).append(registration)
+        for twins in by_name.values():
+            # An async method under the name of a sync one is the same tool.
+            chosen = next((twin for twin in twins if isinstance(twin.node, ast.FunctionDef)), twins[0])
+            self._notes.add(chosen, location_of(self._class.node, self._class.scope))
+
+    def _registrations(self) -> Iterator[Registration]:
+        for entry in self._entries():
+            options: dict[str, ScopedExpr] = {Option.NAME: entry.name} if entry.name else {}
+            for found in functions_in(self._finder, entry.method):
+                if isinstance(found, Registration):
+                    yield replace(self._overridden(found), framework=self._framework, options=options, is_listing=True)
+                else:
+                    self._note_unread(found)
+        if self._toolkit.names_attribute:
+            yield from self._named_methods(self._toolkit.names_attribute)
+
+    def _entries(self) -> Iterator[_OfferedMethod]:
+        for cls in self._classes:
+            for method in cls.body.statements:
+                if isinstance(method, FunctionNode):
+                    yield from self._entries_in(method, cls.body.child(method))
+
+    def _entries_in(self, method: FunctionNode, body: Scope) -> Iterator[_OfferedMethod]:
+        for statement in body.statements:
+            call = getattr(statement, "value", None)
+            if not isinstance(call, ast.Call):
+                continue
+            start = Candidate(call, body, is_conditional=statement not in method.body)
+            keywords = written_entries(start.written)
+            if base_constructor_call(statement):
+                for keyword in self._toolkit.list_keywords:
+                    if keyword in keywords:
+                        yield from self._listed(start.at(keywords[keyword].node))
+            elif dotted_name(call.func) == f"self.{self._toolkit.register_method}":
+                given = [*(ScopedExpr(node, body) for node in call.args), *keywords.values()]
+                for function in given[:1]:
+                    name = next(iter(given[1:]), None)
+                    yield from (_OfferedMethod(value, name) for value in self._finder.values(start.at(function.node)))
+
+    def _listed(self, listing: Candidate) -> Iterator[_OfferedMethod]:
+        for member in self._finder.members(listing):
+            match member.node:
+                case ast.Tuple(elts=[method, name]):
+                    for value in self._finder.values(member.at(method)):
+                        yield _OfferedMethod(value, ScopedExpr(name, member.scope))
+                case _:
+                    yield _OfferedMethod(member)
+
+    def _named_methods(self, attribute: str) -> Iterator[Registration]:
+        instance = NewInstance(self._finder.resolver, self._classes)
+        listing = instance.attribute(attribute)
+        if listing is None:
+            return
+        members = list(self._finder.members(Candidate(listing.node, listing.scope, instance.may_differ(attribute))))
+        for use in instance.uses_on_self(attribute):
+            members += self._finder.members(Candidate(use.node, use.scope, is_conditional=True))
+        for member in members:
+            if isinstance(member.node, ast.Tuple) and member.node.elts:  # The names of a sync and an async method.
+                member = member.at(member.node.elts[0])
+            method = instance.method(self._notes.text_of(member.written) or "")
+            if method is None:
+                self._note_unread(member)
+                continue
+            registration = Registration(method.node, method.scope, self._framework, is_listing=True)
+            yield replace(registration, is_conditional=member.is_conditional)
+
+    def _overridden(self, registration: Registration) -> Registration:
+        """The method that this toolkit has under the name of one that a base lists."""
+        assert isinstance(registration.node, FunctionNode)
+        if not any(registration.scope is cls.body for cls in self._classes[1:]):
+            return registration
+        own = self._finder.resolver.member(self._class, registration.node.name)
+        return replace(registration, node=own.node, scope=own.scope) if isinstance(own, Function) else registration
+
+    def _note_unread(self, entry: Candidate) -> None:
+        is_passed_in = isinstance(self._finder.resolver.identify(entry.node, entry.scope), Argument)
+        if is_passed_in or entry.scope.module.path != self._class.scope.module.path:
+            return  # It is noted where it is written.
+        reason = f"a toolkit offers `{shown(entry.node)}`, which is only known at run time"
+        self._notes.add_unread(entry.blamed or entry.written, "computed-member", reason, entry.node)
+
+
 def _ancestry_in(lineage: Sequence[Symbol]) -> Ancestry:
     classes = []
     found = Ancestry([])
@@ -176,11 +290,6 @@ def _options_of(instance: NewInstance, framework: Framework, attributes: dict[st
         if value := instance.attribute(attribute):
             options.setdefault(option, value)
     return options
-
-
-def _run_methods(instance: NewInstance, framework: Framework) -> Iterator[Function]:
-    if framework.tool_class:
-        yield from filter(None, map(instance.method, framework.tool_class.run_methods))
 
 
 def _is_abstract(cls: Class) -> bool:

@@ -1,4 +1,4 @@
-"""Lists of tools that are given to a `Toolset`, to `adapt` or to a framework's agent."""
+"""Lists of tools that are given to a `Toolset`, to `adapt` or to a framework's agent, and the sets made of them."""
 
 import ast
 from collections.abc import Iterator, Mapping
@@ -9,13 +9,13 @@ from schemagen.frameworks import Framework, Option, all_frameworks
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
 from schemagen.source.discovery.candidates import Candidate
 from schemagen.source.discovery.classes import ToolClasses, ancestry_of
-from schemagen.source.discovery.functions import functions_in
 from schemagen.source.discovery.known_names import known_callee
 from schemagen.source.discovery.notes import Notes
 from schemagen.source.discovery.registrars import FoundRegistrar, RegistrarFinder
-from schemagen.source.discovery.values import ValueFinder
-from schemagen.source.scoping.scopes import Argument, Assignment, Instance, Module
-from schemagen.source.summary import CollectionSummary, Handover, Location, Server
+from schemagen.source.discovery.values import ValueFinder, functions_at, functions_in
+from schemagen.source.names.resolver import Resolver
+from schemagen.source.scoping.scopes import Argument, Assignment, Doubt, Instance, Module
+from schemagen.source.summary import CollectionSummary, Derivation, Handover, Location, Server
 from schemagen.source.tools.records import written_entries
 from schemagen.source.tools.registrations import ADAPTED, Registration, ScopedExpr, location_of
 from schemagen.source.values.evaluation import shown
@@ -76,9 +76,7 @@ class Listings:
             lists += call.args[framework.listers[lister] :][:1]
         elif framework is SCHEMAGEN:
             return None
-        if not lists:
-            return None
-        return Listing(found, framework, lists, options)
+        return Listing(found, framework, lists, options) if lists else None
 
     def read(self, listing: Listing, holders: frozenset[str], server: Server | None) -> None:
         """Note the tools of a listing. `holders` are the variables that it is assigned to, and `server` the first."""
@@ -130,7 +128,7 @@ class Listings:
                 self._add(found, listing, holders)
             elif listing.framework is not SCHEMAGEN:
                 self._note_if_computed(found)
-            elif ADAPTED not in listing.options or not self._is_argument(found):
+            elif ADAPTED not in listing.options or not isinstance(self._resolver.identify(*found.written), Argument):
                 self._notes.give_up(found, FoundRegistrar(SCHEMAGEN))
 
     def _add(self, found: Registration, listing: Listing, holders: frozenset[str]) -> None:
@@ -145,8 +143,8 @@ class Listings:
             function = self._registrars.options_of(registrar, is_decorator=False).get(Option.FUNCTION)
             if function is None:
                 return  # It is a definition by hand, which is noted where it is written.
-            for value in self._finder.values(member.at(function.node, function.scope)):
-                yield from (found for found in functions_in(self._finder, value) if isinstance(found, Registration))
+            given = functions_at(self._finder, member.at(function.node, function.scope))
+            yield from (found for found in given if isinstance(found, Registration))
             return
         symbol = self._resolver.identify(member.node, member.scope)
         found = None
@@ -156,13 +154,7 @@ class Listings:
                 found = self._classes.registration_of(ancestry)
         else:
             found = self._classes.model_as_tool(member.written, framework)
-        if found:
-            yield found
-        else:
-            yield from functions_in(self._finder, member)
-
-    def _is_argument(self, member: Candidate) -> bool:
-        return isinstance(self._resolver.identify(member.node, member.scope), Argument)
+        yield from [found] if found else functions_in(self._finder, member)
 
     def _note_if_computed(self, member: Candidate) -> None:
         """Report a function that is made or picked at run time. Other members are a framework's own tool objects."""
@@ -183,11 +175,102 @@ class Listings:
                 symbol = self._resolver.identify(symbol.value, symbol.scope)
             path = cls = None
             if isinstance(symbol, Module):
-                path = symbol.places[0]
-                if path.name == "__init__.py":
-                    path = path.parent
+                path = symbol.places[0].parent if symbol.places[0].name == "__init__.py" else symbol.places[0]
             elif isinstance(symbol, Instance):
                 cls = location_of(symbol.of.node, symbol.of.scope)
             elif any(dotted_name(part) == "__name__" for part in ast.walk(node)):
                 path = scope.module.path
             self._notes.collections.append(CollectionSummary(site, path, cls, tuple(sorted(holders)), place))
+
+
+class _Part(NamedTuple):
+    """A call that makes a toolset, and what happens to its tools on the way to the set that is asked about."""
+
+    place: Location
+    has_own_variable: bool
+    """Whether a module's variable holds it as it was made."""
+    is_adapted: bool
+    is_renamed: bool = False
+    is_narrowed: bool = False
+    is_nested: bool = False
+
+
+class DerivedSets:
+    """Recognises toolsets that are made of others: by `prefixed`, `only`, `search`, `|`, a filter or nesting.
+
+    Source does not work out what such a set holds. It notes which `Toolset` calls feed it, so that their tools are
+    still checked, and are not exported as if nothing had happened to them.
+    """
+
+    def __init__(self, resolver: Resolver, listings: Listings, notes: Notes) -> None:
+        self._resolver = resolver
+        self._finder = ValueFinder(resolver)
+        self._listings = listings
+        self._notes = notes
+
+    def read(self, found: Candidate) -> None:
+        """Note the sets in an expression, if it may give the file other tools than those sets list."""
+        parts = list(self._parts_of(Candidate(found.node, found.scope)))
+        if not parts and _set_method(found.node) == "prefixed":
+            self._notes.may_rename_any_set = True
+        is_adapted = any(part.is_adapted for part in parts)
+        if any(_alters_file(part, found, is_adapted=is_adapted) for part in parts):
+            self._notes.derivations += [Derivation(part.place) for part in parts]
+
+    def read_variable(self, variable: Candidate, name: str) -> None:
+        """Note the sets in a variable that the user names, unless it is just one of them."""
+        parts = list(self._parts_of(variable))
+        if len(parts) > 1 or any(part.is_renamed or part.is_narrowed for part in parts):
+            self._notes.derivations += [Derivation(part.place, holder=name) for part in parts]
+
+    def _parts_of(self, start: Candidate) -> Iterator[_Part]:
+        for member in self._finder.members(start):
+            for part in self._parts_of_member(member._replace(is_conditional=False)):
+                yield part._replace(is_narrowed=part.is_narrowed or member.is_conditional)
+
+    def _parts_of_member(self, member: Candidate) -> Iterator[_Part]:
+        match member.node:
+            case ast.Call(func=ast.Attribute(value=whole, attr="prefixed")):
+                yield from (part._replace(is_renamed=True) for part in self._parts_of(member.inside(whole)))
+                return
+            case ast.Call(func=ast.Attribute(value=whole, attr=method)) if method in SET_METHODS:
+                yield from (part._replace(is_narrowed=True) for part in self._parts_of(member.inside(whole)))
+                return
+        listing = self._listings.find(member)
+        if listing is None or listing.framework is not SCHEMAGEN:
+            return
+        is_adapted = ADAPTED in listing.options
+        yield _Part(listing.place, has_own_variable=self._has_own_variable(member), is_adapted=is_adapted)
+        if listing.is_collection:
+            return
+        for node in listing.lists:
+            for part in self._parts_of(member.at(node)):
+                yield part._replace(is_nested=part.is_nested or not is_adapted)
+
+    def _has_own_variable(self, member: Candidate) -> bool:
+        if not member.variables or member.scope.parent is not None:
+            return False
+        symbol = self._resolver.follow(*member.variables[-1])
+        return isinstance(symbol, Assignment) and symbol.value is member.node and symbol.doubt is not Doubt.REBOUND
+
+
+def may_be_derived_set(node: ast.expr) -> bool:
+    """Whether an expression has the form of a union of sets, or of a call of one of their methods."""
+    return (isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitOr)) or _set_method(node) is not None
+
+
+def _set_method(node: ast.expr) -> str | None:
+    match node:
+        case ast.Call(func=ast.Attribute(attr=method)) if method in SET_METHODS:
+            return method
+    return None
+
+
+def _alters_file(part: _Part, whole: Candidate, *, is_adapted: bool) -> bool:
+    """Whether importing the file may show other names, or another choice or order of tools, for this part."""
+    if part.is_renamed or (part.is_narrowed and is_adapted):
+        return True
+    if part.place.file != whole.scope.module.path:
+        return whole.scope.parent is None and not is_adapted
+    # A set in a variable of its own is exported whole, whatever is taken from it later.
+    return (part.is_narrowed or part.is_nested) and not part.has_own_variable

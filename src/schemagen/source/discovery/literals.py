@@ -96,9 +96,7 @@ class Literals:
             return None
         options = self._without_self({name: options[name] for name in (*_PARTS, "annotations") if name in options})
         if Option.SCHEMA in options and self.is_written_schema(options[Option.SCHEMA]):
-            if not self._is_own_definition(options):
-                return None
-            return options
+            return options if self._is_own_definition(options) else None
         # Without a schema to go by, it takes a description and a key that only a tool has.
         has_telling_key = is_function or any("schema" in name.lower() for name in entries if name in BY_HAND.keywords)
         if has_telling_key and Option.DESCRIPTION in options and self._notes.text_of(options[Option.NAME]):
@@ -115,9 +113,7 @@ class Literals:
                 return None
         if len(rows) != 1 or self.is_definition(rows[0].written):
             return None
-        if self._parts_of(rows[0].written, key=options[Option.NAME]) is None:
-            return None
-        return rows[0]
+        return rows[0] if self._parts_of(rows[0].written, key=options[Option.NAME]) else None
 
     def _is_own_definition(self, options: Mapping[str, ScopedExpr]) -> bool:
         """False in code that converts any tool, whose schema is only a default or an empty frame."""

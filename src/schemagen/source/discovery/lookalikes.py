@@ -130,8 +130,9 @@ class Lookalikes:
         lines = cls.scope.module.lines
         if isinstance(base, Class):
             lines = base.scope.module.lines[base.node.lineno - 1 : base.node.end_lineno]
-        has_parts = any(isinstance(item, FunctionNode) for item in cls.node.body) or "description" in cls.body.bindings
-        return bool(method or has_parts) and any(map(_SPEAKS_OF_MODELS.search, lines))
+        has_parts = any(isinstance(part, FunctionNode | ast.Subscript) for part in (*cls.node.body, *cls.node.bases))
+        is_filled = bool(method or has_parts or "description" in cls.body.bindings)
+        return is_filled and any(map(_SPEAKS_OF_MODELS.search, lines))
 
     def _dotted(self, base: Symbol) -> str:
         if not isinstance(base, Class):

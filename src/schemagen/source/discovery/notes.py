@@ -105,9 +105,7 @@ class Notes:
     def text_of(self, written: ScopedExpr) -> str | None:
         """The text that an expression surely gives."""
         value, unresolved = self._evaluator.read(written.node, written.scope)
-        if unresolved or not isinstance(value, str):
-            return None
-        return str.__str__(value)
+        return str.__str__(value) if isinstance(value, str) and not unresolved else None
 
     def give_up(self, target: Candidate, registrar: FoundRegistrar) -> None:
         """Note a registration whose function is not known."""
@@ -155,6 +153,4 @@ class Notes:
 
     def _written_name(self, registration: Registration) -> str | None:
         name = registration.options.get(Option.NAME)
-        if name is None:
-            return None
-        return self.text_of(name) or ast.dump(name.node)
+        return (self.text_of(name) or ast.dump(name.node)) if name else None

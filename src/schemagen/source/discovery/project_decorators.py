@@ -79,9 +79,7 @@ class ProjectDecorators:
         source = "\n".join(body.module.lines[callee.node.lineno : callee.node.end_lineno]).lower()
         if "tool" not in source.replace("functools", ""):
             return
-        registrars_in = self._registrations_in
-        if is_factory:
-            registrars_in = self._returned_registrars
+        registrars_in = self._returned_registrars if is_factory else self._registrations_in
         for statement in body.statements:
             is_a_choice = isinstance(getattr(statement, "value", None), ast.IfExp)
             for found, options in registrars_in(statement, callee):

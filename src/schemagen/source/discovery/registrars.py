@@ -66,7 +66,9 @@ class RegistrarFinder:
             return self.find(symbol.value, symbol.scope, steps + 1)
         if isinstance(node, ast.Attribute) and node.attr in _METHODS:
             return self._find_method(node, scope)
-        return self._find_behind_alias(node, scope, steps)
+        # `register = mcp.tool` is a method of an object, which following names alone does not reach.
+        alias = self._resolver.lookup(node, scope)
+        return self.find(alias.value, alias.scope, steps + 1) if isinstance(alias, Assignment) else None
 
     def options_of(self, found: FoundRegistrar, *, is_decorator: bool) -> dict[str, ScopedExpr]:
         """What its calls say, by our own names. Unless it is a decorator, the last call may give the function."""
@@ -90,16 +92,7 @@ class RegistrarFinder:
             callee = call.args[0]
             call = ast.Call(call.func, call.args[1:], call.keywords)
         found = self.find(callee, scope, steps + 1)
-        if found is None:
-            return None
-        return found.called(call, scope)
-
-    def _find_behind_alias(self, node: ast.Name | ast.Attribute, scope: Scope, steps: int) -> FoundRegistrar | None:
-        """`register = mcp.tool` is a method of an object, which following names alone does not reach."""
-        symbol = self._resolver.lookup(node, scope)
-        if isinstance(symbol, Assignment):
-            return self.find(symbol.value, symbol.scope, steps + 1)
-        return None
+        return found.called(call, scope) if found else None
 
     def _is_custom(self, node: ast.Name | ast.Attribute, symbol: Symbol) -> bool:
         if not self.custom_names:
@@ -134,7 +127,7 @@ class RegistrarFinder:
     ) -> dict[str, ScopedExpr]:
         options: dict[str, ScopedExpr] = {}
         for option, node in zip(found.registrar.positional, call.args, strict=False):
-            if not _is_none(node):
+            if not (isinstance(node, ast.Constant) and node.value is None):
                 options.setdefault(option, ScopedExpr(node, scope))
         if found.registrar.positional:
             return options
@@ -152,9 +145,9 @@ class RegistrarFinder:
         for callee in callees_of(self._resolver, call.func, scope):
             if any(receiver.name == "description" for receiver in receivers(callee, Slot(position))):
                 return Option.DESCRIPTION
-        if position == 0 and _looks_like_a_name(call.args[0]):
-            return Option.NAME
-        return None
+        first = call.args[0]  # It may as well be a title or a description.
+        is_name = position == 0 and isinstance(first, ast.Constant) and _TOOL_NAME.fullmatch(str(first.value))
+        return Option.NAME if is_name else None
 
     def _option_for(self, keyword: ast.keyword, framework: Framework, scope: Scope) -> str:
         if keyword.arg is None:
@@ -164,21 +157,8 @@ class RegistrarFinder:
             return option
         if not self._is_text(keyword.value, scope):
             return Option.FUNCTION
-        if option == Option.NAME:
-            return option
-        return Option.IGNORED
+        return option if option == Option.NAME else Option.IGNORED
 
     def _is_text(self, node: ast.expr, scope: Scope) -> bool:
         symbol = self._resolver.identify(node, scope)
-        if isinstance(symbol, Assignment):
-            node = symbol.value
-        return isinstance(node, ast.Constant | ast.JoinedStr)
-
-
-def _is_none(node: ast.expr) -> bool:
-    return isinstance(node, ast.Constant) and node.value is None
-
-
-def _looks_like_a_name(node: ast.expr) -> bool:
-    """What a user's own decorator takes first may as well be a title or a description."""
-    return isinstance(node, ast.Constant) and _TOOL_NAME.fullmatch(str(node.value)) is not None
+        return isinstance(symbol.value if isinstance(symbol, Assignment) else node, ast.Constant | ast.JoinedStr)

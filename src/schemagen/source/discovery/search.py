@@ -1,22 +1,20 @@
 """Descend through a file to the statements on its promising lines. Walking a whole tree costs more than parsing it."""
 
 import ast
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Sequence
 
 from schemagen.source.discovery.calls import CallReader, Statement
 from schemagen.source.discovery.candidates import Candidate, scope_with_unknown
-from schemagen.source.discovery.classes import ancestry_of
-from schemagen.source.discovery.derived_sets import may_be_derived_set
+from schemagen.source.discovery.classes import ToolkitReader, ancestry_of
 from schemagen.source.discovery.hints import promising_lines
+from schemagen.source.discovery.listings import may_be_derived_set
 from schemagen.source.discovery.notes import Notes
-from schemagen.source.discovery.toolkits import ToolkitReader
 from schemagen.source.discovery.values import ValueFinder
 from schemagen.source.modules import SourceModule
 from schemagen.source.names.resolver import Resolver
 from schemagen.source.scoping.cursors import touches
 from schemagen.source.scoping.scopes import Class, Scope, module_scope
-from schemagen.source.summary import FileSummary, Site
-from schemagen.source.tools.registrations import Registration, ScopedExpr
+from schemagen.source.tools.registrations import ScopedExpr
 from schemagen.syntax import FunctionNode, blocks_of, dotted_name, statements_in
 
 MAX_TURNS = 2_000
@@ -25,7 +23,7 @@ _LEAVES = (ast.Name, ast.Constant, ast.JoinedStr)
 
 
 class Discovery:
-    """The registrations of one file."""
+    """The registrations of one file. What each place in `summary` registers is in `registrations` and `options`."""
 
     def __init__(
         self,
@@ -47,9 +45,14 @@ class Discovery:
         self._resolver = resolver
         self._notes = Notes(resolver, module, base_classes)
         self._lines = promising_lines(module, decorators, base_classes)
-        if not self._lines and not variables:
-            return
-        self._finder = ValueFinder(resolver)
+        if self._lines or variables:
+            self._search_module(module, decorators, variables)
+        self.summary = self._notes.summary
+        self.registrations = self._notes.registrations
+        self.options = self._notes.options
+
+    def _search_module(self, module: SourceModule, decorators: Collection[str], variables: Collection[str]) -> None:
+        self._finder = ValueFinder(self._resolver)
         self._calls = CallReader(self._finder, self._notes, decorators)
         self._turns_left = MAX_TURNS
         scope = module_scope(module)
@@ -59,20 +62,6 @@ class Discovery:
             node = ast.Name(name, ast.Load(), lineno=last_line, end_lineno=last_line, col_offset=len(module.lines[-1]))
             self._calls.listings.read_variable(Candidate(node, scope), name)
             self._calls.derived_sets.read_variable(Candidate(node, scope), name)
-
-    @property
-    def summary(self) -> FileSummary:
-        return self._notes.summary
-
-    @property
-    def registrations(self) -> Mapping[Site, Registration]:
-        """What each place in the summary registers."""
-        return self._notes.registrations
-
-    @property
-    def options(self) -> Mapping[Site, Mapping[str, ScopedExpr]]:
-        """The options that each such place gives."""
-        return self._notes.options
 
     def _is_promising(self, node: ast.stmt | ast.expr) -> bool:
         return touches(node, self._lines)
@@ -93,7 +82,7 @@ class Discovery:
         match statement:
             case ast.Assign(targets=[ast.Attribute() as target], value=ast.Name() as value):
                 self._calls.read_assignment(target, Candidate(value, scope))
-        for node in _own_expressions(statement):
+        for node in _child_expressions(statement):
             self._search_expression(Candidate(node, scope, is_conditional), _described(statement))
         if isinstance(statement, ast.For) and self._search_turns(statement, scope, is_conditional=is_conditional):
             return
@@ -182,8 +171,7 @@ class Discovery:
         iterable = found._replace(node=loop.iter)
         if not self._is_promising(element):
             return [iterable]
-        if loop.ifs:
-            found = found.as_conditional()
+        found = found.as_conditional() if loop.ifs else found
         turns = self._turns(loop.target, found._replace(node=loop.iter))
         if turns is None:
             return [iterable, found._replace(node=element, scope=scope_with_unknown(loop.target, found.scope))]
@@ -193,18 +181,12 @@ class Discovery:
 def _child_expressions(node: ast.AST) -> list[ast.expr]:
     """The expressions directly inside a node that may hold a call or a dict."""
     children = []
-    for child in ast.iter_child_nodes(node):
+    for child in [node.value] if isinstance(node, ast.AnnAssign) else ast.iter_child_nodes(node):
         if isinstance(child, ast.keyword | ast.withitem | ast.comprehension):
             children += _child_expressions(child)
         elif isinstance(child, ast.expr) and not isinstance(child, _LEAVES):
             children.append(child)
     return children
-
-
-def _own_expressions(statement: ast.stmt) -> Iterable[ast.expr]:
-    if isinstance(statement, ast.AnnAssign):
-        return filter(None, [statement.value])
-    return _child_expressions(statement)
 
 
 def _described(statement: ast.stmt) -> Statement:

@@ -29,9 +29,7 @@ _MOUNT_KEYWORDS = ("server", "prefix", "namespace")
 def server_of(resolver: Resolver, node: ast.expr, scope: Scope) -> Server | None:
     """The variable that an object was first assigned to. None for an argument, or one from outside the project."""
     symbol = resolver.identify(node, scope)
-    made = ScopedExpr(node, scope)
-    if isinstance(symbol, Assignment):
-        made = ScopedExpr(symbol.value, symbol.scope)
+    made = ScopedExpr(symbol.value, symbol.scope) if isinstance(symbol, Assignment) else ScopedExpr(node, scope)
     if not isinstance(made.node, ast.Call):
         return None
     factory = resolver.identify(made.node.func, made.scope)
@@ -40,9 +38,7 @@ def server_of(resolver: Resolver, node: ast.expr, scope: Scope) -> Server | None
         returned = resolver.identify(value.node, value.scope)
         if isinstance(returned, Assignment):
             symbol = returned
-    if not isinstance(symbol, Assignment):
-        return None
-    return Server(symbol.scope.module.path, symbol.scope.names, symbol.name)
+    return Server(symbol.scope.module.path, symbol.scope.names, symbol.name) if isinstance(symbol, Assignment) else None
 
 
 def parameter_behind(resolver: Resolver, node: ast.expr, scope: Scope) -> Location | None:
@@ -50,9 +46,7 @@ def parameter_behind(resolver: Resolver, node: ast.expr, scope: Scope) -> Locati
     symbol = resolver.identify(node, scope)
     if isinstance(symbol, Assignment):
         symbol = resolver.identify(symbol.value, symbol.scope)
-    if not isinstance(symbol, Argument):
-        return None
-    return location_of(symbol.node, symbol.scope)
+    return location_of(symbol.node, symbol.scope) if isinstance(symbol, Argument) else None
 
 
 def servers_passed(resolver: Resolver, call: ast.Call, scope: Scope) -> Iterator[Handover]:
@@ -60,9 +54,7 @@ def servers_passed(resolver: Resolver, call: ast.Call, scope: Scope) -> Iterator
     arguments = {Slot(position=position): node for position, node in enumerate(call.args)}
     arguments |= {Slot(keyword=keyword.arg): keyword.value for keyword in call.keywords if keyword.arg}
     for slot, node in arguments.items():
-        if not dotted_name(node):
-            continue
-        server = server_of(resolver, node, scope)
+        server = server_of(resolver, node, scope) if dotted_name(node) else None
         if server is None:
             continue
         for callee in callees_of(resolver, call.func, scope):
@@ -80,18 +72,14 @@ def read_mount(resolver: Resolver, call: ast.Call, parent_node: ast.expr, scope:
     for node in (*call.args, *(keyword.value for keyword in call.keywords if keyword.arg in _MOUNT_KEYWORDS)):
         child = child or server_of(resolver, node, scope)
         symbol = resolver.identify(node, scope)
-        value = node
-        if isinstance(symbol, Assignment):
-            value = symbol.value
+        value = symbol.value if isinstance(symbol, Assignment) else node
         if isinstance(value, ast.Constant) and isinstance(value.value, str):
             texts.append(value.value)
     prefix = next(iter(texts), "")
     # A web framework's mount has a path, and leaves each server its own set.
     if parent is None or child is None or prefix.startswith("/"):
         return None
-    if prefix:
-        prefix += "_"
-    return Mount(parent, child, prefix)
+    return Mount(parent, child, f"{prefix}_" if prefix else "")
 
 
 def framework_of(resolver: Resolver, written: ScopedExpr, steps: int = 0) -> Framework | None:
@@ -112,10 +100,7 @@ def framework_of(resolver: Resolver, written: ScopedExpr, steps: int = 0) -> Fra
             if isinstance(symbol, External) and (known := known_name(symbol)):
                 return known.framework
             sources = _sources_of(symbol)
-    for source in sources:
-        if framework := framework_of(resolver, source, steps + 1):
-            return framework
-    return None
+    return next(filter(None, (framework_of(resolver, source, steps + 1) for source in sources)), None)
 
 
 def _sources_of(symbol: Symbol) -> list[ScopedExpr]:

@@ -2,14 +2,15 @@
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 
 from schemagen.source.discovery.candidates import Candidate, scope_with, scope_with_unknown
 from schemagen.source.discovery.known_names import is_library_name, known_name, wrapped_by
 from schemagen.source.effects.callees import callees_of, returned_values
 from schemagen.source.names.choosing import is_unconditional, runs_before
 from schemagen.source.names.resolver import Resolver
-from schemagen.source.scoping.scopes import Argument, Assignment, Doubt, Function, LoopVariable, Scope
-from schemagen.source.tools.registrations import ScopedExpr
+from schemagen.source.scoping.scopes import Argument, Assignment, Class, Doubt, Function, LoopVariable, Scope
+from schemagen.source.tools.registrations import Registration, ScopedExpr
 from schemagen.syntax import dotted_name
 
 MAX_DEPTH = 24
@@ -44,10 +45,7 @@ class ValueFinder:
     def members(self, start: Candidate) -> Iterator[Candidate]:
         """What the items of a collection may stand for."""
         for item in self.items(start):
-            if item.is_unopened:
-                yield item
-            else:
-                yield from self.values(item)
+            yield from [item] if item.is_unopened else self.values(item)
 
     def texts(self, start: Candidate) -> list[str] | None:
         """The texts that an expression may stand for. None if it may be anything else."""
@@ -73,9 +71,7 @@ class ValueFinder:
         """The one name that some pieces of text make, in a list."""
         name = ""
         for piece in pieces:
-            texts = None
-            if whole.depth < MAX_DEPTH and self._steps < MAX_STEPS:
-                texts = self.texts(whole.at(piece))
+            texts = self.texts(whole.at(piece)) if whole.depth < MAX_DEPTH and self._steps < MAX_STEPS else None
             if texts is None or len(texts) != 1 or len(name) > MAX_NAME_CHARACTERS:
                 return None
             name += texts[0]
@@ -172,11 +168,7 @@ class ValueFinder:
         return False
 
     def _is_function(self, candidate: Candidate) -> bool:
-        for value in self.values(candidate):
-            symbol = self.resolver.identify(value.node, value.scope)
-            if isinstance(symbol, Function):
-                return True
-        return False
+        return any(isinstance(self.resolver.identify(*value.written), Function) for value in self.values(candidate))
 
     def _items_of_value(self, value: Candidate) -> Iterator[Candidate]:
         match value.node:
@@ -207,8 +199,7 @@ class ValueFinder:
     def _items_of_comprehension(
         self, value: Candidate, loop: ast.comprehension, element: ast.expr
     ) -> Iterator[Candidate]:
-        if loop.ifs:
-            value = value.as_conditional()
+        value = value.as_conditional() if loop.ifs else value
         if dotted_name(element) == dotted_name(loop.target) != "":  # It only filters.
             yield from self.items(value.inside(loop.iter))
             return
@@ -225,10 +216,8 @@ class ValueFinder:
                 yield value._replace(is_unopened=True)
                 continue
             for key, item in zip(found.node.keys, found.node.values, strict=True):
-                if view == "items" and key:
-                    yield found.at(ast.copy_location(ast.Tuple([key, item], ast.Load()), item))
-                else:
-                    yield found.at(item)
+                pair = key and ast.copy_location(ast.Tuple([key, item], ast.Load()), item)
+                yield found.at(pair if pair and view == "items" else item)
         if isinstance(symbol, Assignment) and symbol.doubt is Doubt.CHANGED:
             yield value._replace(is_unopened=True)
 
@@ -247,6 +236,51 @@ class ValueFinder:
                 yield variable._replace(is_unopened=True)
             for added in additions:
                 yield from self.items(variable.inside(added.node, added.scope))
+
+
+def functions_in(finder: ValueFinder, value: Candidate) -> Iterator[Registration | Candidate]:
+    """The functions that a value from `finder` stands for, and the values that lead to none."""
+    resolver = finder.resolver
+    symbol = resolver.follow(value.node, value.scope)
+    if isinstance(symbol, Function):
+        yield Registration(
+            symbol.node,
+            symbol.scope,
+            doubt=symbol.doubt,
+            is_conditional=value.is_conditional,
+            variables=(*value.variables, value.written),
+        )
+        return
+    call = value.node
+    if not isinstance(call, ast.Call) or not call.args:
+        yield value
+    elif is_library_name(resolver, call.func, value.scope, "functools.partial"):
+        for found in functions_at(finder, value.at(call.args[0])):
+            yield _with_bound_arguments(found, call)
+    elif _is_decoration(resolver, call, value.scope):
+        for found in functions_at(finder, value.inside(call.args[0])):
+            decorator = ScopedExpr(call.func, value.scope)
+            yield replace(found, applied=(*found.applied, decorator)) if isinstance(found, Registration) else value
+    else:
+        yield value
+
+
+def functions_at(finder: ValueFinder, start: Candidate) -> Iterator[Registration | Candidate]:
+    """As `functions_in`, for each value that an expression may have."""
+    for value in finder.values(start):
+        yield from functions_in(finder, value)
+
+
+def _with_bound_arguments(found: Registration | Candidate, partial: ast.Call) -> Registration | Candidate:
+    if not isinstance(found, Registration):
+        return found
+    names = found.bound_names | {keyword.arg for keyword in partial.keywords if keyword.arg}
+    return replace(found, bound_count=found.bound_count + len(partial.args) - 1, bound_names=names)
+
+
+def _is_decoration(resolver: Resolver, call: ast.Call, scope: Scope) -> bool:
+    """Whether a call may be a decorator of the project at work. What it does is judged when the tool is read."""
+    return not isinstance(resolver.identify(call.func, scope), Class) and bool(callees_of(resolver, call.func, scope))
 
 
 def _values_assigned(start: Candidate, name: str, scope: Scope) -> list[Candidate]:

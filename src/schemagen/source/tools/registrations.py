@@ -76,17 +76,13 @@ class Registration:
     @property
     def function(self) -> Function | None:
         """The function that runs the tool, if it is known."""
-        if isinstance(self.node, FunctionNode):
-            return Function(self.node, self.scope, self.doubt)
-        return self.run_method
+        return Function(self.node, self.scope, self.doubt) if isinstance(self.node, FunctionNode) else self.run_method
 
     @property
     def is_method(self) -> bool:
         """Whether Python supplies the first argument of its function."""
         function = self.function
-        if function is None:
-            return False
-        return function.scope.is_class and not is_static(function.node)
+        return function is not None and function.scope.is_class and not is_static(function.node)
 
     @property
     def is_in_branch(self) -> bool:
@@ -119,6 +115,5 @@ class Registration:
 
 def location_of(node: ast.stmt | ast.expr | ast.arg, scope: Scope) -> Location:
     """Where a node of this scope's file begins."""
-    if isinstance(node, FunctionNode | ast.ClassDef):
-        return Location(scope.module.path, first_line(node), node.col_offset)
-    return Location(scope.module.path, node.lineno, node.col_offset)
+    line = first_line(node) if isinstance(node, FunctionNode | ast.ClassDef) else node.lineno
+    return Location(scope.module.path, line, node.col_offset)
