@@ -175,11 +175,11 @@ def test_fix(project, name, saved):
         ': """Fetch one."""',
         ": return 1",
         ":\n    'Fetch \\'one\\'.'",
-        ':\n    r"""Fetch \\d."""; x = 1',
+        ':\n    r"""Fetch \\d."""; x = number',
         ':\n    """Fetch\\n\\\n    one.\\f Hidden."""',
         ':\n    ""',
         ':\n    "Fetch " "one."',
-        ":\n    @wrap\n    def inner(): ...",
+        ":\n    @wrap\n    def inner(): return number",
     ],
 )
 def test_fix_on_odd_docstrings(project, rest):
