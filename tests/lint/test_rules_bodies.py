@@ -131,6 +131,7 @@ def test_a_parameter_that_is_unread_on_purpose(project, source):
         ("readOnlyHint': True", "list_deleted_notes", "List the notes in the bin.", None),
         ("readOnlyHint': True", "delete_preview", "What a deletion takes.", None),
         ("readOnlyHint': True", "update_history", "Get a note's changes.", None),
+        ("readOnlyHint': True", "orbit_transfer", "Calculate the burns.", None),
         ("readOnlyHint': True", "run_query", "Run a SELECT.", None),
         ("readOnlyHint': True", "create_chart", "Draw the figures.", None),
     ],

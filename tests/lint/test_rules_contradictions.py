@@ -248,6 +248,7 @@ def known(kind):
         ("return page_size(limit, 5)", True),
         ("return check_access(limit)", True),
         ("return client.fetch(limit)", False),
+        ("return client.fetch(check_access(limit))", False),
         ("return rows[:limit]", True),
         ("log.info(limit)\n    return list(range(limit))", True),
     ],

@@ -106,7 +106,7 @@ def _change_made_by(tool: ToolSpec, verbs: frozenset[str]) -> str | None:
 
 
 def _reads(verb: str) -> bool:
-    return meaning_of(verb) in ("get", "search", "list", "check", "describe")
+    return meaning_of(verb) in ("get", "search", "list", "check", "describe", "calculate", "compute")
 
 
 @tool_rule("warning", needs=[Need.NAME], misleads=True)

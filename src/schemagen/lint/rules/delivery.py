@@ -15,7 +15,7 @@ from schemagen.model import ARGS, EXAMPLES, ToolSpec
 from schemagen.model.problems import ToolProblem
 
 _WARNS = r"(?i)^\W*(?:warning|caution|danger|important)\W*(?:[:!]|$)|⚠|(?:not|n't) be (?:undone|reversed)|irreversibl"
-MIN_TELLING_WORDS = 6
+MIN_TELLING_WORDS = 7
 
 
 @tool_rule("warning", needs=[Need.PYTHON, Need.TEXT])

@@ -32,9 +32,10 @@ def handling_of(name: str, registration: Registration, resolver: Resolver, *, to
             value = _tidied(cursor)
             if holder := _next_holder(value, scope, resolver):
                 holders.append(holder)
+                value = value.parent or value  # A helper may only convert it, for the call around it.
             elif _makes_an_enum(value, scope, resolver) or _is_checked_here(value):
                 return Handling.CHECKED
-            elif _is_handed_on(value):
+            if _is_handed_on(value):
                 handling = Handling.HANDED_ON
         reads = [read for holder in dict.fromkeys(holders) for read in reads_of(*holder)]
     return handling
