@@ -353,6 +353,15 @@ def test_as_served(project, package, options, description, number):
     assert outcome.err == ""
 
 
+def test_as_served_leaves_out_what_only_our_marker_says(project):
+    marker = "@server.tool()\n@tool(name='fetch', description='Fetch one.')"
+    project.write(
+        "tools.py", "from schemagen import tool\n" + SERVED.format("fastmcp", "").replace("@server.tool()", marker)
+    )
+    (served,) = project.run("export", "--provider=anthropic", "--no-import", "--as-served", "--require=none").json()
+    assert (served["name"], served["description"]) == ("get_order", ABOVE_ARGS)
+
+
 def test_a_plain_export_says_that_it_is_not_what_is_served(project):
     project.write("tools.py", SERVED.format("fastmcp", ""))
     assert project.run("export", "--provider=mcp", "--no-import").err == NOT_SERVED

@@ -19,6 +19,14 @@ FRAMEWORKS = {
         "from langchain_core.tools import tool\n@tool",
         "get_order.description, get_order.tool_call_schema.model_json_schema()",
     ),
+    "langchain, described": (
+        "from langchain_core.tools import tool\n@tool(description='Fetch it.')",
+        "get_order.description, get_order.tool_call_schema.model_json_schema()",
+    ),
+    "fastmcp, described": (
+        "from fastmcp import FastMCP\nserver = FastMCP('shop')\n@server.tool(description='Fetch it.')",
+        "next((tool.description, tool.parameters) for tool in run(server.list_tools()))",
+    ),
     "pydantic_ai": (
         "from pydantic_ai import Tool\n@Tool",
         "get_order.description, get_order.tool_def.parameters_json_schema",

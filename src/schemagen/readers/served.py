@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from schemagen.docstrings import Markup
+from schemagen.docstrings import Markup, parse_docstring
+from schemagen.frameworks import all_frameworks
 from schemagen.frameworks._unnamed import CUSTOM
 from schemagen.model import ARGS, Docstring, Entry, Passage, Schema, Section, ToolSpec
 
@@ -18,13 +19,15 @@ def as_served(spec: ToolSpec) -> ToolSpec:
     origin = spec.origin
     if origin.framework in ("", CUSTOM.name) or not origin.is_python:
         return spec
+    if "description" in origin.unsent_options:
+        return as_served(_with_own_docstring(spec))
     docstring = spec.docstring
     parsed = _parsed_sections(docstring) if origin.cuts_docstrings else []
     unsent = origin.dropped_lines | _lines_of(parsed)
     text = "\n".join(line for index, line in enumerate(docstring.lines) if index not in unsent).strip()
     unparsed = _entries_outside(parsed, docstring)
     if replaced := spec.replaced_docstring:
-        unparsed += _entries_outside(_parsed_sections(replaced) if origin.may_cut_docstrings else [], replaced)
+        unparsed += _entries_outside(_parsed_sections(replaced) if origin.reads_entries else [], replaced)
     return replace(
         spec,
         name=spec.prefix + spec.function_name if "name" in origin.unsent_options else spec.name,
@@ -38,6 +41,19 @@ def dropped_text(spec: ToolSpec) -> list[str]:
     lines = spec.docstring.lines
     dropped = spec.origin.dropped_lines - _lines_of(_parsed_sections(spec.docstring))
     return [lines[index] for index in sorted(dropped) if lines[index]]
+
+
+def _with_own_docstring(spec: ToolSpec) -> ToolSpec:
+    """The tool without the `description=` of our `@tool`, which its framework does not see."""
+    docstring = spec.replaced_docstring or parse_docstring("", {})
+    delivery = next((each.delivery for each in all_frameworks() if each.name == spec.origin.framework), None)
+    dropped = delivery.dropped_lines(docstring.lines) if delivery and spec.origin.may_cut_docstrings else ()
+    origin = spec.origin._replace(
+        unsent_options=tuple(option for option in spec.origin.unsent_options if option != "description"),
+        dropped_lines=frozenset(dropped),
+        cuts_docstrings=spec.origin.may_cut_docstrings,
+    )
+    return replace(spec, docstring=docstring, replaced_docstring=None, origin=origin)
 
 
 def _parsed_sections(docstring: Docstring) -> list[Section]:
