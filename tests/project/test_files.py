@@ -125,3 +125,11 @@ schemagen.cli.main(["check", "--fix", "--no-cache"], sys.stdout)
 """
     assert python("-c", script) == (-signal.SIGTERM, "", "")
     assert project.files() == {"tools.py": UNBOUNDED.encode()}
+
+
+@pytest.mark.parametrize(("opening", "names"), [("", ["get_order"]), ("import pytest\n", []), ("assert True\n", [])])
+def test_a_packages_module_that_is_only_named_like_a_test(project, opening, names):
+    project.write("store/__init__.py", OTHER)
+    project.write("store/test_migration.py", opening + GET_ORDER)
+    rows = project.run("list", "--output-format=json").json()
+    assert [row["name"] for row in rows if row["file"] == "store/test_migration.py"] == names

@@ -71,11 +71,7 @@ class Baseline:
         new = [finding for finding in new if _cause_of(finding) not in causes]
 
         once_unread = {(key.file, key.tool) for key in +unused if key.rule == "unresolved"}
-        new = [
-            finding
-            for finding in new
-            if finding.rule != "invalid-schema" or (self._relative(finding.file), finding.tool) not in once_unread
-        ]
+        new = [each for each in new if each.rule != "invalid-schema" or self._key(each)[:2] not in once_unread]
         new = [finding for finding in new if not _take(self._quoting(finding), unused)]
         new = [finding for finding in new if not _take(self._on_the_way_to(finding), unused)]
         return new, len(findings) - len(new)

@@ -4,7 +4,7 @@ import contextlib
 import importlib.util
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 _SKIPPED_FOLDERS = frozenset({"__pycache__", "node_modules", "site-packages", "venv", "test", "tests"})
 _ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta"})
-_SOURCE_NAME = re.compile(r"(?!test_|conftest\.py).*(?<!_test)\.py", re.DOTALL)
+_TEST_FILE = re.compile(r"test_.*\.py|.*_test\.py|conftest\.py")
+_TEST_CODE = re.compile(rb"\b(?:pytest|unittest)\b|^[ \t]*assert\b", re.MULTILINE)
 _DOTTED = re.compile(r"[^\W\d]\w*(?:\.\w+)*")
 
 
@@ -68,9 +69,8 @@ def resolve_target(text: str, base: Path) -> Target:
     module = _find_module(name, base)
     if module is None:
         raise UsageError(f'"{name}" is no file, folder or module that can be found from {shown_path(base) or "here"}.')
-    if module.name == "__init__.py" and not attribute:  # A package stands for all its modules.
-        module = module.parent
-    return Target(module.resolve(), attribute)
+    is_package = module.name == "__init__.py" and not attribute  # It stands for all its modules.
+    return Target((module.parent if is_package else module).resolve(), attribute)
 
 
 def _find_module(name: str, base: Path) -> Path | None:
@@ -142,7 +142,7 @@ def _walk(top: str, overrides: Sequence[Patterns], outer_gitignores: Sequence[Pa
             if entry.is_dir(follow_symlinks=False):
                 if name not in _SKIPPED_FOLDERS and not _is_ignored(entry.path, layers, is_folder=True):
                     pending.append((entry.path, gitignores))
-            elif _SOURCE_NAME.fullmatch(name) and not _is_ignored(entry.path, layers, is_folder=False):
+            elif _is_source(entry, entries) and not _is_ignored(entry.path, layers, is_folder=False):
                 yield Path(os.path.realpath(entry.path) if entry.is_symlink() else entry.path)
 
 
@@ -153,6 +153,15 @@ def _entries_of(folder: str) -> dict[str, os.DirEntry[str]]:
     except OSError as error:
         problem = f"{shown_path(folder)}: cannot list the folder: {error.strerror}"
         raise UsageError(f"{problem}. Leave it out with --exclude.") from None
+
+
+def _is_source(entry: os.DirEntry[str], siblings: Container[str]) -> bool:
+    """Whether a file is Python and no test. In a package, `test_migration.py` may hold a tool of that name."""
+    if not _TEST_FILE.fullmatch(entry.name):
+        return entry.name.endswith(".py")
+    with contextlib.suppress(OSError):
+        return "__init__.py" in siblings and entry.is_file() and not _TEST_CODE.search(Path(entry).read_bytes())
+    return False
 
 
 def _is_ignored(path: str, layers: Sequence[Patterns], *, is_folder: bool) -> bool:
