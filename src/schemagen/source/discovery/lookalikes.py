@@ -29,7 +29,7 @@ _TOOL_MAKER = re.compile(
 _MAKES_BY_CALL = re.compile(r"_*(?:[A-Z]|add|as_|build|create|define|from_|\w*function_|make|new|register|to_|tool)")
 """Any other function, such as `secure_tool`, most likely wraps one."""
 _TOOL_BASE = re.compile(r"(?:.* )?(?:toolkit|toolset|tool(?: (?:base|definition|handler|interface|spec))?)")
-_SPEAKS_OF_MODELS = re.compile(r"schema|llm|mcp|agent|openai|anthropic", re.IGNORECASE)
+_SPEAKS_OF_MODELS = re.compile(r"basetool|schema|llm|mcp|agent|openai|anthropic", re.IGNORECASE)
 _RUN_METHOD = re.compile(r"_*a?(?:apply|call|execute|forward|handle|invoke|run)(?:_async|_tool)?_*")
 _MODEL_KEYWORDS = {"model", "llm", "messages", "instructions", "instruction", "system_prompt"}
 _AGENT_NAME = re.compile(r"agent|assistant|react|llm|chat|mcp|server|tool", re.IGNORECASE)
