@@ -11,7 +11,7 @@ class Tool:
     def apply(self):
         raise NotImplementedError
 class Reading(Tool):
-    def _cached(self): ...
+    def cached(self): "Look in the cache."
 class GetOrderTool(Reading):
     def apply(self, number: int):
         """Fetch one order.

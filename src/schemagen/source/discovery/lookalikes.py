@@ -31,6 +31,7 @@ _MAKES_BY_CALL = re.compile(r"_*(?:[A-Z]|add|as_|build|create|define|from_|\w*fu
 _TOOL_BASE = re.compile(r"(?:.* )?(?:toolkit|toolset|tool(?: (?:base|definition|handler|interface|spec))?)")
 _SPEAKS_OF_MODELS = re.compile(r"basetool|schema|llm|mcp|agent|openai|anthropic", re.IGNORECASE)
 _RUN_METHOD = re.compile(r"_*a?(?:apply|call|execute|forward|handle|invoke|run)(?:_async|_tool)?_*")
+_MAKES_A_TOOL = re.compile(rf"name|{_RUN_METHOD.pattern}")
 _MODEL_KEYWORDS = {"model", "llm", "messages", "instructions", "instruction", "system_prompt"}
 _AGENT_NAME = re.compile(r"agent|assistant|react|llm|chat|mcp|server|tool", re.IGNORECASE)
 
@@ -95,13 +96,13 @@ class Lookalikes:
         method = _run_method(own)
         if not self._is_for_models(root, cls, method):
             return
-        self._notes.add_bases(each for each in own[1:] if "name" not in each.body.bindings and not _run_method([each]))
+        self._notes.add_bases(each for each in own[1:] if not any(map(_MAKES_A_TOOL.fullmatch, each.body.bindings)))
         if has_noted_parts:
             return
         name = self._dotted(root)
         reason = f"the class {cls.node.name} looks like a tool, but how {name} makes a definition is not known"
         remedy = ""
-        if method:
+        if method and not known_name(root):
             setting = f'base-classes = ["{name}.{method.name}"]'
             remedy = f"If the signature of {method.name} gives the parameters, add {setting} to [tool.schemagen]."
         written = [base for base in cls.node.bases if "tool" in name_words(last_name(unsubscripted(base)))]
