@@ -64,7 +64,7 @@ def test_pydantic_1_is_named_for_a_parameter(parameter):
 
 @pytest.mark.parametrize("returns", ["Old", "'list[Old] | None'", "Holder"])
 def test_pydantic_1_is_named_for_a_result(returns):
-    with pytest.raises(TypeError, match="find has a return type that uses pydantic 1"):
+    with pytest.raises(DefinitionError, match='"find" has a return type that uses pydantic 1'):
         toolset_of(f"{OLD_MODEL}\n@tool\ndef find() -> {returns}: ...")
 
 

@@ -1,8 +1,8 @@
 """The schemas of one tool's arguments and of its result."""
 
 import contextlib
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from schemagen._util.text import merge_texts
 from schemagen.annotations.fields import NO_DEFAULT, Slot
@@ -13,12 +13,6 @@ from schemagen.json_schema.canonical import in_order, tidy
 from schemagen.json_schema.references import compact
 from schemagen.json_schema.walk import Definitions, admits_null, overlay, resolve, transform
 from schemagen.model import Schema
-
-
-class InputSchema(NamedTuple):
-    schema: Schema
-    credentials: Credentials
-    """Those that were taken out of it."""
 
 
 def type_schemas(slots: Sequence[Slot]) -> TypeSchemas:
@@ -32,10 +26,11 @@ def type_schemas(slots: Sequence[Slot]) -> TypeSchemas:
     return generated._replace(schemas={**from_table, **generated.schemas})
 
 
-def input_schema(slots: Sequence[Slot], types: TypeSchemas, descriptions: Mapping[str, Sequence[str]]) -> InputSchema:
-    """Build the schema of a tool's arguments. `descriptions` are by the parameters' names."""
+def input_schema(
+    slots: Sequence[Slot], types: TypeSchemas, descriptions: Mapping[str, Iterable[str]], credentials: Credentials
+) -> Schema:
+    """Build the schema of a tool's arguments, less its credentials. `descriptions` are by the parameters' names."""
     properties = {}
-    aliases = dict(types.aliases)
     for slot in slots:
         node = types.schemas.get(slot.name, {}).copy()
         if description := merge_texts([*descriptions[slot.name], node.get("description")]):
@@ -43,28 +38,25 @@ def input_schema(slots: Sequence[Slot], types: TypeSchemas, descriptions: Mappin
         _add_default(node, slot.default, types.definitions)
         properties[slot.keys[0]] = in_order(node)
         if slot.keys != (slot.name,):
-            aliases[slot.keys[0]] = [*aliases.get(slot.keys[0], ()), slot.name, *slot.keys]
+            credentials.note_aliases(slot.keys[0], [slot.name, *slot.keys])
     root: Schema = {"type": "object", "properties": properties}
     if required := [slot.keys[0] for slot in slots if slot.required]:
         root["required"] = required
     root["additionalProperties"] = False
-    credentials = Credentials(aliases)
-    return InputSchema(credentials.take_from(_finish(root, types.definitions)), credentials)
+    return credentials.take_from(_finish(root, types, credentials))
 
 
-def result_schema(annotation: Any) -> Schema:
+def result_schema(annotation: Any, credentials: Credentials) -> Schema:
     """Build the schema of a normalised return type. Raises `UnsupportedTypeError`."""
-    schema = table_schema(annotation)
-    if schema is not None:
-        return Credentials({}).take_from(schema)
+    if (schema := table_schema(annotation)) is not None:
+        return schema
     from schemagen.annotations.generation import generate
 
     generated = generate({"result": annotation}, "serialization")
     root = generated.schemas["result"]
     target = resolve(root, generated.definitions)
-    if target is not root:
-        root = overlay(target, root)  # MCP wants to see "type": "object" at the root.
-    return Credentials(generated.aliases).take_from(_finish(root, generated.definitions))
+    # MCP wants to see "type": "object" at the root.
+    return _finish(root if target is root else overlay(target, root), generated, credentials)
 
 
 def _add_default(node: Schema, default: Any, definitions: Definitions) -> None:
@@ -75,11 +67,13 @@ def _add_default(node: Schema, default: Any, definitions: Definitions) -> None:
         node["default"] = to_json_data(default)
 
 
-def _finish(root: Schema, definitions: Definitions) -> Schema:
-    """Write out the definitions that need not stay apart, and put the keywords in order."""
-    if not definitions:
+def _finish(root: Schema, types: TypeSchemas, credentials: Credentials) -> Schema:
+    """Write out the definitions that need not stay apart, put the keywords in order, and note the fields' aliases."""
+    if not types.definitions:
         return root
-    compacted = tidy(compact(root, definitions))
+    for key, names in types.aliases.items():
+        credentials.note_aliases(key, names)
+    compacted = tidy(compact(root, types.definitions))
     kept = compacted.get("$defs", {})
 
     def finish_node(node: Schema) -> Schema:

@@ -1,7 +1,6 @@
 """Ask pydantic for the schemas of some annotations, and explain why one has none."""
 
 import json
-import sys
 import types
 from collections.abc import Mapping
 from typing import Any
@@ -14,8 +13,7 @@ from schemagen._util.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
 from schemagen._util.text import clip
 from schemagen.annotations.forms import PYDANTIC_1, TOO_DEEP, TOO_LARGE, UnsupportedTypeError
 from schemagen.annotations.generator import Generator
-from schemagen.annotations.members import injected_field, members_of
-from schemagen.annotations.pydantic_objects import is_pydantic_1
+from schemagen.annotations.members import injected_field, members_of, mentions_pydantic_1
 from schemagen.annotations.table import TypeSchemas
 from schemagen.json_schema.canonical import in_order, require_tags, tidy
 from schemagen.json_schema.walk import depth_measure, reachable, transform
@@ -40,8 +38,8 @@ def generate_arguments(annotations: Mapping[str, Any]) -> TypeSchemas:
 
 def generate(annotations: Mapping[str, Any], mode: JsonSchemaMode) -> TypeSchemas:
     """The schemas of annotations, made together so that they share definitions. Raises `UnsupportedTypeError`."""
-    whole = types.GenericAlias(tuple, tuple(annotations.values()))
-    if "pydantic.v1" in sys.modules and any(is_pydantic_1(member.value) for member in members_of(whole)):
+    whole: Any = types.GenericAlias(tuple, tuple(annotations.values()))
+    if mentions_pydantic_1(whole):
         raise UnsupportedTypeError(PYDANTIC_1)
     generator = Generator(mode)
     try:
@@ -101,8 +99,9 @@ def _explain(error: Exception, annotation: Any) -> str:
 
 
 def is_unknown_to_pydantic(cls: type) -> bool:
+    within_tuple: Any = types.GenericAlias(tuple, (cls,))
     try:
-        TypeAdapter(types.GenericAlias(tuple, (cls,)))
+        TypeAdapter(within_tuple)
     except Exception as error:
         return isinstance(error, PydanticSchemaGenerationError)
     return False

@@ -1,17 +1,17 @@
 """Walk through an annotation, into the fields of the classes that it names."""
 
 import dataclasses
+import sys
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 from schemagen.annotations.fields import is_skipped
 from schemagen.annotations.forms import PLAIN_TYPES, UNIONS, Deferred, UnsupportedTypeError, is_alias, resolve_text
-from schemagen.annotations.names import Namespace, class_names
-from schemagen.annotations.pydantic_objects import is_model_class, is_skip_marker
+from schemagen.annotations.names import NO_NAMES, Namespace, class_names
+from schemagen.annotations.pydantic_objects import is_model_class, is_pydantic_1, is_skip_marker
 from schemagen.annotations.records import declared_fields, is_record
 from schemagen.decorator import InjectedMarker
 
-_NO_NAMES = Namespace({})
 _MCP_CARRIERS = frozenset(
     "Image Audio File ToolResult CallToolResult InputRequiredResult ContentBlock "
     "TextContent ImageContent AudioContent EmbeddedResource ResourceLink".split()
@@ -44,7 +44,7 @@ class TypeMember(NamedTuple):
     is_metadata: bool = False
 
 
-def members_of(annotation: Any, namespace: Namespace = _NO_NAMES) -> Iterator[TypeMember]:
+def members_of(annotation: Any, namespace: Namespace = NO_NAMES) -> Iterator[TypeMember]:
     """All that an annotation shows to the model, at any depth. Each class is entered once."""
     entered = set()
     pending = [TypeMember(annotation, "", namespace)]
@@ -106,6 +106,10 @@ def _fields_of(cls: type, namespace: Namespace) -> Iterator[TypeMember]:
 def injected_field(name: str, annotation: Any) -> str | None:
     """The first field within a parameter's type that is `Injected`, where nothing keeps the model from setting it."""
     return next((part.field or name for part in members_of(annotation) if part.value is InjectedMarker), None)
+
+
+def mentions_pydantic_1(annotation: Any, namespace: Namespace = NO_NAMES) -> bool:
+    return "pydantic.v1" in sys.modules and any(is_pydantic_1(part.value) for part in members_of(annotation, namespace))
 
 
 def mentions_carrier(annotation: Any, namespace: Namespace) -> bool:

@@ -113,6 +113,9 @@ class Namespace:
         return names
 
 
+NO_NAMES = Namespace({})
+
+
 @lru_cache(maxsize=1024)
 def _compiled(annotation: str) -> CodeType:
     return compile(f"({annotation}\n)", "<annotation>", "eval")

@@ -1,6 +1,6 @@
 """Find the credentials in a tool's defaults and examples, and take them out of its schema."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -8,9 +8,6 @@ from schemagen.credentials.names import Secrecy, is_credential, secrecy_of
 from schemagen.credentials.text import MASK, credentials_in_text, mask_text, may_hold_credential
 from schemagen.json_schema.walk import LISTED_KEYWORDS, NAMED_KEYWORDS, SINGLE_KEYWORDS, children, copy_data, nodes
 from schemagen.model import Schema
-
-Aliases = Mapping[str, Collection[str]]
-"""For a key, all the names of the parameter or field that it stands for."""
 
 # Any other keyword may hold a sample of a value, since `json_schema_extra` can add what it likes.
 _WITHOUT_SAMPLES = frozenset("$ref type enum const format title description pattern required".split()).union(
@@ -27,14 +24,22 @@ class Credentials:
         holders: The keys of the parameters and fields from which the schema's were taken.
     """
 
-    def __init__(self, aliases: Aliases) -> None:
+    def __init__(self) -> None:
         self.values: set[str] = set()
         self.holders: list[str] = []
-        self._secrecy = {key: max(map(secrecy_of, [key, *names])) for key, names in aliases.items()}
+        self._secrecy: dict[str, Secrecy] = {}
+
+    def note_aliases(self, key: str, names: Collection[str]) -> None:
+        """Judge a key by all the names of the parameter or field that it stands for."""
+        self._secrecy[key] = max(self._secrecy.get(key, Secrecy.NONE), *map(secrecy_of, [key, *names]))
+
+    def result_holders(self) -> tuple[str, ...]:
+        """The holders, named as parts of a result."""
+        return tuple(dict.fromkeys(f"result.{key}".rstrip(".") for key in self.holders))
 
     def take_from(self, schema: Schema) -> Schema:
         """The schema without them. A default goes whole, since a part of it would misstate what the function does."""
-        if not self._may_be_in(schema):
+        if not self.may_be_in(repr(schema).replace("\\n", " ")):
             return schema
         cleaned: Schema = copy_data(schema)
         for node, keyword, holder, secrecy in list(self._leaks(cleaned, "", Secrecy.NONE)):
@@ -50,12 +55,8 @@ class Credentials:
                 node["description"] = mask_text(node["description"], self.values)
         return cleaned
 
-    def find_in_examples(self, arguments: list[dict[str, Any]]) -> None:
-        if self._may_be_in(arguments):
-            self.find_in(arguments)
-
-    def _may_be_in(self, data: Any) -> bool:
-        return any(self._secrecy.values()) or may_hold_credential(repr(data).replace("\\n", " "))
+    def may_be_in(self, text: str) -> bool:
+        return bool(self.values) or any(self._secrecy.values()) or may_hold_credential(text)
 
     def find_in(self, value: Any, secrecy: Secrecy = Secrecy.NONE) -> bool:
         """Note the credentials in JSON data that goes by a name of this secrecy, and say whether it has any."""
@@ -108,4 +109,4 @@ def _has_secret_type(node: Any) -> bool:
 
 def masked_member(name: str, value: Any) -> Any:
     """A mask if a field's value is a credential, else the value: for a field that is about to lose its name."""
-    return MASK if Credentials({}).find_in(value, secrecy_of(name)) else value
+    return MASK if Credentials().find_in(value, secrecy_of(name)) else value

@@ -20,7 +20,7 @@ _FORMS = (
     r"|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{2,}\.[\w-]*)",
 )
 _PREFIXES = frozenset("sk rk hf ghp gho ghu ghs ghr glpat xoxa xoxb xoxp xoxr xoxs hooks webhooks".split())
-_LETTERS_ONLY = {code: chr(code) if chr(code).isalpha() else " " for code in range(128)}
+_LETTERS_ONLY = bytes(code if bytes([code]).isalpha() else ord(" ") for code in range(256))
 # Each value is only looked ahead at, so that a pair inside another pair's value is found too.
 _NAME = r"(?<![\w-])(?P<name>[\w-]{1,64}+)"
 _GIVES = r"""(?:["']? ?[=:]|: [\w.\[\]| ]{1,60} =) ?(?:(?:Field|SecretStr)\((?:default=)?)*"""
@@ -60,7 +60,8 @@ def mask_source(source: str, tool: ToolSpec) -> str:
 
 def may_hold_credential(text: str) -> bool:
     """A quick test that spares most texts the search."""
-    return "://" in text or MASK in text or any(map(_is_clue, text.translate(_LETTERS_ONLY).split()))
+    words = text.encode("ascii", "replace").translate(_LETTERS_ONLY).decode().split()
+    return "://" in text or MASK in text or any(map(_is_clue, words))
 
 
 @lru_cache(maxsize=8192)

@@ -15,6 +15,7 @@ _TOKEN = (
     r'"""[\s\S]{0,5000}?"""|\'\'\'[\s\S]{0,5000}?\'\'\'|"(?:[^"\\\n]++|\\.)*+"|\'(?:[^\'\\\n]++|\\.)*+\''
     r'|#.*|[\[\](){}"\']'
 )
+_DEPTH_CHANGES = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 _ARROW = r"(?:-+>|→|=>)"
 _PROMPT = r"(?:(?:\w+ ?= ?)?(?:print\()?(?:await )?|`+(?:await )?)\Z"
 _PROMPT_ENDS = ("=", "= ", "print(", "await ", "`")
@@ -56,13 +57,6 @@ class WrittenExample(NamedTuple):
     value: ast.Call | dict[str, Any]
 
 
-class _Lead(NamedTuple):
-    """What leads up to an example."""
-
-    start: int
-    request: str | None
-
-
 def find_examples(
     text: str, tool_names: Collection[str], keys: Collection[str], *, in_section: bool
 ) -> list[WrittenExample]:
@@ -74,6 +68,17 @@ def find_examples(
         return []
     found = list(_Scanner(text, tool_names, keys, in_section=in_section).scan())
     return list(_with_doctest_output(found, text)) if ">>>" in text else found
+
+
+def calls_and_objects(text: str, tool_names: Collection[str]) -> Iterator[ast.Call | dict[str, Any]]:
+    """Every call of the tool and every JSON object in a text, whether or not it is meant as an example."""
+    position = 0
+    while opening := re.compile(_OPENING).search(text, position):
+        position = opening.end()
+        end = _end_of_brackets(text, opening) if opening["name"] in (None, *tool_names) else None
+        if end and (value := _parse(opening, end)) is not None:
+            position = end
+            yield value
 
 
 def _with_doctest_output(examples: list[WrittenExample], text: str) -> Iterator[WrittenExample]:
@@ -104,85 +109,53 @@ class _Scanner:
         self._tool_names = tool_names
         self._keys = keys
         self._in_section = in_section
-        self._position = 0
         self._previous: WrittenExample | None = None
 
     def scan(self) -> Iterator[WrittenExample]:
-        while opening := re.compile(_OPENING).search(self._text, self._position):
-            self._position = opening.end()
-            if example := self._read_call(opening) if opening["name"] else self._read_object(opening):
+        position = 0
+        while opening := re.compile(_OPENING).search(self._text, position):
+            name = opening["name"]
+            is_call = name in self._tool_names
+            lead = self._read_lead(opening.start(), is_call=is_call) if is_call or not name else None
+            # The arguments of `print`, or of the tool where it is only mentioned, may hold an example. No others do.
+            end = None if (name == "print" or is_call) and not lead else _end_of_brackets(self._text, opening)
+            position = end or opening.end()
+            if lead and end and (example := self._read_example(opening, end, *lead)):
                 self._previous = example
-                self._position = example.end
+                position = example.end
                 yield example
 
-    def _read_call(self, opening: re.Match[str]) -> WrittenExample | None:
-        if opening["name"] not in self._tool_names:
-            if opening["name"] != "print":
-                self._skip_brackets()  # Another function's arguments hold no JSON example.
-            return None
-        lead = self._read_lead(opening.start(), is_call=True)
-        if lead is None or not self._skip_brackets():
-            return None
-        call = _parse_call(self._text[opening.end() : self._position])
-        return None if call is None else self._example(lead, opening, call)
-
-    def _read_object(self, opening: re.Match[str]) -> WrittenExample | None:
-        lead = self._read_lead(opening.start(), is_call=False)
-        if not self._skip_brackets() or lead is None:
-            return None
-        value = _parse_object(self._text[opening.start() : self._position])
+    def _read_example(self, opening: re.Match[str], end: int, start: int, request: str | None) -> WrittenExample | None:
+        value = _parse(opening, end)
         if value is None:
             return None
-        if not lead.request and (self._is_output(value, lead.start) or self._is_one_argument(lead.start, opening)):
+        is_bare_object = isinstance(value, dict) and not request
+        if is_bare_object and (self._is_output(value, start) or self._is_one_argument(start, opening)):
             return None
-        return self._example(lead, opening, value)
+        line_end = self._text.find("\n", end) + 1 or len(self._text)
+        return WrittenExample(start, opening.start(), end, line_end, request, value)
 
-    def _example(self, lead: _Lead, opening: re.Match[str], value: ast.Call | dict[str, Any]) -> WrittenExample:
-        line_end = self._text.find("\n", self._position) + 1 or len(self._text)
-        return WrittenExample(
-            start=lead.start,
-            call_start=opening.start(),
-            call_end=self._position,
-            end=line_end,
-            request=lead.request,
-            value=value,
-        )
-
-    def _skip_brackets(self) -> bool:
-        """Move past the bracket that closes the one just read, and say whether there is one."""
-        depth = 0
-        for token in re.compile(_TOKEN).finditer(self._text, self._position - 1):
-            if token[0] in ("(", "[", "{"):
-                depth += 1
-            elif token[0] in (")", "]", "}"):
-                depth -= 1
-            if depth == 0:
-                self._position = token.end()
-                return True
-            if depth > MAX_TYPE_DEPTH or token[0] in ("'", '"'):
-                break
-        return False
-
-    def _read_lead(self, opening: int, *, is_call: bool) -> _Lead | None:
-        """Read what leads up to a call or an object. None if that makes it prose."""
+    def _read_lead(self, opening: int, *, is_call: bool) -> tuple[int, str | None] | None:
+        """Where the text that leads up to a call or an object starts, and its request. None if it makes it prose."""
         floor = max(opening - MAX_LEAD, self._previous.end if self._previous else 0)
         before = self._text[floor:opening]
         line_start = before.rfind("\n") + 1
-        if prompt := _prompt_at_end(before, line_start):
-            if "=" in prompt and not is_call:
+        prompt_start = max(line_start, len(before) - MAX_PROMPT)
+        if before.endswith(_PROMPT_ENDS) and (prompt := re.compile(_PROMPT).search(before, prompt_start)):
+            if "=" in prompt[0] and not is_call:
                 return None
-            before = before.removesuffix(prompt)
+            before = before[: prompt.start()]
         label = before[line_start:].rstrip()
         is_inside_quotes = label.count('"') % 2 == 1
         if is_inside_quotes and line_start == 0:
             return None
         if before.rstrip().endswith((">", "→")) and (request := re.search(_REQUEST, before)):
             words = request[request.lastindex or 0].split()
-            return _Lead(floor + request.start(), " ".join(words))
+            return floor + request.start(), " ".join(words)
         if is_inside_quotes or not self._introduces_example(label, before, is_call=is_call):
             return None
         listed = re.fullmatch(_LISTED_REQUEST, label) if is_call else None
-        return _Lead(floor + line_start, listed["request"] if listed else None)
+        return floor + line_start, listed["request"] if listed else None
 
     def _introduces_example(self, label: str, before: str, *, is_call: bool) -> bool:
         """`label` is the start of the example's own line, and `before` also has the lines above."""
@@ -192,7 +165,7 @@ class _Scanner:
             return False
         return self._in_section or ">>>" in label or bool(re.search(rf"(?i){EXAMPLE_LABEL} ?[:：]\**\Z", label))
 
-    def _is_output(self, value: dict[str, Any], start: int) -> bool:
+    def _is_output(self, value: Any, start: int) -> bool:
         """Whether an object is the result of the call above: it is, unless it names arguments and follows no `>>>`."""
         previous = self._previous
         if previous is None or isinstance(previous.value, dict):
@@ -214,29 +187,27 @@ class _Scanner:
         return own["name"] in self._keys or follows_an_argument
 
 
-def _prompt_at_end(text: str, line_start: int) -> str:
-    """The `result = await ` or the backtick with which a text ends."""
-    if not text.endswith(_PROMPT_ENDS):
-        return ""
-    prompt = re.compile(_PROMPT).search(text, max(line_start, len(text) - MAX_PROMPT))
-    return prompt[0] if prompt else ""
+def _end_of_brackets(text: str, opening: re.Match[str]) -> int | None:
+    """The position after the bracket that closes an opening, if one does."""
+    depth = 0
+    for token in re.compile(_TOKEN).finditer(text, opening.end() - 1):
+        depth += _DEPTH_CHANGES.get(token[0], 0)
+        if depth == 0:
+            return token.end()
+        if depth > MAX_TYPE_DEPTH or token[0] in ("'", '"'):
+            break
+    return None
 
 
-def _parse_call(arguments: str) -> ast.Call | None:
-    if "..." in arguments:
-        arguments = re.sub(_CONTINUATION_PROMPT, "\n", arguments)
+def _parse(opening: re.Match[str], end: int) -> ast.Call | dict[str, Any] | None:
+    """A call or a JSON object, unless it is malformed or holds what cannot be sent, such as NaN."""
+    rest = opening.string[opening.end() : end]
     try:
-        node = parse_expression("f(" + arguments)
-    except SyntaxError:
-        return None
-    return node if isinstance(node, ast.Call) else None
-
-
-def _parse_object(source: str) -> dict[str, Any] | None:
-    """The JSON object in a text that opens with a brace, unless it holds what cannot be sent, such as NaN."""
-    try:
-        value: dict[str, Any] = json.loads(source)
+        if opening["name"]:
+            node = parse_expression("f(" + re.sub(_CONTINUATION_PROMPT, "\n", rest))
+            return node if isinstance(node, ast.Call) else None
+        value: dict[str, Any] = json.loads("{" + rest)
         json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
-    except ValueError:
+    except (SyntaxError, ValueError):
         return None
     return value

@@ -42,6 +42,8 @@ class Output(NamedTuple):
 
     schema: Schema | None = None
     unresolved: tuple[Unresolved, ...] = ()
+    withheld: tuple[str, ...] = ()
+    """Where a credential was left out of the schema, such as "result.password"."""
 
 
 class Options(NamedTuple):
@@ -105,6 +107,10 @@ class Origin(NamedTuple):
     """Which of "text" and "structure" its literal `return` statements give."""
     result_names: frozenset[str] = frozenset()
     """The fields and enum values of the classes in its return type."""
+    result_has_samples: bool = False
+    """Whether those classes give examples, which may hold a credential."""
+    returns_pydantic_1: bool = False
+    """Whether one of them is a model of `pydantic.v1`, and no framework that knows those runs the tool."""
     handling: Mapping[str, Handling] = {}
     """By name, for the parameters whose text has limits that their schema lacks."""
     unused_names: frozenset[str] = frozenset()
@@ -166,7 +172,7 @@ class ToolSpec:
     """The arguments, in plain JSON Schema 2020-12."""
     places: Places
     output: Output = Output()  # noqa: RUF009
-    """From source it is read only for a provider that sends it, or to hold `origin.returned_kinds` against."""
+    """From source it is read only for a provider that sends it, or where `origin` gives a rule cause to look."""
     origin: Origin = Origin()  # noqa: RUF009
     prefix: str = ""
     """What a mount or a set has put before its name."""

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from inspect import Parameter
 from typing import Any, NamedTuple
 
-from schemagen.annotations.names import Namespace
+from schemagen.annotations.names import NO_NAMES, Namespace
 from schemagen.docstrings import NO_CONVENTIONS, SectionConventions
-from schemagen.model import Options, Places, TextRefusal, Unresolved, parse_require
+from schemagen.model import Options, Origin, Places, TextRefusal, Unresolved, parse_require
 from schemagen.readers.reading import Invocation
 
 EMPTY = Parameter.empty
@@ -35,18 +35,19 @@ class DeclaredParameter(NamedTuple):
 
 
 class Declaration(NamedTuple):
-    """A function that is to become a tool."""
+    """A function, or a written definition, that is to become a tool."""
 
     function_name: str
     docstring: str | None
-    parameters: tuple[DeclaredParameter, ...]
-    returns: Callable[[], tuple[Any, tuple[Unresolved, ...]]]
-    """Gives the return annotation, and what could not be read of it."""
-    namespace: Namespace
     options: Options
     rough_places: Places
-    """The file and line alone."""
-    find_places: Callable[[], Places]
+    parameters: tuple[DeclaredParameter, ...] = ()
+    returns: Callable[[], tuple[Any, tuple[Unresolved, ...]]] = lambda: (EMPTY, ())
+    """Gives the return annotation, and what could not be read of it."""
+    namespace: Namespace = NO_NAMES
+    find_places: Callable[[], Places] | None = None
+    """Gives the exact places, where `rough_places` has the file and line alone."""
+    origin: Origin = Origin()
     invocation: Invocation | None = None
     text_refusal: TextRefusal | None = None
     text_unread: bool = False

@@ -91,20 +91,20 @@ class DescriptionBuilder:
 
     def _read_example(self, written: WrittenExample, text: str, line: int) -> Example | None:
         """A written example as a valid one; None if it stays prose, because it is no literal or does not fit."""
+        before = text[written.start : written.call_start]
+        call = text[written.call_start : written.call_end]
+        after = text[written.call_end : written.end]
         try:
-            arguments, is_verbatim = self._reader.read(written)
+            arguments, is_verbatim = self._reader.read(written.value)
         except NotLiteralError:
             return None
         except WrongCallError as error:
             self.wrong_examples.append(WrongExample(line, str(error)))
             return None
         if faults := misfits(arguments, self._schema):
-            if MASK not in text[written.call_start : written.call_end]:  # The author's own value may have fitted.
+            if MASK not in call:  # The author's own value may have fitted.
                 self.wrong_examples.append(WrongExample(line, " ".join(map(str, faults))))
             return None
-        before = text[written.start : written.call_start]
-        call = text[written.call_start : written.call_end]
-        after = text[written.call_end : written.end]
         return Example(
             arguments=arguments,
             request=written.request,

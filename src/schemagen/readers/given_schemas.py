@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, Unpack
 
 from schemagen.annotations.fields import annotate
@@ -60,18 +59,10 @@ def _as_field(parameter: DeclaredParameter, info: Any) -> DeclaredParameter:
 
 def read_with_json_schema(declaration: Declaration, schema: Any, policy: Policy) -> ToolSpec:
     """The tool that has a declaration's name and text, and this JSON Schema. Raises `JsonError`."""
-    options = declaration.options
-    spec = read_json_schema(
-        name=options.name or declaration.function_name,
-        description=options.description or inspect.cleandoc(declaration.docstring or ""),
-        schema=schema,
-        places=declaration.find_places(),
-        policy=policy,
-        options=options,
+    description = declaration.options.description or None
+    declaration = declaration._replace(
+        docstring=None if description else inspect.cleandoc(declaration.docstring or ""),
+        options=declaration.options._replace(description=description),
+        rough_places=declaration.find_places() if declaration.find_places else declaration.rough_places,
     )
-    return replace(
-        spec,
-        function_name=declaration.function_name,
-        text_unread=declaration.text_unread,
-        unresolved=declaration.unresolved,
-    )
+    return read_json_schema(declaration, schema, policy)

@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from schemagen._util.text import to_json
+from schemagen.credentials.data import Credentials
+from schemagen.docstrings.vocabulary import is_placeholder
 from schemagen.json_schema.drafts import InvalidSchemaError
 from schemagen.json_schema.foreign import SchemaTooLargeError
 from schemagen.json_schema.walk import JsonPath, dotted
-from schemagen.model import Options, Origin, Output, Places, Schema, ToolSpec
+from schemagen.model import Options, Origin, Output, Parameter, Places, Schema, ToolSpec
 from schemagen.providers import NotADefinitionError, WrittenTool, parse_definitions
-from schemagen.readers.declaration import Policy
+from schemagen.readers.declaration import Declaration, Policy
+from schemagen.readers.draft import Draft, is_described
+from schemagen.readers.examples import SchemaExampleReader
 from schemagen.readers.json_schemas import output_schema, parameters_schema
 from schemagen.readers.json_text import JsonError, JsonText, NotJsonError, plain_json
-from schemagen.readers.schema_spec import spec_from_schema
 
 __all__ = ["JsonError", "read_json_schema", "read_json_text", "read_json_value", "read_listed_tools"]
 
@@ -48,22 +50,17 @@ def read_listed_tools(entries: list[Any], *, places: Places, policy: Policy) -> 
         except JsonError as error:
             fault = error.problem
         name, text = str(fields.get("name") or f"entry_{number}"), str(fields.get("description") or "")
-        spec = read_json_schema(name, text, {}, places=places, policy=policy, options=Options())
-        specs.append(_with_faults(replace(spec, origin=spec.origin._replace(provider="mcp")), [fault]))
+        declaration = Declaration(name, text, Options(), places, origin=Origin(is_python=False, provider="mcp"))
+        specs.append(_SchemaDraft(declaration, policy, parameters_schema({}), [fault]).spec())
     return specs
 
 
-def read_json_schema(
-    name: str, description: str, schema: Any, *, places: Places, policy: Policy, options: Options
-) -> ToolSpec:
+def read_json_schema(declaration: Declaration, schema: Any, policy: Policy) -> ToolSpec:
     """The tool that has this schema for its parameters, and is in no provider's envelope. Raises `JsonError`."""
+    places = declaration.rough_places
     written = _plain(schema, places)
-    converted, faults = _converted(parameters_schema, written, places, ())
-    origin = Origin(is_python=False, written_schema=written)
-    spec = spec_from_schema(
-        name, description, converted, policy=policy, places=places, options=options, origin=origin, output=Output()
-    )
-    return _with_faults(spec, faults)
+    declaration = declaration._replace(origin=Origin(is_python=False, written_schema=written))
+    return _SchemaDraft(declaration, policy, *_converted(parameters_schema, written, places, ())).spec()
 
 
 def _error(problem: str, remedy: str, source: _Source, path: JsonPath) -> JsonError:
@@ -77,7 +74,7 @@ def _places(tool: WrittenTool, source: _Source, example_paths: Iterable[JsonPath
     body_path = (*tool.path, *tool.body_path)
     definition = source.value_span((*body_path, "name"))
     lines = source.line_spans((*body_path, "description")) if tool.description else [definition]
-    if example_paths:  # These are the lines that `_with_examples` adds.
+    if example_paths:  # These are the lines that `_read_tool` adds.
         lines += [definition, definition, *map(source.value_span, example_paths)]
     properties = tool.schema.get("properties") if isinstance(tool.schema, dict) else None
     keys = properties if isinstance(properties, dict) else ()
@@ -102,24 +99,27 @@ def _read_document(data: Any, source: _Source, policy: Policy) -> list[ToolSpec]
 
 def _read_tool(tool: WrittenTool, source: _Source, policy: Policy) -> ToolSpec:
     schema, faults = _converted(parameters_schema, tool.schema, source, (*tool.path, *tool.schema_path))
-    output = Output()
+    result_schema = None
     if tool.output_schema is not None:
         result_schema, result_faults = _converted(output_schema, tool.output_schema, source, tool.path)
-        output = Output(result_schema)
         faults += [f"in its {tool.output_key}, {fault}" for fault in result_faults]
     origin = Origin(is_python=False, written_schema=tool.schema)
     if tool.is_whole:
         origin = origin._replace(provider=tool.provider.name, written_definition=tool.definition)
     options = Options(**tool.layout.options(tool.body))
-    make_spec = partial(
-        spec_from_schema, input_schema=schema, policy=policy, options=options, origin=origin, output=output
-    )
-    spec = make_spec(tool.name, tool.description, places=_places(tool, source))
+
+    def read(description: str, places: Places) -> ToolSpec:
+        declaration = Declaration(tool.name, description, options, places, origin=origin)
+        return _SchemaDraft(declaration, policy, schema, faults, result_schema).spec()
+
+    spec = read(tool.description, _places(tool, source))
     in_description = [example.arguments for example in spec.examples()]
-    if further := {path: example for path, example in _examples(tool).items() if example not in in_description}:
-        description = _with_examples(tool.description, further.values())
-        spec = make_spec(tool.name, description, places=_places(tool, source, further))
-    return _with_faults(spec, faults)
+    further = {path: example for path, example in _examples(tool).items() if example not in in_description}
+    if not further:
+        return spec
+    # As a section of the description, they are checked and sent like any others.
+    lines = [tool.description, "", "Examples:", *(f"    {to_json(example)}" for example in further.values())]
+    return read("\n".join(lines), _places(tool, source, further))
 
 
 def _converted(
@@ -132,14 +132,6 @@ def _converted(
         return convert({}), [f"at {dotted(error.path)}, {error}"]
     except SchemaTooLargeError as error:
         raise _error(str(error), "Use a smaller schema.", source, path) from None
-
-
-def _with_faults(spec: ToolSpec, faults: list[str]) -> ToolSpec:
-    """What was written is not kept of a faulty tool, since it could not be searched for credentials."""
-    if not faults:
-        return spec
-    origin = spec.origin._replace(schema_faults=tuple(faults), written_schema=None, written_definition=None)
-    return replace(spec, origin=origin, wrong_examples=(), unknown_entries=())
 
 
 def _examples(tool: WrittenTool) -> dict[JsonPath, Any]:
@@ -156,6 +148,38 @@ def _examples(tool: WrittenTool) -> dict[JsonPath, Any]:
     return examples
 
 
-def _with_examples(description: str, examples: Iterable[Any]) -> str:
-    """The description with the examples as a section, from which they are checked and sent like any others."""
-    return "\n".join([description, "", "Examples:", *(f"    {to_json(example)}" for example in examples)])
+class _SchemaDraft(Draft):
+    """A tool whose schema is kept as it is. So entries stay in the description, and count for their parameters."""
+
+    def __init__(
+        self, declaration: Declaration, policy: Policy, schema: Schema, faults: list[str], result: Schema | None = None
+    ) -> None:
+        super().__init__(declaration, policy, dict.fromkeys(schema["properties"]))
+        self.schema = self.credentials.take_from(schema)
+        self._faults = tuple(faults)
+        in_result = Credentials()
+        self._output = Output(result and in_result.take_from(result))
+        self.credentials.holders += in_result.result_holders()
+        self.read_text()
+        self.read_inputs()
+
+    def read_inputs(self) -> None:
+        self.parameters = tuple(map(self._parameter, self.schema["properties"]))
+        self.examples = SchemaExampleReader(self.parameters, self.schema.get("required", ()))
+
+    def _parameter(self, key: str) -> Parameter:
+        node = self.schema["properties"][key]
+        texts = [node.get("description", ""), *(each.text for each in self.docstrings[0].entries if each.name == key)]
+        is_described_by_class = "description" not in node and is_described(node, self.schema)
+        described = is_described_by_class or not all(map(is_placeholder, texts))
+        required = key in self.schema.get("required", ())
+        return Parameter(key, (key,), required, described, placeholder=not described and any(map(str.strip, texts)))
+
+    def spec(self) -> ToolSpec:
+        spec = super().spec()
+        origin = spec.origin._replace(schema_faults=self._faults)
+        # What was written must not be exported if it has a credential, or could not be searched for one.
+        if spec.withheld or self._faults:
+            origin = origin._replace(written_definition=None, written_schema=None)
+        spec = replace(spec, origin=origin, output=self._output)
+        return replace(spec, wrong_examples=(), unknown_entries=()) if self._faults else spec

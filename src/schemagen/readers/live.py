@@ -5,17 +5,16 @@ import functools
 import inspect
 import sys
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from typing import Any, cast
 
 from schemagen._util.text import name_words
 from schemagen.annotations.fields import read_slot
-from schemagen.annotations.forms import PLAIN_TYPES, PYDANTIC_1, UnsupportedTypeError, expand_alias
-from schemagen.annotations.members import members_of
+from schemagen.annotations.forms import PLAIN_TYPES, UnsupportedTypeError, expand_alias
+from schemagen.annotations.members import mentions_pydantic_1
 from schemagen.annotations.names import Namespace, enclosed_names, signature_of, type_parameters
-from schemagen.annotations.pydantic_objects import is_field_info, is_pydantic_1
+from schemagen.annotations.pydantic_objects import is_field_info
 from schemagen.decorator import LOCALS_ATTRIBUTE
-from schemagen.model import Options, TextRefusal
+from schemagen.model import Options, Origin, TextRefusal
 from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy
 from schemagen.readers.injection import is_injected, is_injected_default, markers_of
 from schemagen.readers.live_source import exact_places, function_node, rough_places
@@ -77,8 +76,6 @@ def _declare_callable(
         parameters.append(read._replace(bound=True, injected=False) if parameter.name in bound else read)
 
     returns = signature.return_annotation  # The tool keeps this, and need not keep the whole signature.
-    if "pydantic.v1" in sys.modules and unwrapped.framework is None and options is None:
-        _refuse_pydantic_1_result(_name_of(unwrapped), returns, namespace)
     declaration = Declaration(
         function_name=_name_of(unwrapped),
         docstring=_docstring_of(unwrapped),
@@ -90,16 +87,11 @@ def _declare_callable(
         find_places=functools.partial(exact_places, unwrapped),
         invocation=_invocation(unwrapped, parameters, returns, namespace),
     )
+    if unwrapped.framework is None and options is None and mentions_pydantic_1(returns, namespace):
+        declaration = declaration._replace(origin=Origin(returns_pydantic_1=True))
     if declaration.docstring is None and sys.flags.optimize >= 2:
         declaration = _with_stripped_docstring(declaration, unwrapped.function)
     return declaration, unwrapped
-
-
-def _refuse_pydantic_1_result(name: str, returns: Any, namespace: Namespace) -> None:
-    """Every call would fail once the function had run. A framework that runs the tool may know better."""
-    for member in members_of(returns, namespace):
-        if is_pydantic_1(member.value):
-            raise TypeError(f"{name} has a return type that {PYDANTIC_1}")
 
 
 def _signature_of(thing: Any, unwrapped: Unwrapped) -> inspect.Signature:
@@ -205,7 +197,7 @@ def _read_with_schema(declaration: Declaration, unwrapped: Unwrapped, policy: Po
         raise TypeError(f"the schema of {declaration.function_name} is neither a JSON Schema nor a pydantic 2 model")
     spec = read_with_json_schema(declaration, schema, policy)
     fields = [read_slot(item.name, Any, EMPTY)._replace(required=item.required) for item in spec.parameters]
-    return replace(Reading.of_spec(spec), fields=tuple(fields), invocation=declaration.invocation)
+    return Reading(spec, fields=tuple(fields), invocation=declaration.invocation)
 
 
 def _named_callee(unwrapped: Unwrapped) -> Any:

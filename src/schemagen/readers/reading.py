@@ -41,10 +41,10 @@ class Reading:
 
     brief_spec: ToolSpec
     """The spec without its output schema and exact places, which are slow to find and seldom needed."""
-    fields: tuple[Slot, ...]
+    fields: tuple[Slot, ...] = ()
     """The declared type and default of each of the spec's parameters."""
-    find_places: Callable[[], Places]
-    read_output: Callable[[], Output]
+    find_places: Callable[[], Places] | None = None
+    read_output: Callable[[], Output] | None = None
     invocation: Invocation | None = None
     """Absent when the tool was read from source."""
     prefixings: tuple[Prefixing, ...] = ()
@@ -53,13 +53,15 @@ class Reading:
 
     @classmethod
     def of_spec(cls, spec: ToolSpec) -> "Reading":
-        """The reading of a tool that has a whole spec and nothing else: no Python types, and no function."""
-        return cls(spec, fields=(), find_places=lambda: spec.places, read_output=lambda: spec.output)
+        return cls(spec)
 
     @cached_property
     def spec(self) -> ToolSpec:
         """The whole spec."""
-        return replace(self.brief_spec, places=self.find_places(), output=self.read_output())
+        spec = self.brief_spec
+        places = self.find_places() if self.find_places else spec.places
+        output = self.read_output() if self.read_output else spec.output
+        return replace(spec, places=places, output=output, withheld=spec.withheld + output.withheld)
 
     def changed(self, **fields: Any) -> "Reading":
         """The same reading, with these fields of its spec replaced."""

@@ -1,70 +1,28 @@
 """A declaration to a `ToolSpec`. Both readers of Python end here, which is why they give one answer."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+import contextlib
+import inspect
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import filterfalse
-from typing import Any, NamedTuple
+from typing import Any, get_args, get_origin
 
-from schemagen._util.limits import MAX_DOCSTRING_CHARACTERS
 from schemagen._util.text import merge_texts
 from schemagen.annotations.build import input_schema, result_schema, type_schemas
-from schemagen.annotations.fields import Slot
-from schemagen.annotations.forms import UnsupportedTypeError
+from schemagen.annotations.class_docs import read_class_docs
+from schemagen.annotations.fields import Slot, read_slot
+from schemagen.annotations.forms import UnsupportedTypeError, is_typed_dict, is_unpack, resolve_text
 from schemagen.annotations.members import mentions_carrier
 from schemagen.annotations.names import Namespace
 from schemagen.annotations.normalise import Normaliser
-from schemagen.annotations.table import TypeSchemas
 from schemagen.credentials.data import Credentials
-from schemagen.credentials.text import mask_text
-from schemagen.docstrings import parse_docstring
 from schemagen.docstrings.vocabulary import is_placeholder
-from schemagen.json_schema.walk import branches_of, definitions_of, is_untyped
-from schemagen.model import (
-    Docstring,
-    Entry,
-    Output,
-    Parameter,
-    Passage,
-    Schema,
-    TextRefusal,
-    ToolSpec,
-    Unresolved,
-    WrongExample,
-)
-from schemagen.readers.declaration import EMPTY, Declaration, Policy
-from schemagen.readers.description import DescriptionBuilder
+from schemagen.json_schema.walk import is_untyped
+from schemagen.model import Output, Parameter, Unresolved
+from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy
+from schemagen.readers.draft import Draft, is_described
 from schemagen.readers.examples import ExampleReader
-from schemagen.readers.parameters import Signature, TypedParameter, read_signature
 from schemagen.readers.reading import Reading
-
-
-class _Texts(NamedTuple):
-    """What is written about a tool."""
-
-    docstring: Docstring
-    replaced: Docstring | None
-    """The function's own docstring, where a `description=` stands in for it. Its entries still count."""
-    refusal: TextRefusal | None
-    known_names: Collection[str]
-    """The names that an entry may have."""
-
-    def entries(self) -> tuple[Entry, ...]:
-        return self.docstring.entries if self.replaced is None else self.docstring.entries + self.replaced.entries
-
-
-class _Inputs(NamedTuple):
-    """What the model supplies to a tool."""
-
-    slots: tuple[Slot, ...]
-    parameters: tuple[Parameter, ...]
-    schema: Schema
-    classes: Mapping[type, Mapping[str, str]]
-    credentials: Credentials
-
-
-class _Description(NamedTuple):
-    passages: tuple[Passage, ...]
-    wrong_examples: tuple[WrongExample, ...]
 
 
 def read_declaration(declaration: Declaration, policy: Policy) -> Reading:
@@ -78,158 +36,133 @@ def read_declarations(declarations: Sequence[Declaration], policy: Policy) -> li
     Each step is taken for all of them before the next. That keeps its code in the processor's caches, and saves about
     a fifth of the time.
     """
-    signatures = [read_signature(declaration.parameters, declaration.namespace) for declaration in declarations]
-    texts = list(map(partial(_read_texts, policy), declarations, signatures))
-    types = [type_schemas(signature.slots) for signature in signatures]
-    inputs = list(map(_read_inputs, signatures, types, texts))
-    descriptions = list(map(_read_description, declarations, signatures, texts, inputs))
-    readings = list(map(partial(_assemble, policy), declarations, signatures, texts, inputs, descriptions))
-    return list(map(partial(_without_credentials, policy), declarations, inputs, readings))
+    drafts = [_FunctionDraft(declaration, policy) for declaration in declarations]
+    for draft in drafts:
+        draft.read_text()
+    for draft in drafts:
+        draft.read_inputs()
+    return [draft.reading() for draft in drafts]
 
 
-def _without_credentials(policy: Policy, declaration: Declaration, inputs: _Inputs, reading: Reading) -> Reading:
-    """Read a tool anew if its text has a credential to mask, so that no part of the spec keeps a trace of it."""
-    if reading.brief_spec.text_refusal is TextRefusal.TOO_LONG:
-        return reading
-    written = (declaration.docstring, declaration.options.description)
-    known = inputs.credentials.values
-    docstring, description = masked = tuple(text and mask_text(text, known) for text in written)
-    if masked == written:
-        return reading
-    options = declaration.options._replace(description=description)
-    reading = read_declaration(declaration._replace(docstring=docstring, options=options), policy)
-    return reading.changed(withheld=tuple(dict.fromkeys([*reading.brief_spec.withheld, ""])))
+class _FunctionDraft(Draft):
+    """A tool whose schema is made from Python types."""
+
+    def __init__(self, declaration: Declaration, policy: Policy) -> None:
+        self._slots: list[Slot] = []
+        self._hidden: list[Slot] = []
+        self._declared: dict[str, DeclaredParameter] = {}
+        """Where each slot comes from. The keys of an `Unpack` all come from one `**kwargs`."""
+        self._problems: dict[str, str] = {}
+        """Why a slot's type will not do."""
+        self._keys: set[str] = set()
+        normaliser = Normaliser()
+        for declared in declaration.parameters:
+            self._add(declared, normaliser, declaration.namespace)
+        self._types = type_schemas(self._slots)
+        slots = [*self._hidden, *self._slots]
+        self._owners = {key: each.name for each in slots for key in each.keys}
+        self._owners |= {each.name: each.name for each in slots}
+        # Entries for what the model never supplies go nowhere.
+        annotations = {each.name: each.annotation for each in declaration.parameters}
+        super().__init__(declaration, policy, dict.fromkeys(["self", "cls", *self._owners]) | annotations)
+
+    def _add(self, declared: DeclaredParameter, normaliser: Normaliser, namespace: Namespace) -> None:
+        """Give slots to a parameter that the model supplies."""
+        is_keywords = declared.kind is inspect.Parameter.VAR_KEYWORD
+        unpacked = _unpacked_class(declared.annotation, namespace) if is_keywords else None
+        if declared.is_variadic and unpacked is None:
+            self.variadics += (("**" if is_keywords else "*") + declared.name,)
+            return
+        if declared.injected or declared.bound:
+            return
+        slots, problem = _read_slots(declared, unpacked, normaliser, namespace)
+        for slot in slots:
+            if slot.is_hidden:
+                self._hidden.append(slot)
+                continue
+            if problem:
+                self._problems[slot.name] = problem
+            elif slot.keys[0] in self._keys:
+                self._problems[slot.name] = f'has the key "{slot.keys[0]}", as another parameter does'
+            self._keys.add(slot.keys[0])
+            self._declared[slot.name] = declared
+            self._slots.append(slot)
+
+    def read_inputs(self) -> None:
+        self.moved_entries = [entry for entry in self.docstrings[0].entries if entry.name in self._names]
+        written = {slot.name: list(slot.descriptions) for slot in self._slots}
+        for docstring in self.docstrings:
+            for entry in docstring.entries:
+                if (owner := self._owners.get(entry.name)) in written:
+                    written[owner].append(entry.text)
+        sent = {name: filterfalse(is_placeholder, texts) for name, texts in written.items()}
+        self.schema = input_schema(self._slots, self._types, sent, self.credentials)
+        self.parameters = tuple([self._parameter(slot, written[slot.name]) for slot in self._slots])
+        hidden = [slot.name for slot in self._hidden]
+        self.examples = ExampleReader(self.declaration.parameters, self.parameters, self._types.classes, hidden)
+
+    def _parameter(self, slot: Slot, descriptions: Sequence[str]) -> Parameter:
+        name, declared = slot.name, self._declared[slot.name]
+        described = is_described(self.schema["properties"][slot.keys[0]], self.schema)
+        return Parameter(
+            name,
+            slot.keys,
+            slot.required,
+            described,
+            placeholder=not described and any(descriptions),
+            annotated=declared.annotation is not EMPTY,
+            # A type that could not be read is reported as unresolved.
+            unsupported=None if declared.type_unread else self._problems.get(name) or self._types.unsupported.get(name),
+            unresolved=declared.unresolved,
+            type_unread=declared.type_unread,
+            injected_field=self._types.injected_fields.get(name),
+        )
+
+    def reading(self) -> Reading:
+        return Reading(
+            self.spec(),
+            fields=tuple(self._slots),
+            find_places=self.declaration.find_places,
+            read_output=partial(_read_output, self.declaration.returns, self.declaration.namespace),
+            invocation=self.declaration.invocation,
+            hidden_fields=tuple(self._hidden),
+        )
 
 
-def _read_texts(policy: Policy, declaration: Declaration, signature: Signature) -> _Texts:
-    names = _names_that_entries_may_have(declaration, signature)
-    tool_names = (declaration.tool_name, declaration.function_name)
-
-    def parse(text: str) -> Docstring:
-        return parse_docstring(text, names, tool_names=tool_names, omit=policy.omit, conventions=policy.sections)
-
-    description = declaration.options.description
-    docstring = declaration.docstring
-    if max(len(description or ""), len(docstring or "")) > MAX_DOCSTRING_CHARACTERS:
-        return _Texts(parse(""), replaced=None, refusal=TextRefusal.TOO_LONG, known_names=names)
-    replaced = None if description is None or docstring is None else parse(docstring)
-    text = docstring if description is None else description
-    return _Texts(parse(text or ""), replaced, declaration.text_refusal, known_names=names)
-
-
-def _read_inputs(signature: Signature, types: TypeSchemas, texts: _Texts) -> _Inputs:
-    slots = signature.slots
-    descriptions = _descriptions_of(slots, texts.entries())
-    sent = {name: list(filterfalse(is_placeholder, written)) for name, written in descriptions.items()}
-    schema, credentials = input_schema(slots, types, sent)
-    parameters = [_parameter(typed, schema, types, descriptions[typed.slot.name]) for typed in signature.visible]
-    return _Inputs(tuple(slots), tuple(parameters), schema, types.classes, credentials)
+def _read_slots(
+    declared: DeclaredParameter, unpacked: Any, normaliser: Normaliser, namespace: Namespace
+) -> tuple[list[Slot], str | None]:
+    """A parameter's slot, or those of the keys of its `unpacked` class, and why its type will not do."""
+    normaliser.unknown.clear()
+    problem = declared.error
+    try:
+        if unpacked is None:
+            annotation = Any if declared.annotation is EMPTY else declared.annotation
+            slots = [normaliser.slot(declared.name, annotation, declared.default, namespace)]
+        else:
+            slots = normaliser.slots_of(unpacked, namespace)
+            texts = read_class_docs(get_origin(unpacked) or unpacked, [slot.name for slot in slots]).attributes
+            slots = [slot._replace(descriptions=(*slot.descriptions, texts.get(slot.name, ""))) for slot in slots]
+    except UnsupportedTypeError as error:
+        slots, problem = [read_slot(declared.name, Any, declared.default)._replace(annotation=Any)], str(error)
+    if normaliser.unknown:
+        problem = f"uses the name {normaliser.unknown[0]}, which is not defined at run time and cannot be imported"
+    return slots, problem
 
 
-def _read_description(declaration: Declaration, signature: Signature, texts: _Texts, inputs: _Inputs) -> _Description:
-    hidden = {slot.name for slot in signature.hidden}  # They count as bound, so that an example drops them.
-    declared = [each._replace(bound=True) if each.name in hidden else each for each in declaration.parameters]
-    example_reader = ExampleReader(declared, inputs.parameters, inputs.classes)
-    builder = DescriptionBuilder((declaration.tool_name, declaration.function_name), inputs.schema, example_reader)
-    moved = [entry for entry in texts.docstring.entries if entry.name in texts.known_names]
-    passages = builder.build(texts.docstring, moved)
-    wrong_examples = tuple(builder.wrong_examples)
-    if texts.replaced:  # It is not sent, but it is stored, so the credentials in its examples must be found too.
-        builder.build(texts.replaced, ())
-    inputs.credentials.find_in_examples(example_reader.literals)
-    return _Description(passages, wrong_examples)
-
-
-def _assemble(
-    policy: Policy,
-    declaration: Declaration,
-    signature: Signature,
-    texts: _Texts,
-    inputs: _Inputs,
-    description: _Description,
-) -> Reading:
-    unknown_entries = [entry for entry in texts.docstring.entries if entry.name not in texts.known_names]
-    spec = ToolSpec(
-        name=declaration.tool_name,
-        function_name=declaration.function_name,
-        options=declaration.options,
-        require=policy.required_parts(declaration.options),
-        docstring=texts.docstring,
-        description=description.passages,
-        parameters=inputs.parameters,
-        input_schema=inputs.schema,
-        places=declaration.rough_places,
-        replaced_docstring=texts.replaced,
-        wrong_examples=description.wrong_examples,
-        unknown_entries=tuple(unknown_entries),
-        variadics=tuple(signature.variadics),
-        text_refusal=texts.refusal,
-        text_unread=declaration.text_unread,
-        unresolved=declaration.unresolved,
-        withheld=tuple(dict.fromkeys(inputs.credentials.holders)),
-    )
-    return Reading(
-        spec,
-        fields=inputs.slots,
-        find_places=declaration.find_places,
-        read_output=partial(_read_output, declaration.returns, declaration.namespace),
-        invocation=declaration.invocation,
-        hidden_fields=tuple(signature.hidden),
-    )
-
-
-def _names_that_entries_may_have(declaration: Declaration, signature: Signature) -> dict[str, Any]:
-    """Each name with its annotation, if it has one. Entries for what the model never supplies go nowhere."""
-    names = [name for slot in (*signature.slots, *signature.hidden) for name in (slot.name, *slot.keys)]
-    return dict.fromkeys(["self", "cls", *names]) | {each.name: each.annotation for each in declaration.parameters}
-
-
-def _descriptions_of(slots: Sequence[Slot], entries: Sequence[Entry]) -> dict[str, list[str]]:
-    """By a parameter's name, its own descriptions and then the entries that go by that name or one of its aliases."""
-    owners = {key: slot.name for slot in slots for key in slot.keys} | {slot.name: slot.name for slot in slots}
-    descriptions = {slot.name: list(slot.descriptions) for slot in slots}
-    for entry in entries:
-        if entry.name in owners:
-            descriptions[owners[entry.name]].append(entry.text)
-    return descriptions
-
-
-def _parameter(typed: TypedParameter, schema: Schema, types: TypeSchemas, descriptions: Sequence[str]) -> Parameter:
-    slot, declared = typed.slot, typed.declared
-    described = is_described(schema["properties"][slot.keys[0]], schema)
-    return Parameter(
-        name=slot.name,
-        keys=slot.keys,
-        required=slot.required,
-        described=described,
-        placeholder=not described and any(descriptions),
-        annotated=declared.annotation is not EMPTY,
-        # A type that could not be read is reported as unresolved.
-        unsupported=None if declared.type_unread else typed.problem or types.unsupported.get(slot.name),
-        unresolved=declared.unresolved,
-        type_unread=declared.type_unread,
-        injected_field=types.injected_fields.get(slot.name),
-    )
-
-
-def is_described(node: Schema, root: Schema) -> bool:
-    """Whether a property has text of its own, or each of its classes has, or else each field of those classes."""
-    if "description" in node:
-        return True
-    branches = [branch for branch in branches_of(node, definitions_of(root)) if branch.get("type") != "null"]
-    if not branches:
-        return False
-    if all("description" in branch for branch in branches):
-        return True
-    if not all("properties" in branch for branch in branches):
-        return False
-    fields = [field for branch in branches for field in branch["properties"].values()]
-    return bool(fields) and all(isinstance(field, dict) and "description" in field for field in fields)
+def _unpacked_class(annotation: Any, namespace: Namespace) -> Any:
+    """The TypedDict of `Unpack[Options]`; None for any other annotation."""
+    if not is_unpack(annotation):
+        return None
+    (unpacked,) = get_args(annotation)
+    with contextlib.suppress(UnsupportedTypeError):
+        unpacked = resolve_text(unpacked, namespace)
+    return unpacked if is_typed_dict(get_origin(unpacked) or unpacked) else None
 
 
 def _read_output(returns: Callable[[], tuple[Any, tuple[Unresolved, ...]]], namespace: Namespace) -> Output:
     """Make the output schema. A return type that says nothing, or that has no schema, just gives none."""
-    normaliser = Normaliser(is_output=True)
+    normaliser, credentials = Normaliser(is_output=True), Credentials()
     try:
         annotation, unresolved = returns()
         if mentions_carrier(annotation, namespace):
@@ -237,11 +170,11 @@ def _read_output(returns: Callable[[], tuple[Any, tuple[Unresolved, ...]]], name
         if unresolved or annotation in (EMPTY, None, type(None)):
             return Output(unresolved=unresolved)
         slot = normaliser.slot("result", annotation, EMPTY, namespace)
-        schema = result_schema(slot.annotation)
+        schema = result_schema(slot.annotation, credentials)
     except UnsupportedTypeError:
         return Output()
     if normaliser.unknown or is_untyped(schema):
         return Output()
     if slot.descriptions:
         schema = schema | {"description": merge_texts([*slot.descriptions, schema.get("description")])}
-    return Output(schema)
+    return Output(credentials.take_from(schema), withheld=credentials.result_holders())

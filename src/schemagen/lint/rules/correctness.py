@@ -41,8 +41,8 @@ def missing_annotation(parameter: ToolParameter) -> Iterator[ToolProblem]:
     yield parameter.problem(f'has no type for its parameter "{parameter.name}"', hint)
 
 
-@parameter_rule("error", needs=[Need.PYTHON])
-def unsupported_type(parameter: ToolParameter) -> Iterator[ToolProblem]:
+@tool_rule("error", needs=[Need.PYTHON])
+def unsupported_type(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     """A parameter's type has no JSON form, or passes a limit of size or nesting.
 
     A model can only send JSON. A connection, a callback or an instance of a plain class must come from the program.
@@ -59,13 +59,15 @@ def unsupported_type(parameter: ToolParameter) -> Iterator[ToolProblem]:
         @tool
         def get_order(number: int, db: Injected[Database]): ...
     """
-    if not parameter.spec.unsupported:
-        return
     hint = (
         "Use a JSON type, an enum, a dataclass, a TypedDict or a pydantic model; "
         "or write Injected[...] if the program supplies the value."
     )
-    yield parameter.problem(f'has a parameter "{parameter.name}" that {parameter.spec.unsupported}', hint)
+    for name, reason in [(each.name, each.unsupported) for each in tool.parameters if each.unsupported]:
+        yield ToolProblem(tool, f'has a parameter "{name}" that {reason}', hint, parameter=name)
+    if tool.origin.returns_pydantic_1:  # Every call would fail once the function had run.
+        hint = "Import BaseModel and Field from pydantic, not from pydantic.v1."
+        yield ToolProblem(tool, "has a return type that uses pydantic 1", hint, subject="return")
 
 
 @tool_rule("error", needs=[Need.PYTHON], misleads=True)
