@@ -63,9 +63,19 @@ def test_pydantic_1_is_named_for_a_parameter(parameter):
 
 
 @pytest.mark.parametrize("returns", ["Old", "'list[Old] | None'", "Holder"])
-def test_pydantic_1_is_named_for_a_result(returns):
+def test_pydantic_1_is_named_for_a_result(project, returns):
+    source = f"{OLD_MODEL}\n@tool\ndef find() -> {returns}: ..."
     with pytest.raises(DefinitionError, match='"find" has a return type that uses pydantic 1'):
-        toolset_of(f"{OLD_MODEL}\n@tool\ndef find() -> {returns}: ...")
+        toolset_of(source)
+    project.write("tools.py", IMPORTS + source)
+    for mode in ("--import", "--no-import"):
+        assert ("unsupported-type", "find") in project.findings(mode, "--require=none")
+
+
+def test_a_framework_may_run_a_tool_that_returns_pydantic_1(project):
+    source = "from langchain_core.tools import tool as chain_tool\n@chain_tool\ndef find() -> Old: ..."
+    project.write("tools.py", IMPORTS + OLD_MODEL + source)
+    assert ("unsupported-type", "find") not in project.findings("--require=none")
 
 
 @pytest.mark.parametrize("annotation", ["Socket | None", "Socket | memoryview", "Wrapper | str"])

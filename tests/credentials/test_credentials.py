@@ -193,6 +193,44 @@ def test_an_output_schema_has_no_credential():
     assert tools["connect"].output_schema == {"type": "object", "properties": {"p": {"type": "string"}}}
 
 
+@pytest.mark.parametrize("mode", ["--import", "--no-import"])
+@pytest.mark.parametrize(
+    "field",
+    [
+        f'password: str = Field(examples=["{SECRET}"])',
+        f'password: Annotated[str, Field(examples=["{SECRET}"])]',
+        f'password: str\n    model_config = {{"json_schema_extra": {{"examples": [{{"password": "{SECRET}"}}]}}}}',
+    ],
+)
+def test_a_credential_in_an_output_schema_is_reported_and_not_stored(project, field, mode):
+    project.write("tools.py", f"{IMPORTS}class Login(BaseModel):\n    {field}\n@tool\ndef get_login() -> Login: ...")
+    assert ("withheld-credential", "get_login") in project.findings(mode, "--require=none")
+    assert files_with(SECRET, project) == []
+
+
+def test_a_written_output_schema_has_no_credential(project):
+    result = {"type": "object", "properties": {"password": {"type": "string", "examples": [SECRET]}}}
+    project.write("tools.json", json.dumps([{"name": "get_login", "inputSchema": closed({}), "outputSchema": result}]))
+    assert ("withheld-credential", "get_login") in project.findings("tools.json", "--require=none")
+    (exported,) = project.run("export", "tools.json", "--provider=mcp", "--require=none").json()
+    assert exported["outputSchema"]["properties"] == {"password": {"type": "string"}}
+
+
+def files_with(pattern, project):
+    written = [path for path in project.root.rglob("*") if path.is_file() and not path.name.startswith("tools.")]
+    return [path for path in written if re.search(pattern.encode(), path.read_bytes())]
+
+
+@pytest.mark.parametrize("heading", ["Examples", "Notes", "Do not use"])
+def test_a_credential_in_an_omitted_section_is_not_stored(project, heading):
+    project.write("pyproject.toml", f'[tool.schemagen]\nomit = ["{heading}"]\n')
+    text = f'Connect to the shop.\n\n    {heading}:\n        connect("ann", "{SECRET}")'
+    project.write("tools.py", IMPORTS + source_of("user: str, password: str", text).removeprefix(CLASSES))
+    project.run("check")
+    assert files_with("Connect to the shop", project) != []
+    assert files_with(SECRET, project) == []
+
+
 @pytest.mark.parametrize(
     ("parameter", "example"),
     [
@@ -206,6 +244,9 @@ def test_an_output_schema_has_no_credential():
         ("db: Aliased", f'connect({{"p": "{SECRET}"}})'),
         ("db: Db", f'connect(Db(password="{SECRET}"))'),
         ("password: str", f'See below.\n\n    Usage:\n        connect(password="{SECRET}")'),
+        ("password: str", f'Bad: connect("{SECRET}")'),
+        ("password: str", f'connect("{SECRET}", 1, 2)'),
+        ("password: str", f'Some people write connect("{SECRET}") here.'),
         ("value: SecretStr", f'connect("{SECRET}")'),
         ("url: str", f'connect("mysql://ann:{SECRET}@db.example")'),
     ],
@@ -255,9 +296,8 @@ def test_what_is_withheld_is_nowhere_on_disk(project, mode):
     project.write("tools.py", IMPORTS + LEAKY)
     project.write("sarif.json", project.run("check", "--output-format=sarif", mode).out)
     project.run("check", "--write-baseline", mode)
-    written = [path for path in project.root.rglob("*") if path.is_file() and not path.name.startswith("tools.")]
-    assert len(written) > 1
-    assert [path for path in written if re.search(rf"{SECRET}|\b730915\b".encode(), path.read_bytes())] == []
+    assert len(files_with("", project)) > 1
+    assert files_with(rf"{SECRET}|\b730915\b", project) == []
 
 
 def test_source_is_masked_like_its_definition():

@@ -99,7 +99,9 @@ class Codebase:
 
     def spec_of(self, reading: Reading) -> ToolSpec:
         """A tool's spec, with its output schema only if something will look at that. It takes long to make."""
-        return reading.spec if self.with_outputs or reading.brief_spec.origin.returned_kinds else reading.brief_spec
+        origin = reading.brief_spec.origin
+        is_looked_at = self.with_outputs or origin.returned_kinds or origin.result_has_samples
+        return reading.spec if is_looked_at else reading.brief_spec
 
     @cached_property
     def _project_writes(self) -> WriteFinder | None:

@@ -1,13 +1,15 @@
-"""What only a function's source shows: the parameters that it never reads, stray escapes and its result's names."""
+"""What only a function's source shows: the parameters that it never reads, stray escapes and its result's classes."""
 
 import ast
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from schemagen._util.text import identifiers
+from schemagen.credentials.text import mask_text
 from schemagen.model import ToolSpec
 from schemagen.source.names.resolver import Resolver
-from schemagen.source.scoping.scopes import Assignment, Class, Definition, Function, Scope, has_decorator
+from schemagen.source.scoping.scopes import Assignment, Class, Definition, External, Function, Scope, has_decorator
 from schemagen.syntax import FunctionNode, dotted_name, last_name, parameter_nodes, string_statement, uncalled
 
 _READS_ANY_NAME = frozenset({"locals", "vars", "eval", "exec", "currentframe", "_getframe"})
@@ -63,28 +65,47 @@ def stray_escapes(node: FunctionNode, lines: Sequence[str]) -> Iterator[tuple[st
                 break
 
 
-def result_names(function: Function, resolver: Resolver) -> frozenset[str]:
-    """The fields and enum values of the project's classes in a return type, at any depth."""
+class ResultClasses(NamedTuple):
+    """What the project's classes in a return type have, at any depth."""
+
+    names: frozenset[str]
+    """Their fields and enum values."""
+    has_samples: bool
+    has_pydantic_1: bool
+
+
+def result_classes(function: Function, resolver: Resolver) -> ResultClasses:
     names: set[str] = set()
+    has_samples = has_pydantic_1 = False
     seen: set[Assignment | Class] = set()
     pending: list[tuple[ast.AST, Scope]] = [(function.node.returns, function.scope)] if function.node.returns else []
     while pending:
-        annotation, scope = pending.pop()
-        for node in ast.walk(annotation):
-            symbol = resolver.identify(node, scope) if isinstance(node, ast.Name | ast.Attribute) else None
-            if isinstance(node, ast.Constant) and isinstance(node.value, str):  # A `Literal`'s value, or a type.
-                names.add(node.value)
-                pending += [
-                    (ast.copy_location(ast.Name(name, ast.Load()), node), scope) for name in identifiers(node.value)
-                ]
-            elif isinstance(symbol, Assignment) and symbol not in seen:
-                seen.add(symbol)
-                pending.append((symbol.value, symbol.scope))
-            elif isinstance(symbol, Class) and symbol not in seen:
-                seen.add(symbol)
-                fields = [each for each in symbol.node.body if isinstance(each, ast.AnnAssign)]
-                members = [each.value for each in symbol.node.body if isinstance(each, ast.Assign)]
-                names.update(dotted_name(field.target) for field in fields)
-                parts = [*symbol.node.bases, *members, *(field.annotation for field in fields)]
-                pending += [(part, symbol.scope) for part in parts]
-    return frozenset(names)
+        node, scope = pending.pop()
+        symbol = resolver.identify(node, scope) if isinstance(node, ast.Name | ast.Attribute) else None
+        if isinstance(node, ast.keyword | ast.Dict):  # Its text may be a credential, which must not be stored.
+            has_samples |= _gives_samples(node)
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):  # A `Literal`'s value, or a type.
+            names.add(mask_text(node.value))
+            pending += [
+                (ast.copy_location(ast.Name(name, ast.Load()), node), scope) for name in identifiers(node.value)
+            ]
+        elif isinstance(symbol, External):
+            has_pydantic_1 |= symbol.dotted.startswith("pydantic.v1.") and symbol.dotted.endswith("Model")
+        elif isinstance(symbol, Assignment) and symbol not in seen:
+            seen.add(symbol)
+            pending.append((symbol.value, symbol.scope))
+        elif isinstance(symbol, Class) and symbol not in seen:
+            seen.add(symbol)
+            fields = [each for each in symbol.node.body if isinstance(each, ast.AnnAssign)]
+            members = [each.value for each in symbol.node.body if isinstance(each, ast.Assign)]
+            options = [each for field in fields if isinstance(field.value, ast.Call) for each in field.value.keywords]
+            names.update(dotted_name(field.target) for field in fields)
+            parts = [*symbol.node.bases, *members, *options, *(field.annotation for field in fields)]
+            pending += [(part, symbol.scope) for part in parts]
+        else:
+            pending += [(part, scope) for part in ast.iter_child_nodes(node)]
+    return ResultClasses(frozenset(names), has_samples, has_pydantic_1)
+
+
+def _gives_samples(node: ast.keyword | ast.Dict) -> bool:
+    return isinstance(node, ast.Dict) or node.arg in ("example", "examples", "json_schema_extra", "metadata")

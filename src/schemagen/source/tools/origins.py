@@ -19,7 +19,7 @@ from schemagen.readers.declaration import DeclaredParameter
 from schemagen.readers.injection import has_own_marker, is_hidden_by_framework
 from schemagen.readers.live_source import has_formatted_docstring
 from schemagen.source.names.resolver import Resolver
-from schemagen.source.tools.bodies import result_names, stray_escapes, unused_names
+from schemagen.source.tools.bodies import result_classes, stray_escapes, unused_names
 from schemagen.source.tools.handling import handling_of
 from schemagen.source.tools.options import Settings
 from schemagen.source.tools.records import all_entries
@@ -83,9 +83,13 @@ def origin_with_body(spec: ToolSpec, registration: Registration, resolver: Resol
     function = registration.function
     if function:
         kinds = frozenset(kind for value in function.body.returned for kind in _kinds_of(value))
+        result = result_classes(function, resolver)
+        is_ours_to_run = registration.framework is SCHEMAGEN
         origin = origin._replace(
             returned_kinds=kinds,
-            result_names=result_names(function, resolver),
+            result_names=result.names,
+            result_has_samples=result.has_samples,
+            returns_pydantic_1=origin.returns_pydantic_1 or (result.has_pydantic_1 and is_ours_to_run),
             unused_names=unused_names(spec, function, resolver),
             refused_defaults=refused_defaults(spec, function, resolver),
         )
