@@ -1,12 +1,10 @@
 """A set of tools as a Markdown page for people."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from schemagen._util.markdown import code_block, code_span, plain_text
 from schemagen._util.text import count, to_json
-from schemagen.json_schema.walk import reference
-from schemagen.lint.parameter import ToolParameter
+from schemagen.lint.parameter import ToolParameter, type_text
 from schemagen.model import Parameter, ToolSpec
 from schemagen.providers import render_plain
 from schemagen.readers.mcp_annotations import HINTS
@@ -37,30 +35,8 @@ def _tool_blocks(spec: ToolSpec) -> list[str]:
 
 def _parameter_row(spec: ToolSpec, parameter: Parameter) -> str:
     schema = ToolParameter(spec, parameter).schema
-    kind = "unresolved" if parameter.type_unread else code_span(_type_text(schema))
+    kind = "unresolved" if parameter.type_unread else code_span(type_text(schema))
     required = "yes" if parameter.required else "no"
     default = code_span(to_json(schema["default"])) if "default" in schema else ""
     description = plain_text(str(schema.get("description", "")))
     return f"| {code_span(parameter.key)} | {kind} | {required} | {default} | {description} |"
-
-
-def _type_text(schema: Any) -> str:
-    """A schema's type in a few words, such as `array of string`."""
-    match schema:
-        case {"enum": list(values)}:
-            return " or ".join(map(to_json, values))
-        case {"const": value}:
-            return to_json(value)
-        case {"anyOf": list(branches)} | {"oneOf": list(branches)}:
-            return " or ".join(dict.fromkeys(map(_type_text, branches)))
-        case {"$ref": str()}:
-            return reference(schema) or "object"
-        case {"type": "array", "items": dict(items)}:
-            return f"array of {_type_text(items)}"
-        case {"type": str(name), "format": str(format_name)}:
-            return f"{name} ({format_name})"
-        case {"type": str(name)}:
-            return name
-        case {"type": list(names)}:
-            return " or ".join(map(str, names))
-    return "any"

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from schemagen._util.text import merge_texts
+from schemagen._util.text import merge_texts, to_json
 from schemagen.json_schema.validation import misfits
-from schemagen.json_schema.walk import nodes
+from schemagen.json_schema.walk import nodes, reference
 from schemagen.model import Entry, Parameter, Schema, Severity, ToolSpec
 from schemagen.model.problems import ToolProblem
 
@@ -157,3 +157,25 @@ def names_in(root: Schema) -> set[str]:
             names.update(node.get("properties", ()))
             names.update(value for value in (*node.get("enum", ()), node.get("const")) if isinstance(value, str))
     return names
+
+
+def type_text(schema: Any) -> str:
+    """A schema's type in a few words, such as `array of string`."""
+    match schema:
+        case {"enum": list(values)}:
+            return " or ".join(map(to_json, values))
+        case {"const": value}:
+            return to_json(value)
+        case {"anyOf": list(branches)} | {"oneOf": list(branches)}:
+            return " or ".join(dict.fromkeys(map(type_text, branches)))
+        case {"$ref": str()}:
+            return reference(schema) or "object"
+        case {"type": "array", "items": dict(items)}:
+            return f"array of {type_text(items)}"
+        case {"type": str(name), "format": str(format_name)}:
+            return f"{name} ({format_name})"
+        case {"type": str(name)}:
+            return name
+        case {"type": list(names)}:
+            return " or ".join(map(str, names))
+    return "any"
