@@ -20,6 +20,7 @@ COMMANDS = {
     "diff": "Compare two exports, and fail on changes that break calls.",
     "eval": "Ask a real model which tool it would call.",
     "trace": "Read an agent's logs, and name the lines of the tools to change.",
+    "report": "Write one HTML page that shows the tools, their cost and what to mend.",
     "serve": "Serve the tools over MCP.",
     "lsp": "Run a language server on standard input and output.",
     "rule": "Explain one rule, or list all.",
