@@ -13,6 +13,7 @@ from checking import real_code
 from drafting import drafting
 from logs import pytest_start, tracing
 from measuring import SCHEMAGEN, Row, medians, run, wall_seconds
+from report_page import report_page
 
 PEERS = {
     "smolagents": "smolagents",
@@ -101,6 +102,7 @@ JOBS = {
         drafting,
         scaling,
         tracing,
+        report_page,
         pytest_start,
     )
 }
