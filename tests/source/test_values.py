@@ -118,6 +118,17 @@ def test_a_check_says_that_an_empty_list_of_tools_is_filled_elsewhere(project):
     assert "cannot follow the registration of `ALL`" in project.run("check").out
 
 
+@pytest.mark.parametrize("change", ["base.ALL.append(print)", "base.first = print"])
+def test_another_file_that_changes_what_is_registered_stops_an_export(project, change):
+    project.write("base.py", "ALL = []\ndef first(): 'One.'")
+    project.write("other.py", f"import base\n{change}")
+    server = "import other, base\nfrom fastmcp import FastMCP\nmcp = FastMCP()\nmcp.tool(base.first)\n"
+    project.write("tools.py", server + "for each in base.ALL:\n    mcp.tool(each)")
+    outcome = project.run("export", "--no-import", "--require=none", "--provider=anthropic")
+    assert (outcome.status, outcome.out) == (2, "")
+    assert outcome.err.endswith("Use --import to read it by running the module.\n")
+
+
 def test_a_change_reaches_back_through_aliases_in_other_files(project):
     project.write("base.py", BASE)
     project.write("middle.py", "from base import KINDS as ORIGINAL\nSHARED = {'kinds': ORIGINAL}")

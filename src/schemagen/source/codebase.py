@@ -113,7 +113,9 @@ class Codebase:
     def _discovery(self, path: Path, index: ModuleIndex) -> Discovery:
         """The search of a file for registrations. What it read is added to `index`."""
         if path not in self._discoveries:
-            own = self.new_resolver()
+            # Another file may add to a list of tools. Its other changes are sought later, for the tools that are read.
+            own = Resolver(ModuleIndex(self.store, self.packages))
+            own.writes.for_values = self._project_writes
             variables = self.variables.get(path, ())
             discovery = Discovery(own, own.index.open(path), self.decorators, variables, self.base_classes)
             self._discoveries[path] = discovery, own.index.dependencies

@@ -23,11 +23,15 @@ class WriteFinder:
     def __init__(self, names: Names, project: ProjectText | None = None) -> None:
         self._names = names
         self._project = project
+        self.for_values: WriteFinder | None = None
+        """Another finder, with a wider view, that answers for assigned values alone."""
         self._by_symbol: dict[tuple[Assignment | Definition, int], set[Steps]] = {}
         self._by_module: dict[Scope, set[Steps]] = {}
 
     def into(self, symbol: Assignment | Definition, depth: int = 0) -> set[Steps]:
         """The writes into what a definition makes, or into an assigned value and its parts down to a depth."""
+        if self.for_values and isinstance(symbol, Assignment):
+            return self.for_values.into(symbol, depth)
         key = symbol, depth
         if key not in self._by_symbol:
             self._by_symbol[key] = set()  # Following a call may look this name up again.
