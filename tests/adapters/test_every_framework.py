@@ -327,3 +327,11 @@ def test_a_context_type_may_be_imported_only_for_type_checking(framework):
     source = f"def who(request: '{name}'):\n    'Say who asks.'\n    return user_of(request)"
     module = load(source, imports=f"from {framework.__name__} import user_of\n")
     assert call(framework, lenient(module.who), "who", {}).reply.text == USER
+
+
+def test_a_framework_that_is_too_old_gets_one_line(framework, monkeypatch):
+    adapter = framework.adapt.__module__
+    monkeypatch.delitem(sys.modules, adapter)
+    monkeypatch.setattr("importlib.metadata.version", lambda _package: "0.1.9")
+    with pytest.raises(ImportError, match=r"^this adapter needs [\w-]+ [\d.]+ or later, not 0\.1\.9: run `pip [^\n]*$"):
+        importlib.import_module(adapter)

@@ -10,7 +10,7 @@ from fastmcp.exceptions import ToolError
 from fastmcp.server.auth.providers.jwt import StaticTokenVerifier
 from fastmcp.server.dependencies import get_access_token
 from fastmcp.tools import Tool, ToolResult
-from fastmcp.utilities.tests import asgi_server
+from fastmcp.utilities import tests as testing
 from fastmcp.utilities.types import Image
 from mcp import types
 from pydantic import BaseModel
@@ -18,6 +18,8 @@ from support import lenient, shop
 
 from schemagen import Injected, Media, tool
 from schemagen.adapters.fastmcp import adapt
+
+needs_4 = pytest.mark.skipif(not hasattr(testing, "asgi_server"), reason="the test uses what FastMCP 4 added")
 
 
 class Score(BaseModel):
@@ -35,6 +37,7 @@ def ask(tools, name, arguments=None):
     return asyncio.run(session())
 
 
+@needs_4
 @pytest.mark.parametrize("is_async", [True, False])
 def test_two_clients_at_once_each_get_their_own_user(is_async):
     events = []
@@ -67,7 +70,7 @@ def test_two_clients_at_once_each_get_their_own_user(is_async):
             return (await client.call_tool("who", timeout=20)).data
 
     async def both():
-        async with asgi_server(server) as running:
+        async with testing.asgi_server(server) as running:
             return await asyncio.gather(call_as(running, "token-a"), call_as(running, "token-b"))
 
     assert asyncio.run(both()) == ["ada ada", "bob bob"]
@@ -82,7 +85,7 @@ def test_the_name_hints_and_extra_keys_are_served():
 
     listed, _ = ask(adapt(lenient(remove)), "wipe")
     assert listed["wipe"].title == "Wipe it"
-    assert listed["wipe"].annotations.model_dump(exclude_none=True) == {"destructive_hint": True}
+    assert listed["wipe"].annotations.model_dump(by_alias=True, exclude_none=True) == {"destructiveHint": True}
     assert listed["wipe"].meta["team"] == "ops"
 
 
@@ -187,11 +190,12 @@ def test_the_options_of_fastmcps_decorator_are_kept():
         await asyncio.sleep(60)
 
     listed, result = ask(adapt(lenient(wait)), "pause")
-    hints = listed["pause"].annotations.model_dump(exclude_none=True)
-    assert hints == {"title": "Pause", "read_only_hint": True, "idempotent_hint": True}
+    hints = listed["pause"].annotations.model_dump(by_alias=True, exclude_none=True)
+    assert hints == {"title": "Pause", "readOnlyHint": True, "idempotentHint": True}
     assert result.content[0].text == "Error calling tool 'pause': Tool 'pause' execution timed out after 0.01s"
 
 
+@needs_4
 def test_a_mounted_tool_asks_the_user_and_reports_progress():
     async def confirm(context: Context) -> str:
         """Ask the user."""
@@ -215,6 +219,7 @@ def test_a_mounted_tool_asks_the_user_and_reports_progress():
     assert progress == [(1, 2)]
 
 
+@needs_4
 def test_a_tool_may_ask_for_input_by_its_result():
     def confirm(context: Context) -> str | types.InputRequiredResult:
         """Ask the user."""

@@ -5,6 +5,7 @@ import contextlib
 
 import fastmcp as fast
 import pytest
+from fastmcp.contrib.mcp_mixin import MCPMixin, mcp_tool
 from fastmcp.dependencies import Depends
 from fastmcp.exceptions import ToolError
 from fastmcp.tools import FunctionTool as FastMCPTool
@@ -31,6 +32,7 @@ def fastmcp_run(arguments):
     return observe
 
 
+IS_3 = fast.__version__.startswith("3.")
 DEV = [{"type": "text", "text": '{"env":"dev"}'}], {"env": "dev"}
 
 
@@ -38,10 +40,15 @@ DEV = [{"type": "text", "text": '{"env":"dev"}'}], {"env": "dev"}
     ("options", "arguments", "outcome", "log"),
     [
         ({}, {"env": "DEV"}, DEV, ["validated DEV", "ran dev"]),
-        ({}, {"env": "mars"}, "refused", ["validated mars", "validated mars"]),  # It tries again as JSON.
+        ({}, {"env": "mars"}, "refused", ["validated mars"] * (1 if IS_3 else 2)),  # It now tries again as JSON.
         ({}, {"env": "down"}, "refused", ["validated down", "ran down"]),
         ({"auth": lambda _: False}, {}, "refused", []),
-        ({"output_schema": {"type": "object", "required": ["id"]}}, {}, "RuntimeError", ["ran prod"]),
+        (
+            {"output_schema": {"type": "object", "required": ["id"]}},
+            {},
+            "refused" if IS_3 else "RuntimeError",
+            ["ran prod"],
+        ),
     ],
 )
 @pytest.mark.parametrize(
@@ -81,6 +88,7 @@ def test_fastmcp_keeps_a_blocks_audience_and_a_tools_error():
     assert alike(fastmcp, fastmcp_run({"fail": True}), make=lambda _: FastMCPTool.from_function(note))[0] == "refused"
 
 
+@pytest.mark.skipif(IS_3, reason="FastMCP 3.2 has no such option")
 @pytest.mark.parametrize("run_in_thread", [True, False])
 def test_fastmcp_runs_a_tool_in_the_thread_that_it_asks_for(run_in_thread):
     def make(log):
@@ -98,3 +106,16 @@ def test_no_field_is_lost():
     assert lost_fields(fastmcp, tool, type(tool).model_fields.keys() - read) == []
     (adapted,) = fastmcp.adapt(lenient(tool))
     assert (adapted.title, adapted.annotations) == (tool.title, tool.annotations)
+
+
+@pytest.mark.parametrize(
+    ("options", "is_served"), [({}, True), ({"auth": lambda _: False}, False), ({"enabled": False}, False)]
+)
+def test_a_mixins_method_keeps_its_options(options, is_served):
+    class Shop(MCPMixin):
+        @mcp_tool(**options)
+        def deploy(self, env: str, context: fast.Context) -> dict[str, str]:
+            return {"env": env if context.fastmcp.name == "shop" else ""}
+
+    (adapted,) = fastmcp.adapt(lenient(Shop().deploy))
+    assert asyncio.run(fastmcp_run({"env": "dev"})(adapted)) == (DEV if is_served else "refused")

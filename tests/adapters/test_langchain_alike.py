@@ -4,9 +4,12 @@ import asyncio
 from typing import Annotated
 
 import pytest
+from langchain.agents import create_agent
+from langchain.tools import InjectedState, ToolRuntime
 from langchain_core import tools as lc
 from langchain_core.callbacks import BaseCallbackHandler
-from pydantic import BaseModel, ConfigDict, field_validator, model_validator
+from langchain_core.runnables import RunnableConfig
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 from support import lenient
 from support.drivers import (
     alike,
@@ -135,3 +138,37 @@ def test_no_field_is_lost():
     assert lost_fields(langchain, tool, type(tool).model_fields.keys() - read) == []
     (adapted,) = langchain.adapt(lenient(tool))
     assert (adapted.args_schema, adapted.func, adapted.metadata) == (Query, tool.func, {"team": "ops"})
+
+
+@pytest.mark.parametrize("settings", [{}, {"timeout": 30}])
+def test_a_graph_fills_what_the_tool_asks_for(settings):
+    def count(
+        unit: str,
+        state: Annotated[dict, InjectedState],
+        call_id: Annotated[str, lc.InjectedToolCallId],
+        runtime: ToolRuntime,
+        config: RunnableConfig,
+    ):
+        """Count the messages."""
+        return f"{len(state['messages'])} {unit} {call_id} {runtime.tool_call_id} {config['configurable']['shop']}"
+
+    def observe(tool):
+        agent = create_agent(langchain.scripted("count", {"unit": "m", "state": {"messages": []}}), tools=[tool])
+        return langchain.reply_in(agent.invoke(langchain.REQUEST, {"configurable": {"shop": "north"}})).text
+
+    assert alike(langchain, observe, make=lambda _: lc.tool(count), **settings)[0] == "2 m call_1 call_1 north"
+
+
+class Route(BaseModel):
+    origin: str = Field("Bergen", alias="from")
+
+
+@pytest.mark.parametrize(
+    ("schema", "arguments"),
+    [(Route, {"from": "Oslo"}), ({"type": "object", "properties": {"origin": {"type": "string"}}}, {"origin": "Oslo"})],
+)
+def test_an_alias_or_a_json_schema(schema, arguments):
+    def make(_log):
+        return lc.StructuredTool.from_function(lambda **given: given, name="go", description="Go.", args_schema=schema)
+
+    assert alike(langchain, lambda tool: tool.invoke(arguments), make=make)[0] == {"origin": "Oslo"}

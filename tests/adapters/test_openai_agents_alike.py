@@ -1,5 +1,6 @@
 """A tool of OpenAI Agents behaves alike, bare and adapted, but for the text, the schemas and our guards."""
 
+import asyncio
 import dataclasses
 import json
 
@@ -78,3 +79,15 @@ def test_no_field_is_lost():
 
     (adapted,) = openai_agents.adapt(lenient(dataclasses.replace(agents.function_tool(wait), **checked)))
     assert {name: getattr(adapted, name) for name in checked} == checked
+
+
+def test_the_sdks_timeout_and_context():
+    async def wait(context: agents.RunContextWrapper[None], stock: dict[str, int], seconds: float):
+        await asyncio.sleep(seconds)
+        return f"{context.usage.requests} {stock}"
+
+    def make(_log):
+        return agents.function_tool(wait, strict_mode=False, timeout=1, timeout_error_function=lambda *_: "Too slow.")
+
+    assert alike(openai_agents, openai_run({"stock": {"pen": 2}, "seconds": 0}), make=make)[0].endswith(" {'pen': 2}")
+    assert alike(openai_agents, openai_run({"stock": {}, "seconds": 60}), make=make)[0] == "Too slow."

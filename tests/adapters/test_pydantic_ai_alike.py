@@ -1,11 +1,13 @@
 """A tool of pydantic-ai behaves alike, bare and adapted, but for the text, the schemas and our guards."""
 
 import dataclasses
+from typing import Annotated
 
 import pydantic_ai as pai
 import pytest
+from pydantic import AfterValidator
 from support import lenient
-from support.deploying import deployer
+from support.deploying import Receipt, deployer
 from support.drivers import alike, lost_fields, pydantic_ai
 
 
@@ -61,3 +63,27 @@ def test_no_field_is_lost():
         "json_schema",
         "validator",
     }
+
+
+def test_a_validator_gets_the_agents_context_and_the_function_the_runs():
+    def allowed(receipt, info):
+        assert receipt.env in info.context
+        return receipt
+
+    def file(context: pai.RunContext[str], receipt: Annotated[Receipt, AfterValidator(allowed)], copies: int = 2, /):
+        return f"{context.deps} {receipt.env} {copies}"
+
+    def observe(tool):
+        model = pydantic_ai.scripted("file", {"receipt": {"env": "dev"}})
+        agent = pai.Agent(model, tools=[tool], validation_context=["dev"])
+        return pydantic_ai.reply_in(agent.run_sync("Go.", deps="ada")).text
+
+    assert alike(pydantic_ai, observe, make=lambda _: pai.Tool(file))[0] == "ada dev 2"
+
+
+def test_a_tool_that_was_made_from_a_schema():
+    def make(_log):
+        schema = {"type": "object", "properties": {"env": {"type": "string"}}}
+        return pai.Tool.from_schema(lambda **given: given, "deploy", "Deploy.", schema)
+
+    assert alike(pydantic_ai, pydantic_run({"env": "dev"}), make=make)[0] == '{"env":"dev"}'

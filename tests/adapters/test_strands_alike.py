@@ -1,5 +1,7 @@
 """A tool of Strands behaves alike, bare and adapted, but for the text, the schemas and our guards."""
 
+import inspect
+
 import pytest
 import strands as strands_sdk
 from strands.hooks import AfterToolCallEvent
@@ -32,6 +34,7 @@ def test_strands(arguments, outcome, log):
     assert seen == ((outcome, []), log)
 
 
+@pytest.mark.skipif("typed_input" not in inspect.signature(strands_sdk.tool).parameters, reason="a later option")
 @pytest.mark.parametrize("typed_input", [False, True])
 def test_strands_gives_a_model_in_the_form_that_its_author_chose(typed_input):
     def file(receipt: Receipt):
@@ -62,3 +65,12 @@ def test_no_field_is_lost():
     tool.mark_dynamic()
     (adapted,) = strands.adapt(lenient(tool))
     assert (adapted.is_dynamic, adapted.tool_spec["outputSchema"]) == (True, {"json": {"type": "object"}})
+
+
+def test_a_method_gets_its_context():
+    class Shop:
+        @strands_sdk.tool(context="where")
+        def name(self, prefix: str, where: strands_sdk.ToolContext):
+            return prefix + where.tool_use["toolUseId"]
+
+    assert alike(strands, strands_run({"prefix": "#"}), make=lambda _: Shop().name)[0] == ("#call_1", [])

@@ -279,6 +279,14 @@ WIPE = "def wipe() -> str:\n    '''Wipe.'''\n"
             "apply: auth.",
         ),
         (f"{FASTMCP}{WIPE}def main():\n    FastMCP(auth=None).add_tool(wipe)", "its guards cannot be seen"),
+        (
+            f"{FASTMCP}mcp = FastMCP()\n@mcp.tool\n{WIPE}def main(gate):\n    mcp.add_middleware(gate)",
+            "apply: mcp.add_middleware in tools.py.",
+        ),
+        (
+            f"import pydantic_ai\n{WIPE}asking = pydantic_ai.FunctionToolset([wipe]).approval_required()",
+            "the ApprovalRequiredToolset around it",
+        ),
         (f"{SDK}mcp = MCPServer('shop', {SDK_AUTH})\n@mcp.tool()\n{WIPE}", "the server's auth"),
         (
             f"import pydantic_ai\nagent = pydantic_ai.Agent()\n@agent.tool_plain(requires_approval=True)\n{WIPE}",
@@ -286,7 +294,19 @@ WIPE = "def wipe() -> str:\n    '''Wipe.'''\n"
         ),
         (f"import agents\n{WIPE}made = agents.function_tool(wipe, needs_approval=True)", "needs_approval"),
     ],
-    ids=["auth", "disabled", "server auth", "mounted", "added", "unseen", "sdk", "pydantic_ai", "agents"],
+    ids=[
+        "auth",
+        "disabled",
+        "server auth",
+        "mounted",
+        "added",
+        "unseen",
+        "in main",
+        "wrapped",
+        "sdk",
+        "pydantic_ai",
+        "agents",
+    ],
 )
 def test_serve_does_not_start(project, source, guard):
     project.write("tools.py", source)
@@ -305,3 +325,12 @@ def test_a_fastmcp_servers_guard_reaches_only_its_own_tools():
     tools, _ = made("fastmcp", f"{TOKENS}{source}made = closed.tool(wipe)")
     with pytest.raises(TypeError, match="can apply: the server's auth"):
         tools.mcp_server(name="shop")
+
+
+@pytest.mark.parametrize("server", [f"{FASTMCP}mcp = FastMCP()", f"{SDK}mcp = MCPServer()"], ids=["fastmcp", "sdk"])
+def test_serve_starts_without_guards(project, monkeypatch, server):
+    started = []
+    monkeypatch.setattr("schemagen.calls.serving.serve_stdio", lambda *given: started.append(given))
+    project.write("tools.py", f"{server}\n@mcp.tool(title='Wipe')\n{WIPE}def main(app):\n    app.add_middleware(1)")
+    project.write("pyproject.toml", "[tool.schemagen]\nrequire = []\n")
+    assert (project.run("serve", "tools.py").err, len(started)) == ("", 1)

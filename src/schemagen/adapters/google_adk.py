@@ -17,7 +17,7 @@ from schemagen.providers import checked_definitions
 from schemagen.results.media import Media
 from schemagen.results.result import Result
 
-with importing("google-adk", oldest="2.10", extra="google-adk"):
+with importing("google-adk", oldest="2.14", extra="google-adk"):
     from google.adk.events import Event, RequestInput
     from google.adk.tools.function_tool import FunctionTool
     from google.adk.tools.long_running_tool import LongRunningFunctionTool
@@ -82,10 +82,9 @@ def _adapted(bridge: Bridge) -> Any:
                 return _response(bridge, bridge.refuse(values))
             with bridge.making(Attempt(tool_context)) as attempt:
                 response = await super().run_async(args=_as_args(bridge, values), tool_context=tool_context)
-            if attempt.result is None:
-                return response
-            is_pending = self.is_long_running and attempt.result.ok and attempt.result.data is None
-            return None if is_pending else response if attempt.result.ok else _response(bridge, attempt.result)
+            if attempt.result and not attempt.result.ok:  # A generator may fail after it has given a result.
+                return _response(bridge, attempt.result)
+            return None if self.is_long_running and response == {"result": None} else response
 
     adapted = copy_as(original, Adapted)
     adapted.name, adapted.description, adapted.func = bridge.tool.name, bridge.tool.description, stand_in

@@ -21,7 +21,7 @@ from schemagen.providers._content import COMMON_IMAGE_TYPES, PDF, file_name
 from schemagen.results.media import Media
 from schemagen.results.result import INVALID_ARGUMENTS, Result
 
-with importing("langchain", oldest="1.0", extra="langchain"):
+with importing("langchain", oldest="1.2", extra="langchain"):
     from langchain_core.messages.tool import ToolOutputMixin
     from langchain_core.runnables import ensure_config
     from langchain_core.tools import BaseTool, InjectedToolArg, ToolException

@@ -22,7 +22,7 @@ from schemagen.providers._content import COMMON_IMAGE_TYPES, DOCUMENT_TYPES, as_
 from schemagen.results.media import Media
 from schemagen.results.result import INVALID_ARGUMENTS, Result
 
-with importing("openai-agents", oldest="0.10", extra="openai-agents"):
+with importing("openai-agents", oldest="0.25", extra="openai-agents"):
     from agents import (
         AgentsException,
         FunctionTool,

@@ -18,7 +18,7 @@ from schemagen.providers.mcp import HINT_KEYS
 from schemagen.results.media import Media
 from schemagen.results.result import INVALID_ARGUMENTS, Result
 
-with importing("pydantic-ai-slim", oldest="2.40", extra="pydantic-ai"):
+with importing("pydantic-ai-slim", oldest="2.79", extra="pydantic-ai"):
     from pydantic_ai import BinaryContent, FileUrl, RunContext, Tool, ToolReturn, exceptions
     from pydantic_ai.tools import ToolAnnotations
 

@@ -21,7 +21,7 @@ from schemagen.readers.injection import markers_of
 from schemagen.results.media import Media
 from schemagen.results.result import Result
 
-with importing("strands-agents", oldest="1.20", extra="strands"):
+with importing("strands-agents", oldest="1.30", extra="strands"):
     import strands
     from strands.interrupt import InterruptException
     from strands.tools import PythonAgentTool

@@ -118,13 +118,13 @@ class Tool:
         invocation = self._reading.invocation
         if invocation is None or invocation.framework_layer is None:
             return Runner(self._reading, self._settings)
-        from schemagen.readers.guards import own_converter, refusal_of
+        from schemagen.readers.guards import RunningProgram, own_converter
 
         given = unwrap(invocation.framework_layer).tool_object
         return Runner(
             self._reading,
             self._settings,
-            refusal=refusal_of(self.name, [invocation.framework_layer]),
+            refusal=RunningProgram().refusal(self.name, [invocation.framework_layer]),
             convert=own_converter(self.name, invocation),
             async_function=given.async_function if given else None,
         )

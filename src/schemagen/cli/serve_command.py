@@ -11,12 +11,10 @@ from schemagen.calls.settings import CallSettings
 from schemagen.calls.tool import Tool
 from schemagen.cli import loading
 from schemagen.cli.reporting import say
-from schemagen.frameworks import all_frameworks
 from schemagen.project.config import Config
 from schemagen.project.errors import UsageError
+from schemagen.project.guards import unguarded
 from schemagen.project.inventory import ProjectTool
-from schemagen.readers.guards import live_tool_objects, refusal_of
-from schemagen.readers.wrappers import unwrap
 
 _MAX_PORT = 65_535
 
@@ -50,7 +48,7 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     loading.require_fit(project, inventory, ["mcp"])
     (served_set,) = inventory.sets
     tools = _runnable_tools(served_set.targets, project.config)
-    _require_no_guards(served_set.targets)
+    tools = unguarded(tools, served_set.targets, [*project.selection.files, *project.selection.context])
 
     logging.basicConfig(format="%(levelname)s %(name)s: %(message)s")
     try:
@@ -90,23 +88,3 @@ def _runnable_tools(found: Iterable[ProjectTool], config: Config) -> list[Tool]:
         remedy = "Use Toolset.mcp_server(name=..., inject=...)."
         raise UsageError(f"cannot inject values into {', '.join(needing_values)}. {remedy}")
     return tools
-
-
-def _require_no_guards(found: Iterable[ProjectTool]) -> None:
-    """Refuse the tools that their frameworks guard. Many are registered by a call that leaves the function as it is."""
-    tool_objects = live_tool_objects()
-    mcp_frameworks = [framework.name for framework in all_frameworks() if framework.serves_mcp]
-    refusals = []
-    for tool in found:
-        assert tool.reading and tool.reading.invocation
-        name, framework, invocation = tool.spec.name, tool.spec.origin.framework, tool.reading.invocation
-        layers = [] if tool.member else tool_objects.get(id(unwrap(invocation.function).function), [])
-        if framework in mcp_frameworks and not layers and not tool.member:
-            refusals.append(
-                f"{name} is on no server of {framework} once its module is imported, so its guards cannot be seen. "
-                "Run that server itself, or put the plain function in a Toolset"
-            )
-        elif refusal := refusal_of(name, [layer for layer in (invocation.framework_layer, *layers) if layer]):
-            refusals.append(refusal)
-    if refusals:
-        raise UsageError("\n".join(f"{refusal}." for refusal in refusals))

@@ -7,8 +7,8 @@ from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, Registrar, ToolObject
 from schemagen.frameworks._delivery import INDENTED_BLOCK, SPHINX_FIELD, UNDERLINE, Delivery
-from schemagen.frameworks._guards import ToolFields
-from schemagen.frameworks._objects import given_description, is_instance
+from schemagen.frameworks._guards import ToolFields, those_present
+from schemagen.frameworks._objects import given_description, is_instance, own_method
 
 _SUMMARY = re.compile(r"<summary>(.*)</summary>", re.DOTALL)
 _FIELDS = ToolFields(
@@ -54,7 +54,11 @@ def _open_toolkit(thing: Any) -> list[Any] | None:
 
 
 def _find_server_guards(thing: Any) -> list[str]:
-    return [f"the {type(thing).__name__} around it"] if is_instance(thing, "pydantic_ai", "WrapperToolset") else []
+    if not is_instance(thing, "pydantic_ai", "WrapperToolset"):
+        return []
+    name = type(thing).__name__  # An agent puts other wrappers of its own around every tool.
+    is_guard = name in ("ApprovalRequiredToolset", "FilteredToolset") or own_method(thing, "call_tool", ["pydantic_ai"])
+    return those_present({f"the {name} around it": is_guard})
 
 
 FRAMEWORK = Framework(

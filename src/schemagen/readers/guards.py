@@ -4,7 +4,7 @@ import contextlib
 import gc
 import json
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from schemagen.annotations.pydantic_objects import is_model_class
@@ -14,46 +14,63 @@ from schemagen.readers.reading import Invocation
 from schemagen.readers.wrappers import unwrap
 
 
-def refusal_of(name: str, layers: Sequence[Any]) -> str | None:
-    """Why the function under these frameworks' objects must not run without them, or None if it may."""
-    for layer in layers:
-        found = unwrap(layer)
-        framework = found.framework
-        assert framework
-        guards = [*framework.find_guards(layer), *_server_guards(framework, found.function)]
-        if guards:
-            place = f"through schemagen.adapters.{framework.adapter}" if framework.adapter else "there"
-            return (
-                f"{name} has guards that only {framework.name} can apply: {', '.join(dict.fromkeys(guards))}. "
-                f"Run it {place}, or, to do without them, put the plain function in a Toolset"
-            )
-    return None
+class RunningProgram:
+    """The frameworks' objects that exist now.
+
+    A tool does not know the servers that hold it, nor a function the tools that wrap it. They may be anywhere, so the
+    garbage collector is asked.
+    """
+
+    def refusal(self, name: str, layers: Sequence[Any]) -> str | None:
+        """Why the function under these frameworks' objects must not run without them, or None if it may."""
+        for layer in layers:
+            found = unwrap(layer)
+            framework = found.framework
+            assert framework
+            if guards := [*framework.find_guards(layer), *self._server_guards(framework, found.function)]:
+                return refusal_text(name, framework, guards)
+        return None
+
+    def tool_objects_of(self, function: Any) -> list[Any]:
+        return self._tool_objects.get(id(unwrap(function).function), [])
+
+    def _server_guards(self, framework: Framework, function: Any) -> Iterator[str]:
+        if framework.find_server_guards is None:
+            return
+        for thing, owner in self._objects:
+            guards = framework.find_server_guards(thing) if owner is framework else []
+            if guards and _holds(thing, function):
+                yield from guards
+
+    @cached_property
+    def _objects(self) -> list[tuple[Any, Framework]]:
+        objects = gc.get_objects()
+        owners = {kind: owner for kind in set(map(type, objects)) if (owner := _framework_of(kind))}
+        return [(thing, owners[type(thing)]) for thing in objects if type(thing) in owners]
+
+    @cached_property
+    def _tool_objects(self) -> dict[int, list[Any]]:
+        by_function: dict[int, list[Any]] = {}
+        for thing, _ in self._objects:
+            with contextlib.suppress(Exception):  # Most have nothing to do with us, and some are only half made.
+                if (found := unwrap(thing)).tool_object:
+                    by_function.setdefault(id(found.function), []).append(thing)
+        return by_function
 
 
-def live_tool_objects() -> dict[int, list[Any]]:
-    """Every framework's tool object in the running program, by the `id` of its innermost function."""
-    by_function: dict[int, list[Any]] = {}
-    for thing, _ in _framework_objects():
-        with contextlib.suppress(Exception):  # Most have nothing to do with us, and some are only half made.
-            if (found := unwrap(thing)).tool_object:
-                by_function.setdefault(id(found.function), []).append(thing)
-    return by_function
+def refusal_text(name: str, framework: Framework, guards: list[str]) -> str:
+    place = f"through schemagen.adapters.{framework.adapter}" if framework.adapter else "there"
+    return (
+        f"{name} has guards that only {framework.name} can apply: {', '.join(dict.fromkeys(guards))}. "
+        f"Run it {place}, or, to do without them, put the plain function in a Toolset"
+    )
 
 
-def _server_guards(framework: Framework, function: Any) -> Iterator[str]:
-    if framework.find_server_guards is None:
-        return
-    for thing, owner in _framework_objects():
-        guards = framework.find_server_guards(thing) if owner is framework else []
-        if guards and any(unwrap(part).function is function for part in _parts_of(thing, framework)):
-            yield from guards
-
-
-def _framework_objects() -> list[tuple[Any, Framework]]:
-    """A tool does not know the servers that hold it, and they may be anywhere, so the garbage collector is asked."""
-    objects = gc.get_objects()
-    owners = {kind: owner for kind in set(map(type, objects)) if (owner := _framework_of(kind))}
-    return [(thing, owners[type(thing)]) for thing in objects if type(thing) in owners]
+def servers_beside(function: Any) -> list[str]:
+    """The variables of a function's module whose servers hold it."""
+    function = unwrap(function).function
+    variables = list(getattr(function, "__globals__", {}).items())
+    return [name for name, value in variables if _framework_of(type(value)) and _holds(value, function)]
 
 
 @lru_cache(maxsize=10_000)
@@ -61,17 +78,19 @@ def _framework_of(kind: type) -> Framework | None:
     return next(filter(None, (framework_at(str(cls.__module__)) for cls in type.mro(kind))), None)
 
 
-def _parts_of(server: Any, framework: Framework) -> Iterator[Any]:
-    """The framework's objects within a server, such as its providers, the servers that it mounts, and their tools."""
+def _holds(server: Any, function: Any) -> bool:
+    """Whether a function's tool is within a server, perhaps by way of its providers and the servers that it mounts."""
+    framework = _framework_of(type(server))
     pending, seen = [server], set()
     while pending:
         for part in gc.get_referents(pending.pop()):
             is_own = _framework_of(type(part)) is framework
             if id(part) not in seen and (is_own or type(part) in (dict, list, tuple)):
+                if is_own and unwrap(part).function is function:
+                    return True
                 seen.add(id(part))
                 pending.append(part)
-                if is_own:
-                    yield part
+    return False
 
 
 def own_converter(name: str, invocation: Invocation) -> Callable[[dict[str, Any]], dict[str, Any]] | None:
