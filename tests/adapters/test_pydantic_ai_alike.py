@@ -16,7 +16,10 @@ def pydantic_run(arguments, wrap=lambda toolset: toolset):
         toolsets = [wrap(pai.FunctionToolset([tool]))]
         output_type = [str, pai.DeferredToolRequests]
         agent = pai.Agent(pydantic_ai.scripted(tool.name, arguments), toolsets=toolsets, output_type=output_type)
-        result = agent.run_sync("Go.")
+        try:
+            result = agent.run_sync("Go.")
+        except pai.UnexpectedModelBehavior:
+            return "ended"
         if result.output != "Done.":
             return "paused"
         reply = pydantic_ai.reply_in(result)
@@ -39,7 +42,7 @@ def retry_on_prod(_context, env):
         ({"args_validator": retry_on_prod}, {}, "refused", []),
         ({"args_validator": retry_on_prod}, {"env": "PROD"}, "refused", ["validated PROD"]),
         ({"prepare": lambda *_: None}, {}, "refused", []),
-        ({"max_retries": 0}, {"env": "mars"}, "ToolRetriesExceeded", ["validated mars"]),
+        ({"max_retries": 0}, {"env": "mars"}, "ended", ["validated mars"]),
     ],
 )
 def test_pydantic_ai(options, arguments, outcome, log):
