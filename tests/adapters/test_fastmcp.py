@@ -16,7 +16,7 @@ from mcp import types
 from pydantic import BaseModel
 from support import lenient, shop
 
-from schemagen import Injected, Media, tool
+from schemagen import Injected, Media, Toolset, tool
 from schemagen.adapters.fastmcp import adapt
 
 needs_4 = pytest.mark.skipif(not hasattr(testing, "asgi_server"), reason="the test uses what FastMCP 4 added")
@@ -247,3 +247,13 @@ def test_a_result_of_the_wrong_type_fails_like_any_other_call():
     assert result.content[0].text == (
         "INTERNAL_ERROR: count_orders ran, but its result does not fit its declared type. Tell the user; do not retry."
     )
+
+
+@pytest.mark.parametrize(("size", "start"), [(10, "xxx"), (500, "RESULT_TOO_LARGE: ")])
+def test_the_size_limit_applies_to_fastmcps_own_results(size, start):
+    def read():
+        """Read."""
+        return [types.TextContent(type="text", text="x" * size)]
+
+    tools = adapt(Toolset([Tool.from_function(read)], require=(), max_result_size=100))
+    assert ask(tools, "read")[1].content[0].text.startswith(start)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Coroutine, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial, wraps
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from pydantic import BaseModel, RootModel, ValidationError, create_model
 from pydantic_core import PydanticCustomError
@@ -79,7 +79,7 @@ class _PlainTool(BaseTool):
         raise NotImplementedError
 
 
-class _Checking(BaseTool if TYPE_CHECKING else object):
+class _Checking(BaseTool):
     """Goes in front of a tool's class, to show our schema and to hold each call to it."""
 
     def _bridge(self) -> Bridge:
