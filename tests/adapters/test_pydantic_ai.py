@@ -127,6 +127,8 @@ def test_a_model_cannot_force_a_download(register):
     for adapted in adapt(lenient(register(look), register(look_as)), inject={"user": "ada"}):
         assert reply_in(agent_for([adapted], arguments).run_sync("Go.")).text == "False"
     assert lenient(Tool(look)).call("look", arguments).data == "False"
+    with pytest.raises(TypeError, match="the reset of force_download"):
+        lenient(Tool(look_as)).call("look_as", arguments, inject={"user": "ada"})
 
 
 @pytest.mark.parametrize("register", [lambda function: function, Tool])

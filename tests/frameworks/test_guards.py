@@ -287,6 +287,7 @@ WIPE = "def wipe() -> str:\n    '''Wipe.'''\n"
             f"import pydantic_ai\n{WIPE}asking = pydantic_ai.FunctionToolset([wipe]).approval_required()",
             "the ApprovalRequiredToolset around it",
         ),
+        (f"import agents\n{WIPE}def main():\n    agents.function_tool(wipe, needs_approval=True)", "cannot be seen"),
         (f"{SDK}mcp = MCPServer('shop', {SDK_AUTH})\n@mcp.tool()\n{WIPE}", "the server's auth"),
         (
             f"import pydantic_ai\nagent = pydantic_ai.Agent()\n@agent.tool_plain(requires_approval=True)\n{WIPE}",
@@ -303,6 +304,7 @@ WIPE = "def wipe() -> str:\n    '''Wipe.'''\n"
         "unseen",
         "in main",
         "wrapped",
+        "built later",
         "sdk",
         "pydantic_ai",
         "agents",

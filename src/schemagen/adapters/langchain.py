@@ -133,14 +133,14 @@ def _adapted(bridge: Bridge) -> BaseTool:
         @wraps(base._run)
         def _run(self, /, *values: Any, **keywords: Any) -> Any:
             if bridge.attempt is _WITHIN_GUARDS:
-                return super()._run(*values, **keywords)
+                return base._run(self, *values, **keywords)
             call = _Call(bridge, partial(base._arun if tool.is_async else base._run, self), values, keywords)
             return _run_to_end(call.arun()) if bridge.needs_loop else call.run()
 
         @wraps(base._run if base._arun is BaseTool._arun else base._arun)
         async def _arun(self, /, *values: Any, **keywords: Any) -> Any:
             if bridge.attempt is _WITHIN_GUARDS:
-                return await super()._arun(*values, **keywords)
+                return await base._arun(self, *values, **keywords)
             return await _Call(bridge, partial(base._arun, self), values, keywords).arun()
 
     adapted: BaseTool = copy_as(original, Adapted)
@@ -157,7 +157,7 @@ def _class_of(marker: Any) -> type:
     return marker if isinstance(marker, type) else type(marker)
 
 
-def _asking_for_runtime(bridge: Bridge, schema: type[BaseModel]) -> type[BaseModel]:
+def _asking_for_runtime(bridge: Bridge, schema: Any) -> Any:
     """The input's schema with a field for the runtime. LangGraph fills only one, so a tool's own comes first."""
     if any(ToolRuntime in bridge.injected[name] for name in bridge.hidden):
         return schema

@@ -53,6 +53,13 @@ def _open_toolkit(thing: Any) -> list[Any] | None:
     return list(thing.tools.values())
 
 
+def _find_guards(thing: Any) -> list[str]:
+    # Its own validator resets that, but would ask for the injected values too, and so cannot run.
+    takes_file = "force_download" in str(thing.function_schema.json_schema)
+    is_lost = takes_file and "Injected" in str(inspect.signature(thing.function))
+    return _FIELDS.guards_on(thing) + those_present({"the reset of force_download": is_lost})
+
+
 def _find_server_guards(thing: Any) -> list[str]:
     if not is_instance(thing, "pydantic_ai", "WrapperToolset"):
         return []
@@ -88,7 +95,7 @@ FRAMEWORK = Framework(
     ),
     reads_entries=True,
     read_object=_read_object,
-    find_guards=_FIELDS.guards_on,
+    find_guards=_find_guards,
     find_server_guards=_find_server_guards,
     open_toolkit=_open_toolkit,
 )

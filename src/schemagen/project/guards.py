@@ -14,7 +14,9 @@ from schemagen.project.inventory import ProjectTool
 from schemagen.readers.guards import RunningProgram, refusal_text, servers_beside
 from schemagen.readers.wrappers import unwrap
 
-_GUARDING = re.compile(rb"^[ \t]*[\w.]*?(\w+)\.(add_middleware|add_transform|disable|auth(?= *=[^=]))\b", re.MULTILINE)
+# Importing does not run what stands in a function such as `main`, so that is looked for in the text.
+_GUARDING = re.compile(r"^[ \t]*[\w.]*?(\w+)\.(add_middleware|add_transform|disable|auth(?= *=[^=]))\b", re.MULTILINE)
+_PASSED_WITH_OPTIONS = re.compile(r"\w\(\s*(?:\w+ *= *)?(?:\w+\.)*(\w+)\s*,\s*\w+ *=")
 
 
 def unguarded(tools: Sequence[Tool], found: Iterable[ProjectTool], files: Iterable[Path]) -> list[Tool]:
@@ -25,24 +27,27 @@ def unguarded(tools: Sequence[Tool], found: Iterable[ProjectTool], files: Iterab
     """
     program = RunningProgram()
     mcp_frameworks = {framework.name: framework for framework in all_frameworks() if framework.serves_mcp}
-    statements = list(_guarding_statements(files))
+    texts = dict(_texts_of(files))
+    statements = [(*statement, file) for file in texts for statement in _GUARDING.findall(texts[file])]
+    passed_with_options = {name for text in texts.values() for name in _PASSED_WITH_OPTIONS.findall(text)}
     ready, refusals = [], []
     for tool, source in zip(tools, found, strict=True):
         invocation = tool._reading.invocation
         assert invocation
         objects = [] if source.member else program.tool_objects_of(invocation.function)
         layers = [layer for layer in (invocation.framework_layer, *objects) if layer is not None]
-        server = None if source.member else mcp_frameworks.get(source.spec.origin.framework)
+        framework = "" if source.member else source.spec.origin.framework
+        server = mcp_frameworks.get(framework)
         if refusal := program.refusal(tool.name, layers):
             refusals.append(refusal)
-        elif server and not objects:
+        elif framework and not objects and (server or source.spec.function_name in passed_with_options):
             refusals.append(
-                f"{tool.name} is on no server of {server.name} once its module is imported, so its guards cannot be "
-                "seen. Run that server itself, or put the plain function in a Toolset"
+                f"{tool.name} is not registered with {framework} once its module is imported, so its guards cannot be "
+                "seen. Run it there, or put the plain function in a Toolset"
             )
         elif server and statements:
             names = servers_beside(invocation.function)
-            if guards := [guard for variable, guard in statements if variable in names]:
+            if guards := [f"{name}.{attribute} in {file}" for name, attribute, file in statements if name in names]:
                 refusals.append(refusal_text(tool.name, server, guards))
         own = next((layer for layer in layers if unwrap(layer).callee == invocation.function), None)
         invocation = invocation._replace(framework_layer=invocation.framework_layer or own)
@@ -52,10 +57,7 @@ def unguarded(tools: Sequence[Tool], found: Iterable[ProjectTool], files: Iterab
     return ready
 
 
-def _guarding_statements(files: Iterable[Path]) -> Iterator[tuple[str, str]]:
-    """The variable and a name for each statement that may guard a server. Importing does not run those in `main`."""
+def _texts_of(files: Iterable[Path]) -> Iterator[tuple[str, str]]:
     for file in files:
         with contextlib.suppress(OSError):
-            for statement in _GUARDING.finditer(file.read_bytes()):
-                variable, attribute = (part.decode() for part in statement.groups())
-                yield variable, f"{variable}.{attribute} in {shown_path(file)}"
+            yield shown_path(file), file.read_text("utf-8", errors="replace")
