@@ -129,6 +129,17 @@ def test_another_file_that_changes_what_is_registered_stops_an_export(project, c
     assert outcome.err.endswith("Use --import to read it by running the module.\n")
 
 
+@pytest.mark.parametrize("listed", ["", "first"])
+def test_a_local_list_of_tools_that_another_file_fills_stops_an_export(project, listed):
+    project.write("base.py", BASE)
+    server = "from base import fill\nfrom fastmcp import FastMCP\nmcp = FastMCP()\n@mcp.tool\ndef other(): 'Two.'\n"
+    body = f"    tools = [{listed}]\n    fill(tools)\n    for each in tools:\n        mcp.tool(each)"
+    project.write("tools.py", f"{server}def first(): 'One.'\ndef main():\n{body}")
+    outcome = project.run("export", "--no-import", "--require=none", "--provider=anthropic")
+    assert (outcome.status, outcome.out) == (2, "")
+    assert outcome.err.endswith("Use --import to read it by running the module.\n")
+
+
 def test_a_change_reaches_back_through_aliases_in_other_files(project):
     project.write("base.py", BASE)
     project.write("middle.py", "from base import KINDS as ORIGINAL\nSHARED = {'kinds': ORIGINAL}")

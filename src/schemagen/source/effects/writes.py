@@ -45,7 +45,9 @@ class WriteFinder:
             flow.add_variable(name, symbol.scope, Reference())
             _add_other_names(flow, symbol)
             path = (*symbol.scope.names, name)
-            through_module = {_below(path, steps) for steps in self._into_module(symbol.scope.outermost)}
+            is_local = isinstance(symbol.scope.node, FunctionNode)
+            into_module = set() if is_local else self._into_module(symbol.scope.outermost)
+            through_module = {_below(path, steps) for steps in into_module}
             self._by_symbol[key] = (flow.run() | through_module) - {()}
         return self._by_symbol[key]
 
