@@ -52,7 +52,7 @@ class Plan(NamedTuple):
             if (name := tool.spec.name) in export
             and _sent_shape(export[name], today.provider) == _sent_shape(tool.spec, today.provider)
         }
-        tools = [Reading.of_spec(spec) for spec in export.values()]
+        tools = [Reading(spec) for spec in export.values()]
         return Plan(today, EvalRun(tools, today.provider, cases, repeat=today.repeat, graders=graders), file)
 
     def report(self, results: Mapping[Question, CaseResult], service: Service) -> Report:
@@ -65,9 +65,7 @@ class Plan(NamedTuple):
 
 def plan_for_project(inventory: Inventory, config: Config, provider: Provider) -> Plan:
     """The project's cases, on its tools as production sends them."""
-    tools = [
-        (tool.reading or Reading.of_spec(tool.spec)).changed(name=as_served(tool.spec).name) for tool in inventory.tools
-    ]
+    tools = [(tool.reading or Reading(tool.spec)).changed(name=as_served(tool.spec).name) for tool in inventory.tools]
     cases = cases_from_examples(tools) + (cases_from_file(config.cases, tools) if config.cases else [])
     system = read_text(config.system) if config.system else None
     run = EvalRun(

@@ -17,7 +17,7 @@ def cases_of(
     repairs: Sequence[tuple[LoggedCall, LoggedCall]], own_names: Mapping[str, str], specs: Mapping[str, ToolSpec]
 ) -> Iterator[dict[str, Any]]:
     """The cases that `eval` would accept with these tools. Without tools, there is nothing to hold them to."""
-    tools = [Reading.of_spec(spec) for spec in specs.values()]
+    tools = [Reading(spec) for spec in specs.values()]
     for number, (failure, success) in enumerate(repairs, start=1):
         name = own_names.get(success.event.name, success.event.name)
         messages = _messages(failure.conversation.history[: failure.history_length], own_names)
