@@ -54,12 +54,24 @@ def test_a_run_of_the_first_release(project, name, score):
     assert page.one("#eval").one("b").text == f"{score} cases (50%)"
 
 
+def test_a_large_matrix_has_every_row_and_opens_with_the_wrong_choices(project):
+    case = {"request": "Hi", "arguments": {}, "detail": "", "outcome": "passed"}
+    cases = [case | {"tool": f"t{number}", "called": f"t{number}"} for number in range(24)]
+    cases.append(case | {"tool": "t23", "called": "t0", "outcome": "wrong-tool"})
+    project.write("run.json", json.dumps({"provider": "openai", "model": "m", "cases": cases}))
+    rows = [row for block in report(project, "--eval=run.json").all(".matrix") for row in block.cells()[1:]]
+    assert [[cell for cell in row if cell] for row in rows] == [
+        ["t23", "✓ 1", "✕ 1"],
+        *([f"t{number}", "✓ 1"] for number in range(23)),
+    ]
+
+
 def test_a_trace_that_trace_wrote(project):
     tools = EXAMPLES / "order_service.py"
     traced = project.run("trace", EXAMPLES / "order_log.jsonl", "--tools", tools, "--output-format=json")
     project.write("trace.json", traced.out.encode("utf-8-sig"))
     section = report(project, tools, "--no-cache", "--trace=trace.json").one("#trace")
-    assert section.cells()[1:] == [["find_orders", "", "6", "3", "3", "32"]]
+    assert section.cells()[1:] == [["find_orders", "", "6", "3", "3", "194", "32"]]
     assert section.one("details").text == "2 tools never called cancel_order get_receipt"
     assert section.one(".findings").texts("p") == [
         "invalid arguments find_orders status 3 calls in 3 conversations",
