@@ -13,9 +13,10 @@ from schemagen.docstrings.conventions import (
     team_section_name,
 )
 from schemagen.docstrings.entries import lines_of, read_entries
-from schemagen.docstrings.guidance import OwnNames, find_parts
+from schemagen.docstrings.guidance import OwnNames, guidance_in_sentences, headed_parts
 from schemagen.docstrings.headings import Markup, Titles
 from schemagen.docstrings.lines import clean_lines, fenced_lines
+from schemagen.docstrings.roles import GUIDANCE
 from schemagen.docstrings.sections import split_sections
 from schemagen.docstrings.tables import read_table
 from schemagen.docstrings.tags import without_tags
@@ -55,35 +56,19 @@ def parse_docstring(
     lines = clean_lines(text)
     fenced = fenced_lines(lines)
     sections = split_sections(lines, fenced, names, Titles(conventions, omit))
-    entries: list[Entry] = []
-    for section in sections:
-        if section.role in entry_roles:
-            entries += read_entries(lines, section, names)
-
-    omitted = _omitted_sections(sections, omit)
-    sent = [section for section in sections if section not in omitted]
-    parts = find_parts(
-        lines,
-        sent,
-        omitted=omitted,
-        hidden_lines=fenced | lines_of(entries),
-        own_names=OwnNames(tool=tool_names, parameters=names),
-        conventions=conventions,
-    )
-    return Docstring(
-        lines=tuple(lines),
-        sections=tuple(sent),
-        entries=tuple(entries),
-        parts=parts.lines,
-        placeholders=parts.placeholders,
-    )
+    entries = [entry for each in sections if each.role in entry_roles for entry in read_entries(lines, each, names)]
+    sent = [section for section in sections if not (omit and _is_omitted(section.title, omit))]
+    parts, placeholders = headed_parts(lines, sent, sections, conventions)
+    if missing := [role for role in GUIDANCE if role not in parts]:
+        prose = list(map(without_tags, lines))
+        for index in fenced | lines_of(entries):  # These satisfy nothing.
+            prose[index] = ""
+        parts |= guidance_in_sentences(missing, lines, prose, sent, OwnNames(tool_names, names), conventions)
+    return Docstring(tuple(lines), tuple(sent), tuple(entries), parts, placeholders)
 
 
-def _omitted_sections(sections: Sequence[Section], omit: frozenset[str]) -> list[Section]:
-    if not omit:
-        return []
-    titled = [section for section in sections if section.title]
-    return [section for section in titled if omit & {normal_title(section.title), *spellings_of(section.title)}]
+def _is_omitted(title: str, omit: frozenset[str]) -> bool:
+    return bool(title) and not omit.isdisjoint({normal_title(title), *spellings_of(title)})
 
 
 def remaining_text(docstring: Docstring, moved: Collection[Entry]) -> Iterator[tuple[Section, str]]:
@@ -99,23 +84,14 @@ def remaining_text(docstring: Docstring, moved: Collection[Entry]) -> Iterator[t
             continue
         gone.update(_headers_of_emptied_tables(lines, section, gone))
         kept = [index for index in span if index not in gone]
-        if _has_text_left(section, lines, kept):
+        body = "".join([lines[index] for index in kept if index >= section.body])
+        has_body = without_tags(body).strip() if section.markup == Markup.TAG else body
+        if has_body or (section.inline and section.start in kept):
             yield section, "\n".join([lines[index] for index in kept])
 
 
 def _headers_of_emptied_tables(lines: Sequence[str], section: Section, gone: set[int]) -> list[int]:
-    headers: list[int] = []
-    for index in range(section.body, section.end):
-        if index in gone or index + 2 not in gone:
-            continue
-        table = read_table(lines, index, section.end)
-        if table and gone.issuperset(range(table.first_row, table.end)):
-            headers += range(table.start, table.first_row)
-    return headers
-
-
-def _has_text_left(section: Section, lines: Sequence[str], kept: Sequence[int]) -> bool:
-    if section.inline and section.start in kept:
-        return True
-    body = "".join([lines[index] for index in kept if index >= section.body])
-    return bool(without_tags(body).strip() if section.markup == Markup.TAG else body)
+    above_gone_rows = [index for index in range(section.body, section.end) if index not in gone and index + 2 in gone]
+    tables = filter(None, (read_table(lines, index, section.end) for index in above_gone_rows))
+    emptied = [table for table in tables if gone.issuperset(range(table.first_row, table.end))]
+    return [index for table in emptied for index in range(table.start, table.first_row)]

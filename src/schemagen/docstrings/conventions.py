@@ -1,6 +1,6 @@
 """A team's own sections, and its own headings for the standard ones."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from schemagen._util.text import did_you_mean
@@ -61,29 +61,20 @@ def read_section_conventions(table: object) -> SectionConventions:
     required_parts = set()
     for name, settings in table.items():
         _check_section(name, settings)
-        part = _part_named(name)
+        standard = undecorated_title(name).replace("_", "-").replace(" ", "-")
+        part = standard if standard in REQUIRABLE else _TEAM_PART_PREFIX + name.strip(" :")
         titles = list(settings.get("headings", ()))
         if part not in REQUIRABLE:
             titles.append(name)
         elif "required" in settings:
             raise ValueError(f'sections.{name} cannot set "required": list the standard sections under "require"')
-        _add_headings(parts, titles, part)
+        for title in titles:
+            if (owner := parts.setdefault(undecorated_title(title), part)) != part:
+                first, second = (team_section_name(each) or each for each in (owner, part))
+                raise ValueError(f'sections gives the heading "{title}" to both {first} and {second}; keep one')
         if settings.get("required"):
             required_parts.add(part)
     return SectionConventions(tuple(sorted(parts.items())), frozenset(required_parts))
-
-
-def _part_named(name: str) -> str:
-    standard = undecorated_title(name).replace("_", "-").replace(" ", "-")
-    return standard if standard in REQUIRABLE else _TEAM_PART_PREFIX + name.strip(" :")
-
-
-def _add_headings(parts: dict[str, str], titles: Iterable[str], part: str) -> None:
-    for title in titles:
-        owner = parts.setdefault(undecorated_title(title), part)
-        if owner != part:
-            first, second = (team_section_name(each) or each for each in (owner, part))
-            raise ValueError(f'sections gives the heading "{title}" to both {first} and {second}; keep one')
 
 
 def _check_section(name: object, settings: object) -> None:

@@ -3,20 +3,21 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from schemagen.docstrings.entry_parts import (
     NAME_SEPARATOR,
     declared_name,
     is_only_a_type,
+    named_entries,
     split_names,
-    with_field_label,
     with_remark,
 )
 from schemagen.docstrings.headings import Markup
 from schemagen.docstrings.lines import dedented, indent_of
 from schemagen.docstrings.tables import Table, read_table, table_entries
-from schemagen.docstrings.tags import read_tag, tagged_entries
+from schemagen.docstrings.tags import Tag, read_tag, tagged_entries
 from schemagen.docstrings.vocabulary import role_of_title
 from schemagen.model import Entry, Section
 
@@ -40,6 +41,7 @@ class _Opening(NamedTuple):
 
     line: str
     """Without its indent."""
+    indent: int
     names: list[str]
     remark: str | None
     """What stands in brackets after the names."""
@@ -62,25 +64,23 @@ def read_entries(lines: Sequence[str], section: Section, parameters: Mapping[str
     """The entries of a parameter section. Lines that belong to none are left to the description."""
     if section.markup == Markup.FIELD:
         return list(_field_entries(lines, section, parameters))
-    if section.markup == Markup.TAG and _is_one_entry(lines[section.start], lines[section.body : section.end]):
-        whole = {index: lines[index] for index in range(section.start, section.end)}
-        return list(tagged_entries(whole, parameters))
+    tag = read_tag(lines[section.start].lstrip()) if section.markup == Markup.TAG else None
+    if tag and _is_one_entry(tag, lines[section.body : section.end]):
+        return list(tagged_entries({index: lines[index] for index in range(section.start, section.end)}, parameters))
 
-    body = _body_lines(lines, section)
-    reader = _ListReader(parameters, is_numpy=section.markup == Markup.UNDERLINE)
-    entries = _entries_in_tags(body, parameters)
+    body = _body_lines(lines, section, tag)
+    # Tags are entries only in a section that opens with one. Later on, they are an entry's text.
+    opens_with_tag = next(iter(body.values()), "").lstrip().startswith("<")
+    entries = list(tagged_entries(body, parameters)) if opens_with_tag else []
     taken = lines_of(entries)
     for table in _tables_in(lines, body, section.end):
         if rows := list(table_entries(table, parameters)):
             entries += rows
             taken.update(range(table.start, table.end))
-
-    if not taken:
-        return list(reader.read(body))
     for is_taken, indexes in groupby(body, key=taken.__contains__):
         if not is_taken:
-            entries += reader.read({index: body[index] for index in indexes})
-    return sorted(entries, key=lambda entry: entry.start)
+            entries += _listed_entries(body, indexes, parameters, is_numpy=section.markup == Markup.UNDERLINE)
+    return sorted(entries, key=attrgetter("start"))
 
 
 def lines_of(entries: Iterable[Entry]) -> set[int]:
@@ -88,20 +88,15 @@ def lines_of(entries: Iterable[Entry]) -> set[int]:
     return {index for entry in entries for index in range(entry.start, entry.end)}
 
 
-def _is_one_entry(first_line: str, later_lines: Sequence[str]) -> bool:
+def _is_one_entry(tag: Tag, later_lines: Sequence[str]) -> bool:
     """Whether a tagged section is itself an entry, as `<param name="x">` is, and not a list of them."""
-    tag = read_tag(first_line.lstrip())
-    if tag is None:
-        return False
-    if "name=" in tag.attributes:
-        return True
-    return not tag.name.endswith("s") and "<name>" in "".join([tag.rest, *later_lines])
+    return "name=" in tag.attributes or (not tag.name.endswith("s") and "<name>" in "".join([tag.rest, *later_lines]))
 
 
-def _body_lines(lines: Sequence[str], section: Section) -> dict[int, str]:
-    """A section's lines by index, without its heading, its closing tag and its blank lines."""
+def _body_lines(lines: Sequence[str], section: Section, tag: Tag | None) -> dict[int, str]:
+    """A section's lines by index, without its heading, the close of its `tag` and its blank lines."""
     body = {index: lines[index] for index in range(section.body, section.end) if lines[index]}
-    if section.markup == Markup.TAG and body and (tag := read_tag(lines[section.start].lstrip())):
+    if tag and body:
         last = max(body)
         body[last] = body[last].removesuffix(tag.closing).rstrip()
         if not body[last]:
@@ -127,99 +122,71 @@ def _tables_in(lines: Sequence[str], body: Mapping[int, str], end: int) -> Itera
             yield table
 
 
-def _entries_in_tags(body: dict[int, str], parameters: Mapping[str, object]) -> list[Entry]:
-    """Tags are entries only in a section that opens with one. Later on, they are an entry's text."""
-    first_line = next(iter(body.values()), "")
-    return list(tagged_entries(body, parameters)) if first_line.lstrip().startswith("<") else []
+def _listed_entries(
+    body: Mapping[int, str], indexes: Iterable[int], parameters: Mapping[str, object], *, is_numpy: bool
+) -> list[Entry]:
+    """The entries that each open on a line of their own, and go on in the lines below."""
+    entries: list[Entry] = []
+    opening = None
+    start = last = 0
+    for index in indexes:
+        may_wrap = index == last + 1 and not is_numpy
+        if opening and _continues(opening, body[index], parameters, may_wrap=may_wrap):
+            last = index
+            continue
+        if opening:
+            entries += _entries(opening, body, range(start, last + 1), parameters, is_numpy=is_numpy)
+        start = last = index
+        opening = _read_opening(body[index], parameters, is_numpy=is_numpy)
+    if opening:
+        entries += _entries(opening, body, range(start, last + 1), parameters, is_numpy=is_numpy)
+    return entries
 
 
-class _ListReader:
-    """Reads entries that each open on a line of their own, and go on in the lines below."""
-
-    def __init__(self, parameters: Mapping[str, object], *, is_numpy: bool) -> None:
-        self._parameters = parameters
-        self._is_numpy = is_numpy
-
-    def read(self, body: Mapping[int, str]) -> Iterator[Entry]:
-        indexes = list(body)
-        position = 0
-        while position < len(indexes):
-            start = last = indexes[position]
-            position += 1
-            opening = _read_opening(body[start].lstrip(), self._parameters, is_numpy=self._is_numpy)
-            if opening is None:
-                continue
-            margin = indent_of(body[start])
-            while position < len(indexes):
-                index = indexes[position]
-                if not self._continues(opening, body[index], margin, is_adjacent=index == last + 1):
-                    break
-                last = index
-                position += 1
-            if last == start and self._is_whole(opening):
-                yield Entry(opening.names[0], opening.text, start, start + 1)
-                continue
-            later_lines = [body.get(index, "") for index in range(start + 1, last + 1)]
-            yield from self._entries(opening, later_lines, start)
-
-    def _is_whole(self, opening: _Opening) -> bool:
-        """Whether a line is the usual `name: text`, in which nothing is left to work out."""
-        if self._is_numpy or opening.remark or len(opening.names) > 1:
-            return False
-        return opening.names[0] in self._parameters
-
-    def _continues(self, opening: _Opening, line: str, margin: int, *, is_adjacent: bool) -> bool:
-        """Whether a line belongs to the open entry."""
-        text = line.lstrip()
-        further_in = len(line) - len(text) - margin
-        if further_in > 1:
-            return True
-        if text.partition(": ")[0] in self._parameters:
-            return False
-        is_its_list = text.startswith(_BULLETS) and not opening.line.startswith(_BULLETS)
-        looks_subordinate = further_in == 1 or (further_in == 0 and (is_its_list or text.startswith("default:")))
-        if looks_subordinate and entry_name(text) not in self._parameters:
-            return True
-        if self._is_numpy or not is_adjacent or line.endswith(":"):
-            return False
-        return _read_opening(text, self._parameters, is_numpy=False) is None
-
-    def _entries(self, opening: _Opening, later_lines: Sequence[str], start: int) -> Iterator[Entry]:
-        """One entry for each of the names."""
-        text = self._text_of(opening, later_lines)
-        end = start + 1 + len(later_lines)
-        for written in opening.names:
-            name = declared_name(written, self._parameters) or written
-            yield Entry(name, with_field_label(text, written=written, name=name), start, end)
-
-    def _text_of(self, opening: _Opening, later_lines: Sequence[str]) -> str:
-        text, remark = opening.text, opening.remark
-        if self._opens_with_type(opening, has_body=bool(later_lines)):
-            text, remark = "", text or remark
-        return with_remark(_joined(text, later_lines), remark, ", ".join(opening.names), self._parameters)
-
-    def _opens_with_type(self, opening: _Opening, *, has_body: bool) -> bool:
-        """Whether the first line is NumPy's `name : type`."""
-        if self._is_numpy and has_body:
-            return True
-        if self._is_numpy or (has_body and " : " in opening.line):
-            return is_only_a_type(opening.text, ", ".join(opening.names), self._parameters)
+def _continues(opening: _Opening, line: str, parameters: Collection[str], *, may_wrap: bool) -> bool:
+    """Whether a line belongs to the open entry. With `may_wrap`, it need not be indented for that."""
+    text = line.lstrip()
+    further_in = len(line) - len(text) - opening.indent
+    if further_in > 1:
+        return True
+    if text.partition(": ")[0] in parameters:
         return False
+    is_its_list = text.startswith(_BULLETS) and not opening.line.startswith(_BULLETS)
+    looks_subordinate = further_in == 1 or (further_in == 0 and (is_its_list or text.startswith("default:")))
+    if looks_subordinate and entry_name(text) not in parameters:
+        return True
+    return may_wrap and not line.endswith(":") and _read_opening(text, parameters, is_numpy=False) is None
 
 
-def _read_opening(text: str, parameters: Collection[str], *, is_numpy: bool) -> _Opening | None:
+def _entries(
+    opening: _Opening, body: Mapping[int, str], span: range, parameters: Mapping[str, object], *, is_numpy: bool
+) -> list[Entry]:
+    """One entry for each of an opening's names."""
+    line, _, names, remark, text = opening
+    has_body = len(span) > 1
+    if not (has_body or is_numpy or remark) and len(names) == 1 and names[0] in parameters:
+        return [Entry(names[0], text, span.start, span.stop)]  # In the usual `name: text`, nothing is left to work out.
+    subject = ", ".join(names)
+    may_be_type = is_numpy or (has_body and " : " in line)  # As in NumPy's `name : type`.
+    if (is_numpy and has_body) or (may_be_type and is_only_a_type(text, subject, parameters)):
+        text, remark = "", text or remark
+    text = with_remark(_joined(text, [body.get(index, "") for index in span[1:]]), remark, subject, parameters)
+    return named_entries(names, text, span, parameters)
+
+
+def _read_opening(line: str, parameters: Collection[str], *, is_numpy: bool) -> _Opening | None:
     """The entry that a line opens, if any."""
+    text = line.lstrip()
+    indent = len(line) - len(text)
     name, colon, description = text.partition(": ")
     if colon and name in parameters:
-        return _Opening(text, [name], None, description.strip())  # The usual form needs no pattern.
-    if "`" in text:
-        text = re.sub(_TYPE_IN_BACKTICKS, r"\1\2 (\3)", text)
-    if " [" in text:
-        text = re.sub(_TYPE_IN_SQUARE_BRACKETS, r"\1\2 (\3)", text)
+        return _Opening(text, indent, [name], None, description.strip())  # The usual form needs no pattern.
+    if "`" in text or " [" in text:
+        text = re.sub(_TYPE_IN_SQUARE_BRACKETS, r"\1\2 (\3)", re.sub(_TYPE_IN_BACKTICKS, r"\1\2 (\3)", text))
     match = re.match(_ENTRY, text)
     if match is None:
         return None
-    opening = _Opening(text, split_names(match["names"]), match["type"], match["text"].strip())
+    opening = _Opening(text, indent, split_names(match["names"]), match["type"], match["text"].strip())
     if all(declared_name(name, parameters) for name in opening.names):
         return opening
 

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from typing import NamedTuple
+
+from schemagen.model import Entry
 
 NAME_SEPARATOR = r", ?(?:and )?| ?[/&、] ?| and "
 """What stands between the names of an entry for several parameters, as in `start / stop: text`."""
@@ -14,17 +15,8 @@ _TYPE_WORDS = frozenset(
 _TYPE_LABELS = frozenset({"type", "tipo", "typ", "тип", "类型", "型", "タイプ", "타입", "유형", "kiểu"})
 
 
-class Remark(NamedTuple):
-    """A table's cell under its column's heading, or a tag's attribute."""
-
-    label: str
-    value: str
-
-
 def split_names(written: str) -> list[str]:
     """Each name, without the backticks or stars around it."""
-    if written.isidentifier():
-        return [written]
     return [name.strip("\\*` ") for name in re.split(NAME_SEPARATOR, written)]
 
 
@@ -42,13 +34,17 @@ def declared_name(written: str, parameters: Collection[str]) -> str | None:
     return next((parameter for parameter in parameters if parameter.casefold() == spelling), None)
 
 
-def with_field_label(text: str, *, written: str, name: str) -> str:
-    """An entry's text for the parameter `name`. If it was written for a field, as `user.age`, it says so first."""
-    return f"{written}: {text}" if len(written) > len(name) else text
+def named_entries(names: Iterable[str], text: str, span: range, parameters: Collection[str]) -> list[Entry]:
+    """An entry for each name. One that was written for a field, as `user.age`, says so first."""
+    entries = []
+    for written in names:
+        name = declared_name(written, parameters) or written
+        entries.append(Entry(name, f"{written}: {text}" if len(written) > len(name) else text, span.start, span.stop))
+    return entries
 
 
-def describe(name: str, text: str, remarks: Iterable[Remark], parameters: Mapping[str, object]) -> str:
-    """An entry's text, followed by its remarks in brackets: "How many. (Default: 10; Unit: rows)"."""
+def describe(name: str, text: str, remarks: Iterable[tuple[str, str]], parameters: Mapping[str, object]) -> str:
+    """An entry's text, followed by its labelled remarks in brackets: "How many. (Default: 10; Unit: rows)"."""
     kept = []
     for label, value in remarks:
         is_type = label.casefold() in _TYPE_LABELS and is_only_a_type(value.strip("`"), name, parameters)
@@ -76,8 +72,4 @@ def is_only_a_type(text: str, name: str, parameters: Mapping[str, object]) -> bo
     declaration = f"{name} {parameters.get(name, '')}".lower()
     if "[" not in text and any(word.istitle() and word.lower() not in declaration for word in classes):
         return False
-    return all(map(_may_be_a_class, classes))
-
-
-def _may_be_a_class(word: str) -> bool:
-    return word.isascii() and not word.isupper() and re.match(r"[A-Z]|[a-z]\w*\.\w", word) is not None
+    return all(word.isascii() and not word.isupper() and re.match(r"[A-Z]|[a-z]\w*\.\w", word) for word in classes)

@@ -14,6 +14,7 @@ from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, Sectio
 
 MAX_LOOK_AHEAD = 80
 
+_STANDARD_PARTS = (SUMMARY, *GUIDANCE)
 _SENTENCE_END = r"(?<=[.!?;:])\s+|(?<=[。！？；：])|\n(?= *+[^\sa-zа-яіїєґà-ỹ`])|\s[-–—]\s"
 _DECORATION = r"^(?:\d+[.)]|[^\w`])+"
 
@@ -25,85 +26,58 @@ class OwnNames(NamedTuple):
     parameters: Collection[str]
 
 
-class FoundParts(NamedTuple):
-    lines: dict[str, tuple[int, ...]]
-    """The lines at which each part begins."""
-    placeholders: dict[str, Section]
-    """The sections that only hold a place for a part."""
-
-    def add(self, part: str, line: int) -> None:
-        self.lines[part] = (*self.lines.get(part, ()), line)
-
-    def add_section(self, part: str, section: Section, lines: Sequence[str]) -> None:
-        if _is_title(section) or not is_placeholder(body_of(section, lines)):
-            self.add(part, _first_text_line(lines, section))
-        else:
-            self.placeholders.setdefault(part, section)
-
-
-class _Sentence(NamedTuple):
-    line: int
-    text: str
-    """On one line, without its markup."""
-    following: str
-    """A little of what comes after it."""
-
-
 def body_of(section: Section, lines: Sequence[str]) -> str:
     """A section's text without its heading."""
     body = "\n".join([section.inline, *lines[section.body : section.end]])
     return without_tags(body.rstrip()) if section.markup == Markup.TAG else body
 
 
-def find_parts(
+def headed_parts(
+    lines: Sequence[str], sent: Sequence[Section], written: Sequence[Section], conventions: SectionConventions
+) -> tuple[dict[str, tuple[int, ...]], dict[str, Section]]:
+    """The lines at which the summary and each part with a heading begin, and the sections that only hold a place.
+
+    A section that is written and not sent counts only as one of the team's, which may be meant for people alone.
+    """
+    found = [(section.role or "", section) for section in sent if section.role in _STANDARD_PARTS]
+    # Those who write in tags open with <usecase>, and say there what the tool does.
+    if sent and (sent[0].role is None or (sent[0].markup == Markup.TAG and sent[0].role == USE_FOR)):
+        found.insert(0, (SUMMARY, sent[0]))
+    for section in written if conventions.headings else ():
+        if (part := conventions.part_of(section.title)) and team_section_name(part):
+            found.append((part, section))
+
+    starts: dict[str, tuple[int, ...]] = {}
+    placeholders: dict[str, Section] = {}
+    for part, section in found:
+        # A heading in the author's own words says something even without a body.
+        is_title = section.role is None and section.markup in (Markup.MARKDOWN, Markup.BOLD, Markup.UNDERLINE)
+        if is_title or not is_placeholder(body_of(section, lines)):
+            starts[part] = (*starts.get(part, ()), _first_text_line(lines, section))
+        else:
+            placeholders.setdefault(part, section)
+    return starts, placeholders
+
+
+def guidance_in_sentences(
+    roles: Collection[str],
     lines: Sequence[str],
+    prose: Sequence[str],
     sections: Sequence[Section],
-    *,
-    omitted: Collection[Section],
-    hidden_lines: Collection[int],
     own_names: OwnNames,
     conventions: SectionConventions,
-) -> FoundParts:
-    """Find the summary, the guidance and the team's own sections.
-
-    Hidden lines, in fences and entries, satisfy nothing. An omitted section counts only as one of the team's, which
-    may be meant for people alone.
-    """
-    parts = FoundParts({}, {})
-    for position, section in enumerate(sections):
-        for part in _standard_parts(section, is_first=position == 0):
-            parts.add_section(part, section, lines)
-    if conventions.headings:
-        for section in sorted([*sections, *omitted], key=lambda each: each.start):
-            team_part = conventions.part_of(section.title)
-            if team_part and team_section_name(team_part):
-                parts.add_section(team_part, section, lines)
-
-    missing = [role for role in GUIDANCE if role not in parts.lines]
-    if not missing:
-        return parts
+) -> dict[str, tuple[int, ...]]:
+    """The lines at which sentences give guidance of these roles. `prose` is what each line has that may count."""
+    starts: dict[str, tuple[int, ...]] = {}
     for section in sections:
-        for sentence in _sentences_of(section, lines, hidden_lines):
-            text = _with_it_for_own_name(sentence.text, own_names.tool)
-            for role in missing:
-                redirects = role == DO_NOT_USE and _redirects(sentence.text, own_names)
-                if redirects or _opens_guidance(role, text, sentence.following, conventions):
-                    parts.add(role, sentence.line)
-    return parts
-
-
-def _standard_parts(section: Section, *, is_first: bool) -> Iterator[str]:
-    if section.role in (SUMMARY, *GUIDANCE):
-        yield section.role
-    # Those who write in tags open with <usecase>, and say there what the tool does.
-    is_opening_use_case = section.markup == Markup.TAG and section.role == USE_FOR
-    if is_first and (section.role is None or is_opening_use_case):
-        yield SUMMARY
-
-
-def _is_title(section: Section) -> bool:
-    """Whether a heading is the author's own words, and so says something even without a body."""
-    return section.role is None and section.markup in (Markup.MARKDOWN, Markup.BOLD, Markup.UNDERLINE)
+        first_line = _first_prose_line(section, lines)
+        for line, sentence, following in _sentences_of("\n".join(prose[first_line : section.end]), first_line):
+            text = _with_it_for_own_name(sentence, own_names.tool)
+            for role in roles:
+                redirects = role == DO_NOT_USE and _redirects(sentence, own_names)
+                if redirects or _opens_guidance(role, text, following, conventions):
+                    starts[role] = (*starts.get(role, ()), line)
+    return starts
 
 
 def _first_text_line(lines: Sequence[str], section: Section) -> int:
@@ -113,25 +87,17 @@ def _first_text_line(lines: Sequence[str], section: Section) -> int:
     return index
 
 
-def _sentences_of(section: Section, lines: Sequence[str], hidden_lines: Collection[int]) -> Iterator[_Sentence]:
-    """The sentences of a section that could be guidance."""
-    line = _first_prose_line(section, lines)
-    if line == section.end:
-        return
-    text = "\n".join(_prose_at(index, lines, hidden_lines) for index in range(line, section.end))
+def _sentences_of(text: str, line: int) -> Iterator[tuple[int, str, str]]:
+    """Each sentence of a text that begins at `line`: its own line, its words, and a little of what follows it."""
     breaks = [match.span() for match in re.finditer(_SENTENCE_END, text)]
     start = 0
     for end, next_start in [*breaks, (len(text), len(text))]:
         written = text[start:end]
         if written.strip():
             blank_lines = written[: len(written) - len(written.lstrip())].count("\n")
-            yield _Sentence(line + blank_lines, _on_one_line(written), text[next_start : next_start + MAX_LOOK_AHEAD])
+            yield line + blank_lines, _on_one_line(written), text[next_start : next_start + MAX_LOOK_AHEAD]
         line += text.count("\n", start, next_start)
         start = next_start
-
-
-def _prose_at(index: int, lines: Sequence[str], hidden_lines: Collection[int]) -> str:
-    return "" if index in hidden_lines else without_tags(lines[index])
 
 
 def _on_one_line(written: str) -> str:

@@ -121,7 +121,8 @@ def _bare_heading(text: str, titles: Titles) -> Heading | None:
 def _labelled_heading(title: str, markup: Markup, inline: str, titles: Titles) -> Heading | None:
     role = titles.role_of(title)
     if not inline:
-        role = role or _role_of_sentence(title)
+        # A heading may be the start of a sentence, such as "Use this tool when you need to:".
+        role = role or next((each for each in (DO_NOT_USE, USE_FOR) if match_opening(each, title)), None)
         if role is None and len(title.split()) > MAX_UNKNOWN_TITLE_WORDS:
             return None
         return Heading(role, title, markup)
@@ -130,8 +131,3 @@ def _labelled_heading(title: str, markup: Markup, inline: str, titles: Titles) -
     if title[0].islower() and role not in GUIDANCE:
         return None  # A wrapped sentence that happens to break before "parameters: ...".
     return Heading(role, title, markup, inline)
-
-
-def _role_of_sentence(title: str) -> str | None:
-    """The role of a heading that is the start of a sentence, such as "Use this tool when you need to:"."""
-    return next((role for role in (DO_NOT_USE, USE_FOR) if match_opening(role, title)), None)

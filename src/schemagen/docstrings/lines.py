@@ -35,9 +35,7 @@ def fenced_lines(lines: Sequence[str]) -> frozenset[int]:
     open_fence = ""
     opened_at = 0
     for index, line in enumerate(lines):
-        if "```" not in line and "~~~" not in line:
-            continue
-        match = re.fullmatch(_FENCE, line.lstrip())
+        match = re.fullmatch(_FENCE, line.lstrip()) if "```" in line or "~~~" in line else None
         if match is None:
             continue
         if not open_fence:

@@ -1,7 +1,7 @@
 """Split a docstring into sections that together cover every line."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from schemagen.docstrings.entries import entry_name, opens_described_entry
 from schemagen.docstrings.headings import Heading, Markup, Titles, is_sentence, is_underline, read_heading
@@ -27,10 +27,7 @@ def split_sections(
 ) -> list[Section]:
     """Split the lines. Knowing the parameters keeps an entry such as `examples: How many.` from being a heading."""
     splitter = _Splitter(lines, parameters, titles)
-    for index, line in enumerate(lines):
-        if line and index not in fenced:
-            splitter.read_line(index)
-    return [section for section in splitter.finish() if any(lines[section.start : section.end])]
+    return [section for section in splitter.split(fenced) if any(lines[section.start : section.end])]
 
 
 class _Splitter:
@@ -41,54 +38,42 @@ class _Splitter:
         self._parameters = parameters
         self._titles = titles
         self._closed_tags = closed_tag_names(lines)
-        self._sections: list[Section] = []
-        self._open = _OpenSection(_PROSE, start=0, indent=0)
+        self._open = _OpenSection(_PROSE, "", start=0, indent=0, ends_at_item=None)
 
-    def finish(self) -> list[Section]:
-        return [*self._sections, self._open.close(len(self._lines))]
-
-    def read_line(self, index: int) -> None:
-        if index < self._open.body:
-            return
-        text = self._lines[index].lstrip()
-        indent = len(self._lines[index]) - len(text)
-        is_in_body = indent > self._open.indent and self._open.owns_indented_lines
-        if not is_in_body and (heading := self._section_opened_at(index, text, indent)):
-            self._begin_section(heading, index, text, indent)
-        if index >= self._open.body:
-            self._open.take(text, indent)
-
-    def _begin_section(self, heading: Heading, index: int, text: str, indent: int) -> None:
-        previous = self._open
-        self._sections.append(previous.close(index))
-        self._open = _OpenSection(heading, start=index, indent=indent)
-        if heading.role == ARGS:
-            self._open.ends_at_item = previous.enclosing_item(heading, indent)
-        if heading.markup == Markup.TAG:
-            self._open.await_closing_tag(text)
+    def split(self, fenced: frozenset[int]) -> Iterator[Section]:
+        for index, line in enumerate(self._lines):
+            section = self._open
+            if not line or index in fenced or index < section.body:
+                continue
+            text = line.lstrip()
+            indent = len(line) - len(text)
+            is_in_body = indent > section.indent and section.owns_indented_lines
+            if not is_in_body and (heading := self._section_opened_at(index, text, indent)):
+                yield section.close(index)
+                item = section.enclosing_item(heading, indent) if heading.role == ARGS else None
+                section = self._open = _OpenSection(heading, text, start=index, indent=indent, ends_at_item=item)
+            if index >= section.body:
+                section.take(text, indent)
+        yield self._open.close(len(self._lines))
 
     def _section_opened_at(self, index: int, text: str, indent: int) -> Heading | None:
         """The heading of the section that begins at a line; None if the open section goes on."""
         section = self._open
         is_after_blank = not self._lines[index - 1]
+        is_underlined = index + 1 < len(self._lines) and is_underline(self._lines[index + 1].lstrip())
         if section.is_over_at(text, indent, is_after_blank=is_after_blank):
-            return self._heading_at(index, text, indent) or _PROSE
-        is_underlined = indent <= section.indent and self._has_underline(index)
-        if section.may_yield_at(text, indent, self._parameters) or is_underlined:
-            heading = self._heading_at(index, text, indent)
+            return self._heading_at(index, text, indent, is_underlined=is_underlined) or _PROSE
+        if section.may_yield_at(text, indent, self._parameters) or (is_underlined and indent <= section.indent):
+            heading = self._heading_at(index, text, indent, is_underlined=is_underlined)
             if heading is not None and section.yields_to(heading, indent):
                 return heading
         return _PROSE if section.runs_out_at(text, indent, is_after_blank=is_after_blank) else None
 
-    def _has_underline(self, index: int) -> bool:
-        return index + 1 < len(self._lines) and is_underline(self._lines[index + 1].lstrip())
-
-    def _heading_at(self, index: int, text: str, indent: int) -> Heading | None:
+    def _heading_at(self, index: int, text: str, indent: int, *, is_underlined: bool) -> Heading | None:
         if text.startswith("<") and (heading := self._tag_heading(text)):
             return heading
         if "|" in text and (heading := self._table_heading(index)):
             return heading
-        is_underlined = self._has_underline(index)
         if not is_underlined and is_sentence(text):
             return None
         heading = read_heading(text, self._titles, is_underlined=is_underlined)
@@ -125,12 +110,12 @@ class _Splitter:
 class _OpenSection:
     """The section that is being read."""
 
-    def __init__(self, heading: Heading, *, start: int, indent: int) -> None:
+    def __init__(self, heading: Heading, first_line: str, *, start: int, indent: int, ends_at_item: int | None) -> None:
         self.heading = heading
         self.start = start
         self.indent = indent
         self.body = start + _HEADING_HEIGHTS.get(heading.markup, 1)
-        self.ends_at_item: int | None = None
+        self._ends_at_item = ends_at_item
         """For a section inside a list item, the indent of that item."""
         self.owns_indented_lines = heading.role not in _PROSE_ROLES and heading.markup not in _DELIMITED
         self._has_content = bool(heading.inline)
@@ -138,13 +123,9 @@ class _OpenSection:
         self._is_only_todo = False
         self._item_indent: int | None = None
         """The indent of the list item that the last line opened or went on with."""
-        self._closing_tag = ""
-        self._is_closed = False
-
-    def await_closing_tag(self, first_line: str) -> None:
-        if tag := read_tag(first_line):
-            self._closing_tag = tag.closing
-            self._is_closed = tag.closing in tag.rest
+        tag = read_tag(first_line) if heading.markup == Markup.TAG else None
+        self._closing_tag = tag.closing if tag else ""
+        self._is_closed = tag is not None and tag.closing in tag.rest
 
     def take(self, text: str, indent: int) -> None:
         """Add a line to the body."""
@@ -161,15 +142,14 @@ class _OpenSection:
 
     def close(self, end: int) -> Section:
         heading = self.heading
-        return Section(heading.role, heading.title, heading.markup, self.start, self.body, end, inline=heading.inline)
+        return Section(heading.role, heading.title, heading.markup, self.start, self.body, end, heading.inline)
 
     def enclosing_item(self, heading: Heading, indent: int) -> int | None:
         """The indent of the list item inside which a heading stands, if it stands in one."""
         if self._item_indent is None or self.heading.role in _ENTRY_ROLES:
             return None
-        if indent > self._item_indent or (indent == self._item_indent and heading.inline):
-            return self._item_indent
-        return None
+        is_inside = indent > self._item_indent or (indent == self._item_indent and heading.inline)
+        return self._item_indent if is_inside else None
 
     def is_over_at(self, text: str, indent: int, *, is_after_blank: bool) -> bool:
         """Whether the section has ended before a line, whatever that line is."""
@@ -177,7 +157,7 @@ class _OpenSection:
             return self._is_closed
         if self.heading.markup == Markup.TABLE:
             return is_after_blank or "|" not in text
-        if self.ends_at_item is not None and indent <= self.ends_at_item and is_list_item(text):
+        if self._ends_at_item is not None and indent <= self._ends_at_item and is_list_item(text):
             return True
         # Whatever follows a placeholder does not fill it in.
         return self._is_only_todo and is_after_blank and indent <= self.indent
@@ -204,11 +184,7 @@ class _OpenSection:
             return False  # The section's first item has a heading of its own.
         if heading.role or self._is_indented or own.markup == Markup.FIELD or heading.markup == Markup.UNDERLINE:
             return True
-        return self._yields_to_unknown(heading)
-
-    def _yields_to_unknown(self, heading: Heading) -> bool:
-        """In a body that is not indented, an unknown heading may be only a label."""
-        own = self.heading
+        # In a body that is not indented, an unknown heading may be only a label.
         if heading.markup == Markup.MARKDOWN and own.level:
             return heading.level <= own.level
         if heading.markup == Markup.MARKDOWN:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
-from schemagen.docstrings.entry_parts import Remark, declared_name, describe, split_names, with_field_label
+from schemagen.docstrings.entry_parts import declared_name, describe, named_entries, split_names
 from schemagen.docstrings.vocabulary import role_of_title
 from schemagen.model import SUMMARY, Entry
 
@@ -58,25 +59,22 @@ def lists_only_parameters(table: Table, parameters: Collection[str]) -> bool:
 
 def table_entries(table: Table, parameters: Mapping[str, object]) -> Iterator[Entry]:
     """An entry for each row. A table that names no parameter is about something else, and has none."""
-    name_column = _name_column(table, parameters)
-    if name_column is None:
+    columns = range(min(len(table.header), 2))  # The names stand first, or second after a column of numbers.
+    with_names = [column for column in columns if any(_names_parameters(row[column], parameters) for row in table.rows)]
+    if not with_names:
         return
-    text_column = _text_column(table, name_column)
+    name_column = with_names[0]
+    labels = [heading.strip("*_` ") for heading in table.header]
+    text_column = next((at for at, heading in enumerate(table.header) if at > name_column and _is_text(heading)), None)
     for line, row in enumerate(table.rows, table.first_row):
-        labels = table.header + [""] * (len(row) - len(table.header))
-        text = ""
-        remarks = []
-        for column, cell in enumerate(row):
-            if column == text_column:
-                text = cell
-            elif column != name_column:
-                remarks.append(Remark(labels[column].strip("*_` "), cell))
-        written_names, bracketed = _read_name_cell(row[name_column])
-        remarks.append(Remark("type", bracketed))
-        for written in written_names:
-            name = declared_name(written, parameters) or written
-            own_text = describe(name, text, remarks, parameters)
-            yield Entry(name, with_field_label(own_text, written=written, name=name), line, line + 1)
+        text = "" if text_column is None else row[text_column]
+        cells = enumerate(zip_longest(labels, row, fillvalue=""))
+        remarks = [labelled for column, labelled in cells if column not in (name_column, text_column)]
+        names, bracketed = _read_name_cell(row[name_column])
+        remarks.append(("type", bracketed))
+        for name in names:
+            own_text = describe(declared_name(name, parameters) or name, text, remarks, parameters)
+            yield from named_entries([name], own_text, range(line, line + 1), parameters)
 
 
 def _read_name_cell(cell: str) -> tuple[list[str], str]:
@@ -93,18 +91,6 @@ def _names_parameters(cell: str, parameters: Collection[str]) -> bool:
     return bool(names) and all(declared_name(name, parameters) for name in names)
 
 
-def _name_column(table: Table, parameters: Collection[str]) -> int | None:
-    """The names stand first, or second after a column of numbers."""
-    for column in range(min(len(table.header), 2)):
-        if any(_names_parameters(row[column], parameters) for row in table.rows):
-            return column
-    return None
-
-
-def _text_column(table: Table, name_column: int) -> int | None:
-    """The column of descriptions. The cells of any other keep their heading as a label."""
-    for column, heading in enumerate(table.header):
-        is_text = role_of_title(heading) == SUMMARY or heading.strip("*_ ").casefold() in _OTHER_TEXT_HEADINGS
-        if is_text and column > name_column:
-            return column
-    return None
+def _is_text(heading: str) -> bool:
+    """Whether a column has the descriptions. The cells of any other keep their heading as a label."""
+    return role_of_title(heading) == SUMMARY or heading.strip("*_ ").casefold() in _OTHER_TEXT_HEADINGS

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from schemagen.docstrings.entry_parts import Remark, describe
+from schemagen.docstrings.entry_parts import describe
 from schemagen.docstrings.lines import dedented
 from schemagen.docstrings.vocabulary import role_of_title
 from schemagen.model import ARGS, SUMMARY, Entry
@@ -36,9 +36,7 @@ class Tag(NamedTuple):
 def read_tag(text: str) -> Tag | None:
     """The tag with which a line opens. `text` is the line without its indent."""
     match = re.match(_OPENING_TAG, text) if text.startswith("<") else None
-    if match is None:
-        return None
-    return Tag(match["name"], match["attributes"], text[match.end() :].strip())
+    return Tag(match["name"], match["attributes"], text[match.end() :].strip()) if match else None
 
 
 def closed_tag_names(lines: Sequence[str]) -> set[str]:
@@ -74,25 +72,25 @@ def _entry_tag(text: str, parameters: Mapping[str, object]) -> Tag | None:
 
 def _read_element(tag: Tag, content: str, span: range, parameters: Mapping[str, object]) -> Entry | None:
     """An element's name and other facts may be its attributes or its children."""
-    facts = [Remark(key, quoted[1:-1]) for key, quoted in re.findall(_ATTRIBUTE, tag.attributes)]
+    facts = [(key, quoted[1:-1]) for key, quoted in re.findall(_ATTRIBUTE, tag.attributes)]
     text_around_children = re.sub(_CHILD, "", content).strip()
     if text_around_children and "<name>" not in content:
         texts = [content.strip()]  # Tags inside a sentence, such as <code>, are part of it.
     else:
         texts = [text_around_children]
-        facts += [Remark(key, " ".join(value.split())) for key, value in re.findall(_CHILD, content)]
+        facts += [(key, " ".join(value.split())) for key, value in re.findall(_CHILD, content)]
     if flags := re.sub(_ATTRIBUTE, "", tag.attributes).strip():
-        facts.append(Remark("", flags))
+        facts.append(("", flags))
 
     name = tag.name if tag.name in parameters else None
     remarks = []
-    for fact in facts:
-        if fact.label == "name" and name in (None, tag.name):
-            name = fact.value
-        elif role_of_title(fact.label) == SUMMARY:
-            texts.append(fact.value)
+    for label, value in facts:
+        if label == "name" and name in (None, tag.name):
+            name = value
+        elif role_of_title(label) == SUMMARY:
+            texts.append(value)
         else:
-            remarks.append(fact)
+            remarks.append((label, value))
     if name is None:
         return None
     text = "\n".join(filter(None, texts))

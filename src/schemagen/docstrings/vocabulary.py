@@ -68,19 +68,13 @@ def role_of_title(title: str) -> str | None:
     if title in _USUAL_TITLES:
         return _USUAL_TITLES[title]
     words = undecorated_title(title)
-    for group in _groups_for(words):
-        for role in ENGLISH.headings:
-            if _heading_pattern(group, role).fullmatch(words):
-                return role
-    return None
+    patterns = ((role, _heading_pattern(group, role)) for group in _groups_for(words) for role in ENGLISH.headings)
+    return next((role for role, pattern in patterns if pattern.fullmatch(words)), None)
 
 
 def match_opening(role: str, sentence: str) -> re.Match[str] | None:
     """The words with which a sentence opens as guidance of this role."""
-    for group in _groups_for(sentence):
-        if match := _opening_pattern(group, role).match(sentence):
-            return match
-    return None
+    return next(filter(None, (_opening_pattern(group, role).match(sentence) for group in _groups_for(sentence))), None)
 
 
 def redirection_targets(sentence: str) -> Iterator[str]:

@@ -10,20 +10,8 @@ from schemagen.docstrings.roles import GUIDANCE
 from schemagen.docstrings.vocabulary import is_placeholder, only_names_a_section
 from schemagen.json_schema.validation import misfits
 from schemagen.json_schema.walk import may_hold_objects
-from schemagen.model import (
-    ARGS,
-    DO_NOT_USE,
-    EXAMPLES,
-    SUMMARY,
-    Docstring,
-    Entry,
-    Example,
-    Passage,
-    Schema,
-    Section,
-    WrongExample,
-)
-from schemagen.model.description import says_something
+from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, Docstring, Entry, Example, Passage, Schema, Section
+from schemagen.model.description import WrongExample, says_something
 from schemagen.readers.examples import ExampleReader, NotLiteralError, WrongCallError, is_whole_call
 
 
@@ -44,7 +32,8 @@ class DescriptionBuilder:
             if _only_holds_a_place(section, docstring):
                 continue
             text = padded_text.strip("\n")
-            if _may_hold_examples(section, text):
+            mentions_examples = section.role not in (DO_NOT_USE, ARGS) and (">>>" in text or "xample" in text)
+            if section.role == EXAMPLES or mentions_examples:
                 blank_lines = len(padded_text) - len(padded_text.lstrip("\n"))
                 passages.append(self._passage_with_examples(section, text, section.start + blank_lines))
             else:
@@ -115,12 +104,6 @@ class DescriptionBuilder:
             is_verbatim=is_verbatim and call.startswith((f"{self._names[0]}(", "{")),
             has_only_arguments=not says_something(before + after) and "#" not in call,
         )
-
-
-def _may_hold_examples(section: Section, text: str) -> bool:
-    if section.role == EXAMPLES:
-        return True
-    return section.role not in (DO_NOT_USE, ARGS) and (">>>" in text or "xample" in text)
 
 
 def _would_leave_text_dangling(parts: Sequence[str | Example]) -> bool:
