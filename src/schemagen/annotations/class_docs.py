@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from schemagen._util.limits import MAX_DOCSTRING_CHARACTERS
 from schemagen._util.text import merge_texts, to_json
-from schemagen.annotations.fields import deprecation_text, texts_among, texts_within
+from schemagen.annotations.fields import deprecation_text, texts_within
 from schemagen.annotations.values import to_json_data
 from schemagen.credentials.data import masked_member
 from schemagen.docstrings import parse_docstring, remaining_text
@@ -70,19 +70,15 @@ def _read_own_docs(cls: type, names: Collection[str]) -> ClassDocs:
     if _ONE_SENTENCE.fullmatch(text):  # Most are, and splitting them would be much of the time spent on a class.
         return ClassDocs(text, attributes)
 
-    annotations = dict.fromkeys(names) | _written_types(node, names)
+    fields = [each for each in (node.body if node else ()) if isinstance(each, ast.AnnAssign)]
+    written_types = {dotted_name(field.target): ast.unparse(field.annotation) for field in fields}
+    annotations = {name: written_types.get(name) for name in names}
     docstring = parse_docstring(text, annotations, entry_roles=(ARGS, ATTRIBUTES))
     entries = [entry for entry in docstring.entries if entry.name in names]
     for entry in entries:
         attributes[entry.name] = merge_texts([attributes.get(entry.name), entry.text])
     pieces = [piece.strip("\n") for _, piece in remaining_text(docstring, entries) if not is_placeholder(piece)]
     return ClassDocs("\n\n".join(pieces), attributes)
-
-
-def _written_types(node: ast.ClassDef | None, names: Collection[str]) -> dict[str, str]:
-    """The text of the annotations of these fields."""
-    fields = [statement for statement in (node.body if node else ()) if isinstance(statement, ast.AnnAssign)]
-    return {name: ast.unparse(field.annotation) for field in fields if (name := dotted_name(field.target)) in names}
 
 
 def _authored_bases(cls: type) -> list[type]:
@@ -104,9 +100,7 @@ def _runtime_docstring(cls: type) -> str:
     text = vars(cls).get("__doc__")
     if not isinstance(text, str) or text.startswith(f"{cls.__name__}(") or text == "An enumeration.":
         return ""
-    if issubclass(cls, enum.Enum) and _is_framework_class(cls):
-        return ""
-    return text
+    return "" if issubclass(cls, enum.Enum) and _is_framework_class(cls) else text
 
 
 def _node_of(cls: type) -> ast.ClassDef | None:
@@ -161,9 +155,7 @@ def _name_and_text(name: str, attributes: Mapping[str, str]) -> str:
 def texts_of_field(cls: type, name: str) -> list[str]:
     """What a model's field says of itself in ways that pydantic leaves out of the schema."""
     info = getattr(cls, "__pydantic_fields__", {}).get(name)
-    if info is None:
-        return []
-    return [*texts_among(info.metadata), *texts_within(info.annotation), *deprecation_text(info)]
+    return [] if info is None else [*texts_within(info.annotation, info.metadata), *deprecation_text(info)]
 
 
 def with_item_names(generated: Schema, cls: Any) -> Schema:

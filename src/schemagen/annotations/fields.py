@@ -4,7 +4,7 @@ import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, get_args
 
 from schemagen.annotations.forms import is_doc
 from schemagen.annotations.pydantic_objects import is_field_info, is_skip_marker
@@ -81,7 +81,7 @@ def read_slot(name: str, annotation: Any, default: Any) -> Slot:
         items.append(default)
         default = NO_DEFAULT
     if not items:
-        return Slot(name, annotation, descriptions=(), keys=(name,), required=default is NO_DEFAULT, default=default)
+        return Slot(name, annotation, (), (name,), default is NO_DEFAULT, default)
 
     metadata = read_metadata(items)
     make_default = None
@@ -117,10 +117,8 @@ def read_metadata(items: Iterable[Any]) -> Metadata:
             aliases = alias_keys(item.validation_alias or item.alias) or aliases
             if not item.is_required():
                 default_source = item
-        elif is_doc(item):
-            descriptions += _as_texts(item.documentation)
-        elif isinstance(item, str):
-            descriptions += _as_texts(item)
+        elif isinstance(item, str) or is_doc(item):
+            descriptions += _as_texts(getattr(item, "documentation", item))
         else:
             constraints.append(item)
     return Metadata(
@@ -144,8 +142,7 @@ def deprecation_text(info: "FieldInfo") -> list[str]:
 def _options_of_the_type(info: "FieldInfo") -> Iterator[Any]:
     """The parts of a `Field`, other than its description, that belong to the type rather than to the field."""
     for option in _OPTIONS_OF_THE_TYPE:
-        value = getattr(info, option)
-        if value is not None:
+        if (value := getattr(info, option)) is not None:
             yield FieldOptions(**{option: value})
     if info.deprecated:
         yield FieldOptions(json_schema_extra={"deprecated": True})
@@ -174,17 +171,10 @@ def alias_field(name: str, keys: tuple[str, ...]) -> list[Any]:
     return [make_field(validation_alias=AliasChoices(*keys))]
 
 
-def texts_within(annotation: Any) -> list[str]:
-    """The `Doc` and bare strings at any depth of an annotation, which pydantic ignores."""
-    if type(annotation) is type:
-        return []
-    arguments = get_args(annotation)
-    if get_origin(annotation) is Annotated:
-        return [*texts_among(arguments[1:]), *texts_within(arguments[0])]
-    return [text for argument in arguments for text in texts_within(argument)]
-
-
-def texts_among(items: Iterable[Any]) -> list[str]:
-    """The `Doc` and bare strings among the items of an `Annotated`."""
-    texts = [item for item in items if isinstance(item, str) or is_doc(item)]
-    return list(read_metadata(texts).descriptions) if texts else []
+def texts_within(annotation: Any, metadata: Iterable[Any] = ()) -> list[str]:
+    """The `Doc` and bare strings in some metadata and at any depth of its annotation, which pydantic ignores."""
+    items = [item for item in metadata if isinstance(item, str) or is_doc(item)]
+    texts = list(read_metadata(items).descriptions) if items else []
+    if isinstance(annotation, _AnnotatedType):
+        return texts + texts_within(annotation.__origin__, annotation.__metadata__)
+    return texts + [text for argument in get_args(annotation) for text in texts_within(argument)]

@@ -1,6 +1,5 @@
 """The forms that an annotation takes: unions, aliases, postponed text, and references to a type being built."""
 
-import sys
 import types
 import typing
 from collections.abc import Callable, Iterable
@@ -8,10 +7,11 @@ from typing import Annotated, Any, ForwardRef, Union, get_origin
 
 from schemagen._util.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
 from schemagen.annotations.names import Namespace
+from schemagen.annotations.pydantic_objects import loaded
 
 PLAIN_TYPES = frozenset({str, int, float, bool, type(None)})
 UNIONS = (Union, types.UnionType)
-_STANDARD_ALIAS = getattr(typing, "TypeAliasType", ())  # Python 3.11 has none, and nothing is an instance of ().
+_EXTENSIONS = "typing_extensions"  # It is slow to import. Until it is loaded, no annotation uses it.
 
 
 class UnsupportedTypeError(Exception):
@@ -41,28 +41,22 @@ def deferred(name: str, target: Callable[[], Any]) -> Deferred:
 
 def is_alias(annotation: Any) -> bool:
     """Whether an annotation is an alias made by a `type` statement or by `TypeAliasType`, without type arguments."""
-    alias_classes = (_STANDARD_ALIAS, _from_extensions("TypeAliasType", ()))
+    alias_classes = (loaded("typing", "TypeAliasType"), loaded(_EXTENSIONS, "TypeAliasType"))
     return isinstance(annotation, alias_classes) and not isinstance(annotation, types.GenericAlias)
 
 
 def is_doc(item: Any) -> bool:
     """Whether an item of `Annotated` is a `Doc(...)`."""
-    return isinstance(item, _from_extensions("Doc", ()))
+    return isinstance(item, loaded(_EXTENSIONS, "Doc"))
 
 
 def is_typed_dict(cls: Any) -> bool:
-    is_typeddict = _from_extensions("is_typeddict", typing.is_typeddict)
-    return bool(is_typeddict(cls))
+    return bool(loaded(_EXTENSIONS, "is_typeddict", typing.is_typeddict)(cls))
 
 
 def is_unpack(annotation: Any) -> bool:
     """Whether an annotation is `Unpack[...]`."""
-    return get_origin(annotation) in (typing.Unpack, _from_extensions("Unpack", typing.Unpack))
-
-
-def _from_extensions(name: str, default: Any) -> Any:
-    """Look a name up in `typing_extensions`, which is slow to import. Until it is loaded, no annotation uses it."""
-    return getattr(sys.modules.get("typing_extensions"), name, default)
+    return get_origin(annotation) in (typing.Unpack, loaded(_EXTENSIONS, "Unpack"))
 
 
 def union_of(members: Iterable[Any]) -> Any:

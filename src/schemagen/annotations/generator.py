@@ -5,14 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
-from pydantic.json_schema import (
-    CoreModeRef,
-    DefsRef,
-    GenerateJsonSchema,
-    JsonSchemaMode,
-    JsonSchemaWarningKind,
-    NoDefault,
-)
+from pydantic.json_schema import CoreModeRef, DefsRef, GenerateJsonSchema, JsonSchemaMode, NoDefault
 from pydantic_core import core_schema
 
 from schemagen._util.text import merge_texts, to_json
@@ -52,10 +45,7 @@ _MODULE_OR_ADDRESS = re.compile(r"[^\[\],.]*\.|:[^\[\],]*")
 class Generator(GenerateJsonSchema):
     """Makes the schema of a core schema with `generate_inner`, and leaves those of its classes in `definitions`."""
 
-    ignored_warning_kinds: ClassVar[set[JsonSchemaWarningKind]] = {  # type: ignore[misc]
-        "skipped-choice",
-        "skipped-discriminator",
-    }
+    ignored_warning_kinds: ClassVar[set[Any]] = {"skipped-choice", "skipped-discriminator"}  # type: ignore[misc]
 
     def __init__(self, mode: JsonSchemaMode) -> None:
         super().__init__()
@@ -169,9 +159,7 @@ class Generator(GenerateJsonSchema):
 
     def model_schema(self, schema: core_schema.ModelSchema) -> Schema:
         generated = super().model_schema(schema)
-        if schema.get("root_model"):
-            return self._described(generated, schema["cls"], fields={})
-        return self._described(generated, schema["cls"], _fields_of(schema))
+        return self._described(generated, schema["cls"], {} if schema.get("root_model") else _fields_of(schema))
 
     def dataclass_schema(self, schema: core_schema.DataclassSchema) -> Schema:
         return self._described(super().dataclass_schema(schema), schema["cls"], _fields_of(schema))

@@ -4,6 +4,7 @@ import collections.abc
 import dataclasses
 import operator
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import partial
 from typing import Annotated, Any, ForwardRef, Literal, LiteralString, NewType, TypeVar, get_args, get_origin
 
 from schemagen._util.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
@@ -59,13 +60,11 @@ class Normaliser:
         self._is_output = is_output
         self.unknown: list[str] = []
         self._named: dict[str, list[_NamedType]] = {}
-        self._depth = 0
-        self._nodes = 0
+        self._depth = self._nodes = 0
 
     def slot(self, name: str, annotation: Any, default: Any, namespace: Namespace) -> Slot:
         """Read a parameter. Raises `UnsupportedTypeError`."""
-        self._depth = 0
-        self._nodes = 0
+        self._depth = self._nodes = 0
         return self._slot(name, annotation, default, namespace, {})
 
     def slots_of(self, record: Any, namespace: Namespace) -> list[Slot]:
@@ -182,13 +181,9 @@ class Normaliser:
 
     def _visit_definition(self, definition: Any, arguments: list[Any], namespace: Namespace) -> Any:
         """Rewrite a record class or a `type` alias, given its type arguments."""
-        rewrite = self._rewrite_alias if is_alias(definition) else self._rewrite_record
-        return self._once(
-            definition.__name__,
-            identity=[definition, *arguments],
-            rewrite=lambda: rewrite(definition, arguments, namespace),
-            is_class=rewrite == self._rewrite_record,
-        )
+        is_class = not is_alias(definition)
+        rewrite = partial(self._rewrite_record if is_class else self._rewrite_alias, definition, arguments, namespace)
+        return self._once(definition.__name__, [definition, *arguments], rewrite, is_class=is_class)
 
     def _rewrite_alias(self, definition: Any, arguments: list[Any], namespace: Namespace) -> Any:
         own_namespace = Namespace(namespace.of_module(definition.__module__).module, type_parameters(definition))

@@ -2,7 +2,6 @@
 
 import dataclasses
 import sys
-from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, Final, NamedTuple, NotRequired, Required, get_args, get_origin
 
 from schemagen.annotations.fields import NO_DEFAULT, annotate, make_field
@@ -46,51 +45,33 @@ def declared_fields(cls: Any, outer: Namespace, *, is_output: bool) -> list[Decl
     """The fields that a record is made from or, with `is_output`, those that it holds."""
     if is_typed_dict(cls):
         namespace = outer.of_class(cls)
-        return [
-            DeclaredField(name, annotation, namespace, optional=name in cls.__optional_keys__)
-            for name, annotation in own_annotations(cls).items()
-        ]
-    if is_named_tuple(cls):
-        return list(_named_tuple_fields(cls, outer))
-    return list(_dataclass_fields(cls, outer, is_output=is_output))
-
-
-def _annotated_fields(cls: type, outer: Namespace) -> dict[str, DeclaredField]:
-    """The annotations of a class and its bases, each with the names that the class which wrote it can see."""
-    fields = {}
-    for base in reversed(cls.__mro__[:-1]):
+        written = own_annotations(cls).items()
+        return [DeclaredField(name, each, namespace, optional=name in cls.__optional_keys__) for name, each in written]
+    annotated: dict[str, DeclaredField] = {}
+    for base in reversed(cls.__mro__[:-1]):  # Each annotation sees the names of the class that wrote it.
         namespace = outer.of_class(base)
-        for name, annotation in own_annotations(base).items():
-            fields[name] = DeclaredField(name, annotation, namespace)
-    return fields
-
-
-def _named_tuple_fields(cls: Any, outer: Namespace) -> Iterator[DeclaredField]:
-    annotated = _annotated_fields(cls, outer)
-    for name in cls._fields:
-        field = annotated.get(name) or DeclaredField(name, Any, outer)
-        yield field._replace(default=cls._field_defaults.get(name, NO_DEFAULT))
-
-
-def _dataclass_fields(cls: Any, outer: Namespace, *, is_output: bool) -> Iterator[DeclaredField]:
-    annotated = _annotated_fields(cls, outer)
+        annotated |= {name: DeclaredField(name, each, namespace) for name, each in own_annotations(base).items()}
+    if is_named_tuple(cls):
+        fields = [annotated.get(name) or DeclaredField(name, Any, outer) for name in cls._fields]
+        return [field._replace(default=cls._field_defaults.get(field.name, NO_DEFAULT)) for field in fields]
     stored = {field.name for field in dataclasses.fields(cls)}
+    fields = []
     for name, field in cls.__dataclass_fields__.items():
         declared = annotated.get(name) or DeclaredField(name, field.type, outer.of_class(cls))
         is_passed = field.init and (name in stored or "InitVar" in str(declared.annotation))
         if name in stored if is_output else is_passed:
-            yield _with_field_options(declared, field)
+            fields.append(_with_field_options(declared, field))
+    return fields
 
 
 def _with_field_options(declared: DeclaredField, field: "dataclasses.Field[Any]") -> DeclaredField:
     """Add what `dataclasses.field(...)` says of a field."""
-    if field.default is not dataclasses.MISSING:
-        declared = declared._replace(default=field.default)
-    if field.default_factory is not dataclasses.MISSING:
-        declared = declared._replace(optional=True)
-    if options := {key: field.metadata[key] for key in _FIELD_OPTIONS if key in field.metadata}:
-        declared = declared._replace(annotation=annotate(declared.annotation, [make_field(**options)]))
-    return declared
+    options = {key: field.metadata[key] for key in _FIELD_OPTIONS if key in field.metadata}
+    return declared._replace(
+        annotation=annotate(declared.annotation, [make_field(**options)] if options else []),
+        default=NO_DEFAULT if field.default is dataclasses.MISSING else field.default,
+        optional=field.default_factory is not dataclasses.MISSING,
+    )
 
 
 def without_qualifiers(field: DeclaredField) -> DeclaredField:

@@ -21,13 +21,10 @@ from schemagen.annotations.values import to_json_data
 def input_stand_in(cls: Any, slots: Sequence[Slot]) -> Any:
     """An annotation that validates a JSON object into `cls`."""
     fields = {}
-    for slot in slots:
-        if slot.is_hidden:
-            continue
+    for slot in [each for each in slots if not each.is_hidden]:
         metadata = [*alias_field(slot.name, slot.keys), *_default_field(slot), *_description_field(slot)]
-        fields[slot.name] = annotate(slot.annotation, metadata)
-        if not slot.required:
-            fields[slot.name] = NotRequired[fields[slot.name]]
+        annotation = annotate(slot.annotation, metadata)
+        fields[slot.name] = annotation if slot.required else NotRequired[annotation]
 
     def construct(values: dict[str, Any]) -> Any:
         for slot in slots:
@@ -45,14 +42,11 @@ def input_stand_in(cls: Any, slots: Sequence[Slot]) -> Any:
 def output_stand_in(cls: Any, slots: Sequence[Slot]) -> Any:
     """An annotation for the JSON object that an instance of `cls` becomes."""
     fields = {}
-    for slot in slots:
-        if slot.is_hidden:
-            continue
+    for slot in [each for each in slots if not each.is_hidden]:
         # `note: str = None` returns null.
         annotation = union_of([slot.annotation, None]) if slot.default is None else slot.annotation
-        fields[slot.name] = annotate(annotation, _description_field(slot))
-        if is_typed_dict(cls) and not slot.required:
-            fields[slot.name] = NotRequired[fields[slot.name]]
+        described = annotate(annotation, _description_field(slot))
+        fields[slot.name] = NotRequired[described] if is_typed_dict(cls) and not slot.required else described
     return _typed_dict_for(cls, fields)
 
 

@@ -11,7 +11,7 @@ from schemagen.annotations.fields import FieldOptions
 from schemagen.annotations.forms import UNIONS
 from schemagen.annotations.values import is_json_scalar
 from schemagen.json_schema.canonical import constraint_keyword, in_order, tidy
-from schemagen.json_schema.walk import copy_data, transform
+from schemagen.json_schema.walk import transform
 from schemagen.model import Schema
 
 _NULL = {"type": "null"}
@@ -39,7 +39,6 @@ _CONSTRAINT_ATTRIBUTES = {
     "annotated_types.MinLen": "min_length",
     "annotated_types.MaxLen": "max_length",
 }
-_CONSTRAINT_GROUPS = ("annotated_types.Interval", "annotated_types.Len")
 
 
 class TypeSchemas(NamedTuple):
@@ -70,9 +69,7 @@ def table_schema(annotation: Any) -> Schema | None:
 
 
 def _schema_of(annotation: Any) -> Schema:
-    if type(annotation) is type:  # Most are, and `get_origin` is slow.
-        return _class_schema(annotation)
-    origin = get_origin(annotation)
+    origin = None if type(annotation) is type else get_origin(annotation)  # Most are classes, and asking is slow.
     if origin is None:
         return _class_schema(annotation)
     arguments = get_args(annotation)
@@ -95,7 +92,7 @@ def _class_schema(cls: Any) -> Schema:
         return _SCALARS[cls].copy()
     if text_format := _FORMATS.get(_dotted_name(cls)):
         return {"type": "string", "format": text_format}
-    return in_order(_container_schema(cls, ()))
+    return _container_schema(cls, ())
 
 
 def _literal_schema(values: tuple[Any, ...]) -> Schema:
@@ -117,71 +114,46 @@ def _canonical(schema: Schema) -> Schema:
 
 def _container_schema(origin: Any, arguments: tuple[Any, ...]) -> Schema:
     match arguments:
-        case () if origin in (list, *_SETS):
-            return _container_schema(origin, (Any,))
+        case () if origin is list:
+            return {"type": "array", "items": {}}
         case () if origin is dict:
-            return _container_schema(origin, (str, Any))
+            return {"type": "object", "additionalProperties": True}
         case (item,) if origin in _LISTS:
             return {"type": "array", "items": _schema_of(item)}
         case (item,) if origin in _SETS:
             return {"type": "array", "items": _schema_of(item), "uniqueItems": True}
-        case (key, value) if origin in _MAPS and key is str:
-            return {"type": "object", "additionalProperties": _schema_of(value) or True}
         case (item, rest) if origin is tuple and rest is ...:
             return {"type": "array", "items": _schema_of(item)}
         case (_, *_) if origin is tuple:
             items = [_schema_of(item) for item in arguments]
             return {"type": "array", "prefixItems": items, "minItems": len(items), "maxItems": len(items)}
+        case (key, value) if origin in _MAPS and key is str:
+            return {"type": "object", "additionalProperties": _schema_of(value) or True}
     raise _NotInTableError
 
 
 def _apply(item: Any, schema: Schema) -> None:
     """Add to a schema what one item of its `Annotated` says."""
-    name = _dotted_name(type(item))
-    if isinstance(item, FieldOptions):
-        _apply_options(item.options, schema)
-    elif name in _CONSTRAINT_GROUPS:
-        for member in item:
-            _apply(member, schema)
-    elif attribute := _CONSTRAINT_ATTRIBUTES.get(name):
-        _apply_constraint(attribute, getattr(item, attribute), _without_null(schema))
-    else:
+    if isinstance(item, FieldOptions) and item.options.keys() == {"description"}:
+        if not is_json_scalar(item.options["description"]):
+            raise _NotInTableError
+        schema.update(item.options)
+        return
+    attribute = _CONSTRAINT_ATTRIBUTES.get(_dotted_name(type(item)))
+    if attribute is None:
         raise _NotInTableError
-
-
-def _apply_options(options: dict[str, Any], schema: Schema) -> None:
-    if not options.keys() <= {"description", "examples"} or not _is_json(options):
-        raise _NotInTableError
-    schema.update(copy_data(options))
-
-
-def _without_null(schema: Schema) -> Schema:
-    """The branch of an optional value that its constraints belong to."""
-    others: list[Schema] = [branch for branch in schema.get("anyOf", ()) if branch != _NULL]
-    return others[0] if len(others) == 1 else schema
+    others = [branch for branch in schema.get("anyOf", ()) if branch != _NULL]  # An optional value's own branch.
+    _apply_constraint(attribute, getattr(item, attribute), others[0] if len(others) == 1 else schema)
 
 
 def _apply_constraint(attribute: str, limit: Any, schema: Schema) -> None:
     keyword = constraint_keyword(attribute, schema)
     if keyword is None or keyword in schema or "format" in schema or "enum" in schema:
         raise _NotInTableError
-    if schema["type"] == "number":
-        is_usual = type(limit) in (int, float) and abs(limit) < 1e300
-    elif schema["type"] == "integer":
-        is_usual = type(limit) is int
-    else:
-        is_usual = type(limit) is int and 0 <= limit < 2**32
-    if not is_usual:
+    lowest, highest = (-1e300, 1e300) if schema["type"] in ("number", "integer") else (0, 2**32)
+    if type(limit) not in ((int, float) if schema["type"] == "number" else (int,)) or not lowest <= limit < highest:
         raise _NotInTableError
     schema[keyword] = limit
-
-
-def _is_json(value: Any) -> bool:
-    if type(value) is dict:
-        return all(type(key) is str and is_json_scalar(key) and _is_json(item) for key, item in value.items())
-    if type(value) is list:
-        return all(map(_is_json, value))
-    return is_json_scalar(value)
 
 
 def _dotted_name(cls: type) -> str:

@@ -6,15 +6,12 @@ import json
 import math
 from collections.abc import Mapping, Set
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from schemagen._util.limits import MAX_TYPE_DEPTH
-from schemagen.annotations.pydantic_objects import is_model_class, is_root_model, is_skip_marker
+from schemagen.annotations.pydantic_objects import is_model_class, is_skip_marker, loaded
 from schemagen.credentials.data import masked_member
 from schemagen.credentials.text import MASK
-
-if TYPE_CHECKING:
-    from pydantic import BaseModel
 
 
 def is_named_tuple(cls: Any) -> bool:
@@ -30,7 +27,7 @@ def is_json_scalar(value: Any) -> bool:
     return value is None or type(value) in (int, bool)
 
 
-def to_json_data(value: Any, *, tuples_as_objects: bool = True) -> Any:
+def to_json_data(value: Any, *, tuples_as_objects: bool = True, depth: int = 0) -> Any:
     """A value as JSON data, which is the same on every run: sets are sorted.
 
     A secret type, or a credential that would lose its telling name, becomes a mask. Inside a pydantic model a
@@ -39,18 +36,14 @@ def to_json_data(value: Any, *, tuples_as_objects: bool = True) -> Any:
     Raises:
         ValueError: The value has no JSON form, as with `object()` or infinity.
     """
-    return _convert(value, 0, tuples_as_objects)
-
-
-def _convert(value: Any, depth: int, tuples_as_objects: bool) -> Any:
     if is_json_scalar(value):
         return value
     if depth > MAX_TYPE_DEPTH or (isinstance(value, float) and not math.isfinite(value)) or type(value) is str:
         raise ValueError("the value has no JSON form")
-    convert = partial(_convert, depth=depth + 1, tuples_as_objects=tuples_as_objects)
+    convert = partial(to_json_data, depth=depth + 1, tuples_as_objects=tuples_as_objects)
     if isinstance(value, enum.Enum):
         return convert(value.value)
-    if is_root_model(value):
+    if isinstance(value, loaded("pydantic.root_model", "RootModel")):
         return convert(value.root)
     if is_named_tuple(type(value)) and not tuples_as_objects:
         return [masked_member(name, convert(item)) for name, item in value._asdict().items()]
@@ -77,12 +70,10 @@ def _members_of(value: Any) -> Mapping[Any, Any] | None:
         return _fields_of_model(value)
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value) if field.init}
-    if is_named_tuple(type(value)):
-        return dict(value._asdict())
-    return None
+    return dict(value._asdict()) if is_named_tuple(type(value)) else None
 
 
-def _fields_of_model(model: "BaseModel") -> dict[str, Any]:
+def _fields_of_model(model: Any) -> dict[str, Any]:
     members = {}
     for name, info in type(model).model_fields.items():
         # A field that a factory filled, such as a time or an id, would differ from run to run.

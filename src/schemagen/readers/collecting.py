@@ -4,10 +4,8 @@ from types import ModuleType
 from typing import Any
 
 from schemagen.decorator import OPTIONS_ATTRIBUTE
-from schemagen.readers.live_source import SourceLine, origin_of
+from schemagen.readers.live_source import origin_of
 from schemagen.readers.wrappers import Unwrapped, framework_of_object, unwrap
-
-_HeldTool = tuple[Any, Unwrapped]
 
 
 def marked_tools(container: Any) -> list[Any]:
@@ -16,8 +14,10 @@ def marked_tools(container: Any) -> list[Any]:
     An instance that has none offers the tools that it holds for a framework, as a toolkit or a plugin does.
     """
     if isinstance(container, ModuleType):
-        return _in_source_order(_marked_functions(container))
-    members = _members(container)
+        offered = {name: found for name, found in _unwrapped(vars(container)).items() if _offers(container, found)}
+        return _in_source_order([(vars(container)[name], found) for name, found in offered.items()])
+    owner = container if isinstance(container, type) else type(container)
+    members = _unwrapped({name: value for cls in reversed(owner.__mro__) for name, value in vars(cls).items()})
     marked = [name for name, unwrapped in members.items() if unwrapped.marker_options]
     if not marked and not isinstance(container, type):
         framework = framework_of_object(container)
@@ -27,38 +27,24 @@ def marked_tools(container: Any) -> list[Any]:
     return _in_source_order([(getattr(container, name), members[name]) for name in marked])
 
 
-def _marked_functions(module: ModuleType) -> list[_HeldTool]:
-    # A package also offers what it re-exports, from wherever that is.
-    is_package = hasattr(module, "__path__")
-    held = [(value, unwrap(value)) for value in list(vars(module).values()) if _may_be_tool(value)]
-    marked = [(value, found) for value, found in held if found.marker_options]
-    return [(value, found) for value, found in marked if is_package or _belongs_to(found, module)]
+def _unwrapped(members: dict[str, Any]) -> dict[str, Unwrapped]:
+    # By type, since asking a lazy proxy for its class could make it connect to something.
+    candidates = [(name, value) for name, value in members.items() if not issubclass(type(value), type | ModuleType)]
+    return {name: unwrap(value) for name, value in candidates}
 
 
-def _members(container: Any) -> dict[str, Unwrapped]:
-    """What the class of an instance, or a class itself, defines or inherits."""
-    owner = container if isinstance(container, type) else type(container)
-    values: dict[str, Any] = {}
-    for cls in reversed(owner.__mro__):
-        values |= vars(cls)
-    return {name: unwrap(value) for name, value in values.items() if _may_be_tool(value)}
+def _offers(module: ModuleType, found: Unwrapped) -> bool:
+    if not found.marker_options or hasattr(module, "__path__"):  # A package also offers what it re-exports.
+        return bool(found.marker_options)
+    if found.partials:  # A partial has no module, and one that was marked itself is meant as a tool.
+        return OPTIONS_ATTRIBUTE in vars(found.partials[0])
+    return getattr(found.function, "__module__", None) == module.__name__
 
 
-def _in_source_order(members: list[_HeldTool]) -> list[Any]:
+def _in_source_order(members: list[tuple[Any, Unwrapped]]) -> list[Any]:
     """Each tool once, although it may have several names. Files keep the order in which they first appear."""
-    distinct: dict[tuple[Any, ...], tuple[Any, SourceLine]] = {}
+    distinct: dict[tuple[Any, ...], tuple[Any, str, int]] = {}
     for value, found in members:
-        distinct.setdefault((found.function, *found.partials), (value, origin_of(found)))
-    files = list(dict.fromkeys(place.file for _, place in distinct.values()))
-    ordered = sorted(distinct.values(), key=lambda placed: (files.index(placed[1].file), placed[1].line))
-    return [value for value, _ in ordered]
-
-
-def _may_be_tool(value: Any) -> bool:
-    return not issubclass(type(value), type | ModuleType)
-
-
-def _belongs_to(unwrapped: Unwrapped, module: ModuleType) -> bool:
-    if unwrapped.partials:  # A partial has no module, and one that was marked itself is meant as a tool.
-        return OPTIONS_ATTRIBUTE in vars(unwrapped.partials[0])
-    return getattr(unwrapped.function, "__module__", None) == module.__name__
+        distinct.setdefault((found.function, *found.partials), (value, *origin_of(found)))
+    files = list(dict.fromkeys(file for _, file, _ in distinct.values()))
+    return [value for value, _, _ in sorted(distinct.values(), key=lambda each: (files.index(each[1]), each[2]))]

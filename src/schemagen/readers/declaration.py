@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from schemagen.annotations.names import NO_NAMES, Namespace
 from schemagen.docstrings import NO_CONVENTIONS, SectionConventions
-from schemagen.model import Options, Origin, Places, TextRefusal, Unresolved, parse_require
+from schemagen.model import Options, Origin, Places, Schema, TextRefusal, Unresolved, parse_require
 from schemagen.readers.reading import Invocation
 
 EMPTY = Parameter.empty
@@ -48,6 +48,8 @@ class Declaration(NamedTuple):
     find_places: Callable[[], Places] | None = None
     """Gives the exact places, where `rough_places` has the file and line alone."""
     origin: Origin = Origin()
+    schema: Schema | None = None
+    """A JSON Schema that declares the parameters, in place of the signature."""
     invocation: Invocation | None = None
     text_refusal: TextRefusal | None = None
     text_unread: bool = False

@@ -14,10 +14,11 @@ from schemagen.model import Docstring, Entry, Parameter, Schema, TextRefusal, To
 from schemagen.readers.declaration import Declaration, Policy
 from schemagen.readers.description import DescriptionBuilder
 from schemagen.readers.examples import ExampleReader
+from schemagen.readers.reading import Reading
 
 
 class Draft(ABC):
-    """A spec in the making. Its steps are `read_text`, `read_inputs` and `spec`, in that order."""
+    """A spec in the making. Its steps are `read_text`, `read_inputs` and `reading`, in that order."""
 
     schema: Schema
     parameters: tuple[Parameter, ...]
@@ -50,7 +51,10 @@ class Draft(ABC):
     def read_inputs(self) -> None:
         """Set `schema`, `parameters` and `examples`, noting any `credentials` in the schema."""
 
-    def spec(self) -> ToolSpec:
+    @abstractmethod
+    def reading(self) -> Reading: ...
+
+    def _spec(self) -> ToolSpec:
         self._mask_credentials()
         declaration = self.declaration
         docstring, *replaced = self.docstrings

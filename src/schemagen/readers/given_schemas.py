@@ -9,10 +9,8 @@ from schemagen.annotations.forms import is_typed_dict
 from schemagen.annotations.pydantic_objects import is_model_class
 from schemagen.decorator import InjectedMarker
 from schemagen.frameworks import ParameterTypes
-from schemagen.model import ToolSpec
-from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy
+from schemagen.readers.declaration import EMPTY, DeclaredParameter
 from schemagen.readers.injection import is_injected
-from schemagen.readers.json_tools import read_json_schema
 
 
 def is_python_schema(schema: Any) -> bool:
@@ -55,14 +53,3 @@ def _as_field(parameter: DeclaredParameter, info: Any) -> DeclaredParameter:
     if parameter.default is EMPTY and not info.is_required():
         return parameter._replace(injected=True, default=None)
     return parameter._replace(injected=True)
-
-
-def read_with_json_schema(declaration: Declaration, schema: Any, policy: Policy) -> ToolSpec:
-    """The tool that has a declaration's name and text, and this JSON Schema. Raises `JsonError`."""
-    description = declaration.options.description or None
-    declaration = declaration._replace(
-        docstring=None if description else inspect.cleandoc(declaration.docstring or ""),
-        options=declaration.options._replace(description=description),
-        rough_places=declaration.find_places() if declaration.find_places else declaration.rough_places,
-    )
-    return read_json_schema(declaration, schema, policy)

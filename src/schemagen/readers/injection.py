@@ -18,7 +18,7 @@ _LIBRARIES = sys.stdlib_module_names | {"annotated_types", "pydantic", "pydantic
 
 def is_injected(annotation: Any, default: Any, extra_types: Collection[str]) -> bool:
     """Whether a parameter is kept from the model. `extra_types` are the user's own, by bare or dotted name."""
-    if (default is Parameter.empty or type(default) in PLAIN_TYPES) and _is_plain(annotation):
+    if is_plain(annotation, default):
         return False
     return has_own_marker(annotation) or is_hidden_by_framework(annotation, default, extra_types)
 
@@ -45,8 +45,6 @@ def is_hidden_by_framework(annotation: Any, default: Any, extra_types: Collectio
 
 def is_injected_default(default: Any) -> bool:
     """Whether a default is a framework's marker, such as `Depends(...)`, and so no value for the function."""
-    if default is Parameter.empty:
-        return False
     return any(_is_framework_name(dotted, as_default=True) for dotted in _class_names(default))
 
 
@@ -55,14 +53,14 @@ def markers_of(annotation: Any) -> tuple[Any, ...]:
     return tuple(part for part, _ in _parts_of(annotation))
 
 
-def _is_plain(annotation: Any) -> bool:
-    """A quick answer for the commonest types, which can hide nothing."""
+def is_plain(annotation: Any, default: Any) -> bool:
+    """A quick answer for the commonest types and defaults, which can hide nothing."""
+    if default is not Parameter.empty and type(default) not in PLAIN_TYPES:
+        return False
+    if type(annotation) is type:
+        return annotation.__module__ == "builtins"
     origin = get_origin(annotation)
-    if origin in UNIONS:
-        return all(map(_is_plain, get_args(annotation)))
-    if origin is None:
-        return type(annotation) is type and annotation.__module__ == "builtins"
-    return origin in _PLAIN_ORIGINS
+    return all(is_plain(each, None) for each in get_args(annotation)) if origin in UNIONS else origin in _PLAIN_ORIGINS
 
 
 def _parts_of(annotation: Any) -> Iterator[tuple[Any, bool]]:
@@ -87,8 +85,7 @@ def _is_hiding_metadata(item: Any) -> bool:
         return is_injected_default(item)
     from schemagen.frameworks import all_frameworks
 
-    flags = [framework.hiding_flag for framework in all_frameworks() if framework.hiding_flag]
-    return any(item.get(flag) is False for flag in flags)
+    return any(each.hiding_flag and item.get(each.hiding_flag) is False for each in all_frameworks())
 
 
 def _class_names(thing: Any) -> Iterator[str]:
@@ -101,13 +98,8 @@ def _is_framework_name(dotted: str, *, as_default: bool) -> bool:
         return False
     from schemagen.frameworks import all_frameworks, has_ending, owner_of
 
-    if "." not in dotted:  # A name that is missing at run time has no package to go by.
-        owners = all_frameworks()
-    elif owner := owner_of(dotted):
-        owners = (owner,)
-    else:
-        return False
-    for framework in owners:
+    # A name that is missing at run time has no package to go by.
+    for framework in filter(None, [owner_of(dotted)]) if "." in dotted else all_frameworks():
         names = framework.injected_defaults if as_default else framework.injected_types
         if any(has_ending(f".{dotted}", name) for name in names):
             return True

@@ -27,9 +27,7 @@ _COMBINATIONS = ("anyOf", "oneOf", "allOf")
 
 def parameters_schema(written: Any) -> Schema:
     """The schema of a tool's arguments, whose root is an object with `properties`. Raises `InvalidSchemaError`."""
-    canonical = canonicalise(written)
-    definitions = definitions_of(canonical)
-    root = _dereferenced(without(canonical, "$defs"), definitions)
+    root, definitions = _root_and_definitions(written)
     root["properties"] = _offered_properties(root, definitions)
     _to_words(root, (*_COMBINATIONS, "not", "enum", "const"))  # Providers refuse these at the root.
     # The root's title names a class, and its examples are read as the tool's own.
@@ -41,14 +39,14 @@ def parameters_schema(written: Any) -> Schema:
 
 def output_schema(written: Any) -> Schema:
     """The schema of a tool's result. Raises `InvalidSchemaError`."""
+    return _finished(*_root_and_definitions(written))
+
+
+def _root_and_definitions(written: Any) -> tuple[Schema, Definitions]:
+    """A root that is only a reference gives way to its definition."""
     canonical = canonicalise(written)
-    definitions = definitions_of(canonical)
-    return _finished(_dereferenced(without(canonical, "$defs"), definitions), definitions)
-
-
-def _dereferenced(root: Schema, definitions: Definitions) -> Schema:
-    """The root, with a definition in place of a reference to it."""
-    return overlay(resolve(root, definitions), root) if reference(root) else root
+    root, definitions = without(canonical, "$defs"), definitions_of(canonical)
+    return overlay(resolve(root, definitions), root) if reference(root) else root, definitions
 
 
 def _offered_properties(root: Schema, definitions: Definitions) -> dict[str, Schema]:

@@ -158,9 +158,4 @@ class JsonText:
     def _span(self, start: int, end: int) -> Span:
         line = bisect_right(self._line_starts, start)
         end_line = bisect_right(self._line_starts, end)
-        return Span(
-            line=line,
-            column=start - self._line_starts[line - 1] + 1,
-            end_line=end_line,
-            end_column=end - self._line_starts[end_line - 1] + 1,
-        )
+        return Span(line, start - self._line_starts[line - 1] + 1, end_line, end - self._line_starts[end_line - 1] + 1)

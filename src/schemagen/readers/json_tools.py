@@ -1,10 +1,12 @@
 """Tool definitions that are written as JSON, in any provider's format, to `ToolSpec`s."""
 
+import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
 from schemagen._util.text import to_json
+from schemagen.annotations.fields import Slot
 from schemagen.credentials.data import Credentials
 from schemagen.docstrings.vocabulary import is_placeholder
 from schemagen.json_schema.drafts import InvalidSchemaError
@@ -17,8 +19,9 @@ from schemagen.readers.draft import Draft, is_described
 from schemagen.readers.examples import SchemaExampleReader
 from schemagen.readers.json_schemas import output_schema, parameters_schema
 from schemagen.readers.json_text import JsonError, JsonText, NotJsonError, plain_json
+from schemagen.readers.reading import Reading
 
-__all__ = ["JsonError", "read_json_schema", "read_json_text", "read_json_value", "read_listed_tools"]
+__all__ = ["JsonError", "draft_with_schema", "read_json_text", "read_json_value", "read_listed_tools"]
 
 _GIVE_DEFINITIONS = 'Give a list of tool definitions in a provider\'s format, one of them, or an object with "tools".'
 
@@ -51,16 +54,22 @@ def read_listed_tools(entries: list[Any], *, places: Places, policy: Policy) -> 
             fault = error.problem
         name, text = str(fields.get("name") or f"entry_{number}"), str(fields.get("description") or "")
         declaration = Declaration(name, text, Options(), places, origin=Origin(is_python=False, provider="mcp"))
-        specs.append(_SchemaDraft(declaration, policy, parameters_schema({}), [fault]).spec())
+        specs.append(_SchemaDraft(declaration, policy, parameters_schema({}), [fault]).read())
     return specs
 
 
-def read_json_schema(declaration: Declaration, schema: Any, policy: Policy) -> ToolSpec:
-    """The tool that has this schema for its parameters, and is in no provider's envelope. Raises `JsonError`."""
-    places = declaration.rough_places
-    written = _plain(schema, places)
-    declaration = declaration._replace(origin=Origin(is_python=False, written_schema=written))
-    return _SchemaDraft(declaration, policy, *_converted(parameters_schema, written, places, ())).spec()
+def draft_with_schema(declaration: Declaration, policy: Policy) -> Draft:
+    """The tool of a declaration that has a `schema`, in no provider's envelope. Raises `JsonError`."""
+    places = declaration.find_places() if declaration.find_places else declaration.rough_places
+    written = _plain(declaration.schema, places)
+    description = declaration.options.description or None
+    declaration = declaration._replace(
+        docstring=None if description else inspect.cleandoc(declaration.docstring or ""),
+        options=declaration.options._replace(description=description),
+        rough_places=places,
+        origin=Origin(is_python=False, written_schema=written),
+    )
+    return _SchemaDraft(declaration, policy, *_converted(parameters_schema, written, places, ()))
 
 
 def _error(problem: str, remedy: str, source: _Source, path: JsonPath) -> JsonError:
@@ -110,7 +119,7 @@ def _read_tool(tool: WrittenTool, source: _Source, policy: Policy) -> ToolSpec:
 
     def read(description: str, places: Places) -> ToolSpec:
         declaration = Declaration(tool.name, description, options, places, origin=origin)
-        return _SchemaDraft(declaration, policy, schema, faults, result_schema).spec()
+        return _SchemaDraft(declaration, policy, schema, faults, result_schema).read()
 
     spec = read(tool.description, _places(tool, source))
     in_description = [example.arguments for example in spec.examples()]
@@ -160,8 +169,11 @@ class _SchemaDraft(Draft):
         in_result = Credentials()
         self._output = Output(result and in_result.take_from(result))
         self.credentials.holders += in_result.result_holders()
+
+    def read(self) -> ToolSpec:
         self.read_text()
         self.read_inputs()
+        return self.reading().brief_spec
 
     def read_inputs(self) -> None:
         self.parameters = tuple(map(self._parameter, self.schema["properties"]))
@@ -175,11 +187,14 @@ class _SchemaDraft(Draft):
         required = key in self.schema.get("required", ())
         return Parameter(key, (key,), required, described, placeholder=not described and any(map(str.strip, texts)))
 
-    def spec(self) -> ToolSpec:
-        spec = super().spec()
+    def reading(self) -> Reading:
+        spec = self._spec()
         origin = spec.origin._replace(schema_faults=self._faults)
         # What was written must not be exported if it has a credential, or could not be searched for one.
         if spec.withheld or self._faults:
             origin = origin._replace(written_definition=None, written_schema=None)
-        spec = replace(spec, origin=origin, output=self._output)
-        return replace(spec, wrong_examples=(), unknown_entries=()) if self._faults else spec
+        if self._faults:
+            spec = replace(spec, wrong_examples=(), unknown_entries=())
+        invocation = self.declaration.invocation
+        fields = [Slot(each.name, Any, (), each.keys, each.required) for each in self.parameters if invocation]
+        return Reading(replace(spec, origin=origin, output=self._output), tuple(fields), invocation=invocation)

@@ -4,19 +4,18 @@ import ast
 import functools
 import inspect
 import sys
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, cast
 
 from schemagen._util.text import name_words
-from schemagen.annotations.fields import read_slot
-from schemagen.annotations.forms import PLAIN_TYPES, UnsupportedTypeError, expand_alias
+from schemagen.annotations.forms import UnsupportedTypeError, expand_alias
 from schemagen.annotations.members import mentions_pydantic_1
 from schemagen.annotations.names import Namespace, enclosed_names, signature_of, type_parameters
 from schemagen.annotations.pydantic_objects import is_field_info
 from schemagen.decorator import LOCALS_ATTRIBUTE
 from schemagen.model import Options, Origin, TextRefusal
 from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy
-from schemagen.readers.injection import is_injected, is_injected_default, markers_of
+from schemagen.readers.injection import is_injected, is_injected_default, is_plain, markers_of
 from schemagen.readers.live_source import exact_places, function_node, rough_places
 from schemagen.readers.reading import Invocation, Reading
 from schemagen.readers.spec import read_declaration, read_declarations
@@ -40,40 +39,34 @@ def read_callable(
         hidden: Further parameters that are injected.
         unbound: Whether this is a method without an instance, so that its first parameter is left out.
     """
-    return _read_all([_declare_callable(thing, policy, options=options, hidden=hidden, unbound=unbound)], policy)[0]
+    return read_declaration(_declare_callable(thing, policy, options=options, hidden=hidden, unbound=unbound), policy)
 
 
 def read_callables(things: Sequence[Any], policy: Policy) -> list[Reading]:
     """Read several tools, which is quicker than reading each alone."""
-    return _read_all([_declare_callable(thing, policy) for thing in things], policy)
-
-
-def _read_all(callables: Sequence[tuple[Declaration, Unwrapped]], policy: Policy) -> list[Reading]:
-    plain = iter(read_declarations([declaration for declaration, found in callables if not _has_schema(found)], policy))
-    return [
-        _read_with_schema(declaration, found, policy) if _has_schema(found) else next(plain)
-        for declaration, found in callables
-    ]
-
-
-def _has_schema(unwrapped: Unwrapped) -> bool:
-    """Whether a framework's tool declares its parameters apart from its function."""
-    return unwrapped.tool_object is not None and unwrapped.tool_object.schema is not None
+    return read_declarations([_declare_callable(thing, policy) for thing in things], policy)
 
 
 def _declare_callable(
     thing: Any, policy: Policy, *, options: Options | None = None, hidden: Collection[str] = (), unbound: bool = False
-) -> tuple[Declaration, Unwrapped]:
+) -> Declaration:
     unwrapped = unwrap(thing)
     signature = _signature_of(thing, unwrapped)
     namespace = _namespace_of(unwrapped.function)
     hidden = {*hidden, *_hidden_by_framework(unwrapped, signature)}
-    parameters = list(_bound_by_position(unwrapped, signature))
+    parameters = _bound_by_position(unwrapped, signature)
     declared = list(signature.parameters.values())
     bound = {name for partial in unwrapped.partials for name in partial.keywords}
     for parameter in declared[1:] if unbound else declared:
         read = _declare(parameter, namespace, policy.injected_types, hidden)
         parameters.append(read._replace(bound=True, injected=False) if parameter.name in bound else read)
+    schema = unwrapped.tool_object and unwrapped.tool_object.schema
+    if schema is not None and not isinstance(schema, dict):
+        from schemagen.readers.given_schemas import is_python_schema, with_given_parameters
+
+        if not is_python_schema(schema):
+            raise TypeError(f"the schema of {_name_of(unwrapped)} is neither a JSON Schema nor a pydantic 2 model")
+        parameters = with_given_parameters(parameters, schema)
 
     returns = signature.return_annotation  # The tool keeps this, and need not keep the whole signature.
     declaration = Declaration(
@@ -86,12 +79,13 @@ def _declare_callable(
         rough_places=rough_places(unwrapped.function),
         find_places=functools.partial(exact_places, unwrapped),
         invocation=_invocation(unwrapped, parameters, returns, namespace),
+        schema=schema if isinstance(schema, dict) else None,
     )
     if unwrapped.framework is None and options is None and mentions_pydantic_1(returns, namespace):
         declaration = declaration._replace(origin=Origin(returns_pydantic_1=True))
     if declaration.docstring is None and sys.flags.optimize >= 2:
-        declaration = _with_stripped_docstring(declaration, unwrapped.function)
-    return declaration, unwrapped
+        return _with_stripped_docstring(declaration, unwrapped.function)
+    return declaration
 
 
 def _signature_of(thing: Any, unwrapped: Unwrapped) -> inspect.Signature:
@@ -125,31 +119,27 @@ def _hidden_by_framework(unwrapped: Unwrapped, signature: inspect.Signature) -> 
 def _declare(
     parameter: inspect.Parameter, namespace: Namespace, injected_types: Collection[str], hidden: Collection[str]
 ) -> DeclaredParameter:
-    annotation, default = parameter.annotation, parameter.default
-    declared = DeclaredParameter(parameter.name, parameter.kind, annotation, default, injected=parameter.name in hidden)
-    if type(annotation) is type and annotation in PLAIN_TYPES and (default is EMPTY or type(default) in PLAIN_TYPES):
-        return declared
+    name, annotation, default = parameter.name, parameter.annotation, parameter.default
+    if is_plain(annotation, default):
+        return DeclaredParameter(name, parameter.kind, annotation, default, name in hidden)
     try:
         annotation = expand_alias(annotation, namespace)
-        injected = declared.injected or is_injected(annotation, default, injected_types)
-    except UnsupportedTypeError as error:
-        reason = str(error)
-    except NameError as error:
-        reason = f"has a type alias that fails with {error!r}"
-    else:
-        return DeclaredParameter(parameter.name, parameter.kind, annotation, default, injected=injected)
-    # An injected type need not make sense at run time, as when a class is only generic in its stubs.
-    injected = declared.injected or "Injected[" in str(annotation)
-    return declared._replace(annotation=Any, injected=injected, error=reason)
+        injected = name in hidden or is_injected(annotation, default, injected_types)
+    except (UnsupportedTypeError, NameError) as error:
+        reason = f"has a type alias that fails with {error!r}" if isinstance(error, NameError) else str(error)
+        # An injected type need not make sense at run time, as when a class is only generic in its stubs.
+        injected = name in hidden or "Injected[" in str(annotation)
+        return DeclaredParameter(name, parameter.kind, Any, default, injected, error=reason)
+    return DeclaredParameter(name, parameter.kind, annotation, default, injected)
 
 
-def _bound_by_position(unwrapped: Unwrapped, signature: inspect.Signature) -> Iterator[DeclaredParameter]:
+def _bound_by_position(unwrapped: Unwrapped, signature: inspect.Signature) -> list[DeclaredParameter]:
     """The parameters that a partial has removed from the signature. The docstring still speaks of them."""
     if not any(partial.args for partial in unwrapped.partials):
-        return
-    for name, parameter in signature_of(unwrapped.partials[-1].func).parameters.items():
-        if name not in signature.parameters:
-            yield DeclaredParameter(name, parameter.kind, Any, EMPTY, bound=True)
+        return []
+    whole = signature_of(unwrapped.partials[-1].func).parameters
+    removed = [name for name in whole if name not in signature.parameters]
+    return [DeclaredParameter(name, whole[name].kind, Any, EMPTY, bound=True) for name in removed]
 
 
 def _invocation(
@@ -181,23 +171,6 @@ def _is_async(function: Any) -> bool:
 def _must_be_given(default: Any) -> bool:
     """Whether an injected parameter has no default that the function could use. A marker object is none."""
     return default is EMPTY or is_field_info(default) or is_injected_default(default)
-
-
-def _read_with_schema(declaration: Declaration, unwrapped: Unwrapped, policy: Policy) -> Reading:
-    """Read a tool whose parameters are declared apart from its function."""
-    from schemagen.readers.given_schemas import is_python_schema, read_with_json_schema, with_given_parameters
-
-    schema = unwrapped.tool_object and unwrapped.tool_object.schema
-    if is_python_schema(schema):
-        parameters = tuple(with_given_parameters(declaration.parameters, schema))
-        returns = signature_of(unwrapped.callee).return_annotation
-        invocation = _invocation(unwrapped, parameters, returns, declaration.namespace)
-        return read_declaration(declaration._replace(parameters=parameters, invocation=invocation), policy)
-    if not isinstance(schema, dict):
-        raise TypeError(f"the schema of {declaration.function_name} is neither a JSON Schema nor a pydantic 2 model")
-    spec = read_with_json_schema(declaration, schema, policy)
-    fields = [read_slot(item.name, Any, EMPTY)._replace(required=item.required) for item in spec.parameters]
-    return Reading(spec, fields=tuple(fields), invocation=declaration.invocation)
 
 
 def _named_callee(unwrapped: Unwrapped) -> Any:

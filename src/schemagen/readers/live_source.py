@@ -2,16 +2,11 @@
 
 import ast
 import sys
-from typing import Any, NamedTuple
+from typing import Any
 
 from schemagen.model import Places, Span
 from schemagen.readers.wrappers import Unwrapped
 from schemagen.syntax import FunctionNode, first_line, name_span, parsed_file, places_of
-
-
-class SourceLine(NamedTuple):
-    file: str
-    line: int
 
 
 def function_node(function: Any) -> FunctionNode | None:
@@ -26,9 +21,7 @@ def function_node(function: Any) -> FunctionNode | None:
 def rough_places(function: Any) -> Places:
     """A function's file and line, which need no parsing."""
     code = getattr(function, "__code__", None)
-    if code is None:
-        return Places("<unknown>", Span.at(1))
-    return Places(code.co_filename, Span.at(code.co_firstlineno))
+    return Places(code.co_filename, Span.at(code.co_firstlineno)) if code else Places("<unknown>", Span.at(1))
 
 
 def exact_places(unwrapped: Unwrapped) -> Places:
@@ -43,12 +36,12 @@ def exact_places(unwrapped: Unwrapped) -> Places:
     return places_of(node, file, parsed_file(file, function.__globals__).lines)
 
 
-def origin_of(unwrapped: Unwrapped) -> SourceLine:
+def origin_of(unwrapped: Unwrapped) -> tuple[str, int]:
     """The file and first line of a tool's function or class."""
     if places := _class_places(unwrapped):
-        return SourceLine(places.file, places.header_lines[0])
+        return places.file, places.header_lines[0]
     code = getattr(unwrapped.function, "__code__", None)
-    return SourceLine("", 0) if code is None else SourceLine(code.co_filename, code.co_firstlineno)
+    return ("", 0) if code is None else (code.co_filename, code.co_firstlineno)
 
 
 def class_places(node: ast.ClassDef, file: str, lines: list[str]) -> Places:
@@ -59,16 +52,15 @@ def class_places(node: ast.ClassDef, file: str, lines: list[str]) -> Places:
 def has_formatted_docstring(node: FunctionNode) -> bool:
     """Whether computed text stands where the docstring belongs. Python does not take it for one."""
     opening = node.body[0]
-    if not isinstance(opening, ast.Expr) or isinstance(opening.value, ast.Constant):
-        return False
-    return _begins_with_text(opening.value)
+    is_computed = isinstance(opening, ast.Expr) and not isinstance(opening.value, ast.Constant)
+    return is_computed and _begins_with_text(opening)
 
 
-def _begins_with_text(node: ast.expr) -> bool:
+def _begins_with_text(node: ast.AST) -> bool:
     """Whether an expression is a string, perhaps with more joined to it or with methods called on it."""
     while True:
         match node:
-            case ast.BinOp(left=inner) | ast.Call(func=ast.Attribute(value=inner)):
+            case ast.Expr(value=inner) | ast.BinOp(left=inner) | ast.Call(func=ast.Attribute(value=inner)):
                 node = inner
             case ast.JoinedStr() | ast.Constant(value=str()):
                 return True

@@ -1,7 +1,7 @@
 """Give a tool a prefix, and keep the text that names it true."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import replace
 
 from schemagen._util.text import name_words
@@ -21,12 +21,8 @@ def with_prefix(spec: ToolSpec, prefix: str) -> ToolSpec:
     def outdate(part: str | Example) -> str | Example:
         return part._replace(is_verbatim=False) if isinstance(part, Example) else part
 
-    return replace(
-        spec,
-        name=prefix + spec.name,
-        prefix=prefix + spec.prefix,
-        description=tuple(passage._replace(parts=tuple(map(outdate, passage.parts))) for passage in spec.description),
-    )
+    passages = tuple(passage._replace(parts=tuple(map(outdate, passage.parts))) for passage in spec.description)
+    return replace(spec, name=prefix + spec.name, prefix=prefix + spec.prefix, description=passages)
 
 
 def with_prefixed_text(spec: ToolSpec, prefix: str, names: Collection[str]) -> ToolSpec:
@@ -46,13 +42,18 @@ def with_prefixed_text(spec: ToolSpec, prefix: str, names: Collection[str]) -> T
             node["description"] = rename(node["description"])
         return node
 
-    return replace(
-        spec,
-        name=prefix + spec.name,
-        prefix=prefix + spec.prefix,
-        description=tuple(_renamed_passage(passage, spec.name, prefix, rename) for passage in spec.description),
-        input_schema=transform(spec.input_schema, rename_in_node),
+    def rename_in_part(part: str | Example) -> str | Example:
+        if isinstance(part, str):
+            return rename(part)
+        # The request and the arguments are data, which stays as it is.
+        call = prefix + part.call if part.call.startswith(f"{spec.name}(") else part.call
+        return part._replace(call=call, after=rename(part.after))
+
+    texts = tuple(
+        Passage(role, rename(heading), tuple(map(rename_in_part, parts))) for role, heading, parts in spec.description
     )
+    schema = transform(spec.input_schema, rename_in_node)
+    return replace(spec, name=prefix + spec.name, prefix=prefix + spec.prefix, description=texts, input_schema=schema)
 
 
 def _speaks_of_a_tool(match: re.Match[str], *, is_also_a_parameter: bool) -> bool:
@@ -63,16 +64,3 @@ def _speaks_of_a_tool(match: re.Match[str], *, is_also_a_parameter: bool) -> boo
         return False
     before = match.string[max(match.start() - 10, 0) : match.start()]
     return len(name_words(match[0])) > 1 or _BEFORE_A_TOOL.search(before) is not None
-
-
-def _renamed_passage(passage: Passage, name: str, prefix: str, rename: Callable[[str], str]) -> Passage:
-    parts: list[str | Example] = []
-    for part in passage.parts:
-        if isinstance(part, str):
-            parts.append(rename(part))
-            continue
-        # The request and the arguments are data, which stays as it is.
-        if part.call.startswith(f"{name}("):
-            part = part._replace(call=prefix + part.call)
-        parts.append(part._replace(after=rename(part.after)))
-    return Passage(passage.role, rename(passage.heading), tuple(parts))

@@ -26,7 +26,10 @@ from schemagen.readers.reading import Reading
 
 
 def read_declaration(declaration: Declaration, policy: Policy) -> Reading:
-    """Make a function's spec: its schema from its types, and its description from its text."""
+    """Make a function's spec: its schema from its types, and its description from its text.
+
+    Raises `JsonError` if it declares a schema that is not JSON.
+    """
     return read_declarations([declaration], policy)[0]
 
 
@@ -36,12 +39,20 @@ def read_declarations(declarations: Sequence[Declaration], policy: Policy) -> li
     Each step is taken for all of them before the next. That keeps its code in the processor's caches, and saves about
     a fifth of the time.
     """
-    drafts = [_FunctionDraft(declaration, policy) for declaration in declarations]
+    drafts = [_draft_of(declaration, policy) for declaration in declarations]
     for draft in drafts:
         draft.read_text()
     for draft in drafts:
         draft.read_inputs()
     return [draft.reading() for draft in drafts]
+
+
+def _draft_of(declaration: Declaration, policy: Policy) -> Draft:
+    if declaration.schema is None:
+        return _FunctionDraft(declaration, policy)
+    from schemagen.readers.json_tools import draft_with_schema  # It loads every provider.
+
+    return draft_with_schema(declaration, policy)
 
 
 class _FunctionDraft(Draft):
@@ -120,7 +131,7 @@ class _FunctionDraft(Draft):
 
     def reading(self) -> Reading:
         return Reading(
-            self.spec(),
+            self._spec(),
             fields=tuple(self._slots),
             find_places=self.declaration.find_places,
             read_output=partial(_read_output, self.declaration.returns, self.declaration.namespace),

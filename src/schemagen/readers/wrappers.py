@@ -85,24 +85,15 @@ def framework_of_object(thing: Any) -> Framework | None:
 def _read_framework_layer(found: Unwrapped) -> bool:
     """Take in the current layer if a framework made or marked it. False if none did."""
     layer = found.function
-    if type(layer) in (FunctionType, MethodType):
-        framework = _framework_that_marked(layer)
-        if framework is None:
-            return False
-        found.framework = framework
-        found.framework_layer = layer
-        found.tool_object = framework.read_object(layer)
-        return True
-    framework = framework_of_object(layer)
+    is_function = type(layer) in (FunctionType, MethodType)
+    framework = _framework_that_marked(layer) if is_function else framework_of_object(layer)
     if framework is None:
         return False
     tool_object = framework.read_object(layer)
     if tool_object is None and type(layer).__module__.partition(".")[0] in framework.common_names:
         return False  # The package may well be the project's own.
-    found.framework = framework
-    found.framework_layer = layer
-    found.tool_object = tool_object
-    if tool_object is not None:
+    found.framework, found.framework_layer, found.tool_object = framework, layer, tool_object
+    if tool_object is not None and not is_function:
         found.callee = found.function = tool_object.function
     return True
 

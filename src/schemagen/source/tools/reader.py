@@ -85,10 +85,8 @@ class SourceReader:
             docstring=None,
             parameters=tuple(parameters),
             returns=lambda: self._returned_type(registration.function),
-            namespace=NO_NAMES,
             options=settings.options,
             rough_places=places,
-            find_places=lambda: places,
             text_unread=not settings.unread.isdisjoint((Option.DESCRIPTION, SPREAD)),
             unresolved=settings.unresolved,
         )

@@ -10,7 +10,7 @@ from schemagen.frameworks import Framework, Option, ParameterTypes, framework_at
 from schemagen.frameworks._unnamed import BY_HAND
 from schemagen.model import Span, ToolSpec, Unresolved
 from schemagen.readers.declaration import Declaration, Policy
-from schemagen.readers.given_schemas import is_python_schema, read_with_json_schema, with_given_parameters
+from schemagen.readers.given_schemas import is_python_schema, with_given_parameters
 from schemagen.readers.json_tools import JsonError, read_json_value
 from schemagen.readers.reading import Reading
 from schemagen.readers.spec import read_declaration
@@ -46,7 +46,7 @@ def read_definition(
         return None
     if len(specs) != 1:
         return None
-    return Reading.of_spec(_with_property_places(specs[0], registration.options.get(Option.SCHEMA)))
+    return Reading(_with_property_places(specs[0], registration.options.get(Option.SCHEMA)))
 
 
 def read_with_schema(
@@ -76,7 +76,7 @@ def read_with_schema(
         gaps = gaps or (written.unresolved(f"{shown(written.node)} is not a schema"),)
         return _read_without_schema(declaration, gaps, settings.policy)
     try:
-        spec = read_with_json_schema(_with_gaps(declaration, gaps), schema, settings.policy)
+        spec = read_declaration(_with_gaps(declaration, gaps)._replace(schema=schema), settings.policy).brief_spec
     except JsonError as error:
         return _read_without_schema(declaration, gaps or (written.unresolved(error.problem),), settings.policy)
     if gaps and spec.origin.schema_faults:  # What could not be read may be the whole fault.
@@ -85,7 +85,7 @@ def read_with_schema(
         spec = replace(spec, origin=spec.origin._replace(written_schema=None))
         parameters_unread = [parameter._replace(type_unread=True) for parameter in spec.parameters]
         spec = replace(spec, parameters=tuple(parameters_unread), wrong_examples=(), unknown_entries=())
-    return Reading.of_spec(_with_property_places(spec, written))
+    return Reading(_with_property_places(spec, written))
 
 
 def _as_types(declared: ParameterTypes) -> ParameterTypes:
