@@ -1,7 +1,7 @@
 """What `apply` refuses, and what it says."""
 
 import pytest
-from support.worksheets import apply, table
+from support.worksheets import apply, marked, table
 
 TOOLS = '''\
 from fastmcp import FastMCP
@@ -34,6 +34,10 @@ REFUSED = {
     table(args={"numbr": "On it."}): '4: it has no parameter "numbr". Did you mean "number"?',
     table(args={"examples": "On it."}): '4: it has no parameter "examples". Move it above [tool.args].',
     table("get_orders", use_for="Receipts."): '1: the project has no tool of this name. Did you mean "get_order"?',
+    table(occurrence=2, use_for="Receipts."): '3: "occurrence" must be 1.',
+    table() + 'use-for = "Receipts in C:\\new."\n': "3: TOML took a backslash for an escape.",
+    table() + 'use-for = "Receipts that match \\bpaid\\b."\n': "3: TOML took a backslash for an escape.",
+    table(args={"name": "On it."}): '4: it has no parameter "name".',
     table(file="../tools.py", use_for="Receipts."): '2: it is not in "../tools.py" but at tools.py:4.',
 }
 
@@ -183,3 +187,35 @@ def test_a_parameter_that_python_cannot_name(project):
     assert """Each as: '"a request" -> {"from": ...}'""" in project.run("draft").out
     assert apply(project, table("mail", examples='"As Kim" -> {"from": "kim"}')).status == 0
     assert project.findings("--select=missing-examples") == []
+
+
+def test_a_summary_that_would_be_read_as_a_section(project):
+    source = "from schemagen import tool\n@tool\ndef get_order(): ...\n"
+    project.write("tools.py", source)
+    status, out, _ = apply(project, table(summary="Do not use: refunds."))
+    assert (status, project.read("tools.py")) == (1, source)
+    assert '"Do not use: refunds." would not be read as its "summary".' in out
+
+
+@pytest.mark.parametrize("flags", [(), ("--set=old",)])
+def test_a_draft_of_one_set_reaches_its_own_tool(project, flags):
+    before, after = marked('''\
+from fastmcp import FastMCP
+new = FastMCP("new")
+old = FastMCP("old")
+@new.tool(name="get_order")
+def current():
+    """Fetch one order."""
+@old.tool(name="get_order")
+def archived():
+    """Fetch an archived order.
++
++    ## Use for
++    - Lost receipts.
+    """
+''')
+    project.write("tools.py", before)
+    worksheet = project.run("draft", "--set=old").out
+    project.write("w.toml", worksheet.replace("use-for = []", 'use-for = "Lost receipts."'))
+    assert project.run("apply", "w.toml", *flags).status == 0
+    assert project.read("tools.py") == after

@@ -131,3 +131,22 @@ def test_the_page(project):
     assert project.run("apply", "worksheet.toml").status == 0
     assert ast.get_docstring(ast.parse(project.read("shop.py")).body[2]) + "\n" == docstring
     assert project.findings("--tool=get_order") == []
+
+
+def test_no_room_is_said_and_an_object_that_the_text_shows_needs_no_example(project):
+    source = f'''\
+from fastmcp import FastMCP
+from pydantic import BaseModel
+mcp = FastMCP("shop")
+class Page(BaseModel):
+    size: int
+class Span(BaseModel):
+    days: int
+@mcp.tool
+def find_orders(page: Page | None = None, span: Span | None = None):
+    """Search orders, with a page such as size=20. {"They are kept for long. " * 86}"""
+'''
+    project.write("tools.py", source)
+    worksheet = project.run("draft").out
+    assert "# Its description has room for 0 more characters" in worksheet
+    assert "-> find_orders(span=...)" in worksheet

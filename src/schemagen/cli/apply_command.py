@@ -27,8 +27,8 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     tables = read_worksheet(options.worksheet)
     project = loading.open_project(options, importing=False, **{"import": False})
     tokenizer = costs.tokenizer_of(project.config)
-    inventory = loading.load_tools(project, with_neighbours=True).narrowed(set_name=options.set)
-    application = Application(project, inventory, tables)
+    inventory = loading.load_tools(project, with_neighbours=True)
+    application = Application(project, inventory, tables, options.set)
     if options.diff:
         for fix in application.fixes.files():
             write_patch(fix, out)

@@ -31,8 +31,8 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     project = loading.open_project(options, importing=False, **{"import": False})
     inventory = loading.load_tools(project, with_neighbours=True)
     inventory.require_some_tool()
-    inventory = inventory.narrowed(set_name=options.set, tool_names=options.tool)
-    pieces = draft(project, inventory, limit=options.limit, with_source=options.source)
+    chosen = inventory.narrowed(set_name=options.set, tool_names=options.tool)
+    pieces = draft(project, inventory, chosen, limit=options.limit, with_source=options.source)
     project.save_cache()
     if not pieces:
         say("No tool lacks any text, so there is no worksheet.")

@@ -45,15 +45,17 @@ class Application:
         refusals: For each of the others, the worksheet's line, the tool's name and the reason.
     """
 
-    def __init__(self, project: Project, inventory: Inventory, tables: Sequence[Table]) -> None:
+    def __init__(self, project: Project, inventory: Inventory, tables: Sequence[Table], set_name: str | None) -> None:
+        """`inventory` has every set, since a tool's address and who shares its text depend on them all."""
         self._project = project
         self._before = _State(inventory)
         self._filler = self._before.findings(replace(project.config, select=("filler-text",)))
         self._real_path = cache(os.path.realpath)
         self._named: dict[str, list[ToolAddress]] = {}
-        for key, address in self._before.addresses.items():
-            for name in {key.name, address.name}:
-                self._named.setdefault(name, []).append(address)
+        for group in inventory.narrowed(set_name=set_name).sets:
+            for tool in group.tools:
+                for name in {tool.key.name, tool.unprefixed.name}:
+                    self._named.setdefault(name, []).append(self._before.addresses[tool.key])
         self._tables: dict[ToolAddress, Table] = {}
         self._texts: dict[ToolAddress, NewText] = {}
         self.refusals: list[tuple[int, str, str]] = []
@@ -102,10 +104,14 @@ class Application:
         named = sorted(set(self._named[name]))
         if not file and len(named) == 1:
             return named[0]
-        paths = {self._real_path(Path(folder, file)) for folder in (Path.cwd(), self._project.config.root)}
-        for address in named:
-            if address.file in paths and address.occurrence == table.get("occurrence", 1):
+        paths = {self._real_path(Path(folder, file)) for folder in (".", self._project.config.root)}
+        in_file = [address for address in named if address.file in paths]
+        for address in in_file:
+            if address.occurrence == table.get("occurrence", 1):
                 return address
+        if in_file:
+            numbers = " or ".join(str(address.occurrence) for address in in_file)
+            raise RefusalError(f'"occurrence" must be {numbers}. Correct it, or draft it again.', "occurrence")
         places = " and ".join(self._before.specs[address].places.shown for address in named[:3])
         raise RefusalError(f'it is not in "{file}" but at {places}. Correct "file", or draft it again.', "file")
 

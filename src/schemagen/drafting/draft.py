@@ -13,15 +13,15 @@ from schemagen._util.text import clip, printable, to_json
 from schemagen.credentials.text import mask_source
 from schemagen.drafting.tested_calls import calls_in_tests
 from schemagen.drafting.worksheet import ToolAddress, addresses_of, key_of
-from schemagen.json_schema.walk import nodes
 from schemagen.lint.fixes import missing_part
 from schemagen.lint.look_alikes import look_alikes
 from schemagen.lint.parameter import ToolParameter
+from schemagen.lint.rules.parameters import is_unshown_object
+from schemagen.lint.rules.wording import sent_description
 from schemagen.model import ARGS, EXAMPLES, REQUIRABLE, SUMMARY, Finding, ToolKey, ToolSpec
 from schemagen.project.fixing import Fixes
 from schemagen.project.inventory import Inventory
 from schemagen.project.project import Project
-from schemagen.readers.served import as_served
 from schemagen.syntax import FunctionNode, parse_module
 
 MAX_QUOTED_CHARACTERS = 160
@@ -36,12 +36,17 @@ _INTRODUCTION = """\
 _SHOWN_KEYWORDS = ("format", "pattern", "minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems")
 
 
-def draft(project: Project, inventory: Inventory, *, limit: int | None, with_source: bool) -> list[str]:
-    """The worksheet's introduction and then its tables, with look-alikes next to each other. Empty without any."""
+def draft(
+    project: Project, whole: Inventory, inventory: Inventory, *, limit: int | None, with_source: bool
+) -> list[str]:
+    """The worksheet's introduction and then its tables, with look-alikes next to each other. Empty without any.
+
+    `inventory` is the part of `whole` that was asked for. A tool's address and who shares its text depend on the rest.
+    """
     findings: dict[ToolKey | None, list[Finding]] = {}
     for finding in project.all_findings(inventory):
         findings.setdefault(finding.tool_key, []).append(finding)
-    addresses = addresses_of(inventory)
+    addresses = addresses_of(whole)
     wanted: dict[ToolAddress, tuple[ToolSpec, list[ToolSpec]]] = {}
     for group in inventory.sets:
         specs = [tool.spec for tool in group.tools]
@@ -53,7 +58,7 @@ def draft(project: Project, inventory: Inventory, *, limit: int | None, with_sou
 
     chosen = list(wanted.items())[:limit]
     calls = calls_in_tests(project.config.root, [tool for _, (tool, _) in chosen])
-    placer = Fixes(project, inventory).placer
+    placer = Fixes(project, whole).placer
     definitions = cache(lambda file: _definitions_in(project.content_of(Path(file))))
     tables = []
     for address, (tool, neighbours) in chosen:
@@ -100,8 +105,8 @@ def _facts(tool: ToolSpec, neighbours: Sequence[ToolSpec], max_length: int) -> I
         yield _quoted_summary(tool)
     for index, other in enumerate(neighbours):
         yield f"{'Look-alikes:' if index == 0 else '':12} {other.name} {_quoted_summary(other)}".rstrip()
-    room = max_length - len(as_served(tool).text())
-    if tool.origin.is_served_over_mcp and 0 <= room < USUAL_NEW_CHARACTERS:
+    room = max(max_length - len(sent_description(tool)), 0)
+    if tool.origin.is_served_over_mcp and room < USUAL_NEW_CHARACTERS:
         yield f"Its description has room for {room:,} more characters, with headings. Some clients cut off the rest."
 
 
@@ -141,11 +146,7 @@ def _table(
 
 def _call_form(tool: ToolSpec) -> str:
     """A call with what an example must pass. That includes objects, whose shape only an example shows."""
-    keys = []
-    for parameter in tool.parameters:
-        parts = nodes(ToolParameter(tool, parameter).schema)
-        if parameter.required or any("properties" in node or "$ref" in node for node in parts):
-            keys.append(parameter.key)
+    keys = [each.key for each in tool.parameters if each.required or is_unshown_object(ToolParameter(tool, each))]
     keys = keys or [parameter.key for parameter in tool.parameters[:1]]
     if all(name.isidentifier() and not iskeyword(name) for name in (tool.own_name.replace("-", "_"), *keys)):
         return f"{tool.own_name}({', '.join(f'{key}=...' for key in keys)})"

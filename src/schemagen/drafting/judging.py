@@ -12,7 +12,7 @@ from schemagen.drafting.worksheet import RefusalError, key_of
 from schemagen.json_schema.walk import nodes
 from schemagen.lint.additions import NewText, is_replaceable
 from schemagen.lint.hints import excerpt
-from schemagen.model import DO_NOT_USE, EXAMPLES, Finding, ToolSpec
+from schemagen.model import DO_NOT_USE, EXAMPLES, USE_FOR, Finding, ToolSpec
 from schemagen.readers.served import as_served
 
 _NAMED_TOOL = re.compile(
@@ -39,7 +39,7 @@ def still_wanted(new: NewText, filler: Collection[str]) -> NewText:
     described = {parameter.name for parameter in tool.parameters if parameter.described}
     for name, text in new.parameters.items():
         if name in described and _squeezed(text) not in sent():
-            raise RefusalError(f'"{name}" is described already. Edit that in the source.', name)
+            raise RefusalError(f'"{name}" is described already. Edit that in the source.', f"args.{name}")
     parameters = {name: text for name, text in new.parameters.items() if name not in described}
     return NewText(tool, parts, parameters)
 
@@ -51,7 +51,7 @@ def judge_wording(new: NewText, tool_names: Collection[str]) -> None:
         if is_placeholder(line):
             raise RefusalError(f'"{excerpt(line)}" is only a placeholder. Leave it empty if you cannot tell.', key)
     for part, lines in new.parts.items():
-        if part in GUIDANCE and is_replaceable("\n".join(lines), tool):
+        if part in (USE_FOR, DO_NOT_USE) and is_replaceable("\n".join(lines), tool):
             raise RefusalError(
                 f'"{excerpt(lines[0])}" would fit any tool. Give a fact, or leave it empty. [filler-text]', part
             )
@@ -70,8 +70,9 @@ def judge_result(new: NewText, after: ToolSpec, new_findings: Sequence[Finding])
         if example.reason not in known:
             raise RefusalError(f"an example does not fit: {example.reason.rstrip('.')}.", EXAMPLES)
     for finding in new_findings:
-        key = finding.parameter or (finding.subject if finding.subject in new.parts else _key_quoted_by(finding, new))
-        raise RefusalError(f"with the new text, {finding.message}. {finding.hint} [{finding.rule}]", key)
+        raise RefusalError(
+            f"with the new text, {finding.message}. {finding.hint} [{finding.rule}]", _key_for(finding, new)
+        )
 
     sent = _sent_text(after)
     for key, line in _lines_of(new):
@@ -81,6 +82,10 @@ def judge_result(new: NewText, after: ToolSpec, new_findings: Sequence[Finding])
     if len(list(after.examples())) < len(list(before.examples())) + len(new.parts.get(EXAMPLES, ())):
         form = f"""'"a request" -> {before.own_name}(name="value")'"""
         raise RefusalError(f"each example must be a call of this tool with literal values, as in {form}.", EXAMPLES)
+    for part in sorted(new.parts.keys() - after.docstring.parts.keys()):
+        raise RefusalError(
+            f'"{excerpt(new.parts[part][0])}" would not be read as its "{key_of(part)}". Reword it.', part
+        )
     for line in as_served(before).text().split("\n"):
         if _squeezed(line) not in sent and not is_replaceable(line.rpartition(":")[2], before):
             raise RefusalError(f'the new text would keep "{excerpt(line)}" from being sent.')
@@ -89,10 +94,14 @@ def judge_result(new: NewText, after: ToolSpec, new_findings: Sequence[Finding])
 def _lines_of(new: NewText) -> Iterator[tuple[str, str]]:
     """Each new line, with its key in the worksheet."""
     yield from ((part, line) for part, lines in new.parts.items() for line in lines)
-    yield from new.parameters.items()
+    yield from ((f"args.{name}", text) for name, text in new.parameters.items())
 
 
-def _key_quoted_by(finding: Finding, new: NewText) -> str:
+def _key_for(finding: Finding, new: NewText) -> str:
+    if finding.parameter:
+        return f"args.{finding.parameter}"
+    if finding.subject in new.parts:
+        return finding.subject
     return next((key for key, line in _lines_of(new) if finding.subject and finding.subject in line), "name")
 
 

@@ -20,6 +20,8 @@ from schemagen.project.storage import read_text
 
 _FACTS = ("name", "file", "occurrence", "neighbours")
 _HEADER = re.compile(r"""[ \t]*\[\[ *["']?tool["']? *\]\]""", re.IGNORECASE)
+# What "C:\new" and "\bword" become between double quotes.
+_SWALLOWED_BACKSLASH = re.compile(r"\b[A-Za-z]:[\b\f\n\r\t][a-z]|[\b\f][a-z]{3}")
 
 
 class ToolAddress(NamedTuple):
@@ -50,9 +52,12 @@ class Table(NamedTuple):
         return next((value for written, value in self.values.items() if key_of(written) == key), default)
 
     def line_of(self, key: str) -> int:
-        """tomllib keeps no places, so a key is looked for."""
-        keys = (key_of(line.partition("=")[0].strip(" \t\"'[]").removeprefix("tool.")) for line in self.lines)
-        return self.first_line + next((index for index, written in enumerate(keys) if written == key_of(key)), 0)
+        """tomllib keeps no places, so a key is looked for. A parameter's is given as "args.NAME"."""
+        keys = [key_of(line.partition("=")[0].strip(" \t\"'[]").removeprefix("tool.")) for line in self.lines]
+        index = 0
+        for step in map(key_of, key.split(".", 1)):
+            index = keys.index(step, index) if step in keys[index:] else index
+        return self.first_line + index
 
 
 def addresses_of(inventory: Inventory) -> dict[ToolKey, ToolAddress]:
@@ -120,8 +125,8 @@ def _parameters_in(value: object, tool: ToolSpec) -> dict[str, str]:
     for key in value:
         if key not in names:
             advice = " Move it above [tool.args]." if key_of(key) in REQUIRABLE else did_you_mean(key, names)
-            raise RefusalError(f'it has no parameter "{key}".{advice}', key)
-    return {names[key]: " ".join(items) for key in value if (items := _items(value[key], key))}
+            raise RefusalError(f'it has no parameter "{key}".{advice}', f"args.{key}")
+    return {names[key]: " ".join(items) for key in value if (items := _items(value[key], f"args.{key}"))}
 
 
 def _items(value: object, key: str) -> list[str]:
@@ -129,4 +134,6 @@ def _items(value: object, key: str) -> list[str]:
     items: list[Any] = value if isinstance(value, list) else [value]
     if not all(isinstance(item, str) for item in items):
         raise RefusalError(f'"{key}" must be text in quotes, or a list of such texts.', key)
+    if any(map(_SWALLOWED_BACKSLASH.search, items)):
+        raise RefusalError("TOML took a backslash for an escape. Put this text in '''triple quotes'''.", key)
     return [" ".join(filter(None, map(str.strip, item.splitlines()))) for item in items if item.strip()]

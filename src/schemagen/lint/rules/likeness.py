@@ -48,7 +48,8 @@ def mentions(tool: ToolSpec, other: ToolSpec) -> bool:
 def similar_names(context: RuleContext) -> Iterator[ToolProblem]:
     '''Two names mean the same, and neither tool says when to use the other.
 
-    A model chooses between `get_user` and `fetch_user` by chance.
+    A model chooses between `get_user` and `fetch_user` by chance. So it does between a name and its editions, such
+    as `get_user_enhanced` and `get_user_v2`.
 
     Bad:
         @tool

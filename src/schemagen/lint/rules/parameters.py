@@ -1,7 +1,7 @@
 """Parameters that a model will find hard to fill in, or should not be filling in."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from schemagen._util.text import name_words
 from schemagen.credentials.names import is_secret_name
@@ -117,23 +117,22 @@ def object_without_example(parameter: ToolParameter) -> Iterator[ToolProblem]:
         def find_rooms(amenities: Amenities):
             """List free rooms. Example: find_rooms({"wifi": True})"""
     '''
-    tool = parameter.tool
+    has_examples = EXAMPLES in parameter.tool.docstring.parts or any(parameter.tool.examples())
+    if has_examples and is_unshown_object(parameter):
+        message = f'has no example of its object parameter "{parameter.name}"'
+        yield parameter.problem(message, f'Add a call under "Examples:" that passes {parameter.name}.')
+
+
+def is_unshown_object(parameter: ToolParameter) -> bool:
+    """Whether it is an object that no example passes, and no text shows it or one of its fields with a value."""
+    tool, key = parameter.tool, parameter.spec.key
     branches = [*parameter.branches, *items_of(parameter.branches, tool.input_schema)]
     fields = {name: as_schema(field) for branch in branches for name, field in branch.get("properties", {}).items()}
-    if not fields or (EXAMPLES not in tool.docstring.parts and not any(tool.examples())):
-        return
-    if any("examples" in node for node in (*branches, *fields.values())) or _is_shown(parameter, fields):
-        return
-    message = f'has no example of its object parameter "{parameter.name}"'
-    yield parameter.problem(message, f'Add a call under "Examples:" that passes {parameter.name}.')
-
-
-def _is_shown(parameter: ToolParameter, fields: Collection[str]) -> bool:
-    """Whether an example passes the object, or the text shows it or one of its fields with a value."""
-    tool, key = parameter.tool, parameter.spec.key
+    if not fields or any("examples" in node for node in (*branches, *fields.values())):
+        return False
     any_field = "|".join(map(re.escape, fields))
     shown = rf"""\b{re.escape(key)}["'`]? ?(?:=|:\s*[\[{{])|\b(?:{any_field})(?:["'] ?:|=)"""
-    return parameter.is_in_an_example or re.search(shown, f"{tool.text()}\n{parameter.text}") is not None
+    return not parameter.is_in_an_example and not re.search(shown, f"{tool.text()}\n{parameter.text}")
 
 
 @parameter_rule("warning", needs=[Need.TYPE])

@@ -217,7 +217,7 @@ def long_description(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProbl
     is_usual_limit = limit == Thresholds().max_description_length
     if is_usual_limit and not may_be_cut:
         return
-    text = _sent_description(tool)
+    text = sent_description(tool)
     lost = text[limit:]
     if not lost or (is_usual_limit and _guiding_characters(lost, tool) < MIN_LOST_CHARACTERS):
         return
@@ -234,7 +234,7 @@ def _guiding_characters(lost: str, tool: ToolSpec) -> int:
     return sum(len(line) for line in map(str.strip, lost.split("\n")) if line not in reference)
 
 
-def _sent_description(tool: ToolSpec) -> str:
+def sent_description(tool: ToolSpec) -> str:
     """The description that a model gets. A framework may drop some sections, or keep the parameters' entries in it."""
     origin = tool.origin
     is_unknown_framework = origin.may_cut_docstrings and not origin.cuts_docstrings
