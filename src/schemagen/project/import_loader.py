@@ -118,7 +118,7 @@ class ImportLoader(SourceLoader):
                     wanted = [tool for tool in wanted if not self.is_held_by(tool, file, name)]
         registered, live = _without_doubles(wanted, live)
         placed = self._read_registered(registered, modules)
-        resolver = self.codebase.new_resolver()
+        resolver = Resolver(self.index)
         for turn, each in enumerate(live):
             placed.append(self._read_live(each, turn, twins.get(each.defined_at), resolver))
         return placed

@@ -1,7 +1,9 @@
 """Follow one object through aliases, containers, calls and returns, and note where something is written into it."""
 
 import ast
+from collections import deque
 from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 from schemagen.source.effects.callees import Callee, Names, Slot, callees_of, receivers, slot_of
 from schemagen.source.effects.project_text import NAMESPACE_GETTERS, ProjectText, builtin_calls
@@ -22,12 +24,13 @@ from schemagen.source.scoping.cursors import Cursor, cursors_on
 from schemagen.source.scoping.scopes import Argument, Assignment, Class, External, Import, Mention, Scope
 from schemagen.syntax import FunctionNode, dotted_name, parameter_defaults
 
-MAX_USES_FOLLOWED = 20_000
+MAX_USES_FOLLOWED = 5_000
 MAX_CONTENTS_OF_VARIABLE = 8
 """A loop such as `node = node.next` would never end."""
 MAX_HOLDERS = 3
 """How deep in other containers an object is followed."""
 _ANY_WRITE = {(ITEM,), (ANY,)}
+_Found = TypeVar("_Found")
 
 
 class Flow:
@@ -45,15 +48,15 @@ class Flow:
         self._names = names
         self._project = project
         self._writes: set[Steps] = set()
-        self._pending: list[tuple[Mention, Reference]] = []
+        self._pending: deque[tuple[Mention, Reference]] = deque()
         self._seen: dict[tuple[str, object], set[Reference]] = {}
 
-    def run(self) -> set[Steps]:
-        """Follow all that was added, and give the writes into the object."""
+    def run(self, enough: Steps | None = None) -> set[Steps]:
+        """Follow all that was added, nearest first, and give the writes into the object. It stops at `enough`."""
         for _ in range(MAX_USES_FOLLOWED):
-            if not self._pending:
+            if not self._pending or enough in self._writes:
                 return self._writes
-            self._step(*self._pending.pop())
+            self._step(*self._pending.popleft())
         return self._writes | _ANY_WRITE
 
     def add(self, mentions: Iterable[Mention], reference: Reference | None) -> None:
@@ -98,8 +101,13 @@ class Flow:
     def _add_attribute(self, name: str, scope: Scope, reference: Reference) -> None:
         """Follow every attribute of that name, whatever object it is read from."""
         if self._is_new(f".{name}", scope.outermost, reference):
-            for module in self._project.modules_with(name) if self._project else [scope.outermost]:
-                self.add(module.attributes_named(name), reference)
+            self.add(self._or_give_up((self._project or scope.outermost).attributes_named(name)), reference)
+
+    def _or_give_up(self, namesakes: list[_Found] | None) -> list[_Found]:
+        if namesakes is None:
+            self._writes |= _ANY_WRITE
+            self._pending.clear()
+        return namesakes or []
 
     def _store_in(self, container: ast.expr, scope: Scope, reference: Reference) -> None:
         """Follow a container that the object is put into. `reference` is what the container then holds."""
@@ -248,7 +256,7 @@ class Flow:
             self._store_in(method.value, result.scope, reference.copied())
         elif method.attr in MUTATING_METHODS:
             self._store_in(method.value, result.scope, reference.held(slot.keyword or ANY))
-        return self._project.methods_named(method.attr) if self._project else []
+        return self._or_give_up(self._project.methods_named(method.attr)) if self._project else []
 
     def _pass_to(self, callees: Iterable[Callee], slot: Slot, caller: Scope, reference: Reference) -> None:
         for callee in callees:

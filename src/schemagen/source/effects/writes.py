@@ -23,6 +23,7 @@ class WriteFinder:
     def __init__(self, names: Names, project: ProjectText | None = None) -> None:
         self._names = names
         self._project = project
+        self.stays_in_file = project is None
         self.for_values: WriteFinder | None = None
         """Another finder, with a wider view, that answers for assigned values alone."""
         self._by_symbol: dict[tuple[Assignment | Definition, int], set[Steps]] = {}
@@ -48,7 +49,8 @@ class WriteFinder:
             is_local = isinstance(symbol.scope.node, FunctionNode)
             into_module = set() if is_local else self._into_module(symbol.scope.outermost)
             through_module = {_below(path, steps) for steps in into_module}
-            self._by_symbol[key] = (flow.run() | through_module) - {()}
+            enough = (ITEM,) if isinstance(symbol, Assignment) else None
+            self._by_symbol[key] = (flow.run(enough) | through_module) - {()}
         return self._by_symbol[key]
 
     def changes(self, assignment: Assignment, value: Any) -> bool:

@@ -43,6 +43,8 @@ class SourceReader:
         self._source_resolver = resolver
         if resolver.environment is not STATIC:
             self._source_resolver = Resolver(resolver.index, writes=resolver.writes)
+        # An origin is only for the rules, which judge by the changes in a name's own file.
+        self._origin_resolver = self._source_resolver if resolver.writes.stays_in_file else Resolver(resolver.index)
         self._evaluator = Evaluator(resolver)
         self._output_evaluator = Evaluator(resolver, output=True)
 
@@ -55,7 +57,7 @@ class SourceReader:
             registration = replace(registration, is_conditional=True)
         parameters = read_parameters(self._evaluator, registration, settings)
         reading = self._read(registration, settings, parameters)
-        origin = origin_of_registration(reading.brief_spec, registration, settings, parameters, self._source_resolver)
+        origin = origin_of_registration(reading.brief_spec, registration, settings, parameters, self._origin_resolver)
         if _has_unread_name(registration, settings):
             origin = origin._replace(name_unread=True)
         return reading.changed(origin=origin)
