@@ -52,7 +52,7 @@ def test_sort_from_the_keyboard(shop, open_page):
     page = open_page()
     orders = []
     for heading in ("Tool", "Tool", "Findings", "Tokens", "Tokens"):
-        page.get_by_role("button", name=heading, exact=True).press("Enter")
+        page.locator("#table thead").get_by_role("button", name=heading).press("Enter")
         orders.append((page.get_attribute("[aria-sort]", "aria-sort"), *names(page)))
     assert orders == [
         ("ascending", "find_orders", "get_order", "ping"),
