@@ -1,5 +1,6 @@
 """Ask pydantic for the schemas of some annotations, and explain why one has none."""
 
+import contextlib
 import json
 import types
 from collections.abc import Mapping
@@ -22,10 +23,8 @@ from schemagen.model import Schema
 
 def generate_arguments(annotations: Mapping[str, Any]) -> TypeSchemas:
     """The schemas of parameters. Those that have none are listed in `unsupported`."""
-    try:
+    with contextlib.suppress(UnsupportedTypeError):
         return generate(annotations, "validation")
-    except UnsupportedTypeError:
-        pass
     unsupported = {}
     for name, annotation in annotations.items():
         try:

@@ -39,9 +39,9 @@ def unknown(name: str) -> Unknown:
     return Unknown(name, (), {"__get_pydantic_core_schema__": staticmethod(any_value)})
 
 
-def class_names(cls: type) -> Iterator[str]:
-    """The dotted names of a class and of its bases, without type arguments. Python's built-in classes are left out."""
-    for base in cls.__mro__:
+def class_names(thing: Any) -> Iterator[str]:
+    """The dotted names of a class, or an instance's, and of its bases, less type arguments and built-in classes."""
+    for base in (thing if isinstance(thing, type) else type(thing)).__mro__:
         if isinstance(base, Unknown):
             yield base.__name__.partition("[")[0]
         elif base.__module__ != "builtins":

@@ -172,7 +172,7 @@ class Normaliser:
 
     def _visit_branches(self, branches: Sequence[Any], namespace: Namespace, bound: TypeArguments) -> list[Any]:
         """A parameter's union loses the branches that only Python code could pass, unless just None would be left."""
-        data = [branch for branch in branches if self._is_output or not _is_code(branch)]
+        data = [each for each in branches if self._is_output or (get_origin(each) or each) not in tuple(_NO_DATA)]
         visited = [self._visit(branch, namespace, bound) for branch in (data if _has_value(data) else branches)]
         if self._is_output or len(visited) == 1 or visited[1:] == [type(None)]:
             return visited
@@ -243,10 +243,6 @@ class Normaliser:
 
 def _has_value(branches: Sequence[Any]) -> bool:
     return any(branch is not type(None) for branch in branches)
-
-
-def _is_code(annotation: Any) -> bool:
-    return (get_origin(annotation) or annotation) in tuple(_NO_DATA)
 
 
 def _is_opaque(annotation: Any) -> bool:

@@ -110,9 +110,7 @@ def _body_lines(lines: Sequence[str], section: Section, tag: Tag | None) -> dict
 def _tables_in(lines: Sequence[str], body: Mapping[int, str], end: int) -> Iterator[Table]:
     """The tables of a section. One that is indented under an entry is that entry's text, and is passed over."""
     candidates = [index for index, line in body.items() if "|" in line]
-    if not candidates:
-        return
-    margin = min(map(indent_of, body.values()))
+    margin = min(map(indent_of, body.values())) if candidates else 0
     read_until = 0
     for index in candidates:
         if index < read_until or indent_of(body[index]) > margin:

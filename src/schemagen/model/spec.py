@@ -209,6 +209,4 @@ class ToolSpec:
 
     def summary(self) -> str:
         """The description's first paragraph, or an empty string if it has no summary."""
-        if SUMMARY not in self.docstring.parts:
-            return ""
-        return self.text().partition("\n\n")[0]
+        return self.text().partition("\n\n")[0] if SUMMARY in self.docstring.parts else ""

@@ -37,7 +37,7 @@ def is_hidden_by_framework(annotation: Any, default: Any, extra_types: Collectio
     for part, is_metadata in _parts_of(annotation):
         if is_metadata and _is_hiding_metadata(part):
             return True
-        for dotted in _class_names(part) if is_metadata or isinstance(part, type) else ():
+        for dotted in class_names(part) if is_metadata or isinstance(part, type) else ():
             if dotted.rpartition(".")[2] in bare_names or _is_framework_name(dotted, as_default=False):
                 return True
     return False
@@ -45,7 +45,7 @@ def is_hidden_by_framework(annotation: Any, default: Any, extra_types: Collectio
 
 def is_injected_default(default: Any) -> bool:
     """Whether a default is a framework's marker, such as `Depends(...)`, and so no value for the function."""
-    return any(_is_framework_name(dotted, as_default=True) for dotted in _class_names(default))
+    return any(_is_framework_name(dotted, as_default=True) for dotted in class_names(default))
 
 
 def markers_of(annotation: Any) -> tuple[Any, ...]:
@@ -86,11 +86,6 @@ def _is_hiding_metadata(item: Any) -> bool:
     from schemagen.frameworks import all_frameworks
 
     return any(each.hiding_flag and item.get(each.hiding_flag) is False for each in all_frameworks())
-
-
-def _class_names(thing: Any) -> Iterator[str]:
-    """The dotted names of a class, or of an instance's class, and of its bases."""
-    return class_names(thing if isinstance(thing, type) else type(thing))
 
 
 def _is_framework_name(dotted: str, *, as_default: bool) -> bool:

@@ -15,7 +15,7 @@ from schemagen.json_schema.walk import JsonPath, dotted
 from schemagen.model import Options, Origin, Output, Parameter, Places, Schema, ToolSpec
 from schemagen.providers import NotADefinitionError, WrittenTool, parse_definitions
 from schemagen.readers.declaration import Declaration, Policy
-from schemagen.readers.draft import Draft, is_described
+from schemagen.readers.draft import Draft, is_described, read_drafts
 from schemagen.readers.examples import SchemaExampleReader
 from schemagen.readers.json_schemas import output_schema, parameters_schema
 from schemagen.readers.json_text import JsonError, JsonText, NotJsonError, plain_json
@@ -54,7 +54,7 @@ def read_listed_tools(entries: list[Any], *, places: Places, policy: Policy) -> 
             fault = error.problem
         name, text = str(fields.get("name") or f"entry_{number}"), str(fields.get("description") or "")
         declaration = Declaration(name, text, Options(), places, origin=Origin(is_python=False, provider="mcp"))
-        specs.append(_SchemaDraft(declaration, policy, parameters_schema({}), [fault]).read())
+        specs.append(read_drafts([_SchemaDraft(declaration, policy, parameters_schema({}), [fault])])[0].brief_spec)
     return specs
 
 
@@ -119,7 +119,7 @@ def _read_tool(tool: WrittenTool, source: _Source, policy: Policy) -> ToolSpec:
 
     def read(description: str, places: Places) -> ToolSpec:
         declaration = Declaration(tool.name, description, options, places, origin=origin)
-        return _SchemaDraft(declaration, policy, schema, faults, result_schema).read()
+        return read_drafts([_SchemaDraft(declaration, policy, schema, faults, result_schema)])[0].brief_spec
 
     spec = read(tool.description, _places(tool, source))
     in_description = [example.arguments for example in spec.examples()]
@@ -150,11 +150,8 @@ def _examples(tool: WrittenTool) -> dict[JsonPath, Any]:
         lists[(*tool.body_path, tool.layout.examples)] = tool.body.get(tool.layout.examples)
     if isinstance(tool.schema, dict):
         lists[(*tool.schema_path, "examples")] = tool.schema.get("examples")
-    examples: dict[JsonPath, Any] = {}
-    for path, listed in lists.items():
-        if isinstance(listed, list):
-            examples |= {(*tool.path, *path, index): example for index, example in enumerate(listed)}
-    return examples
+    given = {path: listed for path, listed in lists.items() if isinstance(listed, list)}
+    return {(*tool.path, *path, index): example for path in given for index, example in enumerate(given[path])}
 
 
 class _SchemaDraft(Draft):
@@ -169,11 +166,6 @@ class _SchemaDraft(Draft):
         in_result = Credentials()
         self._output = Output(result and in_result.take_from(result))
         self.credentials.holders += in_result.result_holders()
-
-    def read(self) -> ToolSpec:
-        self.read_text()
-        self.read_inputs()
-        return self.reading().brief_spec
 
     def read_inputs(self) -> None:
         self.parameters = tuple(map(self._parameter, self.schema["properties"]))

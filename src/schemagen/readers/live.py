@@ -5,7 +5,7 @@ import functools
 import inspect
 import sys
 from collections.abc import Collection, Sequence
-from typing import Any, cast
+from typing import Any
 
 from schemagen._util.text import name_words
 from schemagen.annotations.forms import UnsupportedTypeError, expand_alias
@@ -52,6 +52,7 @@ def _declare_callable(
 ) -> Declaration:
     unwrapped = unwrap(thing)
     signature = _signature_of(thing, unwrapped)
+    function_name, docstring = _name_and_docstring(unwrapped)
     namespace = _namespace_of(unwrapped.function)
     hidden = {*hidden, *_hidden_by_framework(unwrapped, signature)}
     parameters = _bound_by_position(unwrapped, signature)
@@ -65,13 +66,13 @@ def _declare_callable(
         from schemagen.readers.given_schemas import is_python_schema, with_given_parameters
 
         if not is_python_schema(schema):
-            raise TypeError(f"the schema of {_name_of(unwrapped)} is neither a JSON Schema nor a pydantic 2 model")
+            raise TypeError(f"the schema of {function_name} is neither a JSON Schema nor a pydantic 2 model")
         parameters = with_given_parameters(parameters, schema)
 
     returns = signature.return_annotation  # The tool keeps this, and need not keep the whole signature.
     declaration = Declaration(
-        function_name=_name_of(unwrapped),
-        docstring=_docstring_of(unwrapped),
+        function_name=function_name,
+        docstring=docstring,
         parameters=tuple(parameters),
         returns=lambda: (expand_alias(returns, namespace), ()),
         namespace=namespace,
@@ -173,29 +174,16 @@ def _must_be_given(default: Any) -> bool:
     return default is EMPTY or is_field_info(default) or is_injected_default(default)
 
 
-def _named_callee(unwrapped: Unwrapped) -> Any:
-    """The callee, without the partials that have no name of their own."""
+def _name_and_docstring(unwrapped: Unwrapped) -> tuple[str, str | None]:
+    if unwrapped.tool_object and unwrapped.tool_object.cls:
+        return unwrapped.tool_object.cls.__name__, None  # No framework sends a tool class's docstrings.
     callee = unwrapped.callee
     while isinstance(callee, functools.partial) and not hasattr(callee, "__name__"):
         callee = callee.func
-    return callee
-
-
-def _name_of(unwrapped: Unwrapped) -> str:
-    if unwrapped.tool_object and unwrapped.tool_object.cls:
-        return unwrapped.tool_object.cls.__name__
-    callee = _named_callee(unwrapped)
     name = getattr(callee, "__name__", None)
-    return name if isinstance(name, str) else "_".join(name_words(type(callee).__name__))
-
-
-def _docstring_of(unwrapped: Unwrapped) -> str | None:
-    if unwrapped.tool_object and unwrapped.tool_object.cls:
-        return None  # A tool class has its description, and no framework sends its docstrings.
-    callee = _named_callee(unwrapped)
-    if not isinstance(getattr(callee, "__name__", None), str):
-        return cast(str | None, unwrapped.function.__doc__ or type(callee).__doc__)
-    return _inherited_docstring(callee, unwrapped.function) if callee.__doc__ is None else callee.__doc__
+    if not isinstance(name, str):
+        return "_".join(name_words(type(callee).__name__)), unwrapped.function.__doc__ or type(callee).__doc__
+    return name, _inherited_docstring(callee, unwrapped.function) if callee.__doc__ is None else callee.__doc__
 
 
 def _inherited_docstring(callee: Any, function: Any) -> str | None:
@@ -227,9 +215,7 @@ def _with_stripped_docstring(declaration: Declaration, function: Any) -> Declara
     """Under -OO, take the docstring from source."""
     if node := function_node(function):
         return declaration._replace(docstring=ast.get_docstring(node, clean=False))
-    if declaration.options.description:
-        return declaration
-    return declaration._replace(text_refusal=TextRefusal.STRIPPED)
+    return declaration._replace(text_refusal=None if declaration.options.description else TextRefusal.STRIPPED)
 
 
 def _namespace_of(function: Any) -> Namespace:

@@ -51,10 +51,6 @@ class Reading:
     hidden_fields: tuple[Slot, ...] = ()
     """The parameters that `SkipJsonSchema` keeps from the model. A call must supply those that have `make_default`."""
 
-    @classmethod
-    def of_spec(cls, spec: ToolSpec) -> "Reading":
-        return cls(spec)
-
     @cached_property
     def spec(self) -> ToolSpec:
         """The whole spec."""

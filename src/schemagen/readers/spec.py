@@ -20,7 +20,7 @@ from schemagen.docstrings.vocabulary import is_placeholder
 from schemagen.json_schema.walk import is_untyped
 from schemagen.model import Output, Parameter, Unresolved
 from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy
-from schemagen.readers.draft import Draft, is_described
+from schemagen.readers.draft import Draft, is_described, read_drafts
 from schemagen.readers.examples import ExampleReader
 from schemagen.readers.reading import Reading
 
@@ -34,17 +34,8 @@ def read_declaration(declaration: Declaration, policy: Policy) -> Reading:
 
 
 def read_declarations(declarations: Sequence[Declaration], policy: Policy) -> list[Reading]:
-    """Make the specs of several functions.
-
-    Each step is taken for all of them before the next. That keeps its code in the processor's caches, and saves about
-    a fifth of the time.
-    """
-    drafts = [_draft_of(declaration, policy) for declaration in declarations]
-    for draft in drafts:
-        draft.read_text()
-    for draft in drafts:
-        draft.read_inputs()
-    return [draft.reading() for draft in drafts]
+    """Make the specs of several functions, which is quicker than making each alone."""
+    return read_drafts([_draft_of(declaration, policy) for declaration in declarations])
 
 
 def _draft_of(declaration: Declaration, policy: Policy) -> Draft:
