@@ -20,7 +20,7 @@ def type_schemas(slots: Sequence[Slot]) -> TypeSchemas:
     from_table = {slot.name: schema for slot in slots if (schema := table_schema(slot.annotation)) is not None}
     if len(from_table) == len(slots):
         return TypeSchemas(from_table)
-    from schemagen.annotations.generation import generate_arguments
+    from schemagen.annotations.generator import generate_arguments
 
     generated = generate_arguments({slot.name: slot.annotation for slot in slots if slot.name not in from_table})
     return generated._replace(schemas={**from_table, **generated.schemas})
@@ -50,7 +50,7 @@ def result_schema(annotation: Any, credentials: Credentials) -> Schema:
     """Build the schema of a normalised return type. Raises `UnsupportedTypeError`."""
     if (schema := table_schema(annotation)) is not None:
         return schema
-    from schemagen.annotations.generation import generate
+    from schemagen.annotations.generator import generate
 
     generated = generate({"result": annotation}, "serialization")
     root = generated.schemas["result"]

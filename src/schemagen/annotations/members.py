@@ -3,7 +3,7 @@
 import dataclasses
 import sys
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
+from typing import Annotated, Any, ForwardRef, Literal, NamedTuple, get_args, get_origin
 
 from schemagen.annotations.fields import is_skipped
 from schemagen.annotations.forms import PLAIN_TYPES, UNIONS, Deferred, UnsupportedTypeError, is_alias, resolve_text
@@ -82,11 +82,9 @@ def _inner_members(member: TypeMember) -> list[TypeMember]:
         return [member._replace(value=part) for part in parts]
     if is_alias(value):
         return [member._replace(value=value.__value__)]
-    if isinstance(text := getattr(value, "__forward_arg__", None), str):
-        return [member._replace(value=text)]
-    if isinstance(value, str):
-        return [member._replace(value=resolve_text(value, member.namespace))]
-    return []
+    if isinstance(value, ForwardRef):
+        return [member._replace(value=value.__forward_arg__)]
+    return [member._replace(value=resolve_text(value, member.namespace))] if isinstance(value, str) else []
 
 
 def _fields_of(cls: type, namespace: Namespace) -> Iterator[TypeMember]:

@@ -250,7 +250,7 @@ def _is_opaque(annotation: Any) -> bool:
     cls = get_origin(annotation) or annotation
     if cls is Annotated or cls in UNIONS or not isinstance(cls, type) or table_schema(annotation) is not None:
         return False
-    from schemagen.annotations.generation import is_unknown_to_pydantic
+    from schemagen.annotations.generator import is_unknown_to_pydantic
 
     is_data = isinstance(cls, Deferred) or dataclasses.is_dataclass(cls) or is_model_class(cls) or is_pydantic_1(cls)
     return not is_data and (is_unknown_to_pydantic(cls) or any(map(_is_opaque, get_args(annotation))))

@@ -1,7 +1,6 @@
 """Tools and findings as plain values: they compare, hash and go to JSON, and hold nothing of a running program."""
 
-from schemagen.model.description import Example, Passage, WrongExample
-from schemagen.model.docstring import (
+from schemagen.model.description import (
     ARGS,
     DO_NOT_USE,
     EXAMPLES,
@@ -10,7 +9,10 @@ from schemagen.model.docstring import (
     USE_FOR,
     Docstring,
     Entry,
+    Example,
+    Passage,
     Section,
+    WrongExample,
     parse_require,
 )
 from schemagen.model.findings import DefinitionError, Finding, Severity, in_reading_order

@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from schemagen.model.description import Example, Passage, WrongExample
-from schemagen.model.docstring import SUMMARY, Docstring, Entry
+from schemagen.model.description import SUMMARY, Docstring, Entry, Example, Passage, WrongExample
 from schemagen.model.places import Places, Unresolved
 from schemagen.model.text_places import TextPlace
 
