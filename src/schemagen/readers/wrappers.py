@@ -34,7 +34,7 @@ class Unwrapped:
     framework: Framework | None = None
     """The framework whose object, or whose mark, is among the layers."""
     framework_layer: Any = None
-    """That object, or the marked function."""
+    """That object or the marked function, or else the wrapper around that object, which no call goes through."""
     tool_object: ToolObject | None = None
     """What that object says. None if its class is not known to be a tool."""
 
@@ -92,7 +92,8 @@ def _read_framework_layer(found: Unwrapped) -> bool:
     tool_object = framework.read_object(layer)
     if tool_object is None and type(layer).__module__.partition(".")[0] in framework.common_names:
         return False  # The package may well be the project's own.
-    found.framework, found.framework_layer, found.tool_object = framework, layer, tool_object
+    found.framework, found.tool_object = framework, tool_object
+    found.framework_layer = layer if is_function else found.callee
     if tool_object is not None and not is_function:
         found.callee = found.function = tool_object.function
     return True
