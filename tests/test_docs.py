@@ -33,9 +33,16 @@ def test_config_samples_work(project, sample):
     assert project.run("check") == (0, "Success: no issues found in 1 source file\n", "")
 
 
-def test_the_readmes_finding(project):
-    project.write("tools.py", re.sub(r" +Do not use:\n.*\n\n", "", code_blocks("README.md")[0]))
-    assert project.run("check").out == code_blocks("README.md", "text")[0]
+def test_the_readmes_first_screen(project):
+    project.write("shop.py", "from schemagen import tool\n\n\n" + code_blocks("README.md", "py")[0])
+    for session in code_blocks("README.md", "console")[0].split("$ schemagen ")[1:]:
+        command, *shown = session.splitlines()
+        outcome = project.run(*shlex.split(command, comments=True))
+        if command.startswith("draft"):
+            empty = "".join(f"{line.partition(' = ')[0]} = []\n" for line in shown)
+            project.write("worksheet.toml", project.read("worksheet.toml").replace(empty, "\n".join([*shown, ""])))
+        else:
+            assert (outcome.out + outcome.err).splitlines()[:1] == shown
 
 
 def test_ci_runs_the_readmes_test_command():
