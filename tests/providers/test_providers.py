@@ -180,7 +180,7 @@ def deep(levels):
         ("openai-strict", deep(10), ' at its parameter "top": it nests 11 levels deep and the limit is 10'),
         (
             "openai-strict",
-            many(1, "code: Literal[tuple(range(1001))]"),
+            many(1, f"code: Literal{list(range(1001))}"),
             ' at its parameter "code": the schema has 1,001 enum values and the limit is 1,000',
         ),
         (
