@@ -15,9 +15,9 @@ from schemagen.calls.converter import ArgumentConverter, refusal_of
 from schemagen.calls.fast_path import find_fast_path
 from schemagen.calls.parsing import InvalidArgumentsError, arguments_text, parse, refusal
 from schemagen.calls.records import Records, is_read_by_validator
-from schemagen.json_schema.explanations import shown
+from schemagen.json_schema.explanations import Misfit, shown
 from schemagen.json_schema.patterns import TooCostlyError, shared_time_limit
-from schemagen.json_schema.validation import Misfit, Validator, misfits
+from schemagen.json_schema.validation import Validator, misfits
 from schemagen.model import Schema, ToolSpec
 from schemagen.providers import argument_codec, get_provider
 from schemagen.providers.dialects.codec import Codec, UndecodableError
@@ -216,5 +216,5 @@ def decoded(data: Any, codec: Codec | None) -> dict[str, Any]:
     try:
         plain: dict[str, Any] = codec.decode(data)
     except UndecodableError as error:
-        raise refusal([Misfit(error.path, error.message)]) from None
+        raise refusal([Misfit(error.path, str(error))]) from None
     return plain

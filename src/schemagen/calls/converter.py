@@ -13,7 +13,8 @@ from schemagen.annotations.records import typed_dict
 from schemagen.calls.core_schemas import RAW_VALIDATORS, Adjuster
 from schemagen.calls.parsing import InvalidArgumentsError, WrittenNumber, finite_json, refusal
 from schemagen.json_schema.branches import branches_for, declared_types, distance, members_of
-from schemagen.json_schema.validation import Misfit, Validator
+from schemagen.json_schema.explanations import Misfit
+from schemagen.json_schema.validation import Validator
 from schemagen.json_schema.walk import (
     JsonPath,
     branches_of,

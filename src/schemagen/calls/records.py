@@ -16,7 +16,8 @@ from schemagen.annotations.values import alias_keys
 from schemagen.calls.core_schemas import FIELD_HOLDERS, RAW_VALIDATORS, fields_of
 from schemagen.calls.parsing import InvalidArgumentsError, refusal
 from schemagen.json_schema.branches import branches_for, distance, members_of, required_keys
-from schemagen.json_schema.validation import Misfit, Validator
+from schemagen.json_schema.explanations import Misfit
+from schemagen.json_schema.validation import Validator
 from schemagen.json_schema.walk import JsonPath
 from schemagen.model import Schema
 

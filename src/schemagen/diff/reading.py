@@ -1,12 +1,13 @@
 """One node of a canonical schema as the comparison sees it: a list of branches, with our sentences read back."""
 
+import re
 from typing import NamedTuple
 
 from schemagen.json_schema.drafts import NOTHING
 from schemagen.json_schema.keyword_text import JSON_TEXT, from_words, is_stated_rule
 from schemagen.json_schema.walk import ANNOTATIONS, Definitions, annotations_of, json_type, overlay, reference, without
 from schemagen.model import Schema
-from schemagen.providers.dialects.flatten import read_outline_item
+from schemagen.providers.dialects.flatten import OUTLINE_ITEM
 
 NULL: Schema = {"type": "null"}
 # What was read from a description stands under these keys, which no schema has.
@@ -79,16 +80,16 @@ def _with_words_read(node: Schema) -> Schema:
     prose = []
     for line in node["description"].split("\n"):
         keyword = from_words(line)
-        if item := read_outline_item(line):
-            prose += _add_to_outline(stated, opening=item.opening, remark=item.remark)
+        if item := re.fullmatch(OUTLINE_ITEM, line):
+            prose += _add_to_outline(stated, opening=item["opening"], remark=item["remark"] or "")
         elif OUTLINE in stated and line.startswith("  ") and from_words(line.strip()):
             prose += _add_to_outline(stated, opening="", remark=line.strip())
         elif is_stated_rule(line):
             stated.setdefault(STATED_RULES, []).append(line)
         elif line == JSON_TEXT:
             stated["encoding"] = "JSON text"
-        elif keyword is not None and keyword.keyword not in node:
-            stated[keyword.keyword] = keyword.value
+        elif keyword and keyword.keys().isdisjoint(node):
+            stated |= keyword
         else:
             prose.append(line)
     return node | stated | {"description": "\n".join(prose)}

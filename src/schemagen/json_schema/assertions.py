@@ -2,30 +2,70 @@
 
 import math
 import operator
-from collections.abc import Callable, Hashable
+import re
+from collections.abc import Hashable
 from typing import Any, NamedTuple
 
-from schemagen.json_schema.formats import FORMATS
 from schemagen.json_schema.patterns import matches
+from schemagen.json_schema.walk import is_number, json_type
 
-_NUMBER = (int, float)
-
-
-class Assertion(NamedTuple):
-    """A keyword. It is passed over where the value, or the keyword's own argument, is of another type."""
-
-    value_type: type | tuple[type, ...]
-    argument_type: type | tuple[type, ...]
-    holds: Callable[[Any, Any], bool]
-
-    def refuses(self, value: Any, argument: Any) -> bool:
-        if not _is_of_type(value, self.value_type) or not _is_of_type(argument, self.argument_type):
-            return False
-        return not self.holds(value, argument)
+# Each format takes the spellings that pydantic reads, but no bare number.
+_DATE = r"(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)"
+_ZONE = r"(?:Z|[-+−](?:[01]\d|2[0-3]):?[0-5]\d)?"
+_TIME = rf"(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:[.,]\d+)?)?{_ZONE}"
+_MIDNIGHT = rf"00:00(?::00(?:[.,]0+)?)?{_ZONE}"
+_AMOUNT = r"\d++(?:[.,]\d*+)?"
+_ISO_DURATION = rf"P(?=T?\d)(?:{_AMOUNT}[YMWD])*+(?:T(?:{_AMOUNT}[HMS])*+)?"
+_CLOCK_DURATION = r"(?=\d)(?:\d++ ?d(?:ays?)?,? ?)?(?:\d++:[0-5]\d(?::[0-5]\d(?:[.,]\d+)?)?)?"
+_UUID = r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 
 
-def _is_of_type(value: Any, kind: type | tuple[type, ...]) -> bool:
-    return isinstance(value, kind) and not (kind is _NUMBER and isinstance(value, bool))
+class Format(NamedTuple):
+    example: str
+    pattern: str
+
+
+FORMATS = {
+    "date": Format("2024-01-31", rf"{_DATE}(?:[T_ ]{_MIDNIGHT})?"),
+    "date-time": Format("2024-01-31T09:30:00Z", rf"{_DATE}(?:[T_ ]{_TIME})?"),
+    "time": Format("09:30:00", _TIME),
+    "duration": Format("PT1H30M", rf"[-+]?(?:{_ISO_DURATION}|{_CLOCK_DURATION})"),
+    "uuid": Format("123e4567-e89b-12d3-a456-426614174000", rf"(?:urn:uuid:)?{_UUID}|\{{{_UUID}\}}|[\da-f]{{32}}"),
+}
+
+
+_BOUNDS = {
+    "minimum": operator.ge,
+    "maximum": operator.le,
+    "exclusiveMinimum": operator.gt,
+    "exclusiveMaximum": operator.lt,
+}
+_SIZES = {"string": "Length", "array": "Items", "object": "Properties"}
+
+
+def holds(keyword: str, argument: Any, value: Any) -> bool:
+    """Whether a value meets a keyword. It does where the value, or the keyword's own argument, is of another type."""
+    if is_number(argument) and is_number(value) and keyword in _BOUNDS:
+        return bool(_BOUNDS[keyword](value, argument))
+    if is_number(argument) and (size := _SIZES.get(json_type(value))) and keyword in (f"min{size}", f"max{size}"):
+        return bool(len(value) >= argument if keyword.startswith("min") else len(value) <= argument)
+    match keyword, argument, value:
+        case "enum", list(), _:
+            return _is_listed(value, argument)
+        case "const", _, _:
+            return _is_listed(value, [argument])
+        case "multipleOf", _, _ if is_number(argument) and is_number(value):
+            return _is_multiple(value, argument)
+        case "pattern", str(), str():
+            return matches(argument, value)
+        case "format", str(), str() if argument in FORMATS:
+            return _has_format(value, FORMATS[argument].pattern)
+        case "uniqueItems", True, list():
+            return len(set(map(json_identity, value))) == len(value)
+        case "dependentRequired", dict(), dict():
+            needed = [names for key, names in argument.items() if key in value and isinstance(names, list)]
+            return all(str(name) in value for names in needed for name in names)
+    return True
 
 
 def json_identity(value: Any) -> Hashable:
@@ -38,7 +78,7 @@ def json_identity(value: Any) -> Hashable:
         return frozenset((key, json_identity(member)) for key, member in value.items())
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    if isinstance(value, _NUMBER):
+    if isinstance(value, int | float):
         # As text, since numbers can be chosen to collide in a set, and the hash of text cannot be foreseen.
         return ("number", str(value))
     return value  # type: ignore[no-any-return]
@@ -48,10 +88,6 @@ def _is_listed(value: Any, allowed: list[Any]) -> bool:
     if isinstance(value, str):
         return value in allowed
     return any(value == choice and json_identity(value) == json_identity(choice) for choice in allowed)
-
-
-def _has_unique_items(items: list[Any], must_be_unique: bool) -> bool:
-    return not must_be_unique or len(set(map(json_identity, items))) == len(items)
 
 
 def _is_multiple(number: float, step: float) -> bool:
@@ -65,41 +101,14 @@ def _is_multiple(number: float, step: float) -> bool:
     return Fraction(str(number)) % Fraction(str(step)) == 0
 
 
-def _has_format(text: str, name: str) -> bool:
-    return name not in FORMATS or FORMATS[name].allows(text)
+def _has_format(text: str, pattern: str) -> bool:
+    import datetime
 
-
-def _has_dependent_keys(value: dict[str, Any], needed_by_key: dict[str, Any]) -> bool:
-    for key, needed in needed_by_key.items():
-        if key in value and isinstance(needed, list) and not all(str(name) in value for name in needed):
-            return False
+    match = re.fullmatch(pattern, text, re.ASCII | re.IGNORECASE)
+    if match is None or "day" not in match.groupdict():
+        return match is not None
+    try:
+        datetime.date(int(match["year"]), int(match["month"]), int(match["day"]))
+    except ValueError:
+        return False
     return True
-
-
-def _is_long_enough(value: Any, length: int) -> bool:
-    return len(value) >= length
-
-
-def _is_short_enough(value: Any, length: int) -> bool:
-    return len(value) <= length
-
-
-ASSERTIONS = {
-    "enum": Assertion(object, list, _is_listed),
-    "const": Assertion(object, object, lambda value, only: _is_listed(value, [only])),
-    "minimum": Assertion(_NUMBER, _NUMBER, operator.ge),
-    "maximum": Assertion(_NUMBER, _NUMBER, operator.le),
-    "exclusiveMinimum": Assertion(_NUMBER, _NUMBER, operator.gt),
-    "exclusiveMaximum": Assertion(_NUMBER, _NUMBER, operator.lt),
-    "multipleOf": Assertion(_NUMBER, _NUMBER, _is_multiple),
-    "minLength": Assertion(str, _NUMBER, _is_long_enough),
-    "maxLength": Assertion(str, _NUMBER, _is_short_enough),
-    "pattern": Assertion(str, str, lambda text, pattern: matches(pattern, text)),
-    "format": Assertion(str, str, _has_format),
-    "minItems": Assertion(list, _NUMBER, _is_long_enough),
-    "maxItems": Assertion(list, _NUMBER, _is_short_enough),
-    "uniqueItems": Assertion(list, bool, _has_unique_items),
-    "minProperties": Assertion(dict, _NUMBER, _is_long_enough),
-    "maxProperties": Assertion(dict, _NUMBER, _is_short_enough),
-    "dependentRequired": Assertion(dict, dict, _has_dependent_keys),
-}

@@ -92,3 +92,33 @@ def members_of(value: Any, node: Schema) -> Iterator[tuple[Any, Any, Any]]:
         leading = node.get("prefixItems", ())
         for index, item in enumerate(value):
             yield index, item, leading[index] if index < len(leading) else node.get("items", True)
+
+
+def object_at(node: Schema, keyword: str) -> dict[str, Any]:
+    """A keyword's object. It is empty where someone else's schema has none, or something else."""
+    found = node.get(keyword)
+    return found if isinstance(found, dict) else {}
+
+
+def nearest_branches(value: Any, branches: list[Any], definitions: Definitions) -> tuple[list[Any], bool]:
+    """The branches that the value may be meant for, and whether it may fit one."""
+    if not isinstance(value, dict | list):
+        typed = [branch for branch in branches if not isinstance(branch, dict) or has_type_of(value, branch)]
+        return typed, bool(typed)
+    distances = [distance(value, branch, definitions) for branch in branches]
+    least = min(distances, default=WRONG_TYPE)
+    if least == WRONG_TYPE:
+        return [], False
+    nearest = [branch for branch, own in zip(branches, distances, strict=True) if own == least]
+    return nearest, least == 0
+
+
+def shared_tags(classes: list[Schema], name: str, definitions: Definitions) -> list[Any]:
+    """The values that the classes list for a key. There are none unless each class requires the key and lists some."""
+    tags = []
+    for branch in classes:
+        own = tag_values(object_at(branch, "properties").get(name, {}), definitions)
+        if not own or name not in required_keys(branch):
+            return []
+        tags += own
+    return tags

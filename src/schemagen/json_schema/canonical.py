@@ -51,20 +51,13 @@ def tidy(schema: Schema) -> Schema:
 
 def require_tags(schemas: list[Schema], definitions: Definitions) -> None:
     """Make each class of a tagged union require its tag, which is needed even where the class has a default for it."""
-    for schema in schemas:
-        for node in nodes(schema):
-            if not isinstance(node.get("discriminator"), dict):
-                continue
-            for inner in nodes({"oneOf": node.get("oneOf", [])}):
-                _require_tag(definitions.get(reference(inner), {}), tag=node["discriminator"]["propertyName"])
-
-
-def _require_tag(definition: Schema, *, tag: str) -> None:
-    if tag not in definition.get("properties", ()):
-        return
-    required = {tag, *definition.get("required", ())}
-    definition["required"] = [name for name in definition["properties"] if name in required]
-    definition["properties"][tag].pop("default", None)
+    for union in [node for schema in schemas for node in nodes(schema) if isinstance(node.get("discriminator"), dict)]:
+        for inner in nodes({"oneOf": union.get("oneOf", [])}):
+            definition = definitions.get(reference(inner), {})
+            if (tag := union["discriminator"].get("propertyName")) in definition.get("properties", ()):
+                required = {tag, *definition.get("required", ())}
+                definition["required"] = [name for name in definition["properties"] if name in required]
+                definition["properties"][tag].pop("default", None)
 
 
 def _tidy_node(node: Schema) -> Schema:
@@ -141,17 +134,13 @@ def _merge_enums(branches: list[Schema]) -> list[Schema]:
     """Join neighbouring branches that only list values of one type."""
     merged: list[Schema] = []
     for branch in branches:
-        if merged and _are_enums_of_one_type(merged[-1], branch):
-            values = merged[-1]["enum"]
-            added = [value for value in branch["enum"] if value not in values]
-            merged[-1] = merged[-1] | {"enum": values + added}
+        last = merged[-1] if merged else {}
+        if last.keys() == branch.keys() == {"type", "enum"} and last["type"] == branch["type"]:
+            added = [value for value in branch["enum"] if value not in last["enum"]]
+            merged[-1] = last | {"enum": last["enum"] + added}
         else:
             merged.append(branch)
     return merged
-
-
-def _are_enums_of_one_type(first: Schema, second: Schema) -> bool:
-    return first.keys() == second.keys() == {"type", "enum"} and first["type"] == second["type"]
 
 
 def _place_constraints(node: Schema) -> None:

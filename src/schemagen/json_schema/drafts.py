@@ -12,7 +12,9 @@ from schemagen.json_schema.walk import (
     NAMED_KEYWORDS,
     TYPE_NAMES,
     JsonPath,
-    json_type,
+    PlacedError,
+    is_number,
+    types_of,
     with_null_branch,
     without,
 )
@@ -43,12 +45,8 @@ _SAYS_NOTHING_OF_VALUES = (
 )
 
 
-class InvalidSchemaError(Exception):
-    """A schema is legal in no draft. `path` leads from its root to the value at fault."""
-
-    def __init__(self, problem: str, *, path: JsonPath) -> None:
-        super().__init__(problem)
-        self.path = path
+class InvalidSchemaError(PlacedError):
+    """A schema is legal in no draft."""
 
 
 class _Expectation(NamedTuple):
@@ -56,14 +54,10 @@ class _Expectation(NamedTuple):
     holds: Callable[[Any], bool]
 
 
-def _is_number(value: Any) -> bool:
-    return json_type(value) in ("integer", "number")
-
-
 def _is_count(value: Any) -> bool:
     if isinstance(value, str):  # Google's REST APIs write 64-bit integers as text.
         return value.isascii() and value.isdigit() and len(value) < 20
-    return _is_number(value) and 0 <= value < math.inf and value == int(value)
+    return is_number(value) and 0 <= value < math.inf and value == int(value)
 
 
 def _is_names(value: Any) -> bool:
@@ -72,20 +66,18 @@ def _is_names(value: Any) -> bool:
 
 _TEXT = _Expectation("text", lambda value: isinstance(value, str))
 _OBJECT = _Expectation("an object", lambda value: isinstance(value, dict))
+_SCHEMAS = _Expectation("a list of schemas", lambda value: bool(value) and type(value) is list)
+# Draft 4 has a flag for an exclusive bound, and draft 3 has one for `required`.
+_NUMBER_OR_FLAG = _Expectation("a number", lambda value: isinstance(value, int | float))
 _EXPECTATIONS = {
     **dict.fromkeys(("description", "title", "pattern", "format", "$ref"), _TEXT),
     **dict.fromkeys((*NAMED_KEYWORDS, "definitions", "dependencies", "dependentRequired"), _OBJECT),
-    **dict.fromkeys(
-        LISTED_KEYWORDS, _Expectation("a list of schemas", lambda value: bool(value) and type(value) is list)
-    ),
-    **dict.fromkeys(("minimum", "maximum"), _Expectation("a number", _is_number)),
+    **dict.fromkeys(LISTED_KEYWORDS, _SCHEMAS),
+    **dict.fromkeys(("minimum", "maximum"), _Expectation("a number", is_number)),
     **dict.fromkeys(_COUNT_KEYWORDS, _Expectation("a whole number", _is_count)),
-    # Draft 4 has a flag here, and draft 3 has one for `required`.
-    **dict.fromkeys(
-        ("exclusiveMinimum", "exclusiveMaximum"), _Expectation("a number", lambda value: isinstance(value, int | float))
-    ),
+    **dict.fromkeys(("exclusiveMinimum", "exclusiveMaximum"), _NUMBER_OR_FLAG),
     "required": _Expectation("a list of names", lambda value: isinstance(value, bool) or _is_names(value)),
-    "multipleOf": _Expectation("a number above 0", lambda value: _is_number(value) and 0 < value < math.inf),
+    "multipleOf": _Expectation("a number above 0", lambda value: is_number(value) and 0 < value < math.inf),
     "enum": _Expectation("a list", lambda value: isinstance(value, list)),
     "type": _Expectation("a type's name or a list of them", lambda value: isinstance(value, str) or _is_names(value)),
 }
@@ -107,20 +99,17 @@ def checked_keywords(written: Schema, path: JsonPath) -> Schema:
             raise InvalidSchemaError(problem, path=(*path, spelling))
         node[keyword] = int(value) if keyword in _COUNT_KEYWORDS else value
     if "type" in node:
-        node["type"] = _checked_types(node["type"], (*path, "type"))
+        node["type"] = _checked_types(types_of(node), (*path, "type"))
     return node
 
 
-def _checked_types(declared: str | list[str], path: JsonPath) -> list[str]:
-    if isinstance(declared, str):
-        declared = [declared]
+def _checked_types(declared: list[str], path: JsonPath) -> list[str]:
     kinds = list(dict.fromkeys(kind.lower() for kind in declared))  # Gemini writes them in capitals.
     for kind in kinds:
         if kind not in TYPE_NAMES:
             problem = f'"{clip(kind, 60)}" is not a type of JSON Schema'
-            if meant := nearest(_PYTHON_TYPES.get(kind, kind), TYPE_NAMES):
-                problem += f', which has "{meant}"'
-            raise InvalidSchemaError(problem, path=path)
+            meant = nearest(_PYTHON_TYPES.get(kind, kind), TYPE_NAMES)
+            raise InvalidSchemaError(f'{problem}, which has "{meant}"' if meant else problem, path=path)
     if not kinds:
         raise InvalidSchemaError('"type" lists no type', path=path)
     return kinds

@@ -5,15 +5,25 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from schemagen._util.text import clip, did_you_mean, to_json
-from schemagen.json_schema.applicators import Fault, object_at
-from schemagen.json_schema.branches import branches_for, declared_types
-from schemagen.json_schema.formats import FORMATS
+from schemagen.json_schema.assertions import FORMATS
+from schemagen.json_schema.branches import branches_for, declared_types, object_at
 from schemagen.json_schema.keyword_text import in_words
 from schemagen.json_schema.walk import Definitions, JsonPath, branches_of
 from schemagen.model import Schema
 
 _MAX_CHOICES = 12
 _MAX_PLACE_CHARACTERS = 200
+
+
+class Fault(NamedTuple):
+    """A keyword of a node that a value does not meet. `path` leads to the value, or to the key at fault."""
+
+    keyword: str
+    node: Schema
+    value: Any
+    path: JsonPath = ()
+    is_optional: bool = False
+    """Whether the value is that of a key which may be left out."""
 
 
 class Misfit(NamedTuple):
@@ -23,14 +33,10 @@ class Misfit(NamedTuple):
     message: str
 
     def __str__(self) -> str:
-        place = "".join(map(_step_text, self.path)).removeprefix(".")
-        if len(place) >= _MAX_PLACE_CHARACTERS:
-            place = f"...{place[-_MAX_PLACE_CHARACTERS:]}"
-        return f"{place or 'arguments'}: {self.message}"
-
-
-def _step_text(step: str | int) -> str:
-    return f"[{step}]" if isinstance(step, int) else f".{clip(step, 60)}"
+        steps = [f"[{step}]" if isinstance(step, int) else f".{clip(step, 60)}" for step in self.path]
+        place = "".join(steps).removeprefix(".") or "arguments"
+        opening = "..." if len(place) >= _MAX_PLACE_CHARACTERS else ""
+        return f"{opening}{place[-_MAX_PLACE_CHARACTERS:]}: {self.message}"
 
 
 def explain(fault: Fault, definitions: Definitions, *, with_advice: bool) -> Misfit:
@@ -45,11 +51,16 @@ def explain(fault: Fault, definitions: Definitions, *, with_advice: bool) -> Mis
 
 def _message(fault: Fault, definitions: Definitions) -> str:
     node = fault.node
+    properties = object_at(node, "properties")
     match fault.keyword:
         case "required":
-            return _missing_key(object_at(node, "properties").get(str(fault.path[-1])))
+            wanted = object_at(properties, str(fault.path[-1]))
+            expected = f"; expected {_expected(wanted)}" if declared_types(wanted) else ""
+            return f"required but missing{expected}."
+        case "additionalProperties" if not properties:
+            return "unknown key. No key is allowed here."
         case "additionalProperties":
-            return _unknown_key(str(fault.path[-1]), list(object_at(node, "properties")))
+            return f"unknown key.{did_you_mean(str(fault.path[-1]), properties)} Allowed: {_choices(list(properties))}."
         case "missing-tag":
             return f"expected {_expected(node)}, got nothing."
         case "uniqueItems":
@@ -63,18 +74,6 @@ def _message(fault: Fault, definitions: Definitions) -> str:
         case "oneOf":
             return f"{shown(fault.value)} fits several alternatives, and must fit only one."
     return f"{shown(fault.value)} is not allowed. {clip(in_words(fault.keyword, node[fault.keyword]), 200)}"
-
-
-def _missing_key(wanted: Any) -> str:
-    if isinstance(wanted, dict) and declared_types(wanted):
-        return f"required but missing; expected {_expected(wanted)}."
-    return "required but missing."
-
-
-def _unknown_key(name: str, known: list[str]) -> str:
-    if not known:
-        return "unknown key. No key is allowed here."
-    return f"unknown key.{did_you_mean(name, known)} Allowed: {_choices(known)}."
 
 
 def _wrong_value(value: Any, node: Schema, definitions: Definitions) -> str:

@@ -7,8 +7,9 @@ document, and the "only one" of a `oneOf`.
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import islice
+from operator import getitem
 from typing import Any
 from urllib.parse import unquote
 
@@ -154,10 +155,8 @@ class _Converter:
         """The converted definition, or None if this is asked from inside it."""
         if name not in self._definitions and name not in self._in_progress:
             self._in_progress.add(name)
-            written = self._written
-            for step in self._paths[name]:
-                written = written[step]
-            self._definitions[name] = self._node(written, self._paths[name])
+            path = self._paths[name]
+            self._definitions[name] = self._node(reduce(getitem, path, self._written), path)
         return self._definitions.get(name)
 
     def _with_all_merged(self, node: Schema) -> Schema:
@@ -251,10 +250,8 @@ def _merged_properties(first: dict[str, Schema], second: dict[str, Schema]) -> d
     merged = first | second
     for name in first.keys() & second.keys():
         both = [first[name], second[name]]
-        if "properties" in first[name] and "properties" in second[name]:
-            merged[name] = {"allOf": both}  # Going deeper could double the work at each level.
-        else:
-            merged[name] = _merged(*both) or {"allOf": both}
+        are_objects = all("properties" in each for each in both)  # Going deeper could double the work at each level.
+        merged[name] = (None if are_objects else _merged(*both)) or {"allOf": both}
     return merged
 
 

@@ -7,8 +7,7 @@ import enum
 import json
 import math
 import re
-from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from schemagen._util.text import to_json
 
@@ -68,13 +67,6 @@ class StatedRule(enum.Enum):
         return self.value.format(value=value, address=value)
 
 
-class StatedKeyword(NamedTuple):
-    """A keyword that was read back from its sentence."""
-
-    keyword: str
-    value: Any
-
-
 def in_words(keyword: str, value: Any) -> str:
     """The sentence that says what a keyword would."""
     if keyword == "pattern":
@@ -86,51 +78,35 @@ def in_words(keyword: str, value: Any) -> str:
     if keyword in _FLAGS and value is True:
         return _FLAGS[keyword]
     if keyword == "propertyNames" and isinstance(value, dict):
-        return _keys_in_words(value)
+        rules = [in_words(name, rule) for name, rule in value.items() if name not in ("type", "description")]
+        return " ".join(filter(None, [_KEYS_OPENING, value.get("description"), *rules]))
     return f"{_VALUE_LABELS.get(keyword, keyword)}: {to_json(value)}."
 
 
-def _keys_in_words(node: dict[str, Any]) -> str:
-    sentences = [_KEYS_OPENING, node["description"]] if node.get("description") else [_KEYS_OPENING]
-    sentences += [in_words(keyword, value) for keyword, value in node.items() if keyword not in ("type", "description")]
-    return " ".join(sentences)
-
-
-def from_words(line: str) -> StatedKeyword | None:
+def from_words(line: str) -> dict[str, Any]:
     """The constraint or default that `in_words` wrote as this line, if it did. Rules for keys stay text, as `keys`."""
     if line.startswith(_PATTERN_OPENING):
-        return StatedKeyword("pattern", line.removeprefix(_PATTERN_OPENING))
+        return {"pattern": line.removeprefix(_PATTERN_OPENING)}
     if line == _FLAGS["uniqueItems"]:
-        return StatedKeyword("uniqueItems", True)
+        return {"uniqueItems": True}
     if line.startswith(f"{_KEYS_OPENING} "):
-        return StatedKeyword("keys", line)
+        return {"keys": line}
     label, _, text = line.removesuffix(".").partition(": ")
     if not line.endswith(".") or label not in _KEYWORDS_BY_LABEL:
-        return None
-    return _read_value(_KEYWORDS_BY_LABEL[label], text)
-
-
-def _read_value(keyword: str, text: str) -> StatedKeyword | None:
-    if keyword == "format" and " " not in text:
-        return StatedKeyword(keyword, text)
+        return {}
+    keyword = _KEYWORDS_BY_LABEL[label]
     if keyword in _TEXT_LABELS:
-        return None
-    if keyword in _LIST_LABELS:
-        text = f"[{text}]"
+        return {keyword: text} if keyword == "format" and " " not in text else {}
     try:
-        value = json.loads(text)
+        value = json.loads(f"[{text}]" if keyword in _LIST_LABELS else text)
     except ValueError:
-        return None
+        return {}
     is_finite_number = type(value) in (int, float) and abs(value) < math.inf
-    return None if keyword in _NUMBER_LABELS and not is_finite_number else StatedKeyword(keyword, value)
+    return {} if keyword in _NUMBER_LABELS and not is_finite_number else {keyword: value}
 
 
 def is_stated_rule(line: str) -> bool:
     """Whether a line is the sentence of some `StatedRule`."""
-    return _stated_rule_pattern().fullmatch(line) is not None
-
-
-@cache
-def _stated_rule_pattern() -> re.Pattern[str]:
     sentences = "|".join(re.escape(rule.value) for rule in StatedRule)
-    return re.compile(sentences.replace(re.escape("{value}"), _RULE_VALUE).replace(re.escape("{address}"), r"\S+"))
+    pattern = sentences.replace(re.escape("{value}"), _RULE_VALUE).replace(re.escape("{address}"), r"\S+")
+    return re.fullmatch(pattern, line) is not None

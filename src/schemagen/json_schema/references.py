@@ -93,7 +93,13 @@ def _with_short_names(schema: Schema) -> Schema:
     definitions = schema.pop("$defs", {})
     if not definitions:
         return schema
-    short_names = _short_names(schema, definitions)
+    short_names: dict[str, str] = {}
+    taken: Counter[str] = Counter()
+    for name in dict.fromkeys(map(reference, reachable(schema, definitions))):  # In the order of first use.
+        if name in definitions:
+            class_name = _class_name(name)
+            taken[class_name] += 1
+            short_names[name] = class_name if taken[class_name] == 1 else f"{class_name}_{taken[class_name]}"
 
     def rename(node: Schema) -> Schema:
         if reference(node) in short_names:
@@ -104,20 +110,6 @@ def _with_short_names(schema: Schema) -> Schema:
 
     renamed = {short_name: definitions[name] for name, short_name in short_names.items()}
     return transform(schema | {"$defs": renamed}, rename)
-
-
-def _short_names(root: Schema, definitions: Definitions) -> dict[str, str]:
-    """A new name for each definition, in the order of first use. Classes of one name are numbered."""
-    short_names: dict[str, str] = {}
-    taken: Counter[str] = Counter()
-    for node in reachable(root, definitions):
-        name = reference(node)
-        if name not in definitions or name in short_names:
-            continue
-        class_name = _class_name(name)
-        taken[class_name] += 1
-        short_names[name] = class_name if taken[class_name] == 1 else f"{class_name}_{taken[class_name]}"
-    return short_names
 
 
 def _class_name(definition_name: str) -> str:

@@ -7,7 +7,8 @@ from schemagen._util.text import merge_texts
 from schemagen.model import Schema
 
 REF_PREFIX = "#/$defs/"
-TYPE_NAMES = ("null", "boolean", "integer", "number", "string", "array", "object")
+JSON_TYPES = {type(None): "null", bool: "boolean", int: "integer", float: "number", str: "string", list: "array"}
+TYPE_NAMES = (*JSON_TYPES.values(), "object")
 ANNOTATIONS = frozenset({"description", "title", "default", "examples", "deprecated"})
 # The keywords that hold one subschema, a list of them, and an object of them.
 SINGLE_KEYWORDS = frozenset(
@@ -21,6 +22,14 @@ _NESTING = SINGLE_KEYWORDS | LISTED_KEYWORDS | NAMED_KEYWORDS
 Definitions = Mapping[str, Schema]
 JsonPath = tuple[str | int, ...]
 """The keys and indexes that lead to a value."""
+
+
+class PlacedError(Exception):
+    """An error in some JSON. `path` leads from its root to the value at fault."""
+
+    def __init__(self, problem: str, *, path: JsonPath = ()) -> None:
+        super().__init__(problem)
+        self.path = path
 
 
 def dotted(path: JsonPath) -> str:
@@ -170,9 +179,8 @@ def annotations_of(node: Schema) -> Schema:
 def with_null_branch(node: Schema) -> Schema:
     """A union of the node and null, with the node's annotations beside it."""
     constraints = without(node, *ANNOTATIONS)
-    branches = [constraints]
-    if constraints.keys() == {"anyOf"}:
-        branches = [branch for branch in constraints["anyOf"] if branch != {"type": "null"}]
+    is_union = constraints.keys() == {"anyOf"}
+    branches = [branch for branch in node["anyOf"] if branch != {"type": "null"}] if is_union else [constraints]
     return {"anyOf": [*branches, {"type": "null"}]} | annotations_of(node)
 
 
@@ -228,20 +236,15 @@ def admits_null(node: Schema, definitions: Definitions) -> bool:
 
 def json_type(value: Any) -> str:
     """The name that JSON Schema has for a value's type."""
-    match value:
-        case None:
-            return "null"
-        case bool():
-            return "boolean"
-        case int():
-            return "integer"
-        case float():
-            return "number"
-        case str():
-            return "string"
-        case list():
-            return "array"
-    return "object"
+    if type(value) in JSON_TYPES:
+        return JSON_TYPES[type(value)]
+    if isinstance(value, dict):
+        return "object"
+    return next((name for kind, name in JSON_TYPES.items() if isinstance(value, kind)), "object")
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
 
 
 def recursive_definitions(definitions: Definitions) -> set[str]:

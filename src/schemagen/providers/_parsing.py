@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
-from schemagen.json_schema.walk import JsonPath
+from schemagen.json_schema.walk import JsonPath, PlacedError
 from schemagen.providers._base import Definition, Layout, Provider
 from schemagen.providers._registry import all_providers, get_provider
 
@@ -16,12 +16,8 @@ _NEAREST_TO_BARE = ("bedrock", "anthropic", "mcp", "openai-responses", "gemini")
 _KEYS_WITHOUT_SCHEMA = {"name", "description", "title", "annotations", "strict"}
 
 
-class NotADefinitionError(Exception):
-    """Some JSON is not what it should be in a list of tools. `path` leads to it."""
-
-    def __init__(self, problem: str, *, path: JsonPath) -> None:
-        super().__init__(problem)
-        self.path = path
+class NotADefinitionError(PlacedError):
+    """Some JSON is not what it should be in a list of tools."""
 
 
 class WrittenTool(NamedTuple):

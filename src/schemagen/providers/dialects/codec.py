@@ -11,6 +11,7 @@ from schemagen.json_schema.branches import WRONG_TYPE, distance, members_of, tag
 from schemagen.json_schema.walk import (
     Definitions,
     JsonPath,
+    PlacedError,
     branches_of,
     definitions_of,
     map_children,
@@ -21,13 +22,8 @@ from schemagen.json_schema.walk import (
 from schemagen.model import Schema
 
 
-class UndecodableError(Exception):
+class UndecodableError(PlacedError):
     """A value is not in the form that the provider's schema asks for."""
-
-    def __init__(self, message: str, path: JsonPath = ()) -> None:
-        super().__init__(message)
-        self.message = message
-        self.path = path
 
 
 class Reencoding(NamedTuple):
@@ -158,7 +154,7 @@ class Stage:
             try:
                 value = self._reencoding.decode(value, node, self)
             except UndecodableError as error:
-                raise UndecodableError(error.message, path) from None
+                raise UndecodableError(str(error), path=path) from None
         return _map_members(value, node, lambda member, child, step: self.decode(member, child, (*path, step)))
 
     def _decode_union(self, value: Any, branches: list[Schema], path: JsonPath) -> Any:

@@ -1,8 +1,5 @@
 """Whole schemas as an outline in words, for a dialect that has no nesting."""
 
-import re
-from typing import NamedTuple
-
 from schemagen.json_schema.keyword_text import in_words
 from schemagen.json_schema.walk import add_words, types_of, without
 from schemagen.model import Schema
@@ -14,25 +11,11 @@ _STRUCTURE = frozenset(
 _ANY_VALUE = "any value"
 _REQUIRED = ", required"
 _OPTIONAL = ", optional"
-# What `_item` writes as its first line.
-_ITEM_LINE = (
+# What `_item` writes as its first line, which `diff` reads back. The opening is its label and type.
+OUTLINE_ITEM = (
     rf"(?P<opening> *- .{{1,200}}? \((?:{_ANY_VALUE}|[a-z ]*?(?:string|integer|number|boolean|array|object|null))"
     rf"(?:{_REQUIRED}|{_OPTIONAL})?\))(?:: (?P<remark>.*))?"
 )
-
-
-class OutlineItem(NamedTuple):
-    """The first line of one item of an outline."""
-
-    opening: str
-    """Its label and type."""
-    remark: str
-
-
-def read_outline_item(line: str) -> OutlineItem | None:
-    """The item that begins on this line of a description, if one does."""
-    match = re.fullmatch(_ITEM_LINE, line)
-    return None if match is None else OutlineItem(match["opening"], remark=match["remark"] or "")
 
 
 def flat_properties(root: Schema) -> Schema:
