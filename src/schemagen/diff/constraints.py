@@ -37,74 +37,44 @@ class Difference(NamedTuple):
     """Where it is, below the nodes that are being compared."""
 
 
-class _Bound(NamedTuple):
-    """One side of a range, with the types for which it holds."""
-
-    types: tuple[str, ...]
-    keyword: str
-    is_lower: bool
-    exclusive_keyword: str | None = None
-
-
 _NUMBERS = ("integer", "number")
-_BOUNDS = (
-    _Bound(_NUMBERS, "minimum", is_lower=True, exclusive_keyword="exclusiveMinimum"),
-    _Bound(_NUMBERS, "maximum", is_lower=False, exclusive_keyword="exclusiveMaximum"),
-    _Bound(("string",), "minLength", is_lower=True),
-    _Bound(("string",), "maxLength", is_lower=False),
-    _Bound(("array",), "minItems", is_lower=True),
-    _Bound(("array",), "maxItems", is_lower=False),
-    _Bound(("object",), "minProperties", is_lower=True),
-    _Bound(("object",), "maxProperties", is_lower=False),
-)
+_BOUNDS = {"minimum": _NUMBERS, "maximum": _NUMBERS, "minLength": ("string",), "maxLength": ("string",)}
+_BOUNDS |= {"minItems": ("array",), "maxItems": ("array",), "minProperties": ("object",), "maxProperties": ("object",)}
+_EXCLUSIVE = {"minimum": "exclusiveMinimum", "maximum": "exclusiveMaximum"}
 _OTHER_CONSTRAINTS = {"multipleOf": _NUMBERS, "pattern": ("string",), "format": ("string",), "uniqueItems": ("array",)}
-KNOWN_KEYWORDS = frozenset(
-    {"enum", STATED_RULES, "exclusiveMinimum", "exclusiveMaximum", *_OTHER_CONSTRAINTS}
-    | {bound.keyword for bound in _BOUNDS}
-)
+KNOWN_KEYWORDS = frozenset({"enum", STATED_RULES, *_BOUNDS, *_EXCLUSIVE.values(), *_OTHER_CONSTRAINTS})
 
 
 def constraint_changes(old: Schema, new: Schema) -> Iterator[Difference]:
     kind = old.get("type") or new.get("type")
     yield from _enum_changes(old.get("enum"), new.get("enum"))
-    if added := _rules_only_in(new, other=old):
-        yield Difference(Effect.NARROWED, f"constraint added: {added}")
-    if removed := _rules_only_in(old, other=new):
-        yield Difference(Effect.WIDENED, f"constraint removed: {removed}")
-    for bound in _BOUNDS:
-        if kind is None or kind in bound.types:
-            yield from _bound_changes(bound, old, new)
+    old_rules, new_rules = old.get(STATED_RULES, []), new.get(STATED_RULES, [])
+    if added := _values_only_in(new_rules, other=old_rules):
+        yield Difference(Effect.NARROWED, f"constraint added: {' '.join(added)}")
+    if removed := _values_only_in(old_rules, other=new_rules):
+        yield Difference(Effect.WIDENED, f"constraint removed: {' '.join(removed)}")
+    for keyword in [keyword for keyword, types in _BOUNDS.items() if kind is None or kind in types]:
+        (was, old_text), (now, new_text) = _tightest_bound(keyword, old), _tightest_bound(keyword, new)
+        if now > was:
+            yield Difference(Effect.NARROWED, f"bound tightened: {old_text} is now {new_text}")
+        elif now < was:
+            yield Difference(Effect.WIDENED, f"bound loosened: {old_text} is now {new_text}")
     for keyword, types in _OTHER_CONSTRAINTS.items():
         before, after = old.get(keyword) or None, new.get(keyword) or None
         if before != after and (kind is None or kind in types):
             yield _replacement(keyword, before, after)
 
 
-def _rules_only_in(node: Schema, *, other: Schema) -> str:
-    return " ".join(rule for rule in node.get(STATED_RULES, ()) if rule not in other.get(STATED_RULES, ()))
-
-
-def _bound_changes(bound: _Bound, old: Schema, new: Schema) -> Iterator[Difference]:
-    before, after = _stated_bounds(bound, old), _stated_bounds(bound, new)
-    change = f"{before[max(before)]} is now {after[max(after)]}"
-    if max(after) > max(before):
-        yield Difference(Effect.NARROWED, f"bound tightened: {change}")
-    elif max(after) < max(before):
-        yield Difference(Effect.WIDENED, f"bound loosened: {change}")
-
-
-def _stated_bounds(bound: _Bound, node: Schema) -> dict[tuple[float, bool], str]:
-    """What a node says of one side of a range, each in words, under a key that is greater for a tighter bound."""
-    stated = {(-math.inf, False): f"no {bound.keyword}"}
-    for keyword in (bound.keyword, bound.exclusive_keyword):
-        if keyword is None or keyword not in node:
-            continue
+def _tightest_bound(side: str, node: Schema) -> tuple[tuple[float, bool], str]:
+    """What a node says of one side of a range: a key that is greater for a tighter bound, and its words."""
+    stated = [((-math.inf, False), f"no {side}")]
+    for keyword in node.keys() & {side, _EXCLUSIVE.get(side, side)}:
         value = node[keyword]
-        if bound.is_lower and bound.types != _NUMBERS and value == 0:
-            continue  # No size is below zero.
-        tightness = (value if bound.is_lower else -value, keyword == bound.exclusive_keyword)
-        stated[tightness] = f"{keyword} {value}"
-    return stated
+        if side.startswith("max"):
+            stated.append(((-value, keyword != side), f"{keyword} {value}"))
+        elif value or side == "minimum":  # No size is below zero.
+            stated.append(((value, keyword != side), f"{keyword} {value}"))
+    return max(stated)
 
 
 def _enum_changes(old: list[Any] | None, new: list[Any] | None) -> Iterator[Difference]:

@@ -38,11 +38,8 @@ def read_node(node: Schema | bool, definitions: Definitions) -> NodeReading:
     if len(not_null) == 1:  # What is said of an optional value's only other branch is said of the value.
         annotations = overlay(not_null[0].annotations, annotations)
         not_null[0].annotations.clear()
-    branches = []
-    for reading in readings:
-        for branch in reading.branches:
-            branches += _one_type_each(_both(constraints, branch) | reading.annotations)
-    return NodeReading(annotations, branches)
+    joined = [_both(constraints, branch) | reading.annotations for reading in readings for branch in reading.branches]
+    return NodeReading(annotations, [typed for branch in joined for typed in _one_type_each(branch)])
 
 
 def _with_reference_as_branch(node: Schema, definitions: Definitions) -> Schema:

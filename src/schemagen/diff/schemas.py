@@ -1,14 +1,15 @@
 """Compare two canonical schemas at any depth and through `$ref`. In doubt, a difference is breaking."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple
 
 from schemagen._util.text import clip, to_json
 from schemagen.diff.constraints import KNOWN_KEYWORDS, UNDECIDED, Difference, Effect, constraint_changes
 from schemagen.diff.reading import NULL, OUTLINE, NodeReading, read_node
 from schemagen.diff.wording import word_diff
 from schemagen.json_schema.assertions import json_identity
+from schemagen.json_schema.branches import item_schema
 from schemagen.json_schema.keyword_text import NULL_FOR_DEFAULT
 from schemagen.json_schema.walk import ANNOTATIONS, definitions_of
 from schemagen.model import Schema
@@ -27,12 +28,8 @@ class _TooComplexError(Exception):
     pass
 
 
-class _Pair(NamedTuple):
-    """Two nodes as JSON text, with the last step of the path to them."""
-
-    step: str
-    old: str
-    new: str
+_Pair = tuple[str, str, str]
+"""The last step of the path to two nodes, and each as JSON text."""
 
 
 class Comparison:
@@ -41,6 +38,8 @@ class Comparison:
     def __init__(self, old: Schema, new: Schema, *, is_output: bool = False) -> None:
         self._old = old
         self._new = new
+        self._read_old = partial(read_node, definitions=definitions_of(old))
+        self._read_new = partial(read_node, definitions=definitions_of(new))
         self._is_output = is_output
         # A caller is hurt by a tool that takes less, or that returns more kinds of thing.
         self._harmful = Effect.WIDENED if is_output else Effect.NARROWED
@@ -64,7 +63,7 @@ class Comparison:
 
     def _compare_nodes(self, step: str, old: Schema | bool, new: Schema | bool) -> list[Difference]:
         """Compare the nodes at one step below. A pair that is met again inside itself is assumed to be equal."""
-        pair = _Pair(step, old=to_json(old), new=to_json(new))
+        pair = (step, to_json(old), to_json(new))
         if pair in self._in_progress:
             self._assumed_equal.add(pair)
             return []
@@ -82,12 +81,6 @@ class Comparison:
         self._known[pair] = [difference._replace(path=step + difference.path) for difference in found]
         return self._known[pair]
 
-    def _read_old(self, node: Schema | bool) -> NodeReading:
-        return read_node(node, definitions_of(self._old))
-
-    def _read_new(self, node: Schema | bool) -> NodeReading:
-        return read_node(node, definitions_of(self._new))
-
     def _compare_unions(self, old: NodeReading, new: NodeReading) -> Iterator[Difference]:
         """Match up branches: each old argument must find a new one, and each new result must have had an old one."""
         yield from _wording_changes(old.annotations, new.annotations)
@@ -95,29 +88,22 @@ class Comparison:
         matched = set()
         has_lost_a_branch = False
         for branch in needed:
-            candidates = self._candidates(branch, offered)
+            holding_types = (None, branch.get("type"), "number" if branch.get("type") == "integer" else None)
+            candidates = {}
+            for index, other in enumerate(offered):
+                if other.get("type") in holding_types:
+                    before, after = (other, branch) if self._is_output else (branch, other)
+                    candidates[index] = list(self._compare_branches(old=before, new=after))
             if not candidates:
                 has_lost_a_branch = True
                 continue
-            best = self._least_harmful(candidates)
+            best = min(candidates, key=lambda index: (self._count_harmful(candidates[index]), len(candidates[index])))
             matched.add(best)
             yield from candidates[best]
         if has_lost_a_branch:
             yield _type_change(self._harmful, old.branches, new.branches)
         elif len(matched) < len(offered):
             yield _type_change(self._harmless, old.branches, new.branches)
-
-    def _candidates(self, needed: Schema, offered: list[Schema]) -> dict[int, list[Difference]]:
-        """How a branch differs from each offered one that could take its values, by that one's index."""
-        candidates = {}
-        for index, branch in enumerate(offered):
-            if _may_hold(wider=branch, narrower=needed):
-                old, new = (branch, needed) if self._is_output else (needed, branch)
-                candidates[index] = list(self._compare_branches(old=old, new=new))
-        return candidates
-
-    def _least_harmful(self, candidates: dict[int, list[Difference]]) -> int:
-        return min(candidates, key=lambda index: (self._count_harmful(candidates[index]), len(candidates[index])))
 
     def _compare_branches(self, *, old: Schema, new: Schema) -> Iterator[Difference]:
         self._steps += 1
@@ -134,16 +120,11 @@ class Comparison:
         if types <= {"array", None} and keywords & _ARRAY_KEYWORDS:
             yield from self._compare_arrays(old, new)
         for keyword in sorted(keywords - _UNDERSTOOD_KEYWORDS):
-            yield from self._compare_other_keyword(keyword, old, new)
-
-    def _compare_other_keyword(self, keyword: str, old: Schema, new: Schema) -> Iterator[Difference]:
-        is_equal = json_identity(old.get(keyword)) == json_identity(new.get(keyword))
-        has_reference = "$ref" in to_json(old.get(keyword))
-        refers_to_changed = has_reference and definitions_of(self._old) != definitions_of(self._new)
-        if is_equal and not refers_to_changed:
-            return
-        subject = "the structure that its description spells out" if keyword in (OUTLINE, "keys") else keyword
-        yield Difference(Effect.BROKEN, f"{subject} changed{UNDECIDED}")
+            is_equal = json_identity(old.get(keyword)) == json_identity(new.get(keyword))
+            has_reference = "$ref" in to_json(old.get(keyword))
+            if not is_equal or (has_reference and definitions_of(self._old) != definitions_of(self._new)):
+                subject = "the structure that its description spells out" if keyword in (OUTLINE, "keys") else keyword
+                yield Difference(Effect.BROKEN, f"{subject} changed{UNDECIDED}")
 
     def _compare_objects(self, old: Schema, new: Schema) -> Iterator[Difference]:
         required = sorted({*old.get("required", ()), *new.get("required", ())})
@@ -159,7 +140,6 @@ class Comparison:
         yield from self._compare_nodes(".<key>", old.get("propertyNames", _ANY), new.get("propertyNames", _ANY))
 
     def _compare_property(self, name: str, old: Schema, new: Schema) -> Iterator[Difference]:
-        """Compare one property of two objects."""
         path = f".{name}"
         before, after = old.get("properties", {}).get(name), new.get("properties", {}).get(name)
         was_required, is_required = name in old.get("required", ()), name in new.get("required", ())
@@ -168,7 +148,8 @@ class Comparison:
             return
         if before is not None:
             yield from self._compare_nodes(path, before, after)
-        elif after is not None and _takes_other_keys(old):
+        elif after is not None and old.get("additionalProperties", "properties" not in old) is not False:
+            # Callers could already send it. An object that lists its keys counts as closed.
             yield from self._compare_nodes(path, old.get("additionalProperties", _ANY), after)
 
         if is_required and not was_required:
@@ -177,45 +158,27 @@ class Comparison:
             yield Difference(Effect.WIDENED, "no longer required", path)
         elif before is None:
             yield Difference(Effect.ADDED, "added", path)
-        elif is_required:
-            yield from self._null_changes(path, self._read_old(before), self._read_new(after))
         else:
-            yield from self._default_changes(path, self._read_old(before), self._read_new(after))
+            yield from self._default_changes(path, self._read_old(before), self._read_new(after), is_required)
 
-    def _null_changes(self, path: str, old: NodeReading, new: NodeReading) -> Iterator[Difference]:
-        """Compare what null means. In OpenAI strict every parameter is required, and null may stand for its default."""
-        if NULL not in old.branches or NULL not in new.branches:
+    def _default_changes(self, path: str, old: NodeReading, new: NodeReading, required: bool) -> Iterator[Difference]:
+        """In OpenAI strict every parameter is required, and null may stand for its default."""
+        if required and (NULL not in old.branches or NULL not in new.branches):
             return
-        yield from self._default_changes(path, old, new)
-        if _null_means_default(old) != _null_means_default(new):
-            yield Difference(Effect.BROKEN, "null means the default in one version and None in the other", path)
-
-    def _default_changes(self, path: str, old: NodeReading, new: NodeReading) -> Iterator[Difference]:
-        if self._is_output:
-            return
-        is_stated_alike = ("default" in old.annotations) == ("default" in new.annotations)
-        is_equal = json_identity(old.annotations.get("default")) == json_identity(new.annotations.get("default"))
-        if not (is_stated_alike and is_equal):
+        before, after = old.annotations, new.annotations
+        if not self._is_output and json_identity(before.get("default", ...)) != json_identity(
+            after.get("default", ...)
+        ):
             yield Difference(Effect.BROKEN, f"default changed from {_default_text(old)} to {_default_text(new)}", path)
+        null_means_default = {NULL_FOR_DEFAULT in stated.get("description", "") for stated in (before, after)}
+        if required and len(null_means_default) > 1:
+            yield Difference(Effect.BROKEN, "null means the default in one version and None in the other", path)
 
     def _compare_arrays(self, old: Schema, new: Schema) -> Iterator[Difference]:
         leading = max(len(old.get("prefixItems", ())), len(new.get("prefixItems", ())))
         for index in range(min(leading, old.get("maxItems", leading), new.get("maxItems", leading))):
-            yield from self._compare_nodes(f"[{index}]", _item_at(old, index), _item_at(new, index))
+            yield from self._compare_nodes(f"[{index}]", item_schema(old, index), item_schema(new, index))
         yield from self._compare_nodes("[]", old.get("items", _ANY), new.get("items", _ANY))
-
-
-def _item_at(array: Schema, index: int) -> Any:
-    return array["prefixItems"][index] if index < len(array.get("prefixItems", ())) else array.get("items", _ANY)
-
-
-def _takes_other_keys(node: Schema) -> bool:
-    """Whether callers could already send a key that is not listed. An object that lists its keys counts as closed."""
-    return node.get("additionalProperties", "properties" not in node) is not False
-
-
-def _null_means_default(reading: NodeReading) -> bool:
-    return NULL_FOR_DEFAULT in reading.annotations.get("description", "")
 
 
 def _default_text(reading: NodeReading) -> str:
@@ -223,32 +186,18 @@ def _default_text(reading: NodeReading) -> str:
     return clip(to_json(stated["default"]), _MAX_DEFAULT_CHARACTERS) if "default" in stated else "none stated"
 
 
-def _may_hold(*, wider: Schema, narrower: Schema) -> bool:
-    if wider.get("type") == "number" and narrower.get("type") == "integer":
-        return True
-    return wider.get("type") in (None, narrower.get("type"))
-
-
 def _type_change(effect: Effect, old: list[Schema], new: list[Schema]) -> Difference:
     return Difference(effect, f"type changed from {_type_names(old)} to {_type_names(new)}")
 
 
 def _type_names(branches: list[Schema]) -> str:
-    names = []
-    for branch in branches:
-        name = branch.get("type", "any")
-        if "format" in branch:
-            name += f" ({branch['format']})"
-        names.append(name)
+    names = [each.get("type", "any") + (f" ({each['format']})" if "format" in each else "") for each in branches]
     return " | ".join(names) or "nothing"
 
 
 def _wording_changes(old: Schema, new: Schema) -> Iterator[Difference]:
     for keyword in ("title", "description", "examples", "deprecated"):
-        before, after = _as_text(old.get(keyword, "")), _as_text(new.get(keyword, ""))
+        values = old.get(keyword, ""), new.get(keyword, "")
+        before, after = (value if isinstance(value, str) else to_json(value) for value in values)
         if before != after:
             yield Difference(Effect.REWORDED, f"{keyword}: {word_diff(before, after)}")
-
-
-def _as_text(value: object) -> str:
-    return value if isinstance(value, str) else to_json(value)

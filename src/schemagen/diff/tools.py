@@ -41,15 +41,11 @@ def read_export(data: Any) -> Export:
         if tool.name in tools:
             raise NotAnExportError(f'it has two tools named "{tool.name}"')
         tools[tool.name] = tool
-    return Export(_format_of(written), tools)
-
-
-def _format_of(tools: list[WrittenTool]) -> str | None:
-    apis = sorted({tool.provider.api for tool in tools})
+    apis = sorted({tool.provider.api for tool in written})
     if len(apis) > 1:
         raise NotAnExportError(f"it mixes the formats {' and '.join(apis)}")
-    strict_names = [tool.provider.name for tool in tools if tool.provider.is_strict]  # It may have plain tools too.
-    return next(iter(strict_names or apis), None)
+    strict_names = [tool.provider.name for tool in written if tool.provider.is_strict]  # It may have plain tools too.
+    return Export(next(iter(strict_names or apis), None), tools)
 
 
 class ChangeKind(enum.StrEnum):
@@ -105,13 +101,8 @@ def _schema_changes(name: str, old: Any, new: Any, *, is_output: bool) -> Iterat
         raise NotAnExportError(f'the tool "{name}" has an invalid schema: {error}') from None
     for effect, message, path in comparison.differences():
         place = f"output{path}" if is_output else path.removeprefix(".")
-        yield Change(name, path=place, kind=_kind_of(effect, comparison), message=message)
-
-
-def _kind_of(effect: Effect, comparison: Comparison) -> ChangeKind:
-    if effect is Effect.REWORDED:
-        return ChangeKind.WORDING
-    return ChangeKind.BREAKING if comparison.is_harmful(effect) else ChangeKind.COMPATIBLE
+        harmless = ChangeKind.WORDING if effect is Effect.REWORDED else ChangeKind.COMPATIBLE
+        yield Change(name, place, ChangeKind.BREAKING if comparison.is_harmful(effect) else harmless, message)
 
 
 def _output_changes(old: WrittenTool, new: WrittenTool) -> Iterator[Change]:
@@ -138,10 +129,6 @@ def _other_change(tool: WrittenTool, key: str, *, old: Any, new: Any) -> Change:
     message = f"{key} changed from {to_json(old)} to {to_json(new)}"
     if key not in HINT_DEFAULTS:
         message += "; cannot decide what that does, so it counts as breaking"
-    elif _promises_safety(key, new) or not _promises_safety(key, old):
+    elif new not in (None, HINT_DEFAULTS[key]) or old in (None, HINT_DEFAULTS[key]):  # No promise of safety is lost.
         return Change(tool.name, path="", kind=ChangeKind.COMPATIBLE, message=message)
     return Change(tool.name, path="", kind=ChangeKind.BREAKING, message=message)
-
-
-def _promises_safety(hint: str, value: Any) -> bool:
-    return value is not None and value != HINT_DEFAULTS[hint]

@@ -15,14 +15,12 @@ _MAX_REPLACEMENT_CHARACTERS = 200
 
 def word_diff(old: str, new: str) -> str:
     """Show a change as git does: `kept [-removed-]{+added+} kept`, with long unchanged runs left out."""
-    before, after = _words(old), _words(new)
+    before, after = (re.findall(_WORD, " ".join(text.split())) for text in (old, new))
     if before == after:
         return "only the spacing changed"
     if max(len(before), len(after)) > _MAX_WORDS:
-        return _replacement(
-            removed=clip("".join(before), _MAX_REPLACEMENT_CHARACTERS),
-            added=clip("".join(after), _MAX_REPLACEMENT_CHARACTERS),
-        )
+        removed, added = (clip("".join(words), _MAX_REPLACEMENT_CHARACTERS) for words in (before, after))
+        return _replacement(removed=removed, added=added)
     matcher = SequenceMatcher(a=[word.strip() for word in before], b=[word.strip() for word in after], autojunk=False)
     shown = ""
     for operation, old_start, old_end, new_start, new_end in matcher.get_opcodes():
@@ -35,10 +33,6 @@ def word_diff(old: str, new: str) -> str:
         is_last = old_end == len(before) and new_end == len(after)
         shown += _context(kept, follows_change=bool(shown), precedes_change=not is_last)
     return shown.strip()
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(_WORD, " ".join(text.split()))
 
 
 def _replacement(*, removed: str, added: str) -> str:

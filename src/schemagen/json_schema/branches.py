@@ -89,9 +89,12 @@ def members_of(value: Any, node: Schema) -> Iterator[tuple[Any, Any, Any]]:
         for key, member in value.items():
             yield key, member, properties.get(key, node.get("additionalProperties", True))
     elif isinstance(value, list):
-        leading = node.get("prefixItems", ())
         for index, item in enumerate(value):
-            yield index, item, leading[index] if index < len(leading) else node.get("items", True)
+            yield index, item, item_schema(node, index)
+
+
+def item_schema(array: Schema, index: int) -> Any:
+    return array["prefixItems"][index] if index < len(array.get("prefixItems", ())) else array.get("items", True)
 
 
 def object_at(node: Schema, keyword: str) -> dict[str, Any]:

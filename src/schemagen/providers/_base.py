@@ -1,13 +1,24 @@
-"""What a provider is made of: an envelope for definitions, calls and results, and a dialect of JSON Schema."""
+"""What a provider is made of, an envelope and a dialect, and how one is found by the name of its file."""
 
+import os
+import pkgutil
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from importlib import import_module
 from typing import Any, NamedTuple
 
+from schemagen._util.text import did_you_mean
 from schemagen.model import ToolSpec
-from schemagen.providers._turn import Answer, Turn
+from schemagen.providers._messages import Answer, Turn
 from schemagen.providers.dialects.dialect import Dialect, Limit, Rendered
 
 Definition = dict[str, Any]
+NAMES_IN_ALL = (
+    *("anthropic", "anthropic-strict", "bedrock", "bedrock-strict", "cohere", "gemini", "gemini-openapi"),
+    *("huggingface", "mcp", "mistral", "ollama", "openai", "openai-responses", "openai-responses-strict"),
+    "openai-strict",
+)
+"""What `all` stands for. It never grows, or the exports that users have stored would become incomplete."""
 
 
 class Layout(NamedTuple):
@@ -86,3 +97,28 @@ class Provider(NamedTuple):
     def for_tool(self, spec: ToolSpec) -> "Provider":
         """The provider in whose dialect a tool is sent: the plain twin, if the tool has `strict=False`."""
         return self.plain_twin if self.plain_twin is not None and spec.options.strict is False else self
+
+
+@cache
+def provider_names() -> tuple[str, ...]:
+    """The name of every provider, in alphabetical order."""
+    modules = pkgutil.iter_modules([os.path.dirname(__file__)])  # noqa: PTH120 - pathlib is slow to import.
+    return tuple(name.replace("_", "-") for _, name, is_package in modules if not is_package and name[0] != "_")
+
+
+def all_providers() -> list[Provider]:
+    return [get_provider(name) for name in provider_names()]
+
+
+def get_provider(provider: str | Provider) -> Provider:
+    """The provider of this name, or the provider itself. Raises `ValueError` for an unknown name."""
+    return provider if isinstance(provider, Provider) else _load(provider)
+
+
+@cache
+def _load(name: str) -> Provider:
+    if name not in provider_names():
+        suggestion = did_you_mean(str(name), provider_names())
+        raise ValueError(f'unknown provider "{name}".{suggestion} Choose from: {", ".join(provider_names())}')
+    provider: Provider = import_module(f"{__package__}.{name.replace('-', '_')}").PROVIDER
+    return provider

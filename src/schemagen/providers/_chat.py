@@ -5,8 +5,7 @@ from typing import Any
 
 from schemagen.providers._base import Definition
 from schemagen.providers._content import content_of
-from schemagen.providers._messages import has_part, part, parts
-from schemagen.providers._turn import Answer, Cause, Interruption, RawCall, StopReasons, Turn
+from schemagen.providers._messages import Answer, Cause, Interruption, RawCall, StopReasons, Turn, has_part, part, parts
 from schemagen.providers.dialects.dialect import Rendered
 
 _STOP_REASONS = StopReasons(
@@ -37,7 +36,8 @@ def read_turn(response: Any) -> Turn | None:
     if not messages:
         return None
     listed = [call for message in messages for call in parts(message, "tool_calls")]
-    calls = [_read_call(call) for call in listed if part(call, "type") != "custom"]
+    functions = [(part(call, "id"), part(call, "function")) for call in listed if part(call, "type") != "custom"]
+    calls = [RawCall(call_id, part(function, "name"), part(function, "arguments")) for call_id, function in functions]
     if any(part(message, "refusal") for message in messages):
         return Turn(calls, Interruption(Cause.BLOCKED, "refusal"))
     return Turn(calls, _STOP_REASONS.interruption(part(choice, "finish_reason", "done_reason")))
@@ -51,16 +51,9 @@ def _messages_of(choice: Any) -> Sequence[Any]:
     message = part(choice, "message")
     if has_part(message, "role", "content", "tool_calls"):
         return [message]
-    if parts(choice, "messages"):  # Mistral may give several.
-        return parts(choice, "messages")
-    if part(choice, "finish_reason") == "content_filter":  # Such a choice may have no message.
-        return [{}]
-    return []
-
-
-def _read_call(call: Any) -> RawCall:
-    function = part(call, "function")
-    return RawCall(id=part(call, "id"), name=part(function, "name"), arguments=part(function, "arguments"))
+    if several := parts(choice, "messages"):  # Mistral's.
+        return several
+    return [{}] if part(choice, "finish_reason") == "content_filter" else []  # Such a choice may have no message.
 
 
 def result_message(call: RawCall, content: Any, *, name_key: str | None = None) -> dict[str, Any]:

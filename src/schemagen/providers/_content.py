@@ -46,25 +46,14 @@ def content_of(result: "Result", block_for: Callable[[Media], Any] | None = None
         if block_for is not None and (block := block_for(media)) is not None:
             blocks.append(block)
         else:
-            left_out.append(_left_out_note(media))
+            file = f"{media.name or 'A file'} ({media.media_type}, {len(media.data):,} bytes)"
+            left_out.append(f"{file} was left out: this API cannot show it to you.")
     return Content(result.to_dict() | ({"left_out": left_out} if left_out else {}), blocks)
-
-
-def _left_out_note(media: Media) -> str:
-    name = media.name or "A file"
-    return f"{name} ({media.media_type}, {len(media.data):,} bytes) was left out: this API cannot show it to you."
 
 
 def kind_of(media: Media) -> str:
     """The first half of the media type, such as "image"."""
     return media.media_type.partition("/")[0]
-
-
-def is_document(media: Media) -> bool:
-    """Whether it is text, or a file from which text can be taken."""
-    return media.media_type.startswith(
-        (*DOCUMENT_TYPES, "text/", "application/json", "application/xml", "application/rtf")
-    )
 
 
 def as_data_url(media: Media) -> str:

@@ -1,17 +1,23 @@
-"""A set of tools as one provider's `tools` argument."""
+"""A set of tools as one provider's `tools` argument, and what that costs in tokens."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+import json
+import math
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from schemagen._util.text import did_you_mean
+from schemagen._util.extras import require_extra
+from schemagen._util.text import CJK, did_you_mean
 from schemagen.json_schema.walk import JsonPath, copy_data, nodes_with_paths, property_at
 from schemagen.model import DefinitionError, ToolSpec
 from schemagen.model.problems import ToolProblem
-from schemagen.providers._base import Definition, Provider
+from schemagen.providers._base import Definition, Provider, get_provider, provider_names
 from schemagen.providers._parsing import WrittenTool
-from schemagen.providers._registry import get_provider, provider_names
 from schemagen.providers._render import reference_violations, render_tool
 from schemagen.providers.dialects.dialect import Dialect, LimitViolation, Refusal, Rendered
+
+Tokenizer = Callable[[str], int]
+_BYTES_A_TOKEN = 4
 
 
 class RenderedSet(NamedTuple):
@@ -19,13 +25,6 @@ class RenderedSet(NamedTuple):
 
     definitions: list[Any]
     violations: list[LimitViolation]
-
-
-class _DefinedTool(NamedTuple):
-    provider: Provider
-    """The provider in whose dialect it is."""
-    rendered: Rendered
-    definition: Definition
 
 
 def checked_definitions(
@@ -82,70 +81,60 @@ def render(
 ) -> RenderedSet:
     """Define every tool, sharing nothing with the specs, and hold the set to the provider's limits."""
     provider = get_provider(provider)
-    tools = [_define(spec, provider, examples=examples, result_note=result_note) for spec in specs]
-    violations = [violation for tool in tools for violation in tool.rendered.violations]
-    violations += _set_violations(tools, provider)
-    definitions = [tool.definition for tool in tools]
-    if deferred := [tool for tool in tools if tool.rendered.spec.name in defer]:
-        violations += _deferral_violations(deferred, provider)
-        for tool in deferred:
-            tool.definition["defer_loading"] = True
+    defined = [_define(spec, provider, examples=examples, result_note=result_note) for spec in specs]
+    tools, definitions = [tool for tool, _ in defined], [definition for _, definition in defined]
+    violations = [violation for tool in tools for violation in tool.violations]
+    for limit in provider.envelope.limits:
+        violations += limit(tools)
+    for own in filter(None, [provider, provider.plain_twin]):  # A strict set may have plain tools too.
+        for limit in own.dialect.limits:
+            violations += limit([tool for tool in tools if tool.is_strict == own.is_strict])
+    if deferred := [(tool.spec, definition) for tool, definition in defined if tool.spec.name in defer]:
+        violations += _defer(deferred, provider)
         if provider.envelope.deferral is not None:
             definitions.append(copy_data(provider.envelope.deferral.search_tool))
     return RenderedSet(provider.envelope.gather(definitions), violations)
 
 
-def _define(spec: ToolSpec, provider: Provider, *, examples: bool, result_note: bool) -> _DefinedTool:
-    written = _written_tool(spec, provider)
-    if written is not None and examples and not result_note:
+def _define(spec: ToolSpec, provider: Provider, *, examples: bool, result_note: bool) -> tuple[Rendered, Definition]:
+    """A tool keeps its own definition, if that was written for this provider and nothing asks for a change."""
+    written = WrittenTool(provider, is_whole=True, definition=spec.origin.written_definition or {}, path=())
+    is_own = spec.origin.provider == provider.name and written.definition and written.name == spec.name
+    if is_own and examples and not result_note:
         violations = list(_written_violations(spec, written))
-        rendered = Rendered(spec, written.description, schema=spec.input_schema, examples=[], violations=violations)
-        return _DefinedTool(provider, rendered, copy_data(written.definition))
-    own_provider = provider.for_tool(spec)
-    rendered = render_tool(spec, own_provider, examples=examples, result_note=result_note)
+        rendered = Rendered(spec, written.description, spec.input_schema, [], violations, provider.is_strict)
+        return rendered, copy_data(written.definition)
+    rendered = render_tool(spec, provider.for_tool(spec), examples=examples, result_note=result_note)
     definition = provider.envelope.define(rendered)
     for fault in spec.origin.schema_faults:
         rendered.violations.append(LimitViolation(spec, problem=f"its schema is invalid: {fault}", hint="Mend it."))
-    if spec.options.extra:
-        rendered.violations.extend(_add_extra(definition, spec, provider))
-    return _DefinedTool(own_provider, rendered, definition)
+    rendered.violations.extend(_add_extra(definition, spec, provider))
+    return rendered, definition
 
 
-def _set_violations(tools: Sequence[_DefinedTool], provider: Provider) -> Iterator[LimitViolation]:
-    for limit in provider.envelope.limits:
-        yield from limit([tool.rendered for tool in tools])
-    providers = {tool.provider.name: tool.provider for tool in tools}  # A strict set may have plain tools too.
-    for own_provider in providers.values():
-        in_dialect = [tool.rendered for tool in tools if tool.provider is own_provider]
-        for limit in own_provider.dialect.limits:
-            yield from limit(in_dialect)
-
-
-def _deferral_violations(deferred: Sequence[_DefinedTool], provider: Provider) -> Iterator[LimitViolation]:
+def _defer(tools: Sequence[tuple[ToolSpec, Definition]], provider: Provider) -> Iterator[LimitViolation]:
+    """Mark the definitions as loaded on demand, and give what is wrong with that."""
     deferral = provider.envelope.deferral
     if deferral is None:
         hint = "Leave out defer=, and send only the tools that Toolset.search finds for a request."
-        yield LimitViolation(deferred[0].rendered.spec, problem="it cannot load tools on demand", hint=hint)
+        yield LimitViolation(tools[0][0], problem="it cannot load tools on demand", hint=hint)
         return
-    for tool in deferred:
-        for key in deferral.excluded_keys:
-            if key in tool.definition:
-                hint = f"Give {key} to a tool that is not deferred."
-                yield LimitViolation(tool.rendered.spec, problem=f"a deferred tool cannot have {key}", hint=hint)
+    for spec, definition in tools:
+        definition["defer_loading"] = True
+        for key in definition.keys() & deferral.excluded_keys:
+            hint = f"Give {key} to a tool that is not deferred."
+            yield LimitViolation(spec, problem=f"a deferred tool cannot have {key}", hint=hint)
 
 
-def _add_extra(definition: Definition, spec: ToolSpec, provider: Provider) -> list[LimitViolation]:
-    """Add the keys that `extra=` gives for a provider or its plain twin, and return what is wrong with them."""
+def _add_extra(definition: Definition, spec: ToolSpec, provider: Provider) -> Iterator[LimitViolation]:
+    """Add the keys that `extra=` gives for a provider or its plain twin, and give what is wrong with them."""
     extra = spec.options.extra or {}
-    violations = []
     for name in extra:
         if name != provider.name and name not in provider_names():
             hint = f"Use a provider's name as the key.{did_you_mean(str(name), provider_names())}"
-            violations.append(LimitViolation(spec, problem=f'its extra= names no provider: "{name}"', hint=hint))
+            yield LimitViolation(spec, problem=f'its extra= names no provider: "{name}"', hint=hint)
     for path in _merge(definition, {**extra.get(provider.api, {}), **extra.get(provider.name, {})}):
-        hint = "Take it out: extra= only adds keys."
-        violations.append(LimitViolation(spec, problem=f'its extra= would replace "{path}"', hint=hint))
-    return violations
+        yield LimitViolation(spec, f'its extra= would replace "{path}"', hint="Take it out: extra= only adds keys.")
 
 
 def _merge(target: Definition, added: Mapping[str, Any]) -> list[str]:
@@ -159,15 +148,6 @@ def _merge(target: Definition, added: Mapping[str, Any]) -> list[str]:
         elif target[key] != value:
             clashes.append(key)
     return clashes
-
-
-def _written_tool(spec: ToolSpec, provider: Provider) -> WrittenTool | None:
-    """The tool's own definition, if it was written for this provider and has not been renamed since."""
-    definition = spec.origin.written_definition
-    if definition is None or spec.origin.provider != provider.name:
-        return None
-    tool = WrittenTool(provider, is_whole=True, definition=definition, path=())
-    return tool if tool.name == spec.name else None
 
 
 def _written_violations(spec: ToolSpec, tool: WrittenTool) -> Iterator[LimitViolation]:
@@ -188,3 +168,28 @@ def refusals_of(schema: Any, dialect: Dialect) -> Iterator[tuple[JsonPath, Refus
         node = {keyword: value for keyword, value in written.items() if value is not None}
         for check in dialect.node_checks if path else (*dialect.root_checks, *dialect.node_checks):
             yield from ((path, refusal) for refusal in check(node))
+
+
+def estimate(text: str) -> int:
+    """The usual rule of thumb: four bytes a token, and one token for a Chinese, Japanese or Korean character."""
+    other_text = text if text.isascii() else re.sub(f"[{CJK}]", "", text)
+    cjk_characters = len(text) - len(other_text)
+    return cjk_characters + math.ceil(len(other_text.encode(errors="replace")) / _BYTES_A_TOKEN)
+
+
+def tiktoken_counter(encoding: str) -> Tokenizer:
+    require_extra("tiktoken")
+    import tiktoken
+
+    encoder = tiktoken.get_encoding(encoding)
+    return lambda text: len(encoder.encode_ordinary(text))
+
+
+def tokens_of(data: Any, tokenizer: Tokenizer = estimate) -> int:
+    """The cost of JSON data, written without spaces."""
+    return tokenizer(json.dumps(data, ensure_ascii=False, separators=(",", ":")))
+
+
+def tool_costs(specs: Sequence[ToolSpec], provider: str | Provider, tokenizer: Tokenizer = estimate) -> list[int]:
+    """Each tool's cost, also where it passes one of the provider's limits."""
+    return [tokens_of(render([spec], provider).definitions, tokenizer) for spec in specs]

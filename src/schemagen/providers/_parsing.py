@@ -6,8 +6,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from schemagen.json_schema.walk import JsonPath, PlacedError
-from schemagen.providers._base import Definition, Layout, Provider
-from schemagen.providers._registry import all_providers, get_provider
+from schemagen.providers._base import Definition, Layout, Provider, all_providers, get_provider
 
 # A request, a JSON-RPC reply or a listing has its definitions under these keys.
 _LIST_KEYS = ("tools", "functions")
@@ -92,9 +91,9 @@ def parse_definitions(data: Any) -> list[WrittenTool]:
     """
     path = _path_to_list(data, ())
     if path is not None:
-        return list(_tools_in_list(_value_at(data, path), path))
+        return list(_tools_in(_value_at(data, path), path))
     if isinstance(data, dict) and (_claimant(data) or _nearest_provider(data)):
-        return list(_tools_in_entry(data, (), label="it"))
+        return list(_tools_in_entry(data, ()))
     raise NotADefinitionError("it is not a list of tool definitions", path=())
 
 
@@ -112,19 +111,20 @@ def _path_to_list(data: Any, path: JsonPath) -> JsonPath | None:
     return None
 
 
-def _tools_in_list(entries: list[Any], path: JsonPath) -> Iterator[WrittenTool]:
+def _tools_in(entries: list[Any], path: JsonPath) -> Iterator[WrittenTool]:
     for index, entry in enumerate(entries):
-        yield from _tools_in_entry(entry, (*path, index), label=f"entry {index + 1}")
+        yield from _tools_in_entry(entry, (*path, index))
 
 
-def _tools_in_entry(entry: Any, path: JsonPath, *, label: str) -> Iterator[WrittenTool]:
+def _tools_in_entry(entry: Any, path: JsonPath) -> Iterator[WrittenTool]:
+    label = f"entry {int(path[-1]) + 1}" if path else "it"
     unknown = NotADefinitionError(f"{label} is no provider's tool definition", path=path)
     if not isinstance(entry, dict):
         raise unknown
     if provider := _claimant(entry):
         yield from _claimed_tools(entry, path, provider)
     elif isinstance(entry.get("tools"), list):  # A namespace.
-        yield from _tools_in_list(entry["tools"], (*path, "tools"))
+        yield from _tools_in(entry["tools"], (*path, "tools"))
     elif provider := _nearest_provider(entry):
         yield _checked(WrittenTool(provider, is_whole=False, definition=entry, path=path))
     elif not _is_built_in(entry):
@@ -139,15 +139,10 @@ def _claimed_tools(entry: Definition, path: JsonPath, provider: Provider) -> Ite
         return
     if not isinstance(entry[group], list):
         raise NotADefinitionError(f'"{group}" must be a list', path=(*path, group))
+    alike = [other for other in _readable_providers() if _layout(other).group == layout.group]
     for index, member in enumerate(entry[group]):
-        member_provider = _provider_in_group(member, provider)
-        yield _checked(WrittenTool(member_provider, is_whole=True, definition=member, path=(*path, group, index)))
-
-
-def _provider_in_group(member: Any, group_provider: Provider) -> Provider:
-    """Of the providers that group their definitions alike, the one whose key for the schema a member has."""
-    alike = [provider for provider in _readable_providers() if _layout(provider).group == _layout(group_provider).group]
-    return next((provider for provider in alike if _has_schema_of(member, provider)), group_provider)
+        own = next((other for other in alike if _has_schema_of(member, other)), provider)
+        yield _checked(WrittenTool(own, is_whole=True, definition=member, path=(*path, group, index)))
 
 
 def _checked(tool: WrittenTool) -> WrittenTool:
@@ -157,21 +152,15 @@ def _checked(tool: WrittenTool) -> WrittenTool:
         raise NotADefinitionError('a tool has no "name"', path=body_path)
     if not isinstance(tool.body.get("description"), str | None):
         raise NotADefinitionError(f'the description of "{tool.name}" is not text', path=(*body_path, "description"))
-    if tool.schema is None:
-        _refuse_misplaced_schema(tool)
-    if tool.body.get("strict") is True:
-        for provider in all_providers():
-            if provider.plain_twin is tool.provider:
-                return tool._replace(provider=provider)
-    return tool
-
-
-def _refuse_misplaced_schema(tool: WrittenTool) -> None:
-    """Raise for a schema under a wrong key, which would else pass for that of a tool without parameters."""
-    for key, value in tool.body.items():
+    # A schema under a wrong key would else pass for that of a tool without parameters.
+    for key, value in tool.body.items() if tool.schema is None else ():
         if isinstance(value, dict) and key != tool.output_key and (key == tool.schema_key or "properties" in value):
             problem = f'the schema of "{tool.name}" belongs under "{".".join(tool.layout.schema)}"'
-            raise NotADefinitionError(problem, path=(*tool.path, *tool.body_path, key))
+            raise NotADefinitionError(problem, path=(*body_path, key))
+    if tool.body.get("strict") is not True:
+        return tool
+    twins = (provider for provider in all_providers() if provider.plain_twin is tool.provider)
+    return tool._replace(provider=next(twins, tool.provider))
 
 
 @cache

@@ -19,8 +19,7 @@ from schemagen.json_schema.walk import (
 )
 from schemagen.model import EXAMPLES, Example, Passage, Schema, ToolSpec
 from schemagen.model.description import says_something
-from schemagen.providers._base import Provider
-from schemagen.providers._registry import get_provider
+from schemagen.providers._base import Provider, get_provider
 from schemagen.providers.dialects.codec import Codec
 from schemagen.providers.dialects.dialect import Dialect, LimitViolation, Rendered
 from schemagen.providers.dialects.rewrites import closed_objects, conditions_in_words
@@ -54,10 +53,7 @@ def render_tool(spec: ToolSpec, provider: Provider, *, examples: bool, result_no
     """A tool in a provider's dialect, sharing nothing with the spec."""
     dialect = provider.dialect
     shown = list(spec.examples()) if examples else []
-    schema = spec.input_schema
-    if shown and dialect.has_schema_examples:
-        schema = _with_object_examples(schema, shown)
-
+    schema = _with_object_examples(spec.input_schema, shown if dialect.has_schema_examples else ())
     codec = _codec(spec, schema, dialect)
     schema = codec.schema
     violations = list(reference_violations(spec, schema, dialect))
@@ -66,22 +62,19 @@ def render_tool(spec: ToolSpec, provider: Provider, *, examples: bool, result_no
     schema = _rewritten(schema, dialect)
 
     encoded = [codec.encode(example.arguments) for example in shown]
-    if codec.changes_arguments and encoded:
-        violations += _example_violations(spec, encoded, codec.schema)
-    description = _write_description(
-        spec, codec, examples=examples, has_example_field=provider.envelope.has_example_field, result_note=result_note
-    )
+    for arguments in encoded if codec.changes_arguments else ():
+        from schemagen.json_schema.validation import misfits
+
+        if faults := misfits(arguments, codec.schema):
+            problem = f"an example does not fit once re-encoded: {faults[0]}"
+            violations.append(LimitViolation(spec, problem=problem, hint="Simplify the example."))
+    options = {"examples": examples, "has_example_field": provider.envelope.has_example_field}
+    texts = [_passage_text(passage, spec.name, codec, **options) for passage in spec.description]
+    description = "\n\n".join(filter(None, [*texts, RESULT_NOTE] if result_note else texts))
     if "description" in schema and not dialect.has_root_description:
         description = merge_texts([description, schema["description"]])
         schema = without(schema, "description")
-    return Rendered(
-        spec,
-        description=description,
-        schema=copy_data(schema),
-        examples=copy_data(encoded),
-        violations=violations,
-        is_strict=provider.is_strict,
-    )
+    return Rendered(spec, description, copy_data(schema), copy_data(encoded), violations, provider.is_strict)
 
 
 def _rewritten(schema: Schema, dialect: Dialect) -> Schema:
@@ -117,15 +110,6 @@ def reference_violations(spec: ToolSpec, schema: Schema, dialect: Dialect) -> It
             yield LimitViolation(spec, key=key, problem=problem, hint=hint)
 
 
-def _example_violations(spec: ToolSpec, encoded: Sequence[Any], schema: Schema) -> Iterator[LimitViolation]:
-    from schemagen.json_schema.validation import misfits
-
-    for arguments in encoded:
-        if faults := misfits(arguments, schema):
-            problem = f"an example does not fit once re-encoded: {faults[0]}"
-            yield LimitViolation(spec, problem=problem, hint="Simplify the example.")
-
-
 def _with_object_examples(schema: Schema, examples: Sequence[Example]) -> Schema:
     """Repeat each example of an object beside its parameter's schema, where a model looks for its shape."""
     properties = dict(schema["properties"])
@@ -143,29 +127,17 @@ def _holds_object(value: Any) -> bool:
     return any(map(_holds_object, value)) if isinstance(value, list) else isinstance(value, dict)
 
 
-def _write_description(
-    spec: ToolSpec, codec: Codec, *, examples: bool, has_example_field: bool, result_note: bool
-) -> str:
-    """Join a tool's passages. With `has_example_field`, the examples that only give arguments are left for that."""
-    texts = []
-    for passage in spec.description:
-        if passage.role == EXAMPLES and not examples:
-            continue
-        kept = [part for part in passage.parts if _is_kept(part, examples=examples, has_field=has_example_field)]
-        texts.append(_passage_text(passage, kept, name=spec.name, codec=codec))
-    if result_note:
-        texts.append(RESULT_NOTE)
-    return "\n\n".join(text for text in texts if text)
-
-
-def _is_kept(part: str | Example, *, examples: bool, has_field: bool) -> bool:
-    return isinstance(part, str) or (examples and not (has_field and part.has_only_arguments))
-
-
-def _passage_text(passage: Passage, kept: list[str | Example], *, name: str, codec: Codec) -> str:
-    body = ""
-    for part in kept:
-        body += part if isinstance(part, str) else part.before + _call_text(part, name, codec) + part.after
+def _passage_text(passage: Passage, name: str, codec: Codec, *, examples: bool, has_example_field: bool) -> str:
+    """With `has_example_field`, the examples that only give arguments are left for that field."""
+    if passage.role == EXAMPLES and not examples:
+        return ""
+    kept = []
+    for part in passage.parts:
+        if isinstance(part, str):
+            kept.append(part)
+        elif examples and not (has_example_field and part.has_only_arguments):
+            kept.append(part.before + _call_text(part, name, codec) + part.after)
+    body = "".join(kept)
     has_lost_examples = passage.role == EXAMPLES and len(kept) < len(passage.parts)
     return "" if has_lost_examples and not says_something(body) else (passage.heading + body).rstrip()
 

@@ -3,10 +3,8 @@
 from collections.abc import AsyncIterator, Iterator, Sequence
 from typing import Any
 
-from schemagen.providers._base import Provider
-from schemagen.providers._messages import part
-from schemagen.providers._registry import all_providers, get_provider
-from schemagen.providers._turn import Answer, Turn
+from schemagen.providers._base import Provider, all_providers, get_provider
+from schemagen.providers._messages import Answer, Turn, part
 
 # A piece of a streamed message can have all the attributes of a whole one.
 _CHUNK_CLASS_ENDINGS = ("Chunk", "Delta", "DeltaMessage")
@@ -22,26 +20,18 @@ def read_turn(provider: str | Provider, response: Any) -> Turn:
     if isinstance(response, Iterator | AsyncIterator) or type(response).__name__.endswith(_CHUNK_CLASS_ENDINGS):
         raise _not_a_reply(provider, response)
     turn = provider.envelope.read_turn(response)
-    if turn is None or not turn.calls:
-        return _turn_without_calls(provider, response, turn)
+    if turn is None or not turn.calls:  # An empty list ends the caller's loop, so make sure that nothing was called.
+        # Of providers that share a format, the one that has its layout is the best known.
+        for other in sorted(all_providers(), key=lambda other: other.envelope.layout is None):
+            other_turn = other.envelope.read_turn(response)
+            if other_turn is not None and other_turn.calls:
+                raise TypeError(f'the response holds calls in the format of "{other.name}", not of "{provider.name}"')
+            turn = turn or other_turn
+    if turn is None:
+        raise _not_a_reply(provider, response)
     if turn.interruption is None:
         return turn
     return turn._replace(calls=[call._replace(interruption=turn.interruption) for call in turn.calls])
-
-
-def _turn_without_calls(provider: Provider, response: Any, own_turn: Turn | None) -> Turn:
-    """Make sure that the model called nothing, since an empty list ends the caller's loop."""
-    turn = own_turn
-    # Of providers that share a format, the one that has its layout is the best known.
-    for other in sorted(all_providers(), key=lambda other: other.envelope.layout is None):
-        other_turn = other.envelope.read_turn(response)
-        if other_turn is not None and other_turn.calls:
-            raise TypeError(f'the response holds calls in the format of "{other.name}", not of "{provider.name}"')
-        if turn is None:
-            turn = other_turn
-    if turn is None:
-        raise _not_a_reply(provider, response)
-    return turn
 
 
 def _not_a_reply(provider: Provider, response: Any) -> TypeError:

@@ -5,8 +5,7 @@ from typing import Any
 
 from schemagen.providers._base import Deferral, Definition, Envelope, Layout, Provider
 from schemagen.providers._content import COMMON_IMAGE_TYPES, PDF, Block, content_of, kind_of
-from schemagen.providers._messages import has_content, part, parts
-from schemagen.providers._turn import Answer, RawCall, StopReasons, Turn
+from schemagen.providers._messages import Answer, RawCall, StopReasons, Turn, has_content, part, parts
 from schemagen.providers.dialects import checks, limits
 from schemagen.providers.dialects.dialect import Dialect, Rendered
 from schemagen.results.media import Media
@@ -38,12 +37,11 @@ def _read_turn(response: Any) -> Turn | None:
 
 
 def _write_results(answers: Sequence[Answer]) -> list[Any]:
-    return [{"role": "user", "content": [_result_block(answer) for answer in answers]}]
-
-
-def _result_block(answer: Answer) -> Block:
-    sent = content_of(answer.result, _media_block).text_or_blocks()
-    return {"type": "tool_result", "tool_use_id": answer.call.id, "content": sent, "is_error": not answer.result.ok}
+    blocks = []
+    for call, result, _ in answers:
+        sent = content_of(result, _media_block).text_or_blocks()
+        blocks.append({"type": "tool_result", "tool_use_id": call.id, "content": sent, "is_error": not result.ok})
+    return [{"role": "user", "content": blocks}]
 
 
 def _media_block(media: Media) -> Block | None:

@@ -44,13 +44,10 @@ DIALECT = Dialect(
     limits=(
         limits.tool_count(20, hint=f"Split the set, {_OTHER_WAYS}"),
         limits.request_budget(
-            24, noun="optional parameters", measure=_optional_properties, hint=f"Make some required, {_OTHER_WAYS}"
+            24, "optional parameters", _optional_properties, hint=f"Make some required, {_OTHER_WAYS}"
         ),
         limits.request_budget(
-            16,
-            noun="union parameters",
-            measure=_union_properties,
-            hint=f"Drop `| None` where a default will do, {_OTHER_WAYS}",
+            16, "union parameters", _union_properties, hint=f"Drop `| None` where a default will do, {_OTHER_WAYS}"
         ),
     ),
     root_checks=(checks.object_root, checks.plain_root),

@@ -7,8 +7,7 @@ from typing import Any
 from schemagen.providers import anthropic
 from schemagen.providers._base import Definition, Envelope, Layout, Provider
 from schemagen.providers._content import COMMON_IMAGE_TYPES, PDF, Block, content_of
-from schemagen.providers._messages import has_content, part, parts
-from schemagen.providers._turn import Answer, RawCall, StopReasons, Turn
+from schemagen.providers._messages import Answer, RawCall, StopReasons, Turn, has_content, part, parts
 from schemagen.providers.dialects import checks, limits, rewrites
 from schemagen.providers.dialects.dialect import Dialect, Rendered
 from schemagen.results.media import Media

@@ -5,8 +5,7 @@ from typing import Any
 
 from schemagen.providers._base import Definition, Envelope, Layout, Provider
 from schemagen.providers._content import PDF, Block, content_of, kind_of
-from schemagen.providers._messages import has_part, part, parts
-from schemagen.providers._turn import Answer, Cause, Interruption, RawCall, StopReasons, Turn
+from schemagen.providers._messages import Answer, Cause, Interruption, RawCall, StopReasons, Turn, has_part, part, parts
 from schemagen.providers.dialects import checks, limits, rewrites
 from schemagen.providers.dialects.dialect import Dialect, Rendered
 from schemagen.results.media import Media

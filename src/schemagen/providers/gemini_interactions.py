@@ -5,8 +5,7 @@ from typing import Any
 from schemagen.providers import gemini
 from schemagen.providers._base import Deferral, Envelope, Provider
 from schemagen.providers._content import DOCUMENT_TYPES, Block, content_of
-from schemagen.providers._messages import has_part, part, parts
-from schemagen.providers._turn import Answer, RawCall, StopReasons, Turn
+from schemagen.providers._messages import Answer, RawCall, StopReasons, Turn, has_part, part, parts
 from schemagen.providers.dialects import limits, rewrites
 from schemagen.providers.dialects.dialect import Dialect, Rendered
 from schemagen.results.media import Media
@@ -34,22 +33,14 @@ def _read_turn(interaction: Any) -> Turn | None:
     steps = parts(interaction, "steps")
     # An interaction that is fetched again lists its earlier steps too.
     answered = [part(step, "call_id") for step in steps if part(step, "type") == "function_result"]
-    calls = []
-    for step in steps:
-        if part(step, "type") == "function_call" and part(step, "id") not in answered:
-            calls.append(RawCall(id=part(step, "id"), name=part(step, "name"), arguments=part(step, "arguments")))
+    waiting = [step for step in steps if part(step, "type") == "function_call" and part(step, "id") not in answered]
+    calls = [RawCall(part(step, "id"), part(step, "name"), part(step, "arguments")) for step in waiting]
     return Turn(calls, _STATUSES.interruption(part(interaction, "status")))
 
 
 def _result_step(answer: Answer) -> Block:
-    sent = content_of(answer.result, _media_block).text_or_blocks()
-    return {
-        "type": "function_result",
-        "call_id": answer.call.id,
-        "name": answer.call.name,
-        "result": sent,
-        "is_error": not answer.result.ok,
-    }
+    step = {"type": "function_result", "call_id": answer.call.id, "name": answer.call.name}
+    return step | {"result": content_of(answer.result, _media_block).text_or_blocks(), "is_error": not answer.result.ok}
 
 
 def _media_block(media: Media) -> Block | None:

@@ -25,11 +25,8 @@ def _large_counts(node: Schema) -> Iterator[Refusal]:
 def _unanchored_patterns(node: Schema) -> Iterator[Refusal]:
     # https://github.com/containers/kubernetes-mcp-server/issues/758
     if "pattern" in node and not re.fullmatch(r"\^.*\$", node["pattern"], re.DOTALL):
-        yield Refusal(
-            'its "pattern" does not start with ^ and end with $',
-            "Anchor it: all but recent builds need that.",
-            keyword="pattern",
-        )
+        hint = "Anchor it: all but recent builds need that."
+        yield Refusal('its "pattern" does not start with ^ and end with $', hint, keyword="pattern")
 
 
 PROVIDER = Provider(

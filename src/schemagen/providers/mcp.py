@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from schemagen._util.text import to_json
 from schemagen.json_schema.canonical import in_order
 from schemagen.json_schema.walk import JsonPath, copy_data, nodes_with_paths, property_at, transform, without
 from schemagen.model import Schema, ToolSpec
 from schemagen.providers._base import Definition, Envelope, Layout, Provider
 from schemagen.providers._content import Block, content_of, file_name, kind_of
-from schemagen.providers._messages import has_part, part
-from schemagen.providers._turn import Answer, RawCall, Turn
+from schemagen.providers._messages import Answer, RawCall, Turn, has_part, part
 from schemagen.providers.dialects import checks, limits
 from schemagen.providers.dialects.dialect import Dialect, LimitViolation, Rendered
 from schemagen.results.media import Media
@@ -80,17 +80,15 @@ def call_result(spec: ToolSpec | None, result: Result, *, bare_text: bool = Fals
             Otherwise it is the `{"ok": ...}` object that every other provider gets.
     """
     content = content_of(result, _media_block)
-    if spec is None or not result.ok:
-        return _result_object(content.text, is_error=not result.ok, media=content.blocks)
-    structured = _as_object(content.data["data"], spec.output.schema)
-    if bare_text:
-        note = [{"type": "text", "text": result.hint}] if result.hint else []
-        content = content._replace(data=structured, blocks=[*note, *content.blocks])
-    return _result_object(content.text, is_error=False, media=content.blocks) | {"structuredContent": structured}
-
-
-def _result_object(text: str, *, is_error: bool, media: list[Block]) -> dict[str, Any]:
-    return {"resultType": "complete", "content": [{"type": "text", "text": text}, *media], "isError": is_error}
+    texts, structured = [content.text], {}
+    if spec is not None and result.ok:
+        data, declared = content.data["data"], spec.output.schema
+        is_object = isinstance(data, dict) and (declared is None or declared.get("type") == "object")
+        structured["structuredContent"] = data if is_object else {"result": data}  # As `_output_schema` wraps it.
+        if bare_text:
+            texts = [to_json(structured["structuredContent"]), *filter(None, [result.hint])]
+    blocks = [{"type": "text", "text": text} for text in texts] + content.blocks
+    return {"resultType": "complete", "content": blocks, "isError": not result.ok} | structured
 
 
 def held_to_output_schema(spec: ToolSpec | None, result: Result) -> Result:
@@ -115,28 +113,17 @@ def held_to_output_schema(spec: ToolSpec | None, result: Result) -> Result:
     return failure(INTERNAL_ERROR, hint)
 
 
-def _as_object(data: Any, declared: Schema | None) -> dict[str, Any]:
-    """The data as structured content, wrapped where `_output_schema` wraps its schema."""
-    if isinstance(data, dict) and (declared is None or declared.get("type") == "object"):
-        return data
-    return {"result": data}
-
-
 def _media_block(media: Media) -> Block:
     if kind_of(media) in ("image", "audio"):
         return {"type": kind_of(media), "data": media.to_base64(), "mimeType": media.media_type}
     from urllib.parse import quote
 
     uri = f"attachment:///{quote(file_name(media), errors='replace')}"
-    return {"type": "resource", "resource": {"uri": uri, "mimeType": media.media_type} | _resource_contents(media)}
-
-
-def _resource_contents(media: Media) -> dict[str, str]:
-    """A resource's text, or else its blob, which clients do not show to the model."""
-    if kind_of(media) == "text":
+    resource = {"uri": uri, "mimeType": media.media_type}
+    if kind_of(media) == "text":  # Clients do not show a blob to the model.
         with contextlib.suppress(UnicodeDecodeError):
-            return {"text": media.data.decode()}
-    return {"blob": media.to_base64()}
+            return {"type": "resource", "resource": resource | {"text": media.data.decode()}}
+    return {"type": "resource", "resource": resource | {"blob": media.to_base64()}}
 
 
 def _read_turn(request: Any) -> Turn | None:
@@ -148,14 +135,12 @@ def _read_turn(request: Any) -> Turn | None:
     return Turn([RawCall(id=part(request, "id"), name=part(params, "name"), arguments=part(params, "arguments"))])
 
 
-def _write_results(answers: Sequence[Answer]) -> list[Any]:
-    return [{"jsonrpc": "2.0", "id": answer.call.id} | _outcome(answer) for answer in answers]
-
-
-def _outcome(answer: Answer) -> dict[str, Any]:
-    if answer.spec is None and answer.result.error == UNKNOWN_TOOL:
-        return {"error": {"code": INVALID_PARAMS, "message": answer.result.hint, "data": answer.result.to_dict()}}
-    return {"result": call_result(answer.spec, held_to_output_schema(answer.spec, answer.result))}
+def _response(answer: Answer) -> Block:
+    call, result, spec = answer
+    head = {"jsonrpc": "2.0", "id": call.id}
+    if spec is None and result.error == UNKNOWN_TOOL:
+        return head | {"error": {"code": INVALID_PARAMS, "message": result.hint, "data": result.to_dict()}}
+    return head | {"result": call_result(spec, held_to_output_schema(spec, result))}
 
 
 def _tuples_with_items(schema: Schema) -> Schema:
@@ -170,9 +155,7 @@ def _misused_headers(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
         for path, node in nodes_with_paths(tool.schema):
             if _HEADER_KEYWORD in node and (fault := _header_fault(node, path, taken)):
                 hint = "Mend it or take it out, since clients drop such a tool."
-                yield LimitViolation(
-                    tool.spec, key=property_at(path), problem=f"its {_HEADER_KEYWORD} {fault}", hint=hint
-                )
+                yield LimitViolation(tool.spec, f"its {_HEADER_KEYWORD} {fault}", hint, key=property_at(path))
 
 
 def _header_fault(node: Schema, path: JsonPath, taken: set[str]) -> str | None:
@@ -194,7 +177,7 @@ PROVIDER = Provider(
     envelope=Envelope(
         define=_define,
         read_turn=_read_turn,
-        write_results=_write_results,
+        write_results=lambda answers: list(map(_response, answers)),
         how_to_get_reply="Pass one whole JSON-RPC request, with its method and params.",
         layout=Layout(claims=_claims, schema=("inputSchema",), output_schema="outputSchema", options=_stated_options),
         limits=(limits.tool_names(r"[A-Za-z0-9_.-]{1,128}"), _misused_headers),

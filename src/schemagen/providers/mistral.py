@@ -3,7 +3,7 @@
 from schemagen.providers import _chat
 from schemagen.providers._base import Envelope, Provider
 from schemagen.providers._content import COMMON_IMAGE_TYPES, PDF, Block, as_data_url, content_of, file_name
-from schemagen.providers._turn import Answer
+from schemagen.providers._messages import Answer
 from schemagen.providers.dialects import checks, limits, rewrites
 from schemagen.providers.dialects.dialect import Dialect
 from schemagen.results.media import Media

@@ -3,7 +3,7 @@
 from schemagen.providers import _chat
 from schemagen.providers._base import Envelope, Provider
 from schemagen.providers._content import COMMON_IMAGE_TYPES, Block, content_of
-from schemagen.providers._turn import Answer
+from schemagen.providers._messages import Answer
 from schemagen.providers.dialects import rewrites
 from schemagen.providers.dialects.dialect import Dialect
 from schemagen.providers.dialects.flatten import flat_properties

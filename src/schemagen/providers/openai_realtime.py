@@ -6,8 +6,7 @@ from typing import Any
 from schemagen.providers import openai, openai_responses
 from schemagen.providers._base import Envelope, Provider
 from schemagen.providers._content import content_of
-from schemagen.providers._messages import part
-from schemagen.providers._turn import Answer, Turn
+from schemagen.providers._messages import Answer, Turn, part
 from schemagen.providers.dialects import limits
 from schemagen.providers.dialects.dialect import Rendered
 

@@ -4,15 +4,15 @@ from typing import Any
 
 from schemagen.providers import openai
 from schemagen.providers._base import Deferral, Definition, Envelope, Layout, Provider
-from schemagen.providers._content import COMMON_IMAGE_TYPES, Block, as_data_url, content_of, file_name, is_document
-from schemagen.providers._messages import part, parts
-from schemagen.providers._turn import Answer, Cause, Interruption, RawCall, StopReasons, Turn
+from schemagen.providers._content import COMMON_IMAGE_TYPES, DOCUMENT_TYPES, Block, as_data_url, content_of, file_name
+from schemagen.providers._messages import Answer, Cause, Interruption, RawCall, StopReasons, Turn, part, parts
 from schemagen.providers.dialects import limits
 from schemagen.providers.dialects.dialect import Rendered
 from schemagen.results.media import Media
 
 _STATUSES = StopReasons(normal=("completed",), cut_off=("incomplete",), unfinished=("queued", "in_progress"))
 _AUDIO_TYPES = ("audio/wav", "audio/mpeg", "audio/mp4", "audio/webm", "audio/ogg")
+_READABLE_TYPES = (*DOCUMENT_TYPES, "text/", "application/json", "application/xml", "application/rtf")
 _POLICY_REASONS = ("content_filter", "misalignment_policy_violation")
 
 
@@ -29,12 +29,9 @@ def read_turn(response: Any) -> Turn | None:
     if not isinstance(part(response, "output"), list | tuple):
         return None
     calls = [item for item in parts(response, "output") if part(item, "type") == "function_call"]
-    return Turn([_read_call(call) for call in calls if _is_top_level(call)], _interruption(response))
-
-
-def _is_top_level(call: Any) -> bool:
-    """Whether a call is to a tool in no namespace, as ours are. A deferred one gets its own name as a namespace."""
-    return part(call, "namespace") in (None, "", part(call, "name"))
+    # Our tools are in no namespace, but a deferred one gets its own name as one.
+    ours = [call for call in calls if part(call, "namespace") in (None, "", part(call, "name"))]
+    return Turn(list(map(_read_call, ours)), _interruption(response))
 
 
 def _read_call(item: Any) -> RawCall:
@@ -61,9 +58,7 @@ def _interruption(response: Any) -> Interruption | None:
 def _output_item(answer: Answer) -> Block:
     output = content_of(answer.result, _media_block).text_or_blocks("input_text")
     item: Block = {"type": "function_call_output", "call_id": answer.call.id, "output": output}
-    if answer.call.caller is not None:
-        item["caller"] = answer.call.caller
-    return item
+    return item if answer.call.caller is None else item | {"caller": answer.call.caller}
 
 
 def _media_block(media: Media) -> Block | None:
@@ -71,7 +66,7 @@ def _media_block(media: Media) -> Block | None:
         return {"type": "input_image", "image_url": as_data_url(media)}
     if media.media_type in _AUDIO_TYPES:
         return {"type": "input_audio", "audio_url": as_data_url(media)}
-    if is_document(media):
+    if media.media_type.startswith(_READABLE_TYPES):
         return {"type": "input_file", "filename": file_name(media), "file_data": as_data_url(media)}
     return None
 

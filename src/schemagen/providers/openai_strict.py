@@ -28,12 +28,8 @@ _MAX_LONG_ENUM_CHARACTERS = 15_000
 _FEWER_VALUES = "Use a plain string and check it in the tool, or give the tool @tool(strict=False)."
 
 
-def _properties(node: Schema) -> int:
-    return len(node.get("properties", ()))
-
-
-def _enum_values(node: Schema) -> int:
-    return len(node.get("enum", ()))
+def _count_of(keyword: str) -> limits.Measure:
+    return lambda node: len(node.get(keyword, ()))
 
 
 def _characters(node: Schema) -> int:
@@ -42,7 +38,7 @@ def _characters(node: Schema) -> int:
 
 
 def _long_enum(node: Schema) -> Iterator[Refusal]:
-    if _enum_values(node) > _MAX_SHORT_ENUM_VALUES and _characters(node) > _MAX_LONG_ENUM_CHARACTERS:
+    if len(node.get("enum", ())) > _MAX_SHORT_ENUM_VALUES and _characters(node) > _MAX_LONG_ENUM_CHARACTERS:
         problem = (
             f"an enum of more than {_MAX_SHORT_ENUM_VALUES} values has {_characters(node):,} characters "
             f"and the limit is {_MAX_LONG_ENUM_CHARACTERS:,}"
@@ -68,11 +64,9 @@ DIALECT = Dialect(
     limits=(
         # Levels and properties count for the root and each definition apart: pydantic-ai's `profiles/openai.py`.
         limits.nesting(10, is_level=lambda node: node.get("type") == "object", follows_references=False),
-        limits.schema_budget(5_000, noun="properties", measure=_properties, hint="Use a smaller type.", apart=True),
-        limits.schema_budget(1_000, noun="enum values", measure=_enum_values, hint=_FEWER_VALUES),
-        limits.schema_budget(
-            120_000, noun="characters of names and enum values", measure=_characters, hint=_FEWER_VALUES
-        ),
+        limits.schema_budget(5_000, "properties", _count_of("properties"), hint="Use a smaller type.", apart=True),
+        limits.schema_budget(1_000, "enum values", _count_of("enum"), hint=_FEWER_VALUES),
+        limits.schema_budget(120_000, "characters of names and enum values", _characters, hint=_FEWER_VALUES),
         limits.each_node(_long_enum),
     ),
     root_checks=(checks.object_root, checks.plain_root),

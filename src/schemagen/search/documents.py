@@ -65,21 +65,15 @@ def _schema_texts(schema: Schema) -> Iterator[str]:
 
 def _without_warnings(text: str, spec: ToolSpec) -> str:
     """Drop each sentence that says when not to use the tool, with the list that it introduces."""
+    own_names = OwnNames(tool=[spec.name], parameters=[parameter.key for parameter in spec.parameters])
     kept = []
     in_dropped_list = False
     for sentence in filter(str.strip, _SENTENCE_END.split(text)):
         if in_dropped_list and _LIST_MARKER.match(sentence):
             continue
-        is_warning = _is_warning(sentence, spec)
+        line = " ".join(sentence.split())
+        is_warning = any(says_when_not_to_use(form, own_names) for form in (line, _LABEL_OR_MARKUP.sub("", line)))
         in_dropped_list = is_warning and sentence.rstrip().endswith((":", "："))
         if not is_warning:
             kept += _LIST_MARKER.sub("", sentence).split()
     return " ".join(kept)
-
-
-def _is_warning(sentence: str, spec: ToolSpec) -> bool:
-    """Whether a sentence forbids a use, or sends the model to another tool."""
-    line = " ".join(sentence.split())
-    own_names = OwnNames(tool=[spec.name], parameters=[parameter.key for parameter in spec.parameters])
-    unlabelled = _LABEL_OR_MARKUP.sub("", line)
-    return says_when_not_to_use(line, own_names) or says_when_not_to_use(unlabelled, own_names)

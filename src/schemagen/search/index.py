@@ -1,11 +1,14 @@
-"""Rank the tools of a set for a query."""
+"""Rank the tools of a set for a query: by the words that they share with it, with SQLite's BM25, and by meaning."""
 
 import heapq
+import sqlite3
+import threading
+from collections import defaultdict
 from collections.abc import Sequence
 
 from schemagen.calls.tool import Tool
-from schemagen.search.documents import document_of
-from schemagen.search.keywords import KeywordIndex
+from schemagen.search.documents import Document, document_of
+from schemagen.search.terms import name_terms, prose_terms
 from schemagen.search.vectors import Embed, similarities, tool_vectors
 
 MAX_QUERY_CHARACTERS = 10_000
@@ -13,6 +16,51 @@ MAX_QUERY_CHARACTERS = 10_000
 
 MEANING_SHARE = 0.7
 """How much of a fused score comes from the embedding model. The rest comes from shared words."""
+
+
+# What a tool is counts most, then single cases of its use, then what it mentions in passing.
+_FIELD_WEIGHTS = {"name": 1.5, "summary": 1.0, "use_for": 0.5, "other_text": 0.25}
+_COLUMNS = ", ".join(Document._fields)
+_WEIGHTS = ", ".join(str(_FIELD_WEIGHTS[field]) for field in Document._fields)
+_PLACEHOLDERS = ", ".join("?" for _ in Document._fields)
+# The forms of a word meet in its first letters, in a language that has no stemmer.
+_TERM_LENGTHS = {"stems": None, "prefixes": 5}
+_TOKENIZER = "unicode61 remove_diacritics 2 categories 'L* N* M*'"
+
+
+class KeywordIndex:
+    """Two full-text tables in memory: one of English stems, and one of the words' first letters."""
+
+    def __init__(self, documents: Sequence[Document]) -> None:
+        self._lock = threading.Lock()
+        self._database = sqlite3.connect(":memory:", check_same_thread=False)
+        for table, tokenizer in {"stems": f"porter {_TOKENIZER}", "prefixes": _TOKENIZER}.items():
+            self._database.execute(f'CREATE VIRTUAL TABLE {table} USING fts5({_COLUMNS}, tokenize="{tokenizer}")')
+        for position, document in enumerate(documents):
+            name, *prose = document
+            fields = [name_terms(name), *map(prose_terms, prose)]
+            for table, length in _TERM_LENGTHS.items():
+                row = [position, *(" ".join(term[:length] for term in terms) for terms in fields)]
+                self._database.execute(f"INSERT INTO {table}(rowid, {_COLUMNS}) VALUES (?, {_PLACEHOLDERS})", row)
+        self._database.commit()
+
+    def __del__(self) -> None:
+        self._database.close()
+
+    def scores(self, query: str) -> dict[int, float]:
+        """The positive score of each document that has a word of the query, by its position."""
+        terms = name_terms(query)
+        if not terms:
+            return {}
+        scores: dict[int, float] = defaultdict(float)
+        for table, length in _TERM_LENGTHS.items():
+            # A term holds no quotation mark, so within quotes it is never read as an operator.
+            any_term = " OR ".join(dict.fromkeys(f'"{term[:length]}"' for term in terms))
+            statement = f"SELECT rowid, -bm25({table}, {_WEIGHTS}) FROM {table} WHERE {table} MATCH ?"
+            with self._lock:
+                for position, score in self._database.execute(statement, [any_term]):
+                    scores[position] += score
+        return scores
 
 
 class SearchIndex:

@@ -4,8 +4,6 @@ import re
 import unicodedata
 from itertools import pairwise
 
-PREFIX_LENGTH = 5
-
 _NOT_A_LETTER = re.compile(r"[\W_]")
 _CASE_CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 # What people often leave out: accents, the vowel points of Hebrew and Arabic, and Arabic's stretching stroke.
@@ -46,36 +44,22 @@ def split_name(name: str) -> str:
 
 
 def name_terms(text: str) -> list[str]:
-    """The terms of a name, or of a query, that carry meaning."""
-    return [term for term in _all_terms(text) if term not in STOP_WORDS]
+    """The words that carry meaning in a name or a query. A script without spaces gives its characters and pairs."""
+    unmarked = _OPTIONAL_MARK.sub("", unicodedata.normalize("NFKD", text))
+    plain = _ARABIC_ARTICLE.sub("", unicodedata.normalize("NFC", _SPECIAL_LATIN.sub(_as_typed, unmarked)))
+    terms = []
+    for word in _UNSPACED_RUN.sub(r" \1 ", _NOT_A_LETTER.sub(_space_unless_mark, plain)).split():
+        if _UNSPACED_RUN.match(word):
+            terms += [*word, *(first + second for first, second in pairwise(word))]
+        else:  # A word such as "GitHub" or "getOrder" gives its parts too.
+            parts = _CASE_CHANGE.split(word)
+            terms += map(str.casefold, [*parts, word] if len(parts) > 1 else parts)
+    return [term for term in terms if term not in STOP_WORDS]
 
 
 def prose_terms(text: str) -> list[str]:
     """The terms of some sentences that carry meaning."""
     return [term for term in name_terms(text) if term not in NAME_ONLY_WORDS]
-
-
-def prefixes_of(terms: list[str]) -> list[str]:
-    """The first letters of each term, by which the forms of a word meet in a language that has no stemmer."""
-    return [term[:PREFIX_LENGTH] for term in terms]
-
-
-def _all_terms(text: str) -> list[str]:
-    """The words of a text in lower case. A script without spaces gives its characters and their pairs."""
-    spaced = _NOT_A_LETTER.sub(_space_unless_mark, _in_plain_spelling(text))
-    terms = []
-    for word in _UNSPACED_RUN.sub(r" \1 ", spaced).split():
-        if _UNSPACED_RUN.match(word):
-            terms += [*word, *(first + second for first, second in pairwise(word))]
-        else:
-            terms += _word_and_parts(word)
-    return terms
-
-
-def _in_plain_spelling(text: str) -> str:
-    """A text without what may differ between two spellings of one word."""
-    unmarked = _OPTIONAL_MARK.sub("", unicodedata.normalize("NFKD", text))
-    return _ARABIC_ARTICLE.sub("", unicodedata.normalize("NFC", _SPECIAL_LATIN.sub(_as_typed, unmarked)))
 
 
 def _as_typed(letter: re.Match[str]) -> str:
@@ -90,11 +74,3 @@ def _as_typed(letter: re.Match[str]) -> str:
 def _space_unless_mark(character: re.Match[str]) -> str:
     """Keep the vowel signs of scripts such as Devanagari, which `re` does not count as letters."""
     return character[0] if unicodedata.category(character[0]).startswith("M") else " "
-
-
-def _word_and_parts(word: str) -> list[str]:
-    """The parts of a word such as "GitHub" or "getOrder", and the whole of it."""
-    parts = _CASE_CHANGE.split(word)
-    if len(parts) > 1:
-        parts.append(word)
-    return [part.casefold() for part in parts]

@@ -26,14 +26,14 @@ _embedding_tools = threading.RLock()
 def tool_vectors(documents: Mapping[Tool, Document], embed: Embed) -> list[Vector]:
     """The vector of each tool. Those that `embed` has not seen are embedded in one call."""
     with _embedding_tools:
-        vectors = {tool: _known_vector(tool, embed) for tool in documents}
-        new_tools = [tool for tool in documents if not vectors[tool]]
-        if new_tools:
-            texts = [_text_of(documents[tool]) for tool in new_tools]
-            for tool, vector in zip(new_tools, _unit_vectors(texts, embed), strict=True):
+        vectors = {tool: vector for tool in documents for maker, vector in _embeddings.get(tool, ()) if maker == embed}
+        if new := {tool: document for tool, document in documents.items() if tool not in vectors}:
+            # The fields are in order of importance, since a model cuts a long text short.
+            texts = [f"{split_name(name)}: " + "\n".join(filter(None, prose)) for name, *prose in new.values()]
+            for tool, vector in zip(new, _unit_vectors(texts, embed), strict=True):
                 vectors[tool] = vector
                 _embeddings.setdefault(tool, deque(maxlen=MAX_VECTORS_PER_TOOL)).append((embed, vector))
-        return list(vectors.values())
+        return [vectors[tool] for tool in documents]
 
 
 def similarities(query: str, vectors: list[Vector], embed: Embed) -> list[float]:
@@ -41,23 +41,8 @@ def similarities(query: str, vectors: list[Vector], embed: Embed) -> list[float]
     (query_vector,) = _unit_vectors([query], embed)
     if any(len(vector) != len(query_vector) for vector in vectors):
         raise ValueError("embed returned vectors of different lengths; it must use one model for every text")
-    return [_cosine(query_vector, vector) for vector in vectors]
-
-
-def _cosine(first: Vector, second: Vector) -> float:
     # For unit vectors the distance gives the cosine, and `math.dist` is far quicker than a sum in Python.
-    return 1 - math.dist(first, second) ** 2 / 2 if any(first) and any(second) else 0.0
-
-
-def _known_vector(tool: Tool, embed: Embed) -> Vector:
-    """The vector that this function gave for the tool, or an empty one."""
-    return next((vector for maker, vector in _embeddings.get(tool, ()) if maker == embed), ())
-
-
-def _text_of(document: Document) -> str:
-    """The text to embed. Its fields are in order of importance, since a model cuts a long text short."""
-    name, *prose = document
-    return f"{split_name(name)}: " + "\n".join(filter(None, prose))
+    return [1 - math.dist(query_vector, each) ** 2 / 2 if any(query_vector) and any(each) else 0.0 for each in vectors]
 
 
 def _unit_vectors(texts: list[str], embed: Embed) -> list[Vector]:

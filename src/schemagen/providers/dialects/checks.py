@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from schemagen._util.text import to_json
+from schemagen.json_schema.branches import required_keys
 from schemagen.json_schema.walk import types_of
 from schemagen.model import Schema
 from schemagen.providers.dialects.dialect import NodeCheck, Refusal
@@ -87,26 +88,22 @@ def closed_objects(node: Schema) -> Iterator[Refusal]:
 
 
 def all_required(node: Schema) -> Iterator[Refusal]:
-    required = node.get("required")
+    required = required_keys(node)
     for name in node.get("properties", ()):
-        if not isinstance(required, list) or name not in required:
+        if name not in required:
             hint = 'List it in "required", and allow null if it may be left out.'
             yield Refusal(f'the property "{name}" is not required', hint, property_name=name)
 
 
 def required_are_declared(node: Schema) -> Iterator[Refusal]:
-    if not isinstance(node.get("required"), list) or not _has_type(node, "object"):
-        return
-    for name in node["required"]:
-        if name not in node.get("properties", ()):
+    for name in required_keys(node):
+        if _has_type(node, "object") and name not in node.get("properties", ()):
             yield Refusal(f'"{name}" is required, but is no property', 'Declare it, or take it out of "required".')
 
 
 def typed_nodes(node: Schema) -> Iterator[Refusal]:
     refusal = Refusal("a value has no type", 'Add "type". Take a value of any type as JSON text.')
-    if not any(keyword in node for keyword in _TYPED_BY):
-        yield refusal
-    if node.get("items") is True:
+    if node.keys().isdisjoint(_TYPED_BY) or node.get("items") is True:
         yield refusal
     for name, child in node.get("properties", {}).items():
         if child is True:

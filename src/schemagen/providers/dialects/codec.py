@@ -32,7 +32,7 @@ class Reencoding(NamedTuple):
     Each function handles one node. The node that `encode` and `decode` get is in the original form.
     """
 
-    applies: Callable[[Schema], bool]
+    applies: Callable[[Schema], object]
     rewrite: Callable[[Schema, Stage], Schema]
     encode: Callable[[Any, Schema, Stage], Any]
     decode: Callable[[Any, Schema, Stage], Any]
@@ -49,10 +49,7 @@ class Codec:
                 self._stages.append(stage)
                 schema = stage.after
         self.schema = schema
-
-    @property
-    def changes_arguments(self) -> bool:
-        return bool(self._stages)
+        self.changes_arguments = bool(self._stages)
 
     def encode(self, arguments: Any) -> Any:
         """Plain arguments as the model must send them."""
@@ -109,21 +106,16 @@ class Stage:
         Without it, `[]` could be the empty map or the empty list of `dict[str, int] | list[str]`.
         """
         union = repr(branches)
-        if union not in self._labels:
-            self._labels[union] = self._make_labels(branches)
-        return self._labels[union]
-
-    def _make_labels(self, branches: list[Schema]) -> dict[int, str]:
+        if union in self._labels:
+            return self._labels[union]
         shapes = [self._shapes(branch) for branch in branches]
         labels: dict[int, str] = {}
         for index, branch in enumerate(branches):
-            other_shapes = chain(*shapes[:index], *shapes[index + 1 :])
-            pairs = product(shapes[index], other_shapes)
-            if not any(_overlap(own, other, self.definitions) for own, other in pairs) or not self.touches(branch):
-                continue
-            label = "_".join(["as", *types_of(resolve(branch, self.definitions))])
-            labels[index] = f"{label}_{index + 1}" if label in labels.values() else label
-        return labels
+            pairs = product(shapes[index], chain(*shapes[:index], *shapes[index + 1 :]))
+            if any(_overlap(own, other, self.definitions) for own, other in pairs) and self.touches(branch):
+                label = "_".join(["as", *types_of(resolve(branch, self.definitions))])
+                labels[index] = f"{label}_{index + 1}" if label in labels.values() else label
+        return self._labels.setdefault(union, labels)
 
     def _shapes(self, branch: Schema) -> list[Schema]:
         """How each alternative within a branch looks at its top, once re-encoded."""
@@ -133,17 +125,14 @@ class Stage:
 
     def encode(self, value: Any, node: Schema) -> Any:
         node = resolve(node, self.definitions)
-        if "anyOf" in node:
-            return self._encode_union(value, node["anyOf"])
-        value = _map_members(value, node, lambda member, child, _step: self.encode(member, child))
-        return self._reencoding.encode(value, node, self) if self._reencoding.applies(node) else value
-
-    def _encode_union(self, value: Any, branches: list[Schema]) -> Any:
-        index = _branch_for(value, branches, self.definitions)
+        if "anyOf" not in node:
+            value = _map_members(value, node, lambda member, child, _step: self.encode(member, child))
+            return self._reencoding.encode(value, node, self) if self._reencoding.applies(node) else value
+        index = _branch_for(value, node["anyOf"], self.definitions)
         if index is None:
             return value
-        encoded = self.encode(value, branches[index])
-        label = self._labels_of(branches).get(index)
+        encoded = self.encode(value, node["anyOf"][index])
+        label = self._labels_of(node["anyOf"]).get(index)
         return encoded if label is None else {label: encoded}
 
     def decode(self, value: Any, node: Schema, path: JsonPath) -> Any:
@@ -167,15 +156,10 @@ class Stage:
         label = self._labels[union].get(index)
         if label is not None and value.keys() == {label}:
             value = value[label]
-        return self._kept_in_branch(self.decode(value, branches[index], path), branches, index)
-
-    def _kept_in_branch(self, value: Any, branches: list[Schema], index: int) -> Any:
-        """Add its own class's defaults to an object that, without its nulls, would fit a second class too."""
-        if not isinstance(value, dict):
+        value = self.decode(value, branches[index], path)
+        if not isinstance(value, dict) or sum(distance(value, each, self.definitions) == 0 for each in branches) < 2:
             return value
-        fitting = [branch for branch in branches if distance(value, branch, self.definitions) == 0]
-        if len(fitting) < 2:
-            return value
+        # Without its nulls the object would fit a second class too, so it gets the defaults of its own.
         properties = resolve(branches[index], self.definitions).get("properties", {})
         return {name: child["default"] for name, child in properties.items() if "default" in child} | value
 
@@ -188,12 +172,9 @@ def closed_object(properties: dict[str, Schema], required: Sequence[str] | None 
 
 def _overlap(first: Schema, second: Schema, definitions: Definitions) -> bool:
     """Whether one value could look like both, by its type, its keys and its tags."""
-    if first.get("type") != second.get("type"):
-        return False
     first_properties, second_properties = first.get("properties", {}), second.get("properties", {})
-    if not second_properties.keys() >= set(first.get("required", ())):
-        return False
-    if not first_properties.keys() >= set(second.get("required", ())):
+    required = {*first.get("required", ()), *second.get("required", ())}
+    if first.get("type") != second.get("type") or not required <= first_properties.keys() & second_properties.keys():
         return False
     for name in first.get("required", ()):
         first_tags = tag_values(first_properties[name], definitions)

@@ -30,45 +30,27 @@ def tuples_in_words(node: Schema) -> Schema:
 
 
 def _flat(node: Schema) -> Schema:
-    flat = _kept_keywords(node)
-    said = ["enum"] if "enum" in flat else []
-    if len(_array_branches(node)) == 1:
-        said.append("items")
-    lines = _unsaid_details(node, said)
-    return add_words(flat, "\n".join(lines)) if lines else flat
-
-
-def _kept_keywords(node: Schema) -> Schema:
     branches = node.get("anyOf", [node])
+    not_null = [branch for branch in branches if branch.get("type") != "null"]
+    arrays = [branch for branch in branches if branch.get("type") == "array"]
     flat: Schema = {}
+    said = ["items"] if len(arrays) == 1 else []
     if all(map(types_of, branches)):
         names = _type_names(node)
         flat["type"] = names[0] if len(names) == 1 else names
     if "description" in node:
         flat["description"] = node["description"]
-    not_null = _branches_but_null(node)
     if not_null and all("enum" in branch for branch in not_null):
         flat["enum"] = [value for branch in branches for value in branch.get("enum", [None])]
-    if arrays := _array_branches(node):
+        said.append("enum")
+    if arrays:
         flat["items"] = arrays[0].get("items", {}) if len(arrays) == 1 else {}
-    return flat
 
-
-def _unsaid_details(node: Schema, said: list[str]) -> list[str]:
-    """The lines for a parameter, less the keywords that it keeps."""
-    if "anyOf" not in node:
-        return _details(without(node, *said))
-    lines = _details(without(node, "anyOf"))
-    branches = [without(branch, *said) for branch in _branches_but_null(node)]
-    return lines + _details(branches[0]) if len(branches) == 1 else lines + _alternatives(branches)
-
-
-def _branches_but_null(node: Schema) -> list[Schema]:
-    return [branch for branch in node.get("anyOf", [node]) if branch.get("type") != "null"]
-
-
-def _array_branches(node: Schema) -> list[Schema]:
-    return [branch for branch in node.get("anyOf", [node]) if branch.get("type") == "array"]
+    lines = _details(without(node, "anyOf") if "anyOf" in node else without(node, *said))
+    if "anyOf" in node:
+        unsaid = [without(branch, *said) for branch in not_null]
+        lines += _details(unsaid[0]) if len(unsaid) == 1 else _alternatives(unsaid)
+    return add_words(flat, "\n".join(lines)) if lines else flat
 
 
 def _type_names(node: Schema) -> list[str]:
@@ -85,18 +67,13 @@ def _details(node: Schema) -> list[str]:
             lines.append(in_words(keyword, value))
         elif value:
             lines += _item("Each item", value)
-    return lines + _members(node) + _alternatives(node.get("anyOf", []))
-
-
-def _members(node: Schema) -> list[str]:
-    lines = []
     for name, child in node.get("properties", {}).items():
         lines += _item(name, child, need=_REQUIRED if name in node.get("required", ()) else _OPTIONAL)
     if isinstance(node.get("additionalProperties"), dict):
         lines += _item("Each value", node["additionalProperties"])
     for position, child in enumerate(node.get("prefixItems", ()), 1):
         lines += _item(f"Item {position}", child)
-    return lines
+    return lines + _alternatives(node.get("anyOf", []))
 
 
 def _alternatives(branches: list[Schema]) -> list[str]:

@@ -12,7 +12,7 @@ from schemagen.json_schema.walk import (
     reachable,
     reference,
 )
-from schemagen.model import Schema
+from schemagen.model import Schema, ToolSpec
 from schemagen.providers.dialects.dialect import Limit, LimitViolation, NodeCheck, Rendered
 
 Measure = Callable[[Schema], int]
@@ -30,27 +30,27 @@ def tool_names(pattern: str) -> Limit:
     return check
 
 
+def _parameters(tools: Sequence[Rendered]) -> Iterator[tuple[ToolSpec, str, Schema, Definitions]]:
+    """Each parameter of each tool: its key, its schema, and the definitions to which that refers."""
+    for tool in tools:
+        for key, node in tool.schema["properties"].items():
+            yield tool.spec, key, node, definitions_of(tool.schema)
+
+
 def property_names(pattern: str) -> Limit:
     """A rule for the names of parameters, and of their fields at any depth."""
 
     def check(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
         allowed = re.compile(pattern)
-        for tool in tools:
-            alias = ', or give it an alias with Field(alias="...")' if tool.spec.origin.is_python else ""
-            hint = f"Rename it{alias}."
-            for key, node in tool.schema["properties"].items():
-                for name in [key, *_field_names(node, definitions_of(tool.schema))]:
-                    if not allowed.fullmatch(name):
-                        problem = f'the property name "{name}" must match {pattern}'
-                        yield LimitViolation(tool.spec, key=key, problem=problem, hint=hint)
+        for spec, key, node, definitions in _parameters(tools):
+            inner_nodes = reachable(node, definitions) if may_hold_objects(node) else ()
+            for name in [key, *(name for inner in inner_nodes for name in inner.get("properties", ()))]:
+                if not allowed.fullmatch(name):
+                    alias = ', or give it an alias with Field(alias="...")' if spec.origin.is_python else ""
+                    problem = f'the property name "{name}" must match {pattern}'
+                    yield LimitViolation(spec, key=key, problem=problem, hint=f"Rename it{alias}.")
 
     return check
-
-
-def _field_names(node: Schema, definitions: Definitions) -> list[str]:
-    if not may_hold_objects(node):
-        return []
-    return [name for inner in reachable(node, definitions) for name in inner.get("properties", ())]
 
 
 def tool_count(limit: int, *, hint: str = _SPLIT_THE_SET) -> Limit:
@@ -66,51 +66,35 @@ def nesting(limit: int, *, is_level: Callable[[Schema], bool], follows_reference
     """A limit on depth, in which the root is one level. Without `follows_references`, each definition starts anew."""
 
     def check(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
-        for tool in tools:
-            definitions = definitions_of(tool.schema)
-            for key, node in tool.schema["properties"].items():
-                if follows_references:
-                    depth = 1 + depth_measure(definitions, is_level)(node)
-                else:
-                    depth_of = depth_measure({}, is_level)
-                    used = {reference(inner) for inner in reachable(node, definitions)} & definitions.keys()
-                    depth = max([1 + depth_of(node), *(depth_of(definitions[name]) for name in used)])
-                if depth > limit:
-                    problem = f"it nests {depth} levels deep and the limit is {limit}"
-                    hint = "Flatten the type, or pass its deepest part as text."
-                    yield LimitViolation(tool.spec, key=key, problem=problem, hint=hint)
+        for spec, key, node, definitions in _parameters(tools):
+            depth_of = depth_measure(definitions if follows_references else {}, is_level)
+            apart = () if follows_references else definitions.keys() & map(reference, reachable(node, definitions))
+            depth = max([1 + depth_of(node), *(depth_of(definitions[name]) for name in apart)])
+            if depth > limit:
+                problem = f"it nests {depth} levels deep and the limit is {limit}"
+                hint = "Flatten the type, or pass its deepest part as text."
+                yield LimitViolation(spec, key=key, problem=problem, hint=hint)
 
     return check
 
 
-def schema_budget(limit: int, *, noun: str, measure: Measure, hint: str, apart: bool = False) -> Limit:
+def schema_budget(limit: int, noun: str, measure: Measure, *, hint: str, apart: bool = False) -> Limit:
     """A limit on the sum of `measure` over a tool's schema. With `apart`, each definition has a sum of its own."""
 
     def check(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
         for tool in tools:
             parts = [tool.schema | {"$defs": {}}, *definitions_of(tool.schema).values()] if apart else [tool.schema]
-            total = max(_total(measure, part) for part in parts)
+            total = max(sum(map(measure, nodes(part))) for part in parts)
             if total > limit:
                 problem = f"the schema has {total:,} {noun} and the limit is {limit:,}"
-                key = _largest_parameter(tool.schema, measure)
-                yield LimitViolation(tool.spec, key=key, problem=problem, hint=hint)
+                shares = {key: sum(map(measure, reachable(node, defs))) for _, key, node, defs in _parameters([tool])}
+                largest = max(shares, key=shares.__getitem__, default="")
+                yield LimitViolation(tool.spec, key=largest, problem=problem, hint=hint)
 
     return check
 
 
-def _total(measure: Measure, schema: Schema) -> int:
-    return sum(map(measure, nodes(schema)))
-
-
-def _largest_parameter(schema: Schema, measure: Measure) -> str:
-    def share(key: str) -> int:
-        return sum(map(measure, reachable(schema["properties"][key], definitions_of(schema))))
-
-    keys: list[str] = list(schema["properties"])
-    return max(keys, key=share, default="")
-
-
-def request_budget(limit: int, *, noun: str, measure: Measure, hint: str) -> Limit:
+def request_budget(limit: int, noun: str, measure: Measure, *, hint: str) -> Limit:
     """A limit on the sum of `measure` over all tools, reported at the parameter that passes it.
 
     References are not followed, as pydantic-ai's `models/_anthropic_schema_limits.py` records of the service.
@@ -121,7 +105,8 @@ def request_budget(limit: int, *, noun: str, measure: Measure, hint: str) -> Lim
         first_over = None
         for tool in tools:
             for key, node in tool.schema["properties"].items():
-                total += _total(measure, {"properties": {key: node}, "required": tool.schema.get("required", ())})
+                alone = {"properties": {key: node}, "required": tool.schema.get("required", ())}
+                total += sum(map(measure, nodes(alone)))
                 if total > limit and first_over is None:
                     first_over = LimitViolation(tool.spec, key=key, problem="", hint=hint)
         if first_over is not None:
@@ -134,11 +119,10 @@ def each_node(node_check: NodeCheck) -> Limit:
     """A limit that each node must keep on its own."""
 
     def check(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
-        for tool in tools:
-            for key, node in tool.schema["properties"].items():
-                for inner in reachable(node, definitions_of(tool.schema)):
-                    for refusal in node_check(inner):
-                        yield LimitViolation(tool.spec, key=key, problem=refusal.problem, hint=refusal.hint)
+        for spec, key, node, definitions in _parameters(tools):
+            for inner in reachable(node, definitions):
+                for refusal in node_check(inner):
+                    yield LimitViolation(spec, key=key, problem=refusal.problem, hint=refusal.hint)
 
     return check
 
@@ -147,21 +131,14 @@ def recursion_can_end(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
     """A type may contain itself only if some value of it is finite."""
     for tool in tools:
         definitions = definitions_of(tool.schema)
-        endless = _endless_definitions(definitions)
-        if not endless:
-            continue
+        endless = set(definitions)
+        while ended := {name for name in endless if _can_end(definitions[name], endless)}:
+            endless -= ended
         for key, node in tool.schema["properties"].items():
-            if any(reference(inner) in endless for inner in reachable(node, definitions)):
+            if endless and any(reference(inner) in endless for inner in reachable(node, definitions)):
                 problem = "its type contains itself with no way to end"
                 hint = "Make the field that leads back optional, or a list that may be empty."
                 yield LimitViolation(tool.spec, key=key, problem=problem, hint=hint)
-
-
-def _endless_definitions(definitions: Definitions) -> set[str]:
-    endless = set(definitions)
-    while ended := {name for name in endless if _can_end(definitions[name], endless)}:
-        endless -= ended
-    return endless
 
 
 def _can_end(node: Schema, endless: set[str]) -> bool:

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from schemagen._util.text import clip, to_json
+from schemagen.json_schema.branches import object_at
 from schemagen.json_schema.keyword_text import JSON_TEXT, NULL_FOR_DEFAULT
 from schemagen.json_schema.walk import add_words, admits_null, annotations_of, is_untyped, with_null_branch, without
 from schemagen.model import Schema
@@ -27,9 +28,8 @@ def _stays_an_object(node: Schema, stage: Stage) -> bool:
 
 
 def _pairs_schema(node: Schema, stage: Stage) -> Schema:
-    value = node.pop("additionalProperties", True)
-    if not isinstance(value, dict):
-        value = {}
+    value = object_at(node, "additionalProperties")
+    node.pop("additionalProperties", None)
     key = node.pop("propertyNames", {})
     if "$ref" not in key and "anyOf" not in key:
         key = {"type": "string"} | key
@@ -58,24 +58,16 @@ def _from_pairs(value: Any, node: Schema, stage: Stage) -> Any:
 
 
 def _add_pairs(mapping: dict[str, Any], pairs: Any) -> dict[str, Any]:
-    if not isinstance(pairs, list) or not all(map(_is_pair, pairs)):
-        raise UndecodableError('expected a list of {"key": text, "value": ...} objects.')
-    for pair in pairs:
+    for pair in pairs if isinstance(pairs, list) else [None]:
+        if not isinstance(pair, dict) or pair.keys() != {"key", "value"} or not isinstance(pair["key"], str):
+            raise UndecodableError('expected a list of {"key": text, "value": ...} objects.')
         if pair["key"] in mapping:
             raise UndecodableError(f"the key {clip(to_json(pair['key']), 60)} is given twice.")
         mapping[pair["key"]] = pair["value"]
     return mapping
 
 
-def _is_pair(pair: Any) -> bool:
-    return isinstance(pair, dict) and pair.keys() == {"key", "value"} and isinstance(pair["key"], str)
-
-
 map_as_pairs = Reencoding(applies=_is_map, rewrite=_pairs_schema, encode=_to_pairs, decode=_from_pairs)
-
-
-def _is_tuple(node: Schema) -> bool:
-    return "prefixItems" in node
 
 
 def _item_keys(node: Schema) -> list[str]:
@@ -104,15 +96,7 @@ def _object_to_tuple(value: Any, node: Schema, _stage: Stage) -> Any:
     return [value.get(key, item.get("default")) for key, item in zip(keys, node["prefixItems"], strict=False)]
 
 
-tuple_as_object = Reencoding(applies=_is_tuple, rewrite=_tuple_schema, encode=_tuple_to_object, decode=_object_to_tuple)
-
-
-def _text_schema(node: Schema, _stage: Stage) -> Schema:
-    return add_words(node | {"type": "string"}, JSON_TEXT)
-
-
-def _to_text(value: Any, _node: Schema, _stage: Stage) -> str:
-    return to_json(value)
+tuple_as_object = Reencoding(lambda node: "prefixItems" in node, _tuple_schema, _tuple_to_object, _object_to_tuple)
 
 
 def _from_text(value: Any, _node: Schema, _stage: Stage) -> Any:
@@ -127,11 +111,12 @@ def _from_text(value: Any, _node: Schema, _stage: Stage) -> Any:
     return parsed
 
 
-any_as_text = Reencoding(applies=is_untyped, rewrite=_text_schema, encode=_to_text, decode=_from_text)
-
-
-def _is_empty_object(node: Schema) -> bool:
-    return node.get("properties") == {}
+any_as_text = Reencoding(
+    applies=is_untyped,
+    rewrite=lambda node, _stage: add_words(node | {"type": "string"}, JSON_TEXT),
+    encode=lambda value, _node, _stage: to_json(value),
+    decode=_from_text,
+)
 
 
 def _empty_object_schema(node: Schema, stage: Stage) -> Schema:
@@ -140,22 +125,17 @@ def _empty_object_schema(node: Schema, stage: Stage) -> Schema:
     return annotations_of(node) | {"type": "string", "enum": ["{}"]}
 
 
-def _empty_object_to_text(value: Any, node: Schema, stage: Stage) -> Any:
-    return value if _is_root_without_parameters(node, stage) else to_json(value)
-
-
 empty_object_as_text = Reencoding(
-    applies=_is_empty_object, rewrite=_empty_object_schema, encode=_empty_object_to_text, decode=_from_text
+    applies=lambda node: node.get("properties") == {},
+    rewrite=_empty_object_schema,
+    encode=lambda value, node, stage: value if _is_root_without_parameters(node, stage) else to_json(value),
+    decode=_from_text,
 )
 
 
 def _optional_properties(node: Schema) -> dict[str, Schema]:
     required = set(node.get("required", ()))
     return {name: child for name, child in node.get("properties", {}).items() if name not in required}
-
-
-def _has_optional_properties(node: Schema) -> bool:
-    return bool(_optional_properties(node))
 
 
 def _all_required_schema(node: Schema, stage: Stage) -> Schema:
@@ -184,13 +164,8 @@ def _fill_optional(value: Any, node: Schema, stage: Stage) -> Any:
 def _drop_nulls(value: Any, node: Schema, stage: Stage) -> Any:
     if not isinstance(value, dict):
         return value
-    kept = dict(value)
-    for name, child in _optional_properties(node).items():
-        if name in value and value[name] is None and not admits_null(child, stage.definitions):
-            del kept[name]
-    return kept
+    nulls = {name: child for name, child in _optional_properties(node).items() if value.get(name, ...) is None}
+    return without(value, *(name for name, child in nulls.items() if not admits_null(child, stage.definitions)))
 
 
-optional_as_nullable = Reencoding(
-    applies=_has_optional_properties, rewrite=_all_required_schema, encode=_fill_optional, decode=_drop_nulls
-)
+optional_as_nullable = Reencoding(_optional_properties, _all_required_schema, _fill_optional, _drop_nulls)
