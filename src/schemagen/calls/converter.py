@@ -1,6 +1,7 @@
 """Convert arguments that fit the schema to the Python values that a function declared. pydantic runs once."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextvars import ContextVar
 from typing import Any, Literal, NotRequired
 
 from pydantic import TypeAdapter
@@ -28,6 +29,9 @@ from schemagen.json_schema.walk import (
 from schemagen.model import Schema
 
 _MAX_ERRORS = 5
+
+validation_context: ContextVar[Any] = ContextVar("validation_context", default=None)
+"""What validators get as `info.context`. An adapter sets it to what its framework would give."""
 
 
 class ArgumentConverter:
@@ -62,7 +66,7 @@ class ArgumentConverter:
         try:
             # From JSON, a union prefers the branch for which a string is the proper form. From Python it would not.
             values: dict[str, Any] = self._validator.validate_json(
-                finite_json(data), strict=False, extra=self._extra, by_alias=True
+                finite_json(data), strict=False, extra=self._extra, by_alias=True, context=validation_context.get()
             )
         except ValidationError as error:
             raise refusal_of(error, data) from None
@@ -72,7 +76,7 @@ class ArgumentConverter:
         """The keyword arguments, if users' validators turn values that the schema refuses into the declared types."""
         try:
             values: dict[str, Any] = self._validator.validate_json(
-                finite_json(data), strict=True, extra="forbid", by_alias=True
+                finite_json(data), strict=True, extra="forbid", by_alias=True, context=validation_context.get()
             )
         except (ValidationError, TypeError, AttributeError, LookupError):  # A validator may expect the right type.
             return None
