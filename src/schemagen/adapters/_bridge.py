@@ -8,12 +8,12 @@ import asyncio
 import contextlib
 import copy
 import inspect
-from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Mapping
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Iterator, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from pydantic_core import ValidationError
+from pydantic_core import ValidationError, to_jsonable_python
 
 from schemagen.adapters._context import Supplier, context_parameters
 from schemagen.annotations.names import signature_of
@@ -27,7 +27,6 @@ from schemagen.decorator import InjectedMarker
 from schemagen.model import DefinitionError
 from schemagen.providers import checked_definitions
 from schemagen.providers.mcp import HINT_KEYS
-from schemagen.readers.guards import own_converter
 from schemagen.results.result import Result
 from schemagen.toolset import Toolset
 
@@ -88,7 +87,6 @@ class Bridge:
         self.own: Any = tool._declared if conventions.is_own(tool._declared) else None
         self.injected = markers = reading.invocation.injected_markers
         self.context_parameters = context_parameters(markers, conventions.packages, conventions.suppliers)
-        self._invocation = reading.invocation
         self._attempt: ContextVar[Attempt] = ContextVar("attempt")
         if self.own is None:
             self.hidden = list(resolved)
@@ -114,8 +112,7 @@ class Bridge:
 
     def take_over_conversion(self) -> None:
         """Convert the arguments of the framework's own tool here, with its validators."""
-        convert = own_converter(self.tool.name, self._invocation)
-        self.runner = Runner(self.tool._reading, self.tool._settings, convert=convert)
+        self.runner = Runner(self.tool._reading, self.tool._settings, convert=self.tool._own_converter())
         self.converts = True
 
     @property
@@ -245,6 +242,18 @@ def copy_as(original: Any, subclass: type) -> Any:
     copied = copy.copy(original)
     object.__setattr__(copied, "__class__", subclass)
     return copied
+
+
+async def needs_approval(decide: Callable[[dict[str, Any]], Awaitable[Any]], values: dict[str, Any]) -> bool:
+    """Ask an author's function about a call. It may have been written for JSON data, and so compare a path with text.
+
+    It is asked in both forms where they differ. One yes is enough, and it may fail on one of them.
+    """
+    data = to_jsonable_python(values, fallback=str)
+    answers = await asyncio.gather(*map(decide, [values] if data == values else [values, data]), return_exceptions=True)
+    if isinstance(answers[0], BaseException) and isinstance(answers[-1], BaseException):
+        raise answers[0]
+    return any(answer for answer in answers if not isinstance(answer, BaseException))
 
 
 async def _items_of(generator: Any) -> Any:

@@ -40,7 +40,9 @@ def _adapted(bridge: Bridge) -> SdkMcpTool[Any]:
         if is_sent_as_returned(result) and _is_sdk_result(result.data, is_own=own is not None):
             return dict(result.data)
         reply = reply_of(result, _content_block)
-        return {"content": [{"type": "text", "text": reply.text}, *reply.media]}
+        has_failed = _is_sdk_result(result.data, is_own=own is not None) and result.data.get("is_error")
+        content = [{"type": "text", "text": reply.text}, *reply.media]
+        return {"content": content, "is_error": True} if has_failed else {"content": content}
 
     tool = bridge.tool
     adapted: SdkMcpTool[Any] = copy(own) or SdkMcpTool(tool.name, tool.description, {}, handle)

@@ -57,6 +57,9 @@ def _adapted(tool: SchemagenTool, inject: Inject) -> Tool:
     bridge.request = bridge.request._replace(use_threads=getattr(original, "run_in_thread", True))
     if bridge.converts and original.task_config.supports_tasks():
         raise TypeError(f"{tool.name} is a background task, so use Depends(...) in place of its Injected parameters")
+    annotated = [name for name, marks in bridge.injected.items() if any(isinstance(it, Dependency) for it in marks)]
+    if bridge.own and bridge.converts and annotated:
+        raise TypeError(f"{tool.name} has Injected parameters, so make the dependency of {annotated[0]} its default")
 
     class Adapted(type(original)):  # type: ignore[misc]
         async def run(self, arguments: dict[str, Any]) -> Any:
@@ -91,7 +94,7 @@ def _original_of(bridge: Bridge) -> Any:
         original = Tool.from_function(bridge.own, **{key: options[key] for key in options if key != MIXIN_ENABLED})
     else:
         original = LocalProvider().add_tool(bridge.own)
-    if is_disabled(options):  # A provider would keep that setting to itself.
+    if is_disabled(options):  # A provider would keep that to itself, and a tool has no public field for it.
         meta = original.meta or {}
         original.meta = meta | {"fastmcp": meta.get("fastmcp", {}) | {"_internal": {"visibility": False}}}
     return original

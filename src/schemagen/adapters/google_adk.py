@@ -6,12 +6,14 @@ from collections.abc import AsyncIterator, Mapping
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from schemagen.adapters._bridge import Attempt, Bridge, Conventions, Tools, bridges, copy_as
+from schemagen.adapters._bridge import Attempt, Bridge, Conventions, Tools, bridges, copy_as, needs_approval
 from schemagen.adapters._context import whole_context
 from schemagen.adapters._imports import importing
 from schemagen.adapters._replies import error_text, is_sent_as_returned, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.calls.runner import Checked
+from schemagen.frameworks._objects import own_method
+from schemagen.frameworks.google_adk import FRAMEWORK
 from schemagen.json_schema.walk import copy_data
 from schemagen.providers import checked_definitions
 from schemagen.results.media import Media
@@ -51,6 +53,12 @@ def _adapted(bridge: Bridge) -> Any:
     original = bridge.own or FunctionTool(stand_in)
     if bridge.own:
         bridge.take_over_conversion()  # ADK builds models, and checks nothing else.
+    # An `inject` function runs after the question, so a confirmation function cannot judge what it gives.
+    is_judged_blind = (
+        callable(bridge.request.inject)
+        and len(bridge.hidden) < len(bridge.injected)
+        and "require_confirmation" in FRAMEWORK.find_guards(original)
+    )
     checked_calls: WeakKeyDictionary[ToolContext, tuple[Any, Checked]] = WeakKeyDictionary()
 
     async def checked(args: dict[str, Any], tool_context: ToolContext) -> Checked:
@@ -60,12 +68,13 @@ def _adapted(bridge: Bridge) -> Any:
         return checked_calls[tool_context][1]
 
     class Adapted(type(original)):  # type: ignore[misc]
-        require_confirmation = False
+        require_confirmation = is_judged_blind
         """Whether ADK asks the user before it runs any valid call."""
 
         # This is ADK's extension point, despite the underscore.
-        def _get_declaration(self) -> types.FunctionDeclaration:
-            return _declaration(bridge, self)
+        def _get_declaration(self) -> types.FunctionDeclaration | None:
+            hides = own_method(original, "_get_declaration", ["google.adk"])
+            return None if hides and hides() is None else _declaration(bridge, self)
 
         async def check_require_confirmation(self, args: dict[str, Any], tool_context: ToolContext) -> Any:
             if bridge.attempt.context is not tool_context:  # Within `run_async` they are converted already.
@@ -73,7 +82,9 @@ def _adapted(bridge: Bridge) -> Any:
                 if isinstance(values, Result):
                     return False
                 args = _as_args(bridge, values)
-            return self.require_confirmation or await super().check_require_confirmation(args, tool_context)
+            ask = super().check_require_confirmation
+            given = {name: args[name] for name in args if name not in bridge.injected} if bridge.own else {}
+            return self.require_confirmation or await needs_approval(lambda form: ask(args | form, tool_context), given)
 
         async def run_async(self, *, args: dict[str, Any], tool_context: ToolContext) -> Any:
             values = await checked(args, tool_context)

@@ -89,9 +89,6 @@ class _Checking(BaseTool):
     def tool_call_schema(self) -> dict[str, Any]:
         return self._bridge().tool.input_schema | {"description": self.description}
 
-    def get_input_schema(self, config: Any = None) -> Any:
-        return _asking_for_runtime(self._bridge(), super().get_input_schema(config))
-
     def run(self, tool_input: Any, *options: Any, **keywords: Any) -> Any:
         tool_input, attempt = _admitted(self._bridge(), self, tool_input, keywords)
         with self._bridge().making(attempt):
@@ -102,6 +99,7 @@ class _Checking(BaseTool):
         with self._bridge().making(attempt):
             return await super().arun(tool_input, *options, **keywords)
 
+    # No public method lies between the callbacks and the validation, within the reach of the error handlers.
     def _to_args_and_kwargs(self, tool_input: Any, *options: Any) -> Any:
         if isinstance(refusal := self._bridge().attempt.checked, Result):
             raise _error(self._bridge().refuse(refusal))
@@ -128,6 +126,10 @@ def _adapted(bridge: Bridge) -> BaseTool:
     class Adapted(_Checking, base):  # type: ignore[misc]
         def _bridge(self) -> Bridge:
             return bridge
+
+        def get_input_schema(self, config: Any = None) -> Any:
+            """By the author's schema LangGraph knows what to fill, and what to strip from a model's arguments."""
+            return _asking_for_runtime(bridge, original.get_input_schema(config))
 
         # LangChain reads these two signatures to know what to supply.
         @wraps(base._run)

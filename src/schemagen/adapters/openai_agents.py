@@ -1,6 +1,5 @@
 """Tools for the OpenAI Agents SDK: `Agent(name="shop", tools=adapt(tools))`."""
 
-import asyncio
 import contextlib
 import json
 import weakref
@@ -11,7 +10,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from schemagen._util.text import to_json
-from schemagen.adapters._bridge import Bridge, Conventions, Tools, as_toolset, copy_as
+from schemagen.adapters._bridge import Bridge, Conventions, Tools, as_toolset, copy_as, needs_approval
 from schemagen.adapters._context import whole_context
 from schemagen.adapters._imports import importing
 from schemagen.adapters._replies import error_text, is_sent_as_returned, reply_of
@@ -35,6 +34,8 @@ with importing("openai-agents", oldest="0.25", extra="openai-agents"):
         ToolOutputText,
         default_tool_error_function,
     )
+
+    # The package does not export these two, and has no other way to a tool's failure function.
     from agents.tool import maybe_invoke_function_tool_failure_error_function, set_function_tool_failure_error_function
     from agents.tool_context import ToolContext
     from mcp.types import ToolAnnotations
@@ -81,7 +82,11 @@ def _adapted(bridge: Bridge) -> FunctionTool:
             if isinstance(result.exception, ModelBehaviorError):  # The SDK does not say which argument it refused.
                 refusal = await bridge.acheck(arguments)
                 result = refusal if isinstance(refusal, Result) else result
-        return _output(bridge, result) if result.ok else await _failure_output(adapted, context, result)
+        if not result.ok:
+            return await _failure_output(adapted, context, result)
+        if bridge.own:
+            judged.returned[context] = result.data
+        return _output(bridge, result)
 
     original = bridge.own or FunctionTool(bridge.tool.name, "", {}, invoke, strict_json_schema=False)
 
@@ -113,6 +118,8 @@ class _JudgedCalls:
 
     def __init__(self, bridge: Bridge) -> None:
         self.bridge = bridge
+        self.returned: weakref.WeakKeyDictionary[ToolContext[Any], Any] = weakref.WeakKeyDictionary()
+        """What the SDK's own tool returned. Output guardrails judge that, even if we send less of it, as text."""
         self._refusals: dict[tuple[int, str, str], Result] = {}
 
     def __deepcopy__(self, _memo: object) -> "_JudgedCalls":
@@ -152,13 +159,7 @@ class _Approval:
         async def decide(form: dict[str, Any]) -> bool:
             return bool(await awaited(self.setting(context, form, call_id)))
 
-        # The SDK gives JSON data, so a function may compare an enum with text. It is asked in both forms.
-        data = to_jsonable_python(values, fallback=str)
-        forms = [values] if data == values else [values, data]
-        answers = await asyncio.gather(*map(decide, forms), return_exceptions=True)
-        if isinstance(answers[0], BaseException) and isinstance(answers[-1], BaseException):
-            raise answers[0]
-        return True in answers
+        return await needs_approval(decide, values)
 
 
 def _with_final_values(guardrail: Any, judged: _JudgedCalls) -> Any:
@@ -173,6 +174,8 @@ def _with_final_values(guardrail: Any, judged: _JudgedCalls) -> Any:
             context.tool_arguments = to_json(to_jsonable_python(values, fallback=str))
         elif isinstance(data, ToolOutputGuardrailData):
             judged.take_refusal(*call)  # The call is over.
+        if isinstance(data, ToolOutputGuardrailData):
+            data = replace(data, output=judged.returned.get(data.context, data.output))
         return await guardrail.run(replace(data, context=context))
 
     judge.judged = judged  # type: ignore[attr-defined]

@@ -6,8 +6,6 @@ from collections.abc import AsyncIterator
 from functools import wraps
 from typing import Any
 
-from pydantic import AfterValidator, BeforeValidator, PlainValidator, WrapValidator
-
 from schemagen.adapters._bridge import Attempt, Bridge, Conventions, Tools, bridges, copy_as
 from schemagen.adapters._context import whole_context
 from schemagen.adapters._imports import importing
@@ -17,6 +15,7 @@ from schemagen.json_schema.walk import is_untyped
 from schemagen.model import Schema
 from schemagen.providers import bedrock
 from schemagen.providers._content import kind_of
+from schemagen.readers.guards import has_validator
 from schemagen.readers.injection import markers_of
 from schemagen.results.media import Media
 from schemagen.results.result import Result
@@ -70,8 +69,11 @@ def _adapted(bridge: Bridge) -> Any:
                 events = super().stream({**tool_use, "input": admitted}, invocation_state, **options)
             async with contextlib.aclosing(events):
                 while True:
-                    with bridge.making(attempt):
-                        event: Any = await anext(events, None)
+                    try:
+                        with bridge.making(attempt):
+                            event: Any = await anext(events, None)
+                    except Exception as raised:  # It comes from a subclass, and Strands would send its text.
+                        raise RuntimeError(error_text(bridge.failure(raised, admitted))) from raised
                     if event is None:
                         return
                     if error := getattr(event, "exception", None):  # Hooks get it, and the model must not.
@@ -92,14 +94,12 @@ def _adapted(bridge: Bridge) -> Any:
 
 def _with_validators(bridge: Bridge) -> list[str]:
     """The parameters that have a validator in `Annotated`. Strands drops those, so we convert these."""
-    markers = {slot.name: markers_of(slot.annotation) for slot in bridge.tool._reading.fields}
-    validators = AfterValidator | BeforeValidator | PlainValidator | WrapValidator
-    return [name for name in markers if any(isinstance(marker, validators) for marker in markers[name])]
+    return [slot.name for slot in bridge.tool._reading.fields if has_validator(markers_of(slot.annotation))]
 
 
 def _stand_in(bridge: Bridge, validated: list[str]) -> Any:
     """What Strands calls in place of the function. It streams if the function is an async generator."""
-    function = bridge.own.__wrapped__ if bridge.own else bridge.tool.function
+    function = bridge.tool.function
 
     def keywords_of(given: dict[str, Any]) -> dict[str, Any]:
         checked: dict[str, Any] = bridge.attempt.checked

@@ -1,8 +1,9 @@
 """One tool of a set, as its users see it."""
 
+import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from schemagen.calls.settings import CallSettings
@@ -15,6 +16,7 @@ from schemagen.readers.reading import Reading
 from schemagen.readers.wrappers import unwrap
 
 if TYPE_CHECKING:
+    from schemagen.calls.arguments import Convert
     from schemagen.calls.runner import Runner
 
 _NO_POLICY = Policy(frozenset())
@@ -118,16 +120,45 @@ class Tool:
         invocation = self._reading.invocation
         if invocation is None or invocation.framework_layer is None:
             return Runner(self._reading, self._settings)
-        from schemagen.readers.guards import RunningProgram, own_converter
+        from schemagen.readers.guards import RunningProgram
 
-        given = unwrap(invocation.framework_layer).tool_object
+        found = unwrap(invocation.framework_layer)
+        assert found.framework
+        assert found.tool_object
+        read, async_function = found.framework.read_result, found.tool_object.async_function
         return Runner(
-            self._reading,
+            replace(self._reading, invocation=invocation._replace(function=_followed_by(read, invocation.function))),
             self._settings,
-            refusal=RunningProgram().refusal(self.name, [invocation.framework_layer]),
-            convert=own_converter(self.name, invocation),
-            async_function=given.async_function if given else None,
+            refusal=RunningProgram().refusal(self.name, invocation, [invocation.framework_layer]),
+            convert=self._own_converter(),
+            async_function=async_function and _followed_by(read, async_function),
         )
+
+    def _own_converter(self) -> "Convert | None":
+        """The way from JSON data to keyword arguments that keeps the validators of a framework's tool, if any."""
+        from schemagen.calls.arguments import ArgumentReader
+        from schemagen.readers.guards import own_converter
+
+        invocation = self._reading.invocation
+        assert invocation
+        found = unwrap(invocation.framework_layer)
+        if found.framework and found.framework.checks_signature and found.tool_object and found.tool_object.schema:
+            plain = read_callable(invocation.function, self._policy, hidden=invocation.injected)
+            return partial(ArgumentReader(plain.brief_spec, plain.fields, coerce=True).read, provider=None)
+        return own_converter(self.name, invocation)
 
     def __repr__(self) -> str:
         return f"Tool({self.name})"
+
+
+def _followed_by(read: Callable[[Any], Any], function: Callable[..., Any]) -> Callable[..., Any]:
+    """The function, sync or async, with `read` applied to its result."""
+
+    async def finish(pending: Any) -> Any:
+        return read(await pending)
+
+    def call(*values: Any, **keywords: Any) -> Any:
+        returned = function(*values, **keywords)
+        return finish(returned) if inspect.isawaitable(returned) else read(returned)
+
+    return call

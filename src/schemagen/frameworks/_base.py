@@ -168,9 +168,15 @@ class Framework(NamedTuple):
 
     Otherwise they reach the model only within the docstring, which a `description=` replaces.
     """
+    prefers_entries: bool = False
+    """Whether it sends such an entry in place of the parameter's own description. Most do the opposite."""
 
     read_object: Callable[[Any], ToolObject | None] = _unknown
     """Reads an instance of one of its classes. None for a class that is not known to be a tool."""
+    read_result: Callable[[Any], Any] = _unchanged
+    """What it would show the model of a tool's result. Raises `ToolError` for one that it takes as a failure."""
+    checks_signature: bool = False
+    """Whether it holds a call to the function's signature even where the author gave a JSON Schema."""
     find_guards: Callable[[Any], list[str]] = lambda _thing: []
     """Names the guards on an object that `read_object` has read."""
     find_server_guards: Callable[[Any], list[str]] | None = None

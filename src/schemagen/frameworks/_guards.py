@@ -69,7 +69,7 @@ def server_guards(server: Any, package: str, *, auth: Any, built_in: str) -> lis
     names = [getattr(item, "__name__", type(item).__name__) for item in getattr(server, "middleware", ())]
     guards = {
         "auth": auth is not None,
-        "own call_tool()": own_method(server, "call_tool", [package]),
+        **{f"own {step}()": own_method(server, step, [package]) for step in ("call_tool", "get_tool", "list_tools")},
         "extensions": getattr(server, "_extensions", None),  # They may intercept calls, and no public list has them.
     }
     middleware = [f"middleware {name}" for name in names if name not in built_in.split()]

@@ -1,7 +1,7 @@
 """Helpers for reading a framework's live objects without importing the framework."""
 
 import inspect
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from schemagen.frameworks._base import ToolObject
@@ -70,9 +70,9 @@ def mcp_tool_object(record: Any, function: Any) -> ToolObject:
     )
 
 
-def reported_error(result: dict[str, Any]) -> ToolError:
-    """The failure that a tool reported in its framework's own form, which is a dict with blocks of content."""
-    texts = [str(block.get("text", block)) for block in result.get("content", ())]
+def reported_error(blocks: Iterable[dict[str, Any]]) -> ToolError:
+    """The failure that a tool reported in its framework's own form, which has blocks of content."""
+    texts = [str(block.get("text", block)) for block in blocks]
     return ToolError(TOOL_ERROR, hint="\n".join(texts) or "The tool reported an error.")
 
 

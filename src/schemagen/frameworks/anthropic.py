@@ -41,5 +41,6 @@ FRAMEWORK = Framework(
     delivery=DOCSTRING_PARSER,
     reads_entries=True,
     read_object=_read_object,
+    checks_signature=True,
     find_guards=_FIELDS.guards_on,
 )

@@ -24,10 +24,7 @@ def _read_object(thing: Any) -> ToolObject | None:
         return None
 
     async def call(**arguments: Any) -> Any:
-        result = await thing.handler(arguments)
-        if isinstance(result, dict) and result.get("is_error"):
-            raise reported_error(result)
-        return result
+        return await thing.handler(arguments)
 
     return ToolObject(
         thing.handler,
@@ -39,6 +36,12 @@ def _read_object(thing: Any) -> ToolObject | None:
     )
 
 
+def _read_result(result: Any) -> Any:
+    if isinstance(result, dict) and result.get("is_error"):
+        raise reported_error(result.get("content", ()))
+    return result
+
+
 FRAMEWORK = Framework(
     "the Claude Agent SDK",
     packages=("claude_agent_sdk", "claude_code_sdk"),
@@ -47,5 +50,6 @@ FRAMEWORK = Framework(
     keywords={"input_schema": Option.SCHEMA, "handler": Option.FUNCTION},
     read_schema=_read_schema,
     read_object=_read_object,
+    read_result=_read_result,
     find_guards=_FIELDS.guards_on,
 )

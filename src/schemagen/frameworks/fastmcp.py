@@ -8,6 +8,7 @@ from schemagen.frameworks._delivery import INDENTED_BLOCK, SPHINX_FIELD, STANDAR
 from schemagen.frameworks._guards import ToolFields, server_guards, those_present
 from schemagen.frameworks._objects import attributes_of, is_instance, mcp_tool_object
 
+# A mixin's mark and a tool's visibility have no public names. Only a running server reads them.
 MIXIN_ENABLED = "_mixin_enabled"
 _MARKS = ("__fastmcp__", "_mcp_tool_registration")
 _REMARK = (

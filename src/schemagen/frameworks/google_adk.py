@@ -11,14 +11,14 @@ _FIELDS = ToolFields(
     "google.adk",
     classes="BaseTool FunctionTool",
     harmless="func name description title custom_metadata behavior response_scheduling",
-    steps="run_async check_require_confirmation process_llm_request",
+    steps="run_async check_require_confirmation process_llm_request _get_declaration",
 )
 
 
 def _read_object(thing: Any) -> ToolObject | None:
     if not is_instance(thing, "google.adk", "FunctionTool"):
         return None
-    # A subclass lists there what it supplies, such as a credential.
+    # A subclass lists there what it supplies, such as a credential. No public name has them.
     return ToolObject(thing.func, name=thing.name, hidden=tuple(getattr(thing, "_ignore_params", ())))
 
 

@@ -5,7 +5,13 @@ from typing import Any
 from schemagen.frameworks._base import Framework, Option, Registrar, ToolClass, ToolObject
 from schemagen.frameworks._delivery import Delivery
 from schemagen.frameworks._guards import ToolFields
-from schemagen.frameworks._objects import class_tool_object, given_description, given_schema, is_instance
+from schemagen.frameworks._objects import (
+    class_tool_object,
+    given_description,
+    given_schema,
+    is_instance,
+    reported_error,
+)
 
 _PACKAGES = ("langchain", "langchain_core", "langchain_classic", "langgraph")
 _RUN_METHODS = ("_run", "_arun")
@@ -30,6 +36,19 @@ def _read_object(thing: Any) -> ToolObject | None:
         return None
     description = given_description(thing.description, function)
     return ToolObject(function, name=thing.name, description=description, schema=schema, async_function=coroutine)
+
+
+def _read_result(result: Any) -> Any:
+    """A message's artifact, and a command's update of the state, are not for the model."""
+    if isinstance(result, list) and any(is_instance(item, "langchain_core", "ToolOutputMixin") for item in result[:1]):
+        return [_read_result(item) for item in result]
+    if is_instance(result, "langgraph", "Command"):
+        raise TypeError("only LangGraph can carry out a Command: run the tool through schemagen.adapters.langchain")
+    if not is_instance(result, "langchain_core", "ToolMessage"):
+        return result
+    if result.status == "error":
+        raise reported_error(result.content_blocks)
+    return result.content
 
 
 def _open_toolkit(thing: Any) -> list[Any] | None:
@@ -68,7 +87,9 @@ FRAMEWORK = Framework(
     delivery=Delivery(r"\s*\n(?:Args|Returns|Example):"),
     parses_docstring=False,
     reads_entries=True,
+    prefers_entries=True,
     read_object=_read_object,
+    read_result=_read_result,
     find_guards=_FIELDS.guards_on,
     open_toolkit=_open_toolkit,
 )

@@ -44,6 +44,7 @@ FRAMEWORK = Framework(
     injected_types=("RunContextWrapper", "ToolContext"),
     delivery=Delivery(rf"\w[\w -]*:(?: .*)?\n +\S|\w.*{UNDERLINE}|{SPHINX_FIELD}"),
     reads_entries=True,
+    prefers_entries=True,
     read_object=_read_object,
     find_guards=_FIELDS.guards_on,
 )

@@ -47,6 +47,12 @@ def _given_schema(tool: Any) -> Any:
     return None
 
 
+def _read_result(result: Any) -> Any:
+    if not is_instance(result, "pydantic_ai", "ToolReturn"):
+        return result
+    return [result.return_value, result.content] if result.content else result.return_value  # Never its metadata.
+
+
 def _open_toolkit(thing: Any) -> list[Any] | None:
     if not is_instance(thing, "pydantic_ai", "FunctionToolset"):
         return None
@@ -61,10 +67,16 @@ def _find_guards(thing: Any) -> list[str]:
 
 
 def _find_server_guards(thing: Any) -> list[str]:
-    if not is_instance(thing, "pydantic_ai", "WrapperToolset"):
+    if not is_instance(thing, "pydantic_ai", "AbstractToolset"):
         return []
-    name = type(thing).__name__  # An agent puts other wrappers of its own around every tool.
-    is_guard = name in ("ApprovalRequiredToolset", "FilteredToolset") or own_method(thing, "call_tool", ["pydantic_ai"])
+    name = type(thing).__name__
+    # An agent puts wrappers of its own around every tool, and some of those prepare it.
+    prepare = getattr(thing, "prepare_func", None)
+    is_guard = (
+        name in ("ApprovalRequiredToolset", "FilteredToolset")
+        or (prepare and not str(prepare.__module__).startswith("pydantic_ai."))
+        or any(own_method(thing, step, ["pydantic_ai"]) for step in ("call_tool", "get_tools"))
+    )
     return those_present({f"the {name} around it": is_guard})
 
 
@@ -95,6 +107,7 @@ FRAMEWORK = Framework(
     ),
     reads_entries=True,
     read_object=_read_object,
+    read_result=_read_result,
     find_guards=_find_guards,
     find_server_guards=_find_server_guards,
     open_toolkit=_open_toolkit,

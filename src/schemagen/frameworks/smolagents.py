@@ -49,6 +49,7 @@ FRAMEWORK = Framework(
     read_schema=_read_schema,
     delivery=Delivery(r" *(?:Args|Returns|Raises):"),
     reads_entries=True,
+    prefers_entries=True,
     read_object=_read_object,
     find_guards=_FIELDS.guards_on,
 )

@@ -2,7 +2,6 @@
 
 import inspect
 import sys
-from functools import wraps
 from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, Registrar, ToolObject
@@ -30,7 +29,7 @@ def _read_object(thing: Any) -> ToolObject | None:
     schema = _read_schema(sent["inputSchema"])
     left_out = parameters_left_out(function, schema.get("properties", {}))
     derived = _derived_spec(function, left_out)
-    found = ToolObject(function, name=thing.tool_name, hidden=left_out, call=_as_strands_reads(function))
+    found = ToolObject(function, name=thing.tool_name, hidden=left_out)
     if sent["description"] != derived["description"]:
         found = found._replace(description=sent["description"])
     if schema != _read_schema(derived["inputSchema"]):
@@ -38,21 +37,16 @@ def _read_object(thing: Any) -> ToolObject | None:
     return found
 
 
-def _as_strands_reads(function: Any) -> Any:
-    """The function with the result that Strands takes from it: a generator's last item, and an error by its status."""
+def _read_result(result: Any) -> Any:
+    if inspect.isasyncgen(result):
+        return _last_of(result)
+    if isinstance(result, dict) and result.get("status") == "error" and "content" in result:
+        raise reported_error(result["content"])
+    return result
 
-    def checked(result: Any) -> Any:
-        if isinstance(result, dict) and result.get("status") == "error" and "content" in result:
-            raise reported_error(result)
-        return result
 
-    async def finish(*arguments: Any, **keywords: Any) -> Any:
-        returned = function(*arguments, **keywords)
-        return checked([item async for item in returned][-1] if inspect.isasyncgen(returned) else await returned)
-
-    if inspect.isasyncgenfunction(function) or inspect.iscoroutinefunction(function):
-        return wraps(function)(finish)
-    return wraps(function)(lambda *arguments, **keywords: checked(function(*arguments, **keywords)))
+async def _last_of(items: Any) -> Any:
+    return _read_result([item async for item in items][-1])
 
 
 def _derived_spec(function: Any, left_out: tuple[str, ...]) -> Any:
@@ -77,5 +71,7 @@ FRAMEWORK = Framework(
     ),
     reads_entries=True,
     read_object=_read_object,
+    read_result=_read_result,
+    checks_signature=True,
     find_guards=_FIELDS.guards_on,
 )

@@ -38,7 +38,7 @@ def unguarded(tools: Sequence[Tool], found: Iterable[ProjectTool], files: Iterab
         layers = [layer for layer in (invocation.framework_layer, *objects) if layer is not None]
         framework = "" if source.member else source.spec.origin.framework
         server = mcp_frameworks.get(framework)
-        if refusal := program.refusal(tool.name, layers):
+        if refusal := program.refusal(tool.name, invocation, layers):
             refusals.append(refusal)
         elif framework and not objects and (server or source.spec.function_name in passed_with_options):
             refusals.append(

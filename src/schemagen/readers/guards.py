@@ -2,16 +2,18 @@
 
 import contextlib
 import gc
+import inspect
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
 from schemagen.annotations.pydantic_objects import is_model_class
 from schemagen.decorator import InjectedMarker
 from schemagen.frameworks import Framework, framework_at
+from schemagen.readers.injection import is_injected_default
 from schemagen.readers.reading import Invocation
-from schemagen.readers.wrappers import unwrap
+from schemagen.readers.wrappers import framework_of_object, unwrap
 
 
 class RunningProgram:
@@ -21,13 +23,25 @@ class RunningProgram:
     garbage collector is asked.
     """
 
-    def refusal(self, name: str, layers: Sequence[Any]) -> str | None:
+    def refusal(self, name: str, invocation: Invocation, layers: Sequence[Any]) -> str | None:
         """Why the function under these frameworks' objects must not run without them, or None if it may."""
+        # A parameter that must be injected is left to the caller. One with a default would go unnoticed.
+        dependencies = [
+            f"the dependency of {parameter}"
+            for parameter, markers in invocation.injected_markers.items()
+            if not invocation.injected[parameter] and any(map(is_injected_default, markers))
+        ]
         for layer in layers:
             found = unwrap(layer)
             framework = found.framework
             assert framework
-            if guards := [*framework.find_guards(layer), *self._server_guards(framework, found.function)]:
+            if found.callee is not layer and not framework_of_object(layer):
+                return (
+                    f"{name} wraps a tool of {framework.name} in a decorator or a partial, which calls would skip. "
+                    "Wrap the function first, and make the tool of that"
+                )
+            guards = [*framework.find_guards(layer), *dependencies, *self._server_guards(framework, found.function)]
+            if guards:
                 return refusal_text(name, framework, guards)
         return None
 
@@ -97,19 +111,18 @@ def own_converter(name: str, invocation: Invocation) -> Callable[[dict[str, Any]
     """The tool's own way from JSON data to keyword arguments, with its validators. None if it has none."""
     given = unwrap(invocation.framework_layer).tool_object
     assert given
-    if not is_model_class(given.schema):
+    model = given.schema if is_model_class(given.schema) else None
+    if unseen := [field for field in invocation.injected if _is_validated(field, invocation, model)]:
+        raise TypeError(
+            f"{name} has a validator that would not see the injected {', '.join(unseen)}: check that in the function"
+        )
+    if model is None:
         is_hidden_from_it = any(InjectedMarker in markers for markers in invocation.injected_markers.values())
         return None if is_hidden_from_it else given.convert
-    model = given.schema
     shown = [field for field in model.model_fields if field not in invocation.injected]
     if injected := [field for field in model.model_fields if field in invocation.injected]:
         from pydantic import create_model
 
-        if model.__pydantic_decorators__.model_validators:
-            raise TypeError(
-                f"{name} has a model validator that would not see the injected {', '.join(injected)}: "
-                f"take that out of {model.__name__}, and check it in the function"
-            )
         optional: dict[str, Any] = dict.fromkeys(injected, (Any, None))
         model = create_model(model.__name__, __base__=model, **optional)
 
@@ -118,3 +131,19 @@ def own_converter(name: str, invocation: Invocation) -> Callable[[dict[str, Any]
         return {field: getattr(validated, field) for field in shown}
 
     return convert
+
+
+def _is_validated(field: str, invocation: Invocation, model: Any) -> bool:
+    """Whether a validator reads an injected parameter, as its own value, within the model or through `info.data`."""
+    if model is None or field not in model.model_fields:
+        return has_validator(invocation.injected_markers[field])
+    decorators = model.__pydantic_decorators__
+    return bool(decorators.model_validators or has_validator(model.model_fields[field].metadata)) or any(
+        {field, "*"} & {*each.info.fields} or len(inspect.signature(each.func).parameters) > 1
+        for each in decorators.field_validators.values()
+    )
+
+
+def has_validator(markers: Iterable[Any]) -> bool:
+    """Whether the metadata of an annotation has an `AfterValidator` or the like."""
+    return any(type(marker).__module__ == "pydantic.functional_validators" for marker in markers)
