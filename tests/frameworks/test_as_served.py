@@ -60,3 +60,15 @@ def test_the_words_are_the_frameworks(project, framework, layout):
     assert served["input_schema"]["properties"]["number"].get("description") == (
         schema["properties"]["number"].get("description")
     )
+
+
+@pytest.mark.parametrize("framework", FRAMEWORKS)
+def test_of_an_entry_and_a_field_the_framework_sends_one(project, framework):
+    opening, expression = FRAMEWORKS[framework]
+    text = f"Fetch one order.\n\n{ARGS}\n".replace("\n", "\n    ")
+    function = f'def get_order(number: int = Field(description="Six digits.")) -> str:\n    """{text}"""\n'
+    path = project.write("tools.py", f"from pydantic import Field\n{opening}\n{function}")
+    _, schema = eval(expression, {"run": asyncio.run, **vars(import_path(path))})
+    (served,) = project.run("export", "--provider=anthropic", "--as-served", "--require=none").json()
+    sent = served["input_schema"]["properties"]["number"]
+    assert sent["description"] == schema["properties"]["number"]["description"]

@@ -32,7 +32,7 @@ def as_served(spec: ToolSpec) -> ToolSpec:
         spec,
         name=spec.prefix + spec.function_name if "name" in origin.unsent_options else spec.name,
         description=(Passage(None, "", (text,)),),
-        input_schema=_without_entries(spec, unparsed),
+        input_schema=_with_sent_texts(spec, unparsed),
     )
 
 
@@ -70,17 +70,23 @@ def _entries_outside(sections: Iterable[Section], docstring: Docstring) -> list[
     return [entry for entry in docstring.entries if entry.start not in lines]
 
 
-def _without_entries(spec: ToolSpec, entries: Collection[Entry]) -> Schema:
-    """A tool's schema, less the descriptions that only these entries give."""
+def _with_sent_texts(spec: ToolSpec, unparsed: Collection[Entry]) -> Schema:
+    """A tool's schema, less the `unparsed` entries. Of an entry and a parameter's own text, a framework sends one."""
+    prefers_entries = any(each.prefers_entries for each in all_frameworks() if each.name == spec.origin.framework)
+    entries = spec.docstring.entries + (spec.replaced_docstring.entries if spec.replaced_docstring else ())
     properties = dict(spec.input_schema["properties"])
     for parameter in spec.parameters:
         node = properties[parameter.key]
         if not isinstance(node, dict) or "description" not in node:
             continue
         text = f"\n{node['description']}\n"
-        for entry in entries:
-            if entry.name in (parameter.name, *parameter.keys):
-                text = text.replace(f"\n{entry.text}\n", "\n", 1)
+        for entry in [each for each in entries if each.name in (parameter.name, *parameter.keys)]:
+            # A parameter's own text stands before its entry, and that of its class after it.
+            own, found, rest = text.partition(f"\n{entry.text}\n")
+            if found and entry not in unparsed and prefers_entries:
+                text = found + rest
+            elif found and (entry in unparsed or own):
+                text = f"{own}\n{rest}"
         properties[parameter.key] = node | {"description": text.strip()}
         if not text.strip():
             del properties[parameter.key]["description"]
