@@ -162,6 +162,18 @@ def test_a_change_reaches_back_through_aliases_in_other_files(project):
         ("if os.name:\n    from base import LIMIT\nelse:\n    LIMIT = 2", "int = LIMIT", f"LIMIT {REBOUND}"),
         ("try:\n    from base import LIMIT\nexcept ImportError:\n    LIMIT = None", "int = LIMIT", f"LIMIT {REBOUND}"),
         ("from base import *\nif os.name:\n    LIMIT = 2", "int = LIMIT", f"LIMIT {REBOUND}"),
+        ("if sys.version_info >= (3, 8):\n    Kind = int\nelse:\n    Kind = str", "Kind", f"Kind {REBOUND}"),
+        ("LEAST, MOST = 1, 2", "int = MOST", "MOST is computed"),
+        (
+            "Kind = enum.Enum('Kind', 'A B')",
+            "Kind",
+            "enum.Enum('Kind', 'A B') calls something that is only known by running it",
+        ),
+        (
+            "from pydantic import PlainSerializer",
+            "Annotated[int, PlainSerializer(str)]",
+            "pydantic.PlainSerializer is not among the names of its package that are read from source",
+        ),
         ("SIZE = 1\nprint(SIZE := 2)", "int = SIZE", f"SIZE {REBOUND}"),
         ("SIZE = 1\ndef grow(): global SIZE; SIZE = 2", "int = SIZE", f"SIZE {REBOUND}"),
         ("if os.name:\n    class Kind(BaseModel): ...\nelse:\n    Kind = int", "Kind", f"Kind {REBOUND}"),
@@ -261,14 +273,8 @@ def test_what_may_differ_at_run_time_is_unresolved(project, declarations, parame
         ("MOST = Field(9)\ndef other(most: int = MOST):\n    most = most.default\n    return most", "int = MOST"),
         ("TAGS = Field([], max_length=3)\ndef other(tags: list = TAGS):\n    tags.append(1)", "list = TAGS"),
         ("import http", "http.HTTPMethod = http.HTTPMethod.GET"),
-        ("from pydantic import PlainSerializer", "Annotated[int, PlainSerializer(fill)]"),
         ("class Kind(BaseModel):\n    a: list[int] = [1]\n    if os.name:\n        def b(self): ...", "Kind"),
         ("class Kind(BaseModel):\n    a: list[int] = [1]", "Kind = Kind()"),
-        (
-            "try:\n    from enum import StrEnum\nexcept ImportError:\n    StrEnum = str\nclass A(StrEnum): B = 'b'",
-            "A",
-        ),
-        ("if sys.version_info >= (3, 8):\n    Kind = int\nelse:\n    Kind = str", "Kind"),
         ("", "str = f'{len(TABLE):,} of {sorted(TABLE.keys())!r}'.strip()"),
         ("class Kind(enum.Enum):\n    A = 'a'", "str = ', '.join(kind.value for kind in Kind)"),
         ("import zoneinfo", "zoneinfo.ZoneInfo"),
@@ -388,7 +394,6 @@ class Home(pydantic.BaseModel):
         ("from vendor import Color", "Color = Color.RED"),
         ("import vendor.kinds", "str = vendor.kinds.Color.RED.value"),
         ("import vendor", "vendor.Size = vendor.LIMIT"),
-        ("from vendor import *", "list[Page]"),
         ("from vendor import NAMES", "Literal[*NAMES] = ''.join(list(NAMES))[0]"),
         ("from vendor import Page\nclass Mine(Page):\n    number: int", "Mine"),
         ("from vendor import Named\nclass Mine(Named):\n    A = 1", "Mine = Mine.A"),
@@ -414,6 +419,7 @@ def test_names_from_installed_packages(project, installed, declarations, paramet
             "list = vendor.NAMES",
             f"vendor.NAMES cannot be read from its package: vendor.NAMES {CHANGED}",
         ),
+        ("from vendor import *", "list[Page]", "Page is not defined"),
         (
             "import absent",
             "absent.Kind",
@@ -472,7 +478,33 @@ def test_a_change_is_traced_through_any_imports(project, package, imported):
 
 
 def test_a_value_that_goes_too_far_to_follow_is_in_doubt(project):
-    helpers = "def visit(node):\n" + "    len(node)\n" * 20_001
+    helpers = "def visit(node):\n" + "    len(node)\n" * 5_001
     project.write("cart.py", "from schemagen import tool\nKINDS = ['a']\n@tool\ndef cart(value: list = KINDS): ...")
     project.write("patch.py", f"from cart import KINDS\n{helpers}visit(KINDS)")
+    assert refusals(project) == [f"KINDS {CHANGED}"]
+
+
+@pytest.mark.parametrize("use", ["box.kinds = KINDS", "box.keep(KINDS)"])
+def test_a_value_that_reaches_a_name_which_many_files_have_is_in_doubt(project, use):
+    write_tool(project, f"KINDS = ['a']\ndef setup(box):\n    {use}", "list = KINDS")
+    assert exported(project, "--no-import") == (expected := exported(project, "--import"))
+    for number in range(41):
+        project.write(f"part{number}.py", "class Box:\n    def keep(self, items):\n        return self.kinds")
+    assert refusals(project) == [f"KINDS {CHANGED}"]
+    assert exported(project, "--import") == expected
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "from base import (\n    LIMIT,  # Not (all) of them.\n    KINDS as K,\n)\nK.pop()",
+        "from base import LIMIT, \\\n    KINDS\nKINDS.pop()",
+        "import base\n(base.  # The list.\n    KINDS).pop()",
+        "import base\nprint('import (', 'a.#'); base.KINDS.pop()",
+    ],
+)
+def test_layout_hides_no_change(project, change):
+    project.write("base.py", BASE)
+    project.write("other.py", change)
+    write_tool(project, IMPORT_BASE, "list = KINDS")
     assert refusals(project) == [f"KINDS {CHANGED}"]

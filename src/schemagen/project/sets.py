@@ -40,7 +40,7 @@ class SetPlanner:
         self._config = config
         self._set_files = selection.set_files
         self._mounts_of: dict[Server, list[Mount]] = {}
-        for mount in dict.fromkeys(mounts):
+        for mount in mounts:
             self._mounts_of.setdefault(mount.child, []).append(mount)
         self._project_of = cache(lambda folder: project_root(folder, kind_of) or selection.root)
         self.memberships = cache(self._memberships)  # A file's tools nearly always go together.

@@ -20,16 +20,9 @@ from schemagen.project.worker import Worker
 from schemagen.readers.declaration import Policy
 from schemagen.readers.unreadable import UnreadableFileError
 from schemagen.source.codebase import Codebase, SourceFile
-from schemagen.source.linking import (
-    LinkedTool,
-    by_defining_file,
-    link,
-    servers_by_receiver,
-    unfollowed_in,
-    unread_tools_in,
-)
+from schemagen.source.linking import LinkedTool, handovers_by_receiver, link, unfollowed_in, unread_tools_in
 from schemagen.source.modules import ModuleIndex, ModuleStore
-from schemagen.source.summary import Server, Site, Unfollowed
+from schemagen.source.summary import Server, Site, Unfollowed, joined
 
 _FILES_IN_A_RUN = 32
 
@@ -74,14 +67,13 @@ class SourceLoader:
             cache_of("summaries", SourceFile), Codebase.summarise, jobs, dict.fromkeys(paths, self._inputs)
         )
         self.inventory = self._empty_inventory()
-        summaries = [file.summary for file in self._files.values()]
-        self._linked = link(summaries)
-        self._handed_servers = servers_by_receiver(summaries)
-        self._unfollowed = unfollowed_in(summaries)
-        self._unread_tools = unread_tools_in(summaries)
-        mounts = [mount for summary in summaries for mount in summary.mounts]
+        summary = joined(file.summary for file in self._files.values() if file.summary)
+        self._linked = link(summary)
+        self._handed_servers = handovers_by_receiver(summary)
+        self._unfollowed = unfollowed_in(summary)
+        self._unread_tools = unread_tools_in(summary)
         servers = {tool.registration.server for tool in self._linked if tool.registration.server}
-        self.planner = SetPlanner(config, selection, mounts, servers, self.index.kind)
+        self.planner = SetPlanner(config, selection, summary.mounts, servers, self.index.kind)
 
     def load(self, *, with_neighbours: bool, focus: Collection[Path] | None = None) -> Inventory:
         """Read the tools, as `Project.load` describes."""
@@ -136,7 +128,9 @@ class SourceLoader:
         return is_inside or name in tool.sites_by_holder
 
     def _read_tools(self, linked: Sequence[LinkedTool]) -> list[ProjectTool]:
-        by_file = by_defining_file(linked)
+        by_file: dict[Path, list[LinkedTool]] = {}
+        for tool in linked:
+            by_file.setdefault(tool.file, []).append(tool)
         if self._is_exact:
             readings = {path: iter(self.codebase.readings(tools)[0]) for path, tools in by_file.items()}
             in_order = [next(readings[tool.file]) for tool in linked]
@@ -221,7 +215,7 @@ class SourceLoader:
             if file.unreadable and file.may_hold_tools:
                 keys |= self.planner.possible_sets(file.unreadable.path, servers=[])
         for item in unread:
-            servers = self._handed_servers.get(item.server_parameter) or list(filter(None, [item.server]))
+            servers = list(self._handed_servers.get(item.server_parameter) or filter(None, [item.server]))
             keys |= self.planner.possible_sets(Path(item.cause.file), servers)
         return keys
 

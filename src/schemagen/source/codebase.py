@@ -11,7 +11,9 @@ from schemagen.model import ToolSpec
 from schemagen.readers.declaration import Policy
 from schemagen.readers.reading import Reading
 from schemagen.readers.unreadable import UnreadableFile, UnreadableFileError
-from schemagen.source.discovery import Discovery, may_register
+from schemagen.source.discovery.hints import may_register
+from schemagen.source.discovery.notes import Notes
+from schemagen.source.discovery.search import discover
 from schemagen.source.effects.project_text import ProjectText
 from schemagen.source.effects.writes import WriteFinder
 from schemagen.source.files import Dependencies
@@ -27,7 +29,7 @@ from schemagen.source.tools.registrations import Registration, ScopedExpr
 class SourceFile(NamedTuple):
     """A file's summary and ignore comments, or why it could not be read."""
 
-    summary: FileSummary = FileSummary()
+    summary: FileSummary | None = None
     comments: tuple[IgnoreComment, ...] = ()
     unreadable: UnreadableFile | None = None
     may_hold_tools: bool = True
@@ -57,7 +59,7 @@ class Codebase:
     """Whether a provider is sent the schemas of results."""
     searched_files: Sequence[Path] | None
     """The files in which changes to any value are sought, which no record notes. None means the value's own."""
-    _discoveries: dict[Path, tuple[Discovery, Dependencies]] = field(default_factory=dict)
+    _discoveries: dict[Path, tuple[Notes, Dependencies]] = field(default_factory=dict)
 
     def new_resolver(self, environment: Environment = STATIC) -> Resolver:
         return Resolver(ModuleIndex(self.store, self.packages), environment, self._project_writes)
@@ -68,7 +70,8 @@ class Codebase:
         text = None
         try:
             text = index.open(path).text
-            file = SourceFile(self._discovery(path, index).summary, ignore_comments(text))
+            summary = self._discovery(path, index).summary
+            file = SourceFile(summary if any(vars(summary).values()) else None, ignore_comments(text))
         except UnreadableFileError as error:
             may_hold_tools = text is None or may_register(text, self.decorators, self.base_classes)
             file = SourceFile(unreadable=error.file, may_hold_tools=may_hold_tools)
@@ -110,14 +113,14 @@ class Codebase:
         names = Resolver(ModuleIndex(self.store, self.packages))
         return WriteFinder(names, ProjectText(names, names.index, self.searched_files))
 
-    def _discovery(self, path: Path, index: ModuleIndex) -> Discovery:
+    def _discovery(self, path: Path, index: ModuleIndex) -> Notes:
         """The search of a file for registrations. What it read is added to `index`."""
         if path not in self._discoveries:
             # Another file may add to a list of tools. Its other changes are sought later, for the tools that are read.
             own = Resolver(ModuleIndex(self.store, self.packages))
             own.writes.for_values = self._project_writes
             variables = self.variables.get(path, ())
-            discovery = Discovery(own, own.index.open(path), self.decorators, variables, self.base_classes)
+            discovery = discover(own, own.index.open(path), self.decorators, variables, self.base_classes)
             self._discoveries[path] = discovery, own.index.dependencies
         discovery, dependencies = self._discoveries[path]
         index.dependencies |= dependencies

@@ -79,7 +79,7 @@ _NAMES = {
         functions=(
             "AfterValidator AliasChoices AliasPath BeforeValidator ConfigDict Discriminator Field Strict "
             "StringConstraints Tag WithJsonSchema WrapValidator conbytes condate condecimal confloat confrozenset "
-            "conint conlist conset constr PlainSerializer UrlConstraints WrapSerializer"
+            "conint conlist conset constr UrlConstraints"
         ),
     ),
     "pydantic.alias_generators": _Names(values="to_camel to_pascal to_snake"),

@@ -1,6 +1,6 @@
 """Join the summaries of all files into a list of tools. A function that is registered twice may still be one tool."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,7 +8,6 @@ from schemagen.source.summary import (
     CollectionSummary,
     Derivation,
     FileSummary,
-    Handover,
     Location,
     RegistrationSummary,
     Removal,
@@ -40,78 +39,47 @@ class LinkedTool(NamedTuple):
         return (*self.registering_files, self.file)
 
 
-def servers_by_receiver(summaries: Iterable[FileSummary]) -> dict[Location | None, list[Server]]:
-    """The servers that each parameter or call is handed."""
-    handovers = _handovers_by_receiver(summaries)
-    return {receiver: [handover.server for handover in handed] for receiver, handed in handovers.items()}
-
-
-def link(summaries: Sequence[FileSummary]) -> list[LinkedTool]:
+def link(summary: FileSummary) -> list[LinkedTool]:
     """The project's tools, in the order of their registrations."""
-    collections = [collection for summary in summaries for collection in summary.collections]
-    derivations: dict[Location, list[Derivation]] = {}
-    for summary in summaries:
-        for derivation in summary.derivations:
-            derivations.setdefault(derivation.expression, []).append(derivation)
     tools = []
-    for group in _registrations_by_definition(summaries, collections):
+    for group in _registrations_by_definition(summary):
         sure = [registration for registration in group if not registration.is_presumed] or group[:1]
-        derived = [found for call in _calls_taking(sure, collections) for found in derivations.get(call, ())]
-        tools += [_in_derived_sets(tool, derived) for tool in _tools_of_one_definition(sure, collections)]
+        calls = _calls_taking(sure, summary.collections)
+        derived = [derivation for derivation in summary.derivations if derivation.expression in calls]
+        tools += [_in_derived_sets(tool, derived) for tool in _tools_of_one_definition(sure, summary.collections)]
     return sorted(tools, key=lambda tool: tool.registration.site.order)
 
 
-def by_defining_file(tools: Iterable[LinkedTool]) -> dict[Path, list[LinkedTool]]:
-    """The tools of each file, with the files in the order of their folders."""
-    by_file: dict[Path, list[LinkedTool]] = {}
-    for tool in tools:
-        by_file.setdefault(tool.file, []).append(tool)
-    return {path: by_file[path] for path in sorted(by_file, key=lambda path: path.parts)}
-
-
-def unfollowed_in(summaries: Sequence[FileSummary]) -> list[Unfollowed]:
+def unfollowed_in(summary: FileSummary) -> list[Unfollowed]:
     """The registrations that could not be followed, less those in a decorator whose uses were."""
-    explained = _building_blocks_in(summaries)
-    return [item for summary in summaries for item in summary.unfollowed if item.definition not in explained]
+    explained = set(summary.building_blocks)
+    return [item for item in summary.unfollowed if item.definition not in explained]
 
 
-def unread_tools_in(summaries: Sequence[FileSummary]) -> list[Unfollowed]:
+def unread_tools_in(summary: FileSummary) -> list[Unfollowed]:
     """What looks like a tool, less what some file registers in a way that is read, or uses as a base."""
-    unread = dict.fromkeys(item for summary in summaries for item in summary.unread_tools)
-    if not unread:
-        return []
-    explained = _building_blocks_in(summaries)
-    explained |= {registration.definition for summary in summaries for registration in summary.registrations}
-    return [item for item in unread if item.definition not in explained]
+    explained = {*summary.building_blocks, *(registration.definition for registration in summary.registrations)}
+    return [item for item in summary.unread_tools if item.definition not in explained]
 
 
-def _building_blocks_in(summaries: Iterable[FileSummary]) -> set[Location]:
-    return {location for summary in summaries for location in summary.building_blocks}
-
-
-def _registrations_by_definition(
-    summaries: Sequence[FileSummary], collections: list[CollectionSummary]
-) -> Iterable[list[RegistrationSummary]]:
+def _registrations_by_definition(summary: FileSummary) -> Iterable[list[RegistrationSummary]]:
     """The registrations of each function, class or literal, each with its server filled in."""
-    handed = _handovers_by_receiver(summaries)
-    building_blocks = _building_blocks_in(summaries)
-    patched_servers = {server for summary in summaries for server in summary.patched_servers}
-    removals = [removal for summary in summaries for removal in summary.removals]
+    handed = handovers_by_receiver(summary)
+    building_blocks = set(summary.building_blocks)
     removed = set()
     by_definition: dict[Location, list[RegistrationSummary]] = {}
-    for summary in summaries:
-        for registration in summary.registrations:
-            if registration.may_be_base and registration.definition in building_blocks:
-                continue
-            group = by_definition.setdefault(registration.definition, [])
-            for served in _on_each_server(registration, handed, collections):
-                undoing = [removal for removal in removals if _takes_out(removal, served)]
-                if undoing or served.server in patched_servers:
-                    served = served._replace(is_conditional=True)
-                if any(removal.is_sure and removal.server == served.server for removal in undoing):
-                    removed.add(served.definition)
-                else:
-                    group.append(served)
+    for registration in summary.registrations:
+        if registration.may_be_base and registration.definition in building_blocks:
+            continue
+        group = by_definition.setdefault(registration.definition, [])
+        for served in _on_each_server(registration, handed, summary.collections):
+            undoing = [removal for removal in summary.removals if _takes_out(removal, served)]
+            if undoing or served.server in summary.patched_servers:
+                served = served._replace(is_conditional=True)
+            if any(removal.is_sure and removal.server == served.server for removal in undoing):
+                removed.add(served.definition)
+            else:
+                group.append(served)
     # Our marker alone does not bring back a tool that was taken off its server.
     served_groups = {place for place, group in by_definition.items() if any(each.server for each in group)}
     return [group for place, group in by_definition.items() if place in served_groups or place not in removed]
@@ -125,37 +93,27 @@ def _takes_out(removal: Removal, registration: RegistrationSummary) -> bool:
     return not is_later and (None in (removal.server, registration.server) or removal.server == registration.server)
 
 
-def _handovers_by_receiver(summaries: Iterable[FileSummary]) -> dict[Location | None, list[Handover]]:
-    """Each receiver's handovers, one for a server. Of several, one that always happens stands."""
-    handovers = [handover for summary in summaries for handover in summary.handovers]
-    by_pair: dict[tuple[Location, Server], Handover] = {}
-    for handover in handovers:
-        pair = (handover.receiver, handover.server)
-        if pair not in by_pair or not handover.is_conditional:
-            by_pair[pair] = handover
-    by_receiver: dict[Location | None, list[Handover]] = {}
-    for handover in by_pair.values():
-        by_receiver.setdefault(handover.receiver, []).append(handover)
+def handovers_by_receiver(summary: FileSummary) -> dict[Location | None, dict[Server, bool]]:
+    """The servers that each parameter or call is handed, and whether that is only ever under a condition."""
+    by_receiver: dict[Location | None, dict[Server, bool]] = {}
+    for receiver, server, is_conditional in summary.handovers:
+        servers = by_receiver.setdefault(receiver, {})
+        servers[server] = servers.get(server, True) and is_conditional
     return by_receiver
 
 
 def _on_each_server(
     registration: RegistrationSummary,
-    handed: Mapping[Location | None, list[Handover]],
+    handed: Mapping[Location | None, Mapping[Server, bool]],
     collections: list[CollectionSummary],
 ) -> list[RegistrationSummary]:
-    handovers = handed.get(registration.server_parameter, [])
-    if not handovers and registration.server is None:
+    servers = handed.get(registration.server_parameter, {})
+    if not servers and registration.server is None:
         calls = _calls_taking([registration], collections)
-        handovers = [handover for call in calls for handover in handed.get(call, ())]
-    if not handovers:
-        return [registration]
-    return [
-        registration._replace(
-            server=handover.server, is_conditional=registration.is_conditional or handover.is_conditional
-        )
-        for handover in handovers
-    ]
+        servers = dict(item for call in calls for item in handed.get(call, {}).items())
+    is_conditional = registration.is_conditional
+    served = [registration._replace(server=each, is_conditional=is_conditional or servers[each]) for each in servers]
+    return served or [registration]
 
 
 def _tools_of_one_definition(

@@ -4,7 +4,7 @@ import ast
 import os
 import sys
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from importlib.util import decode_source
 from pathlib import Path
@@ -15,7 +15,6 @@ from schemagen.frameworks import reserved_packages
 from schemagen.readers.unreadable import UnreadableFile, UnreadableFileError
 from schemagen.source import layout
 from schemagen.source.files import Dependencies, FileKind, Snapshot
-from schemagen.source.text_search import line_numbers, offsets_of
 from schemagen.syntax import parse_module
 
 _Derived = TypeVar("_Derived")
@@ -174,3 +173,20 @@ class ModuleIndex:
 def _never_local() -> set[str]:
     """The names that never mean a module of the project."""
     return {*sys.stdlib_module_names, "pydantic", "typing_extensions", "annotated_types", *reserved_packages()}
+
+
+def offsets_of(part: str, text: str) -> Iterator[int]:
+    """Where each occurrence of `part` begins."""
+    offset = text.find(part)
+    while offset >= 0:
+        yield offset
+        offset = text.find(part, offset + len(part))
+
+
+def line_numbers(offsets: Iterable[int], text: str) -> Iterator[int]:
+    """The line, counted from 1, of each of these offsets, which are in ascending order."""
+    line, counted_to = 1, 0
+    for offset in offsets:
+        line += text.count("\n", counted_to, offset)
+        counted_to = offset
+        yield line

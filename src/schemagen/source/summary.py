@@ -1,5 +1,8 @@
 """What one file says about tools, as plain data that needs no syntax tree and can be cached."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -125,18 +128,25 @@ class Unfollowed(NamedTuple):
     """The function or class that it is about. If another file shows what that is, there is nothing to report."""
 
 
-class FileSummary(NamedTuple):
-    """All that the rest of the project needs to know of one file."""
+@dataclass
+class FileSummary:
+    """All that the rest of the project needs to know of one file, or of several."""
 
-    registrations: tuple[RegistrationSummary, ...] = ()
-    collections: tuple[CollectionSummary, ...] = ()
-    mounts: tuple[Mount, ...] = ()
-    handovers: tuple[Handover, ...] = ()
-    removals: tuple[Removal, ...] = ()
-    derivations: tuple[Derivation, ...] = ()
-    patched_servers: tuple[Server, ...] = ()
+    registrations: list[RegistrationSummary] = field(default_factory=list)
+    collections: list[CollectionSummary] = field(default_factory=list)
+    mounts: list[Mount] = field(default_factory=list)
+    handovers: list[Handover] = field(default_factory=list)
+    removals: list[Removal] = field(default_factory=list)
+    derivations: list[Derivation] = field(default_factory=list)
+    patched_servers: list[Server] = field(default_factory=list)
     """The servers whose method for registering it replaces with a wrapper."""
-    unfollowed: tuple[Unfollowed, ...] = ()
-    unread_tools: tuple[Unfollowed, ...] = ()
-    building_blocks: tuple[Location, ...] = ()
+    unfollowed: list[Unfollowed] = field(default_factory=list)
+    unread_tools: list[Unfollowed] = field(default_factory=list)
+    building_blocks: list[Location] = field(default_factory=list)
     """The base classes of its tools, and the project's decorators through which it registers them."""
+
+
+def joined(summaries: Iterable[FileSummary]) -> FileSummary:
+    """What several files say together, with nothing twice."""
+    columns = zip(*(vars(summary).values() for summary in summaries), strict=True)
+    return FileSummary(*(list(dict.fromkeys(chain(*column))) for column in columns))

@@ -3,8 +3,3 @@
 `hints` picks the lines that are worth a look, and `search` descends to the statements on them. Each style then has
 a module that recognises it, and `notes` gathers what they find into the file's summary.
 """
-
-from schemagen.source.discovery.hints import may_register
-from schemagen.source.discovery.search import Discovery
-
-__all__ = ["Discovery", "may_register"]

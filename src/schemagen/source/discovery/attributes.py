@@ -8,8 +8,7 @@ from schemagen.source.effects.callees import Callee, Slot, receivers
 from schemagen.source.names.choosing import doubt_of
 from schemagen.source.names.resolver import Resolver
 from schemagen.source.scoping.scopes import Assignment, Class, Definition, Function, Scope, Symbol, has_decorator
-from schemagen.source.tools.records import written_entries
-from schemagen.source.tools.registrations import ScopedExpr
+from schemagen.source.tools.registrations import ScopedExpr, written_entries
 from schemagen.syntax import dotted_name, last_name, parameter_defaults
 
 

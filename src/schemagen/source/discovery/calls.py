@@ -3,7 +3,6 @@
 import ast
 from collections.abc import Collection
 from dataclasses import replace
-from typing import NamedTuple
 
 from schemagen.frameworks import Option, all_frameworks
 from schemagen.frameworks._unnamed import CUSTOM
@@ -21,22 +20,12 @@ from schemagen.source.discovery.servers import read_mount, server_of, servers_pa
 from schemagen.source.discovery.values import ValueFinder, functions_at, functions_in
 from schemagen.source.scoping.scopes import Class, Definition, Function
 from schemagen.source.summary import Handover, Removal
-from schemagen.source.tools.records import written_entries
-from schemagen.source.tools.registrations import ADAPTED, SPREAD, Registration, ScopedExpr, location_of
+from schemagen.source.tools.registrations import ADAPTED, SPREAD, Registration, ScopedExpr, location_of, written_entries
 from schemagen.source.values.evaluation import shown
 from schemagen.syntax import FunctionNode, dotted_name, uncalled
 
 _MOUNT_METHODS = frozenset(method for framework in all_frameworks() for method in framework.mount_methods)
-
 _REMOVE_METHODS = frozenset(method for framework in all_frameworks() for method in framework.remove_methods)
-
-
-class Statement(NamedTuple):
-    """What the calls in a statement need to know of it."""
-
-    line: int
-    targets: tuple[ast.expr, ...] = ()
-    """What it assigns to."""
 
 
 class CallReader:
@@ -48,7 +37,7 @@ class CallReader:
         self._notes = notes
         self.registrars = RegistrarFinder(finder.resolver, decorators)
         self.literals = Literals(finder, notes)
-        self.classes = ToolClasses(finder.resolver, self.literals, notes)
+        self.classes = ToolClasses(finder, self.literals, notes)
         self.listings = Listings(finder, self.registrars, self.classes, notes)
         self.derived_sets = DerivedSets(finder.resolver, self.listings, notes)
         self.lookalikes = Lookalikes(finder, notes)
@@ -64,7 +53,7 @@ class CallReader:
                 registration = replace(registration, decorators=None)
             self._add(registration, registrar, options, found)
         elif forwarding := self._project_decorators.forwarding(found.node, found.scope):
-            self._notes.building_blocks.append(forwarding.decorator)
+            self._notes.summary.building_blocks.append(forwarding.decorator)
             registration = replace(registration, is_conditional=found.is_conditional or forwarding.is_conditional)
             self._add(registration, forwarding.registrar, forwarding.options, found)
         elif not (isinstance(found.node, ast.Call) and self.literals.read(found, function.lineno)):
@@ -80,13 +69,13 @@ class CallReader:
         else:
             self.lookalikes.read_decorator(found, cls)
 
-    def read_call(self, found: Candidate, statement: Statement) -> bool:
+    def read_call(self, found: Candidate, statement: ast.stmt) -> bool:
         """Note what a call says. True if it is a whole definition, so that its arguments need no look."""
         call = found.node
         assert isinstance(call, ast.Call)
         if isinstance(call.func, ast.Attribute) and call.func.attr in _MOUNT_METHODS:
             if mount := read_mount(self._resolver, call, call.func.value, found.scope):
-                self._notes.mounts.append(mount)
+                self._notes.summary.mounts.append(mount)
             return False
         if isinstance(call.func, ast.Attribute) and call.func.attr in _REMOVE_METHODS:
             self._read_removal(found, call, call.func.value)
@@ -94,20 +83,23 @@ class CallReader:
         if registrar := self.registrars.find(call.func, found.scope):
             return self._read_registration(found, registrar.called(call, found.scope), statement)
         if listing := self.listings.find(found):
-            servers = [server_of(self._resolver, target, found.scope) for target in statement.targets]
-            holders = frozenset(filter(None, map(dotted_name, statement.targets)))
-            self.listings.read(listing, holders, next(iter(servers), None))
+            assigned = statement.targets if isinstance(statement, ast.Assign) else []
+            targets = [statement.target] if isinstance(statement, ast.AnnAssign) else assigned
+            holders = frozenset(filter(None, map(dotted_name, targets)))
+            self.listings.read(
+                listing, holders, server_of(self._resolver, targets[0], found.scope) if targets else None
+            )
             if listing.framework is SCHEMAGEN:
                 self.derived_sets.read(found)
             return False
         if isinstance(call.func, ast.Call) and len(call.args) == 1 and self._read_decoration(found, call):
             return False
         is_constructor = isinstance(call.func, ast.Attribute) and call.func.attr == "__init__"
-        if not is_constructor and self.literals.read(found, statement.line):
+        if not is_constructor and self.literals.read(found, statement.lineno):
             return True
         self.lookalikes.read_call(found)
         for handover in servers_passed(self._resolver, call, found.scope):
-            self._notes.handovers.append(handover._replace(is_conditional=found.is_conditional))
+            self._notes.summary.handovers.append(handover._replace(is_conditional=found.is_conditional))
         return False
 
     def read_assignment(self, target: ast.Attribute, value: Candidate) -> None:
@@ -118,8 +110,8 @@ class CallReader:
         called = ast.copy_location(ast.Call(value.node, args=[], keywords=[]), value.node)
         for decorator in (called, value.node):
             if forwarding := self._project_decorators.forwarding(decorator, value.scope):
-                self._notes.building_blocks.append(forwarding.decorator)
-                self._notes.patched_servers.append(registrar.server)
+                self._notes.summary.building_blocks.append(forwarding.decorator)
+                self._notes.summary.patched_servers.append(registrar.server)
                 return
 
     def _read_removal(self, found: Candidate, call: ast.Call, owner: ast.expr) -> None:
@@ -128,19 +120,19 @@ class CallReader:
             owner = owner.value
         server = server_of(self._resolver, owner, found.scope)
         given = [*call.args, *(keyword.value for keyword in call.keywords if keyword.arg == "name")]
-        names = self._finder.texts(found.at(given[0])) if given else None
+        names = self._finder.texts(found.at(given[0])) if given else []
         # A function that did not make the server may never be called.
         within = tuple(filter(None, found.scope.names))
         is_sure = server is not None and within in ((), server.within) and not found.is_conditional
-        for name in names or ():
-            self._notes.removals.append(Removal(server, name, location_of(call, found.scope), is_sure))
+        for name in names:
+            self._notes.summary.removals.append(Removal(server, name, location_of(call, found.scope), is_sure))
 
     def _read_decoration(self, found: Candidate, call: ast.Call) -> bool:
         """Note a call such as `audited(server, "get_order")(function)`, if that decorator of the project registers."""
         forwarding = self._project_decorators.forwarding(call.func, found.scope)
         if forwarding is None:
             return False
-        self._notes.building_blocks.append(forwarding.decorator)
+        self._notes.summary.building_blocks.append(forwarding.decorator)
         found = found.as_conditional() if forwarding.is_conditional else found
         for target in functions_at(self._finder, found.at(call.args[0])):
             if isinstance(target, Registration):
@@ -149,7 +141,7 @@ class CallReader:
                 self._notes.give_up(target, forwarding.registrar)
         return True
 
-    def _read_registration(self, found: Candidate, registrar: FoundRegistrar, statement: Statement) -> bool:
+    def _read_registration(self, found: Candidate, registrar: FoundRegistrar, statement: ast.stmt) -> bool:
         options = self.registrars.options_of(registrar, is_decorator=False)
         function = options.pop(Option.FUNCTION, None)
         if function is None:
@@ -166,13 +158,13 @@ class CallReader:
                     dead_ends.append(target)
         if dead_ends and self._is_described_by(options):
             # Without a schema, the parameters are those of the function, and are reported as unread.
-            self.literals.read_call(found, registrar.framework, {Option.SCHEMA: function, **options}, statement.line)
+            self.literals.read_call(found, registrar.framework, {Option.SCHEMA: function, **options}, statement.lineno)
         elif dead_ends and (registrar.is_certain or len(registrar.calls) > 1):
             self._notes.give_up(dead_ends[0], registrar)
         return False
 
     def _read_definition(
-        self, found: Candidate, registrar: FoundRegistrar, options: dict[str, ScopedExpr], statement: Statement
+        self, found: Candidate, registrar: FoundRegistrar, options: dict[str, ScopedExpr], statement: ast.stmt
     ) -> bool:
         """Note a call without a function, unless it only makes a decorator."""
         assert isinstance(found.node, ast.Call)
@@ -180,14 +172,14 @@ class CallReader:
         takes_schema = Option.SCHEMA in registrar.framework.keywords.values()
         if not is_class or not takes_schema or options.keys().isdisjoint((Option.NAME, SPREAD)):
             return False
-        self.literals.read_call(found, registrar.framework, options, statement.line)
+        self.literals.read_call(found, registrar.framework, options, statement.lineno)
         return True
 
     def _is_described_by(self, options: dict[str, ScopedExpr]) -> bool:
         """Whether a registration says enough to check a tool whose function is not known."""
         if Option.NAME not in options or options.keys().isdisjoint((Option.DESCRIPTION, Option.SCHEMA)):
             return False
-        return bool(self._notes.text_of(options[Option.NAME]))
+        return bool(self._finder.text_of(options[Option.NAME]))
 
     def _hands_over(self, member: Candidate, registrar: FoundRegistrar) -> bool:
         """Whether what is registered is made by another call that is noted. Its tools then join this server."""
@@ -199,7 +191,7 @@ class CallReader:
             return False
         if registrar.server:
             place = location_of(member.node, member.scope)
-            self._notes.handovers.append(Handover(place, registrar.server, member.is_conditional))
+            self._notes.summary.handovers.append(Handover(place, registrar.server, member.is_conditional))
         return True
 
     def _add(

@@ -5,7 +5,7 @@ import copy
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from schemagen.source.scoping.scopes import Assignment, Binding, Opaque, Scope
+from schemagen.source.scoping.scopes import Assignment, Opaque, Scope
 from schemagen.source.tools.registrations import ScopedExpr
 
 
@@ -40,17 +40,11 @@ class Candidate(NamedTuple):
 
 def scope_with(values: Mapping[str, ScopedExpr], outer: Scope) -> Scope:
     """A scope in which these names stand for these expressions."""
-    inner = outer.with_values({})
-    for name, (node, scope) in values.items():
-        # The evaluator remembers a variable's value by its node, and one node may be bound in several ways.
-        inner.bindings[name] = [Binding(Assignment(name, copy.copy(node), scope))]
-    return inner
+    # The evaluator remembers a variable's value by its node, and one node may be bound in several ways.
+    return outer.with_names({name: Assignment(name, copy.copy(node), scope) for name, (node, scope) in values.items()})
 
 
 def scope_with_unknown(target: ast.expr, outer: Scope) -> Scope:
     """A scope in which the variables of a loop are known to be unknown."""
-    inner = outer.with_values({})
-    for node in ast.walk(target):
-        if isinstance(node, ast.Name):
-            inner.bindings[node.id] = [Binding(Opaque(f"{node.id} is computed"))]
-    return inner
+    names = [node.id for node in ast.walk(target) if isinstance(node, ast.Name)]
+    return outer.with_names({name: Opaque(f"{name} is computed") for name in names})

@@ -16,8 +16,7 @@ from schemagen.source.discovery.notes import Notes
 from schemagen.source.discovery.values import ValueFinder, functions_in
 from schemagen.source.names.resolver import Resolver
 from schemagen.source.scoping.scopes import Argument, Class, External, Function, Scope, Symbol, has_decorator
-from schemagen.source.tools.records import constant_at, written_entries
-from schemagen.source.tools.registrations import Registration, ScopedExpr, location_of
+from schemagen.source.tools.registrations import Registration, ScopedExpr, constant_at, location_of, written_entries
 from schemagen.source.values.evaluation import shown
 from schemagen.syntax import FunctionNode, dotted_name, last_name
 
@@ -46,8 +45,9 @@ def ancestry_of(resolver: Resolver, cls: Class) -> Ancestry:
 class ToolClasses:
     """Recognises tool classes for one file's search."""
 
-    def __init__(self, resolver: Resolver, literals: Literals, notes: Notes) -> None:
-        self._resolver = resolver
+    def __init__(self, finder: ValueFinder, literals: Literals, notes: Notes) -> None:
+        self._finder = finder
+        self._resolver = finder.resolver
         self._literals = literals
         self._notes = notes
 
@@ -79,7 +79,7 @@ class ToolClasses:
             return None
         if run_method is None and not (Option.NAME in options and Option.SCHEMA in options):
             return None
-        has_name = Option.NAME in options and self._notes.text_of(options[Option.NAME]) is not None
+        has_name = Option.NAME in options and self._finder.text_of(options[Option.NAME]) is not None
         is_unfinished = _is_abstract(cls) or (framework.tool_class is not None and run_method is None)
         return Registration(
             cls.node,
@@ -109,7 +109,7 @@ class ToolClasses:
     def _is_written_by_hand(self, options: dict[str, ScopedExpr]) -> bool:
         if not all(option in options for option in (Option.NAME, Option.DESCRIPTION, Option.SCHEMA)):
             return False
-        return bool(self._notes.text_of(options[Option.NAME])) and self._literals.is_written_schema(
+        return bool(self._finder.text_of(options[Option.NAME])) and self._literals.is_written_schema(
             options[Option.SCHEMA]
         )
 
@@ -170,7 +170,7 @@ class ToolkitReader:
             assert isinstance(registration.node, FunctionNode)
             name = registration.node.name
             if Option.NAME in registration.options:
-                name = self._notes.text_of(registration.options[Option.NAME]) or name
+                name = self._finder.text_of(registration.options[Option.NAME]) or name
             by_name.setdefault(name, []).append(registration)
         for twins in by_name.values():
             # An async method under the name of a sync one is the same tool.
@@ -231,7 +231,7 @@ class ToolkitReader:
         for member in members:
             if isinstance(member.node, ast.Tuple) and member.node.elts:  # The names of a sync and an async method.
                 member = member.at(member.node.elts[0])
-            method = instance.method(self._notes.text_of(member.written) or "")
+            method = instance.method(self._finder.text_of(member.written) or "")
             if method is None:
                 self._note_unread(member)
                 continue
@@ -265,9 +265,8 @@ def _ancestry_in(lineage: Sequence[Symbol]) -> Ancestry:
             found = Ancestry([], known.framework, is_toolkit=True)
         elif isinstance(base, Class):
             classes.append(base)
-    if lineage[0] not in classes:  # It is the framework's own base.
-        return Ancestry([])
-    return found._replace(classes=classes)
+    is_frameworks_own = lineage[0] not in classes
+    return Ancestry([]) if is_frameworks_own else found._replace(classes=classes)
 
 
 def _is_foreign_tool_class(base: Symbol) -> bool:

@@ -11,9 +11,8 @@ from functools import cache
 
 from schemagen.frameworks import all_frameworks
 from schemagen.source.discovery.lookalikes import ACTION_WORDS, SERVER_MAKERS
-from schemagen.source.modules import SourceModule
+from schemagen.source.modules import SourceModule, line_numbers
 from schemagen.source.scoping.cursors import touches
-from schemagen.source.text_search import line_numbers
 from schemagen.syntax import blocks_of, last_name, uncalled, unsubscripted
 
 _GAP = r"(?:[\s\\]++|#.*+){0,50}+"

@@ -16,8 +16,7 @@ from schemagen.source.discovery.values import ValueFinder, functions_at, functio
 from schemagen.source.names.resolver import Resolver
 from schemagen.source.scoping.scopes import Argument, Assignment, Doubt, Instance, Module
 from schemagen.source.summary import CollectionSummary, Derivation, Handover, Location, Server
-from schemagen.source.tools.records import written_entries
-from schemagen.source.tools.registrations import ADAPTED, Registration, ScopedExpr, location_of
+from schemagen.source.tools.registrations import ADAPTED, Registration, ScopedExpr, location_of, written_entries
 from schemagen.source.values.evaluation import shown
 from schemagen.syntax import dotted_name
 
@@ -91,7 +90,7 @@ class Listings:
                 elif ADAPTED in listing.options:
                     self._read_adapted(inner, listing, holders)
                 elif server and listing.framework.methods and ADAPTED in inner.options:
-                    self._notes.handovers.append(Handover(inner.place, server))
+                    self._notes.summary.handovers.append(Handover(inner.place, server))
 
     def read_variable(self, variable: Candidate, name: str) -> None:
         """Note the function, or the list of functions, that the user says a variable holds."""
@@ -180,7 +179,7 @@ class Listings:
                 cls = location_of(symbol.of.node, symbol.of.scope)
             elif any(dotted_name(part) == "__name__" for part in ast.walk(node)):
                 path = scope.module.path
-            self._notes.collections.append(CollectionSummary(site, path, cls, tuple(sorted(holders)), place))
+            self._notes.summary.collections.append(CollectionSummary(site, path, cls, tuple(sorted(holders)), place))
 
 
 class _Part(NamedTuple):
@@ -215,13 +214,13 @@ class DerivedSets:
             self._notes.may_rename_any_set = True
         is_adapted = any(part.is_adapted for part in parts)
         if any(_alters_file(part, found, is_adapted=is_adapted) for part in parts):
-            self._notes.derivations += [Derivation(part.place) for part in parts]
+            self._notes.summary.derivations += [Derivation(part.place) for part in parts]
 
     def read_variable(self, variable: Candidate, name: str) -> None:
         """Note the sets in a variable that the user names, unless it is just one of them."""
         parts = list(self._parts_of(variable))
         if len(parts) > 1 or any(part.is_renamed or part.is_narrowed for part in parts):
-            self._notes.derivations += [Derivation(part.place, holder=name) for part in parts]
+            self._notes.summary.derivations += [Derivation(part.place, holder=name) for part in parts]
 
     def _parts_of(self, start: Candidate) -> Iterator[_Part]:
         for member in self._finder.members(start):

@@ -11,8 +11,7 @@ from schemagen.source.discovery.candidates import Candidate
 from schemagen.source.discovery.notes import Notes
 from schemagen.source.discovery.values import ValueFinder
 from schemagen.source.scoping.scopes import Class, Definition, Instance
-from schemagen.source.tools.records import written_entries
-from schemagen.source.tools.registrations import SPREAD, Registration, ScopedExpr, location_of
+from schemagen.source.tools.registrations import SPREAD, Registration, ScopedExpr, location_of, written_entries
 from schemagen.source.values.evaluation import shown
 from schemagen.syntax import dotted_name
 
@@ -47,7 +46,7 @@ class Literals:
         if any(self._comes_from_definition(value) for value in options.values()):
             return  # That is noted where it is written.
         options = self._without_self(options)
-        has_name = Option.NAME in options and self._notes.text_of(options[Option.NAME]) is not None
+        has_name = Option.NAME in options and self._finder.text_of(options[Option.NAME]) is not None
         if has_name or (Option.SCHEMA in options and self.is_written_schema(options[Option.SCHEMA])):
             self._add(found, framework, options, statement_line)
         elif Option.NAME in options or SPREAD in options:
@@ -99,7 +98,7 @@ class Literals:
             return options if self._is_own_definition(options) else None
         # Without a schema to go by, it takes a description and a key that only a tool has.
         has_telling_key = is_function or any("schema" in name.lower() for name in entries if name in BY_HAND.keywords)
-        if has_telling_key and Option.DESCRIPTION in options and self._notes.text_of(options[Option.NAME]):
+        if has_telling_key and Option.DESCRIPTION in options and self._finder.text_of(options[Option.NAME]):
             return options
         return None
 
@@ -117,7 +116,7 @@ class Literals:
 
     def _is_own_definition(self, options: Mapping[str, ScopedExpr]) -> bool:
         """False in code that converts any tool, whose schema is only a default or an empty frame."""
-        if self._notes.text_of(options[Option.NAME]):
+        if self._finder.text_of(options[Option.NAME]):
             return True
         schema = options[Option.SCHEMA]
         properties = written_entries(schema).get("properties")

@@ -10,8 +10,7 @@ from schemagen.source.discovery.notes import Notes
 from schemagen.source.discovery.values import ValueFinder
 from schemagen.source.layout import import_root
 from schemagen.source.scoping.scopes import Argument, Class, Definition, External, Function, Symbol
-from schemagen.source.tools.records import written_entries
-from schemagen.source.tools.registrations import ScopedExpr
+from schemagen.source.tools.registrations import ScopedExpr, written_entries
 from schemagen.source.values.evaluation import shown
 from schemagen.syntax import FunctionNode, dotted_name, last_name, uncalled, unsubscripted
 
@@ -73,7 +72,7 @@ class Lookalikes:
             return
         arguments = [*call.args[:1], *(value.node for value in keywords.values())]
         values = [value for node in arguments for value in self._finder.values(found.at(node))]
-        name = "name" in keywords and self._notes.text_of(keywords["name"])
+        name = "name" in keywords and self._finder.text_of(keywords["name"])
         if name and _gives_description(found.written):
             reason = f'"{name}" looks like a tool, but how `{shown(callee)}` makes a definition is not known'
             self._notes.add_unread(found.written, f"callee:{shown(callee)}", reason, keywords["name"].node)

@@ -13,8 +13,7 @@ from schemagen.source.discovery.values import ValueFinder
 from schemagen.source.effects.callees import Callee, Slot, callees_of, receivers
 from schemagen.source.scoping.scopes import Argument, Function, Scope
 from schemagen.source.summary import Location
-from schemagen.source.tools.records import written_entries
-from schemagen.source.tools.registrations import SPREAD, ScopedExpr, location_of
+from schemagen.source.tools.registrations import SPREAD, ScopedExpr, location_of, written_entries
 from schemagen.syntax import FunctionNode, dotted_name, last_name
 
 

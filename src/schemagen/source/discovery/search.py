@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Collection, Sequence
 
-from schemagen.source.discovery.calls import CallReader, Statement
+from schemagen.source.discovery.calls import CallReader
 from schemagen.source.discovery.candidates import Candidate, scope_with_unknown
 from schemagen.source.discovery.classes import ToolkitReader, ancestry_of
 from schemagen.source.discovery.hints import promising_lines
@@ -14,6 +14,7 @@ from schemagen.source.modules import SourceModule
 from schemagen.source.names.resolver import Resolver
 from schemagen.source.scoping.cursors import touches
 from schemagen.source.scoping.scopes import Class, Scope, module_scope
+from schemagen.source.summary import Derivation
 from schemagen.source.tools.registrations import ScopedExpr
 from schemagen.syntax import FunctionNode, blocks_of, dotted_name, statements_in
 
@@ -22,39 +23,31 @@ MAX_TURNS = 2_000
 _LEAVES = (ast.Name, ast.Constant, ast.JoinedStr)
 
 
-class Discovery:
-    """The registrations of one file. What each place in `summary` registers is in `registrations` and `options`."""
+def discover(
+    resolver: Resolver,
+    module: SourceModule,
+    decorators: Collection[str],
+    variables: Collection[str],
+    base_classes: Collection[str],
+) -> Notes:
+    """Search a file. The user says that its `variables` each hold a tool's function, or a list of them."""
+    finder = ValueFinder(resolver)
+    notes = Notes(finder, module, base_classes)
+    lines = promising_lines(module, decorators, base_classes)
+    if lines or variables:
+        _Search(finder, notes, lines, decorators).search_module(module, variables)
+    return notes
 
-    def __init__(
-        self,
-        resolver: Resolver,
-        module: SourceModule,
-        decorators: Collection[str],
-        variables: Collection[str],
-        base_classes: Collection[str] = (),
-    ) -> None:
-        """Search a file.
 
-        Args:
-            resolver: Follows its names.
-            module: The file.
-            decorators: The user's own decorators, by bare or dotted name.
-            variables: Names in the file that the user says are a function, or a list of functions, to take as tools.
-            base_classes: The user's own, each with the method that runs a tool, as in `app.Tool.apply`.
-        """
-        self._resolver = resolver
-        self._notes = Notes(resolver, module, base_classes)
-        self._lines = promising_lines(module, decorators, base_classes)
-        if self._lines or variables:
-            self._search_module(module, decorators, variables)
-        self.summary = self._notes.summary
-        self.registrations = self._notes.registrations
-        self.options = self._notes.options
-
-    def _search_module(self, module: SourceModule, decorators: Collection[str], variables: Collection[str]) -> None:
-        self._finder = ValueFinder(self._resolver)
-        self._calls = CallReader(self._finder, self._notes, decorators)
+class _Search:
+    def __init__(self, finder: ValueFinder, notes: Notes, lines: list[int], decorators: Collection[str]) -> None:
+        self._finder = finder
+        self._notes = notes
+        self._lines = lines
+        self._calls = CallReader(finder, notes, decorators)
         self._turns_left = MAX_TURNS
+
+    def search_module(self, module: SourceModule, variables: Collection[str]) -> None:
         scope = module_scope(module)
         self._search_block(module.tree.body, scope, is_conditional=False)
         last_line = len(module.lines)
@@ -62,6 +55,10 @@ class Discovery:
             node = ast.Name(name, ast.Load(), lineno=last_line, end_lineno=last_line, col_offset=len(module.lines[-1]))
             self._calls.listings.read_variable(Candidate(node, scope), name)
             self._calls.derived_sets.read_variable(Candidate(node, scope), name)
+        if self._notes.may_rename_any_set:
+            summary = self._notes.summary
+            summary.derivations += [Derivation(found.expression) for found in summary.registrations if found.is_listing]
+            summary.derivations += [Derivation(found.expression) for found in summary.collections]
 
     def _is_promising(self, node: ast.stmt | ast.expr) -> bool:
         return touches(node, self._lines)
@@ -83,7 +80,7 @@ class Discovery:
             case ast.Assign(targets=[ast.Attribute() as target], value=ast.Name() as value):
                 self._calls.read_assignment(target, Candidate(value, scope))
         for node in _child_expressions(statement):
-            self._search_expression(Candidate(node, scope, is_conditional), _described(statement))
+            self._search_expression(Candidate(node, scope, is_conditional), statement)
         if isinstance(statement, ast.For) and self._search_turns(statement, scope, is_conditional=is_conditional):
             return
         for block in blocks_of(statement):
@@ -98,7 +95,7 @@ class Discovery:
 
     def _search_class(self, node: ast.ClassDef, scope: Scope, *, is_conditional: bool) -> None:
         cls = Class(node, scope)
-        ancestry = ancestry_of(self._resolver, cls)
+        ancestry = ancestry_of(self._finder.resolver, cls)
         is_known = ancestry.is_toolkit or not ancestry.classes
         if ancestry.is_toolkit:
             ToolkitReader(self._finder, self._notes, ancestry).read()
@@ -130,14 +127,14 @@ class Discovery:
         self._turns_left -= len(turns)
         return turns
 
-    def _search_expression(self, start: Candidate, statement: Statement) -> None:
+    def _search_expression(self, start: Candidate, statement: ast.stmt) -> None:
         pending = [start]
         while pending:
             found = pending.pop()
             if self._is_promising(found.node):
                 pending += reversed(self._read_expression(found, statement))
 
-    def _read_expression(self, found: Candidate, statement: Statement) -> list[Candidate]:
+    def _read_expression(self, found: Candidate, statement: ast.stmt) -> list[Candidate]:
         """Note what an expression says, and give those of its parts that need a look too."""
         node = found.node
         if may_be_derived_set(node):
@@ -153,15 +150,15 @@ class Discovery:
                 found = found.as_conditional()
         return [found._replace(node=child) for child in _child_expressions(node)]
 
-    def _read_dict(self, found: Candidate, node: ast.Dict, statement: Statement) -> list[Candidate]:
+    def _read_dict(self, found: Candidate, node: ast.Dict, statement: ast.stmt) -> list[Candidate]:
         literals = self._calls.literals
-        if literals.read(found, statement.line):
+        if literals.read(found, statement.lineno):
             return []
         parts = []
         for key, value in zip(node.keys, node.values, strict=True):
             part = found._replace(node=value)
             is_named_by_key = key and isinstance(value, ast.Dict) and not literals.is_definition(part.written)
-            if key and is_named_by_key and literals.read(part, statement.line, key=ScopedExpr(key, found.scope)):
+            if key and is_named_by_key and literals.read(part, statement.lineno, key=ScopedExpr(key, found.scope)):
                 continue
             if not isinstance(value, _LEAVES):
                 parts.append(part)
@@ -187,15 +184,6 @@ def _child_expressions(node: ast.AST) -> list[ast.expr]:
         elif isinstance(child, ast.expr) and not isinstance(child, _LEAVES):
             children.append(child)
     return children
-
-
-def _described(statement: ast.stmt) -> Statement:
-    match statement:
-        case ast.Assign(targets=targets):
-            return Statement(statement.lineno, tuple(targets))
-        case ast.AnnAssign(target=target):
-            return Statement(statement.lineno, (target,))
-    return Statement(statement.lineno)
 
 
 def _always_runs(block: Sequence[ast.stmt], statement: ast.stmt) -> bool:

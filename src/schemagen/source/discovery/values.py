@@ -11,10 +11,10 @@ from schemagen.source.names.choosing import is_unconditional, runs_before
 from schemagen.source.names.resolver import Resolver
 from schemagen.source.scoping.scopes import Argument, Assignment, Class, Doubt, Function, LoopVariable, Scope
 from schemagen.source.tools.registrations import Registration, ScopedExpr
+from schemagen.source.values.evaluator import Evaluator
 from schemagen.syntax import dotted_name
 
 MAX_DEPTH = 24
-MAX_NAME_CHARACTERS = 200
 MAX_STEPS = 50_000
 """For one file. Lists that are each made of the one before twice would otherwise take for ever."""
 _COPYING_CALLS = ("builtins.list", "builtins.tuple", "builtins.sorted", "builtins.set", "builtins.frozenset")
@@ -25,6 +25,7 @@ class ValueFinder:
 
     def __init__(self, resolver: Resolver) -> None:
         self.resolver = resolver
+        self._evaluator = Evaluator(resolver)
         self._steps = 0
 
     def values(self, start: Candidate) -> Iterator[Candidate]:
@@ -47,35 +48,15 @@ class ValueFinder:
         for item in self.items(start):
             yield from [item] if item.is_unopened else self.values(item)
 
-    def texts(self, start: Candidate) -> list[str] | None:
-        """The texts that an expression may stand for. None if it may be anything else."""
-        texts = []
-        for value in self.values(start):
-            match value.node:
-                case ast.Constant(value=str(text)):
-                    found: list[str] | None = [text]
-                case ast.BinOp(left=left, op=ast.Add(), right=right):
-                    found = self._joined(value, [left, right])
-                case ast.JoinedStr(values=pieces):
-                    found = self._joined(value, pieces)
-                case ast.FormattedValue(value=inner, conversion=-1, format_spec=None):
-                    found = self.texts(value.at(inner))
-                case _:
-                    found = None
-            if found is None:
-                return None
-            texts += found
-        return texts
+    def text_of(self, written: ScopedExpr) -> str | None:
+        """The text that an expression surely gives."""
+        value, unresolved = self._evaluator.read(written.node, written.scope)
+        return str.__str__(value) if isinstance(value, str) and not unresolved else None
 
-    def _joined(self, whole: Candidate, pieces: list[ast.expr]) -> list[str] | None:
-        """The one name that some pieces of text make, in a list."""
-        name = ""
-        for piece in pieces:
-            texts = self.texts(whole.at(piece)) if whole.depth < MAX_DEPTH and self._steps < MAX_STEPS else None
-            if texts is None or len(texts) != 1 or len(name) > MAX_NAME_CHARACTERS:
-                return None
-            name += texts[0]
-        return [name]
+    def texts(self, start: Candidate) -> list[str]:
+        """The names that an expression may stand for. There are none if it may be anything else."""
+        texts = [self.text_of(value.written) for value in self.values(start)]
+        return list(filter(None, texts)) if all(texts) else []
 
     def turns(self, target: ast.expr, iterable: Candidate) -> list[Candidate] | None:
         """Each turn of a loop, as a candidate whose scope has the loop's variables. None if they are not all known."""
@@ -139,10 +120,8 @@ class ValueFinder:
             return [start.inside(call.args[1])]
         if len(call.args) == 2 and is_library_name(self.resolver, call.func, start.scope, "builtins.getattr"):
             names = self.texts(start.at(call.args[1]))
-            if not names:
-                return None
             attributes = [ast.copy_location(ast.Attribute(call.args[0], name, ast.Load()), call) for name in names]
-            return [start.inside(attribute) for attribute in attributes]
+            return [start.inside(attribute) for attribute in attributes] or None
         callee = self.resolver.identify(call.func, start.scope)
         if not isinstance(callee, Function) or known_name(callee):
             return None

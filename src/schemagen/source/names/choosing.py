@@ -1,11 +1,8 @@
 """Which of a name's several bindings a use of it sees."""
 
 import ast
-import operator
-import sys
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 from schemagen.source.library import library_name
 from schemagen.source.scoping.scopes import (
@@ -22,15 +19,8 @@ from schemagen.source.scoping.scopes import (
     Scope,
     Symbol,
 )
-from schemagen.syntax import dotted_name, statements_in
 
 _DOUBTABLE = (Assignment, Definition, External, Module)
-_COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
-}
 
 
 def doubted(symbol: Symbol, name: str, doubt: Doubt = Doubt.REBOUND) -> Symbol:
@@ -67,37 +57,17 @@ def choose_binding(
     name: str, bindings: list[Binding], scope: Scope, use: ast.expr | None, resolve: Callable[[Binding], Symbol]
 ) -> Symbol:
     """What a name stands for at `use`. Where that depends on how the program runs, a likely binding with a doubt."""
-    if len(bindings) > 1:
-        bindings = _reachable(bindings, scope) or bindings
     first = bindings[0]
     if len(bindings) == 1:
         return resolve(first)
     if isinstance(first.target, Import):
-        return _choose_import(name, bindings, scope, resolve)
+        symbol = resolve(first)
+        return symbol if all(is_same(resolve(other), symbol) for other in bindings[1:]) else doubted(symbol, name)
     if isinstance(first.target, Function):
         return _choose_function(name, bindings, scope, use)
     if use and (variable := _variable_of_loop_around(use, bindings)):
         return variable
     return doubted(resolve(first), name)
-
-
-def _choose_import(name: str, bindings: list[Binding], scope: Scope, resolve: Callable[[Binding], Symbol]) -> Symbol:
-    first = resolve(bindings[0])
-    others = [binding for binding in bindings[1:] if not is_same(resolve(binding), first)]
-    if not others:
-        return first
-    cannot_fail = isinstance(first, External) and library_name(first.dotted) is not None
-    if cannot_fail and all(_is_fallback_for(bindings[0], binding, scope) for binding in others):
-        return first
-    return doubted(first, name)
-
-
-def _is_fallback_for(tried: Binding, fallback: Binding, scope: Scope) -> bool:
-    """Whether `fallback` runs only if the import that is alone in a `try` fails."""
-    for statement in scope.statements:
-        if isinstance(statement, ast.Try) and statement.body == [tried.statement]:
-            return any(fallback.statement in list(statements_in(handler.body)) for handler in statement.handlers)
-    return False
 
 
 def _choose_function(name: str, bindings: list[Binding], scope: Scope, use: ast.expr | None) -> Symbol:
@@ -131,26 +101,3 @@ def _contains(outer: ast.stmt | ast.expr, inner: ast.stmt | ast.expr) -> bool:
     start = (outer.lineno, outer.col_offset)
     end = (outer.end_lineno or 0, outer.end_col_offset or 0)
     return start <= (inner.lineno, inner.col_offset) < end
-
-
-def _reachable(bindings: list[Binding], scope: Scope) -> list[Binding]:
-    """The bindings that are not in a branch for another version of Python."""
-    skipped: set[ast.stmt] = set()
-    for statement in scope.statements:
-        if not isinstance(statement, ast.If):
-            continue
-        if (outcome := _version_test(statement.test)) is not None:
-            skipped.update(statements_in(statement.orelse if outcome else statement.body))
-    return [binding for binding in bindings if binding.statement not in skipped]
-
-
-def _version_test(test: ast.expr) -> bool | None:
-    """The outcome of a test such as `sys.version_info >= (3, 12)`. None for any other test."""
-    match test:
-        case ast.Compare(
-            left=left,
-            ops=[comparison],
-            comparators=[ast.Tuple(elts=[ast.Constant(value=int(major)), ast.Constant(value=int(minor))])],
-        ) if dotted_name(left) == "sys.version_info" and type(comparison) in _COMPARISONS:
-            return _COMPARISONS[type(comparison)](sys.version_info, (major, minor))
-    return None

@@ -8,10 +8,9 @@ from schemagen.source.effects.references import ANY, ITEM
 from schemagen.source.effects.writes import WriteFinder
 from schemagen.source.installed import InstalledPackages, is_known_package
 from schemagen.source.modules import ModuleIndex, SourceModule
-from schemagen.source.names.choosing import doubt_of, doubted
+from schemagen.source.names.choosing import doubted
 from schemagen.source.names.environment import STATIC, Environment
 from schemagen.source.names.variables import Variables
-from schemagen.source.scoping.bindings import STAR
 from schemagen.source.scoping.scopes import (
     Argument,
     Assignment,
@@ -124,7 +123,7 @@ class Resolver:
     def _bound_to(self, node: ast.expr, scope: Scope) -> Symbol:
         match node:
             case ast.Name():
-                return self.variables.named(node, scope) or self._from_installed_star(node.id, scope.outermost)
+                return self.variables.named(node, scope) or Opaque(f"{node.id} is not defined")
             case ast.Attribute():
                 return self._member(self.identify(node.value, scope), node.attr, into_installed=False)
             case ast.Call():
@@ -134,12 +133,12 @@ class Resolver:
         return Opaque("it is not a name")
 
     def _member(self, owner: Symbol, name: str, *, into_installed: bool) -> Symbol:
-        found: Symbol = Opaque(f"the attribute {name} is only known at run time")
         match owner:
             case External() | Module():
                 return self.variables.member(owner, name)
             case Class():
                 found = self._class_member(owner, name, into_installed=into_installed)
+                return doubted(found, name) if owner.doubt and not isinstance(found, Opaque) else found
             case Instance(of):
                 return self._instance_member(of, name, into_installed=into_installed)
             case Assignment(value=ast.Call() as call, scope=scope):
@@ -152,7 +151,7 @@ class Resolver:
                     return self._instance_member(declared, name, into_installed=into_installed)
             case LiveValue(value):
                 return self.environment.member(value, name)
-        return doubted(found, name) if doubt_of(owner) and not isinstance(found, Opaque) else found
+        return Opaque(f"the attribute {name} is only known at run time")
 
     def _doubted_if_changed(self, symbol: Symbol) -> Symbol:
         if not isinstance(symbol, Assignment) or symbol.doubt or not _is_container(symbol.value):
@@ -165,14 +164,6 @@ class Resolver:
             return False
         self._following.add(key)
         return True
-
-    def _from_installed_star(self, name: str, module: Scope) -> Symbol:
-        """A name that the project does not define, which only `import *` from an installed package can give."""
-        for star in reversed(module.bindings.get(STAR, [])):
-            source = self.variables.target_of(star)
-            if isinstance(source, External) and self.variables.offered_by(self.enter(source), name):
-                return self.member(source, name)
-        return Opaque(f"{name} is not defined")
 
     def _lineage_of_base(self, node: ast.expr, scope: Scope, *, into_installed: bool) -> list[Symbol]:
         base = self.follow(unsubscripted(node), scope)

@@ -9,14 +9,7 @@ from schemagen.source.installed import InstalledPackages
 from schemagen.source.layout import folders_up_from
 from schemagen.source.library import star_exports
 from schemagen.source.modules import ModuleIndex
-from schemagen.source.names.choosing import (
-    choose_binding,
-    doubt_of,
-    doubted,
-    is_same,
-    is_unconditional,
-    runs_before,
-)
+from schemagen.source.names.choosing import choose_binding, doubt_of, doubted, is_same, is_unconditional, runs_before
 from schemagen.source.names.environment import Environment
 from schemagen.source.scoping.bindings import STAR
 from schemagen.source.scoping.scopes import (
@@ -64,13 +57,11 @@ class Variables:
         if live := self._environment.global_value(scope.module.path, name):
             return live
         found = self._global(name, scope, _use_in(scope, node, start))
-        if found is None and name in _BUILTINS:
-            return External(f"builtins.{name}")
-        return found
+        return External(f"builtins.{name}") if found is None and name in _BUILTINS else found
 
     def chosen(self, name: str, bindings: list[Binding], scope: Scope, use: ast.expr | None) -> Symbol:
         """What one of a scope's own names stands for at a use; with None, after the scope has run."""
-        symbol = choose_binding(name, bindings, scope, use, self.target_of)
+        symbol = choose_binding(name, bindings, scope, use, self._target_of)
         return doubted(symbol, name) if self._may_be_rebound(name, symbol, scope) else symbol
 
     def member(self, owner: Symbol, name: str) -> Symbol:
@@ -91,7 +82,7 @@ class Variables:
 
     def _module_member(self, module: Module, name: str) -> Symbol:
         bound: Symbol | None = None
-        if scope := self.scope_of_module(module):
+        if scope := self._scope_of(module):
             bound = self._global(name, scope, use=None)
         elif file := _file_of(module):
             bound = Opaque(f"{name} comes from {file.name}, which this Python cannot parse")
@@ -133,7 +124,7 @@ class Variables:
             return Module(tuple(places), top), names
         return External(top), names
 
-    def scope_of_module(self, module: Module) -> Scope | None:
+    def _scope_of(self, module: Module) -> Scope | None:
         """None for a namespace package, and for a file that cannot be parsed."""
         file = _file_of(module)
         source = self._index.load(file) if file else None
@@ -173,7 +164,7 @@ class Variables:
             return doubted(own, name)
         return own
 
-    def target_of(self, binding: Binding) -> Symbol:
+    def _target_of(self, binding: Binding) -> Symbol:
         return self.imported(binding.target) if isinstance(binding.target, Import) else binding.target
 
     def _may_be_rebound(self, name: str, symbol: Symbol | None, scope: Scope) -> bool:
@@ -183,11 +174,11 @@ class Variables:
             return name in scope.outer_names
         return self._writes.rebinds(name, scope, is_assignment=isinstance(symbol, Assignment))
 
-    def offered_by(self, source: Symbol, name: str) -> Symbol | None:
+    def _offered_by(self, source: Symbol, name: str) -> Symbol | None:
         """What `import *` from a module gives for a name."""
         if isinstance(source, External) and star_exports(source.dotted, name):
             return self.member(source, name)
-        if not isinstance(source, Module) or not (scope := self.scope_of_module(source)):
+        if not isinstance(source, Module) or not (scope := self._scope_of(source)):
             return None
         if self._comes_back(name, scope):
             return None
@@ -206,7 +197,7 @@ class Variables:
         match module.bindings.get(name):
             case [Binding(Import(parts=(*package, last), is_module=False) as statement)] if last == name:
                 source = self.imported(statement._replace(parts=tuple(package), is_module=True))
-                return isinstance(source, Module) and (self.scope_of_module(source), name) in self._following
+                return isinstance(source, Module) and (self._scope_of(source), name) in self._following
         return False
 
     def _from_stars(self, name: str, module: Scope) -> Symbol | None:
@@ -219,7 +210,7 @@ class Variables:
             return Opaque(f"{name} may come from too long a chain of `import *`")
         self._starred[key] = None  # Modules may star-import one another.
         try:
-            offers = [offer for star in stars if (offer := self.offered_by(self.target_of(star), name))]
+            offers = [offer for star in stars if (offer := self._offered_by(self._target_of(star), name))]
         finally:
             self._following.discard(key)
         if not offers:

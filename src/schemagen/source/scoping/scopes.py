@@ -147,10 +147,10 @@ class Scope:
             self._children[node] = Scope(node, self.module, self)
         return self._children[node]
 
-    def with_values(self, values: dict[str, Any]) -> Scope:
-        """A scope inside this one that holds a comprehension's variables."""
+    def with_names(self, symbols: dict[str, Symbol]) -> Scope:
+        """A scope inside this one that holds the variables of a comprehension, or of one turn of a loop."""
         inner = Scope(ast.Pass(lineno=1, end_lineno=0), self.module, self)
-        inner.bindings = {name: [Binding(LiveValue(value))] for name, value in values.items()}
+        inner.bindings = {name: [Binding(symbol)] for name, symbol in symbols.items()}
         return inner
 
     @property
@@ -334,6 +334,4 @@ def has_decorator(node: FunctionNode, name: str) -> bool:
 
 
 def _word_of(node: ast.AST) -> str | None:
-    if isinstance(node, ast.Name):
-        return node.id
-    return node.attr if isinstance(node, ast.Attribute) else None
+    return node.id if isinstance(node, ast.Name) else getattr(node, "attr", None)

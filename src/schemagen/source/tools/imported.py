@@ -61,20 +61,14 @@ class ImportedReader(SourceReader):
     def _function_of(self, registration: Registration) -> Any:
         """The function that a registration names, or None if its module does not hold it."""
         node, scope = registration.node, registration.scope
-        if not isinstance(node, FunctionNode):
+        if not isinstance(node, FunctionNode) or scope.module.path not in self._modules:
             return None
-        while scope.parent:
-            if not scope.is_class:
-                return None
-            scope = scope.parent
         holder: Any = self._modules[scope.module.path]
-        for name in (*registration.scope.names, node.name):
+        for name in (*scope.names, node.name):
             holder = getattr(holder, "__dict__", {}).get(name)
         if isinstance(holder, staticmethod | classmethod):
             holder = holder.__func__
-        if holder is None or defined_at(holder) != (scope.module.path, first_line(node)):
-            return None
-        return holder
+        return holder if holder is not None and defined_at(holder) == (scope.module.path, first_line(node)) else None
 
 
 def defined_at(tool: Any) -> tuple[Path, int]:

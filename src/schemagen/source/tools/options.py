@@ -15,8 +15,7 @@ from schemagen.readers.json_text import NotJsonError, plain_json
 from schemagen.readers.mcp_annotations import HINTS, options_in_annotations
 from schemagen.source.names.environment import STATIC
 from schemagen.source.scoping.scopes import Function
-from schemagen.source.tools.records import all_entries, constant_at
-from schemagen.source.tools.registrations import SPREAD, Registration, ScopedExpr
+from schemagen.source.tools.registrations import SPREAD, Registration, ScopedExpr, all_entries, constant_at
 from schemagen.source.values.evaluator import Evaluator
 from schemagen.syntax import FunctionNode, dotted_name, parameter_nodes
 

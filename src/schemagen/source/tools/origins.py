@@ -20,11 +20,9 @@ from schemagen.readers.injection import has_own_marker, is_hidden_by_framework
 from schemagen.readers.live_source import has_formatted_docstring
 from schemagen.source.names.resolver import Resolver
 from schemagen.source.tools.bodies import result_classes, stray_escapes, unused_names
-from schemagen.source.tools.handling import handling_of
+from schemagen.source.tools.handling import handling_of, refused_defaults
 from schemagen.source.tools.options import Settings
-from schemagen.source.tools.records import all_entries
-from schemagen.source.tools.refused_defaults import refused_defaults
-from schemagen.source.tools.registrations import ADAPTED, Registration
+from schemagen.source.tools.registrations import ADAPTED, Registration, all_entries
 from schemagen.source.tools.text_places import text_places
 from schemagen.syntax import FunctionNode
 

@@ -14,16 +14,17 @@ from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter,
 from schemagen.readers.live_source import class_places
 from schemagen.readers.reading import Reading
 from schemagen.readers.spec import read_declaration
-from schemagen.source.installed import is_known_package
 from schemagen.source.names.choosing import doubt_of
 from schemagen.source.names.environment import STATIC
 from schemagen.source.names.resolver import Resolver
-from schemagen.source.scoping.scopes import Class, Doubt, External, Function, Symbol
-from schemagen.source.tools.alterations import DEFINING_ATTRIBUTES, Alteration, FunctionChange
-from schemagen.source.tools.functions import (
+from schemagen.source.scoping.scopes import Class, Doubt, Function, Symbol
+from schemagen.source.tools.alterations import (
+    DEFINING_ATTRIBUTES,
+    Alteration,
+    FunctionChange,
     changes_by_decorator,
+    docstring_source,
     function_changes,
-    inherited_docstring,
     later_rebinding,
 )
 from schemagen.source.tools.options import Settings, read_settings
@@ -40,9 +41,8 @@ class SourceReader:
     def __init__(self, resolver: Resolver) -> None:
         self._resolver = resolver
         # What a decorator or a base class does is told by its source, also where its module has been imported.
-        self._source_resolver = resolver
-        if resolver.environment is not STATIC:
-            self._source_resolver = Resolver(resolver.index, writes=resolver.writes)
+        is_static = resolver.environment is STATIC
+        self._source_resolver = resolver if is_static else Resolver(resolver.index, writes=resolver.writes)
         # An origin is only for the rules, which judge by the changes in a name's own file.
         self._origin_resolver = self._source_resolver if resolver.writes.stays_in_file else Resolver(resolver.index)
         self._evaluator = Evaluator(resolver)
@@ -50,11 +50,9 @@ class SourceReader:
 
     def read(self, registration: Registration, policy: Policy, *, overrides_set: bool) -> Reading:
         """Read a tool. `overrides_set` says that the user chose `policy.require`, so a `Toolset`'s own gives way."""
-        if self._is_reached_through_changed_variable(registration):
-            registration = replace(registration, is_conditional=True)
         settings = read_settings(self._evaluator, registration, policy, overrides_set=overrides_set)
-        if settings.is_overridable:  # It can be checked, but not exported.
-            registration = replace(registration, is_conditional=True)
+        if settings.is_overridable or self._is_reached_through_changed_variable(registration):
+            registration = replace(registration, is_conditional=True)  # It can be checked, but not exported.
         parameters = read_parameters(self._evaluator, registration, settings)
         reading = self._read(registration, settings, parameters)
         origin = origin_of_registration(reading.brief_spec, registration, settings, parameters, self._origin_resolver)
@@ -116,12 +114,10 @@ class SourceReader:
         docstring = ast.get_docstring(function.node, clean=False)
         if docstring is not None or not function.scope.is_class:
             return declaration._replace(docstring=docstring)
-        inherited = inherited_docstring(self._source_resolver, function)
-        if inherited.method:
-            return declaration._replace(docstring=ast.get_docstring(inherited.method.node, clean=False))
-        base = inherited.unread_base
-        is_known_base = isinstance(base, External) and is_known_package(base.dotted)
-        if base is None or is_known_base or declaration.options.description:
+        source = docstring_source(self._source_resolver, function)
+        if isinstance(source, Function):
+            return declaration._replace(docstring=ast.get_docstring(source.node, clean=False))
+        if source is None or declaration.options.description:
             return declaration
         declaration = _with_gap(declaration, "it may inherit its docstring from a base class that cannot be read")
         return declaration._replace(text_unread=True)
@@ -134,9 +130,11 @@ class SourceReader:
         for decorator in registration.applied:
             changes += changes_by_decorator(self._source_resolver, decorator.node, decorator.scope)
         is_only_marked = registration.framework is SCHEMAGEN and not registration.is_listing
-        if not is_only_marked or registration.is_in_branch:
-            return changes
-        if change := later_rebinding(self._source_resolver, function):
+        if (
+            is_only_marked
+            and not registration.is_in_branch
+            and (change := later_rebinding(self._source_resolver, function))
+        ):
             changes.append(change)
         return changes
 

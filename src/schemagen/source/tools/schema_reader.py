@@ -16,8 +16,7 @@ from schemagen.readers.reading import Reading
 from schemagen.readers.spec import read_declaration
 from schemagen.source.scoping.scopes import Assignment, External
 from schemagen.source.tools.options import Settings
-from schemagen.source.tools.records import written_entries
-from schemagen.source.tools.registrations import Registration, ScopedExpr
+from schemagen.source.tools.registrations import Registration, ScopedExpr, written_entries
 from schemagen.source.values.evaluation import shown
 from schemagen.source.values.evaluator import Evaluator
 from schemagen.syntax import span_of

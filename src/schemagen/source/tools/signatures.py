@@ -5,10 +5,10 @@ import enum
 import inspect
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import is_dataclass
 from types import NoneType
-from typing import Any, NamedTuple
+from typing import Any
 
 from schemagen.annotations.forms import expand_alias
 from schemagen.annotations.names import Namespace
@@ -28,23 +28,18 @@ NO_NAMES = Namespace({})
 _CONTEXT = re.compile(r"(?:ctx|[cC]ontext)\Z")
 
 
-class _WrittenParameter(NamedTuple):
-    node: ast.arg
-    kind: Any
-    default: ast.expr | None = None
-
-
 def read_parameters(evaluator: Evaluator, registration: Registration, settings: Settings) -> list[DeclaredParameter]:
     """The parameters of a tool's function, without a method's first. A tool that has no function has none."""
     function = registration.function
     if function is None:
         return []
-    written = list(_written_parameters(function.node.args))
-    if registration.is_method and written and written[0].kind is not inspect.Parameter.VAR_POSITIONAL:
+    written = list(_kinds_of(function.node.args).items())
+    if registration.is_method and written and written[0][0] is not function.node.args.vararg:
         del written[0]
+    defaults = parameter_defaults(function.node.args)
     parameters = []
-    for position, parameter in enumerate(written):
-        declared = _declare(evaluator, parameter, function.scope, settings)
+    for position, (node, kind) in enumerate(written):
+        declared = _declare(evaluator, node, kind, defaults.get(node), function.scope, settings)
         if registration.framework is CUSTOM and _is_context(declared):
             declared = declared._replace(annotation=Any, unresolved=(), type_unread=False, injected=True)
         if position < registration.bound_count or declared.name in registration.bound_names:
@@ -53,23 +48,23 @@ def read_parameters(evaluator: Evaluator, registration: Registration, settings: 
     return parameters
 
 
-def _declare(evaluator: Evaluator, written: _WrittenParameter, scope: Scope, settings: Settings) -> DeclaredParameter:
-    declared = DeclaredParameter(written.node.arg, written.kind, annotation=EMPTY, default=EMPTY)
-    if declared.name in settings.hidden:  # Its type does not matter, and may be a whole agent's class.
-        return declared._replace(annotation=Any, injected=True)
-    if written.node.annotation:
-        annotation, gaps = evaluator.read(written.node.annotation, scope, as_type=True)
-        annotation = expand_alias(annotation, NO_NAMES)
-        declared = declared._replace(annotation=annotation, unresolved=gaps, type_unread=bool(gaps))
-    default: Any = EMPTY
-    if written.default:
-        default, gaps = evaluator.read(written.default, scope)
-        declared = declared._replace(default=known_or_opaque(default), unresolved=(*declared.unresolved, *gaps))
-        if gaps and is_field_info(default):
-            declared = declared._replace(type_unread=True)
-    if is_injected(declared.annotation, default, settings.policy.injected_types):
-        return declared._replace(injected=True)
-    return declared
+def _declare(
+    evaluator: Evaluator, node: ast.arg, kind: Any, written_default: ast.expr | None, scope: Scope, settings: Settings
+) -> DeclaredParameter:
+    if node.arg in settings.hidden:  # Its type does not matter, and may be a whole agent's class.
+        return DeclaredParameter(node.arg, kind, annotation=Any, default=EMPTY, injected=True)
+    annotation, type_gaps = evaluator.read(node.annotation, scope, as_type=True) if node.annotation else (EMPTY, ())
+    annotation = expand_alias(annotation, NO_NAMES)
+    default, default_gaps = evaluator.read(written_default, scope) if written_default else (EMPTY, ())
+    return DeclaredParameter(
+        node.arg,
+        kind,
+        annotation=annotation,
+        default=known_or_opaque(default),
+        unresolved=(*type_gaps, *default_gaps),
+        type_unread=bool(type_gaps or (default_gaps and is_field_info(default))),
+        injected=is_injected(annotation, default, settings.policy.injected_types),
+    )
 
 
 def _is_context(parameter: DeclaredParameter) -> bool:
@@ -85,15 +80,13 @@ def _holds_data(cls: type) -> bool:
     return is_record or (cls is not EMPTY and cls.__module__.partition(".")[0] in sys.stdlib_module_names)
 
 
-def _written_parameters(arguments: ast.arguments) -> Iterator[_WrittenParameter]:
-    defaults = parameter_defaults(arguments)
-    for node in arguments.posonlyargs:
-        yield _WrittenParameter(node, inspect.Parameter.POSITIONAL_ONLY, defaults.get(node))
-    for node in arguments.args:
-        yield _WrittenParameter(node, inspect.Parameter.POSITIONAL_OR_KEYWORD, defaults.get(node))
-    if arguments.vararg:
-        yield _WrittenParameter(arguments.vararg, inspect.Parameter.VAR_POSITIONAL)
-    for node in arguments.kwonlyargs:
-        yield _WrittenParameter(node, inspect.Parameter.KEYWORD_ONLY, defaults.get(node))
-    if arguments.kwarg:
-        yield _WrittenParameter(arguments.kwarg, inspect.Parameter.VAR_KEYWORD)
+def _kinds_of(arguments: ast.arguments) -> dict[ast.arg, Any]:
+    """The parameters in the order that they are written, each with its kind."""
+    groups: list[tuple[Sequence[ast.arg | None], Any]] = [
+        (arguments.posonlyargs, inspect.Parameter.POSITIONAL_ONLY),
+        (arguments.args, inspect.Parameter.POSITIONAL_OR_KEYWORD),
+        ([arguments.vararg], inspect.Parameter.VAR_POSITIONAL),
+        (arguments.kwonlyargs, inspect.Parameter.KEYWORD_ONLY),
+        ([arguments.kwarg], inspect.Parameter.VAR_KEYWORD),
+    ]
+    return {node: kind for nodes, kind in groups for node in nodes if node}

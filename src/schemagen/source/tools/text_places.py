@@ -9,8 +9,7 @@ from schemagen.model.text_places import DESCRIPTION, Holder, TextPlace
 from schemagen.source.names.resolver import Resolver
 from schemagen.source.scoping.scopes import Assignment, Class, Scope
 from schemagen.source.tools.options import Settings
-from schemagen.source.tools.records import written_entries
-from schemagen.source.tools.registrations import Registration, ScopedExpr
+from schemagen.source.tools.registrations import Registration, ScopedExpr, written_entries
 from schemagen.syntax import FunctionNode, first_line, last_name, parameter_defaults, parameter_nodes, span_of
 
 

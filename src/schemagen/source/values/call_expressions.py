@@ -23,17 +23,14 @@ from schemagen.source.scoping.scopes import (
     Scope,
     Symbol,
 )
-from schemagen.source.values.classes import mark_as_remade, projects_own_code
+from schemagen.source.values.classes import projects_own_code
 from schemagen.source.values.evaluation import Evaluation
 from schemagen.source.values.expressions import consumed, sequence
 
 _FIELDS = ("dataclasses.field", "pydantic.Field")
 _VALIDATORS = ("pydantic.AfterValidator", "pydantic.BeforeValidator", "pydantic.WrapValidator")
-_SERIALISERS = ("pydantic.PlainSerializer", "pydantic.WrapSerializer")
 _CONSTRAINED_COLLECTIONS = ("pydantic.conlist", "pydantic.conset", "pydantic.confrozenset")
 _TYPE_MAKERS = ("typing.NewType", "typing.TypeVar", "typing.TypeAliasType")
-_RECORD_MAKERS = ("typing.TypedDict", "typing.NamedTuple")
-_FUNCTIONAL_ENUMS = ("enum.Enum", "enum.IntEnum", "enum.StrEnum")
 _SCHEMA_METHODS = ("model_json_schema", "schema")
 _VALUE_MODULES = ("builtins", "decimal", "textwrap", "inspect")
 
@@ -55,12 +52,10 @@ def evaluate_call(evaluator: Evaluation, node: ast.Call, scope: Scope) -> Any:
         return _field(evaluator, function, node, scope)
     if is_library_value(function, "typing.cast"):
         return evaluator.value(node.args[1], scope)
-    if is_library_value(function, *_TYPE_MAKERS, *_RECORD_MAKERS):
+    if is_library_value(function, *_TYPE_MAKERS):
         return _made_type(evaluator, function, node, scope)
     if is_library_value(function, *_VALIDATORS):
         return _validator(evaluator, function, node, scope)
-    if is_library_value(function, *_SERIALISERS):
-        return _serialiser(evaluator, function)
     if is_library_value(function, *_CONSTRAINED_COLLECTIONS):
         return _constrained_collection(evaluator, function, node, scope)
     return _plain_call(evaluator, function, callee, _arguments(evaluator, node, scope))
@@ -85,9 +80,6 @@ def _own_json_schema(evaluator: Evaluation, model: Any, arguments: Arguments) ->
 
 
 def _plain_call(evaluator: Evaluation, function: Any, callee: Symbol, arguments: Arguments) -> Any:
-    if is_library_value(function, *_FUNCTIONAL_ENUMS):
-        constants.require_plain(value for value in arguments.values() if isinstance(value, set | frozenset))
-        return mark_as_remade(arguments.pass_to(function), None)
     if isinstance(callee, External) and may_call(callee.dotted):
         if callee.dotted.partition(".")[0] in _VALUE_MODULES and function is not object:
             return constants.call_function(function, arguments)
@@ -142,15 +134,6 @@ def _validator(evaluator: Evaluation, function: Any, node: ast.Call, scope: Scop
     return function((lambda _value, _handler: projects_own_code()) if is_wrap else projects_own_code, *input_types)
 
 
-def _serialiser(evaluator: Evaluation, function: Any) -> Any:
-    """A serialiser has no part in the schema of a parameter, but decides that of a result."""
-    if evaluator.output:
-        raise NotConstantError("gives a result a form that is only known by running it")
-    if is_library_value(function, "pydantic.WrapSerializer"):
-        return function(lambda value, handler: handler(value))
-    return function(lambda value: value)
-
-
 def _constrained_collection(evaluator: Evaluation, function: Any, node: ast.Call, scope: Scope) -> Any:
     positional, keywords = _arguments(evaluator, node, scope)
     if "item_type" in keywords:
@@ -161,11 +144,5 @@ def _constrained_collection(evaluator: Evaluation, function: Any, node: ast.Call
 def _made_type(evaluator: Evaluation, function: Any, node: ast.Call, scope: Scope) -> Any:
     name = evaluator.needed(node.args[0], scope)
     keywords = {str(keyword.arg): evaluator.postponed_annotation(keyword.value, scope) for keyword in node.keywords}
-    if is_library_value(function, *_TYPE_MAKERS):
-        types = [evaluator.postponed_annotation(argument, scope) for argument in node.args[1:]]
-        return function(name, *types, **keywords)
-    written = dict(evaluator.needed(node.args[1], scope))
-    fields = {key: evaluator.as_type(value, node, scope) for key, value in written.items()}
-    if is_library_value(function, "typing.TypedDict"):
-        return mark_as_remade(function(name, fields, **keywords), None)
-    return mark_as_remade(function(name, list(fields.items()), **keywords), None)
+    types = [evaluator.postponed_annotation(argument, scope) for argument in node.args[1:]]
+    return function(name, *types, **keywords)

@@ -30,8 +30,7 @@ from schemagen.source.scoping.scopes import (
     Symbol,
 )
 from schemagen.source.values.call_expressions import evaluate_call
-from schemagen.source.values.class_obstacles import may_alter_attributes
-from schemagen.source.values.classes import remake_class
+from schemagen.source.values.classes import may_alter_attributes, remake_class
 from schemagen.source.values.evaluation import MAX_SHOWN_CHARACTERS, UnreadOperandError, shown
 from schemagen.source.values.expressions import evaluate_subscript, evaluate_union, evaluate_value
 from schemagen.syntax import dotted_name, parse_expression
@@ -194,11 +193,7 @@ class Evaluator:
             return True
         if isinstance(owner, External):
             return isinstance(library_value(owner.dotted), enum.EnumMeta)
-        bases = []
-        if isinstance(owner, Class):
-            bases = self.resolver.lineage(owner, into_installed=True)
-        elif isinstance(owner, Assignment) and isinstance(owner.value, ast.Call):
-            bases = [self.resolver.follow(owner.value.func, owner.scope)]
+        bases = self.resolver.lineage(owner, into_installed=True) if isinstance(owner, Class) else []
         return any(isinstance(base, External) and base.dotted.startswith("enum.") for base in bases)
 
     def _symbol(self, symbol: Symbol, node: ast.expr, scope: Scope) -> Any:
@@ -274,9 +269,8 @@ class Evaluator:
             return value
         del self._log[start:]
         stand_in = self.gap(f"{dotted} cannot be read from its package: {causes[0].reason}", node, scope, dotted)
-        if isinstance(value, Unknown):
-            return Unknown(dotted, (value,), {})  # Its bases may show that a framework injects it.
-        return stand_in
+        # Its bases may show that a framework injects it.
+        return Unknown(dotted, (value,), {}) if isinstance(value, Unknown) else stand_in
 
     def _once(self, key: ast.AST, name: str, work_out: Callable[[], Any], node: ast.expr, scope: Scope) -> Any:
         """The value of a variable or a class, which is worked out once and may refer to itself as a type."""

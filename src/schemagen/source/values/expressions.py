@@ -14,7 +14,7 @@ from schemagen.annotations.pydantic_objects import is_model_class
 from schemagen.source import constants
 from schemagen.source.constants import Arguments, NotConstantError
 from schemagen.source.library import is_library_value
-from schemagen.source.scoping.scopes import Scope
+from schemagen.source.scoping.scopes import LiveValue, Scope
 from schemagen.source.values.evaluation import Evaluation
 
 _DISPLAYS: dict[type, type] = {ast.List: list, ast.Tuple: tuple, ast.Set: set}
@@ -82,7 +82,7 @@ def _comprehended(evaluator: Evaluation, node: ast.ListComp | ast.GeneratorExp, 
     match node.generators:
         case [ast.comprehension(target=ast.Name(id=name), iter=iterable, ifs=[])]:
             values = constants.items_of(consumed(evaluator, iterable, scope))
-            items = [evaluator.needed(node.elt, scope.with_values({name: value})) for value in values]
+            items = [evaluator.needed(node.elt, scope.with_names({name: LiveValue(value)})) for value in values]
             return list(constants.bounded(items))
     raise NotConstantError("is only known by running it")
 
