@@ -2,22 +2,30 @@
 
 import argparse
 import sys
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TextIO
 
 from schemagen._util.limits import MAX_FILE_BYTES
 from schemagen._util.paths import shown_path
 from schemagen._util.text import count
-from schemagen.cli import FAILED, NOT_DONE, loading, summary
+from schemagen.cli import FAILED, NOT_DONE, loading
+from schemagen.cli.formats import write_findings
 from schemagen.cli.reporting import say
+from schemagen.cli.terminal import inert_line
 from schemagen.lint import all_rules
 from schemagen.lint.repeats import fold_repeats
+from schemagen.model import Finding
 from schemagen.project.baseline import Baseline
 from schemagen.project.config import Config
 from schemagen.project.config_values import OUTPUT_FORMATS
 from schemagen.project.errors import UsageError
 from schemagen.project.inventory import Inventory
 from schemagen.project.project import CheckResult, Project
+from schemagen.project.storage import as_file_text
+
+MIN_FINDINGS_FOR_A_BASELINE = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,14 +35,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--ignore", action="append", metavar="RULES", help="do not run these rules")
     parser.add_argument("--strict", action=argparse.BooleanOptionalAction, help="fail on warnings too")
     parser.add_argument("--output-format", choices=OUTPUT_FORMATS)
-    parser.add_argument(
-        "--statistics", action="store_true", help="print a count for each rule in place of the findings"
-    )
+    parser.add_argument("--statistics", action="store_true", help="print only a count for each rule")
     loading.add_baseline_argument(parser)
     parser.add_argument("--no-baseline", action="store_true", help="also show the findings that the baseline accepts")
-    parser.add_argument(
-        "--write-baseline", action="store_true", help="accept today's findings, to fail only on new ones"
-    )
+    parser.add_argument("--write-baseline", action="store_true", help="accept today's findings; only new ones fail")
     parser.add_argument("--fix", action="store_true", help="add the missing sections and entries as TODO placeholders")
     parser.add_argument("--diff", action="store_true", help="show what --fix would add, and change nothing")
     parser.add_argument("--tool", action="append", metavar="NAME", help="check or fix only this tool (repeatable)")
@@ -95,7 +99,7 @@ def _check(options: argparse.Namespace, project: Project, out: TextIO) -> int:
     config = project.config
     is_ordinary = not (options.set or options.tool or options.write_baseline or options.no_baseline)
     if is_ordinary and (result := project.unchanged_check()):
-        summary.write_report(result, Inventory(project.selection.files), options, config, out)
+        _write_report(result, Inventory(project.selection.files), options, config, out)
         return _status(result, config)
     inventory = loading.load_tools(project, with_neighbours=True)
     inventory = inventory.narrowed(set_name=options.set, tool_names=options.tool)
@@ -111,7 +115,7 @@ def _check(options: argparse.Namespace, project: Project, out: TextIO) -> int:
     project.save_cache()
 
     _say_rules_left_out(inventory, config)
-    summary.write_report(result, inventory, options, config, out)
+    _write_report(result, inventory, options, config, out)
     loading.require_some_tool(options, inventory)
     return NOT_DONE if inventory.unreadable else _status(result, config)
 
@@ -136,3 +140,61 @@ def _say_rules_left_out(inventory: Inventory, config: Config) -> None:
         return
     if left_out := [name for name in config.active_rules if all_rules()[name].needs_python]:
         say(f"note: these rules need Python source, and were left out for tools given as JSON: {', '.join(left_out)}.")
+
+
+def _write_report(
+    result: CheckResult, inventory: Inventory, options: argparse.Namespace, config: Config, out: TextIO
+) -> None:
+    """Write the findings, or their counts by rule, and for a person the closing lines."""
+    findings = result.findings
+    lines = []
+    counts = Counter(finding.rule for finding in findings).most_common()
+    if not options.statistics:
+        write_findings(findings, config.output_format, out, is_saved=options.stdin_filename is None)
+        lines = _next_steps(findings, has_baseline=config.baseline_file.exists())
+    elif config.output_format == "json":
+        out.write(as_file_text([{"rule": rule, "count": number} for rule, number in counts]))
+    else:
+        lines = [f"{number:>6,}  {rule}" for rule, number in counts]
+    if config.output_format == "text":
+        lines.append(_totals_line(result, inventory, has_server=options.server is not None))
+        out.writelines(f"{inert_line(line)}\n" for line in lines)
+
+
+def _next_steps(findings: Sequence[Finding], *, has_baseline: bool) -> list[str]:
+    """What to do about many findings at once. For a single one, its own note is enough."""
+    steps = []
+    unwritten = [each for each in findings if all_rules()[each.rule].missing_part or each.rule == "filler-text"]
+    if sum(finding.file.endswith(".py") for finding in unwritten) > 1:
+        steps.append("To write what is missing, run `schemagen draft`; `schemagen skill` teaches it to a coding agent.")
+    if len(findings) >= MIN_FINDINGS_FOR_A_BASELINE and not has_baseline:
+        steps.append("To adopt gradually, accept these with --write-baseline: only new findings will fail.")
+    return ["", *steps] if steps else []
+
+
+def _totals_line(result: CheckResult, inventory: Inventory, *, has_server: bool) -> str:
+    findings, accepted = result.findings, result.accepted
+    checked = _what_was_checked(inventory, has_server=has_server)
+    remarks = []
+    if accepted:
+        remarks.append(f"{accepted:,} in the baseline")
+    if inventory.unreadable:
+        remarks.append(f"{count(len(inventory.unreadable), 'file')} could not be read")
+    if findings:
+        severities = Counter(finding.severity for finding in findings)
+        amounts = " and ".join(count(number, severity) for severity, number in sorted(severities.items()))
+        files = count(len({finding.file for finding in findings}), "file")
+        return f"Found {amounts} in {files} ({'; '.join([f'checked {checked}', *remarks])})"
+    verdict = "Found no issues" if inventory.unreadable else "Success: no issues found"
+    return f"{verdict} in {checked} ({'; '.join(remarks)})" if remarks else f"{verdict} in {checked}"
+
+
+def _what_was_checked(inventory: Inventory, *, has_server: bool) -> str:
+    unreadable = {file.path for file in inventory.unreadable}
+    # A server is among the files under its name, which is no absolute path.
+    files = [file for file in inventory.files if file.is_absolute() and file not in unreadable]
+    if not has_server:
+        return count(len(files), "source file")
+    if not files:
+        return f"the server's {count(len(inventory.tools), 'tool')}"
+    return f"{count(len(files), 'source file')} and the server"

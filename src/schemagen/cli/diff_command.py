@@ -4,7 +4,7 @@ import argparse
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
 from schemagen._util.markdown import code_span
 from schemagen._util.paths import shown_path
@@ -26,14 +26,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, out: TextIO) -> int:
-    old, new = _read(options.old), _read(options.new)
+    old, old_tokens = _read(options.old)
+    new, new_tokens = _read(options.new)
     try:
-        changes = compare_exports(old.export, new.export)
+        changes = compare_exports(old, new)
     except NotAnExportError as error:
         files = f"{shown_path(options.old)} with {shown_path(options.new)}"
         raise UsageError(f"cannot compare {files}: {error}. Give two exports for one provider.") from None
     changes.sort(key=lambda change: list(ChangeKind).index(change.kind))
-    cost = f"Estimated tokens: {old.tokens:,} -> {new.tokens:,} ({new.tokens - old.tokens:+,})."
+    cost = f"Estimated tokens: {old_tokens:,} -> {new_tokens:,} ({new_tokens - old_tokens:+,})."
     if options.output_format == "json":
         out.write(as_file_text([change._asdict() for change in changes]))
         say(cost)
@@ -50,32 +51,24 @@ def change_line(change: Change) -> str:
     return f"{change.kind}: {subject}: {change.message}"
 
 
-class _ExportFile(NamedTuple):
-    export: Export
-    tokens: int
-
-
-def _read(path: Path) -> _ExportFile:
+def _read(path: Path) -> tuple[Export, int]:
+    """An export, and its estimated tokens."""
     data = read_json(path, _REMEDY)
     try:
-        return _ExportFile(read_export(data), tokens=tokens_of(data))
+        return read_export(data), tokens_of(data)
     except (NotAnExportError, RecursionError) as error:
         raise UsageError(f"{shown_path(path)}: not a tool export: {error}. {_REMEDY}") from None
 
 
 def _totals(changes: Sequence[Change]) -> str:
-    if not changes:
-        return "No changes."
     counts = Counter(change.kind for change in changes)
     listed = ", ".join(f"{counts[kind]} {kind}" for kind in ChangeKind)
-    return f"Changes: {listed}."
+    return f"Changes: {listed}." if changes else "No changes."
 
 
 def _table(changes: Sequence[Change]) -> list[str]:
-    if not changes:
-        return []
     lines = ["", "| Kind | Tool | Path | Change |", "|---|---|---|---|"]
     for change in changes:
         cells = map(code_span, (change.tool, change.path, change.message))
         lines.append(f"| {change.kind} | {' | '.join(cells)} |")
-    return lines
+    return lines if changes else []

@@ -58,7 +58,10 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
         _say_what_is_stale(plan, typed=options.typed)
         return FAILED
     plan.write()
-    _say_what_was_written(plan)
+    say(*(f"Wrote {shown_path(path)}" for path in plan.outdated))
+    for path in plan.leftovers:
+        say(f"Removed {shown_path(path)}" if plan.is_surely_ours(path) else _leftover_line(path, plan))
+    say(f"{count(len(plan.contents), 'file')} up to date.")
     return 0
 
 
@@ -89,13 +92,6 @@ def _say_what_has_no_tools(request: ExportRequest, inventory: Inventory, folder:
         return
     for path in ExportPlan(request, inventory, folder).leftovers:
         say(f"{shown_path(path)} is stale: the project has no tools. Delete it if that is meant.")
-
-
-def _say_what_was_written(plan: ExportPlan) -> None:
-    say(*(f"Wrote {shown_path(path)}" for path in plan.outdated))
-    for path in plan.leftovers:
-        say(f"Removed {shown_path(path)}" if plan.is_surely_ours(path) else _leftover_line(path, plan))
-    say(f"{count(len(plan.contents), 'file')} up to date.")
 
 
 def _say_what_is_stale(plan: ExportPlan, *, typed: list[str]) -> None:

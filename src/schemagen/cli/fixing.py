@@ -25,7 +25,6 @@ def fix_files(options: argparse.Namespace, project: Project) -> None:
     source = project.from_source()  # What is edited is the file, whatever importing would make of it.
     fixes = plan_fixes(source, _tools_to_fix(options, source))
     fixes.write("--fix")
-    _say_skipped(fixes)
     _say_fixed(fixes)
 
 
@@ -42,16 +41,14 @@ def fix_standard_input(options: argparse.Namespace, project: Project, out: TextI
         out.buffer.write(content)
     else:
         out.write(content.decode(errors="surrogateescape"))
-    _say_skipped(fixes)
     _say_fixed(fixes)
 
 
 def show_fixes(options: argparse.Namespace, project: Project, out: TextIO) -> int:
     """Print what `--fix` would add, as a patch, and return the exit status."""
-    if options.stdin_filename is None:
-        project = project.from_source()
-    inventory = _tools_to_fix(options, project)
-    fixes = plan_fixes(project, inventory)
+    source = project if options.stdin_filename else project.from_source()
+    inventory = _tools_to_fix(options, source)
+    fixes = plan_fixes(source, inventory)
     _say_skipped(fixes)
     for fix in fixes.files():
         write_patch(fix, out)
@@ -59,9 +56,7 @@ def show_fixes(options: argparse.Namespace, project: Project, out: TextIO) -> in
     say(f"--fix would add placeholders to {_amount(fixes)}.")
     if inventory.unreadable:
         return NOT_DONE
-    if fixes.placed:
-        return FAILED
-    return 0
+    return FAILED if fixes.placed else 0
 
 
 def _tools_to_fix(options: argparse.Namespace, project: Project) -> Inventory:
@@ -79,6 +74,7 @@ def _say_skipped(fixes: Fixes) -> None:
 
 
 def _say_fixed(fixes: Fixes) -> None:
+    _say_skipped(fixes)
     say(f"Added placeholders to {_amount(fixes)}.")
     frameworks = sorted({placed.tool.origin.framework for placed in fixes.placed} - {""})
     if frameworks:

@@ -1,27 +1,31 @@
 """Findings in each output format."""
 
+import hashlib
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
+from urllib.parse import quote
 
 from schemagen._util.paths import shown_path
-from schemagen._util.text import printable
+from schemagen._util.text import clip, printable
 from schemagen.cli.text_format import write_text
+from schemagen.lint import Rule, all_rules
 from schemagen.model import Finding
 from schemagen.project.files import repository_of
 from schemagen.project.storage import as_file_text
 
+MAX_DESCRIPTION_CHARACTERS = 1_024
 
-def write_findings(findings: Sequence[Finding], output_format: str, out: TextIO, *, is_saved: bool = True) -> None:
+
+def write_findings(findings: Sequence[Finding], output_format: str, out: TextIO, *, is_saved: bool) -> None:
     """Write findings in one of the config's output formats. `is_saved` says that the disk has the checked text."""
     if output_format == "json":
         path_of = cache(shown_path)
         out.write(as_file_text([finding.to_dict() | {"file": path_of(finding.file)} for finding in findings]))
     elif output_format == "sarif":
-        from schemagen.cli.sarif import sarif_log
-
-        out.write(as_file_text(sarif_log(findings, path_of=cache(_path_in_repository))))
+        out.write(as_file_text(_sarif_log(findings)))
     elif output_format == "github":
         path_of = cache(_path_in_repository)
         out.writelines(_annotation(finding, path_of(finding.file)) for finding in findings)
@@ -59,3 +63,55 @@ def _annotation(finding: Finding, path: str) -> str:
 
 def _escaped(text: str) -> str:
     return printable(text).replace("%", "%25")
+
+
+def _sarif_log(findings: Sequence[Finding]) -> dict[str, Any]:
+    """A SARIF 2.1.0 log, in the form that GitHub's code scanning asks for."""
+    from importlib.metadata import version  # It is slow to import.
+
+    path_of = cache(_path_in_repository)
+    rules = [_sarif_rule(all_rules()[name]) for name in sorted({finding.rule for finding in findings})]
+    occurrences: Counter[str] = Counter()
+    results = []
+    for finding in findings:
+        path = path_of(finding.file)
+        # This keeps an alert the same one when its lines move or its message is reworded.
+        identity = hashlib.sha256(ascii([finding.rule, path, finding.tool, finding.subject]).encode()).hexdigest()[:16]
+        occurrences[identity] += 1
+        results.append(_sarif_result(finding, path, fingerprint=f"{identity}:{occurrences[identity]}"))
+    run = {
+        "tool": {"driver": {"name": "schemagen", "semanticVersion": version("schemagen-tools"), "rules": rules}},
+        "columnKind": "unicodeCodePoints",
+        "results": results,
+    }
+    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+
+
+def _sarif_rule(rule: Rule) -> dict[str, Any]:
+    explanation = " ".join(rule.manual.partition("\nBad:\n")[0].split())
+    return {
+        "id": rule.name,
+        "shortDescription": {"text": rule.summary},
+        "fullDescription": {"text": clip(explanation, MAX_DESCRIPTION_CHARACTERS)},
+        "help": {"text": rule.manual, "markdown": rule.markdown},
+        "defaultConfiguration": {"level": rule.severity},
+    }
+
+
+def _sarif_result(finding: Finding, path: str, *, fingerprint: str) -> dict[str, Any]:
+    region = {
+        "startLine": finding.line,
+        "startColumn": finding.column,
+        "endLine": finding.end_line,
+        "endColumn": finding.end_column,
+    }
+    # In a message, `{0}` is a placeholder and `[text](target)` is a link.
+    text = f"{finding.message}. {finding.hint}".replace("{", "{{").replace("}", "}}").replace("](", "] (")
+    uri = Path(path).as_uri() if Path(path).is_absolute() else quote(path, errors="surrogateescape")
+    return {
+        "ruleId": finding.rule,
+        "level": finding.severity,
+        "message": {"text": text},
+        "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
+        "partialFingerprints": {"primaryLocationLineHash": fingerprint},
+    }

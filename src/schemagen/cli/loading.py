@@ -18,9 +18,7 @@ from schemagen.readers.server import parse_address
 def add_reading_arguments(parser: argparse.ArgumentParser, *, imports_by_default: bool | None) -> None:
     """Add the flags that say which tools to read, and how. A flag whose `dest` is a config key overrides that key.
 
-    Args:
-        parser: The command's parser.
-        imports_by_default: None for a command that must import the tools in order to call them.
+    `imports_by_default` is None for a command that leaves no choice: it must import the tools, or never does.
     """
     target_help = (
         "a file, a folder, a module, module:attribute or a JSON file of definitions "
@@ -39,9 +37,7 @@ def add_reading_arguments(parser: argparse.ArgumentParser, *, imports_by_default
     if imports_by_default is None:
         parser.set_defaults(server=None, header=[])
         return
-    default = "read source"
-    if imports_by_default:
-        default = "import"
+    default = "import" if imports_by_default else "read source"
     import_help = f"import the modules that hold tools, or only read their source (default: {default})"
     parser.add_argument("--import", action=argparse.BooleanOptionalAction, help=import_help)
     parser.add_argument("--server", metavar="COMMAND_OR_URL", help="read the tools that a running MCP server lists")
@@ -62,12 +58,9 @@ def add_baseline_argument(parser: argparse.ArgumentParser) -> None:
 
 
 def open_project(options: argparse.Namespace, *, importing: bool, **settings: Any) -> Project:
-    """The project that the flags name.
+    """The project that the flags name. `settings` are config keys that override the user's.
 
-    Args:
-        options: The parsed flags.
-        importing: Whether the command sends the tools somewhere, and so imports unless the user says otherwise.
-        settings: Config keys that override the user's.
+    `importing` says that the command sends the tools somewhere, and so imports unless the user says otherwise.
     """
     try:
         server = parse_address(options.server, options.header)

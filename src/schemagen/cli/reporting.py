@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from schemagen._util.extras import MissingExtraError
 from schemagen._util.text import count
 from schemagen.cli import FAILED, NOT_DONE
-from schemagen.cli.formats import write_findings
 from schemagen.cli.terminal import inert_line
+from schemagen.cli.text_format import write_text
 from schemagen.model import DefinitionError, Finding
 from schemagen.project.errors import UsageError
 from schemagen.readers.unreadable import UnreadableFile
@@ -19,7 +19,7 @@ def say(*lines: str) -> None:
 
 
 def say_findings(findings: Sequence[Finding]) -> None:
-    write_findings(findings, "text", sys.stderr)
+    write_text(findings, sys.stderr, is_saved=True)
 
 
 def say_unreadable(files: Iterable[UnreadableFile]) -> None:

@@ -25,8 +25,7 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     if options.output_format == "markdown":
         out.write(_manual_page(rules))
     elif options.name:
-        (rule,) = rules
-        out.write(f"{rule.name} ({rule.severity})\n\n{rule.manual}\n")
+        out.writelines(f"{rule.name} ({rule.severity})\n\n{rule.manual}\n" for rule in rules)
     else:
         width = max(len(rule.name) for rule in rules)
         out.writelines(f"{rule.name:{width}}  {rule.severity:7}  {rule.summary}\n" for rule in rules)

@@ -10,8 +10,6 @@ from schemagen.project.config import Config
 from schemagen.project.preview import Preview, preview_of, shown_provider
 from schemagen.project.storage import as_file_text
 
-_INDENT = "    "
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="the tool to show")
@@ -60,14 +58,13 @@ def _as_json(preview: Preview) -> dict[str, Any]:
 def _as_text(preview: Preview, config: Config) -> str:
     spec = preview.spec
     lines = [f"{spec.name} ({spec.places.shown}): {costs.cost_text(preview.tokens, preview.provider, config)}"]
-    lines += _section("Description:", preview.description.expandtabs().splitlines())
-    lines += _section("Definition:", as_file_text(preview.definition).rstrip().split("\n"))
-    lines += _section(
-        f"{spec.origin.framework} makes its own definition, and drops these lines:", preview.dropped_lines
-    )
-    lines += _section("Notes:", preview.notes)
+    sections = {
+        "Description:": preview.description.expandtabs().splitlines(),
+        "Definition:": as_file_text(preview.definition).rstrip().split("\n"),
+        f"{spec.origin.framework} makes its own definition, and drops these lines:": preview.dropped_lines,
+        "Notes:": preview.notes,
+    }
+    for heading, body in sections.items():
+        if body:
+            lines += ["", heading, *(f"    {line}" for line in body)]
     return "".join(f"{inert_line(line).rstrip()}\n" for line in lines)
-
-
-def _section(heading: str, lines: list[str]) -> list[str]:
-    return ["", heading, *(_INDENT + line for line in lines)] if lines else []

@@ -9,6 +9,4 @@ def inert_line(text: str) -> str:
     GitHub obeys a line that opens with `::`, and `##[...]` anywhere in it; Azure Pipelines obeys `##vso[...]`.
     """
     line = printable(text).replace("##[", "##\\[").replace("##vso[", "##vso\\[")
-    if line.lstrip().startswith("::"):
-        return line.replace("::", "\\::", 1)
-    return line
+    return line.replace("::", "\\::", 1) if line.lstrip().startswith("::") else line

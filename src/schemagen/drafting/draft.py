@@ -1,6 +1,7 @@
 """Write a worksheet: a table for each tool that lacks text, under the facts that a writer needs."""
 
 import ast
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
@@ -8,10 +9,11 @@ from importlib.util import decode_source
 from keyword import iskeyword
 from pathlib import Path
 
+from schemagen._util.limits import MAX_FILE_BYTES
 from schemagen._util.paths import shown_path
 from schemagen._util.text import clip, printable, to_json
+from schemagen.credentials.names import is_credential, secrecy_of
 from schemagen.credentials.text import mask_source
-from schemagen.drafting.tested_calls import calls_in_tests
 from schemagen.drafting.worksheet import ToolAddress, addresses_of, key_of
 from schemagen.lint.fixes import missing_part
 from schemagen.lint.look_alikes import look_alikes
@@ -34,6 +36,11 @@ _INTRODUCTION = """\
 #   args        What a value means, its form or unit, and where it comes from.
 """
 _SHOWN_KEYWORDS = ("format", "pattern", "minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems")
+MAX_CALLS_OF_A_TOOL = 2
+_INSTALLED = ("site-packages", "node_modules")
+_TEST_FILE = re.compile(r"test_.*\.py|.*_test\.py")
+# A call with a literal in it. After a dot, a name of one word, such as `get`, is more likely some other method.
+_CALL = re.compile(r"""(?<!\w)(?<!def )(?:(?<!\.)|(?=[^\W_]++_))(\w++)\((?=[^()]{0,200}["'\d])(?=([^()]{1,200})\))""")
 
 
 def draft(
@@ -57,7 +64,7 @@ def draft(
             wanted.setdefault(addresses[specs[position].key], (specs[position], neighbours))
 
     chosen = list(wanted.items())[:limit]
-    calls = calls_in_tests(project.config.root, [tool for _, (tool, _) in chosen])
+    calls = _calls_in_tests(project.config.root, [tool for _, (tool, _) in chosen])
     placer = Fixes(project, whole).placer
     definitions = cache(lambda file: _definitions_in(project.content_of(Path(file))))
     tables = []
@@ -69,10 +76,8 @@ def draft(
         if with_source and tool.places.file.endswith(".py"):
             source = definitions(tool.places.file).get(tool.places.definition.line, "")
             comments += [f"| {line}".rstrip() for line in mask_source(source, tool).expandtabs(4).splitlines()]
-        lines = [
-            *(f"# {printable(comment)}" for comment in comments),
-            *_table(address, tool, neighbours, findings[tool.key]),
-        ]
+        lines = [f"# {printable(comment)}" for comment in comments]
+        lines += _table(address, tool, neighbours, findings[tool.key])
         tables.append("\n" + "\n".join(lines) + "\n")
     return [_INTRODUCTION, *tables] if tables else []
 
@@ -80,11 +85,8 @@ def draft(
 def _parts(tool: ToolSpec, findings: Sequence[Finding]) -> list[str]:
     """The parts that are missing or filler, in their usual order."""
     parts = {finding.subject if finding.rule == "filler-text" else missing_part(finding, tool) for finding in findings}
-    return (
-        []
-        if tool.text_refusal
-        else [part for part in dict.fromkeys((*REQUIRABLE, *sorted(tool.require))) if part in parts]
-    )
+    ordered = dict.fromkeys((*REQUIRABLE, *sorted(tool.require)))
+    return [] if tool.text_refusal else [part for part in ordered if part in parts]
 
 
 def _in_order_of_likeness(positions: Sequence[int], nearest: Sequence[Sequence[int]]) -> Iterator[int]:
@@ -167,3 +169,35 @@ def _definitions_in(content: bytes) -> Mapping[int, str]:
     lines = text.split("\n")
     definitions = (node for node in ast.walk(parse_module(text)) if isinstance(node, FunctionNode | ast.ClassDef))
     return {node.lineno: "\n".join(lines[node.lineno - 1 : node.end_lineno]) for node in definitions}
+
+
+def _calls_in_tests(root: Path, tools: Sequence[ToolSpec]) -> dict[ToolKey, list[str]]:
+    """For each tool, sentences that show its first calls in the project's tests, which are only read."""
+    by_name = {tool.function_name: tool for tool in tools}
+    calls: dict[ToolKey, list[str]] = {}
+    for path in _test_files(root) if tools else ():
+        text = path.read_text("utf-8", errors="replace")
+        for call in _CALL.finditer(text):
+            tool = by_name.get(call[1])
+            if not tool or _may_hold_a_credential(call[2], tool):
+                continue
+            if len(calls.setdefault(tool.key, [])) < MAX_CALLS_OF_A_TOOL:
+                line = text.count("\n", 0, call.start()) + 1
+                shown = " ".join(mask_source(f"{call[1]}({call[2].strip()})", tool).split())
+                calls[tool.key].append(f"Called in {shown_path(path)}:{line} as {shown}")
+    return calls
+
+
+def _may_hold_a_credential(arguments: str, tool: ToolSpec) -> bool:
+    """An argument that is given by position has no name to tell by, so each is judged as the most secret one."""
+    values = re.findall(r"""[^\s"',=]+""", arguments)
+    return any(is_credential(value, secrecy_of(each.name)) for each in tool.parameters for value in values)
+
+
+def _test_files(root: Path) -> Iterator[Path]:
+    for folder, folders, names in os.walk(root):
+        folders[:] = sorted(name for name in folders if name[0] != "." and name not in _INSTALLED)
+        for name in sorted(filter(_TEST_FILE.fullmatch, names)):
+            path = Path(folder, name)
+            if path.is_file() and os.access(path, os.R_OK) and path.stat().st_size <= MAX_FILE_BYTES:
+                yield path

@@ -84,11 +84,9 @@ def read_worksheet(path: Path) -> list[Table]:
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        place = re.search(r"at line (\d+)", str(error))
+        line = place[1] if (place := re.search(r"at line (\d+)", str(error))) else len(lines)
         remedy = "Use plain quotes and spaces, and put text that has quotes or backslashes in '''triple quotes'''."
-        raise UsageError(
-            f"{shown_path(path)}:{place[1] if place else len(lines)}: not TOML: {error}. {remedy}"
-        ) from None
+        raise UsageError(f"{shown_path(path)}:{line}: not TOML: {error}. {remedy}") from None
     tables: list[Any] = []
     for key, value in document.items():
         if key.lower() != "tool" or not isinstance(value, list) or not all(isinstance(each, dict) for each in value):

@@ -14,7 +14,13 @@ from schemagen.lint.lexicon import is_stock_phrase
 from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, Docstring, Entry, Section, ToolSpec
 
 BEFORE_FIRST_LINE = -1
-_WRITABLE_MARKUPS = (Markup.COLON, Markup.FIELD, Markup.UNDERLINE, Markup.MARKDOWN, Markup.BOLD)
+_HEADINGS = {
+    Markup.COLON: "{title}:",
+    Markup.FIELD: "{title}:",
+    Markup.UNDERLINE: "{title}\n{underline}",
+    Markup.MARKDOWN: "## {title}",
+    Markup.BOLD: "**{title}:**",
+}
 _MARGIN_AND_BULLET = re.compile(r"\s*(?:[-*+•] +)?")
 
 
@@ -45,18 +51,15 @@ class Replacement(NamedTuple):
 Change = Addition | Replacement
 
 
-def changes_for(new: NewText, docstring: Docstring, *, indent_step: str) -> list[Change]:
-    """The changes that bring new text into a docstring or a description, where the tool's framework will send it."""
-    return list(_Planner(new, docstring, indent_step).changes())
-
-
 def is_replaceable(text: str, tool: ToolSpec) -> bool:
     """Whether a text has none of its author's own words."""
     own_names = [name for name in (tool.name, tool.own_name, tool.function_name) if name in text]
     return is_placeholder(text) or is_stock_phrase(text, own_names=own_names)
 
 
-class _Planner:
+class Planner:
+    """Finds the changes that bring new text into a docstring or a description, where its framework will send it."""
+
     def __init__(self, new: NewText, docstring: Docstring, indent_step: str) -> None:
         self._tool, self._parts, self._parameters, self._is_placeholders = new
         self._docstring = docstring
@@ -66,11 +69,9 @@ class _Planner:
         self._end = self._last_text_before(len(self._lines))
         # A framework that cuts docstrings at "Args:" still sends the Markdown headings above it.
         self._may_be_cut = self._origin.may_cut_docstrings
-        self._section_markup = self._entry_markup = _markup_of(docstring)
-        if self._may_be_cut:
-            self._section_markup = Markup.MARKDOWN
-            if self._entry_markup == Markup.MARKDOWN:
-                self._entry_markup = Markup.COLON
+        markup = _markup_of(docstring)
+        self._section_markup = Markup.MARKDOWN if self._may_be_cut else markup
+        self._entry_markup = Markup.COLON if self._may_be_cut and markup == Markup.MARKDOWN else markup
 
     def changes(self) -> Iterator[Change]:
         if SUMMARY in self._parts:
@@ -88,7 +89,7 @@ class _Planner:
                 lines = [self._body_margin(section) + line for line in self._parts[part]]
                 yield Addition(self._last_text_before(section.end), lines)
                 new_parts.remove(part)
-        args_section = self._last_args_section()
+        args_section = next((section for section in reversed(self._docstring.sections) if section.role == ARGS), None)
         if args_section:
             yield from self._entries_in(args_section)
 
@@ -123,9 +124,6 @@ class _Planner:
             yield Replacement(section.start, f" {section.inline}")
         yield from map(Replacement, range(first, self._last_text_before(section.end) + 1))
 
-    def _last_args_section(self) -> Section | None:
-        return next((section for section in reversed(self._docstring.sections) if section.role == ARGS), None)
-
     def _place_for_guidance(self) -> int:
         """The line after which guidance goes: above the entries, the examples, and all that a framework drops."""
         limits = [section.start for section in self._docstring.sections if section.role in (ARGS, EXAMPLES, REFERENCE)]
@@ -138,9 +136,8 @@ class _Planner:
         if index == len(self._lines) or self._is_top_level(index):
             return index
         starts = [section.start for section in self._docstring.sections[1:] if self._is_top_level(section.start)]
-        if earlier := [start for start in starts if start < index]:
-            return earlier[-1]
-        return min(starts, default=len(self._lines))
+        earlier = [start for start in starts if start < index]
+        return earlier[-1] if earlier else min(starts, default=len(self._lines))
 
     def _is_top_level(self, index: int) -> bool:
         return bool(self._lines[index][:1].strip())
@@ -150,9 +147,7 @@ class _Planner:
 
     def _body_margin(self, section: Section) -> str:
         margin = margin_of(self._lines[section.start])
-        if section.markup == Markup.COLON:
-            return margin + self._step
-        return margin
+        return margin + self._step if section.markup == Markup.COLON else margin
 
     def _new_section(self, part: str) -> list[str]:
         heading = _heading(team_section_name(part) or TITLES[part], self._section_markup)
@@ -161,15 +156,9 @@ class _Planner:
 
     def _new_args_section(self) -> list[str]:
         markup = self._entry_markup
-        match markup:
-            case Markup.FIELD:
-                heading, opening = [], ""
-            case Markup.UNDERLINE:
-                heading, opening = _heading("Parameters", markup), ""
-            case Markup.COLON:
-                heading, opening = _heading(TITLES[ARGS], markup), self._step
-            case _:
-                heading, opening = _heading(TITLES[ARGS], markup), "- "
+        title = "Parameters" if markup == Markup.UNDERLINE else TITLES[ARGS]
+        heading = [] if markup == Markup.FIELD else _heading(title, markup)
+        opening = {Markup.COLON: self._step, Markup.MARKDOWN: "- ", Markup.BOLD: "- "}.get(markup, "")
         return ["", *heading, *self._entry_lines(list(self._parameters), markup, opening)]
 
     def _entries_in(self, section: Section) -> Iterator[Change]:
@@ -236,26 +225,15 @@ def _row_like(row: str, entry: Entry, name: str, text: str) -> str:
 
 def _element_like(tag: Tag, entry: Entry, name: str, text: str) -> str:
     """An element for `name`, in the form of an entry's own."""
-    if tag.name == entry.name:
-        return f"<{name}>{text}</{name}>"
-    return f'<{tag.name} name="{name}">{text}{tag.closing}'
+    return f"<{name}>{text}</{name}>" if tag.name == entry.name else f'<{tag.name} name="{name}">{text}{tag.closing}'
 
 
 def _markup_of(docstring: Docstring) -> Markup:
     """The markup of the section of parameters, else that of the first standard heading."""
-    headed = [section for section in docstring.sections if section.role and section.markup in _WRITABLE_MARKUPS]
-    if not headed:
-        return Markup.COLON
-    model = next((section for section in headed if section.role == ARGS), headed[0])
-    return Markup(model.markup)
+    headed = [section for section in docstring.sections if section.role and section.markup in _HEADINGS]
+    models = [section for section in headed if section.role == ARGS] or headed
+    return Markup(models[0].markup) if models else Markup.COLON
 
 
 def _heading(title: str, markup: Markup) -> list[str]:
-    match markup:
-        case Markup.UNDERLINE:
-            return [title, "-" * len(title)]
-        case Markup.MARKDOWN:
-            return [f"## {title}"]
-        case Markup.BOLD:
-            return [f"**{title}:**"]
-    return [f"{title}:"]
+    return _HEADINGS[markup].format(title=title, underline="-" * len(title)).split("\n")

@@ -44,9 +44,7 @@ class SourceText:
 
     def line(self, number: int) -> str:
         """A line, counted from 1, without its line end. Past the end of the text it is empty."""
-        if not 1 <= number <= len(self.lines):
-            return ""
-        return self.lines[number - 1].rstrip("\r\n")
+        return self.lines[number - 1].rstrip("\r\n") if 1 <= number <= len(self.lines) else ""
 
     def offset(self, line: int, characters: int = 0) -> int:
         """The offset of the place that is so many characters into a line."""
@@ -62,7 +60,5 @@ class SourceText:
 
     def newline_near(self, number: int) -> str:
         """The line end of this line or, if it has none, of the first."""
-        for candidate in (number, 1):
-            if ending := self.lines[candidate - 1].removeprefix(self.line(candidate)):
-                return ending
-        return "\n"
+        own, first = (self.lines[each - 1].removeprefix(self.line(each)) for each in (number, 1))
+        return own or first or "\n"

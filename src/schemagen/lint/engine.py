@@ -11,7 +11,6 @@ from schemagen.model import Finding, Severity
 Severities = Mapping[str, Severity]
 """The severities that a team has given to some rules, in place of their own."""
 
-_SEVERITIES: dict[str, Severity] = {"error": "error", "warning": "warning"}
 # With one of these there is no definition to send, whatever a team calls it.
 _ALWAYS_ERRORS = ("duplicate-name", "provider-limit", "invalid-schema")
 
@@ -34,22 +33,19 @@ def blocking_rules(severities: Severities) -> list[Rule]:
     """The rules that may give an error, and so keep a set from being defined."""
     if not severities:
         return list(error_rules().values())
-    return [
-        rule
-        for name, rule in all_rules().items()
-        if name in _ALWAYS_ERRORS or severities.get(name, rule.severity) == "error"
-    ]
+    rules = all_rules().items()
+    return [rule for name, rule in rules if name in _ALWAYS_ERRORS or severities.get(name, rule.severity) == "error"]
 
 
 def parse_severities(table: Mapping[str, str]) -> dict[str, Severity]:
     """Check a table from rule names to "error" or "warning". Raises `ValueError`."""
-    severities = {}
+    severities: dict[str, Severity] = {}
     for written, severity in table.items():
         name = written.lower().replace("_", "-")
         if name not in all_rules():
             suggestion = did_you_mean(name, all_rules())
             raise ValueError(f'unknown rule "{written}".{suggestion} Run `schemagen rule` for the list')
-        if str(severity).lower() not in _SEVERITIES:
+        if str(severity).lower() not in ("error", "warning"):
             raise ValueError(f'expected "error" or "warning" for {name}, got {severity!r:.60}')
-        severities[name] = _SEVERITIES[severity.lower()]
+        severities[name] = "error" if severity.lower() == "error" else "warning"
     return severities

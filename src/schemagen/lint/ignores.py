@@ -30,12 +30,9 @@ def ignore_comments(text: str) -> tuple[IgnoreComment, ...]:
         if token.type == tokenize.COMMENT and (match := _COMMENT.search(token.string)):
             line, column = token.start
             span = Span.at(line, column + match.start() + 1, length=len(match[0]))
-            comments.append(IgnoreComment(span, _rule_names(match[1])))
+            rules = None if match[1] is None else tuple(re.findall(r"[^\s,]+", match[1].lower().replace("_", "-")))
+            comments.append(IgnoreComment(span, rules))
     return tuple(comments)
-
-
-def _rule_names(listed: str | None) -> tuple[str, ...] | None:
-    return None if listed is None else tuple(re.findall(r"[^\s,]+", listed.lower().replace("_", "-")))
 
 
 class IgnoreFilter:
@@ -49,8 +46,6 @@ class IgnoreFilter:
 
     def hides(self, finding: Finding) -> bool:
         """Whether a comment hides this finding. Every comment that does counts as used."""
-        if not self._comments:
-            return False
         is_hidden = False
         for line in finding.comment_lines:
             comment = self._comments.get((finding.file, line))
@@ -72,14 +67,9 @@ class IgnoreFilter:
                 yield Unresolved("this ignore comment hides nothing", file, comment.span, code="ignore")
             for rule in comment.rules or ():
                 if rule not in all_rules():
-                    yield Unresolved(_unknown_rule_message(rule), file, comment.span, code="ignore", subject=rule)
+                    advice = f'; perhaps "{meant}"' if (meant := nearest(rule, all_rules())) else ""
+                    reason = f'this ignore comment names no rule: "{rule}"{advice}'
+                    yield Unresolved(reason, file, comment.span, code="ignore", subject=rule)
                 elif rule in active_rules and rule not in hidden:
                     reason = f"this ignore comment hides no {rule} finding"
                     yield Unresolved(reason, file, comment.span, code="ignore", subject=rule)
-
-
-def _unknown_rule_message(rule: str) -> str:
-    message = f'this ignore comment names no rule: "{rule}"'
-    if meant := nearest(rule, all_rules()):
-        return f'{message}; perhaps "{meant}"'
-    return message

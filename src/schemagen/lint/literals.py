@@ -57,7 +57,9 @@ class StringSite:
         self._runs: list[_Run] = []
         self.value = ""
         for piece in self._pieces:
-            for run in (_RAW_RUN if _is_raw(piece) else _RUN).finditer(source.text, *piece.span("body")):
+            for run in (_RAW_RUN if "r" in piece["prefix"].lower() else _RUN).finditer(
+                source.text, *piece.span("body")
+            ):
                 if text := _value_of(run):
                     self._runs.append(_Run(len(self.value), *run.span(), piece))
                     self.value += text
@@ -144,7 +146,7 @@ class StringSite:
 
     def _takes_line_ends(self, piece: re.Match[str]) -> bool:
         """Whether a literal has, or is to get, triple quotes. Any other goes on in more literals, one to a line."""
-        return self._is_docstring or len(piece["quote"]) == 3 or _is_raw(piece)
+        return self._is_docstring or len(piece["quote"]) == 3 or "r" in piece["prefix"].lower()
 
     def _spelt(self, text: str, piece: re.Match[str]) -> str:
         """Source for a text that is put inside a literal."""
@@ -160,10 +162,9 @@ class StringSite:
 def new_docstring(source: SourceText, body: Span, definition: Span, lines: Sequence[str]) -> TextEdit:
     """Give a docstring to a definition that has none."""
     newline = source.newline_near(definition.line)
-    indent, step = source.indent_at(body)
+    body_indent, step = source.indent_at(body)
     has_own_line = source.line(body.line)[: body.column - 1].isspace()
-    if not has_own_line:
-        indent = source.indent_at(definition)[0] + step
+    indent = body_indent if has_own_line else source.indent_at(definition)[0] + step
     text = _indented([_escaped(line, '"""', source) for line in lines], indent).lstrip()
     docstring = f'{indent}"""{text}\n{indent}"""\n'.replace("\n", newline)
     if has_own_line:
@@ -228,10 +229,6 @@ def _replaced(change: Replacement, line: str, end: int) -> TextEdit:
     # Its tabs were spaces when it was read.
     *_, old = re.finditer(r"\s*".join(map(re.escape, re.split(" +", change.old))), line)
     return TextEdit(end - len(line) + old.start(), change.new, removed=len(old[0]))
-
-
-def _is_raw(piece: re.Match[str]) -> bool:
-    return "r" in piece["prefix"].lower()
 
 
 def _value_of(run: re.Match[str]) -> str:

@@ -9,7 +9,7 @@ from schemagen.docstrings import SectionConventions, parse_docstring
 from schemagen.docstrings.guidance import body_of
 from schemagen.docstrings.lines import clean_lines
 from schemagen.docstrings.vocabulary import is_placeholder
-from schemagen.lint.additions import Addition, NewText, changes_for
+from schemagen.lint.additions import Addition, NewText, Planner
 from schemagen.lint.edits import SourceText, TextEdit
 from schemagen.lint.literals import StringSite, new_docstring, new_item
 from schemagen.model import Docstring, ToolSpec
@@ -100,7 +100,7 @@ class Placer:
             raise NotPlacedError(f"its text is in {shown_path(place.file)}, which is not among the files asked for")
         step = source.indent_at(place.span)[1]
         if place.holder is Holder.BODY:
-            changes = changes_for(new, tool.docstring, indent_step=step)
+            changes = Planner(new, tool.docstring, step).changes()
             lines = [line for change in changes if isinstance(change, Addition) for line in change.lines]
             if source.line(place.span.line - 1).endswith("\\"):
                 raise NotPlacedError(_NO_SAFE_PLACE)
@@ -110,15 +110,14 @@ class Placer:
         # The spec's text may be trimmed or masked, or have the values of an f-string in it.
         is_as_written = tuple(clean_lines(site.value)) == tool.docstring.lines
         before = tool.docstring if is_as_written else self._parsed(site.value, new)
-        edits = site.edits(changes_for(new, before, indent_step=step))
+        edits = site.edits(list(Planner(new, before, step).changes()))
         try:
             after = site.value_after(edits)
         except SyntaxError:
             raise NotPlacedError(_NO_SAFE_PLACE) from None
-        # Real text is judged by reading the tool again, which tells more.
-        if new.is_placeholders and not _holds_places(
-            new, self._parsed(site.value_after([]), new), self._parsed(after, new)
-        ):
+        if not new.is_placeholders:
+            return edits  # Real text is judged by reading the tool again, which tells more.
+        if not _holds_places(new, self._parsed(site.value_after([]), new), self._parsed(after, new)):
             raise NotPlacedError(_NO_SAFE_PLACE)
         return edits
 

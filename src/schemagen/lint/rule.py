@@ -1,4 +1,4 @@
-"""What a rule is: a generator of problems, whose docstring is its manual.
+"""What a rule is: a generator of problems, whose docstring is its manual. And the words that messages share.
 
 A rule judges one tool, one parameter or a whole set. It lists what it `needs`, and is never shown a tool of which that
 could not be read.
@@ -19,6 +19,7 @@ from schemagen.model.problems import Problem
 
 TEAM_SECTIONS = "sections"
 """The `missing_part` of the rule that asks for a team's own sections."""
+MAX_QUOTED_CHARACTERS = 90
 
 
 class Thresholds(NamedTuple):
@@ -105,7 +106,8 @@ class Rule(NamedTuple):
     severity: Severity
     check: Check
     docstring: str = ""
-    needs: frozenset[Need] = frozenset()
+    needs_python: bool = False
+    """Whether it leaves out the tools that are written as JSON."""
     missing_part: str | None = None
     """The docstring part whose absence it reports. Only such errors can be ignored, baselined or fixed."""
     misleads: bool = False
@@ -114,11 +116,6 @@ class Rule(NamedTuple):
     """Whether what it finds in one tool may depend on the other tools of the set."""
     judges_set: bool = False
     """Whether it is about a whole set, so that its finding stands at whichever tool tips the balance."""
-
-    @property
-    def needs_python(self) -> bool:
-        """Whether it leaves out the tools that are written as JSON."""
-        return Need.PYTHON in self.needs
 
     @property
     def manual(self) -> str:
@@ -162,7 +159,13 @@ def parameter_rule(
     """Make a rule, named after the function, that judges each parameter."""
 
     def check(judge: ParameterCheck, context: RuleContext) -> Iterator[Problem]:
-        for parameter in _parameters_that_have(needs, context.parameters):
+        parameters = context.parameters
+        for need in needs:
+            if need in _TOOL_TESTS:
+                parameters = [parameter for parameter in parameters if _TOOL_TESTS[need](parameter.tool)]
+            else:
+                parameters = [parameter for parameter in parameters if _PARAMETER_TESTS[need](parameter.spec)]
+        for parameter in parameters:
             yield from judge(parameter)
 
     return partial(_rule_for, check, severity, needs, **facts)
@@ -180,7 +183,7 @@ def set_rule(severity: Severity, *, needs: Collection[Need], **facts: Unpack[_Fa
 
 def _rule_for(check: Callable[..., Any], severity: Severity, needs: Collection[Need], judge: Any, **facts: Any) -> Rule:
     name = judge.__name__.replace("_", "-")
-    return Rule(name, severity, partial(check, judge), judge.__doc__ or "", frozenset(needs), **facts)
+    return Rule(name, severity, partial(check, judge), judge.__doc__ or "", Need.PYTHON in needs, **facts)
 
 
 def _tools_that_have(needs: Collection[Need], tools: Sequence[ToolSpec]) -> Sequence[ToolSpec]:
@@ -195,10 +198,24 @@ def _tools_that_have(needs: Collection[Need], tools: Sequence[ToolSpec]) -> Sequ
     return tools
 
 
-def _parameters_that_have(needs: Collection[Need], parameters: list[ToolParameter]) -> list[ToolParameter]:
-    for need in needs:
-        if need in _TOOL_TESTS:
-            parameters = [parameter for parameter in parameters if _TOOL_TESTS[need](parameter.tool)]
-        else:
-            parameters = [parameter for parameter in parameters if _PARAMETER_TESTS[need](parameter.spec)]
-    return parameters
+def excerpt(words: str) -> str:
+    """An author's words as a message quotes them: on one line, and not too long. No word is cut in two."""
+    line = " ".join(words.split())
+    if len(line) <= MAX_QUOTED_CHARACTERS:
+        return line
+    return re.sub(r"(?a)\b\w{1,40}$", "", line[: MAX_QUOTED_CHARACTERS - 2]).rstrip() + "..."
+
+
+def by_form(tool: ToolSpec, *, python: str, json: str) -> str:
+    """The wording that suits the form in which a tool is written."""
+    return python if tool.origin.is_python else json
+
+
+def or_adapt(hint: str, tool: ToolSpec) -> str:
+    """A hint, followed by the line that makes the tool's framework send our whole definition, if there is one."""
+    if not tool.origin.adapter:
+        return hint
+    return (
+        f"{hint} Or give it to {tool.origin.framework} as tools=adapt([{tool.function_name}]), "
+        f"after: from schemagen.adapters.{tool.origin.adapter} import adapt"
+    )

@@ -9,8 +9,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from schemagen.lsp.actions import quick_fixes
-from schemagen.lsp.diagnostics import diagnostics_of, hover_at
+from schemagen.lsp.answers import diagnostics_of, hover_at, quick_fixes
 from schemagen.lsp.documents import Document
 from schemagen.lsp.workspace import FileReport, Workspace
 
@@ -122,9 +121,7 @@ class Server(LanguageServer):
 
     def _hover(self, params: types.HoverParams) -> types.Hover | None:
         document = self._documents.get(params.text_document.uri)
-        if document is None:
-            return None
-        return hover_at(self._report_on(document), params.position)
+        return hover_at(self._report_on(document), params.position) if document else None
 
     def _code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
         document = self._documents.get(params.text_document.uri)
@@ -137,6 +134,4 @@ class Server(LanguageServer):
 def _path_of(uri: str | None) -> Path | None:
     """The real path of a `file:` URI; None for any other, such as an editor's untitled buffer."""
     path = uri and to_fs_path(uri)
-    if not path:
-        return None
-    return Path(os.path.realpath(path))
+    return Path(os.path.realpath(path)) if path else None

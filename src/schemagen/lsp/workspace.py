@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,13 +16,12 @@ from schemagen.readers.unreadable import UnreadableFile
 from schemagen.source.layout import project_root
 
 
-@dataclass
-class FileReport:
+class FileReport(NamedTuple):
     """What is known of one open file."""
 
     config: Config | None = None
-    findings: list[Finding] = field(default_factory=list)
-    tools: list[ProjectTool] = field(default_factory=list)
+    findings: Sequence[Finding] = ()
+    tools: Sequence[ProjectTool] = ()
     unreadable: UnreadableFile | None = None
     failure: str | None = None
     """Why its project could not be checked, such as a fault in the config."""
@@ -82,16 +81,12 @@ class Workspace:
 
     def _open_scope(self, path: Path) -> _Scope:
         """Find a file's project, and make its `Project` unless one with today's config is there."""
-        config = replace(_config_near(path), importing=False)
+        with contextlib.chdir(next(parent for parent in path.parents if parent.is_dir())):
+            config = replace(load_config({}), importing=False)  # As `check` would find it in the file's folder.
         root = self._root_of(path, config)
-        if root is None:  # The folder may be a whole home, so it is neither searched nor written to.
-            scope = _Scope(path.parent, only_file=path)
-            config = replace(config, cache=False)
-        elif os.path.lexists(path):
-            scope = _Scope(root, only_file=None)
-        else:
-            scope = _Scope(root, only_file=path)
-        config = replace(config, root=scope.root)
+        scope = _Scope(root or path.parent, only_file=None if root and os.path.lexists(path) else path)
+        # Without a root, the folder may be a whole home, so it is neither searched nor written to.
+        config = replace(config, root=scope.root, cache=config.cache and root is not None)
         if not (config.paths or config.sets or scope.only_file):
             config = replace(config, paths=(".",))
         if scope not in self._projects or self._projects[scope].config != config:
@@ -106,10 +101,8 @@ class Workspace:
         return project_root(path.parent) or max(holders, default=None)
 
     def _new_project(self, scope: _Scope, config: Config) -> Project:
-        if scope.only_file:
-            project = Project([str(scope.only_file)], config)
-        else:
-            project = Project([], config)
+        project = Project([str(scope.only_file)] if scope.only_file else [], config)
+        if not scope.only_file:
             # Only facts about saved files are stored, so the next start is made quick before any text is laid over.
             project.load()
             project.save_cache()
@@ -118,23 +111,14 @@ class Workspace:
         return project
 
 
-def _config_near(path: Path) -> Config:
-    """The config that `check` would use in a file's folder. An editor may have been started anywhere."""
-    folder = next(parent for parent in path.parents if parent.is_dir())
-    with contextlib.chdir(folder):
-        return load_config({})
-
-
 def _reports(project: Project, paths: Collection[Path]) -> dict[Path, FileReport]:
-    reports = {str(path): FileReport(project.config) for path in paths}
     inventory = project.load(with_neighbours=True, focus=frozenset(paths))
-    for finding in project.check_unfolded(inventory).findings:
-        if finding.file in reports:
-            reports[finding.file].findings.append(finding)
-    for tool in inventory.tools:
-        if tool.key.file in reports:
-            reports[tool.key.file].tools.append(tool)
-    for file in inventory.unreadable:
-        if str(file.path) in reports:
-            reports[str(file.path)].unreadable = file
-    return {Path(file): report for file, report in reports.items()}
+    findings = project.check_unfolded(inventory).findings
+    unreadable = {file.path: file for file in inventory.unreadable}
+    reports = {}
+    for path in paths:
+        file = str(path)
+        tools = [tool for tool in inventory.tools if tool.key.file == file]
+        own_findings = [finding for finding in findings if finding.file == file]
+        reports[path] = FileReport(project.config, own_findings, tools, unreadable.get(path))
+    return reports

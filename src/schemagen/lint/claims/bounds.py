@@ -6,14 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from schemagen.lint.claims.defaults import is_stand_in
-from schemagen.lint.claims.sentences import (
-    NUMBER,
-    before_any_list,
-    format_number,
-    parse_number,
-    words_after,
-    words_before,
-)
+from schemagen.lint.claims.sentences import NUMBER, before_any_list, parse_number, words_after, words_before
 from schemagen.lint.parameter import ToolParameter
 from schemagen.model import Schema
 
@@ -70,13 +63,13 @@ def stated_range(text: str) -> StatedRange | None:
     text = before_any_list(text)
     if not re.search(r"\d", text):
         return None
-    matches: list[re.Match[str]] = []
-    for pattern in (_RANGE, _INTERVAL, _UPPER, _LOWER):
-        matches += filter(_is_a_limit_of_the_parameter, re.finditer(pattern, text))
+    candidates = (match for pattern in (_RANGE, _INTERVAL, _UPPER, _LOWER) for match in re.finditer(pattern, text))
+    matches = list(filter(_is_a_limit_of_the_parameter, candidates))
     if not matches or any(re.match(_HAS_CONDITION, words_after(match)) for match in matches):
         return None
-    lows = _numbers(matches, "low") | _numbers(matches, "from")
-    highs = _numbers(matches, "high")
+    ends = [(end, parse_number(number)) for match in matches for end, number in match.groupdict().items() if number]
+    lows = {number for end, number in ends if end in ("low", "from")}
+    highs = {number for end, number in ends if end == "high"}
     if len(lows) > 1 or len(highs) > 1:
         return None
     found = StatedRange(_words_of(matches), low=min(lows, default=None), high=min(highs, default=None))
@@ -93,11 +86,6 @@ def _is_a_limit_of_the_parameter(match: re.Match[str]) -> bool:
         return False
     is_in_first_sentence = len(before) == match.start()
     return is_in_first_sentence or re.fullmatch(_LEADS_TO_A_LIMIT, before) is not None
-
-
-def _numbers(matches: list[re.Match[str]], group: str) -> set[float]:
-    written = [match.groupdict().get(group) for match in matches]
-    return {parse_number(number) for number in written if number}
 
 
 def _words_of(matches: list[re.Match[str]]) -> str:
@@ -134,6 +122,11 @@ def enforced_range(schema: Schema) -> StatedRange:
     if high is not None:
         return StatedRange(f"{format_number(high)} or less", low, high)
     return StatedRange(f"any {schema['type']}", low, high)
+
+
+def format_number(number: float) -> str:
+    """A number as a person would write it: 100, not 100.0."""
+    return str(number).removesuffix(".0")
 
 
 def _bound(schema: Schema, inclusive: str, exclusive: str, step: int) -> float | None:

@@ -102,6 +102,11 @@ def contradicted_default(text: str, default: object, *, choices: Collection[str]
     return None
 
 
+def _read(match: re.Match[str]) -> StatedDefault:
+    value = match["quoted"] or match["number"] or match["word"] or ""
+    return StatedDefault(match[0], value, match["quoted"] is not None, words_before(match), words_after(match))
+
+
 def _stated_defaults(text: str) -> Iterator[StatedDefault]:
     for match in re.finditer(_VALUE_AFTER, text):
         yield _read(match)
@@ -112,16 +117,6 @@ def _stated_defaults(text: str) -> Iterator[StatedDefault]:
         # In "as a child of the target (default)", the last word is no value.
         if not match["word"] or re.search(_LEADS_TO_A_VALUE, stated.preceding):
             yield stated._replace(words=stated.words.rstrip(",;"), following="")
-
-
-def _read(match: re.Match[str]) -> StatedDefault:
-    return StatedDefault(
-        words=match[0],
-        value=match["quoted"] or match["number"] or match["word"] or "",
-        is_quoted=match["quoted"] is not None,
-        preceding=words_before(match),
-        following=words_after(match),
-    )
 
 
 def _compare(stated: StatedDefault, default: object, text: str, choices: Collection[str]) -> bool | None:

@@ -44,8 +44,3 @@ def before_any_list(text: str) -> str:
 
 def parse_number(written: str) -> float:
     return float(re.sub(_GROUP_SEPARATOR, "", written))
-
-
-def format_number(number: float) -> str:
-    """A number as a person would write it: 100, not 100.0."""
-    return str(number).removesuffix(".0")

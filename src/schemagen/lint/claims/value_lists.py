@@ -79,20 +79,15 @@ def unenforced_values(parameter: ToolParameter) -> tuple[str, ...] | None:
 @lru_cache(maxsize=4096)  # The source reader asks, and then the rule.
 def listed_values(text: str, name: str, default: str) -> tuple[str, ...]:
     """The values that the text of the parameter `name` lists as its only ones; empty if it lists none."""
-    text = text[:MAX_JUDGED_CHARACTERS]
-    text = re.sub(_OR_NONE, "", text)
+    text = re.sub(_OR_NONE, "", text[:MAX_JUDGED_CHARACTERS])
     if not re.search(r"[,|/、，或]|\sor\s|\n", text):
         return ()
     for values in _lists_in(text, last_word(name), default):
-        if _may_be_whole(values, name, default) and not re.search(_OPEN_LIST, text):
+        has_default = not default or default.casefold() in map(str.casefold, values)
+        # A list that holds the name is one of parameters, as in "one of id or url".
+        if len(values) > 1 and name not in values and has_default and not re.search(_OPEN_LIST, text):
             return tuple(values)
     return ()
-
-
-def _may_be_whole(values: list[str], name: str, default: str) -> bool:
-    """Whether a list can be all the values, and is not one of parameters ("one of id or url")."""
-    has_default = not default or default.casefold() in map(str.casefold, values)
-    return len(values) > 1 and name not in values and has_default
 
 
 def _lists_in(text: str, noun: str, default: str) -> Iterator[list[str]]:

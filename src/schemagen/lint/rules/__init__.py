@@ -7,20 +7,8 @@ from importlib import import_module
 from schemagen.lint.rule import Rule
 
 # Errors have files of their own, so that building a Toolset need not load the warnings and their word lists.
-_ERROR_FAMILIES = ("completeness", "correctness", "schemas")
-_WARNING_FAMILIES = (
-    "contradictions",
-    "references",
-    "delivery",
-    "naming",
-    "likeness",
-    "wording",
-    "values",
-    "parameters",
-    "behaviour",
-    "size",
-    "unread",
-)
+_ERROR_FAMILIES = ("completeness", "correctness")
+_WARNING_FAMILIES = "contradictions references delivery likeness wording parameters behaviour size unread".split()
 
 
 @cache

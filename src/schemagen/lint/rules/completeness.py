@@ -8,9 +8,8 @@ from schemagen._util.text import identifiers
 from schemagen.docstrings import team_section_name
 from schemagen.docstrings.guidance import body_of
 from schemagen.docstrings.vocabulary import is_placeholder
-from schemagen.lint.hints import by_form
 from schemagen.lint.parameter import ToolParameter
-from schemagen.lint.rule import TEAM_SECTIONS, Need, RuleContext, parameter_rule, tool_rule
+from schemagen.lint.rule import TEAM_SECTIONS, Need, RuleContext, by_form, parameter_rule, tool_rule
 from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, TextRefusal, ToolSpec
 from schemagen.model.problems import ToolProblem
 

@@ -4,14 +4,12 @@ import re
 from collections.abc import Iterator
 
 from schemagen._util.text import to_json
-from schemagen.lint.claims.bounds import StatedRange, enforced_range, unenforced_range
+from schemagen.lint.claims.bounds import StatedRange, enforced_range, format_number, unenforced_range
 from schemagen.lint.claims.defaults import contradicted_default, is_stand_in, opens_as_optional, says_it_may_be_left_out
-from schemagen.lint.claims.sentences import format_number
 from schemagen.lint.claims.value_lists import listed_values
-from schemagen.lint.hints import by_form, excerpt
 from schemagen.lint.lexicon import last_word
 from schemagen.lint.parameter import ToolParameter, items_of
-from schemagen.lint.rule import Need, parameter_rule
+from schemagen.lint.rule import Need, by_form, excerpt, parameter_rule
 from schemagen.model.problems import ToolProblem
 from schemagen.model.spec import Handling
 

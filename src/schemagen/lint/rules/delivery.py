@@ -7,10 +7,9 @@ from itertools import takewhile
 from schemagen._util.text import identifiers, to_json
 from schemagen.docstrings.entries import lines_of
 from schemagen.docstrings.roles import GUIDANCE, TITLES
-from schemagen.lint.hints import excerpt, or_adapt
 from schemagen.lint.lexicon import content_words
 from schemagen.lint.parameter import ToolParameter
-from schemagen.lint.rule import Need, RuleContext, tool_rule
+from schemagen.lint.rule import Need, RuleContext, excerpt, or_adapt, tool_rule
 from schemagen.model import ARGS, EXAMPLES, ToolSpec
 from schemagen.model.problems import ToolProblem
 

@@ -1,18 +1,31 @@
-"""Tools that a model could take for one another. The work stays near linear in the number of tools."""
+"""Names and summaries that do not tell a tool from others. The work stays near linear in the number of tools."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from schemagen._util.text import name_words, words
-from schemagen.lint.lexicon import CONTRASTS, GRAMMAR, SYNONYMS, content_words, meaning_of, stem
+from schemagen.lint.lexicon import (
+    CONTRASTS,
+    EMPTY_NOUNS,
+    EMPTY_VERBS,
+    GRAMMAR,
+    RECORD_NOUNS,
+    SYNONYMS,
+    content_words,
+    meaning_of,
+    stem,
+)
 from schemagen.lint.look_alikes import SUMMARY_ALONE, look_alikes, meanings_in
 from schemagen.lint.rule import Need, RuleContext, set_rule
 from schemagen.model import ToolSpec
 from schemagen.model.problems import ToolProblem
 
+MIN_TOOLS_FOR_A_CONVENTION = 5
+MAX_EXCEPTIONS = 2
 MAX_CANDIDATES = 20
 """Each tool is compared with a bounded number of others, however many read alike."""
 MAX_WORDS_OF_A_SHORT_SUMMARY = 6
@@ -23,6 +36,60 @@ _DIRECTIONS = frozenset({"to", "from", "into", "2", "for", "by", "of", "in"})
 # These tell a name from an earlier one, and tell a model nothing of when to choose it.
 _EDITIONS = frozenset("advanced alt alternative better enhanced improved optimized robust smart".split())
 _HINT = 'Merge them, or say in each one\'s "Do not use:" when to use the other.'
+
+
+@set_rule("warning", needs=[Need.NAME])
+def vague_name(context: RuleContext) -> Iterator[ToolProblem]:
+    """The name says nothing of what the tool does, or breaks the case convention of its set.
+
+    `order`, `fileOps` and `do_something` match every request or none. A product's own command, such as `hset`, is a
+    good name, and so is `order` for a tool whose `action` parameter gives the verb.
+
+    Bad:
+        @tool
+        def handle_file(path: str): ...
+
+    Good:
+        @tool
+        def read_file(path: str): ...
+    """
+    usual_case = _usual_case(context)
+    for tool in context.tools:
+        case = _case_of(tool.own_name)
+        if _says_nothing(tool):
+            hint = 'Name the action and its object, as in "read_file".'
+            yield ToolProblem(tool, "has a name that does not say what it does", hint)
+        elif usual_case and case and case != usual_case:
+            hint = f"Write it in {usual_case}, or a model may call it so."
+            yield ToolProblem(tool, f"is {case} where the other tools are {usual_case}", hint)
+
+
+def _says_nothing(tool: ToolSpec) -> bool:
+    words = name_words(tool.name)
+    if len(words) == 1 and words[0] in (*RECORD_NOUNS, "run", "execute"):
+        return not any(parameter.name in ("action", "operation", "code", "command") for parameter in tool.parameters)
+    is_empty = all(word in EMPTY_VERBS or word in EMPTY_NOUNS for word in words)
+    return bool(words) and (is_empty or (len(words) == 2 and words[0] in ("do", "handle")))
+
+
+def _case_of(name: str) -> str | None:
+    """A name's case convention; None for a single word, which fits any."""
+    if "_" in name:
+        return "snake_case"
+    if "-" in name:
+        return "kebab-case"
+    return "camelCase" if re.search("[a-z][A-Z]", name) else None
+
+
+def _usual_case(context: RuleContext) -> str | None:
+    """The convention that all but a very few of the names follow. The tools of a library need not share one."""
+    if context.is_library:
+        return None
+    cases = Counter(case for tool in context.tools if (case := _case_of(tool.own_name)))
+    for case, followers in cases.most_common(1):
+        if followers >= MIN_TOOLS_FOR_A_CONVENTION and cases.total() - followers <= MAX_EXCEPTIONS:
+            return case
+    return None
 
 
 class _Summary(NamedTuple):
@@ -163,9 +230,10 @@ def _read_alike(first: _Summary, second: _Summary, similarity: float) -> bool:
 @lru_cache(maxsize=4096)
 def _differ_to_the_point(first: _Summary, second: _Summary) -> bool:
     """Whether the little that differs between two summaries is what sets the tools apart."""
-    if _differ_in_number(first, second):
-        return True
-    first_name, second_name = _name_meanings(first), _name_meanings(second)
+    has_same_stems = list(map(stem, name_words(first.name))) == list(map(stem, name_words(second.name)))
+    if has_same_stems and words(first.text) != words(second.text):
+        return True  # One is for one thing and the other for many, as both their names and their summaries say.
+    first_name, second_name = (content_words(" ".join(name_words(each.name)), GRAMMAR) for each in (first, second))
     differing = first.meanings ^ second.meanings
     is_reversed = _meaning_of_name(first.name) != _meaning_of_name(second.name) and first_name == second_name
     if is_reversed and all(_DIRECTIONS.intersection(name_words(each.name)) for each in (first, second)):
@@ -187,16 +255,6 @@ def _differ_to_the_point(first: _Summary, second: _Summary) -> bool:
     telling_words = (first_name ^ second_name) | content_words(" ".join(proper_nouns)) | CONTRASTS
     telling_words |= _qualifiers(first, first_name) | _qualifiers(second, second_name)
     return not differing.isdisjoint(telling_words)
-
-
-def _differ_in_number(first: _Summary, second: _Summary) -> bool:
-    """Whether one tool is for one thing and the other for many, as both their names and their summaries say."""
-    has_same_stems = list(map(stem, name_words(first.name))) == list(map(stem, name_words(second.name)))
-    return has_same_stems and words(first.text) != words(second.text)
-
-
-def _name_meanings(summary: _Summary) -> set[str]:
-    return content_words(" ".join(name_words(summary.name)), GRAMMAR)
 
 
 def _qualifiers(summary: _Summary, name_meanings: set[str]) -> set[str]:
