@@ -62,11 +62,12 @@ def test_the_words_are_the_frameworks(project, framework, layout):
     )
 
 
+@pytest.mark.parametrize("own", ["Six digits.", "On the receipt."])
 @pytest.mark.parametrize("framework", FRAMEWORKS)
-def test_of_an_entry_and_a_field_the_framework_sends_one(project, framework):
+def test_of_an_entry_and_a_field_the_framework_sends_one(project, framework, own):
     opening, expression = FRAMEWORKS[framework]
     text = f"Fetch one order.\n\n{ARGS}\n".replace("\n", "\n    ")
-    function = f'def get_order(number: int = Field(description="Six digits.")) -> str:\n    """{text}"""\n'
+    function = f'def get_order(number: int = Field(description="{own}")) -> str:\n    """{text}"""\n'
     path = project.write("tools.py", f"from pydantic import Field\n{opening}\n{function}")
     _, schema = eval(expression, {"run": asyncio.run, **vars(import_path(path))})
     (served,) = project.run("export", "--provider=anthropic", "--as-served", "--require=none").json()

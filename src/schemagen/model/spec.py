@@ -22,6 +22,8 @@ class Parameter(NamedTuple):
     described: bool = True
     placeholder: bool = False
     """Whether a TODO stands where its description belongs."""
+    has_own_text: bool = False
+    """Whether its annotation or `Field` describes it, whatever the docstring says."""
     annotated: bool = True
     unsupported: str | None = None
     """Why its type has no JSON form."""

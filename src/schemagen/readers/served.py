@@ -83,9 +83,11 @@ def _with_sent_texts(spec: ToolSpec, unparsed: Collection[Entry]) -> Schema:
         for entry in [each for each in entries if each.name in (parameter.name, *parameter.keys)]:
             # A parameter's own text stands before its entry, and that of its class after it.
             own, found, rest = text.partition(f"\n{entry.text}\n")
-            if found and entry not in unparsed and prefers_entries:
+            if not found or (parameter.has_own_text and not own):  # The two say the same, and were merged.
+                continue
+            if entry not in unparsed and prefers_entries:
                 text = found + rest
-            elif found and (entry in unparsed or own):
+            elif entry in unparsed or own:
                 text = f"{own}\n{rest}"
         properties[parameter.key] = node | {"description": text.strip()}
         if not text.strip():

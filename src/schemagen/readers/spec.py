@@ -112,6 +112,7 @@ class _FunctionDraft(Draft):
             slot.required,
             described,
             placeholder=not described and any(descriptions),
+            has_own_text=any(slot.descriptions),
             annotated=declared.annotation is not EMPTY,
             # A type that could not be read is reported as unresolved.
             unsupported=None if declared.type_unread else self._problems.get(name) or self._types.unsupported.get(name),
