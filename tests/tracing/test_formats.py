@@ -156,3 +156,61 @@ def test_claude_code_with_a_prefix_a_subagent_and_other_servers(project):
         ],
         "findings": [EXPECTED["findings"][0], ("unknown-tool", "mcp__shop__search_orders", None, None)],
     }
+
+
+LONG_KEY = "call_0123456789abcdef{}"
+
+
+@pytest.mark.parametrize("provider", FORMS)
+def test_a_reply_on_a_line_of_its_own_counts_once(project, provider):
+    lines = ({key: request[key]} for request in requests_of(messages_of(provider)) for key in ("sent", "reply"))
+    project.write("agent.jsonl", as_lines(lines))
+    assert outline(project, "agent.jsonl") == EXPECTED
+
+
+def test_requests_with_the_newest_first(project):
+    project.write("agent.jsonl", as_lines(reversed(requests_of(messages_of("openai", LONG_KEY)))))
+    assert outline(project, "agent.jsonl") == EXPECTED
+
+
+@pytest.mark.parametrize("key", ["conversation_id", "sessionId"])
+def test_lines_that_name_their_conversation(project, key):
+    lines = ({key: name, "message": message} for message in messages_of("anthropic") for name in "abc")
+    project.write("agent.jsonl", as_lines(lines))
+    found = outline(project, "agent.jsonl")
+    assert (found["conversations"], found["calls"]) == (3, 15)
+
+
+def test_a_first_line_that_is_cut_off(project):
+    project.write("agent.jsonl", '{"messages": [{"role": "user",\n' + as_lines(messages_of("openai")))
+    assert outline(project, "agent.jsonl") == EXPECTED
+
+
+def span(name, key, parent, attributes):
+    pairs = [{"key": key, "value": {"stringValue": value}} for key, value in attributes.items()]
+    return {"name": name, "traceId": "t", "spanId": key, "parentSpanId": parent, "attributes": pairs}
+
+
+def test_spans_of_one_call_with_other_ids_count_once(project):
+    call = {"type": "tool_call", "id": "a", "name": "get_order", "arguments": {"number": 7}}
+    messages = [{"role": "user", "parts": [{"type": "text", "content": "Hi"}]}, {"role": "assistant", "parts": [call]}]
+    run = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "get_order", "gen_ai.tool.call.id": "adk-1"}
+    run["gcp.vertex.agent.tool_response"] = '{"error": "No such order."}'
+    spans = [
+        span("chat", "1", "", {"gen_ai.input.messages": json.dumps(messages)}),
+        span("tools/call get_order", "2", "", run),
+        span("tools/call get_order", "3", "2", run),
+        span("execute_tool (merged)", "4", "", run | {"gen_ai.tool.name": "(merged tools)"}),
+    ]
+    project.write("spans.json", json.dumps({"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]}))
+    found = outline(project, "spans.json")
+    assert (found["calls"], found["tools"][0]) == (1, ("get_order", 1, 1, 0))
+
+
+def test_names_are_masked_where_spans_keep_no_arguments(project):
+    failed = span("execute_tool get_order", "1", "", {"gen_ai.operation.name": "execute_tool"})
+    failed["status"] = {"code": 2, "message": "No order of Kim was found: lamp"}
+    spans = [failed | {"traceId": trace} for trace in "abc"]
+    project.write("spans.json", json.dumps({"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]}))
+    (finding,) = project.run("trace", "spans.json", "--output-format=json").json()["findings"]
+    assert finding["message"] == '"No order of ... was found: ..."'

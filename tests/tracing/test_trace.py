@@ -108,6 +108,11 @@ def test_json_with_values(project):
         ('{"type": "text", "text": "KeyError: 7"}', True),
         ("meta=None content=[TextContent(type='text', text='Error: gone')] isError=False", True),
         ("<tool_use_error>Gone</tool_use_error>", True),
+        ('\n{\n  "result": "Error: gone"\n}', True),
+        ('[{"query": "a", "error": "Gone", "success": false}]', True),
+        ("{'error': 'Gone'}", True),
+        ("No such tool: get_order", True),
+        ("Error-free delivery.", False),
         ('{"ok": true, "data": {"error": "late"}}', False),
         ('{"number": 7, "error": "late"}', False),
         ('{"error": null, "number": 7}', False),
@@ -230,3 +235,49 @@ def test_the_manuals_loop(project):
     assert project.run(*trace).out == code_blocks("docs/trace.md", "text")[0]
     project.write("old.json", project.run(*export[:-2]).out)
     assert project.run(*evaluate, "--dry-run").out.splitlines()[-1].startswith("12 requests, ")
+
+
+def messages_in(project, *calls):
+    project.write("agent.jsonl", as_lines(conversation(request, *calls) for request in "abc"))
+    found = project.run("trace", "agent.jsonl", "--output-format=json").json()
+    return [finding["message"] for finding in found["findings"]]
+
+
+@pytest.mark.parametrize(
+    ("value", "error", "masked"),
+    [
+        ("Alice", "no row has name=Alice", "no row has name=<customer>"),
+        ("张伟", "找不到客户张伟。", "找不到客户<customer>。"),
+        ("Hans Straße", "no Hans Straße here", "no <customer> here"),
+        ("Alice Smith", "no Smith, Alice", "no <customer>, <customer>"),
+        ("some secret " * 300, "cannot find " + "some secret " * 30, "cannot find <customer>"),
+        ("kim", "it belongs to “Bob Jones”", "it belongs to “...”"),
+    ],
+    ids=range(6),
+)
+def test_values_are_masked_however_an_error_repeats_them(project, value, error, masked):
+    assert messages_in(project, ("find_orders", {"customer": value}, f"Error: {error}")) == [f'"Error: {masked}"']
+
+
+def test_a_mappings_keys_are_masked(project):
+    project.write("tools.py", TOOLS.replace("get_order(number: int)", "get_order(shares: dict[str, int])"))
+    calls = [("get_order", {"shares": {"kim": "half"}}, ""), ("cancel_order", {"number": 1, "reason": "x"}, "")]
+    assert messages_in(project, *calls) == [
+        "reason: unknown key. Allowed: number.",
+        "shares.<key>: expected integer, got ...",
+    ]
+
+
+def test_a_logged_schema_that_is_invalid_refuses_nothing(project):
+    definition = {"name": "other", "input_schema": {"properties": {"size": {"type": "int"}}}}
+    record = {"tools": [definition], "messages": conversation("Hi", ("other", {"size": 1}, "Done."))}
+    project.write("agent.jsonl", as_lines([record]))
+    assert outline(project, "agent.jsonl")["tools"][0] == ("other", 1, 0, 0)
+
+
+def test_two_sets_with_one_name_of_a_tool(project):
+    server = "from fastmcp import FastMCP\n{0} = FastMCP('{0}')\n@{0}.tool\ndef search({0}: str): ...\n"
+    project.write("tools.py", server.format("shop") + server.format("crm"))
+    calls = [(f"mcp__{name}__search", {name: "x"}, "[]") for name in ("shop", "crm", "crm")]
+    project.write("agent.jsonl", as_lines([conversation("Hi", *calls)]))
+    assert outline(project, "agent.jsonl")["tools"] == [("search", 2, 0, 0), ("search", 1, 0, 0)]

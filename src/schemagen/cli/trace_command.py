@@ -48,7 +48,7 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
         raise UsageError("no tool could be read. Mend that, or leave out --tools.")
     sets = {group.name: group.specs for group in inventory.sets}
     todays = {spec.name: spec for specs in sets.values() for spec in specs}
-    tally = Tally(todays, show_values=options.show_values, keep_repairs=bool(options.write_cases))
+    tally = Tally(sets, show_values=options.show_values, keep_repairs=bool(options.write_cases))
     if skipped := read_logs(options.logs, tally, _open):
         say(f"note: skipped {count(skipped, 'record')}, cut off or with no conversation.")
     if not tally.tools:

@@ -9,10 +9,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from schemagen.tracing.events import Called, Event, Returned, Said, Transcript
+from schemagen.tracing.events import UNIQUE_ID_CHARACTERS, Called, Event, Returned, Said, Transcript
 from schemagen.tracing.judging import Judge
-
-_MIN_UNIQUE_ID_CHARACTERS = 16
 
 
 @dataclass(slots=True, eq=False)
@@ -33,6 +31,7 @@ class LoggedCall:
     conversation: Conversation
     place: str
     history_length: int
+    is_in_history: bool
     arguments: dict[str, Any] | None = None
     group: "Group | None" = None
     has_user_spoken: bool = False
@@ -65,6 +64,8 @@ class Conversations:
         self._by_ending: dict[int, list[Conversation]] = {}
         self._by_added_step: dict[int, Conversation] = {}
         """The steps that a later record added. A request that is sent again holds these, but not the ending."""
+        self._by_start: dict[int, tuple[Conversation, list[tuple[int, int]]]] = {}
+        """The steps of each conversation's first record, which is its longest if the log has the newest first."""
         self._by_session: dict[str, Conversation] = {}
         self._latest: Conversation | None = None
         self.by_waiting_id: dict[str, Conversation] = {}
@@ -92,9 +93,16 @@ class Conversations:
 
     def _place_history(self, events: list[Event]) -> tuple[Conversation, int]:
         steps = _steps(events)
+        start = next((mark for mark, at in steps if len(getattr(events[at], "id", "")) >= UNIQUE_ID_CHARACTERS), None)
+        if start in self._by_start:
+            first, longer = self._by_start[start]
+            if len(steps) < len(longer) and longer[len(steps) - 1][0] == steps[-1][0]:
+                return first, len(events)
         conversation, known = self._known_steps(steps, events)
         if conversation is None:
             conversation = self._new()
+            if start:
+                self._by_start[start] = conversation, steps
         else:
             self._by_added_step.update((mark, conversation) for mark, _ in steps[known:])
         if known < len(steps):
@@ -112,7 +120,7 @@ class Conversations:
                 return ended.pop(), known
             if repeated[0] is None and mark in self._by_added_step:
                 repeated = self._by_added_step[mark], known
-                if len(getattr(events[position], "id", "")) >= _MIN_UNIQUE_ID_CHARACTERS:
+                if len(getattr(events[position], "id", "")) >= UNIQUE_ID_CHARACTERS:
                     break
         return repeated
 

@@ -4,6 +4,9 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+UNIQUE_ID_CHARACTERS = 16
+"""A shorter id is a counter, which another conversation may well have too."""
+
 # These are plain classes with slots, since a log has millions and they are the quickest to make.
 
 

@@ -21,6 +21,7 @@ Opener = Callable[[Path], AbstractContextManager[BinaryIO]]
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _SPACE = re.compile(r"\s*")
+_JSON_START = re.compile(r"[\s\[]*(?:{|$)")
 _BUFFER_BYTES = 2**20
 
 
@@ -41,11 +42,13 @@ def records_in(path: Path, opener: Opener) -> Iterator[tuple[int, Any]]:
 
 def _records(text: io.TextIOBase, file: str) -> Iterator[tuple[int, Any]]:
     lines = _lines(text, file)
-    opening = list(itertools.islice(lines, 2))
+    opening = list(itertools.islice(lines, 3))
     if opening and "\0" in opening[0][1][:100]:
         raise UsageError(f"{file}: it is not UTF-8 text. Save it as UTF-8.")
     parsed = [(number, _parsed(line)) for number, line in opening]
-    if len(opening) == 2 and parsed[0][1] is None and _opens_document(opening[0][1], parsed[1][1]):
+    # A value over many lines has commas between its parts. Where whole records follow, the first is only cut off.
+    are_whole = [isinstance(record, dict | list) for _, record in parsed]
+    if not all(are_whole[1:]) and parsed[0][1] is None and _JSON_START.match(opening[0][1]):
         document = "".join(line for _, line in opening)
         document += text.read(max(MAX_RECORD_CHARACTERS - len(document), 0) + 1)
         yield from _documents(_within_limit(document, file, opening[0][0]))
@@ -54,12 +57,6 @@ def _records(text: io.TextIOBase, file: str) -> Iterator[tuple[int, Any]]:
     del opening, parsed
     for number, line in lines:
         yield number, _parsed(line)
-
-
-def _opens_document(first_line: str, second_record: Any) -> bool:
-    """Whether a line that is no JSON opens a value over many lines, and is not just a stray one among records."""
-    start = first_line.strip()
-    return start.endswith(("[", "{", ",")) or (start.startswith(("[{", "{")) and not isinstance(second_record, dict))
 
 
 def _lines(text: io.TextIOBase, file: str) -> Iterator[tuple[int, str]]:

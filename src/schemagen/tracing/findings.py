@@ -59,7 +59,9 @@ class Analysis:
         self._show_values = show_values
         self._prefixes = own_prefixes(tally.tools.keys() | self._logged.keys(), sets)
         self._todays = {spec.name: spec for specs in sets.values() for spec in specs}
-        self._tools = {name: _Tool(name, spec, []) for name, spec in self._todays.items()}
+        self._tools: dict[ToolSpec | str, _Tool] = {
+            spec: _Tool(spec.name, spec, []) for specs in sets.values() for spec in specs
+        }
         self.own_names: dict[str, str] = {}
         """By the name that the logs have for one of today's tools, its own."""
         for name, counted in tally.tools.items():
@@ -69,8 +71,8 @@ class Analysis:
                 counted.likely and name not in self._logged
             ):  # It was judged by the schema of a tool that proved to be another.
                 counted.forget_refusals()
-            own_name = self.own_names.get(name, name)
-            self._tools.setdefault(own_name, _Tool(name, None, [])).tallies.append(counted)
+            key = counted.likely.spec if counted.likely and name in self.own_names else name
+            self._tools.setdefault(key, _Tool(name, None, [])).tallies.append(counted)
         for name in self._logged:
             if not any(name.removeprefix(prefix) in self._todays for prefix in self._prefixes):
                 self._tools.setdefault(name, _Tool(name, None, []))

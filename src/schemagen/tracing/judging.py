@@ -40,13 +40,16 @@ class Judge:
         has_only_scalars = not any(isinstance(value, dict | list) for value in listed)
         self._goes_by_shape = has_only_scalars and keywords <= _SHAPE_KEYWORDS | _NUMBER_KEYWORDS
         self._fitting_shapes: set[Any] = set()
+        self._keys = {key for node in parts for key in node.get("properties", ())}
+        # JSON that is no schema, or that allows any object, is read as having no parameters.
+        self._is_unread = bool(spec.unresolved) or not (spec.origin.is_python or self._keys)
 
     def refusal_of(self, arguments: dict[str, Any], *, has_failed: bool) -> Refusal | None:
         try:
             shape = self._shape_of(arguments) if self._goes_by_shape else None
         except RecursionError:
             shape = None
-        if shape in self._fitting_shapes or self.spec.unresolved:
+        if shape in self._fitting_shapes or self._is_unread:
             return None
         faults = misfits(arguments, self.spec.input_schema)
         if not faults and shape is not None and len(self._fitting_shapes) < _MAX_SHAPES:
@@ -54,8 +57,12 @@ class Judge:
         if not faults or (not has_failed and self._fits_in_strict_mode(arguments)):
             return None
         fault = faults[0]
-        masked = fault._replace(message=_SENT_VALUE.sub("...", fault.message))
-        return Refusal(str(fault.path[0]) if fault.path else None, str(fault), str(masked))
+        # A key that the model made up is worth showing, but a mapping's keys are values.
+        is_made_up = fault.message.startswith("unknown key") and str(fault.path[-1]).isidentifier()
+        names = {*self._keys, fault.path[-1]} if is_made_up else self._keys
+        path = tuple(step if isinstance(step, int) or step in names else "<key>" for step in fault.path)
+        masked = fault._replace(path=path, message=_SENT_VALUE.sub("...", fault.message))
+        return Refusal(str(path[0]) if path else None, str(fault), str(masked))
 
     def _shape_of(self, value: Any) -> Any:
         kind = type(value)

@@ -1,19 +1,17 @@
 """Count the calls in some logs, and group those that failed. No result is kept."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pydantic_core import from_json
 
 from schemagen._util.text import clip
-from schemagen.model import ToolSpec
 from schemagen.providers import estimate
 from schemagen.tracing.conversations import Conversation, Conversations, Group, LoggedCall
-from schemagen.tracing.events import Called, Offered, Ran, Returned, Said, Transcript, text_of
+from schemagen.tracing.events import UNIQUE_ID_CHARACTERS, Called, Offered, Ran, Returned, Said, Transcript, text_of
 from schemagen.tracing.failures import error_in, is_worth_grouping, says_no_such_tool, with_values, without_values
 from schemagen.tracing.judging import Judge, Refusal
-from schemagen.tracing.tools import LoggedTools, likely_tool
+from schemagen.tracing.tools import LoggedTools, Sets, likely_tool
 
 OVERSIZED_CHARACTERS = 40_000
 _MAX_NAME_CHARACTERS = 200
@@ -45,13 +43,13 @@ class ToolTally:
 
 
 class Tally:
-    def __init__(self, todays: Mapping[str, ToolSpec], *, show_values: bool, keep_repairs: bool) -> None:
+    def __init__(self, sets: Sets, *, show_values: bool, keep_repairs: bool) -> None:
         self.conversations = Conversations()
         self.logged = LoggedTools()
         self.tools: dict[str, ToolTally] = {}
         self.repairs: list[tuple[LoggedCall, LoggedCall]] = []
         """Each failure that the model mended without help, with the call that did it."""
-        self._todays = todays
+        self._sets = sets
         self._show_values = show_values
         self._keep_repairs = keep_repairs
         self._waiting: set[Conversation] = set()
@@ -66,7 +64,9 @@ class Tally:
                     for failure in conversation.failed.values():
                         failure.has_user_spoken = True
             elif type(event) is Called:
-                self._call(event, conversation, place)
+                if self.conversations.by_waiting_id and transcript.is_history:
+                    self._forget_reply(event, conversation)
+                self._call(event, conversation, place, transcript.is_history)
             elif type(event) is Returned:
                 self._answer(event, conversation)
             elif type(event) is Ran:
@@ -83,27 +83,34 @@ class Tally:
             for call in conversation.waiting:
                 self._judge(call, error=None)
 
-    def _call(self, event: Called, conversation: Conversation, place: str) -> None:
+    def _call(self, event: Called, conversation: Conversation, place: str, is_in_history: bool = False) -> None:
         if event.name not in self.tools:
             event.name = clip(event.name, _MAX_NAME_CHARACTERS)
-            spec = likely_tool(event.name, self._todays)
+            spec = likely_tool(event.name, self._sets)
             self.tools.setdefault(event.name, ToolTally(Judge(spec) if spec else None))
-        call = LoggedCall(event, conversation, place, len(conversation.history))
-        conversation.waiting.append(call)
-        tool = self.tools[event.name]
-        tool.calls.count += 1
-        if not tool.successes:  # Only a tool that never works may turn out to be unknown.
-            tool.calls.places.setdefault(conversation.number, place)
+        conversation.waiting.append(LoggedCall(event, conversation, place, len(conversation.history), is_in_history))
+
+    def _forget_reply(self, event: Called, conversation: Conversation) -> None:
+        """A reply that was logged by itself comes again in the next request, which tells whose it is."""
+        is_unique = len(event.id) >= UNIQUE_ID_CHARACTERS
+        holder = self.conversations.by_waiting_id.get(event.id, conversation) if is_unique else conversation
+        for call in holder.waiting:
+            if not call.is_in_history and (call.event.id, call.event.name) == (event.id, event.name):
+                holder.waiting.remove(call)
+                holder.history[:] = [other for other in holder.history if other is not call.event]
+                return
 
     def _run(self, event: Ran, conversation: Conversation, place: str) -> None:
-        conversation = self._holder_of(event.result, conversation)
-        if _waiting_call(event.result, conversation) is None:
+        conversation, result = self._holder_of(event.result, conversation), event.result
+        if _waiting_call(result, conversation) is None:  # A framework may give the call an id of its own.
+            result = replace(result, id="")
+        if _waiting_call(result, conversation) is None:
             self._call(event.call, conversation, place)
-        elif event.result.content is None and not event.result.is_error:
+        elif result.content is None and not result.is_error:
             return  # The next request has the result.
-        self._answer(event.result, conversation)
+        self._answer(result, conversation)
         if self._keep_repairs:
-            conversation.history.append(event.result)
+            conversation.history.append(result)
 
     def _holder_of(self, result: Returned, likely: Conversation) -> Conversation:
         """A trace may hold the conversations of several agents."""
@@ -134,6 +141,9 @@ class Tally:
         """Put a call in its group if it went wrong, and tell whether all was well."""
         name = call.event.name
         tool = self.tools[name]
+        tool.calls.count += 1
+        if not tool.successes:  # Only a tool that never works may turn out to be unknown.
+            tool.calls.places.setdefault(call.conversation.number, call.place)
         refusal = self._refusal_of(call, has_failed=error is not None)
         if error is None and refusal is None:
             return True
@@ -145,7 +155,7 @@ class Tally:
             call.group = tool.refusals[refusal.parameter]
             message, masked = refusal.message, refusal.masked
         elif error and is_worth_grouping(error):
-            message, masked = error, without_values(error, name, arguments)
+            message, masked = error, without_values(error, name, call.arguments)
             call.group = tool.errors[masked]
         else:
             return False

@@ -13,7 +13,7 @@ from schemagen.readers.json_tools import read_json_value
 from schemagen.tracing.judging import Judge
 
 _SERVER_PREFIX = re.compile(r".*(?:__|[.:/])")
-_SEPARATORS = "_-.:/"
+Sets = Mapping[str, Sequence[ToolSpec]]
 
 
 class LoggedTools:
@@ -51,20 +51,21 @@ def _without_nulls(definition: Any) -> Any:
     return {key: value for key, value in definition.items() if value is not None}
 
 
-def likely_tool(logged_name: str, todays: Mapping[str, ToolSpec]) -> ToolSpec | None:
-    """Today's tool of this name, or of the longest end of it that follows a separator."""
-    starts = (0, *(index + 1 for index, character in enumerate(logged_name) if character in _SEPARATORS))
-    return next((todays[logged_name[start:]] for start in starts if logged_name[start:] in todays), None)
+def likely_tool(logged_name: str, sets: Sets) -> ToolSpec | None:
+    """Today's tool whose name is the longest end of this one. Of two with one name, that of the set in the prefix."""
+    ends = {logged_name, *(logged_name[separator.end() :] for separator in re.finditer("[-_.:/]", logged_name))}
+    names = sorted(sets, key=lambda name: name.casefold() not in logged_name.casefold())
+    found = (spec for name in names for spec in sets[name] if spec.name in ends)
+    return max(found, key=lambda spec: len(spec.name), default=None)
 
 
-def own_prefixes(logged_names: Collection[str], sets: Mapping[str, Sequence[ToolSpec]]) -> set[str]:
+def own_prefixes(logged_names: Collection[str], sets: Sets) -> set[str]:
     """The prefixes under which the logs show our sets. Another server may well have a tool or two of the same name."""
     prefixes = set()
     for set_name, specs in sets.items():
-        by_name = {spec.name: spec for spec in specs}
         matches: dict[str, int] = defaultdict(int)
         for name in logged_names:
-            if spec := likely_tool(name, by_name):
+            if spec := likely_tool(name, {set_name: specs}):
                 matches[name.removesuffix(spec.name)] += 1
         for prefix, matched in matches.items():
             has_most = matched * 2 >= sum(name.startswith(prefix) for name in logged_names)

@@ -7,6 +7,7 @@ from schemagen.tracing.formats import MALFORMED, claude_code, events_of, spans
 
 _MAX_DEPTH = 12
 _SYSTEM_KEYS = frozenset({"system", "instructions"})
+_SESSION_KEYS = ("conversation_id", "session_id", "sessionId", "thread_id")
 _GEMINI_SYSTEM_KEYS = frozenset({"systemInstruction", "system_instruction"})
 
 
@@ -18,11 +19,17 @@ class TranscriptFinder:
         try:
             if isinstance(record, dict) and "resourceSpans" in record:
                 return list(spans.read(record))
-            if isinstance(record, dict) and "sessionId" in record and ("message" in record or "uuid" in record):
+            if (
+                isinstance(record, dict)
+                and "sessionId" in record
+                and ("message" in record or record.get("type") == "progress")
+            ):
                 return self._claude_code.read(record)
             found = _in_value(record, depth=0) if isinstance(record, dict | list) else []
         except (*MALFORMED, RecursionError):
             return []
+        if isinstance(record, dict) and len(found) == 1:
+            found[0].session = next((str(record[key]) for key in _SESSION_KEYS if key in record), "")
         return [transcript for transcript in found if transcript.is_history or not _is_preamble(transcript)]
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from schemagen.tracing.events import Called, Event, Transcript
+from schemagen.tracing.events import UNIQUE_ID_CHARACTERS, Called, Event, Transcript
 from schemagen.tracing.formats import MALFORMED, events_of
 
 
@@ -14,16 +14,17 @@ class Reader:
 
     def read(self, line: dict[str, Any]) -> list[Transcript]:
         try:
-            holder = line["data"]["message"] if line["type"] == "progress" else line
+            holder = line["data"]["message"] if line.get("type") == "progress" else line
             events = events_of(holder["message"])
         except MALFORMED:
             return []
-        new = [event for event in events or () if self._is_new(event)]
+        new = [event for event in events or () if self._is_new(event, str(line["sessionId"]))]
         return [Transcript(new, session=str(line["sessionId"]))] if new else []
 
-    def _is_new(self, event: Event) -> bool:
+    def _is_new(self, event: Event, session: str) -> bool:
         if not isinstance(event, Called):
             return True
         known = len(self._seen_ids)
-        self._seen_ids.add(hash((event.id, event.name, repr(event.arguments))))
+        scope = session if len(event.id) < UNIQUE_ID_CHARACTERS else ""
+        self._seen_ids.add(hash((scope, event.id, event.name, repr(event.arguments))))
         return len(self._seen_ids) > known

@@ -14,12 +14,15 @@ Attributes = dict[str, Any]
 def read(export: dict[str, Any]) -> Iterator[Transcript]:
     scopes = (scope for resource in export["resourceSpans"] for scope in resource.get("scopeSpans", ()))
     spans = [span for scope in scopes for span in scope.get("spans", ())]
+    names = {span.get("spanId") or "no id": span.get("name") for span in spans}
     for span in sorted(spans, key=lambda span: int(span.get("startTimeUnixNano", 0))):
         try:
             events = _events_in(span, _attributes_of(span))
         except MALFORMED:  # As where an exporter cut a long attribute short.
             continue
-        if events:
+        # MCP's client and server each have a span for one call, and ADK adds one for calls that ran together.
+        is_extra = span.get("name") in (names.get(span.get("parentSpanId"), ""), "execute_tool (merged)")
+        if events and not (is_extra and isinstance(events[0], Ran)):
             is_history = any(isinstance(event, Said) and event.role == "user" for event in events)
             yield Transcript(events, is_history, str(span.get("traceId")))
 
@@ -57,10 +60,12 @@ def _tool_run(span: dict[str, Any], attributes: Attributes) -> Ran:
     def first(*keys: str) -> Any:
         return next((attributes[key] for key in keys if key in attributes), None)
 
+    # ADK has keys of its own, which hold an empty object when it is told to keep no content.
+    arguments, result = (attributes.get(f"gcp.vertex.agent.tool_{key}", "{}") for key in ("call_args", "response"))
     call_id = str(first("gen_ai.tool.call.id", "tool.id") or "")
     name = str(first("gen_ai.tool.name", "tool.name") or span["name"].removeprefix("execute_tool "))
-    call = Called(call_id, name, first("gen_ai.tool.call.arguments", "input.value"))
-    content = first("gen_ai.tool.call.result", "output.value")
+    call = Called(call_id, name, first("gen_ai.tool.call.arguments", "input.value") if arguments == "{}" else arguments)
+    content = first("gen_ai.tool.call.result", "output.value") if result == "{}" else result
     status = span.get("status", {})
     if status.get("code") in _ERROR_CODES or "error.type" in attributes:
         raised = (_attributes_of(event).get("exception.message") for event in span.get("events", ()))
