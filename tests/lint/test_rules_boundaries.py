@@ -90,7 +90,7 @@ FIRES = {
         described("secret_key", "Falls back to AWS_SECRET_ACCESS_KEY.", default=' = ""'),
         described("githubToken", "Yours."),
         described("api_key", "As in API_KEY."),
-        function("log_in", parameters="password: str"),
+        function("fetch_mail", parameters="password: str"),
         function("validate_jwt", parameters="api_key: str"),
     ],
     "unstable-return": [returning("", 'f"No {x}."', "[]"), returning(" -> str", '"Done."', '{"error": 1}')],
@@ -155,6 +155,7 @@ IS_SILENT = {
         function("run_python", "Run a program. Use load_table() to read data.", "code: str"),
     ],
     "string-should-be-enum": [
+        function("find_cards", "Find.\n    Args: role: Its role. format: modern/legacy.", "role: str, format: int"),
         described("address", "The address (format: legacy, P2SH, taproot)"),
         described("unit", "For example 'c' or 'f'."),
         described("priority", "The priority's name."),
@@ -189,6 +190,7 @@ IS_SILENT = {
         described("start_date", "The start date.", "date"),
     ],
     "secret-param": [
+        *(function(name, parameters="password: str") for name in ("log_in", "login", "jenkins_connect")),
         described("token", "The cursor of the next page."),
         function("get_price", parameters="token: str = 'USDC'"),
         function("ask_model", parameters="max_tokens: int"),
@@ -252,7 +254,7 @@ IS_SILENT = {
         "from pydantic_ai import Agent\nagent = Agent()\n"
         + function("get_it", "Get.", "**kwargs", "@agent.tool_plain"),
     ],
-    "too-many-required": [many("p{}: str", 5)],
+    "too-many-required": [many("p{}: str", 5), many("p{}: bool", 5)],
     "too-many-optional": [many("p{}: str = ''", 10), many("p{}: bool = False", 10).replace("p0", "action: str, p0")],
     "undescribed-enum-value": [
         described("mode", "How to stress it.", "Literal['bold', 'italic']"),
@@ -462,3 +464,13 @@ def test_a_quotation_cuts_no_name_in_two(project, padding):
     text = f"Optional {'x ' * (padding // 2)}merge_duplicates and some more words"
     [finding] = reported(project, "wrong-optional", described("folder", text))
     assert finding.count("merge") == finding.count("merge_duplicates")
+
+
+@pytest.mark.parametrize(
+    ("setup", "ending"), [("from schemagen import tool\n", ""), (SERVER, " by schemagen, but not by FastMCP")]
+)
+def test_a_credential_that_the_framework_still_sends(project, setup, ending):
+    project.write("tools.py", setup + function("get_it", "Get it from postgres://kim:x7Kp2mQz9w@db/shop."))
+    (finding,) = project.run("check", "--select=withheld-credential", "--output-format=json").json()
+    said = '"get_it" has what looks like a credential in its text, which is replaced with ********'
+    assert finding["message"] == said + ending

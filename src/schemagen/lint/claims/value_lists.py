@@ -67,7 +67,11 @@ def unenforced_values(parameter: ToolParameter) -> tuple[str, ...] | None:
         return None
     if parameter.branches[0].keys() & {"enum", "const", "pattern", "format"}:
         return None
-    if values := listed_values(parameter.text, parameter.spec.key, str(parameter.schema.get("default") or "")):
+    # On a line such as "role: Its role. format: modern/commander.", the list is another parameter's.
+    others = {each.name for each in parameter.tool.parameters} - {parameter.name}
+    labels = (label for label in re.finditer(r"(?<=[.;,] )(\w+):", parameter.text) if label[1] in others)
+    own_text = parameter.text[: next(map(re.Match.start, labels), None)]
+    if values := listed_values(own_text, parameter.spec.key, str(parameter.schema.get("default") or "")):
         return values
     if "_".join(name_words(parameter.spec.key)) not in _CLOSED_NAMES or re.search(_OPEN_LIST, parameter.text):
         return None

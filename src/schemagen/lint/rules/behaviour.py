@@ -10,8 +10,15 @@ from schemagen.lint.rule import Need, RuleContext, set_rule, tool_rule
 from schemagen.model import DO_NOT_USE, EXAMPLES, ToolSpec
 from schemagen.model.problems import ToolProblem
 
+_OTHER_CHANGES = (
+    "add change set replace start stop attach link unlink submit deliver register void refund generate make query "
+    "discard import evaluate launch trigger notify enable disable"
+).split()
+_STEMS = "|".join(sorted(re.sub("[ey]$", "", verb) for verb in (*CHANGING_VERBS, *_OTHER_CHANGES) if verb != "pay"))
 _SAYS_WHAT_CHANGES = (
-    rf"(?i)\b(?:{'|'.join(sorted(CHANGING_VERBS))})(?:s|e?d|ing)?\b|permanent|irrevers|undo|cannot be|read.only"
+    rf"(?i)\b(?:(?:{_STEMS})(?:e|es|y|ies|ied|s|[a-z]?(?:ed|ing)|ion|al)?|pays?|paid|sent|written"
+    r"|stor(?:es|ed|ing)|emails)\b"
+    r"|^(?:store|email)\b|permanent|irrevers|undo|cannot be|for good|side.effect|read.only"
 )
 _DESTROYING_VERBS = frozenset(
     "delete destroy drop erase kill overwrite purge remove revoke terminate truncate wipe".split()

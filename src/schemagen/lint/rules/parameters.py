@@ -32,7 +32,7 @@ _WORKS_ON_PASSWORDS = frozenset(
     "secrets signature strength totp unlock unprotect update zip".split()
 )
 _OPENS_A_THING = r"(?i)\b(?:archive|document|encrypted|pdf|protect(?:ed|ion)|(?:work)?sheet|wi-?fi|workbook|zip)s?\b"
-_KEEPS_CREDENTIALS = frozenset({"credential", "credentials", "identity", "webhook"})
+_TAKES_CREDENTIALS = frozenset("authenticate connect credential credentials identity login signin webhook".split())
 _PASSWORDS = ("password", "passphrase", "passcode", "secret")
 
 
@@ -108,18 +108,18 @@ def undescribed_enum_value(parameter: ToolParameter) -> Iterator[ToolProblem]:
 
 @tool_rule("warning", needs=[Need.DEFAULT])
 def too_many_required(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
-    """More than four parameters are required, and some of them are switches or may be null, so could have defaults.
+    """More than four parameters are required, and some of them may be null, so could have defaults.
 
     A model that lacks a required value makes one up. If `max-required` is set, any tool with more than that many is
     reported.
 
     Bad:
         @tool
-        def book_room(hotel: str, day: date, nights: int, guests: int, smoking: bool): ...
+        def book_room(hotel: str, day: date, nights: int, guests: int, notes: str | None): ...
 
     Good:
         @tool
-        def book_room(hotel: str, day: date, nights: int, guests: int, smoking: bool = False): ...
+        def book_room(hotel: str, day: date, nights: int, guests: int, notes: str | None = None): ...
     """
     required = [ToolParameter(tool, spec) for spec in tool.parameters if spec.required]
     message = f"has {len(required)} required parameters"
@@ -131,7 +131,7 @@ def too_many_required(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProb
     # A strict dialect requires every parameter, and that is no choice of the author's.
     if len(required) <= MAX_REQUIRED or not tool.origin.is_python:
         return
-    needless = [parameter.name for parameter in required if parameter.types == {"boolean"} or parameter.is_nullable]
+    needless = [parameter.name for parameter in required if parameter.is_nullable]
     if needless:
         yield ToolProblem(tool, message, f"Give a default to {excerpt(', '.join(needless))}.")
 
@@ -219,7 +219,7 @@ def secret_param(parameter: ToolParameter) -> Iterator[ToolProblem]:
     """A credential is a parameter that the model supplies.
 
     The secret would pass through the prompt, the provider and the logs, and a model fills in an optional one too. A
-    secret that is the tool's subject, such as a document's password, is not reported.
+    secret that is the tool's subject, such as a document's password or that of a `login` tool, is not reported.
 
     Bad:
         @tool
@@ -247,7 +247,7 @@ def _has_secret_name(parameter: ToolParameter) -> bool:
     noun = name_words(key)[-1]
     tool_words = name_words(parameter.tool.name)
     sets_it = "set" in tool_words and (noun in tool_words or "auth" in tool_words)
-    if sets_it or not _KEEPS_CREDENTIALS.isdisjoint(tool_words):
+    if sets_it or not _TAKES_CREDENTIALS.isdisjoint([*tool_words, "".join(tool_words[-2:])]):  # As in `log_in`.
         return False
     if noun not in _PASSWORDS:
         return True
@@ -266,9 +266,10 @@ def _may_be_no_credential(token: ToolParameter) -> bool:
 
 @tool_rule("warning", needs=[])
 def withheld_credential(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
-    """A default, an example or the text holds what looks like a credential, so the definition leaves it out.
+    """A default, an example or the text holds what looks like a credential, so schemagen leaves it out.
 
-    The function still gets its default, but the model is not told of it, and the secret is still in your source.
+    The function still gets its default, and the secret is still in your source. A framework that makes its own
+    definition still sends it to the model.
 
     Bad:
         @tool
@@ -279,13 +280,15 @@ def withheld_credential(tool: ToolSpec, context: RuleContext) -> Iterator[ToolPr
         def unlock_door(door: str, pin: Injected[str]): ...
     """
     parameters = {parameter.key: parameter.name for parameter in tool.parameters}
+    framework = tool.origin.framework
+    elsewhere = "" if framework in ("", "schemagen") else f" by schemagen, but not by {framework}"
     for key in filter(None, tool.withheld):
-        message = f'has what looks like a credential in "{key}", which is left out of the definition'
+        message = f'has what looks like a credential in "{key}", which is left out of the definition{elsewhere}'
         hint = "Let the program supply it, or write a placeholder such as <token>."
         yield ToolProblem(tool, message, hint, parameter=parameters.get(key), subject=key)
     if "" in tool.withheld and MASK in tool.text():
         line = next((index for index, text in enumerate(tool.docstring.lines) if MASK in text), None)
-        message = f"has what looks like a credential in its text, which is sent as {MASK}"
+        message = f"has what looks like a credential in its text, which is replaced with {MASK}{elsewhere}"
         yield ToolProblem(tool, message, "Write a placeholder such as <token>.", docstring_line=line)
 
 
