@@ -202,6 +202,12 @@ def test_entries_that_a_description_replaces(project, decorator, is_dropped):
     assert said(project, "guidance-not-sent", source) == [message] * is_dropped
 
 
+def test_an_entry_that_a_field_repeats_is_not_lost(project):
+    sheet = "sheet: Annotated[str, Field(description='Its title.')]"
+    source = with_body(sheet, ENTRIES.format(""), "@langchain_core.tools.tool(description='Sum.')")
+    assert said(project, "guidance-not-sent", "import langchain_core.tools\n" + source) == []
+
+
 @pytest.mark.parametrize("warning", ["Warning: this cannot be undone", "CAUTION: it locks the sheet", "Irreversible."])
 @pytest.mark.parametrize(
     ("decorator", "findings"), [("@FastMCP().tool", 1), ("@tool(description='Sum.')", 1), ("@tool", 0)]

@@ -88,7 +88,8 @@ def _names_in_dropped_entries(tool: ToolSpec) -> list[str]:
         return []
     entries = {entry.name: entry.text for entry in tool.replaced_docstring.entries}
     unnamed = [ToolParameter(tool, spec) for spec in tool.parameters if spec.name not in identifiers(tool.text())]
-    dropped = [each for each in unnamed if each.text and each.text == entries.get(each.name)]
+    described = [each for each in unnamed if each.text and not each.spec.has_own_text]
+    dropped = [each for each in described if each.text == entries.get(each.name)]
     return [each.name for each in dropped if each.spec.required or len(content_words(each.text)) >= MIN_TELLING_WORDS]
 
 
