@@ -518,3 +518,17 @@ def test_enum_case_is_restored_for_the_provider_that_changes_it():
     tools, arguments = taking("Literal['New york']"), {"value": "New York"}
     assert tools.call("take_value", arguments, provider="anthropic-strict").data == "New york"
     assert re.search("Did you mean", tools.call("take_value", arguments, provider="anthropic").hint)
+
+
+def test_a_tables_pattern_has_the_time_limit():
+    tools = toolset_of("""
+        import re
+        class Row(BaseModel):  # `re` would take years to give up on the first branch.
+            model_config = {"table": True}
+            code: str = Field(pattern=re.compile("^(a+)+$|^a+!$"))
+            note: str = ""
+            def __init__(self, **fields): object.__setattr__(self, "__dict__", fields)
+        @tool
+        def add_row(row: Row): return sorted(row.model_fields_set)
+    """)
+    assert tools.call("add_row", {"row": {"code": "a" * 60 + "!"}}).data == ["code"]

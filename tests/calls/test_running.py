@@ -248,6 +248,20 @@ def test_a_sync_loop_runs_a_turn_that_has_an_async_call():
     assert len(loops) == 1
 
 
+@pytest.mark.parametrize("run", [lambda call: call.run(), lambda call: asyncio.run(call.arun())])
+def test_a_missing_injected_value_loses_no_earlier_result(run, caplog):
+    def pay_bill(): ...
+
+    def read_bill(db: Injected[str]): ...
+
+    tools = toolset(pay_bill, read_bill)
+    with pytest.raises(TypeError, match="read_bill needs the injected db"):
+        run(tools.calls("openai", turn("read_bill", "pay_bill"))[0])
+    calls = tools.calls("openai", turn("pay_bill", "read_bill"))
+    assert outcomes(tools.reply("openai", calls, list(map(run, calls)))) == ["ok", "INTERNAL_ERROR"]
+    assert "read_bill needs the injected db" in caplog.text
+
+
 def test_a_tools_own_timeout_error_is_not_ours():
     assert asyncio.run(raising(TimeoutError(), timeout=60).acall("fail_now", {})).error == "INTERNAL_ERROR"
 

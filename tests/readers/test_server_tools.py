@@ -97,6 +97,13 @@ def test_a_bad_server(project, behaviour, lines):
     assert project.run("check", server(behaviour)) == (2, "", f"schemagen: error: {message}\n")
 
 
+@pytest.mark.parametrize("behaviour", ["endless", "endless-log"])
+def test_an_endless_line_is_stopped_at_the_limit(project, behaviour):
+    outcome = project.run("check", server(behaviour))
+    assert outcome.status == 2
+    assert outcome.err.count(f'"{LABEL}" sent more than the limit of 50,000,000 bytes.') == 1
+
+
 def test_a_faulty_entry_costs_no_other_tool(project):
     found = project.run("check", server("faulty"), "--select=invalid-schema", "--output-format=json").json()
     assert sorted(item["message"] for item in found) == [
@@ -171,6 +178,12 @@ class Handler(BaseHTTPRequestHandler):
             "/sse": (405, "", {}),
             "/sse-away": (405, "", {}),
         }
+        if self.path == "/endless":
+            self.reply(200, "", **{"Content-Type": "application/json"})
+            with contextlib.suppress(OSError):
+                while True:
+                    self.wfile.write(b" " * 1_000_000)
+            return None
         if self.path in fixed:
             status, body, headers = fixed[self.path]
             return self.reply(status, body, **headers)
@@ -240,6 +253,7 @@ def test_http(project, site, path):
     [
         ("/page", "answered with text/html, not with an MCP message. "),
         ("/private", "answered with HTTP status 401. "),
+        ("/endless", "sent more than the limit of 50,000,000 bytes."),
         ("/echo", "answered with HTTP status 500. "),
         ("/stateless-breaks", "answered tools/list with error -32603: No database"),
         ("/away", "redirects to http://127.0.0.1:"),

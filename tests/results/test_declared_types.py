@@ -385,7 +385,7 @@ def test_rows_keep_their_labels(rows_of):
         (Any, sqlalchemy_rows("SELECT 1 AS id, 2 AS id"), [{"id": 1, "id.1": 2}]),
         (list[UserDict], sqlite_rows("SELECT 'kim' AS name, 'x' AS password_hash"), [KIM]),
         (Line, (7, 3), {"id": 7, "qty": 3}),
-        (Page[Line], Page[Line](content=Line(7, 3)), {"content": [7, 3]}),
+        (Page[Line], Page[Line](content=Line(7, 3)), {"content": {"id": 7, "qty": 3}}),
         (Any, pd.Series([404, 404, 500]).value_counts(), {"404": 2, "500": 1}),
         (Any, pd.Series([0, 0, 1]).value_counts(), {"0": 2, "1": 1}),
         (Any, pd.Series([5, 6]), [5, 6]),
@@ -416,3 +416,81 @@ def test_media_at_any_depth(value):
 
 def test_media_in_a_field_that_stays_home_are_not_attached():
     assert declaring(Person, Illustrated("kim")).call("get_it", {}).media == ()
+
+
+Unsent = Annotated[str, Field(exclude=True)]
+Masked = Annotated[str, PlainSerializer(lambda _text: "***")]
+
+
+@dataclass
+class Login:
+    name: str
+    password: Unsent
+
+
+@dataclass
+class LongLogin(Login):
+    token: str = "x"
+
+
+class LoginDict(TypedDict):
+    name: str
+    password: Unsent
+
+
+class Card(TypedDict):
+    number: Masked | None
+
+
+class Vault(BaseModel):
+    key: pydantic.SecretStr
+
+
+class Shift(BaseModel):
+    user: User
+
+    @pydantic.computed_field
+    def title(self) -> str:
+        return self.user.name.title()
+
+
+class Basket(BaseModel):
+    lines: list[Line]
+
+    @pydantic.computed_field
+    def first(self) -> Line:
+        return self.lines[0]
+
+
+@pytest.mark.parametrize(
+    ("annotation", "value", "data"),
+    [
+        (Login, Login("kim", "x"), KIM),
+        (Any, [Login("kim", "x")], [KIM]),
+        (Page[Login], Page[Login](content=LongLogin("kim", "x")), {"content": KIM}),
+        (LoginDict, {"name": "kim", "password": "x"}, KIM),
+        (Masked, "4111", "***"),
+        (list[Card], [{"number": "4111"}, {"number": None}], [{"number": "***"}, {"number": None}]),
+        (Vault, {"key": "x"}, {"key": "**********"}),
+        (Vault, Vault(key="x"), {"key": "**********"}),
+        (RootModel[list[User]], [Staff(name="kim")], [KIM]),
+        (RootModel[User], Staff(name="kim"), KIM),
+        (tuple[int, int] | list[User], [Staff(name="kim")] * 2, [KIM, KIM]),
+        (tuple[int, User] | tuple[int, int, User], (1, 2, Staff(name="kim")), [1, 2, KIM]),
+        (Shift, Shift(user=Staff(name="kim")), {"user": KIM, "title": "Kim"}),
+        (Basket, Basket(lines=[Line(7, 3)]), {"lines": [{"id": 7, "qty": 3}], "first": [7, 3]}),
+    ],
+)
+def test_what_is_sent_fits_the_output_schema(annotation, value, data):
+    tools = declaring(annotation, value)
+    assert sent(tools) == data
+    validate(data, tools["get_it"].output_schema or {})
+
+
+def test_a_dict_may_use_a_fields_validation_alias():
+    class Account(BaseModel):
+        user_name: str = Field(validation_alias="userName")
+        age: int
+
+    result = declaring(Account, {"userName": "kim", "age": 7, "hash": "x"}).call("get_it", {})
+    assert result.to_dict()["data"] == {"userName": "kim", "age": 7}

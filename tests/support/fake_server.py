@@ -65,6 +65,8 @@ def main(behaviour):
     if behaviour == "fails":
         subprocess.Popen(["sleep", "60"])
         sys.exit("KEY is not set")
+    while behaviour.startswith("endless"):
+        print("x" * 1_000_000, end="", file=sys.stderr if behaviour == "endless-log" else sys.stdout)
     if behaviour == "prints":
         print("Listening...", flush=True)
     for line in sys.stdin:

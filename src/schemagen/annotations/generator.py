@@ -265,14 +265,20 @@ class _Generator(GenerateJsonSchema):
         return generated if "cls" not in schema else self._described(generated, schema["cls"], schema["fields"])
 
     def named_tuple_schema(self, schema: Any) -> Schema:
-        """Describe the items of a NamedTuple, which is an array inside a pydantic model."""
-        return with_item_names(super().named_tuple_schema(schema), schema["cls"])
+        return self._with_field_names(super().named_tuple_schema(schema), schema["cls"])
 
     def call_schema(self, schema: core_schema.CallSchema) -> Schema:
         """Refuse a function, but not a NamedTuple, which older releases of pydantic treat as a call."""
         if not is_named_tuple(schema["function"]):
             return self.handle_invalid_for_json_schema(schema, "a function")
-        return with_item_names(super().call_schema(schema), schema["function"])
+        return self._with_field_names(super().call_schema(schema), schema["function"])
+
+    def _with_field_names(self, array: Schema, cls: Any) -> Schema:
+        """A NamedTuple in a model is read as an array. It is sent as an object, unless the model's code gives it."""
+        fields = dict(zip(cls._fields, map(dict, array.get("prefixItems", ())), strict=False))
+        labelled = {"type": "object", "properties": fields, "required": list(fields)}
+        array = with_item_names(array, cls)
+        return array if self.mode == "validation" else {"anyOf": [labelled, array]}
 
     def _described(self, generated: Schema, cls: type, fields: Mapping[str, Any]) -> Schema:
         """Add what a class's docstrings say of it and its fields, and close it to other keys."""

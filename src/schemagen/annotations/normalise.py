@@ -204,6 +204,8 @@ class Normaliser:
         slots = []
         for declared in declared_fields(cls, namespace, is_output=self._is_output):
             field = without_qualifiers(declared)
+            if self._is_output and field.is_excluded:
+                continue
             slot = self._slot(field.name, field.annotation, field.default, field.namespace, bound)
             slots.append(slot._replace(required=False) if field.optional else slot)
         return slots

@@ -4,7 +4,7 @@ import dataclasses
 import sys
 from typing import Annotated, Any, ClassVar, Final, NamedTuple, NotRequired, Required, get_args, get_origin
 
-from schemagen.annotations.fields import NO_DEFAULT, annotate, make_field
+from schemagen.annotations.fields import NO_DEFAULT, annotate, is_field_info, make_field
 from schemagen.annotations.forms import is_typed_dict, resolve_text
 from schemagen.annotations.names import Namespace, own_annotations
 from schemagen.annotations.values import is_named_tuple
@@ -20,6 +20,12 @@ class DeclaredField(NamedTuple):
     default: Any = NO_DEFAULT
     optional: bool = False
     """Whether it may be left out although it has no default value to show."""
+
+    @property
+    def is_excluded(self) -> bool:
+        """Whether `Field(exclude=True)` keeps it out of results. Its qualifiers must have been taken off."""
+        items = (self.default, *getattr(self.annotation, "__metadata__", ()))
+        return any(is_field_info(item) and item.exclude for item in items)
 
 
 def is_record(cls: Any) -> bool:

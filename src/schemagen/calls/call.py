@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Iterable, Mapping, Sequence
 from typing import Any
 
-from schemagen.calls.failures import unknown_tool
+from schemagen.calls.failures import unexpected_failure, unknown_tool
 from schemagen.calls.log import log_call
 from schemagen.calls.request import Request
 from schemagen.calls.threads import wait_for
@@ -26,6 +26,8 @@ class Call:
 
     def __init__(self, raw: RawCall, tool: Tool | None, checked: dict[str, Any] | Result) -> None:
         self._raw = raw
+        self._run_in_turn: list[str] = []
+        """The names of the calls of its turn that have run. They all share this list."""
         self.id: Any = raw.id
         self.name: str = raw.name
         self.tool = tool
@@ -36,24 +38,35 @@ class Call:
         """Run the function and wait for it, or return the refusal. A sync function runs in this thread.
 
         Raises:
-            TypeError: An injected value is missing.
+            TypeError: An injected value is missing. Once a call of the turn has run, this is a failure instead.
         """
-        if self.tool is None or self.refusal is not None:
-            return self._refuse()
-        if self.tool.is_async:  # To raise would lose the results of the turn's calls that have already run.
+        if self.tool and self.tool.is_async and not self.refusal:  # To raise would lose the turn's earlier results.
             return wait_for(self.arun(inject=inject))
-        return self.tool._runner.run(self.arguments, Request(inject=inject))
+        request = Request(inject=inject)
+        admitted = self._admit(request)
+        return admitted if isinstance(admitted, Result) else admitted._runner.run(self.arguments, request)
 
     async def arun(self, *, inject: Mapping[str, Any] | None = None, concurrent: bool = True) -> Result:
         """As `run`, within the tool's timeout. A sync tool runs in another thread, unless `concurrent` is False."""
-        if self.tool is None or self.refusal is not None:
-            return self._refuse()
-        return await self.tool._runner.arun(self.arguments, Request(inject=inject, use_threads=concurrent))
+        request = Request(inject=inject, use_threads=concurrent)
+        admitted = self._admit(request)
+        return admitted if isinstance(admitted, Result) else await admitted._runner.arun(self.arguments, request)
 
-    def _refuse(self) -> Result:
-        assert self.refusal is not None
-        log_call(self.name, self.refusal, seconds=0)
-        return self.refusal
+    def _admit(self, request: Request) -> Tool | Result:
+        """The tool to run, or else the logged result that stands for running it."""
+        refusal = self.refusal
+        if self.tool is not None and refusal is None:
+            try:
+                self.tool._runner.require_ready(request, is_awaited=True)
+                self._run_in_turn.append(self.name)
+                return self.tool
+            except TypeError as error:
+                if not self._run_in_turn:
+                    raise
+                refusal = unexpected_failure(self.name, error)  # To raise would lose the results of those calls.
+        assert refusal is not None
+        log_call(self.name, refusal, seconds=0)
+        return refusal
 
     def __repr__(self) -> str:
         if self.refusal is not None:
@@ -78,7 +91,10 @@ class Dispatcher:
         return await self._acall(raw, provider, request)
 
     def calls(self, provider: str, response: object) -> list[Call]:
-        return [self._check(raw, provider, Request()) for raw in read_turn(provider, response).calls]
+        calls = [self._check(raw, provider, Request()) for raw in read_turn(provider, response).calls]
+        for call in calls:
+            call._run_in_turn = calls[0]._run_in_turn
+        return calls
 
     def reply(self, provider: str, calls: Sequence[Call], results: Sequence[Result]) -> list[Any]:
         """Write the messages for results that the caller hands in."""

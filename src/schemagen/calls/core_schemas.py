@@ -11,6 +11,7 @@ from pydantic_core import PydanticCustomError, PydanticKnownError, SchemaValidat
 
 from schemagen.annotations.values import alias_keys
 from schemagen.json_schema.patterns import matches
+from schemagen.json_schema.walk import without
 
 Node = dict[str, Any]
 
@@ -209,11 +210,23 @@ def fields_of(node: Mapping[str, Any]) -> dict[str, Node]:
 def _with_adjusted_class(node: Node) -> Node:
     """Have our copy of a class's schema convert its fields."""
     cls = node["cls"]
-    if getattr(cls, "model_config", {}).get("table"):
-        # The `__init__` of a SQLModel table converts nothing.
-        return dict(core_schema.no_info_plain_validator_function(cls.model_validate, ref=node.get("ref")))
-    node["cls"] = _maker_of(cls, has_own_init=node.get("custom_init", False))
-    return node
+    if not getattr(cls, "model_config", {}).get("table"):
+        return node | {"cls": _maker_of(cls, has_own_init=node.get("custom_init", False))}
+
+    def make_row(converted: Any) -> Any:
+        """The `__init__` of a SQLModel table converts nothing, and is what makes the row known to SQLAlchemy."""
+        row = cls(**vars(converted))
+        object.__setattr__(row, "__pydantic_fields_set__", converted.__pydantic_fields_set__)
+        return row
+
+    fields = without(node, "ref", "post_init") | {"cls": _TableFields, "custom_init": False}
+    return dict(core_schema.no_info_after_validator_function(make_row, fields, ref=node.get("ref")))
+
+
+class _TableFields:
+    """Holds the fields of a SQLModel table once they are converted."""
+
+    __slots__ = ("__dict__", "__pydantic_extra__", "__pydantic_fields_set__", "__pydantic_private__")
 
 
 def _maker_of(cls: Any, *, has_own_init: bool) -> type:

@@ -6,10 +6,10 @@ Annotations are read only as far as a result leads into them, so one that cannot
 import dataclasses
 import inspect
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import Annotated, Any, ForwardRef, Literal, NamedTuple, NewType, TypeVar, get_args, get_origin
 
-from pydantic import PlainSerializer, SerializeAsAny, WrapSerializer
+from pydantic import PlainSerializer, SecretBytes, SecretStr, SerializeAsAny, TypeAdapter, WrapSerializer
 
 from schemagen.annotations.fields import annotate
 from schemagen.annotations.forms import UNIONS, UnsupportedTypeError, is_alias, is_typed_dict, resolve_text
@@ -53,6 +53,8 @@ class Record(NamedTuple):
     is_open: bool
     in_model: bool
     computed: tuple[str, ...] = ()
+    excludes_fields: bool = False
+    """Whether a plain class has fields that are not sent, and so not among `fields`."""
 
 
 class DeclaredType:
@@ -63,6 +65,7 @@ class DeclaredType:
         self._read = read
         # Each object of a long list asks these.
         self.own: Callable[[Any], Record | None] = cache(self._own)
+        self.positions: Callable[[int], list[DeclaredType]] = lru_cache(self._positions)
         self.record_of: Callable[[Any], Record | None] = cache(self._record_of)
         self.has_other_class_in_model: Callable[[Any], bool] = cache(self._has_other_class_in_model)
 
@@ -94,6 +97,16 @@ class DeclaredType:
         return any(choice.cls is PlainSerializer for choice in self._choices)
 
     @cached_property
+    def writer(self) -> Callable[[Any], Any] | None:
+        """What pydantic would send in place of a value that no model's serialiser gets, such as a secret's mask."""
+        match [choice.cls for choice in self._choices if choice.cls not in (None, type(None))]:
+            case [PlainSerializer() as serialiser, cls, *bases] if set(bases) <= set(getattr(cls, "__mro__", ())):
+                return partial(TypeAdapter(Annotated[Any, serialiser]).dump_python, mode="json")
+            case [type() as cls, *others] if issubclass(cls, SecretStr | SecretBytes) and str not in others:
+                return lambda value: str(SecretStr(str(value))) if isinstance(value, str | bytes) else value
+        return None
+
+    @cached_property
     def is_array(self) -> bool:
         """Whether it asks for a plain list or tuple, in which a row has no place for its labels."""
         return any(choice.cls.__module__ in _ARRAY_MODULES for choice in self._arrays)
@@ -110,11 +123,11 @@ class DeclaredType:
             return self
         return self._union([kind for choice in self._arrays for kind in choice.arguments[:1]])
 
-    @cached_property
-    def positions(self) -> tuple["DeclaredType", ...]:
-        """The type of each item, if it is a tuple of a fixed length."""
-        tuples = [choice.arguments for choice in self._arrays if choice.cls is tuple]
-        return tuple(map(self._union, zip(*tuples, strict=False))) if all(len(each) > 1 for each in tuples) else ()
+    def _positions(self, length: int) -> list["DeclaredType"]:
+        """The type of each item, if it may be a tuple of this fixed length."""
+        fixed = [choice.arguments for choice in self._arrays if choice.cls is tuple and len(choice.arguments) == length]
+        others = [choice.arguments[0] for choice in self._arrays if len(choice.arguments) == 1]
+        return [self._union([*kinds, *others]) for kinds in zip(*fixed, strict=True)]
 
     @cached_property
     def values(self) -> "DeclaredType":
@@ -216,6 +229,7 @@ def _choices_of(annotation: Any, scope: _Scope) -> Iterator[_Choice]:
         if scope.in_model and any(isinstance(item, PlainSerializer | WrapSerializer) for item in arguments):
             yield _Choice(PlainSerializer, ())
         elif not any(type(item) is SerializeAsAny for item in arguments):
+            yield from [_Choice(item, ()) for item in arguments if isinstance(item, PlainSerializer)][-1:]
             yield from _choices_of(arguments[0], scope)
     elif origin is Literal:
         yield _Choice(Literal, arguments)
@@ -232,6 +246,8 @@ def _named_choices(origin: Any, arguments: tuple[DeclaredType, ...], scope: _Sco
         yield from arguments[-1]._choices
     else:
         yield _Choice(origin, arguments, scope.in_model)
+    if getattr(origin, "__pydantic_root_model__", False):  # A tool may return the bare root.
+        yield from _choices_of(origin.model_fields["root"].annotation, scope)
     if inspect.isclass(origin) and not _is_record(origin) and not arguments:
         for base in vars(origin).get("__orig_bases__", ()):  # As in `class Users(list[User])`.
             yield from _choices_of(base, scope)
@@ -260,16 +276,18 @@ def _type_arguments(cls: Any, arguments: tuple[DeclaredType, ...], scope: _Scope
 
 def _read_plain_class(cls: Any, scope: _Scope) -> Record:
     fields, required = {}, set()
-    for field in declared_fields(cls, scope.tool_namespace, is_output=True):
+    for field in (declared := declared_fields(cls, scope.tool_namespace, is_output=True)):
         try:
             field = without_qualifiers(field)
         except UnsupportedTypeError:
             field = field._replace(annotation=Any)
+        if field.is_excluded and not scope.in_model:
+            continue
         fields[field.name] = _declared(field.annotation, scope._replace(namespace=field.namespace))
         if not field.optional and field.default is inspect.Parameter.empty:
             required.add(field.name)
     is_open = getattr(cls, "__pydantic_config__", {}).get("extra") == "allow"
-    return Record(cls, fields, fields, frozenset(required), is_open, scope.in_model)
+    return Record(cls, fields, fields, frozenset(required), is_open, scope.in_model, (), len(fields) < len(declared))
 
 
 def _read_pydantic_class(cls: Any, outer: _Scope) -> Record:
@@ -285,7 +303,8 @@ def _read_pydantic_class(cls: Any, outer: _Scope) -> Record:
             fields[name] = DeclaredType(scope, lambda: [_Choice(PlainSerializer, ())])
         else:
             fields[name] = _declared(annotate(info.annotation, info.metadata), scope)
-        keys |= dict.fromkeys(filter(None, (name, info.alias, info.serialization_alias)), fields[name])
+        own_keys = (name, info.alias, info.serialization_alias, info.validation_alias)
+        keys |= dict.fromkeys([key for key in own_keys if isinstance(key, str)], fields[name])
     required = frozenset(name for name, info in infos.items() if info.is_required() and not info.serialization_alias)
     # The keys that these send are not their fields.
     has_other_keys = bool(decorators.model_serializers) or getattr(cls, "__pydantic_root_model__", False)

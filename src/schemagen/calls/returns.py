@@ -45,7 +45,7 @@ class Returns:
         gathered = []
         try:
             async for item in items:
-                gathered.append(walk.take(item, self._declared.items)[0])
+                gathered.append(walk.take(item, self.declared.items)[0])
                 if walk.has_stopped:
                     break
                 if len(gathered) % _ITEMS_BETWEEN_PAUSES == 0:
@@ -60,7 +60,7 @@ class Returns:
         return self._result_of(gathered, is_sent, again)
 
     @cached_property
-    def _declared(self) -> DeclaredType:
+    def declared(self) -> DeclaredType:
         assert self._reading.invocation
         return return_type(self._reading.invocation.returns, self._reading.invocation.namespace)
 
@@ -77,7 +77,7 @@ class Returns:
 
     def _result_of(self, returned: Any, is_sent: bool, walk: Walk, *, hint: str | None = None) -> Result:
         try:
-            kept, sent = walk.visit(returned, self._declared)
+            kept, sent = walk.visit(returned, self.declared)
         except RecursionError as error:
             raise UnsendableResultError from error
         except TooManyMembersError:
@@ -94,7 +94,7 @@ class Returns:
         raise self._too_large(is_sent)
 
     def _view(self, data: Any) -> Any:
-        return Walk().visit(data, self._declared)[1]
+        return Walk().visit(data, self.declared)[1]
 
     def _log_withheld(self, names: set[str]) -> None:
         if names <= self._logged_names or len(self._logged_names) > _MAX_LOGGED_NAMES:

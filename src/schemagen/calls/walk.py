@@ -44,9 +44,11 @@ class Walk:
     def visit(self, value: Any, declared: DeclaredType) -> Forms:
         """Raises `TooManyMembersError`, `UnsendableResultError`, or whatever a generator raises."""
         kind = type(value)
+        if declared.writer and value is not None and not isinstance(value, Iterator):
+            return value, declared.writer(value)
         if kind in _SCALARS:
             return value, value
-        if kind is dict:
+        if kind is dict or (isinstance(value, Mapping) and not is_record_class(kind)):
             return self._visit_mapping(value, declared, declared.record_like(value))
         if kind is list:
             return self._visit_items(value, declared)
@@ -61,8 +63,6 @@ class Walk:
             return self._visit_result(value, declared)
         if is_record_class(kind):
             return self._visit_object(value, declared)
-        if isinstance(value, Mapping):
-            return self._visit_mapping(value, declared, declared.record_like(value))
         if (row := labelled(value) or declared.labelled(value)) is not None:
             return self._visit_row(value, row, declared)
         if isinstance(value, Sequence | Set | ValuesView) and not isinstance(value, str | bytes | DataWithMedia):
@@ -102,7 +102,8 @@ class Walk:
             raise TooManyMembersError
         kept, sent = {}, {}
         for key, member, declared in members:
-            if type(member) in _SCALARS or (declared.has_serialiser and not isinstance(member, Iterator)):
+            is_plain = type(member) in _SCALARS and not declared.writer
+            if is_plain or (declared.has_serialiser and not isinstance(member, Iterator)):
                 continue
             for_program, for_model = self.visit(member, declared)
             if for_program is not member:
@@ -112,7 +113,7 @@ class Walk:
         return kept, sent
 
     def _visit_items(self, items: Any, declared: DeclaredType) -> Forms:
-        kinds = chain(declared.positions, repeat(declared.items))
+        kinds = chain(declared.positions(len(items)), repeat(declared.items))
         kept, sent = self._changes(zip(count(), items, kinds), len(items))
         return _with_items(items, kept), _with_items(items, sent)
 
@@ -133,8 +134,6 @@ class Walk:
         else:
             kept, sent = self._visit_mapping(row, declared, record or declared.own(type(value)))
             kept = tuple(kept.values())
-        if record and record.in_model and issubclass(record.cls, tuple):
-            sent = tuple(sent.values())  # The model's own schema has it as an array.
         is_same = all(new is old for new, old in zip(kept, row.values(), strict=True))
         return value if is_same else getattr(value, "_make", tuple)(kept), sent
 
@@ -157,20 +156,22 @@ class Walk:
         visited = ((name, member, record.keys.get(name, declared.unknown)) for name, member in shown.items())
         kept, sent = self._changes(visited, len(shown))
 
+        for_program = _with_fields(value, kept)
         writer = nearest or own
-        is_own = record is own and not declared.has_other_class_in_model(type(value))
+        is_own = record is own and not own.excludes_fields and not declared.has_other_class_in_model(type(value))
         if hasattr(writer.cls, "__pydantic_serializer__") and (sent or not is_own):
             # What a subclass excludes stays out, although its base's serialiser would send it.
             excluded = writer.fields.keys() - own.fields.keys() if nearest else withheld
-            for_model: Any = AsClass(writer.cls, _with_fields(value, sent), excluded)
+            for_model: Any = AsClass(writer.cls, _with_fields(value, sent), excluded, kept=for_program)
         elif is_own or (writer.in_model and inspect.isabstract(writer.cls)):
             for_model = _with_fields(value, sent)
         elif writer.in_model:  # A model's serialiser needs an object, and in a union goes by its exact class.
+            stored = dict.fromkeys(writer.fields) | shown | sent
             is_exact = writer.cls is type(value) and not sent
-            for_model = value if is_exact else _filled(object.__new__(writer.cls), shown | sent)
+            for_model = value if is_exact else _filled(object.__new__(writer.cls), stored)
         else:
             for_model = shown | sent
-        return _with_fields(value, kept), for_model
+        return for_program, for_model
 
 
 def _members_of(value: Any, own: Record) -> dict[str, Any]:

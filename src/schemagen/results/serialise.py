@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence, Set, ValuesView
+from functools import partial
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -20,9 +21,10 @@ class UnsendableResultError(ValueError):
 class AsClass:
     """An object that is written by the serialiser of a given pydantic class, without some fields."""
 
-    __slots__ = ("cls", "excluded", "value")  # With a `__dict__`, a model's serialiser would take it for a model.
+    __slots__ = ("cls", "excluded", "kept", "value")  # With a `__dict__`, a serialiser would take it for a model.
 
-    def __init__(self, cls: Any, value: Any, excluded: set[str]) -> None:
+    def __init__(self, cls: Any, value: Any, excluded: set[str], *, kept: Any) -> None:
+        self.kept = kept  # Computed fields read this one, whose members have not been replaced.
         self.cls = cls
         self.value = value
         self.excluded = excluded
@@ -102,10 +104,14 @@ class _Writer:
         if isinstance(value, Media):
             self.media.append(value)
             return {"media_type": value.media_type, "name": value.name}
-        if isinstance(value, AsClass):
-            options = {"mode": self._mode, "by_alias": True, "exclude": value.excluded or None, "warnings": False}
-            return value.cls.__pydantic_serializer__.to_python(value.value, fallback=self._plain, **options)
-        return _plain(value)
+        if not isinstance(value, AsClass):
+            return _plain(value)
+        options = {"mode": self._mode, "by_alias": True, "warnings": False, "fallback": self._plain}
+        write = partial(value.cls.__pydantic_serializer__.to_python, **options)
+        decorators = value.cls.__pydantic_decorators__
+        computed = set() if decorators.model_serializers else decorators.computed_fields.keys() - value.excluded
+        fields = write(value.value, exclude=value.excluded | computed or None)
+        return fields | write(value.kept, include=computed) if computed else fields
 
 
 def _with_mended_leaves(value: Any) -> Any:

@@ -1,7 +1,6 @@
 """The part of MCP that lists tools. The SDK's own session is not used, since it refuses or drops faulty definitions."""
 
 import itertools
-import json
 from collections.abc import MutableMapping
 from typing import Any
 
@@ -11,7 +10,6 @@ from pydantic import TypeAdapter, ValidationError
 
 from schemagen.readers.server import ServerError
 
-MAX_RECEIVED_CHARACTERS = 50_000_000
 METHOD_NOT_FOUND = -32601
 
 _HANDSHAKE_VERSION = "2025-11-25"
@@ -49,7 +47,6 @@ class Session:
         self._incoming, self._outgoing, *_ = streams
         self._headers = headers
         self._request_ids = itertools.count(1)
-        self._received_characters = 0
 
     async def list_after_handshake(self) -> list[Any]:
         offer = {"protocolVersion": _HANDSHAKE_VERSION, "capabilities": {}, "clientInfo": _CLIENT}
@@ -100,9 +97,6 @@ class Session:
         if isinstance(received, Exception):
             raise received
         message: Message = _MESSAGES.dump_python(received.message, by_alias=True, exclude_unset=True)
-        self._received_characters += len(json.dumps(message, ensure_ascii=False))
-        if self._received_characters > MAX_RECEIVED_CHARACTERS:
-            raise ServerError(f"sent more than the limit of {MAX_RECEIVED_CHARACTERS:,} characters.")
         return message
 
     async def _send(self, message: Message) -> None:

@@ -7,6 +7,7 @@ import shutil
 import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
@@ -21,6 +22,7 @@ from schemagen.readers.server import ServerAddress, ServerError
 from schemagen.readers.server.protocol import RefusalError, Session, refusal_of
 
 httpx = import_module("httpx" if version("mcp").startswith("1.") else "httpx2")
+_MAX_RECEIVED_BYTES = 50_000_000
 _LOCAL_HOSTS = ("localhost", "127.0.0.1", "::1")
 _WRONG_URL = "Check that the URL is its MCP endpoint, which often ends in /mcp or /sse."
 # Version 2 refuses an event of more than 1 MB unless it is told otherwise, and a list of tools is one event.
@@ -33,7 +35,8 @@ _ANY_EVENT_SIZE: dict[str, Any] = dict.fromkeys(
 async def over_stdio(address: ServerAddress, log: TextIO) -> AsyncIterator[Session]:
     program, *arguments = address.words
     supervisor = str(Path(__file__).with_name("supervisor.py"))
-    command = ["-I", "-S", supervisor, shutil.which(program) or program, *arguments]  # `which` finds npx.cmd.
+    found = shutil.which(program) or program  # It finds npx.cmd.
+    command = ["-I", "-S", supervisor, str(_MAX_RECEIVED_BYTES), found, *arguments]
     server = StdioServerParameters(
         command=sys.executable, args=command, env=dict(os.environ), encoding_error_handler="replace"
     )
@@ -46,8 +49,19 @@ async def over_http(
     address: ServerAddress, fail: Callable[[ServerError], None], *, is_sse: bool
 ) -> AsyncIterator[Session]:
     """Connect by streamable HTTP or the older SSE. `fail` gets each bad response, of which the SDK may say nothing."""
+    received = 0
+
+    async def counted(read: Callable[..., AsyncIterator[bytes]], *options: Any, **named: Any) -> AsyncIterator[bytes]:
+        nonlocal received
+        async for chunk in read(*options, **named):
+            received += len(chunk)
+            if received > _MAX_RECEIVED_BYTES:
+                fail(error := ServerError(f"sent more than the limit of {_MAX_RECEIVED_BYTES:,} bytes."))
+                raise error
+            yield chunk
 
     async def watch(response: Any) -> None:
+        response.aiter_bytes = partial(counted, response.aiter_bytes)  # Every way to read a body goes through it.
         if response.has_redirect_location:
             error = _foreign_redirect(response)
             response.status_code = 307  # After another status, a POST would be repeated as a GET.
