@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from contextvars import ContextVar
+from dataclasses import replace
 
 from schemagen.calls.settings import CallSettings
 from schemagen.calls.tool import Tool
@@ -46,7 +47,8 @@ def tools_of(items: Sequence[object], policy: Policy, settings: CallSettings, se
     readings = iter(read_callables([item for item in items if not isinstance(item, Tool)], policy))
     given = [item if isinstance(item, Tool) else Tool(next(readings), item, policy, settings) for item in items]
     newly_read = {tool.name for tool, item in zip(given, items, strict=True) if tool is not item}
-    tools = [_with_settings(tool, settings) for tool in dict.fromkeys(given)]
+    merged = {tool: tool._settings.overridden_by(settings) for tool in given}
+    tools = [tool if own == tool._settings else replace(tool, _settings=own) for tool, own in merged.items()]
     _require_no_errors(tools, newly_read, severities)
     return tools
 
@@ -54,13 +56,6 @@ def tools_of(items: Sequence[object], policy: Policy, settings: CallSettings, se
 def require_good_names(tools: Sequence[Tool]) -> None:
     """Raise `DefinitionError` if tools that were judged before cannot be one set under the names that they have now."""
     _require_no_errors(tools, newly_read=(), severities={})
-
-
-def _with_settings(tool: Tool, settings: CallSettings) -> Tool:
-    if tool._settings is settings:
-        return tool
-    merged = tool._settings.overridden_by(settings)
-    return tool if merged == tool._settings else Tool(tool._reading, tool._declared, tool._policy, merged)
 
 
 def _require_no_errors(tools: Sequence[Tool], newly_read: Collection[str], severities: Severities) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
@@ -165,7 +166,7 @@ class Toolset:
     def prefixed(self, text: str) -> Self:
         """A set in which each name begins with `text`, also in the examples and in the tools' guidance."""
         prefixing = Prefixing(text, frozenset(self._tools))
-        tools = [Tool(tool._reading.prefixed(prefixing), tool._declared, tool._policy, tool._settings) for tool in self]
+        tools = [replace(tool, _reading=tool._reading.prefixed(prefixing)) for tool in self]
         require_good_names(tools)
         return self._with_tools(tools)
 

@@ -1,7 +1,7 @@
 """The three steps of a turn: read its calls, run them, and write the messages that carry their results."""
 
 import asyncio
-from collections.abc import Awaitable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from schemagen.calls.failures import unexpected_failure, unknown_tool
@@ -82,16 +82,15 @@ class Dispatcher:
 
     def refuse_unknown(self, name: object) -> Result:
         """Answer a call to a name that no tool has."""
-        return self._check(RawCall(id=None, name=name, arguments=None), None, Request()).run()
+        return self._check(RawCall(id=None, name=name, arguments=None), None).run()
 
     async def acall(self, name: object, arguments: Any, provider: str | None, request: Request) -> Result:
         """Check and run one call."""
-        raw = RawCall(id=None, name=name, arguments=arguments)
-        self._require_ready([raw], request, is_awaited=True)
+        (raw,) = self._ready([RawCall(id=None, name=name, arguments=arguments)], request, is_awaited=True)
         return await self._acall(raw, provider, request)
 
     def calls(self, provider: str, response: object) -> list[Call]:
-        calls = [self._check(raw, provider, Request()) for raw in read_turn(provider, response).calls]
+        calls = [self._check(raw, provider) for raw in read_turn(provider, response).calls]
         for call in calls:
             call._run_in_turn = calls[0]._run_in_turn
         return calls
@@ -110,20 +109,21 @@ class Dispatcher:
         return _messages(provider, calls, sendable)
 
     def respond(self, provider: str, response: object, inject: Mapping[str, Any] | None) -> list[Any]:
-        request = Request(inject=inject)
-        raw_calls = read_turn(provider, response).calls
-        self._require_ready(raw_calls, request, is_awaited=False)
-        calls = [self._check(raw, provider, request) for raw in raw_calls]
+        raw_calls = self._ready(read_turn(provider, response).calls, Request(inject=inject), is_awaited=False)
+        calls = [self._check(raw, provider) for raw in raw_calls]
         return _messages(provider, calls, [call.run(inject=inject) for call in calls])
 
     async def arespond(
         self, provider: str, response: object, inject: Mapping[str, Any] | None, *, concurrent: bool
     ) -> list[Any]:
         request = Request(inject=inject, use_threads=concurrent)
-        raw_calls = read_turn(provider, response).calls
-        self._require_ready(raw_calls, request, is_awaited=True)
+        raw_calls = self._ready(read_turn(provider, response).calls, request, is_awaited=True)
         if concurrent:
-            results = await _gather(self._acall(raw, provider, request) for raw in raw_calls)
+            # An exception is raised only when all have ended, so that none runs on unseen.
+            running = [self._acall(raw, provider, request) for raw in raw_calls]
+            results: list[Any] = await asyncio.gather(*running, return_exceptions=True)
+            if errors := [result for result in results if isinstance(result, BaseException)]:
+                raise errors[0]
         else:
             results = [await self._acall(raw, provider, request) for raw in raw_calls]
         return _messages(provider, [Call(raw, self._tool_for(raw), {}) for raw in raw_calls], results)
@@ -131,36 +131,27 @@ class Dispatcher:
     def _tool_for(self, raw: RawCall) -> Tool | None:
         return self.tools.get(raw.name) if isinstance(raw.name, str) else None
 
-    def _require_ready(self, raw_calls: Iterable[RawCall], request: Request, *, is_awaited: bool) -> None:
+    def _ready(self, raw_calls: list[RawCall], request: Request, *, is_awaited: bool) -> list[RawCall]:
         """Raise for the programmer's errors before any tool runs, so that a turn is never half done."""
-        for raw in raw_calls:
-            if tool := self._tool_for(raw):
-                tool._runner.require_ready(request, is_awaited=is_awaited)
+        for tool in filter(None, map(self._tool_for, raw_calls)):
+            tool._runner.require_ready(request, is_awaited=is_awaited)
+        return raw_calls
 
-    def _check(self, raw: RawCall, provider: str | None, request: Request) -> Call:
+    def _check(self, raw: RawCall, provider: str | None) -> Call:
         tool = self._tool_for(raw)
         if raw.interruption is not None:
             return Call(raw, tool, failure(INCOMPLETE_CALL, raw.interruption.hint, raw.interruption.retryable))
         if tool is None:
             return Call(raw, None, unknown_tool(raw.name, self.tools))
-        return Call(raw, tool, tool._runner.check(raw.arguments, provider, request))
+        return Call(raw, tool, tool._runner.check(raw.arguments, provider, Request()))
 
     async def _acall(self, raw: RawCall, provider: str | None, request: Request) -> Result:
         tool = self._tool_for(raw)
         if tool is None or raw.interruption is not None:
-            return self._check(raw, provider, request).run()
+            return self._check(raw, provider).run()
         return await tool._runner.acall(raw.arguments, provider, request)
 
 
 def _messages(provider: str, calls: Sequence[Call], results: Sequence[Result]) -> list[Any]:
     specs = [call.tool._reading.spec if call.tool else None for call in calls]
     return write_results(provider, list(map(Answer, [call._raw for call in calls], results, specs)))
-
-
-async def _gather(awaitables: Iterable[Awaitable[Result]]) -> list[Result]:
-    """Await them all at once. An exception is raised only when all have ended, so that none runs on unseen."""
-    outcomes: list[Any] = await asyncio.gather(*awaitables, return_exceptions=True)
-    for outcome in outcomes:
-        if isinstance(outcome, BaseException):
-            raise outcome
-    return outcomes

@@ -20,11 +20,12 @@ _CALL_ID_KEYS = frozenset({"toolCallId", "tool_call_id"})
 _CLIENT_KEYS = _CALL_ID_KEYS | {"sessionId", "action", "chatInput", "tool"}
 
 
-class CaseCoercer:
-    """Restores the letter case of enum values."""
+class Coercer:
+    """Restores the letter case of enum values and, unless `only_case`, mends quoted, unlisted and empty values."""
 
-    def __init__(self, validator: Validator) -> None:
+    def __init__(self, validator: Validator, *, only_case: bool) -> None:
         self._validator = validator
+        self._only_case = only_case
         self._definitions = self._validator.definitions
 
     def coerce(self, value: Any, node: Any) -> Any:
@@ -34,7 +35,7 @@ class CaseCoercer:
             return self._coerce_members(value, branches[0])
         if self._validator.fits(value, node):
             return value
-        readings = list(self._readings(value, node))
+        readings = self._readings(value, node)
         fitting = {json_identity(reading): reading for reading in readings if self._validator.fits(reading, node)}
         if len(fitting) == 1:
             return next(iter(fitting.values()))
@@ -42,55 +43,19 @@ class CaseCoercer:
             return readings[0]  # The hint can then name what is wrong within it.
         return value
 
-    def _readings(self, value: Any, node: Any) -> Iterator[Any]:
+    def _readings(self, value: Any, node: Any) -> list[Any]:
         """What a refused value may have meant."""
+        readings: list[Any] = []
         if isinstance(value, dict | list):
-            for branch in branches_for(value, node, self._definitions):
-                yield self._coerce_members(value, branch)
+            readings += [self._coerce_members(value, each) for each in branches_for(value, node, self._definitions)]
         elif isinstance(value, str):
-            yield from self._in_other_case(value, node)
+            readings += self._in_other_case(value, node)
+            readings += () if self._only_case else self._read_as_text(value, node)
+        if self._only_case or any(self._validator.fits(reading, node) for reading in readings):
+            return readings
+        return [*readings, *self._in_a_list(value, node)]
 
-    def _in_other_case(self, text: str, node: Any) -> Iterator[str]:
-        folded = text.casefold()
-        for branch in branches_of(node, self._definitions):
-            for choice in branch.get("enum", ()):
-                if isinstance(choice, str) and choice.casefold() == folded:
-                    yield choice
-
-    def _coerce_members(self, value: dict[str, Any] | list[Any], node: Schema) -> Any:
-        if isinstance(value, list):
-            return [self.coerce(item, child) for _, item, child in members_of(value, node)]
-        coerced = {}
-        for key, member, child in members_of(value, node):
-            if not self._stands_for_absence(key, member, node):
-                coerced[self._coerce_key(key, value, node)] = self.coerce(member, child)
-        return coerced
-
-    def _coerce_key(self, key: str, value: dict[str, Any], node: Schema) -> str:
-        """The key of a map whose keys are an enum, unless another key could have meant the same."""
-        if "propertyNames" not in node or self._validator.fits(key, node["propertyNames"]):
-            return key
-        choices = list(self._in_other_case(key, node["propertyNames"]))
-        if len(choices) != 1 or any(other != key and other.casefold() == key.casefold() for other in value):
-            return key
-        return choices[0]
-
-    def _stands_for_absence(self, key: str, member: Any, node: Schema) -> bool:
-        return False
-
-
-class Coercer(CaseCoercer):
-    """Also reads values that were sent as text or without their list, and drops empty values of optional keys."""
-
-    def _readings(self, value: Any, node: Any) -> Iterator[Any]:
-        readings = [*super()._readings(value, node), *self._read_as_text(value, node)]
-        yield from readings
-        if not any(self._validator.fits(reading, node) for reading in readings):
-            yield from self._in_a_list(value, node)
-
-    def _read_as_text(self, value: Any, node: Any) -> Iterator[Any]:
-        if not isinstance(value, str):
-            return
+    def _read_as_text(self, value: str, node: Any) -> Iterator[Any]:
         if value.lower() in _WORDS:
             yield _WORDS[value.lower()]
             return
@@ -106,9 +71,8 @@ class Coercer(CaseCoercer):
             return
         for branch in branches_for([value], node, self._definitions):
             # The item is not put in a list of its own, or a recursive type would nest it for ever.
-            if not branches_for([], branch.get("items", {}), self._definitions) or self._validator.fits(
-                [value], branch
-            ):
+            takes_lists = branches_for([], branch.get("items", {}), self._definitions)
+            if not takes_lists or self._validator.fits([value], branch):
                 wrapped = self._coerce_members([value], branch)
                 if self._validator.fits(wrapped, branch):
                     yield wrapped
@@ -120,6 +84,33 @@ class Coercer(CaseCoercer):
         if self._validator.fits(member, child):
             return False
         return not member or not any(self._validator.fits(reading, child) for reading in self._readings(member, child))
+
+    def _in_other_case(self, text: str, node: Any) -> list[str]:
+        folded = text.casefold()
+        choices = [choice for branch in branches_of(node, self._definitions) for choice in branch.get("enum", ())]
+        return [choice for choice in choices if isinstance(choice, str) and choice.casefold() == folded]
+
+    def _coerce_members(self, value: dict[str, Any] | list[Any], node: Schema) -> Any:
+        if isinstance(value, list):
+            return [self.coerce(item, child) for _, item, child in members_of(value, node)]
+        mended = {}
+        for key, member, child in members_of(value, node):
+            if self._only_case or not self._stands_for_absence(key, member, node):
+                mended[self._coerce_key(key, value, node)] = self.coerce(member, child)
+        return mended
+
+    def _coerce_key(self, key: str, value: dict[str, Any], node: Schema) -> str:
+        """The key of a map whose keys are an enum, unless another key could have meant the same."""
+        if "propertyNames" not in node or self._validator.fits(key, node["propertyNames"]):
+            return key
+        choices = self._in_other_case(key, node["propertyNames"])
+        if len(choices) != 1 or any(other != key and other.casefold() == key.casefold() for other in value):
+            return key
+        return choices[0]
+
+
+def coerced(data: Any, schema: Schema, *, only_case: bool) -> Any:
+    return Coercer(Validator.for_repairs(schema, data), only_case=only_case).coerce(data, schema)
 
 
 def without_client_keys(data: Any, schema: Schema) -> Any:

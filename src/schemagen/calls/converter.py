@@ -13,19 +13,10 @@ from schemagen.annotations.fields import Slot, alias_field, annotate
 from schemagen.annotations.records import typed_dict
 from schemagen.calls.core_schemas import RAW_VALIDATORS, Adjuster
 from schemagen.calls.parsing import InvalidArgumentsError, WrittenNumber, finite_json, refusal
+from schemagen.json_schema import walk
 from schemagen.json_schema.branches import branches_for, declared_types, distance, members_of
 from schemagen.json_schema.explanations import Misfit
 from schemagen.json_schema.validation import Validator
-from schemagen.json_schema.walk import (
-    JsonPath,
-    branches_of,
-    definitions_of,
-    nodes,
-    reachable,
-    recursive_definitions,
-    reference,
-    transform,
-)
 from schemagen.model import Schema
 
 _MAX_ERRORS = 5
@@ -45,11 +36,15 @@ class ArgumentConverter:
     """
 
     def __init__(self, schema: Schema, slots: Sequence[Slot]) -> None:
-        self.core_schema: Mapping[str, Any] = TypeAdapter(_arguments_class(slots)).core_schema
+        fields = {}
+        for slot in slots:
+            annotation = annotate(slot.annotation, alias_field(slot.name, slot.keys))
+            fields[slot.name] = annotation if slot.required else NotRequired[annotation]
+        self.core_schema: Mapping[str, Any] = TypeAdapter(typed_dict("Arguments", fields, {})).core_schema
         adjuster = Adjuster()
         self.adjusted_schema = adjuster.adjust(self.core_schema, {})
         self._validator = SchemaValidator(self.adjusted_schema)
-        self.schema = _with_patterns_replaced(schema, adjuster.patterns_with_flags)
+        self.schema = walk.transform(schema, adjuster.with_pattern_flags)
         self.has_raw_validators = not RAW_VALIDATORS.isdisjoint(adjuster.node_types)
         has_union = "union" in adjuster.node_types
         self._branches_per_level = _most_recursive_branches(schema) if has_union else 1
@@ -61,25 +56,13 @@ class ArgumentConverter:
         if self._branches_per_level > 1 and _trials(data, self._branches_per_level) > MAX_UNION_TRIALS:
             raise InvalidArgumentsError("the arguments nest too many alternatives to check. Send a flatter value.")
 
-    def convert(self, data: dict[str, Any]) -> dict[str, Any]:
-        """The keyword arguments. Raises `InvalidArgumentsError`, or whatever a user's validator raises."""
-        try:
-            # From JSON, a union prefers the branch for which a string is the proper form. From Python it would not.
-            values: dict[str, Any] = self._validator.validate_json(
-                finite_json(data), strict=False, extra=self._extra, by_alias=True, context=validation_context.get()
-            )
-        except ValidationError as error:
-            raise refusal_of(error, data) from None
-        return values
-
-    def convert_strictly(self, data: dict[str, Any]) -> dict[str, Any] | None:
-        """The keyword arguments, if users' validators turn values that the schema refuses into the declared types."""
-        try:
-            values: dict[str, Any] = self._validator.validate_json(
-                finite_json(data), strict=True, extra="forbid", by_alias=True, context=validation_context.get()
-            )
-        except (ValidationError, TypeError, AttributeError, LookupError):  # A validator may expect the right type.
-            return None
+    def convert(self, data: dict[str, Any], *, strict: bool = False) -> dict[str, Any]:
+        """The keyword arguments. Raises `ValidationError`, or whatever a user's validator raises."""
+        extra = "forbid" if strict else self._extra
+        # From JSON, a union prefers the branch for which a string is the proper form. From Python it would not.
+        values: dict[str, Any] = self._validator.validate_json(
+            finite_json(data), strict=strict, extra=extra, by_alias=True, context=validation_context.get()
+        )
         return values
 
     def with_exact_numbers(self, data: dict[str, Any]) -> Any:
@@ -87,34 +70,15 @@ class ArgumentConverter:
         return _with_exact_numbers(data, self.schema, Validator(self.schema)) if _holds_float(data) else data
 
 
-def _arguments_class(slots: Sequence[Slot]) -> Any:
-    fields = {}
-    for slot in slots:
-        annotation = annotate(slot.annotation, alias_field(slot.name, slot.keys))
-        fields[slot.name] = annotation if slot.required else NotRequired[annotation]
-    return typed_dict("Arguments", fields, {})
-
-
-def _with_patterns_replaced(schema: Schema, replacements: Mapping[str, str]) -> Schema:
-    def replace_pattern(node: Schema) -> Schema:
-        if node.get("pattern") in replacements:
-            node["pattern"] = replacements[node["pattern"]]
-        return node
-
-    return transform(schema, replace_pattern) if replacements else schema
-
-
 def _holds_float(value: Any) -> bool:
-    if isinstance(value, dict):
-        return any(map(_holds_float, value.values()))
-    if isinstance(value, list):
-        return any(map(_holds_float, value))
+    if isinstance(value, dict | list):
+        return any(map(_holds_float, value.values() if isinstance(value, dict) else value))
     return isinstance(value, float)
 
 
 def _with_exact_numbers(value: Any, node: Any, validator: Validator) -> Any:
     if isinstance(value, float):
-        return _exact_number(value, branches_of(node, validator.definitions))
+        return _exact_number(value, walk.branches_of(node, validator.definitions))
     if not isinstance(value, dict | list):
         return value
     branches = branches_for(value, node, validator.definitions)
@@ -130,9 +94,7 @@ def _with_exact_numbers(value: Any, node: Any, validator: Validator) -> Any:
 
 
 def _exact_number(number: float, branches: list[Schema]) -> Any:
-    text_formats = [
-        branch.get("format") for branch in branches if branch.get("type") == "string" and "enum" not in branch
-    ]
+    text_formats = [each.get("format") for each in branches if each.get("type") == "string" and "enum" not in each]
     if isinstance(number, WrittenNumber) and "decimal" in text_formats and None not in text_formats:
         return number.text
     kinds = [declared_types(branch) for branch in branches]
@@ -147,7 +109,7 @@ def refusal_of(error: ValidationError, data: Any) -> InvalidArgumentsError:
     return refusal(Misfit(_path_in(data, item["loc"]), f"{clip(item['msg'], 300)}.") for item in details[:_MAX_ERRORS])
 
 
-def _path_in(data: Any, location: Iterable[Any]) -> JsonPath:
+def _path_in(data: Any, location: Iterable[Any]) -> walk.JsonPath:
     """The steps of pydantic's location that are in the data. The others name union branches and validators."""
     path = []
     for step in location:
@@ -170,15 +132,12 @@ def _trials(value: Any, branches: int) -> int:
 
 def _most_recursive_branches(schema: Schema) -> int:
     """The most branches of one union that are objects and lead back to a recursive definition."""
-    definitions = definitions_of(schema)
-    recursive = recursive_definitions(definitions)
+    definitions = walk.definitions_of(schema)
+    recursive = walk.recursive_definitions(definitions)
 
     def leads_back(branch: Schema) -> bool:
-        is_object = definitions.get(reference(branch), branch).get("type") == "object"
-        return is_object and any(reference(node) in recursive for node in reachable(branch, definitions))
+        is_object = definitions.get(walk.reference(branch), branch).get("type") == "object"
+        return is_object and any(walk.reference(node) in recursive for node in walk.reachable(branch, definitions))
 
-    most = 1
-    for name in recursive:
-        for node in nodes(definitions[name]):
-            most = max(most, len([branch for branch in node.get("anyOf", ()) if leads_back(branch)]))
-    return most
+    unions = [node.get("anyOf", ()) for name in recursive for node in walk.nodes(definitions[name])]
+    return max((sum(map(leads_back, branches)) for branches in unions), default=1)

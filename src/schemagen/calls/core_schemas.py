@@ -33,13 +33,12 @@ class Adjuster:
         node_types: The type of every node.
         may_have_other_keys: Whether a class is open, or a user's code sees an object before its fields are read.
         has_limited_patterns: Whether a pattern was taken away from Python's `re`.
-        patterns_with_flags: For the text of each pattern that was compiled with flags, the text with them inline.
     """
 
     def __init__(self) -> None:
         self.node_types: set[str] = set()
         self.may_have_other_keys = False
-        self.patterns_with_flags: dict[str, str] = {}
+        self._patterns_with_flags: dict[str, str] = {}
         self.has_limited_patterns = False
         self._enum_names: set[str] = set()
 
@@ -49,7 +48,9 @@ class Adjuster:
         self._enum_names.update(shared["ref"] for shared in node.get("definitions", ()) if is_closed_enum(shared))
         children = [key for key in original if key.endswith("schema") or key in _CHILD_LISTS]
         node |= {key: self._adjust_within(original[key], config) for key in children}
-        self._note(node, config)
+        self.node_types.add(node["type"])
+        is_open = "allow" in (node.get("extra_behavior"), config.get("extra_fields_behavior"))
+        self.may_have_other_keys |= bool(is_open or node.get("custom_init") or node["type"] in RAW_VALIDATORS)
         match node["type"]:
             case "str" if "pattern" in node:
                 return self._with_limited_pattern(node, config)
@@ -82,11 +83,10 @@ class Adjuster:
             return self.adjust(value, config)
         return {key: self._adjust_within(member, config) for key, member in value.items()}
 
-    def _note(self, node: Node, config: Mapping[str, Any]) -> None:
-        self.node_types.add(node["type"])
-        is_open = "allow" in (node.get("extra_behavior"), config.get("extra_fields_behavior"))
-        if is_open or node.get("custom_init") or node["type"] in RAW_VALIDATORS:
-            self.may_have_other_keys = True
+    def with_pattern_flags(self, exported: Node) -> Node:
+        """A node of the JSON Schema, with the flags inline that its pattern was compiled with."""
+        pattern = self._patterns_with_flags.get(exported.get("pattern", ""))
+        return exported | {"pattern": pattern} if pattern else exported
 
     def _in_order_of_preference(self, choices: list[Any]) -> list[Any]:
         """Reorder a union. To pydantic "on" fits `bool` as well as an enum, and `bytes` as well as `str`."""
@@ -106,7 +106,7 @@ class Adjuster:
         text = compiled.pattern
         if flags := "".join(letter for flag, letter in _INLINE_FLAGS.items() if compiled.flags & flag):
             text = f"(?{flags}){text}"
-            self.patterns_with_flags[compiled.pattern] = text
+            self._patterns_with_flags[compiled.pattern] = text
 
         def require_match(value: Any) -> Any:
             if isinstance(value, str) and not matches(text, value):
@@ -202,9 +202,7 @@ def _read_by_name_where_exported(node: Node) -> None:
 
 def fields_of(node: Mapping[str, Any]) -> dict[str, Node]:
     """The fields of a model, TypedDict or dataclass, by name."""
-    if isinstance(node["fields"], dict):
-        return node["fields"]
-    return {field["name"]: field for field in node["fields"]}
+    return node["fields"] if isinstance(node["fields"], dict) else {field["name"]: field for field in node["fields"]}
 
 
 def _with_adjusted_class(node: Node) -> Node:

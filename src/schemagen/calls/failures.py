@@ -1,6 +1,6 @@
 """Decide what an exception from a tool means: a failure to tell the model, a fault, or the caller's business."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import Any
 
 from schemagen._util.limits import MAX_HINT_CHARACTERS, MAX_RESULT_CHARACTERS
@@ -34,7 +34,7 @@ class ErrorPolicy:
         if isinstance(error, UnsendableResultError):
             hint = f"{self._tool_name} ran, but its result cannot be sent. Tell the user; do not retry."
             return failure(INTERNAL_ERROR, hint, exception=error.__cause__)
-        causes = list(_ungrouped(error))
+        causes = _ungrouped(error)
         for cause in causes:
             if isinstance(cause, also_reraised) or self._nearest_known_class(cause) in self._reraised:
                 raise cause
@@ -44,7 +44,8 @@ class ErrorPolicy:
 
     def _nearest_known_class(self, error: BaseException) -> type | None:
         for kind in type(error).__mro__:
-            if kind in self._reraised or kind in self._codes or kind is ToolError or _is_framework_error(kind):
+            is_frameworks = kind.__name__ in _FRAMEWORK_ERRORS.get(kind.__module__.partition(".")[0], ())
+            if kind in self._reraised or kind in self._codes or kind is ToolError or is_frameworks:
                 return kind
         return None
 
@@ -59,17 +60,11 @@ class ErrorPolicy:
         return failure(str(getattr(code, "value", code)), hint, retryable, exception=error)
 
 
-def _ungrouped(error: BaseException) -> Iterator[BaseException]:
+def _ungrouped(error: BaseException) -> list[BaseException]:
     """The exceptions in a group, as from a `TaskGroup`, or else the exception itself."""
     if not isinstance(error, BaseExceptionGroup):
-        yield error
-        return
-    for member in error.exceptions:
-        yield from _ungrouped(member)
-
-
-def _is_framework_error(kind: type) -> bool:
-    return kind.__name__ in _FRAMEWORK_ERRORS.get(kind.__module__.partition(".")[0], ())
+        return [error]
+    return [cause for member in error.exceptions for cause in _ungrouped(member)]
 
 
 def _text_of(error: BaseException) -> str:

@@ -8,7 +8,7 @@ nothing that the schema refuses. What it refuses is judged again in the usual wa
 import json
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic_core import SchemaValidator, core_schema
 
@@ -16,12 +16,6 @@ from schemagen.calls.converter import ArgumentConverter
 from schemagen.calls.core_schemas import Adjuster, Node, is_closed_enum
 from schemagen.json_schema.walk import ANNOTATIONS, nodes, transform, without
 from schemagen.model import Schema
-
-
-class _Format(NamedTuple):
-    name: str
-    usual_spelling: str
-
 
 _NUMBER_KEYWORDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
 _JSON_TYPES = {"str": "string", "int": "integer", "float": "number", "bool": "boolean", "list": "array"}
@@ -32,11 +26,13 @@ _KEYWORDS = {
     "bool": {},
     "list": {"min_length": "minItems", "max_length": "maxItems", "items_schema": "items"},
 }
+# Each one's format in JSON Schema, and its usual spelling.
 _FORMATS = {
-    "date": _Format("date", r"^\d{4}-\d\d-\d\d$"),
-    "datetime": _Format("date-time", r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)?$"),
-    "uuid": _Format("uuid", r"^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$"),
+    "date": ("date", r"^\d{4}-\d\d-\d\d$"),
+    "datetime": ("date-time", r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)?$"),
+    "uuid": ("uuid", r"^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$"),
 }
+_PLAIN_KEYS = ({"type": "str"}, {"type": "any"})
 _SCALARS = frozenset({"str", "int", "float", "bool", "literal"})
 _HARMLESS_OPTIONS = frozenset({"type", "metadata", "fail_fast", "allow_inf_nan", "microseconds_precision"})
 _HARMLESS_CONFIG = frozenset({"title", "strict", "from_attributes", "extra_fields_behavior"})
@@ -64,7 +60,7 @@ class _GuardingAdjuster(Adjuster):
         if node["type"] == "any":
             return dict(core_schema.no_info_after_validator_function(_finite, node))
         if node["type"] in _FORMATS:
-            text = core_schema.str_schema(pattern=_FORMATS[node["type"]].usual_spelling)
+            text = core_schema.str_schema(pattern=_FORMATS[node["type"]][1])
             return dict(core_schema.no_info_after_validator_function(SchemaValidator(node).validate_python, text))
         return node
 
@@ -94,12 +90,13 @@ def _checked_by(node: Mapping[str, Any]) -> Schema | None:
             return None if checked is None else _any_of([*checked.get("anyOf", [checked]), {"type": "null"}])
         case "union" if _is_simple_union(node):
             return _any_of(map(_checked_by, node["choices"]))
-        case "dict" if _has_only(node, "keys_schema", "values_schema"):
-            return _checked_by_map(node)
+        case "dict" if _has_only(node, "keys_schema", "values_schema") and node["keys_schema"] in _PLAIN_KEYS:
+            values = node["values_schema"]
+            return {"type": "object", "additionalProperties": True if values["type"] == "any" else _checked_by(values)}
         case "any":
             return {}
         case kind if kind in _FORMATS and _has_only(node):
-            return {"type": "string", "format": _FORMATS[kind].name}
+            return {"type": "string", "format": _FORMATS[kind][0]}
         case "default" if not node.get("validate_default") and "on_error" not in node:
             return _checked_by(node["schema"])
         case "literal":
@@ -108,8 +105,10 @@ def _checked_by(node: Mapping[str, Any]) -> Schema | None:
             return _choice_of_text([member.value for member in node["members"]])
         case "model" if _is_plain_model(node):
             return _checked_by_fields(node["schema"]["fields"])
-        case kind if kind in _KEYWORDS:
-            return _checked_by_options(node)
+        case kind if kind in _KEYWORDS and node.keys() - _HARMLESS_OPTIONS <= _KEYWORDS[kind].keys():
+            checks = {keyword: node[option] for option, keyword in _KEYWORDS[kind].items() if option in node}
+            items = {"items": _checked_by(checks["items"])} if "items" in checks else {}
+            return {"type": _JSON_TYPES[kind]} | checks | items
     return None
 
 
@@ -143,23 +142,4 @@ def _checked_by_fields(fields: Mapping[str, Any]) -> Schema | None:
         checked["properties"][name] = _checked_by(field["schema"])
         if field.get("required", field["schema"]["type"] != "default"):
             checked.setdefault("required", []).append(name)
-    return checked
-
-
-def _checked_by_map(node: Mapping[str, Any]) -> Schema | None:
-    if node["keys_schema"] not in ({"type": "str"}, {"type": "any"}):
-        return None
-    values = node["values_schema"]
-    return {"type": "object", "additionalProperties": True if values["type"] == "any" else _checked_by(values)}
-
-
-def _checked_by_options(node: Mapping[str, Any]) -> Schema | None:
-    keywords = _KEYWORDS[node["type"]]
-    checked: Schema = {"type": _JSON_TYPES[node["type"]]}
-    for option in node.keys() - _HARMLESS_OPTIONS:
-        if option not in keywords:
-            return None
-        checked[keywords[option]] = node[option]
-    if "items" in checked:
-        checked["items"] = _checked_by(checked["items"])
     return checked

@@ -90,7 +90,7 @@ class ToolFunction:
 
     def result_of(self, returned: Any, request: Request, resources: ExitStack) -> Result | _Pending:
         """The result for what the function returned, or a `_Pending` that takes over the resources."""
-        if _passes_through(returned, request):
+        if request.passes_through and request.passes_through(returned):
             return success(returned)
         if inspect.isawaitable(returned) or isinstance(returned, AsyncIterator):
             return _Pending(returned, resources.pop_all())
@@ -99,15 +99,11 @@ class ToolFunction:
     async def _finish(self, pending: _Pending, request: Request) -> Result:
         with pending.resources:
             returned = await pending.returned if inspect.isawaitable(pending.returned) else pending.returned
-            if _passes_through(returned, request):
+            if request.passes_through and request.passes_through(returned):
                 return success(returned)
             if isinstance(returned, AsyncIterator):
                 return await self._returns.gather(returned, is_sent=request.is_sent)
             return self._returns.result_of(returned, is_sent=request.is_sent)
-
-
-def _passes_through(returned: Any, request: Request) -> bool:
-    return request.passes_through is not None and request.passes_through(returned)
 
 
 def _discard(unawaited: object) -> None:

@@ -37,11 +37,10 @@ def enter(source: Any, stack: ExitStack) -> Mapping[str, Any]:
         manager = source
         source = manager.__enter__()
 
-        # The manager sees the tool's exception, to roll back, but it cannot make the call a success.
+        @stack.push
         def close(*error: Any) -> None:
-            manager.__exit__(*error)
+            manager.__exit__(*error)  # It sees the tool's exception, to roll back, but cannot make the call a success.
 
-        stack.push(close)
     if not isinstance(source, Mapping):
         raise TypeError(f"inject must give a dict of values by parameter name, not a {type(source).__name__}")
     return source
@@ -53,11 +52,10 @@ async def enter_async(source: Any, stack: AsyncExitStack) -> Any:
         source = await source
     if not isinstance(source, AbstractAsyncContextManager):
         return source
-    manager = source
-    values = await manager.__aenter__()
+    values = await source.__aenter__()
 
+    @stack.push_async_exit
     async def close(*error: Any) -> None:
-        await manager.__aexit__(*error)
+        await source.__aexit__(*error)
 
-    stack.push_async_exit(close)
     return values

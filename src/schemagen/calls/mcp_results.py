@@ -20,8 +20,7 @@ def is_mcp_type(kind: type) -> bool:
 
 def from_mcp_value(value: Any) -> Any:
     """Convert such a value to data and `Media`. Raises `ToolError` for a result that is marked as an error."""
-    kind: type = type(value)
-    read = _reader_of(kind)
+    read = _reader_of(value.__class__)
     return value if read is None else read(value)
 
 
@@ -37,26 +36,19 @@ def _field(model: Any, name: str, name_in_mcp_1: str) -> Any:
     return getattr(model, name) if hasattr(model, name) else getattr(model, name_in_mcp_1, None)
 
 
-def _media_type_of(block: Any) -> Any:
-    return _field(block, "mime_type", "mimeType")
-
-
 def _refuse_to_ask(_request: Any) -> NoReturn:
     raise ToolError(TOOL_ERROR, hint="The tool needs input from the user, and cannot ask for it here. Tell the user.")
 
 
 def _read_media_block(block: Any) -> Media:
-    return Media(base64.b64decode(block.data), _media_type_of(block))
+    return Media(base64.b64decode(block.data), _field(block, "mime_type", "mimeType"))
 
 
 def _read_resource(block: Any) -> Media:
-    resource = block.resource
-    name = unquote(str(resource.uri).rpartition("/")[2]) or None
-    if hasattr(resource, "text"):
-        return Media(
-            resource.text.encode(errors="backslashreplace"), _media_type_of(resource) or "text/plain", name=name
-        )
-    return Media(base64.b64decode(resource.blob), _media_type_of(resource) or "application/octet-stream", name=name)
+    resource, is_text = block.resource, hasattr(block.resource, "text")
+    data = resource.text.encode(errors="backslashreplace") if is_text else base64.b64decode(resource.blob)
+    media_type = _field(resource, "mime_type", "mimeType") or ("text/plain" if is_text else "application/octet-stream")
+    return Media(data, media_type, name=unquote(str(resource.uri).rpartition("/")[2]) or None)
 
 
 def _read_result(result: Any) -> Any:

@@ -4,6 +4,7 @@ A field may have other aliases than the exported one, may take null because its 
 A user's validator may read a raw value, as a `BeforeValidator` does.
 """
 
+import contextlib
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -140,30 +141,22 @@ class _RecordFinder(GenerateJsonSchema):
         self.records: dict[frozenset[str], _Record] = {}
 
     def generate_inner(self, schema: Any) -> Any:
-        generated = super().generate_inner(schema)
-        if schema.get("type") in ("model", "dataclass", "typed-dict"):
-            self._note(schema, frozenset(self._resolved(generated).get("properties", ())))
-        return generated
-
-    def _resolved(self, generated: Schema) -> Schema:
-        try:
-            return self.resolve_ref_schema(generated)
-        except RuntimeError:  # It refers to a class that is still being generated.
+        resolved = generated = super().generate_inner(schema)
+        if schema.get("type") not in ("model", "dataclass", "typed-dict") or schema.get("root_model"):
             return generated
-
-    def _note(self, node: Mapping[str, Any], exported_keys: frozenset[str]) -> None:
-        inner = node
-        while "schema" in inner and inner["type"] not in FIELD_HOLDERS and not node.get("root_model"):
+        with contextlib.suppress(RuntimeError):  # It refers to a class that is still being generated.
+            resolved = self.resolve_ref_schema(generated)
+        exported_keys = frozenset(resolved.get("properties", ()))
+        inner = schema
+        while "schema" in inner and inner["type"] not in FIELD_HOLDERS:
             inner = inner["schema"]
-        if inner["type"] not in FIELD_HOLDERS:
-            return
         record = self.records.setdefault(exported_keys, _Record())
-        by_name = (node.get("config") or {}).get("validate_by_name", False)
-        for name, field in fields_of(inner).items():
-            keys = alias_keys(field.get("validation_alias"))
-            if by_name or not keys:
-                keys += (name,)
-            record.add(keys, exported_keys, has_none_default=_has_none_default(name, field, node.get("cls")))
+        by_name = (schema.get("config") or {}).get("validate_by_name", False)
+        for name, field in fields_of(inner).items() if inner["type"] in FIELD_HOLDERS else ():
+            aliases = alias_keys(field.get("validation_alias"))
+            keys = (*aliases, name) if by_name or not aliases else aliases
+            record.add(keys, exported_keys, has_none_default=_has_none_default(name, field, schema.get("cls")))
+        return generated
 
     def handle_invalid_for_json_schema(self, schema: Any, error_info: str) -> Schema:
         return {}
@@ -188,8 +181,13 @@ def is_read_by_validator(core_schema: Node, path: JsonPath) -> bool:
     A value with a `json_schema_extra` does not count, since pydantic would not enforce the keywords in it.
     """
     definitions = {node["ref"]: node for node in core_schema.get("definitions", ())}
-    nodes = list(_nodes_along(core_schema, path, definitions))
-    return any(map(_is_users_validator, nodes)) and not any(map(_has_extra_keywords, nodes))
+    nodes = level = list(_with_wrapped([core_schema], definitions))
+    for step in path:
+        level = list(_with_wrapped([member for node in level for member in _members_at(node, step)], definitions))
+        nodes = nodes + level
+    extras = [node.get("metadata", {}).get("pydantic_js_extra") for node in nodes]
+    extras += [getattr(node.get("cls"), "model_config", {}).get("json_schema_extra") for node in nodes]
+    return any(map(_is_users_validator, nodes)) and not any(extras)
 
 
 def _is_users_validator(node: Node) -> bool:
@@ -197,21 +195,6 @@ def _is_users_validator(node: Node) -> bool:
         return False
     module = getattr(node["function"]["function"], "__module__", None) or ""
     return module.partition(".")[0] not in _NOT_THE_USERS
-
-
-def _has_extra_keywords(node: Node) -> bool:
-    class_config = getattr(node.get("cls"), "model_config", {})
-    return bool(node.get("metadata", {}).get("pydantic_js_extra") or class_config.get("json_schema_extra"))
-
-
-def _nodes_along(root: Node, path: JsonPath, definitions: Mapping[str, Node]) -> Iterator[Node]:
-    """Every node that may check the value at this path, or one that holds it."""
-    nodes = list(_with_wrapped([root], definitions))
-    yield from nodes
-    for step in path:
-        members = [member for node in nodes for member in _members_at(node, step)]
-        nodes = list(_with_wrapped(members, definitions))
-        yield from nodes
 
 
 def _with_wrapped(nodes: list[Node], definitions: Mapping[str, Node]) -> Iterator[Node]:
@@ -223,17 +206,13 @@ def _with_wrapped(nodes: list[Node], definitions: Mapping[str, Node]) -> Iterato
         yield node
         if "schema" in node:
             pending.append(node["schema"])
-        pending += _choices_of(node)
+        choices = node.get("choices", ())
+        for choice in choices.values() if isinstance(choices, dict) else choices:
+            pending.append(choice[0] if isinstance(choice, tuple) else choice)  # A tuple also has a label.
         name = node.get("schema_ref", "")
         if name in definitions and name not in followed:
             followed.add(name)
             pending.append(definitions[name])
-
-
-def _choices_of(node: Node) -> list[Node]:
-    choices = node.get("choices", ())
-    listed = choices.values() if isinstance(choices, dict) else choices
-    return [choice[0] if isinstance(choice, tuple) else choice for choice in listed]  # A tuple also has a label.
 
 
 def _members_at(node: Node, step: str | int) -> list[Node]:

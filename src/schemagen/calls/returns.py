@@ -69,11 +69,9 @@ class Returns:
 
     def _walk(self, is_sent: bool) -> Walk:
         limit = self._limit(is_sent)
-        if self._truncates:  # It reads on, to tell the total.
-            return Walk(
-                max_generated=max(limit, _MAX_COUNTED_CHARACTERS), max_members=max(limit, MAX_RESULT_CHARACTERS)
-            )
-        return Walk(max_generated=limit, max_members=limit)
+        # To truncate, it reads on, so that it can tell the total.
+        generated, members = (_MAX_COUNTED_CHARACTERS, MAX_RESULT_CHARACTERS) if self._truncates else (0, 0)
+        return Walk(max_generated=max(limit, generated), max_members=max(limit, members))
 
     def _result_of(self, returned: Any, is_sent: bool, walk: Walk, *, hint: str | None = None) -> Result:
         try:

@@ -92,23 +92,16 @@ class _InterruptibleInput(anyio.AsyncFile[str]):
 
 def serve_stdio(server: Server[Any], wire: TextIO) -> None:
     """Serve on standard input and on `wire`, the real standard output, which tools must not be able to print to."""
-    requests = _take_standard_input()
+    requests = os.fdopen(os.dup(0), encoding="utf-8", errors="replace")
+    empty = os.open(os.devnull, os.O_RDONLY)
+    os.dup2(empty, 0)  # So that no tool can read the client's requests.
+    os.close(empty)
 
     async def serve() -> None:
         async with stdio_server(stdin=_InterruptibleInput(requests), stdout=anyio.wrap_file(wire)) as streams:
-            reading, writing = streams
-            await server.run(reading, writing, server.create_initialization_options())
+            await server.run(*streams, server.create_initialization_options())
 
     anyio.run(serve)
-
-
-def _take_standard_input() -> TextIO:
-    """Open standard input, and leave an empty one in its place, so that no tool can read the client's requests."""
-    taken = os.fdopen(os.dup(0), encoding="utf-8", errors="replace")
-    empty = os.open(os.devnull, os.O_RDONLY)
-    os.dup2(empty, 0)
-    os.close(empty)
-    return taken
 
 
 def serve_http(server: Server[Any], port: int) -> None:

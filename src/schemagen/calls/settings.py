@@ -30,7 +30,17 @@ class CallSettings(NamedTuple):
             raise TypeError(f"coerce takes True or False, not {self.coerce!r:.60}")
         if self.overflow not in (None, *get_args(Overflow)):
             raise ValueError(f'overflow takes "error" or "truncate", not {self.overflow!r:.60}')
-        return self._replace(errors=_error_codes(self.errors), reraise=_reraised_types(self.reraise))
+        rule = 'errors takes exception classes with their codes, such as {KeyError: "NOT_FOUND"}'
+        if not isinstance(self.errors, Mapping | None):
+            raise TypeError(f"{rule}, not {self.errors!r:.60}")
+        for kind, code in (self.errors or {}).items():
+            if not _is_exception_class(kind) or not isinstance(getattr(code, "value", code), str):
+                raise TypeError(f"{rule}, not {kind!r:.60}: {code!r:.60}")
+        reraised: Any = tuple(self.reraise) if isinstance(self.reraise, Iterable) else (self.reraise,)
+        if self.reraise is not None and not all(map(_is_exception_class, reraised)):
+            raise TypeError(f"reraise takes exception classes, such as (PermissionError,), not {self.reraise!r:.60}")
+        errors = None if self.errors is None else dict(self.errors)
+        return self._replace(errors=errors, reraise=None if self.reraise is None else reraised)
 
 
 def _require_positive(number: Any, kind: Any, rule: str) -> None:
@@ -38,27 +48,6 @@ def _require_positive(number: Any, kind: Any, rule: str) -> None:
         raise TypeError(f"{rule}, not {number!r:.60}")
     if number is not None and not number > 0:
         raise ValueError(f"{rule}, not {number!r}")
-
-
-def _error_codes(errors: object) -> dict[type[BaseException], str] | None:
-    if errors is None:
-        return None
-    rule = 'errors takes exception classes with their codes, such as {KeyError: "NOT_FOUND"}'
-    if not isinstance(errors, Mapping):
-        raise TypeError(f"{rule}, not {errors!r:.60}")
-    for kind, code in errors.items():
-        if not _is_exception_class(kind) or not isinstance(getattr(code, "value", code), str):
-            raise TypeError(f"{rule}, not {kind!r:.60}: {code!r:.60}")
-    return dict(errors)
-
-
-def _reraised_types(reraise: object) -> ExceptionTypes | None:
-    if reraise is None:
-        return None
-    kinds: list[Any] = list(reraise) if isinstance(reraise, Iterable) else [reraise]
-    if not all(map(_is_exception_class, kinds)):
-        raise TypeError(f"reraise takes exception classes, such as (PermissionError,), not {reraise!r:.60}")
-    return tuple(kinds)
 
 
 def _is_exception_class(kind: object) -> bool:

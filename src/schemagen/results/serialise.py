@@ -179,11 +179,9 @@ def _from_pandas(value: Any) -> Any:
     if hasattr(value, "columns"):
         names = _distinct_names(value.columns)
         return [dict(zip(names, row, strict=True)) for row in value.itertuples(index=False, name=None)]
-    if has_labels and value.index.is_unique and value.index.nlevels == 1:
-        return value.to_dict()
-    if has_labels:
-        return _from_pandas(value.to_frame())
-    return value.tolist()
+    if not has_labels:
+        return value.tolist()
+    return value.to_dict() if value.index.is_unique and value.index.nlevels == 1 else _from_pandas(value.to_frame())
 
 
 def _has_labels(table: Any) -> bool:
