@@ -145,7 +145,10 @@ def test_the_findings_behind_the_baseline(legacy):
     (legacy.root / "schemagen-baseline.json").unlink()
     findings = legacy.run("check", "--output-format=json", select_released_rules(without=HEURISTIC_RULES)).json()
     findings.sort(key=lambda finding: [finding[key] for key in ("file", "line", "column", "rule")])
-    assert_as_recorded(findings, "legacy-check")
+    # That tool has no example at all, which `missing-examples` already says.
+    withdrawn = ("object-without-example", "delete_category")
+    released = [finding for finding in recorded("legacy-check") if (finding["rule"], finding["tool"]) != withdrawn]
+    assert as_released(findings, released) == released
 
 
 def test_the_baseline_accepts_them_all(legacy):
