@@ -123,9 +123,6 @@ class ImportLoader(SourceLoader):
             placed.append(self._read_live(each, turn, twins.get(each.defined_at), resolver))
         return placed
 
-    def is_found_anyway(self, item: Unfollowed) -> bool:
-        return item.is_found_by_import
-
     def _import(self, files: Iterable[Path]) -> dict[Path, ModuleType]:
         modules = {}
         importer = Importer()

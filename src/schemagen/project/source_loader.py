@@ -89,12 +89,12 @@ class SourceLoader:
         if with_neighbours:
             placed += self._neighbours(others, placed)
 
-        unread = [item for item in (*self._unfollowed, *self._unread_tools) if not self.is_found_anyway(item)]
+        unread = [item for item in (*self._unfollowed, *self._unread_tools) if not self._is_found_anyway(item)]
         # An editor names sets as a whole check does, so their names must differ from those of the sets left out.
         skipped = set() if focus is None else {key for tool in others for key, _ in self._memberships(tool)}
         incomplete = self._sets_of(unread) | self._sets_with_unknown_server()
         self.inventory.sets = _gather(placed, incomplete=incomplete, skipped=skipped)
-        self.inventory.unfollowed = [item.cause for item in unfollowed if not self.is_found_anyway(item)]
+        self.inventory.unfollowed = [item.cause for item in unfollowed if not self._is_found_anyway(item)]
         self.inventory.unread_tools = [item.cause for item in self._unread_tools if self._is_asked_about(item)]
         self.inventory.has_other_tools = bool(others)
         return self.inventory
@@ -108,9 +108,9 @@ class SourceLoader:
                     raise UsageError(f'{shown_path(file)}: no tool was found in "{name}". {remedy}')
         return list(map(self.place, self._read_tools(wanted), wanted))
 
-    def is_found_anyway(self, _item: Unfollowed) -> bool:
-        """Whether this loader sees a tool whose registration could not be followed in source."""
-        return False
+    def _is_found_anyway(self, item: Unfollowed) -> bool:
+        """Whether importing shows a tool whose registration could not be followed in source."""
+        return self.inventory.is_imported and item.is_found_by_import
 
     def place(self, tool: ProjectTool, linked: LinkedTool) -> PlacedTool:
         """Put a tool in its sets. One that was asked for by a toolset's name takes its turn in that toolset."""

@@ -43,7 +43,8 @@ class InstalledPackages:
     def package_of(self, path: Path) -> str | None:
         """The name of the installed package that a file belongs to. None for a file of the project."""
         for name, package in self._packages.items():
-            if package and any(_is_inside(path, place) for place in package.places):
+            places = package.places if package else ()
+            if any(path.is_relative_to(place.parent if place.name == "__init__.py" else place) for place in places):
                 return name
         return None
 
@@ -66,7 +67,3 @@ class InstalledPackages:
         from griffe import ModuleFinder  # Slow to import, and most projects never need it.
 
         return ModuleFinder().search_paths
-
-
-def _is_inside(path: Path, place: Path) -> bool:
-    return path.is_relative_to(place.parent if place.name == "__init__.py" else place)

@@ -1,7 +1,6 @@
 """The attributes that a new instance of a class has, from the class's body, its properties and its `__init__`."""
 
 import ast
-from dataclasses import dataclass, field
 
 from schemagen.source.discovery.candidates import scope_with
 from schemagen.source.effects.callees import Callee, Slot, receivers
@@ -12,19 +11,11 @@ from schemagen.source.tools.registrations import ScopedExpr, written_entries
 from schemagen.syntax import dotted_name, last_name, parameter_defaults
 
 
-@dataclass
-class BaseArguments:
-    """What an `__init__` passes up to that of a base."""
-
-    positional: list[ScopedExpr] = field(default_factory=list)
-    keywords: dict[str, ScopedExpr] = field(default_factory=dict)
-
-
 class NewInstance:
     """An instance as it is when made with as few arguments as can be.
 
     Attributes:
-        base_arguments: What the project's `__init__` methods pass up to the first base that is not among `classes`.
+        passed_up: What the project's `__init__` methods give by position to the first base that is not among `classes`.
     """
 
     def __init__(self, resolver: Resolver, classes: list[Class]) -> None:
@@ -33,7 +24,8 @@ class NewInstance:
         self._classes = classes
         self._assigned: dict[str, ScopedExpr] = {}
         self._perhaps_assigned: dict[str, ScopedExpr] = {}
-        self.base_arguments = BaseArguments()
+        self._keywords: dict[str, ScopedExpr] = {}
+        self.passed_up: list[ScopedExpr] = []
         for cls in classes:
             constructor = self._own(cls, "__init__")
             if isinstance(constructor, Function):
@@ -41,10 +33,8 @@ class NewInstance:
 
     def attribute(self, name: str) -> ScopedExpr | None:
         """The expression that gives an attribute its value, if there is one."""
-        if name in self._assigned:
-            return self._assigned[name]
-        if name in self.base_arguments.keywords:
-            return self.base_arguments.keywords[name]
+        if given := self._assigned.get(name) or self._keywords.get(name):
+            return given
         for cls in self._classes:
             if value := _value_of(self._own(cls, name)):
                 return value
@@ -79,20 +69,20 @@ class NewInstance:
         defaults = parameter_defaults(constructor.node.args)
         values = {parameter.arg: ScopedExpr(default, constructor.scope) for parameter, default in defaults.items()}
         passed_on = {}
-        for position, value in enumerate(self.base_arguments.positional):
+        for position, value in enumerate(self.passed_up):
             values |= {found.name: value for found in receivers(constructor, Slot(position)) if not found.is_variadic}
-        for name, value in self.base_arguments.keywords.items():
+        for name, value in self._keywords.items():
             if any(found.is_variadic for found in receivers(constructor, Slot(keyword=name))):
                 passed_on[name] = value
             else:
                 values[name] = value
         body = constructor.body
         scope = scope_with({name: values[name] for name in values if len(body.bindings.get(name, ())) == 1}, body)
-        self.base_arguments = BaseArguments(keywords=passed_on)
+        self.passed_up, self._keywords = [], passed_on
         for statement in body.statements:
             if call := base_constructor_call(statement):
-                positional = [ScopedExpr(node, scope) for node in call.args if dotted_name(node) != "self"]
-                self.base_arguments = BaseArguments(positional, passed_on | written_entries(ScopedExpr(call, scope)))
+                self.passed_up = [ScopedExpr(node, scope) for node in call.args if dotted_name(node) != "self"]
+                self._keywords = passed_on | written_entries(ScopedExpr(call, scope))
             elif statement in constructor.node.body and (default := _keyword_default(statement, constructor)):
                 name, node = default
                 passed_on.setdefault(name, ScopedExpr(node, scope))

@@ -109,9 +109,8 @@ class ToolClasses:
     def _is_written_by_hand(self, options: dict[str, ScopedExpr]) -> bool:
         if not all(option in options for option in (Option.NAME, Option.DESCRIPTION, Option.SCHEMA)):
             return False
-        return bool(self._finder.text_of(options[Option.NAME])) and self._literals.is_written_schema(
-            options[Option.SCHEMA]
-        )
+        has_name = bool(self._finder.text_of(options[Option.NAME]))
+        return has_name and self._literals.is_written_schema(options[Option.SCHEMA])
 
     def _note_if_filled_at_run_time(self, ancestry: Ancestry, framework: Framework) -> None:
         """Report a subclass of a class such as LangChain's `Tool`, whose instances are each given a function."""
@@ -130,9 +129,8 @@ class ToolClasses:
             names = list(map(class_name, lineage))
             if base not in names:
                 continue
-            instance = NewInstance(
-                self._resolver, [own for own in lineage[: names.index(base)] if isinstance(own, Class)]
-            )
+            own = [each for each in lineage[: names.index(base)] if isinstance(each, Class)]
+            instance = NewInstance(self._resolver, own)
             method = instance.method(method_name)
             if method and not _is_abstract(cls) and not cls.node.name.startswith("_"):
                 options = _options_of(instance, CUSTOM, _attribute_names(BY_HAND) | {"args_schema": Option.SCHEMA})
@@ -168,10 +166,9 @@ class ToolkitReader:
         by_name: dict[str, list[Registration]] = {}
         for registration in self._registrations():
             assert isinstance(registration.node, FunctionNode)
-            name = registration.node.name
-            if Option.NAME in registration.options:
-                name = self._finder.text_of(registration.options[Option.NAME]) or name
-            by_name.setdefault(name, []).append(registration)
+            written = registration.options.get(Option.NAME)
+            name = self._finder.text_of(written) if written else None
+            by_name.setdefault(name or registration.node.name, []).append(registration)
         for twins in by_name.values():
             # An async method under the name of a sync one is the same tool.
             chosen = next((twin for twin in twins if isinstance(twin.node, ast.FunctionDef)), twins[0])
@@ -284,7 +281,7 @@ def _attribute_names(framework: Framework) -> dict[str, str]:
 def _options_of(instance: NewInstance, framework: Framework, attributes: dict[str, str]) -> dict[str, ScopedExpr]:
     options: dict[str, ScopedExpr] = {}
     if framework.tool_class:
-        options.update(zip(framework.tool_class.positional, instance.base_arguments.positional, strict=False))
+        options.update(zip(framework.tool_class.positional, instance.passed_up, strict=False))
     for attribute, option in attributes.items():
         if value := instance.attribute(attribute):
             options.setdefault(option, value)

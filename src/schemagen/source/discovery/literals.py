@@ -98,9 +98,8 @@ class Literals:
             return options if self._is_own_definition(options) else None
         # Without a schema to go by, it takes a description and a key that only a tool has.
         has_telling_key = is_function or any("schema" in name.lower() for name in entries if name in BY_HAND.keywords)
-        if has_telling_key and Option.DESCRIPTION in options and self._finder.text_of(options[Option.NAME]):
-            return options
-        return None
+        is_tool = has_telling_key and Option.DESCRIPTION in options and self._finder.text_of(options[Option.NAME])
+        return options if is_tool else None
 
     def _unnamed_row_behind(self, found: Candidate, options: Mapping[str, ScopedExpr]) -> Candidate | None:
         """The row of a table from which a definition takes its text and its schema, as in `row["description"]`."""

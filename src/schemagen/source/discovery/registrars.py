@@ -8,8 +8,13 @@ from typing import NamedTuple
 
 from schemagen.frameworks import Framework, Option, Registrar, all_frameworks
 from schemagen.frameworks._unnamed import CUSTOM, UNKNOWN_SERVER
-from schemagen.source.discovery.known_names import is_library_name, known_name
-from schemagen.source.discovery.servers import framework_of, parameter_behind, server_of
+from schemagen.source.discovery.known_names import (
+    framework_of,
+    is_library_name,
+    known_name,
+    parameter_behind,
+    server_of,
+)
 from schemagen.source.effects.callees import Slot, callees_of, receivers
 from schemagen.source.names.resolver import Resolver
 from schemagen.source.scoping.scopes import Assignment, Definition, External, Scope, Symbol

@@ -60,12 +60,9 @@ class _Search:
             summary.derivations += [Derivation(found.expression) for found in summary.registrations if found.is_listing]
             summary.derivations += [Derivation(found.expression) for found in summary.collections]
 
-    def _is_promising(self, node: ast.stmt | ast.expr) -> bool:
-        return touches(node, self._lines)
-
     def _search_block(self, block: Sequence[ast.stmt], scope: Scope, *, is_conditional: bool) -> None:
         for statement in block:
-            if self._is_promising(statement):
+            if touches(statement, self._lines):
                 self._search_statement(statement, scope, is_conditional=is_conditional)
             is_conditional = is_conditional or _may_leave_block(statement)
 
@@ -88,7 +85,7 @@ class _Search:
 
     def _search_function(self, function: FunctionNode, scope: Scope, *, is_conditional: bool) -> None:
         for decorator in function.decorator_list:
-            if self._is_promising(decorator):
+            if touches(decorator, self._lines):
                 self._calls.read_decorator(Candidate(decorator, scope, is_conditional), function)
         if function.name not in self._calls.registrars.custom_names:
             self._search_block(function.body, scope.child(function), is_conditional=is_conditional)
@@ -113,7 +110,8 @@ class _Search:
 
     def _search_turns(self, loop: ast.For, scope: Scope, *, is_conditional: bool) -> bool:
         """Search a loop's body once for each item, so that its variables are known. False if that cannot be done."""
-        if not any(map(self._is_promising, loop.body)) or loop.orelse or not _keeps_its_variables(loop, scope):
+        is_promising = any(touches(inner, self._lines) for inner in loop.body)
+        if not is_promising or loop.orelse or not _keeps_its_variables(loop, scope):
             return False
         turns = self._turns(loop.target, Candidate(loop.iter, scope, is_conditional))
         for turn in turns or ():
@@ -131,7 +129,7 @@ class _Search:
         pending = [start]
         while pending:
             found = pending.pop()
-            if self._is_promising(found.node):
+            if touches(found.node, self._lines):
                 pending += reversed(self._read_expression(found, statement))
 
     def _read_expression(self, found: Candidate, statement: ast.stmt) -> list[Candidate]:
@@ -166,7 +164,7 @@ class _Search:
 
     def _turns_of_comprehension(self, found: Candidate, loop: ast.comprehension, element: ast.expr) -> list[Candidate]:
         iterable = found._replace(node=loop.iter)
-        if not self._is_promising(element):
+        if not touches(element, self._lines):
             return [iterable]
         found = found.as_conditional() if loop.ifs else found
         turns = self._turns(loop.target, found._replace(node=loop.iter))

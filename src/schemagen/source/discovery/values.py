@@ -10,7 +10,7 @@ from schemagen.source.effects.callees import callees_of, returned_values
 from schemagen.source.names.choosing import is_unconditional, runs_before
 from schemagen.source.names.resolver import Resolver
 from schemagen.source.scoping.scopes import Argument, Assignment, Class, Doubt, Function, LoopVariable, Scope
-from schemagen.source.tools.registrations import Registration, ScopedExpr
+from schemagen.source.tools.registrations import Registration, ScopedExpr, written_entries
 from schemagen.source.values.evaluator import Evaluator
 from schemagen.syntax import dotted_name
 
@@ -132,9 +132,7 @@ class ValueFinder:
             returned += [start.inside(value, factory.body) for value in returned_values(factory)]
         if call.args and any(map(self._wraps_an_argument, returned)):
             return None  # It is a decorator too, though its function is not known.
-        if len(returned) > 1:
-            return [candidate.as_conditional() for candidate in returned]
-        return returned or None
+        return [candidate.as_conditional() for candidate in returned] if len(returned) > 1 else returned or None
 
     def _wraps_an_argument(self, returned: Candidate) -> bool:
         for value in self.values(returned):
@@ -234,8 +232,12 @@ def functions_in(finder: ValueFinder, value: Candidate) -> Iterator[Registration
     if not isinstance(call, ast.Call) or not call.args:
         yield value
     elif is_library_name(resolver, call.func, value.scope, "functools.partial"):
+        names = written_entries(value.written).keys()
         for found in functions_at(finder, value.at(call.args[0])):
-            yield _with_bound_arguments(found, call)
+            if isinstance(found, Registration):
+                count = found.bound_count + len(call.args) - 1
+                found = replace(found, bound_count=count, bound_names=found.bound_names.union(names))
+            yield found
     elif _is_decoration(resolver, call, value.scope):
         for found in functions_at(finder, value.inside(call.args[0])):
             decorator = ScopedExpr(call.func, value.scope)
@@ -248,13 +250,6 @@ def functions_at(finder: ValueFinder, start: Candidate) -> Iterator[Registration
     """As `functions_in`, for each value that an expression may have."""
     for value in finder.values(start):
         yield from functions_in(finder, value)
-
-
-def _with_bound_arguments(found: Registration | Candidate, partial: ast.Call) -> Registration | Candidate:
-    if not isinstance(found, Registration):
-        return found
-    names = found.bound_names | {keyword.arg for keyword in partial.keywords if keyword.arg}
-    return replace(found, bound_count=found.bound_count + len(partial.args) - 1, bound_names=names)
 
 
 def _is_decoration(resolver: Resolver, call: ast.Call, scope: Scope) -> bool:
@@ -272,9 +267,7 @@ def _last_assignment(start: Candidate, function: Function) -> list[Candidate] | 
     """What a function's name surely holds after a statement such as `f = partial(f, "prod")`."""
     use = start.node if start.scope is function.scope else None
     bindings = [binding for binding in function.scope.bindings.get(function.node.name, ()) if runs_before(binding, use)]
-    if not bindings or not is_unconditional(bindings[-1], function.scope):
-        return None
-    last = bindings[-1].target
+    last = bindings[-1].target if bindings and is_unconditional(bindings[-1], function.scope) else None
     if not isinstance(last, Assignment):
         return None
     return [start._replace(variables=start.variables[:-1]).inside(last.value, last.scope)]

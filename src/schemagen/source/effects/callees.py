@@ -107,9 +107,7 @@ def returned_values(function: Callee) -> Iterator[ast.expr]:
 def receivers(callee: Callee, slot: Slot) -> list[Receiver]:
     """The parameters that an argument may go to."""
     arguments = callee.node.args
-    positional = [parameter.arg for parameter in (*arguments.posonlyargs, *arguments.args)]
-    if callee.is_bound:
-        positional = positional[1:]
+    positional = [parameter.arg for parameter in (*arguments.posonlyargs, *arguments.args)][int(callee.is_bound) :]
     named = [*positional, *(parameter.arg for parameter in arguments.kwonlyargs)]
     if slot.keyword in named:
         return [Receiver(slot.keyword)]
@@ -117,9 +115,7 @@ def receivers(callee: Callee, slot: Slot) -> list[Receiver]:
         return _variadic(arguments.kwarg)
     if slot.position is None:
         return [*map(Receiver, named), *_variadic(arguments.vararg), *_variadic(arguments.kwarg)]
-    if slot.position < len(positional):
-        return [Receiver(positional[slot.position])]
-    return _variadic(arguments.vararg)
+    return [Receiver(positional[slot.position])] if slot.position < len(positional) else _variadic(arguments.vararg)
 
 
 def _variadic(parameter: ast.arg | None) -> list[Receiver]:

@@ -20,7 +20,6 @@ from schemagen.source.effects.references import (
     library_write,
     passed_on,
 )
-from schemagen.source.scoping.cursors import Cursor, cursors_on
 from schemagen.source.scoping.scopes import Argument, Assignment, Class, External, Import, Mention, Scope
 from schemagen.syntax import FunctionNode, dotted_name, parameter_defaults
 
@@ -193,8 +192,8 @@ class Flow:
             case ast.Return() if isinstance(scope.node, FunctionNode) and scope.parent:
                 is_property = any("property" in dotted_name(each) for each in scope.node.decorator_list)
                 self.add_variable(scope.node.name, scope.parent, reference if is_property else reference.held(CALL))
-            case ast.comprehension(iter=iterable, target=target) if iterable is node and above:
-                self._assign_inside(above, target, scope, reference.any_item())
+            case ast.comprehension(iter=iterable, target=target) if iterable is node:
+                self.assign(target, scope, reference.any_item())  # As if the variable were the scope's own.
             case ast.arguments() if not self.follows_defaults:
                 pass
             case ast.arguments() if above and isinstance(above.node, FunctionNode):
@@ -202,14 +201,6 @@ class Flow:
                 self.add_variable(name, scope.child(above.node), reference)
             case ast.arguments() | ast.Match() | ast.Yield() | ast.YieldFrom():
                 self._escape(reference)
-
-    def _assign_inside(self, comprehension: Cursor, target: ast.expr, scope: Scope, reference: Reference) -> None:
-        """Follow a variable that exists only in its comprehension."""
-        for inner in getattr(target, "elts", ()):
-            self._assign_inside(comprehension, inner, scope, reference.any_item())
-        if isinstance(target, ast.Name) and self._is_new(target.id, comprehension.node, reference):
-            cursors = cursors_on(scope.module.lines_with(target.id, comprehension.node), comprehension)
-            self.add((Mention(use, scope) for use in cursors if getattr(use.node, "id", "") == target.id), reference)
 
     def _into_call(self, result: Mention, argument: ast.AST, reference: Reference) -> None:
         """Note what a call does to one of its arguments, and follow its result if that holds the argument."""

@@ -99,9 +99,7 @@ class Resolver:
                     found = self.variables.module_below(found, name)
                 else:
                     found = self.member(found, name, into_installed=True)
-            symbol = found
-            if _is_alias(symbol):
-                symbol = self.follow(symbol.value, symbol.scope)
+            symbol = self.follow(found.value, found.scope) if _is_alias(found) else found
         return symbol
 
     def lineage(self, cls: Class, *, into_installed: bool = False) -> list[Symbol]:
@@ -167,8 +165,7 @@ class Resolver:
 
     def _lineage_of_base(self, node: ast.expr, scope: Scope, *, into_installed: bool) -> list[Symbol]:
         base = self.follow(unsubscripted(node), scope)
-        if into_installed:
-            base = self.enter(base)
+        base = self.enter(base) if into_installed else base
         return self.lineage(base, into_installed=into_installed) if isinstance(base, Class) else [base]
 
     def _class_member(self, cls: Class, name: str, *, into_installed: bool) -> Symbol:

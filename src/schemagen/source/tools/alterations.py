@@ -4,7 +4,6 @@ The decorators of other packages are taken to keep it as it is.
 """
 
 import ast
-import enum
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -21,35 +20,21 @@ DEFINING_ATTRIBUTES = (
     *("__doc__", "__name__", "__signature__", "__annotations__"),
     *("__defaults__", "__kwdefaults__", "__wrapped__", "__code__"),
 )
+_USE_WRAPS = "Put @functools.wraps(function) on the decorator's inner function, or the model is shown that one."
 _DICT_ATTRIBUTES = ("__annotations__", "__kwdefaults__")
 _BASES_WITHOUT_METHODS = ("abc.ABC", "builtins.object", "typing.Generic", "typing.Protocol")
 _COPYING_FUNCTIONS = ("wraps", "update_wrapper")
 
 
-class Alteration(enum.Enum):
-    REBOUND = enum.auto()
-    """Its name may stand for something else where it is used."""
-    ATTRIBUTE_SET = enum.auto()
-    """Something sets its docstring, name or signature."""
-    NOT_WRAPPED = enum.auto()
-    """A decorator of the project puts another function in its place, without `functools.wraps`."""
-    REPLACED = enum.auto()
-    """A decorator of the project returns something that source cannot tell."""
-
-
 class FunctionChange(NamedTuple):
-    kind: Alteration
     reason: str
     """A clause for a message, such as "the decorator timed sets its __doc__"."""
     attribute: str | None = None
-    """For `ATTRIBUTE_SET`, one of `DEFINING_ATTRIBUTES`."""
-
-    @property
-    def remedy(self) -> str:
-        """What to do about it, where importing would not help."""
-        if self.kind is Alteration.NOT_WRAPPED:
-            return "Put @functools.wraps(function) on the decorator's inner function, or the model is shown that one."
-        return ""
+    """The one of `DEFINING_ATTRIBUTES` that is set, if that is the change."""
+    remedy: str = ""
+    """What to do about it, where importing would not help."""
+    is_rebinding: bool = False
+    """Whether its name may stand for something else where it is used."""
 
 
 def _attributes_set(writes: set[Steps]) -> list[str]:
@@ -76,13 +61,13 @@ def function_changes(
     node = function.node
     changes = []
     if function.doubt:
-        changes.append(FunctionChange(Alteration.REBOUND, f"{node.name} {function.doubt.value}"))
+        changes.append(FunctionChange(f"{node.name} {function.doubt.value}", is_rebinding=True))
     for decorator in node.decorator_list if decorators is None else decorators:
         changes += changes_by_decorator(resolver, decorator, function.scope)
     explained = {change.attribute for change in changes}
     for attribute in _attributes_set(resolver.writes.into(function) | _writes_through_getattr(resolver, function)):
         if attribute not in explained:
-            changes.append(FunctionChange(Alteration.ATTRIBUTE_SET, f"an assignment sets its {attribute}", attribute))
+            changes.append(FunctionChange(f"an assignment sets its {attribute}", attribute))
     return list(dict.fromkeys(changes))
 
 
@@ -106,7 +91,7 @@ def later_rebinding(resolver: Resolver, function: Function) -> FunctionChange | 
     final = resolver.variables.chosen(name, scope.bindings[name], scope, use=None)
     if final == function and not doubt_of(final):
         return None
-    return FunctionChange(Alteration.REBOUND, f"{name} {Doubt.REBOUND.value}")
+    return FunctionChange(f"{name} {Doubt.REBOUND.value}", is_rebinding=True)
 
 
 def docstring_source(resolver: Resolver, method: Function) -> Symbol | None:
@@ -141,19 +126,19 @@ class _DecoratorReader:
 
     def changes(self) -> Iterator[FunctionChange]:
         if isinstance(self._resolver.identify(self._decorator, self._scope), Class):
-            yield self._change(Alteration.REPLACED, "puts an object in its place")
+            yield self._change("puts an object in its place")
             return
         for callee in callees_of(self._resolver, self._decorator, self._scope):
             for receiver in receivers(callee, Slot(position=0)):
                 yield from self._settings(_attributes_set(self._resolver.writes.into_parameter(callee, receiver)))
             yield from self._from_function(callee, Slot(position=0))
 
-    def _change(self, kind: Alteration, deed: str) -> FunctionChange:
-        return FunctionChange(kind, f"the decorator {shown(uncalled(self._decorator))} {deed}")
+    def _change(self, deed: str, *, attribute: str | None = None, remedy: str = "") -> FunctionChange:
+        return FunctionChange(f"the decorator {shown(uncalled(self._decorator))} {deed}", attribute, remedy)
 
     def _settings(self, attributes: list[str]) -> Iterator[FunctionChange]:
         for attribute in attributes:
-            yield self._change(Alteration.ATTRIBUTE_SET, f"sets its {attribute}")._replace(attribute=attribute)
+            yield self._change(f"sets its {attribute}", attribute=attribute)
 
     def _from_function(self, callee: Callee, slot: Slot) -> Iterator[FunctionChange]:
         """What follows from all that a function returns, when it gets the decorated one in this slot."""
@@ -179,14 +164,14 @@ class _DecoratorReader:
             case ast.Call():
                 yield from self._from_call(value, scope, given)
             case ast.Lambda(body=body) if any(dotted_name(part) in given for part in ast.walk(body)):
-                yield self._change(Alteration.REPLACED, "puts a lambda in its place")
+                yield self._change("puts a lambda in its place")
 
     def _from_call(self, call: ast.Call, scope: Scope, given: set[str]) -> Iterator[FunctionChange]:
         function = self._resolver.identify(call.func, scope)
         passed = [argument for argument in call.args if dotted_name(argument) in given]
         is_partial = function == External("functools.partial") and call.args[:1] == passed[:1]
         if passed and (is_partial or isinstance(function, Class)):
-            yield self._change(Alteration.REPLACED, "puts an object in its place")
+            yield self._change("puts an object in its place")
             return
         for argument in passed:
             for callee in callees_of(self._resolver, call.func, scope):
@@ -201,19 +186,19 @@ class _DecoratorReader:
         attributes = _attributes_set(self._resolver.writes.into(wrapper) - {(ANY,)})
         replacing = f"puts its function {wrapper.node.name} in its place"
         if copying_call is None and not copied:
-            yield self._change(Alteration.NOT_WRAPPED, f"{replacing}, without functools.wraps")
+            yield self._change(f"{replacing}, without functools.wraps", remedy=_USE_WRAPS)
             return
         yield from self._settings([attribute for attribute in attributes if attribute not in copied])
         if copying_call is None and {"__signature__", "__wrapped__"}.isdisjoint(attributes):
-            yield self._change(Alteration.NOT_WRAPPED, f"{replacing}, without the signature")
-        elif not _copies_everything(copying_call, attributes):
-            yield self._change(Alteration.REPLACED, f"{replacing}, and copies only some of its attributes")
+            yield self._change(f"{replacing}, without the signature", remedy=_USE_WRAPS)
+        elif _copies_only_some(copying_call, attributes):
+            yield self._change(f"{replacing}, and copies only some of its attributes")
 
 
-def _copies_everything(copying_call: ast.Call | None, attributes_set_by_hand: list[str]) -> bool:
+def _copies_only_some(copying_call: ast.Call | None, set_by_hand: list[str]) -> bool:
     if copying_call is None:
-        return {"__doc__", "__name__"}.issubset(attributes_set_by_hand)
-    return all(keyword.arg != "assigned" for keyword in copying_call.keywords)
+        return not {"__doc__", "__name__"}.issubset(set_by_hand)
+    return any(keyword.arg == "assigned" for keyword in copying_call.keywords)
 
 
 def _is_applied_to(inner: Function, given: set[str]) -> bool:

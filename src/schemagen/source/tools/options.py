@@ -96,9 +96,9 @@ def _default_description(evaluator: Evaluator, written: ScopedExpr | None) -> Sc
     if evaluator.resolver.environment is not STATIC:
         return None  # What is read after importing is taken for sure, and exported.
     match written:
-        case ScopedExpr(ast.Call(ast.Attribute(value=override, attr="get"), [_, default]), scope):
-            pass
-        case ScopedExpr(ast.BoolOp(ast.Or(), [override, default]), scope):
+        case ScopedExpr(
+            ast.Call(ast.Attribute(override, "get"), [_, default]) | ast.BoolOp(ast.Or(), [override, default]), scope
+        ):
             pass
         case _:
             return None
@@ -106,9 +106,7 @@ def _default_description(evaluator: Evaluator, written: ScopedExpr | None) -> Sc
         return None  # `tool.description or ""` has no text of its own.
     variable = dotted_name(override).partition(".")[0]
     is_local = scope.owner_of(variable).parent is not None
-    if is_local and evaluator.read(override, scope).unresolved:
-        return ScopedExpr(default, scope)
-    return None
+    return ScopedExpr(default, scope) if is_local and evaluator.read(override, scope).unresolved else None
 
 
 def _options(values: Mapping[str, Any], registration: Registration) -> Options:
@@ -158,9 +156,7 @@ def _delivery(values: Mapping[str, Any], registration: Registration) -> Delivery
     framework = registration.framework
     if not values.get(Option.SENDS_DOCSTRING, True):
         return SENDS_NOTHING
-    if not values.get(Option.PARSES_DOCSTRING, framework.parses_docstring):
-        return None
-    return framework.delivery
+    return framework.delivery if values.get(Option.PARSES_DOCSTRING, framework.parses_docstring) else None
 
 
 def _is_in_marker(option: ScopedExpr, registration: Registration, evaluator: Evaluator) -> bool:

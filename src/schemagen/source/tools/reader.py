@@ -20,7 +20,6 @@ from schemagen.source.names.resolver import Resolver
 from schemagen.source.scoping.scopes import Class, Doubt, Function, Symbol
 from schemagen.source.tools.alterations import (
     DEFINING_ATTRIBUTES,
-    Alteration,
     FunctionChange,
     changes_by_decorator,
     docstring_source,
@@ -56,9 +55,8 @@ class SourceReader:
         parameters = read_parameters(self._evaluator, registration, settings)
         reading = self._read(registration, settings, parameters)
         origin = origin_of_registration(reading.brief_spec, registration, settings, parameters, self._origin_resolver)
-        if _has_unread_name(registration, settings):
-            origin = origin._replace(name_unread=True)
-        return reading.changed(origin=origin)
+        name_unread = origin.name_unread or _has_unread_name(registration, settings)
+        return reading.changed(origin=origin._replace(name_unread=name_unread))
 
     def _read(self, registration: Registration, settings: Settings, parameters: list[DeclaredParameter]) -> Reading:
         declaration = self._declaration(registration, settings, parameters)
@@ -66,10 +64,8 @@ class SourceReader:
             return read_declaration(declaration, settings.policy)
         from schemagen.source.tools.schema_reader import read_definition, read_with_schema  # Loads providers.
 
-        if Option.DEFINITION in registration.options:
-            whole = read_definition(self._evaluator, registration, declaration, settings.policy)
-            if whole:
-                return whole
+        if whole := read_definition(self._evaluator, registration, declaration, settings.policy):
+            return whole
         if settings.schema:
             return read_with_schema(self._evaluator, registration, declaration, settings)
         return read_declaration(declaration, settings.policy)
@@ -95,7 +91,7 @@ class SourceReader:
             changes = self._changes_of(registration)
             if settings.schema and settings.options.name and settings.options.description:
                 # The definition takes nothing from the function, so no decorator can change it.
-                changes = [change for change in changes if change.kind is Alteration.REBOUND]
+                changes = [change for change in changes if change.is_rebinding]
             return _with_changes(declaration, changes)
         has_name = settings.options.name or Option.NAME in settings.unread
         if isinstance(registration.node, ast.ClassDef) and not has_name:
@@ -165,10 +161,8 @@ def _places_of(registration: Registration) -> Places:
     if isinstance(node, ast.ClassDef):
         return class_places(node, str(module.path), module.lines)
     # One literal may make a tool in each turn of a loop, and the name shows which is meant.
-    span = span_of(node, module.lines)
     name = registration.options.get(Option.NAME)
-    if name and name.scope is registration.scope:
-        span = span_of(name.node, module.lines)
+    span = span_of(name.node if name and name.scope is registration.scope else node, module.lines)
     return Places(str(module.path), span, header_lines=tuple(sorted({node.lineno, span.line})))
 
 
@@ -195,17 +189,16 @@ def _with_changes(declaration: Declaration, changes: Sequence[FunctionChange]) -
     if {change.attribute for change in changes}.issuperset(DEFINING_ATTRIBUTES):
         reason = "something may set any of its attributes"
         changes = [change._replace(reason=reason) for change in changes]
-    for change in {change.reason: change for change in changes}.values():
-        gap = _gap_at(declaration, change.reason)._replace(remedy=change.remedy)
-        declaration = declaration._replace(unresolved=(*declaration.unresolved, gap))
+    gaps = {each.reason: _gap_at(declaration, each.reason)._replace(remedy=each.remedy) for each in changes}
+    parameters = declaration.parameters
     for change in changes:
-        if change.attribute == "__doc__":
-            declaration = declaration._replace(text_unread=True)
-        if change.attribute == "__signature__" or change.kind is Alteration.REBOUND:
-            gap = _gap_at(declaration, change.reason)
-            parameters = [_perhaps_supplied(parameter, gap) for parameter in declaration.parameters]
-            declaration = declaration._replace(parameters=tuple(parameters))
-    return declaration
+        if change.attribute == "__signature__" or change.is_rebinding:
+            parameters = tuple(_perhaps_supplied(parameter, gaps[change.reason]) for parameter in parameters)
+    return declaration._replace(
+        parameters=parameters,
+        unresolved=(*declaration.unresolved, *gaps.values()),
+        text_unread=declaration.text_unread or any(change.attribute == "__doc__" for change in changes),
+    )
 
 
 def _perhaps_supplied(parameter: DeclaredParameter, gap: Unresolved) -> DeclaredParameter:

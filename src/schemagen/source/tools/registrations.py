@@ -133,13 +133,17 @@ def written_entries(written: ScopedExpr) -> dict[str, ScopedExpr]:
     return {key: ScopedExpr(value, scope) for key, value in entries.items()}
 
 
+def written_properties(schema: ScopedExpr) -> dict[str, ScopedExpr]:
+    """The properties of a schema that is written out, also in Bedrock's format."""
+    entries = written_entries(written_entries(schema).get("json", schema))
+    return written_entries(entries["properties"]) if "properties" in entries else entries
+
+
 def all_entries(resolver: Resolver, written: ScopedExpr) -> dict[str, ScopedExpr] | None:
     """The entries of a dict display or a call, or of a variable that surely holds one. None unless all are known."""
     symbol = resolver.follow(written.node, written.scope)
     if isinstance(symbol, LiveValue):
-        values = symbol.value
-        if not isinstance(values, dict):
-            values = getattr(values, "__dict__", {})
+        values = symbol.value if isinstance(symbol.value, dict) else getattr(symbol.value, "__dict__", {})
         return {key: constant_at(value, written) for key, value in values.items()}
     if isinstance(symbol, Assignment) and not symbol.doubt:
         written = ScopedExpr(symbol.value, symbol.scope)

@@ -16,7 +16,7 @@ from schemagen.readers.reading import Reading
 from schemagen.readers.spec import read_declaration
 from schemagen.source.scoping.scopes import Assignment, External
 from schemagen.source.tools.options import Settings
-from schemagen.source.tools.registrations import Registration, ScopedExpr, written_entries
+from schemagen.source.tools.registrations import Registration, ScopedExpr, written_entries, written_properties
 from schemagen.source.values.evaluation import shown
 from schemagen.source.values.evaluator import Evaluator
 from schemagen.syntax import span_of
@@ -35,7 +35,9 @@ def read_definition(
     evaluator: Evaluator, registration: Registration, declaration: Declaration, policy: Policy
 ) -> Reading | None:
     """Read a dict that is a whole definition in a provider's format. None if it must be read part by part."""
-    written = registration.options[Option.DEFINITION]
+    written = registration.options.get(Option.DEFINITION)
+    if written is None:
+        return None
     value, gaps = evaluator.read(written.node, written.scope)
     if gaps:
         return None
@@ -114,12 +116,8 @@ def _with_property_places(spec: ToolSpec, schema: ScopedExpr | None) -> ToolSpec
     """Let findings about a parameter point to its property, where that is written out in the tool's own file."""
     if schema is None or str(schema.scope.module.path) != spec.places.file:
         return spec
-    entries = written_entries(schema)
-    for key in ("json", "properties"):
-        if key in entries:
-            entries = written_entries(entries[key])
     spans = {}
-    for name, entry in entries.items():
+    for name, entry in written_properties(schema).items():
         if name in spec.input_schema["properties"] or spec.origin.schema_faults:
             start = span_of(entry.node, schema.scope.module.lines)
             spans[name] = Span.at(start.line, start.column, length=1)
@@ -165,9 +163,7 @@ class SchemaEvaluator:
             self._open.pop()
             return record
         self.unresolved += gaps
-        if is_model_class(value):
-            return value  # Only some of the model's fields are unread.
-        return UNREAD
+        return value if is_model_class(value) else UNREAD  # Only some of a model's fields are unread.
 
     def _read_record(self, written: ScopedExpr, gaps: tuple[Unresolved, ...]) -> dict[str, Any]:
         entries = written_entries(written)

@@ -9,7 +9,7 @@ from schemagen.model.text_places import DESCRIPTION, Holder, TextPlace
 from schemagen.source.names.resolver import Resolver
 from schemagen.source.scoping.scopes import Assignment, Class, Scope
 from schemagen.source.tools.options import Settings
-from schemagen.source.tools.registrations import Registration, ScopedExpr, written_entries
+from schemagen.source.tools.registrations import Registration, ScopedExpr, written_entries, written_properties
 from schemagen.syntax import FunctionNode, first_line, last_name, parameter_defaults, parameter_nodes, span_of
 
 
@@ -87,11 +87,7 @@ def _parameter_records(registration: Registration, settings: Settings, resolver:
     symbol = resolver.identify(*schema)
     if isinstance(symbol, Class):
         return _model_fields(symbol, resolver)
-    entries = written_entries(ScopedExpr(symbol.value, symbol.scope) if isinstance(symbol, Assignment) else schema)
-    for key in ("json", "properties"):
-        if key in entries:
-            entries = written_entries(entries[key])
-    return entries
+    return written_properties(ScopedExpr(symbol.value, symbol.scope) if isinstance(symbol, Assignment) else schema)
 
 
 def _model_fields(model: Class, resolver: Resolver) -> dict[str, ScopedExpr]:

@@ -29,10 +29,9 @@ from schemagen.source.scoping.scopes import (
     Scope,
     Symbol,
 )
-from schemagen.source.values.call_expressions import evaluate_call
 from schemagen.source.values.classes import may_alter_attributes, remake_class
 from schemagen.source.values.evaluation import MAX_SHOWN_CHARACTERS, UnreadOperandError, shown
-from schemagen.source.values.expressions import evaluate_subscript, evaluate_union, evaluate_value
+from schemagen.source.values.expressions import evaluate_call, evaluate_subscript, evaluate_union, evaluate_value
 from schemagen.syntax import dotted_name, parse_expression
 
 MAX_STEPS = 200_000
@@ -199,7 +198,9 @@ class Evaluator:
     def _symbol(self, symbol: Symbol, node: ast.expr, scope: Scope) -> Any:
         name = dotted_name(node)
         if doubt := doubt_of(symbol):
-            return self._doubtful(symbol, doubt, node, scope)
+            # A package's name may show that a framework injects the parameter.
+            name = symbol.dotted if isinstance(symbol, External) else name
+            return self.gap(f"{shown(node)} {doubt.value}", node, scope, name)
         match symbol:
             case LiveValue(value):
                 return value
@@ -215,11 +216,6 @@ class Evaluator:
                 return self.gap(f"{shown(node)} is an argument of the enclosing function", node, scope)
         return self.gap(f"{shown(node)} is not a constant or a type", node, scope, name)
 
-    def _doubtful(self, symbol: Symbol, doubt: Doubt, node: ast.expr, scope: Scope) -> Unknown:
-        # A package's name may show that a framework injects the parameter.
-        name = symbol.dotted if isinstance(symbol, External) else dotted_name(node)
-        return self.gap(f"{shown(node)} {doubt.value}", node, scope, name)
-
     def _variable(self, assignment: Assignment, node: ast.expr, scope: Scope) -> Any:
         value = self._once(assignment.value, assignment.name, partial(self._assigned, assignment), node, scope)
         if mutable_depth(value) < 0:
@@ -227,7 +223,7 @@ class Evaluator:
         if assignment.scope.is_class and isinstance(node, ast.Attribute):
             return self.gap(f"{shown(node)} can be changed through any instance or subclass", node, scope)
         if self.resolver.writes.changes(assignment, value):
-            return self._doubtful(assignment, Doubt.CHANGED, node, scope)
+            return self.gap(f"{shown(node)} {Doubt.CHANGED.value}", node, scope, dotted_name(node))
         return value
 
     def _assigned(self, assignment: Assignment) -> Any:
