@@ -23,16 +23,6 @@ from schemagen.docstrings.tags import without_tags
 from schemagen.docstrings.vocabulary import normal_title
 from schemagen.model import ARGS, Docstring, Entry, Section
 
-__all__ = [
-    "NO_CONVENTIONS",
-    "Markup",
-    "SectionConventions",
-    "parse_docstring",
-    "read_section_conventions",
-    "remaining_text",
-    "team_section_name",
-]
-
 
 def parse_docstring(
     text: str,

@@ -6,5 +6,3 @@ The rules' patterns stay text until `re` first needs them, since a cached check 
 from schemagen.lint.engine import blocking_rules, parse_severities, run_rules
 from schemagen.lint.rule import Rule, RuleContext, Thresholds
 from schemagen.lint.rules import all_rules
-
-__all__ = ["Rule", "RuleContext", "Thresholds", "all_rules", "blocking_rules", "parse_severities", "run_rules"]

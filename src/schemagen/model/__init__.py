@@ -18,34 +18,3 @@ from schemagen.model.description import (
 from schemagen.model.findings import DefinitionError, Finding, Severity, in_reading_order
 from schemagen.model.places import Places, Span, Unresolved
 from schemagen.model.spec import Options, Origin, Output, Parameter, Schema, TextRefusal, ToolKey, ToolSpec
-
-__all__ = [
-    "ARGS",
-    "DO_NOT_USE",
-    "EXAMPLES",
-    "REQUIRABLE",
-    "SUMMARY",
-    "USE_FOR",
-    "DefinitionError",
-    "Docstring",
-    "Entry",
-    "Example",
-    "Finding",
-    "Options",
-    "Origin",
-    "Output",
-    "Parameter",
-    "Passage",
-    "Places",
-    "Schema",
-    "Section",
-    "Severity",
-    "Span",
-    "TextRefusal",
-    "ToolKey",
-    "ToolSpec",
-    "Unresolved",
-    "WrongExample",
-    "in_reading_order",
-    "parse_require",
-]
