@@ -16,29 +16,3 @@ from schemagen.providers._messages import Answer, RawCall, Turn
 from schemagen.providers._parsing import NotADefinitionError, WrittenTool, parse_definitions
 from schemagen.providers._render import argument_codec, render_plain
 from schemagen.providers._replies import read_turn, write_results
-
-__all__ = [
-    "NAMES_IN_ALL",
-    "Answer",
-    "NotADefinitionError",
-    "Provider",
-    "RawCall",
-    "Tokenizer",
-    "Turn",
-    "WrittenTool",
-    "argument_codec",
-    "checked_definitions",
-    "estimate",
-    "get_provider",
-    "limit_problems",
-    "parse_definitions",
-    "provider_names",
-    "read_turn",
-    "refusals_of",
-    "render",
-    "render_plain",
-    "tiktoken_counter",
-    "tokens_of",
-    "tool_costs",
-    "write_results",
-]
