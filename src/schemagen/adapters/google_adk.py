@@ -12,6 +12,7 @@ from schemagen.adapters._imports import importing
 from schemagen.adapters._replies import error_text, is_sent_as_returned, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.calls.runner import Checked
+from schemagen.frameworks._guards import guards_on
 from schemagen.frameworks._objects import own_method
 from schemagen.frameworks.google_adk import FRAMEWORK
 from schemagen.json_schema.walk import copy_data
@@ -57,7 +58,7 @@ def _adapted(bridge: Bridge) -> Any:
     is_judged_blind = (
         callable(bridge.request.inject)
         and len(bridge.hidden) < len(bridge.injected)
-        and "require_confirmation" in FRAMEWORK.find_guards(original)
+        and "require_confirmation" in guards_on(original, FRAMEWORK)
     )
     checked_calls: WeakKeyDictionary[ToolContext, tuple[Any, Checked]] = WeakKeyDictionary()
 

@@ -10,20 +10,7 @@ from importlib import import_module
 from schemagen.frameworks._base import Framework, Option, ParameterTypes, Registrar, Toolkit, ToolObject, has_ending
 from schemagen.frameworks._delivery import Delivery
 
-__all__ = [
-    "Delivery",
-    "Framework",
-    "Option",
-    "ParameterTypes",
-    "Registrar",
-    "ToolObject",
-    "Toolkit",
-    "all_frameworks",
-    "framework_at",
-    "has_ending",
-    "owner_of",
-    "reserved_packages",
-]
+__all__ = ["Delivery", "Framework", "Option", "ParameterTypes", "Registrar", "ToolObject", "Toolkit", "has_ending"]
 
 
 @cache
@@ -38,9 +25,7 @@ def all_frameworks() -> tuple[Framework, ...]:
 def framework_at(dotted: str) -> Framework | None:
     """The framework with tools that a module, or a dotted name in one, belongs to."""
     owner = owner_of(dotted)
-    if owner is None or not owner.has_tools:
-        return None
-    return owner
+    return owner if owner and owner.has_tools else None
 
 
 def owner_of(dotted: str) -> Framework | None:
@@ -52,11 +37,8 @@ def owner_of(dotted: str) -> Framework | None:
 
 def reserved_packages() -> set[str]:
     """The top-level packages that always mean the real framework, even where a project has a folder of that name."""
-    reserved: set[str] = set()
-    for framework in all_frameworks():
-        if not framework.ships_tools:
-            reserved.update(package for package in framework.packages if package not in framework.common_names)
-    return reserved
+    owners = _frameworks_by_package().items()
+    return {package for package, owner in owners if not owner.ships_tools and package not in owner.common_names}
 
 
 @cache

@@ -1,12 +1,14 @@
 """The kinds of fact that a framework's file states."""
 
 import enum
-from collections.abc import Callable, Mapping
+import inspect
+from collections.abc import Callable, Collection, Iterable, Mapping
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from schemagen.frameworks._delivery import Delivery
 
+_Read = TypeVar("_Read")
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
 
 
@@ -99,10 +101,6 @@ def _unchanged(value: Any) -> Any:
     return value
 
 
-def _unknown(_thing: Any) -> None:
-    return None
-
-
 class Framework(NamedTuple):
     """All that is known of one framework. Its classes and functions go by the end of their dotted names."""
 
@@ -171,24 +169,56 @@ class Framework(NamedTuple):
     prefers_entries: bool = False
     """Whether it sends such an entry in place of the parameter's own description. Most do the opposite."""
 
-    read_object: Callable[[Any], ToolObject | None] = _unknown
-    """Reads an instance of one of its classes. None for a class that is not known to be a tool."""
+    objects: Mapping[str, Callable[[Any], ToolObject | None]] = _NOTHING
+    """How to read its live tools, by the class as `is_instance` takes it. None is for one that cannot be read."""
+    marks: Mapping[str, Callable[[Any], ToolObject]] = _NOTHING
+    """How to read a function that its decorators return, by the attribute that they set on it."""
+    toolkits: Mapping[str, Callable[[Any], Iterable[Any]]] = _NOTHING
+    """How to get the tools out of an object that holds some, by its class."""
     read_result: Callable[[Any], Any] = _unchanged
     """What it would show the model of a tool's result. Raises `ToolError` for one that it takes as a failure."""
     checks_signature: bool = False
     """Whether it holds a call to the function's signature even where the author gave a JSON Schema."""
-    find_guards: Callable[[Any], list[str]] = lambda _thing: []
-    """Names the guards on an object that `read_object` has read."""
-    find_server_guards: Callable[[Any], list[str]] | None = None
-    """Names the guards that an instance of one of its classes puts around the tools within it."""
-    marks: tuple[str, ...] = ()
-    """The attributes that its decorators set on a function which they return. `read_object` reads that function."""
-    open_toolkit: Callable[[Any], list[Any] | None] = _unknown
-    """The tools that an instance of one of its classes holds. None for a class that is not known to hold any."""
+
+    field_classes: str = ""
+    """The classes whose fields may be guards, separated by spaces. What a subclass adds is its own business."""
+    harmless_fields: str = ""
+    """Those fields that guard nothing, less any leading underscore. `name=True` is harmless at that value only."""
+    steps: str = ""
+    """The methods that a call passes on its way to the function, so that one who overrides them may guard it."""
+    record_of: Callable[[Any], Any] = _unchanged
+    """What has the fields of a live tool."""
+    find_other_guards: Callable[[Any], list[str]] = lambda _thing: []
+    holders: Mapping[str, Callable[[Any], list[str]]] = _NOTHING
+    """How to name the guards that a server or the like puts around the tools within it, by its class."""
+
+    def read_object(self, thing: Any) -> ToolObject | None:
+        """Read one of its objects, or a function that it has marked. None for what is not known to be a tool."""
+        if inspect.isfunction(thing) or inspect.ismethod(thing):
+            return next((read(thing) for mark, read in self.marks.items() if hasattr(thing, mark)), None)
+        return read_by_class(self.objects, thing)
+
+    def open_toolkit(self, thing: Any) -> list[Any]:
+        return list(read_by_class(self.toolkits, thing) or ())
 
     def option_for(self, keyword: str) -> str:
         """Our name for one of its keywords. One that we have no name for keeps its own."""
         return self.keywords.get(keyword, keyword)
+
+
+def read_by_class(readers: Mapping[str, Callable[[Any], _Read]], thing: Any) -> _Read | None:
+    return next((read(thing) for dotted, read in readers.items() if is_instance(thing, dotted)), None)
+
+
+def is_instance(thing: Any, dotted: str) -> bool:
+    """Whether an object's class, or one of its bases, is "package.Class", from any module of that package."""
+    package, _, name = dotted.rpartition(".")
+    return any(cls.__name__ == name and is_in(cls, [package]) for cls in type(thing).__mro__)
+
+
+def is_in(cls: type, packages: Collection[str]) -> bool:
+    """Whether a class was defined in one of these packages."""
+    return any(f"{cls.__module__}.".startswith(f"{package}.") for package in packages)
 
 
 def has_ending(dotted: str, ending: str) -> bool:

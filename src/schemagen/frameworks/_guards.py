@@ -3,40 +3,29 @@
 import dataclasses
 import inspect
 from collections.abc import Sized
-from typing import Any, NamedTuple
+from typing import Any
 
-from schemagen.frameworks._objects import is_in, own_method
+from schemagen.frameworks._base import Framework, is_in
+from schemagen.frameworks._objects import attributes_of, own_method
 
 
-class ToolFields(NamedTuple):
-    """Where a framework's tool objects keep their guards. Names are separated by spaces."""
-
-    package: str
-    classes: str
-    """The classes whose fields count. Those that a subclass adds are its own business."""
-    harmless: str
-    """The fields that guard nothing, less any leading underscore. `name=True` is harmless at that value only."""
-    steps: str = ""
-    """The methods that a call passes on its way to the function, so that one who overrides them may guard it."""
-
-    def guards_on(self, thing: Any) -> list[str]:
-        """The fields that are not at their defaults, and the steps that are overridden."""
-        classes = [cls for cls in type(thing).__mro__ if self._declares_fields(cls)]
-        defaults = {name: default for cls in reversed(classes) for name, default in _defaults_in(cls).items()}
-        harmless = self.harmless.split()
-        guards = []
-        for name, default in defaults.items():
-            value = getattr(thing, name, getattr(thing, f"_{name}", default))
-            shown = name.lstrip("_")
-            is_harmless = shown in harmless or (value is True and f"{shown}=True" in harmless)
-            if not is_harmless and not _is_unset(value, default):
-                guards.append(shown)
-        others = [cls for cls in type(thing).__mro__ if not any(cls in own.__mro__ for own in classes)]
-        overridden = {name for holder in (thing, *others) for name in vars(holder)}
-        return guards + [f"its own {step}()" for step in self.steps.split() if step in overridden]
-
-    def _declares_fields(self, cls: type) -> bool:
-        return cls.__name__ in self.classes.split() and is_in(cls, [self.package])
+def guards_on(tool: Any, framework: Framework) -> list[str]:
+    """The fields of a live tool that are not at their defaults, the steps that are overridden, and other guards."""
+    record = framework.record_of(tool)
+    names, harmless = framework.field_classes.split(), framework.harmless_fields.split()
+    classes = [cls for cls in type(record).__mro__ if cls.__name__ in names and is_in(cls, framework.packages)]
+    defaults = {name: default for cls in reversed(classes) for name, default in _defaults_in(cls).items()}
+    guards = []
+    for name, default in defaults.items():
+        value = getattr(record, name, getattr(record, f"_{name}", default))
+        shown = name.lstrip("_")
+        is_harmless = shown in harmless or (value is True and f"{shown}=True" in harmless)
+        if not is_harmless and not _is_unset(value, default):
+            guards.append(shown)
+    others = [cls for cls in type(record).__mro__ if not any(cls in own.__mro__ for own in classes)]
+    overridden = {name for holder in (record, *others) for name in attributes_of(holder)}
+    steps = [f"its own {step}()" for step in framework.steps.split() if step in overridden]
+    return guards + steps + framework.find_other_guards(tool)
 
 
 def _defaults_in(cls: Any) -> dict[str, Any]:

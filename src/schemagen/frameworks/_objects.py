@@ -4,18 +4,8 @@ import inspect
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from schemagen.frameworks._base import ToolObject
+from schemagen.frameworks._base import ToolObject, is_in
 from schemagen.results.result import TOOL_ERROR, ToolError
-
-
-def is_instance(thing: Any, package: str, class_name: str) -> bool:
-    """Whether an object's class, or one of its bases, is the class of that name in a package."""
-    return any(cls.__name__ == class_name and is_in(cls, [package]) for cls in type(thing).__mro__)
-
-
-def is_in(cls: type, packages: Collection[str]) -> bool:
-    """Whether a class was defined in one of these packages."""
-    return any(f"{cls.__module__}.".startswith(f"{package}.") for package in packages)
 
 
 def own_method(thing: Any, name: str, packages: Collection[str]) -> Any:
@@ -26,35 +16,18 @@ def own_method(thing: Any, name: str, packages: Collection[str]) -> Any:
 
 def given_description(description: Any, function: Any) -> str | None:
     """A tool object's description, unless it is only a cut-down copy of the function's docstring."""
-    if not isinstance(description, str):
-        return None
-    docstring_words = (inspect.getdoc(function) or "").split()
-    if set(description.split()).issubset(docstring_words):
-        return None
-    return description
+    docstring_words = set((inspect.getdoc(function) or "").split())
+    return description if isinstance(description, str) and not docstring_words.issuperset(description.split()) else None
 
 
 def given_schema(schema: Any, packages: Collection[str]) -> Any:
     """A tool object's schema, unless it is a model that the framework made from the function's signature."""
-    if isinstance(schema, type) and is_in(schema, [*packages, "pydantic"]):
-        return None
-    return schema
-
-
-def parameters_left_out(function: Any, shown: Collection[str]) -> tuple[str, ...]:
-    """The named parameters of a function that are not among those which a framework shows."""
-    parameters = inspect.signature(function).parameters
-    if not all(name in parameters for name in shown):
-        return ()  # Some are shown under an alias.
-    variadic = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
-    return tuple(name for name in parameters if name not in shown and parameters[name].kind not in variadic)
+    return None if isinstance(schema, type) and is_in(schema, [*packages, "pydantic"]) else schema
 
 
 def attributes_of(record: Any) -> dict[str, Any]:
     """The entries of a dict, or the attributes of an object. None has none."""
-    if isinstance(record, dict):
-        return record
-    return dict(getattr(record, "__dict__", {}))
+    return record if isinstance(record, dict) else dict(getattr(record, "__dict__", {}))
 
 
 def mcp_tool_object(record: Any, function: Any) -> ToolObject:
@@ -86,6 +59,4 @@ def class_tool_object(thing: Any, packages: Collection[str]) -> ToolObject | Non
 
 async def awaited(returned: Any) -> Any:
     """The result of a function that may be sync or async."""
-    if inspect.isawaitable(returned):
-        return await returned
-    return returned
+    return await returned if inspect.isawaitable(returned) else returned

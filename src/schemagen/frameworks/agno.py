@@ -5,35 +5,18 @@ from typing import Any
 
 from schemagen.frameworks._base import Framework, Registrar, Toolkit, ToolObject
 from schemagen.frameworks._delivery import DOCSTRING_PARSER
-from schemagen.frameworks._guards import ToolFields
-from schemagen.frameworks._objects import attributes_of, given_description, is_instance
-
-_FIELDS = ToolFields(
-    "agno",
-    classes="Function",
-    harmless="name description title annotations parameters strict instructions add_instructions entrypoint "
-    "has_side_effects skip_entrypoint_processing show_result owning_toolkit source_toolkit cache_results cache_dir "
-    "cache_ttl user_input_schema agent team run_context framework_params images videos audios files",
-)
+from schemagen.frameworks._objects import attributes_of, given_description
 
 
 def _read_object(thing: Any) -> ToolObject | None:
-    if not is_instance(thing, "agno", "Function") or thing.entrypoint is None:
+    if thing.entrypoint is None:
         return None
-    function = thing.entrypoint
-    if not inspect.ismethod(function):
-        function = inspect.unwrap(function, stop=inspect.ismethod)  # Its own wrappers are for a running agent.
-    return ToolObject(
-        function,
-        name=thing.name,
-        description=given_description(thing.description, function),
-        annotations=attributes_of(getattr(thing, "annotations", None)),
-    )
+    function = inspect.unwrap(thing.entrypoint, stop=inspect.ismethod)  # Its own wrappers are for a running agent.
+    hints = attributes_of(getattr(thing, "annotations", None))
+    return ToolObject(function, thing.name, given_description(thing.description, function), annotations=hints)
 
 
-def _open_toolkit(thing: Any) -> list[Any] | None:
-    if not is_instance(thing, "agno", "Toolkit"):
-        return None
+def _open_toolkit(thing: Any) -> list[Any]:
     only_async = [tool for name, tool in getattr(thing, "async_functions", {}).items() if name not in thing.functions]
     return [*thing.functions.values(), *only_async]
 
@@ -52,7 +35,10 @@ FRAMEWORK = Framework(
     injected_types=("RunContext", "agent.Agent", "team.Team"),
     delivery=DOCSTRING_PARSER,
     reads_entries=True,
-    read_object=_read_object,
-    find_guards=_FIELDS.guards_on,
-    open_toolkit=_open_toolkit,
+    objects={"agno.Function": _read_object},
+    field_classes="Function",
+    harmless_fields="name description title annotations parameters strict instructions add_instructions entrypoint "
+    "has_side_effects skip_entrypoint_processing show_result owning_toolkit source_toolkit cache_results cache_dir "
+    "cache_ttl user_input_schema agent team run_context framework_params images videos audios files",
+    toolkits={"agno.Toolkit": _open_toolkit},
 )

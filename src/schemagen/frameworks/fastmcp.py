@@ -3,10 +3,10 @@
 import inspect
 from typing import Any
 
-from schemagen.frameworks._base import Framework, Option, Registrar, ToolObject
+from schemagen.frameworks._base import Framework, Option, Registrar, is_instance
 from schemagen.frameworks._delivery import INDENTED_BLOCK, SPHINX_FIELD, STANDARD_TITLE, UNDERLINE, Delivery
-from schemagen.frameworks._guards import ToolFields, server_guards, those_present
-from schemagen.frameworks._objects import attributes_of, is_instance, mcp_tool_object
+from schemagen.frameworks._guards import server_guards, those_present
+from schemagen.frameworks._objects import attributes_of, mcp_tool_object
 
 # A mixin's mark and a tool's visibility have no public names. Only a running server reads them.
 MIXIN_ENABLED = "_mixin_enabled"
@@ -16,20 +16,12 @@ _REMARK = (
     r"|return|raise|yield)"
 )
 _TRANSFORMS = {"Visibility": "the tools that the server has disabled"}
-_FIELDS = ToolFields(
-    "fastmcp",
-    classes="FunctionTool ToolMeta",
-    harmless="fn type name version title description icons tags meta annotations parameters output_schema return_type "
-    "exclude_args",
-    steps="run _run convert_result",
-)
 
 
 def recorded_options(thing: Any) -> Any:
     """What `@tool` left on a function as a record, or a mixin's `@mcp_tool` as a dict. None if there is neither."""
-    if not (inspect.isfunction(thing) or inspect.ismethod(thing)):
-        return None
-    return next((getattr(thing, mark) for mark in _MARKS if hasattr(thing, mark)), None)
+    marks = _MARKS if inspect.isfunction(thing) or inspect.ismethod(thing) else ()
+    return next((getattr(thing, mark) for mark in marks if hasattr(thing, mark)), None)
 
 
 def is_disabled(record: Any) -> bool:
@@ -38,29 +30,18 @@ def is_disabled(record: Any) -> bool:
     return False in (options.get("enabled"), options.get(MIXIN_ENABLED), visibility)
 
 
-def _read_object(thing: Any) -> ToolObject | None:
-    if options := recorded_options(thing):
-        return mcp_tool_object(options, thing)
-    if is_instance(thing, "fastmcp", "FunctionTool"):
-        return mcp_tool_object(thing, thing.fn)
-    return None
-
-
 def _find_guards(thing: Any) -> list[str]:
     record = recorded_options(thing) or thing
     options = attributes_of(record)
     others = those_present({"enabled": is_disabled(record), "app": "ui" in (options.get("meta") or {})})
-    if isinstance(record, dict):  # It holds only what the author gave.
-        return [key for key in record if key not in (*_FIELDS.harmless.split(), MIXIN_ENABLED)] + others
-    return _FIELDS.guards_on(record) + others
+    given = record if isinstance(record, dict) else {}  # A mixin's record holds only what the author gave.
+    return [key for key in given if key not in (*FRAMEWORK.harmless_fields.split(), MIXIN_ENABLED)] + others
 
 
 def _find_server_guards(thing: Any) -> list[str]:
-    if not is_instance(thing, "fastmcp", "Provider"):
-        return []
     transforms = [type(transform).__name__ for transform in thing.transforms]
     guards = [_TRANSFORMS.get(name, f"the server's transform {name}") for name in transforms if name != "Namespace"]
-    if is_instance(thing, "fastmcp", "FastMCP"):
+    if is_instance(thing, "fastmcp.FastMCP"):
         guards += server_guards(thing, "fastmcp", auth=thing.auth, built_in="DereferenceRefsMiddleware")
     return guards
 
@@ -91,8 +72,13 @@ FRAMEWORK = Framework(
     ),
     delivery=Delivery(rf"(?:{STANDARD_TITLE}|{_REMARK}){INDENTED_BLOCK}|{STANDARD_TITLE}{UNDERLINE}|{SPHINX_FIELD}"),
     reads_entries=True,
-    read_object=_read_object,
-    find_guards=_find_guards,
-    find_server_guards=_find_server_guards,
-    marks=_MARKS,
+    objects={"fastmcp.FunctionTool": lambda tool: mcp_tool_object(tool, tool.fn)},
+    field_classes="FunctionTool ToolMeta",
+    harmless_fields="fn type name version title description icons tags meta annotations parameters output_schema "
+    "return_type exclude_args",
+    steps="run _run convert_result",
+    record_of=lambda tool: recorded_options(tool) or tool,
+    find_other_guards=_find_guards,
+    holders={"fastmcp.Provider": _find_server_guards},
+    marks=dict.fromkeys(_MARKS, lambda function: mcp_tool_object(recorded_options(function), function)),
 )

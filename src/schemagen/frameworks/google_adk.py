@@ -4,27 +4,16 @@ import inspect
 from typing import Any
 
 from schemagen.frameworks._base import Framework, Registrar, ToolObject
-from schemagen.frameworks._guards import ToolFields, those_present
-from schemagen.frameworks._objects import is_instance
-
-_FIELDS = ToolFields(
-    "google.adk",
-    classes="BaseTool FunctionTool",
-    harmless="func name description title custom_metadata behavior response_scheduling",
-    steps="run_async check_require_confirmation process_llm_request _get_declaration",
-)
 
 
-def _read_object(thing: Any) -> ToolObject | None:
-    if not is_instance(thing, "google.adk", "FunctionTool"):
-        return None
+def _read_object(thing: Any) -> ToolObject:
     # A subclass lists there what it supplies, such as a credential. No public name has them.
     return ToolObject(thing.func, name=thing.name, hidden=tuple(getattr(thing, "_ignore_params", ())))
 
 
 def _find_guards(thing: Any) -> list[str]:
     yields = inspect.isgeneratorfunction(thing.func) or inspect.isasyncgenfunction(thing.func)
-    return _FIELDS.guards_on(thing) + those_present({"the events that it yields": yields})
+    return ["the events that it yields"] if yields else []
 
 
 FRAMEWORK = Framework(
@@ -36,6 +25,9 @@ FRAMEWORK = Framework(
     list_keywords=("tools",),
     injected_names=("tool_context", "input_stream"),
     injected_types=("Context", "ToolContext", "CallbackContext", "ReadonlyContext"),
-    read_object=_read_object,
-    find_guards=_find_guards,
+    objects={"google.adk.FunctionTool": _read_object},
+    field_classes="BaseTool FunctionTool",
+    harmless_fields="func name description title custom_metadata behavior response_scheduling",
+    steps="run_async check_require_confirmation process_llm_request _get_declaration",
+    find_other_guards=_find_guards,
 )

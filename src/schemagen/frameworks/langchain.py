@@ -2,31 +2,14 @@
 
 from typing import Any
 
-from schemagen.frameworks._base import Framework, Option, Registrar, ToolClass, ToolObject
+from schemagen.frameworks._base import Framework, Option, Registrar, ToolClass, ToolObject, is_instance
 from schemagen.frameworks._delivery import Delivery
-from schemagen.frameworks._guards import ToolFields
-from schemagen.frameworks._objects import (
-    class_tool_object,
-    given_description,
-    given_schema,
-    is_instance,
-    reported_error,
-)
+from schemagen.frameworks._objects import class_tool_object, given_description, given_schema, reported_error
 
 _PACKAGES = ("langchain", "langchain_core", "langchain_classic", "langgraph")
-_RUN_METHODS = ("_run", "_arun")
-_FIELDS = ToolFields(
-    "langchain_core",
-    classes="BaseTool StructuredTool Tool",
-    harmless="name description args_schema func coroutine return_direct verbose tags metadata extras "
-    "handle_tool_error=True handle_validation_error=True tool_call_schema_memo",
-    steps="invoke ainvoke run arun _parse_input _to_args_and_kwargs",
-)
 
 
 def _read_object(thing: Any) -> ToolObject | None:
-    if not is_instance(thing, "langchain_core", "BaseTool"):
-        return None
     schema = given_schema(thing.args_schema, _PACKAGES)
     if found := class_tool_object(thing, ["langchain_core"]):
         return found._replace(description=thing.description, schema=schema)
@@ -40,21 +23,15 @@ def _read_object(thing: Any) -> ToolObject | None:
 
 def _read_result(result: Any) -> Any:
     """A message's artifact, and a command's update of the state, are not for the model."""
-    if isinstance(result, list) and any(is_instance(item, "langchain_core", "ToolOutputMixin") for item in result[:1]):
+    if isinstance(result, list) and any(is_instance(item, "langchain_core.ToolOutputMixin") for item in result[:1]):
         return [_read_result(item) for item in result]
-    if is_instance(result, "langgraph", "Command"):
+    if is_instance(result, "langgraph.Command"):
         raise TypeError("only LangGraph can carry out a Command: run the tool through schemagen.adapters.langchain")
-    if not is_instance(result, "langchain_core", "ToolMessage"):
+    if not is_instance(result, "langchain_core.ToolMessage"):
         return result
     if result.status == "error":
         raise reported_error(result.content_blocks)
     return result.content
-
-
-def _open_toolkit(thing: Any) -> list[Any] | None:
-    if not is_instance(thing, "langchain_core", "BaseToolkit"):
-        return None
-    return list(thing.get_tools())
 
 
 FRAMEWORK = Framework(
@@ -72,7 +49,7 @@ FRAMEWORK = Framework(
     list_methods=("bind_tools",),
     list_keywords=("tools",),
     lists_models=True,
-    tool_class=ToolClass(bases=("BaseTool", "StructuredTool", "Tool"), run_methods=_RUN_METHODS),
+    tool_class=ToolClass(bases=("BaseTool", "StructuredTool", "Tool"), run_methods=("_run", "_arun")),
     keywords={
         "name_or_callable": Option.NAME,
         "args_schema": Option.SCHEMA,
@@ -88,8 +65,11 @@ FRAMEWORK = Framework(
     parses_docstring=False,
     reads_entries=True,
     prefers_entries=True,
-    read_object=_read_object,
+    objects={"langchain_core.BaseTool": _read_object},
     read_result=_read_result,
-    find_guards=_FIELDS.guards_on,
-    open_toolkit=_open_toolkit,
+    field_classes="BaseTool StructuredTool Tool",
+    harmless_fields="name description args_schema func coroutine return_direct verbose tags metadata extras "
+    "handle_tool_error=True handle_validation_error=True tool_call_schema_memo",
+    steps="invoke ainvoke run arun _parse_input _to_args_and_kwargs",
+    toolkits={"langchain_core.BaseToolkit": lambda toolkit: toolkit.get_tools()},
 )

@@ -5,15 +5,10 @@ from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, Registrar, ToolObject
 from schemagen.frameworks._delivery import DOCSTRING_PARSER
-from schemagen.frameworks._guards import ToolFields
-from schemagen.frameworks._objects import awaited, given_description, is_instance
-
-_FIELDS = ToolFields("livekit.agents", classes="FunctionToolInfo", harmless="name description")
+from schemagen.frameworks._objects import awaited, given_description
 
 
-def _read_object(thing: Any) -> ToolObject | None:
-    if not is_instance(thing, "livekit.agents", "FunctionTool"):
-        return None
+def _read_object(thing: Any) -> ToolObject:
 
     async def call(**arguments: Any) -> Any:
         return await awaited(thing(**arguments))
@@ -22,9 +17,7 @@ def _read_object(thing: Any) -> ToolObject | None:
     # For a method, only the tool object knows the instance, and its signature lacks the parameter for that.
     instance_parameter = inspect.signature(function).parameters.keys() - inspect.signature(thing).parameters.keys()
     found = ToolObject(function, name=thing.info.name, description=given_description(thing.info.description, function))
-    if instance_parameter:
-        return found._replace(function=function.__get__(thing), call=call)
-    return found
+    return found._replace(function=function.__get__(thing), call=call) if instance_parameter else found
 
 
 FRAMEWORK = Framework(
@@ -36,6 +29,8 @@ FRAMEWORK = Framework(
     injected_types=("RunContext",),
     delivery=DOCSTRING_PARSER,
     reads_entries=True,
-    read_object=_read_object,
-    find_guards=lambda thing: _FIELDS.guards_on(thing.info),
+    objects={"livekit.agents.FunctionTool": _read_object},
+    field_classes="FunctionToolInfo",
+    harmless_fields="name description",
+    record_of=lambda tool: tool.info,
 )

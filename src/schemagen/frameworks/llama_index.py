@@ -3,35 +3,15 @@
 from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, Registrar, Toolkit, ToolObject
-from schemagen.frameworks._guards import ToolFields
-from schemagen.frameworks._objects import given_schema, is_instance
-
-_FUNCTION_FIRST = Registrar((Option.FUNCTION, Option.NAME, Option.DESCRIPTION))
-_FIELDS = ToolFields(
-    "llama_index", classes="FunctionTool", harmless="fn async_fn metadata", steps="call acall __call__"
-)
+from schemagen.frameworks._objects import given_schema
 
 
-def _read_object(thing: Any) -> ToolObject | None:
-    if not is_instance(thing, "llama_index", "FunctionTool"):
-        return None
+def _read_object(thing: Any) -> ToolObject:
     metadata = thing.metadata
-    description = metadata.description
-    if description.startswith(f"{metadata.name}("):  # It made that of the signature and the docstring.
-        description = None
-    return ToolObject(
-        thing.real_fn,
-        name=metadata.name,
-        description=description,
-        schema=given_schema(metadata.fn_schema, ["llama_index"]),
-        hidden=tuple(thing.partial_params),
-    )
-
-
-def _open_toolkit(thing: Any) -> list[Any] | None:
-    if not is_instance(thing, "llama_index", "BaseToolSpec"):
-        return None
-    return list(thing.to_tool_list())
+    is_derived = metadata.description.startswith(f"{metadata.name}(")  # From the signature and the docstring.
+    description = None if is_derived else metadata.description
+    schema = given_schema(metadata.fn_schema, ["llama_index"])
+    return ToolObject(thing.real_fn, metadata.name, description, schema, hidden=tuple(thing.partial_params))
 
 
 FRAMEWORK = Framework(
@@ -40,7 +20,7 @@ FRAMEWORK = Framework(
     packages=("llama_index", "workflows.context"),
     ships_tools=True,
     functions={
-        "FunctionTool.from_defaults": _FUNCTION_FIRST,
+        "FunctionTool.from_defaults": Registrar((Option.FUNCTION, Option.NAME, Option.DESCRIPTION)),
         "FunctionTool": Registrar((Option.FUNCTION, Option.METADATA)),
     },
     listers={"from_tools": 0, "from_tools_or_functions": 0},
@@ -53,7 +33,9 @@ FRAMEWORK = Framework(
         "tool_metadata": Option.METADATA,
     },
     injected_types=("Context",),
-    read_object=_read_object,
-    find_guards=_FIELDS.guards_on,
-    open_toolkit=_open_toolkit,
+    objects={"llama_index.FunctionTool": _read_object},
+    field_classes="FunctionTool",
+    harmless_fields="fn async_fn metadata",
+    steps="call acall __call__",
+    toolkits={"llama_index.BaseToolSpec": lambda toolkit: toolkit.to_tool_list()},
 )

@@ -4,20 +4,10 @@ from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, Registrar, ToolObject
 from schemagen.frameworks._delivery import SPHINX_FIELD, UNDERLINE, Delivery
-from schemagen.frameworks._guards import ToolFields
-from schemagen.frameworks._objects import given_description, is_instance
-
-_FIELDS = ToolFields(
-    "agents",
-    classes="FunctionTool",
-    harmless="name description params_json_schema on_invoke_tool strict_json_schema defer_loading tool_namespace "
-    "tool_namespace_description mcp_title mcp_annotations tool_origin emit_tool_origin",
-)
+from schemagen.frameworks._objects import given_description
 
 
 def _read_object(thing: Any) -> ToolObject | None:
-    if not is_instance(thing, "agents", "FunctionTool"):
-        return None
     function = getattr(thing, "__wrapped__", None)
     if function is None:  # One that was made by hand has only a handler, which needs a running agent's context.
         return None
@@ -45,6 +35,8 @@ FRAMEWORK = Framework(
     delivery=Delivery(rf"\w[\w -]*:(?: .*)?\n +\S|\w.*{UNDERLINE}|{SPHINX_FIELD}"),
     reads_entries=True,
     prefers_entries=True,
-    read_object=_read_object,
-    find_guards=_FIELDS.guards_on,
+    objects={"agents.FunctionTool": _read_object},
+    field_classes="FunctionTool",
+    harmless_fields="name description params_json_schema on_invoke_tool strict_json_schema defer_loading "
+    "tool_namespace tool_namespace_description mcp_title mcp_annotations tool_origin emit_tool_origin",
 )

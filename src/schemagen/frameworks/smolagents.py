@@ -4,11 +4,8 @@ from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, Registrar, ToolClass, ToolObject
 from schemagen.frameworks._delivery import Delivery
-from schemagen.frameworks._guards import ToolFields
-from schemagen.frameworks._objects import is_instance
 
 _TYPES_OUTSIDE_JSON = ("any", "image", "audio")
-_FIELDS = ToolFields("smolagents", classes="Tool", harmless="name description inputs output_type output_schema")
 
 
 def _read_schema(inputs: Any) -> Any:
@@ -23,20 +20,16 @@ def _read_schema(inputs: Any) -> Any:
 
 
 def _without_own_type(schema: dict[str, Any]) -> dict[str, Any]:
-    if schema.get("type") in _TYPES_OUTSIDE_JSON:
-        return {keyword: value for keyword, value in schema.items() if keyword != "type"}
-    return schema
+    return {key: value for key, value in schema.items() if key != "type" or value not in _TYPES_OUTSIDE_JSON}
 
 
-def _read_object(thing: Any) -> ToolObject | None:
-    if not is_instance(thing, "smolagents", "Tool"):
-        return None
+def _read_object(thing: Any) -> ToolObject:
     if type(thing).__name__ == "SimpleTool" and hasattr(thing.forward, "__wrapped__"):
         # `@tool` made this class, and gave its copy of the function a `self` that the function does not take.
         return ToolObject(thing.forward.__wrapped__, name=thing.name)
     schema = _read_schema(thing.inputs)
-    found = ToolObject(thing.forward, name=thing.name, description=thing.description, schema=schema, cls=type(thing))
-    return found._replace(call=thing)  # Calling the tool runs its `setup` first.
+    # Calling the tool runs its `setup` first.
+    return ToolObject(thing.forward, thing.name, thing.description, schema, call=thing, cls=type(thing))
 
 
 FRAMEWORK = Framework(
@@ -50,6 +43,7 @@ FRAMEWORK = Framework(
     delivery=Delivery(r" *(?:Args|Returns|Raises):"),
     reads_entries=True,
     prefers_entries=True,
-    read_object=_read_object,
-    find_guards=_FIELDS.guards_on,
+    objects={"smolagents.Tool": _read_object},
+    field_classes="Tool",
+    harmless_fields="name description inputs output_type output_schema",
 )

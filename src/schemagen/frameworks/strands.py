@@ -6,35 +6,29 @@ from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, Registrar, ToolObject
 from schemagen.frameworks._delivery import Delivery
-from schemagen.frameworks._guards import ToolFields
-from schemagen.frameworks._objects import is_instance, parameters_left_out, reported_error
-
-_INJECTED_NAMES = ("agent",)
-_FIELDS = ToolFields(
-    "strands", classes="DecoratedFunctionTool", harmless="tool_name tool_spec tool_func metadata", steps="stream"
-)
+from schemagen.frameworks._objects import reported_error
 
 
 def _read_schema(given: Any) -> Any:
-    if isinstance(given, dict):
-        return given.get("json", given)
-    return given
+    return given.get("json", given) if isinstance(given, dict) else given
 
 
-def _read_object(thing: Any) -> ToolObject | None:
-    if not is_instance(thing, "strands", "DecoratedFunctionTool"):
-        return None
+def _read_object(thing: Any) -> ToolObject:
     function = thing.__wrapped__
     sent = thing.tool_spec
     schema = _read_schema(sent["inputSchema"])
-    left_out = parameters_left_out(function, schema.get("properties", {}))
-    derived = _derived_spec(function, left_out)
-    found = ToolObject(function, name=thing.tool_name, hidden=left_out)
-    if sent["description"] != derived["description"]:
-        found = found._replace(description=sent["description"])
-    if schema != _read_schema(derived["inputSchema"]):
-        found = found._replace(schema=schema)
-    return found
+    parameters = inspect.signature(function).parameters
+    variadic = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
+    shown = schema.get("properties", {})
+    named = [name for name in parameters if parameters[name].kind not in variadic]
+    # If some are shown under an alias, there is no telling which are left out.
+    left_out = tuple(name for name in named if name not in shown) if shown.keys() <= parameters.keys() else ()
+    # The tool does not say which parts the author gave, so see what Strands makes of the function alone.
+    context_name = next((name for name in left_out if name not in ("agent", "self", "cls")), "tool_context")
+    derived = sys.modules["strands"].tool(function, context=context_name).tool_spec
+    description = None if sent["description"] == derived["description"] else sent["description"]
+    given = None if schema == _read_schema(derived["inputSchema"]) else schema
+    return ToolObject(function, thing.tool_name, description, given, hidden=left_out)
 
 
 def _read_result(result: Any) -> Any:
@@ -49,12 +43,6 @@ async def _last_of(items: Any) -> Any:
     return _read_result([item async for item in items][-1])
 
 
-def _derived_spec(function: Any, left_out: tuple[str, ...]) -> Any:
-    """What Strands makes of the function alone. Its tool object does not say which parts the author gave."""
-    context_name = next((name for name in left_out if name not in (*_INJECTED_NAMES, "self", "cls")), "tool_context")
-    return sys.modules["strands"].tool(function, context=context_name).tool_spec
-
-
 FRAMEWORK = Framework(
     "Strands",
     packages=("strands",),
@@ -62,7 +50,7 @@ FRAMEWORK = Framework(
     functions={"tool": Registrar()},
     keywords={"inputSchema": Option.SCHEMA, "context": Option.CONTEXT_NAME},
     read_schema=_read_schema,
-    injected_names=_INJECTED_NAMES,
+    injected_names=("agent",),
     injected_if_untyped=("tool_context",),
     injected_types=("ToolContext",),
     delivery=Delivery(
@@ -70,8 +58,10 @@ FRAMEWORK = Framework(
         resume=r"(?i) *(?:returns?|yields?|raises?|except|exceptions|examples?|notes?|see ?also|references|ref):",
     ),
     reads_entries=True,
-    read_object=_read_object,
+    objects={"strands.DecoratedFunctionTool": _read_object},
     read_result=_read_result,
     checks_signature=True,
-    find_guards=_FIELDS.guards_on,
+    field_classes="DecoratedFunctionTool",
+    harmless_fields="tool_name tool_spec tool_func metadata",
+    steps="stream",
 )

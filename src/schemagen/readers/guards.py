@@ -11,6 +11,8 @@ from typing import Any
 from schemagen.annotations.pydantic_objects import is_model_class
 from schemagen.decorator import InjectedMarker
 from schemagen.frameworks import Framework, framework_at
+from schemagen.frameworks._base import read_by_class
+from schemagen.frameworks._guards import guards_on
 from schemagen.readers.injection import is_injected_default
 from schemagen.readers.reading import Invocation
 from schemagen.readers.wrappers import framework_of_object, unwrap
@@ -40,7 +42,7 @@ class RunningProgram:
                     f"{name} wraps a tool of {framework.name} in a decorator or a partial, which calls would skip. "
                     "Wrap the function first, and make the tool of that"
                 )
-            guards = [*framework.find_guards(layer), *dependencies, *self._server_guards(framework, found.function)]
+            guards = [*guards_on(layer, framework), *dependencies, *self._server_guards(framework, found.function)]
             if guards:
                 return refusal_text(name, framework, guards)
         return None
@@ -49,10 +51,8 @@ class RunningProgram:
         return self._tool_objects.get(id(unwrap(function).function), [])
 
     def _server_guards(self, framework: Framework, function: Any) -> Iterator[str]:
-        if framework.find_server_guards is None:
-            return
-        for thing, owner in self._objects:
-            guards = framework.find_server_guards(thing) if owner is framework else []
+        for thing, owner in self._objects if framework.holders else ():
+            guards = read_by_class(framework.holders, thing) if owner is framework else []
             if guards and _holds(thing, function):
                 yield from guards
 
