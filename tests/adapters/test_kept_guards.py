@@ -20,7 +20,7 @@ from langchain_core.messages import ToolMessage
 from langgraph.types import Command
 from pydantic import AfterValidator, BaseModel, field_validator
 from support import lenient
-from support.drivers import alike, call, fastmcp, google_adk, langchain, openai_agents, strands
+from support.drivers import alike, call, fastmcp, google_adk, langchain, openai_agents, pydantic_ai, strands
 
 from schemagen import Injected, Toolset
 from schemagen.adapters.claude_agent_sdk import adapt as adapt_for_claude
@@ -123,6 +123,20 @@ def test_an_output_guardrail_judges_what_was_returned():
 
     tools = lenient(agents.function_tool(who, tool_output_guardrails=[no_users]))
     assert call(openai_agents, tools, "who", {}).reply.text == "Withheld."
+
+
+@pytest.mark.parametrize("register", [pai.Tool, lambda function: function])
+def test_a_validator_gets_the_agents_context_where_we_convert(register):
+    def allowed(env, info):
+        assert env not in (info.context or ()), "not there"
+        return env
+
+    def deploy(env: Annotated[str, AfterValidator(allowed)], user: Injected[str]):
+        """Deploy."""
+
+    tools = pydantic_ai.adapt(lenient(register(deploy)), inject={"user": "ada"})
+    agent = pai.Agent(pydantic_ai.scripted("deploy", {"env": "prod"}), tools=tools, validation_context=["prod"])
+    assert pydantic_ai.reply_in(agent.run_sync("Go.")).text.startswith("INVALID_ARGUMENTS: env: Assertion failed, not")
 
 
 class Closed(pai.FunctionToolset):

@@ -1,6 +1,7 @@
 """Tools for a pydantic-ai agent: `Agent(model, tools=adapt(tools))`."""
 
 from collections.abc import Callable
+from contextvars import copy_context
 from copy import copy
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
@@ -12,6 +13,7 @@ from schemagen.adapters._bridge import Bridge, Conventions, Tools, bridges, copy
 from schemagen.adapters._context import whole_context
 from schemagen.adapters._imports import importing
 from schemagen.adapters._replies import error_text, is_sent_as_returned, reply_of
+from schemagen.calls.converter import validation_context
 from schemagen.calls.injection import Inject
 from schemagen.calls.runner import Checked
 from schemagen.providers.mcp import HINT_KEYS
@@ -89,16 +91,18 @@ class _Validator:
     own: Any
 
     def validate_json(self, arguments: Any, **options: Any) -> dict[str, Any]:
-        return self._validated(arguments, lambda data: self.own.validate_json(to_json(data), **options))
+        return self._validated(arguments, options, lambda data: self.own.validate_json(to_json(data), **options))
 
     def validate_python(self, arguments: Any, **options: Any) -> dict[str, Any]:
-        return self._validated(arguments, lambda data: self.own.validate_python(data, **options))
+        return self._validated(arguments, options, lambda data: self.own.validate_python(data, **options))
 
-    def _validated(self, arguments: Any, convert: Callable[[Any], Any]) -> dict[str, Any]:
+    def _validated(self, arguments: Any, options: dict[str, Any], convert: Callable[[Any], Any]) -> dict[str, Any]:
         bridge = self.bridge
         checked: Checked
         if bridge.converts:
-            checked = _AS_MODEL_INPUT.validate_python({"check": lambda: bridge.check(arguments)})["check"]
+            context = copy_context()
+            context.run(validation_context.set, options.get("context"))
+            checked = context.run(_AS_MODEL_INPUT.validate_python, {"check": lambda: bridge.check(arguments)})["check"]
         else:
             checked = bridge.fit(arguments)
         if isinstance(checked, Result):
