@@ -8,22 +8,24 @@ import asyncio
 import contextlib
 import copy
 import inspect
-from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Iterator, Mapping
+from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Self
 
 from pydantic_core import ValidationError, to_jsonable_python
 
-from schemagen.adapters._context import Supplier, context_parameters
-from schemagen.annotations.names import signature_of
+from schemagen.adapters._replies import is_sent_as_returned
+from schemagen.annotations.names import Unknown, signature_of
 from schemagen.annotations.pydantic_objects import is_field_info
 from schemagen.calls.injection import Inject
 from schemagen.calls.request import Request
 from schemagen.calls.runner import Checked, Runner, invalid_arguments
-from schemagen.calls.threads import run_in_thread
 from schemagen.calls.tool import Tool
 from schemagen.decorator import InjectedMarker
+from schemagen.frameworks._base import is_in
+from schemagen.frameworks._objects import awaited
 from schemagen.model import DefinitionError
 from schemagen.providers import checked_definitions
 from schemagen.providers.mcp import HINT_KEYS
@@ -45,8 +47,10 @@ class Conventions:
     """Whose definitions suit it. A tool gets the first that can express it. "mcp" is plain JSON Schema."""
     packages: tuple[str, ...] = ()
     """The top-level packages that define its context types."""
-    suppliers: Mapping[str, Supplier] = field(default_factory=dict)
-    """By the name of a context type. A name is all there is of a type that is imported only for type checking."""
+    context_types: tuple[str, ...] = ()
+    """The names of those types. A name is all there is of a type that is imported only for type checking."""
+    context_parts: Mapping[str, Callable[[Any, Any], Any]] = field(default_factory=dict)
+    """By the name of a marker, what gives a value from that marker and the context, or raises `KeyError`."""
     control_flow: tuple[type[BaseException], ...] = ()
     """The exceptions that a tool raises to steer the framework."""
     own_results: tuple[Any, ...] = ()
@@ -56,6 +60,24 @@ class Conventions:
     def is_own_result(self, data: Any) -> bool:
         """Whether a tool returned one of the framework's objects, alone or in a list."""
         return any(isinstance(item, self.own_results) for item in (data if isinstance(data, list) else [data]))
+
+    def context_parameters(self, injected: Mapping[str, tuple[Any, ...]]) -> dict[str, Callable[[Any], Any]]:
+        """For each injected parameter that has a marker of the framework, the way from the context to its value."""
+        suppliers = {**dict.fromkeys(self.context_types, lambda _marker, context: context), **self.context_parts}
+        return {
+            name: partial(suppliers[type_name], marker)
+            for name, markers in injected.items()
+            for marker in markers
+            for type_name in self.type_names(marker)
+            if type_name in suppliers
+        }
+
+    def type_names(self, marker: Any) -> list[str]:
+        """The names of a marker's classes in the framework, with the nearest last."""
+        if isinstance(marker, Unknown):
+            return [marker.__name__.partition("[")[0].rpartition(".")[2]]
+        kind = marker if isinstance(marker, type) else type(marker)
+        return [base.__name__ for base in reversed(kind.__mro__) if is_in(base, self.packages)]
 
 
 @dataclass
@@ -79,24 +101,18 @@ class Bridge:
 
     def __init__(self, tool: Tool, inject: Inject, conventions: Conventions, *, resolved: Iterable[str] = ()) -> None:
         """`resolved` names the injected parameters of a plain function that the adapter fills by other means."""
-        reading = tool._reading
-        assert reading.invocation
-        self.tool = tool
-        self.spec = reading.spec
+        self.tool, self.conventions = tool, conventions
+        self.spec = tool._reading.spec
         self.provider, self.definition = _first_definition(tool, conventions.providers)
         self.own: Any = tool._declared if conventions.is_own(tool._declared) else None
-        self.injected = markers = reading.invocation.injected_markers
-        self.context_parameters = context_parameters(markers, conventions.packages, conventions.suppliers)
-        self._attempt: ContextVar[Attempt] = ContextVar("attempt")
-        if self.own is None:
-            self.hidden = list(resolved)
-            self.runner = tool._runner
-        else:
-            self.hidden = [name for name in markers if InjectedMarker not in markers[name]]
-            self.runner = Runner(reading, tool._settings)
-        self.converts = self.own is None
-        if self.own is not None and len(self.hidden) < len(markers):
+        self.injected = markers = tool._invocation.injected_markers
+        self.hidden = [name for name in markers if InjectedMarker not in markers[name]] if self.own else list(resolved)
+        self.context_parameters = conventions.context_parameters(markers)
+        self.runner = Runner(tool._reading, tool._settings) if self.own else tool._runner
+        self.converts = not self.own
+        if self.own and len(self.hidden) < len(markers):
             self.take_over_conversion()
+        self._attempt: ContextVar[Attempt] = ContextVar("attempt")
         self.request = Request(
             inject=inject,
             supplied=dict.fromkeys([*self.context_parameters, *self.hidden]),
@@ -121,33 +137,24 @@ class Bridge:
         given = {key: getattr(self.tool, option) for option, key in HINT_KEYS.items()}
         return {key: hint for key, hint in given.items() if hint is not None}
 
-    @property
-    def needs_loop(self) -> bool:
-        """Whether a call must be awaited. Any other runs in the thread that the framework chooses."""
-        return bool(self.tool.is_async or self.tool._settings.timeout or callable(self.request.inject))
-
     def fit(self, arguments: Any) -> Checked:
         """The arguments as JSON data that fits the plain schema, or the result that refuses them."""
         return self.runner.fit(arguments, self.provider, self.request)
 
     def check(self, arguments: Any) -> Checked:
         """The values that the function would get, defaults included, or the result that refuses them."""
-        checked = self.runner.check(arguments, self.provider, self.request)
+        return self._with_defaults(self.runner.check(arguments, self.provider, self.request))
+
+    async def acheck(self, arguments: Any) -> Checked:
+        return self._with_defaults(await self.runner.acheck(arguments, self.provider, self.request))
+
+    def _with_defaults(self, checked: Checked) -> Checked:
         if isinstance(checked, Result):
             return checked
         parameters = signature_of(self.tool.function).parameters
-        defaults = {
-            item.name: parameters[item.name].default for item in self.spec.parameters if item.name in parameters
-        }
-        plain = {name: value for name, value in defaults.items() if value is not inspect.Parameter.empty}
-        return checked | {name: plain[name] for name in plain if name not in checked and not is_field_info(plain[name])}
-
-    async def acheck(self, arguments: Any) -> Checked:
-        """As `check`. A sync tool's validators may block as it does, so they run in a thread."""
-        if self.tool.is_async or not self.request.use_threads:
-            return self.check(arguments)
-        checked: Checked = await run_in_thread(f"checks of {self.tool.name}", self.check, arguments)
-        return checked
+        left_out = [parameters[item.name] for item in self.spec.parameters if item.name in parameters.keys() - checked]
+        defaults = {item.name: item.default for item in left_out if item.default is not item.empty}
+        return checked | {name: default for name, default in defaults.items() if not is_field_info(default)}
 
     async def admit(self, arguments: Any) -> Checked:
         """What goes on into the framework's path: our values, or JSON data for it to convert."""
@@ -208,9 +215,13 @@ class Bridge:
         finally:
             running.cancel()
 
+    def is_left_to_framework(self, result: Result) -> bool:
+        """Whether the framework writes a result: one of its own objects, or what its own tool returned, unchanged."""
+        return self.conventions.is_own_result(result.data) or bool(self.own and is_sent_as_returned(result))
+
     def sendable_item(self, item: Any) -> Result:
         """One item of a generator, held to the rules for a result."""
-        if self.request.passes_through and self.request.passes_through(item):
+        if self.conventions.is_own_result(item):
             return Result(ok=True, data=item)
         listed = self.runner.made_sendable(Result(ok=True, data=[item]))  # The return type is that of all items.
         if not listed.ok or listed.hint:
@@ -244,13 +255,14 @@ def copy_as(original: Any, subclass: type) -> Any:
     return copied
 
 
-async def needs_approval(decide: Callable[[dict[str, Any]], Awaitable[Any]], values: dict[str, Any]) -> bool:
+async def needs_approval(decide: Callable[[dict[str, Any]], Any], values: dict[str, Any]) -> bool:
     """Ask an author's function about a call. It may have been written for JSON data, and so compare a path with text.
 
     It is asked in both forms where they differ. One yes is enough, and it may fail on one of them.
     """
     data = to_jsonable_python(values, fallback=str)
-    answers = await asyncio.gather(*map(decide, [values] if data == values else [values, data]), return_exceptions=True)
+    forms = [values] if data == values else [values, data]
+    answers = await asyncio.gather(*(awaited(decide, form) for form in forms), return_exceptions=True)
     if isinstance(answers[0], BaseException) and isinstance(answers[-1], BaseException):
         raise answers[0]
     return any(answer for answer in answers if not isinstance(answer, BaseException))

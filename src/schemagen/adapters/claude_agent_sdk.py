@@ -29,19 +29,19 @@ def adapt(tools: Tools, *, inject: Inject = None) -> list[SdkMcpTool[Any]]:
 
 def _adapted(bridge: Bridge) -> SdkMcpTool[Any]:
     own = bridge.own
-    if own is not None:
+    if own:
         bridge.take_over_conversion()  # The SDK has none.
 
     async def handle(arguments: dict[str, Any]) -> dict[str, Any]:
-        function = None if own is None else lambda **values: own.handler(values)
-        result = await bridge.arun(await bridge.admit(arguments), None, function)
+        result = await bridge.arun(await bridge.admit(arguments), None)
         if not result.ok:
             return {"content": [{"type": "text", "text": error_text(result)}], "is_error": True}
-        if is_sent_as_returned(result) and _is_sdk_result(result.data, is_own=own is not None):
+        is_sdk_result = isinstance(result.data, dict) and (own or _looks_like_sdk_result(result.data))
+        if is_sdk_result and is_sent_as_returned(result):
             return dict(result.data)
         reply = reply_of(result, _content_block)
-        has_failed = _is_sdk_result(result.data, is_own=own is not None) and result.data.get("is_error")
         content = [{"type": "text", "text": reply.text}, *reply.media]
+        has_failed = is_sdk_result and result.data.get("is_error")
         return {"content": content, "is_error": True} if has_failed else {"content": content}
 
     tool = bridge.tool
@@ -54,11 +54,9 @@ def _adapted(bridge: Bridge) -> SdkMcpTool[Any]:
     return adapted
 
 
-def _is_sdk_result(data: Any, *, is_own: bool) -> bool:
-    """Whether the tool wrote the SDK's own result, which is a plain dict. A plain function's data may look alike."""
-    if not isinstance(data, dict):
-        return False
-    return is_own or (data.keys() == {"content", "is_error"} and isinstance(data["content"], list))
+def _looks_like_sdk_result(data: dict[str, Any]) -> bool:
+    """The SDK's result is a plain dict. Only its exact form is taken for one, since a function's data may be alike."""
+    return data.keys() == {"content", "is_error"} and isinstance(data["content"], list)
 
 
 def _content_block(media: Media) -> dict[str, Any] | None:

@@ -6,7 +6,6 @@ from functools import update_wrapper
 from typing import Any
 
 from schemagen.adapters._bridge import Attempt, Bridge, Conventions, Tools, as_toolset, copy_as
-from schemagen.adapters._context import whole_context
 from schemagen.adapters._imports import importing
 from schemagen.adapters._replies import as_text, error_text, is_sent_as_returned
 from schemagen.annotations.names import signature_of
@@ -30,7 +29,7 @@ with importing("fastmcp", oldest="3.2", extra="fastmcp"):
 _CONVENTIONS = Conventions(
     is_own=lambda declared: isinstance(declared, Tool) or recorded_options(declared) is not None,
     packages=("fastmcp",),
-    suppliers={"Context": whole_context},
+    context_types=("Context",),
     control_flow=(exceptions.AuthorizationError, getattr(mcp, "MCPError", None) or vars(mcp)["McpError"]),
     own_results=(ToolResult, types.CallToolResult, getattr(types, "InputRequiredResult", ())),
     is_server=True,
@@ -106,7 +105,7 @@ def _stand_in(bridge: Bridge, original: FunctionTool, dependencies: list[inspect
     async def call(*values: Any, **keywords: Any) -> Any:
         attempt = bridge.attempt
         result = await bridge.arun(dict(zip(signature.parameters, values, strict=False)) | keywords, get_context())
-        if result.ok and bridge.request.passes_through and bridge.request.passes_through(result.data):
+        if result.ok and bridge.conventions.is_own_result(result.data):
             measured = bridge.runner.made_sendable(result) if bridge.tool._settings.max_result_size else result
             if measured.error != RESULT_TOO_LARGE and not (measured.ok and measured.hint):
                 return result.data

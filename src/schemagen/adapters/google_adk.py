@@ -7,9 +7,8 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from schemagen.adapters._bridge import Attempt, Bridge, Conventions, Tools, bridges, copy_as, needs_approval
-from schemagen.adapters._context import whole_context
 from schemagen.adapters._imports import importing
-from schemagen.adapters._replies import error_text, is_sent_as_returned, reply_of
+from schemagen.adapters._replies import error_text, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.calls.runner import Checked
 from schemagen.frameworks._guards import guards_on
@@ -17,7 +16,6 @@ from schemagen.frameworks._objects import own_method
 from schemagen.frameworks.google_adk import FRAMEWORK
 from schemagen.json_schema.walk import copy_data
 from schemagen.providers import checked_definitions
-from schemagen.results.media import Media
 from schemagen.results.result import Result
 
 with importing("google-adk", oldest="2.14", extra="google-adk"):
@@ -33,7 +31,7 @@ _CONVENTIONS = Conventions(
     is_own=lambda declared: isinstance(declared, FunctionTool),
     providers=("gemini",),
     packages=("google",),
-    suppliers=dict.fromkeys(("Context", "ToolContext", "CallbackContext", "ReadonlyContext"), whole_context),
+    context_types=FRAMEWORK.injected_types,
     own_results=(types.Part, types.Content, Event, RequestInput),
 )
 
@@ -149,14 +147,11 @@ def _stand_in(bridge: Bridge) -> Any:
     return stand_in
 
 
-def _without_text() -> None: ...
-
-
 def _declaration(bridge: Bridge, tool: Any) -> types.FunctionDeclaration:
     (definition,) = copy_data(bridge.definition["functionDeclarations"])
     declaration = types.FunctionDeclaration.model_validate(definition | {"name": tool.name})
     if isinstance(tool, LongRunningFunctionTool):  # Its note keeps the model from repeating the call.
-        note = LongRunningFunctionTool(_without_text)._get_declaration()
+        note = LongRunningFunctionTool(lambda: None)._get_declaration()
         declaration.description = f"{declaration.description or ''}\n\n{note and note.description}".lstrip()
     # As for ADK's own tools, whose source says that only Vertex AI accepts an output schema.
     if get_google_llm_variant() is GoogleLLMVariant.VERTEX_AI:
@@ -168,15 +163,11 @@ def _declaration(bridge: Bridge, tool: Any) -> types.FunctionDeclaration:
 def _response(bridge: Bridge, result: Result) -> Any:
     if not result.ok:
         return {"error": error_text(result)}
-    if _CONVENTIONS.is_own_result(result.data) or (bridge.own and is_sent_as_returned(result)):
+    if bridge.is_left_to_framework(result):
         return result.data
-    reply = reply_of(result, _part)
+    reply = reply_of(result, lambda media: types.Part.from_bytes(data=media.data, mime_type=media.media_type))
     output_schema = bridge.spec.output.schema
     is_object = isinstance(reply.data, dict) and (not output_schema or output_schema.get("type") == "object")
     # ADK moves these entries out of the response, into its parts.
     parts = {f"schemagen_media_{number}": part for number, part in enumerate(reply.media)}
     return (reply.data if is_object else {"result": reply.data}) | parts
-
-
-def _part(media: Media) -> types.Part:
-    return types.Part.from_bytes(data=media.data, mime_type=media.media_type)

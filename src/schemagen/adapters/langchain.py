@@ -12,9 +12,8 @@ from pydantic import BaseModel, RootModel, ValidationError, create_model
 from pydantic_core import PydanticCustomError
 
 from schemagen.adapters._bridge import Attempt, Bridge, Conventions, Tools, bridges, copy_as
-from schemagen.adapters._context import whole_context
 from schemagen.adapters._imports import importing
-from schemagen.adapters._replies import error_text, is_sent_as_returned, reply_of
+from schemagen.adapters._replies import error_text, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.calls.runner import Checked
 from schemagen.providers._content import COMMON_IMAGE_TYPES, PDF, file_name
@@ -50,8 +49,8 @@ def _state(marker: Any, runtime: ToolRuntime[Any, Any]) -> Any:
 _CONVENTIONS = Conventions(
     is_own=lambda declared: isinstance(declared, BaseTool),
     packages=("langchain", "langchain_core", "langgraph"),
-    suppliers={
-        "ToolRuntime": whole_context,
+    context_types=("ToolRuntime",),
+    context_parts={
         "RunnableConfig": lambda _marker, _runtime: ensure_config(),
         "InjectedToolCallId": lambda _marker, runtime: runtime.tool_call_id,
         "InjectedStore": lambda _marker, runtime: runtime.store,
@@ -79,73 +78,17 @@ class _PlainTool(BaseTool):
         raise NotImplementedError
 
 
-class _Checking(BaseTool):
-    """Goes in front of a tool's class, to show our schema and to hold each call to it."""
-
-    def _bridge(self) -> Bridge:
-        raise NotImplementedError
-
-    @property
-    def tool_call_schema(self) -> dict[str, Any]:
-        return self._bridge().tool.input_schema | {"description": self.description}
-
-    def run(self, tool_input: Any, *options: Any, **keywords: Any) -> Any:
-        tool_input, attempt = _admitted(self._bridge(), self, tool_input, keywords)
-        with self._bridge().making(attempt):
-            return super().run(tool_input, *options, **keywords)
-
-    async def arun(self, tool_input: Any, *options: Any, **keywords: Any) -> Any:
-        tool_input, attempt = _admitted(self._bridge(), self, tool_input, keywords)
-        with self._bridge().making(attempt):
-            return await super().arun(tool_input, *options, **keywords)
-
-    # No public method lies between the callbacks and the validation, within the reach of the error handlers.
-    def _to_args_and_kwargs(self, tool_input: Any, *options: Any) -> Any:
-        if isinstance(refusal := self._bridge().attempt.checked, Result):
-            raise _error(self._bridge().refuse(refusal))
-        try:
-            return super()._to_args_and_kwargs(tool_input, *options)
-        except Exception as error:
-            if isinstance(error, ValidationError) and self.handle_validation_error is not _refusal_text:
-                raise
-            raise _error(self._bridge().failure(error, tool_input)) from None
-
-
 def _adapted(bridge: Bridge) -> BaseTool:
     tool = bridge.tool
     original = bridge.own or _PlainTool(name=tool.name, description="", args_schema={})
-    base: Any = type(original)
     has_model = isinstance(original.args_schema, type)
     inject = bridge.request.inject or {}
-    tool_args = [name for name in bridge.hidden if InjectedToolArg in map(_class_of, bridge.injected[name])]
+    tool_args = [name for name in bridge.hidden if any(map(_is_tool_arg, bridge.injected[name]))]
     if bridge.own and (not has_model or any(callable(inject) or name in inject for name in tool_args)):
         bridge.take_over_conversion()
     if original.response_format == "content_and_artifact":
         bridge.request = bridge.request._replace(passes_through=lambda data: isinstance(data, tuple))
-
-    class Adapted(_Checking, base):  # type: ignore[misc]
-        def _bridge(self) -> Bridge:
-            return bridge
-
-        def get_input_schema(self, config: Any = None) -> Any:
-            """By the author's schema LangGraph knows what to fill, and what to strip from a model's arguments."""
-            return _asking_for_runtime(bridge, original.get_input_schema(config))
-
-        # LangChain reads these two signatures to know what to supply.
-        @wraps(base._run)
-        def _run(self, /, *values: Any, **keywords: Any) -> Any:
-            if bridge.attempt is _WITHIN_GUARDS:
-                return base._run(self, *values, **keywords)
-            call = _Call(bridge, partial(base._arun if tool.is_async else base._run, self), values, keywords)
-            return _run_to_end(call.arun()) if bridge.needs_loop else call.run()
-
-        @wraps(base._run if base._arun is BaseTool._arun else base._arun)
-        async def _arun(self, /, *values: Any, **keywords: Any) -> Any:
-            if bridge.attempt is _WITHIN_GUARDS:
-                return await base._arun(self, *values, **keywords)
-            return await _Call(bridge, partial(base._arun, self), values, keywords).arun()
-
-    adapted: BaseTool = copy_as(original, Adapted)
+    adapted: BaseTool = copy_as(original, _guarded_class(bridge, original))
     adapted.name, adapted.description = tool.name, tool.description
     if bridge.converts and (original.args_schema is not None or isinstance(original, SingleInputTool)):
         adapted.args_schema = tool.input_schema
@@ -155,8 +98,66 @@ def _adapted(bridge: Bridge) -> BaseTool:
     return adapted
 
 
-def _class_of(marker: Any) -> type:
-    return marker if isinstance(marker, type) else type(marker)
+def _guarded_class(bridge: Bridge, original: BaseTool) -> type:
+    """A subclass of the tool's class that shows our schema, holds each call to it, and guards the function."""
+    tool = bridge.tool
+    base: Any = type(original)
+    needs_loop = tool.is_async or tool._settings.timeout or callable(bridge.request.inject)
+
+    class Adapted(base):  # type: ignore[misc]
+        @property
+        def tool_call_schema(self) -> dict[str, Any]:
+            return tool.input_schema | {"description": self.description}
+
+        def get_input_schema(self, config: Any = None) -> Any:
+            """By the author's schema LangGraph knows what to fill, and what to strip from a model's arguments."""
+            return _asking_for_runtime(bridge, original.get_input_schema(config))
+
+        def run(self, tool_input: Any, *options: Any, **keywords: Any) -> Any:
+            tool_input, attempt = _admitted(bridge, self, tool_input, keywords)
+            with bridge.making(attempt):
+                return super().run(tool_input, *options, **keywords)
+
+        async def arun(self, tool_input: Any, *options: Any, **keywords: Any) -> Any:
+            tool_input, attempt = _admitted(bridge, self, tool_input, keywords)
+            with bridge.making(attempt):
+                return await super().arun(tool_input, *options, **keywords)
+
+        # No public method lies between the callbacks and the validation, within the reach of the error handlers.
+        def _to_args_and_kwargs(self, tool_input: Any, *options: Any) -> Any:
+            _raise_refusal(bridge)
+            try:
+                return super()._to_args_and_kwargs(tool_input, *options)
+            except Exception as error:
+                if isinstance(error, ValidationError) and self.handle_validation_error is not _refusal_text:
+                    raise
+                raise _error(bridge.failure(error, tool_input)) from None
+
+        # LangChain reads these two signatures to know what to supply.
+        @wraps(base._run)
+        def _run(self, /, *values: Any, **keywords: Any) -> Any:
+            if bridge.attempt is _WITHIN_GUARDS:
+                return base._run(self, *values, **keywords)
+            call = _Call(bridge, partial(base._arun if tool.is_async else base._run, self), values, keywords)
+            return _run_to_end(call.arun()) if needs_loop else call.run()
+
+        @wraps(base._run if base._arun is BaseTool._arun else base._arun)
+        async def _arun(self, /, *values: Any, **keywords: Any) -> Any:
+            if bridge.attempt is _WITHIN_GUARDS:
+                return await base._arun(self, *values, **keywords)
+            return await _Call(bridge, partial(base._arun, self), values, keywords).arun()
+
+    return Adapted
+
+
+def _raise_refusal(bridge: Bridge) -> None:
+    if isinstance(refusal := bridge.attempt.checked, Result):
+        raise _error(bridge.refuse(refusal))
+
+
+def _is_tool_arg(marker: Any) -> bool:
+    """Whether the program gives this argument. The marker's subclasses stand for what the graph gives."""
+    return marker is InjectedToolArg or type(marker) is InjectedToolArg
 
 
 def _asking_for_runtime(bridge: Bridge, schema: Any) -> Any:
@@ -210,8 +211,7 @@ class _Call:
 
     def _checked(self) -> Checked:
         bridge = self.bridge
-        if isinstance(refusal := bridge.attempt.checked, Result):
-            return refusal
+        _raise_refusal(bridge)  # An overridden `run` may go straight to `_run`.
         keys = [parameter.key for parameter in bridge.spec.parameters]
         given = dict(zip(keys, self.values, strict=False)) | self.keywords
         supplied_later = dict.fromkeys(bridge.hidden - bridge.context_parameters.keys())
@@ -237,7 +237,7 @@ class _Call:
     def _content(self, result: Result) -> Any:
         if not result.ok:
             raise _error(result)
-        if _CONVENTIONS.is_own_result(result.data) or (self.bridge.own and is_sent_as_returned(result)):
+        if self.bridge.is_left_to_framework(result):
             return result.data
         reply = reply_of(result, _content_block)
         return [{"type": "text", "text": reply.text}, *reply.media] if reply.media else reply.text

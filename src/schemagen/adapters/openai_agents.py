@@ -11,12 +11,10 @@ from pydantic_core import to_jsonable_python
 
 from schemagen._util.text import to_json
 from schemagen.adapters._bridge import Bridge, Conventions, Tools, as_toolset, copy_as, needs_approval
-from schemagen.adapters._context import whole_context
 from schemagen.adapters._imports import importing
-from schemagen.adapters._replies import error_text, is_sent_as_returned, reply_of
+from schemagen.adapters._replies import error_text, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.calls.tool import Tool
-from schemagen.frameworks._objects import awaited
 from schemagen.providers._content import COMMON_IMAGE_TYPES, DOCUMENT_TYPES, as_data_url, file_name
 from schemagen.results.media import Media
 from schemagen.results.result import INVALID_ARGUMENTS, Result
@@ -44,7 +42,7 @@ _CONVENTIONS = Conventions(
     is_own=lambda declared: isinstance(declared, FunctionTool),
     providers=("openai-responses-strict", "openai-responses"),
     packages=("agents",),
-    suppliers={"RunContextWrapper": whole_context, "ToolContext": whole_context},
+    context_types=("RunContextWrapper", "ToolContext"),
     control_flow=(AgentsException,),
     own_results=(ToolOutputText, ToolOutputImage, ToolOutputFileContent),
 )
@@ -155,11 +153,7 @@ class _Approval:
         values = await self.judged.final_values(context, call_id, arguments)
         if values is None or not callable(self.setting):
             return values is not None
-
-        async def decide(form: dict[str, Any]) -> bool:
-            return bool(await awaited(self.setting(context, form, call_id)))
-
-        return await needs_approval(decide, values)
+        return await needs_approval(lambda form: self.setting(context, form, call_id), values)
 
 
 def _with_final_values(guardrail: Any, judged: _JudgedCalls) -> Any:
@@ -193,7 +187,7 @@ async def _failure_output(tool: FunctionTool, context: ToolContext[Any], result:
 
 
 def _output(bridge: Bridge, result: Result) -> Any:
-    if _CONVENTIONS.is_own_result(result.data) or (bridge.own and is_sent_as_returned(result)):
+    if bridge.is_left_to_framework(result):
         return result.data
     reply = reply_of(result, _output_part)
     return [ToolOutputText(text=reply.text), *reply.media] if reply.media else reply.text

@@ -10,12 +10,10 @@ from pydantic import AfterValidator
 
 from schemagen._util.text import to_json
 from schemagen.adapters._bridge import Bridge, Conventions, Tools, bridges, copy_as
-from schemagen.adapters._context import whole_context
 from schemagen.adapters._imports import importing
-from schemagen.adapters._replies import error_text, is_sent_as_returned, reply_of
+from schemagen.adapters._replies import error_text, reply_of
 from schemagen.calls.converter import validation_context
 from schemagen.calls.injection import Inject
-from schemagen.calls.runner import Checked
 from schemagen.providers.mcp import HINT_KEYS
 from schemagen.results.media import Media
 from schemagen.results.result import INVALID_ARGUMENTS, Result
@@ -27,7 +25,7 @@ with importing("pydantic-ai-slim", oldest="2.79", extra="pydantic-ai"):
 _CONVENTIONS = Conventions(
     is_own=lambda declared: isinstance(declared, Tool),
     packages=("pydantic_ai",),
-    suppliers={"RunContext": whole_context},
+    context_types=("RunContext",),
     control_flow=(
         *(exceptions.ModelRetry, exceptions.ToolFailed, exceptions.ApprovalRequired, exceptions.CallDeferred),
         *(exceptions.SkipToolExecution, exceptions.RunCancelled, exceptions.UsageLimitExceeded),
@@ -98,7 +96,6 @@ class _Validator:
 
     def _validated(self, arguments: Any, options: dict[str, Any], convert: Callable[[Any], Any]) -> dict[str, Any]:
         bridge = self.bridge
-        checked: Checked
         if bridge.converts:
             context = copy_context()
             context.run(validation_context.set, options.get("context"))
@@ -122,7 +119,7 @@ def _error(result: Result) -> Exception:
 def _returned(bridge: Bridge, result: Result) -> Any:
     if not result.ok:
         raise _error(result)
-    if _CONVENTIONS.is_own_result(result.data) or (bridge.own and is_sent_as_returned(result)):
+    if bridge.is_left_to_framework(result):
         return result.data
     reply = reply_of(result, _binary_content)
     if reply.media:
@@ -132,6 +129,4 @@ def _returned(bridge: Bridge, result: Result) -> Any:
 
 def _binary_content(media: Media) -> BinaryContent | None:
     content = BinaryContent(media.data, media_type=media.media_type, identifier=media.name)
-    if content.is_image or content.is_audio or content.is_video or content.is_document:
-        return content
-    return None
+    return content if content.is_image or content.is_audio or content.is_video or content.is_document else None

@@ -7,12 +7,10 @@ from functools import wraps
 from typing import Any
 
 from schemagen.adapters._bridge import Attempt, Bridge, Conventions, Tools, bridges, copy_as
-from schemagen.adapters._context import whole_context
 from schemagen.adapters._imports import importing
 from schemagen.adapters._replies import error_text, is_sent_as_returned, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.json_schema.walk import is_untyped
-from schemagen.model import Schema
 from schemagen.providers import bedrock
 from schemagen.providers._content import kind_of
 from schemagen.readers.guards import has_validator
@@ -31,7 +29,7 @@ _CONVENTIONS = Conventions(
     is_own=lambda declared: isinstance(declared, DecoratedFunctionTool),
     providers=("bedrock", "mcp"),
     packages=("strands",),
-    suppliers={"ToolContext": whole_context},
+    context_types=("ToolContext",),
     control_flow=(InterruptException,),
 )
 _JSON_TYPES = ("string", "number", "boolean", "object", "array", "null")
@@ -53,7 +51,8 @@ def _adapted(bridge: Bridge) -> Any:
     no_arguments: Any = (lambda tool_context: None) if bridge.injected else (lambda: None)
     blank: Any = strands.tool(context=True)(no_arguments)
     original: Any = bridge.own or blank
-    validated = _with_validators(bridge)
+    # Strands drops a validator in `Annotated`, so we convert the parameters that have one.
+    validated = [slot.name for slot in bridge.tool._reading.fields if has_validator(markers_of(slot.annotation))]
 
     class Adapted(type(original)):  # type: ignore[misc]
         supports_hot_reload = False  # Or Strands would let a second tool of this name replace it without a word.
@@ -90,11 +89,6 @@ def _adapted(bridge: Bridge) -> Any:
     if original.is_dynamic:
         adapted.mark_dynamic()
     return adapted
-
-
-def _with_validators(bridge: Bridge) -> list[str]:
-    """The parameters that have a validator in `Annotated`. Strands drops those, so we convert these."""
-    return [slot.name for slot in bridge.tool._reading.fields if has_validator(markers_of(slot.annotation))]
 
 
 def _stand_in(bridge: Bridge, validated: list[str]) -> Any:
@@ -142,11 +136,10 @@ def _tool_result(bridge: Bridge, result: Result, call_id: str) -> Any:
 
 
 def _tool_spec(bridge: Bridge, given: ToolSpec) -> Any:
-    if bridge.provider == "bedrock":
-        schema = bridge.definition["toolSpec"]["inputSchema"]["json"]
-    else:
-        schema = bridge.definition["inputSchema"]
-    _keep_untyped_open(schema)
+    defined = bridge.definition
+    schema = defined["toolSpec"]["inputSchema"]["json"] if bridge.provider == "bedrock" else defined["inputSchema"]
+    for parameter in filter(is_untyped, schema.get("properties", {}).values()):  # Strands would make it a string.
+        parameter["anyOf"] = [{"type": name} for name in _JSON_TYPES]
     spec: Any = {**given, "name": bridge.tool.name, "description": bridge.tool.description}
     spec["inputSchema"] = {"json": schema}
     if output_schema := bridge.tool.output_schema:
@@ -154,13 +147,6 @@ def _tool_spec(bridge: Bridge, given: ToolSpec) -> Any:
     if bridge.hints:
         spec["annotations"] = spec.get("annotations", {}) | bridge.hints
     return spec
-
-
-def _keep_untyped_open(schema: Schema) -> None:
-    """Spell out that a parameter without a type may be anything. Strands would make it a string."""
-    for parameter in schema.get("properties", {}).values():
-        if is_untyped(parameter):
-            parameter["anyOf"] = [{"type": name} for name in _JSON_TYPES]
 
 
 def _is_tool_result(data: Any) -> bool:
@@ -172,6 +158,4 @@ def _is_tool_result(data: Any) -> bool:
 
 def _content_block(media: Media) -> dict[str, Any] | None:
     """Bedrock's block for the media, except for video, which Strands does not take."""
-    if kind_of(media) == "video":
-        return None
-    return bedrock.media_block(media)
+    return None if kind_of(media) == "video" else bedrock.media_block(media)

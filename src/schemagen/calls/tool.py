@@ -12,7 +12,7 @@ from schemagen.model import Schema
 from schemagen.providers import get_provider, render_plain
 from schemagen.readers.declaration import Policy
 from schemagen.readers.live import read_callable
-from schemagen.readers.reading import Reading
+from schemagen.readers.reading import Invocation, Reading
 from schemagen.readers.wrappers import unwrap
 
 if TYPE_CHECKING:
@@ -75,13 +75,11 @@ class Tool:
 
     @property
     def function(self) -> Callable[..., Any]:
-        assert self._reading.invocation
-        return self._reading.invocation.function
+        return self._invocation.function
 
     @property
     def is_async(self) -> bool:
-        assert self._reading.invocation
-        return self._reading.invocation.is_async
+        return self._invocation.is_async
 
     def validate(self, arguments: Mapping[str, Any] | str | None, *, provider: str | None = None) -> dict[str, Any]:
         """Check a model's arguments, and return them as the keyword arguments that the function would get.
@@ -102,6 +100,11 @@ class Tool:
             return self._runner.read_arguments(arguments, provider)
         except InvalidArgumentsError as error:
             raise ToolError(INVALID_ARGUMENTS, hint=str(error)) from None
+
+    @property
+    def _invocation(self) -> Invocation:
+        assert self._reading.invocation
+        return self._reading.invocation
 
     def _read_again(self, policy: Policy) -> "Tool":
         """The same tool under another policy, such as a command's."""
@@ -139,8 +142,7 @@ class Tool:
         from schemagen.calls.arguments import ArgumentReader
         from schemagen.readers.guards import own_converter
 
-        invocation = self._reading.invocation
-        assert invocation
+        invocation = self._invocation
         found = unwrap(invocation.framework_layer)
         if found.framework and found.framework.checks_signature and found.tool_object and found.tool_object.schema:
             plain = read_callable(invocation.function, self._policy, hidden=invocation.injected)

@@ -69,9 +69,7 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
 def _runnable_tools(found: Iterable[ProjectTool], config: Config) -> list[Tool]:
     """Give each tool its own set's settings, overridden by the command's. Raises if one cannot be called."""
     given = CallSettings(timeout=config.timeout, max_result_size=config.max_result_size, coerce=config.coerce)
-    tools = []
-    unbound = []
-    needing_values = []
+    tools, unbound, needing_values = [], [], []
     for tool in found:
         if tool.reading is None or tool.reading.invocation is None:
             unbound.append(tool.spec.name)

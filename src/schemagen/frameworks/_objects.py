@@ -1,7 +1,7 @@
 """Helpers for reading a framework's live objects without importing the framework."""
 
 import inspect
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from schemagen.frameworks._base import ToolObject, is_in
@@ -57,6 +57,7 @@ def class_tool_object(thing: Any, packages: Collection[str]) -> ToolObject | Non
     return ToolObject(run or arun, name=thing.name, cls=type(thing), async_function=arun if run else None)
 
 
-async def awaited(returned: Any) -> Any:
-    """The result of a function that may be sync or async."""
+async def awaited(function: Callable[..., Any], /, *values: Any, **keywords: Any) -> Any:
+    """Call a function that may be sync or async."""
+    returned = function(*values, **keywords)
     return await returned if inspect.isawaitable(returned) else returned

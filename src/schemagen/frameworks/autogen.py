@@ -15,7 +15,7 @@ def _read_function_tool(thing: Any) -> ToolObject:
 def _read_class(thing: Any) -> ToolObject:
     async def call(**arguments: Any) -> Any:
         token = sys.modules["autogen_core"].CancellationToken()
-        return await awaited(thing.run(thing.args_type().model_construct(**arguments), token))
+        return await awaited(thing.run, thing.args_type().model_construct(**arguments), token)
 
     return ToolObject(thing.run, thing.name, thing.description, thing.args_type(), call=call, cls=type(thing))
 

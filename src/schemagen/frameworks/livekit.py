@@ -1,6 +1,7 @@
 """LiveKit Agents."""
 
 import inspect
+from functools import partial
 from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, Registrar, ToolObject
@@ -10,14 +11,11 @@ from schemagen.frameworks._objects import awaited, given_description
 
 def _read_object(thing: Any) -> ToolObject:
 
-    async def call(**arguments: Any) -> Any:
-        return await awaited(thing(**arguments))
-
     function = thing.__wrapped__
     # For a method, only the tool object knows the instance, and its signature lacks the parameter for that.
-    instance_parameter = inspect.signature(function).parameters.keys() - inspect.signature(thing).parameters.keys()
-    found = ToolObject(function, name=thing.info.name, description=given_description(thing.info.description, function))
-    return found._replace(function=function.__get__(thing), call=call) if instance_parameter else found
+    is_method = inspect.signature(function).parameters.keys() - inspect.signature(thing).parameters.keys()
+    found = ToolObject(function, thing.info.name, given_description(thing.info.description, function))
+    return found._replace(function=function.__get__(thing), call=partial(awaited, thing)) if is_method else found
 
 
 FRAMEWORK = Framework(

@@ -1,8 +1,8 @@
 """Keep `serve` from running a project's tools without the guards that their frameworks put around them."""
 
-import contextlib
+import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,13 +27,12 @@ def unguarded(tools: Sequence[Tool], found: Iterable[ProjectTool], files: Iterab
     """
     program = RunningProgram()
     mcp_frameworks = {framework.name: framework for framework in all_frameworks() if framework.serves_mcp}
-    texts = dict(_texts_of(files))
+    texts = {shown_path(file): file.read_text("utf-8", errors="replace") for file in files if os.access(file, os.R_OK)}
     statements = [(*statement, file) for file in texts for statement in _GUARDING.findall(texts[file])]
     passed_with_options = {name for text in texts.values() for name in _PASSED_WITH_OPTIONS.findall(text)}
     ready, refusals = [], []
     for tool, source in zip(tools, found, strict=True):
-        invocation = tool._reading.invocation
-        assert invocation
+        invocation = tool._invocation
         objects = [] if source.member else program.tool_objects_of(invocation.function)
         layers = [layer for layer in (invocation.framework_layer, *objects) if layer is not None]
         framework = "" if source.member else source.spec.origin.framework
@@ -55,9 +54,3 @@ def unguarded(tools: Sequence[Tool], found: Iterable[ProjectTool], files: Iterab
     if refusals:
         raise UsageError("\n".join(f"{refusal}." for refusal in refusals))
     return ready
-
-
-def _texts_of(files: Iterable[Path]) -> Iterator[tuple[str, str]]:
-    for file in files:
-        with contextlib.suppress(OSError):
-            yield shown_path(file), file.read_text("utf-8", errors="replace")
