@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from schemagen.calls.settings import CallSettings
@@ -144,10 +144,18 @@ class Tool:
 
         invocation = self._invocation
         found = unwrap(invocation.framework_layer)
-        if found.framework and found.framework.checks_signature and found.tool_object and found.tool_object.schema:
-            plain = read_callable(invocation.function, self._policy, hidden=invocation.injected)
-            return partial(ArgumentReader(plain.brief_spec, plain.fields, coerce=True).read, provider=None)
-        return own_converter(self.name, invocation)
+        has_schema = found.tool_object and found.tool_object.schema
+        if not (has_schema and found.framework and found.framework.checks_signature):
+            return own_converter(self.name, invocation)
+        plain = read_callable(invocation.function, self._policy, hidden=invocation.injected)
+        reader = ArgumentReader(plain.brief_spec, plain.fields, coerce=True)
+        named = {parameter.key for parameter in plain.brief_spec.parameters}
+
+        def convert(data: dict[str, Any]) -> dict[str, Any]:
+            for_kwargs = {key: data[key] for key in data if key not in named}
+            return for_kwargs | reader.read({key: data[key] for key in data if key in named}, None)
+
+        return convert
 
     def __repr__(self) -> str:
         return f"Tool({self.name})"
