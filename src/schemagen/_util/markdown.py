@@ -16,9 +16,7 @@ def code_span(text: str) -> str:
     # A table takes one backslash off before a bar, and a backslash before that would undo it.
     escaped = printable(text).replace("\\|", "\\ |").replace("|", "\\|")
     fence = _fence_for(text, shortest=1)
-    if len(fence) > 1:
-        return f"{fence} {escaped} {fence}"
-    return f"{fence}{escaped}{fence}"
+    return f"{fence} {escaped} {fence}" if len(fence) > 1 else f"{fence}{escaped}{fence}"
 
 
 def code_block(text: str, language: str = "text") -> str:
@@ -34,9 +32,7 @@ def plain_text(text: str) -> str:
 
 
 def _plain_word(word: str) -> str:
-    if _LINK_LIKE.search(word):
-        return code_span(word)
-    return _SPECIAL.sub(r"\\\g<0>", printable(word))
+    return code_span(word) if _LINK_LIKE.search(word) else _SPECIAL.sub(r"\\\g<0>", printable(word))
 
 
 def _fence_for(text: str, *, shortest: int) -> str:

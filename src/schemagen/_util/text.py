@@ -61,12 +61,8 @@ def merge_texts(texts: Iterable[str | None]) -> str:
 
 def _wording_of(text: str) -> str:
     """A text's words between spaces, so that one wording is a substring of another only word for word."""
-    plain = " ".join(words(_SIGN.sub(_spelt, text)))
+    plain = " ".join(words(_SIGN.sub(lambda sign: f" sign{ord(sign[0])} ", text)))
     return f" {plain or text} "
-
-
-def _spelt(sign: re.Match[str]) -> str:
-    return f" sign{ord(sign[0])} "
 
 
 def nearest(name: str, candidates: Iterable[str]) -> str | None:
@@ -75,24 +71,18 @@ def nearest(name: str, candidates: Iterable[str]) -> str | None:
 
     by_folded = {candidate.casefold(): candidate for candidate in candidates}
     matches = get_close_matches(name[:200].casefold(), by_folded, n=1)
-    if not matches:
-        return None
-    return by_folded[matches[0]]
+    return by_folded[matches[0]] if matches else None
 
 
 def did_you_mean(name: str, candidates: Iterable[str]) -> str:
     """A sentence, with its leading space, that offers the nearest candidate; empty when none is near."""
     match = nearest(name, candidates)
-    if match is None:
-        return ""
-    return f' Did you mean "{match}"?'
+    return "" if match is None else f' Did you mean "{match}"?'
 
 
 def clip(text: str, length: int) -> str:
     """A text of at most this length, which ends in three dots if it was cut."""
-    if len(text) <= length:
-        return text
-    return text[: length - 3] + "..."
+    return text if len(text) <= length else text[: length - 3] + "..."
 
 
 def printable(text: str) -> str:
@@ -104,9 +94,7 @@ def printable(text: str) -> str:
 
 def count(number: int, noun: str) -> str:
     """A number with its noun, as in "1 tool" and "2 tools"."""
-    if number == 1:
-        return f"1 {noun}"
-    return f"{number:,} {noun}s"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def to_json(value: Any) -> str:

@@ -2,27 +2,29 @@
 
 import argparse
 import sys
-from collections.abc import Iterable, Sequence
-from concurrent.futures import Future, as_completed
+from collections.abc import Sequence
+from concurrent.futures import as_completed
 from pathlib import Path
 from typing import Any, TextIO
 
+from rich.console import Console
+from rich.progress import track
+
 from schemagen._util.text import count
-from schemagen.calls.threads import Outcome, ThreadPool
+from schemagen.calls.threads import ThreadPool
 from schemagen.cli import FAILED, INTERRUPTED, NOT_DONE, loading
 from schemagen.cli.reporting import say
 from schemagen.cli.terminal import inert_line
-from schemagen.evaluation import grading
 from schemagen.evaluation.cases import describe_tools
+from schemagen.evaluation.grading import Outcome
 from schemagen.evaluation.plan import Plan, plan_for_project
 from schemagen.evaluation.replies import Replies
 from schemagen.evaluation.report import CaseResult
 from schemagen.evaluation.run import Question
 from schemagen.evaluation.services import Service, make_client, providers_with_clients
-from schemagen.project.config import Config
 from schemagen.project.errors import UsageError
 from schemagen.project.storage import as_file_text
-from schemagen.providers import Provider, get_provider
+from schemagen.providers import get_provider
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,7 +49,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace, out: TextIO) -> int:
     project = loading.open_project(options, importing=True, cache=False)
     config = project.config
-    provider = _chosen_provider(config)
+    choices = providers_with_clients()
+    usable = [get_provider(name) for name in config.providers if name in choices]
+    if len(usable) != 1:
+        raise UsageError(f"name one provider with --provider. Choose from: {', '.join(choices)}.")
+    (provider,) = usable
     if config.model is None and not options.dry_run:
         raise UsageError("name the model to ask with --model.")
     if options.offline and config.replies is None:
@@ -57,7 +63,7 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     loading.require_fit(project, inventory, [provider.name], allow_conditional=True)
     plan = plan_for_project(inventory, config, provider)
     if options.against:
-        plan = plan.against(options.against)
+        plan.compare_with(options.against)
     replies = Replies(config.replies) if config.replies else None
     client = None if options.dry_run or options.offline else make_client(provider, config.base_url)
     service = Service(client, provider, config.model or "", config.reasoning_effort, replies)
@@ -67,25 +73,17 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
 
     with service.recording():
         results = _ask(plan.questions, service, jobs=config.jobs)
-    report = plan.report(results, service)
+    report = plan.report(results, service.model)
     if options.eval_format == "json":
         out.write(as_file_text(report.to_dict()))
     else:
         out.writelines(f"{inert_line(line)}\n" for line in str(report).split("\n"))
     if len(results) < len(plan.questions):
         return INTERRUPTED
-    if failures := [result for result in results.values() if result.outcome == grading.Outcome.SERVICE_FAILURE]:
+    if failures := [result for result in results.values() if result.outcome == Outcome.SERVICE_FAILURE]:
         say(f"schemagen: error: {count(len(failures), 'request')} failed: {failures[0].detail}")
         return NOT_DONE
     return FAILED if report.accuracy < (config.min_accuracy or 0) else 0
-
-
-def _chosen_provider(config: Config) -> Provider:
-    choices = providers_with_clients()
-    usable = [name for name in config.providers if name in choices]
-    if len(usable) != 1:
-        raise UsageError(f"name one provider with --provider. Choose from: {', '.join(choices)}.")
-    return get_provider(usable[0])
 
 
 def _write_dry_run(plan: Plan, service: Service, output_format: str, out: TextIO) -> None:
@@ -94,7 +92,8 @@ def _write_dry_run(plan: Plan, service: Service, output_format: str, out: TextIO
     rows: list[dict[str, Any]] = [
         {key: getattr(question.case, key) for key in ("id", "request", "tool", "arguments")}
         | {"estimated_tokens": question.estimated_tokens()}
-        for question in plan.today.questions_in_case_order
+        for repeats in plan.by_case
+        for question in repeats
     ]
     if output_format == "json":
         out.write(as_file_text({"requests": len(new), "estimated_tokens": total, "cases": rows}))
@@ -107,11 +106,12 @@ def _write_dry_run(plan: Plan, service: Service, output_format: str, out: TextIO
 def _ask(questions: Sequence[Question], service: Service, *, jobs: int) -> dict[Question, CaseResult]:
     """Ask several questions at a time, and give the results. After Ctrl-C, those that had arrived."""
     pool = ThreadPool(max_threads=jobs)
+    console = Console(file=sys.stderr, quiet=not sys.stderr.isatty())
     asked = {}
     try:
         for question in questions:
             asked[question] = pool.submit(question.ask, service)
-        for finished in _with_progress(as_completed(asked.values()), total=len(asked)):
+        for finished in track(as_completed(asked.values()), "Asking", len(asked), console=console, transient=True):
             finished.result().unwrap()  # A fault of ours ends the run before more requests are paid for.
     except KeyboardInterrupt:
         pass
@@ -124,12 +124,3 @@ def _ask(questions: Sequence[Question], service: Service, *, jobs: int) -> dict[
     if len(results) < len(questions):
         say(f"Interrupted after {len(results)} of {count(len(questions), 'request')}.")
     return results
-
-
-def _with_progress(answers: Iterable[Future[Outcome]], *, total: int) -> Iterable[Future[Outcome]]:
-    if not sys.stderr.isatty():
-        return answers
-    from rich.console import Console
-    from rich.progress import track
-
-    return track(answers, description="Asking", total=total, console=Console(file=sys.stderr), transient=True)

@@ -18,8 +18,8 @@ from schemagen.project.errors import UsageError
 from schemagen.project.preview import DEFAULT_PROVIDER
 from schemagen.project.project import Project
 from schemagen.project.storage import as_file_text, replace_files
+from schemagen.tracing.files import FORMATS, read_logs
 from schemagen.tracing.findings import Analysis, ToolRow, TraceFinding
-from schemagen.tracing.logs import FORMATS, read_logs
 from schemagen.tracing.tally import Tally
 
 MAX_SHOWN_TOOLS = 12
@@ -28,9 +28,7 @@ _COLUMNS = ("Calls", "Errors", "Invalid", "Result tokens", "Definition tokens")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "logs", nargs="+", type=Path, metavar="LOG", help="a file of conversations, or a folder of them"
-    )
+    parser.add_argument("logs", nargs="+", type=Path, metavar="LOG", help="a file of conversations, or a folder")
     parser.add_argument("--tools", action="append", metavar="TARGET", help="the tools (default: the project's)")
     parser.add_argument("--config", type=Path, metavar="FILE", help="the pyproject.toml to read [tool.schemagen] from")
     parser.add_argument("--output-format", choices=("text", "json"), default="text")
@@ -47,7 +45,6 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
         inventory.require_some_tool()
         raise UsageError("no tool could be read. Mend that, or leave out --tools.")
     sets = {group.name: group.specs for group in inventory.sets}
-    todays = {spec.name: spec for specs in sets.values() for spec in specs}
     tally = Tally(sets, show_values=options.show_values, keep_repairs=bool(options.write_cases))
     if skipped := read_logs(options.logs, tally, _open):
         say(f"note: skipped {count(skipped, 'record')}, cut off or with no conversation.")
@@ -66,7 +63,7 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     if options.write_cases:
         from schemagen.tracing.cases import cases_of  # It loads all of `eval`.
 
-        _write_cases(options.write_cases, list(cases_of(tally.repairs, analysis.own_names, todays)))
+        _write_cases(options.write_cases, list(cases_of(tally.repairs, analysis.own_names, analysis.todays)))
     return 0
 
 

@@ -9,9 +9,10 @@ from schemagen.evaluation.cases import cases_from_examples, cases_from_file, cas
 from schemagen.evaluation.plan import Plan
 from schemagen.evaluation.replies import Replies
 from schemagen.evaluation.report import Report
-from schemagen.evaluation.run import EvalRun
-from schemagen.evaluation.services import Service, provider_with_client
+from schemagen.evaluation.services import Service, providers_with_clients
+from schemagen.project.errors import UsageError
 from schemagen.project.storage import read_text
+from schemagen.providers import get_provider
 from schemagen.toolset import Toolset
 
 
@@ -45,6 +46,8 @@ def evaluate(
     """
     if client is None and replies is None:
         raise ValueError("evaluate needs client=, or replies= with a file of recorded replies.")
+    if provider not in (choices := providers_with_clients()):
+        raise UsageError(f'there is no client for the provider "{provider}". Choose from: {", ".join(choices)}.')
     tools = [tool._reading for tool in toolset]
     if isinstance(cases, str | os.PathLike):
         given = cases_from_file(Path(cases), tools)
@@ -52,9 +55,9 @@ def evaluate(
         given = cases_from_records(cases or (), tools)
     prompt = read_text(Path(system)) if isinstance(system, os.PathLike) else system
     all_cases = [case.with_system(prompt) for case in (*cases_from_examples(tools), *given)]
-    plan = Plan(EvalRun(tools, provider_with_client(provider), all_cases))
+    plan = Plan(tools, get_provider(provider), all_cases)
     if against is not None:
-        plan = plan.against(Path(against))
+        plan.compare_with(Path(against))
     kept = None if replies is None else Replies(Path(replies))
-    with Service(client, plan.today.provider, model, reasoning_effort, kept).recording() as service:
-        return plan.report({question: question.ask(service) for question in plan.questions}, service)
+    with Service(client, get_provider(provider), model, reasoning_effort, kept).recording() as service:
+        return plan.report({question: question.ask(service) for question in plan.questions}, model)

@@ -1,11 +1,15 @@
-"""Read a call's arguments into values that can be compared: by the tool's Python types, or else by its schema."""
+"""Read a call's arguments into values that can be compared: by the tool's Python types, or else by its schema.
+
+`read_call` reads what a model sent, and defaults fill in the rest. `read_some` reads some arguments in their plain
+form, and asks for no others. Both raise `InvalidArgumentsError`.
+"""
 
 import contextlib
 import json
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any
 
 from schemagen.calls.arguments import ArgumentReader, decoded
 from schemagen.calls.parsing import InvalidArgumentsError, arguments_text, parse, refusal
@@ -16,17 +20,7 @@ from schemagen.providers import Provider, argument_codec
 from schemagen.readers.reading import Reading
 
 
-class ValueReader(Protocol):
-    """Reads arguments into values, by the names of their parameters. Both methods raise `InvalidArgumentsError`."""
-
-    def read_call(self, arguments: Any, provider: Provider) -> dict[str, Any]:
-        """Read what a model sent. Defaults fill in what it left out."""
-
-    def read_some(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
-        """Read some of the arguments, in their plain form, without asking for the rest."""
-
-
-def reader_for(tool: Reading, *, sent_as: ToolSpec | None = None) -> ValueReader:
+def reader_for(tool: Reading, *, sent_as: ToolSpec | None = None) -> "ValueReader":
     """The reader of a tool's calls. `sent_as` is the spec that the model was given, if that is not the tool's own."""
     if tool.fields and tool.brief_spec.origin.is_python:
         return TypedReader(tool)
@@ -89,6 +83,9 @@ class SchemaReader:
         _require_fit(dict(arguments), self._schema | {"required": []})
         values = _comparable_object(arguments, self._schema, definitions_of(self._schema))
         return {key: values[key] for key in arguments}
+
+
+ValueReader = TypedReader | SchemaReader
 
 
 def _require_fit(data: dict[str, Any], schema: Schema) -> None:

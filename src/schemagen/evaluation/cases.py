@@ -103,16 +103,18 @@ def _read_cases(
     written: Iterable[tuple[str, Any]], tools: Sequence[Reading], parse: Callable[[Any], Any] = lambda record: record
 ) -> list[Case]:
     reader = _CaseReader(tools)
-    cases = []
+    cases: dict[str | int, Case] = {}
     faults = []
-    for place, record in written:
+    for number, (place, record) in enumerate(written):
         try:
-            cases.append(reader.read(parse(record), place))
+            case = reader.read(parse(record), place)
+            if (first := cases.setdefault(case.id or number, case)) is not case:
+                raise UsageError(f'the id "{case.id}" is taken, at {first.place}. Choose another.')
         except UsageError as error:
             faults.append(f"{place}: {error}")
     if faults:
         raise UsageError(*faults)
-    return cases
+    return list(cases.values())
 
 
 def _parse_line(line: str) -> Any:
@@ -127,16 +129,14 @@ class _CaseReader:
     def __init__(self, tools: Sequence[Reading]) -> None:
         self._properties = {tool.brief_spec.name: tool.brief_spec.input_schema["properties"] for tool in tools}
         self._readers = {tool.brief_spec.name: reader_for(tool) for tool in tools}
-        self._places_by_id: dict[str, str] = {}
 
     def read(self, record: Any, place: str) -> Case:
         if not isinstance(record, Mapping):
             raise UsageError('a case is an object such as {"request": "...", "tool": "name"}.')
         for key in record:
             if key not in _KEYS:
-                raise UsageError(
-                    f'unknown key "{key}"; the keys are {", ".join(_KEYS)}.{did_you_mean(str(key), _KEYS)}'
-                )
+                advice = did_you_mean(str(key), _KEYS)
+                raise UsageError(f'unknown key "{key}"; the keys are {", ".join(_KEYS)}.{advice}')
         messages = _conversation_of(record)
         never = self._tool_names(record.get("never") or [], key="never")
         names = self._tool_names(record.get("tool", []), key="tool")
@@ -145,17 +145,9 @@ class _CaseReader:
         if None in never or set(names) & set(never):
             raise UsageError('"never" takes the names of tools that "tool" does not name.')
         right = self._expectations(names, _object_at(record, "arguments"), _object_at(record, "contains"))
-        return Case(messages, right, never=never, id=self._new_id(record.get("id"), place), place=place)
-
-    def _new_id(self, written: Any, place: str) -> str | None:
-        if written is None:
-            return None
-        if not isinstance(written, str | int):
+        if not isinstance(written_id := record.get("id"), str | int | None):
             raise UsageError('"id" must be text.')
-        if str(written) in self._places_by_id:
-            raise UsageError(f'the id "{written}" is taken, at {self._places_by_id[str(written)]}. Choose another.')
-        self._places_by_id[str(written)] = place
-        return str(written)
+        return Case(messages, right, never, None if written_id is None else str(written_id), place)
 
     def _tool_names(self, written: Any, *, key: str) -> list[Any]:
         names = list(written) if isinstance(written, list | tuple) else [written]

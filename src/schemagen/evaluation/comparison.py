@@ -1,6 +1,6 @@
 """Today's results beside those of an earlier export, case by case."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from schemagen._util.text import count
 from schemagen.evaluation.grading import MISTAKES, Outcome
-from schemagen.evaluation.report import CaseResult, Report, join_paragraphs
+from schemagen.evaluation.report import CaseResult, Report, join_paragraphs, listed
 from schemagen.evaluation.significance import MIN_CHANGED_CASES, SIGNIFICANCE, cases_needed, gain_interval, sign_test
 
 
@@ -21,11 +21,8 @@ class Pair(NamedTuple):
     @property
     def gain(self) -> float:
         """By how much the share of passes rose."""
-        return _share_passed(self.today) - _share_passed(self.earlier)
-
-    @property
-    def is_quoted(self) -> bool:
-        return any(result.quoted for result in (*self.earlier, *self.today))
+        before, now = (fmean(result.outcome == Outcome.PASSED for result in side) for side in self)
+        return now - before
 
     @property
     def mistake(self) -> CaseResult:
@@ -33,9 +30,11 @@ class Pair(NamedTuple):
         worse = self.earlier if self.gain > 0 else self.today
         return next(result for result in worse if result.outcome in MISTAKES)
 
+    def to_dict(self) -> dict[str, Any]:
+        return {key: getattr(self.mistake, key) for key in ("id", "request", "tool", "outcome", "detail")}
 
-def _share_passed(results: Sequence[CaseResult]) -> float:
-    return len([result for result in results if result.outcome == Outcome.PASSED]) / len(results)
+    def __str__(self) -> str:
+        return f"{self.mistake.name}: {self.mistake.detail}"
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,10 +52,10 @@ class Comparison(Report):
         earlier, today = _answers_by_case(self.earlier), _answers_by_case(self)
         return [Pair(earlier[case], answers) for case, answers in today.items() if answers and earlier.get(case)]
 
-    @property
+    @cached_property
     def pairs(self) -> list[Pair]:
         """The cases that were answered on both sides, and whose request neither side's definitions give away."""
-        return [pair for pair in self._answered if not pair.is_quoted]
+        return [pair for pair in self._answered if not any(result.quoted for result in pair.earlier + pair.today)]
 
     @property
     def won(self) -> list[Pair]:
@@ -75,29 +74,20 @@ class Comparison(Report):
         """By how much the share of passes rose, from -1 to 1."""
         return fmean(self._gains or [0])
 
-    @property
-    def interval(self) -> tuple[float, float]:
-        """The gain's 95% interval."""
-        return gain_interval(self._gains)
-
-    @property
-    def p_value(self) -> float:
-        return sign_test(self._gains)
-
     def to_dict(self) -> dict[str, Any]:
         """Today's report, with the comparison under "against"."""
         against = {
             "file": self.file,
-            "won": [_pair_data(pair) for pair in self.won],
-            "lost": [_pair_data(pair) for pair in self.lost],
+            "won": [pair.to_dict() for pair in self.won],
+            "lost": [pair.to_dict() for pair in self.lost],
             "unchanged": self._gains.count(0),
             "not_compared": len(_answers_by_case(self)) - len(self.pairs),
             "quoted": len(self._answered) - len(self.pairs),
             "gain": self.gain,
-            "interval": list(self.interval),
+            "interval": list(gain_interval(self._gains)),
             "cases_needed": cases_needed(self._gains),
-            "p_value": self.p_value,
-            "significant": self.p_value < SIGNIFICANCE,
+            "p_value": sign_test(self._gains),
+            "significant": sign_test(self._gains) < SIGNIFICANCE,
             "definition_tokens": {"earlier": self.earlier.definition_tokens, "today": self.definition_tokens},
             "report": self.earlier.to_dict(),
         }
@@ -107,53 +97,41 @@ class Comparison(Report):
         paragraphs = [
             [f"Against {self.file}, which passed {self.earlier.score()}:"],
             self.earlier.service_failure_lines(),
-            _pair_lines("Won, with what went wrong before:", self.won),
-            _pair_lines("Lost, with what goes wrong now:", self.lost),
+            listed("Won, with what went wrong before:", map(str, self.won)),
+            listed("Lost, with what goes wrong now:", map(str, self.lost)),
             [*self._count_lines(), *self._token_lines(), *self._gain_lines(), self._conclusion()],
         ]
         return f"{super().__repr__()}\n\n{join_paragraphs(paragraphs)}"
 
-    def _count_lines(self) -> list[str]:
-        left_out = {
-            "a reply is missing or the export lacks the tool": len(_answers_by_case(self)) - len(self._answered),
-            "a definition has the request word for word": len(self._answered) - len(self.pairs),
-        }
-        lines = [f"Not compared, because {why}: {count(number, 'case')}." for why, number in left_out.items() if number]
-        return [f"Won {len(self.won)} and lost {len(self.lost)} of {count(len(self.pairs), 'paired case')}.", *lines]
+    def _count_lines(self) -> Iterator[str]:
+        yield f"Won {len(self.won)} and lost {len(self.lost)} of {count(len(self.pairs), 'paired case')}."
+        if unanswered := len(_answers_by_case(self)) - len(self._answered):
+            yield f"Not compared, because a reply is missing or the export lacks the tool: {count(unanswered, 'case')}."
+        if quoted := len(self._answered) - len(self.pairs):
+            yield f"Not compared, because a definition has the request word for word: {count(quoted, 'case')}."
 
-    def _gain_lines(self) -> list[str]:
-        if not self.pairs:
-            return []
-        gain, low, high = (f"{100 * share:+.1f}" for share in (self.gain, *self.interval))
-        return [
-            f"Gain: {gain} points (95% interval: {low} to {high}).",
-            f"It would take about {cases_needed(self._gains):,} cases to detect a gain of ten points.",
-        ]
+    def _gain_lines(self) -> Iterator[str]:
+        if self.pairs:
+            gain, low, high = (f"{100 * share:+.1f}" for share in (self.gain, *gain_interval(self._gains)))
+            yield f"Gain: {gain} points (95% interval: {low} to {high})."
+            yield f"It would take about {cases_needed(self._gains):,} cases to detect a gain of ten points."
 
-    def _token_lines(self) -> list[str]:
-        lines = [f"Definitions, estimated: {_change(self.earlier.definition_tokens, self.definition_tokens)}."]
-        earlier: list[int] = []
-        today: list[int] = []
-        for pair in self.pairs:
-            earlier += [result.input_tokens for result in pair.earlier]
-            today += [result.input_tokens for result in pair.today]
+    def _token_lines(self) -> Iterator[str]:
+        yield f"Definitions, estimated: {_change(self.earlier.definition_tokens, self.definition_tokens)}."
+        earlier = [result.input_tokens for pair in self.pairs for result in pair.earlier]
+        today = [result.input_tokens for pair in self.pairs for result in pair.today]
         if any(earlier) and any(today):
-            lines.append(f"Input of a request, as the service counts it: {_change(fmean(earlier), fmean(today))}.")
-        return lines
+            yield f"Input of a request, as the service counts it: {_change(fmean(earlier), fmean(today))}."
 
     def _conclusion(self) -> str:
-        won, lost = len(self.won), len(self.lost)
-        test = f"exact sign test, p = {self.p_value:.2g}"
+        won, lost, p_value = len(self.won), len(self.lost), sign_test(self._gains)
+        test = f"exact sign test, p = {p_value:.2g}"
         if won + lost < MIN_CHANGED_CASES:
-            return (
-                f"Cannot tell whether this is chance ({test}): too few cases differ. "
-                f"It takes at least {MIN_CHANGED_CASES}, so add cases with --cases."
-            )
-        if self.p_value >= SIGNIFICANCE:
+            remedy = f"It takes at least {MIN_CHANGED_CASES}, so add cases with --cases."
+            return f"Cannot tell whether this is chance ({test}): too few cases differ. {remedy}"
+        if p_value >= SIGNIFICANCE:
             return f"The difference could be chance ({test})."
-        if won > lost:
-            return f"Today's tools do better, and that is unlikely to be chance ({test})."
-        return f"Today's tools do worse, and that is unlikely to be chance ({test})."
+        return f"Today's tools do {'better' if won > lost else 'worse'}, and that is unlikely to be chance ({test})."
 
 
 def _answers_by_case(report: Report) -> dict[str, list[CaseResult]]:
@@ -164,16 +142,6 @@ def _answers_by_case(report: Report) -> dict[str, list[CaseResult]]:
         if result.outcome != Outcome.SERVICE_FAILURE:
             repeats.append(result)
     return answers
-
-
-def _pair_data(pair: Pair) -> dict[str, Any]:
-    return {key: getattr(pair.mistake, key) for key in ("id", "request", "tool", "outcome", "detail")}
-
-
-def _pair_lines(heading: str, pairs: Sequence[Pair]) -> list[str]:
-    if not pairs:
-        return []
-    return [heading, *(f"  {pair.mistake.name}: {pair.mistake.detail}" for pair in pairs)]
 
 
 def _change(earlier: float, today: float) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 from schemagen._util.text import to_json
 from schemagen.project.errors import UsageError
+from schemagen.providers._messages import part
 
 Message = dict[str, Any]
 
@@ -84,14 +85,9 @@ class _Reader:
 def _text_of(content: Any) -> str:
     if content is None or isinstance(content, str):
         return content or ""
-    texts = []
-    for part in content if isinstance(content, list | tuple) else [None]:
-        match part:
-            case {"type": "text", "text": str(text)}:
-                texts.append(text)
-            case _:
-                raise UsageError('its "content" must be text. Write data as JSON text, and leave out images and files.')
-    return "\n".join(texts)
+    if not (isinstance(content, list | tuple) and all(isinstance(part(block, "text"), str) for block in content)):
+        raise UsageError('its "content" must be text. Write data as JSON text, and leave out images and files.')
+    return "\n".join(part(block, "text") for block in content)
 
 
 def _arguments_text(arguments: Any) -> str:

@@ -53,8 +53,7 @@ def grade(case: Case, calls: Sequence[RawCall], *, readers: Mapping[str, ValueRe
     name = str(call.name)
     if name not in readers or (case.right and name not in case.right):
         return Verdict(Outcome.WRONG_TOOL, f"expected {expected}, got {clip(name, MAX_SHOWN_NAME)}", call)
-    verdict = _grade_arguments(call, case.right.get(name, Expectation()), readers[name], provider)
-    return verdict._replace(call=call)
+    return _grade_arguments(call, case.right.get(name, Expectation()), readers[name], provider)._replace(call=call)
 
 
 def _grade_arguments(call: RawCall, expectation: Expectation, reader: ValueReader, provider: Provider) -> Verdict:
@@ -97,10 +96,8 @@ def texts_in(data: Any) -> Iterator[str]:
 
 def _are_equal(first: Any, second: Any) -> bool:
     """Objects of a class without `__eq__` are compared as JSON."""
-    if first == second:
-        return True
     try:
-        return bool(to_json_data(first) == to_json_data(second))
+        return bool(first == second or to_json_data(first) == to_json_data(second))
     except ValueError:
         return False
 

@@ -1,66 +1,106 @@
 """A whole evaluation: today's tools, and perhaps an earlier export beside them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from schemagen._util.paths import shown_path
-from schemagen.evaluation.cases import cases_from_examples, cases_from_file
+from schemagen.evaluation.arguments import reader_for
+from schemagen.evaluation.cases import Case, cases_from_examples, cases_from_file
 from schemagen.evaluation.comparison import Comparison
 from schemagen.evaluation.report import CaseResult, Report
-from schemagen.evaluation.run import EvalRun, Question
-from schemagen.evaluation.services import Service
+from schemagen.evaluation.rounds import Wording, plan_rounds, without_answers
+from schemagen.evaluation.run import Question
+from schemagen.evaluation.services import Request
 from schemagen.json_schema.walk import transform, without
-from schemagen.model import Schema, ToolSpec
+from schemagen.model import ToolSpec
 from schemagen.project.config import Config
 from schemagen.project.errors import UsageError
 from schemagen.project.inventory import Inventory
 from schemagen.project.storage import read_text
-from schemagen.providers import Provider, checked_definitions, parse_definitions
+from schemagen.providers import Provider, checked_definitions, parse_definitions, tokens_of
 from schemagen.readers.declaration import Policy
 from schemagen.readers.json_text import JsonError
 from schemagen.readers.json_tools import read_json_text
 from schemagen.readers.reading import Reading
 from schemagen.readers.served import as_served
 
+_NO_CASES = 'there are no cases. Write an example as "a request" -> call(...), or give a file of cases.'
 
-class Plan(NamedTuple):
-    """What is to be asked."""
 
-    today: EvalRun
-    earlier: EvalRun | None = None
-    earlier_file: str = ""
+class Plan:
+    """The questions for some cases, in the order in which to ask them: round by round.
 
-    @property
-    def questions(self) -> list[Question]:
-        return self.today.questions + (self.earlier.questions if self.earlier else [])
+    `graders` gives, by a tool's name, another reading whose Python types are to judge its calls. `as_sent` gives a
+    tool as production passes it on. `examples` and `result_note` are as in an export.
 
-    def against(self, path: Path) -> "Plan":
+    Raises:
+        UsageError: There are no cases.
+        DefinitionError: The tools pass the provider's limits.
+    """
+
+    def __init__(
+        self,
+        tools: Sequence[Reading],
+        provider: Provider,
+        cases: Sequence[Case],
+        *,
+        repeat: int = 1,
+        graders: Mapping[str, Reading] | None = None,
+        as_sent: Callable[[ToolSpec], ToolSpec] = lambda spec: spec,
+        examples: bool = True,
+        result_note: bool = False,
+    ) -> None:
+        if not cases:
+            raise UsageError(_NO_CASES)
+        self._tools, self._provider, self.cases, self._repeat = tools, provider, cases, repeat
+        self._earlier: tuple[str, Plan] | None = None
+        define = partial(checked_definitions, provider=provider, examples=examples, result_note=result_note)
+        whole_specs = [as_sent(tool.spec) for tool in tools]
+        self._definition_tokens = tokens_of(define(whole_specs))
+        self.questions: list[Question] = []
+        self.by_case: list[list[Question]] = [[] for _ in cases]
+        """The repeats of each case, with today's tools."""
+        typed_tools = {tool.spec.name: tool for tool in tools} | dict(graders or {})
+        for held_out, numbers in plan_rounds([tool.spec for tool in tools], cases):
+            specs = {spec.name: without_answers(spec, held_out.get(spec.name)) for spec in whole_specs}
+            readers = {name: reader_for(typed_tools[name], sent_as=spec) for name, spec in specs.items()}
+            definitions, is_reused = define(list(specs.values())), len(numbers) * repeat > 1
+            wording = Wording(definitions)
+            for number in numbers:
+                case, is_quoted = cases[number], wording.quotes(cases[number])
+                requests = (Request(case.messages, definitions, index, is_reused) for index in range(repeat))
+                self.by_case[number] = [Question(case, request, specs, readers, is_quoted) for request in requests]
+                self.questions += self.by_case[number]
+
+    def compare_with(self, path: Path) -> None:
         """Also ask an export the cases that it could pass at all, which are those whose tool it has.
 
         An export has no Python types. Where a tool differs from today's only in its wording, today's types judge its
         calls, so that the same answer gets the same verdict on both sides.
         """
-        file, today = shown_path(path), self.today
-        export = _specs_of_export(path)
-        cases = [case for case in today.cases if not case.right or case.right.keys() & {None, *export}]
+        file, export, provider = shown_path(path), _specs_of_export(path), self._provider
+        cases = [case for case in self.cases if not case.right or case.right.keys() & {None, *export}]
         if not cases:
             raise UsageError(f"{file} has none of the tools that the cases expect. Compare an export of this set.")
         graders = {
             name: tool
-            for tool in today.tools
-            if (name := tool.spec.name) in export
-            and _sent_shape(export[name], today.provider) == _sent_shape(tool.spec, today.provider)
+            for tool in self._tools
+            if (name := tool.spec.name) in export and _shape(export[name], provider) == _shape(tool.spec, provider)
         }
-        tools = [Reading(spec) for spec in export.values()]
-        return Plan(today, EvalRun(tools, today.provider, cases, repeat=today.repeat, graders=graders), file)
+        earlier = Plan(list(map(Reading, export.values())), provider, cases, repeat=self._repeat, graders=graders)
+        self._earlier = file, earlier
+        self.questions += earlier.questions
 
-    def report(self, results: Mapping[Question, CaseResult], service: Service) -> Report:
+    def report(self, results: Mapping[Question, CaseResult], model: str) -> Report:
         """The report on those questions that have a result."""
-        today = self.today.report(results, service)
-        if self.earlier is None:
+        answered = [results[question] for repeats in self.by_case for question in repeats if question in results]
+        today = Report(self._provider.name, model, answered, self._definition_tokens)
+        if self._earlier is None:
             return today
-        return Comparison(**vars(today), file=self.earlier_file, earlier=self.earlier.report(results, service))
+        file, earlier = self._earlier
+        return Comparison(**vars(today), file=file, earlier=earlier.report(results, model))
 
 
 def plan_for_project(inventory: Inventory, config: Config, provider: Provider) -> Plan:
@@ -68,16 +108,9 @@ def plan_for_project(inventory: Inventory, config: Config, provider: Provider) -
     tools = [(tool.reading or Reading(tool.spec)).changed(name=as_served(tool.spec).name) for tool in inventory.tools]
     cases = cases_from_examples(tools) + (cases_from_file(config.cases, tools) if config.cases else [])
     system = read_text(config.system) if config.system else None
-    run = EvalRun(
-        tools,
-        provider,
-        [case.with_system(system) for case in cases],
-        repeat=config.repeat,
-        as_sent=as_served,
-        examples=config.examples,
-        result_note=config.result_note,
-    )
-    return Plan(run)
+    cases = [case.with_system(system) for case in cases]
+    options = {"examples": config.examples, "result_note": config.result_note}
+    return Plan(tools, provider, cases, repeat=config.repeat, graders=None, as_sent=as_served, **options)
 
 
 def _specs_of_export(path: Path) -> dict[str, ToolSpec]:
@@ -91,11 +124,7 @@ def _specs_of_export(path: Path) -> dict[str, ToolSpec]:
     return {spec.name: spec for spec in specs}
 
 
-def _sent_shape(spec: ToolSpec, provider: Provider) -> Any:
+def _shape(spec: ToolSpec, provider: Provider) -> Any:
     """The schema that the model gets for a tool, without its wording."""
     (definition,) = parse_definitions(checked_definitions([spec], provider))
-    return transform(definition.schema or {}, _without_wording)
-
-
-def _without_wording(node: Schema) -> Schema:
-    return without(node, "description", "title", "examples")
+    return transform(definition.schema or {}, lambda node: without(node, "description", "title", "examples"))

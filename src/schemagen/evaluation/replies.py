@@ -13,6 +13,8 @@ from schemagen.providers import RawCall, Turn
 
 VERSION = 1
 _FORMAT = "schemagen-replies"
+ReplyKey = tuple[str, int]
+"""The digest of a request, and the number of its repeat."""
 
 
 class Usage(NamedTuple):
@@ -29,14 +31,9 @@ class Reply(NamedTuple):
     usage: Usage
 
 
-class ReplyKey(NamedTuple):
-    digest: str
-    repeat: int
-
-    @classmethod
-    def of(cls, request: Any, repeat: int) -> "ReplyKey":
-        # Keys stay in their order, since a model reads parameters in that order.
-        return cls(hashlib.sha256(json.dumps(request).encode()).hexdigest()[:32], repeat)
+def key_of(request: Any, repeat: int) -> ReplyKey:
+    # Keys stay in their order, since a model reads parameters in that order.
+    return hashlib.sha256(json.dumps(request).encode()).hexdigest()[:32], repeat
 
 
 class Replies:
@@ -45,28 +42,25 @@ class Replies:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock = threading.Lock()
-        self._kept = self._read()
-
-    def get(self, key: ReplyKey) -> Reply | None:
-        return self._kept.get(key)
+        self.kept = self._read()
 
     def keep(self, key: ReplyKey, reply: Reply) -> Reply:
         """Store a reply, and give the one that a later run will read: the first, if a request was sent twice."""
         with self._lock:
-            if key not in self._kept:
-                self._kept[key] = reply
+            if key not in self.kept:
+                self.kept[key] = reply
                 try:
                     with self.path.open("ab") as file:
                         file.write(_line_of(key, reply))
                 except OSError as error:
                     raise UsageError(f"{shown_path(self.path)}: cannot add a reply to it: {error.strerror}.") from None
-            return self._kept[key]
+            return self.kept[key]
 
     def sort(self) -> None:
         """Write the file whole and in order, with what another run has added meanwhile."""
         with self._lock:
-            self._kept = self._read() | self._kept
-            lines = [_line_of(key, self._kept[key]) for key in sorted(self._kept)]
+            self.kept = self._read() | self.kept
+            lines = [_line_of(key, self.kept[key]) for key in sorted(self.kept)]
             content = b"".join([_encoded({"format": _FORMAT, "version": VERSION}), *lines])
             if not file_exists(self.path) or self.path.read_bytes() != content:
                 replace_files({self.path: content})
@@ -76,28 +70,24 @@ class Replies:
         if not text:
             return {}
         first, *lines = text.split("\n")
-        self._require_version(first)
+        file, header = shown_path(self.path), _parsed(first)
+        if not isinstance(header, dict) or header.get("format") != _FORMAT:
+            raise UsageError(f"{file}:1: this is no replies file, as it lacks the version line. Name a new file.")
+        if header.get("version") != VERSION:
+            raise UsageError(f"{file}:1: this release reads replies of version {VERSION} only. Upgrade schemagen.")
         kept: dict[ReplyKey, Reply] = {}
         for number, line in enumerate(lines, start=2):
             is_last = number > len(lines)  # Without its line break, so a crash may have cut it off.
             if entry := _entry_of(line):
                 kept.setdefault(*entry)
             elif line.strip() and not is_last:
-                raise UsageError(f"{shown_path(self.path)}:{number}: this is no reply. Delete the line.")
+                raise UsageError(f"{file}:{number}: this is no reply. Delete the line.")
         return kept
-
-    def _require_version(self, line: str) -> None:
-        place = f"{shown_path(self.path)}:1"
-        header = _parsed(line)
-        if not isinstance(header, dict) or header.get("format") != _FORMAT:
-            raise UsageError(f"{place}: this is no replies file, as it lacks the version line. Name a new file.")
-        if header.get("version") != VERSION:
-            raise UsageError(f"{place}: this release reads replies of version {VERSION} only. Upgrade schemagen.")
 
 
 def _line_of(key: ReplyKey, reply: Reply) -> bytes:
     calls = [{"name": call.name, "arguments": call.arguments} for call in reply.turn.calls]
-    return _encoded({"digest": key.digest, "repeat": key.repeat, "calls": calls, "tokens": reply.usage._asdict()})
+    return _encoded({"digest": key[0], "repeat": key[1], "calls": calls, "tokens": reply.usage._asdict()})
 
 
 def _encoded(record: dict[str, Any]) -> bytes:
@@ -113,7 +103,7 @@ def _entry_of(line: str) -> tuple[ReplyKey, Reply] | None:
             "tokens": {"input": int(sent), "output": int(received), "cached": int(cached)},
         } if all(isinstance(call, dict) for call in calls):
             turn = Turn([RawCall(None, call.get("name"), call.get("arguments")) for call in calls])
-            return ReplyKey(digest, repeat), Reply(turn, Usage(sent, received, cached))
+            return (digest, repeat), Reply(turn, Usage(sent, received, cached))
     return None
 
 

@@ -1,6 +1,7 @@
 """What an evaluation found."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -82,9 +83,7 @@ class Report:
     @property
     def accuracy(self) -> float:
         """The share of answered cases that passed, from 0 to 1; 0 when none was answered."""
-        if not self.passes:
-            return 0.0
-        return len(self.passes) / (len(self.passes) + len(self.failures))
+        return len(self.passes) / (len(self.passes) + len(self.failures)) if self.passes else 0.0
 
     @property
     def confusions(self) -> Counter[tuple[str | None, str | None]]:
@@ -117,39 +116,33 @@ class Report:
 
     def __repr__(self) -> str:
         mistakes = [str(case) for case in self.failures]
-        return join_paragraphs([mistakes, self._confusion_lines(), self.service_failure_lines(), self._summary_lines()])
-
-    def _confusion_lines(self) -> list[str]:
-        if not self.confusions:
-            return []
-        lines = ["Confused tools:"]
-        for (expected, called), times in self.confusions.most_common():
-            lines.append(f"  {expected or '(no tool)'} -> {called}: {times}")
-        return lines
+        confusions = self.confusions.most_common()
+        confused = (f"{expected or '(no tool)'} -> {called}: {times}" for (expected, called), times in confusions)
+        paragraphs = mistakes, listed("Confused tools:", confused), self.service_failure_lines(), self._summary_lines()
+        return join_paragraphs(paragraphs)
 
     def service_failure_lines(self) -> list[str]:
         details = Counter(case.detail for case in self.service_failures)
-        if not details:
-            return []
-        heading = "Service failures, which do not count against the model:"
-        return [heading, *(f"  {count(times, 'request')}: {detail}" for detail, times in details.items())]
+        items = (f"{count(times, 'request')}: {detail}" for detail, times in details.items())
+        return listed("Service failures, which do not count against the model:", items)
 
-    def _summary_lines(self) -> list[str]:
+    def _summary_lines(self) -> Iterator[str]:
         data = self.to_dict()
         mistakes = ", ".join(f"{outcome.replace('-', ' ')}: {data['outcomes'][outcome]}" for outcome in MISTAKES)
-        sent = f"{data['tokens']['input']:,} in"
-        if data["cached_tokens"]:
-            sent += f" ({data['cached_tokens']:,} from the cache)"
-        lines = [
-            f"{self.model} passed {self.score()}.",
-            f"{mistakes.capitalize()}.",
-            f"Tokens used: {sent}, {data['tokens']['output']:,} out.",
-        ]
+        cached = f" ({data['cached_tokens']:,} from the cache)" if data["cached_tokens"] else ""
+        yield f"{self.model} passed {self.score()}."
+        yield f"{mistakes.capitalize()}."
+        yield f"Tokens used: {data['tokens']['input']:,} in{cached}, {data['tokens']['output']:,} out."
         if copied := sum(case.quoted for case in self.passes):
-            lines.append(f"No evidence, because a definition has the request word for word: {copied} of the passes.")
-        return lines
+            yield f"No evidence, because a definition has the request word for word: {copied} of the passes."
 
 
-def join_paragraphs(paragraphs: list[list[str]]) -> str:
+def listed(heading: str, items: Iterable[str]) -> list[str]:
+    """Indented items below their heading. Without any, there is no heading either."""
+    lines = [f"  {item}" for item in items]
+    return [heading, *lines] if lines else []
+
+
+def join_paragraphs(paragraphs: Iterable[Iterable[str]]) -> str:
     """Text for a terminal, from the lines of each paragraph. An empty paragraph is left out."""
-    return "\n\n".join("\n".join(map(printable, lines)) for lines in paragraphs if lines)
+    return "\n\n".join(filter(None, ("\n".join(map(printable, lines)) for lines in paragraphs)))

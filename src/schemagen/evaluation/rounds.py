@@ -6,48 +6,33 @@ holds out one example of each tool at once, and the tool's other examples stay.
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 from schemagen._util.text import words
 from schemagen.evaluation.cases import Case
 from schemagen.evaluation.grading import texts_in
-from schemagen.model import EXAMPLES, Example, Passage, Schema, ToolSpec
+from schemagen.json_schema.walk import without
+from schemagen.model import EXAMPLES, Passage, Schema, ToolSpec
 
-Answers = Mapping[str, frozenset[str]]
+Answers = dict[str, frozenset[str]]
 """By tool, the text of each example that would give a case away."""
 _MIN_TELLING_WORDS = 3
 
 
-@dataclass
-class Round:
-    """Cases that are asked with the same definitions."""
-
-    case_numbers: list[int] = field(default_factory=list)
-    held_out: dict[str, frozenset[str]] = field(default_factory=dict)
-
-    def can_hold_out(self, answers: Answers) -> bool:
-        """Whether a case can join. One that nothing gives away must see the definitions whole."""
-        if not answers or not self.held_out:
-            return answers == self.held_out
-        return all(self.held_out.get(tool, texts) == texts for tool, texts in answers.items())
-
-    def specs(self, whole_specs: Sequence[ToolSpec]) -> list[ToolSpec]:
-        """The tools as this round sends them."""
-        return [_without(spec, self.held_out.get(spec.name, frozenset())) for spec in whole_specs]
-
-
-def plan_rounds(specs: Sequence[ToolSpec], cases: Sequence[Case]) -> list[Round]:
-    """Put each case, by its position, in the first round that can hold out its answers."""
-    rounds: list[Round] = []
+def plan_rounds(specs: Sequence[ToolSpec], cases: Sequence[Case]) -> list[tuple[Answers, list[int]]]:
+    """What each round holds out, and the positions of its cases. A case is in the first round that can take it."""
+    rounds: list[tuple[Answers, list[int]]] = []
     for number, case in enumerate(cases):
         answers = {spec.name: texts for spec in specs if (texts := _answers_in(spec, case))}
-        chosen = next((candidate for candidate in rounds if candidate.can_hold_out(answers)), None)
-        if chosen is None:
-            chosen = Round()
-            rounds.append(chosen)
-        chosen.case_numbers.append(number)
-        chosen.held_out |= answers
+        for held_out, numbers in rounds:
+            agrees = all(held_out.get(tool, texts) == texts for tool, texts in answers.items())
+            if agrees and bool(answers) == bool(held_out):  # A case that nothing gives away sees the tools whole.
+                held_out.update(answers)
+                numbers.append(number)
+                break
+        else:
+            rounds.append((answers, [number]))
     return rounds
 
 
@@ -82,18 +67,9 @@ def _answers_in(spec: ToolSpec, case: Case) -> frozenset[str]:
         is_same_call = expected is not None and _without_nulls(example.arguments) == _without_nulls(expected.arguments)
         if is_same_call or example.request == case.request:
             texts.add(example.text)
-    for passage in spec.description:
-        if passage.role == EXAMPLES:
-            texts.update(line for line in _prose_lines(passage) if f'"{case.request}"' in line)
-    return frozenset(texts)
-
-
-def _prose_lines(passage: Passage) -> list[str]:
-    lines = []
-    for part in passage.parts:
-        if isinstance(part, str):
-            lines += part.splitlines(keepends=True)
-    return lines
+    parts = (part for passage in spec.description if passage.role == EXAMPLES for part in passage.parts)
+    lines = (line for part in parts if isinstance(part, str) for line in part.splitlines(keepends=True))
+    return frozenset(texts | {line for line in lines if f'"{case.request}"' in line})
 
 
 def _without_nulls(arguments: Mapping[str, Any]) -> dict[str, Any]:
@@ -101,7 +77,7 @@ def _without_nulls(arguments: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in arguments.items() if value is not None}
 
 
-def _without(spec: ToolSpec, texts: frozenset[str]) -> ToolSpec:
+def without_answers(spec: ToolSpec, texts: frozenset[str] | None) -> ToolSpec:
     if not texts:
         return spec
     schema = spec.input_schema
@@ -109,36 +85,25 @@ def _without(spec: ToolSpec, texts: frozenset[str]) -> ToolSpec:
         for example in spec.examples():
             if example.text in texts:
                 schema = _without_schema_examples(schema, example.arguments)
-    return replace(
-        spec,
-        description=tuple(_passage_without(passage, texts) for passage in spec.description),
-        input_schema=schema,
-        origin=spec.origin._replace(written_definition=None),
-    )
+    description = tuple(_passage_without(passage, texts) for passage in spec.description)
+    origin = spec.origin._replace(written_definition=None)
+    return replace(spec, description=description, input_schema=schema, origin=origin)
 
 
 def _passage_without(passage: Passage, texts: frozenset[str]) -> Passage:
     # The text that a framework serves is not parsed, so there an example is some lines among the others.
     held_out = rf"(?m)^[ \t]*(?:{'|'.join(re.escape(text.strip()) for text in sorted(texts))})[ \t]*$\n?"
-    parts: list[str | Example] = []
-    for part in passage.parts:
-        if isinstance(part, str):
-            parts.append(re.sub(held_out, "", part))
-        elif part.text not in texts:
-            parts.append(part)
-    remaining = passage._replace(parts=tuple(parts))
-    if passage.role == EXAMPLES and not remaining._replace(heading="").text.strip():
-        return passage._replace(heading="", parts=())
-    return remaining
+    kept = (part for part in passage.parts if isinstance(part, str) or part.text not in texts)
+    rest = passage._replace(parts=tuple(re.sub(held_out, "", part) if isinstance(part, str) else part for part in kept))
+    is_emptied = passage.role == EXAMPLES and not rest._replace(heading="").text.strip()
+    return passage._replace(heading="", parts=()) if is_emptied else rest
 
 
 def _without_schema_examples(schema: Schema, arguments: Mapping[str, Any]) -> Schema:
     properties = dict(schema["properties"])
     for key, value in arguments.items():
         node = properties.get(key, {})
-        if value not in node.get("examples", ()):
-            continue
-        properties[key] = node | {"examples": [other for other in node["examples"] if other != value]}
-        if not properties[key]["examples"]:
-            del properties[key]["examples"]
+        if value in node.get("examples", ()):
+            others = [other for other in node["examples"] if other != value]
+            properties[key] = node | {"examples": others} if others else without(node, "examples")
     return schema | {"properties": properties}

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 from schemagen._util.extras import require_extra
 from schemagen._util.text import clip
 from schemagen.evaluation.conversation import Message, for_anthropic, for_chat, for_responses
-from schemagen.evaluation.replies import Replies, Reply, ReplyKey, Usage
+from schemagen.evaluation.replies import Replies, Reply, Usage, key_of
 from schemagen.project.errors import UsageError
 from schemagen.providers import Provider, get_provider, provider_names, read_turn, tokens_of
-from schemagen.providers._messages import part, parts
+from schemagen.providers._messages import part
 
 MAX_OUTPUT_TOKENS = 4_096
 MAX_OUTPUT_TOKENS_WITH_THINKING = 16_000
@@ -26,6 +26,26 @@ _SDKS = {
     "anthropic": ("Anthropic", ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"]),
 }
 _NOT_A_REPLY = "the server's reply is not a model's response. Check --base-url and --provider."
+# https://github.com/BerriAI/litellm/issues/34569
+_REASONING_HINT = (
+    " Some models refuse tools here while they reason: try --reasoning-effort none, or --provider openai-responses."
+)
+
+
+class _Api(NamedTuple):
+    package: str
+    method: str
+    write_conversation: Callable[[Sequence[Message]], dict[str, Any]]
+    answer_key: str
+    """The list in a response that holds what the model said."""
+
+
+_APIS = {
+    "openai": _Api("openai", "chat.completions.create", for_chat, "choices"),
+    "openai-responses": _Api("openai", "responses.create", for_responses, "output"),
+    "anthropic": _Api("anthropic", "messages.create", for_anthropic, "content"),
+    "llama-cpp": _Api("openai", "chat.completions.create", for_chat, "choices"),
+}
 
 
 class ServiceError(Exception):
@@ -64,7 +84,7 @@ class Service:
             self.replies.sort()
 
     def kept_reply(self, request: Request) -> Reply | None:
-        return self.replies.get(self._key_of(request)) if self.replies else None
+        return self.replies.kept.get(key_of(self._body_of(request), request.repeat)) if self.replies else None
 
     def ask(self, request: Request) -> Reply:
         """The kept reply, or else a new one. Raises `ServiceError`."""
@@ -75,20 +95,28 @@ class Service:
         reply = self._send(request)
         if self.replies is None or reply.turn.interruption:
             return reply
-        return self.replies.keep(self._key_of(request), reply)
+        return self.replies.keep(key_of(self._body_of(request), request.repeat), reply)
 
     def _body_of(self, request: Request) -> dict[str, Any]:
-        api = _APIS[self.provider.api]
-        conversation = api.write_conversation(request.messages)
-        return {"model": self.model, **conversation, "tools": request.tools, **api.options(self.reasoning_effort)}
+        conversation = _APIS[self.provider.api].write_conversation(request.messages)
+        return {"model": self.model, **conversation, "tools": request.tools, **self._options()}
 
-    def _key_of(self, request: Request) -> ReplyKey:
-        return ReplyKey.of(self._body_of(request), request.repeat)
+    def _options(self) -> dict[str, Any]:
+        match self.provider.api, self.reasoning_effort or None:
+            case "anthropic", None:
+                return {"max_tokens": MAX_OUTPUT_TOKENS}
+            case "anthropic", "none":  # Anthropic has no such level of effort.
+                return {"max_tokens": MAX_OUTPUT_TOKENS, "thinking": {"type": "disabled"}}
+            case "anthropic", effort:
+                return {"max_tokens": MAX_OUTPUT_TOKENS_WITH_THINKING, "output_config": {"effort": effort}}
+            case "openai-responses", str(effort):
+                return {"reasoning": {"effort": effort}}
+        return {"reasoning_effort": self.reasoning_effort} if self.reasoning_effort else {}
 
     def _send(self, request: Request) -> Reply:
         api = _APIS[self.provider.api]
-        if request.is_reused:
-            request = request._replace(tools=api.mark_for_cache(request.tools))
+        if request.is_reused and api.package == "anthropic":
+            request = request._replace(tools=_with_cache_point(request.tools))
         try:
             response = attrgetter(api.method)(self.client)(**self._body_of(request))
         except Exception as error:  # Besides its own errors, an SDK raises whatever a broken reply leads to.
@@ -97,11 +125,13 @@ class Service:
             turn = read_turn(self.provider, response)
         except TypeError:
             raise ServiceError(_NOT_A_REPLY) from None
-        if turn.interruption is None and not api.has_answer(response):
+        answers = part(response, api.answer_key)
+        has_answer = isinstance(answers, list) and (answers or api.answer_key != "choices")
+        if turn.interruption is None and (part(response, "error") or not has_answer):
             raise ServiceError(_NOT_A_REPLY)
         if turn.calls:  # The first call is the one that is judged.
             turn = turn._replace(interruption=turn.interruption or turn.calls[0].interruption)
-        return Reply(turn, api.read_usage(part(response, "usage")))
+        return Reply(turn, _usage_of(part(response, "usage"), api.package))
 
     def _explain(self, error: Exception) -> str:
         status = getattr(error, "status_code", None)
@@ -112,30 +142,11 @@ class Service:
         if any(cls.__name__ == "APIConnectionError" for cls in type(error).__mro__):
             return "the server could not be reached, or did not answer in time. Check --base-url and the network."
         text = f"{type(error).__name__}: {error}"
-        for attribute in ("api_key", "auth_token"):
-            key = getattr(self.client, attribute, None)
+        for key in (getattr(self.client, name, None) for name in ("api_key", "auth_token")):
             if key and isinstance(key, str):
                 text = text.replace(key, "***")
-        text = clip(text, MAX_SHOWN_ERROR)
-        if status == HTTPStatus.BAD_REQUEST:
-            return f"{text} {_APIS[self.provider.api].bad_request_hint}".rstrip()
-        return text
-
-
-def _chat_options(effort: str | None) -> dict[str, Any]:
-    return {"reasoning_effort": effort} if effort else {}
-
-
-def _responses_options(effort: str | None) -> dict[str, Any]:
-    return {"reasoning": {"effort": effort}} if effort else {}
-
-
-def _anthropic_options(effort: str | None) -> dict[str, Any]:
-    if not effort:
-        return {"max_tokens": MAX_OUTPUT_TOKENS}
-    if effort == "none":  # Anthropic has no such level of effort.
-        return {"max_tokens": MAX_OUTPUT_TOKENS, "thinking": {"type": "disabled"}}
-    return {"max_tokens": MAX_OUTPUT_TOKENS_WITH_THINKING, "output_config": {"effort": effort}}
+        may_reason = status == HTTPStatus.BAD_REQUEST and self.provider.api == "openai"
+        return clip(text, MAX_SHOWN_ERROR) + (_REASONING_HINT if may_reason else "")
 
 
 def _with_cache_point(tools: list[Any]) -> list[Any]:
@@ -147,91 +158,20 @@ def _with_cache_point(tools: list[Any]) -> list[Any]:
 
 def _count(holder: Any, *names: str) -> int:
     """A number of tokens, which a compatible server may leave out."""
-    number = part(holder, *names)
-    return number if isinstance(number, int) else 0
+    return number if isinstance(number := part(holder, *names), int) else 0
 
 
-def _openai_usage(usage: Any) -> Usage:
-    return Usage(
-        input=_count(usage, "input_tokens", "prompt_tokens"),
-        output=_count(usage, "output_tokens", "completion_tokens"),
-        cached=_count(part(usage, "input_tokens_details", "prompt_tokens_details"), "cached_tokens"),
-    )
-
-
-def _anthropic_usage(usage: Any) -> Usage:
-    """Add up Anthropic's counts. Its `input_tokens` leaves out what was written to the cache or read from it."""
-    cached = _count(usage, "cache_read_input_tokens")
-    uncached = _count(usage, "input_tokens") + _count(usage, "cache_creation_input_tokens")
-    return Usage(input=uncached + cached, output=_count(usage, "output_tokens"), cached=cached)
-
-
-class _Api(NamedTuple):
-    """How requests are made to one API."""
-
-    package: str
-    method: str
-    write_conversation: Callable[[Sequence[Message]], dict[str, Any]]
-    options: Callable[[str | None], dict[str, Any]]
-    """Gives the other arguments of a request, for a level of reasoning effort."""
-    read_usage: Callable[[Any], Usage]
-    answer_key: str
-    """The list in a response that holds what the model said."""
-    may_be_empty: bool = True
-    mark_for_cache: Callable[[list[Any]], list[Any]] = list
-    bad_request_hint: str = ""
-
-    def has_answer(self, response: Any) -> bool:
-        if part(response, "error") or not isinstance(part(response, self.answer_key), list):
-            return False
-        return self.may_be_empty or bool(parts(response, self.answer_key))
-
-
-_APIS = {
-    "openai": _Api(
-        package="openai",
-        method="chat.completions.create",
-        write_conversation=for_chat,
-        options=_chat_options,
-        read_usage=_openai_usage,
-        answer_key="choices",
-        may_be_empty=False,
-        # https://github.com/BerriAI/litellm/issues/34569
-        bad_request_hint="Some models refuse tools here while they reason: "
-        "try --reasoning-effort none, or --provider openai-responses.",
-    ),
-    "openai-responses": _Api(
-        package="openai",
-        method="responses.create",
-        write_conversation=for_responses,
-        options=_responses_options,
-        read_usage=_openai_usage,
-        answer_key="output",
-    ),
-    "anthropic": _Api(
-        package="anthropic",
-        method="messages.create",
-        write_conversation=for_anthropic,
-        options=_anthropic_options,
-        read_usage=_anthropic_usage,
-        answer_key="content",
-        mark_for_cache=_with_cache_point,
-    ),
-}
-_APIS["llama-cpp"] = _APIS["openai"]._replace(bad_request_hint="")
+def _usage_of(usage: Any, package: str) -> Usage:
+    sent, received = _count(usage, "input_tokens", "prompt_tokens"), _count(usage, "output_tokens", "completion_tokens")
+    if package == "anthropic":  # Its `input_tokens` leaves out what was written to the cache or read from it.
+        cached = _count(usage, "cache_read_input_tokens")
+        return Usage(sent + cached + _count(usage, "cache_creation_input_tokens"), received, cached)
+    return Usage(sent, received, _count(part(usage, "input_tokens_details", "prompt_tokens_details"), "cached_tokens"))
 
 
 def providers_with_clients() -> list[str]:
     """The names of the providers whose API can be asked."""
     return [name for name in provider_names() if get_provider(name).api in _APIS]
-
-
-def provider_with_client(name: str) -> Provider:
-    """The provider of this name. Raises `UsageError` if its API cannot be asked."""
-    choices = providers_with_clients()
-    if name not in choices:
-        raise UsageError(f'there is no client for the provider "{name}". Choose from: {", ".join(choices)}.')
-    return get_provider(name)
 
 
 def make_client(provider: Provider, base_url: str | None) -> Any:

@@ -1,9 +1,8 @@
 """The tests that `--schemagen` adds: one for each tool's findings, and one for each case with its recorded replies."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections import Counter
+from collections.abc import Generator, Iterator
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +13,8 @@ from schemagen._util.text import clip, printable
 from schemagen.evaluation.grading import Outcome
 from schemagen.evaluation.plan import plan_for_project
 from schemagen.evaluation.replies import Replies
-from schemagen.evaluation.run import EvalRun, Question
 from schemagen.evaluation.services import Service, providers_with_clients
-from schemagen.model import DefinitionError, Finding
+from schemagen.model import DefinitionError
 from schemagen.project.config import Config, load_config
 from schemagen.project.errors import UsageError
 from schemagen.project.inventory import Inventory
@@ -24,7 +22,6 @@ from schemagen.project.project import Project
 from schemagen.providers import get_provider
 
 _MAX_NAME_CHARACTERS = 80
-_Faults = Callable[[], list[str]]
 
 
 @pytest.hookimpl(wrapper=True)
@@ -45,81 +42,66 @@ class ProjectTests(pytest.Collector):
         except (UsageError, DefinitionError) as error:
             raise self.CollectError(str(error)) from None
         uses: Counter[str] = Counter()
-        for kind, subject, find_faults in tests:
+        for kind, subject, faults in tests:
             name = f"{kind}[{printable(clip(subject, _MAX_NAME_CHARACTERS))}]"
             uses[name] += 1
-            unique_name = name if uses[name] == 1 else f"{name}{uses[name]}"
-            yield Verification.from_parent(self, name=unique_name, find_faults=find_faults)
+            yield Verification.from_parent(self, name=f"{name}{uses[name]}" if uses[name] > 1 else name, faults=faults)
 
 
 class Verification(pytest.Item):
-    def __init__(self, *, find_faults: _Faults, **options: Any) -> None:
+    def __init__(self, *, faults: list[str], **options: Any) -> None:
         super().__init__(**options)
-        self._find_faults = find_faults
+        self._faults = faults
 
     def runtest(self) -> None:
-        if faults := self._find_faults():
-            pytest.fail("\n".join(faults), pytrace=False)
+        if self._faults:
+            pytest.fail("\n".join(self._faults), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name
 
 
-def _tool_tests(config: Config) -> Iterator[tuple[str, str, _Faults]]:
+def _tool_tests(config: Config) -> Iterator[tuple[str, str, list[str]]]:
     """A test fails for the findings that would fail `check`. Those that belong to no tool share one test."""
     project = Project([], config)
-    inventory = project.load(with_neighbours=True)
-    if inventory.unreadable:
-        raise UsageError(*(f"{file.place}: {file.reason}. {file.hint}" for file in inventory.unreadable))
+    inventory = _whole(project.load(with_neighbours=True))
     findings = project.check(inventory).findings
     if not findings:
         inventory.require_some_tool()
-    by_tool: dict[Any, list[Finding]] = {tool.key: [] for tool in inventory.tools}
-    others: list[Finding] = []
+    by_tool: dict[Any, list[str]] = {tool.key: [] for tool in inventory.tools}
+    others: list[str] = []
     for finding in findings:
         if config.strict or finding.severity == "error":
-            by_tool.get(finding.tool_key, others).append(finding)
-    for key, own in by_tool.items():
-        yield "tool", key.name, partial(_finding_lines, own)
+            by_tool.get(finding.tool_key, others).append(str(replace(finding, file=shown_path(finding.file))))
+    yield from (("tool", key.name, own) for key, own in by_tool.items())
     if others:
-        yield "project", "other findings", partial(_finding_lines, others)
+        yield "project", "other findings", others
 
 
-def _finding_lines(findings: Sequence[Finding]) -> list[str]:
-    return [str(replace(finding, file=shown_path(finding.file))) for finding in findings]
+def _whole(inventory: Inventory) -> Inventory:
+    if inventory.unreadable:
+        raise UsageError(*(f"{file.place}: {file.reason}. {file.hint}" for file in inventory.unreadable))
+    return inventory
 
 
-def _case_tests(config: Config) -> Iterator[tuple[str, str, _Faults]]:
+def _case_tests(config: Config) -> Iterator[tuple[str, str, list[str]]]:
     if not (config.cases and config.replies):
         return
     if config.model is None:
         raise UsageError("name the model that gave the replies, as `model` in [tool.schemagen].")
     project = Project([], replace(config, importing=config.importing is not False, cache=False), is_exact=True)
-    inventory = project.load()
+    inventory, replies = _whole(project.load()), Replies(config.replies)
     if len(inventory.sets) > 1:
         raise UsageError("the cases need one set of tools, but there are several. Narrow `paths` in [tool.schemagen].")
-    if inventory.unreadable:
-        raise UsageError(*(f"{file.place}: {file.reason}. {file.hint}" for file in inventory.unreadable))
-    run, service = _recorded_run(inventory, config, Replies(config.replies))
-    repeats = defaultdict(list)
-    for question in run.questions:
-        repeats[question.number].append(question)
-    for number, case in enumerate(run.cases):
-        yield "case", case.id or case.request, partial(_mistake_lines, repeats[number], service)
-
-
-def _recorded_run(inventory: Inventory, config: Config, replies: Replies) -> tuple[EvalRun, Service]:
-    """A project exports for several providers, so the replies tell which one was asked."""
     choices = providers_with_clients()
+    # A project exports for several providers, so the replies tell which one was asked.
     for name in [name for name in config.providers if name in choices] or choices:
-        service = Service(None, get_provider(name), config.model or "", config.reasoning_effort, replies)
-        run = plan_for_project(inventory, config, service.provider).today
-        if any(service.kept_reply(question.request) for question in run.questions):
+        service = Service(None, get_provider(name), config.model, config.reasoning_effort, replies)
+        plan = plan_for_project(inventory, config, service.provider)
+        if any(service.kept_reply(question.request) for question in plan.questions):
             break
-    return run, service
-
-
-def _mistake_lines(repeats: Sequence[Question], service: Service) -> list[str]:
-    results = (question.ask(service) for question in repeats)
-    lines = [str(result) for result in results if result.outcome != Outcome.PASSED]
-    return lines and [*dict.fromkeys(lines), f"{repeats[0].case.place}: note: the case is written here."]
+    for case, repeats in zip(plan.cases, plan.by_case, strict=True):
+        results = (question.ask(service) for question in repeats)
+        mistakes = dict.fromkeys(str(result) for result in results if result.outcome != Outcome.PASSED)
+        note = f"{case.place}: note: the case is written here."
+        yield "case", case.id or case.request, [*mistakes, note] if mistakes else []

@@ -67,19 +67,16 @@ class Conversations:
         self._by_start: dict[int, tuple[Conversation, list[tuple[int, int]]]] = {}
         """The steps of each conversation's first record, which is its longest if the log has the newest first."""
         self._by_session: dict[str, Conversation] = {}
-        self._latest: Conversation | None = None
+        self.latest: Conversation | None = None
         self.by_waiting_id: dict[str, Conversation] = {}
-
-    def start_file(self) -> None:
-        self._latest = None
 
     def place(self, transcript: Transcript) -> tuple[Conversation, int]:
         """A transcript's conversation, and the position of its first new event."""
         conversation, start = self._place_history(transcript.events) if transcript.is_history else (None, 0)
-        self._latest = conversation or self._continued(transcript) or self._new()
+        self.latest = conversation or self._continued(transcript) or self._new()
         if transcript.session:
-            self._by_session[transcript.session] = self._latest
-        return self._latest, start
+            self._by_session[transcript.session] = self.latest
+        return self.latest, start
 
     def _new(self) -> Conversation:
         self.count += 1
@@ -89,7 +86,7 @@ class Conversations:
         if transcript.session:
             return self._by_session.get(transcript.session)
         answered_ids = (event.id for event in transcript.events if isinstance(event, Returned))
-        return self.by_waiting_id.get(next(answered_ids, ""), self._latest)
+        return self.by_waiting_id.get(next(answered_ids, ""), self.latest)
 
     def _place_history(self, events: list[Event]) -> tuple[Conversation, int]:
         steps = _steps(events)

@@ -25,9 +25,9 @@ _ERROR_START = re.compile(
 # Only a result with one of these near an end is parsed, since most are long and went well.
 _WRAPPER_CLUE = re.compile(r'"(?:(?:error|isError|is_error|text)"|(?:ok|success)": ?false|(?:result|output)": ?")')
 _PRINTED_BLOCK = re.compile(r"[^\n]{0,80}?TextContent\(type='text', text=")
-_NO_SUCH_TOOL = re.compile(r"unknown.tool|no such tool|not a valid tool|tool \S+ (?:not found|does not exist)", re.I)
+NO_SUCH_TOOL = re.compile(r"unknown.tool|no such tool|not a valid tool|tool \S+ (?:not found|does not exist)", re.I)
 # Claude Code flags these too, but they say nothing of a definition.
-_NO_FAULT_OF_THE_CALL = re.compile(
+NO_FAULT_OF_THE_CALL = re.compile(
     r"The user doesn't want|\[Request interrupted|Sibling tool call errored|Cancelled: parallel|Exit code \d"
 )
 _QUOTED = re.compile(r"""(?<!\w)(['"`])((?:(?!\1).){1,200})\1(?!\w)|[“„«「][^“”»」]{1,200}[“”»」]""")
@@ -37,7 +37,9 @@ _MASKED_TOKENS = (("@", "<address>"), ("://", "<url>"), ("/", "<path>"), ("\\", 
 
 def error_in(text: str, *, is_flagged: bool, wrappers: int = 0) -> str | None:
     """The message of a result that is an error, out of its wrappers. None for a success."""
-    if text[:8].lstrip().startswith(("{", "[")) and len(text) < _MAX_WRAPPED_CHARACTERS and wrappers < _MAX_WRAPPERS:
+    first = text[:8].lstrip()[:1]
+    has_clue = first in "{[" and _WRAPPER_CLUE.search(text[: 160 if first == "{" else 40] + text[-30:])
+    if has_clue and len(text) < _MAX_WRAPPED_CHARACTERS and wrappers < _MAX_WRAPPERS:
         inner, says_error = _unwrapped(text)
         if inner is not None:
             return error_in(inner, is_flagged=is_flagged or says_error, wrappers=wrappers + 1)
@@ -51,8 +53,6 @@ def error_in(text: str, *, is_flagged: bool, wrappers: int = 0) -> str | None:
 
 def _unwrapped(text: str) -> tuple[str | None, bool]:
     """The text inside a result that is JSON, and whether that JSON says that the call failed."""
-    if not (_WRAPPER_CLUE.search(text, 0, 160) or _WRAPPER_CLUE.search(text, max(len(text) - 30, 0))):
-        return None, False
     try:
         data = json.loads(text)
     except (ValueError, RecursionError):
@@ -70,14 +70,6 @@ def _unwrapped(text: str) -> tuple[str | None, bool]:
         case {"content": [{"type": "text", "text": str(inner)}]}:
             return inner, False
     return None, False
-
-
-def says_no_such_tool(message: str) -> bool:
-    return _NO_SUCH_TOOL.search(message) is not None
-
-
-def is_worth_grouping(message: str) -> bool:
-    return _NO_FAULT_OF_THE_CALL.match(message) is None
 
 
 def with_values(message: str) -> str:

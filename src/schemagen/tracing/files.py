@@ -1,4 +1,4 @@
-"""The records in a log file, which is JSON or JSON Lines, and perhaps gzipped."""
+"""Go through files and folders of logs, record by record. A file is JSON or JSON Lines, and perhaps gzipped."""
 
 import gzip
 import io
@@ -6,7 +6,7 @@ import itertools
 import json
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, BinaryIO, cast
@@ -16,18 +16,47 @@ from pydantic_core import from_json
 from schemagen._util.limits import MAX_RECORD_CHARACTERS
 from schemagen._util.paths import shown_path
 from schemagen.project.errors import UsageError
+from schemagen.tracing.tally import Tally
+from schemagen.tracing.transcripts import transcripts_in
 
 Opener = Callable[[Path], AbstractContextManager[BinaryIO]]
 
+_LOG_NAME = re.compile(r".*\.(json|jsonl|ndjson|log)(\.\d+)?(\.gz)?", re.IGNORECASE)
+FORMATS = (
+    "schemagen reads JSON and JSON Lines, gzipped or not, with messages of Chat Completions, Responses, Anthropic, "
+    "Gemini, LangChain or pydantic-ai; Claude Code's logs; and OpenTelemetry GenAI or OpenInference spans as OTLP JSON."
+)
 _GZIP_MAGIC = b"\x1f\x8b"
 _SPACE = re.compile(r"\s*")
 _JSON_START = re.compile(r"[\s\[]*(?:{|$)")
 _BUFFER_BYTES = 2**20
 
 
-def records_in(path: Path, opener: Opener) -> Iterator[tuple[int, Any]]:
-    """Each record with its line. One that is no JSON, or was cut off, is None. Raises `UsageError`."""
-    file = shown_path(path)
+def read_logs(logs: Sequence[Path], tally: Tally, opener: Opener) -> int:
+    """Add the logs to a tally, and tell how many records were skipped. Raises `UsageError`."""
+    seen_calls: set[int] = set()
+    has_conversation: dict[Path, bool] = {}
+    skipped = 0
+    for log in logs:
+        inside = (path for path in log.rglob("*") if _LOG_NAME.fullmatch(path.name) and path.is_file())
+        paths = {path.resolve(): path for path in (sorted(inside) if log.is_dir() else [log])}
+        for real_path in [real_path for real_path in paths if real_path not in has_conversation]:
+            file, has_conversation[real_path] = shown_path(paths[real_path]), False
+            tally.conversations.latest = None
+            for line, record in _records_in(paths[real_path], file, opener):
+                transcripts = transcripts_in(record, seen_calls)
+                for number, transcript in enumerate(transcripts, start=1):
+                    tally.add(transcript, f"{file}:{line}" if len(transcripts) == 1 else f"{file}:{line}#{number}")
+                has_conversation[real_path] |= bool(transcripts)
+                skipped += not transcripts
+        if not any(map(has_conversation.get, paths)):
+            raise UsageError(f"{shown_path(log)}: no conversation was found in it. {FORMATS}")
+    tally.finish()
+    return skipped
+
+
+def _records_in(path: Path, file: str, opener: Opener) -> Iterator[tuple[int, Any]]:
+    """Each record with its line. One that is no JSON, or was cut off, is None."""
     try:
         with opener(path) as raw:
             stream = io.BufferedReader(cast(io.RawIOBase, raw), _BUFFER_BYTES)
@@ -55,15 +84,11 @@ def _records(text: io.TextIOBase, file: str) -> Iterator[tuple[int, Any]]:
         return
     yield from parsed
     del opening, parsed
-    for number, line in lines:
-        yield number, _parsed(line)
+    yield from ((number, _parsed(line)) for number, line in lines)
 
 
 def _lines(text: io.TextIOBase, file: str) -> Iterator[tuple[int, str]]:
-    for number in itertools.count(1):
-        line = text.readline(MAX_RECORD_CHARACTERS + 1)
-        if not line:
-            return
+    for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_CHARACTERS + 1), ""), start=1):
         if not _within_limit(line, file, number).isspace():
             yield number, line
 

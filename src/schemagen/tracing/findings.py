@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from schemagen._util.paths import shown_path
@@ -13,8 +13,8 @@ from schemagen.model.problems import span_in
 from schemagen.providers import tool_costs
 from schemagen.tracing.conversations import Group
 from schemagen.tracing.failures import with_values
-from schemagen.tracing.tally import OVERSIZED_CHARACTERS, Tally, ToolTally
-from schemagen.tracing.tools import own_prefixes, server_prefix
+from schemagen.tracing.tally import INVALID, OVERSIZED, OVERSIZED_CHARACTERS, RECURRING, Tally, ToolTally
+from schemagen.tracing.tools import Sets, own_prefixes, server_prefix
 
 MIN_CONVERSATIONS = 3
 _MAX_PLACES = 3
@@ -53,39 +53,44 @@ class _Tool(NamedTuple):
 
 
 class Analysis:
-    def __init__(self, tally: Tally, sets: Mapping[str, Sequence[ToolSpec]], *, provider: str, show_values: bool):
+    def __init__(self, tally: Tally, sets: Sets, *, provider: str, show_values: bool):
         self._logged = tally.logged.latest
         self._provider = provider
         self._show_values = show_values
         self._prefixes = own_prefixes(tally.tools.keys() | self._logged.keys(), sets)
-        self._todays = {spec.name: spec for specs in sets.values() for spec in specs}
-        self._tools: dict[ToolSpec | str, _Tool] = {
-            spec: _Tool(spec.name, spec, []) for specs in sets.values() for spec in specs
-        }
+        self.todays = {spec.name: spec for specs in sets.values() for spec in specs}
+        tools: dict[Any, _Tool] = {spec: _Tool(spec.name, spec, []) for specs in sets.values() for spec in specs}
         self.own_names: dict[str, str] = {}
         """By the name that the logs have for one of today's tools, its own."""
         for name, counted in tally.tools.items():
             if counted.likely and name.removesuffix(counted.likely.spec.name) in self._prefixes:
                 self.own_names[name] = counted.likely.spec.name
-            elif (
-                counted.likely and name not in self._logged
-            ):  # It was judged by the schema of a tool that proved to be another.
-                counted.forget_refusals()
-            key = counted.likely.spec if counted.likely and name in self.own_names else name
-            self._tools.setdefault(key, _Tool(name, None, [])).tallies.append(counted)
+                tools[counted.likely.spec].tallies.append(counted)
+                continue
+            tools[name] = _Tool(name, None, [counted])
+            if counted.likely and name not in self._logged:  # It was judged by a tool that proved to be another.
+                counted.successes, counted.refused_successes = counted.successes + counted.refused_successes, 0
+                counted.groups = {key: group for key, group in counted.groups.items() if key[0] != INVALID}
         for name in self._logged:
-            if not any(name.removeprefix(prefix) in self._todays for prefix in self._prefixes):
-                self._tools.setdefault(name, _Tool(name, None, []))
+            if not any(name.removeprefix(prefix) in self.todays for prefix in self._prefixes):
+                tools.setdefault(name, _Tool(name, None, []))
+        self._tools = list(tools.values())
 
     def rows(self) -> list[ToolRow]:
-        return sorted(map(self._row, self._tools.values()), key=lambda row: (-row.calls, row.name))
+        return sorted(map(self._row, self._tools), key=lambda row: (-row.calls, row.name))
 
     def findings(self) -> list[TraceFinding]:
-        known = [tool for tool in self._tools.values() if not self._is_unknown(tool)]
-        found = [self._unknown(tool) for tool in self._tools.values() if self._is_unknown(tool)]
-        found += self._recurring(known)
-        for tool in known:
-            found += [*self._invalid(tool), *self._oversized(tool)]
+        """An error is grouped across a server's tools, and shown at the tool that has it most."""
+        found = [self._unknown(tool) for tool in self._tools if self._is_unknown(tool)]
+        alike: dict[tuple[str, str | None, str | int], list[tuple[_Tool, Group]]] = defaultdict(list)
+        for number, tool in enumerate(tool for tool in self._tools if not self._is_unknown(tool)):
+            server = "" if tool.spec else server_prefix(tool.name)
+            for (kind, key), group in (item for one in tool.tallies for item in one.groups.items()):
+                alike[kind, key, server if kind == RECURRING else number].append((tool, group))
+        for (kind, key, _), pairs in alike.items():
+            finding = self._finding_of(kind, key, sorted(pairs, key=lambda pair: -len(pair[1].places)))
+            if kind != RECURRING or finding.conversations >= MIN_CONVERSATIONS:
+                found.append(finding)
         return sorted(found, key=lambda one: (-one.conversations, -one.count, one.tool, one.message))
 
     def _row(self, tool: _Tool) -> ToolRow:
@@ -97,7 +102,7 @@ class Analysis:
             *_place(tool.spec, None),
             calls=calls,
             errors=calls if self._is_unknown(tool) else errors,
-            invalid=sum(group.count for one in tool.tallies for group in one.refusals.values()),
+            invalid=sum(one.groups[key].count for one in tool.tallies for key in one.groups if key[0] == INVALID),
             result_tokens=sum(one.result_tokens for one in tool.tallies),
             definition_tokens=tool_costs([definition], self._provider)[0] if definition else None,
         )
@@ -107,7 +112,7 @@ class Analysis:
         if tool.spec or tool.name in self._logged or not tool.tallies or tool.tallies[0].successes:
             return False
         is_said_unknown = tool.tallies[0].is_said_unknown
-        if not self._todays:
+        if not self.todays:
             return is_said_unknown or bool(self._logged)
         prefix = server_prefix(tool.name)
         if prefix and prefix not in self._prefixes:
@@ -116,44 +121,24 @@ class Analysis:
         return is_said_unknown or bool(self._logged) or is_beside_ours
 
     def _unknown(self, tool: _Tool) -> TraceFinding:
-        advice = did_you_mean(tool.name.removeprefix(server_prefix(tool.name)), self._todays or self._logged)
-        return _finding("unknown-tool", tool, None, tool.tallies[0].calls, f"There is no such tool.{advice}")
+        advice = did_you_mean(tool.name.removeprefix(server_prefix(tool.name)), self.todays or self._logged)
+        return _finding("unknown-tool", tool, None, [tool.tallies[0].calls], f"There is no such tool.{advice}")
 
-    def _recurring(self, tools: Sequence[_Tool]) -> Iterator[TraceFinding]:
-        """One error is grouped across a server's tools, and shown at the tool that has it most."""
-        by_error: dict[tuple[str, str], list[tuple[_Tool, Group]]] = defaultdict(list)
-        for tool in tools:
-            server = "" if tool.spec else server_prefix(tool.name)
-            for one in tool.tallies:
-                for masked, group in one.errors.items():
-                    by_error[server, masked].append((tool, group))
-        for (_, masked), found in by_error.items():
-            (tool, own), *others = sorted(found, key=lambda pair: -len(pair[1].places))
-            group = _merged([own, *(group for _, group in others)])
-            if len(group.places) < MIN_CONVERSATIONS:
-                continue
-            parameter = _blamed_parameter(own, masked)
-            message = f'"{own.sample}"'
-            if names := sorted({other.name for other, _ in others} - {tool.name}):
-                message += f" Also in {clip(', '.join(names), 200)}."
-            yield _finding("recurring-error", tool, parameter, group, message + self._repair(tool, own, parameter))
-
-    def _invalid(self, tool: _Tool) -> Iterator[TraceFinding]:
-        for parameter in dict.fromkeys(key for one in tool.tallies for key in one.refusals):
-            group = _merged([one.refusals[parameter] for one in tool.tallies if parameter in one.refusals])
-            message = group.sample + self._repair(tool, group, parameter)
-            if tool.spec and parameter and not misfits(group.arguments, tool.spec.input_schema):
-                message += " Today's schema accepts that call."
-            yield _finding("invalid-arguments", tool, parameter, group, message)
-
-    def _oversized(self, tool: _Tool) -> Iterator[TraceFinding]:
-        if groups := [one.oversized for one in tool.tallies if one.oversized.count]:
+    def _finding_of(self, kind: str, key: str | None, pairs: Sequence[tuple[_Tool, Group]]) -> TraceFinding:
+        (tool, first), groups = pairs[0], [group for _, group in pairs]
+        if kind == OVERSIZED:
             largest = max(one.largest_result for one in tool.tallies)
-            message = (
-                f"Results pass {OVERSIZED_CHARACTERS:,} characters, and reach {largest:,}. "
-                'Return less, or set Toolset(max_result_size=..., overflow="truncate").'
-            )
-            yield _finding("oversized-result", tool, None, _merged(groups), message)
+            size = f"Results pass {OVERSIZED_CHARACTERS:,} characters, and reach {largest:,}."
+            remedy = 'Return less, or set Toolset(max_result_size=..., overflow="truncate").'
+            return _finding(kind, tool, None, groups, f"{size} {remedy}")
+        if kind == INVALID:
+            fits_today = tool.spec and key and not misfits(first.arguments, tool.spec.input_schema)
+            today = " Today's schema accepts that call." if fits_today else ""
+            return _finding(kind, tool, key, groups, first.sample + self._repair(tool, first, key) + today)
+        parameter = _blamed_parameter(first, key or "")
+        names = sorted({other.name for other, _ in pairs} - {tool.name})
+        also = f" Also in {clip(', '.join(names), 200)}." if names else ""
+        return _finding(kind, tool, parameter, groups, f'"{first.sample}"{also}{self._repair(tool, first, parameter)}')
 
     def _repair(self, tool: _Tool, group: Group, parameter: str | None) -> str:
         if parameter is None:
@@ -170,10 +155,10 @@ class Analysis:
         return text
 
 
-def _finding(kind: str, tool: _Tool, parameter: str | None, group: Group, message: str) -> TraceFinding:
-    where = list(dict.fromkeys(group.places.values()))[:_MAX_PLACES]
-    file, line = _place(tool.spec, parameter)
-    return TraceFinding(kind, tool.name, parameter, file, line, group.count, len(group.places), message, where)
+def _finding(kind: str, tool: _Tool, parameter: str | None, groups: Sequence[Group], message: str) -> TraceFinding:
+    places = {number: place for group in groups for number, place in group.places.items()}
+    calls, where = sum(group.count for group in groups), list(dict.fromkeys(places.values()))[:_MAX_PLACES]
+    return TraceFinding(kind, tool.name, parameter, *_place(tool.spec, parameter), calls, len(places), message, where)
 
 
 def _place(spec: ToolSpec | None, key: str | None) -> tuple[str | None, int | None]:
@@ -183,16 +168,6 @@ def _place(spec: ToolSpec | None, key: str | None) -> tuple[str | None, int | No
     name = next((parameter.name for parameter in spec.parameters if parameter.key == key), None)
     entry = next((entry.start for entry in spec.docstring.entries if name and entry.name == name), None)
     return shown_path(spec.places.file), span_in(spec, parameter=name, docstring_line=entry).line
-
-
-def _merged(groups: Sequence[Group]) -> Group:
-    merged = Group(groups[0].sample, arguments=groups[0].arguments)
-    for group in groups:
-        merged.count += group.count
-        merged.places |= group.places
-        merged.repairs += group.repairs
-        merged.changes |= group.changes
-    return merged
 
 
 def _blamed_parameter(group: Group, masked_message: str) -> str | None:

@@ -9,11 +9,12 @@ from schemagen._util.text import clip
 from schemagen.providers import estimate
 from schemagen.tracing.conversations import Conversation, Conversations, Group, LoggedCall
 from schemagen.tracing.events import UNIQUE_ID_CHARACTERS, Called, Offered, Ran, Returned, Said, Transcript, text_of
-from schemagen.tracing.failures import error_in, is_worth_grouping, says_no_such_tool, with_values, without_values
+from schemagen.tracing.failures import NO_FAULT_OF_THE_CALL, NO_SUCH_TOOL, error_in, with_values, without_values
 from schemagen.tracing.judging import Judge, Refusal
 from schemagen.tracing.tools import LoggedTools, Sets, likely_tool
 
 OVERSIZED_CHARACTERS = 40_000
+RECURRING, INVALID, OVERSIZED = "recurring-error", "invalid-arguments", "oversized-result"
 _MAX_NAME_CHARACTERS = 200
 _NO_OBJECT = Refusal(None, *["The arguments are not a JSON object."] * 2)
 
@@ -31,15 +32,9 @@ class ToolTally:
     refused_successes: int = 0
     result_tokens: int = 0
     is_said_unknown: bool = False
-    errors: dict[str, Group] = field(default_factory=lambda: defaultdict(Group))
-    refusals: dict[str | None, Group] = field(default_factory=lambda: defaultdict(Group))
-    oversized: Group = field(default_factory=Group)
+    groups: dict[tuple[str, str | None], Group] = field(default_factory=lambda: defaultdict(Group))
+    """By the kind of finding, and then by the masked error or the refused parameter."""
     largest_result: int = 0
-
-    def forget_refusals(self) -> None:
-        self.successes += self.refused_successes
-        self.refused_successes = 0
-        self.refusals.clear()
 
 
 class Tally:
@@ -101,7 +96,10 @@ class Tally:
                 return
 
     def _run(self, event: Ran, conversation: Conversation, place: str) -> None:
-        conversation, result = self._holder_of(event.result, conversation), event.result
+        result = event.result
+        holder = self.conversations.by_waiting_id.get(result.id) if result.id else None
+        if holder and not conversation.waiting and _waiting_call(result, holder):  # A trace may have several agents.
+            conversation = holder
         if _waiting_call(result, conversation) is None:  # A framework may give the call an id of its own.
             result = replace(result, id="")
         if _waiting_call(result, conversation) is None:
@@ -111,11 +109,6 @@ class Tally:
         self._answer(result, conversation)
         if self._keep_repairs:
             conversation.history.append(result)
-
-    def _holder_of(self, result: Returned, likely: Conversation) -> Conversation:
-        """A trace may hold the conversations of several agents."""
-        other = self.conversations.by_waiting_id.get(result.id) if result.id else None
-        return other if other and not likely.waiting and _waiting_call(result, other) else likely
 
     def _answer(self, event: Returned, conversation: Conversation) -> None:
         call = _waiting_call(event, conversation)
@@ -127,7 +120,7 @@ class Tally:
         tool = self.tools[call.event.name]
         tool.result_tokens += estimate(text)
         if len(text) > OVERSIZED_CHARACTERS:
-            tool.oversized.add(call)
+            tool.groups[OVERSIZED, None].add(call)
             tool.largest_result = max(tool.largest_result, len(text))
         error = error_in(text, is_flagged=event.is_error)
         if self._judge(call, error):
@@ -147,21 +140,20 @@ class Tally:
         refusal = self._refusal_of(call, has_failed=error is not None)
         if error is None and refusal is None:
             return True
-        arguments = call.arguments or {}
         tool.failures += error is not None
         tool.refused_successes += error is None
-        tool.is_said_unknown |= says_no_such_tool(error or "")
+        tool.is_said_unknown |= bool(NO_SUCH_TOOL.search(error or ""))
         if refusal:
-            call.group = tool.refusals[refusal.parameter]
+            call.group = tool.groups[INVALID, refusal.parameter]
             message, masked = refusal.message, refusal.masked
-        elif error and is_worth_grouping(error):
+        elif error and not NO_FAULT_OF_THE_CALL.match(error):
             message, masked = error, without_values(error, name, call.arguments)
-            call.group = tool.errors[masked]
+            call.group = tool.groups[RECURRING, masked]
         else:
             return False
         if not call.group.count:
             call.group.sample = with_values(message if self._show_values else masked)
-            call.group.arguments = arguments
+            call.group.arguments = call.arguments or {}
         call.group.add(call)
         return False
 

@@ -1,8 +1,9 @@
 """The tools that calls are judged by: today's, and those that the log says were offered."""
 
+import contextlib
 import json
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -12,7 +13,6 @@ from schemagen.readers.json_text import JsonError
 from schemagen.readers.json_tools import read_json_value
 from schemagen.tracing.judging import Judge
 
-_SERVER_PREFIX = re.compile(r".*(?:__|[.:/])")
 Sets = Mapping[str, Sequence[ToolSpec]]
 
 
@@ -22,33 +22,27 @@ class LoggedTools:
     def __init__(self) -> None:
         self.latest: dict[str, ToolSpec] = {}
         self._by_text: dict[str, list[Judge]] = {}
-        self._last_list: list[Any] | None = None
+        self._last_list: list[Any] = []
         self._last_judges: dict[str, Judge] = {}
 
     def read(self, definitions: list[Any]) -> dict[str, Judge]:
         if definitions != self._last_list:
             self._last_list = definitions
-            self._last_judges = {judge.spec.name: judge for one in definitions for judge in self._judges_of(one)}
+            judges = (judge for one in definitions if isinstance(one, dict) for judge in self._judges_of(one))
+            self._last_judges = {judge.spec.name: judge for judge in judges}
             self.latest |= {name: judge.spec for name, judge in self._last_judges.items()}
         return self._last_judges
 
-    def _judges_of(self, definition: Any) -> list[Judge]:
+    def _judges_of(self, definition: dict[str, Any]) -> list[Judge]:
         text = json.dumps(definition)
         if text not in self._by_text:
-            try:
-                places, policy = Places("", Span.at(1)), Policy(require=frozenset())
-                specs = read_json_value([_without_nulls(definition)], places=places, policy=policy)
-            except JsonError:
-                specs = []
-            self._by_text[text] = [Judge(spec) for spec in specs]
+            self._by_text[text] = []
+            with contextlib.suppress(JsonError):
+                # An SDK's object is often saved with every field that it has.
+                given = {key: value for key, value in definition.items() if value is not None}
+                specs = read_json_value([given], places=Places("", Span.at(1)), policy=Policy(require=frozenset()))
+                self._by_text[text] = [Judge(spec) for spec in specs]
         return self._by_text[text]
-
-
-def _without_nulls(definition: Any) -> Any:
-    """An SDK's object is often saved with every field that it has."""
-    if not isinstance(definition, dict):
-        return definition
-    return {key: value for key, value in definition.items() if value is not None}
 
 
 def likely_tool(logged_name: str, sets: Sets) -> ToolSpec | None:
@@ -63,10 +57,8 @@ def own_prefixes(logged_names: Collection[str], sets: Sets) -> set[str]:
     """The prefixes under which the logs show our sets. Another server may well have a tool or two of the same name."""
     prefixes = set()
     for set_name, specs in sets.items():
-        matches: dict[str, int] = defaultdict(int)
-        for name in logged_names:
-            if spec := likely_tool(name, {set_name: specs}):
-                matches[name.removesuffix(spec.name)] += 1
+        own = {set_name: specs}
+        matches = Counter(name.removesuffix(spec.name) for name in logged_names if (spec := likely_tool(name, own)))
         for prefix, matched in matches.items():
             has_most = matched * 2 >= sum(name.startswith(prefix) for name in logged_names)
             # One underscore is no proof: "force_cancel_order" is not our "cancel_order".
@@ -79,5 +71,4 @@ def own_prefixes(logged_names: Collection[str], sets: Sets) -> set[str]:
 
 def server_prefix(logged_name: str) -> str:
     """The part of a name that plainly names a server, such as "mcp__shop__"."""
-    match = _SERVER_PREFIX.match(logged_name)
-    return match[0] if match else ""
+    return match[0] if (match := re.match(r".*(?:__|[.:/])", logged_name)) else ""

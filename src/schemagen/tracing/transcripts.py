@@ -6,35 +6,27 @@ from schemagen.tracing.events import Event, Offered, Said, Transcript, text_of
 from schemagen.tracing.formats import MALFORMED, claude_code, events_of, spans
 
 _MAX_DEPTH = 12
-_SYSTEM_KEYS = frozenset({"system", "instructions"})
+_TEXT_KEYS = ("system", "instructions", "input")
 _SESSION_KEYS = ("conversation_id", "session_id", "sessionId", "thread_id")
-_GEMINI_SYSTEM_KEYS = frozenset({"systemInstruction", "system_instruction"})
 
 
-class TranscriptFinder:
-    def __init__(self) -> None:
-        self._claude_code = claude_code.Reader()
-
-    def find(self, record: Any) -> list[Transcript]:
-        try:
-            if isinstance(record, dict) and "resourceSpans" in record:
-                return list(spans.read(record))
-            if (
-                isinstance(record, dict)
-                and "sessionId" in record
-                and ("message" in record or record.get("type") == "progress")
-            ):
-                return self._claude_code.read(record)
-            found = _in_value(record, depth=0) if isinstance(record, dict | list) else []
-        except (*MALFORMED, RecursionError):
-            return []
-        if isinstance(record, dict) and len(found) == 1:
-            found[0].session = next((str(record[key]) for key in _SESSION_KEYS if key in record), "")
-        return [transcript for transcript in found if transcript.is_history or not _is_preamble(transcript)]
+def transcripts_in(record: Any, seen_calls: set[int]) -> list[Transcript]:
+    fields = record if isinstance(record, dict) else {}
+    try:
+        if "resourceSpans" in fields:
+            return list(spans.read(record))
+        if "sessionId" in fields and ("message" in fields or fields.get("type") == "progress"):
+            return claude_code.read(record, seen_calls)
+        found = _in_value(record, depth=0)
+    except (*MALFORMED, RecursionError):
+        return []
+    if len(found) == 1:
+        found[0].session = next((str(fields[key]) for key in _SESSION_KEYS if fields.get(key)), "")
+    return [transcript for transcript in found if transcript.is_history or not _is_preamble(transcript)]
 
 
-def _in_value(value: dict[str, Any] | list[Any], depth: int) -> list[Transcript]:
-    if depth > _MAX_DEPTH:
+def _in_value(value: Any, depth: int) -> list[Transcript]:
+    if depth > _MAX_DEPTH or not isinstance(value, dict | list):
         return []
     if isinstance(value, list):
         return _in_list(value, depth)
@@ -46,32 +38,22 @@ def _in_list(items: list[Any], depth: int) -> list[Transcript]:
     events: list[Event] = []
     inner: list[Transcript] = []
     for item in items:
-        if isinstance(item, dict):
-            own = events_of(item)
-            if own is not None:
-                events += own
-            elif not events:
-                inner += _in_object(item, depth + 1)
-        elif isinstance(item, list):
+        if isinstance(item, dict) and (own := events_of(item)) is not None:
+            events += own
+        elif isinstance(item, list) or not events:
             inner += _in_value(item, depth + 1)
     if any(transcript.is_history for transcript in inner):
         return inner
     if inner:  # Each message was in a wrapper of its own.
         events = [event for transcript in inner for event in transcript.events] + events
-    is_history = any(isinstance(event, Said) and event.role == "user" for event in events)
+    is_history = any(type(event) is Said and event.role == "user" for event in events)
     return [Transcript(events, is_history)] if events else []
 
 
 def _in_object(record: dict[str, Any], depth: int) -> list[Transcript]:
     """Join a request's tools, its history and the reply, in whatever order the record has them."""
-    found: list[Transcript] = []
-    for key, value in record.items():
-        if isinstance(value, dict | list):
-            found += _in_member(key, value, depth)
-        elif key in _SYSTEM_KEYS and isinstance(value, str):
-            found.append(Transcript([Said("system", value)]))
-        elif key == "input" and isinstance(value, str) and "model" in record:
-            found.append(Transcript([Said("user", value)], is_history=True))
+    keys = (key for key, value in record.items() if isinstance(value, dict | list) or key in _TEXT_KEYS)
+    found = [transcript for key in keys for transcript in _in_member(record, key, depth)]
     if len(found) < 2:
         return found
     histories = [transcript for transcript in found if transcript.is_history]
@@ -87,14 +69,17 @@ def _in_object(record: dict[str, Any], depth: int) -> list[Transcript]:
     return histories
 
 
-def _in_member(key: str, value: dict[str, Any] | list[Any], depth: int) -> list[Transcript]:
-    if key == "tools" and isinstance(value, list):
-        return [Transcript([Offered(value)])]
-    if key == "system" and isinstance(value, list):
-        return [Transcript([Said("system", text_of(value))])]
-    if key in _GEMINI_SYSTEM_KEYS and isinstance(value, dict):
-        value = value | {"role": "system"}
-    return _in_value(value, depth + 1)
+def _in_member(record: dict[str, Any], key: str, depth: int) -> list[Transcript]:
+    match key, record[key]:
+        case "tools", list(definitions):
+            return [Transcript([Offered(definitions)])]
+        case ("system", str() | list() as content) | ("instructions", str() as content):
+            return [Transcript([Said("system", text_of(content))])]
+        case "systemInstruction" | "system_instruction", dict(message):
+            return _in_value(message | {"role": "system"}, depth + 1)
+        case "input", str(text) if "model" in record:
+            return [Transcript([Said("user", text)], is_history=True)]
+    return _in_value(record[key], depth + 1)
 
 
 def _is_preamble(transcript: Transcript) -> bool:

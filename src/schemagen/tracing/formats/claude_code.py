@@ -2,29 +2,19 @@
 
 from typing import Any
 
-from schemagen.tracing.events import UNIQUE_ID_CHARACTERS, Called, Event, Transcript
-from schemagen.tracing.formats import MALFORMED, events_of
+from schemagen.tracing.events import UNIQUE_ID_CHARACTERS, Called, Transcript
+from schemagen.tracing.formats import events_of
 
 
-class Reader:
-    """A `progress` line repeats a subagent's calls, and a resumed session repeats its history, so ids are kept."""
-
-    def __init__(self) -> None:
-        self._seen_ids: set[int] = set()
-
-    def read(self, line: dict[str, Any]) -> list[Transcript]:
-        try:
-            holder = line["data"]["message"] if line.get("type") == "progress" else line
-            events = events_of(holder["message"])
-        except MALFORMED:
-            return []
-        new = [event for event in events or () if self._is_new(event, str(line["sessionId"]))]
-        return [Transcript(new, session=str(line["sessionId"]))] if new else []
-
-    def _is_new(self, event: Event, session: str) -> bool:
-        if not isinstance(event, Called):
-            return True
-        known = len(self._seen_ids)
-        scope = session if len(event.id) < UNIQUE_ID_CHARACTERS else ""
-        self._seen_ids.add(hash((scope, event.id, event.name, repr(event.arguments))))
-        return len(self._seen_ids) > known
+def read(line: dict[str, Any], seen_calls: set[int]) -> list[Transcript]:
+    """A `progress` line repeats a subagent's calls, and a resumed session its history, so those seen are left out."""
+    holder = line["data"]["message"] if line.get("type") == "progress" else line
+    session, events = str(line["sessionId"]), []
+    for event in events_of(holder["message"]) or ():
+        if isinstance(event, Called):
+            scope = session if len(event.id) < UNIQUE_ID_CHARACTERS else ""
+            if (mark := hash((scope, event.id, event.name, repr(event.arguments)))) in seen_calls:
+                continue
+            seen_calls.add(mark)
+        events.append(event)
+    return [Transcript(events, session=session)] if events else []
