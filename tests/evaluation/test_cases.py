@@ -294,3 +294,11 @@ def test_only_a_local_server_needs_no_key(project, server, monkeypatch, provider
         "",
         f"schemagen: error: there is no key: set {variable}, or give --base-url for a local server.\n",
     )
+
+
+def test_a_short_request_with_punctuation_is_quoted_too(project, server):
+    project.write("tools.py", TOOLS.replace("- A known number.", "- Parcel, please!"))
+    server.script["Parcel, please!"] = [ORDER]
+    cases = write_cases(project, {"request": "Parcel, please!", "tool": "get_order"})
+    report = project.run(*command(server), cases, "--output-format=json").json()
+    assert [case["quoted"] for case in report["cases"]] == [False, True]

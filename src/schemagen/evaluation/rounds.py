@@ -18,6 +18,7 @@ from schemagen.model import EXAMPLES, Passage, Schema, ToolSpec
 Answers = dict[str, frozenset[str]]
 """By tool, the text of each example that would give a case away."""
 _MIN_TELLING_WORDS = 3
+_PHRASE_ENDS = (r"[^\w\s'’]|\n", r'["“”\n]')  # A line or a quotation is a phrase too, with its punctuation.
 
 
 def plan_rounds(specs: Sequence[ToolSpec], cases: Sequence[Case]) -> list[tuple[Answers, list[int]]]:
@@ -42,7 +43,7 @@ class Wording:
     def __init__(self, definitions: list[Any]) -> None:
         text = "\n".join(texts_in(definitions))
         self._all = _spaced_words(text)
-        self._phrases = {_spaced_words(phrase) for phrase in re.split(r"[^\w\s'’]|\n", text)}
+        self._phrases = {_spaced_words(phrase) for end in _PHRASE_ENDS for phrase in re.split(end, text)}
 
     def quotes(self, case: Case) -> bool:
         """Whether what the user says stands here word for word.

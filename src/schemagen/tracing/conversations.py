@@ -127,9 +127,7 @@ def _steps(events: list[Event]) -> list[tuple[int, int]]:
     steps = []
     older = old = ""
     for position, event in enumerate(events):
-        if type(event) is Said:
-            if event.role != "user":
-                continue
+        if type(event) is Said and event.role == "user":
             step = event.text
         elif type(event) is Called:
             step = f"{event.id}{event.name}{event.arguments}".replace(" ", "")

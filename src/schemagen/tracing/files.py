@@ -61,7 +61,7 @@ def _records_in(path: Path, file: str, opener: Opener) -> Iterator[tuple[int, An
         with opener(path) as raw:
             stream = io.BufferedReader(cast(io.RawIOBase, raw), _BUFFER_BYTES)
             content = gzip.GzipFile(fileobj=stream) if stream.peek().startswith(_GZIP_MAGIC) else stream
-            with stream, io.TextIOWrapper(content, encoding="utf-8-sig", errors="replace") as text:
+            with stream, io.TextIOWrapper(content, encoding="utf-8-sig", errors="replace", newline="\n") as text:
                 yield from _records(text, file)
     except EOFError:
         yield 0, None

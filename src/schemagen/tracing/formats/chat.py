@@ -12,8 +12,7 @@ def read(message: dict[str, Any]) -> list[Event] | None:
     if role == "tool":
         call_id, name = message.get("tool_call_id") or "", message.get("name") or message.get("tool_name") or ""
         return [Returned(str(call_id), message.get("content"), False, str(name))]
-    calls = message.get("tool_calls")
-    if not calls:
+    if not (calls := message.get("tool_calls")):
         return [Said(_ROLES[role], text_of(message["content"]))]
     events: list[Event] = [Said("assistant", text_of(message["content"]))] if message.get("content") else []
     for call in calls:
