@@ -163,6 +163,11 @@ def test_a_change_reaches_back_through_aliases_in_other_files(project):
         ("try:\n    from base import LIMIT\nexcept ImportError:\n    LIMIT = None", "int = LIMIT", f"LIMIT {REBOUND}"),
         ("from base import *\nif os.name:\n    LIMIT = 2", "int = LIMIT", f"LIMIT {REBOUND}"),
         ("if sys.version_info >= (3, 8):\n    Kind = int\nelse:\n    Kind = str", "Kind", f"Kind {REBOUND}"),
+        (
+            "from pydantic import conlist",
+            "conlist(int)",
+            "pydantic.conlist is not among the names of its package that are read from source",
+        ),
         ("LEAST, MOST = 1, 2", "int = MOST", "MOST is computed"),
         (
             "Kind = enum.Enum('Kind', 'A B')",

@@ -78,8 +78,8 @@ _NAMES = {
         ),
         functions=(
             "AfterValidator AliasChoices AliasPath BeforeValidator ConfigDict Discriminator Field Strict "
-            "StringConstraints Tag WithJsonSchema WrapValidator conbytes condate condecimal confloat confrozenset "
-            "conint conlist conset constr UrlConstraints"
+            "StringConstraints Tag WithJsonSchema WrapValidator conbytes condate condecimal confloat "
+            "conint constr UrlConstraints"
         ),
     ),
     "pydantic.alias_generators": _Names(values="to_camel to_pascal to_snake"),

@@ -2,7 +2,7 @@
 
 import ast
 
-from schemagen.source.discovery.candidates import scope_with
+from schemagen.source.discovery.values import scope_with
 from schemagen.source.effects.callees import Callee, Slot, receivers
 from schemagen.source.names.choosing import doubt_of
 from schemagen.source.names.resolver import Resolver

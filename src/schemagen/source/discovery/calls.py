@@ -7,7 +7,6 @@ from dataclasses import replace
 from schemagen.frameworks import Option, all_frameworks
 from schemagen.frameworks._unnamed import CUSTOM
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
-from schemagen.source.discovery.candidates import Candidate
 from schemagen.source.discovery.classes import ToolClasses
 from schemagen.source.discovery.known_names import class_name, read_mount, server_of, servers_passed
 from schemagen.source.discovery.listings import DerivedSets, Listings
@@ -16,7 +15,7 @@ from schemagen.source.discovery.lookalikes import Lookalikes, is_tool_maker
 from schemagen.source.discovery.notes import Notes
 from schemagen.source.discovery.project_decorators import ProjectDecorators
 from schemagen.source.discovery.registrars import FoundRegistrar, RegistrarFinder
-from schemagen.source.discovery.values import ValueFinder, functions_at, functions_in
+from schemagen.source.discovery.values import Candidate, ValueFinder, functions_at, functions_in
 from schemagen.source.scoping.scopes import Class, Definition, Function
 from schemagen.source.summary import Handover, Removal
 from schemagen.source.tools.registrations import ADAPTED, SPREAD, Registration, ScopedExpr, location_of, written_entries

@@ -9,11 +9,10 @@ from schemagen._util.text import name_words
 from schemagen.frameworks import Framework, Option, Toolkit
 from schemagen.frameworks._unnamed import BY_HAND, CUSTOM
 from schemagen.source.discovery.attributes import NewInstance, base_constructor_call
-from schemagen.source.discovery.candidates import Candidate
 from schemagen.source.discovery.known_names import class_name, known_name
 from schemagen.source.discovery.literals import Literals
 from schemagen.source.discovery.notes import Notes
-from schemagen.source.discovery.values import ValueFinder, functions_in
+from schemagen.source.discovery.values import Candidate, ValueFinder, functions_in
 from schemagen.source.names.resolver import Resolver
 from schemagen.source.scoping.scopes import Argument, Class, External, Function, Scope, Symbol, has_decorator
 from schemagen.source.tools.registrations import Registration, ScopedExpr, constant_at, location_of, written_entries

@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from schemagen.frameworks import Framework, Option, all_frameworks
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
-from schemagen.source.discovery.candidates import Candidate
 from schemagen.source.discovery.classes import ToolClasses, ancestry_of
 from schemagen.source.discovery.known_names import known_callee
 from schemagen.source.discovery.notes import Notes
 from schemagen.source.discovery.registrars import FoundRegistrar, RegistrarFinder
-from schemagen.source.discovery.values import ValueFinder, functions_at, functions_in
+from schemagen.source.discovery.values import Candidate, ValueFinder, functions_at, functions_in
 from schemagen.source.names.resolver import Resolver
 from schemagen.source.scoping.scopes import Argument, Assignment, Doubt, Instance, Module
 from schemagen.source.summary import CollectionSummary, Derivation, Handover, Location, Server

@@ -7,9 +7,8 @@ from dataclasses import replace
 from schemagen.frameworks import Framework, Option
 from schemagen.frameworks._unnamed import BY_HAND
 from schemagen.source.discovery.attributes import NewInstance
-from schemagen.source.discovery.candidates import Candidate
 from schemagen.source.discovery.notes import Notes
-from schemagen.source.discovery.values import ValueFinder
+from schemagen.source.discovery.values import Candidate, ValueFinder
 from schemagen.source.scoping.scopes import Class, Definition, Instance
 from schemagen.source.tools.registrations import SPREAD, Registration, ScopedExpr, location_of, written_entries
 from schemagen.source.values.evaluation import shown

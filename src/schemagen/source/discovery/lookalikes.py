@@ -4,10 +4,9 @@ import ast
 import re
 
 from schemagen._util.text import name_words
-from schemagen.source.discovery.candidates import Candidate
 from schemagen.source.discovery.known_names import class_name, known_name
 from schemagen.source.discovery.notes import Notes
-from schemagen.source.discovery.values import ValueFinder
+from schemagen.source.discovery.values import Candidate, ValueFinder
 from schemagen.source.layout import import_root
 from schemagen.source.scoping.scopes import Argument, Class, Definition, External, Function, Symbol
 from schemagen.source.tools.registrations import ScopedExpr, written_entries

@@ -6,10 +6,9 @@ from dataclasses import replace
 
 from schemagen.frameworks import Option
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
-from schemagen.source.discovery.candidates import Candidate
 from schemagen.source.discovery.known_names import wrapped_by
 from schemagen.source.discovery.registrars import FoundRegistrar
-from schemagen.source.discovery.values import ValueFinder
+from schemagen.source.discovery.values import Candidate, ValueFinder
 from schemagen.source.modules import SourceModule
 from schemagen.source.scoping.scopes import Argument, Class, Definition, Function
 from schemagen.source.summary import FileSummary, Location, Site, Unfollowed

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from schemagen.frameworks import Option
 from schemagen.frameworks._unnamed import CUSTOM
-from schemagen.source.discovery.candidates import Candidate
 from schemagen.source.discovery.known_names import wrapped_by
 from schemagen.source.discovery.registrars import FoundRegistrar, RegistrarFinder
-from schemagen.source.discovery.values import ValueFinder
+from schemagen.source.discovery.values import Candidate, ValueFinder
 from schemagen.source.effects.callees import Callee, Slot, callees_of, receivers
 from schemagen.source.scoping.scopes import Argument, Function, Scope
 from schemagen.source.summary import Location

@@ -4,12 +4,11 @@ import ast
 from collections.abc import Collection, Sequence
 
 from schemagen.source.discovery.calls import CallReader
-from schemagen.source.discovery.candidates import Candidate, scope_with_unknown
 from schemagen.source.discovery.classes import ToolkitReader, ancestry_of
 from schemagen.source.discovery.hints import promising_lines
 from schemagen.source.discovery.listings import may_be_derived_set
 from schemagen.source.discovery.notes import Notes
-from schemagen.source.discovery.values import ValueFinder
+from schemagen.source.discovery.values import Candidate, ValueFinder, scope_with_unknown
 from schemagen.source.modules import SourceModule
 from schemagen.source.names.resolver import Resolver
 from schemagen.source.scoping.cursors import touches

@@ -1,15 +1,16 @@
 """What an expression may stand for, through variables, branches, loops, lists and the project's own factories."""
 
 import ast
-from collections.abc import Iterator
+import copy
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
-from schemagen.source.discovery.candidates import Candidate, scope_with, scope_with_unknown
 from schemagen.source.discovery.known_names import is_library_name, known_name, wrapped_by
 from schemagen.source.effects.callees import callees_of, returned_values
 from schemagen.source.names.choosing import is_unconditional, runs_before
 from schemagen.source.names.resolver import Resolver
-from schemagen.source.scoping.scopes import Argument, Assignment, Class, Doubt, Function, LoopVariable, Scope
+from schemagen.source.scoping.scopes import Argument, Assignment, Class, Doubt, Function, LoopVariable, Opaque, Scope
 from schemagen.source.tools.registrations import Registration, ScopedExpr, written_entries
 from schemagen.source.values.evaluator import Evaluator
 from schemagen.syntax import dotted_name
@@ -18,6 +19,47 @@ MAX_DEPTH = 24
 MAX_STEPS = 50_000
 """For one file. Lists that are each made of the one before twice would otherwise take for ever."""
 _COPYING_CALLS = ("builtins.list", "builtins.tuple", "builtins.sorted", "builtins.set", "builtins.frozenset")
+
+
+class Candidate(NamedTuple):
+    """An expression that something may stand for, and what was passed on the way to it."""
+
+    node: ast.expr
+    scope: Scope
+    is_conditional: bool = False
+    variables: tuple[ScopedExpr, ...] = ()
+    blamed: ScopedExpr | None = None
+    """The expression to name if this leads to no tool, where that is not `node` itself."""
+    is_unopened: bool = False
+    """Whether it is not an item, but a collection whose items are not known."""
+    depth: int = 0
+
+    @property
+    def written(self) -> ScopedExpr:
+        return ScopedExpr(self.node, self.scope)
+
+    def at(self, node: ast.expr, scope: Scope | None = None) -> "Candidate":
+        """One step on, to an expression that is as good to name in a message."""
+        return self._replace(node=node, scope=scope or self.scope, is_unopened=False, depth=self.depth + 1)
+
+    def inside(self, node: ast.expr, scope: Scope | None = None) -> "Candidate":
+        """One step on, to a part of what a message should name."""
+        return self.at(node, scope)._replace(blamed=self.blamed or self.written)
+
+    def as_conditional(self) -> "Candidate":
+        return self._replace(is_conditional=True)
+
+
+def scope_with(values: Mapping[str, ScopedExpr], outer: Scope) -> Scope:
+    """A scope in which these names stand for these expressions."""
+    # The evaluator remembers a variable's value by its node, and one node may be bound in several ways.
+    return outer.with_names({name: Assignment(name, copy.copy(node), scope) for name, (node, scope) in values.items()})
+
+
+def scope_with_unknown(target: ast.expr, outer: Scope) -> Scope:
+    """A scope in which the variables of a loop are known to be unknown."""
+    names = [node.id for node in ast.walk(target) if isinstance(node, ast.Name)]
+    return outer.with_names({name: Opaque(f"{name} is computed") for name in names})
 
 
 class ValueFinder:

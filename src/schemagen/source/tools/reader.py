@@ -1,23 +1,31 @@
 """A registration found in source to a `ToolSpec`."""
 
 import ast
+import enum
 import inspect
+import re
+import sys
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import is_dataclass, replace
+from types import NoneType
 from typing import Any
 
 from schemagen.annotations.forms import expand_alias
+from schemagen.annotations.names import Namespace
+from schemagen.annotations.pydantic_objects import is_field_info, is_model_class
 from schemagen.frameworks import Option
+from schemagen.frameworks._unnamed import CUSTOM
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
 from schemagen.model import Places, Span, Unresolved
 from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy
+from schemagen.readers.injection import is_injected, markers_of
 from schemagen.readers.live_source import class_places
 from schemagen.readers.reading import Reading
 from schemagen.readers.spec import read_declaration
 from schemagen.source.names.choosing import doubt_of
 from schemagen.source.names.environment import STATIC
 from schemagen.source.names.resolver import Resolver
-from schemagen.source.scoping.scopes import Class, Doubt, Function, Symbol
+from schemagen.source.scoping.scopes import Class, Doubt, Function, Scope, Symbol
 from schemagen.source.tools.alterations import (
     DEFINING_ATTRIBUTES,
     FunctionChange,
@@ -29,9 +37,13 @@ from schemagen.source.tools.alterations import (
 from schemagen.source.tools.options import Settings, read_settings
 from schemagen.source.tools.origins import origin_of_registration
 from schemagen.source.tools.registrations import SPREAD, Registration
-from schemagen.source.tools.signatures import NO_NAMES, read_parameters
+from schemagen.source.values.classes import known_or_opaque
 from schemagen.source.values.evaluator import Evaluator
-from schemagen.syntax import FunctionNode, dotted_name, places_of, span_of
+from schemagen.syntax import FunctionNode, dotted_name, parameter_defaults, places_of, span_of
+
+_NO_NAMES = Namespace({})
+"""The evaluator leaves no text in a type, so there is nothing to look up."""
+_CONTEXT = re.compile(r"(?:ctx|[cC]ontext)\Z")
 
 
 class SourceReader:
@@ -52,7 +64,7 @@ class SourceReader:
         settings = read_settings(self._evaluator, registration, policy, overrides_set=overrides_set)
         if settings.is_overridable or self._is_reached_through_changed_variable(registration):
             registration = replace(registration, is_conditional=True)  # It can be checked, but not exported.
-        parameters = read_parameters(self._evaluator, registration, settings)
+        parameters = _read_parameters(self._evaluator, registration, settings)
         reading = self._read(registration, settings, parameters)
         origin = origin_of_registration(reading.brief_spec, registration, settings, parameters, self._origin_resolver)
         name_unread = origin.name_unread or _has_unread_name(registration, settings)
@@ -103,7 +115,7 @@ class SourceReader:
         if function is None or function.node.returns is None:
             return EMPTY, ()
         annotation, gaps = self._output_evaluator.read(function.node.returns, function.scope, as_type=True)
-        return expand_alias(annotation, NO_NAMES), gaps
+        return expand_alias(annotation, _NO_NAMES), gaps
 
     def _with_docstring(self, declaration: Declaration, function: Function) -> Declaration:
         """Add the function's docstring, or that of the method which it overrides."""
@@ -206,3 +218,67 @@ def _perhaps_supplied(parameter: DeclaredParameter, gap: Unresolved) -> Declared
     if parameter.annotation is not EMPTY or parameter.kind is inspect.Parameter.VAR_KEYWORD:
         return parameter
     return parameter._replace(annotation=Any, unresolved=(gap,), type_unread=True)
+
+
+def _read_parameters(evaluator: Evaluator, registration: Registration, settings: Settings) -> list[DeclaredParameter]:
+    """The parameters of a tool's function, without a method's first. A tool that has no function has none."""
+    function = registration.function
+    if function is None:
+        return []
+    written = list(_kinds_of(function.node.args).items())
+    if registration.is_method and written and written[0][0] is not function.node.args.vararg:
+        del written[0]
+    defaults = parameter_defaults(function.node.args)
+    parameters = []
+    for position, (node, kind) in enumerate(written):
+        declared = _declare(evaluator, node, kind, defaults.get(node), function.scope, settings)
+        if registration.framework is CUSTOM and _is_context(declared):
+            declared = declared._replace(annotation=Any, unresolved=(), type_unread=False, injected=True)
+        if position < registration.bound_count or declared.name in registration.bound_names:
+            declared = declared._replace(bound=True, injected=False)
+        parameters.append(declared)
+    return parameters
+
+
+def _declare(
+    evaluator: Evaluator, node: ast.arg, kind: Any, written_default: ast.expr | None, scope: Scope, settings: Settings
+) -> DeclaredParameter:
+    if node.arg in settings.hidden:  # Its type does not matter, and may be a whole agent's class.
+        return DeclaredParameter(node.arg, kind, annotation=Any, default=EMPTY, injected=True)
+    annotation, type_gaps = evaluator.read(node.annotation, scope, as_type=True) if node.annotation else (EMPTY, ())
+    annotation = expand_alias(annotation, _NO_NAMES)
+    default, default_gaps = evaluator.read(written_default, scope) if written_default else (EMPTY, ())
+    return DeclaredParameter(
+        node.arg,
+        kind,
+        annotation=annotation,
+        default=known_or_opaque(default),
+        unresolved=(*type_gaps, *default_gaps),
+        type_unread=bool(type_gaps or (default_gaps and is_field_info(default))),
+        injected=is_injected(annotation, default, settings.policy.injected_types),
+    )
+
+
+def _is_context(parameter: DeclaredParameter) -> bool:
+    """Whether a parameter goes by the name that frameworks give their context, and has no type that JSON could fill."""
+    classes = [part for part in markers_of(parameter.annotation) if isinstance(part, type) and part is not NoneType]
+    if not any(_CONTEXT.search(name) for name in (parameter.name, *(cls.__name__ for cls in classes))):
+        return False
+    return bool(classes) and not any(map(_holds_data, classes))
+
+
+def _holds_data(cls: type) -> bool:
+    is_record = is_model_class(cls) or is_dataclass(cls) or issubclass(cls, dict | tuple | enum.Enum)
+    return is_record or (cls is not EMPTY and cls.__module__.partition(".")[0] in sys.stdlib_module_names)
+
+
+def _kinds_of(arguments: ast.arguments) -> dict[ast.arg, Any]:
+    """The parameters in the order that they are written, each with its kind."""
+    groups: list[tuple[Sequence[ast.arg | None], Any]] = [
+        (arguments.posonlyargs, inspect.Parameter.POSITIONAL_ONLY),
+        (arguments.args, inspect.Parameter.POSITIONAL_OR_KEYWORD),
+        ([arguments.vararg], inspect.Parameter.VAR_POSITIONAL),
+        (arguments.kwonlyargs, inspect.Parameter.KEYWORD_ONLY),
+        ([arguments.kwarg], inspect.Parameter.VAR_KEYWORD),
+    ]
+    return {node: kind for nodes, kind in groups for node in nodes if node}

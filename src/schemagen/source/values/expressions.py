@@ -33,7 +33,6 @@ from schemagen.source.values.evaluation import Evaluation
 _DISPLAYS: dict[type, type] = {ast.List: list, ast.Tuple: tuple, ast.Set: set}
 _FIELDS = ("dataclasses.field", "pydantic.Field")
 _VALIDATORS = ("pydantic.AfterValidator", "pydantic.BeforeValidator", "pydantic.WrapValidator")
-_CONSTRAINED_COLLECTIONS = ("pydantic.conlist", "pydantic.conset", "pydantic.confrozenset")
 _TYPE_MAKERS = ("typing.NewType", "typing.TypeVar", "typing.TypeAliasType")
 _SCHEMA_METHODS = ("model_json_schema", "schema")
 _VALUE_MODULES = ("builtins", "decimal", "textwrap", "inspect")
@@ -131,7 +130,7 @@ def evaluate_subscript(evaluator: Evaluation, node: ast.Subscript, scope: Scope)
         arguments = _annotated_arguments(evaluator, nodes, scope)
         _require_small(arguments[:1])
     else:
-        values = _sequence(evaluator, nodes, scope, partial(_type_argument, evaluator))
+        values = _sequence(evaluator, nodes, scope, evaluator.value)
         arguments = evaluator.as_type(values, node, scope)
         _require_small(arguments)
     return base[tuple(arguments) if isinstance(node.slice, ast.Tuple) else arguments[0]]
@@ -143,13 +142,6 @@ def _annotated_arguments(evaluator: Evaluation, nodes: list[ast.expr], scope: Sc
     if any(is_model_class(item) for item in metadata):
         raise NotConstantError("has a model as metadata")
     return [inner, *metadata]
-
-
-def _type_argument(evaluator: Evaluation, node: ast.expr, scope: Scope) -> Any:
-    """One argument of a generic type. An unknown type in a list, as `Callable` takes, costs only itself."""
-    if isinstance(node, ast.List):
-        return _sequence(evaluator, node.elts, scope, evaluator.value)
-    return evaluator.value(node, scope)
 
 
 def _require_small(arguments: list[Any]) -> None:
@@ -187,8 +179,6 @@ def evaluate_call(evaluator: Evaluation, node: ast.Call, scope: Scope) -> Any:
         return _made_type(evaluator, function, node, scope)
     if is_library_value(function, *_VALIDATORS):
         return _validator(evaluator, function, node, scope)
-    if is_library_value(function, *_CONSTRAINED_COLLECTIONS):
-        return _constrained_collection(evaluator, function, node, scope)
     return _plain_call(evaluator, function, callee, _arguments(evaluator, node, scope))
 
 
@@ -263,13 +253,6 @@ def _validator(evaluator: Evaluation, function: Any, node: ast.Call, scope: Scop
     input_types = [evaluator.annotation(item, scope) for item in [*by_keyword, *node.args[1:]]]
     is_wrap = is_library_value(function, "pydantic.WrapValidator")
     return function((lambda _value, _handler: projects_own_code()) if is_wrap else projects_own_code, *input_types)
-
-
-def _constrained_collection(evaluator: Evaluation, function: Any, node: ast.Call, scope: Scope) -> Any:
-    positional, keywords = _arguments(evaluator, node, scope)
-    if "item_type" in keywords:
-        positional.insert(0, keywords.pop("item_type"))
-    return function(evaluator.as_type(positional[0], node, scope), *positional[1:], **keywords)
 
 
 def _made_type(evaluator: Evaluation, function: Any, node: ast.Call, scope: Scope) -> Any:
