@@ -12,15 +12,12 @@ def _read_schema(inputs: Any) -> Any:
     """Make one schema of `inputs`, which has one for each parameter. There, `nullable` means optional."""
     if not isinstance(inputs, dict) or not all(isinstance(schema, dict) for schema in inputs.values()):
         return None
-    return {
-        "type": "object",
-        "properties": {name: _without_own_type(schema) for name, schema in inputs.items()},
-        "required": [name for name, schema in inputs.items() if not schema.get("nullable")],
+    properties = {
+        name: {key: value for key, value in schema.items() if key != "type" or value not in _TYPES_OUTSIDE_JSON}
+        for name, schema in inputs.items()
     }
-
-
-def _without_own_type(schema: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in schema.items() if key != "type" or value not in _TYPES_OUTSIDE_JSON}
+    required = [name for name, schema in inputs.items() if not schema.get("nullable")]
+    return {"type": "object", "properties": properties, "required": required}
 
 
 def _read_object(thing: Any) -> ToolObject:

@@ -5,7 +5,7 @@ import gc
 import inspect
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from schemagen.annotations.pydantic_objects import is_model_class
@@ -87,18 +87,20 @@ def servers_beside(function: Any) -> list[str]:
     return [name for name, value in variables if _framework_of(type(value)) and _holds(value, function)]
 
 
-def _framework_of(kind: type) -> Framework | None:
+def _find_framework(kind: type) -> Framework | None:
     return next(filter(None, (framework_at(str(cls.__module__)) for cls in type.mro(kind))), None)
+
+
+_framework_of: Callable[[type], Framework | None] = lru_cache(maxsize=10_000)(_find_framework)
 
 
 def _holds(server: Any, function: Any) -> bool:
     """Whether a function's tool is within a server, perhaps by way of its providers and the servers that it mounts."""
-    framework_of: Callable[[type], Framework | None] = cache(_framework_of)
-    framework = framework_of(type(server))
+    framework = _framework_of(type(server))
     pending, seen = [server], set()
     while pending:
         for part in gc.get_referents(pending.pop()):
-            is_own = framework_of(type(part)) is framework
+            is_own = _framework_of(type(part)) is framework
             if id(part) not in seen and (is_own or type(part) in (dict, list, tuple)):
                 if is_own and unwrap(part).function is function:
                     return True
