@@ -39,9 +39,6 @@ def found(text):
         '<parameters>\n  <parameter name="number" type="integer">On the receipt.</parameter>\n'
         "  <parameter name='note'>\n    For the courier.\n  </parameter>\n</parameters>",
         "<params>\n<number>On the receipt.</number>\n<note>For the courier.</note>\n</params>",
-        "<parameters>\n<parameter>\n<name>number</name>\n<type>int</type>\n<description>On the receipt.</description>\n"
-        "</parameter>\n<parameter><name>note</name><description>For the courier.</description></parameter>\n"
-        "</parameters>",
         '<param name="number">On the receipt.</param>\n<param name="note">For the courier.</param>',
         "<instructions>\nArgs:\n    number: On the receipt.\n    note: For the courier.",
     ],

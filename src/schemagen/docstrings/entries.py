@@ -65,7 +65,7 @@ def read_entries(lines: Sequence[str], section: Section, parameters: Mapping[str
     if section.markup == Markup.FIELD:
         return list(_field_entries(lines, section, parameters))
     tag = read_tag(lines[section.start].lstrip()) if section.markup == Markup.TAG else None
-    if tag and _is_one_entry(tag, lines[section.body : section.end]):
+    if tag and "name=" in tag.attributes:  # The section is itself an entry, and not a list of them.
         return list(tagged_entries({index: lines[index] for index in range(section.start, section.end)}, parameters))
 
     body = _body_lines(lines, section, tag)
@@ -86,11 +86,6 @@ def read_entries(lines: Sequence[str], section: Section, parameters: Mapping[str
 def lines_of(entries: Iterable[Entry]) -> set[int]:
     """The indexes of the lines that these entries fill."""
     return {index for entry in entries for index in range(entry.start, entry.end)}
-
-
-def _is_one_entry(tag: Tag, later_lines: Sequence[str]) -> bool:
-    """Whether a tagged section is itself an entry, as `<param name="x">` is, and not a list of them."""
-    return "name=" in tag.attributes or (not tag.name.endswith("s") and "<name>" in "".join([tag.rest, *later_lines]))
 
 
 def _body_lines(lines: Sequence[str], section: Section, tag: Tag | None) -> dict[int, str]:

@@ -59,18 +59,15 @@ def lists_only_parameters(table: Table, parameters: Collection[str]) -> bool:
 
 def table_entries(table: Table, parameters: Mapping[str, object]) -> Iterator[Entry]:
     """An entry for each row. A table that names no parameter is about something else, and has none."""
-    columns = range(min(len(table.header), 2))  # The names stand first, or second after a column of numbers.
-    with_names = [column for column in columns if any(_names_parameters(row[column], parameters) for row in table.rows)]
-    if not with_names:
+    if not any(_names_parameters(row[0], parameters) for row in table.rows):
         return
-    name_column = with_names[0]
     labels = [heading.strip("*_` ") for heading in table.header]
-    text_column = next((at for at, heading in enumerate(table.header) if at > name_column and _is_text(heading)), None)
+    text_column = next((at for at, heading in enumerate(table.header) if at > 0 and _is_text(heading)), None)
     for line, row in enumerate(table.rows, table.first_row):
         text = "" if text_column is None else row[text_column]
         cells = enumerate(zip_longest(labels, row, fillvalue=""))
-        remarks = [labelled for column, labelled in cells if column not in (name_column, text_column)]
-        names, bracketed = _read_name_cell(row[name_column])
+        remarks = [labelled for column, labelled in cells if column not in (0, text_column)]
+        names, bracketed = _read_name_cell(row[0])
         remarks.append(("type", bracketed))
         for name in names:
             own_text = describe(declared_name(name, parameters) or name, text, remarks, parameters)

@@ -7,12 +7,11 @@ from typing import NamedTuple
 from schemagen.docstrings.entry_parts import describe
 from schemagen.docstrings.lines import dedented
 from schemagen.docstrings.vocabulary import role_of_title
-from schemagen.model import ARGS, SUMMARY, Entry
+from schemagen.model import ARGS, Entry
 
 _OPENING_TAG = r"<(?P<name>[^\W\d][\w-]{0,60})(?P<attributes>(?: [^<>]{0,500})?)>"
 _CLOSING_TAG = r"</([\w-]{1,61})>"
 _ATTRIBUTE = r"""([\w-]+) ?= ?("[^"]*"|'[^']*')"""
-_CHILD = r"(?s)<([\w-]{1,61})>([^<]*)</\1>"
 
 
 class Tag(NamedTuple):
@@ -71,27 +70,11 @@ def _entry_tag(text: str, parameters: Mapping[str, object]) -> Tag | None:
 
 
 def _read_element(tag: Tag, content: str, span: range, parameters: Mapping[str, object]) -> Entry | None:
-    """An element's name and other facts may be its attributes or its children."""
-    facts = [(key, quoted[1:-1]) for key, quoted in re.findall(_ATTRIBUTE, tag.attributes)]
-    text_around_children = re.sub(_CHILD, "", content).strip()
-    if text_around_children and "<name>" not in content:
-        texts = [content.strip()]  # Tags inside a sentence, such as <code>, are part of it.
-    else:
-        texts = [text_around_children]
-        facts += [(key, " ".join(value.split())) for key, value in re.findall(_CHILD, content)]
-    if flags := re.sub(_ATTRIBUTE, "", tag.attributes).strip():
-        facts.append(("", flags))
-
-    name = tag.name if tag.name in parameters else None
-    remarks = []
-    for label, value in facts:
-        if label == "name" and name in (None, tag.name):
-            name = value
-        elif role_of_title(label) == SUMMARY:
-            texts.append(value)
-        else:
-            remarks.append((label, value))
+    """An element's entry. Its attributes, other than the name, follow the text as remarks."""
+    attributes = [(key, quoted[1:-1]) for key, quoted in re.findall(_ATTRIBUTE, tag.attributes)]
+    name = dict(attributes).get("name", tag.name if tag.name in parameters else None)
     if name is None:
         return None
-    text = "\n".join(filter(None, texts))
-    return Entry(name, describe(name, text, remarks, parameters), span.start, span.stop)
+    flags = re.sub(_ATTRIBUTE, "", tag.attributes).strip()
+    remarks = [pair for pair in (*attributes, ("", flags)) if pair != ("name", name)]
+    return Entry(name, describe(name, content.strip(), remarks, parameters), span.start, span.stop)
