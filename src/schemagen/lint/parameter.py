@@ -77,12 +77,7 @@ class ToolParameter:
         entry, lines = self.entry, self.tool.docstring.lines
         if not words or entry is None:
             return None
-        for index in range(entry.start, entry.end):
-            if words in lines[index]:
-                return index
-        if words in " ".join(entry.text.split()):  # They are wrapped over two lines.
-            return entry.start
-        return None
+        return next((index for index in range(entry.start, entry.end) if words in lines[index]), None)
 
 
 def as_schema(node: Any) -> Schema:

@@ -45,20 +45,10 @@ _BOOLEANS = {
     **dict.fromkeys(("true", "yes", "on", "enabled"), True),
     **dict.fromkeys(("false", "no", "off", "disabled"), False),
 }
-_NULLS = ("none", "null")
-# Two words of one row are surely two values, and neither explains the other.
-_ALTERNATIVES = (
-    {"csv", "html", "json", "markdown", "pdf", "png", "svg", "xml", "yaml"},
-    {"asc", "desc"},
-    {"ascending", "descending"},
-    {"get", "post", "put", "delete"},
-    {"hourly", "daily", "weekly", "monthly", "quarterly", "yearly"},
-    {"low", "medium", "high"},
-)
 
 _OPTIONAL = (
     r"(?i)[(\[（]optional(?:[)\]）]|, default)|\A\W{0,2}(?:an )?optional\b(?!\[)|(?<=[.,;] )optional(?=[.;]|\Z)"
-    r"|\bis optional\b|\A\W{0,2}(?:opcional|optionnel|facultatif|необязательн\w+|可选(?![值项范])|任意[:：。、]|省略可)"
+    r"|\A\W{0,2}(?:opcional|optionnel|facultatif|необязательн\w+|可选(?![值项范])|任意[:：。、]|省略可)"
     r"|[(（](?:opcional|optionnel|facultatif|необязательно|可选|任意|省略可|선택)[)）]"
 )
 _WHEN_LEFT_OUT = (
@@ -129,8 +119,6 @@ def _compare(stated: StatedDefault, default: object, text: str, choices: Collect
         return _compare_texts(stated, default, text, choices)
     if isinstance(default, bool):
         return _BOOLEANS[value] == default if value in _BOOLEANS else None
-    if value in _NULLS and stands_alone:
-        return False
     if isinstance(default, int | float) and re.fullmatch(NUMBER, value):
         return _is_same_amount(parse_number(value), default, has_unit=re.match(_UNIT, stated.following) is not None)
     return None
@@ -152,8 +140,6 @@ def _compare_texts(stated: StatedDefault, default: str, text: str, choices: Coll
     if words(default) in (words(value), words(member)):
         return True
     if stated.is_quoted or value in map(str.casefold, choices):
-        return False
-    if any({value, default.casefold()} <= row for row in _ALTERNATIVES):
         return False
     is_listed = len(re.findall(rf"(?<![\w-]){re.escape(value)}(?![\w-])", text.casefold())) > 1
     if is_listed and default.casefold() in text.casefold():
@@ -182,8 +168,6 @@ def opens_as_optional(text: str) -> str | None:
 def _is_about_the_parameter(match: re.Match[str]) -> bool:
     """A remark in the middle of a later sentence, or of a list of parts, is about whatever stands before it."""
     before = words_before(match)
-    if match[0].lower() == "is optional":
-        return before.strip().lower() in ("it", "this", "this parameter", "this argument", "this field")
     if not before.strip(" ("):
         return True
     is_first_sentence = len(before) == match.start()
