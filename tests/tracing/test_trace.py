@@ -200,7 +200,7 @@ def test_a_gzip_file_that_is_cut_off_gives_what_it_has(project):
     ],
 )
 def test_a_file_that_is_no_log(project, monkeypatch, content, message):
-    monkeypatch.setattr(files, "MAX_RECORD_CHARACTERS", 1_000)
+    monkeypatch.setattr(files, "MAX_RECORD_BYTES", 1_000)
     project.write("agent.jsonl", content)
     outcome = project.run("trace", "agent.jsonl")
     assert outcome[:2] == (2, "")

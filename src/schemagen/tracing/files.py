@@ -7,13 +7,13 @@ import json
 import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
 from pydantic_core import from_json
 
-from schemagen._util.limits import MAX_RECORD_CHARACTERS
+from schemagen._util.limits import MAX_RECORD_BYTES
 from schemagen._util.paths import shown_path
 from schemagen.project.errors import UsageError
 from schemagen.tracing.tally import Tally
@@ -61,52 +61,55 @@ def _records_in(path: Path, file: str, opener: Opener) -> Iterator[tuple[int, An
         with opener(path) as raw:
             stream = io.BufferedReader(cast(io.RawIOBase, raw), _BUFFER_BYTES)
             content = gzip.GzipFile(fileobj=stream) if stream.peek().startswith(_GZIP_MAGIC) else stream
-            with stream, io.TextIOWrapper(content, encoding="utf-8-sig", errors="replace", newline="\n") as text:
-                yield from _records(text, file)
+            with stream, content:
+                yield from _records(content, file)
     except EOFError:
         yield 0, None
     except (OSError, zlib.error) as error:
         raise UsageError(f"{file}: cannot read it: {getattr(error, 'strerror', None) or error}.") from None
 
 
-def _records(text: io.TextIOBase, file: str) -> Iterator[tuple[int, Any]]:
-    lines = _lines(text, file)
+def _records(content: io.BufferedIOBase, file: str) -> Iterator[tuple[int, Any]]:
+    lines = _lines(content, file)
     opening = list(itertools.islice(lines, 3))
-    if opening and "\0" in opening[0][1][:100]:
+    if opening and b"\0" in opening[0][1][:100]:
         raise UsageError(f"{file}: it is not UTF-8 text. Save it as UTF-8.")
     parsed = [(number, _parsed(line)) for number, line in opening]
     # A value over many lines has commas between its parts. Where whole records follow, the first is only cut off.
     are_whole = [isinstance(record, dict | list) for _, record in parsed]
-    if not all(are_whole[1:]) and parsed[0][1] is None and _JSON_START.match(opening[0][1]):
-        document = "".join(line for _, line in opening)
-        document += text.read(max(MAX_RECORD_CHARACTERS - len(document), 0) + 1)
-        yield from _documents(_within_limit(document, file, opening[0][0]))
+    if not all(are_whole[1:]) and parsed[0][1] is None and _JSON_START.match(_decoded(opening[0][1])):
+        document = b"".join(line for _, line in opening)
+        document += content.read(max(MAX_RECORD_BYTES - len(document), 0) + 1)
+        yield from _documents(_decoded(_within_limit(document, file, opening[0][0])))
         return
     yield from parsed
     del opening, parsed
     yield from ((number, _parsed(line)) for number, line in lines)
 
 
-def _lines(text: io.TextIOBase, file: str) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_CHARACTERS + 1), ""), start=1):
+def _lines(content: io.BufferedIOBase, file: str) -> Iterator[tuple[int, bytes]]:
+    for number, line in enumerate(iter(lambda: content.readline(MAX_RECORD_BYTES + 1), b""), start=1):
         if not _within_limit(line, file, number).isspace():
             yield number, line
 
 
-def _within_limit(record: str, file: str, line: int) -> str:
-    if len(record) > MAX_RECORD_CHARACTERS:
-        problem = f"this record is larger than the limit of {MAX_RECORD_CHARACTERS:,} characters"
+def _within_limit(record: bytes, file: str, line: int) -> bytes:
+    if len(record) > MAX_RECORD_BYTES:
+        problem = f"this record is larger than the limit of {MAX_RECORD_BYTES:,} bytes"
         raise UsageError(f"{file}:{line}: {problem}. Write the log as JSON Lines, with a conversation on each.")
     return record
 
 
-def _parsed(line: str) -> Any:
+def _decoded(record: bytes) -> str:
+    return record.decode("utf-8-sig", errors="replace")
+
+
+def _parsed(line: bytes) -> Any:
     """pydantic's parser is the quicker, but refuses half a surrogate pair, which a text cut in JavaScript ends in."""
-    for parse in (from_json, json.loads):
-        try:
-            return parse(line)
-        except (ValueError, RecursionError):
-            continue
+    with suppress(ValueError):
+        return from_json(line, cache_strings="keys")
+    with suppress(ValueError, RecursionError):
+        return json.loads(_decoded(line))
     return None
 
 
