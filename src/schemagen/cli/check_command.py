@@ -17,12 +17,12 @@ from schemagen.cli.terminal import inert_line
 from schemagen.lint import all_rules
 from schemagen.lint.repeats import fold_repeats
 from schemagen.model import Finding
-from schemagen.project.baseline import Baseline
+from schemagen.project.baseline import Baseline, CheckResult
 from schemagen.project.config import Config
 from schemagen.project.config_values import OUTPUT_FORMATS
 from schemagen.project.errors import UsageError
 from schemagen.project.inventory import Inventory
-from schemagen.project.project import CheckResult, Project
+from schemagen.project.project import Project
 from schemagen.project.storage import as_file_text
 
 MIN_FINDINGS_FOR_A_BASELINE = 20
@@ -107,7 +107,11 @@ def _check(options: argparse.Namespace, project: Project, out: TextIO) -> int:
     if not (inventory.unfollowed or inventory.unread_tools):
         loading.require_some_tool(options, inventory)
     if options.write_baseline:
-        result = _write_baseline(options, project, inventory)
+        findings = project.all_findings(inventory)
+        baseline = Baseline(config.baseline_file, must_exist=False)
+        baseline.write(findings, project.selection, inventory, config.active_rules)
+        result = baseline.split(findings)  # What is left are the placeholders, which a baseline never takes.
+        say(f"Wrote {count(result.accepted, 'finding')} to {shown_path(baseline.path)}.")
     elif options.no_baseline:
         result = CheckResult(fold_repeats(project.all_findings(inventory)), accepted=0)
     else:
@@ -122,17 +126,6 @@ def _check(options: argparse.Namespace, project: Project, out: TextIO) -> int:
 
 def _status(result: CheckResult, config: Config) -> int:
     return FAILED if any(config.strict or finding.severity == "error" for finding in result.findings) else 0
-
-
-def _write_baseline(options: argparse.Namespace, project: Project, inventory: Inventory) -> CheckResult:
-    """Accept today's findings. What is left are the placeholders, which a baseline never takes."""
-    config = project.config
-    findings = project.all_findings(inventory)
-    baseline = Baseline(config.baseline_file, must_exist=False)
-    baseline.write(findings, project.selection, inventory, config.active_rules)
-    result = CheckResult(*baseline.split(findings))
-    say(f"Wrote {count(result.accepted, 'finding')} to {shown_path(baseline.path)}.")
-    return result
 
 
 def _say_rules_left_out(inventory: Inventory, config: Config) -> None:
@@ -173,7 +166,7 @@ def _next_steps(findings: Sequence[Finding], *, has_baseline: bool) -> list[str]
 
 
 def _totals_line(result: CheckResult, inventory: Inventory, *, has_server: bool) -> str:
-    findings, accepted = result.findings, result.accepted
+    findings, accepted = result
     checked = _what_was_checked(inventory, has_server=has_server)
     remarks = []
     if accepted:

@@ -11,13 +11,14 @@ from schemagen._util.paths import shown_path
 from schemagen._util.text import count
 from schemagen.cli import FAILED, loading
 from schemagen.cli.diff_command import change_line
+from schemagen.cli.export_plan import ExportPlan, export_text
 from schemagen.cli.reporting import say
 from schemagen.diff import NotAnExportError, compare_exports, read_export
 from schemagen.project.config import Config, load_config
 from schemagen.project.errors import UsageError
-from schemagen.project.exports import ExportPlan, ExportRequest
 from schemagen.project.inventory import Inventory
 from schemagen.project.storage import read_json
+from schemagen.providers import provider_names
 from schemagen.readers.served import dropped_text
 
 
@@ -38,22 +39,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace, out: TextIO) -> int:
     project = loading.open_project(options, importing=True, cache=False)
     config = project.config
-    request = _request(options, config)
-    folder = request.folder()
+    own_config = load_config({}, options.config, options.targets)
+    folder = _folder(options, config)
     inventory = loading.load_tools(project)
     chosen = inventory.narrowed(set_name=options.set, tool_names=options.tool)
     if folder is None and inventory.is_whole:
         loading.require_one_set(chosen, ", or write all with --out DIR")
-    if folder is not None and not inventory.tools:
-        _say_what_has_no_tools(request, inventory, folder)
+    if folder and inventory.is_whole and not (inventory.tools or inventory.unfollowed or inventory.unread_tools):
+        # These stay, since a wrong config would look the same.
+        for path in ExportPlan(options, config, own_config, inventory, folder).leftovers:
+            say(f"{shown_path(path)} is stale: the project has no tools. Delete it if that is meant.")
     loading.require_fit(project, chosen, config.providers)
     if not options.as_served:
         _say_what_is_not_served(chosen)
     if folder is None:
-        out.write(request.text_of(chosen.sets[0], config.providers[0]))
+        out.write(export_text(chosen.sets[0], config.providers[0], config, is_as_served=options.as_served))
         return 0
 
-    plan = ExportPlan(request, inventory, folder)
+    plan = ExportPlan(options, config, own_config, inventory, folder)
     if options.check and (plan.outdated or plan.leftovers):
         _say_what_is_stale(plan, typed=options.typed)
         return FAILED
@@ -65,18 +68,19 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     return 0
 
 
-def _request(options: argparse.Namespace, config: Config) -> ExportRequest:
-    return ExportRequest(
-        config,
-        own_config=load_config({}, options.config, options.targets),
-        targets=options.targets,
-        has_server=options.server is not None,
-        set_name=options.set,
-        tool_names=options.tool or (),
-        names_folder=options.out is not None,
-        is_check=options.check,
-        is_as_served=options.as_served,
-    )
+def _folder(options: argparse.Namespace, config: Config) -> Path | None:
+    """The folder to write to; None means that the export is printed."""
+    if not config.providers:
+        choices = ", ".join([*provider_names(), "all"])
+        raise UsageError(f"name a provider with --provider, or `providers` in the config. Choose from: {choices}.")
+    remedy = "give --out DIR, or `out` in the config."
+    if config.out is None and options.check:
+        raise UsageError(f"--check needs the folder of exported files: {remedy}")
+    if config.out is None and len(config.providers) > 1:
+        raise UsageError(f"several providers need a folder: {remedy}")
+    can_print = len(config.providers) == 1 and not options.check and options.out is None
+    is_special = options.targets or options.server is not None or options.tool or options.as_served
+    return None if can_print and is_special else config.out
 
 
 def _say_what_is_not_served(inventory: Inventory) -> None:
@@ -84,14 +88,6 @@ def _say_what_is_not_served(inventory: Inventory) -> None:
     for framework, tools in Counter(spec.origin.framework for spec in specs.values()).items():
         problem = f"this export has text that {framework} drops from {count(tools, 'tool')}"
         say(f"note: {problem}. Add --as-served for what the model gets.")
-
-
-def _say_what_has_no_tools(request: ExportRequest, inventory: Inventory, folder: Path) -> None:
-    """Name the exports of a project that has no tool left. They stay, since a wrong config would look the same."""
-    if not inventory.is_whole or inventory.unfollowed or inventory.unread_tools:
-        return
-    for path in ExportPlan(request, inventory, folder).leftovers:
-        say(f"{shown_path(path)} is stale: the project has no tools. Delete it if that is meant.")
 
 
 def _say_what_is_stale(plan: ExportPlan, *, typed: list[str]) -> None:

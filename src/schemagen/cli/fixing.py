@@ -11,10 +11,12 @@ from schemagen._util.text import count, printable
 from schemagen.cli import FAILED, NOT_DONE
 from schemagen.cli.loading import require_some_tool
 from schemagen.cli.reporting import say, say_unreadable
+from schemagen.lint.fixes import placeholders_for
 from schemagen.project.errors import UsageError
-from schemagen.project.fixing import FileFix, Fixes, plan_fixes
+from schemagen.project.fixing import FileFix, Fixes
 from schemagen.project.inventory import Inventory
 from schemagen.project.project import Project
+from schemagen.syntax import parse_module
 
 _PATCH_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _TEXT_BETWEEN_SPACING = re.compile(r"[^\t\r\n]+")
@@ -22,8 +24,7 @@ _TEXT_BETWEEN_SPACING = re.compile(r"[^\t\r\n]+")
 
 def fix_files(options: argparse.Namespace, project: Project) -> None:
     """Write the placeholders into the files, and say what was done."""
-    source = project.from_source()  # What is edited is the file, whatever importing would make of it.
-    fixes = plan_fixes(source, _tools_to_fix(options, source))
+    fixes, _ = _plan(options, project)
     fixes.write("--fix")
     _say_fixed(fixes)
 
@@ -33,7 +34,7 @@ def fix_standard_input(options: argparse.Namespace, project: Project, out: TextI
     content = project.content_of(options.stdin_filename)
     if len(content) > MAX_FILE_BYTES:
         raise UsageError(f"standard input is larger than the limit of {MAX_FILE_BYTES:,} bytes. Split the file.")
-    fixes = plan_fixes(project, _tools_to_fix(options, project))
+    fixes, _ = _plan(options, project)
     for fix in fixes.files():
         content = fix.after.encode(fix.encoding)
     project.set_unsaved(options.stdin_filename, content)
@@ -46,9 +47,7 @@ def fix_standard_input(options: argparse.Namespace, project: Project, out: TextI
 
 def show_fixes(options: argparse.Namespace, project: Project, out: TextIO) -> int:
     """Print what `--fix` would add, as a patch, and return the exit status."""
-    source = project if options.stdin_filename else project.from_source()
-    inventory = _tools_to_fix(options, source)
-    fixes = plan_fixes(source, inventory)
+    fixes, inventory = _plan(options, project)
     _say_skipped(fixes)
     for fix in fixes.files():
         write_patch(fix, out)
@@ -59,10 +58,23 @@ def show_fixes(options: argparse.Namespace, project: Project, out: TextIO) -> in
     return FAILED if fixes.placed else 0
 
 
-def _tools_to_fix(options: argparse.Namespace, project: Project) -> Inventory:
-    inventory = project.load(with_neighbours=True)  # They may share a text.
+def _plan(options: argparse.Namespace, project: Project) -> tuple[Fixes, Inventory]:
+    """Work out the placeholders for all that the tools lack."""
+    # What is edited is the file, whatever importing would make of it.
+    source = project if options.stdin_filename else project.from_source()
+    inventory = source.load(with_neighbours=True)  # They may share a text.
     require_some_tool(options, inventory)
-    return inventory.narrowed(set_name=options.set, tool_names=options.tool)
+    inventory = inventory.narrowed(set_name=options.set, tool_names=options.tool)
+    asked = set(inventory.files)
+    tools = [tool.spec for tool in inventory.tools if tool.file in asked]
+    fixes = Fixes(source, inventory)
+    fixes.add(placeholders_for(source.all_findings(inventory), tools))
+    for fix in fixes.files():
+        try:
+            parse_module(fix.after)
+        except SyntaxError:
+            fixes.skip_file(fix.path, "it would no longer parse")
+    return fixes, inventory
 
 
 def _say_skipped(fixes: Fixes) -> None:

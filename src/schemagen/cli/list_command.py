@@ -1,19 +1,21 @@
 """`schemagen list`"""
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
+from schemagen._util.markdown import code_block, code_span, plain_text
 from schemagen._util.paths import shown_path
-from schemagen._util.text import count
+from schemagen._util.text import count, to_json
 from schemagen.cli import NOT_DONE, costs, loading
-from schemagen.cli.catalogue import set_catalogue
 from schemagen.cli.reporting import say_findings
 from schemagen.cli.terminal import inert_line
-from schemagen.model import ToolKey, ToolSpec
+from schemagen.lint.parameter import ToolParameter, type_text
+from schemagen.model import Parameter, ToolKey, ToolSpec
 from schemagen.project.preview import DEFAULT_PROVIDER
 from schemagen.project.storage import as_file_text
-from schemagen.providers import tool_costs
+from schemagen.providers import render_plain, tool_costs
+from schemagen.readers.mcp_annotations import HINTS
 
 _PIPE_WIDTH = 10_000
 
@@ -30,7 +32,7 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     tokenizer = costs.tokenizer_of(project.config)
     inventory = loading.load_tools(project).narrowed(set_name=options.set)
     project.save_cache()
-    say_findings([*project.unread_tool_findings(inventory), *inventory.raised])
+    say_findings([*project.checker(inventory).unread_tool_findings(), *inventory.raised])
     inventory.require_some_tool()
 
     config = project.config
@@ -43,7 +45,7 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
         if options.list_format == "json":
             rows |= {spec.key: _as_json(spec, each) for spec, each in zip(group.specs, tokens, strict=True)}
         elif options.list_format == "markdown":
-            pages.append(set_catalogue(group.name, group.specs, cost=cost))
+            pages.append(_markdown_page(group.name, group.specs, cost=cost))
         else:
             _write_table(zip(group.specs, tokens, strict=True), out)
             print(inert_line(f'{count(len(tokens), "tool")} in the set "{group.name}": {cost}'), file=out)
@@ -77,3 +79,35 @@ def _write_table(rows: Iterable[tuple[ToolSpec, int]], out: TextIO) -> None:
     with console.capture() as captured:
         console.print(table)
     out.writelines(f"{line.rstrip()}\n" for line in captured.get().splitlines())
+
+
+def _markdown_page(name: str, specs: Sequence[ToolSpec], *, cost: str) -> str:
+    """A table of the set's tools, and then each one's description and parameters."""
+    overview = ["| Tool | Summary |", "|---|---|"]
+    overview += [f"| {code_span(spec.name)} | {plain_text(spec.summary())} |" for spec in specs]
+    blocks = [f"# Tools of {code_span(name)}", f"{count(len(specs), 'tool')}: {plain_text(cost)}.", "\n".join(overview)]
+    for spec in specs:
+        blocks += _tool_blocks(spec)
+    return "\n\n".join(blocks) + "\n"
+
+
+def _tool_blocks(spec: ToolSpec) -> list[str]:
+    blocks = [f"## {code_span(spec.name)}"]
+    if hints := [hint.replace("_", "-") for hint in HINTS if getattr(spec.options, hint)]:
+        blocks.append(f"Marked as {', '.join(hints)}.")
+    if description := render_plain(spec).description:
+        blocks.append(code_block(description))
+    if spec.parameters:
+        table = ["| Parameter | Type | Required | Default | Description |", "|---|---|---|---|---|"]
+        table += [_parameter_row(spec, parameter) for parameter in spec.parameters]
+        blocks.append("\n".join(table))
+    return blocks
+
+
+def _parameter_row(spec: ToolSpec, parameter: Parameter) -> str:
+    schema = ToolParameter(spec, parameter).schema
+    kind = "unresolved" if parameter.type_unread else code_span(type_text(schema))
+    required = "yes" if parameter.required else "no"
+    default = code_span(to_json(schema["default"])) if "default" in schema else ""
+    description = plain_text(str(schema.get("description", "")))
+    return f"| {code_span(parameter.key)} | {kind} | {required} | {default} | {description} |"

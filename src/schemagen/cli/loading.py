@@ -50,7 +50,7 @@ def add_reading_arguments(parser: argparse.ArgumentParser, *, imports_by_default
 
 
 def add_provider_argument(parser: argparse.ArgumentParser, help_text: str) -> None:
-    parser.add_argument("--provider", dest="provider", action="append", metavar="NAME", help=help_text)
+    parser.add_argument("--provider", action="append", metavar="NAME", help=help_text)
 
 
 def add_baseline_argument(parser: argparse.ArgumentParser) -> None:
@@ -100,11 +100,12 @@ def require_fit(
     project: Project, inventory: Inventory, providers: Sequence[str], *, allow_conditional: bool = False
 ) -> None:
     """Raise unless the tools are fit to send, after reporting everything that is wrong."""
-    verdict = project.export_check(inventory, providers, allow_conditional=allow_conditional)
-    if verdict.refusal:
-        say_findings(verdict.errors)
-        raise verdict.refusal
-    say_findings(verdict.warnings)
-    if verdict.errors:
-        raise DefinitionError(verdict.errors)
+    checker = project.checker(inventory)
+    errors = checker.errors(providers, project.baseline())
+    if refusal := checker.refusal(providers, allow_conditional=allow_conditional):
+        say_findings(errors)
+        raise UsageError(*refusal)
+    say_findings(checker.unread_tool_findings())
+    if errors:
+        raise DefinitionError(errors)
     inventory.require_some_tool()

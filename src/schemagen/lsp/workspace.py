@@ -113,7 +113,8 @@ class Workspace:
 
 def _reports(project: Project, paths: Collection[Path]) -> dict[Path, FileReport]:
     inventory = project.load(with_neighbours=True, focus=frozenset(paths))
-    findings = project.check_unfolded(inventory).findings
+    # Unfolded, since an editor needs a finding at each tool that a cause keeps from being read.
+    findings = project.baseline().split(project.all_findings(inventory)).findings
     unreadable = {file.path: file for file in inventory.unreadable}
     reports = {}
     for path in paths:

@@ -38,6 +38,13 @@ _SUBJECTS_OF_MESSAGES = {
 """Version 1 knew a finding without a tool by its message."""
 
 
+class CheckResult(NamedTuple):
+    """The findings that are not in the baseline, and the number that are."""
+
+    findings: list[Finding]
+    accepted: int
+
+
 class _Key(NamedTuple):
     file: str
     tool: str
@@ -59,12 +66,10 @@ class Baseline:
             remedy = "Make it with `schemagen check --write-baseline`."
             raise UsageError(f"{shown_path(path)}: there is no such baseline. {remedy}")
 
-    def split(self, findings: Iterable[Finding]) -> tuple[list[Finding], int]:
-        """The new findings, and the number of accepted ones."""
+    def split(self, findings: list[Finding]) -> CheckResult:
         if not self._accepted:
-            return list(findings), 0
+            return CheckResult(findings, accepted=0)
         unused = self._accepted.copy()
-        findings = list(findings)
         new = [finding for finding in findings if finding.placeholder or not _take([self._key(finding)], unused)]
         # One entry accepts a cause in every tool that it keeps from being read: older baselines list only the first.
         causes = Counter(filter(None, map(_cause_of, findings))) - Counter(filter(None, map(_cause_of, new)))
@@ -74,7 +79,7 @@ class Baseline:
         new = [each for each in new if each.rule != "invalid-schema" or self._key(each)[:2] not in once_unread]
         new = [finding for finding in new if not _take(self._quoting(finding), unused)]
         new = [finding for finding in new if not _take(self._on_the_way_to(finding), unused)]
-        return new, len(findings) - len(new)
+        return CheckResult(new, len(findings) - len(new))
 
     def write(
         self, findings: Iterable[Finding], selection: Selection, inventory: Inventory, rules: Collection[str]
@@ -151,10 +156,8 @@ def _read_keys(path: Path) -> list[_Key]:
         case {"version": int(version)} if version > VERSION:
             problem = f"baseline version {version} is from a newer schemagen"
             raise UsageError(f"{shown_path(path)}: {problem}. Upgrade to read it.")
-        case {"version": 1, "findings": list(entries)} if all(map(_is_entry, entries)):
-            return [_migrated(_Key(**entry)) for entry in entries]
-        case {"version": 2, "findings": list(entries)} if all(map(_is_entry, entries)):
-            return [_Key(**entry) for entry in entries]
+        case {"version": 1 | 2 as version, "findings": list(entries)} if all(map(_is_entry, entries)):
+            return [_migrated(_Key(**entry)) if version == 1 else _Key(**entry) for entry in entries]
     raise UsageError(f"{shown_path(path)}: it is not a schemagen baseline. {_REMEDY}")
 
 
@@ -166,6 +169,5 @@ def _migrated(key: _Key) -> _Key:
 
 
 def _is_entry(entry: Any) -> bool:
-    if not isinstance(entry, dict) or entry.keys() != set(_Key._fields):
-        return False
-    return all(isinstance(value, str) for value in entry.values())
+    has_fields = isinstance(entry, dict) and entry.keys() == set(_Key._fields)
+    return has_fields and all(isinstance(value, str) for value in entry.values())

@@ -9,7 +9,7 @@ from schemagen._util.paths import shown_path
 from schemagen.model import Finding
 from schemagen.project.config import load_config
 from schemagen.project.errors import UsageError
-from schemagen.project.project import CheckResult, Project
+from schemagen.project.project import Project
 
 
 def check(
@@ -34,16 +34,13 @@ def check(
     config_file = None if config is None else Path(config)
     given = {name.removesuffix("_"): value for name, value in settings.items() if value is not None}
     project = Project(texts, load_config(given, config_file, texts, label="{}"))
-    result = project.unchanged_check() or _new_check(project)
+    result = project.unchanged_check()
+    if result is None:
+        inventory = project.load(with_neighbours=True)
+        if inventory.unreadable:
+            raise UsageError(*(f"{file.place}: {file.reason}. {file.hint}" for file in inventory.unreadable))
+        result = project.check(inventory)
+        project.save_cache()
+        if not (result.findings or inventory.has_other_tools):
+            inventory.require_some_tool()
     return [replace(finding, file=shown_path(finding.file)) for finding in result.findings]
-
-
-def _new_check(project: Project) -> CheckResult:
-    inventory = project.load(with_neighbours=True)
-    if inventory.unreadable:
-        raise UsageError(*(f"{file.place}: {file.reason}. {file.hint}" for file in inventory.unreadable))
-    result = project.check(inventory)
-    project.save_cache()
-    if not (result.findings or inventory.has_other_tools):
-        inventory.require_some_tool()
-    return result

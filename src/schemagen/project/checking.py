@@ -5,10 +5,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from schemagen._util.paths import shown_path
+from schemagen._util.text import count
 from schemagen.lint import Rule, RuleContext, all_rules, blocking_rules, run_rules
 from schemagen.lint.ignores import IgnoreFilter
+from schemagen.lint.rules.unread import gap_problem, gaps_by_parameter, unfollowed_problem
 from schemagen.model import REQUIRABLE, Finding, ToolSpec, in_reading_order
-from schemagen.project.config import Config
+from schemagen.model.problems import ToolProblem
+from schemagen.project.baseline import Baseline
+from schemagen.project.config import Config, any_sends_outputs
 from schemagen.project.files import Patterns
 from schemagen.project.inventory import Inventory
 from schemagen.project.worker import Worker
@@ -17,7 +22,7 @@ _TOOLS_WORTH_A_FORK = 300
 
 
 class Checker:
-    """Judges one inventory. The baseline is left to the caller, who may be about to write it."""
+    """Judges one inventory. `findings` leaves the baseline to the caller, who may be about to write it."""
 
     def __init__(self, inventory: Inventory, config: Config) -> None:
         self._inventory = inventory
@@ -38,19 +43,21 @@ class Checker:
             found = worker.share(Checker._judge, sets)
         for number, group in enumerate(inventory.sets):
             targets = {tool.key for tool in group.targets}
-            findings += [finding for finding in self.visible(found[number]) if finding.tool_key in targets]
+            findings += [finding for finding in self._visible(found[number]) if finding.tool_key in targets]
         if not inventory.is_narrowed:
             findings += self.unread_tool_findings()
-            findings += self._idle_comment_findings()
+            # Which comments hid nothing is known only after every other rule has run.
+            idle = self._comments.idle(self._rules_that_could_fire(), is_selective=self._config.select is not None)
+            findings += self._visible(self._run(self._active_rules, RuleContext(idle_ignores=list(idle))))
         return in_reading_order(findings)
 
     def unread_tool_findings(self) -> list[Finding]:
         """The findings about what may be tools and could not be read."""
         context = RuleContext(unfollowed=self._inventory.unfollowed, unread_tools=self._inventory.unread_tools)
-        return self.visible(self._run(self._active_rules, context))
+        return self._visible(self._run(self._active_rules, context))
 
-    def errors(self, providers: Sequence[str]) -> tuple[list[Finding], list[Finding]]:
-        """The errors that keep the sets from being sent: those that a baseline may waive, and the others."""
+    def errors(self, providers: Sequence[str], baseline: Baseline) -> list[Finding]:
+        """The errors that keep the sets from being sent, less those that the baseline may waive and does."""
         rules = blocking_rules(self._config.severity)
         waivable_rules = [rule for rule in rules if _is_waivable(rule) and rule.name not in self._config.ignore]
         firm_rules = [rule for rule in rules if not _is_waivable(rule)]
@@ -64,18 +71,40 @@ class Checker:
                 set_name=group.name if group.is_declared else "",
                 is_complete=group.is_complete and not self._inventory.is_narrowed,
             )
-            waivable += self.visible(self._run(waivable_rules, context))
+            waivable += self._visible(self._run(waivable_rules, context))
             firm += self._run(firm_rules, context)
-        return _only_errors(waivable), _only_errors(firm)
+        return in_reading_order([*baseline.split(_only_errors(waivable)).findings, *_only_errors(firm)])
 
-    def visible(self, findings: Iterable[Finding]) -> list[Finding]:
+    def refusal(self, providers: Sequence[str], *, allow_conditional: bool) -> list[str]:
+        """The lines that say why the tools were not read well enough to be sent; none if they were.
+
+        Source cannot tell whether a tool that is registered under a condition is there, so only with
+        `allow_conditional` is one let through.
+        """
+        inventory = self._inventory
+        if inventory.unreadable:
+            return [f"{count(len(inventory.unreadable), 'file')} could not be read, so nothing was done."]
+        specs = [tool.spec for tool in inventory.tools]
+        with_output = any_sends_outputs(providers)
+        problems = [
+            gap_problem(spec, *gaps[0]) for spec in specs if (gaps := gaps_by_parameter(spec, with_output=with_output))
+        ]
+        if not (inventory.is_imported or allow_conditional):
+            message = "is registered only under a condition, or may be renamed at run time"
+            problems += [ToolProblem(spec, message, hint="") for spec in specs if spec.origin.is_conditional]
+        if inventory.is_imported and not problems:
+            return []
+        unread = [problem.finding("unresolved", "warning") for problem in problems]
+        unfollowed = map(unfollowed_problem, inventory.unfollowed)
+        unread += self._visible(problem.finding("unresolved", "warning") for problem in unfollowed)
+        lines = [f"{shown_path(item.file)}:{item.line}:{item.column}: {item.message}." for item in unread]
+        if inventory.is_imported:
+            return [*lines, "Its value exists only inside a call. Name a Toolset, as module:attribute, with --import."]
+        return [*lines, "Use --import to read it by running the module."] if lines else []
+
+    def _visible(self, findings: Iterable[Finding]) -> list[Finding]:
         """Drop what comments and per-file settings hide."""
         return [finding for finding in findings if not self._is_hidden(finding)]
-
-    def _idle_comment_findings(self) -> list[Finding]:
-        """The findings about comments that hid nothing, which is known only after every other rule has run."""
-        idle = self._comments.idle(self._rules_that_could_fire(), is_selective=self._config.select is not None)
-        return self.visible(self._run(self._active_rules, RuleContext(idle_ignores=list(idle))))
 
     def _run(self, rules: Iterable[Rule], context: RuleContext) -> list[Finding]:
         return run_rules(rules, context, self._config.severity)

@@ -22,7 +22,6 @@ DEFAULT_BASELINE = "schemagen-baseline.json"
 DEFAULT_CACHE_FOLDER = ".schemagen_cache"
 # On the command line these add to the config's, as ruff's do.
 _ADDING_KEYS = ("exclude", "ignore")
-_FIELD_OF_KEY = {"import": "importing"}
 
 
 @dataclass(frozen=True)
@@ -98,19 +97,13 @@ def any_sends_outputs(providers: Sequence[str]) -> bool:
     return any(get_provider(name).sends_output_schema for name in providers)
 
 
-def _parsers_by_key() -> dict[str, parse.Parser]:
-    keys = {name: key for key, name in _FIELD_OF_KEY.items()}
-    parsers = {}
-    for setting in fields(Config):
-        if hasattr(setting.type, "__metadata__"):
-            parsers[keys.get(setting.name, setting.name)] = get_args(setting.type)[1]
-    parsers |= dict.fromkeys(_THRESHOLDS, parse.count) | {"similarity": parse.share}
-    return {name.replace("_", "-"): parser for name, parser in parsers.items()}
-
-
-_THRESHOLDS = Thresholds._fields
-_PARSERS = _parsers_by_key()
-KEYS = tuple(_PARSERS)
+_PARSERS: dict[str, parse.Parser] = {
+    **{each.name: get_args(each.type)[1] for each in fields(Config) if hasattr(each.type, "__metadata__")},
+    **dict.fromkeys(Thresholds._fields, parse.count),
+    "similarity": parse.share,
+}
+_FIELD_OF_KEY = {"import" if name == "importing" else name.replace("_", "-"): name for name in _PARSERS}
+KEYS = tuple(_FIELD_OF_KEY)
 
 
 def load_config(
@@ -137,7 +130,7 @@ def load_config(
     for name in _ADDING_KEYS:
         given[name] = (*values.get(name, ()), *given.get(name, ()))
     values |= given
-    thresholds = Thresholds(**{name: values.pop(name) for name in _THRESHOLDS if name in values})
+    thresholds = Thresholds(**{name: values.pop(name) for name in Thresholds._fields if name in values})
     return Config(root, thresholds=thresholds, **values)
 
 
@@ -152,14 +145,13 @@ def _parse_keys(
         if key == "provider":  # As its flag is spelt.
             key = "providers"
         try:
-            if key not in _PARSERS:
+            if key not in KEYS:
                 raise ValueError(f"unknown key.{did_you_mean(key, KEYS)} The keys are: {', '.join(sorted(KEYS))}")
-            parsed = _PARSERS[key](value)
+            name = _FIELD_OF_KEY[key]
+            parser = _PARSERS[name]
+            values[name] = folder / parser(value) if parser is parse.path else parser(value)
         except ValueError as error:
             faults.append(f"{place_of(written)}: {error}.")
-            continue
-        name = _FIELD_OF_KEY.get(key, key.replace("-", "_"))
-        values[name] = folder / parsed if _PARSERS[key] is parse.path else parsed
     return values, faults
 
 

@@ -91,9 +91,7 @@ def _installed_places(top_level_name: str) -> list[Path]:
         return []
     if spec is None:
         return []
-    if spec.submodule_search_locations:
-        return [Path(folder) for folder in spec.submodule_search_locations]
-    return [Path((spec.origin or "").removesuffix(".py"))]
+    return list(map(Path, spec.submodule_search_locations or [(spec.origin or "").removesuffix(".py")]))
 
 
 def repository_of(folder: Path) -> Path | None:
@@ -107,14 +105,10 @@ def files_of(path: Path, exclude: Patterns) -> list[Path]:
         return [path]
     # What is named is always read, so patterns that cover the folder itself do not count.
     overrides = [] if exclude.verdict(path, is_folder=True) else [exclude]
-    gitignores = [patterns for patterns in _gitignores_above(path) if not patterns.verdict(path, is_folder=True)]
+    top = repository_of(path) or Path.cwd()
+    above = [_read_gitignore(str(parent)) for parent in path.parents if parent.is_relative_to(top)]
+    gitignores = [patterns for patterns in above if not patterns.verdict(path, is_folder=True)]
     return sorted(set(_walk(str(path), overrides, gitignores)), key=lambda file: file.parts)
-
-
-def _gitignores_above(folder: Path) -> list[Patterns]:
-    """The `.gitignore` files of a folder's parents, nearest first, up to the repository or the current folder."""
-    top = repository_of(folder) or Path.cwd()
-    return [_read_gitignore(str(parent)) for parent in folder.parents if parent.is_relative_to(top)]
 
 
 def _read_gitignore(folder: str) -> Patterns:
@@ -166,8 +160,5 @@ def _is_source(entry: os.DirEntry[str], siblings: Container[str]) -> bool:
 
 def _is_ignored(path: str, layers: Sequence[Patterns], *, is_folder: bool) -> bool:
     """The first set of patterns that says anything of a path decides."""
-    for patterns in layers:
-        verdict = patterns.verdict(path, is_folder=is_folder)
-        if verdict is not None:
-            return verdict
-    return False
+    verdicts = (patterns.verdict(path, is_folder=is_folder) for patterns in layers)
+    return next((verdict for verdict in verdicts if verdict is not None), False)

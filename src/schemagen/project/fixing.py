@@ -8,13 +8,11 @@ from typing import NamedTuple
 
 from schemagen.lint.additions import NewText
 from schemagen.lint.edits import SourceText, TextEdit, apply_edits
-from schemagen.lint.fixes import placeholders_for
 from schemagen.lint.placing import NotPlacedError, Placed, Placer
 from schemagen.model import ToolSpec
 from schemagen.project.inventory import Inventory
 from schemagen.project.project import Project
 from schemagen.project.storage import replace_files, why_not_replaceable
-from schemagen.syntax import parse_module
 
 
 class FileFix(NamedTuple):
@@ -62,8 +60,8 @@ class Fixes:
     def files(self) -> list[FileFix]:
         edits: dict[str, list[TextEdit]] = {}
         for placed in self.placed:
-            for file in placed.edits:
-                edits.setdefault(file, []).extend(placed.edits[file])
+            for file, own in placed.edits.items():
+                edits.setdefault(file, []).extend(own)
         sources = {file: self._sources[file] for file in sorted(edits)}
         return [
             FileFix(Path(file), source.text, apply_edits(source.text, edits[file]), source.encoding)
@@ -89,17 +87,3 @@ class Fixes:
             encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
             self._sources[file] = SourceText(content.decode(encoding), encoding)
         return self._sources.get(file)
-
-
-def plan_fixes(project: Project, inventory: Inventory) -> Fixes:
-    """Work out the placeholders for all that the tools lack."""
-    asked = set(inventory.files)
-    tools = [tool.spec for tool in inventory.tools if tool.file in asked]
-    fixes = Fixes(project, inventory)
-    fixes.add(placeholders_for(project.all_findings(inventory), tools))
-    for fix in fixes.files():
-        try:
-            parse_module(fix.after)
-        except SyntaxError:
-            fixes.skip_file(fix.path, "it would no longer parse")
-    return fixes

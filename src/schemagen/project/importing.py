@@ -58,9 +58,8 @@ def _failure(path: Path, error: BaseException) -> UnreadableFile:
     line = next((frame.lineno for frame in reversed(frames) if Path(frame.filename) == path), None) or 1
     if isinstance(error, SystemExit):
         reason = f"importing it called sys.exit({error.code!r})"
-        return UnreadableFile(
-            path, reason, 'Put that code under `if __name__ == "__main__":`, or use --no-import.', line
-        )
+        hint = 'Put that code under `if __name__ == "__main__":`, or use --no-import.'
+        return UnreadableFile(path, reason, hint, line)
     reason = f"importing it raised {type(error).__name__}: {clip(str(error), 500)}"
     hint = "Make it importable in this environment, or use --no-import to read its source."
     return UnreadableFile(path, reason, hint, line)
@@ -98,7 +97,8 @@ def _enter(root: Path, project: Path) -> None:
 def _forget_namesakes(root: Path) -> None:
     """Two services of one repository may each have a `tools` module, and Python holds only one by that name."""
     names = {entry.name.removesuffix(".py") for entry in root.iterdir()} - _loaded_at_start - sys.stdlib_module_names
-    stale = {name for name in names if _is_from_elsewhere(name, root) and not _is_installed(name)}
+    foreign = [name for name in names if _is_from_elsewhere(name, root)]
+    stale = {name for name in foreign if "site-packages" not in str(getattr(sys.modules[name], "__file__", ""))}
     for name in list(sys.modules):
         if name.partition(".")[0] in stale:
             del sys.modules[name]
@@ -111,10 +111,6 @@ def _is_from_elsewhere(name: str, root: Path) -> bool:
         return False
     places = filter(None, [getattr(module, "__file__", None), *getattr(module, "__path__", ())])
     return not any(Path(place).resolve().parent in (root, root / name) for place in places)
-
-
-def _is_installed(name: str) -> bool:
-    return "site-packages" in str(getattr(sys.modules[name], "__file__", ""))
 
 
 def _import_under_new_name(path: Path) -> ModuleType:

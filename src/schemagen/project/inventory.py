@@ -50,13 +50,7 @@ class ProjectTool:
     @property
     def reading(self) -> Reading | None:
         """`live`, under the name that the tool has in its set."""
-        if self.live is None:
-            return None
-        return replace(self.live, brief_spec=with_prefix(self.live.brief_spec, self.prefix))
-
-    def is_named(self, names: Collection[str]) -> bool:
-        """Whether its name, with or without its set's prefix, is one of these."""
-        return self.key.name in names or self.unprefixed.name in names
+        return self.live and replace(self.live, brief_spec=with_prefix(self.live.brief_spec, self.prefix))
 
 
 class ProjectSet(NamedTuple):
@@ -77,6 +71,14 @@ class ProjectSet(NamedTuple):
     def specs(self) -> list[ToolSpec]:
         """The specs of the tools that were asked for."""
         return [tool.spec for tool in self.targets]
+
+    def narrowed(self, names: Collection[str]) -> ProjectSet:
+        """The same tools, of which only those with these names, with or without the prefix, are still asked for."""
+        tools = (
+            tool if tool.key.name in names or tool.unprefixed.name in names else replace(tool, is_target=False)
+            for tool in self.tools
+        )
+        return self._replace(tools=tuple(tools))
 
 
 @dataclass
@@ -123,7 +125,7 @@ class Inventory:
         if tool_names:
             if self.is_whole:
                 _require_known(tool_names, (tool for group in sets for tool in group.targets))
-            sets = [_with_targets(group, tool_names) for group in sets]
+            sets = [group.narrowed(tool_names) for group in sets]
         return replace(self, sets=[group for group in sets if group.targets], is_narrowed=True)
 
     def require_some_tool(self) -> None:
@@ -140,13 +142,7 @@ class Inventory:
 
 def _require_known(names: Sequence[str], tools: Iterable[ProjectTool]) -> None:
     known = sorted({name for tool in tools for name in (tool.key.name, tool.unprefixed.name)})
-    unknown = [name for name in names if name not in known]
-    if unknown:
+    if unknown := [name for name in names if name not in known]:
         raise UsageError(
             *(f'there is no tool "{name}".{did_you_mean(name, known)} See `schemagen list`.' for name in unknown)
         )
-
-
-def _with_targets(group: ProjectSet, names: Collection[str]) -> ProjectSet:
-    tools = (replace(tool, is_target=tool.is_target and tool.is_named(names)) for tool in group.tools)
-    return group._replace(tools=tuple(tools))

@@ -34,7 +34,7 @@ def preview_of(spec: ToolSpec, provider: str, config: Config, tokenizer: Tokeniz
     """Define a tool even if it is incomplete or passes a limit, since looking at it is how one finds out."""
     rendered = render([spec], provider, examples=config.examples, result_note=config.result_note)
     (written,) = parse_definitions(rendered.definitions)
-    notes = _framework_notes(spec) + _unread_notes(spec)
+    notes = _notes_on(spec)
     notes += [f"{provider} would refuse it: {violation.problem}." for violation in rendered.violations]
     return Preview(
         spec,
@@ -48,7 +48,7 @@ def preview_of(spec: ToolSpec, provider: str, config: Config, tokenizer: Tokeniz
     )
 
 
-def _framework_notes(spec: ToolSpec) -> list[str]:
+def _notes_on(spec: ToolSpec) -> list[str]:
     origin = spec.origin
     framework = origin.framework or "Its framework"
     notes = [f"{framework} does not see @tool's {option}=." for option in origin.unsent_options]
@@ -56,9 +56,5 @@ def _framework_notes(spec: ToolSpec) -> list[str]:
         notes.append(f'{framework} does not send the enum meanings or field docstrings of "{name}".')
     for name in origin.exposed_injected:
         notes.append(f'{framework} shows the injected parameter "{name}" to the model.')
-    return notes
-
-
-def _unread_notes(spec: ToolSpec) -> list[str]:
     causes = [*spec.unresolved, *(cause for parameter in spec.parameters for cause in parameter.unresolved)]
-    return [f"Not read from source: {reason}." for reason in dict.fromkeys(cause.reason for cause in causes)]
+    return notes + [f"Not read from source: {reason}." for reason in dict.fromkeys(cause.reason for cause in causes)]

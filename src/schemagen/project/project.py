@@ -6,18 +6,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from schemagen._util.paths import shown_path
-from schemagen._util.text import count
 from schemagen.lint.repeats import fold_repeats
-from schemagen.lint.rules.unread import gap_problem, gaps_by_parameter, unfollowed_problem
-from schemagen.model import Finding, in_reading_order
-from schemagen.model.problems import ToolProblem
-from schemagen.project.baseline import Baseline
+from schemagen.model import Finding
+from schemagen.project.baseline import Baseline, CheckResult
 from schemagen.project.cache import Cache, digest_of_inputs, environment_digest
-from schemagen.project.config import Config, any_sends_outputs
-from schemagen.project.errors import UsageError
+from schemagen.project.config import Config
 from schemagen.project.inventory import Inventory
 from schemagen.project.selection import Selection, select
 from schemagen.readers.server import ServerAddress
@@ -27,24 +22,6 @@ from schemagen.source.modules import ModuleStore
 if TYPE_CHECKING:
     from schemagen.project.checking import Checker
     from schemagen.project.source_loader import SourceLoader
-
-
-class CheckResult(NamedTuple):
-    """The findings that are not in the baseline, and the number that are."""
-
-    findings: list[Finding]
-    accepted: int
-
-
-class ExportCheck(NamedTuple):
-    """Whether tools can be sent as they were read."""
-
-    errors: list[Finding]
-    """What is wrong with their definitions."""
-    warnings: list[Finding]
-    """What may be tools, and will be missing."""
-    refusal: UsageError | None
-    """Why they were not read whole."""
 
 
 class Project:
@@ -132,42 +109,9 @@ class Project:
         known = self._last_check().get(str(self.config.root), self._check_inputs()) if self._cache_folder else None
         return self._folded(known[0]) if known else None
 
-    def check_unfolded(self, inventory: Inventory) -> CheckResult:
-        """As `check`, but with a finding at each tool that a cause keeps from being read, which an editor needs."""
-        return CheckResult(*self._baseline().split(self.all_findings(inventory)))
-
     def all_findings(self, inventory: Inventory) -> list[Finding]:
         """Apply the rules, less what comments and the config hide."""
-        return self._checker(inventory).findings(may_fork=self._may_fork)
-
-    def unread_tool_findings(self, inventory: Inventory) -> list[Finding]:
-        """The warnings about what may be tools and could not be read."""
-        return self._checker(inventory).unread_tool_findings()
-
-    def export_check(
-        self, inventory: Inventory, providers: Sequence[str], *, allow_conditional: bool = False
-    ) -> ExportCheck:
-        """Judge whether the tools can be exported, served or evaluated for these providers.
-
-        Source cannot tell whether a tool that is registered under a condition is there, so only with
-        `allow_conditional` is one let through.
-        """
-        checker = self._checker(inventory)
-        waivable, firm = checker.errors(providers)
-        errors = in_reading_order([*self._baseline().split(waivable)[0], *firm])
-        if inventory.unreadable:
-            refusal = UsageError(f"{count(len(inventory.unreadable), 'file')} could not be read, so nothing was done.")
-            return ExportCheck(errors, [], refusal)
-
-        unresolved = _unresolved_findings(inventory, providers)
-        if not (inventory.is_imported or allow_conditional):
-            unresolved += _conditional_findings(inventory)
-        unfollowed = checker.visible(
-            unfollowed_problem(cause).finding("unresolved", "warning") for cause in inventory.unfollowed
-        )
-        if unresolved or (unfollowed and not inventory.is_imported):
-            return ExportCheck(errors, [], _refusal([*unresolved, *unfollowed], is_imported=inventory.is_imported))
-        return ExportCheck(errors, checker.unread_tool_findings(), None)
+        return self.checker(inventory).findings(may_fork=self._may_fork)
 
     def save_cache(self) -> None:
         """Keep what was worked out for later runs. What comes of unsaved text would be of no use to them."""
@@ -179,11 +123,16 @@ class Project:
         """The same targets, read without importing and with a fresh look at the disk."""
         return Project(self._targets, replace(self.config, importing=False))
 
-    def _baseline(self) -> Baseline:
+    def checker(self, inventory: Inventory) -> "Checker":
+        from schemagen.project.checking import Checker  # As slow to import, and as little needed, as the readers.
+
+        return Checker(inventory, self.config)
+
+    def baseline(self) -> Baseline:
         return Baseline(self.config.baseline_file, must_exist=self.config.baseline is not None)
 
     def _folded(self, findings: list[Finding]) -> CheckResult:
-        new, accepted = self._baseline().split(findings)
+        new, accepted = self.baseline().split(findings)
         return CheckResult(fold_repeats(new), accepted)
 
     def _last_check(self) -> Cache:
@@ -203,11 +152,6 @@ class Project:
             self._caches[name] = Cache(name, kind, self._files, self._cache_folder, self._environment)
         return self._caches[name]
 
-    def _checker(self, inventory: Inventory) -> "Checker":
-        from schemagen.project.checking import Checker  # As slow to import, and as little needed, as the readers.
-
-        return Checker(inventory, self.config)
-
     def _loader_class(self) -> "type[SourceLoader]":
         """The readers are slow to import, and a check of an unchanged project needs none."""
         if self.config.importing:
@@ -217,28 +161,3 @@ class Project:
         from schemagen.project.source_loader import SourceLoader
 
         return SourceLoader
-
-
-def _unresolved_findings(inventory: Inventory, providers: Sequence[str]) -> list[Finding]:
-    """The first unread part of each tool that has one."""
-    with_output = any_sends_outputs(providers)
-    findings = []
-    for tool in inventory.tools:
-        if unread := gaps_by_parameter(tool.spec, with_output=with_output):
-            findings.append(gap_problem(tool.spec, *unread[0]).finding("unresolved", "warning"))
-    return findings
-
-
-def _conditional_findings(inventory: Inventory) -> list[Finding]:
-    specs = [tool.spec for tool in inventory.tools if tool.spec.origin.is_conditional]
-    message = "is registered only under a condition, or may be renamed at run time"
-    return [ToolProblem(spec, message, hint="").finding("unresolved", "warning") for spec in specs]
-
-
-def _refusal(findings: Sequence[Finding], *, is_imported: bool) -> UsageError:
-    lines = [f"{shown_path(item.file)}:{item.line}:{item.column}: {item.message}." for item in findings]
-    if is_imported:
-        return UsageError(
-            *lines, "Its value exists only inside a call. Name a Toolset, as module:attribute, with --import."
-        )
-    return UsageError(*lines, "Use --import to read it by running the module.")

@@ -56,13 +56,9 @@ class Selection:
 def select(
     targets: Sequence[str], config: Config, *, unsaved: Sequence[Path] = (), server: ServerAddress | None = None
 ) -> Selection:
-    """Resolve targets to files.
+    """Resolve targets, as the user wrote them, to files. The `unsaved` ones may not be on disk yet.
 
-    Args:
-        targets: Files, folders and modules, as the user wrote them.
-        config: The project's config.
-        unsaved: Files that may not be on disk yet.
-        server: A running server. With neither it nor a target, the config's paths are taken, else the current folder.
+    With neither a target nor a server, the config's paths are taken, else the current folder.
     """
     set_files = {name: _files_of_set(own.paths, own.exclude, config) for name, own in config.sets.items()}
     in_sets = {file for files in set_files.values() for file in files}
@@ -80,7 +76,8 @@ def select(
     _require_readable_formats(whole_files)
     whole_files.difference_update(json_files)
     variables = _variables(asked)
-    root = _common_folder(asked) or config.root
+    folders = [target.path if target.path.is_dir() else target.path.parent for target in asked]
+    root = Path(os.path.commonpath(folders)) if folders else config.root
     context: list[Path] = []
     if variables or (targets and whole_files):
         top = project_root(root)
@@ -120,8 +117,3 @@ def _variables(targets: Iterable[Target]) -> dict[Path, list[str]]:
             file = module_at(str(path)) if path.is_dir() else None
             variables.setdefault(file or path, []).append(attribute)
     return variables
-
-
-def _common_folder(targets: Sequence[Target]) -> Path | None:
-    folders = [target.path if target.path.is_dir() else target.path.parent for target in targets]
-    return Path(os.path.commonpath(folders)) if folders else None

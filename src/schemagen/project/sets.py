@@ -55,12 +55,8 @@ class SetPlanner:
         `needs_server` with no `server` means that the tool is registered on one that arrives as an argument.
         """
         mounted = self._mounted(server)
-        configured = [name for name, members in self._set_files.items() if not members.isdisjoint(files)]
-        if configured:
-            mount_prefix = next((membership.prefix for membership in mounted), "")
-            return [Membership(name, self._config.sets[name].prefix or mount_prefix) for name in configured]
-        if mounted:
-            return mounted
+        if memberships := self._configured(files, mount_prefix=mounted[0].prefix if mounted else "") or mounted:
+            return memberships
         project = self._project_of(min(files).parent)
         servers = self._outermost.get(project, set())
         if needs_server and len(servers) == 1:
@@ -69,9 +65,11 @@ class SetPlanner:
 
     def memberships_of_json(self, file: Path) -> list[Membership]:
         """The sets of the tools in a JSON file: those that the config puts it in, else one of its own."""
-        configured = [name for name, members in self._set_files.items() if file in members]
-        memberships = [Membership(name, self._config.sets[name].prefix) for name in configured]
-        return memberships or [Membership(DefinitionsFile(file))]
+        return self._configured((file,), mount_prefix="") or [Membership(DefinitionsFile(file))]
+
+    def _configured(self, files: tuple[Path, ...], *, mount_prefix: str) -> list[Membership]:
+        names = [name for name, members in self._set_files.items() if not members.isdisjoint(files)]
+        return [Membership(name, self._config.sets[name].prefix or mount_prefix) for name in names]
 
     def possible_sets(self, file: Path, servers: Sequence[Server]) -> set[SetKey]:
         """The sets that an unread tool of this file may be in, given the servers that it is known to be on."""

@@ -1,11 +1,12 @@
 """Exported files: what they should hold, which are out of date, and which may be replaced or removed."""
 
+import argparse
 import codecs
 import contextlib
 import json
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import product
 from pathlib import Path
@@ -24,57 +25,10 @@ from schemagen.readers.served import as_served
 MAX_NAMED_TOOLS = 5
 
 
-@dataclass(frozen=True)
-class ExportRequest:
-    """What an export was asked for.
-
-    Attributes:
-        config: The settings, with the command's flags laid over them.
-        own_config: The project's own settings, which say what its full export is.
-        targets: The targets that were named, as written.
-        has_server: Whether a running server was named.
-        set_name: The one set that is wanted.
-        tool_names: The only tools that are wanted.
-        names_folder: Whether the command itself names the folder.
-        is_check: Whether files are only to be compared.
-        is_as_served: Whether the text is wanted as each tool's framework passes it on.
-    """
-
-    config: Config
-    own_config: Config
-    targets: Sequence[str] = ()
-    has_server: bool = False
-    set_name: str | None = None
-    tool_names: Sequence[str] = ()
-    names_folder: bool = False
-    is_check: bool = False
-    is_as_served: bool = False
-
-    @property
-    def picks_sources(self) -> bool:
-        """Whether the files that are read may differ from the project's own."""
-        return bool(self.targets) or self.has_server or self.config.exclude != self.own_config.exclude
-
-    def text_of(self, group: ProjectSet, provider: str) -> str:
-        """One set's definitions for one provider."""
-        specs = list(map(as_served, group.specs)) if self.is_as_served else group.specs
-        examples, result_note = self.config.examples, self.config.result_note
-        return as_file_text(checked_definitions(specs, provider, examples=examples, result_note=result_note))
-
-    def folder(self) -> Path | None:
-        """The folder to write to; None means that the export is printed."""
-        config = self.config
-        if not config.providers:
-            choices = ", ".join([*provider_names(), "all"])
-            raise UsageError(f"name a provider with --provider, or `providers` in the config. Choose from: {choices}.")
-        remedy = "give --out DIR, or `out` in the config."
-        if config.out is None and self.is_check:
-            raise UsageError(f"--check needs the folder of exported files: {remedy}")
-        if config.out is None and len(config.providers) > 1:
-            raise UsageError(f"several providers need a folder: {remedy}")
-        can_print = len(config.providers) == 1 and not self.is_check and not self.names_folder
-        is_special = self.targets or self.has_server or self.tool_names or self.is_as_served
-        return None if can_print and is_special else config.out
+def export_text(group: ProjectSet, provider: str, config: Config, *, is_as_served: bool) -> str:
+    """One set's definitions for one provider."""
+    specs = list(map(as_served, group.specs)) if is_as_served else group.specs
+    return as_file_text(checked_definitions(specs, provider, examples=config.examples, result_note=config.result_note))
 
 
 class ExportPlan:
@@ -86,33 +40,37 @@ class ExportPlan:
         leftovers: The exports of a set or a provider that the project no longer has.
     """
 
-    def __init__(self, request: ExportRequest, inventory: Inventory, folder: Path) -> None:
-        """Raises `UsageError` if a part would replace a fuller export."""
-        self._request = request
+    def __init__(
+        self, options: argparse.Namespace, config: Config, own_config: Config, inventory: Inventory, folder: Path
+    ) -> None:
+        """Raises `UsageError` if a part would replace a fuller export, as `own_config`, without flags, defines it."""
+        self._options = options
+        self._config = config
+        self._own_config = own_config
         self._inventory = inventory
         self._folder = folder
-        own_folder = request.own_config.out
-        self._is_own_folder = own_folder is not None and os.path.realpath(own_folder) == os.path.realpath(folder)
-        has_set_folders = len(inventory.sets) > 1 or len(request.config.sets) > 1
+        self._is_own_folder = bool(own_config.out and os.path.realpath(own_config.out) == os.path.realpath(folder))
+        # Whether the files that are read may differ from the project's own.
+        self._picks_sources = options.targets or options.server is not None or config.exclude != own_config.exclude
+        has_set_folders = len(inventory.sets) > 1 or len(config.sets) > 1
+        chosen = inventory.narrowed(set_name=options.set, tool_names=options.tool)
         self.contents: dict[Path, bytes] = {}
-        for group in inventory.narrowed(set_name=request.set_name, tool_names=request.tool_names).sets:
-            home = folder / group.name if has_set_folders else folder
-            for provider in request.config.providers:
-                self.contents[home / f"{provider}.json"] = request.text_of(group, provider).encode()
+        for group, provider in product(chosen.sets, config.providers):
+            path = folder / (group.name if has_set_folders else "") / f"{provider}.json"
+            self.contents[path] = export_text(group, provider, config, is_as_served=options.as_served).encode()
         self.outdated = [path for path, content in self.contents.items() if _normal_content(path) != content]
         for path in self.outdated:
             self._require_nothing_lost(path)
 
         others = [path for path in self._exports() if path not in self.contents and not self._is_source(path)]
-        is_narrowed = bool(request.tool_names) or request.set_name is not None
-        self.leftovers = others if others and not is_narrowed and self._reads_all else []
+        self.leftovers = others if others and not chosen.is_narrowed and self._reads_all else []
         is_beside_sets = self._is_own_folder and not has_set_folders and any(path.parent != folder for path in others)
         if self.outdated and is_beside_sets and not self._reads_all:
             raise _refusal_of_part(f"{shown_path(folder)} holds the exports of several sets")
 
     def is_surely_ours(self, leftover: Path) -> bool:
         """False in a folder that is no set's today, where it could as well be someone's copy."""
-        set_names = {*self._request.config.sets, *(group.name for group in self._inventory.sets)}
+        set_names = {*self._config.sets, *(group.name for group in self._inventory.sets)}
         return leftover.parent == self._folder or leftover.parent.name in set_names
 
     def write(self) -> None:
@@ -137,10 +95,9 @@ class ExportPlan:
 
     def _require_nothing_lost(self, path: Path) -> None:
         """Raise if a file is the one being read, or would lose a tool only because this run was not asked for it."""
-        request = self._request
         if self._is_source(path):
             raise UsageError(f"{shown_path(path)} is the file being converted. Give another folder with --out.")
-        if not (request.tool_names or request.picks_sources):
+        if not (self._options.tool or self._picks_sources):
             return
         dropped = _tool_names_in(_normal_content(path)) - _tool_names_in(self.contents[path])
         lost = dropped & _names_in(self._inventory)
@@ -153,20 +110,20 @@ class ExportPlan:
     def _left_out_by_targets(self, dropped: set[str]) -> set[str]:
         if self._is_own_folder:  # Source does not show every tool's name, so any of them may still be there.
             return dropped
-        request = self._request
-        if request.has_server or any(resolve_target(target, Path.cwd()).attribute for target in request.targets):
+        variables = (resolve_target(target, Path.cwd()).attribute for target in self._options.targets)
+        if self._options.server is not None or any(variables):
             return set()  # Given a folder of its own, a toolset or server says itself which tools it has.
         return dropped & _names_in(self._whole_project())
 
     def _whole_project(self) -> Inventory:
         """The project's own tools, from source, so that nothing runs that was not asked for."""
-        return Project([], replace(self._request.own_config, importing=False, cache=False)).load()
+        return Project([], replace(self._own_config, importing=False, cache=False)).load()
 
     @cached_property
     def _reads_all(self) -> bool:
         """Whether the run leaves out none of the tools that belong in the folder, nor anything that may be one."""
-        if not (self._request.picks_sources and self._is_own_folder):
-            return not self._request.picks_sources
+        if not (self._picks_sources and self._is_own_folder):
+            return not self._picks_sources
         whole = self._whole_project()
         files = {Path(cause.file) for cause in (*whole.unfollowed, *whole.unread_tools)}
         files |= {file.path for file in whole.unreadable} | {tool.file for tool in whole.tools}
@@ -175,9 +132,9 @@ class ExportPlan:
 
     def _exports(self) -> Iterator[Path]:
         """The files in the folder and its subfolders that have the name of an export, and its very layout."""
-        providers: Sequence[str] = self._request.config.providers
+        providers: Sequence[str] = self._config.providers
         # A file for another provider is left over only where the config, and not a flag, lists the providers.
-        if self._is_own_folder and providers == self._request.own_config.providers:
+        if self._is_own_folder and providers == self._own_config.providers:
             providers = provider_names()
         subfolders = [path for path in sorted(self._folder.glob("*/")) if not path.is_symlink()]
         for folder, provider in product([self._folder, *subfolders], providers):
