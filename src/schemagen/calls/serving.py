@@ -98,8 +98,8 @@ def serve_stdio(server: Server[Any], wire: TextIO) -> None:
     os.close(empty)
 
     async def serve() -> None:
-        async with stdio_server(stdin=_InterruptibleInput(requests), stdout=anyio.wrap_file(wire)) as streams:
-            await server.run(*streams, server.create_initialization_options())
+        async with stdio_server(stdin=_InterruptibleInput(requests), stdout=anyio.wrap_file(wire)) as (read, write):
+            await server.run(read, write, server.create_initialization_options())
 
     anyio.run(serve)
 
