@@ -21,7 +21,7 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from schemagen.evaluation.significance import gain_interval, sign_test
+from schemagen.evaluation.comparison import gain_interval, sign_test
 from schemagen.json_schema.validation import fits
 
 CLAIMS = json.loads(Path(__file__).with_name("claims.json").read_text())

@@ -243,7 +243,7 @@ class Toolset:
         concurrent: bool = True,
     ) -> Result:
         """As `call`, for async tools too. A sync tool runs in another thread, unless `concurrent` is False."""
-        from schemagen.calls.request import Request
+        from schemagen.calls.injection import Request
 
         if provider is not None:
             get_provider(provider)

@@ -1,9 +1,11 @@
 """Optional dependencies."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 
-_OLDEST_VERSIONS = {"mcp": (1, 26)}
+_OLDEST_VERSIONS = {"mcp": "1.26"}
 """For the packages that projects pin on their own, so that the extra's bound may not have applied."""
 
 
@@ -19,15 +21,34 @@ def require_extra(name: str, *, package: str | None = None) -> None:
             f'this needs the {package} package: install the extra with `pip install ".[{name}]"` in a clone of '
             f'schemagen, or depend on "schemagen-tools[{name}]"'
         )
-    if (oldest := _OLDEST_VERSIONS.get(package)) and (found := installed_version(package)) < oldest:
-        needed, installed = (".".join(map(str, numbers)) for numbers in (oldest, found))
+    if (oldest := _OLDEST_VERSIONS.get(package)) and (installed := older_version(package, than=oldest)):
         raise MissingExtraError(
-            f'this needs {package} {needed} or later, not {installed}: pip install "{package}>={needed}"'
+            f'this needs {package} {oldest} or later, not {installed}: pip install "{package}>={oldest}"'
         )
 
 
-def installed_version(package: str) -> tuple[int, ...]:
-    """The major and minor numbers of a package's version."""
-    from importlib.metadata import version
+def older_version(package: str, *, than: str) -> str | None:
+    """A package's installed version, if it is older than this one."""
+    from importlib import metadata
 
-    return tuple(map(int, re.findall(r"\d+", version(package))[:2]))
+    with suppress(metadata.PackageNotFoundError):
+        installed = metadata.version(package)
+        return installed if _numbers(installed) < _numbers(than) else None
+    return None
+
+
+@contextmanager
+def importing(package: str, *, oldest: str, extra: str) -> Iterator[None]:
+    """Wrap an adapter's imports of its framework."""
+    needs = f"this adapter needs {package} {oldest} or later"
+    remedy = f'run `pip install --upgrade {package}`, or depend on "schemagen-tools[{extra}]"'
+    if installed := older_version(package, than=oldest):
+        raise MissingExtraError(f"{needs}, not {installed}: {remedy}")
+    try:
+        yield
+    except ImportError as error:
+        raise MissingExtraError(f"{needs} ({error}): {remedy}") from error
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)]

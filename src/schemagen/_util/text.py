@@ -1,6 +1,7 @@
-"""Small helpers for the sentences that we compare and write."""
+"""Small helpers for the sentences, paths and lines that we compare and show."""
 
 import json
+import os
 import re
 from collections.abc import Iterable
 from functools import lru_cache
@@ -100,3 +101,18 @@ def count(number: int, noun: str) -> str:
 def to_json(value: Any) -> str:
     """JSON on one line, as a person or a model reads it."""
     return json.dumps(value, ensure_ascii=False)
+
+
+def shown_path(path: os.PathLike[str] | str) -> str:
+    """The path relative to the current folder if it lies inside it, with forward slashes."""
+    here = os.path.join(os.getcwd(), "")  # noqa: PTH109, PTH118
+    return str(path).removeprefix(here).replace(os.sep, "/")
+
+
+def inert_line(text: str) -> str:
+    """One line that can neither move a terminal's cursor nor be taken for a command by a CI service.
+
+    GitHub obeys a line that opens with `::`, and `##[...]` anywhere in it; Azure Pipelines obeys `##vso[...]`.
+    """
+    line = printable(text).replace("##[", "##\\[").replace("##vso[", "##vso\\[")
+    return line.replace("::", "\\::", 1) if line.lstrip().startswith("::") else line

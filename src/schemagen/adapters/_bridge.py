@@ -19,8 +19,7 @@ from pydantic_core import ValidationError, to_jsonable_python
 from schemagen.adapters._replies import is_sent_as_returned
 from schemagen.annotations.names import Unknown, signature_of
 from schemagen.annotations.pydantic_objects import is_field_info
-from schemagen.calls.injection import Inject
-from schemagen.calls.request import Request
+from schemagen.calls.injection import Inject, Request
 from schemagen.calls.runner import Checked, Runner, invalid_arguments
 from schemagen.calls.tool import Tool
 from schemagen.decorator import InjectedMarker

@@ -3,8 +3,8 @@
 from copy import copy
 from typing import Any
 
+from schemagen._util.extras import importing
 from schemagen.adapters._bridge import Bridge, Conventions, Tools, bridges
-from schemagen.adapters._imports import importing
 from schemagen.adapters._replies import error_text, is_sent_as_returned, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.providers._content import COMMON_IMAGE_TYPES, kind_of

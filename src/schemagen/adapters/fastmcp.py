@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import update_wrapper
 from typing import Any
 
+from schemagen._util.extras import importing
 from schemagen.adapters._bridge import Attempt, Bridge, Conventions, Tools, as_toolset, copy_as
-from schemagen.adapters._imports import importing
 from schemagen.adapters._replies import as_text, error_text, is_sent_as_returned
 from schemagen.annotations.names import signature_of
 from schemagen.calls.injection import Inject

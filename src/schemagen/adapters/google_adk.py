@@ -6,8 +6,8 @@ from collections.abc import AsyncIterator, Mapping
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from schemagen._util.extras import importing
 from schemagen.adapters._bridge import Attempt, Bridge, Conventions, Tools, bridges, copy_as, needs_approval
-from schemagen.adapters._imports import importing
 from schemagen.adapters._replies import error_text, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.calls.runner import Checked

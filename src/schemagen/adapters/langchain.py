@@ -11,8 +11,8 @@ from typing import Annotated, Any
 from pydantic import BaseModel, RootModel, ValidationError, create_model
 from pydantic_core import PydanticCustomError
 
+from schemagen._util.extras import importing
 from schemagen.adapters._bridge import Attempt, Bridge, Conventions, Tools, bridges, copy_as
-from schemagen.adapters._imports import importing
 from schemagen.adapters._replies import error_text, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.calls.runner import Checked

@@ -9,9 +9,9 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from schemagen._util.extras import importing
 from schemagen._util.text import to_json
 from schemagen.adapters._bridge import Bridge, Conventions, Tools, as_toolset, copy_as, needs_approval
-from schemagen.adapters._imports import importing
 from schemagen.adapters._replies import error_text, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.calls.tool import Tool

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
+from schemagen._util.extras import importing
 from schemagen._util.text import to_json
 from schemagen.adapters._bridge import Bridge, Conventions, Tools, bridges, copy_as
-from schemagen.adapters._imports import importing
 from schemagen.adapters._replies import error_text, reply_of
 from schemagen.calls.converter import validation_context
 from schemagen.calls.injection import Inject

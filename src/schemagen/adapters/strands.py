@@ -6,8 +6,8 @@ from collections.abc import AsyncIterator
 from functools import wraps
 from typing import Any
 
+from schemagen._util.extras import importing
 from schemagen.adapters._bridge import Attempt, Bridge, Conventions, Tools, bridges, copy_as
-from schemagen.adapters._imports import importing
 from schemagen.adapters._replies import error_text, is_sent_as_returned, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.json_schema.walk import is_untyped

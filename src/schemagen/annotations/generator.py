@@ -14,14 +14,7 @@ from pydantic_core import PydanticOmit, core_schema
 
 from schemagen._util.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
 from schemagen._util.text import clip, merge_texts, to_json
-from schemagen.annotations.class_docs import (
-    authored_class,
-    describe_class,
-    enum_description,
-    read_class_docs,
-    texts_of_field,
-    with_item_names,
-)
+from schemagen.annotations import class_docs
 from schemagen.annotations.forms import PYDANTIC_1, TOO_DEEP, TOO_LARGE, UnsupportedTypeError
 from schemagen.annotations.members import injected_field, members_of, mentions_pydantic_1
 from schemagen.annotations.pydantic_objects import is_pydantic_1
@@ -235,7 +228,7 @@ class _Generator(GenerateJsonSchema):
         if schema.get("type") == "enum":  # Only now has pydantic put the class's name and raw docstring there.
             cls = schema["cls"]
             self.classes[cls] = {}
-            describe_class(self.resolve_ref_schema(generated), cls, enum_description(cls))
+            class_docs.describe_class(self.resolve_ref_schema(generated), cls, class_docs.enum_description(cls))
         return generated
 
     def definition_ref_schema(self, schema: core_schema.DefinitionReferenceSchema) -> Schema:
@@ -277,19 +270,19 @@ class _Generator(GenerateJsonSchema):
         """A NamedTuple in a model is read as an array. It is sent as an object, unless the model's code gives it."""
         fields = dict(zip(cls._fields, map(dict, array.get("prefixItems", ())), strict=False))
         labelled = {"type": "object", "properties": fields, "required": list(fields)}
-        array = with_item_names(array, cls)
+        array = class_docs.with_item_names(array, cls)
         return array if self.mode == "validation" else {"anyOf": [labelled, array]}
 
     def _described(self, generated: Schema, cls: type, fields: Mapping[str, Any]) -> Schema:
         """Add what a class's docstrings say of it and its fields, and close it to other keys."""
-        docs = read_class_docs(cls, fields)
-        describe_class(generated, cls, docs.description)
+        docs = class_docs.read_class_docs(cls, fields)
+        class_docs.describe_class(generated, cls, docs.description)
         keys = {name: next(iter(alias_keys(field.get(f"{self.mode}_alias"))), name) for name, field in fields.items()}
-        self.classes[authored_class(cls)] = keys
+        self.classes[class_docs.authored_class(cls)] = keys
         properties = generated.get("properties", {})
         for name, key in keys.items():
             self._note_aliases(name, fields[name])
-            texts = texts_of_field(cls, name)
+            texts = class_docs.texts_of_field(cls, name)
             if name in docs.attributes:
                 texts.append(docs.attributes[name])
             if texts and key in properties:

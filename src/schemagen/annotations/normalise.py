@@ -9,20 +9,8 @@ from typing import Annotated, Any, ForwardRef, Literal, LiteralString, NewType, 
 
 from schemagen._util.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
 from schemagen._util.text import merge_texts
+from schemagen.annotations import forms
 from schemagen.annotations.fields import FieldOptions, Slot, annotate, read_metadata, read_slot
-from schemagen.annotations.forms import (
-    PLAIN_TYPES,
-    PYDANTIC_1,
-    TOO_DEEP,
-    TOO_LARGE,
-    UNIONS,
-    Deferred,
-    UnsupportedTypeError,
-    deferred,
-    is_alias,
-    resolve_text,
-    union_of,
-)
 from schemagen.annotations.names import Namespace, Unknown, type_parameters
 from schemagen.annotations.pydantic_objects import is_model_class, is_pydantic_1
 from schemagen.annotations.records import declared_fields, is_record, without_qualifiers
@@ -31,7 +19,7 @@ from schemagen.annotations.table import table_schema
 _READ_AS: dict[Any, Any] = {collections.abc.Iterable: list, collections.abc.Collection: list, LiteralString: str}
 """The forms that are read as another type, with the same type arguments. The function receives that type."""
 _NO_DATA = {type: "a class", collections.abc.Callable: "a callable"}
-_CONTAINERS = (list, dict, *UNIONS)
+_CONTAINERS = (list, dict, *forms.UNIONS)
 
 TypeArguments = Mapping[Any, Any]
 """What each type variable stands for."""
@@ -75,11 +63,11 @@ class Normaliser:
 
     def _slot(self, name: str, annotation: Any, default: Any, namespace: Namespace, bound: TypeArguments) -> Slot:
         if is_pydantic_1(default):
-            raise UnsupportedTypeError(PYDANTIC_1)
+            raise forms.UnsupportedTypeError(forms.PYDANTIC_1)
         try:
             slot = read_slot(name, annotation, None if isinstance(default, Unknown) else default)
         except (TypeError, AttributeError):  # `typing` refuses to add a Field's constraints to it.
-            raise UnsupportedTypeError("has an annotation that is not a type") from None
+            raise forms.UnsupportedTypeError("has an annotation that is not a type") from None
         if slot.is_hidden:
             return slot  # The model never sends it, so its type need not have a JSON form.
         rewritten = self._visit(slot.annotation, namespace, bound)
@@ -87,13 +75,13 @@ class Normaliser:
 
     def _visit(self, annotation: Any, namespace: Namespace, bound: TypeArguments) -> Any:
         self._nodes += 1
-        if type(annotation) is type and annotation in PLAIN_TYPES:
+        if type(annotation) is type and annotation in forms.PLAIN_TYPES:
             return annotation
         self._depth += 1
         if self._depth > MAX_TYPE_DEPTH:
-            raise UnsupportedTypeError(TOO_DEEP)
+            raise forms.UnsupportedTypeError(forms.TOO_DEEP)
         if self._nodes > MAX_SCHEMA_NODES:
-            raise UnsupportedTypeError(TOO_LARGE)
+            raise forms.UnsupportedTypeError(forms.TOO_LARGE)
         origin = get_origin(annotation)
         if origin is None:
             rewritten = self._visit_name(annotation, namespace, bound)
@@ -110,33 +98,33 @@ class Normaliser:
         if isinstance(annotation, Unknown):
             self.unknown.append(annotation.__name__)
             return Any
-        if isinstance(annotation, str | ForwardRef | Deferred):
+        if isinstance(annotation, str | ForwardRef | forms.Deferred):
             return self._visit_reference(annotation, namespace, bound)
         if isinstance(annotation, TypeVar):
             return self._visit_variable(annotation, namespace, bound)
         if isinstance(annotation, NewType):
             return self._visit(annotation.__supertype__, namespace, bound)
         if not hasattr(annotation, "__module__") or not isinstance(annotation, Hashable):
-            raise UnsupportedTypeError("has an annotation that is not a type")
-        if is_alias(annotation) or is_record(annotation):
+            raise forms.UnsupportedTypeError("has an annotation that is not a type")
+        if forms.is_alias(annotation) or is_record(annotation):
             return self._visit_definition(annotation, [], namespace)
         if annotation is type:
-            raise UnsupportedTypeError("is a class, which has no JSON form")
+            raise forms.UnsupportedTypeError("is a class, which has no JSON form")
         return _READ_AS.get(annotation, annotation)
 
     def _visit_variable(self, variable: TypeVar, namespace: Namespace, bound: TypeArguments) -> Any:
         if variable in bound:
             return bound[variable]
         choices = variable.__constraints__ or (variable.__bound__ or Any,)
-        return union_of(self._visit(choice, namespace, bound) for choice in choices)
+        return forms.union_of(self._visit(choice, namespace, bound) for choice in choices)
 
     def _visit_reference(self, reference: Any, namespace: Namespace, bound: TypeArguments) -> Any:
-        if isinstance(reference, Deferred):
+        if isinstance(reference, forms.Deferred):
             name = reference.__name__
             identity = target = reference.target()
         else:
             name = getattr(reference, "__forward_arg__", reference)
-            target = resolve_text(reference, namespace)
+            target = forms.resolve_text(reference, namespace)
             identity = namespace.module_name
         if get_origin(target) is None or bound:
             return self._visit(target, namespace, bound)
@@ -158,15 +146,15 @@ class Normaliser:
         if origin is Literal:
             return annotation
         if origin in _NO_DATA:
-            raise UnsupportedTypeError(f"is {_NO_DATA[origin]}, which has no JSON form")
+            raise forms.UnsupportedTypeError(f"is {_NO_DATA[origin]}, which has no JSON form")
         given = get_args(annotation)
-        if origin in UNIONS:
+        if origin in forms.UNIONS:
             arguments = self._visit_branches(given, namespace, bound)
         else:
             arguments = [each if each is ... else self._visit(each, namespace, bound) for each in given]
         if origin in _READ_AS:
             return _subscripted(_READ_AS[origin], arguments) if arguments else _READ_AS[origin]
-        if origin not in _CONTAINERS and (is_alias(origin) or is_record(origin)):
+        if origin not in _CONTAINERS and (forms.is_alias(origin) or is_record(origin)):
             return self._visit_definition(origin, arguments, namespace)
         return annotation if _are_same(arguments, given) else _subscripted(origin, arguments)
 
@@ -181,7 +169,7 @@ class Normaliser:
 
     def _visit_definition(self, definition: Any, arguments: list[Any], namespace: Namespace) -> Any:
         """Rewrite a record class or a `type` alias, given its type arguments."""
-        is_class = not is_alias(definition)
+        is_class = not forms.is_alias(definition)
         rewrite = partial(self._rewrite_record if is_class else self._rewrite_alias, definition, arguments, namespace)
         return self._once(definition.__name__, [definition, *arguments], rewrite, is_class=is_class)
 
@@ -240,7 +228,7 @@ class Normaliser:
             self.unknown += named.unknown[:1]
             return named.rewritten
         named.is_recursive = True
-        return deferred(name, lambda: named.rewritten)
+        return forms.deferred(name, lambda: named.rewritten)
 
 
 def _has_value(branches: Sequence[Any]) -> bool:
@@ -250,29 +238,31 @@ def _has_value(branches: Sequence[Any]) -> bool:
 def _is_opaque(annotation: Any) -> bool:
     """Whether a rewritten type is no data at all. A record or a model with such a field is data, and is reported."""
     cls = get_origin(annotation) or annotation
-    if cls is Annotated or cls in UNIONS or not isinstance(cls, type) or table_schema(annotation) is not None:
+    if cls is Annotated or cls in forms.UNIONS or not isinstance(cls, type) or table_schema(annotation) is not None:
         return False
     from schemagen.annotations.generator import is_unknown_to_pydantic
 
-    is_data = isinstance(cls, Deferred) or dataclasses.is_dataclass(cls) or is_model_class(cls) or is_pydantic_1(cls)
+    is_data = (
+        isinstance(cls, forms.Deferred) or dataclasses.is_dataclass(cls) or is_model_class(cls) or is_pydantic_1(cls)
+    )
     return not is_data and (is_unknown_to_pydantic(cls) or any(map(_is_opaque, get_args(annotation))))
 
 
 def _recursive_alias(name: str, value: Any) -> Any:
     from typing_extensions import TypeAliasType
 
-    members = get_args(value) if get_origin(value) in UNIONS else [value]
-    if any(isinstance(member, Deferred) for member in members):
-        raise UnsupportedTypeError(f"has the type alias {name}, which is defined as itself")
+    members = get_args(value) if get_origin(value) in forms.UNIONS else [value]
+    if any(isinstance(member, forms.Deferred) for member in members):
+        raise forms.UnsupportedTypeError(f"has the type alias {name}, which is defined as itself")
     make_alias: Any = TypeAliasType
     return make_alias(name, value)
 
 
 def _subscripted(origin: Any, arguments: list[Any]) -> Any:
     try:
-        return union_of(arguments) if origin in UNIONS else origin[tuple(arguments)]
+        return forms.union_of(arguments) if origin in forms.UNIONS else origin[tuple(arguments)]
     except TypeError as error:
-        raise UnsupportedTypeError(f"has an annotation that is not a valid type: {error}") from None
+        raise forms.UnsupportedTypeError(f"has an annotation that is not a valid type: {error}") from None
 
 
 def _are_same(new: Sequence[Any], old: Sequence[Any]) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from schemagen.calls.failures import unexpected_failure, unknown_tool
+from schemagen.calls.injection import Request
 from schemagen.calls.log import log_call
-from schemagen.calls.request import Request
 from schemagen.calls.threads import wait_for
 from schemagen.calls.tool import Tool
 from schemagen.providers import Answer, RawCall, read_turn, write_results

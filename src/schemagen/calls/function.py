@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, ExitStack
 from typing import Any, NamedTuple
 
 from schemagen.calls import injection
-from schemagen.calls.request import Request
+from schemagen.calls.injection import Request
 from schemagen.calls.returns import Returns
 from schemagen.calls.threads import run_in_thread
 from schemagen.readers.reading import Reading

@@ -13,9 +13,9 @@ from schemagen.calls.arguments import ArgumentReader, Convert
 from schemagen.calls.converter import refusal_of
 from schemagen.calls.failures import ErrorPolicy, unexpected_failure
 from schemagen.calls.function import NeedsAwaitingError, ToolFunction
+from schemagen.calls.injection import Request
 from schemagen.calls.log import log_call, log_interrupted_call
 from schemagen.calls.parsing import InvalidArgumentsError
-from schemagen.calls.request import Request
 from schemagen.calls.returns import Returns
 from schemagen.calls.settings import CallSettings
 from schemagen.calls.threads import run_in_thread, run_isolated

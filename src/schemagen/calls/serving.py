@@ -13,17 +13,16 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared import exceptions
 
-from schemagen._util.extras import installed_version
+from schemagen._util.extras import older_version
 from schemagen.calls.call import Dispatcher
-from schemagen.calls.injection import Inject
-from schemagen.calls.request import Request
+from schemagen.calls.injection import Inject, Request
 from schemagen.calls.threads import run_in_thread
 from schemagen.calls.tool import Tool
 from schemagen.providers import checked_definitions, mcp
 
 LOOPBACK = "127.0.0.1"
 _SHUTDOWN_SECONDS = 3
-_IS_MCP_1 = installed_version("mcp") < (2,)
+_IS_MCP_1 = older_version("mcp", than="2") is not None
 
 
 def build_server(

@@ -5,11 +5,9 @@ import sys
 from pathlib import Path
 from typing import TextIO
 
-from schemagen._util.paths import shown_path
-from schemagen._util.text import count
-from schemagen.cli import FAILED, costs, loading
+from schemagen._util.text import count, inert_line, shown_path
+from schemagen.cli import FAILED, loading
 from schemagen.cli.fixing import write_patch
-from schemagen.cli.terminal import inert_line
 from schemagen.drafting.apply import Application
 from schemagen.drafting.worksheet import read_worksheet
 from schemagen.model import ToolSpec
@@ -26,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace, out: TextIO) -> int:
     tables = read_worksheet(options.worksheet)
     project = loading.open_project(options, importing=False, **{"import": False})
-    tokenizer = costs.tokenizer_of(project.config)
+    tokenizer = loading.tokenizer_of(project.config)
     inventory = loading.load_tools(project, with_neighbours=True)
     application = Application(project, inventory, tables, options.set)
     if options.diff:

@@ -8,19 +8,16 @@ from pathlib import Path
 from typing import TextIO
 
 from schemagen._util.limits import MAX_FILE_BYTES
-from schemagen._util.paths import shown_path
-from schemagen._util.text import count
+from schemagen._util.text import count, inert_line, shown_path
 from schemagen.cli import FAILED, NOT_DONE, loading
 from schemagen.cli.formats import write_findings
 from schemagen.cli.reporting import say
-from schemagen.cli.terminal import inert_line
 from schemagen.lint import all_rules
 from schemagen.lint.repeats import fold_repeats
-from schemagen.model import Finding
+from schemagen.model import Finding, UsageError
 from schemagen.project.baseline import Baseline, CheckResult
 from schemagen.project.config import Config
 from schemagen.project.config_values import OUTPUT_FORMATS
-from schemagen.project.errors import UsageError
 from schemagen.project.inventory import Inventory
 from schemagen.project.project import Project
 from schemagen.project.storage import as_file_text

@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import TextIO
 
 from schemagen._util.markdown import code_span
-from schemagen._util.paths import shown_path
-from schemagen._util.text import printable
+from schemagen._util.text import printable, shown_path
 from schemagen.cli import FAILED
 from schemagen.cli.reporting import say
 from schemagen.diff import Change, ChangeKind, Export, NotAnExportError, compare_exports, read_export
-from schemagen.project.errors import UsageError
+from schemagen.model import UsageError
 from schemagen.project.storage import as_file_text, read_json
 from schemagen.providers import tokens_of
 

@@ -5,12 +5,11 @@ import os
 from pathlib import Path
 from typing import TextIO
 
-from schemagen._util.paths import shown_path
-from schemagen._util.text import count
+from schemagen._util.text import count, shown_path
 from schemagen.cli import NOT_DONE, loading
 from schemagen.cli.reporting import say
 from schemagen.drafting.draft import draft
-from schemagen.project.errors import UsageError
+from schemagen.model import UsageError
 from schemagen.project.storage import replace_files
 
 

@@ -10,11 +10,10 @@ from typing import Any, TextIO
 from rich.console import Console
 from rich.progress import track
 
-from schemagen._util.text import count
+from schemagen._util.text import count, inert_line
 from schemagen.calls.threads import ThreadPool
 from schemagen.cli import FAILED, INTERRUPTED, NOT_DONE, loading
 from schemagen.cli.reporting import say
-from schemagen.cli.terminal import inert_line
 from schemagen.evaluation.cases import describe_tools
 from schemagen.evaluation.grading import Outcome
 from schemagen.evaluation.plan import Plan, plan_for_project
@@ -22,7 +21,7 @@ from schemagen.evaluation.replies import Replies
 from schemagen.evaluation.report import CaseResult
 from schemagen.evaluation.run import Question
 from schemagen.evaluation.services import Service, make_client, providers_with_clients
-from schemagen.project.errors import UsageError
+from schemagen.model import UsageError
 from schemagen.project.storage import as_file_text
 from schemagen.providers import get_provider
 

@@ -7,15 +7,14 @@ from collections import Counter
 from pathlib import Path
 from typing import TextIO
 
-from schemagen._util.paths import shown_path
-from schemagen._util.text import count
+from schemagen._util.text import count, shown_path
 from schemagen.cli import FAILED, loading
 from schemagen.cli.diff_command import change_line
 from schemagen.cli.export_plan import ExportPlan, export_text
 from schemagen.cli.reporting import say
 from schemagen.diff import NotAnExportError, compare_exports, read_export
+from schemagen.model import UsageError
 from schemagen.project.config import Config, load_config
-from schemagen.project.errors import UsageError
 from schemagen.project.inventory import Inventory
 from schemagen.project.storage import read_json
 from schemagen.providers import provider_names

@@ -12,9 +12,9 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from schemagen._util.paths import shown_path
+from schemagen._util.text import shown_path
+from schemagen.model import UsageError
 from schemagen.project.config import Config
-from schemagen.project.errors import UsageError
 from schemagen.project.files import resolve_target
 from schemagen.project.inventory import Inventory, ProjectSet
 from schemagen.project.project import Project

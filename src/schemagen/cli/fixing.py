@@ -6,13 +6,12 @@ import re
 from typing import TextIO
 
 from schemagen._util.limits import MAX_FILE_BYTES
-from schemagen._util.paths import shown_path
-from schemagen._util.text import count, printable
+from schemagen._util.text import count, printable, shown_path
 from schemagen.cli import FAILED, NOT_DONE
 from schemagen.cli.loading import require_some_tool
 from schemagen.cli.reporting import say, say_unreadable
 from schemagen.lint.fixes import placeholders_for
-from schemagen.project.errors import UsageError
+from schemagen.model import UsageError
 from schemagen.project.fixing import FileFix, Fixes
 from schemagen.project.inventory import Inventory
 from schemagen.project.project import Project

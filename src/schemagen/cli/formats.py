@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any, TextIO
 from urllib.parse import quote
 
-from schemagen._util.paths import shown_path
-from schemagen._util.text import clip, printable
+from schemagen._util.text import clip, printable, shown_path
 from schemagen.cli.text_format import write_text
 from schemagen.lint import Rule, all_rules
 from schemagen.model import Finding

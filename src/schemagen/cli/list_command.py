@@ -5,17 +5,15 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
 from schemagen._util.markdown import code_block, code_span, plain_text
-from schemagen._util.paths import shown_path
-from schemagen._util.text import count, to_json
-from schemagen.cli import NOT_DONE, costs, loading
+from schemagen._util.text import count, inert_line, shown_path, to_json
+from schemagen.cli import NOT_DONE, loading
 from schemagen.cli.reporting import say_findings
-from schemagen.cli.terminal import inert_line
 from schemagen.lint.parameter import ToolParameter, type_text
 from schemagen.model import Parameter, ToolKey, ToolSpec
 from schemagen.project.preview import DEFAULT_PROVIDER
 from schemagen.project.storage import as_file_text
 from schemagen.providers import render_plain, tool_costs
-from schemagen.readers.mcp_annotations import HINTS
+from schemagen.readers.declaration import HINTS
 
 _PIPE_WIDTH = 10_000
 
@@ -23,13 +21,13 @@ _PIPE_WIDTH = 10_000
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     loading.add_reading_arguments(parser, imports_by_default=False)
     loading.add_provider_argument(parser, "the format whose cost is shown (default: the config's first, else openai)")
-    costs.add_tokenizer_argument(parser)
+    loading.add_tokenizer_argument(parser)
     parser.add_argument("--output-format", dest="list_format", choices=("text", "json", "markdown"), default="text")
 
 
 def run(options: argparse.Namespace, out: TextIO) -> int:
     project = loading.open_project(options, importing=False)
-    tokenizer = costs.tokenizer_of(project.config)
+    tokenizer = loading.tokenizer_of(project.config)
     inventory = loading.load_tools(project).narrowed(set_name=options.set)
     project.save_cache()
     say_findings([*project.checker(inventory).unread_tool_findings(), *inventory.raised])
@@ -41,7 +39,7 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     pages = []
     for group in inventory.sets:
         tokens = tool_costs(group.specs, provider, tokenizer)
-        cost = costs.cost_text(sum(tokens), provider, config)
+        cost = loading.cost_text(sum(tokens), provider, config)
         if options.list_format == "json":
             rows |= {spec.key: _as_json(spec, each) for spec, each in zip(group.specs, tokens, strict=True)}
         elif options.list_format == "markdown":

@@ -6,12 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from schemagen._util.text import clip
 from schemagen.cli.reporting import say, say_findings, say_unreadable
-from schemagen.model import DefinitionError
-from schemagen.project.config import KEYS, load_config
-from schemagen.project.errors import UsageError
+from schemagen.model import DefinitionError, UsageError
+from schemagen.project.config import KEYS, Config, load_config
 from schemagen.project.inventory import Inventory
 from schemagen.project.project import Project
+from schemagen.providers import Tokenizer, estimate, tiktoken_counter
 from schemagen.readers.server import parse_address
 
 
@@ -109,3 +110,30 @@ def require_fit(
     if errors:
         raise DefinitionError(errors)
     inventory.require_some_tool()
+
+
+MAX_REASON_CHARACTERS = 200
+
+
+def add_tokenizer_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--tokenizer", metavar="ENCODING", help="count tokens with this tiktoken encoding, such as o200k_base"
+    )
+
+
+def tokenizer_of(config: Config) -> Tokenizer:
+    """The config's tiktoken encoding, else the estimate."""
+    if not config.tokenizer:
+        return estimate
+    try:
+        return tiktoken_counter(config.tokenizer)
+    except (ValueError, OSError) as error:
+        reason = clip(str(error).partition("\n")[0], MAX_REASON_CHARACTERS)
+        problem = f'tiktoken cannot load "{config.tokenizer}" ({reason})'
+        raise UsageError(f"{problem}. It downloads an encoding at first use.") from None
+
+
+def cost_text(tokens: int, provider: str, config: Config) -> str:
+    """A cost, with how it was measured."""
+    method = f"counted with {config.tokenizer}" if config.tokenizer else "estimated"
+    return f"{tokens:,} tokens for {provider} ({method})"

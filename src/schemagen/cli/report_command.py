@@ -4,11 +4,10 @@ import argparse
 from pathlib import Path
 from typing import TextIO
 
-from schemagen._util.paths import shown_path
-from schemagen._util.text import count
-from schemagen.cli import NOT_DONE, costs, loading
+from schemagen._util.text import count, shown_path
+from schemagen.cli import NOT_DONE, loading
 from schemagen.cli.reporting import say
-from schemagen.project.errors import UsageError
+from schemagen.model import UsageError
 from schemagen.project.storage import read_bytes, replace_files
 from schemagen.report.page import page_of
 from schemagen.report.runs import EvalRun, Trace, read_run
@@ -21,7 +20,7 @@ _BYTES_TO_THE_MARK = 200
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     loading.add_reading_arguments(parser, imports_by_default=False)
     loading.add_provider_argument(parser, "the format whose cost is shown (default: the config's first, else openai)")
-    costs.add_tokenizer_argument(parser)
+    loading.add_tokenizer_argument(parser)
     loading.add_baseline_argument(parser)
     out_help = f"the page to write (default: {DEFAULT_FILE})"
     parser.add_argument("--out", dest="page", type=Path, default=DEFAULT_FILE, metavar="FILE", help=out_help)
@@ -34,7 +33,7 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
     evaluation = read_run(options.eval, EvalRun, "eval") if options.eval else None
     trace = read_run(options.trace, Trace, "trace") if options.trace else None
     project = loading.open_project(options, importing=False)
-    tokenizer = costs.tokenizer_of(project.config)
+    tokenizer = loading.tokenizer_of(project.config)
     inventory = loading.load_tools(project, with_neighbours=True).narrowed(set_name=options.set)
     if not (inventory.unfollowed or inventory.unread_tools):  # Or the page explains why there is none.
         inventory.require_some_tool()

@@ -4,13 +4,10 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 
 from schemagen._util.extras import MissingExtraError
-from schemagen._util.text import count
+from schemagen._util.text import count, inert_line
 from schemagen.cli import FAILED, NOT_DONE
-from schemagen.cli.terminal import inert_line
 from schemagen.cli.text_format import write_text
-from schemagen.model import DefinitionError, Finding
-from schemagen.project.errors import UsageError
-from schemagen.readers.unreadable import UnreadableFile
+from schemagen.model import DefinitionError, Finding, UnreadableFile, UsageError
 
 
 def say(*lines: str) -> None:

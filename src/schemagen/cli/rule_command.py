@@ -5,7 +5,7 @@ from typing import TextIO
 
 from schemagen._util.text import did_you_mean
 from schemagen.lint import Rule, all_rules
-from schemagen.project.errors import UsageError
+from schemagen.model import UsageError
 
 _INTRODUCTION = """\
 # Rules

@@ -3,9 +3,8 @@
 import argparse
 from typing import Any, TextIO
 
-from schemagen._util.paths import shown_path
-from schemagen.cli import NOT_DONE, costs, loading
-from schemagen.cli.terminal import inert_line
+from schemagen._util.text import inert_line, shown_path
+from schemagen.cli import NOT_DONE, loading
 from schemagen.project.config import Config
 from schemagen.project.preview import Preview, preview_of, shown_provider
 from schemagen.project.storage import as_file_text
@@ -15,14 +14,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="the tool to show")
     loading.add_reading_arguments(parser, imports_by_default=False)
     loading.add_provider_argument(parser, "the format to show (default: the config's first, else openai)")
-    costs.add_tokenizer_argument(parser)
+    loading.add_tokenizer_argument(parser)
     parser.add_argument("--output-format", dest="show_format", choices=("text", "json"), default="text")
 
 
 def run(options: argparse.Namespace, out: TextIO) -> int:
     project = loading.open_project(options, importing=False)
     config = project.config
-    tokenizer = costs.tokenizer_of(config)
+    tokenizer = loading.tokenizer_of(config)
     inventory = loading.load_tools(project)
     project.save_cache()
     inventory.require_some_tool()
@@ -57,7 +56,7 @@ def _as_json(preview: Preview) -> dict[str, Any]:
 
 def _as_text(preview: Preview, config: Config) -> str:
     spec = preview.spec
-    lines = [f"{spec.name} ({spec.places.shown}): {costs.cost_text(preview.tokens, preview.provider, config)}"]
+    lines = [f"{spec.name} ({spec.places.shown}): {loading.cost_text(preview.tokens, preview.provider, config)}"]
     sections = {
         "Description:": preview.description.expandtabs().splitlines(),
         "Definition:": as_file_text(preview.definition).rstrip().split("\n"),

@@ -6,9 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple, TextIO
 
-from schemagen._util.paths import shown_path
-from schemagen._util.text import count
-from schemagen.cli.terminal import inert_line
+from schemagen._util.text import count, inert_line, shown_path
 from schemagen.lint import all_rules
 from schemagen.model import ARGS, Finding
 

@@ -8,13 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
-from schemagen._util.paths import shown_path
-from schemagen._util.text import clip, count, to_json
+from schemagen._util.text import clip, count, inert_line, shown_path, to_json
 from schemagen.cli import loading
 from schemagen.cli.reporting import say
-from schemagen.cli.terminal import inert_line
+from schemagen.model import UsageError
 from schemagen.project.config import load_config
-from schemagen.project.errors import UsageError
 from schemagen.project.preview import DEFAULT_PROVIDER
 from schemagen.project.project import Project
 from schemagen.project.storage import as_file_text, replace_files

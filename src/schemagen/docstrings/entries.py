@@ -6,14 +6,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from schemagen.docstrings.entry_parts import (
-    NAME_SEPARATOR,
-    declared_name,
-    is_only_a_type,
-    named_entries,
-    split_names,
-    with_remark,
-)
+from schemagen.docstrings import entry_parts
 from schemagen.docstrings.headings import Markup
 from schemagen.docstrings.lines import dedented, indent_of
 from schemagen.docstrings.tables import Table, read_table, table_entries
@@ -24,7 +17,7 @@ from schemagen.model import Entry, Section
 _NAME = r"(?:\\?\*){0,2}[^\W\d](?:[\w.\[\]]|-(?=\w)){0,99}"
 _ENTRY = (
     r"(?:[-*+•] +|\d+[.)] +|・)?"
-    rf"[`*]{{0,3}}(?P<names>{_NAME}(?:[`*]{{0,3}}(?:{NAME_SEPARATOR})`?{_NAME}){{0,20}})[`*]{{0,3}}"
+    rf"[`*]{{0,3}}(?P<names>{_NAME}(?:[`*]{{0,3}}(?:{entry_parts.NAME_SEPARATOR})`?{_NAME}){{0,20}})[`*]{{0,3}}"
     r"(?: ?[(（](?P<type>(?:[^()（）]|\([^()]{0,99}\)){0,200})[)）]\*{0,2})?"
     r"(?: {0,40}[:：](?!//)(?:\*\*(?= |$))?| +(?:--?|[–—])(?= )|$)(?P<text>.*)"
 )
@@ -51,7 +44,7 @@ class _Opening(NamedTuple):
 def entry_name(text: str) -> str | None:
     """The first name of the entry that a line would open. `text` is the line without its indent."""
     match = re.match(_ENTRY, text)
-    return None if match is None else split_names(match["names"])[0]
+    return None if match is None else entry_parts.split_names(match["names"])[0]
 
 
 def opens_described_entry(text: str, parameters: Collection[str]) -> bool:
@@ -161,10 +154,12 @@ def _entries(
         return [Entry(names[0], text, span.start, span.stop)]  # In the usual `name: text`, nothing is left to work out.
     subject = ", ".join(names)
     may_be_type = is_numpy or (has_body and " : " in line)  # As in NumPy's `name : type`.
-    if (is_numpy and has_body) or (may_be_type and is_only_a_type(text, subject, parameters)):
+    if (is_numpy and has_body) or (may_be_type and entry_parts.is_only_a_type(text, subject, parameters)):
         text, remark = "", text or remark
-    text = with_remark(_joined(text, [body.get(index, "") for index in span[1:]]), remark, subject, parameters)
-    return named_entries(names, text, span, parameters)
+    text = entry_parts.with_remark(
+        _joined(text, [body.get(index, "") for index in span[1:]]), remark, subject, parameters
+    )
+    return entry_parts.named_entries(names, text, span, parameters)
 
 
 def _read_opening(line: str, parameters: Collection[str], *, is_numpy: bool) -> _Opening | None:
@@ -179,8 +174,8 @@ def _read_opening(line: str, parameters: Collection[str], *, is_numpy: bool) -> 
     match = re.match(_ENTRY, text)
     if match is None:
         return None
-    opening = _Opening(text, indent, split_names(match["names"]), match["type"], match["text"].strip())
-    if all(declared_name(name, parameters) for name in opening.names):
+    opening = _Opening(text, indent, entry_parts.split_names(match["names"]), match["type"], match["text"].strip())
+    if all(entry_parts.declared_name(name, parameters) for name in opening.names):
         return opening
 
     # Without a parameter to go by, only what is plainly a name with its text counts: "None" and "Note: ..." do not.
@@ -199,12 +194,12 @@ def _field_entries(lines: Sequence[str], section: Section, parameters: Mapping[s
     if match is None:
         return
     text = _joined(match["text"].strip(), lines[section.body : section.end])
-    names, remark = split_names(f"{match['type'] or ''} {match['name']}".strip()), None
+    names, remark = entry_parts.split_names(f"{match['type'] or ''} {match['name']}".strip()), None
     if not all(name in parameters for name in names):  # What stands before the last word is a type.
-        names, remark = split_names(match["name"]), match["type"]
+        names, remark = entry_parts.split_names(match["name"]), match["type"]
     for name in names:
-        own_text = with_remark("", text, name, parameters) if match["field"] == "type" else text
-        yield Entry(name, with_remark(own_text, remark, name, parameters), section.start, section.end)
+        own_text = entry_parts.with_remark("", text, name, parameters) if match["field"] == "type" else text
+        yield Entry(name, entry_parts.with_remark(own_text, remark, name, parameters), section.start, section.end)
 
 
 def _joined(first_line: str, later_lines: Sequence[str]) -> str:

@@ -7,8 +7,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from schemagen._util.paths import shown_path
-from schemagen._util.text import did_you_mean, identifiers, to_json
+from schemagen._util.text import did_you_mean, identifiers, shown_path, to_json
 from schemagen.docstrings.guidance import body_of
 from schemagen.docstrings.roles import GUIDANCE
 from schemagen.docstrings.vocabulary import is_placeholder

@@ -10,8 +10,7 @@ from keyword import iskeyword
 from pathlib import Path
 
 from schemagen._util.limits import MAX_FILE_BYTES
-from schemagen._util.paths import shown_path
-from schemagen._util.text import clip, printable, to_json
+from schemagen._util.text import clip, printable, shown_path, to_json
 from schemagen.credentials.names import is_credential, secrecy_of
 from schemagen.credentials.text import mask_source
 from schemagen.drafting.worksheet import ToolAddress, addresses_of, key_of

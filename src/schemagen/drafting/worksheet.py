@@ -8,13 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from schemagen._util.limits import MAX_FILE_BYTES
-from schemagen._util.paths import shown_path
-from schemagen._util.text import did_you_mean
+from schemagen._util.text import did_you_mean, shown_path
 from schemagen.docstrings import team_section_name
 from schemagen.docstrings.lines import is_list_item
 from schemagen.lint.additions import NewText
-from schemagen.model import ARGS, DO_NOT_USE, REQUIRABLE, SUMMARY, USE_FOR, ToolKey, ToolSpec
-from schemagen.project.errors import UsageError
+from schemagen.model import ARGS, DO_NOT_USE, REQUIRABLE, SUMMARY, USE_FOR, ToolKey, ToolSpec, UsageError
 from schemagen.project.inventory import Inventory
 from schemagen.project.storage import read_text
 

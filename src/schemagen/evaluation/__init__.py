@@ -10,7 +10,7 @@ from schemagen.evaluation.plan import Plan
 from schemagen.evaluation.replies import Replies
 from schemagen.evaluation.report import Report
 from schemagen.evaluation.services import Service, providers_with_clients
-from schemagen.project.errors import UsageError
+from schemagen.model import UsageError
 from schemagen.project.storage import read_text
 from schemagen.providers import get_provider
 from schemagen.toolset import Toolset

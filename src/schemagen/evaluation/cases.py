@@ -6,12 +6,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from schemagen._util.paths import shown_path
-from schemagen._util.text import did_you_mean
+from schemagen._util.text import did_you_mean, shown_path
 from schemagen.calls.parsing import InvalidArgumentsError
 from schemagen.evaluation.arguments import reader_for
 from schemagen.evaluation.conversation import SYSTEM_ROLES, Message, read_messages
-from schemagen.project.errors import UsageError
+from schemagen.model import UsageError
 from schemagen.project.storage import read_text
 from schemagen.readers.json_text import JsonError, JsonText
 from schemagen.readers.reading import Reading

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from schemagen._util.text import to_json
-from schemagen.project.errors import UsageError
+from schemagen.model import UsageError
 from schemagen.providers._messages import part
 
 Message = dict[str, Any]

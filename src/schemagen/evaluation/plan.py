@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from schemagen._util.paths import shown_path
+from schemagen._util.text import shown_path
 from schemagen.evaluation.arguments import reader_for
 from schemagen.evaluation.cases import Case, cases_from_examples, cases_from_file
 from schemagen.evaluation.comparison import Comparison
@@ -14,9 +14,8 @@ from schemagen.evaluation.rounds import Wording, plan_rounds, without_answers
 from schemagen.evaluation.run import Question
 from schemagen.evaluation.services import Request
 from schemagen.json_schema.walk import transform, without
-from schemagen.model import ToolSpec
+from schemagen.model import ToolSpec, UsageError
 from schemagen.project.config import Config
-from schemagen.project.errors import UsageError
 from schemagen.project.inventory import Inventory
 from schemagen.project.storage import read_text
 from schemagen.providers import Provider, checked_definitions, parse_definitions, tokens_of

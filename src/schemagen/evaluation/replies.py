@@ -6,8 +6,8 @@ import threading
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from schemagen._util.paths import shown_path
-from schemagen.project.errors import UsageError
+from schemagen._util.text import shown_path
+from schemagen.model import UsageError
 from schemagen.project.storage import file_exists, read_text, replace_files
 from schemagen.providers import RawCall, Turn
 

@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
-from schemagen._util.paths import shown_path
+from schemagen._util.text import shown_path
 from schemagen.evaluation.arguments import ValueReader
 from schemagen.evaluation.cases import Case
 from schemagen.evaluation.grading import Outcome, Verdict, grade
 from schemagen.evaluation.report import CaseResult
 from schemagen.evaluation.services import Request, Service, ServiceError
-from schemagen.model import DO_NOT_USE, USE_FOR, ToolSpec
-from schemagen.model.problems import span_in
+from schemagen.model import DO_NOT_USE, USE_FOR, ToolSpec, span_in
 from schemagen.providers import estimate, tokens_of
 
 

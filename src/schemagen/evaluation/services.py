@@ -13,7 +13,7 @@ from schemagen._util.extras import require_extra
 from schemagen._util.text import clip
 from schemagen.evaluation.conversation import Message, for_anthropic, for_chat, for_responses
 from schemagen.evaluation.replies import Replies, Reply, Usage, key_of
-from schemagen.project.errors import UsageError
+from schemagen.model import UsageError
 from schemagen.providers import Provider, get_provider, provider_names, read_turn, tokens_of
 from schemagen.providers._messages import part
 

@@ -6,18 +6,8 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from schemagen._util.text import clip, name_words, nearest, to_json
+from schemagen.json_schema import walk
 from schemagen.json_schema.branches import has_type_of, required_keys
-from schemagen.json_schema.walk import (
-    LISTED_KEYWORDS,
-    NAMED_KEYWORDS,
-    TYPE_NAMES,
-    JsonPath,
-    PlacedError,
-    is_number,
-    types_of,
-    with_null_branch,
-    without,
-)
 from schemagen.model import Schema
 
 NOTHING: Schema = {"not": {}}
@@ -45,7 +35,7 @@ _SAYS_NOTHING_OF_VALUES = (
 )
 
 
-class InvalidSchemaError(PlacedError):
+class InvalidSchemaError(walk.PlacedError):
     """A schema is legal in no draft."""
 
 
@@ -57,7 +47,7 @@ class _Expectation(NamedTuple):
 def _is_count(value: Any) -> bool:
     if isinstance(value, str):  # Google's REST APIs write 64-bit integers as text.
         return value.isascii() and value.isdigit() and len(value) < 20
-    return is_number(value) and 0 <= value < math.inf and value == int(value)
+    return walk.is_number(value) and 0 <= value < math.inf and value == int(value)
 
 
 def _is_names(value: Any) -> bool:
@@ -71,19 +61,19 @@ _SCHEMAS = _Expectation("a list of schemas", lambda value: bool(value) and type(
 _NUMBER_OR_FLAG = _Expectation("a number", lambda value: isinstance(value, int | float))
 _EXPECTATIONS = {
     **dict.fromkeys(("description", "title", "pattern", "format", "$ref"), _TEXT),
-    **dict.fromkeys((*NAMED_KEYWORDS, "definitions", "dependencies", "dependentRequired"), _OBJECT),
-    **dict.fromkeys(LISTED_KEYWORDS, _SCHEMAS),
-    **dict.fromkeys(("minimum", "maximum"), _Expectation("a number", is_number)),
+    **dict.fromkeys((*walk.NAMED_KEYWORDS, "definitions", "dependencies", "dependentRequired"), _OBJECT),
+    **dict.fromkeys(walk.LISTED_KEYWORDS, _SCHEMAS),
+    **dict.fromkeys(("minimum", "maximum"), _Expectation("a number", walk.is_number)),
     **dict.fromkeys(_COUNT_KEYWORDS, _Expectation("a whole number", _is_count)),
     **dict.fromkeys(("exclusiveMinimum", "exclusiveMaximum"), _NUMBER_OR_FLAG),
     "required": _Expectation("a list of names", lambda value: isinstance(value, bool) or _is_names(value)),
-    "multipleOf": _Expectation("a number above 0", lambda value: is_number(value) and 0 < value < math.inf),
+    "multipleOf": _Expectation("a number above 0", lambda value: walk.is_number(value) and 0 < value < math.inf),
     "enum": _Expectation("a list", lambda value: isinstance(value, list)),
     "type": _Expectation("a type's name or a list of them", lambda value: isinstance(value, str) or _is_names(value)),
 }
 
 
-def checked_keywords(written: Schema, path: JsonPath) -> Schema:
+def checked_keywords(written: Schema, path: walk.JsonPath) -> Schema:
     """A copy of a node's keywords that say something of values. Raises `InvalidSchemaError` for an illegal one."""
     node: Schema = {}
     # A dump from Gemini's SDK has null for each keyword that was not given.
@@ -99,16 +89,16 @@ def checked_keywords(written: Schema, path: JsonPath) -> Schema:
             raise InvalidSchemaError(problem, path=(*path, spelling))
         node[keyword] = int(value) if keyword in _COUNT_KEYWORDS else value
     if "type" in node:
-        node["type"] = _checked_types(types_of(node), (*path, "type"))
+        node["type"] = _checked_types(walk.types_of(node), (*path, "type"))
     return node
 
 
-def _checked_types(declared: list[str], path: JsonPath) -> list[str]:
+def _checked_types(declared: list[str], path: walk.JsonPath) -> list[str]:
     kinds = list(dict.fromkeys(kind.lower() for kind in declared))  # Gemini writes them in capitals.
     for kind in kinds:
-        if kind not in TYPE_NAMES:
+        if kind not in walk.TYPE_NAMES:
             problem = f'"{clip(kind, 60)}" is not a type of JSON Schema'
-            meant = nearest(_PYTHON_TYPES.get(kind, kind), TYPE_NAMES)
+            meant = nearest(_PYTHON_TYPES.get(kind, kind), walk.TYPE_NAMES)
             raise InvalidSchemaError(f'{problem}, which has "{meant}"' if meant else problem, path=path)
     if not kinds:
         raise InvalidSchemaError('"type" lists no type', path=path)
@@ -159,7 +149,7 @@ def with_one_type(node: Schema) -> Schema:
         node["allOf"] = [*node.get("allOf", ()), {"anyOf": [{"type": kind} for kind in node.pop("type")]}]
     elif kinds:
         node = _split_by_type(node, kinds)
-    return with_null_branch(node) if is_nullable else node
+    return walk.with_null_branch(node) if is_nullable else node
 
 
 def _split_by_type(node: Schema, kinds: list[str]) -> Schema:
@@ -174,5 +164,5 @@ def _split_by_type(node: Schema, kinds: list[str]) -> Schema:
             if kind != "null":
                 branch["enum"] = values
         branches.append(branch)
-    rest = without(node, "type", "enum", *chain.from_iterable(KEYWORDS_BY_TYPE.values()))
+    rest = walk.without(node, "type", "enum", *chain.from_iterable(KEYWORDS_BY_TYPE.values()))
     return {"anyOf": branches} | rest if branches else rest | NOTHING

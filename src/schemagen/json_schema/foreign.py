@@ -15,23 +15,9 @@ from urllib.parse import unquote
 
 from schemagen._util.limits import MAX_SCHEMA_NODES
 from schemagen._util.text import clip, merge_texts, to_json
+from schemagen.json_schema import walk
 from schemagen.json_schema.drafts import NOTHING, InvalidSchemaError, checked_keywords, respell, with_one_type
 from schemagen.json_schema.keyword_text import StatedRule
-from schemagen.json_schema.walk import (
-    ANNOTATIONS,
-    LISTED_KEYWORDS,
-    NAMED_KEYWORDS,
-    REF_PREFIX,
-    SINGLE_KEYWORDS,
-    Definitions,
-    JsonPath,
-    add_words,
-    depth_measure,
-    leads_back,
-    reachable,
-    reference,
-    without,
-)
 from schemagen.model import Schema
 
 MAX_SCHEMA_DEPTH = 130
@@ -51,14 +37,14 @@ def canonicalise(schema: Any) -> Schema:
     too_deep = SchemaTooLargeError(f"it nests more than {MAX_SCHEMA_DEPTH} schemas deep")
     try:
         root, definitions = _Converter(schema).convert()
-        used = list(islice(reachable(root, definitions), MAX_SCHEMA_NODES + 1))
+        used = list(islice(walk.reachable(root, definitions), MAX_SCHEMA_NODES + 1))
         if len(used) > MAX_SCHEMA_NODES:
             raise SchemaTooLargeError(f"it has more than {MAX_SCHEMA_NODES:,} parts")
-        if depth_measure(definitions, is_level=lambda _node: True)(root) > MAX_SCHEMA_DEPTH:
+        if walk.depth_measure(definitions, is_level=lambda _node: True)(root) > MAX_SCHEMA_DEPTH:
             raise too_deep
     except RecursionError:
         raise too_deep from None
-    used_names = set(map(reference, used))
+    used_names = set(map(walk.reference, used))
     kept = {name: body for name, body in definitions.items() if name in used_names}
     _refuse_empty_cycles(kept)
     return root | {"$defs": kept} if kept else root
@@ -69,19 +55,19 @@ class _Converter:
 
     def __init__(self, written: Any) -> None:
         self._written = written
-        self._names: dict[JsonPath, str] = {}
-        self._paths: dict[str, JsonPath] = {}
+        self._names: dict[walk.JsonPath, str] = {}
+        self._paths: dict[str, walk.JsonPath] = {}
         self._definitions: dict[str, Schema] = {}
         self._unconverted: list[str] = []
         self._in_progress: set[str] = set()
 
-    def convert(self) -> tuple[Schema, Definitions]:
+    def convert(self) -> tuple[Schema, walk.Definitions]:
         root = self._node(self._written, ())
         while self._unconverted:
             self._definition(self._unconverted.pop())
         return root, {name: self._definitions[name] for name in self._paths}
 
-    def _node(self, written: Any, path: JsonPath) -> Schema:
+    def _node(self, written: Any, path: walk.JsonPath) -> Schema:
         if isinstance(written, bool):
             return {} if written else dict(NOTHING)
         if not isinstance(written, dict):
@@ -97,24 +83,24 @@ class _Converter:
         node = with_one_type(_with_plain_union(node))
         return self._with_all_merged(node) if "allOf" in node else node
 
-    def _convert_children(self, node: Schema, path: JsonPath) -> None:
+    def _convert_children(self, node: Schema, path: walk.JsonPath) -> None:
         for keyword, value in node.items():
             if keyword in _MAY_STAY_BOOLEAN and isinstance(value, bool):
                 continue
-            if keyword in SINGLE_KEYWORDS:
+            if keyword in walk.SINGLE_KEYWORDS:
                 node[keyword] = self._node(value, (*path, keyword))
-            elif keyword in LISTED_KEYWORDS:
+            elif keyword in walk.LISTED_KEYWORDS:
                 node[keyword] = [self._node(item, (*path, keyword, index)) for index, item in enumerate(value)]
-            elif keyword in NAMED_KEYWORDS:
+            elif keyword in walk.NAMED_KEYWORDS:
                 node[keyword] = {name: self._node(item, (*path, keyword, name)) for name, item in value.items()}
 
-    def _convert_reference(self, node: Schema, path: JsonPath) -> None:
+    def _convert_reference(self, node: Schema, path: walk.JsonPath) -> None:
         address = node["$ref"]
         document, _, fragment = address.partition("#")
         start = self._anchors.get(document) if document else ()
         if start is None:  # Nothing is ever fetched.
             del node["$ref"]
-            add_words(node, StatedRule.OUTSIDE_SCHEMA.sentence(address))
+            walk.add_words(node, StatedRule.OUTSIDE_SCHEMA.sentence(address))
             return
         if fragment and not fragment.startswith("/"):
             target = self._anchors.get(f"#{fragment}")
@@ -122,9 +108,9 @@ class _Converter:
             target = self._follow_pointer(fragment, start, holder=path)
         if target is None:
             raise InvalidSchemaError(f'the reference "{clip(address, 100)}" points to nothing', path=(*path, "$ref"))
-        node["$ref"] = REF_PREFIX + self._name_for(target)
+        node["$ref"] = walk.REF_PREFIX + self._name_for(target)
 
-    def _follow_pointer(self, pointer: str, start: JsonPath, *, holder: JsonPath) -> JsonPath | None:
+    def _follow_pointer(self, pointer: str, start: walk.JsonPath, *, holder: walk.JsonPath) -> walk.JsonPath | None:
         """The place that a JSON pointer names.
 
         Where it names none, it is tried from each schema around its holder, since people paste one schema into another.
@@ -137,10 +123,10 @@ class _Converter:
         return None
 
     @cached_property
-    def _anchors(self) -> dict[str, JsonPath]:
+    def _anchors(self) -> dict[str, walk.JsonPath]:
         return dict(_anchors_in(self._written, ()))
 
-    def _name_for(self, path: JsonPath) -> str:
+    def _name_for(self, path: walk.JsonPath) -> str:
         if path not in self._names:
             stem = re.sub(r"[^\w.-]", "_", str(path[-1]) if path else "Root", flags=re.ASCII) or "Type"
             name = f"{stem}_{len(self._paths) + 1}" if stem in self._paths else stem
@@ -161,19 +147,19 @@ class _Converter:
 
     def _with_all_merged(self, node: Schema) -> Schema:
         """The node with the members of its `allOf` merged into it, if that keeps their meaning."""
-        own = without(node, "allOf")
+        own = walk.without(node, "allOf")
         members = node["allOf"]
-        if len(members) == 1 and own.keys() <= ANNOTATIONS:
+        if len(members) == 1 and own.keys() <= walk.ANNOTATIONS:
             return _merged(own, members[0]) or members[0]
         merged: Schema | None = own
         for member in members:
-            merged = _merged(merged, without(member, "$ref"))
-            if reference(member):
-                merged = _merged(merged, self._definition(reference(member)))
+            merged = _merged(merged, walk.without(member, "$ref"))
+            if walk.reference(member):
+                merged = _merged(merged, self._definition(walk.reference(member)))
         return node if merged is None else merged
 
 
-def _walk_steps(value: Any, steps: list[str | int]) -> JsonPath | None:
+def _walk_steps(value: Any, steps: list[str | int]) -> walk.JsonPath | None:
     """The path that these steps take through a value, with indexes as numbers. None if they lead nowhere."""
     path: list[str | int] = []
     for step in steps:
@@ -186,7 +172,7 @@ def _walk_steps(value: Any, steps: list[str | int]) -> JsonPath | None:
     return tuple(path)
 
 
-def _anchors_in(value: Any, path: JsonPath) -> Iterator[tuple[str, JsonPath]]:
+def _anchors_in(value: Any, path: walk.JsonPath) -> Iterator[tuple[str, walk.JsonPath]]:
     """Each name that a schema gives itself, with that schema's place."""
     if isinstance(value, list):
         for index, item in enumerate(value):
@@ -208,7 +194,7 @@ def _with_plain_union(node: Schema) -> Schema:
     if "oneOf" in node and "anyOf" not in node:
         node["anyOf"] = node.pop("oneOf")
         if not is_tagged and not _are_plainly_disjoint(node["anyOf"]):
-            add_words(node, StatedRule.EXACTLY_ONE.sentence())
+            walk.add_words(node, StatedRule.EXACTLY_ONE.sentence())
     if "anyOf" in node:
         node["anyOf"] = [branch for branch in node["anyOf"] if branch != NOTHING] or [dict(NOTHING)]
     return node
@@ -237,7 +223,7 @@ def _merged(first: Schema | None, second: Schema | None) -> Schema | None:
             merged[keyword] = list(dict.fromkeys(first[keyword] + second[keyword]))
         elif keyword == "properties":
             merged[keyword] = _merged_properties(first[keyword], second[keyword])
-        elif keyword not in ANNOTATIONS and to_json(first[keyword]) != to_json(second[keyword]):
+        elif keyword not in walk.ANNOTATIONS and to_json(first[keyword]) != to_json(second[keyword]):
             return None
     return merged
 
@@ -255,17 +241,17 @@ def _merged_properties(first: dict[str, Schema], second: dict[str, Schema]) -> d
     return merged
 
 
-def _refuse_empty_cycles(definitions: Definitions) -> None:
+def _refuse_empty_cycles(definitions: walk.Definitions) -> None:
     """Refuse a definition that is one of its own alternatives, since no value could ever be checked against it."""
     targets = {name: set(_references_to_same_value(body)) for name, body in definitions.items()}
     for name in targets:
-        if leads_back(name, targets):
+        if walk.leads_back(name, targets):
             raise InvalidSchemaError(f'the definition "{name}" is defined only by itself', path=())
 
 
 def _references_to_same_value(node: Schema) -> Iterator[str]:
-    if reference(node):
-        yield reference(node)
+    if walk.reference(node):
+        yield walk.reference(node)
     for keyword in ("anyOf", "oneOf", "allOf"):
         for branch in node.get(keyword, ()):
             yield from _references_to_same_value(branch)

@@ -11,30 +11,21 @@ from urllib.parse import unquote
 
 from schemagen._util.limits import MAX_CHECK_STEPS
 from schemagen._util.text import to_json
+from schemagen.json_schema import walk
 from schemagen.json_schema.assertions import holds
 from schemagen.json_schema.branches import has_type_of, nearest_branches, object_at, required_keys, shared_tags
 from schemagen.json_schema.explanations import Fault, Misfit, explain
 from schemagen.json_schema.patterns import TooCostlyError, matches, shared_time_limit
-from schemagen.json_schema.walk import (
-    ANNOTATIONS,
-    JSON_TYPES,
-    LISTED_KEYWORDS,
-    NAMED_KEYWORDS,
-    SINGLE_KEYWORDS,
-    Definitions,
-    JsonPath,
-    branches_of,
-)
 from schemagen.model import Schema
 
 _MAX_EARLY_STEPS = 100_000
 _MAX_FAULTS = 5
 _MAX_OPEN_CHECKS = 5_000
 _MIN_REPAIR_STEPS = 50_000
-_PLAIN_KEYWORDS = ANNOTATIONS | {"type"}
+_PLAIN_KEYWORDS = walk.ANNOTATIONS | {"type"}
 _BARE_KEYWORDS = _PLAIN_KEYWORDS | {"enum"}
-_OBJECT_KEYWORDS = NAMED_KEYWORDS | {"required", "additionalProperties", "propertyNames"}
-_APPLICATORS = SINGLE_KEYWORDS | LISTED_KEYWORDS | {"$ref"}
+_OBJECT_KEYWORDS = walk.NAMED_KEYWORDS | {"required", "additionalProperties", "propertyNames"}
+_APPLICATORS = walk.SINGLE_KEYWORDS | walk.LISTED_KEYWORDS | {"$ref"}
 _TOO_DEEP = "it is nested too deeply to check. Send a flatter value."
 
 
@@ -62,7 +53,7 @@ def early_misfit(value: Any, schema: Schema) -> Misfit | None:
     return explain(faults[0], validator.definitions, with_advice=False) if faults else None
 
 
-def fits(value: Any, node: Schema, definitions: Definitions) -> bool:
+def fits(value: Any, node: Schema, definitions: walk.Definitions) -> bool:
     """Whether a value fits a part of a schema that has these `$defs`."""
     try:
         with shared_time_limit():
@@ -76,7 +67,7 @@ class Check(NamedTuple):
 
     value: Any
     node: Any
-    path: JsonPath = ()
+    path: walk.JsonPath = ()
     is_optional: bool = False
 
 
@@ -90,7 +81,7 @@ class Validator:
     def __init__(self, root: Any, *, max_steps: int = MAX_CHECK_STEPS) -> None:
         self._root = root
         self._steps_left = max_steps
-        self.definitions: Definitions = object_at(root, "$defs") if isinstance(root, dict) else {}
+        self.definitions: walk.Definitions = object_at(root, "$defs") if isinstance(root, dict) else {}
 
     @classmethod
     def for_repairs(cls, root: Any, value: Any) -> Self:
@@ -243,9 +234,9 @@ def _object_steps(keyword: str, value: dict[str, Any], node: Schema) -> Steps:
             yield from (Check(value, child) for name, child in argument.items() if name in value)
 
 
-def _wrong_tag(value: Any, union: Schema, definitions: Definitions) -> Fault | None:
+def _wrong_tag(value: Any, union: Schema, definitions: walk.Definitions) -> Fault | None:
     """A fault that lists the tags of all the classes. That of any one class would name only its own."""
-    classes = [branch for branch in branches_of(union, definitions) if has_type_of({}, branch)]
+    classes = [branch for branch in walk.branches_of(union, definitions) if has_type_of({}, branch)]
     if not isinstance(value, dict) or len(classes) < 2:
         return None
     for name in required_keys(classes[0]):
@@ -261,7 +252,7 @@ def _is_bare_value_of(value: Any, node: Any) -> bool:
     """Whether a node asks only for a value's own type, or lists this text. Most do, and need no further look."""
     if not isinstance(node, dict) or not _BARE_KEYWORDS.issuperset(node):
         return False
-    if type(value) not in JSON_TYPES or node.get("type") != JSON_TYPES[type(value)]:
+    if type(value) not in walk.JSON_TYPES or node.get("type") != walk.JSON_TYPES[type(value)]:
         return False
     if "enum" not in node:
         return True
@@ -270,7 +261,7 @@ def _is_bare_value_of(value: Any, node: Any) -> bool:
 
 def _placed(fault: Fault, checks: list[Check]) -> Fault:
     """The fault with its whole path."""
-    path: JsonPath = ()
+    path: walk.JsonPath = ()
     is_optional = fault.is_optional
     for check in checks:
         path += check.path

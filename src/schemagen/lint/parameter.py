@@ -7,8 +7,7 @@ from typing import Any
 from schemagen._util.text import merge_texts, to_json
 from schemagen.json_schema.validation import misfits
 from schemagen.json_schema.walk import nodes, reference
-from schemagen.model import Entry, Parameter, Schema, Severity, ToolSpec
-from schemagen.model.problems import ToolProblem
+from schemagen.model import Entry, Parameter, Schema, Severity, ToolProblem, ToolSpec
 
 MAX_BRANCH_STEPS = 500
 _COMBINERS = ("$ref", "anyOf", "oneOf", "allOf")

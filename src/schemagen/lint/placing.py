@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from schemagen._util.paths import shown_path
+from schemagen._util.text import shown_path
 from schemagen.docstrings import SectionConventions, parse_docstring
 from schemagen.docstrings.guidance import body_of
 from schemagen.docstrings.lines import clean_lines
@@ -13,7 +13,7 @@ from schemagen.lint.additions import Addition, NewText, Planner
 from schemagen.lint.edits import SourceText, TextEdit
 from schemagen.lint.literals import StringSite, new_docstring, new_item
 from schemagen.model import Docstring, ToolSpec
-from schemagen.model.text_places import DESCRIPTION, Holder, TextPlace
+from schemagen.model.places import DESCRIPTION, Holder, TextPlace
 
 _NO_SAFE_PLACE = "its text has no safe place for more"
 _KEYS = {Holder.CALL: "description=", Holder.DICT: '"description": '}

@@ -14,8 +14,7 @@ from textwrap import dedent
 from typing import Any, NamedTuple, TypedDict, Unpack
 
 from schemagen.lint.parameter import ToolParameter
-from schemagen.model import Parameter, Severity, ToolSpec, Unresolved
-from schemagen.model.problems import Problem
+from schemagen.model import Parameter, Problem, Severity, ToolSpec, Unresolved
 
 TEAM_SECTIONS = "sections"
 """The `missing_part` of the rule that asks for a team's own sections."""

@@ -7,12 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from schemagen.model import Finding
+from schemagen.model import Finding, UnreadableFile, UsageError
 from schemagen.project.config import Config, load_config
-from schemagen.project.errors import UsageError
 from schemagen.project.inventory import ProjectTool
 from schemagen.project.project import Project
-from schemagen.readers.unreadable import UnreadableFile
 from schemagen.source.layout import project_root
 
 

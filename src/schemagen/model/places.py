@@ -1,9 +1,10 @@
 """Where things stand in a file. Lines and columns count from 1, and columns count characters."""
 
+import enum
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from schemagen._util.paths import shown_path
+from schemagen._util.text import shown_path
 
 
 class Span(NamedTuple):
@@ -59,3 +60,29 @@ class Unresolved(NamedTuple):
     """A name for the cause, such as `decorator:acme.tool`. Baselines store what stands before the colon."""
     subject: str = ""
     """The function, class or expression that the cause keeps from being read."""
+
+
+DESCRIPTION = ""
+"""The key of the tool's own text, beside those of its parameters."""
+
+
+class Holder(enum.Enum):
+    """What stands at a place, and so what its span covers."""
+
+    DOCSTRING = "docstring"
+    BODY = "body"
+    """The start of a body that has no docstring."""
+    STRING = "string"
+    """String literals, such as those of a `description=`."""
+    CALL = "call"
+    """A call that has no description yet, such as a `Field`."""
+    DICT = "dict"
+    """A written schema that has no description yet."""
+    SHARED = "shared"
+    COMPUTED = "computed"
+
+
+class TextPlace(NamedTuple):
+    holder: Holder
+    file: str
+    span: Span

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from schemagen.model.description import SUMMARY, Docstring, Entry, Example, Passage, WrongExample
-from schemagen.model.places import Places, Unresolved
-from schemagen.model.text_places import TextPlace
+from schemagen.model.places import Places, TextPlace, Unresolved
 
 Schema = dict[str, Any]
 

@@ -9,10 +9,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from schemagen._util.paths import shown_path
+from schemagen._util.text import shown_path
 from schemagen.lint import all_rules
-from schemagen.model import Finding
-from schemagen.project.errors import UsageError
+from schemagen.model import Finding, UsageError
 from schemagen.project.inventory import Inventory
 from schemagen.project.selection import Selection
 from schemagen.project.storage import file_exists, read_bytes, read_json, replace_files

@@ -5,10 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from schemagen._util.paths import shown_path
-from schemagen.model import Finding
+from schemagen._util.text import shown_path
+from schemagen.model import Finding, UsageError
 from schemagen.project.config import load_config
-from schemagen.project.errors import UsageError
 from schemagen.project.project import Project
 
 

@@ -5,13 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from schemagen._util.paths import shown_path
-from schemagen._util.text import count
+from schemagen._util.text import count, shown_path
 from schemagen.lint import Rule, RuleContext, all_rules, blocking_rules, run_rules
 from schemagen.lint.ignores import IgnoreFilter
 from schemagen.lint.rules.unread import gap_problem, gaps_by_parameter, unfollowed_problem
-from schemagen.model import REQUIRABLE, Finding, ToolSpec, in_reading_order
-from schemagen.model.problems import ToolProblem
+from schemagen.model import REQUIRABLE, Finding, ToolProblem, ToolSpec, in_reading_order
 from schemagen.project.baseline import Baseline
 from schemagen.project.config import Config, any_sends_outputs
 from schemagen.project.files import Patterns

@@ -8,14 +8,12 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
-from schemagen._util.paths import shown_path
-from schemagen._util.text import did_you_mean
+from schemagen._util.text import did_you_mean, shown_path
 from schemagen.docstrings import NO_CONVENTIONS, SectionConventions, read_section_conventions
 from schemagen.lint import Thresholds, all_rules
-from schemagen.model import Severity
+from schemagen.model import Severity, UsageError
 from schemagen.project import config_values as parse
 from schemagen.project.config_values import SetConfig
-from schemagen.project.errors import UsageError
 from schemagen.project.storage import read_text
 
 DEFAULT_BASELINE = "schemagen-baseline.json"

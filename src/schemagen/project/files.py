@@ -9,8 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from schemagen._util.paths import shown_path
-from schemagen.project.errors import UsageError
+from schemagen._util.text import shown_path
+from schemagen.model import UsageError
 from schemagen.source.layout import module_at
 
 if TYPE_CHECKING:

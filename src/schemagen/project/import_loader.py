@@ -11,12 +11,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from schemagen._util.paths import shown_path
-from schemagen._util.text import did_you_mean
+from schemagen._util.text import did_you_mean, shown_path
 from schemagen.calls.tool import Tool
 from schemagen.frameworks import Option
-from schemagen.model import DefinitionError, Options
-from schemagen.project.errors import UsageError
+from schemagen.model import DefinitionError, Options, UnreadableFileError, UsageError
 from schemagen.project.importing import Importer
 from schemagen.project.inventory import ProjectTool
 from schemagen.project.source_loader import PlacedTool, SourceLoader
@@ -25,7 +23,6 @@ from schemagen.readers.declaration import DeclaredParameter, Policy
 from schemagen.readers.live import read_callable
 from schemagen.readers.live_source import origin_of
 from schemagen.readers.reading import Reading
-from schemagen.readers.unreadable import UnreadableFileError
 from schemagen.readers.wrappers import unwrap
 from schemagen.source.linking import LinkedTool
 from schemagen.source.names.environment import ImportedEnvironment

@@ -13,8 +13,7 @@ from types import ModuleType
 
 from schemagen._util.text import clip
 from schemagen.members import defer_errors
-from schemagen.model import DefinitionError
-from schemagen.readers.unreadable import UnreadableFile, UnreadableFileError
+from schemagen.model import DefinitionError, UnreadableFile, UnreadableFileError
 from schemagen.source.layout import import_root, project_root
 
 _MAX_NAMESPACE_DEPTH = 3

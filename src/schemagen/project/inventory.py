@@ -10,10 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from schemagen._util.text import count, did_you_mean
 from schemagen.lint.ignores import IgnoreComment
-from schemagen.model import Finding, ToolKey, ToolSpec, Unresolved
-from schemagen.project.errors import UsageError
+from schemagen.model import Finding, ToolKey, ToolSpec, UnreadableFile, Unresolved, UsageError
 from schemagen.readers.renaming import with_prefix
-from schemagen.readers.unreadable import UnreadableFile
 from schemagen.source.files import Dependencies
 
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from schemagen._util.paths import shown_path
+from schemagen._util.text import shown_path
+from schemagen.model import UsageError
 from schemagen.project.config import Config
-from schemagen.project.errors import UsageError
 from schemagen.project.files import Patterns, Target, files_of, resolve_target
 from schemagen.project.storage import file_exists
 from schemagen.readers.server import ServerAddress

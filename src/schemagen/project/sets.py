@@ -83,11 +83,8 @@ class SetPlanner:
 
     def sets_in_doubt(self, memberships: Iterable[Membership]) -> set[SetKey]:
         """A project's own set and its servers, if a tool that is on one of these was put in the former."""
-        keys: set[SetKey] = set()
-        for project, _ in memberships:
-            if isinstance(project, Path) and project in self._outermost:
-                keys |= {project, *self._outermost[project]}
-        return keys
+        projects = [key for key, _ in memberships if isinstance(key, Path) and key in self._outermost]
+        return {key for project in projects for key in (project, *self._outermost[project])}
 
     def _mounted(self, server: Server | None) -> list[Membership]:
         """The outermost servers that serve this one's tools, and the prefix that each gives them."""

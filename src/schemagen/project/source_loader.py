@@ -6,19 +6,17 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from schemagen._util.paths import shown_path
+from schemagen._util.text import shown_path
 from schemagen.docstrings.vocabulary import normal_title
-from schemagen.model import REQUIRABLE, ToolSpec
+from schemagen.model import REQUIRABLE, ToolSpec, UnreadableFileError, UsageError
 from schemagen.project.cache import Cache, digest_of_inputs
 from schemagen.project.config import Config, any_sends_outputs
 from schemagen.project.definitions import specs_in_file, specs_of_server
-from schemagen.project.errors import UsageError
 from schemagen.project.inventory import Inventory, ProjectSet, ProjectTool
 from schemagen.project.selection import Selection
 from schemagen.project.sets import Membership, SetKey, SetPlanner, set_names
 from schemagen.project.worker import Worker
 from schemagen.readers.declaration import Policy
-from schemagen.readers.unreadable import UnreadableFileError
 from schemagen.source.codebase import Codebase, SourceFile
 from schemagen.source.linking import LinkedTool, handovers_by_receiver, link, unfollowed_in, unread_tools_in
 from schemagen.source.modules import ModuleIndex, ModuleStore
@@ -221,12 +219,9 @@ class SourceLoader:
 
     def _sets_with_unknown_server(self) -> set[SetKey]:
         """The sets that are in doubt because a tool is on a server, and source does not tell on which."""
-        keys: set[SetKey] = set()
-        for tool in self._linked:
-            registration = tool.registration
-            if registration.server is None and (registration.needs_server or registration.is_presumed):
-                keys |= self.planner.sets_in_doubt(self._memberships(tool))
-        return keys
+        unplaced = (tool for tool in self._linked if tool.registration.server is None)
+        in_doubt = (tool for tool in unplaced if tool.registration.needs_server or tool.registration.is_presumed)
+        return {key for tool in in_doubt for key in self.planner.sets_in_doubt(self._memberships(tool))}
 
 
 def _codebase_of(

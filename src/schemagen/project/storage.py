@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from schemagen._util.limits import MAX_EXPORT_BYTES
-from schemagen._util.paths import shown_path
-from schemagen.project.errors import UsageError
+from schemagen._util.text import shown_path
+from schemagen.model import UsageError
 
 MAX_BORROWED_NAME_CHARACTERS = 24
 _ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 from schemagen._util.extras import require_extra
 from schemagen._util.text import CJK, did_you_mean
 from schemagen.json_schema.walk import JsonPath, copy_data, nodes_with_paths, property_at
-from schemagen.model import DefinitionError, ToolSpec
-from schemagen.model.problems import ToolProblem
+from schemagen.model import DefinitionError, ToolProblem, ToolSpec
 from schemagen.providers._base import Definition, Provider, get_provider, provider_names
 from schemagen.providers._parsing import WrittenTool
 from schemagen.providers._render import reference_violations, render_tool

@@ -6,17 +6,9 @@ from typing import Any
 from schemagen._util.limits import MAX_SCHEMA_NODES
 from schemagen._util.text import merge_texts, to_json
 from schemagen.docstrings.examples import comments_in
+from schemagen.json_schema import walk
 from schemagen.json_schema.canonical import in_order, lift_description
 from schemagen.json_schema.references import inline, inlined_size
-from schemagen.json_schema.walk import (
-    copy_data,
-    definitions_of,
-    reachable,
-    recursive_definitions,
-    reference,
-    transform,
-    without,
-)
 from schemagen.model import EXAMPLES, Example, Passage, Schema, ToolSpec
 from schemagen.model.description import says_something
 from schemagen.providers._base import Provider, get_provider
@@ -40,7 +32,7 @@ def _codec(spec: ToolSpec, schema: Schema, dialect: Dialect) -> Codec:
         return Codec(schema, ())
     schema = conditions_in_words(schema)
     if not spec.origin.is_python:  # People seldom close an object by hand, and do not mean a map by that.
-        schema = transform(schema, closed_objects)
+        schema = walk.transform(schema, closed_objects)
     return Codec(schema, dialect.reencodings)
 
 
@@ -58,7 +50,7 @@ def render_tool(spec: ToolSpec, provider: Provider, *, examples: bool, result_no
     schema = codec.schema
     violations = list(reference_violations(spec, schema, dialect))
     if "$defs" in schema and not violations and not dialect.has_references:
-        schema = inline(schema, keep=recursive_definitions(schema["$defs"]))
+        schema = inline(schema, keep=walk.recursive_definitions(schema["$defs"]))
     schema = _rewritten(schema, dialect)
 
     encoded = [codec.encode(example.arguments) for example in shown]
@@ -73,8 +65,8 @@ def render_tool(spec: ToolSpec, provider: Provider, *, examples: bool, result_no
     description = "\n\n".join(filter(None, [*texts, RESULT_NOTE] if result_note else texts))
     if "description" in schema and not dialect.has_root_description:
         description = merge_texts([description, schema["description"]])
-        schema = without(schema, "description")
-    return Rendered(spec, description, copy_data(schema), copy_data(encoded), violations, provider.is_strict)
+        schema = walk.without(schema, "description")
+    return Rendered(spec, description, walk.copy_data(schema), walk.copy_data(encoded), violations, provider.is_strict)
 
 
 def _rewritten(schema: Schema, dialect: Dialect) -> Schema:
@@ -87,7 +79,7 @@ def _rewritten(schema: Schema, dialect: Dialect) -> Schema:
         return in_order(node) if dialect.reencodings or list(node) != keywords_before else node
 
     if dialect.node_rewrites:
-        schema = transform(schema, rewrite_node)
+        schema = walk.transform(schema, rewrite_node)
     for rewrite in dialect.root_rewrites:
         schema = rewrite(schema.copy())
     return schema
@@ -97,10 +89,12 @@ def reference_violations(spec: ToolSpec, schema: Schema, dialect: Dialect) -> It
     """The parameters that a dialect without recursion, or without references, cannot express."""
     if "$defs" not in schema or (dialect.has_recursion and dialect.has_references):
         return
-    definitions = definitions_of(schema)
-    recursive = recursive_definitions(definitions)
+    definitions = walk.definitions_of(schema)
+    recursive = walk.recursive_definitions(definitions)
     for key, node in schema["properties"].items():
-        cycles = [reference(inner) for inner in reachable(node, definitions) if reference(inner) in recursive]
+        cycles = [
+            walk.reference(inner) for inner in walk.reachable(node, definitions) if walk.reference(inner) in recursive
+        ]
         if cycles and not dialect.has_recursion:
             hint = "Give the type a fixed depth, use a flat list with ids, or choose a provider that has $ref."
             yield LimitViolation(spec, key=key, problem=f"its type {cycles[0]} is recursive", hint=hint)

@@ -8,15 +8,13 @@ from typing import Any
 
 import pytest
 
-from schemagen._util.paths import shown_path
-from schemagen._util.text import clip, printable
+from schemagen._util.text import clip, printable, shown_path
 from schemagen.evaluation.grading import Outcome
 from schemagen.evaluation.plan import plan_for_project
 from schemagen.evaluation.replies import Replies
 from schemagen.evaluation.services import Service, providers_with_clients
-from schemagen.model import DefinitionError
+from schemagen.model import DefinitionError, UsageError
 from schemagen.project.config import Config, load_config
-from schemagen.project.errors import UsageError
 from schemagen.project.inventory import Inventory
 from schemagen.project.project import Project
 from schemagen.providers import get_provider

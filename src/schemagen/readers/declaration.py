@@ -1,9 +1,10 @@
 """What the two readers agree on: a function's name, text and signature, with real type objects."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from inspect import Parameter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
+from schemagen._util.text import name_words
 from schemagen.annotations.names import NO_NAMES, Namespace
 from schemagen.docstrings import NO_CONVENTIONS, SectionConventions
 from schemagen.model import Options, Origin, Places, Schema, TextRefusal, Unresolved, parse_require
@@ -73,3 +74,17 @@ class Policy(NamedTuple):
         if options.require is None:
             return self.require | self.sections.required_parts
         return parse_require(options.require) | self.sections.required_parts if options.require else frozenset()
+
+
+_Value = TypeVar("_Value")
+HINTS = ("read_only", "destructive", "idempotent", "open_world")
+
+
+def options_in_annotations(annotations: Mapping[str, _Value]) -> dict[str, _Value]:
+    """The title and the hints under our names, from keys such as `readOnlyHint` or `read_only_hint`."""
+    options = {}
+    for key, value in annotations.items():
+        name = "_".join(name_words(key)).removesuffix("_hint")
+        if name in (*HINTS, "title") and value is not None:
+            options[name] = value
+    return options

@@ -3,23 +3,11 @@
 from typing import Any
 
 from schemagen._util.text import name_words
+from schemagen.json_schema import walk
 from schemagen.json_schema.canonical import in_order, tidy
 from schemagen.json_schema.drafts import KEYWORDS_BY_TYPE, NOTHING
 from schemagen.json_schema.foreign import canonicalise
 from schemagen.json_schema.keyword_text import in_words
-from schemagen.json_schema.walk import (
-    ANNOTATIONS,
-    Definitions,
-    add_words,
-    definitions_of,
-    is_untyped,
-    overlay,
-    reachable,
-    reference,
-    resolve,
-    transform,
-    without,
-)
 from schemagen.model import Schema
 
 _COMBINATIONS = ("anyOf", "oneOf", "allOf")
@@ -31,7 +19,7 @@ def parameters_schema(written: Any) -> Schema:
     root["properties"] = _offered_properties(root, definitions)
     _to_words(root, (*_COMBINATIONS, "not", "enum", "const"))  # Providers refuse these at the root.
     # The root's title names a class, and its examples are read as the tool's own.
-    root = {"type": "object"} | without(root, "type", "title", "examples")
+    root = {"type": "object"} | walk.without(root, "type", "title", "examples")
     if not root["properties"]:
         root.setdefault("additionalProperties", False)
     return _finished(root, definitions)
@@ -42,19 +30,19 @@ def output_schema(written: Any) -> Schema:
     return _finished(*_root_and_definitions(written))
 
 
-def _root_and_definitions(written: Any) -> tuple[Schema, Definitions]:
+def _root_and_definitions(written: Any) -> tuple[Schema, walk.Definitions]:
     """A root that is only a reference gives way to its definition."""
     canonical = canonicalise(written)
-    root, definitions = without(canonical, "$defs"), definitions_of(canonical)
-    return overlay(resolve(root, definitions), root) if reference(root) else root, definitions
+    root, definitions = walk.without(canonical, "$defs"), walk.definitions_of(canonical)
+    return walk.overlay(walk.resolve(root, definitions), root) if walk.reference(root) else root, definitions
 
 
-def _offered_properties(root: Schema, definitions: Definitions) -> dict[str, Schema]:
+def _offered_properties(root: Schema, definitions: walk.Definitions) -> dict[str, Schema]:
     """The root's own properties, then those of the schemas that it combines, since a model may send any of them."""
     variants: dict[str, list[Schema]] = {}
     branches = [branch for keyword in _COMBINATIONS for branch in root.get(keyword, ())]
     for branch in [*branches, root.get("then", {}), root.get("else", {})]:
-        for name, child in resolve(branch, definitions).get("properties", {}).items():
+        for name, child in walk.resolve(branch, definitions).get("properties", {}).items():
             variants.setdefault(name, []).append(child)
     properties = dict(root.get("properties", {}))
     for name, children in variants.items():
@@ -65,24 +53,24 @@ def _offered_properties(root: Schema, definitions: Definitions) -> dict[str, Sch
 def _to_words(node: Schema, keywords: tuple[str, ...]) -> None:
     for keyword in keywords:
         if keyword in node:
-            add_words(node, in_words(keyword, node.pop(keyword)))
+            walk.add_words(node, in_words(keyword, node.pop(keyword)))
 
 
-def _finished(root: Schema, definitions: Definitions) -> Schema:
-    used = set(map(reference, reachable(root, definitions)))
+def _finished(root: Schema, definitions: walk.Definitions) -> Schema:
+    used = set(map(walk.reference, walk.reachable(root, definitions)))
     if kept := {name: _without_own_title(body, name) for name, body in definitions.items() if name in used}:
         root = root | {"$defs": kept}
-    return transform(tidy(transform(root, _spelt_out)), in_order)
+    return walk.transform(tidy(walk.transform(root, _spelt_out)), in_order)
 
 
 def _spelt_out(node: Schema) -> Schema:
-    if is_untyped(node) and "enum" not in node:
+    if walk.is_untyped(node) and "enum" not in node:
         _imply_type(node)
     if _only_groups_properties(node):
         _to_words(node, _COMBINATIONS)
     elif "anyOf" in node and "type" in node:
-        shared = without(node, "anyOf", "$defs", *ANNOTATIONS)
-        node = without(node, *shared) | {"anyOf": [shared | branch for branch in node["anyOf"]]}
+        shared = walk.without(node, "anyOf", "$defs", *walk.ANNOTATIONS)
+        node = walk.without(node, *shared) | {"anyOf": [shared | branch for branch in node["anyOf"]]}
     if node.get("type") == "object":
         _declare_properties(node)
     if "prefixItems" in node and node.get("items") == NOTHING:
@@ -120,5 +108,5 @@ def _declare_properties(node: Schema) -> None:
 def _without_own_title(node: Schema, name: str) -> Schema:
     """Drop a title that only repeats the name, as generators write one."""
     if "title" in node and "".join(name_words(node["title"])) == "".join(name_words(name)):
-        return without(node, "title")
+        return walk.without(node, "title")
     return node

@@ -10,7 +10,7 @@ from types import FunctionType, MethodType
 from typing import TYPE_CHECKING, Any
 
 from schemagen.decorator import LOCALS_ATTRIBUTE, OPTIONS_ATTRIBUTE
-from schemagen.readers.mcp_annotations import options_in_annotations
+from schemagen.readers.declaration import options_in_annotations
 
 if TYPE_CHECKING:
     from schemagen.frameworks import Framework, ToolObject

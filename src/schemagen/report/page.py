@@ -19,7 +19,7 @@ from schemagen.project.preview import DEFAULT_PROVIDER
 from schemagen.project.project import Project
 from schemagen.project.storage import as_file_text
 from schemagen.providers import Tokenizer
-from schemagen.readers.mcp_annotations import HINTS
+from schemagen.readers.declaration import HINTS
 from schemagen.report.runs import EvalRun, Trace
 from schemagen.report.tools import nearest_pairs, tool_rows
 

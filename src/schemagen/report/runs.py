@@ -7,10 +7,10 @@ from typing import TypeVar
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from schemagen._util.paths import shown_path
+from schemagen._util.text import shown_path
 from schemagen.evaluation.grading import Outcome
 from schemagen.evaluation.report import Report
-from schemagen.project.errors import UsageError
+from schemagen.model import UsageError
 from schemagen.project.storage import read_json
 from schemagen.tracing.findings import ToolRow, TraceFinding
 

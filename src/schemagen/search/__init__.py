@@ -2,5 +2,3 @@
 
 from schemagen.search.index import SearchIndex
 from schemagen.search.vectors import Embed
-
-__all__ = ["Embed", "SearchIndex"]

@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from schemagen.lint.ignores import IgnoreComment, ignore_comments
-from schemagen.model import ToolSpec
+from schemagen.model import ToolSpec, UnreadableFile, UnreadableFileError
 from schemagen.readers.declaration import Policy
 from schemagen.readers.reading import Reading
-from schemagen.readers.unreadable import UnreadableFile, UnreadableFileError
 from schemagen.source.discovery.hints import may_register
 from schemagen.source.discovery.notes import Notes
 from schemagen.source.discovery.search import discover

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from schemagen._util.limits import MAX_FILE_BYTES
 from schemagen.frameworks import reserved_packages
-from schemagen.readers.unreadable import UnreadableFile, UnreadableFileError
+from schemagen.model import UnreadableFile, UnreadableFileError
 from schemagen.source import layout
 from schemagen.source.files import Dependencies, FileKind, Snapshot
 from schemagen.syntax import parse_module
@@ -163,9 +163,7 @@ class ModuleIndex:
         folders = layout.folders_up_from(root)[: _MAX_FOLDERS_ABOVE + 1]
         if top:
             folders = tuple(folder for folder in folders if top in layout.folders_up_from(folder))
-        candidates = []
-        for folder in (*folders, Path.cwd()):
-            candidates += [str(folder), os.path.join(folder, "src")]  # noqa: PTH118
+        candidates = (str(path) for folder in (*folders, Path.cwd()) for path in (folder, folder / "src"))
         return [candidate for candidate in candidates if self.kind(candidate) is FileKind.FOLDER]
 
 

@@ -6,8 +6,7 @@ from typing import Any
 from schemagen._util.text import to_json
 from schemagen.evaluation.cases import cases_from_records
 from schemagen.evaluation.conversation import Message
-from schemagen.model import ToolSpec
-from schemagen.project.errors import UsageError
+from schemagen.model import ToolSpec, UsageError
 from schemagen.readers.reading import Reading
 from schemagen.tracing.conversations import LoggedCall
 from schemagen.tracing.events import Called, Event, Returned, Said, text_of

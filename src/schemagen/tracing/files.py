@@ -14,8 +14,8 @@ from typing import Any, BinaryIO, cast
 from pydantic_core import from_json
 
 from schemagen._util.limits import MAX_RECORD_BYTES
-from schemagen._util.paths import shown_path
-from schemagen.project.errors import UsageError
+from schemagen._util.text import shown_path
+from schemagen.model import UsageError
 from schemagen.tracing.tally import Tally
 from schemagen.tracing.transcripts import transcripts_in
 

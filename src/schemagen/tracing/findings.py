@@ -5,11 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from schemagen._util.paths import shown_path
-from schemagen._util.text import clip, count, did_you_mean, to_json, words
+from schemagen._util.text import clip, count, did_you_mean, shown_path, to_json, words
 from schemagen.json_schema.validation import misfits
-from schemagen.model import ToolSpec
-from schemagen.model.problems import span_in
+from schemagen.model import ToolSpec, span_in
 from schemagen.providers import tool_costs
 from schemagen.tracing.conversations import Group
 from schemagen.tracing.failures import with_values

@@ -6,15 +6,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from schemagen._util.text import words
-from schemagen.lint.claims.sentences import (
-    MAX_JUDGED_CHARACTERS,
-    NUMBER,
-    before_any_list,
-    parse_number,
-    sentence_of,
-    words_after,
-    words_before,
-)
+from schemagen.lint.claims import sentences
 
 _DEFAULT_IS = (
     r"\bdefault(?:s|ed|ing)?(?: value)?(?:\s+(?:to|is|of)\b:?|\s*[:=]|(?= [-\d\"'`]| true| false))|(?<=\()default(?= )"
@@ -24,7 +16,7 @@ _DEFAULT_IS = (
 )
 _VALUE = (
     r"""(?:(?P<quote>["']|`+)["']?(?P<quoted>[^"'`\n]{0,80})["']?(?P=quote)"""
-    rf"|(?P<number>{NUMBER})(?![\d_]|[-.,:/x*^]\d)"
+    rf"|(?P<number>{sentences.NUMBER})(?![\d_]|[-.,:/x*^]\d)"
     r"|(?P<word>(?a:[^\W_](?:[\w./:+-]{0,60}\w)?(?![\w-]|,\d))))"
 )
 _VALUE_AFTER = rf"(?i)(?:{_DEFAULT_IS})\s*\**{_VALUE}"
@@ -81,7 +73,7 @@ def is_stand_in(default: object) -> bool:
 
 def contradicted_default(text: str, default: object, *, choices: Collection[str]) -> StatedDefault | None:
     """The default that a text states, if it is plainly not `default`. `choices` are the values of an enum."""
-    text = text[:MAX_JUDGED_CHARACTERS]
+    text = text[: sentences.MAX_JUDGED_CHARACTERS]
     verdicts = {stated: _compare(stated, default, text, choices) for stated in _stated_defaults(text)}
     if any(verdicts.values()):
         return None
@@ -94,7 +86,9 @@ def contradicted_default(text: str, default: object, *, choices: Collection[str]
 
 def _read(match: re.Match[str]) -> StatedDefault:
     value = match["quoted"] or match["number"] or match["word"] or ""
-    return StatedDefault(match[0], value, match["quoted"] is not None, words_before(match), words_after(match))
+    return StatedDefault(
+        match[0], value, match["quoted"] is not None, sentences.words_before(match), sentences.words_after(match)
+    )
 
 
 def _stated_defaults(text: str) -> Iterator[StatedDefault]:
@@ -119,8 +113,10 @@ def _compare(stated: StatedDefault, default: object, text: str, choices: Collect
         return _compare_texts(stated, default, text, choices)
     if isinstance(default, bool):
         return _BOOLEANS[value] == default if value in _BOOLEANS else None
-    if isinstance(default, int | float) and re.fullmatch(NUMBER, value):
-        return _is_same_amount(parse_number(value), default, has_unit=re.match(_UNIT, stated.following) is not None)
+    if isinstance(default, int | float) and re.fullmatch(sentences.NUMBER, value):
+        return _is_same_amount(
+            sentences.parse_number(value), default, has_unit=re.match(_UNIT, stated.following) is not None
+        )
     return None
 
 
@@ -151,10 +147,10 @@ def _compare_texts(stated: StatedDefault, default: str, text: str, choices: Coll
 
 def says_it_may_be_left_out(text: str) -> str | None:
     """The words with which a text calls its parameter optional, or gives it a default."""
-    text = before_any_list(text)
+    text = sentences.before_any_list(text)
     for pattern in (_OPTIONAL, _GIVES_DEFAULT, _WHEN_LEFT_OUT):
         for match in re.finditer(pattern, text):
-            if _is_about_the_parameter(match) and not re.search(_ABOUT_AN_EMPTY_VALUE, sentence_of(match)):
+            if _is_about_the_parameter(match) and not re.search(_ABOUT_AN_EMPTY_VALUE, sentences.sentence_of(match)):
                 return _clause_of(match)
     return None
 
@@ -167,7 +163,7 @@ def opens_as_optional(text: str) -> str | None:
 
 def _is_about_the_parameter(match: re.Match[str]) -> bool:
     """A remark in the middle of a later sentence, or of a list of parts, is about whatever stands before it."""
-    before = words_before(match)
+    before = sentences.words_before(match)
     if not before.strip(" ("):
         return True
     is_first_sentence = len(before) == match.start()
@@ -177,5 +173,5 @@ def _is_about_the_parameter(match: re.Match[str]) -> bool:
 def _clause_of(match: re.Match[str]) -> str:
     if match[0].endswith((")", "]", "）")):
         return match[0].strip()
-    rest = re.split(r"[;()\n]", words_after(match), maxsplit=1)[0]
+    rest = re.split(r"[;()\n]", sentences.words_after(match), maxsplit=1)[0]
     return (match[0] + rest).strip().rstrip(".")

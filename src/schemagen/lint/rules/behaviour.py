@@ -7,8 +7,7 @@ from schemagen._util.text import count, name_words, words
 from schemagen.lint.lexicon import CHANGING_VERBS, EMPTY_VERBS, RECORD_NOUNS, first_verb, last_word, meaning_of, stem
 from schemagen.lint.parameter import alternatives_of
 from schemagen.lint.rule import Need, RuleContext, set_rule, tool_rule
-from schemagen.model import DO_NOT_USE, EXAMPLES, ToolSpec
-from schemagen.model.problems import ToolProblem
+from schemagen.model import DO_NOT_USE, EXAMPLES, ToolProblem, ToolSpec
 
 _OTHER_CHANGES = (
     "add change set replace start stop attach link unlink submit deliver register void refund generate make query "

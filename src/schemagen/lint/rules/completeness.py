@@ -10,8 +10,7 @@ from schemagen.docstrings.guidance import body_of
 from schemagen.docstrings.vocabulary import is_placeholder
 from schemagen.lint.parameter import ToolParameter
 from schemagen.lint.rule import TEAM_SECTIONS, Need, RuleContext, by_form, parameter_rule, tool_rule
-from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, TextRefusal, ToolSpec
-from schemagen.model.problems import ToolProblem
+from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, TextRefusal, ToolProblem, ToolSpec
 
 _ONLY_A_PLACEHOLDER = ": it has only a placeholder"
 _WHAT_TO_WRITE = {

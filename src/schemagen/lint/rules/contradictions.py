@@ -10,7 +10,7 @@ from schemagen.lint.claims.value_lists import listed_values
 from schemagen.lint.lexicon import last_word
 from schemagen.lint.parameter import ToolParameter, items_of
 from schemagen.lint.rule import Need, by_form, excerpt, parameter_rule
-from schemagen.model.problems import ToolProblem
+from schemagen.model import ToolProblem
 from schemagen.model.spec import Handling
 
 _SCALARS = {"string", "integer", "number", "boolean"}

@@ -8,8 +8,7 @@ from schemagen._util.text import did_you_mean
 from schemagen.json_schema.walk import JsonPath, dotted, property_at, transform, without
 from schemagen.lint.parameter import ToolParameter, names_in
 from schemagen.lint.rule import Need, RuleContext, by_form, or_adapt, parameter_rule, set_rule, tool_rule
-from schemagen.model import REQUIRABLE, Entry, Schema, Severity, ToolSpec
-from schemagen.model.problems import ToolProblem
+from schemagen.model import REQUIRABLE, Entry, Schema, Severity, ToolProblem, ToolSpec
 
 _ACCEPTED_SOMEWHERE = r"[A-Za-z0-9_.-]{1,128}|[A-Za-z_][A-Za-z0-9_.:-]{0,63}"
 

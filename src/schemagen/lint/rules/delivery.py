@@ -10,8 +10,7 @@ from schemagen.docstrings.roles import GUIDANCE, TITLES
 from schemagen.lint.lexicon import content_words
 from schemagen.lint.parameter import ToolParameter
 from schemagen.lint.rule import Need, RuleContext, excerpt, or_adapt, tool_rule
-from schemagen.model import ARGS, EXAMPLES, ToolSpec
-from schemagen.model.problems import ToolProblem
+from schemagen.model import ARGS, EXAMPLES, ToolProblem, ToolSpec
 
 _WARNS = r"(?i)^\W*(?:warning|caution|danger|important)\W*(?:[:!]|$)|⚠|(?:not|n't) be (?:undone|reversed)|irreversibl"
 MIN_TELLING_WORDS = 7

@@ -8,21 +8,10 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from schemagen._util.text import name_words, words
-from schemagen.lint.lexicon import (
-    CONTRASTS,
-    EMPTY_NOUNS,
-    EMPTY_VERBS,
-    GRAMMAR,
-    RECORD_NOUNS,
-    SYNONYMS,
-    content_words,
-    meaning_of,
-    stem,
-)
+from schemagen.lint import lexicon
 from schemagen.lint.look_alikes import SUMMARY_ALONE, look_alikes, meanings_in
 from schemagen.lint.rule import Need, RuleContext, set_rule
-from schemagen.model import ToolSpec
-from schemagen.model.problems import ToolProblem
+from schemagen.model import ToolProblem, ToolSpec
 
 MIN_TOOLS_FOR_A_CONVENTION = 5
 MAX_EXCEPTIONS = 2
@@ -66,9 +55,9 @@ def vague_name(context: RuleContext) -> Iterator[ToolProblem]:
 
 def _says_nothing(tool: ToolSpec) -> bool:
     words = name_words(tool.name)
-    if len(words) == 1 and words[0] in (*RECORD_NOUNS, "run", "execute"):
+    if len(words) == 1 and words[0] in (*lexicon.RECORD_NOUNS, "run", "execute"):
         return not any(parameter.name in ("action", "operation", "code", "command") for parameter in tool.parameters)
-    is_empty = all(word in EMPTY_VERBS or word in EMPTY_NOUNS for word in words)
+    is_empty = all(word in lexicon.EMPTY_VERBS or word in lexicon.EMPTY_NOUNS for word in words)
     return bool(words) and (is_empty or (len(words) == 2 and words[0] in ("do", "handle")))
 
 
@@ -149,7 +138,7 @@ def similar_names(context: RuleContext) -> Iterator[ToolProblem]:
 
 def _meaning_of_name(name: str) -> tuple[str, ...]:
     """A name's words, one for each meaning. Order matters only where it gives a direction, as in `json_to_csv`."""
-    meanings = [SYNONYMS.get(word, word) for word in name_words(re.sub(r"(?<=[a-z])(?:[_-]v|V)\d$", "", name))]
+    meanings = [lexicon.SYNONYMS.get(word, word) for word in name_words(re.sub(r"(?<=[a-z])(?:[_-]v|V)\d$", "", name))]
     if len(meanings) > 1 and meanings[-1] in _EDITIONS:
         del meanings[-1]
     # To get or change a thing's data is to get or change the thing. With any other verb, they are two things.
@@ -230,10 +219,12 @@ def _read_alike(first: _Summary, second: _Summary, similarity: float) -> bool:
 @lru_cache(maxsize=4096)
 def _differ_to_the_point(first: _Summary, second: _Summary) -> bool:
     """Whether the little that differs between two summaries is what sets the tools apart."""
-    has_same_stems = list(map(stem, name_words(first.name))) == list(map(stem, name_words(second.name)))
+    has_same_stems = list(map(lexicon.stem, name_words(first.name))) == list(map(lexicon.stem, name_words(second.name)))
     if has_same_stems and words(first.text) != words(second.text):
         return True  # One is for one thing and the other for many, as both their names and their summaries say.
-    first_name, second_name = (content_words(" ".join(name_words(each.name)), GRAMMAR) for each in (first, second))
+    first_name, second_name = (
+        lexicon.content_words(" ".join(name_words(each.name)), lexicon.GRAMMAR) for each in (first, second)
+    )
     differing = first.meanings ^ second.meanings
     is_reversed = _meaning_of_name(first.name) != _meaning_of_name(second.name) and first_name == second_name
     if is_reversed and all(_DIRECTIONS.intersection(name_words(each.name)) for each in (first, second)):
@@ -252,7 +243,7 @@ def _differ_to_the_point(first: _Summary, second: _Summary) -> bool:
         return True  # One name narrows the other, as "order items" does "orders", whatever the summaries' language.
 
     proper_nouns = _MID_SENTENCE_CAPITAL.findall(f"{first.text}.{second.text}")
-    telling_words = (first_name ^ second_name) | content_words(" ".join(proper_nouns)) | CONTRASTS
+    telling_words = (first_name ^ second_name) | lexicon.content_words(" ".join(proper_nouns)) | lexicon.CONTRASTS
     telling_words |= _qualifiers(first, first_name) | _qualifiers(second, second_name)
     return not differing.isdisjoint(telling_words)
 
@@ -264,5 +255,5 @@ def _qualifiers(summary: _Summary, name_meanings: set[str]) -> set[str]:
     meanings = meanings_in(summary.text)
     if len(meanings) <= MAX_WORDS_OF_A_SHORT_SUMMARY:
         return set(meanings)
-    neighbours = pairwise(map(meaning_of, words(summary.text)))
+    neighbours = pairwise(map(lexicon.meaning_of, words(summary.text)))
     return {second for first, second in neighbours if first in name_meanings}

@@ -10,8 +10,7 @@ from schemagen.lint.claims.value_lists import unenforced_values
 from schemagen.lint.lexicon import first_verb
 from schemagen.lint.parameter import ToolParameter, as_schema, items_of
 from schemagen.lint.rule import Need, RuleContext, by_form, excerpt, parameter_rule, tool_rule
-from schemagen.model import EXAMPLES, ToolSpec
-from schemagen.model.problems import ToolProblem
+from schemagen.model import EXAMPLES, ToolProblem, ToolSpec
 from schemagen.model.spec import Handling
 
 MAX_VALUES_OF_A_SERVICE = 3

@@ -11,8 +11,7 @@ from schemagen.lint.claims.sentences import sentence_of, words_after, words_befo
 from schemagen.lint.lexicon import is_verb
 from schemagen.lint.parameter import ToolParameter, names_in
 from schemagen.lint.rule import Need, RuleContext, excerpt, set_rule
-from schemagen.model import DO_NOT_USE, EXAMPLES, ToolSpec
-from schemagen.model.problems import ToolProblem
+from schemagen.model import DO_NOT_USE, EXAMPLES, ToolProblem, ToolSpec
 
 MAX_SUGGESTED_FROM = 500
 

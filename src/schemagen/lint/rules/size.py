@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from schemagen.lint.rule import RuleContext, set_rule
-from schemagen.model import ToolSpec
-from schemagen.model.problems import ToolProblem
+from schemagen.model import ToolProblem, ToolSpec
 
 MAX_GROUPS_JUDGED = 20
 MAX_TOOLS_OF_A_PROGRAM = 17

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from schemagen._util.paths import shown_path
+from schemagen._util.text import shown_path
 from schemagen.lint.rule import RuleContext, set_rule
-from schemagen.model import ToolSpec, Unresolved
-from schemagen.model.problems import FileProblem, Problem, ToolProblem
+from schemagen.model import FileProblem, Problem, ToolProblem, ToolSpec, Unresolved
 
 
 def gaps_by_parameter(tool: ToolSpec, *, with_output: bool) -> list[tuple[str | None, Unresolved]]:

@@ -11,8 +11,7 @@ from schemagen.docstrings.vocabulary import match_opening, only_names_a_section
 from schemagen.lint.lexicon import FILLER, RECORD_NOUNS, content_words, is_stock_phrase, last_word, meaning_of
 from schemagen.lint.parameter import ToolParameter
 from schemagen.lint.rule import Need, RuleContext, Thresholds, excerpt, parameter_rule, set_rule, tool_rule
-from schemagen.model import DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, ToolSpec
-from schemagen.model.problems import ToolProblem
+from schemagen.model import DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, ToolProblem, ToolSpec
 
 MIN_LOST_CHARACTERS = 300
 

@@ -7,22 +7,12 @@ from functools import cached_property
 from itertools import chain, product
 from typing import Any, NamedTuple
 
+from schemagen.json_schema import walk
 from schemagen.json_schema.branches import WRONG_TYPE, distance, members_of, tag_values
-from schemagen.json_schema.walk import (
-    Definitions,
-    JsonPath,
-    PlacedError,
-    branches_of,
-    definitions_of,
-    map_children,
-    reachable,
-    resolve,
-    types_of,
-)
 from schemagen.model import Schema
 
 
-class UndecodableError(PlacedError):
+class UndecodableError(walk.PlacedError):
     """A value is not in the form that the provider's schema asks for."""
 
 
@@ -72,7 +62,7 @@ class Stage:
 
     def __init__(self, before: Schema, reencoding: Reencoding) -> None:
         self.before = before
-        self.definitions = definitions_of(before)
+        self.definitions = walk.definitions_of(before)
         self._reencoding = reencoding
         # What is known of each union, by the text of its branches.
         self._labels: dict[str, dict[int, str]] = {}
@@ -84,10 +74,10 @@ class Stage:
 
     def touches(self, node: Schema) -> bool:
         """Whether the re-encoding applies to a node or to any below it."""
-        return any(map(self._reencoding.applies, reachable(node, self.definitions)))
+        return any(map(self._reencoding.applies, walk.reachable(node, self.definitions)))
 
     def _rewrite(self, node: Schema) -> Schema:
-        result = map_children(node, self._rewrite)
+        result = walk.map_children(node, self._rewrite)
         # These describe keys or the inside of a string, which no re-encoding reaches.
         for keyword in node.keys() & {"propertyNames", "contentSchema"}:
             result[keyword] = node[keyword]
@@ -113,18 +103,18 @@ class Stage:
         for index, branch in enumerate(branches):
             pairs = product(shapes[index], chain(*shapes[:index], *shapes[index + 1 :]))
             if any(_overlap(own, other, self.definitions) for own, other in pairs) and self.touches(branch):
-                label = "_".join(["as", *types_of(resolve(branch, self.definitions))])
+                label = "_".join(["as", *walk.types_of(walk.resolve(branch, self.definitions))])
                 labels[index] = f"{label}_{index + 1}" if label in labels.values() else label
         return self._labels.setdefault(union, labels)
 
     def _shapes(self, branch: Schema) -> list[Schema]:
         """How each alternative within a branch looks at its top, once re-encoded."""
         applies, rewrite = self._reencoding.applies, self._reencoding.rewrite
-        shapes = branches_of(branch, self.definitions)
+        shapes = walk.branches_of(branch, self.definitions)
         return [rewrite(shape.copy(), self) if applies(shape) else shape for shape in shapes]
 
     def encode(self, value: Any, node: Schema) -> Any:
-        node = resolve(node, self.definitions)
+        node = walk.resolve(node, self.definitions)
         if "anyOf" not in node:
             value = _map_members(value, node, lambda member, child, _step: self.encode(member, child))
             return self._reencoding.encode(value, node, self) if self._reencoding.applies(node) else value
@@ -135,8 +125,8 @@ class Stage:
         label = self._labels_of(node["anyOf"]).get(index)
         return encoded if label is None else {label: encoded}
 
-    def decode(self, value: Any, node: Schema, path: JsonPath) -> Any:
-        node = resolve(node, self.definitions)
+    def decode(self, value: Any, node: Schema, path: walk.JsonPath) -> Any:
+        node = walk.resolve(node, self.definitions)
         if "anyOf" in node:
             return self._decode_union(value, node["anyOf"], path)
         if self._reencoding.applies(node):
@@ -146,11 +136,11 @@ class Stage:
                 raise UndecodableError(str(error), path=path) from None
         return _map_members(value, node, lambda member, child, step: self.decode(member, child, (*path, step)))
 
-    def _decode_union(self, value: Any, branches: list[Schema], path: JsonPath) -> Any:
+    def _decode_union(self, value: Any, branches: list[Schema], path: walk.JsonPath) -> Any:
         union = repr(branches)
         if union not in self._rewritten_branches:
             self._rewritten_branches[union] = self._rewrite({"anyOf": branches})["anyOf"]
-        index = _branch_for(value, self._rewritten_branches[union], definitions_of(self.after))
+        index = _branch_for(value, self._rewritten_branches[union], walk.definitions_of(self.after))
         if index is None:
             return value
         label = self._labels[union].get(index)
@@ -160,7 +150,7 @@ class Stage:
         if not isinstance(value, dict) or sum(distance(value, each, self.definitions) == 0 for each in branches) < 2:
             return value
         # Without its nulls the object would fit a second class too, so it gets the defaults of its own.
-        properties = resolve(branches[index], self.definitions).get("properties", {})
+        properties = walk.resolve(branches[index], self.definitions).get("properties", {})
         return {name: child["default"] for name, child in properties.items() if "default" in child} | value
 
 
@@ -170,7 +160,7 @@ def closed_object(properties: dict[str, Schema], required: Sequence[str] | None 
     return {"type": "object", "properties": properties, "required": needed, "additionalProperties": False}
 
 
-def _overlap(first: Schema, second: Schema, definitions: Definitions) -> bool:
+def _overlap(first: Schema, second: Schema, definitions: walk.Definitions) -> bool:
     """Whether one value could look like both, by its type, its keys and its tags."""
     first_properties, second_properties = first.get("properties", {}), second.get("properties", {})
     required = {*first.get("required", ()), *second.get("required", ())}
@@ -184,7 +174,7 @@ def _overlap(first: Schema, second: Schema, definitions: Definitions) -> bool:
     return True
 
 
-def _branch_for(value: Any, branches: list[Schema], definitions: Definitions) -> int | None:
+def _branch_for(value: Any, branches: list[Schema], definitions: walk.Definitions) -> int | None:
     """The branch that a value belongs to, or None for a value that is plain null or of no branch's type."""
     if value is None and any(branch.get("type") == "null" for branch in branches):
         return None
@@ -198,7 +188,7 @@ def _branch_for(value: Any, branches: list[Schema], definitions: Definitions) ->
     from schemagen.json_schema.validation import fits
 
     # Of several that fit, the one to which encoding adds the fewest defaults keeps the value as it is.
-    nearest.sort(key=lambda index: len(resolve(branches[index], definitions).get("properties", ())))
+    nearest.sort(key=lambda index: len(walk.resolve(branches[index], definitions).get("properties", ())))
     return next((index for index in nearest if fits(value, branches[index], definitions)), nearest[0])
 
 

@@ -7,17 +7,7 @@ from typing import NamedTuple
 from schemagen.frameworks import Framework, framework_at, has_ending
 from schemagen.source.effects.callees import Slot, callees_of, receivers
 from schemagen.source.names.resolver import Resolver
-from schemagen.source.scoping.scopes import (
-    Argument,
-    Assignment,
-    Class,
-    Definition,
-    External,
-    Function,
-    Instance,
-    Scope,
-    Symbol,
-)
+from schemagen.source.scoping import scopes
 from schemagen.source.summary import Handover, Location, Mount, Server
 from schemagen.source.tools.registrations import ScopedExpr, location_of
 from schemagen.syntax import FunctionNode, dotted_name, parameter_nodes, parse_expression, unsubscripted
@@ -38,11 +28,11 @@ class KnownName(NamedTuple):
         return max((ending for ending in endings if has_ending(self.dotted, ending)), key=len, default=None)
 
 
-def known_name(symbol: Symbol) -> KnownName | None:
+def known_name(symbol: scopes.Symbol) -> KnownName | None:
     """The framework's name for a symbol, also where the framework's own source is what is being checked."""
-    if isinstance(symbol, External) and (framework := framework_at(symbol.dotted)):
+    if isinstance(symbol, scopes.External) and (framework := framework_at(symbol.dotted)):
         return KnownName(framework, symbol.dotted)
-    if not isinstance(symbol, Definition):
+    if not isinstance(symbol, scopes.Definition):
         return None
     parts = (*symbol.scope.module.path.with_suffix("").parts, *symbol.scope.names, symbol.node.name)
     # The innermost package counts, since a repository is often named after one too.
@@ -54,21 +44,21 @@ def known_name(symbol: Symbol) -> KnownName | None:
     return None
 
 
-def known_callee(resolver: Resolver, node: ast.expr, scope: Scope) -> KnownName | None:
+def known_callee(resolver: Resolver, node: ast.expr, scope: scopes.Scope) -> KnownName | None:
     """The framework's name for what an expression names. A project's subclass counts as the framework's class."""
     symbol = resolver.identify(unsubscripted(node), scope)
-    if isinstance(symbol, Class):
+    if isinstance(symbol, scopes.Class):
         return next(filter(None, map(known_name, resolver.lineage(symbol))), None)
     return known_name(symbol)
 
 
-def is_library_name(resolver: Resolver, node: ast.expr, scope: Scope, *names: str) -> bool:
+def is_library_name(resolver: Resolver, node: ast.expr, scope: scopes.Scope, *names: str) -> bool:
     """Whether an expression is one of these dotted names from outside the project."""
     symbol = resolver.identify(node, scope)
-    return isinstance(symbol, External) and symbol.dotted in names
+    return isinstance(symbol, scopes.External) and symbol.dotted in names
 
 
-def wrapped_by(resolver: Resolver, function: FunctionNode, scope: Scope) -> ast.expr | None:
+def wrapped_by(resolver: Resolver, function: FunctionNode, scope: scopes.Scope) -> ast.expr | None:
     """The function whose name, docstring and signature `@functools.wraps` gives this one."""
     for decorator in function.decorator_list:
         match decorator:
@@ -79,35 +69,39 @@ def wrapped_by(resolver: Resolver, function: FunctionNode, scope: Scope) -> ast.
     return None
 
 
-def class_name(symbol: Symbol) -> str:
+def class_name(symbol: scopes.Symbol) -> str:
     """The bare name of a class, in the project or outside it."""
-    return symbol.node.name if isinstance(symbol, Class) else getattr(symbol, "dotted", "").rpartition(".")[2]
+    return symbol.node.name if isinstance(symbol, scopes.Class) else getattr(symbol, "dotted", "").rpartition(".")[2]
 
 
-def server_of(resolver: Resolver, node: ast.expr, scope: Scope) -> Server | None:
+def server_of(resolver: Resolver, node: ast.expr, scope: scopes.Scope) -> Server | None:
     """The variable that an object was first assigned to. None for an argument, or one from outside the project."""
     symbol = resolver.identify(node, scope)
-    made = ScopedExpr(symbol.value, symbol.scope) if isinstance(symbol, Assignment) else ScopedExpr(node, scope)
+    made = ScopedExpr(symbol.value, symbol.scope) if isinstance(symbol, scopes.Assignment) else ScopedExpr(node, scope)
     if not isinstance(made.node, ast.Call):
         return None
     factory = resolver.identify(made.node.func, made.scope)
     # `create_server()` is the object that the function made.
     for value in _returned_by(factory):
         returned = resolver.identify(value.node, value.scope)
-        if isinstance(returned, Assignment):
+        if isinstance(returned, scopes.Assignment):
             symbol = returned
-    return Server(symbol.scope.module.path, symbol.scope.names, symbol.name) if isinstance(symbol, Assignment) else None
+    return (
+        Server(symbol.scope.module.path, symbol.scope.names, symbol.name)
+        if isinstance(symbol, scopes.Assignment)
+        else None
+    )
 
 
-def parameter_behind(resolver: Resolver, node: ast.expr, scope: Scope) -> Location | None:
+def parameter_behind(resolver: Resolver, node: ast.expr, scope: scopes.Scope) -> Location | None:
     """The parameter through which an object arrives, also where it is kept as `self.server = server`."""
     symbol = resolver.identify(node, scope)
-    if isinstance(symbol, Assignment):
+    if isinstance(symbol, scopes.Assignment):
         symbol = resolver.identify(symbol.value, symbol.scope)
-    return location_of(symbol.node, symbol.scope) if isinstance(symbol, Argument) else None
+    return location_of(symbol.node, symbol.scope) if isinstance(symbol, scopes.Argument) else None
 
 
-def servers_passed(resolver: Resolver, call: ast.Call, scope: Scope) -> Iterator[Handover]:
+def servers_passed(resolver: Resolver, call: ast.Call, scope: scopes.Scope) -> Iterator[Handover]:
     """The servers that a call hands to a function or class of the project, as in `register(mcp)`."""
     arguments = {Slot(position=position): node for position, node in enumerate(call.args)}
     arguments |= {Slot(keyword=keyword.arg): keyword.value for keyword in call.keywords if keyword.arg}
@@ -122,7 +116,7 @@ def servers_passed(resolver: Resolver, call: ast.Call, scope: Scope) -> Iterator
                     yield Handover(location_of(parameter, callee.scope), server)
 
 
-def read_mount(resolver: Resolver, call: ast.Call, parent_node: ast.expr, scope: Scope) -> Mount | None:
+def read_mount(resolver: Resolver, call: ast.Call, parent_node: ast.expr, scope: scopes.Scope) -> Mount | None:
     """The mount that `parent.mount(child, ...)` makes, if both are servers of the project."""
     parent = server_of(resolver, parent_node, scope)
     child = None
@@ -130,7 +124,7 @@ def read_mount(resolver: Resolver, call: ast.Call, parent_node: ast.expr, scope:
     for node in (*call.args, *(keyword.value for keyword in call.keywords if keyword.arg in _MOUNT_KEYWORDS)):
         child = child or server_of(resolver, node, scope)
         symbol = resolver.identify(node, scope)
-        value = symbol.value if isinstance(symbol, Assignment) else node
+        value = symbol.value if isinstance(symbol, scopes.Assignment) else node
         if isinstance(value, ast.Constant) and isinstance(value.value, str):
             texts.append(value.value)
     prefix = next(iter(texts), "")
@@ -155,29 +149,31 @@ def framework_of(resolver: Resolver, written: ScopedExpr, steps: int = 0) -> Fra
             sources = [ScopedExpr(ast.copy_location(parse_expression(text), written.node), scope)]
         case ast.Name() | ast.Attribute() as name:
             symbol = resolver.identify(name, scope)
-            if isinstance(symbol, External) and (known := known_name(symbol)):
+            if isinstance(symbol, scopes.External) and (known := known_name(symbol)):
                 return known.framework
             sources = _sources_of(symbol)
     return next(filter(None, (framework_of(resolver, source, steps + 1) for source in sources)), None)
 
 
-def _sources_of(symbol: Symbol) -> list[ScopedExpr]:
+def _sources_of(symbol: scopes.Symbol) -> list[ScopedExpr]:
     """The expressions that tell what class of object a symbol is, or gives."""
     match symbol:
-        case Assignment(value=value, scope=scope):
+        case scopes.Assignment(value=value, scope=scope):
             return [ScopedExpr(value, scope)]
-        case Argument(node=ast.arg(annotation=ast.expr() as annotation), scope=Scope(parent=Scope() as outer)):
+        case scopes.Argument(
+            node=ast.arg(annotation=ast.expr() as annotation), scope=scopes.Scope(parent=scopes.Scope() as outer)
+        ):
             return [ScopedExpr(annotation, outer)]
-        case Instance(of=cls):
+        case scopes.Instance(of=cls):
             return _sources_of(cls)
-        case Class(node=ast.ClassDef(bases=bases), scope=scope):
+        case scopes.Class(node=ast.ClassDef(bases=bases), scope=scope):
             return [ScopedExpr(base, scope) for base in bases]
-        case Function(node=ast.FunctionDef(returns=ast.expr() as annotation), scope=scope):
+        case scopes.Function(node=ast.FunctionDef(returns=ast.expr() as annotation), scope=scope):
             return [ScopedExpr(annotation, scope)]
     return _returned_by(symbol)[:MAX_RETURNS_TRIED]
 
 
-def _returned_by(function: Symbol) -> list[ScopedExpr]:
-    if not isinstance(function, Function):
+def _returned_by(function: scopes.Symbol) -> list[ScopedExpr]:
+    if not isinstance(function, scopes.Function):
         return []
     return [ScopedExpr(value, function.body) for value in function.body.returned]

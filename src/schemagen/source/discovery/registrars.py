@@ -8,13 +8,7 @@ from typing import NamedTuple
 
 from schemagen.frameworks import Framework, Option, Registrar, all_frameworks
 from schemagen.frameworks._unnamed import CUSTOM, UNKNOWN_SERVER
-from schemagen.source.discovery.known_names import (
-    framework_of,
-    is_library_name,
-    known_name,
-    parameter_behind,
-    server_of,
-)
+from schemagen.source.discovery import known_names
 from schemagen.source.effects.callees import Slot, callees_of, receivers
 from schemagen.source.names.resolver import Resolver
 from schemagen.source.scoping.scopes import Assignment, Definition, External, Scope, Symbol
@@ -64,7 +58,7 @@ class RegistrarFinder:
         symbol = self._resolver.identify(node, scope)
         if self._is_custom(node, symbol):
             return FoundRegistrar(CUSTOM)
-        known = known_name(symbol)
+        known = known_names.known_name(symbol)
         if known and (ending := known.ending_among(known.framework.functions)):
             return FoundRegistrar(known.framework, known.framework.functions[ending])
         if isinstance(symbol, Assignment):
@@ -93,7 +87,7 @@ class RegistrarFinder:
 
     def _find_in_call(self, call: ast.Call, scope: Scope, steps: int) -> FoundRegistrar | None:
         callee = call.func
-        if call.args and is_library_name(self._resolver, callee, scope, "functools.partial"):
+        if call.args and known_names.is_library_name(self._resolver, callee, scope, "functools.partial"):
             callee = call.args[0]
             call = ast.Call(call.func, call.args[1:], call.keywords)
         found = self.find(callee, scope, steps + 1)
@@ -115,15 +109,15 @@ class RegistrarFinder:
         owner = node.value
         if isinstance(owner, ast.Call) and dotted_name(owner.func) == "super":
             return None
-        known = framework_of(self._resolver, ScopedExpr(owner, scope))
+        known = known_names.framework_of(self._resolver, ScopedExpr(owner, scope))
         framework = known or UNKNOWN_SERVER
         if node.attr not in framework.methods:
             return None
         return FoundRegistrar(
             framework,
             framework.methods[node.attr],
-            server=server_of(self._resolver, owner, scope),
-            server_parameter=parameter_behind(self._resolver, owner, scope),
+            server=known_names.server_of(self._resolver, owner, scope),
+            server_parameter=known_names.parameter_behind(self._resolver, owner, scope),
             is_certain=bool(known or _SERVER_NAME.search(dotted_name(owner))),
         )
 

@@ -169,9 +169,8 @@ class ValueFinder:
             return None
         if call.args and self._is_function(start.at(call.args[0])):
             return None  # It is a decorator, and not a factory.
-        returned = []
-        for factory in callees_of(self.resolver, call.func, start.scope):
-            returned += [start.inside(value, factory.body) for value in returned_values(factory)]
+        factories = callees_of(self.resolver, call.func, start.scope)
+        returned = [start.inside(value, factory.body) for factory in factories for value in returned_values(factory)]
         if call.args and any(map(self._wraps_an_argument, returned)):
             return None  # It is a decorator too, though its function is not known.
         return [candidate.as_conditional() for candidate in returned] if len(returned) > 1 else returned or None

@@ -4,17 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
-from schemagen.source.scoping.scopes import (
-    Assignment,
-    Class,
-    Definition,
-    Function,
-    Instance,
-    Scope,
-    Symbol,
-    has_decorator,
-    is_static,
-)
+from schemagen.source.scoping import scopes
 from schemagen.syntax import FunctionNode
 
 MAX_FACTORY_DEPTH = 4
@@ -23,20 +13,20 @@ MAX_FACTORY_DEPTH = 4
 class Names(Protocol):
     """The part of a resolver that following calls and changes needs."""
 
-    def identify(self, node: ast.expr, scope: Scope) -> Symbol: ...
+    def identify(self, node: ast.expr, scope: scopes.Scope) -> scopes.Symbol: ...
 
-    def member(self, owner: Symbol, name: str) -> Symbol: ...
+    def member(self, owner: scopes.Symbol, name: str) -> scopes.Symbol: ...
 
 
 class Callee(NamedTuple):
     node: FunctionNode
-    scope: Scope
+    scope: scopes.Scope
     """The scope that the function is defined in."""
     is_bound: bool = False
     """Whether Python supplies its first argument."""
 
     @property
-    def body(self) -> Scope:
+    def body(self) -> scopes.Scope:
         return self.scope.child(self.node)
 
 
@@ -54,7 +44,7 @@ class Receiver(NamedTuple):
     is_variadic: bool = False
 
 
-def callees_of(names: Names, node: ast.expr, scope: Scope, depth: int = 0) -> list[Callee]:
+def callees_of(names: Names, node: ast.expr, scope: scopes.Scope, depth: int = 0) -> list[Callee]:
     """What calling an expression runs: a function, a class's `__init__`, or what a factory returned."""
     if depth > MAX_FACTORY_DEPTH:
         return []
@@ -62,35 +52,36 @@ def callees_of(names: Names, node: ast.expr, scope: Scope, depth: int = 0) -> li
         return _made_by(names, node, scope, depth)
     symbol = names.identify(node, scope)
     match symbol:
-        case Class():
+        case scopes.Class():
             return _method(names.member(symbol, "__init__"))
-        case Function(node=function):
+        case scopes.Function(node=function):
             return [Callee(function, symbol.scope, is_bound=_is_bound(names, node, scope, symbol))]
-        case Assignment(value=value):
+        case scopes.Assignment(value=value):
             return callees_of(names, value, symbol.scope, depth + 1)
     return []
 
 
-def _made_by(names: Names, call: ast.Call, scope: Scope, depth: int) -> list[Callee]:
+def _made_by(names: Names, call: ast.Call, scope: scopes.Scope, depth: int) -> list[Callee]:
     made = names.identify(call, scope)
-    if isinstance(made, Instance):
+    if isinstance(made, scopes.Instance):
         return _method(names.member(made, "__call__"))
-    found = []
-    for factory in callees_of(names, call.func, scope, depth + 1):
-        for value in returned_values(factory):
-            found += callees_of(names, value, factory.body, depth + 1)
+    factories = callees_of(names, call.func, scope, depth + 1)
+    values = ((value, factory.body) for factory in factories for value in returned_values(factory))
+    found = (callee for value, body in values for callee in callees_of(names, value, body, depth + 1))
     return list(dict.fromkeys(found))
 
 
-def _method(symbol: Symbol) -> list[Callee]:
-    return [Callee(symbol.node, symbol.scope, is_bound=True)] if isinstance(symbol, Function) else []
+def _method(symbol: scopes.Symbol) -> list[Callee]:
+    return [Callee(symbol.node, symbol.scope, is_bound=True)] if isinstance(symbol, scopes.Function) else []
 
 
-def _is_bound(names: Names, node: ast.expr, scope: Scope, function: Function) -> bool:
-    if not function.scope.is_class or is_static(function.node):
+def _is_bound(names: Names, node: ast.expr, scope: scopes.Scope, function: scopes.Function) -> bool:
+    if not function.scope.is_class or scopes.is_static(function.node):
         return False
-    is_through_class = isinstance(node, ast.Attribute) and isinstance(names.identify(node.value, scope), Definition)
-    return has_decorator(function.node, "classmethod") or not is_through_class
+    is_through_class = isinstance(node, ast.Attribute) and isinstance(
+        names.identify(node.value, scope), scopes.Definition
+    )
+    return scopes.has_decorator(function.node, "classmethod") or not is_through_class
 
 
 def returned_values(function: Callee) -> Iterator[ast.expr]:

@@ -7,21 +7,11 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from schemagen.readers.unreadable import UnreadableFileError
+from schemagen.model import UnreadableFileError
 from schemagen.source.effects.callees import Callee, Names
 from schemagen.source.modules import ModuleIndex, SourceModule
+from schemagen.source.scoping import scopes
 from schemagen.source.scoping.bindings import STAR
-from schemagen.source.scoping.scopes import (
-    Argument,
-    External,
-    Function,
-    Import,
-    Mention,
-    Module,
-    Scope,
-    is_static,
-    module_scope,
-)
 
 MAX_FILES_WITH_NAMESAKE = 40
 """Where more files have an attribute or a method of one name, an object that reaches it counts as changed."""
@@ -49,14 +39,14 @@ class ProjectText:
         self.imports_of = cache(self._find_imports)
         self.module_attributes = cache(self._find_module_attributes)
 
-    def attributes_named(self, name: str) -> list[Mention] | None:
+    def attributes_named(self, name: str) -> list[scopes.Mention] | None:
         """The attributes of that name, of any object. None if too many files have one."""
         sources = self._sources_by_word(_ATTRIBUTES).get(name, [])
         if len(sources) > MAX_FILES_WITH_NAMESAKE:
             return None
         return [use for module in self._parsed(sources) for use in module.attributes_named(name)]
 
-    def _find_imports(self, name: str) -> list[tuple[str, Scope]]:
+    def _find_imports(self, name: str) -> list[tuple[str, scopes.Scope]]:
         """The variables that may be imported under this name, each with its scope."""
         starring = [source for source in self._sources_by_word(_STARS).get("import", []) if name in source.text]
         found = [(name, module) for module in self._parsed(starring) if STAR in module.bindings]
@@ -64,18 +54,20 @@ class ProjectText:
             found += module.module.derived(_imports_by_name).get(name, [])
         return found
 
-    def _find_module_attributes(self, name: str) -> list[Mention]:
+    def _find_module_attributes(self, name: str) -> list[scopes.Mention]:
         """Where this name is an attribute of some module or, if it reads like a constant or a class, of a parameter."""
         found = []
         for module in self._parsed(self._sources_by_word(_ATTRIBUTES).get(name, [])):
             for use in module.attributes_named(name):
                 assert isinstance(use.cursor.node, ast.Attribute)
                 owner = self._names.identify(use.cursor.node.value, use.scope)
-                if isinstance(owner, Module | External) or (name[0].isupper() and isinstance(owner, Argument)):
+                if isinstance(owner, scopes.Module | scopes.External) or (
+                    name[0].isupper() and isinstance(owner, scopes.Argument)
+                ):
                     found.append(use)
         return found
 
-    def uses_of_module(self, module: Scope) -> Iterator[Mention]:
+    def uses_of_module(self, module: scopes.Scope) -> Iterator[scopes.Mention]:
         """The expressions that hold a module: its imported names, and those like `sys.modules["name"]`."""
         path = module.module.path
         name = path.parent.name if path.stem == "__init__" else path.stem
@@ -99,11 +91,13 @@ class ProjectText:
         bodies = [body for module in self._parsed(sources) for body in module.scopes_with(name) if body.is_class]
         targets = [binding.target for body in bodies for binding in body.bindings.get(name, ())]
         return [
-            Callee(each.node, each.scope, not is_static(each.node)) for each in targets if isinstance(each, Function)
+            Callee(each.node, each.scope, not scopes.is_static(each.node))
+            for each in targets
+            if isinstance(each, scopes.Function)
         ]
 
-    def _parsed(self, sources: Iterable[SourceModule]) -> list[Scope]:
-        return [module_scope(source) for source in sources if self._index.load(source.path)]
+    def _parsed(self, sources: Iterable[SourceModule]) -> list[scopes.Scope]:
+        return [scopes.module_scope(source) for source in sources if self._index.load(source.path)]
 
     def _index_words(self, role: re.Pattern[str]) -> dict[str, list[SourceModule]]:
         sources: dict[str, list[SourceModule]] = {}
@@ -115,30 +109,32 @@ class ProjectText:
         return sources
 
 
-def builtin_calls(module: Scope, *names: str, arguments: int = 0) -> list[Mention]:
+def builtin_calls(module: scopes.Scope, *names: str, arguments: int = 0) -> list[scopes.Mention]:
     """The calls of `globals` or the like that reach a module's variables."""
     calls = []
     for name in names:
         for (_, above), scope in module.uses_of(name):
             reaches_module = name == "globals" or scope is module
             if reaches_module and above and isinstance(above.node, ast.Call) and len(above.node.args) == arguments:
-                calls.append(Mention(above, scope))
+                calls.append(scopes.Mention(above, scope))
     return calls
 
 
-def _imports_by_name(source: SourceModule) -> dict[str, list[tuple[str, Scope]]]:
-    found: dict[str, list[tuple[str, Scope]]] = {}
-    for scope in module_scope(source).scopes_with("import"):
+def _imports_by_name(source: SourceModule) -> dict[str, list[tuple[str, scopes.Scope]]]:
+    found: dict[str, list[tuple[str, scopes.Scope]]] = {}
+    for scope in scopes.module_scope(source).scopes_with("import"):
         for alias, bindings in scope.bindings.items():
-            for name in {target.parts[-1] for target, _ in bindings if isinstance(target, Import) and target.parts}:
+            for name in {
+                target.parts[-1] for target, _ in bindings if isinstance(target, scopes.Import) and target.parts
+            }:
                 found.setdefault(name, []).append((alias, scope))
     return found
 
 
-def _modules_by_name(module: Scope) -> Iterator[Mention]:
+def _modules_by_name(module: scopes.Scope) -> Iterator[scopes.Mention]:
     for getter in _MODULE_GETTERS:
         for (_, above), scope in module.mentions(getter):
             if above and isinstance(above.node, ast.Attribute):  # As in `sys.modules.get(name)`.
                 above = above.parent
             if above and isinstance(above.node, ast.Subscript | ast.Call):
-                yield Mention(above, scope)
+                yield scopes.Mention(above, scope)

@@ -5,43 +5,30 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from schemagen.source.library import library_name
-from schemagen.source.scoping.scopes import (
-    Assignment,
-    Binding,
-    Definition,
-    Doubt,
-    External,
-    Function,
-    Import,
-    LoopVariable,
-    Module,
-    Opaque,
-    Scope,
-    Symbol,
-)
+from schemagen.source.scoping import scopes
 
-_DOUBTABLE = (Assignment, Definition, External, Module)
+_DOUBTABLE = (scopes.Assignment, scopes.Definition, scopes.External, scopes.Module)
 
 
-def doubted(symbol: Symbol, name: str, doubt: Doubt = Doubt.REBOUND) -> Symbol:
+def doubted(symbol: scopes.Symbol, name: str, doubt: scopes.Doubt = scopes.Doubt.REBOUND) -> scopes.Symbol:
     """The symbol, marked as uncertain. Discovery can still follow it, but it has no known value."""
-    return replace(symbol, doubt=doubt) if isinstance(symbol, _DOUBTABLE) else Opaque(f"{name} {doubt.value}")
+    return replace(symbol, doubt=doubt) if isinstance(symbol, _DOUBTABLE) else scopes.Opaque(f"{name} {doubt.value}")
 
 
-def doubt_of(symbol: Symbol) -> Doubt | None:
+def doubt_of(symbol: scopes.Symbol) -> scopes.Doubt | None:
     return symbol.doubt if isinstance(symbol, _DOUBTABLE) else None
 
 
-def is_same(first: Symbol, second: Symbol) -> bool:
+def is_same(first: scopes.Symbol, second: scopes.Symbol) -> bool:
     """Whether two symbols surely stand for one thing, as `typing.Self` and `typing_extensions.Self` do."""
     if doubt_of(first) or doubt_of(second):
         return False
-    if isinstance(first, External) and isinstance(second, External):
+    if isinstance(first, scopes.External) and isinstance(second, scopes.External):
         return (library_name(first.dotted) or first.dotted) == (library_name(second.dotted) or second.dotted)
     return first == second
 
 
-def runs_before(binding: Binding, use: ast.expr | None) -> bool:
+def runs_before(binding: scopes.Binding, use: ast.expr | None) -> bool:
     """Whether a binding's statement ends before a use in the same scope. None is a use after the scope has run."""
     statement = binding.statement
     if use is None or statement is None:
@@ -49,47 +36,53 @@ def runs_before(binding: Binding, use: ast.expr | None) -> bool:
     return (statement.end_lineno or 0, statement.end_col_offset or 0) <= (use.lineno, use.col_offset)
 
 
-def is_unconditional(binding: Binding, scope: Scope) -> bool:
+def is_unconditional(binding: scopes.Binding, scope: scopes.Scope) -> bool:
     return binding.statement is None or binding.statement in getattr(scope.node, "body", ())
 
 
 def choose_binding(
-    name: str, bindings: list[Binding], scope: Scope, use: ast.expr | None, resolve: Callable[[Binding], Symbol]
-) -> Symbol:
+    name: str,
+    bindings: list[scopes.Binding],
+    scope: scopes.Scope,
+    use: ast.expr | None,
+    resolve: Callable[[scopes.Binding], scopes.Symbol],
+) -> scopes.Symbol:
     """What a name stands for at `use`. Where that depends on how the program runs, a likely binding with a doubt."""
     first = bindings[0]
     if len(bindings) == 1:
         return resolve(first)
-    if isinstance(first.target, Import):
+    if isinstance(first.target, scopes.Import):
         symbol = resolve(first)
         return symbol if all(is_same(resolve(other), symbol) for other in bindings[1:]) else doubted(symbol, name)
-    if isinstance(first.target, Function):
+    if isinstance(first.target, scopes.Function):
         return _choose_function(name, bindings, scope, use)
     if use and (variable := _variable_of_loop_around(use, bindings)):
         return variable
     return doubted(resolve(first), name)
 
 
-def _choose_function(name: str, bindings: list[Binding], scope: Scope, use: ast.expr | None) -> Symbol:
+def _choose_function(
+    name: str, bindings: list[scopes.Binding], scope: scopes.Scope, use: ast.expr | None
+) -> scopes.Symbol:
     """The last `def` before the use. A later binding matters only where a loop may bring it round."""
     earlier = [binding for binding in bindings if runs_before(binding, use)] or bindings
-    functions = [binding.target for binding in earlier if isinstance(binding.target, Definition)]
+    functions = [binding.target for binding in earlier if isinstance(binding.target, scopes.Definition)]
     last = earlier[-1]
     is_surely_last = last.target is functions[-1] and (len(earlier) == 1 or is_unconditional(last, scope))
     comes_round = len(earlier) < len(bindings) and use is not None and _is_in_loop(use, scope)
     return functions[-1] if is_surely_last and not comes_round else doubted(functions[-1], name)
 
 
-def _is_in_loop(use: ast.expr, scope: Scope) -> bool:
+def _is_in_loop(use: ast.expr, scope: scopes.Scope) -> bool:
     loops = [statement for statement in scope.statements if isinstance(statement, ast.For | ast.AsyncFor | ast.While)]
     return any(_contains(loop, use) for loop in loops)
 
 
-def _variable_of_loop_around(use: ast.expr, bindings: list[Binding]) -> LoopVariable | None:
+def _variable_of_loop_around(use: ast.expr, bindings: list[scopes.Binding]) -> scopes.LoopVariable | None:
     """The variable of the `for` that holds the use, if nothing else in that loop binds the name."""
     for binding in bindings:
         loop = binding.statement
-        if not (isinstance(binding.target, LoopVariable) and isinstance(loop, ast.For) and _contains(loop, use)):
+        if not (isinstance(binding.target, scopes.LoopVariable) and isinstance(loop, ast.For) and _contains(loop, use)):
             continue
         inside = [other for other in bindings if other.statement is None or _contains(loop, other.statement)]
         if len(inside) == 1 and not _contains(loop.iter, use):

@@ -11,19 +11,7 @@ from schemagen.source.modules import ModuleIndex, SourceModule
 from schemagen.source.names.choosing import doubted
 from schemagen.source.names.environment import STATIC, Environment
 from schemagen.source.names.variables import Variables
-from schemagen.source.scoping.scopes import (
-    Argument,
-    Assignment,
-    Class,
-    Doubt,
-    External,
-    Instance,
-    LiveValue,
-    Module,
-    Opaque,
-    Scope,
-    Symbol,
-)
+from schemagen.source.scoping import scopes
 from schemagen.syntax import FunctionNode, dotted_name, unsubscripted
 
 MAX_NAMES_IN_CHAIN = 60
@@ -45,64 +33,64 @@ class Resolver:
         self.installed = InstalledPackages(index)
         self.writes = writes or WriteFinder(self)
         self.variables = Variables(index, environment, self.installed, self.writes)
-        self._lineages: dict[tuple[Class, bool], list[Symbol]] = {}
+        self._lineages: dict[tuple[scopes.Class, bool], list[scopes.Symbol]] = {}
         self._following: set[object] = set()
 
-    def lookup(self, node: ast.expr, scope: Scope) -> Symbol:
+    def lookup(self, node: ast.expr, scope: scopes.Scope) -> scopes.Symbol:
         """What a name or dotted name is bound to."""
         return self._doubted_if_changed(self._bound_to(node, scope))
 
-    def follow(self, node: ast.expr, scope: Scope) -> Symbol:
+    def follow(self, node: ast.expr, scope: scopes.Scope) -> scopes.Symbol:
         """As `lookup`, and on through assignments of one name to another."""
         return self._doubted_if_changed(self.identify(node, scope))
 
-    def identify(self, node: ast.expr, scope: Scope) -> Symbol:
+    def identify(self, node: ast.expr, scope: scopes.Scope) -> scopes.Symbol:
         """As `follow`, without the costly search for changes to a container's items."""
         if not self._start_following(node):
-            return Opaque(f"{dotted_name(node)} is defined through itself, or through too many names")
+            return scopes.Opaque(f"{dotted_name(node)} is defined through itself, or through too many names")
         try:
             symbol = self._bound_to(node, scope)
             if not _is_alias(symbol):
                 return symbol
             target = self.identify(symbol.value, symbol.scope)
-            return symbol if isinstance(target, Opaque | Argument) else target
+            return symbol if isinstance(target, scopes.Opaque | scopes.Argument) else target
         finally:
             self._following.discard(node)
 
-    def follow_in_body(self, node: ast.expr, scope: Scope) -> Symbol:
+    def follow_in_body(self, node: ast.expr, scope: scopes.Scope) -> scopes.Symbol:
         """As `follow`, where a class's methods count too. In annotations they must not hide a type."""
         name = dotted_name(node)
         if scope.is_class and name in scope.bindings:
             return self._doubted_if_changed(self.variables.chosen(name, scope.bindings[name], scope, node))
         return self.follow(node, scope)
 
-    def member(self, owner: Symbol, name: str, *, into_installed: bool = False) -> Symbol:
+    def member(self, owner: scopes.Symbol, name: str, *, into_installed: bool = False) -> scopes.Symbol:
         """An attribute of a symbol. `into_installed` also searches a class's bases in installed packages."""
         return self._doubted_if_changed(self._member(owner, name, into_installed=into_installed))
 
-    def enter(self, symbol: Symbol) -> Symbol:
+    def enter(self, symbol: scopes.Symbol) -> scopes.Symbol:
         """What an `External` is in the source of its installed package. Anything else is returned as it is.
 
         The standard library and the known frameworks are never entered. The first use loads griffe.
         """
         seen = set()
-        while isinstance(symbol, External) and not symbol.doubt and symbol not in seen:
+        while isinstance(symbol, scopes.External) and not symbol.doubt and symbol not in seen:
             seen.add(symbol)
             if is_known_package(symbol.dotted):
                 break
             package, *names = symbol.dotted.split(".")
-            found: Symbol | None = self.installed.find(package)
+            found: scopes.Symbol | None = self.installed.find(package)
             if found is None:
                 break
             for position, name in enumerate(names, 1):
-                if isinstance(found, Module) and position < len(names):
+                if isinstance(found, scopes.Module) and position < len(names):
                     found = self.variables.module_below(found, name)
                 else:
                     found = self.member(found, name, into_installed=True)
             symbol = self.follow(found.value, found.scope) if _is_alias(found) else found
         return symbol
 
-    def lineage(self, cls: Class, *, into_installed: bool = False) -> list[Symbol]:
+    def lineage(self, cls: scopes.Class, *, into_installed: bool = False) -> list[scopes.Symbol]:
         """A class and its bases, in the order that Python searches them."""
         key = (cls, into_installed)
         if key in self._lineages:
@@ -118,43 +106,45 @@ class Resolver:
         self._lineages[key] = [cls, *(base for base in _merged_bases(lineages) if base != cls)]
         return self._lineages[key]
 
-    def _bound_to(self, node: ast.expr, scope: Scope) -> Symbol:
+    def _bound_to(self, node: ast.expr, scope: scopes.Scope) -> scopes.Symbol:
         match node:
             case ast.Name():
-                return self.variables.named(node, scope) or Opaque(f"{node.id} is not defined")
+                return self.variables.named(node, scope) or scopes.Opaque(f"{node.id} is not defined")
             case ast.Attribute():
                 return self._member(self.identify(node.value, scope), node.attr, into_installed=False)
             case ast.Call():
                 callee = self.identify(node.func, scope)
-                if isinstance(callee, Class):
-                    return Instance(callee)
-        return Opaque("it is not a name")
+                if isinstance(callee, scopes.Class):
+                    return scopes.Instance(callee)
+        return scopes.Opaque("it is not a name")
 
-    def _member(self, owner: Symbol, name: str, *, into_installed: bool) -> Symbol:
+    def _member(self, owner: scopes.Symbol, name: str, *, into_installed: bool) -> scopes.Symbol:
         match owner:
-            case External() | Module():
+            case scopes.External() | scopes.Module():
                 return self.variables.member(owner, name)
-            case Class():
+            case scopes.Class():
                 found = self._class_member(owner, name, into_installed=into_installed)
-                return doubted(found, name) if owner.doubt and not isinstance(found, Opaque) else found
-            case Instance(of):
+                return doubted(found, name) if owner.doubt and not isinstance(found, scopes.Opaque) else found
+            case scopes.Instance(of):
                 return self._instance_member(of, name, into_installed=into_installed)
-            case Assignment(value=ast.Call() as call, scope=scope):
+            case scopes.Assignment(value=ast.Call() as call, scope=scope):
                 made = self.identify(call, scope)
-                if isinstance(made, Instance):
+                if isinstance(made, scopes.Instance):
                     return self._instance_member(made.of, name, into_installed=into_installed)
-            case Argument(node=ast.arg(annotation=ast.expr() as annotation), scope=Scope(parent=Scope() as outer)):
+            case scopes.Argument(
+                node=ast.arg(annotation=ast.expr() as annotation), scope=scopes.Scope(parent=scopes.Scope() as outer)
+            ):
                 declared = self.identify(annotation, outer)
-                if isinstance(declared, Class):
+                if isinstance(declared, scopes.Class):
                     return self._instance_member(declared, name, into_installed=into_installed)
-            case LiveValue(value):
+            case scopes.LiveValue(value):
                 return self.environment.member(value, name)
-        return Opaque(f"the attribute {name} is only known at run time")
+        return scopes.Opaque(f"the attribute {name} is only known at run time")
 
-    def _doubted_if_changed(self, symbol: Symbol) -> Symbol:
-        if not isinstance(symbol, Assignment) or symbol.doubt or not _is_container(symbol.value):
+    def _doubted_if_changed(self, symbol: scopes.Symbol) -> scopes.Symbol:
+        if not isinstance(symbol, scopes.Assignment) or symbol.doubt or not _is_container(symbol.value):
             return symbol
-        return doubted(symbol, symbol.name, Doubt.CHANGED) if (ITEM,) in self.writes.into(symbol) else symbol
+        return doubted(symbol, symbol.name, scopes.Doubt.CHANGED) if (ITEM,) in self.writes.into(symbol) else symbol
 
     def _start_following(self, key: object) -> bool:
         """False if this would go round in a circle, or deeper than Python's stack allows."""
@@ -163,40 +153,42 @@ class Resolver:
         self._following.add(key)
         return True
 
-    def _lineage_of_base(self, node: ast.expr, scope: Scope, *, into_installed: bool) -> list[Symbol]:
+    def _lineage_of_base(self, node: ast.expr, scope: scopes.Scope, *, into_installed: bool) -> list[scopes.Symbol]:
         base = self.follow(unsubscripted(node), scope)
         base = self.enter(base) if into_installed else base
-        return self.lineage(base, into_installed=into_installed) if isinstance(base, Class) else [base]
+        return self.lineage(base, into_installed=into_installed) if isinstance(base, scopes.Class) else [base]
 
-    def _class_member(self, cls: Class, name: str, *, into_installed: bool) -> Symbol:
+    def _class_member(self, cls: scopes.Class, name: str, *, into_installed: bool) -> scopes.Symbol:
         lineage = self.lineage(cls, into_installed=into_installed)
         for position, owner in enumerate(lineage):
-            if not isinstance(owner, Class) or name not in owner.body.bindings:
+            if not isinstance(owner, scopes.Class) or name not in owner.body.bindings:
                 continue
             found = self.variables.chosen(name, owner.body.bindings[name], owner.body, use=None)
-            if isinstance(found, Assignment) and any(self._may_set(base, name) for base in lineage[: position + 1]):
+            if isinstance(found, scopes.Assignment) and any(
+                self._may_set(base, name) for base in lineage[: position + 1]
+            ):
                 return doubted(found, name)
             return found
-        return Opaque(f"{cls.node.name} gives its attribute {name} no value in its source")
+        return scopes.Opaque(f"{cls.node.name} gives its attribute {name} no value in its source")
 
-    def _may_set(self, cls: Symbol, name: str) -> bool:
+    def _may_set(self, cls: scopes.Symbol, name: str) -> bool:
         """Whether a class may come to have another value for an attribute than the one found."""
-        if not isinstance(cls, Class):
+        if not isinstance(cls, scopes.Class):
             return False
         writes = self.writes.into(cls)
         return (name,) in writes or (ANY,) in writes or _is_set_on_a_class(name, cls.scope.outermost)
 
-    def _instance_member(self, cls: Class, name: str, *, into_installed: bool) -> Symbol:
+    def _instance_member(self, cls: scopes.Class, name: str, *, into_installed: bool) -> scopes.Symbol:
         for owner in self.lineage(cls, into_installed=into_installed):
-            if isinstance(owner, Class) and (assigned := _assigned_on_self(owner.body, name)):
+            if isinstance(owner, scopes.Class) and (assigned := _assigned_on_self(owner.body, name)):
                 return assigned
         found = self._class_member(cls, name, into_installed=into_installed)
-        return doubted(found, name, Doubt.PER_INSTANCE) if isinstance(found, Assignment) else found
+        return doubted(found, name, scopes.Doubt.PER_INSTANCE) if isinstance(found, scopes.Assignment) else found
 
 
-def _is_alias(symbol: Symbol) -> TypeGuard[Assignment]:
+def _is_alias(symbol: scopes.Symbol) -> TypeGuard[scopes.Assignment]:
     """Whether a variable surely holds just what another name does."""
-    return isinstance(symbol, Assignment) and not symbol.doubt and bool(dotted_name(symbol.value))
+    return isinstance(symbol, scopes.Assignment) and not symbol.doubt and bool(dotted_name(symbol.value))
 
 
 def _is_container(node: ast.expr) -> bool:
@@ -209,7 +201,7 @@ def _is_container(node: ast.expr) -> bool:
     return isinstance(node, ast.List | ast.Dict | ast.Set | ast.ListComp | ast.DictComp | ast.SetComp)
 
 
-def _merged_bases(lineages: list[list[Symbol]]) -> list[Symbol]:
+def _merged_bases(lineages: list[list[scopes.Symbol]]) -> list[scopes.Symbol]:
     """Python's method resolution order, from that of each base. Bases that Python would refuse keep their order."""
     if len(lineages) == 1:
         return lineages[0]
@@ -225,7 +217,7 @@ def _merged_bases(lineages: list[list[Symbol]]) -> list[Symbol]:
     return merged
 
 
-def _assigned_on_self(body: Scope, name: str) -> Assignment | None:
+def _assigned_on_self(body: scopes.Scope, name: str) -> scopes.Assignment | None:
     """The first `self.name = value` in a class's methods."""
     if name not in body.module.derived(_names_set_on_self):
         return None
@@ -237,7 +229,7 @@ def _assigned_on_self(body: Scope, name: str) -> Assignment | None:
                 case (
                     ast.Assign(targets=[target], value=value) | ast.AnnAssign(target=target, value=ast.expr() as value)
                 ) if dotted_name(target) == f"self.{name}":
-                    return Assignment(name, value, body.child(method), doubt=Doubt.PER_INSTANCE)
+                    return scopes.Assignment(name, value, body.child(method), doubt=scopes.Doubt.PER_INSTANCE)
     return None
 
 
@@ -245,7 +237,7 @@ def _names_set_on_self(source: SourceModule) -> frozenset[str]:
     return frozenset(_SET_ON_SELF.findall(source.text))
 
 
-def _is_set_on_a_class(name: str, module: Scope) -> bool:
+def _is_set_on_a_class(name: str, module: scopes.Scope) -> bool:
     """Whether a file sets an attribute of that name through `cls`, `type(self)` or `self.__class__`."""
     for (node, _), _ in module.mentions(name):
         if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):

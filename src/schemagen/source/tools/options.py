@@ -10,9 +10,8 @@ from schemagen.frameworks import Delivery, Option
 from schemagen.frameworks._delivery import SENDS_NOTHING
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
 from schemagen.model import Options, Unresolved, parse_require
-from schemagen.readers.declaration import Policy
+from schemagen.readers.declaration import HINTS, Policy, options_in_annotations
 from schemagen.readers.json_text import NotJsonError, plain_json
-from schemagen.readers.mcp_annotations import HINTS, options_in_annotations
 from schemagen.source.names.environment import STATIC
 from schemagen.source.scoping.scopes import Function
 from schemagen.source.tools.registrations import SPREAD, Registration, ScopedExpr, all_entries, constant_at

@@ -26,14 +26,7 @@ from schemagen.source.names.choosing import doubt_of
 from schemagen.source.names.environment import STATIC
 from schemagen.source.names.resolver import Resolver
 from schemagen.source.scoping.scopes import Class, Doubt, Function, Scope, Symbol
-from schemagen.source.tools.alterations import (
-    DEFINING_ATTRIBUTES,
-    FunctionChange,
-    changes_by_decorator,
-    docstring_source,
-    function_changes,
-    later_rebinding,
-)
+from schemagen.source.tools import alterations
 from schemagen.source.tools.options import Settings, read_settings
 from schemagen.source.tools.origins import origin_of_registration
 from schemagen.source.tools.registrations import SPREAD, Registration
@@ -122,7 +115,7 @@ class SourceReader:
         docstring = ast.get_docstring(function.node, clean=False)
         if docstring is not None or not function.scope.is_class:
             return declaration._replace(docstring=docstring)
-        source = docstring_source(self._source_resolver, function)
+        source = alterations.docstring_source(self._source_resolver, function)
         if isinstance(source, Function):
             return declaration._replace(docstring=ast.get_docstring(source.node, clean=False))
         if source is None or declaration.options.description:
@@ -130,18 +123,18 @@ class SourceReader:
         declaration = _with_gap(declaration, "it may inherit its docstring from a base class that cannot be read")
         return declaration._replace(text_unread=True)
 
-    def _changes_of(self, registration: Registration) -> list[FunctionChange]:
+    def _changes_of(self, registration: Registration) -> list[alterations.FunctionChange]:
         """What makes a function differ from its `def` by the time it is registered."""
         function = registration.function
         assert function
-        changes = function_changes(self._source_resolver, function, registration.decorators)
+        changes = alterations.function_changes(self._source_resolver, function, registration.decorators)
         for decorator in registration.applied:
-            changes += changes_by_decorator(self._source_resolver, decorator.node, decorator.scope)
+            changes += alterations.changes_by_decorator(self._source_resolver, decorator.node, decorator.scope)
         is_only_marked = registration.framework is SCHEMAGEN and not registration.is_listing
         if (
             is_only_marked
             and not registration.is_in_branch
-            and (change := later_rebinding(self._source_resolver, function))
+            and (change := alterations.later_rebinding(self._source_resolver, function))
         ):
             changes.append(change)
         return changes
@@ -196,9 +189,9 @@ def _with_gap(declaration: Declaration, reason: str) -> Declaration:
     return declaration._replace(unresolved=(*declaration.unresolved, _gap_at(declaration, reason)))
 
 
-def _with_changes(declaration: Declaration, changes: Sequence[FunctionChange]) -> Declaration:
+def _with_changes(declaration: Declaration, changes: Sequence[alterations.FunctionChange]) -> Declaration:
     """Report each change, and keep the rules from judging what it may have replaced."""
-    if {change.attribute for change in changes}.issuperset(DEFINING_ATTRIBUTES):
+    if {change.attribute for change in changes}.issuperset(alterations.DEFINING_ATTRIBUTES):
         reason = "something may set any of its attributes"
         changes = [change._replace(reason=reason) for change in changes]
     gaps = {each.reason: _gap_at(declaration, each.reason)._replace(remedy=each.remedy) for each in changes}

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 
 from schemagen.model import Span, ToolSpec
-from schemagen.model.text_places import DESCRIPTION, Holder, TextPlace
+from schemagen.model.places import DESCRIPTION, Holder, TextPlace
 from schemagen.source.names.resolver import Resolver
 from schemagen.source.scoping.scopes import Assignment, Class, Scope
 from schemagen.source.tools.options import Settings

@@ -18,17 +18,7 @@ from schemagen.source.installed import is_known_package
 from schemagen.source.library import NOT_UNDERSTOOD, library_value
 from schemagen.source.names.choosing import doubt_of
 from schemagen.source.names.resolver import Resolver
-from schemagen.source.scoping.scopes import (
-    Argument,
-    Assignment,
-    Class,
-    Doubt,
-    External,
-    LiveValue,
-    Opaque,
-    Scope,
-    Symbol,
-)
+from schemagen.source.scoping import scopes
 from schemagen.source.values.classes import may_alter_attributes, remake_class
 from schemagen.source.values.evaluation import MAX_SHOWN_CHARACTERS, UnreadOperandError, shown
 from schemagen.source.values.expressions import evaluate_call, evaluate_subscript, evaluate_union, evaluate_value
@@ -72,7 +62,7 @@ class Evaluator:
         """How many postponed annotations are being read. Only through one can a type contain itself."""
         self._steps = 0
 
-    def read(self, node: ast.expr, scope: Scope, *, as_type: bool = False) -> Evaluated:
+    def read(self, node: ast.expr, scope: scopes.Scope, *, as_type: bool = False) -> Evaluated:
         """The value of an expression, or with `as_type` the type of an annotation."""
         self._steps = 0
         self._log = []
@@ -84,12 +74,14 @@ class Evaluator:
             value = self.gap(f"{shown(node)} takes too many steps to work out", node, scope)
         return Evaluated(value, self._gaps_in(self._log))
 
-    def gap(self, reason: str, node: ast.AST, scope: Scope, name: str = "unread", *, remedy: str = "") -> Unknown:
+    def gap(
+        self, reason: str, node: ast.AST, scope: scopes.Scope, name: str = "unread", *, remedy: str = ""
+    ) -> Unknown:
         position = Span.at(getattr(node, "lineno", 1), getattr(node, "col_offset", 0) + 1)
         self._log.append(Unresolved(reason, str(scope.module.path), position, remedy))
         return unknown(name)
 
-    def value(self, node: ast.expr, scope: Scope) -> Any:
+    def value(self, node: ast.expr, scope: scopes.Scope) -> Any:
         if self._steps > MAX_STEPS:
             raise _OutOfStepsError
         try:
@@ -99,23 +91,23 @@ class Evaluator:
         self._steps += 1 + constants.size_of(value) // _ITEMS_PER_STEP
         return value
 
-    def needed(self, node: ast.expr, scope: Scope) -> Any:
+    def needed(self, node: ast.expr, scope: scopes.Scope) -> Any:
         value = self.value(node, scope)
         if isinstance(value, Unknown):
             raise UnreadOperandError
         return value
 
-    def annotation(self, node: ast.expr, scope: Scope) -> Any:
+    def annotation(self, node: ast.expr, scope: scopes.Scope) -> Any:
         return self.as_type(self.value(node, scope), node, scope)
 
-    def postponed_annotation(self, node: ast.expr, scope: Scope) -> Any:
+    def postponed_annotation(self, node: ast.expr, scope: scopes.Scope) -> Any:
         self._postponed += 1
         try:
             return self.annotation(node, scope)
         finally:
             self._postponed -= 1
 
-    def as_type(self, value: Any, node: ast.expr, scope: Scope) -> Any:
+    def as_type(self, value: Any, node: ast.expr, scope: scopes.Scope) -> Any:
         """A value as a type. No text may pass as one: `typing` and pydantic would `eval` it."""
         if type(value) in (list, tuple):
             return type(value)(self.as_type(item, node, scope) for item in value)
@@ -134,7 +126,7 @@ class Evaluator:
             ast.copy_location(part, node)
         return self.postponed_annotation(parsed, scope)
 
-    def _failed(self, error: Exception, node: ast.expr, scope: Scope) -> Unknown:
+    def _failed(self, error: Exception, node: ast.expr, scope: scopes.Scope) -> Unknown:
         """Report why an expression has no value. Running out of stack or of steps ends the whole reading."""
         if isinstance(error, RecursionError | _OutOfStepsError):
             raise error
@@ -145,7 +137,7 @@ class Evaluator:
         # The expression is wrong, and would fail on import too.
         return self.gap(f"{shown(node)} fails with {type(error).__name__}", node, scope)
 
-    def _evaluate(self, node: ast.expr, scope: Scope) -> Any:
+    def _evaluate(self, node: ast.expr, scope: scopes.Scope) -> Any:
         match node:
             case ast.Constant(value=value):
                 return value
@@ -161,10 +153,10 @@ class Evaluator:
                 return evaluate_union(self, node, scope)
         return evaluate_value(self, node, scope)
 
-    def _attribute(self, node: ast.Attribute, scope: Scope) -> Any:
+    def _attribute(self, node: ast.Attribute, scope: scopes.Scope) -> Any:
         owner = self.resolver.identify(node.value, scope)
         member = self.resolver.member(owner, node.attr, into_installed=True)
-        if isinstance(member, LiveValue):
+        if isinstance(member, scopes.LiveValue):
             return member.value
         if self._may_be_of_enum(owner, node.attr):
             holder = self.needed(node.value, scope)
@@ -178,65 +170,65 @@ class Evaluator:
             raise NotConstantError("may be altered when its class is made")
         return self._symbol(member, node, scope)
 
-    def _may_be_altered(self, owner: Symbol, attribute: str) -> bool:
+    def _may_be_altered(self, owner: scopes.Symbol, attribute: str) -> bool:
         cls = self.resolver.enter(owner)
-        if not isinstance(cls, Class):
+        if not isinstance(cls, scopes.Class):
             return False
         member = self.resolver.member(cls, attribute, into_installed=True)
-        return isinstance(member, Assignment) and may_alter_attributes(self, cls)
+        return isinstance(member, scopes.Assignment) and may_alter_attributes(self, cls)
 
-    def _may_be_of_enum(self, owner: Symbol, attribute: str) -> bool:
+    def _may_be_of_enum(self, owner: scopes.Symbol, attribute: str) -> bool:
         """Whether an attribute may be an enum's member, or a member's value, which the new class gives."""
         owner = self.resolver.enter(owner)
-        if attribute in _ENUM_ATTRIBUTES and isinstance(owner, Assignment | LiveValue | Opaque):
+        if attribute in _ENUM_ATTRIBUTES and isinstance(owner, scopes.Assignment | scopes.LiveValue | scopes.Opaque):
             return True
-        if isinstance(owner, External):
+        if isinstance(owner, scopes.External):
             return isinstance(library_value(owner.dotted), enum.EnumMeta)
-        bases = self.resolver.lineage(owner, into_installed=True) if isinstance(owner, Class) else []
-        return any(isinstance(base, External) and base.dotted.startswith("enum.") for base in bases)
+        bases = self.resolver.lineage(owner, into_installed=True) if isinstance(owner, scopes.Class) else []
+        return any(isinstance(base, scopes.External) and base.dotted.startswith("enum.") for base in bases)
 
-    def _symbol(self, symbol: Symbol, node: ast.expr, scope: Scope) -> Any:
+    def _symbol(self, symbol: scopes.Symbol, node: ast.expr, scope: scopes.Scope) -> Any:
         name = dotted_name(node)
         if doubt := doubt_of(symbol):
             # A package's name may show that a framework injects the parameter.
-            name = symbol.dotted if isinstance(symbol, External) else name
+            name = symbol.dotted if isinstance(symbol, scopes.External) else name
             return self.gap(f"{shown(node)} {doubt.value}", node, scope, name)
         match symbol:
-            case LiveValue(value):
+            case scopes.LiveValue(value):
                 return value
-            case External():
+            case scopes.External():
                 return self._external(symbol, node, scope)
-            case Opaque(reason):
+            case scopes.Opaque(reason):
                 return self.gap(reason, node, scope, name)
-            case Assignment():
+            case scopes.Assignment():
                 return self._variable(symbol, node, scope)
-            case Class(node=cls):
+            case scopes.Class(node=cls):
                 return self._once(cls, cls.name, partial(remake_class, self, symbol), node, scope)
-            case Argument():
+            case scopes.Argument():
                 return self.gap(f"{shown(node)} is an argument of the enclosing function", node, scope)
         return self.gap(f"{shown(node)} is not a constant or a type", node, scope, name)
 
-    def _variable(self, assignment: Assignment, node: ast.expr, scope: Scope) -> Any:
+    def _variable(self, assignment: scopes.Assignment, node: ast.expr, scope: scopes.Scope) -> Any:
         value = self._once(assignment.value, assignment.name, partial(self._assigned, assignment), node, scope)
         if mutable_depth(value) < 0:
             return value
         if assignment.scope.is_class and isinstance(node, ast.Attribute):
             return self.gap(f"{shown(node)} can be changed through any instance or subclass", node, scope)
         if self.resolver.writes.changes(assignment, value):
-            return self.gap(f"{shown(node)} {Doubt.CHANGED.value}", node, scope, dotted_name(node))
+            return self.gap(f"{shown(node)} {scopes.Doubt.CHANGED.value}", node, scope, dotted_name(node))
         return value
 
-    def _assigned(self, assignment: Assignment) -> Any:
+    def _assigned(self, assignment: scopes.Assignment) -> Any:
         if not assignment.is_type_statement:
             return self.value(assignment.value, assignment.scope)
         alias = library_value("typing.TypeAliasType")
         return alias(assignment.name, self.postponed_annotation(assignment.value, assignment.scope))
 
-    def _external(self, symbol: External, node: ast.expr, scope: Scope) -> Any:
+    def _external(self, symbol: scopes.External, node: ast.expr, scope: scopes.Scope) -> Any:
         dotted = symbol.dotted
         value = library_value(dotted)
         if value is Self and isinstance(scope.node, ast.ClassDef) and scope.parent:
-            return self._symbol(Class(scope.node, scope.parent), node, scope)
+            return self._symbol(scopes.Class(scope.node, scope.parent), node, scope)
         if value is NOT_UNDERSTOOD:
             value = self.resolver.environment.external_value(dotted)
         if value is not NOT_UNDERSTOOD:
@@ -256,7 +248,7 @@ class Evaluator:
             remedy = _NOT_INSTALLED
         return self.gap(f"{dotted.removeprefix('builtins.')} {reason}", node, scope, dotted, remedy=remedy)
 
-    def _installed(self, symbol: Symbol, dotted: str, node: ast.expr, scope: Scope) -> Any:
+    def _installed(self, symbol: scopes.Symbol, dotted: str, node: ast.expr, scope: scopes.Scope) -> Any:
         """A name from an installed package. What stops it from being read is reported where the project uses it."""
         start = len(self._log)
         value = self._symbol(symbol, node, scope)
@@ -268,7 +260,7 @@ class Evaluator:
         # Its bases may show that a framework injects it.
         return Unknown(dotted, (value,), {}) if isinstance(value, Unknown) else stand_in
 
-    def _once(self, key: ast.AST, name: str, work_out: Callable[[], Any], node: ast.expr, scope: Scope) -> Any:
+    def _once(self, key: ast.AST, name: str, work_out: Callable[[], Any], node: ast.expr, scope: scopes.Scope) -> Any:
         """The value of a variable or a class, which is worked out once and may refer to itself as a type."""
         if self._unfinished.get(key) == self._postponed:
             return self.gap(f"{name} is defined through itself", node, scope)

@@ -17,16 +17,7 @@ from schemagen.annotations.pydantic_objects import is_model_class
 from schemagen.source import constants
 from schemagen.source.constants import OWN_METHODS_ATTRIBUTE, Arguments, NotConstantError
 from schemagen.source.library import is_library_value, may_call
-from schemagen.source.scoping.scopes import (
-    Assignment,
-    Definition,
-    External,
-    Function,
-    LiveValue,
-    Module,
-    Scope,
-    Symbol,
-)
+from schemagen.source.scoping import scopes
 from schemagen.source.values.classes import projects_own_code
 from schemagen.source.values.evaluation import Evaluation
 
@@ -38,7 +29,7 @@ _SCHEMA_METHODS = ("model_json_schema", "schema")
 _VALUE_MODULES = ("builtins", "decimal", "textwrap", "inspect")
 
 
-def evaluate_value(evaluator: Evaluation, node: ast.expr, scope: Scope) -> Any:
+def evaluate_value(evaluator: Evaluation, node: ast.expr, scope: scopes.Scope) -> Any:
     """The value of an expression that is no name, attribute, subscript or call."""
     match node:
         case ast.List(elts=nodes) | ast.Tuple(elts=nodes) | ast.Set(elts=nodes):
@@ -65,7 +56,7 @@ def evaluate_value(evaluator: Evaluation, node: ast.expr, scope: Scope) -> Any:
 
 
 def _sequence(
-    evaluator: Evaluation, nodes: list[ast.expr], scope: Scope, read: Callable[[ast.expr, Scope], Any]
+    evaluator: Evaluation, nodes: list[ast.expr], scope: scopes.Scope, read: Callable[[ast.expr, scopes.Scope], Any]
 ) -> list[Any]:
     """The values of a row of expressions, with those after a `*` spread."""
     items = []
@@ -78,14 +69,14 @@ def _sequence(
     return items
 
 
-def _consumed(evaluator: Evaluation, node: ast.expr, scope: Scope) -> Any:
+def _consumed(evaluator: Evaluation, node: ast.expr, scope: scopes.Scope) -> Any:
     """The value of an expression that is used up at once. Only there can a list stand in for a generator."""
     if isinstance(node, ast.GeneratorExp):
         return _comprehended(evaluator, node, scope)
     return evaluator.needed(node, scope)
 
 
-def _dictionary(evaluator: Evaluation, node: ast.Dict, scope: Scope) -> dict[Any, Any]:
+def _dictionary(evaluator: Evaluation, node: ast.Dict, scope: scopes.Scope) -> dict[Any, Any]:
     result: dict[Any, Any] = {}
     for key, value in zip(node.keys, node.values, strict=True):
         if key is None:
@@ -95,17 +86,17 @@ def _dictionary(evaluator: Evaluation, node: ast.Dict, scope: Scope) -> dict[Any
     return result
 
 
-def _comprehended(evaluator: Evaluation, node: ast.ListComp | ast.GeneratorExp, scope: Scope) -> list[Any]:
+def _comprehended(evaluator: Evaluation, node: ast.ListComp | ast.GeneratorExp, scope: scopes.Scope) -> list[Any]:
     """The items of a comprehension with one variable and no condition, such as `[kind.value for kind in Kind]`."""
     match node.generators:
         case [ast.comprehension(target=ast.Name(id=name), iter=iterable, ifs=[])]:
             values = constants.items_of(_consumed(evaluator, iterable, scope))
-            items = [evaluator.needed(node.elt, scope.with_names({name: LiveValue(value)})) for value in values]
+            items = [evaluator.needed(node.elt, scope.with_names({name: scopes.LiveValue(value)})) for value in values]
             return list(constants.bounded(items))
     raise NotConstantError("is only known by running it")
 
 
-def evaluate_union(evaluator: Evaluation, node: ast.BinOp, scope: Scope) -> Any:
+def evaluate_union(evaluator: Evaluation, node: ast.BinOp, scope: scopes.Scope) -> Any:
     sides = [evaluator.value(node.left, scope), evaluator.value(node.right, scope)]
     if all(isinstance(side, dict | set | frozenset | int | enum.Flag) for side in sides):
         return constants.operate(node.op, *sides)
@@ -114,7 +105,7 @@ def evaluate_union(evaluator: Evaluation, node: ast.BinOp, scope: Scope) -> Any:
     return union_of(members)
 
 
-def evaluate_subscript(evaluator: Evaluation, node: ast.Subscript, scope: Scope) -> Any:
+def evaluate_subscript(evaluator: Evaluation, node: ast.Subscript, scope: scopes.Scope) -> Any:
     base = evaluator.value(node.value, scope)
     if isinstance(base, Unknown):
         return base
@@ -136,7 +127,7 @@ def evaluate_subscript(evaluator: Evaluation, node: ast.Subscript, scope: Scope)
     return base[tuple(arguments) if isinstance(node.slice, ast.Tuple) else arguments[0]]
 
 
-def _annotated_arguments(evaluator: Evaluation, nodes: list[ast.expr], scope: Scope) -> list[Any]:
+def _annotated_arguments(evaluator: Evaluation, nodes: list[ast.expr], scope: scopes.Scope) -> list[Any]:
     inner = evaluator.annotation(nodes[0], scope)
     metadata = _sequence(evaluator, nodes[1:], scope, evaluator.value)
     if any(is_model_class(item) for item in metadata):
@@ -158,7 +149,7 @@ def _require_small(arguments: list[Any]) -> None:
     raise NotConstantError(f"has more than {MAX_SCHEMA_NODES:,} parts")
 
 
-def evaluate_call(evaluator: Evaluation, node: ast.Call, scope: Scope) -> Any:
+def evaluate_call(evaluator: Evaluation, node: ast.Call, scope: scopes.Scope) -> Any:
     callee = evaluator.resolver.follow(node.func, scope)
     if isinstance(node.func, ast.Attribute) and _is_method_of_value(evaluator, node.func, callee, scope):
         owner = evaluator.needed(node.func.value, scope)
@@ -166,7 +157,7 @@ def evaluate_call(evaluator: Evaluation, node: ast.Call, scope: Scope) -> Any:
         if node.func.attr in _SCHEMA_METHODS and is_model_class(owner) and SOURCE_ATTRIBUTE in vars(owner):
             return _own_json_schema(evaluator, owner, arguments)
         return evaluator.resolver.environment.call_method(owner, node.func.attr, arguments)
-    if isinstance(callee, Function):
+    if isinstance(callee, scopes.Function):
         raise NotConstantError("calls a function of the project")
     function = evaluator.value(node.func, scope)
     if isinstance(function, Unknown):
@@ -182,12 +173,14 @@ def evaluate_call(evaluator: Evaluation, node: ast.Call, scope: Scope) -> Any:
     return _plain_call(evaluator, function, callee, _arguments(evaluator, node, scope))
 
 
-def _is_method_of_value(evaluator: Evaluation, method: ast.Attribute, callee: Symbol, scope: Scope) -> bool:
+def _is_method_of_value(
+    evaluator: Evaluation, method: ast.Attribute, callee: scopes.Symbol, scope: scopes.Scope
+) -> bool:
     """Whether a call is like `", ".join(...)`, and unlike `module.function(...)`."""
     owner = evaluator.resolver.follow(method.value, scope)
-    if isinstance(owner, External):
-        return isinstance(evaluator.resolver.enter(owner), Assignment | Definition)
-    return not isinstance(owner, Module) and not isinstance(callee, Definition | LiveValue)
+    if isinstance(owner, scopes.External):
+        return isinstance(evaluator.resolver.enter(owner), scopes.Assignment | scopes.Definition)
+    return not isinstance(owner, scopes.Module) and not isinstance(callee, scopes.Definition | scopes.LiveValue)
 
 
 def _own_json_schema(evaluator: Evaluation, model: Any, arguments: Arguments) -> Any:
@@ -200,8 +193,8 @@ def _own_json_schema(evaluator: Evaluation, model: Any, arguments: Arguments) ->
         return constants.bounded(model.model_json_schema())
 
 
-def _plain_call(evaluator: Evaluation, function: Any, callee: Symbol, arguments: Arguments) -> Any:
-    if isinstance(callee, External) and may_call(callee.dotted):
+def _plain_call(evaluator: Evaluation, function: Any, callee: scopes.Symbol, arguments: Arguments) -> Any:
+    if isinstance(callee, scopes.External) and may_call(callee.dotted):
         if callee.dotted.partition(".")[0] in _VALUE_MODULES and function is not object:
             return constants.call_function(function, arguments)
         return arguments.pass_to(function)
@@ -216,7 +209,7 @@ def _has_fields_or_members(cls: type) -> bool:
     return is_record and not hasattr(cls, OWN_METHODS_ATTRIBUTE)
 
 
-def _arguments(evaluator: Evaluation, node: ast.Call, scope: Scope) -> Arguments:
+def _arguments(evaluator: Evaluation, node: ast.Call, scope: scopes.Scope) -> Arguments:
     keywords: dict[str, Any] = {}
     for keyword in node.keywords:
         value = evaluator.needed(keyword.value, scope)
@@ -227,7 +220,7 @@ def _arguments(evaluator: Evaluation, node: ast.Call, scope: Scope) -> Arguments
     return Arguments(_sequence(evaluator, node.args, scope, partial(_consumed, evaluator)), keywords)
 
 
-def _field(evaluator: Evaluation, function: Any, node: ast.Call, scope: Scope) -> Any:
+def _field(evaluator: Evaluation, function: Any, node: ast.Call, scope: scopes.Scope) -> Any:
     """A call to `Field` or `field`. A keyword that cannot be read costs only itself."""
     given = [*(ast.keyword("default", argument) for argument in node.args), *node.keywords]
     keywords: dict[str, Any] = {}
@@ -247,7 +240,7 @@ def _field(evaluator: Evaluation, function: Any, node: ast.Call, scope: Scope) -
     return function(**keywords)
 
 
-def _validator(evaluator: Evaluation, function: Any, node: ast.Call, scope: Scope) -> Any:
+def _validator(evaluator: Evaluation, function: Any, node: ast.Call, scope: scopes.Scope) -> Any:
     """What a validator does is not part of the schema, unless it names the type that it takes."""
     by_keyword = [keyword.value for keyword in node.keywords if keyword.arg == "json_schema_input_type"]
     input_types = [evaluator.annotation(item, scope) for item in [*by_keyword, *node.args[1:]]]
@@ -255,7 +248,7 @@ def _validator(evaluator: Evaluation, function: Any, node: ast.Call, scope: Scop
     return function((lambda _value, _handler: projects_own_code()) if is_wrap else projects_own_code, *input_types)
 
 
-def _made_type(evaluator: Evaluation, function: Any, node: ast.Call, scope: Scope) -> Any:
+def _made_type(evaluator: Evaluation, function: Any, node: ast.Call, scope: scopes.Scope) -> Any:
     name = evaluator.needed(node.args[0], scope)
     keywords = {str(keyword.arg): evaluator.postponed_annotation(keyword.value, scope) for keyword in node.keywords}
     types = [evaluator.postponed_annotation(argument, scope) for argument in node.args[1:]]
