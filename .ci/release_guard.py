@@ -20,6 +20,7 @@ import griffe
 import schemagen
 
 RELEASED_API = Path(__file__).with_name("released_api.pyi")
+_NEVER_MADE_BY_USERS = ("Call", "Finding", "Tool")
 
 
 def breaking_changes() -> list[str]:
@@ -59,6 +60,9 @@ def _class_stub(name: str, cls: type) -> str:
     own_classes = [base for base in cls.__mro__ if base.__module__.partition(".")[0] == "schemagen"]
     foreign_bases = [base.__name__ for base in cls.__mro__ if base not in own_classes]
     members = {member for base in own_classes for member in _member_names(base)}
+    members -= {key for key, field in getattr(cls, "__dataclass_fields__", {}).items() if not field.repr}
+    if name in _NEVER_MADE_BY_USERS:
+        members.discard("__init__")
     public = sorted(member for member in members if member == "__init__" or not member.startswith("_"))
     body = "".join(_stub(member, getattr(cls, member, None)) for member in public)
     return f"class {name}({', '.join(foreign_bases)}):\n" + indent(body or "...\n", "    ")
