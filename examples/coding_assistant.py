@@ -64,8 +64,8 @@ def read_file(path: str, start_line: Annotated[int, Field(ge=1)] = 1, max_lines:
         max_lines: How many lines to return at most.
 
     Examples:
-        "Show me the README." -> read_file("README.md")
-        "Show lines 40 to 59 of src/app.py." -> read_file("src/app.py", start_line=40, max_lines=20)
+        "Show me the file README.md." -> read_file("README.md")
+        "Show 20 lines of src/app.py, starting at line 40." -> read_file("src/app.py", start_line=40, max_lines=20)
     """
     file = _inside_workspace(path)
     if not file.is_file():
@@ -116,8 +116,8 @@ def find_files(pattern: Annotated[str, Field(min_length=1)], limit: Limit = 100)
         limit: How many paths to return at most.
 
     Examples:
-        "Where is conftest.py?" -> find_files("conftest.py")
-        "Which Markdown files are there?" -> find_files("*.md")
+        find_files("conftest.py")
+        find_files("*.md")
     """
     return [path.as_posix() for path in islice(_matching_files(pattern), limit)]
 
@@ -179,7 +179,7 @@ def write_file(path: str, text: str, mode: Literal["create", "overwrite", "appen
             append: add to its end.
 
     Examples:
-        "Create notes.txt containing hello." -> write_file("notes.txt", "hello")
+        "Write hello to a new file named notes.txt." -> write_file("notes.txt", "hello")
     """
     file = _inside_workspace(path)
     try:
