@@ -35,7 +35,7 @@ def pytest_make_collect_report(
 class ProjectTests(pytest.Collector):
     def collect(self) -> Iterator["Verification"]:
         try:
-            config = load_config({}, None, [])
+            config = load_config({}, None, [target.partition("::")[0] for target in self.config.args])
             tests = [*_tool_tests(config), *_case_tests(config)]
         except (UsageError, DefinitionError) as error:
             raise self.CollectError(str(error)) from None
@@ -50,6 +50,7 @@ class Verification(pytest.Item):
     def __init__(self, *, faults: list[str], **options: Any) -> None:
         super().__init__(**options)
         self._faults = faults
+        self.funcargs: dict[str, object] = {}  # Plugins such as pytest-lsp fail on an item without it.
 
     def runtest(self) -> None:
         if self._faults:
