@@ -60,7 +60,7 @@ def test_links_lead_somewhere(page):
         path = (REPOSITORY / page).parent / target if target else REPOSITORY / page
         assert path.exists(), target
         headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE) if anchor else [""]
-        assert anchor in [heading.lower().replace("`", "").replace(" ", "-") for heading in headings], target
+        assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings], target
 
 
 def test_the_hooks_commands(project):

@@ -43,7 +43,20 @@ def test_a_changed_parameter(monkeypatch, method, change):
 def test_a_moved_function_with_equal_defaults_and_a_new_option_is_no_break(monkeypatch):
     part = enum.StrEnum("Part", {name: name for name in ("summary", "use-for", "do-not-use", "args", "examples")})
 
-    def collect(*modules_or_instances: int, require=tuple(part), omit=(), deep=False): ...
+    def collect(
+        *modules_or_instances: int,
+        require=tuple(part),
+        omit=(),
+        sections=None,
+        severity=None,
+        errors=None,
+        reraise=None,
+        timeout=None,
+        max_result_size=None,
+        overflow=None,
+        coerce=None,
+        deep=False,
+    ): ...
 
     monkeypatch.setattr(Toolset, "collect", collect)
     assert breaking_changes() == []

@@ -286,5 +286,5 @@ def test_a_tool_can_ask_the_client_for_input():
 def test_an_older_sdk_gets_one_line(project, monkeypatch):
     project.write("tools.py", IMPORTS + "@tool\ndef ping_host(): ...")
     monkeypatch.setattr("importlib.metadata.version", lambda package: "1.9.4")
-    message = 'schemagen: error: this needs mcp 1.26 or later, not 1.9: pip install "mcp>=1.26"\n'
+    message = 'schemagen: error: this needs mcp 1.26 or later, not 1.9.4: pip install "mcp>=1.26"\n'
     assert project.run("serve", "--require=none") == (2, "", message)

@@ -32,7 +32,7 @@ def test_files_hold_what_the_library_returns(project, mode):
 
 def test_the_examples_committed_exports_are_current(project, monkeypatch):
     monkeypatch.chdir(EXAMPLE.parent)
-    assert project.run("export", "--check") == (0, "", "3 files up to date.\n")
+    assert project.run("export", "--check") == (0, "", "4 files up to date.\n")
 
 
 def test_the_bytes_do_not_depend_on_the_hash_seed_or_the_locale(project):

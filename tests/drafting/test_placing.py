@@ -1,6 +1,7 @@
 """Where `apply` writes text, and that it arrives as it was written."""
 
 import ast
+import re
 import tempfile
 from contextlib import chdir
 from pathlib import Path
@@ -223,6 +224,8 @@ AWKWARD = [
     " ",
 ]
 TEXTS = st.lists(st.sampled_from(AWKWARD) | st.text(max_size=3), max_size=8).map("".join)
+# These look like a backslash that TOML swallowed, and are refused.
+TEXTS = TEXTS.filter(lambda text: not re.search(r"[\b\f]|:[\t\n\r]", text))
 
 
 def code_of(source):
