@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from schemagen._util.text import shown_path
-from schemagen.model import Finding, UsageError
+from schemagen.model import Finding
 from schemagen.project.config import load_config
 from schemagen.project.project import Project
 
@@ -36,8 +36,7 @@ def check(
     result = project.unchanged_check()
     if result is None:
         inventory = project.load(with_neighbours=True)
-        if inventory.unreadable:
-            raise UsageError(*(f"{file.place}: {file.reason}. {file.hint}" for file in inventory.unreadable))
+        inventory.require_readable()
         result = project.check(inventory)
         project.save_cache()
         if not (result.findings or inventory.has_other_tools):

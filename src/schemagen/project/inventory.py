@@ -126,6 +126,11 @@ class Inventory:
             sets = [group.narrowed(tool_names) for group in sets]
         return replace(self, sets=[group for group in sets if group.targets], is_narrowed=True)
 
+    def require_readable(self) -> None:
+        """Raise `UsageError`, with a line for each file that could not be read."""
+        if self.unreadable:
+            raise UsageError(*(f"{file.place}: {file.reason}. {file.hint}" for file in self.unreadable))
+
     def require_some_tool(self) -> None:
         """Raise `UsageError` if there is no tool, and no failure that would explain that."""
         if self.tools or not self.is_whole:

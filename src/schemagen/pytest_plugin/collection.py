@@ -15,7 +15,6 @@ from schemagen.evaluation.replies import Replies
 from schemagen.evaluation.services import Service, providers_with_clients
 from schemagen.model import DefinitionError, UsageError
 from schemagen.project.config import Config, load_config
-from schemagen.project.inventory import Inventory
 from schemagen.project.project import Project
 from schemagen.providers import get_provider
 
@@ -63,7 +62,8 @@ class Verification(pytest.Item):
 def _tool_tests(config: Config) -> Iterator[tuple[str, str, list[str]]]:
     """A test fails for the findings that would fail `check`. Those that belong to no tool share one test."""
     project = Project([], config)
-    inventory = _whole(project.load(with_neighbours=True))
+    inventory = project.load(with_neighbours=True)
+    inventory.require_readable()
     findings = project.check(inventory).findings
     if not findings:
         inventory.require_some_tool()
@@ -77,19 +77,15 @@ def _tool_tests(config: Config) -> Iterator[tuple[str, str, list[str]]]:
         yield "project", "other findings", others
 
 
-def _whole(inventory: Inventory) -> Inventory:
-    if inventory.unreadable:
-        raise UsageError(*(f"{file.place}: {file.reason}. {file.hint}" for file in inventory.unreadable))
-    return inventory
-
-
 def _case_tests(config: Config) -> Iterator[tuple[str, str, list[str]]]:
     if not (config.cases and config.replies):
         return
     if config.model is None:
         raise UsageError("name the model that gave the replies, as `model` in [tool.schemagen].")
     project = Project([], replace(config, importing=config.importing is not False, cache=False), is_exact=True)
-    inventory, replies = _whole(project.load()), Replies(config.replies)
+    inventory = project.load()
+    inventory.require_readable()
+    replies = Replies(config.replies)
     if len(inventory.sets) > 1:
         raise UsageError("the cases need one set of tools, but there are several. Narrow `paths` in [tool.schemagen].")
     choices = providers_with_clients()
