@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 def loaded(module: str, name: str, default: Any = ()) -> Any:
     """What a module has, if it is loaded. Nothing is an instance of the empty tuple that stands in for a class."""
-    return getattr(sys.modules.get(module), name, default)
+    return getattr(sys.modules[module], "__dict__", {}).get(name, default) if module in sys.modules else default
 
 
 def is_field_info(value: object) -> TypeGuard["FieldInfo"]:

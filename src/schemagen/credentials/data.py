@@ -41,6 +41,8 @@ class Credentials:
         """The schema without them. A default goes whole, since a part of it would misstate what the function does."""
         if not self.may_be_in(repr(schema).replace("\\n", " ")):
             return schema
+        if not any(self._leaks(schema, "", Secrecy.NONE)):
+            return schema
         cleaned: Schema = copy_data(schema)
         for node, keyword, holder, secrecy in list(self._leaks(cleaned, "", Secrecy.NONE)):
             self.holders.append(holder)
@@ -48,8 +50,6 @@ class Credentials:
                 node[keyword] = [item for item in node[keyword] if not self.find_in(item, secrecy)]
             if keyword != "description" and not (keyword == "examples" and node[keyword]):
                 del node[keyword]
-        if not self.holders:
-            return schema
         for node in nodes(cleaned):
             if isinstance(node.get("description"), str):
                 node["description"] = mask_text(node["description"], self.values)
@@ -89,7 +89,7 @@ class Credentials:
                     self._secrecy[name] = Secrecy.ALWAYS
                 own = self._secrecy.get(name) or secrecy_of(name)
                 yield from self._leaks(child, name, max(own, min(secrecy, Secrecy.IF_RANDOM)))
-        for child in children(node | {"properties": {}}):
+        for child in children(node | {"properties": {}} if properties else node):
             yield from self._leaks(child, key, secrecy)
         if self.find_in(node.get("description")):
             yield node, "description", key, Secrecy.NONE

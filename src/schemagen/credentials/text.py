@@ -10,9 +10,9 @@ from schemagen.model import ToolSpec
 
 MASK = "********"
 
+_PRIVATE_KEY = r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?P<secret>[^-]+)"
 _FORMS = (
     r"://[^/\s:@]{0,256}:(?P<secret>(?!\d+[/?#])[^\s@\"']{1,256})@",
-    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?P<secret>[^-]+)",
     r"\bBearer (?P<secret>(?=[\w.~+/=-]{0,256}\d)[\w.~+/=-]{8,}(?<!\.))",
     r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>[\w/-]{20,})",
     r"(?<![\w-])(?P<secret>(?:sk[-_]|rk_)(?:live|test|proj|ant)[-_][\w-]{6,}|sk-[A-Za-z0-9]{16,}|hf_[A-Za-z0-9]{20,}"
@@ -60,18 +60,28 @@ def mask_source(source: str, tool: ToolSpec) -> str:
 
 def may_hold_credential(text: str) -> bool:
     """A quick test that spares most texts the search."""
-    words = text.encode("ascii", "replace").translate(_LETTERS_ONLY).decode().split()
-    return "://" in text or MASK in text or any(map(_is_clue, words))
+    return "://" in text or MASK in text or bool(_clues_in(text))
 
 
-@lru_cache(maxsize=8192)
-def _is_clue(word: str) -> bool:
+def _clues_in(text: str) -> list[bytes]:
+    return list(filter(_is_clue, set(text.encode("ascii", "replace").translate(_LETTERS_ONLY).split())))
+
+
+@lru_cache(maxsize=16384)
+def _is_clue(letters: bytes) -> bool:
+    word = letters.decode()
     return word in _PREFIXES or word.startswith(("AKIA", "ASIA", "AIza", "eyJ")) or bool(secrecy_of(word))
 
 
 def credentials_in_text(text: str) -> Iterator[str]:
-    if not may_hold_credential(text):
+    # The patterns are slow, so each sees only the lines that have a clue. A private key alone has several lines.
+    clues = [clue.decode() for clue in _clues_in(text)]
+    if "://" in text:
+        clues.append("://")
+    if not clues:
         return
+    yield from (match["secret"] for match in re.finditer(_PRIVATE_KEY, text) if not is_placeholder(match["secret"]))
+    text = "\n".join([line for line in text.split("\n") if any(map(line.__contains__, clues))])
     for form in _FORMS:
         yield from (match["secret"] for match in re.finditer(form, text) if not is_placeholder(match["secret"]))
     for pair in _PAIRS:

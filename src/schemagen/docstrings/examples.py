@@ -64,7 +64,7 @@ def find_examples(
 
     Outside an Examples section, only doctests and what follows "Example:" count.
     """
-    if "{" not in text and not any(f"{name}(" in text for name in tool_names):
+    if not _may_have_examples(text, tool_names):
         return []
     found = list(_Scanner(text, tool_names, keys, in_section=in_section).scan())
     return list(_with_doctest_output(found, text)) if ">>>" in text else found
@@ -72,13 +72,17 @@ def find_examples(
 
 def calls_and_objects(text: str, tool_names: Collection[str]) -> Iterator[ast.Call | dict[str, Any]]:
     """Every call of the tool and every JSON object in a text, whether or not it is meant as an example."""
-    position = 0
+    position = 0 if _may_have_examples(text, tool_names) else len(text)
     while opening := re.compile(_OPENING).search(text, position):
         position = opening.end()
         end = _end_of_brackets(text, opening) if opening["name"] in (None, *tool_names) else None
         if end and (value := _parse(opening, end)) is not None:
             position = end
             yield value
+
+
+def _may_have_examples(text: str, tool_names: Collection[str]) -> bool:
+    return "{" in text or any(f"{name}(" in text for name in tool_names)
 
 
 def _with_doctest_output(examples: list[WrittenExample], text: str) -> Iterator[WrittenExample]:

@@ -74,7 +74,7 @@ def role_of_title(title: str) -> str | None:
 
 def match_opening(role: str, sentence: str) -> re.Match[str] | None:
     """The words with which a sentence opens as guidance of this role."""
-    return next(filter(None, (_opening_pattern(group, role).match(sentence) for group in _groups_for(sentence))), None)
+    return _opening_pattern(_groups_for(sentence), role).match(sentence)
 
 
 def redirection_targets(sentence: str) -> Iterator[str]:
@@ -98,8 +98,8 @@ def _heading_pattern(group: str, role: str) -> re.Pattern[str]:
 
 
 @cache
-def _opening_pattern(group: str, role: str) -> re.Pattern[str]:
-    patterns = [language.openings[role] for language in _LANGUAGE_GROUPS[group]]
+def _opening_pattern(groups: tuple[str, ...], role: str) -> re.Pattern[str]:
+    patterns = [language.openings[role] for group in groups for language in _LANGUAGE_GROUPS[group]]
     return re.compile("|".join(patterns), re.IGNORECASE)
 
 

@@ -129,7 +129,7 @@ def first_verb(name: str) -> str | None:
 
 def stem(word: str) -> str:
     """A word without its plural or third-person ending: "get" for "gets", and "entry" for "entries"."""
-    if len(word) <= 3 or word.endswith("ss"):
+    if len(word) <= 3 or word.endswith("ss") or not word.endswith("s"):
         return word
     return re.sub(r"(?<=[sx])es$|(?<=[cs]h)es$|s$", "", re.sub("ies$", "y", word))
 

@@ -114,10 +114,11 @@ def _one_level_down(node: Schema, root: Schema, followed: set[str]) -> list[Sche
     """What a reference, a union or a list of types stands for; None for a schema that is none of these."""
     if isinstance(node.get("type"), list):
         return [node | {"type": name} for name in node["type"]]
-    keyword = next((keyword for keyword in _COMBINERS if keyword in node), None)
+    keyword = next(filter(node.__contains__, _COMBINERS), None)
     if keyword is None:
         return None
-    beside = {key: value for key, value in node.items() if key != keyword}
+    beside = node.copy()
+    del beside[keyword]
     if keyword == "allOf":
         merged: Schema = {}
         for part in node[keyword]:

@@ -160,10 +160,11 @@ def parameter_rule(
     def check(judge: ParameterCheck, context: RuleContext) -> Iterator[Problem]:
         parameters = context.parameters
         for need in needs:
-            if need in _TOOL_TESTS:
-                parameters = [parameter for parameter in parameters if _TOOL_TESTS[need](parameter.tool)]
+            if tool_test := _TOOL_TESTS.get(need):
+                parameters = [parameter for parameter in parameters if tool_test(parameter.tool)]
             else:
-                parameters = [parameter for parameter in parameters if _PARAMETER_TESTS[need](parameter.spec)]
+                test = _PARAMETER_TESTS[need]
+                parameters = [parameter for parameter in parameters if test(parameter.spec)]
         for parameter in parameters:
             yield from judge(parameter)
 

@@ -77,7 +77,7 @@ class Passage(NamedTuple):
     @property
     def text(self) -> str:
         """The passage as the author wrote it."""
-        return self.heading + "".join(part if isinstance(part, str) else part.text for part in self.parts)
+        return self.heading + "".join([part if isinstance(part, str) else part.text for part in self.parts])
 
 
 class WrongExample(NamedTuple):

@@ -36,7 +36,7 @@ class Checker:
         inventory = self._inventory
         findings = list(inventory.raised)
         sets = {number: number for number in range(len(inventory.sets))}
-        worker = Worker(self, sets, run_length=1, may_fork=may_fork and len(inventory.tools) >= _TOOLS_WORTH_A_FORK)
+        worker = Worker(self, run_length=1, may_fork=may_fork and len(inventory.tools) >= _TOOLS_WORTH_A_FORK)
         with contextlib.closing(worker):
             found = worker.share(Checker._judge, sets)
         for number, group in enumerate(inventory.sets):

@@ -162,7 +162,7 @@ class ImportLoader(SourceLoader):
         for tool in tools:
             registration = self.codebase.registration_of(tool, resolver.index)
             if not reader.is_never_defined(registration):
-                reading = reader.read(registration, self.codebase.policy, overrides_set=self.codebase.overrides_set)
+                [reading] = reader.read([registration], self.codebase.policy, overrides_set=self.codebase.overrides_set)
                 placed.append(self.place(ProjectTool(reading.spec, live=reading), tool))
         return placed
 

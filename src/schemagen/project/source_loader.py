@@ -22,7 +22,7 @@ from schemagen.source.linking import LinkedTool, handovers_by_receiver, link, un
 from schemagen.source.modules import ModuleIndex, ModuleStore
 from schemagen.source.summary import Server, Site, Unfollowed, joined
 
-_FILES_IN_A_RUN = 32
+_FILES_IN_A_RUN = 8
 
 
 class PlacedTool(NamedTuple):
@@ -55,7 +55,7 @@ class SourceLoader:
         """Its dependencies are those of the whole load."""
         paths = [*selection.files, *selection.context]
         self.codebase = _codebase_of(selection, config, store, searched_files=paths if is_exact else None)
-        self.worker = Worker(self.codebase, paths, run_length=_FILES_IN_A_RUN, may_fork=may_fork)
+        self.worker = Worker(self.codebase, run_length=_FILES_IN_A_RUN, may_fork=may_fork)
         # Imports are also sought from the current folder.
         self._inputs = digest_of_inputs(
             Path.cwd(), config.decorators, config.base_classes, selection.packages, selection.variables

@@ -6,48 +6,48 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import Executor, ProcessPoolExecutor
 from typing import Any, TypeVar
 
 _Key = TypeVar("_Key", bound=Hashable)
 _Result = TypeVar("_Result")
 
+_LEAST_RUNS = 12
+
 _owner_in_worker: object
 
 
 class Worker:
-    """A process that takes half of the jobs. It keeps to the same half, so that it can use its syntax trees again."""
+    """A process that works through the jobs from the last, while this one does so from the first.
 
-    def __init__(self, owner: object, keys: Iterable[Hashable], *, run_length: int, may_fork: bool) -> None:
-        """Nothing is started until there are more than three runs of jobs.
+    Each thus keeps to much the same half from one stage to the next, and can use its syntax trees again.
+    """
+
+    def __init__(self, owner: object, *, run_length: int, may_fork: bool) -> None:
+        """Nothing is started until there are enough jobs.
 
         Args:
             owner: The object whose methods do the work. The second process gets a copy.
-            keys: What the jobs may be about, with those that have most in common side by side.
-            run_length: How many of them in a row go to one process.
+            run_length: How many jobs are handed over at once.
             may_fork: False keeps all the work here.
         """
         self._owner = owner
-        self._run_of = {key: number // run_length for number, key in enumerate(keys)}
-        self._least_jobs = 3 * run_length if may_fork else sys.maxsize
+        self._run_length = run_length
+        self._least_jobs = _LEAST_RUNS * run_length if may_fork else sys.maxsize
         self._pool: Executor | None = None
 
     def share(self, work: Callable[[Any, Any], _Result], jobs: Mapping[_Key, object]) -> dict[_Key, _Result]:
         """Do each job. Whatever the second process has not begun, or fails to deliver, is done here."""
         if self._pool is None and len(jobs) > self._least_jobs:
             self._pool = _start(self._owner)
-        runs: dict[int, dict[_Key, object]] = {}
-        for key, job in jobs.items():
-            runs.setdefault(self._run_of.get(key, 0), {})[key] = job
+        items = list(jobs.items())
+        runs = [dict(items[start : start + self._run_length]) for start in range(0, len(items), self._run_length)]
         results: dict[_Key, _Result] = {}
         with contextlib.suppress(Exception):  # A job that fails here too fails again below.
-            futures = {run: self._pool.submit(_do, work, runs[run]) for run in runs if run % 2 and self._pool}
-            for run in [*(run for run in runs if run not in futures), *reversed(futures)]:
-                if run not in futures or futures[run].cancel():
-                    results |= {key: work(self._owner, job) for key, job in runs[run].items()}
-                else:
-                    results |= futures[run].result()
+            futures = [self._pool.submit(_do, work, run) for run in reversed(runs) if self._pool]
+            for run, future in zip(runs, reversed(futures), strict=False):
+                results |= {key: work(self._owner, run[key]) for key in run} if future.cancel() else future.result()
         return {key: results[key] if key in results else work(self._owner, jobs[key]) for key in jobs}
 
     def close(self) -> None:

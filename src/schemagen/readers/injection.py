@@ -55,12 +55,19 @@ def markers_of(annotation: Any) -> tuple[Any, ...]:
 
 def is_plain(annotation: Any, default: Any) -> bool:
     """A quick answer for the commonest types and defaults, which can hide nothing."""
-    if default is not Parameter.empty and type(default) not in PLAIN_TYPES:
+    if default is not Parameter.empty and type(default) not in PLAIN_TYPES and not _is_own_field(default):
         return False
     if type(annotation) is type:
         return annotation.__module__ == "builtins"
     origin = get_origin(annotation)
+    if origin is Annotated:
+        return all(is_plain(annotation.__origin__, item) for item in annotation.__metadata__)
     return all(is_plain(each, None) for each in get_args(annotation)) if origin in UNIONS else origin in _PLAIN_ORIGINS
+
+
+def _is_own_field(value: Any) -> bool:
+    """Whether a value is pydantic's own `Field`, and no framework's marker that derives from it."""
+    return type(value).__module__ == "pydantic.fields"
 
 
 def _parts_of(annotation: Any) -> Iterator[tuple[Any, bool]]:

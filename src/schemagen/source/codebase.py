@@ -89,9 +89,8 @@ class Codebase:
     def readings(self, tools: Sequence[LinkedTool]) -> tuple[list[Reading], Dependencies]:
         """Read tools, with their Python types, without running anything."""
         resolver = self.new_resolver()
-        reader = SourceReader(resolver)
         registrations = [self.registration_of(tool, resolver.index) for tool in tools]
-        readings = [reader.read(each, self.policy, overrides_set=self.overrides_set) for each in registrations]
+        readings = SourceReader(resolver).read(registrations, self.policy, overrides_set=self.overrides_set)
         return readings, resolver.index.dependencies
 
     def specs(self, tools: Sequence[LinkedTool]) -> tuple[tuple[ToolSpec, ...], Dependencies]:

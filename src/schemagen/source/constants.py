@@ -68,14 +68,14 @@ def size_of(value: Any) -> int:
     while pending and size <= MAX_CONSTANT_SIZE:
         item = pending.pop()
         size += 1
-        if isinstance(item, str | bytes):
+        if isinstance(item, (str, bytes)):
             size += len(item)
         elif isinstance(item, int):
             size += item.bit_length() // 64 * 20
+        elif isinstance(item, _CONTAINERS):
+            pending += contents_of(item)
         elif isinstance(item, enum.Enum):
             pending.append(item.value)
-        else:
-            pending += contents_of(item)
     return size
 
 

@@ -132,8 +132,10 @@ def library_value(dotted: str) -> Any:
 
 def is_library_value(value: Any, *dotted_names: str) -> bool:
     """Whether an object is one of these. Nothing is imported to tell: an object's own module is loaded already."""
-    names = _understood_names()
-    return any(names[dotted].module in sys.modules and value is library_value(dotted) for dotted in dotted_names)
+    for dotted in dotted_names:  # noqa: SIM110
+        if _understood_names()[dotted].module in sys.modules and value is library_value(dotted):
+            return True
+    return False
 
 
 def may_call(dotted: str) -> bool:

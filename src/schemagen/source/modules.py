@@ -1,12 +1,14 @@
 """Source files as syntax trees, and the files that their imports name."""
 
 import ast
+import operator
 import os
 import sys
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from bisect import bisect_right
+from collections.abc import Callable, Mapping
 from functools import cache, cached_property
 from importlib.util import decode_source
+from itertools import accumulate, count
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -28,7 +30,6 @@ class SourceModule:
         """Raises `UnreadableFileError`."""
         self.path = path
         self.content = content
-        self._lines_by_part: dict[str, list[int]] = {}
         self._derived: dict[Callable[..., Any], Any] = {}
         if len(content) > MAX_FILE_BYTES:
             reason = f"the file is larger than the limit of {MAX_FILE_BYTES:,} bytes"
@@ -62,15 +63,21 @@ class SourceModule:
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        """The offset of each line, and of the one that would follow the last."""
+        return list(map(operator.add, accumulate(map(len, self.lines), initial=0), count()))
+
     def lines_with(self, part: str, node: ast.AST | None = None) -> list[int]:
         """The numbers of the lines that contain this text, in one node or in the whole file."""
-        if part not in self._lines_by_part:
-            numbers = line_numbers(offsets_of(part, self.text), self.text)
-            self._lines_by_part[part] = list(dict.fromkeys(numbers))
-        found = self._lines_by_part[part]
-        if not isinstance(node, ast.stmt | ast.expr):
-            return found
-        return found[bisect_left(found, node.lineno) : bisect_right(found, node.end_lineno or node.lineno)]
+        numbers = []
+        start, end = 0, len(self.text)
+        if isinstance(node, ast.stmt):
+            start, end = self._line_starts[node.lineno - 1], self._line_starts[node.end_lineno or 0]
+        while (start := self.text.find(part, start, end)) >= 0:
+            numbers.append(bisect_right(self._line_starts, start))
+            start = self._line_starts[numbers[-1]]
+        return numbers
 
     def derived(self, make: Callable[["SourceModule"], _Derived]) -> _Derived:
         """What `make` works out from this file alone, which it is asked to do only once."""
@@ -171,20 +178,3 @@ class ModuleIndex:
 def _never_local() -> set[str]:
     """The names that never mean a module of the project."""
     return {*sys.stdlib_module_names, "pydantic", "typing_extensions", "annotated_types", *reserved_packages()}
-
-
-def offsets_of(part: str, text: str) -> Iterator[int]:
-    """Where each occurrence of `part` begins."""
-    offset = text.find(part)
-    while offset >= 0:
-        yield offset
-        offset = text.find(part, offset + len(part))
-
-
-def line_numbers(offsets: Iterable[int], text: str) -> Iterator[int]:
-    """The line, counted from 1, of each of these offsets, which are in ascending order."""
-    line, counted_to = 1, 0
-    for offset in offsets:
-        line += text.count("\n", counted_to, offset)
-        counted_to = offset
-        yield line

@@ -5,37 +5,42 @@ searching is in lower case. Every pattern starts with fixed text, which `re` fin
 """
 
 import ast
+import keyword
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 
 from schemagen.frameworks import all_frameworks
 from schemagen.source.discovery.lookalikes import ACTION_WORDS, SERVER_MAKERS
-from schemagen.source.modules import SourceModule, line_numbers
+from schemagen.source.modules import SourceModule
 from schemagen.source.scoping.cursors import touches
 from schemagen.syntax import blocks_of, last_name, uncalled, unsubscripted
 
 _GAP = r"(?:[\s\\]++|#.*+){0,50}+"
 _CLOSED = rf"{_GAP}(?:\){_GAP})*+"
 _TOOL = r"tool(?<!functool)(?<!itertool)(?<!setuptool)"
+_NO_OUTCOME = r"(?<!error)(?<!exception)(?<!result)(?<!message)"
+"""`ToolError(...)` and the like are about what a call gave."""
 _MENTION = re.compile(_TOOL)
 _TOOL_IN_USE = re.compile(
-    rf"{_TOOL}(?:\w*+{_CLOSED}(?:\(|\.{_GAP}(?:register|add)\b)|\w*+{_GAP}as\b|s{_GAP}=|"
+    rf"{_TOOL}(?:\w*+{_NO_OUTCOME}{_CLOSED}(?:\(|\.{_GAP}(?:register|add)\b)|\w*+{_GAP}as\b|s{_GAP}=|"
     rf"(?:set|_plain)?[ \t]*+[\[,)#;\\\n])"
 )
-_SERVER_IN_USE = re.compile(rf"mcp(?:_?server|_app|_instance)?{_GAP}(?:[,()]|as\b)")
+_SERVER_IN_USE = re.compile(rf"mcp(?<![#/-]mcp)(?:_?server|_app|_instance)?{_GAP}(?:[,()]|as\b)")
 _SCHEMA_KEY = rf"""(?:["']{_CLOSED}:|{_GAP}[=:(])"""
 _INPUT_SCHEMA = re.compile(rf"input_?schema{_SCHEMA_KEY}")
 _SCHEMA = re.compile(rf"schema(?:(?<!\wschema)|(?<=s_json_schema)){_SCHEMA_KEY}")
 _PARAMETERS = re.compile(rf"parameters(?<!\wparameters){_SCHEMA_KEY}")
 _SCHEMA_TEXT = ('object"', "object'", "json_schema", '"function"', "'function'", ".object")
-_ENVELOPE = re.compile(rf"""function["']{_CLOSED}:""")
-_CLASS = re.compile(rf"class(?<!\wclass)\s{_GAP}\w++{_GAP}[(\[]")
+_ENVELOPE = re.compile(rf"""function(?<=["']function)["']{_CLOSED}:{_GAP}[({{]""")
+_PLAIN_BASES = r"(?:(?:abc|basemodel|(?:int|str)?enum|\w*error|exception|namedtuple|protocol|str|typeddict)\b(?:, )?)++"
+_CLASS = re.compile(rf"class(?<!\wclass)\s{_GAP}\w++{_GAP}[(\[](?!{_PLAIN_BASES}\))")
 _DESCRIPTION = re.compile(rf"description(?<=[ \t;:]description){_GAP}(?::[^=\n]*+)?=")
 _NAME = re.compile(rf"name(?<=[ \t;:]name){_GAP}(?::[^=\n]*+)?=")
 _DECORATOR = re.compile(rf"@(?<![\w\"'`]@){_GAP}(?:\({_GAP})*+(\w++)((?:{_CLOSED}\.{_GAP}\w++)*+)")
 _CURRIED_CALL = re.compile(rf"\){_GAP}\(")
 _SET_METHOD = re.compile(rf"\.{_GAP}(?:collect|only|search)\b")
+_WORD_BEFORE = re.compile(r"(?<!\w)([a-z]\w*+) ++\w*+\Z")
 _ALIASED_NAME = re.compile(r".*(?:tool|tool_plain|mcp|mcp_?server)")
 _PLAIN_DECORATORS = frozenset(
     """abstractmethod asynccontextmanager cache cached_property classmethod computed_field contextmanager dataclass
@@ -58,7 +63,7 @@ def promising_lines(module: SourceModule, decorators: Collection[str], base_clas
     offsets += _starts_of([_CURRIED_CALL, *([_SET_METHOD] if "schemagen" in text else [])], text)
     aliases: set[str] = set()
     while True:
-        lines = list(line_numbers(sorted(offsets), text))
+        lines = list(_line_numbers(sorted(offsets), text))
         new = set(_aliases(module.tree.body, lines, aliases)) - aliases
         if not new:
             return lines
@@ -78,7 +83,16 @@ def _offsets(text: str, decorators: Collection[str], base_classes: Collection[st
         if any(word in text for word in _SCHEMA_TEXT):
             patterns += [_PARAMETERS, _SCHEMA]
     takes_all = speaks_of_tools or "mcp" in text
-    return [*_starts_of(patterns, text), *_framework_names(text), *_decorators(text, takes_all=takes_all)]
+    offsets = [*_starts_of(patterns, text), *_framework_names(text), *_decorators(text, takes_all=takes_all)]
+    return [] if all(_is_prose(text, offset) for offset in offsets) else offsets
+
+
+def _is_prose(text: str, offset: int) -> bool:
+    """Whether a word is surely no code: its line is a comment, or it follows a word that is no keyword."""
+    before = text[text.rfind("\n", 0, offset) + 1 : offset]
+    pair = _WORD_BEFORE.search(before[-80:])
+    is_in_a_sentence = pair is not None and not (keyword.iskeyword(pair[1]) or pair[1] in ("case", "match", "type"))
+    return is_in_a_sentence or before.lstrip().startswith("#")
 
 
 def _framework_names(text: str) -> Iterator[int]:
@@ -117,7 +131,8 @@ def _decorators(text: str, *, takes_all: bool) -> Iterator[int]:
     for match in _DECORATOR.finditer(text):
         first, rest = match.groups()
         is_telling = takes_all or not rest or any(word in rest for word in ACTION_WORDS)
-        if is_telling and (rest.rpartition(".")[2] or first) not in _PLAIN_DECORATORS:
+        opens_line = not text[text.rfind("\n", 0, match.start()) + 1 : match.start()].strip()
+        if is_telling and opens_line and (rest.rpartition(".")[2] or first) not in _PLAIN_DECORATORS:
             yield match.start(1)
 
 
@@ -142,6 +157,14 @@ def _whole_word(word: str) -> re.Pattern[str]:
     return re.compile(rf"{escaped}(?<!\w{escaped})\b")
 
 
-def _starts_of(patterns: Iterable[re.Pattern[str]], text: str) -> Iterator[int]:
-    for pattern in patterns:
-        yield from (match.start() for match in pattern.finditer(text))
+def _starts_of(patterns: Iterable[re.Pattern[str]], text: str) -> list[int]:
+    return [match.start() for pattern in patterns for match in pattern.finditer(text)]
+
+
+def _line_numbers(offsets: Iterable[int], text: str) -> Iterator[int]:
+    """The line, counted from 1, of each of these offsets, which are in ascending order."""
+    line, counted_to = 1, 0
+    for offset in offsets:
+        line += text.count("\n", counted_to, offset)
+        counted_to = offset
+        yield line

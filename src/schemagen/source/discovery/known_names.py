@@ -2,6 +2,8 @@
 
 import ast
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 from schemagen.frameworks import Framework, framework_at, has_ending
@@ -32,11 +34,16 @@ def known_name(symbol: scopes.Symbol) -> KnownName | None:
     """The framework's name for a symbol, also where the framework's own source is what is being checked."""
     if isinstance(symbol, scopes.External) and (framework := framework_at(symbol.dotted)):
         return KnownName(framework, symbol.dotted)
-    if not isinstance(symbol, scopes.Definition):
-        return None
-    parts = (*symbol.scope.module.path.with_suffix("").parts, *symbol.scope.names, symbol.node.name)
+    if isinstance(symbol, scopes.Definition) and (module := _frameworks_own_module(symbol.scope.module.path)):
+        return module._replace(dotted=".".join([module.dotted, *symbol.scope.names, symbol.node.name]))
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _frameworks_own_module(path: Path) -> KnownName | None:
+    parts = path.with_suffix("").parts
     # The innermost package counts, since a repository is often named after one too.
-    for start in reversed(range(len(parts) - 2)):
+    for start in reversed(range(len(parts) - 1)):
         dotted = ".".join(parts[start:])
         framework = framework_at(dotted)
         if framework and framework.ships_tools:

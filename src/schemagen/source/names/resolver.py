@@ -107,15 +107,12 @@ class Resolver:
         return self._lineages[key]
 
     def _bound_to(self, node: ast.expr, scope: scopes.Scope) -> scopes.Symbol:
-        match node:
-            case ast.Name():
-                return self.variables.named(node, scope) or scopes.Opaque(f"{node.id} is not defined")
-            case ast.Attribute():
-                return self._member(self.identify(node.value, scope), node.attr, into_installed=False)
-            case ast.Call():
-                callee = self.identify(node.func, scope)
-                if isinstance(callee, scopes.Class):
-                    return scopes.Instance(callee)
+        if isinstance(node, ast.Name):
+            return self.variables.named(node, scope) or scopes.Opaque(f"{node.id} is not defined")
+        if isinstance(node, ast.Attribute):
+            return self._member(self.identify(node.value, scope), node.attr, into_installed=False)
+        if isinstance(node, ast.Call) and isinstance(callee := self.identify(node.func, scope), scopes.Class):
+            return scopes.Instance(callee)
         return scopes.Opaque("it is not a name")
 
     def _member(self, owner: scopes.Symbol, name: str, *, into_installed: bool) -> scopes.Symbol:

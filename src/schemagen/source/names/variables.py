@@ -13,10 +13,11 @@ from schemagen.source.names.choosing import choose_binding, doubt_of, doubted, i
 from schemagen.source.names.environment import Environment
 from schemagen.source.scoping import scopes
 from schemagen.source.scoping.bindings import STAR
+from schemagen.syntax import FunctionNode
 
 MAX_IMPORTS_IN_CHAIN = 60
 _ALL = "__all__"
-_BUILTINS = frozenset(vars(builtins))
+_BUILTINS = {name: scopes.External(f"builtins.{name}") for name in vars(builtins)}
 
 
 class Variables:
@@ -38,14 +39,13 @@ class Variables:
         """What a name that is written in a scope stands for. None if nothing defines it."""
         name, scope = node.id, start
         while scope.parent:
-            bindings = _visible_bindings(node, scope, is_start=scope is start)
-            if bindings:
+            if name in scope.bindings and (bindings := _visible_bindings(node, scope, is_start=scope is start)):
                 return self.chosen(name, bindings, scope, _use_in(scope, node, start))
             scope = scope.parent
         if live := self._environment.global_value(scope.module.path, name):
             return live
-        found = self._global(name, scope, _use_in(scope, node, start))
-        return scopes.External(f"builtins.{name}") if found is None and name in _BUILTINS else found
+        found = self._globals.get((scope, name)) or self._global(name, scope, _use_in(scope, node, start))
+        return found or _BUILTINS.get(name)
 
     def chosen(
         self, name: str, bindings: list[scopes.Binding], scope: scopes.Scope, use: ast.expr | None
@@ -247,7 +247,7 @@ def _qualified(module: scopes.Module, name: str) -> str:
 def _use_in(scope: scopes.Scope, node: ast.Name, start: scopes.Scope) -> ast.expr | None:
     """The use, if it runs in step with the scope's own statements. A function's body runs at some other time."""
     while start is not scope and start.parent:
-        if isinstance(start.node, ast.FunctionDef | ast.AsyncFunctionDef):
+        if isinstance(start.node, FunctionNode):
             return None
         start = start.parent
     return node
@@ -255,7 +255,7 @@ def _use_in(scope: scopes.Scope, node: ast.Name, start: scopes.Scope) -> ast.exp
 
 def _visible_bindings(use: ast.Name, scope: scopes.Scope, *, is_start: bool) -> list[scopes.Binding]:
     """A class's names show only in its own body: its inner classes, and what it has assigned by then."""
-    bindings = scope.bindings.get(use.id, [])
+    bindings = scope.bindings[use.id]
     if not scope.is_class:
         return bindings
     if not is_start:

@@ -30,11 +30,8 @@ def cursors_on(line_numbers: Sequence[int], root: Cursor) -> Iterator[Cursor]:
     while pending:
         cursor = pending.pop()
         yield cursor
-        if isinstance(cursor.node, _LEAVES):
-            continue
-        for child in _children_near(cursor.node, line_numbers):
-            if touches(child, line_numbers):
-                pending.append(Cursor(child, cursor))
+        if not isinstance(cursor.node, _LEAVES):
+            pending += [Cursor(child, cursor) for child in _children_on(line_numbers, cursor.node)]
 
 
 def touches(node: ast.AST, line_numbers: Sequence[int]) -> bool:
@@ -50,17 +47,17 @@ def touches(node: ast.AST, line_numbers: Sequence[int]) -> bool:
     return isinstance(node, _DEFINITIONS) and line_numbers[index] >= first_line(node)
 
 
-def _children_near(node: ast.AST, line_numbers: Sequence[int]) -> list[ast.AST]:
-    """A node's children, less the markers for operators and contexts, and the statements far from these lines."""
+def _children_on(line_numbers: Sequence[int], node: ast.AST) -> list[ast.AST]:
+    """The children of a node that touch one of these lines, less the markers for operators and contexts."""
     children: list[ast.AST] = []
     for field in node._fields:
         value = getattr(node, field, None)
-        if field == "body" and isinstance(value, list):
-            start = bisect_left(value, line_numbers[0], key=_END_LINE)
-            end = bisect_right(value, line_numbers[-1], key=_END_LINE)
-            children += value[start : end + 1]
-        elif isinstance(value, list):
-            children += value
-        elif isinstance(value, ast.AST) and value._fields:
-            children.append(value)
+        if type(value) is not list:
+            if isinstance(value, ast.AST) and value._fields and touches(value, line_numbers):
+                children.append(value)
+        elif field == "body" and len(value) > 3 * len(line_numbers):
+            nearest = {bisect_left(value, number, hi=len(value) - 1, key=_END_LINE) for number in line_numbers}
+            children += [value[index] for index in sorted(nearest) if touches(value[index], line_numbers)]
+        elif value:
+            children += [child for child in value if touches(child, line_numbers)]
     return children

@@ -236,7 +236,7 @@ class Scope:
 
     def scopes_with(self, text: str) -> list[Scope]:
         """This scope, and those inside it that have this text."""
-        lines = self.module.lines_with(text)
+        lines = self.module.lines_with(text, self.node)
         definitions = [each for each in self.statements if isinstance(each, FunctionNode | ast.ClassDef)]
         inner = [self.child(definition) for definition in definitions if touches(definition, lines)]
         return [self, *(scope for child in inner for scope in child.scopes_with(text))]

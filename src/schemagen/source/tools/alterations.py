@@ -74,7 +74,7 @@ def function_changes(
 def _writes_through_getattr(resolver: Resolver, function: Function) -> set[Steps]:
     """The writes into a method that is reached by a computed name, as in `getattr(Tools, name).__doc__ = text`."""
     body = function.scope
-    if not isinstance(body.node, ast.ClassDef) or body.parent is None or not body.module.lines_with("getattr("):
+    if not isinstance(body.node, ast.ClassDef) or body.parent is None or "getattr(" not in body.module.text:
         return set()
     writes = resolver.writes.into(Class(body.node, body.parent))
     return {steps[1:] for steps in writes if steps[0] == ANY and steps[-1] in DEFINING_ATTRIBUTES}

@@ -173,20 +173,26 @@ def _unused_names(spec: ToolSpec, function: Function, resolver: Resolver) -> fro
     """The model's parameters that a function never reads, and that none of its decorators may read for it."""
     node = function.node
     unread = {parameter.name for parameter in spec.parameters} & {each.arg for each in parameter_nodes(node)}
-    for part in (part for statement in node.body for part in ast.walk(statement)):
+    pending: list[Any] = [node.body]
+    for part in pending:  # `ast.walk` takes three times as long.
         if not unread:
             return frozenset()
-        if type(part) is ast.Name and type(part.ctx) is not ast.Store:
-            unread -= unread if part.id in _READS_ANY_NAME else {part.id}
-        elif type(part) is ast.AugAssign:
-            unread.discard(last_name(part.target))
+        if type(part) is list:
+            pending += part
+        elif type(part) is ast.Name:
+            if type(part.ctx) is not ast.Store:
+                unread -= unread if part.id in _READS_ANY_NAME else {part.id}
         elif type(part) is ast.Attribute and part.attr in _READS_ANY_NAME:
             return frozenset()
-    if all(map(_is_stub, node.body)) or has_decorator(node, "abstractmethod"):
+        elif type(part) is not ast.Constant and isinstance(part, ast.AST):
+            if type(part) is ast.AugAssign:
+                unread.discard(last_name(part.target))
+            pending += map(vars(part).get, part._fields)
+    if not unread or all(map(_is_stub, node.body)) or has_decorator(node, "abstractmethod"):
         return frozenset()
     for decorator in node.decorator_list:
         symbol = resolver.identify(uncalled(decorator), function.scope)
-        written = ast.unparse(symbol.node) if isinstance(symbol, Definition) else ""
+        written = ast.unparse(symbol.node) if unread and isinstance(symbol, Definition) else ""
         arguments = [each for each in ast.walk(decorator) if isinstance(each, ast.Constant)]
         unread -= {*re.findall(r"\w+", written), *(each.value for each in arguments)}
     return frozenset(unread)

@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Sequence
 from dataclasses import is_dataclass, replace
+from functools import partial
 from types import NoneType
 from typing import Any
 
@@ -52,13 +53,20 @@ class SourceReader:
         self._evaluator = Evaluator(resolver)
         self._output_evaluator = Evaluator(resolver, output=True)
 
-    def read(self, registration: Registration, policy: Policy, *, overrides_set: bool) -> Reading:
-        """Read a tool. `overrides_set` says that the user chose `policy.require`, so a `Toolset`'s own gives way."""
-        settings = read_settings(self._evaluator, registration, policy, overrides_set=overrides_set)
+    def read(self, registrations: Sequence[Registration], policy: Policy, *, overrides_set: bool) -> list[Reading]:
+        """Read tools. `overrides_set` says that the user chose `policy.require`, so a `Toolset`'s own gives way."""
+        # Each step is taken for all the tools before the next, for the reason that `read_drafts` gives.
+        evaluator = self._evaluator
+        settings = [read_settings(evaluator, each, policy, overrides_set=overrides_set) for each in registrations]
+        parameters = list(map(partial(_read_parameters, evaluator), registrations, settings))
+        readings = list(map(self._read, registrations, settings, parameters))
+        return list(map(self._with_origin, readings, registrations, settings, parameters))
+
+    def _with_origin(
+        self, reading: Reading, registration: Registration, settings: Settings, parameters: list[DeclaredParameter]
+    ) -> Reading:
         if settings.is_overridable or self._is_reached_through_changed_variable(registration):
             registration = replace(registration, is_conditional=True)  # It can be checked, but not exported.
-        parameters = _read_parameters(self._evaluator, registration, settings)
-        reading = self._read(registration, settings, parameters)
         origin = origin_of_registration(reading.brief_spec, registration, settings, parameters, self._origin_resolver)
         name_unread = origin.name_unread or _has_unread_name(registration, settings)
         return reading.changed(origin=origin._replace(name_unread=name_unread))

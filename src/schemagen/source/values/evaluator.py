@@ -72,7 +72,7 @@ class Evaluator:
             value = self.gap("it is nested too deeply to follow", node, scope)
         except _OutOfStepsError:
             value = self.gap(f"{shown(node)} takes too many steps to work out", node, scope)
-        return Evaluated(value, self._gaps_in(self._log))
+        return Evaluated(value, self._gaps_in(self._log) if self._log else ())
 
     def gap(
         self, reason: str, node: ast.AST, scope: scopes.Scope, name: str = "unread", *, remedy: str = ""
@@ -111,7 +111,7 @@ class Evaluator:
         """A value as a type. No text may pass as one: `typing` and pydantic would `eval` it."""
         if type(value) in (list, tuple):
             return type(value)(self.as_type(item, node, scope) for item in value)
-        if isinstance(value, list | tuple | dict | set | frozenset | bytes):
+        if isinstance(value, (list, tuple, dict, set, frozenset, bytes)):
             return self.gap(f"{shown(node)} is not a type", node, scope)
         if not isinstance(value, str):
             return value
@@ -138,11 +138,11 @@ class Evaluator:
         return self.gap(f"{shown(node)} fails with {type(error).__name__}", node, scope)
 
     def _evaluate(self, node: ast.expr, scope: scopes.Scope) -> Any:
+        if isinstance(node, ast.Constant):
+            return node.value
+        if isinstance(node, ast.Name):
+            return self._symbol(self.resolver.lookup(node, scope), node, scope)
         match node:
-            case ast.Constant(value=value):
-                return value
-            case ast.Name():
-                return self._symbol(self.resolver.lookup(node, scope), node, scope)
             case ast.Attribute():
                 return self._attribute(node, scope)
             case ast.Subscript():
@@ -188,25 +188,24 @@ class Evaluator:
         return any(isinstance(base, scopes.External) and base.dotted.startswith("enum.") for base in bases)
 
     def _symbol(self, symbol: scopes.Symbol, node: ast.expr, scope: scopes.Scope) -> Any:
-        name = dotted_name(node)
         if doubt := doubt_of(symbol):
             # A package's name may show that a framework injects the parameter.
-            name = symbol.dotted if isinstance(symbol, scopes.External) else name
+            name = symbol.dotted if isinstance(symbol, scopes.External) else dotted_name(node)
             return self.gap(f"{shown(node)} {doubt.value}", node, scope, name)
         match symbol:
-            case scopes.LiveValue(value):
-                return value
             case scopes.External():
                 return self._external(symbol, node, scope)
+            case scopes.LiveValue(value):
+                return value
             case scopes.Opaque(reason):
-                return self.gap(reason, node, scope, name)
+                return self.gap(reason, node, scope, dotted_name(node))
             case scopes.Assignment():
                 return self._variable(symbol, node, scope)
             case scopes.Class(node=cls):
                 return self._once(cls, cls.name, partial(remake_class, self, symbol), node, scope)
             case scopes.Argument():
                 return self.gap(f"{shown(node)} is an argument of the enclosing function", node, scope)
-        return self.gap(f"{shown(node)} is not a constant or a type", node, scope, name)
+        return self.gap(f"{shown(node)} is not a constant or a type", node, scope, dotted_name(node))
 
     def _variable(self, assignment: scopes.Assignment, node: ast.expr, scope: scopes.Scope) -> Any:
         value = self._once(assignment.value, assignment.name, partial(self._assigned, assignment), node, scope)
