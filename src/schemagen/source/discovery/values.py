@@ -299,9 +299,10 @@ def _is_decoration(resolver: Resolver, call: ast.Call, scope: Scope) -> bool:
 
 
 def _values_assigned(start: Candidate, name: str, scope: Scope) -> list[Candidate]:
-    """Each value that a variable is given. One that is made from the variable itself leads back to it only once."""
+    """Each value that a variable is given. One that is made from the variable itself is passed through only once."""
     values = [found.target.value for found in scope.bindings.get(name, ()) if isinstance(found.target, Assignment)]
-    return [start.at(value, scope).as_conditional() for value in values if start.node not in ast.walk(value)]
+    passed = {use.node for use in start.variables}
+    return [start.at(value, scope).as_conditional() for value in values if passed.isdisjoint(ast.walk(value))]
 
 
 def _last_assignment(start: Candidate, function: Function) -> list[Candidate] | None:
