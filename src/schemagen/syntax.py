@@ -6,6 +6,7 @@ import linecache
 import re
 import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
@@ -34,30 +35,28 @@ _UP_TO_BRACKET = re.compile(r"[(\[:\\]")
 def parse_module(source: str, filename: str = "<unknown>") -> ast.Module:
     """Parse quietly. Every way in which the parser can refuse becomes a `SyntaxError`."""
     with warnings.catch_warnings(action="ignore"):
-        return _parse(source, filename)
-
-
-def _parse(source: str, filename: str = "<unknown>") -> ast.Module:
-    try:
-        # Under -OO, `ast.parse` leaves out docstrings from Python 3.14 on.
-        tree = compile(source, filename, "exec", ast.PyCF_ONLY_AST, dont_inherit=True, optimize=0)
-    except (RecursionError, MemoryError):
-        raise SyntaxError("the code is nested too deeply to parse") from None
-    except ValueError as error:
-        raise SyntaxError(str(error)) from None
-    assert isinstance(tree, ast.Module)
+        tree: ast.Module = _parse(source, filename, "exec")
     return tree
 
 
 def parse_expression(source: str) -> ast.expr:
     """Parse text that is one expression. Raises `SyntaxError`."""
-    bracketed = f"({source}\n)"
+    if not source.strip():
+        raise SyntaxError("not an expression")
     # Silencing warnings takes as long as parsing a short expression.
-    parse = parse_module if _MAY_WARN.search(source) else _parse
-    match parse(bracketed).body:
-        case [ast.Expr(value=expression)] if source.strip():
-            return expression
-    raise SyntaxError("not one expression")
+    with warnings.catch_warnings(action="ignore") if _MAY_WARN.search(source) else nullcontext():
+        tree: ast.Expression = _parse(f"({source}\n)", "<unknown>", "eval")
+    return tree.body
+
+
+def _parse(source: str, filename: str, mode: str) -> Any:
+    try:
+        # Under -OO, `ast.parse` leaves out docstrings from Python 3.14 on.
+        return compile(source, filename, mode, ast.PyCF_ONLY_AST, dont_inherit=True, optimize=0)
+    except (RecursionError, MemoryError):
+        raise SyntaxError("the code is nested too deeply to parse") from None
+    except ValueError as error:
+        raise SyntaxError(str(error)) from None
 
 
 def dotted_name(node: ast.AST) -> str:

@@ -156,7 +156,13 @@ def test_a_credential_is_not_exported_and_is_reported(project, parameter):
 
 @pytest.mark.parametrize(
     "parameter",
-    ['pin: str = "4821"', "pin: int = 4821", 'password: str = "admin"', 'passphrase: str = "correct horse battery"'],
+    [
+        'pin: str = "4821"',
+        "pin: int = 4821",
+        'password: str = "admin"',
+        'passphrase: str = "correct horse battery"',
+        'api_key: str = "QwErTyUiOpAs"',
+    ],
 )
 def test_a_plain_value_is_withheld_only_under_a_name_that_leaves_no_doubt(parameter):
     (node,) = toolset_of(f"@tool\ndef connect({parameter}): ...")["connect"].input_schema["properties"].values()

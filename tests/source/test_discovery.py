@@ -236,10 +236,27 @@ def test_an_unreadable_file_does_not_hide_the_others(project, content, message):
     assert project.run("check")[:2] == (2, "Found no issues in 1 source file (1 file could not be read)\n")
 
 
-def test_a_file_in_newer_syntax_matters_only_if_it_may_hold_a_tool(project):
+@pytest.mark.parametrize(
+    "more",
+    [
+        "",
+        "# For the tool (see below).",
+        "'''Used by this tool, and by @ann.'''",
+        "raise ToolError('No.')",
+        "class Order(BaseModel):\n    '''What a tool gives.'''",
+    ],
+)
+def test_a_file_in_newer_syntax_matters_only_if_it_may_hold_a_tool(project, more):
     project.write("tools.py", GET_ORDER)
-    project.write("future.py", "value = maybe?.name\n")
+    project.write("future.py", f"value = maybe?.name\n{more}\n")
     assert project.run("check") == (0, "Success: no issues found in 2 source files\n", "")
+
+
+def test_a_function_that_is_wrapped_again_and_again_is_one_tool(project):
+    wrapping = "".join(f"if os.getenv('{name}'):\n    run = timed(run)\n" for name in "ABCDEFGHIJKL")
+    timed = "import os\ndef timed(function):\n    return function\n"
+    project.write("tools.py", SERVER + BODY + timed + "run = get_order\n" + wrapping + "mcp.tool(run)")
+    assert [tool["name"] for tool in project.run("list", "--output-format=json").json()] == ["get_order"]
 
 
 def test_each_server_is_a_set(project):

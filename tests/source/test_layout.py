@@ -24,6 +24,10 @@ SOURCES = {name: style.source for name, style in STYLES.items()} | {
     "dict": f"A = {{'name': 'get_order', 'description': 'Get.', 'input_schema': {SCHEMA}}}",
     "envelope": f"A = {{'type': 'function', 'function': {{'name': 'get_order', 'parameters': {SCHEMA}}}}}",
     "class": f"class Orders:\n    name = 'get_order'\n    description = 'Get.'\n    parameters = {SCHEMA}",
+    "after a text": "from google.adk.agents import Agent\n"
+    + function()
+    + "Agent(name='''\n# Rules''', tools=[get_order])",
+    "error base": "from acme import BaseTool, Error\nclass Orders(Error, BaseTool):\n    def run(self): ...",
     "unknown call": "from acme import FunctionTool\n" + function() + "FunctionTool(get_order)",
     "unknown action": "import acme\n@acme.registry.action('Fetch one.')\n" + function(),
     "unknown base": "from acme import BaseTool\nclass Orders(BaseTool):\n    def run(self): ...",

@@ -41,7 +41,9 @@ _STEMS = "auth bearer cookie cred cvv jwt key mnemonic otp pass pat pin psk pw s
 
 _VALUES = {
     Secrecy.ALWAYS: r"(?s).*\w.*",
-    Secrecy.UNLESS_WORDS: r"Basic \S{8,}|(?:\w+ )?(?:(?=\S*\d)(?=\S*[A-Za-z])\S{7,}|(?=\S*[A-Za-z]{16})\S+)",
+    Secrecy.UNLESS_WORDS: (
+        r"Basic \S{8,}|(?:\w+ )?(?:(?=\S*\d)(?=\S*[A-Za-z])\S{7,}|(?=\S*(?:[A-Za-z]{16}|(?:[a-z]++[A-Z]++){3}))\S+)"
+    ),
     Secrecy.IF_DIGITS: r"\d{4,}",
     Secrecy.IF_RANDOM: r"(?=(?:.*?\d[A-Za-z]){3})[\w+=%-]{12,}|(?:[a-z]+[-_])?(?=.*\d[A-Za-z]+\d)[A-Za-z0-9]{8,}",
 }

@@ -33,15 +33,17 @@ _PYTHON_NAMES = frozenset({*_NUMBER_KEYWORDS, "min_length", "max_length"})
 
 def in_order(node: Schema) -> Schema:
     """The node with its keywords in the one order in which they are exported."""
-    return {keyword: node[keyword] for keyword in _ordered(tuple(node))}
+    given = tuple(node)
+    ordered = _ordered(given)
+    return node if ordered == given else {keyword: node[keyword] for keyword in ordered}
 
 
 @lru_cache(maxsize=1024)
-def _ordered(keywords: tuple[str, ...]) -> list[str]:
+def _ordered(keywords: tuple[str, ...]) -> tuple[str, ...]:
     first = [keyword for keyword in _FIRST if keyword in keywords]
     last = [keyword for keyword in _LAST if keyword in keywords]
     others = sorted(set(keywords).difference(first, last))
-    return first + others + last
+    return *first, *others, *last
 
 
 def tidy(schema: Schema) -> Schema:

@@ -7,7 +7,6 @@ A schema may be someone else's: what is malformed in it refuses nothing, and no 
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
-from urllib.parse import unquote
 
 from schemagen._util.limits import MAX_CHECK_STEPS
 from schemagen._util.text import to_json
@@ -115,6 +114,8 @@ class Validator:
         """The schema that a reference names. One that leads nowhere in the root takes any value."""
         if pointer != "#" and not pointer.startswith("#/"):
             return True
+        from urllib.parse import unquote  # Slow to import, and most schemas have no reference.
+
         target = self._root
         for step in unquote(pointer).split("/")[1:]:
             if isinstance(target, list):

@@ -4,8 +4,10 @@ import ast
 import datetime
 import decimal
 import enum
+import json
 import operator
 import re
+import warnings
 from collections.abc import Callable, Iterable
 from pathlib import PurePath
 from typing import Any, NamedTuple
@@ -15,6 +17,7 @@ from schemagen._util.limits import MAX_CONSTANT_SIZE
 OWN_METHODS_ATTRIBUTE = "__schemagen_has_methods__"
 """`remake_class` sets it where the original's methods may shape its instances, as `__str__` does."""
 MAX_INTEGER_BITS = 4096
+MAX_INDENT = 8
 
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
@@ -23,19 +26,21 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Div: operator.truediv,
     ast.FloorDiv: operator.floordiv,
     ast.Pow: operator.pow,
+    ast.LShift: operator.lshift,
     ast.BitOr: operator.or_,
     ast.USub: operator.neg,
+    ast.Not: operator.not_,
 }
 _CONVERSIONS: dict[int, Callable[[Any], str]] = {ord("r"): repr, ord("s"): str, ord("a"): ascii}
-_METHODS: dict[type, tuple[str, ...]] = {
-    str: ("join", "lower", "lstrip", "rstrip", "split", "strip", "upper"),
-    dict: ("items", "keys", "values"),
+_METHODS: dict[type, list[str]] = {
+    str: "capitalize join lower lstrip removeprefix removesuffix replace rstrip split strip title upper".split(),
+    dict: "get items keys values".split(),
 }
-_SCALARS = (str, bytes, int, float, type(None), enum.Enum, PurePath, decimal.Decimal)
+_SCALARS = (str, bytes, int, float, type(None), enum.Enum, PurePath, decimal.Decimal, re.Pattern)
 _TIMES = (datetime.date, datetime.time, datetime.timedelta)
 _SETS = (set, frozenset)
 _CONTAINERS: tuple[type[Any], ...] = (list, tuple, dict, *_SETS, type({}.keys()), type({}.values()), type({}.items()))
-_ORDER_FREE_FUNCTIONS = (sorted, set, frozenset, len)
+_ORDER_FREE_FUNCTIONS = (sorted, set, frozenset, len, min, max)
 _WIDE_FIELD = re.compile(r"\d{4}")
 
 
@@ -124,6 +129,8 @@ def operate(op: ast.AST, *operands: Any) -> Any:
     left, right = operands[0], operands[-1]
     if isinstance(op, ast.Pow) and isinstance(left, int) and isinstance(right, int):
         _require_bits(right * left.bit_length())
+    if isinstance(op, ast.LShift) and isinstance(right, int):
+        _require_bits(right)
     for sequence, times in ((left, right), (right, left)):
         if isinstance(op, ast.Mult) and isinstance(times, int) and isinstance(sequence, str | bytes | list | tuple):
             require_room(times * size_of(sequence))
@@ -146,6 +153,8 @@ def call_method(owner: Any, name: str, arguments: Arguments) -> Any:
         arguments = Arguments([items_of(*arguments.positional)], {})
         require_room(len(owner) * len(arguments.positional[0]))
     require_plain(arguments.values())
+    if name == "replace":
+        require_room(owner.count(arguments.positional[0]) * len(arguments.positional[1]))
     return bounded(arguments.pass_to(getattr(owner, name)))
 
 
@@ -161,4 +170,11 @@ def call_function(function: Any, arguments: Arguments) -> Any:
     positional: list[Any] = [list(item) if isinstance(item, enum.EnumMeta) else item for item in arguments.positional]
     options = () if function is dict else arguments.keywords.values()
     require_plain([*positional, *options], allow_sets=function in _ORDER_FREE_FUNCTIONS)
-    return bounded(function(*positional, **arguments.keywords))
+    # `json.dumps` repeats these for every item, and one flag of `re.compile` prints.
+    indent, separators = arguments.keywords.get("indent"), arguments.keywords.get("separators")
+    if function is json.dumps and (indent not in (None, *range(MAX_INDENT + 1)) or size_of(separators) > MAX_INDENT):
+        raise NotConstantError(f"pads its items with more than {MAX_INDENT} characters")
+    if function is re.compile and any(flags & re.DEBUG for flags in arguments.values() if isinstance(flags, int)):
+        raise NotConstantError("would print its pattern")
+    with warnings.catch_warnings(action="ignore"):  # The author hears them from the real call.
+        return bounded(function(*positional, **arguments.keywords))

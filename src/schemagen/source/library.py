@@ -27,7 +27,7 @@ class _UnderstoodName(NamedTuple):
 _NAMES = {
     "builtins": _Names(
         values="bytes bytearray memoryview complex type Ellipsis",
-        functions="bool dict float frozenset int len list object set sorted str tuple",
+        functions="abs bool dict float frozenset int len list max min object set sorted str tuple",
     ),
     "typing_extensions": _Names(
         values=(
@@ -56,10 +56,11 @@ _NAMES = {
     "http": _Names(values="HTTPMethod HTTPStatus"),
     "inspect": _Names(functions="cleandoc"),
     "ipaddress": _Names(values="IPv4Address IPv4Interface IPv4Network IPv6Address IPv6Interface IPv6Network"),
+    "json": _Names(functions="dumps"),
     "logging": _Names(values="CRITICAL DEBUG ERROR INFO WARNING"),
     "math": _Names(values="e inf nan pi"),
     "pathlib": _Names(functions="Path PurePath PurePosixPath"),
-    "re": _Names(values="Pattern"),
+    "re": _Names(values="A ASCII DOTALL I IGNORECASE M MULTILINE Pattern S VERBOSE X", functions="compile"),
     "string": _Names(values="ascii_letters ascii_lowercase ascii_uppercase digits hexdigits punctuation"),
     "sys": _Names(values="maxsize"),
     "textwrap": _Names(functions="dedent"),
@@ -74,7 +75,7 @@ _NAMES = {
             "NonPositiveInt PastDate PastDatetime PositiveFloat PositiveInt RootModel SecretBytes SecretStr "
             "SkipValidation StrictBool StrictBytes StrictFloat StrictInt StrictStr UUID1 UUID3 UUID4 UUID5 "
             "AnyWebsocketUrl Base64UrlBytes Base64UrlStr FileUrl IPvAnyInterface SerializeAsAny UUID6 UUID7 UUID8 "
-            "WebsocketUrl"
+            "WebsocketUrl confrozenset conlist conset"
         ),
         functions=(
             "AfterValidator AliasChoices AliasPath BeforeValidator ConfigDict Discriminator Field Strict "

@@ -16,6 +16,7 @@ from schemagen.source.modules import SourceModule
 from schemagen.source.scoping.cursors import touches
 from schemagen.syntax import blocks_of, last_name, uncalled, unsubscripted
 
+_MAX_LOOK_BACK = 200
 _GAP = r"(?:[\s\\]++|#.*+){0,50}+"
 _CLOSED = rf"{_GAP}(?:\){_GAP})*+"
 _TOOL = r"tool(?<!functool)(?<!itertool)(?<!setuptool)"
@@ -89,10 +90,16 @@ def _offsets(text: str, decorators: Collection[str], base_classes: Collection[st
 
 def _is_prose(text: str, offset: int) -> bool:
     """Whether a word is surely no code: its line is a comment, or it follows a word that is no keyword."""
-    before = text[text.rfind("\n", 0, offset) + 1 : offset]
-    pair = _WORD_BEFORE.search(before[-80:])
-    is_in_a_sentence = pair is not None and not (keyword.iskeyword(pair[1]) or pair[1] in ("case", "match", "type"))
-    return is_in_a_sentence or before.lstrip().startswith("#")
+    newline, before = _line_up_to(offset, text)
+    if newline and before.lstrip().startswith("#") and '"""' not in before and "'''" not in before:
+        return True
+    pair = _WORD_BEFORE.search(before)
+    return pair is not None and not (keyword.iskeyword(pair[1]) or pair[1] in ("case", "match", "type"))
+
+
+def _line_up_to(offset: int, text: str) -> tuple[str, str]:
+    """The line break before an offset, if it is near, and what stands between them."""
+    return text[max(offset - _MAX_LOOK_BACK, 0) : offset].rpartition("\n")[1:]
 
 
 def _framework_names(text: str) -> Iterator[int]:
@@ -131,7 +138,7 @@ def _decorators(text: str, *, takes_all: bool) -> Iterator[int]:
     for match in _DECORATOR.finditer(text):
         first, rest = match.groups()
         is_telling = takes_all or not rest or any(word in rest for word in ACTION_WORDS)
-        opens_line = not text[text.rfind("\n", 0, match.start()) + 1 : match.start()].strip()
+        opens_line = not _line_up_to(match.start(), text)[1].strip()
         if is_telling and opens_line and (rest.rpartition(".")[2] or first) not in _PLAIN_DECORATORS:
             yield match.start(1)
 

@@ -299,10 +299,11 @@ def _is_decoration(resolver: Resolver, call: ast.Call, scope: Scope) -> bool:
 
 
 def _values_assigned(start: Candidate, name: str, scope: Scope) -> list[Candidate]:
-    """Each value that a variable is given. One that is made from the variable itself is passed through only once."""
+    """Each value that a variable is given. Those that are made from the variable itself lead only to the others."""
     values = [found.target.value for found in scope.bindings.get(name, ()) if isinstance(found.target, Assignment)]
-    passed = {use.node for use in start.variables}
-    return [start.at(value, scope).as_conditional() for value in values if passed.isdisjoint(ast.walk(value))]
+    if any(start.node in ast.walk(value) for value in values):
+        values = [value for value in values if name not in map(dotted_name, ast.walk(value))]
+    return [start.at(value, scope).as_conditional() for value in values]
 
 
 def _last_assignment(start: Candidate, function: Function) -> list[Candidate] | None:

@@ -25,8 +25,9 @@ _DISPLAYS: dict[type, type] = {ast.List: list, ast.Tuple: tuple, ast.Set: set}
 _FIELDS = ("dataclasses.field", "pydantic.Field")
 _VALIDATORS = ("pydantic.AfterValidator", "pydantic.BeforeValidator", "pydantic.WrapValidator")
 _TYPE_MAKERS = ("typing.NewType", "typing.TypeVar", "typing.TypeAliasType")
+_CONSTRAINED_CONTAINERS = ("pydantic.conlist", "pydantic.conset", "pydantic.confrozenset")
 _SCHEMA_METHODS = ("model_json_schema", "schema")
-_VALUE_MODULES = ("builtins", "decimal", "textwrap", "inspect")
+_VALUE_MODULES = ("builtins", "decimal", "textwrap", "inspect", "json", "re")
 
 
 def evaluate_value(evaluator: Evaluation, node: ast.expr, scope: scopes.Scope) -> Any:
@@ -170,7 +171,10 @@ def evaluate_call(evaluator: Evaluation, node: ast.Call, scope: scopes.Scope) ->
         return _made_type(evaluator, function, node, scope)
     if is_library_value(function, *_VALIDATORS):
         return _validator(evaluator, function, node, scope)
-    return _plain_call(evaluator, function, callee, _arguments(evaluator, node, scope))
+    arguments = _arguments(evaluator, node, scope)
+    if is_library_value(function, *_CONSTRAINED_CONTAINERS) and arguments.positional:
+        return function(*evaluator.as_type(arguments.positional, node, scope), **arguments.keywords)
+    return _plain_call(evaluator, function, callee, arguments)
 
 
 def _is_method_of_value(
