@@ -71,7 +71,7 @@ def _note_of(finding: Finding) -> str:
     """A finding's note, less the names that only fit the advice about a missing part to its place."""
     if not all_rules()[finding.rule].missing_part:
         return finding.hint
-    return re.sub(r'(?<=Add ")\w+(?=: \.\.\.)|(?<=-> )\S+(?=\()', "", finding.hint)
+    return re.sub(r'Add "\w+(?=: \.\.\.)|-> \S+(?=\()', "", finding.hint)
 
 
 def _message_of(group: Sequence[Finding]) -> str:

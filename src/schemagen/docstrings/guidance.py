@@ -140,8 +140,8 @@ def says_when_not_to_use(sentence: str, own_names: OwnNames) -> bool:
 
 
 def _redirects(sentence: str, own_names: OwnNames) -> bool:
-    own = (*own_names.tool, *own_names.parameters, "this")
-    return any(target not in own for target in redirection_targets(sentence))
+    targets = redirection_targets(sentence)
+    return bool(targets) and not targets <= {*own_names.tool, *own_names.parameters, "this"}
 
 
 def _after_opening(role: str, sentence: str, conventions: SectionConventions) -> str | None:

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from schemagen.docstrings.languages import TOOL_CLUE
@@ -77,14 +76,12 @@ def match_opening(role: str, sentence: str) -> re.Match[str] | None:
     return _opening_pattern(_groups_for(sentence), role).match(sentence)
 
 
-def redirection_targets(sentence: str) -> Iterator[str]:
+def redirection_targets(sentence: str) -> set[str]:
     """The tools that a sentence tells the model to use in place of this one."""
     if not re.search(TOOL_CLUE, sentence):
-        return
-    for group in _groups_for(sentence):
-        for pattern in _redirection_patterns(group):
-            if match := pattern.match(sentence):
-                yield match["tool"].strip("`'\"()")
+        return set()
+    matches = [pattern.match(sentence) for pattern in _redirection_patterns(_groups_for(sentence))]
+    return {match["tool"].strip("`'\"()") for match in matches if match}
 
 
 def _groups_for(text: str) -> tuple[str, ...]:
@@ -104,6 +101,6 @@ def _opening_pattern(groups: tuple[str, ...], role: str) -> re.Pattern[str]:
 
 
 @cache
-def _redirection_patterns(group: str) -> list[re.Pattern[str]]:
-    languages = _LANGUAGE_GROUPS[group]
+def _redirection_patterns(groups: tuple[str, ...]) -> list[re.Pattern[str]]:
+    languages = [language for group in groups for language in _LANGUAGE_GROUPS[group]]
     return [re.compile(pattern, re.IGNORECASE) for language in languages for pattern in language.redirections]

@@ -23,22 +23,18 @@ class ToolParameter:
         self.schema = as_schema(tool.input_schema.get("properties", {}).get(spec.key))
 
     @cached_property
-    def _alternatives(self) -> list[Schema]:
-        return alternatives_of(self.schema, self.tool.input_schema)
-
-    @cached_property
     def branches(self) -> list[Schema]:
         """The kinds of value that it takes, other than null."""
-        return [branch for branch in self._alternatives if branch.get("type") != "null"]
+        return [each for each in alternatives_of(self.schema, self.tool.input_schema) if each.get("type") != "null"]
 
-    @cached_property
+    @property
     def types(self) -> set[str | None]:
         """The JSON types that it takes, other than null. None stands for any type."""
         return {branch.get("type") for branch in self.branches}
 
     @property
     def is_nullable(self) -> bool:
-        return len(self.branches) < len(self._alternatives)
+        return len(self.branches) < len(alternatives_of(self.schema, self.tool.input_schema))
 
     @property
     def text(self) -> str:

@@ -3,6 +3,7 @@
 import ast
 import operator
 import os
+import re
 import sys
 from bisect import bisect_right
 from collections.abc import Callable, Mapping
@@ -21,6 +22,7 @@ from schemagen.syntax import parse_module
 
 _Derived = TypeVar("_Derived")
 _MAX_FOLDERS_ABOVE = 4
+_NAME = re.compile(r"\b(?<!\bdef )\w+")
 
 
 class SourceModule:
@@ -68,15 +70,17 @@ class SourceModule:
         """The offset of each line, and of the one that would follow the last."""
         return list(map(operator.add, accumulate(map(len, self.lines), initial=0), count()))
 
-    def lines_with(self, part: str, node: ast.AST | None = None) -> list[int]:
-        """The numbers of the lines that contain this text, in one node or in the whole file."""
+    def lines_with(self, part: str, node: ast.AST | None = None, *, is_name: bool = False) -> list[int]:
+        """The lines that contain this text, in one node or in the whole file. A name is whole, and follows no `def`."""
         numbers = []
-        start, end = 0, len(self.text)
+        text, start, end = self.text, 0, len(self.text)
         if isinstance(node, ast.stmt):
             start, end = self._line_starts[node.lineno - 1], self._line_starts[node.end_lineno or 0]
-        while (start := self.text.find(part, start, end)) >= 0:
-            numbers.append(bisect_right(self._line_starts, start))
-            start = self._line_starts[numbers[-1]]
+        while (found := text.find(part, start, end)) >= 0:
+            start = found + len(part)
+            if not is_name or ((word := _NAME.match(text, found)) and word.end() == start):
+                numbers.append(bisect_right(self._line_starts, found))
+                start = self._line_starts[numbers[-1]]
         return numbers
 
     def derived(self, make: Callable[["SourceModule"], _Derived]) -> _Derived:

@@ -84,9 +84,9 @@ def unenforced_values(parameter: ToolParameter) -> tuple[str, ...] | None:
 @lru_cache(maxsize=4096)  # The source reader asks, and then the rule.
 def listed_values(text: str, name: str, default: str) -> tuple[str, ...]:
     """The values that the text of the parameter `name` lists as its only ones; empty if it lists none."""
-    text = re.sub(_OR_NONE, "", text[:MAX_JUDGED_CHARACTERS])
-    if not re.search(r"[,|/、，或]|\sor\s|\n", text):
+    if not re.search(r"[,|/、，或\n]", text) and "or" not in text.split():
         return ()
+    text = re.sub(_OR_NONE, "", text[:MAX_JUDGED_CHARACTERS])
     for values in _lists_in(text, last_word(name), default):
         has_default = not default or default.casefold() in map(str.casefold, values)
         # A list that holds the name is one of parameters, as in "one of id or url".
@@ -97,10 +97,11 @@ def listed_values(text: str, name: str, default: str) -> tuple[str, ...]:
 
 def _lists_in(text: str, noun: str, default: str) -> Iterator[list[str]]:
     """The lists that may be the values of a parameter whose name ends in `noun`, the surest first."""
-    for pattern in (_ANNOUNCED, _QUOTED_CHOICE, _PIPED):
-        if match := re.search(pattern, text):
+    # The patterns are slow, and most texts lack a character that they need.
+    for pattern, needed in ((_ANNOUNCED, ""), (_QUOTED_CHOICE, "[\"'`]"), (_PIPED, r"\|")):
+        if re.search(needed, text) and (match := re.search(pattern, text)):
             yield _split(match["values"])
-    if match := re.search(_BULLETED, text):
+    if "\n" in text and (match := re.search(_BULLETED, text)):
         items = re.finditer(_BULLET_VALUE, match["values"])
         yield [item["quoted"] or item["bare"] for item in items if item["bare"] != "None"]
     if noun in _OPEN_NOUNS:

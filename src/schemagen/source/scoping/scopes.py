@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import enum
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,9 +14,6 @@ from schemagen.source.modules import SourceModule
 from schemagen.source.scoping.bindings import STAR, assigned_names
 from schemagen.source.scoping.cursors import Cursor, cursors_on, touches
 from schemagen.syntax import FunctionNode, dotted_name, parameter_nodes, statements_in
-
-_WORD = re.compile(r"\b(?<!\bdef )\w+")
-"""A whole word that is not the name after `def`."""
 
 
 class Doubt(enum.Enum):
@@ -218,10 +214,7 @@ class Scope:
     def mentions(self, word: str) -> list[Mention]:
         """Where a word is a name or an attribute, in this scope and those inside it."""
         if word not in self._mentions:
-            lines = self.module.lines
-            numbers = [
-                number for number in self.module.lines_with(word, self.node) if word in _WORD.findall(lines[number - 1])
-            ]
+            numbers = self.module.lines_with(word, self.node, is_name=True)
             cursors = [cursor for cursor in cursors_on(numbers, Cursor(self.node)) if _word_of(cursor.node) == word]
             self._mentions[word] = [Mention(cursor, self._scope_at(cursor)) for cursor in cursors]
         return self._mentions[word]
