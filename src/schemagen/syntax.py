@@ -192,13 +192,13 @@ def places_of(node: FunctionNode, file: str, lines: Sequence[str]) -> Places:
         file=file,
         definition=name_span(node, lines),
         parameters={argument.arg: span_of(argument, lines) for argument in parameter_nodes(node)},
-        docstring=docstring_spans(node, lines),
+        docstring=_docstring_places(node, lines),
         header_lines=tuple(header_lines),
         signature_end=signature_end,
     )
 
 
-def docstring_spans(node: FunctionNode | ast.ClassDef, lines: Sequence[str]) -> tuple[Span, ...]:
+def _docstring_places(node: FunctionNode, lines: Sequence[str]) -> tuple[tuple[int, ...], ...]:
     """Where each line of a docstring stands. Escapes and continuations can make it differ from its source."""
     opening = node.body[0]
     docstring = string_statement(opening)
@@ -215,7 +215,7 @@ def docstring_spans(node: FunctionNode | ast.ClassDef, lines: Sequence[str]) -> 
             offset = _line_holding(text.strip(), source, start=offset)
         line = source[offset]
         indent = len(line) - len(line.lstrip())
-        spans.append(Span.at(opening.lineno + offset, indent + 1, length=len(line.strip())))
+        spans.append((opening.lineno + offset, indent + 1, len(line.strip())))
     return tuple(spans)
 
 

@@ -36,7 +36,7 @@ _NOUNS = {
     Secrecy.IF_DIGITS: r"(?:^|_)(?:pin|otp|totp|cvv)(?:_code)?$",
     Secrecy.IF_RANDOM: r"(?:^|_)(?:keys?|sig|signature|session|session_?id|sid)$",
 }
-_STEMS = "auth bearer cookie cred cvv jwt key mnemonic otp pass pat pin psk pw secret session sid sig token".split()
+_STEM = re.compile("auth|bearer|cookie|cred|cvv|jwt|key|mnemonic|otp|pass|pat|pin|psk|pw|secret|session|sid|sig|token")
 """Every name that has any secrecy contains one of these."""
 
 _VALUES = {
@@ -67,7 +67,7 @@ def is_secret_name(name: str) -> bool:
 @lru_cache(maxsize=4096)
 def secrecy_of(name: str) -> Secrecy:
     """Judge a name in any case convention, such as `hf_token`, `X-Api-Key` or `PGPASSWORD`."""
-    if not any(map(name.lower().__contains__, _STEMS)):
+    if not _STEM.search(name.lower()):
         return Secrecy.NONE
     words = re.sub(_SUFFIX, "", "_".join(name_words(name[-_MAX_JUDGED_CHARACTERS:])))
     if is_secret_name(words):

@@ -63,19 +63,18 @@ def may_hold_credential(text: str) -> bool:
     return "://" in text or MASK in text or bool(_clues_in(text))
 
 
-def _clues_in(text: str) -> list[bytes]:
-    return list(filter(_is_clue, set(text.encode("ascii", "replace").translate(_LETTERS_ONLY).split())))
+def _clues_in(text: str) -> list[str]:
+    return list(filter(_is_clue, set(text.encode("ascii", "replace").translate(_LETTERS_ONLY).decode().split())))
 
 
 @lru_cache(maxsize=16384)
-def _is_clue(letters: bytes) -> bool:
-    word = letters.decode()
+def _is_clue(word: str) -> bool:
     return word in _PREFIXES or word.startswith(("AKIA", "ASIA", "AIza", "eyJ")) or bool(secrecy_of(word))
 
 
 def credentials_in_text(text: str) -> Iterator[str]:
     # The patterns are slow, so each sees only the lines that have a clue. A private key alone has several lines.
-    clues = [clue.decode() for clue in _clues_in(text)]
+    clues = _clues_in(text)
     if "://" in text:
         clues.append("://")
     if not clues:

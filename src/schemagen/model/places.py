@@ -27,8 +27,8 @@ class Places(NamedTuple):
     file: str
     definition: Span
     parameters: Mapping[str, Span] = {}
-    docstring: tuple[Span, ...] = ()
-    """Each line of the docstring."""
+    docstring: tuple[tuple[int, ...], ...] = ()
+    """The line, column and length of each line of the docstring. There are too many to make a `Span` of each."""
     header_lines: tuple[int, ...] = ()
     """The lines of the decorators, the `def`, and a bracket that closes the signature on a line of its own."""
     signature_end: int = 0

@@ -172,9 +172,8 @@ class ModuleIndex:
         root = layout.import_root(importer, self.kind)
         top = layout.project_root(importer.parent, self.kind)
         folders = layout.folders_up_from(root)[: _MAX_FOLDERS_ABOVE + 1]
-        if top:
-            folders = tuple(folder for folder in folders if top in layout.folders_up_from(folder))
-        candidates = (str(path) for folder in (*folders, Path.cwd()) for path in (folder, folder / "src"))
+        inside = [folder for folder in folders if top is None or len(folder.parts) >= len(top.parts)]
+        candidates = [f"{folder}{below}" for folder in (*inside, Path.cwd()) for below in ("", f"{os.sep}src")]
         return [candidate for candidate in candidates if self.kind(candidate) is FileKind.FOLDER]
 
 

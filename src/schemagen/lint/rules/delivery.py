@@ -151,6 +151,6 @@ def stray_escape(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
             r"""List what is in D:\files."""
     '''
     for word, line in tool.origin.stray_escapes.items() if tool.options.description is None else ():
-        index = next((index for index, span in enumerate(tool.places.docstring) if span.line == line), None)
+        index = next((index for index, (number, *_) in enumerate(tool.places.docstring) if number == line), None)
         message = f'has "{excerpt(word)}" in its docstring, where Python makes a control character of a backslash'
         yield ToolProblem(tool, message, 'Open the docstring with r""", or double the backslash.', docstring_line=index)
