@@ -4,6 +4,7 @@ import json
 from typing import Literal
 
 import pytest
+from pydantic_core import to_jsonable_python
 from support.logs import EXPECTED, REQUEST, SCRIPT, TOOLS, as_lines, outline
 
 
@@ -69,6 +70,7 @@ def test_langchain(project, tracing):
     from langchain_core.load import dumps
     from langchain_core.messages import AIMessage, messages_to_dict
     from langchain_core.tools import StructuredTool, ToolException
+    from langchain_core.tracers import LangChainTracer
     from openinference.instrumentation.langchain import LangChainInstrumentor
 
     class Scripted(GenericFakeChatModel):
@@ -79,14 +81,29 @@ def test_langchain(project, tracing):
         """Get one order."""
         raise ToolException("No such order.")
 
+    class Uploads:
+        """Keeps the runs that LangSmith's client would send."""
+
+        def __init__(self):
+            self.runs = {}
+
+        def create_run(self, **run):
+            self.runs[run["id"]] = run
+
+        def update_run(self, run_id, **run):
+            self.runs[run_id] |= {key: value for key, value in run.items() if value is not None}
+
     provider, span_logs = tracing
+    uploads = Uploads()
     calls = [{"name": name, "args": sent, "id": f"call_{index}"} for index, (name, sent, _) in enumerate(SCRIPT)]
     model = Scripted(messages=iter([*(AIMessage("", tool_calls=[call]) for call in calls), AIMessage("Order 1042.")]))
     tools = [find_orders, StructuredTool.from_function(get_order, handle_tool_error=True), cancel_order]
     LangChainInstrumentor().instrument(tracer_provider=provider)
     try:
-        messages = create_agent(model, tools).invoke({"messages": [("user", REQUEST)]})["messages"]
+        config = {"callbacks": [LangChainTracer(client=uploads)]}
+        messages = create_agent(model, tools).invoke({"messages": [("user", REQUEST)]}, config)["messages"]
     finally:
         LangChainInstrumentor().uninstrument()
     saved = [dumps(messages), json.dumps(messages_to_dict(messages)), as_lines(one.model_dump() for one in messages)]
-    assert outlines(project, [*saved, *span_logs()]) == [EXPECTED] * 5
+    runs = [to_jsonable_python(run, fallback=str) for run in uploads.runs.values()]
+    assert outlines(project, [*saved, *span_logs(), as_lines(runs), as_lines(runs[::-1])]) == [EXPECTED] * 7

@@ -214,3 +214,73 @@ def test_names_are_masked_where_spans_keep_no_arguments(project):
     project.write("spans.json", json.dumps({"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]}))
     (finding,) = project.run("trace", "spans.json", "--output-format=json").json()["findings"]
     assert finding["message"] == '"No order of ... was found: ..."'
+
+
+TWICE = {
+    "under two keys": lambda messages: {"messages": messages, "raw": {"history": messages}},
+    "the output before its input": lambda messages: {"output": messages, "input": messages[:5]},
+    "with the new messages apart": lambda messages: {"new": messages[1:], "all": messages},
+    "with the last turn apart": lambda messages: {"all": messages, "last": messages[-2:]},
+    "a shortened history": lambda messages: {"all": messages, "window": [messages[0], *messages[-4:]]},
+    "each message": lambda messages: [{"message": message, "raw": message} for message in messages],
+}
+
+
+@pytest.mark.parametrize("store", TWICE)
+@pytest.mark.parametrize("provider", FORMS)
+def test_messages_that_a_record_holds_twice_count_once(project, provider, store):
+    project.write("agent.json", json.dumps(TWICE[store](messages_of(provider))))
+    assert outline(project, "agent.json") == EXPECTED
+
+
+def test_a_copy_in_another_format_and_a_reply_that_the_history_has(project):
+    chat = messages_of("openai", LONG_KEY)
+    project.write(
+        "agent.json", json.dumps({"chat": chat, "sent": messages_of("anthropic", LONG_KEY), "reply": chat[-2]})
+    )
+    assert outline(project, "agent.json") == EXPECTED
+
+
+def test_conversations_under_their_own_keys_count_apart(project):
+    messages = messages_of("openai")
+    other = [ASKED | {"content": "And to Lee?"}, *messages[1:]]
+    project.write("agent.json", json.dumps({"kim": [messages, messages], "lee": other}))
+    found = outline(project, "agent.json")
+    assert (found["conversations"], found["calls"]) == (3, 15)
+
+
+def runs_of(messages, trace):
+    """LangSmith's runs of one trace: the root, and for each request a step around a model's run."""
+    common = {"trace_id": trace, "session_id": "project"}
+    yield common | {"run_type": "chain", "inputs": {"messages": messages[:1]}, "outputs": {"messages": messages}}
+    for request in requests_of(messages):
+        run = common | {"parent_run_id": trace, "inputs": request["sent"], "outputs": {"messages": request["reply"]}}
+        yield from (run | {"run_type": kind} for kind in ("chain", "llm"))
+
+
+EXPORTS = {
+    "oldest first": as_lines,
+    "newest first": lambda runs: as_lines(reversed(runs)),
+    "one array": json.dumps,
+    "roots": lambda runs: as_lines(run for run in runs if "parent_run_id" not in run),
+    "models": lambda runs: as_lines(run for run in runs if run["run_type"] == "llm"),
+    "nested": lambda runs: as_lines(
+        runs[at] | {"outputs": None, "child_runs": runs[at + 1 : at + 13]} for at in (0, 13)
+    ),
+}
+
+
+@pytest.mark.parametrize("export", EXPORTS)
+@pytest.mark.parametrize("provider", FORMS)
+def test_langsmith_runs_count_each_call_once(project, provider, export):
+    project.write(
+        "runs.json", EXPORTS[export]([run for trace in "ab" for run in runs_of(messages_of(provider), trace)])
+    )
+    doubled = [(name, *(2 * number for number in numbers)) for name, *numbers in EXPECTED["tools"]]
+    assert outline(project, "runs.json") == EXPECTED | {"conversations": 2, "calls": 10, "tools": doubled}
+
+
+def test_a_langsmith_trace_for_each_turn_of_one_conversation(project):
+    messages = messages_of("openai", LONG_KEY)
+    project.write("runs.jsonl", as_lines([*runs_of(messages[:5], "a"), *runs_of(messages, "b")]))
+    assert outline(project, "runs.jsonl") == EXPECTED

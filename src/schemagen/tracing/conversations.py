@@ -1,15 +1,14 @@
 """Tell which conversation a transcript belongs to, and which of its events are new.
 
 A request log repeats the history in every record, and names no conversation. So a record goes on from the conversation
-whose latest steps it holds. A step is a user's message, a call or a result: the system prompt may tell the time, and
-the model's own text is often not sent back as it came.
+whose latest steps it holds.
 """
 
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from schemagen.tracing.events import UNIQUE_ID_CHARACTERS, Called, Event, Returned, Said, Transcript
+from schemagen.tracing.events import Called, Event, Returned, Transcript, has_unique_id, step_of
 from schemagen.tracing.judging import Judge
 
 
@@ -67,16 +66,21 @@ class Conversations:
         self._by_start: dict[int, tuple[Conversation, list[tuple[int, int]]]] = {}
         """The steps of each conversation's first record, which is its longest if the log has the newest first."""
         self._by_session: dict[str, Conversation] = {}
+        self._by_shared_call: dict[int, Conversation] = {}
         self.latest: Conversation | None = None
         self.by_waiting_id: dict[str, Conversation] = {}
 
-    def place(self, transcript: Transcript) -> tuple[Conversation, int]:
-        """A transcript's conversation, and the position of its first new event."""
-        conversation, start = self._place_history(transcript.events) if transcript.is_history else (None, 0)
-        self.latest = conversation or self._continued(transcript) or self._new()
+    def place(self, transcript: Transcript) -> tuple[Conversation, list[Event]]:
+        """A transcript's conversation, and those of its events that are new."""
+        if transcript.shares_calls:
+            self.latest, events = self._place_shared(transcript.events, transcript.session)
+        elif transcript.is_history:
+            self.latest, events = self._place_history(transcript.events)
+        else:
+            self.latest, events = self._continued(transcript) or self._new(), transcript.events
         if transcript.session:
             self._by_session[transcript.session] = self.latest
-        return self.latest, start
+        return self.latest, events
 
     def _new(self) -> Conversation:
         self.count += 1
@@ -88,13 +92,27 @@ class Conversations:
         answered_ids = (event.id for event in transcript.events if isinstance(event, Returned))
         return self.by_waiting_id.get(next(answered_ids, ""), self.latest)
 
-    def _place_history(self, events: list[Event]) -> tuple[Conversation, int]:
+    def _place_shared(self, events: list[Event], session: str) -> tuple[Conversation, list[Event]]:
+        """What is new begins at the first call that is not known, or else after the last that is."""
+        calls = [(position, event) for position, event in enumerate(events) if type(event) is Called]
+        uses: Counter[str | None] = Counter()
+        marks = {}
+        for position, call in calls:
+            uses[step := step_of(call)] += 1
+            marks[position] = hash((has_unique_id(call) or session, step, uses[step]))
+        known = {at: self._by_shared_call[mark] for at, mark in marks.items() if mark in self._by_shared_call}
+        conversation = self._by_session.get(session) or next(iter(known.values()), None) or self._new()
+        self._by_shared_call.update(dict.fromkeys(marks.values(), conversation))
+        start = min([max(known) + 1, *marks.keys() - known.keys()]) if known else 0
+        return conversation, [events[at] for at in range(start, len(events)) if at not in known]
+
+    def _place_history(self, events: list[Event]) -> tuple[Conversation, list[Event]]:
         steps = _steps(events)
-        start = next((mark for mark, at in steps if len(getattr(events[at], "id", "")) >= UNIQUE_ID_CHARACTERS), None)
+        start = next((mark for mark, position in steps if has_unique_id(events[position])), None)
         if start in self._by_start:
             first, longer = self._by_start[start]
             if len(steps) < len(longer) and longer[len(steps) - 1][0] == steps[-1][0]:
-                return first, len(events)
+                return first, []
         conversation, known = self._known_steps(steps, events)
         if conversation is None:
             conversation = self._new()
@@ -104,7 +122,7 @@ class Conversations:
             self._by_added_step.update((mark, conversation) for mark, _ in steps[known:])
         if known < len(steps):
             self._by_ending.setdefault(steps[-1][0], []).append(conversation)
-        return conversation, steps[known - 1][1] + 1 if known else 0
+        return conversation, events[steps[known - 1][1] + 1 :] if known else events
 
     def _known_steps(self, steps: list[tuple[int, int]], events: list[Event]) -> tuple[Conversation | None, int]:
         """Two whole conversations may be the same, so an ending counts only where something follows it."""
@@ -117,7 +135,7 @@ class Conversations:
                 return ended.pop(), known
             if repeated[0] is None and mark in self._by_added_step:
                 repeated = self._by_added_step[mark], known
-                if len(getattr(events[position], "id", "")) >= UNIQUE_ID_CHARACTERS:
+                if has_unique_id(events[position]):
                     break
         return repeated
 
@@ -127,14 +145,7 @@ def _steps(events: list[Event]) -> list[tuple[int, int]]:
     steps = []
     older = old = ""
     for position, event in enumerate(events):
-        if type(event) is Said and event.role == "user":
-            step = event.text
-        elif type(event) is Called:
-            step = f"{event.id}{event.name}{event.arguments}".replace(" ", "")
-        elif type(event) is Returned:
-            step = event.id
-        else:
-            continue
-        steps.append((hash((older, old, step)), position))
-        older, old = old, step
+        if (step := step_of(event)) is not None:
+            steps.append((hash((older, old, step)), position))
+            older, old = old, step
     return steps

@@ -4,7 +4,9 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-UNIQUE_ID_CHARACTERS = 16
+from pydantic_core import from_json
+
+_UNIQUE_ID_CHARACTERS = 16
 """A shorter id is a counter, which another conversation may well have too."""
 
 # These are plain classes with slots, since a log has millions and they are the quickest to make.
@@ -23,6 +25,13 @@ class Called:
     name: str
     arguments: Any
     """An object or its JSON text. None if the log does not keep them."""
+
+    def parsed_arguments(self) -> Any:
+        """Text that is no JSON stays as it is."""
+        try:
+            return from_json(self.arguments) if isinstance(self.arguments, str) else self.arguments
+        except (ValueError, TypeError):
+            return self.arguments
 
 
 @dataclass(slots=True)
@@ -52,7 +61,7 @@ class Offered:
 Event = Said | Called | Returned | Ran | Offered
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Transcript:
     """The events of one conversation in one record."""
 
@@ -62,6 +71,24 @@ class Transcript:
     """Whether it starts at the beginning, and so may repeat an earlier record. Else it only adds to one."""
     session: str = ""
     """What the log calls the conversation."""
+    shares_calls: bool = False
+    """Whether its format writes a call in several records, in any order."""
+
+
+def has_unique_id(event: Event) -> bool:
+    return isinstance(event, Called | Returned) and len(event.id) >= _UNIQUE_ID_CHARACTERS
+
+
+def step_of(event: Event) -> str | None:
+    """What tells a user's message, a call or a result from others, in any format. None for any other event.
+
+    The system prompt may tell the time, and the model's own text is often not sent back as it came.
+    """
+    if type(event) is Called:
+        return f"{event.id}{event.name}{event.parsed_arguments()}"
+    if type(event) is Returned:
+        return event.id
+    return event.text if type(event) is Said and event.role == "user" else None
 
 
 def text_of(content: Any) -> str:

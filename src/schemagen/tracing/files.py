@@ -24,7 +24,8 @@ Opener = Callable[[Path], AbstractContextManager[BinaryIO]]
 _LOG_NAME = re.compile(r".*\.(json|jsonl|ndjson|log)(\.\d+)?(\.gz)?", re.IGNORECASE)
 FORMATS = (
     "schemagen reads JSON and JSON Lines, gzipped or not, with messages of Chat Completions, Responses, Anthropic, "
-    "Gemini, LangChain or pydantic-ai; Claude Code's logs; and OpenTelemetry GenAI or OpenInference spans as OTLP JSON."
+    "Gemini, LangChain or pydantic-ai; Claude Code's logs; LangSmith's root and model runs; "
+    "and OpenTelemetry GenAI or OpenInference spans as OTLP JSON."
 )
 _GZIP_MAGIC = b"\x1f\x8b"
 _SPACE = re.compile(r"\s*")
@@ -34,7 +35,6 @@ _BUFFER_BYTES = 2**20
 
 def read_logs(logs: Sequence[Path], tally: Tally, opener: Opener) -> int:
     """Add the logs to a tally, and tell how many records were skipped. Raises `UsageError`."""
-    seen_calls: set[int] = set()
     has_conversation: dict[Path, bool] = {}
     skipped = 0
     for log in logs:
@@ -44,7 +44,7 @@ def read_logs(logs: Sequence[Path], tally: Tally, opener: Opener) -> int:
             file, has_conversation[real_path] = shown_path(paths[real_path]), False
             tally.conversations.latest = None
             for line, record in _records_in(paths[real_path], file, opener):
-                transcripts = transcripts_in(record, seen_calls)
+                transcripts = transcripts_in(record)
                 for number, transcript in enumerate(transcripts, start=1):
                     tally.add(transcript, f"{file}:{line}" if len(transcripts) == 1 else f"{file}:{line}#{number}")
                 has_conversation[real_path] |= bool(transcripts)

@@ -3,12 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
-from pydantic_core import from_json
-
 from schemagen._util.text import clip
 from schemagen.providers import estimate
 from schemagen.tracing.conversations import Conversation, Conversations, Group, LoggedCall
-from schemagen.tracing.events import UNIQUE_ID_CHARACTERS, Called, Offered, Ran, Returned, Said, Transcript, text_of
+from schemagen.tracing.events import Called, Offered, Ran, Returned, Said, Transcript, has_unique_id, text_of
 from schemagen.tracing.failures import NO_FAULT_OF_THE_CALL, NO_SUCH_TOOL, error_in, with_values, without_values
 from schemagen.tracing.judging import Judge, Refusal
 from schemagen.tracing.tools import LoggedTools, Sets, likely_tool
@@ -50,10 +48,10 @@ class Tally:
         self._waiting: set[Conversation] = set()
 
     def add(self, transcript: Transcript, place: str) -> None:
-        conversation, start = self.conversations.place(transcript)
+        conversation, events = self.conversations.place(transcript)
         if type(first := transcript.events[0]) is Offered:
             conversation.offered = self.logged.read(first.definitions)
-        for event in transcript.events[start:]:
+        for event in events:
             if type(event) is Said:
                 if conversation.failed and event.role == "user":
                     for failure in conversation.failed.values():
@@ -87,8 +85,7 @@ class Tally:
 
     def _forget_reply(self, event: Called, conversation: Conversation) -> None:
         """A reply that was logged by itself comes again in the next request, which tells whose it is."""
-        is_unique = len(event.id) >= UNIQUE_ID_CHARACTERS
-        holder = self.conversations.by_waiting_id.get(event.id, conversation) if is_unique else conversation
+        holder = self.conversations.by_waiting_id.get(event.id, conversation) if has_unique_id(event) else conversation
         for call in holder.waiting:
             if not call.is_in_history and (call.event.id, call.event.name) == (event.id, event.name):
                 holder.waiting.remove(call)
@@ -158,13 +155,9 @@ class Tally:
         return False
 
     def _refusal_of(self, call: LoggedCall, *, has_failed: bool) -> Refusal | None:
-        arguments = call.event.arguments
-        if arguments is None:
+        if call.event.arguments is None:
             return None
-        try:
-            arguments = from_json(arguments) if isinstance(arguments, str) else arguments
-        except (ValueError, TypeError):
-            arguments = None
+        arguments = call.event.parsed_arguments()
         if not isinstance(arguments, dict):  # A tool's own span may hold its one argument as plain text.
             return _NO_OBJECT if has_failed or call.event.id else None
         call.arguments = arguments
