@@ -37,6 +37,9 @@ REFUSED = {
     table(occurrence=2, use_for="Receipts."): '3: "occurrence" must be 1.',
     table() + 'use-for = "Receipts in C:\\new."\n': "3: TOML took a backslash for an escape.",
     table() + 'use-for = "Receipts that match \\bpaid\\b."\n': "3: TOML took a backslash for an escape.",
+    table() + 'use-for = ["Receipts.", "Those in src\\new."]\n': "3: TOML took a backslash for an escape.",
+    table() + 'use-for = """Receipts\nin a\\tmp."""\n': "3: TOML took a backslash for an escape.",
+    table() + '[tool.args]\nnumber = "Ends in \\r or so."\n': "4: TOML took a backslash for an escape.",
     table(args={"name": "On it."}): '4: it has no parameter "name".',
     table(file="../tools.py", use_for="Receipts."): '2: it is not in "../tools.py" but at tools.py:4.',
 }
@@ -136,6 +139,16 @@ def test_a_worksheet_as_people_save_it(project):
     typed += "Use_For = '''\n  Receipts that\n  were lost.'''\nexamples = ['']\n```\n"
     assert apply(project, typed.replace("\n", "\r\n")).status == 0
     assert project.read("tools.py") == expected
+
+
+@pytest.mark.parametrize(
+    "written", [r"'In src\new.'", r"'''In src\new.'''", r'"In src\\new."', '"""In\nsrc\\\\new."""']
+)
+def test_a_backslash_that_toml_keeps_is_written(project, written):
+    project.write("tools.py", TOOLS)
+    assert apply(project, f"{table('find_orders')}use-for = {written} # Not \\new.\n").status == 0
+    added = "refunds.\n\n    ## Use for\n    - In src\\\\new.\n"
+    assert project.read("tools.py") == TOOLS.replace("refunds.\n", added)
 
 
 def test_an_empty_worksheet_and_a_diff_write_nothing(project):

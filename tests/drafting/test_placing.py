@@ -225,7 +225,7 @@ AWKWARD = [
 ]
 TEXTS = st.lists(st.sampled_from(AWKWARD) | st.text(max_size=3), max_size=8).map("".join)
 # These look like a backslash that TOML swallowed, and are refused.
-TEXTS = TEXTS.filter(lambda text: not re.search(r"[\b\f]|:[\t\n\r]", text))
+TEXTS = TEXTS.filter(lambda text: not re.search(r"[\b\f]", text))
 
 
 def code_of(source):

@@ -1,10 +1,15 @@
 """Fill in worksheets and apply them."""
 
 import json
+import re
+
+_NUMBERED = {r"\n": r"\u000a", r"\r": r"\u000d", r"\t": r"\u0009"}
 
 
 def toml_of(value):
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
+    """A control character is spelt by its number, since `apply` takes a short escape for a lost backslash."""
+    text = json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
+    return re.sub(r"\\.", lambda escape: _NUMBERED.get(escape[0], escape[0]), text)
 
 
 def table(name="get_order", file="tools.py", args=None, **parts):

@@ -2,8 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Sequence
-from itertools import groupby, pairwise, repeat
+from collections.abc import Iterator, Sequence
+from itertools import chain, groupby, pairwise, repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,8 +18,8 @@ from schemagen.project.storage import read_text
 
 _FACTS = ("name", "file", "occurrence", "neighbours")
 _HEADER = re.compile(r"""[ \t]*\[\[ *["']?tool["']? *\]\]""", re.IGNORECASE)
-# What "C:\new" and "\bword" become between double quotes.
-_SWALLOWED_BACKSLASH = re.compile(r"\b[A-Za-z]:[\b\f\n\r\t][a-z]|[\b\f][a-z]{3}")
+# Between double quotes, TOML makes a control character of each of these, as in "src\new".
+_CONTROL_ESCAPE = re.compile(r"\\[efnrt]")
 
 
 class ToolAddress(NamedTuple):
@@ -45,6 +45,8 @@ class Table(NamedTuple):
     values: dict[str, Any]
     first_line: int
     lines: Sequence[str]
+    marked: dict[str, Any]
+    """The same values, with a backspace wherever TOML made a control character of a backslash."""
 
     def get(self, key: str, default: object = "") -> Any:
         return next((value for written, value in self.values.items() if key_of(written) == key), default)
@@ -80,24 +82,28 @@ def read_worksheet(path: Path) -> list[Table]:
     text = re.sub(r"\A(\s*)```\w*|```\s*\Z", r"\1", text)  # A model's answer often comes in a fence.
     lines = text.split("\n")
     try:
-        document = tomllib.loads(text)
+        document, marked = tomllib.loads(text), tomllib.loads(_CONTROL_ESCAPE.sub(r"\\b", text))
     except (ValueError, RecursionError) as error:
         line = place[1] if (place := re.search(r"at line (\d+)", str(error))) else len(lines)
         remedy = "Use plain quotes and spaces, and put text that has quotes or backslashes in '''triple quotes'''."
         raise UsageError(f"{shown_path(path)}:{line}: not TOML: {error}. {remedy}") from None
-    tables: list[Any] = []
     for key, value in document.items():
         if key.lower() != "tool" or not isinstance(value, list) or not all(isinstance(each, dict) for each in value):
-            where = f"{shown_path(path)}:{Table(document, 1, lines).line_of(key)}"
+            where = f"{shown_path(path)}:{Table(document, 1, lines, marked).line_of(key)}"
             raise UsageError(f'{where}: "{key}" belongs to no tool. Begin each tool with [[tool]], as `draft` does.')
-        tables += value
+    tables = list(zip(chain(*document.values()), chain(*marked.values()), strict=True))
     starts = [index for index, line in enumerate(lines) if _HEADER.match(line)]
     spans = pairwise([*starts, len(lines)]) if len(starts) == len(tables) else repeat((0, len(lines)))
-    return [Table(values, start + 1, lines[start:end]) for values, (start, end) in zip(tables, spans, strict=False)]
+    return [
+        Table(values, start + 1, lines[start:end], marks)
+        for (values, marks), (start, end) in zip(tables, spans, strict=False)
+    ]
 
 
 def new_text_in(table: Table, tool: ToolSpec) -> NewText:
     """The parts of a table that are filled. Raises `RefusalError`."""
+    for key in _marked_keys(table.marked):
+        raise RefusalError("TOML took a backslash for an escape. Put this text in '''triple quotes'''.", key)
     known = {key_of(part): part for part in (*REQUIRABLE, *sorted(tool.require))}
     parts: dict[str, list[str]] = {}
     parameters = {}
@@ -112,6 +118,14 @@ def new_text_in(table: Table, tool: ToolSpec) -> NewText:
     for part in parts.keys() & {USE_FOR, DO_NOT_USE}:
         parts[part] = [item if is_list_item(item) else f"- {item}" for item in parts[part]]
     return NewText(tool, parts, parameters)
+
+
+def _marked_keys(marked: dict[str, Any]) -> Iterator[str]:
+    for key, value in marked.items():
+        if isinstance(value, dict):
+            yield from (f"{key}.{inner}" for inner in _marked_keys(value))
+        elif any("\b" in str(item) for item in (value if isinstance(value, list) else [value])):
+            yield key
 
 
 def _parameters_in(value: object, tool: ToolSpec) -> dict[str, str]:
@@ -130,6 +144,4 @@ def _items(value: object, key: str) -> list[str]:
     items: list[Any] = value if isinstance(value, list) else [value]
     if not all(isinstance(item, str) for item in items):
         raise RefusalError(f'"{key}" must be text in quotes, or a list of such texts.', key)
-    if any(map(_SWALLOWED_BACKSLASH.search, items)):
-        raise RefusalError("TOML took a backslash for an escape. Put this text in '''triple quotes'''.", key)
     return [" ".join(filter(None, map(str.strip, item.splitlines()))) for item in items if item.strip()]
