@@ -333,5 +333,7 @@ def test_a_framework_that_is_too_old_gets_one_line(framework, monkeypatch):
     adapter = framework.adapt.__module__
     monkeypatch.delitem(sys.modules, adapter)
     monkeypatch.setattr("importlib.metadata.version", lambda _package: "0.1.9")
-    with pytest.raises(ImportError, match=r"^this adapter needs [\w-]+ [\d.]+ or later, not 0\.1\.9: run `pip [^\n]*$"):
+    with pytest.raises(
+        ImportError, match=r'^this needs ([\w-]+) ([\d.]+) or later, not 0\.1\.9: pip install "\1>=\2"$'
+    ):
         importlib.import_module(adapter)

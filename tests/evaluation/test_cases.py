@@ -182,6 +182,10 @@ def test_what_a_case_accepts(project, server, case, calls, mistake):
             {"request": "a", "tool": "get_order", "contains": {"numbr": "1"}},
             '"contains" names "numbr", which is no parameter. Did you mean "number"?',
         ),
+        (
+            {"request": "a", "tool": "get_order", "contains": {"number": "1"}},
+            '"contains" looks for text, but "number" holds none. Put it in "arguments".',
+        ),
         ({"id": "first", "request": "a", "tool": None}, 'the id "first" is taken, at cases.json:2. Choose another.'),
         (
             {"messages": HISTORY[:3], "tool": None},
@@ -276,6 +280,25 @@ def test_the_model_gets_what_the_framework_serves(project, server, source, descr
     project.write("tools.py", source)
     project.run(*command(server), "--no-import", "--require=none")
     assert [body["tools"][0]["function"]["description"] for body in server.requests] == [description]
+
+
+def test_unchanged_served_tools_get_the_same_requests_on_both_sides(project, server):
+    source = SERVED.replace("Examples:", "## Examples").replace("        get_order(7)\n", "")
+    unsent = 'Find them.\n\n    Returns:\n        All.\n\n    Examples:\n        "All?" -> find_orders()\n    '
+    project.write("tools.py", f'{source}\n@mcp.tool\ndef find_orders():\n    """{unsent}"""\n')
+    server.script["All?"] = [FIND]
+    flags = "--no-import", "--require=none"
+    project.write("old.json", project.run("export", "--provider=openai", "--as-served", *flags).out)
+    assert project.run(*command(server), *flags, "--against=old.json", "--jobs=1").status == 0
+    assert server.requests[:2] == server.requests[2:]
+    assert server.requests[0]["tools"][0]["function"]["description"] == "Fetch one order."
+
+
+@pytest.mark.parametrize("text", ["", "\r\n", "[]"])
+def test_a_file_without_a_case_is_refused(project, server, text):
+    project.write("cases.jsonl", text)
+    message = "schemagen: error: cases.jsonl: it holds no case. Write one, or leave the file out.\n"
+    assert project.run(*command(server), "--cases=cases.jsonl") == (2, "", message)
 
 
 def test_the_model_gets_no_examples_where_exports_have_none(project, server):

@@ -73,3 +73,50 @@ def test_of_an_entry_and_a_field_the_framework_sends_one(project, framework, own
     (served,) = project.run("export", "--provider=anthropic", "--as-served", "--require=none").json()
     sent = served["input_schema"]["properties"]["number"]
     assert sent["description"] == schema["properties"]["number"]["description"]
+
+
+ENUMS = '''
+import enum
+from typing import Annotated, Literal
+from pydantic import BaseModel, Field
+
+class Stage(enum.Enum):
+    """How far it has come."""
+    OPEN = "open"
+    """Not yet sent,
+    nor paid."""
+    DONE = "done"
+    """Delivered."""
+
+class Rank(enum.IntEnum):
+    LOW = 1
+    HIGH = 2
+
+class Filter(BaseModel):
+    stage: Stage
+    size: int = Field(description="In boxes.")
+
+class Form(BaseModel):
+    form: Literal["a", "b"] = Field(description="a: Short.\\nb: Long.")
+'''
+
+
+def descriptions_in(data):
+    if isinstance(data, dict):
+        own = {data["description"]} if "description" in data else set()
+        return own | descriptions_in(list(data.values()))
+    return set().union(*map(descriptions_in, data)) if isinstance(data, list) else set()
+
+
+@pytest.mark.parametrize("reading", ["--import", "--no-import"])
+@pytest.mark.parametrize(
+    "signature",
+    ["a: Stage", "a: Rank", "a: list[Stage], b: Form", "a: Filter", "a: Stage, b: Stage, c: Filter, d: Rank"],
+)
+@pytest.mark.parametrize("framework", ["fastmcp", "mcp", "langchain", "pydantic_ai", "agents"])
+def test_what_a_framework_sends_of_an_enum(project, framework, signature, reading):
+    opening, expression = FRAMEWORKS[framework]
+    path = project.write("tools.py", f'{ENUMS}\n{opening}\ndef get_order({signature}) -> str:\n    """Fetch it."""\n')
+    _, schema = eval(expression, {"run": asyncio.run, **vars(import_path(path))})
+    (served,) = project.run("export", "--provider=anthropic", "--as-served", "--require=none", reading).json()
+    assert descriptions_in(served["input_schema"]) == descriptions_in(list(schema.values()))

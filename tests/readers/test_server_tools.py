@@ -13,6 +13,7 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 from support import fake_server
@@ -175,6 +176,8 @@ class Handler(BaseHTTPRequestHandler):
             "/page": (200, "<html>", {"Content-Type": "text/html"}),
             "/private": (401, "", {}),
             "/echo": (500, f"{'.' * 270} bad key {self.headers['X-Key']}", {}),
+            "/escaped": (500, quote(self.headers["X-Key"]).replace("2", r"\u0032"), {}),
+            "/cut": (500, f"bad key {self.headers['X-Key'][:-1]}...", {}),
             "/sse": (405, "", {}),
             "/sse-away": (405, "", {}),
         }
@@ -255,6 +258,8 @@ def test_http(project, site, path):
         ("/private", "answered with HTTP status 401. "),
         ("/endless", "sent more than the limit of 50,000,000 bytes."),
         ("/echo", "answered with HTTP status 500. "),
+        ("/escaped", "answered with HTTP status 500. "),
+        ("/cut", "answered with HTTP status 500. "),
         ("/stateless-breaks", "answered tools/list with error -32603: No database"),
         ("/away", "redirects to http://127.0.0.1:"),
         ("/sse-away", "redirects to http://127.0.0.1:"),
@@ -278,6 +283,7 @@ def test_a_url_that_gives_no_tools(project, site, other_site, path, problem):
         ([KEY], "--header needs --server with a URL"),
         ([KEY, "--server=program"], "--header needs --server with a URL"),
         (["--server=program 'hunter2"], "--server takes a URL"),
+        (["--server=127.0.0.1:1/hunter2"], "--server takes a URL"),
         (["--server=http://me:hunter2@127.0.0.1"], "--server takes no user name"),
     ],
 )

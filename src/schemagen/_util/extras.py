@@ -21,10 +21,8 @@ def require_extra(name: str, *, package: str | None = None) -> None:
             f'this needs the {package} package: install the extra with `pip install ".[{name}]"` in a clone of '
             f'schemagen, or depend on "schemagen-tools[{name}]"'
         )
-    if (oldest := _OLDEST_VERSIONS.get(package)) and (installed := older_version(package, than=oldest)):
-        raise MissingExtraError(
-            f'this needs {package} {oldest} or later, not {installed}: pip install "{package}>={oldest}"'
-        )
+    if package in _OLDEST_VERSIONS:
+        _require_version(package, _OLDEST_VERSIONS[package])
 
 
 def older_version(package: str, *, than: str) -> str | None:
@@ -40,14 +38,18 @@ def older_version(package: str, *, than: str) -> str | None:
 @contextmanager
 def importing(package: str, *, oldest: str, extra: str) -> Iterator[None]:
     """Wrap an adapter's imports of its framework."""
-    needs = f"this adapter needs {package} {oldest} or later"
-    remedy = f'run `pip install --upgrade {package}`, or depend on "schemagen-tools[{extra}]"'
-    if installed := older_version(package, than=oldest):
-        raise MissingExtraError(f"{needs}, not {installed}: {remedy}")
+    _require_version(package, oldest)
     try:
         yield
     except ImportError as error:
-        raise MissingExtraError(f"{needs} ({error}): {remedy}") from error
+        remedy = f'run `pip install --upgrade {package}`, or depend on "schemagen-tools[{extra}]"'
+        raise MissingExtraError(f"this adapter cannot import {package} ({error}): {remedy}") from error
+
+
+def _require_version(package: str, oldest: str) -> None:
+    if installed := older_version(package, than=oldest):
+        remedy = f'pip install "{package}>={oldest}"'
+        raise MissingExtraError(f"this needs {package} {oldest} or later, not {installed}: {remedy}")
 
 
 def _numbers(version: str) -> list[int]:

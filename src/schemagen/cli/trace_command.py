@@ -1,12 +1,10 @@
 """`schemagen trace`"""
 
 import argparse
-import sys
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO
+from typing import Any, TextIO
 
 from schemagen._util.text import clip, count, inert_line, shown_path, to_json
 from schemagen.cli import loading
@@ -44,7 +42,7 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
         raise UsageError("no tool could be read. Mend that, or leave out --tools.")
     sets = {group.name: group.specs for group in inventory.sets}
     tally = Tally(sets, show_values=options.show_values, keep_repairs=bool(options.write_cases))
-    if skipped := read_logs(options.logs, tally, _open):
+    if skipped := read_logs(options.logs, tally):
         say(f"note: skipped {count(skipped, 'record')}, cut off or with no conversation.")
     if not tally.tools:
         say(f"note: no call was found. {FORMATS}")
@@ -63,17 +61,6 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
 
         _write_cases(options.write_cases, list(cases_of(tally.repairs, analysis.own_names, analysis.todays)))
     return 0
-
-
-def _open(path: Path) -> AbstractContextManager[BinaryIO]:
-    if not (sys.stderr.isatty() and path.is_file()):
-        return path.open("rb", buffering=0)
-    from rich import progress
-    from rich.console import Console
-    from rich.markup import escape
-
-    description = escape(inert_line(path.name))
-    return progress.open(path, "rb", description=description, console=Console(file=sys.stderr), transient=True)
 
 
 def _lines(conversations: int, rows: Sequence[ToolRow], findings: Sequence[TraceFinding]) -> Iterator[str]:

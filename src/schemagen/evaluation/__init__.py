@@ -1,17 +1,15 @@
 """Ask a real model which tool it would call. No tool is ever run."""
 
 import os
-from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from schemagen.evaluation.cases import cases_from_examples, cases_from_file, cases_from_records
+from schemagen.evaluation.cases import WrittenCases, all_cases
 from schemagen.evaluation.plan import Plan
 from schemagen.evaluation.replies import Replies
 from schemagen.evaluation.report import Report
 from schemagen.evaluation.services import Service, providers_with_clients
 from schemagen.model import UsageError
-from schemagen.project.storage import read_text
 from schemagen.providers import get_provider
 from schemagen.toolset import Toolset
 
@@ -22,7 +20,7 @@ def evaluate(
     provider: str,
     model: str,
     client: Any = None,
-    cases: str | os.PathLike[str] | Iterable[Mapping[str, Any]] | None = None,
+    cases: WrittenCases | None = None,
     system: str | os.PathLike[str] | None = None,
     against: str | os.PathLike[str] | None = None,
     replies: str | os.PathLike[str] | None = None,
@@ -49,13 +47,7 @@ def evaluate(
     if provider not in (choices := providers_with_clients()):
         raise UsageError(f'there is no client for the provider "{provider}". Choose from: {", ".join(choices)}.')
     tools = [tool._reading for tool in toolset]
-    if isinstance(cases, str | os.PathLike):
-        given = cases_from_file(Path(cases), tools)
-    else:
-        given = cases_from_records(cases or (), tools)
-    prompt = read_text(Path(system)) if isinstance(system, os.PathLike) else system
-    all_cases = [case.with_system(prompt) for case in (*cases_from_examples(tools), *given)]
-    plan = Plan(tools, get_provider(provider), all_cases)
+    plan = Plan(tools, get_provider(provider), all_cases(tools, cases, system))
     if against is not None:
         plan.compare_with(Path(against))
     kept = None if replies is None else Replies(Path(replies))

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,14 @@ from schemagen._util.text import did_you_mean, shown_path
 from schemagen.calls.parsing import InvalidArgumentsError
 from schemagen.evaluation.arguments import reader_for
 from schemagen.evaluation.conversation import SYSTEM_ROLES, Message, read_messages
+from schemagen.lint.parameter import alternatives_of, as_schema
 from schemagen.model import UsageError
 from schemagen.project.storage import read_text
 from schemagen.readers.json_text import JsonError, JsonText
 from schemagen.readers.reading import Reading
 
 _KEYS = ("id", "request", "messages", "system", "tool", "arguments", "contains", "never")
+WrittenCases = str | PathLike[str] | Iterable[Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,10 @@ class Case:
         return [message["content"] for message in self.messages if message["role"] == "user"]
 
     @property
+    def has_system_prompt(self) -> bool:
+        return any(message["role"] in SYSTEM_ROLES for message in self.messages)
+
+    @property
     def request(self) -> str:
         """What the user said last."""
         return self.user_texts[-1]
@@ -54,12 +61,6 @@ class Case:
     def arguments(self) -> dict[str, Any]:
         return {key: value for expected in self.right.values() for key, value in expected.arguments.items()}
 
-    def with_system(self, prompt: str | None) -> "Case":
-        """The case with this system prompt, unless it has its own."""
-        if not (prompt and prompt.strip()) or any(message["role"] in SYSTEM_ROLES for message in self.messages):
-            return self
-        return replace(self, messages=[{"role": "system", "content": prompt}, *self.messages])
-
 
 def describe_tools(tool: str | Sequence[str | None] | None, *, no_call: str) -> str:
     """Words for a case's `tool`."""
@@ -67,7 +68,21 @@ def describe_tools(tool: str | Sequence[str | None] | None, *, no_call: str) -> 
     return " or ".join(name or no_call for name in names) or "(any other)"
 
 
-def cases_from_examples(tools: Sequence[Reading]) -> list[Case]:
+def all_cases(tools: Sequence[Reading], written: WrittenCases | None, system: str | PathLike[str] | None) -> list[Case]:
+    """The cases of the examples and those written. Each has the `system` prompt, a text or a file, or its own."""
+    if isinstance(written, str | PathLike):
+        given = _cases_from_file(Path(written), tools)
+    else:
+        given = read_cases(((f"<cases>:{number}", each) for number, each in enumerate(written or (), start=1)), tools)
+    prompt = read_text(Path(system)) if isinstance(system, PathLike) else system or ""
+    opening = [{"role": "system", "content": prompt}] if prompt.strip() else []
+    return [
+        case if case.has_system_prompt else replace(case, messages=[*opening, *case.messages])
+        for case in (*_cases_from_examples(tools), *given)
+    ]
+
+
+def _cases_from_examples(tools: Sequence[Reading]) -> list[Case]:
     """A case for each example that is written with its request."""
     cases = []
     for spec in (tool.spec for tool in tools):
@@ -79,28 +94,26 @@ def cases_from_examples(tools: Sequence[Reading]) -> list[Case]:
     return cases
 
 
-def cases_from_file(path: Path, tools: Sequence[Reading]) -> list[Case]:
+def _cases_from_file(path: Path, tools: Sequence[Reading]) -> list[Case]:
     """Read JSON Lines, or one JSON array. Raises `UsageError`, which names every bad case."""
     text, file = read_text(path), shown_path(path)
+    if not text.strip("[] \n"):
+        raise UsageError(f"{file}: it holds no case. Write one, or leave the file out.")
     if not text.lstrip().startswith("["):
         lines = [(f"{file}:{number}", line) for number, line in enumerate(text.split("\n"), start=1) if line.strip()]
-        return _read_cases(lines, tools, parse=_parse_line)
+        return read_cases(lines, tools, parse=_parse_line)
     try:
         array = JsonText(text, file)
     except JsonError as error:
         raise UsageError(str(error)) from None
     places = (f"{file}:{array.value_span((index,)).line}" for index in range(len(array.value)))
-    return _read_cases(zip(places, array.value, strict=True), tools)
+    return read_cases(zip(places, array.value, strict=True), tools)
 
 
-def cases_from_records(records: Iterable[Any], tools: Sequence[Reading]) -> list[Case]:
-    """Read cases that are given as mappings. Raises `UsageError`, which names every bad one."""
-    return _read_cases(((f"<cases>:{number}", record) for number, record in enumerate(records, start=1)), tools)
-
-
-def _read_cases(
+def read_cases(
     written: Iterable[tuple[str, Any]], tools: Sequence[Reading], parse: Callable[[Any], Any] = lambda record: record
 ) -> list[Case]:
+    """Read records, each with its place. Raises `UsageError`, which names every bad one."""
     reader = _CaseReader(tools)
     cases: dict[str | int, Case] = {}
     faults = []
@@ -126,7 +139,7 @@ def _parse_line(line: str) -> Any:
 
 class _CaseReader:
     def __init__(self, tools: Sequence[Reading]) -> None:
-        self._properties = {tool.brief_spec.name: tool.brief_spec.input_schema["properties"] for tool in tools}
+        self._schemas = {tool.brief_spec.name: tool.brief_spec.input_schema for tool in tools}
         self._readers = {tool.brief_spec.name: reader_for(tool) for tool in tools}
 
     def read(self, record: Any, place: str) -> Case:
@@ -161,7 +174,7 @@ class _CaseReader:
         self, names: Sequence[str | None], arguments: dict[str, Any], contains: dict[str, Any]
     ) -> dict[str | None, Expectation]:
         """Give each right tool the arguments that it has. Those that none has go to all, to be refused."""
-        keys_by_tool = {name: self._properties[name].keys() for name in names if name is not None}
+        keys_by_tool = {name: self._schemas[name]["properties"].keys() for name in names if name is not None}
         if (arguments or contains) and not keys_by_tool:
             raise UsageError('a case that expects no tool takes no "arguments" or "contains".')
         known = set().union(*keys_by_tool.values())
@@ -173,6 +186,10 @@ class _CaseReader:
                 self._readers[name].read_some(own)
             except InvalidArgumentsError as error:
                 raise UsageError(f"the arguments do not fit {name}: {error}") from None
+            for key in texts.keys() & keys:
+                branches = alternatives_of(as_schema(self._schemas[name]["properties"][key]), self._schemas[name])
+                if all(branch.get("type") in ("integer", "number", "boolean", "null") for branch in branches):
+                    raise UsageError(f'"contains" looks for text, but "{key}" holds none. Put it in "arguments".')
             right[name] = Expectation(own, {key: texts[key] for key in texts if key in keys})
         return right
 

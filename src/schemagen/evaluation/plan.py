@@ -1,13 +1,13 @@
 """A whole evaluation: today's tools, and perhaps an earlier export beside them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from schemagen._util.text import shown_path
 from schemagen.evaluation.arguments import reader_for
-from schemagen.evaluation.cases import Case, cases_from_examples, cases_from_file
+from schemagen.evaluation.cases import Case, all_cases
 from schemagen.evaluation.comparison import Comparison
 from schemagen.evaluation.report import CaseResult, Report
 from schemagen.evaluation.rounds import Wording, plan_rounds, without_answers
@@ -31,7 +31,7 @@ _NO_CASES = 'there are no cases. Write an example as "a request" -> call(...), o
 class Plan:
     """The questions for some cases, in the order in which to ask them: round by round.
 
-    `graders` gives, by a tool's name, another reading whose Python types are to judge its calls. `as_sent` gives a
+    `graders` gives, by a tool's name, another reading whose Python types are to judge its calls. `sent` has each
     tool as production passes it on. `examples` and `result_note` are as in an export.
 
     Raises:
@@ -47,7 +47,7 @@ class Plan:
         *,
         repeat: int = 1,
         graders: Mapping[str, Reading] | None = None,
-        as_sent: Callable[[ToolSpec], ToolSpec] = lambda spec: spec,
+        sent: Sequence[ToolSpec] = (),
         examples: bool = True,
         result_note: bool = False,
     ) -> None:
@@ -56,13 +56,13 @@ class Plan:
         self._tools, self._provider, self.cases, self._repeat = tools, provider, cases, repeat
         self._earlier: tuple[str, Plan] | None = None
         define = partial(checked_definitions, provider=provider, examples=examples, result_note=result_note)
-        whole_specs = [as_sent(tool.spec) for tool in tools]
+        whole_specs = sent or [tool.spec for tool in tools]
         self._definition_tokens = tokens_of(define(whole_specs))
         self.questions: list[Question] = []
         self.by_case: list[list[Question]] = [[] for _ in cases]
         """The repeats of each case, with today's tools."""
         typed_tools = {tool.spec.name: tool for tool in tools} | dict(graders or {})
-        for held_out, numbers in plan_rounds([tool.spec for tool in tools], cases):
+        for held_out, numbers in plan_rounds([tool.spec for tool in tools], whole_specs, cases):
             specs = {spec.name: without_answers(spec, held_out.get(spec.name)) for spec in whole_specs}
             readers = {name: reader_for(typed_tools[name], sent_as=spec) for name, spec in specs.items()}
             definitions, is_reused = define(list(specs.values())), len(numbers) * repeat > 1
@@ -104,12 +104,12 @@ class Plan:
 
 def plan_for_project(inventory: Inventory, config: Config, provider: Provider) -> Plan:
     """The project's cases, on its tools as production sends them."""
-    tools = [(tool.reading or Reading(tool.spec)).changed(name=as_served(tool.spec).name) for tool in inventory.tools]
-    cases = cases_from_examples(tools) + (cases_from_file(config.cases, tools) if config.cases else [])
-    system = read_text(config.system) if config.system else None
-    cases = [case.with_system(system) for case in cases]
+    readings = [tool.reading or Reading(tool.spec) for tool in inventory.tools]
+    sent = [as_served(reading.spec) for reading in readings]
+    tools = [reading.changed(name=spec.name) for reading, spec in zip(readings, sent, strict=True)]
+    cases = all_cases(tools, config.cases, config.system)
     options = {"examples": config.examples, "result_note": config.result_note}
-    return Plan(tools, provider, cases, repeat=config.repeat, graders=None, as_sent=as_served, **options)
+    return Plan(tools, provider, cases, repeat=config.repeat, graders=None, sent=sent, **options)
 
 
 def _specs_of_export(path: Path) -> dict[str, ToolSpec]:

@@ -15,17 +15,19 @@ from schemagen.evaluation.grading import texts_in
 from schemagen.json_schema.walk import without
 from schemagen.model import EXAMPLES, Passage, Schema, ToolSpec
 
-Answers = dict[str, frozenset[str]]
-"""By tool, the text of each example that would give a case away."""
+Round = tuple[dict[str, frozenset[str]], list[int]]
+"""By tool, the text of each example that would give a case away; and the positions of those cases."""
+_HEADING, _SECTION_END = r"\n\n(?:#+ .*|\S.*:)\n", r"(?=\Z|\n\n(?:#|\S.*:$))"
 _MIN_TELLING_WORDS = 3
 _PHRASE_ENDS = (r"[^\w\s'’]|\n", r'["“”\n]')  # A line or a quotation is a phrase too, with its punctuation.
 
 
-def plan_rounds(specs: Sequence[ToolSpec], cases: Sequence[Case]) -> list[tuple[Answers, list[int]]]:
-    """What each round holds out, and the positions of its cases. A case is in the first round that can take it."""
-    rounds: list[tuple[Answers, list[int]]] = []
+def plan_rounds(specs: Sequence[ToolSpec], sent: Sequence[ToolSpec], cases: Sequence[Case]) -> list[Round]:
+    """A case is in the first round that can take it. An example that is not `sent` gives nothing away."""
+    rounds: list[Round] = []
+    tools = [(spec, served.text()) for spec, served in zip(specs, sent, strict=True)]
     for number, case in enumerate(cases):
-        answers = {spec.name: texts for spec in specs if (texts := _answers_in(spec, case))}
+        answers = {spec.name: texts for spec, text in tools if (texts := _answers_in(spec, text, case))}
         for held_out, numbers in rounds:
             agrees = all(held_out.get(tool, texts) == texts for tool, texts in answers.items())
             if agrees and bool(answers) == bool(held_out):  # A case that nothing gives away sees the tools whole.
@@ -60,7 +62,7 @@ def _spaced_words(text: str) -> str:
     return f" {' '.join(words(text))} "
 
 
-def _answers_in(spec: ToolSpec, case: Case) -> frozenset[str]:
+def _answers_in(spec: ToolSpec, sent_text: str, case: Case) -> frozenset[str]:
     """The examples with the case's request or its call, and the lines with its request among unparsed examples."""
     texts = set()
     for example in spec.examples():
@@ -70,7 +72,8 @@ def _answers_in(spec: ToolSpec, case: Case) -> frozenset[str]:
             texts.add(example.text)
     parts = (part for passage in spec.description if passage.role == EXAMPLES for part in passage.parts)
     lines = (line for part in parts if isinstance(part, str) for line in part.splitlines(keepends=True))
-    return frozenset(texts | {line for line in lines if f'"{case.request}"' in line})
+    texts.update(line for line in lines if f'"{case.request}"' in line)
+    return frozenset(text for text in texts if text.strip() in sent_text)
 
 
 def _without_nulls(arguments: Mapping[str, Any]) -> dict[str, Any]:
@@ -93,7 +96,8 @@ def without_answers(spec: ToolSpec, texts: frozenset[str] | None) -> ToolSpec:
 
 def _passage_without(passage: Passage, texts: frozenset[str]) -> Passage:
     # The text that a framework serves is not parsed, so there an example is some lines among the others.
-    held_out = rf"(?m)^[ \t]*(?:{'|'.join(re.escape(text.strip()) for text in sorted(texts))})[ \t]*$\n?"
+    example = rf"^[ \t]*(?:{'|'.join(re.escape(text.strip()) for text in sorted(texts))})[ \t]*$"
+    held_out = rf"(?m){_HEADING}{example}{_SECTION_END}|{example}\n?"
     kept = (part for part in passage.parts if isinstance(part, str) or part.text not in texts)
     rest = passage._replace(parts=tuple(re.sub(held_out, "", part) if isinstance(part, str) else part for part in kept))
     is_emptied = passage.role == EXAMPLES and not rest._replace(heading="").text.strip()

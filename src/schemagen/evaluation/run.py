@@ -10,6 +10,7 @@ from schemagen.evaluation.cases import Case
 from schemagen.evaluation.grading import Outcome, Verdict, grade
 from schemagen.evaluation.report import CaseResult
 from schemagen.evaluation.services import Request, Service, ServiceError
+from schemagen.lint.parameter import ToolParameter
 from schemagen.model import DO_NOT_USE, USE_FOR, ToolSpec, span_in
 from schemagen.providers import estimate, tokens_of
 
@@ -54,7 +55,8 @@ class Question:
         if spec is None or verdict.outcome is Outcome.PASSED:
             return result
         if is_right_tool:
-            lines = [entry.start for entry in spec.docstring.entries if verdict.parameter in (entry.name, None)]
+            meant = [each for each in spec.parameters if verdict.parameter in (each.name, each.key, None)]
+            lines = [entry.start for each in meant if (entry := ToolParameter(spec, each).entry)]
         else:
             lines = list(spec.docstring.parts.get(DO_NOT_USE if is_unwanted else USE_FOR, ()))
         span = span_in(spec, parameter=verdict.parameter, docstring_line=next(iter(lines), None))

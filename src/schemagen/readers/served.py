@@ -1,14 +1,19 @@
 """A tool as the framework that registers it passes it on."""
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from functools import partial
 
+from schemagen._util.text import to_json
 from schemagen.docstrings import Markup, parse_docstring
 from schemagen.frameworks import all_frameworks
 from schemagen.frameworks._unnamed import CUSTOM
+from schemagen.json_schema.walk import transform, without
 from schemagen.model import ARGS, Docstring, Entry, Passage, Schema, Section, ToolSpec
 
 _PARSED_MARKUPS = (Markup.COLON, Markup.UNDERLINE, Markup.FIELD)
+_NAME_OF_A_NUMBER = re.compile(r"\n-?[\d.]+: [A-Z][A-Z\d_]*(?=\n)")
 
 
 def as_served(spec: ToolSpec) -> ToolSpec:
@@ -76,10 +81,11 @@ def _with_sent_texts(spec: ToolSpec, unparsed: Collection[Entry]) -> Schema:
     entries = spec.docstring.entries + (spec.replaced_docstring.entries if spec.replaced_docstring else ())
     properties = dict(spec.input_schema["properties"])
     for parameter in spec.parameters:
-        node = properties[parameter.key]
-        if not isinstance(node, dict) or "description" not in node:
+        if not isinstance(properties[parameter.key], dict):
             continue
-        text = f"\n{node['description']}\n"
+        has_meanings = parameter.name in spec.origin.unsent_class_docs
+        node = transform(properties[parameter.key], partial(_without_meanings, has_meanings=has_meanings))
+        text = f"\n{node.get('description', '')}\n"
         for entry in [each for each in entries if each.name in (parameter.name, *parameter.keys)]:
             # A parameter's own text stands before its entry, and that of its class after it.
             own, found, rest = text.partition(f"\n{entry.text}\n")
@@ -89,7 +95,22 @@ def _with_sent_texts(spec: ToolSpec, unparsed: Collection[Entry]) -> Schema:
                 text = found + rest
             elif entry in unparsed or own:
                 text = f"{own}\n{rest}"
-        properties[parameter.key] = node | {"description": text.strip()}
-        if not text.strip():
-            del properties[parameter.key]["description"]
-    return spec.input_schema | {"properties": properties}
+        properties[parameter.key] = _described(node, text)
+    has_meanings = bool(spec.origin.unsent_class_docs)
+    rest = transform(spec.input_schema | {"properties": {}}, partial(_without_meanings, has_meanings=has_meanings))
+    return rest | {"properties": properties}
+
+
+def _without_meanings(node: Schema, *, has_meanings: bool) -> Schema:
+    """An enum less the lines that we add for its members: their docstrings if it `has_meanings`, and their names."""
+    if "enum" not in node:
+        return node
+    text = f"\n{node.get('description', '')}\n"
+    labels = (f"\n{value if isinstance(value, str) else to_json(value)}: " for value in node["enum"])
+    if has_meanings and (first := next((label for label in labels if label in text), None)):
+        return _described(node, text.rpartition(first)[0])
+    return _described(node, _NAME_OF_A_NUMBER.sub("", text))
+
+
+def _described(node: Schema, text: str) -> Schema:
+    return node | {"description": text.strip()} if text.strip() else without(node, "description")

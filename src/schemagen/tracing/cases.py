@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from schemagen._util.text import to_json
-from schemagen.evaluation.cases import cases_from_records
+from schemagen.evaluation.cases import read_cases
 from schemagen.evaluation.conversation import Message
 from schemagen.model import ToolSpec, UsageError
 from schemagen.readers.reading import Reading
@@ -22,7 +22,7 @@ def cases_of(
         messages = _messages(failure.conversation.history[: failure.history_length], own_names)
         case = {"id": f"{name}-{number}", "messages": messages, "tool": name, "arguments": success.arguments}
         try:
-            cases_from_records([case if tools else {"messages": messages, "tool": None}], tools)
+            read_cases([("", case if tools else {"messages": messages, "tool": None})], tools)
         except UsageError:
             continue
         yield case

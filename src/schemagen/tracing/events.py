@@ -4,8 +4,6 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic_core import from_json
-
 _UNIQUE_ID_CHARACTERS = 16
 """A shorter id is a counter, which another conversation may well have too."""
 
@@ -25,13 +23,6 @@ class Called:
     name: str
     arguments: Any
     """An object or its JSON text. None if the log does not keep them."""
-
-    def parsed_arguments(self) -> Any:
-        """Text that is no JSON stays as it is."""
-        try:
-            return from_json(self.arguments) if isinstance(self.arguments, str) else self.arguments
-        except (ValueError, TypeError):
-            return self.arguments
 
 
 @dataclass(slots=True)
@@ -80,12 +71,12 @@ def has_unique_id(event: Event) -> bool:
 
 
 def step_of(event: Event) -> str | None:
-    """What tells a user's message, a call or a result from others, in any format. None for any other event.
+    """What tells a user's message, a call or a result from others. None for any other event.
 
     The system prompt may tell the time, and the model's own text is often not sent back as it came.
     """
     if type(event) is Called:
-        return f"{event.id}{event.name}{event.parsed_arguments()}"
+        return event.id + event.name + ("" if has_unique_id(event) else str(event.arguments).replace(" ", ""))
     if type(event) is Returned:
         return event.id
     return event.text if type(event) is Said and event.role == "user" else None

@@ -6,10 +6,10 @@ import itertools
 import json
 import re
 import zlib
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any
 
 from pydantic_core import from_json
 
@@ -18,8 +18,6 @@ from schemagen._util.text import shown_path
 from schemagen.model import UsageError
 from schemagen.tracing.tally import Tally
 from schemagen.tracing.transcripts import transcripts_in
-
-Opener = Callable[[Path], AbstractContextManager[BinaryIO]]
 
 _LOG_NAME = re.compile(r".*\.(json|jsonl|ndjson|log)(\.\d+)?(\.gz)?", re.IGNORECASE)
 FORMATS = (
@@ -33,7 +31,7 @@ _JSON_START = re.compile(r"[\s\[]*(?:{|$)")
 _BUFFER_BYTES = 2**20
 
 
-def read_logs(logs: Sequence[Path], tally: Tally, opener: Opener) -> int:
+def read_logs(logs: Sequence[Path], tally: Tally) -> int:
     """Add the logs to a tally, and tell how many records were skipped. Raises `UsageError`."""
     has_conversation: dict[Path, bool] = {}
     skipped = 0
@@ -43,7 +41,7 @@ def read_logs(logs: Sequence[Path], tally: Tally, opener: Opener) -> int:
         for real_path in [real_path for real_path in paths if real_path not in has_conversation]:
             file, has_conversation[real_path] = shown_path(paths[real_path]), False
             tally.conversations.latest = None
-            for line, record in _records_in(paths[real_path], file, opener):
+            for line, record in _records_in(paths[real_path], file):
                 transcripts = transcripts_in(record)
                 for number, transcript in enumerate(transcripts, start=1):
                     tally.add(transcript, f"{file}:{line}" if len(transcripts) == 1 else f"{file}:{line}#{number}")
@@ -55,14 +53,12 @@ def read_logs(logs: Sequence[Path], tally: Tally, opener: Opener) -> int:
     return skipped
 
 
-def _records_in(path: Path, file: str, opener: Opener) -> Iterator[tuple[int, Any]]:
+def _records_in(path: Path, file: str) -> Iterator[tuple[int, Any]]:
     """Each record with its line. One that is no JSON, or was cut off, is None."""
     try:
-        with opener(path) as raw:
-            stream = io.BufferedReader(cast(io.RawIOBase, raw), _BUFFER_BYTES)
-            content = gzip.GzipFile(fileobj=stream) if stream.peek().startswith(_GZIP_MAGIC) else stream
-            with stream, content:
-                yield from _records(content, file)
+        with io.BufferedReader(io.FileIO(path), _BUFFER_BYTES) as stream:
+            is_gzipped = stream.peek().startswith(_GZIP_MAGIC)
+            yield from _records(gzip.GzipFile(fileobj=stream) if is_gzipped else stream, file)
     except EOFError:
         yield 0, None
     except (OSError, zlib.error) as error:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from schemagen._util.text import clip, count, did_you_mean, shown_path, to_json, words
 from schemagen.json_schema.validation import misfits
+from schemagen.lint.parameter import ToolParameter
 from schemagen.model import ToolSpec, span_in
 from schemagen.providers import tool_costs
 from schemagen.tracing.conversations import Group
@@ -163,9 +164,9 @@ def _place(spec: ToolSpec | None, key: str | None) -> tuple[str | None, int | No
     """A parameter's entry in the docstring, else the parameter, else the tool."""
     if spec is None:
         return None, None
-    name = next((parameter.name for parameter in spec.parameters if parameter.key == key), None)
-    entry = next((entry.start for entry in spec.docstring.entries if name and entry.name == name), None)
-    return shown_path(spec.places.file), span_in(spec, parameter=name, docstring_line=entry).line
+    parameter = next((ToolParameter(spec, each) for each in spec.parameters if each.key == key), None)
+    line = parameter.entry.start if parameter and parameter.entry else None
+    return shown_path(spec.places.file), span_in(spec, parameter=parameter and parameter.name, docstring_line=line).line
 
 
 def _blamed_parameter(group: Group, masked_message: str) -> str | None:

@@ -1,7 +1,10 @@
 """Count the calls in some logs, and group those that failed. No result is kept."""
 
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+
+from pydantic_core import from_json
 
 from schemagen._util.text import clip
 from schemagen.providers import estimate
@@ -155,9 +158,11 @@ class Tally:
         return False
 
     def _refusal_of(self, call: LoggedCall, *, has_failed: bool) -> Refusal | None:
-        if call.event.arguments is None:
+        arguments = call.event.arguments
+        if arguments is None:
             return None
-        arguments = call.event.parsed_arguments()
+        with suppress(ValueError, TypeError):
+            arguments = from_json(arguments) if isinstance(arguments, str) else arguments
         if not isinstance(arguments, dict):  # A tool's own span may hold its one argument as plain text.
             return _NO_OBJECT if has_failed or call.event.id else None
         call.arguments = arguments

@@ -54,10 +54,10 @@ def parse_address(command_or_url: str | None, header_lines: Sequence[str]) -> Se
     if command_or_url is None:
         return None
     try:
-        is_valid = bool(urlsplit(address.command_or_url).hostname if address.is_url else address.words)
-    except ValueError:
-        is_valid = False
-    if not is_valid:
+        target = urlsplit(address.command_or_url).hostname if address.is_url else address.words[0]
+    except (ValueError, IndexError):
+        target = None
+    if not target or re.match(r"[\w.-]+:\d+(?:/|$)", target):  # A host and its port are no program.
         raise ValueError("--server takes a URL that starts with http:// or https://, or a command whose quotes match.")
     if address.is_url and "@" in address.label:
         raise ValueError('--server takes no user name in its URL. Use --header "Authorization: ..." instead.')

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 import tempfile
 from typing import Any, TextIO
 
@@ -14,7 +15,8 @@ from schemagen.readers.server.transports import over_http, over_stdio
 
 MAX_LOG_LINES = 10
 MAX_LINE_CHARACTERS = 300
-MIN_MASKED_CHARACTERS = 4  # A value such as "1" is no secret, and would garble a status.
+# Any six characters in a row, or a shorter word. A value such as "1" is no secret, and would garble a status.
+_TELLING_PIECE = re.compile(r"(?=(\S{6}|(?<!\S)\S{4,5}(?!\S)))")
 # What servers of before 2026 answer to a request that comes without a handshake.
 _CODES_OF_OLDER_SERVERS = (None, METHOD_NOT_FOUND, -32600, -32602, -32000, -32002)
 _ALLOW_MORE_TIME = "Check that it is an MCP server, or allow more time with --server-timeout."
@@ -29,18 +31,16 @@ def list_server_tools(address: ServerAddress, *, timeout: float) -> list[Any]:
         with tempfile.TemporaryFile("a+", encoding="utf-8", errors="replace") as log:
             return anyio.run(_Listing(address, log, timeout).run)
     except ServerError as error:
-        raise ServerError(*(clip(_masked(line, address), MAX_LINE_CHARACTERS) for line in error.args)) from None
+        raise ServerError(*(_shown(line, address) for line in error.args)) from None
     finally:
         logging.disable(logging.NOTSET)
 
 
-def _masked(line: str, address: ServerAddress) -> str:
-    """The line without the headers' values, which a server may repeat with or without a word such as "Bearer"."""
-    for value in sorted(address.headers.values(), key=len, reverse=True):
-        for secret in (value, value.split()[-1]):
-            if len(secret) >= MIN_MASKED_CHARACTERS:
-                line = line.replace(secret, "***")
-    return line
+def _shown(line: str, address: ServerAddress) -> str:
+    """The line less each word that has a piece of a header's value, which may come back cut short or escaped."""
+    pieces = _TELLING_PIECE.findall(" ".join(address.headers.values()))
+    words = ("***" if any(piece in word for piece in pieces) else word for word in line.split(" "))
+    return clip(" ".join(words), MAX_LINE_CHARACTERS)
 
 
 class _Listing:

@@ -14,8 +14,7 @@ def events_of(message: dict[str, Any]) -> list[Event] | None:
         if "parts" in message:
             return pydantic_ai.read(message) if "kind" in message else gemini.read(message)
         if "role" in message:
-            has_blocks = isinstance(message.get("content"), list) and anthropic.has_tool_blocks(message)
-            return anthropic.read(message) if has_blocks else chat.read(message)
+            return (isinstance(message.get("content"), list) and anthropic.read(message)) or chat.read(message)
         if "type" in message:
             return responses.read(message) or langchain.read(message)
     except MALFORMED:

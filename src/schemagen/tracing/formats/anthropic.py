@@ -5,11 +5,8 @@ from typing import Any
 from schemagen.tracing.events import Called, Event, Returned, Said
 
 
-def has_tool_blocks(message: dict[str, Any]) -> bool:
-    return any(block.get("type") in ("tool_use", "tool_result") for block in message["content"])
-
-
-def read(message: dict[str, Any]) -> list[Event]:
+def read(message: dict[str, Any]) -> list[Event] | None:
+    """None for a message without a call or a result, which has the form of Chat Completions."""
     events: list[Event] = []
     for block in message["content"]:
         kind = block.get("type")
@@ -20,4 +17,4 @@ def read(message: dict[str, Any]) -> list[Event]:
             events.append(Returned(str(block["tool_use_id"]), block.get("content"), is_error))
         elif kind == "text":
             events.append(Said("user" if message["role"] == "user" else "assistant", str(block["text"])))
-    return events
+    return None if all(isinstance(event, Said) for event in events) else events
