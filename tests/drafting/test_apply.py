@@ -1,5 +1,7 @@
 """What `apply` refuses, and what it says."""
 
+import ast
+
 import pytest
 from support.worksheets import apply, marked, table
 
@@ -232,3 +234,28 @@ def archived():
     project.write("w.toml", worksheet.replace("use-for = []", 'use-for = "Lost receipts."'))
     assert project.run("apply", "w.toml", *flags).status == 0
     assert project.read("tools.py") == after
+
+
+TOOL_CLASS = """\
+from langchain_core.tools import BaseTool
+class GetOrder(BaseTool):
+    name: str = "get_order"
+    description: str = "Unused."
+    def _run(self): ...
+    def __init__(self, **options):
+        {}
+"""
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'super().__init__(description="Fetch one.", **options)',
+        'super().__init__(**options)\n        self.description = "Fetch one."',
+    ],
+)
+def test_text_goes_where_a_constructor_sets_the_description(project, body):
+    project.write("tools.py", TOOL_CLASS.format(body))
+    assert apply(project, table(use_for="Lost receipts.")).status == 0
+    written = [node.value for node in ast.walk(ast.parse(project.read("tools.py"))) if isinstance(node, ast.Constant)]
+    assert written == ["get_order", "Unused.", ..., "Fetch one.\n\nUse for:\n    - Lost receipts."]

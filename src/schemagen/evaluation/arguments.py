@@ -69,28 +69,26 @@ class SchemaReader:
 
     def __init__(self, spec: ToolSpec) -> None:
         self._spec = spec
-        self._schema = spec.input_schema
 
     def read_call(self, arguments: Any, provider: Provider) -> dict[str, Any]:
         try:
             data = decoded(parse(arguments_text(arguments)), argument_codec(self._spec, provider))
-            _require_fit(data, self._schema)
-            return _comparable_object(data, self._schema, definitions_of(self._schema))
+            return _fitted(data, self._spec.input_schema)
         except RecursionError:
             raise InvalidArgumentsError("the arguments are nested too deeply.") from None
 
     def read_some(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
-        _require_fit(dict(arguments), self._schema | {"required": []})
-        values = _comparable_object(arguments, self._schema, definitions_of(self._schema))
+        values = _fitted(dict(arguments), self._spec.input_schema | {"required": []})
         return {key: values[key] for key in arguments}
 
 
 ValueReader = TypedReader | SchemaReader
 
 
-def _require_fit(data: dict[str, Any], schema: Schema) -> None:
+def _fitted(data: dict[str, Any], schema: Schema) -> dict[str, Any]:
     if faults := misfits(data, schema):
         raise refusal(faults)
+    return _comparable_object(data, schema, definitions_of(schema))
 
 
 def _comparable(value: Any, node: Any, definitions: Definitions) -> Any:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from schemagen._util.text import did_you_mean, shown_path
 from schemagen.calls.parsing import InvalidArgumentsError
@@ -21,12 +21,11 @@ _KEYS = ("id", "request", "messages", "system", "tool", "arguments", "contains",
 WrittenCases = str | PathLike[str] | Iterable[Mapping[str, Any]]
 
 
-@dataclass(frozen=True)
-class Expectation:
+class Expectation(NamedTuple):
     """What a call of one tool must hold. The model may send other arguments too."""
 
-    arguments: Mapping[str, Any] = field(default_factory=dict)
-    contains: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    arguments: Mapping[str, Any] = {}
+    contains: Mapping[str, Sequence[str]] = {}
 
 
 @dataclass(frozen=True)
@@ -42,10 +41,6 @@ class Case:
     @property
     def user_texts(self) -> list[str]:
         return [message["content"] for message in self.messages if message["role"] == "user"]
-
-    @property
-    def has_system_prompt(self) -> bool:
-        return any(message["role"] in SYSTEM_ROLES for message in self.messages)
 
     @property
     def request(self) -> str:
@@ -75,11 +70,11 @@ def all_cases(tools: Sequence[Reading], written: WrittenCases | None, system: st
     else:
         given = read_cases(((f"<cases>:{number}", each) for number, each in enumerate(written or (), start=1)), tools)
     prompt = read_text(Path(system)) if isinstance(system, PathLike) else system or ""
-    opening = [{"role": "system", "content": prompt}] if prompt.strip() else []
-    return [
-        case if case.has_system_prompt else replace(case, messages=[*opening, *case.messages])
-        for case in (*_cases_from_examples(tools), *given)
-    ]
+    cases = _cases_from_examples(tools) + given
+    for number, case in enumerate(cases):
+        if prompt.strip() and not any(message["role"] in SYSTEM_ROLES for message in case.messages):
+            cases[number] = replace(case, messages=[{"role": "system", "content": prompt}, *case.messages])
+    return cases
 
 
 def _cases_from_examples(tools: Sequence[Reading]) -> list[Case]:

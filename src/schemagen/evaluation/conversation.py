@@ -4,6 +4,7 @@ import itertools
 import json
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from schemagen._util.text import to_json
@@ -91,12 +92,10 @@ def _text_of(content: Any) -> str:
 
 
 def _arguments_text(arguments: Any) -> str:
-    try:
-        text = arguments if isinstance(arguments, str) else to_json(arguments)
-        if isinstance(json.loads(text or "{}"), dict):
-            return text or "{}"
-    except (ValueError, TypeError, RecursionError):
-        pass
+    with suppress(ValueError, TypeError, RecursionError):
+        text = (arguments if isinstance(arguments, str) else to_json(arguments)) or "{}"
+        if isinstance(json.loads(text), dict):
+            return text
     raise UsageError('a call\'s "arguments" must be a JSON object, or the text of one.')
 
 

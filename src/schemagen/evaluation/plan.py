@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from schemagen._util.text import shown_path
 from schemagen.evaluation.arguments import reader_for
 from schemagen.evaluation.cases import Case, all_cases
-from schemagen.evaluation.comparison import Comparison
+from schemagen.evaluation.comparison import Comparison, Pair
+from schemagen.evaluation.grading import Outcome
 from schemagen.evaluation.report import CaseResult, Report
 from schemagen.evaluation.rounds import Wording, plan_rounds, without_answers
 from schemagen.evaluation.run import Question
@@ -94,12 +96,25 @@ class Plan:
 
     def report(self, results: Mapping[Question, CaseResult], model: str) -> Report:
         """The report on those questions that have a result."""
-        answered = [results[question] for repeats in self.by_case for question in repeats if question in results]
+        answered = [results[question] for question in chain(*self.by_case) if question in results]
         today = Report(self._provider.name, model, answered, self._definition_tokens)
         if self._earlier is None:
             return today
         file, earlier = self._earlier
-        return Comparison(**vars(today), file=file, earlier=earlier.report(results, model))
+        before, now = earlier._answers(results), self._answers(results)
+        both = [Pair(before[case], answers) for case, answers in now.items() if answers and before.get(case)]
+        pairs = [pair for pair in both if not any(result.quoted for result in pair.earlier + pair.today)]
+        quoted, unanswered, report = len(both) - len(pairs), len(now) - len(both), earlier.report(results, model)
+        return Comparison(**vars(today), file=file, earlier=report, pairs=pairs, quoted=quoted, unanswered=unanswered)
+
+    def _answers(self, results: Mapping[Question, CaseResult]) -> dict[str, list[CaseResult]]:
+        """The whole replies to each case that was asked. Equal cases count as one."""
+        answers: dict[str, list[CaseResult]] = {}
+        for question in filter(results.get, chain(*self.by_case)):
+            repeats = answers.setdefault(repr(question.case), [])
+            if results[question].outcome != Outcome.SERVICE_FAILURE:
+                repeats.append(results[question])
+        return answers
 
 
 def plan_for_project(inventory: Inventory, config: Config, provider: Provider) -> Plan:

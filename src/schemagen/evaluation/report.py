@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from schemagen._util.text import clip, count, printable
@@ -36,8 +36,6 @@ class CaseResult:
     id: str | None = None
     quoted: bool = False
     """Whether the request stands word for word in the definitions that were sent, so that a pass proves little."""
-    identity: str = field(default="", repr=False)
-    """The same for all repeats of a case."""
 
     @property
     def name(self) -> str:
@@ -47,9 +45,6 @@ class CaseResult:
     @property
     def expected(self) -> str | None:
         return None if self.tool is None else describe_tools(self.tool, no_call="(no tool)")
-
-    def to_dict(self) -> dict[str, Any]:
-        return {key: value for key, value in asdict(self).items() if key != "identity"}
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}: " if self.file else ""
@@ -106,7 +101,7 @@ class Report:
                 "output": sum(case.output_tokens for case in self.cases),
             },
             "cached_tokens": sum(case.cached_tokens for case in self.cases),
-            "cases": [case.to_dict() for case in self.cases],
+            "cases": list(map(asdict, self.cases)),
         }
 
     def score(self) -> str:

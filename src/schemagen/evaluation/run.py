@@ -31,9 +31,7 @@ class Question:
 
     def ask(self, service: Service) -> CaseResult:
         case = self.case
-        result = partial(
-            CaseResult, case.request, case.tool, case.arguments, id=case.id, quoted=self.is_quoted, identity=repr(case)
-        )
+        result = partial(CaseResult, case.request, case.tool, case.arguments, id=case.id, quoted=self.is_quoted)
         try:
             turn, usage = service.ask(self.request)
         except ServiceError as error:

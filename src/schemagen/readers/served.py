@@ -97,8 +97,8 @@ def _with_sent_texts(spec: ToolSpec, unparsed: Collection[Entry]) -> Schema:
                 text = f"{own}\n{rest}"
         properties[parameter.key] = _described(node, text)
     has_meanings = bool(spec.origin.unsent_class_docs)
-    rest = transform(spec.input_schema | {"properties": {}}, partial(_without_meanings, has_meanings=has_meanings))
-    return rest | {"properties": properties}
+    schema = transform(spec.input_schema | {"properties": {}}, partial(_without_meanings, has_meanings=has_meanings))
+    return schema | {"properties": properties}
 
 
 def _without_meanings(node: Schema, *, has_meanings: bool) -> Schema:

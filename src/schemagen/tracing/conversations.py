@@ -94,12 +94,12 @@ class Conversations:
 
     def _place_shared(self, events: list[Event], session: str) -> tuple[Conversation, list[Event]]:
         """What is new begins at the first call that is not known, or else after the last that is."""
-        calls = [(position, event) for position, event in enumerate(events) if type(event) is Called]
         uses: Counter[str | None] = Counter()
         marks = {}
-        for position, call in calls:
-            uses[step := step_of(call)] += 1
-            marks[position] = hash((has_unique_id(call) or session, step, uses[step]))
+        for position, event in enumerate(events):
+            if type(event) is Called:
+                uses[step := step_of(event)] += 1
+                marks[position] = hash((has_unique_id(event) or session, step, uses[step]))
         known = {at: self._by_shared_call[mark] for at, mark in marks.items() if mark in self._by_shared_call}
         conversation = self._by_session.get(session) or next(iter(known.values()), None) or self._new()
         self._by_shared_call.update(dict.fromkeys(marks.values(), conversation))

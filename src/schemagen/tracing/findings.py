@@ -164,9 +164,10 @@ def _place(spec: ToolSpec | None, key: str | None) -> tuple[str | None, int | No
     """A parameter's entry in the docstring, else the parameter, else the tool."""
     if spec is None:
         return None, None
-    parameter = next((ToolParameter(spec, each) for each in spec.parameters if each.key == key), None)
-    line = parameter.entry.start if parameter and parameter.entry else None
-    return shown_path(spec.places.file), span_in(spec, parameter=parameter and parameter.name, docstring_line=line).line
+    parameter = next((each for each in spec.parameters if each.key == key), None)
+    name, entry = (parameter.name, ToolParameter(spec, parameter).entry) if parameter else (None, None)
+    span = span_in(spec, parameter=name, docstring_line=entry.start if entry else None)
+    return shown_path(spec.places.file), span.line
 
 
 def _blamed_parameter(group: Group, masked_message: str) -> str | None:

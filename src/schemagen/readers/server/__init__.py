@@ -8,6 +8,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+_URL_STARTS = ("http://", "https://")
 _HEADER = re.compile(r"(?P<name>[!#$%&'*+.^_`|~0-9A-Za-z-]+)[ \t]*:[ \t]*(?P<value>[!-~][ -~\t]*)")
 
 
@@ -23,7 +24,7 @@ class ServerAddress(NamedTuple):
 
     @property
     def is_url(self) -> bool:
-        return _is_url(self.command_or_url)
+        return self.command_or_url.lower().startswith(_URL_STARTS)
 
     @property
     def words(self) -> list[str]:
@@ -41,7 +42,7 @@ class ServerAddress(NamedTuple):
         program, *arguments = [word for word in self.words if "=" not in word] or ["command"]
         if arguments[:1] in (["-m"], ["-y"], ["run"]):  # As in `python -m NAME`, `npx -y NAME` and `uv run NAME`.
             arguments = arguments[1:]
-        if not arguments or arguments[0].startswith("-") or _is_url(arguments[0]):
+        if not arguments or arguments[0].lower().startswith(("-", *_URL_STARTS)):
             return PurePath(program).name
         return f"{PurePath(program).name} {PurePath(arguments[0]).name}"
 
@@ -71,7 +72,3 @@ def _parse_header(line: str) -> tuple[str, str]:
             '--header takes "Name: value", in quotes, on one line and in ASCII. The value may not be empty.'
         )
     return header["name"], header["value"]
-
-
-def _is_url(text: str) -> bool:
-    return text.lower().startswith(("http://", "https://"))

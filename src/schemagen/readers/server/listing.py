@@ -39,8 +39,9 @@ def list_server_tools(address: ServerAddress, *, timeout: float) -> list[Any]:
 def _shown(line: str, address: ServerAddress) -> str:
     """The line less each word that has a piece of a header's value, which may come back cut short or escaped."""
     pieces = _TELLING_PIECE.findall(" ".join(address.headers.values()))
-    words = ("***" if any(piece in word for piece in pieces) else word for word in line.split(" "))
-    return clip(" ".join(words), MAX_LINE_CHARACTERS)
+    words = line[: 2 * MAX_LINE_CHARACTERS].split(" ")
+    masked = ("***" if any(piece in word for piece in pieces) else word for word in words)
+    return clip(" ".join(masked), MAX_LINE_CHARACTERS)
 
 
 class _Listing:
