@@ -1,5 +1,7 @@
 """What `apply` refuses, and what it says."""
 
+import ast
+
 import pytest
 from support.worksheets import apply, marked, table
 
@@ -37,6 +39,9 @@ REFUSED = {
     table(occurrence=2, use_for="Receipts."): '3: "occurrence" must be 1.',
     table() + 'use-for = "Receipts in C:\\new."\n': "3: TOML took a backslash for an escape.",
     table() + 'use-for = "Receipts that match \\bpaid\\b."\n': "3: TOML took a backslash for an escape.",
+    table() + 'use-for = ["Receipts.", "Those in src\\new."]\n': "3: TOML took a backslash for an escape.",
+    table() + 'use-for = """Receipts\nin a\\tmp."""\n': "3: TOML took a backslash for an escape.",
+    table() + '[tool.args]\nnumber = "Ends in \\r or so."\n': "4: TOML took a backslash for an escape.",
     table(args={"name": "On it."}): '4: it has no parameter "name".',
     table(file="../tools.py", use_for="Receipts."): '2: it is not in "../tools.py" but at tools.py:4.',
 }
@@ -138,6 +143,16 @@ def test_a_worksheet_as_people_save_it(project):
     assert project.read("tools.py") == expected
 
 
+@pytest.mark.parametrize(
+    "written", [r"'In src\new.'", r"'''In src\new.'''", r'"In src\\new."', '"""In\nsrc\\\\new."""']
+)
+def test_a_backslash_that_toml_keeps_is_written(project, written):
+    project.write("tools.py", TOOLS)
+    assert apply(project, f"{table('find_orders')}use-for = {written} # Not \\new.\n").status == 0
+    added = "refunds.\n\n    ## Use for\n    - In src\\\\new.\n"
+    assert project.read("tools.py") == TOOLS.replace("refunds.\n", added)
+
+
 def test_an_empty_worksheet_and_a_diff_write_nothing(project):
     project.write("tools.py", TOOLS)
     assert apply(project, project.run("draft").out) == (0, "Wrote 0 tools, adding 0 tokens (estimated).\n", "")
@@ -219,3 +234,28 @@ def archived():
     project.write("w.toml", worksheet.replace("use-for = []", 'use-for = "Lost receipts."'))
     assert project.run("apply", "w.toml", *flags).status == 0
     assert project.read("tools.py") == after
+
+
+TOOL_CLASS = """\
+from langchain_core.tools import BaseTool
+class GetOrder(BaseTool):
+    name: str = "get_order"
+    description: str = "Unused."
+    def _run(self): ...
+    def __init__(self, **options):
+        {}
+"""
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'super().__init__(description="Fetch one.", **options)',
+        'super().__init__(**options)\n        self.description = "Fetch one."',
+    ],
+)
+def test_text_goes_where_a_constructor_sets_the_description(project, body):
+    project.write("tools.py", TOOL_CLASS.format(body))
+    assert apply(project, table(use_for="Lost receipts.")).status == 0
+    written = [node.value for node in ast.walk(ast.parse(project.read("tools.py"))) if isinstance(node, ast.Constant)]
+    assert written == ["get_order", "Unused.", ..., "Fetch one.\n\nUse for:\n    - Lost receipts."]
