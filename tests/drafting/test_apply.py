@@ -259,3 +259,18 @@ def test_text_goes_where_a_constructor_sets_the_description(project, body):
     assert apply(project, table(use_for="Lost receipts.")).status == 0
     written = [node.value for node in ast.walk(ast.parse(project.read("tools.py"))) if isinstance(node, ast.Constant)]
     assert written == ["get_order", "Unused.", ..., "Fetch one.\n\nUse for:\n    - Lost receipts."]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'if options:\n            self.description = "Fetch one."',
+        'setattr(self, "description", "Fetch one.")',
+        'options["description"] = "Fetch one."',
+        '...\n    def model_post_init(self, context):\n        self.description = "Fetch one."',
+    ],
+)
+def test_text_that_a_method_may_overwrite_is_not_written(project, body):
+    project.write("tools.py", TOOL_CLASS.format(body))
+    outcome = apply(project, table(use_for="Lost receipts."))
+    assert (outcome.status, project.read("tools.py")) == (1, TOOL_CLASS.format(body))

@@ -120,3 +120,12 @@ def test_what_a_framework_sends_of_an_enum(project, framework, signature, readin
     _, schema = eval(expression, {"run": asyncio.run, **vars(import_path(path))})
     (served,) = project.run("export", "--provider=anthropic", "--as-served", "--require=none", reading).json()
     assert descriptions_in(served["input_schema"]) == descriptions_in(list(schema.values()))
+
+
+def test_what_langchain_sends_of_an_enum_in_a_schema_of_its_own(project):
+    opening, expression = FRAMEWORKS["langchain"]
+    marked = opening.replace("@tool", "@tool(args_schema=Filter)")
+    path = project.write("tools.py", f'{ENUMS}\n{marked}\ndef get_order(stage, size) -> str:\n    """Fetch it."""\n')
+    _, schema = eval(expression, vars(import_path(path)))
+    (served,) = project.run("export", "--provider=anthropic", "--as-served", "--require=none").json()
+    assert descriptions_in(served["input_schema"]) == descriptions_in(list(schema.values()))

@@ -7,7 +7,8 @@ from schemagen._util.extras import MissingExtraError
 from schemagen._util.text import count, inert_line
 from schemagen.cli import FAILED, NOT_DONE
 from schemagen.cli.text_format import write_text
-from schemagen.model import DefinitionError, Finding, UnreadableFile, UsageError
+from schemagen.model import DefinitionError, Finding, UsageError
+from schemagen.source.files import UnreadableFile
 
 
 def say(*lines: str) -> None:

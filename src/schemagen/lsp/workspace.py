@@ -7,10 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from schemagen.model import Finding, UnreadableFile, UsageError
+from schemagen.model import Finding, UsageError
 from schemagen.project.config import Config, load_config
 from schemagen.project.inventory import ProjectTool
 from schemagen.project.project import Project
+from schemagen.source.files import UnreadableFile
 from schemagen.source.layout import project_root
 
 

@@ -17,13 +17,5 @@ from schemagen.model.description import (
 )
 from schemagen.model.findings import DefinitionError, Finding, Severity, in_reading_order
 from schemagen.model.places import Places, Span, Unresolved
-from schemagen.model.problems import (
-    FileProblem,
-    Problem,
-    ToolProblem,
-    UnreadableFile,
-    UnreadableFileError,
-    UsageError,
-    span_in,
-)
+from schemagen.model.problems import FileProblem, Problem, ToolProblem, UsageError, span_in
 from schemagen.model.spec import Options, Origin, Output, Parameter, Schema, TextRefusal, ToolKey, ToolSpec

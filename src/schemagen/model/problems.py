@@ -1,9 +1,7 @@
-"""What stands in a job's way: what a rule or a provider objects to, an unreadable file, or bad usage."""
+"""What stands in a job's way: what a rule or a provider objects to, or bad usage."""
 
-from pathlib import Path
 from typing import NamedTuple
 
-from schemagen._util.text import shown_path
 from schemagen.model.findings import Finding, Severity
 from schemagen.model.places import Span, Unresolved
 from schemagen.model.spec import ToolSpec
@@ -85,25 +83,3 @@ class UsageError(ValueError):
 
     def __str__(self) -> str:
         return "\n".join(self.args)
-
-
-class UnreadableFile(NamedTuple):
-    """Why a file could not be read, where, and what to do about it."""
-
-    path: Path
-    reason: str
-    hint: str
-    line: int = 1
-    column: int = 1
-
-    @property
-    def place(self) -> str:
-        return f"{shown_path(self.path)}:{self.line}:{self.column}"
-
-
-class UnreadableFileError(Exception):
-    """Raised to give up on one file. The other files are still read."""
-
-    def __init__(self, file: UnreadableFile) -> None:
-        super().__init__(file.reason)
-        self.file = file

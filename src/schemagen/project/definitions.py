@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from schemagen._util.extras import require_extra
-from schemagen.model import Places, Span, ToolSpec, UnreadableFile, UnreadableFileError, UsageError
+from schemagen.model import Places, Span, ToolSpec, UsageError
 from schemagen.project.storage import read_text
 from schemagen.readers.declaration import Policy
 from schemagen.readers.json_text import JsonError
 from schemagen.readers.json_tools import read_json_text, read_listed_tools
 from schemagen.readers.server import ServerAddress, ServerError
+from schemagen.source.files import UnreadableFile, UnreadableFileError
 
 DEFAULT_SERVER_TIMEOUT = 30.0
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from schemagen._util.text import did_you_mean, shown_path
 from schemagen.calls.tool import Tool
 from schemagen.frameworks import Option
-from schemagen.model import DefinitionError, Options, UnreadableFileError, UsageError
+from schemagen.model import DefinitionError, Options, UsageError
 from schemagen.project.importing import Importer
 from schemagen.project.inventory import ProjectTool
 from schemagen.project.source_loader import PlacedTool, SourceLoader
@@ -24,6 +24,7 @@ from schemagen.readers.live import read_callable
 from schemagen.readers.live_source import origin_of
 from schemagen.readers.reading import Reading
 from schemagen.readers.wrappers import unwrap
+from schemagen.source.files import UnreadableFileError
 from schemagen.source.linking import LinkedTool
 from schemagen.source.names.environment import ImportedEnvironment
 from schemagen.source.names.resolver import Resolver

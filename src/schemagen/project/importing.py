@@ -13,7 +13,8 @@ from types import ModuleType
 
 from schemagen._util.text import clip
 from schemagen.members import defer_errors
-from schemagen.model import DefinitionError, UnreadableFile, UnreadableFileError
+from schemagen.model import DefinitionError
+from schemagen.source.files import UnreadableFile, UnreadableFileError
 from schemagen.source.layout import import_root, project_root
 
 _MAX_NAMESPACE_DEPTH = 3

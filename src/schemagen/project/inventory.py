@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from schemagen._util.text import count, did_you_mean
 from schemagen.lint.ignores import IgnoreComment
-from schemagen.model import Finding, ToolKey, ToolSpec, UnreadableFile, Unresolved, UsageError
+from schemagen.model import Finding, ToolKey, ToolSpec, Unresolved, UsageError
 from schemagen.readers.renaming import with_prefix
-from schemagen.source.files import Dependencies
+from schemagen.source.files import Dependencies, UnreadableFile
 
 if TYPE_CHECKING:
     from schemagen.calls.tool import Tool

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from schemagen._util.text import shown_path
 from schemagen.docstrings.vocabulary import normal_title
-from schemagen.model import REQUIRABLE, ToolSpec, UnreadableFileError, UsageError
+from schemagen.model import REQUIRABLE, ToolSpec, UsageError
 from schemagen.project.cache import Cache, digest_of_inputs
 from schemagen.project.config import Config, any_sends_outputs
 from schemagen.project.definitions import specs_in_file, specs_of_server
@@ -18,6 +18,7 @@ from schemagen.project.sets import Membership, SetKey, SetPlanner, set_names
 from schemagen.project.worker import Worker
 from schemagen.readers.declaration import Policy
 from schemagen.source.codebase import Codebase, SourceFile
+from schemagen.source.files import UnreadableFileError
 from schemagen.source.linking import LinkedTool, handovers_by_receiver, link, unfollowed_in, unread_tools_in
 from schemagen.source.modules import ModuleIndex, ModuleStore
 from schemagen.source.summary import Server, Site, Unfollowed, joined

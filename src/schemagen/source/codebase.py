@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from schemagen.lint.ignores import IgnoreComment, ignore_comments
-from schemagen.model import ToolSpec, UnreadableFile, UnreadableFileError
+from schemagen.model import ToolSpec
 from schemagen.readers.declaration import Policy
 from schemagen.readers.reading import Reading
 from schemagen.source.discovery.hints import may_register
@@ -15,7 +15,7 @@ from schemagen.source.discovery.notes import Notes
 from schemagen.source.discovery.search import discover
 from schemagen.source.effects.project_text import ProjectText
 from schemagen.source.effects.writes import WriteFinder
-from schemagen.source.files import Dependencies
+from schemagen.source.files import Dependencies, UnreadableFile, UnreadableFileError
 from schemagen.source.linking import LinkedTool
 from schemagen.source.modules import ModuleIndex, ModuleStore
 from schemagen.source.names.environment import STATIC, Environment

@@ -6,8 +6,11 @@ import hashlib
 import os
 import stat
 import time
+from pathlib import Path
+from typing import NamedTuple
 
 from schemagen._util.limits import MAX_FILE_BYTES
+from schemagen._util.text import shown_path
 
 _SETTLING_SECONDS = 2
 """Two changes this close may leave the same times, on the coarsest file systems."""
@@ -26,6 +29,28 @@ _KINDS = frozenset(FileKind)
 
 Dependencies = set[tuple[str, str]]
 """What some work read: paths, each with its `FileKind` or its fingerprint. An absent file may come, so it counts."""
+
+
+class UnreadableFile(NamedTuple):
+    """Why a file could not be read, where, and what to do about it."""
+
+    path: Path
+    reason: str
+    hint: str
+    line: int = 1
+    column: int = 1
+
+    @property
+    def place(self) -> str:
+        return f"{shown_path(self.path)}:{self.line}:{self.column}"
+
+
+class UnreadableFileError(Exception):
+    """Raised to give up on one file. The other files are still read."""
+
+    def __init__(self, file: UnreadableFile) -> None:
+        super().__init__(file.reason)
+        self.file = file
 
 
 def kind_on_disk(path: str) -> FileKind:

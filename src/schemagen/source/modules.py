@@ -15,9 +15,8 @@ from typing import Any, TypeVar
 
 from schemagen._util.limits import MAX_FILE_BYTES
 from schemagen.frameworks import reserved_packages
-from schemagen.model import UnreadableFile, UnreadableFileError
 from schemagen.source import layout
-from schemagen.source.files import Dependencies, FileKind, Snapshot
+from schemagen.source.files import Dependencies, FileKind, Snapshot, UnreadableFile, UnreadableFileError
 from schemagen.syntax import parse_module
 
 _Derived = TypeVar("_Derived")

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from schemagen.model import UnreadableFileError
 from schemagen.source.effects.callees import Callee, Names
+from schemagen.source.files import UnreadableFileError
 from schemagen.source.modules import ModuleIndex, SourceModule
 from schemagen.source.scoping import scopes
 from schemagen.source.scoping.bindings import STAR

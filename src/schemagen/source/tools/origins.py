@@ -21,6 +21,7 @@ from schemagen.model import Origin, ToolSpec
 from schemagen.readers.declaration import DeclaredParameter
 from schemagen.readers.injection import has_own_marker, is_hidden_by_framework
 from schemagen.readers.live_source import has_formatted_docstring
+from schemagen.readers.reading import Reading
 from schemagen.source.names.resolver import Resolver
 from schemagen.source.scoping.scopes import Assignment, Class, Definition, External, Function, Scope, has_decorator
 from schemagen.source.tools.handling import handling_of, refused_defaults
@@ -36,13 +37,14 @@ _OPEN_PATH = r"(?:\b[A-Za-z]:|%|(?<![\w.])[.~]\.?|\\\\[\w.-]+)(?:\\+[\w .-]*)*$"
 
 
 def origin_of_registration(
-    spec: ToolSpec,
+    reading: Reading,
     registration: Registration,
     settings: Settings,
     parameters: Sequence[DeclaredParameter],
     resolver: Resolver,
 ) -> Origin:
     """A spec's origin, with all that its registration tells. `parameters` are those of its function's signature."""
+    spec = reading.brief_spec
     origin = origin_with_body(spec, registration, resolver)._replace(
         groups=registration.holders | {_group_of(registration)},
         is_conditional=registration.is_conditional,
@@ -70,7 +72,8 @@ def origin_of_registration(
     reads_entries = framework is UNKNOWN_SERVER or (framework.reads_entries and parses_docstring)
     origin = origin._replace(unsent_options=settings.unsent_options, reads_entries=reads_entries)
     if settings.schema:
-        return origin
+        documented = (field.name for field in reading.fields if _has_class_docs(field.annotation))
+        return origin._replace(unsent_class_docs=tuple(documented))
     visible = [parameter for parameter in parameters if not (parameter.injected or parameter.bound)]
     return origin._replace(
         exposed_injected=tuple(parameter.name for parameter in parameters if _is_exposed(parameter, settings)),

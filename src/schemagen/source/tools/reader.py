@@ -67,7 +67,7 @@ class SourceReader:
     ) -> Reading:
         if settings.is_overridable or self._is_reached_through_changed_variable(registration):
             registration = replace(registration, is_conditional=True)  # It can be checked, but not exported.
-        origin = origin_of_registration(reading.brief_spec, registration, settings, parameters, self._origin_resolver)
+        origin = origin_of_registration(reading, registration, settings, parameters, self._origin_resolver)
         name_unread = origin.name_unread or _has_unread_name(registration, settings)
         return reading.changed(origin=origin._replace(name_unread=name_unread))
 

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from schemagen.model import Span, ToolSpec
 from schemagen.model.places import DESCRIPTION, Holder, TextPlace
@@ -24,7 +24,9 @@ def text_places(
     if isinstance(node, FunctionNode | ast.ClassDef) and (is_a_model or uses_docstring):
         places[DESCRIPTION] = _docstring_place(node, registration.scope)
     elif written:
-        places[DESCRIPTION] = _string_place(written, resolver)
+        others = (each for each in _descriptions_set(registration, resolver) if each.node is not written.node)
+        other = next(others, None)
+        places[DESCRIPTION] = _place(Holder.COMPUTED, *other) if other else _string_place(written, resolver)
 
     undescribed = [parameter.name for parameter in spec.parameters if not parameter.described]
     records = _parameter_records(registration, settings, resolver) if undescribed else {}
@@ -32,6 +34,24 @@ def text_places(
         if name in records and (place := _place_in_record(records[name], resolver)):
             places[name] = place
     return places
+
+
+def _descriptions_set(registration: Registration, resolver: Resolver) -> Iterator[ScopedExpr]:
+    """Each value that a tool class's methods give to its description, any of which may be the one that is sent."""
+    if not isinstance(registration.node, ast.ClassDef):
+        return
+    lineage = resolver.lineage(Class(registration.node, registration.scope))
+    for cls in [each for each in lineage if isinstance(each, Class)]:
+        for method in [each for each in cls.node.body if isinstance(each, FunctionNode)]:
+            keywords = method.args.kwarg.arg if method.args.kwarg else ""
+            for node in ast.walk(method):
+                match node:
+                    case ast.Assign([target], value) | ast.AnnAssign(target, _, ast.expr() as value):
+                        if ast.unparse(target) in ("self.description", f"{keywords}['description']"):
+                            yield ScopedExpr(value, cls.body)
+                    case ast.Call(function, [*_, ast.Constant("description"), value]):
+                        if last_name(function) in ("setattr", "__setattr__"):
+                            yield ScopedExpr(value, cls.body)
 
 
 def _place(holder: Holder, node: ast.expr | ast.stmt, scope: Scope) -> TextPlace:
