@@ -21,8 +21,6 @@ from schemagen.readers.json_schemas import output_schema, parameters_schema
 from schemagen.readers.json_text import JsonError, JsonText, NotJsonError, plain_json
 from schemagen.readers.reading import Reading
 
-__all__ = ["JsonError", "draft_with_schema", "read_json_text", "read_json_value", "read_listed_tools"]
-
 _GIVE_DEFINITIONS = 'Give a list of tool definitions in a provider\'s format, one of them, or an object with "tools".'
 
 _Source = JsonText | Places

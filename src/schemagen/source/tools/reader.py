@@ -12,7 +12,7 @@ from types import NoneType
 from typing import Any
 
 from schemagen.annotations.forms import expand_alias
-from schemagen.annotations.names import Namespace
+from schemagen.annotations.names import NO_NAMES
 from schemagen.annotations.pydantic_objects import is_field_info, is_model_class
 from schemagen.frameworks import Option
 from schemagen.frameworks._unnamed import CUSTOM
@@ -31,12 +31,11 @@ from schemagen.source.tools import alterations
 from schemagen.source.tools.options import Settings, read_settings
 from schemagen.source.tools.origins import origin_of_registration
 from schemagen.source.tools.registrations import SPREAD, Registration
+from schemagen.source.tools.schema_reader import read_definition, read_with_schema
 from schemagen.source.values.classes import known_or_opaque
 from schemagen.source.values.evaluator import Evaluator
 from schemagen.syntax import FunctionNode, dotted_name, parameter_defaults, places_of, span_of
 
-_NO_NAMES = Namespace({})
-"""The evaluator leaves no text in a type, so there is nothing to look up."""
 _CONTEXT = re.compile(r"(?:ctx|[cC]ontext)\Z")
 
 
@@ -73,10 +72,6 @@ class SourceReader:
 
     def _read(self, registration: Registration, settings: Settings, parameters: list[DeclaredParameter]) -> Reading:
         declaration = self._declaration(registration, settings, parameters)
-        if not settings.schema and Option.DEFINITION not in registration.options:
-            return read_declaration(declaration, settings.policy)
-        from schemagen.source.tools.schema_reader import read_definition, read_with_schema  # Loads providers.
-
         if whole := read_definition(self._evaluator, registration, declaration, settings.policy):
             return whole
         if settings.schema:
@@ -116,7 +111,7 @@ class SourceReader:
         if function is None or function.node.returns is None:
             return EMPTY, ()
         annotation, gaps = self._output_evaluator.read(function.node.returns, function.scope, as_type=True)
-        return expand_alias(annotation, _NO_NAMES), gaps
+        return expand_alias(annotation, NO_NAMES), gaps  # The evaluator leaves no text to look up.
 
     def _with_docstring(self, declaration: Declaration, function: Function) -> Declaration:
         """Add the function's docstring, or that of the method which it overrides."""
@@ -247,7 +242,7 @@ def _declare(
     if node.arg in settings.hidden:  # Its type does not matter, and may be a whole agent's class.
         return DeclaredParameter(node.arg, kind, annotation=Any, default=EMPTY, injected=True)
     annotation, type_gaps = evaluator.read(node.annotation, scope, as_type=True) if node.annotation else (EMPTY, ())
-    annotation = expand_alias(annotation, _NO_NAMES)
+    annotation = expand_alias(annotation, NO_NAMES)
     default, default_gaps = evaluator.read(written_default, scope) if written_default else (EMPTY, ())
     return DeclaredParameter(
         node.arg,

@@ -11,7 +11,8 @@ from schemagen.frameworks._unnamed import BY_HAND
 from schemagen.model import Span, ToolSpec, Unresolved
 from schemagen.readers.declaration import Declaration, Policy
 from schemagen.readers.given_schemas import is_python_schema, with_given_parameters
-from schemagen.readers.json_tools import JsonError, read_json_value
+from schemagen.readers.json_text import JsonError
+from schemagen.readers.json_tools import read_json_value
 from schemagen.readers.reading import Reading
 from schemagen.readers.spec import read_declaration
 from schemagen.source.scoping.scopes import Assignment, External

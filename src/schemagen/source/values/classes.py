@@ -138,8 +138,7 @@ def _fields(evaluator: Evaluation, body: Scope, *, is_model: bool) -> dict[str, 
         name = dotted_name(statement.target)
         if name.startswith("__"):  # Such a name could replace the annotations, with text to be evaluated.
             raise NotConstantError(f"declares {name}")
-        is_class_variable = "ClassVar" in ast.unparse(unsubscripted(statement.annotation))
-        if is_class_variable or (is_model and (name.startswith("_") or name == "model_config")):
+        if not _is_field(statement) or (is_model and (name.startswith("_") or name == "model_config")):
             continue
         annotations[name] = evaluator.postponed_annotation(statement.annotation, body)
         if statement.value:
@@ -285,7 +284,7 @@ def _plain_bases_with_fields(bases: list[Any]) -> Iterator[str]:
 
 
 def _is_field(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.AnnAssign) and "ClassVar" not in ast.unparse(statement)
+    return isinstance(statement, ast.AnnAssign) and "ClassVar" not in ast.unparse(unsubscripted(statement.annotation))
 
 
 def _decorator_origin(evaluator: Evaluation, decorator: ast.expr, scope: Scope) -> str | None:
