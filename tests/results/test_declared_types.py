@@ -10,9 +10,9 @@ import logging
 import pickle
 import sqlite3
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, ItemsView, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Generic, Literal, NamedTuple, NewType, NotRequired, TypeVar
+from typing import Annotated, Any, Generic, Literal, NamedTuple, NewType, NotRequired, TypeVar, Unpack
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ import pydantic
 import pytest
 import sqlalchemy
 from jsonschema import validate
-from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, RootModel, SerializeAsAny
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, RootModel, SerializeAsAny, WrapSerializer
 from support import toolset_of
 from support.replies import chat_reply
 from typing_extensions import TypeAliasType, TypedDict
@@ -494,3 +494,86 @@ def test_a_dict_may_use_a_fields_validation_alias():
 
     result = declaring(Account, {"userName": "kim", "age": 7, "hash": "x"}).call("get_it", {})
     assert result.to_dict()["data"] == {"userName": "kim", "age": 7}
+
+
+class ByName(dict[str, T]): ...
+
+
+@dataclass
+class Team:
+    members: list[User]
+
+
+@pytest.mark.parametrize(
+    ("annotation", "value", "data"),
+    [
+        (list[User], STORED, KIM),
+        (list[User] | None, STORED_DICT, KIM),
+        (list[UserDict], sqlite_rows("SELECT 'kim' AS name, 'x' AS password_hash")[0], KIM),
+        (list[list[Person]], [StoredPerson("kim")], [KIM]),
+        (User, [STORED], [KIM]),
+        (list[int] | User, [STORED], [KIM]),
+        (User, {"status": "ok", "data": [STORED]}, {"status": "ok", "data": [KIM]}),
+        (User, Box([STORED]), {"content": [KIM]}),
+        (list[User], RootModel[list[StoredUser]]([STORED]), [KIM]),
+        (dict[str, User], [STORED], [KIM]),
+        (Page[User], STORED, KIM),
+        (Any, Team(STORED), {"members": KIM}),
+        (tuple[int, User], (STORED, 1), [KIM, 1]),
+        (tuple[int, User], (1, STORED, STORED), [1, KIM, KIM]),
+        (tuple[int, *tuple[User, ...]], (1, STORED, STORED), [1, KIM, KIM]),
+        (tuple[str, Unpack[tuple[Masked, ...]], str], ("a", "b", "c", "d"), ["a", "***", "***", "d"]),  # noqa: UP044
+        (ItemsView[str, User], {"a": STORED}.items(), [["a", KIM]]),
+        (ByName[User], ByName(a=STORED), {"a": KIM}),
+        (list[UserDict], pd.DataFrame([STORED_DICT]), [KIM]),
+        (list[Masked], "4111", "***"),
+        (list[Staff], {"error": "Gone.", "role": "spy"}, {"error": "Gone.", "role": "spy"}),
+        (tuple[User, SerializeAsAny[User] | None], (Box(1), STORED), [{"content": 1}, STORED_DICT]),
+    ],
+)
+def test_a_value_of_any_shape_is_held_to_the_classes_that_its_type_names(annotation, value, data):
+    assert declaring(annotation, value).call("get_it", {}).to_dict()["data"] == data
+
+
+LastDigit = Annotated[str, WrapSerializer(lambda text, handle: f"***{handle(text)[-1]}")]
+
+
+class Payment(BaseModel):
+    number: str
+    user: User | None = None
+
+    @pydantic.field_serializer("number")
+    def hide(self, _number) -> str:
+        return "***"
+
+
+@dataclass
+class StoredPayment:
+    number: str
+    pin: str = "x"
+
+
+@pytest.mark.parametrize(
+    ("annotation", "value", "data"),
+    [
+        (LastDigit, "4112", "***2"),
+        (list[LastDigit | int | None], ["4112", 5, None], ["***2", 5, None]),
+        (Masked | Literal["none"], "none", "none"),
+        (Masked | list[int], (1, 2), [1, 2]),
+        (Box[LastDigit], Box("4112"), {"content": "***2"}),
+        (Page[LastDigit], Page(content="4112"), {"content": "***2"}),
+        (Page[LastDigit], {"content": "4112"}, {"content": "***2"}),
+        (dict[LastDigit, int], {"4112": 1}, {"***2": 1}),
+        (Annotated[str | int, PlainSerializer(lambda _value: "***")], 4112, "***"),
+        (Annotated[list[User], WrapSerializer(lambda users, handle: handle(users[:1]))], [STORED] * 2, [KIM]),
+        (Payment, {"number": "4112", "user": STORED, "pin": "x"}, {"number": "***", "user": KIM}),
+        (Payment, StoredPayment("4112"), {"number": "***", "user": None}),
+    ],
+)
+def test_serialisers_apply_outside_a_model_and_to_what_stands_in_for_one(annotation, value, data):
+    assert sent(declaring(annotation, value)) == data
+
+
+def test_a_dict_that_its_models_serialisers_cannot_take_is_not_sent():
+    result = declaring(Payment, {"number": 4112}, errors={ValueError: "BAD"}).call("get_it", {})
+    assert result.hint == "get_it ran, but its result cannot be sent. Tell the user; do not retry."

@@ -5,20 +5,22 @@ Annotations are read only as far as a result leads into them, so one that cannot
 
 import dataclasses
 import inspect
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, ItemsView, Iterable, Iterator, Mapping
 from functools import cache, cached_property, lru_cache, partial
+from types import GenericAlias
 from typing import Annotated, Any, ForwardRef, Literal, NamedTuple, NewType, TypeVar, get_args, get_origin
 
-from pydantic import PlainSerializer, SecretBytes, SecretStr, SerializeAsAny, TypeAdapter, WrapSerializer
+from pydantic import PlainSerializer, Secret, SecretBytes, SecretStr, SerializeAsAny, WrapSerializer
 
 from schemagen.annotations.fields import annotate
-from schemagen.annotations.forms import UNIONS, UnsupportedTypeError, is_alias, is_typed_dict, resolve_text
+from schemagen.annotations.forms import UNIONS, UnsupportedTypeError, is_alias, is_typed_dict, is_unpack, resolve_text
 from schemagen.annotations.names import Namespace, Unknown, type_parameters
 from schemagen.annotations.records import declared_fields, without_qualifiers
 from schemagen.annotations.values import is_named_tuple
 from schemagen.calls.mcp_results import is_mcp_type
 
 _ARRAY_MODULES = ("builtins", "collections", "collections.abc")
+_MAX_NESTED_TYPES = 1_000  # A recursive alias has no end of them.
 
 
 class _Scope(NamedTuple):
@@ -30,16 +32,25 @@ class _Scope(NamedTuple):
     """The classes of this tool that have been read."""
     bound: Mapping[Any, "DeclaredType"]
     """What each type variable stands for."""
+    whole: Callable[[], "DeclaredType"]
     in_model: bool = False
     """Whether it belongs to a pydantic class, whose serialiser will write the value."""
+
+
+class Writer(NamedTuple):
+    """A serialiser that no model applies, and the type that it wraps."""
+
+    serialiser: PlainSerializer | WrapSerializer
+    wrapped: "DeclaredType"
 
 
 class _Choice(NamedTuple):
     """One member of a union, or else the whole type."""
 
     cls: Any
-    arguments: tuple[Any, ...]
+    arguments: tuple[Any, ...] = ()
     in_model: bool = False
+    writer: Writer | None = None
 
 
 class Record(NamedTuple):
@@ -55,6 +66,8 @@ class Record(NamedTuple):
     computed: tuple[str, ...] = ()
     excludes_fields: bool = False
     """Whether a plain class has fields that are not sent, and so not among `fields`."""
+    has_serialisers: Callable[[], bool] = bool
+    """Whether it is a pydantic class with serialisers of its own, which only an object of the class would get."""
 
 
 class DeclaredType:
@@ -67,6 +80,7 @@ class DeclaredType:
         self.own: Callable[[Any], Record | None] = cache(self._own)
         self.positions: Callable[[int], list[DeclaredType]] = lru_cache(self._positions)
         self.record_of: Callable[[Any], Record | None] = cache(self._record_of)
+        self.expects: Callable[[type], bool] = cache(self._expects)
         self.has_other_class_in_model: Callable[[Any], bool] = cache(self._has_other_class_in_model)
 
     @cached_property
@@ -82,12 +96,10 @@ class DeclaredType:
 
     @cached_property
     def _arrays(self) -> list[_Choice]:
-        named = [choice for choice in self._classes if not _is_record(choice.cls)]
-        iterable = [choice for choice in named if hasattr(choice.cls, "__iter__") or hasattr(choice.cls, "__aiter__")]
-        return [choice for choice in iterable if not issubclass(choice.cls, Mapping | str | bytes)]
+        return [choice for choice in self._classes if _shape_of(choice.cls) is Iterable]
 
     @cached_property
-    def _records(self) -> list[Record]:
+    def records(self) -> list[Record]:
         records = [_record(choice, self._scope) for choice in self._classes if _is_record(choice.cls)]
         return [record for record in records if record.keys]
 
@@ -97,14 +109,30 @@ class DeclaredType:
         return any(choice.cls is PlainSerializer for choice in self._choices)
 
     @cached_property
-    def writer(self) -> Callable[[Any], Any] | None:
-        """What pydantic would send in place of a value that no model's serialiser gets, such as a secret's mask."""
-        match [choice.cls for choice in self._choices if choice.cls not in (None, type(None))]:
-            case [PlainSerializer() as serialiser, cls, *bases] if set(bases) <= set(getattr(cls, "__mro__", ())):
-                return partial(TypeAdapter(Annotated[Any, serialiser]).dump_python, mode="json")
-            case [type() as cls, *others] if issubclass(cls, SecretStr | SecretBytes) and str not in others:
-                return lambda value: str(SecretStr(str(value))) if isinstance(value, str | bytes) else value
-        return None
+    def has_writers(self) -> bool:
+        return any(choice.writer for choice in (*self._choices, *self.items._choices))
+
+    def writer_for(self, value: Any) -> Writer | None:
+        """That of the member which fits a value best. Any doubt goes to a writer, since it may be a mask."""
+        best = max(self._choices, key=lambda choice: (_fit(choice, value), choice.writer is not None))
+        is_lone_item = not _fit(best, value) and self.items is not self and self.items.has_writers
+        return best.writer or (self.items.writer_for(value) if is_lone_item else None)
+
+    def _expects(self, cls: type) -> bool:
+        """Whether it has a place for a mapping or an object that stands for none of its records."""
+        if not self._choices or (self._maps and issubclass(cls, Mapping)):
+            return True
+        takes_it = (Any, None, *cls.__mro__)  # None is what a type variable without a bound gives.
+        return any(it.cls in takes_it or isinstance(it.cls, Unknown) for it in self._choices)
+
+    @cached_property
+    def loose(self) -> "DeclaredType":
+        """The type for a value that has no place here: any class that is named within this type or the tool's."""
+        choices = _choices_within([self, self._scope.whole()])
+        records = dict.fromkeys(_Choice(it.cls, it.arguments) for it in choices if _shape_of(it.cls) is Record)
+        loose = DeclaredType(self._scope, lambda: [*records, _Choice(Any)])
+        loose.values = loose
+        return loose
 
     @cached_property
     def is_array(self) -> bool:
@@ -121,23 +149,32 @@ class DeclaredType:
         """The type of a list's items. A generator is often declared by its item alone."""
         if not self._arrays:
             return self
-        return self._union([kind for choice in self._arrays for kind in choice.arguments[:1]])
+        kinds = [it.arguments if it.cls is tuple else it.arguments[:1] for it in self._arrays]
+        return self._union(kind for arguments in kinds for kind in arguments if kind is not ...)
 
     def _positions(self, length: int) -> list["DeclaredType"]:
-        """The type of each item, if it may be a tuple of this fixed length."""
-        fixed = [choice.arguments for choice in self._arrays if choice.cls is tuple and len(choice.arguments) == length]
+        """The type of each item, if it may be a tuple whose items have types of their own."""
+        tuples = [_stretched(choice.arguments, length) for choice in self._arrays if choice.cls is tuple]
+        fitting = [kinds for kinds in tuples if len(kinds) == length]
         others = [choice.arguments[0] for choice in self._arrays if len(choice.arguments) == 1]
-        return [self._union([*kinds, *others]) for kinds in zip(*fixed, strict=True)]
+        return [self._union([*kinds, *others]) for kinds in zip(*fitting, strict=True)]
+
+    @cached_property
+    def _maps(self) -> list[_Choice]:
+        return [choice for choice in self._classes if _shape_of(choice.cls) is Mapping]
+
+    @cached_property
+    def keys(self) -> "DeclaredType":
+        return self._union(choice.arguments[0] for choice in self._maps if len(choice.arguments) == 2)
 
     @cached_property
     def values(self) -> "DeclaredType":
-        """The type of a mapping's values."""
-        maps = [choice for choice in self._classes if issubclass(choice.cls, Mapping)]
-        return self._union([choice.arguments[1] for choice in maps if len(choice.arguments) == 2])
+        return self._union(choice.arguments[1] for choice in self._maps if len(choice.arguments) == 2)
 
-    def _union(self, kinds: Iterable["DeclaredType"]) -> "DeclaredType":
+    def _union(self, members: Iterable["DeclaredType"]) -> "DeclaredType":
+        kinds = list(members)
         choices = [choice for kind in kinds for choice in kind._choices]
-        return DeclaredType(self._scope, lambda: choices)
+        return kinds[0] if len(kinds) == 1 else DeclaredType(self._scope, lambda: choices)
 
     def _has_other_class_in_model(self, cls: type) -> bool:
         """Whether a model's serialiser would take an object of this class for one of another."""
@@ -156,11 +193,11 @@ class DeclaredType:
 
     def _own(self, cls: Any) -> Record | None:
         """The record of an object's own class, if it has fields."""
-        return _record(_Choice(cls, ()), self._scope) if _is_record(cls) else None
+        return _record(_Choice(cls), self._scope) if _is_record(cls) else None
 
     def record_like(self, members: Mapping[Any, Any]) -> Record | None:
         """The declared class that a mapping, or an object of an unrelated class, stands for."""
-        if not self._records:
+        if not self.records:
             return None
 
         def likeness(record: Record) -> tuple[bool, bool, int]:
@@ -168,15 +205,14 @@ class DeclaredType:
             has_tags = all(record.keys[key]._admits(members[key]) for key in shared)
             return bool(shared) and has_tags, record.required.issubset(shared), len(shared)
 
-        nearest = max(self._records, key=likeness)
+        nearest = max(self.records, key=likeness)
         has_tags, is_whole, shared_keys = likeness(nearest)
-        others = [choice.cls for choice in self._classes if not _is_record(choice.cls)]
-        takes_any_mapping = any(cls in (Any, object) or issubclass(cls, Mapping) for cls in others)
+        takes_any_mapping = self._maps or any(choice.cls in (Any, object) for choice in self._classes)
         return nearest if shared_keys and (not takes_any_mapping or (has_tags and is_whole)) else None
 
     def labelled(self, value: Any) -> dict[str, Any] | None:
         """A plain tuple under the names of the NamedTuple that it stands for."""
-        for record in self._records if type(value) is tuple and not self.is_array else ():
+        for record in self.records if type(value) is tuple and not self.is_array else ():
             if is_named_tuple(record.cls) and len(record.fields) == len(value):
                 return dict(zip(record.fields, value, strict=True))
         return None
@@ -190,7 +226,8 @@ class DeclaredType:
 
 def return_type(annotation: Any, namespace: Namespace) -> DeclaredType:
     """The type of a function's whole result."""
-    return _declared(annotation, _Scope(namespace, namespace, records={}, bound={}))
+    whole: DeclaredType = _declared(annotation, _Scope(namespace, namespace, records={}, bound={}, whole=lambda: whole))
+    return whole
 
 
 def is_record_class(cls: type) -> bool:
@@ -200,6 +237,53 @@ def is_record_class(cls: type) -> bool:
 
 def _is_record(cls: type) -> bool:
     return (is_record_class(cls) or is_typed_dict(cls) or is_named_tuple(cls)) and not is_mcp_type(cls)
+
+
+def _shape_of(cls: Any) -> Any:
+    """`Record`, `Mapping` or `Iterable`, whose classes may stand in for one another. None for any other."""
+    if not isinstance(cls, type) or issubclass(cls, str | bytes):
+        return None
+    if _is_record(cls):
+        return Record
+    if issubclass(cls, Mapping):
+        return Mapping
+    return Iterable if hasattr(cls, "__iter__") or hasattr(cls, "__aiter__") else None
+
+
+def _fit(choice: _Choice, value: Any) -> int:
+    """3 if it lists a value, 2 if it is the value's class, 1 if the value may stand in for it, and else 0."""
+    if choice.cls is Literal:
+        return 3 if isinstance(value, str | int) and value in choice.arguments else 0
+    if choice.cls in type(value).__mro__:
+        return 2
+    if shape := _shape_of(type(value)):
+        return choice.cls is Any or _shape_of(choice.cls) in (shape, Record if shape is Mapping else shape)
+    return choice.cls is Any or (choice.cls is float and type(value) is int)
+
+
+def _choices_within(kinds: list[DeclaredType]) -> Iterator[_Choice]:
+    """The members of these types, and of their type arguments and fields at any depth."""
+    for kind in kinds:
+        yield from kind._choices
+        nested = [each for choice in kind._choices for each in choice.arguments if isinstance(each, DeclaredType)]
+        nested += [field for record in kind.records for field in record.fields.values()]
+        kinds += [each for each in nested if len(kinds) < _MAX_NESTED_TYPES and each not in kinds]
+
+
+def _unpacked(arguments: Iterable[Any]) -> Iterator[Any]:
+    """A tuple's arguments with each `*tuple[...]` opened, so that `...` follows the one that may be repeated."""
+    for each in arguments:
+        if is_unpack(each) or getattr(each, "__unpacked__", False) is True:
+            yield from _unpacked(get_args(get_args(each)[0] if is_unpack(each) else each))
+        else:
+            yield each
+
+
+def _stretched(arguments: tuple[Any, ...], length: int) -> tuple[Any, ...]:
+    if ... not in arguments:
+        return arguments
+    at = arguments.index(...) - 1
+    return arguments[:at] + arguments[at : at + 1] * (length - len(arguments) + 2) + arguments[at + 2 :]
 
 
 def _stands_for(declared: Any, cls: type) -> bool:
@@ -226,31 +310,46 @@ def _choices_of(annotation: Any, scope: _Scope) -> Iterator[_Choice]:
     elif isinstance(annotation, NewType):
         yield from _choices_of(annotation.__supertype__, scope)
     elif origin is Annotated:
-        if scope.in_model and any(isinstance(item, PlainSerializer | WrapSerializer) for item in arguments):
-            yield _Choice(PlainSerializer, ())
-        elif not any(type(item) is SerializeAsAny for item in arguments):
-            yield from [_Choice(item, ()) for item in arguments if isinstance(item, PlainSerializer)][-1:]
-            yield from _choices_of(arguments[0], scope)
+        serialisers = [item for item in arguments if isinstance(item, PlainSerializer | WrapSerializer)]
+        inner = _declared(Any if any(type(item) is SerializeAsAny for item in arguments) else arguments[0], scope)
+        if serialisers and scope.in_model:
+            yield _Choice(PlainSerializer)
+        elif serialisers:
+            for choice in inner._choices or [_Choice(Any)]:
+                yield choice._replace(writer=Writer(serialisers[-1], inner))
+        else:
+            yield from inner._choices
     elif origin is Literal:
         yield _Choice(Literal, arguments)
+    elif origin is ItemsView and arguments:
+        yield _Choice(Iterable, (_declared(GenericAlias(tuple, arguments), scope),))
     else:
-        yield from _named_choices(origin, tuple(_declared(each, scope) for each in arguments if each is not ...), scope)
+        kinds = tuple(each if each is ... else _declared(each, scope) for each in _unpacked(arguments))
+        yield from _named_choices(origin, kinds, scope)
 
 
-def _named_choices(origin: Any, arguments: tuple[DeclaredType, ...], scope: _Scope) -> Iterator[_Choice]:
+def _named_choices(origin: Any, arguments: tuple[Any, ...], scope: _Scope) -> Iterator[_Choice]:
     if is_alias(origin):
         namespace = Namespace(scope.namespace.of_module(origin.__module__).module, type_parameters(origin))
         bound = dict(zip(origin.__type_params__, arguments, strict=False))
         yield from _choices_of(origin.__value__, scope._replace(namespace=namespace, bound=bound))
     elif inspect.isclass(origin) and issubclass(origin, Awaitable) and arguments:
         yield from arguments[-1]._choices
+    elif inspect.isclass(origin) and issubclass(origin, Secret | SecretStr | SecretBytes):
+        yield _Choice(origin, writer=Writer(PlainSerializer(_masked), DeclaredType(scope)))
     else:
         yield _Choice(origin, arguments, scope.in_model)
     if getattr(origin, "__pydantic_root_model__", False):  # A tool may return the bare root.
-        yield from _choices_of(origin.model_fields["root"].annotation, scope)
-    if inspect.isclass(origin) and not _is_record(origin) and not arguments:
+        root = origin.model_fields["root"]
+        yield from _choices_of(annotate(root.annotation, root.metadata), scope)
+    if _shape_of(origin) in (Mapping, Iterable):
         for base in vars(origin).get("__orig_bases__", ()):  # As in `class Users(list[User])`.
-            yield from _choices_of(base, scope)
+            bound = dict(zip(getattr(base, "__parameters__", ()), arguments, strict=False))
+            yield from _choices_of(base, scope._replace(bound=bound))
+
+
+def _masked(secret: Any) -> str:
+    return str(SecretStr(str(secret)))
 
 
 def _record(choice: _Choice, outer: _Scope) -> Record:
@@ -300,7 +399,7 @@ def _read_pydantic_class(cls: Any, outer: _Scope) -> Record:
     keys = dict.fromkeys([*decorators.computed_fields, *aliases], DeclaredType(scope))
     for name, info in infos.items():
         if decorators.model_serializers or written & {name, "*"}:
-            fields[name] = DeclaredType(scope, lambda: [_Choice(PlainSerializer, ())])
+            fields[name] = DeclaredType(scope, lambda: [_Choice(PlainSerializer)])
         else:
             fields[name] = _declared(annotate(info.annotation, info.metadata), scope)
         own_keys = (name, info.alias, info.serialization_alias, info.validation_alias)
@@ -309,4 +408,11 @@ def _read_pydantic_class(cls: Any, outer: _Scope) -> Record:
     # The keys that these send are not their fields.
     has_other_keys = bool(decorators.model_serializers) or getattr(cls, "__pydantic_root_model__", False)
     is_open = has_other_keys or getattr(cls, "model_config", {}).get("extra") == "allow"
-    return Record(cls, fields, keys, required, is_open, outer.in_model, tuple(decorators.computed_fields))
+
+    @cache
+    def has_serialisers() -> bool:
+        within = _choices_within([*fields.values()])
+        return any(info.exclude_if for info in infos.values()) or any(it.cls is PlainSerializer for it in within)
+
+    computed = tuple(decorators.computed_fields)
+    return Record(cls, fields, keys, required, is_open, outer.in_model, computed, has_serialisers=has_serialisers)

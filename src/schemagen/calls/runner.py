@@ -73,7 +73,7 @@ class Runner:
         self._timeout = settings.timeout
         self._bare_function = invocation.function
         has_own_start = refusal or invocation.is_async or invocation.injected or invocation.positional
-        self._needs_preparation = bool(has_own_start or settings.max_result_size or self._returns.declared.writer)
+        self._needs_preparation = bool(has_own_start or settings.max_result_size or self._returns.declared.has_writers)
 
     def require_ready(self, request: Request, *, is_awaited: bool) -> None:
         """Raise `TypeError` for the programmer's errors that can be seen before a call."""

@@ -6,15 +6,17 @@ import inspect
 import io
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, ValuesView
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain, count, repeat
-from typing import Any
+from typing import Annotated, Any
 
-from schemagen.calls.declared import DeclaredType, Record, is_record_class
+from pydantic import PlainSerializer, TypeAdapter, ValidationError, WrapSerializer
+
+from schemagen.calls.declared import DeclaredType, Record, Writer, is_record_class
 from schemagen.calls.mcp_results import from_mcp_value, is_mcp_type
 from schemagen.results.media import DataWithMedia
 from schemagen.results.result import Result
-from schemagen.results.serialise import AsClass, labelled, serialise
+from schemagen.results.serialise import AsClass, UnsendableResultError, converter_for, labelled, serialise
 
 _SCALARS = frozenset({str, int, float, bool, type(None)})
 _CHUNK_SIZE = 65_536
@@ -40,16 +42,22 @@ class Walk:
         self.has_stopped = False
         self._characters_left = max_generated
         self._members_left = max_members
+        self._stray: DeclaredType | None = None
+        """Within a value that has no place in its type, the classes that the type names. They come first."""
 
     def visit(self, value: Any, declared: DeclaredType) -> Forms:
         """Raises `TooManyMembersError`, `UnsendableResultError`, or whatever a generator raises."""
         kind = type(value)
-        if declared.writer and value is not None and not isinstance(value, Iterator):
-            return value, declared.writer(value)
+        may_be_written = declared.has_writers and value is not None and not isinstance(value, Iterator)
+        if may_be_written and (writer := declared.writer_for(value)):
+            kept = self.visit(value, writer.wrapped)[0] if isinstance(writer.serialiser, WrapSerializer) else value
+            return kept, _adapter_for(writer).dump_python(kept, mode="json")
         if kind in _SCALARS:
             return value, value
         if kind is dict or (isinstance(value, Mapping) and not is_record_class(kind)):
-            return self._visit_mapping(value, declared, declared.record_like(value))
+            if (record := declared.record_like(value)) or declared.expects(kind):
+                return self._visit_mapping(value, declared, record)
+            return self._visit_stray(value, declared)
         if kind is list:
             return self._visit_items(value, declared)
         if is_mcp_type(kind):
@@ -63,10 +71,15 @@ class Walk:
             return self._visit_result(value, declared)
         if is_record_class(kind):
             return self._visit_object(value, declared)
+        return self._visit_other(value, declared)
+
+    def _visit_other(self, value: Any, declared: DeclaredType) -> Forms:
         if (row := labelled(value) or declared.labelled(value)) is not None:
             return self._visit_row(value, row, declared)
         if isinstance(value, Sequence | Set | ValuesView) and not isinstance(value, str | bytes | DataWithMedia):
             return (value, value) if isinstance(value, bytearray | memoryview) else self._visit_items(value, declared)
+        if not declared.expects(type(value)) and declared.loose.records and (convert := converter_for(type(value))):
+            return value, self.visit(convert(value), declared)[1]  # Such as a data frame in place of a list.
         return value, value
 
     def take(self, item: Any, declared: DeclaredType) -> Forms:
@@ -77,6 +90,13 @@ class Walk:
             self._characters_left = characters_left - serialise(sent).size - 1
             self.has_stopped = self.has_stopped or self._characters_left < 0
         return kept, sent
+
+    def _visit_stray(self, value: Any, declared: DeclaredType) -> Forms:
+        """Hold a value of another shape than its type, such as one object for a list, to the classes that are named."""
+        outer, self._stray = self._stray, declared.loose
+        forms = self.visit(value, declared.loose)
+        self._stray = outer
+        return forms
 
     def _use_up(self, items: Iterator[Any], declared: DeclaredType) -> list[Forms]:
         taken = []
@@ -102,7 +122,7 @@ class Walk:
             raise TooManyMembersError
         kept, sent = {}, {}
         for key, member, declared in members:
-            is_plain = type(member) in _SCALARS and not declared.writer
+            is_plain = type(member) in _SCALARS and not declared.has_writers
             if is_plain or (declared.has_serialiser and not isinstance(member, Iterator)):
                 continue
             for_program, for_model = self.visit(member, declared)
@@ -125,10 +145,15 @@ class Walk:
             shown = {key: member for key, member in members.items() if key in kinds}
         others = declared.values
         kept, sent = self._changes(((key, each, kinds.get(key, others)) for key, each in shown.items()), len(shown))
-        return {**members, **kept} if kept else members, {**shown, **sent} if sent else shown
+        for_program, for_model = {**members, **kept} if kept else members, {**shown, **sent} if sent else shown
+        if record and record.has_serialisers():
+            return for_program, self._visit_object(_made_of(for_program, record), declared)[1]
+        if not record and declared.keys.has_writers:
+            return for_program, {self.visit(key, declared.keys)[1]: each for key, each in for_model.items()}
+        return for_program, for_model
 
     def _visit_row(self, value: Any, row: dict[str, Any], declared: DeclaredType) -> Forms:
-        record = declared.record_of(type(value)) or declared.record_like(row)
+        record = declared.record_of(type(value)) or declared.record_like(row) or declared.items.record_like(row)
         if record is None and declared.is_array:
             kept, sent = self._visit_items(tuple(row.values()), declared)
         else:
@@ -148,8 +173,11 @@ class Walk:
         own = declared.own(type(value))
         assert own
         members = _members_of(value, own)
-        nearest = declared.record_of(type(value))
-        record = nearest or declared.record_like(members) or own
+        nearest = (self._stray and self._stray.record_of(type(value))) or declared.record_of(type(value))
+        alike = None if nearest else declared.record_like(members)
+        if not (nearest or alike or declared.expects(type(value))):
+            return self._visit_stray(value, declared)
+        record = nearest or alike or own
         withheld = set() if record is own else {*members, *own.computed} - record.keys.keys()
         self.withheld |= withheld
         shown = {name: member for name, member in members.items() if name not in withheld}
@@ -157,6 +185,8 @@ class Walk:
         kept, sent = self._changes(visited, len(shown))
 
         for_program = _with_fields(value, kept)
+        if alike and alike.has_serialisers():
+            return for_program, self._visit_object(_made_of(members | kept, alike), declared)[1]
         writer = nearest or own
         is_own = record is own and not own.excludes_fields and not declared.has_other_class_in_model(type(value))
         if hasattr(writer.cls, "__pydantic_serializer__") and (sent or not is_own):
@@ -172,6 +202,29 @@ class Walk:
         else:
             for_model = shown | sent
         return for_program, for_model
+
+
+@lru_cache(maxsize=1024)
+def _adapter_for(writer: Writer) -> TypeAdapter[Any]:
+    """What applies a serialiser. The handler that pydantic gives it is our own walk of the wrapped type."""
+
+    def handle(value: Any) -> Any:
+        written = serialise(Walk().visit(value, writer.wrapped)[1])
+        if written.media:
+            raise UnsendableResultError("Media cannot pass through a WrapSerializer")
+        return written.data
+
+    # On the same type, one serialiser would replace the other.
+    return TypeAdapter(Annotated[Annotated[Any, PlainSerializer(handle)] | None, writer.serialiser])
+
+
+def _made_of(members: Mapping[Any, Any], record: Record) -> Any:
+    """The object that a mapping stands for, made as FastAPI would make it."""
+    adapter = TypeAdapter(record.cls)
+    try:
+        return adapter.validate_python(members, by_name=True, extra=None if record.is_open else "ignore")
+    except ValidationError as error:  # Its text has the values.
+        raise UnsendableResultError from error
 
 
 def _members_of(value: Any, own: Record) -> dict[str, Any]:

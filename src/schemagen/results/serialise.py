@@ -1,7 +1,7 @@
 """What a tool returned, as JSON data."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence, Set, ValuesView
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set, ValuesView
 from functools import partial
 from pathlib import PurePath
 from typing import Any, NamedTuple
@@ -131,18 +131,22 @@ def _mended_leaf(value: Any) -> Any:
 
 
 def _plain(value: Any) -> Any:
-    """Convert what pydantic does not know. Other packages' types are known by name, so that none is imported."""
+    """Convert what pydantic does not know."""
     if isinstance(value, PurePath):
         return str(value)
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, Sequence | Set | ValuesView):
         return labelled(value) or list(value)
-    packages = {base.__module__.partition(".")[0] for base in type(value).__mro__}
-    for package, convert in _CONVERTERS.items():
-        if package in packages:
-            return convert(value)
+    if convert := converter_for(type(value)):
+        return convert(value)
     raise _no_json_form(value)
+
+
+def converter_for(kind: type) -> Callable[[Any], Any] | None:
+    """What makes plain data of another package's table or array. They are known by name, so that none is imported."""
+    packages = {base.__module__.partition(".")[0] for base in kind.__mro__}
+    return next((convert for package, convert in _CONVERTERS.items() if package in packages), None)
 
 
 def _no_json_form(value: Any) -> ValueError:
