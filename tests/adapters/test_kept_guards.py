@@ -262,3 +262,19 @@ def test_prefixed_filtered_and_merged_sets_keep_their_guards():
         tools.call("db_work", {})
     agent = agents.Agent("shop", model=openai_agents.scripted("db_work", {}), tools=openai_agents.adapt(tools))
     assert [item.tool_name for item in asyncio.run(agents.Runner.run(agent, "Go.")).interruptions] == ["db_work"]
+
+
+def test_a_function_under_an_agents_decorator_keeps_its_approval():
+    agent = pai.Agent()
+
+    @agent.tool(requires_approval=True)
+    def wipe(ctx: pai.RunContext[None]) -> str:
+        """Wipe."""
+        raise AssertionError
+
+    tools = lenient(wipe).prefixed("db_")
+    model = pydantic_ai.scripted("db_wipe", {})
+    other = pai.Agent(model, tools=pydantic_ai.adapt(tools), output_type=[str, pai.DeferredToolRequests])
+    assert [each.tool_name for each in asyncio.run(other.run("Go.")).output.approvals] == ["db_wipe"]
+    with pytest.raises(TypeError, match="can apply: requires_approval"):
+        langchain.adapt(tools)

@@ -260,6 +260,7 @@ TOKENS = "from fastmcp.server.auth.providers.jwt import StaticTokenVerifier\n"
 SDK = "from mcp.server.mcpserver import MCPServer\nfrom mcp.server.auth.settings import AuthSettings\n"
 SDK_AUTH = "auth=AuthSettings(issuer_url='https://example.com', resource_server_url=None), token_verifier=object()"
 WIPE = "def wipe() -> str:\n    '''Wipe.'''\n"
+SERVER = f"{FASTMCP}mcp = FastMCP()\n@mcp.tool\n{WIPE}"
 
 
 @pytest.mark.parametrize(
@@ -294,6 +295,16 @@ WIPE = "def wipe() -> str:\n    '''Wipe.'''\n"
             "requires_approval",
         ),
         (f"import agents\n{WIPE}made = agents.function_tool(wipe, needs_approval=True)", "needs_approval"),
+        (f"{SERVER}def main(gate):\n    if gate: mcp.add_middleware(gate)", "mcp.add_middleware in"),
+        (f"{SERVER}def lock(server):\n    server.auth = 1\ndef main():\n    lock(mcp)", "server.auth in"),
+        (f"{SERVER}def main(gate):\n    mcp.run('http', middleware=[gate])", "mcp.run in"),
+        (f"{SERVER}def main(auth):\n    outer = FastMCP(auth=auth)\n    outer.mount(mcp)", "outer.mount puts"),
+        (f"{SERVER}def Gate(app): ...\napp = Gate(mcp.http_app())", "whatever Gate puts around the server in"),
+        (f"{SERVER}def make():\n    return mcp.http_app()\ndef main(gate):\n    gate(app=make())", "gate puts"),
+        (
+            f"{SDK}mcp = MCPServer()\n@mcp.tool()\n{WIPE}app = mcp.streamable_http_app()\napp.add_middleware(object)",
+            "app.add_middleware in",
+        ),
     ],
     ids=[
         "auth",
@@ -308,6 +319,13 @@ WIPE = "def wipe() -> str:\n    '''Wipe.'''\n"
         "sdk",
         "pydantic_ai",
         "agents",
+        "on one line",
+        "other name",
+        "given to run",
+        "mounted in main",
+        "app wrapped",
+        "app returned",
+        "app middleware",
     ],
 )
 def test_serve_does_not_start(project, source, guard):
@@ -336,3 +354,69 @@ def test_serve_starts_without_guards(project, monkeypatch, server):
     project.write("tools.py", f"{server}\n@mcp.tool(title='Wipe')\n{WIPE}def main(app):\n    app.add_middleware(1)")
     project.write("pyproject.toml", "[tool.schemagen]\nrequire = []\n")
     assert (project.run("serve", "tools.py").err, len(started)) == ("", 1)
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "app = mcp.http_app(path='/')\ndef main(uvicorn):\n    uvicorn.run(app, port=1)",
+        "NOTE = '''\nmcp.add_middleware(gate)\n'''",
+    ],
+    ids=["fastmcp app", "fastmcp text"],
+)
+def test_serve_starts_beside_what_guards_nothing(project, monkeypatch, rest):
+    started = []
+    monkeypatch.setattr("schemagen.calls.serving.serve_stdio", lambda *given: started.append(given))
+    project.write("tools.py", SERVER + rest)
+    assert (project.run("serve", "tools.py", "--require=none").err, len(started)) == ("", 1)
+
+
+@pytest.mark.parametrize(
+    ("package", "holder", "decorator", "guard"),
+    [
+        ("pydantic_ai", "pydantic_ai.Agent()", "tool_plain(requires_approval=True)", "requires_approval"),
+        ("pydantic_ai", "pydantic_ai.FunctionToolset(requires_approval=True)", "tool_plain", "requires_approval"),
+        ("mcp", f"MCPServer('shop', {SDK_AUTH})", "tool()", "the server's auth"),
+    ],
+    ids=["pydantic_ai agent", "pydantic_ai toolset", "mcp"],
+)
+def test_a_decorator_that_leaves_no_mark_still_guards(package, holder, decorator, guard):
+    tools, _ = made(package, f"{SDK}holder = {holder}\n@holder.{decorator}\n{WIPE}made = wipe")
+    with pytest.raises(TypeError, match=f"can apply: {guard}"):
+        tools.call("wipe", {})
+
+
+@pytest.mark.parametrize(
+    "source",
+    [f"@agent.tool_plain\n{WIPE}", f"{WIPE}agent.tool_plain(requires_approval=True)(wipe)\n"],
+    ids=["unguarded", "undecorated"],
+)
+def test_a_function_that_pydantic_ai_holds_runs_if_unguarded_or_undecorated(source):
+    tools, _ = made("pydantic_ai", f"agent = pydantic_ai.Agent()\n{source}made = wipe")
+    assert tools.call("wipe", {}).ok
+
+
+HELPER = "def register(server):\n    @server.tool()\n    def drop(): ...\n"
+
+
+@pytest.mark.parametrize("server", [f"{FASTMCP}mcp = FastMCP()", f"{SDK}mcp = MCPServer()"], ids=["fastmcp", "sdk"])
+@pytest.mark.parametrize(
+    ("here", "elsewhere", "names"),
+    [
+        ("@mcp.tool()\ndef drop(): ...\nif LOCKED:\n    REMOVE('drop')", "", ["wipe"]),
+        ("@mcp.tool()\ndef drop(): ...\nif not LOCKED:\n    REMOVE('drop')", "", ["wipe", "drop"]),
+        ("@mcp.tool()\ndef drop(): ...\nfor name in LOCKED.split():\n    REMOVE(name)", "", ["wipe"]),
+        ("@mcp.tool()\ndef drop(): ...", "from tools import LOCKED, mcp\nif LOCKED:\n    REMOVE('drop')", ["wipe"]),
+        (f"{HELPER}register(mcp)\nif LOCKED:\n    REMOVE('drop')", "", ["wipe"]),
+        (f"{HELPER}def main():\n    register(mcp)\n    if LOCKED:\n        REMOVE('drop')", "", ["wipe", "drop"]),
+    ],
+    ids=["removed", "kept", "computed", "elsewhere", "nested", "in main"],
+)
+def test_an_import_shows_which_tools_were_removed(project, monkeypatch, server, here, elsewhere, names):
+    monkeypatch.setenv("LOCKED", "drop")
+    remove = "mcp.local_provider.remove_tool" if "FastMCP" in server else "mcp.remove_tool"
+    head = f"import os\nLOCKED = os.environ['LOCKED']\n{server}\n@mcp.tool()\n{WIPE}"
+    project.write("tools.py", head + here.replace("REMOVE", remove))
+    project.write("main.py", elsewhere.replace("REMOVE", remove))
+    exported = project.run("export", "--import", "--require=none", "--provider=mcp")
+    assert [tool["name"] for tool in exported.json()] == names

@@ -16,6 +16,7 @@ from typing import Any, Self
 
 from pydantic_core import ValidationError, to_jsonable_python
 
+from schemagen._util.limits import MAX_HINT_CHARACTERS
 from schemagen.adapters._replies import is_sent_as_returned
 from schemagen.annotations.names import Unknown, signature_of
 from schemagen.annotations.pydantic_objects import is_field_info
@@ -28,7 +29,8 @@ from schemagen.frameworks._objects import awaited
 from schemagen.model import DefinitionError
 from schemagen.providers import checked_definitions
 from schemagen.providers.mcp import HINT_KEYS
-from schemagen.results.result import Result
+from schemagen.results.result import RESULT_TOO_LARGE, Result, ToolError
+from schemagen.results.serialise import UnsendableResultError
 from schemagen.toolset import Toolset
 
 Tools = Toolset | Iterable[object]
@@ -54,6 +56,10 @@ class Conventions:
     """The exceptions that a tool raises to steer the framework."""
     own_results: tuple[Any, ...] = ()
     """The types of result that it handles itself."""
+    shown: Callable[[Any], Any] = lambda item: item
+    """What the model gets of one of those, as data and `Media`."""
+    steering_results: tuple[type, ...] = ()
+    """Those that also tell the framework what to do, so that their text cannot go in their place."""
     is_server: bool = False
 
     def is_own_result(self, data: Any) -> bool:
@@ -100,6 +106,8 @@ class Bridge:
 
     def __init__(self, tool: Tool, inject: Inject, conventions: Conventions, *, resolved: Iterable[str] = ()) -> None:
         """`resolved` names the injected parameters of a plain function that the adapter fills by other means."""
+        if len(registered := tool._registered_as) == 1 and conventions.is_own(registered[0]):
+            tool = tool._as_one_of(registered)
         self.tool, self.conventions = tool, conventions
         self.spec = tool._reading.spec
         self.provider, self.definition = _first_definition(tool, conventions.providers)
@@ -116,7 +124,7 @@ class Bridge:
             inject=inject,
             supplied=dict.fromkeys([*self.context_parameters, *self.hidden]),
             reraise=conventions.control_flow,
-            passes_through=conventions.is_own_result,
+            own_result=self.own_result,
             is_served=conventions.is_server,
         )
         self.runner.require_ready(self.request, is_awaited=True)
@@ -214,14 +222,41 @@ class Bridge:
         finally:
             running.cancel()
 
+    def own_result(self, returned: Any) -> Result | None:
+        """The result for the framework's own objects. They pass as they are, unless they are over the set's limit."""
+        conventions, limit = self.conventions, self.tool._settings.max_result_size
+        if not conventions.is_own_result(returned):
+            return None
+        whole = Result(True, self.held_to_type(returned))
+        if limit is None:
+            return whole
+        items = returned if isinstance(returned, list) else [returned]
+        try:
+            shown = list(map(conventions.shown, items))
+            measured = self.runner.returns.result_of(shown if items is returned else shown[0], is_sent=True)
+            if measured.hint and any(isinstance(item, conventions.steering_results) for item in items):
+                raise self.runner.returns.too_large(is_sent=True)
+        except ToolError as error:
+            is_over = error.code == RESULT_TOO_LARGE or len(error.hint) > max(limit, MAX_HINT_CHARACTERS)
+            return self.runner.failure(error, self.request) if is_over else whole
+        except UnsendableResultError:  # The framework may know how to write it.
+            return whole
+        return measured if measured.hint else whole
+
+    def held_to_type(self, item: Any) -> Any:
+        """Data within or beside the framework's own objects, with only what the return type declares."""
+        if isinstance(item, list):
+            return list(map(self.held_to_type, item))
+        return item if self.conventions.is_own_result(item) else self.runner.returns.declared_part(item)
+
     def is_left_to_framework(self, result: Result) -> bool:
         """Whether the framework writes a result: one of its own objects, or what its own tool returned, unchanged."""
         return self.conventions.is_own_result(result.data) or bool(self.own and is_sent_as_returned(result))
 
     def sendable_item(self, item: Any) -> Result:
         """One item of a generator, held to the rules for a result."""
-        if self.conventions.is_own_result(item):
-            return Result(ok=True, data=item)
+        if own := self.own_result(item):
+            return own
         listed = self.runner.made_sendable(Result(ok=True, data=[item]))  # The return type is that of all items.
         if not listed.ok or listed.hint:
             return listed

@@ -13,7 +13,7 @@ from schemagen.calls.injection import Inject
 from schemagen.calls.tool import Tool as SchemagenTool
 from schemagen.frameworks.fastmcp import MIXIN_ENABLED, is_disabled, recorded_options
 from schemagen.providers.mcp import call_result, held_to_output_schema
-from schemagen.results.result import RESULT_TOO_LARGE, Result
+from schemagen.results.result import Result
 
 with importing("fastmcp", oldest="3.2", extra="fastmcp"):
     import mcp
@@ -106,10 +106,7 @@ def _stand_in(bridge: Bridge, original: FunctionTool, dependencies: list[inspect
         attempt = bridge.attempt
         result = await bridge.arun(dict(zip(signature.parameters, values, strict=False)) | keywords, get_context())
         if result.ok and bridge.conventions.is_own_result(result.data):
-            measured = bridge.runner.made_sendable(result) if bridge.tool._settings.max_result_size else result
-            if measured.error != RESULT_TOO_LARGE and not (measured.ok and measured.hint):
-                return result.data
-            result = measured
+            return result.data
         if result.ok and bridge.own and result.hint is None and not result.media:
             return result.data if is_sent_as_returned(result) else result.to_dict()["data"]
         result = held_to_output_schema(bridge.spec, result)

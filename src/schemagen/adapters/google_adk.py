@@ -16,6 +16,7 @@ from schemagen.frameworks._objects import own_method
 from schemagen.frameworks.google_adk import FRAMEWORK
 from schemagen.json_schema.walk import copy_data
 from schemagen.providers import checked_definitions
+from schemagen.results.media import Media
 from schemagen.results.result import Result
 
 with importing("google-adk", oldest="2.14", extra="google-adk"):
@@ -26,6 +27,14 @@ with importing("google-adk", oldest="2.14", extra="google-adk"):
     from google.adk.utils.variant_utils import GoogleLLMVariant, get_google_llm_variant
     from google.genai import types
 
+
+def _shown(result: Any) -> Any:
+    file = result.inline_data if isinstance(result, types.Part) else None
+    if file and file.data and file.mime_type:
+        return Media(file.data, file.mime_type)
+    return result.content if isinstance(result, Event) else result
+
+
 # Its interrupts are no `Exception`, so they pass without being listed.
 _CONVENTIONS = Conventions(
     is_own=lambda declared: isinstance(declared, FunctionTool),
@@ -33,6 +42,8 @@ _CONVENTIONS = Conventions(
     packages=("google",),
     context_types=FRAMEWORK.injected_types,
     own_results=(types.Part, types.Content, Event, RequestInput),
+    shown=_shown,
+    steering_results=(Event, RequestInput),
 )
 
 

@@ -16,9 +16,11 @@ from schemagen.adapters._bridge import Attempt, Bridge, Conventions, Tools, brid
 from schemagen.adapters._replies import error_text, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.calls.runner import Checked
+from schemagen.frameworks._objects import attributes_of
+from schemagen.frameworks.langchain import FRAMEWORK
 from schemagen.providers._content import COMMON_IMAGE_TYPES, PDF, file_name
 from schemagen.results.media import Media
-from schemagen.results.result import INVALID_ARGUMENTS, Result
+from schemagen.results.result import INVALID_ARGUMENTS, Result, success
 
 with importing("langchain", oldest="1.2", extra="langchain"):
     from langchain_core.messages.tool import ToolOutputMixin
@@ -27,6 +29,7 @@ with importing("langchain", oldest="1.2", extra="langchain"):
     from langchain_core.tools import Tool as SingleInputTool
     from langgraph.errors import GraphBubbleUp
     from langgraph.prebuilt import ToolRuntime
+    from langgraph.types import Command
 
 _RUNTIME = "schemagen_runtime"
 """The argument in which LangGraph hands over its `ToolRuntime`."""
@@ -46,6 +49,13 @@ def _state(marker: Any, runtime: ToolRuntime[Any, Any]) -> Any:
     return getattr(runtime.state, field)
 
 
+def _shown(result: Any) -> Any:
+    if not isinstance(result, Command):
+        return FRAMEWORK.read_result(result)
+    update = result.update if isinstance(result.update, Mapping) else attributes_of(result.update)
+    return [getattr(message, "content", message) for message in update.get("messages", ())]
+
+
 _CONVENTIONS = Conventions(
     is_own=lambda declared: isinstance(declared, BaseTool),
     packages=("langchain", "langchain_core", "langgraph"),
@@ -58,6 +68,8 @@ _CONVENTIONS = Conventions(
     },
     control_flow=(GraphBubbleUp,),
     own_results=(ToolOutputMixin,),
+    shown=_shown,
+    steering_results=(Command,),
 )
 
 
@@ -87,7 +99,7 @@ def _adapted(bridge: Bridge) -> BaseTool:
     if bridge.own and (not has_model or any(callable(inject) or name in inject for name in tool_args)):
         bridge.take_over_conversion()
     if original.response_format == "content_and_artifact":
-        bridge.request = bridge.request._replace(passes_through=lambda data: isinstance(data, tuple))
+        bridge.request = bridge.request._replace(own_result=lambda it: success(it) if isinstance(it, tuple) else None)
     adapted: BaseTool = copy_as(original, _guarded_class(bridge, original))
     adapted.name, adapted.description = tool.name, tool.description
     if bridge.converts and (original.args_schema is not None or isinstance(original, SingleInputTool)):

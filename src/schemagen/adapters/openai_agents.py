@@ -3,6 +3,7 @@
 import contextlib
 import json
 import weakref
+from base64 import b64decode
 from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
@@ -38,6 +39,16 @@ with importing("openai-agents", oldest="0.25", extra="openai-agents"):
     from agents.tool_context import ToolContext
     from mcp.types import ToolAnnotations
 
+
+def _shown(part: Any) -> Any:
+    """A part's text, or its file as `Media`, so that it is left out whole and never cut."""
+    if isinstance(part, ToolOutputImage | ToolOutputFileContent):
+        encoded = str(getattr(part, "image_url", None) or getattr(part, "file_data", None) or "")
+        media_type, _, data = encoded.removeprefix("data:").rpartition(";base64,")
+        return Media(b64decode(data), media_type) if media_type else part
+    return part.text if isinstance(part, ToolOutputText) else part
+
+
 _CONVENTIONS = Conventions(
     is_own=lambda declared: isinstance(declared, FunctionTool),
     providers=("openai-responses-strict", "openai-responses"),
@@ -45,6 +56,7 @@ _CONVENTIONS = Conventions(
     context_types=("RunContextWrapper", "ToolContext"),
     control_flow=(AgentsException,),
     own_results=(ToolOutputText, ToolOutputImage, ToolOutputFileContent),
+    shown=_shown,
 )
 
 

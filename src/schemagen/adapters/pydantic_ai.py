@@ -119,6 +119,8 @@ def _error(result: Result) -> Exception:
 def _returned(bridge: Bridge, result: Result) -> Any:
     if not result.ok:
         raise _error(result)
+    if isinstance(result.data, ToolReturn):
+        return replace(result.data, return_value=bridge.held_to_type(result.data.return_value))
     if bridge.is_left_to_framework(result):
         return result.data
     reply = reply_of(result, _binary_content)

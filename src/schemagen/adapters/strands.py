@@ -128,11 +128,13 @@ def _stand_in(bridge: Bridge, validated: list[str]) -> Any:
 def _tool_result(bridge: Bridge, result: Result, call_id: str) -> Any:
     if not result.ok:
         return {"toolUseId": call_id, "status": "error", "content": [{"text": error_text(result)}]}
-    if _is_tool_result(result.data) or (bridge.own and is_sent_as_returned(result)):
+    is_own = _is_tool_result(result.data)
+    if (is_own and not result.hint) or (bridge.own and is_sent_as_returned(result)):
         return result.data
     reply = reply_of(result, _content_block)
     bedrock.make_names_distinct(reply.media, call_id)
-    return {"toolUseId": call_id, "status": "success", "content": [{"text": reply.text}, *reply.media]}
+    status = result.data["status"] if is_own else "success"
+    return {"toolUseId": call_id, "status": status, "content": [{"text": reply.text}, *reply.media]}
 
 
 def _tool_spec(bridge: Bridge, given: ToolSpec) -> Any:

@@ -17,7 +17,7 @@ from schemagen.annotations.forms import UNIONS, UnsupportedTypeError, is_alias, 
 from schemagen.annotations.names import Namespace, Unknown, type_parameters
 from schemagen.annotations.records import declared_fields, without_qualifiers
 from schemagen.annotations.values import is_named_tuple
-from schemagen.calls.mcp_results import is_mcp_type
+from schemagen.calls.foreign_results import is_foreign_result
 
 _ARRAY_MODULES = ("builtins", "collections", "collections.abc")
 _MAX_NESTED_TYPES = 1_000  # A recursive alias has no end of them.
@@ -236,7 +236,7 @@ def is_record_class(cls: type) -> bool:
 
 
 def _is_record(cls: type) -> bool:
-    return (is_record_class(cls) or is_typed_dict(cls) or is_named_tuple(cls)) and not is_mcp_type(cls)
+    return (is_record_class(cls) or is_typed_dict(cls) or is_named_tuple(cls)) and not is_foreign_result(cls)
 
 
 def _shape_of(cls: Any) -> Any:
@@ -333,9 +333,13 @@ def _named_choices(origin: Any, arguments: tuple[Any, ...], scope: _Scope) -> It
         namespace = Namespace(scope.namespace.of_module(origin.__module__).module, type_parameters(origin))
         bound = dict(zip(origin.__type_params__, arguments, strict=False))
         yield from _choices_of(origin.__value__, scope._replace(namespace=namespace, bound=bound))
-    elif inspect.isclass(origin) and issubclass(origin, Awaitable) and arguments:
+    elif not inspect.isclass(origin):
+        yield _Choice(origin, arguments)
+    elif arguments and (issubclass(origin, Awaitable) or is_foreign_result(origin)):
         yield from arguments[-1]._choices
-    elif inspect.isclass(origin) and issubclass(origin, Secret | SecretStr | SecretBytes):
+    elif (origin.__module__, origin.__name__) == ("langchain_core.messages.tool", "ToolMessage"):
+        yield _Choice(Any)  # Its content is sent in its place.
+    elif issubclass(origin, Secret | SecretStr | SecretBytes):
         yield _Choice(origin, writer=Writer(PlainSerializer(_masked), DeclaredType(scope)))
     else:
         yield _Choice(origin, arguments, scope.in_model)

@@ -10,7 +10,7 @@ from schemagen.calls.injection import Request
 from schemagen.calls.returns import Returns
 from schemagen.calls.threads import run_in_thread
 from schemagen.readers.reading import Reading
-from schemagen.results.result import Result, success
+from schemagen.results.result import Result
 
 
 class NeedsAwaitingError(TypeError):
@@ -90,20 +90,16 @@ class ToolFunction:
 
     def result_of(self, returned: Any, request: Request, resources: ExitStack) -> Result | _Pending:
         """The result for what the function returned, or a `_Pending` that takes over the resources."""
-        if request.passes_through and request.passes_through(returned):
-            return success(returned)
         if inspect.isawaitable(returned) or isinstance(returned, AsyncIterator):
             return _Pending(returned, resources.pop_all())
-        return self._returns.result_of(returned, is_sent=request.is_sent)
+        return request.own_result(returned) or self._returns.result_of(returned, is_sent=request.is_sent)
 
     async def _finish(self, pending: _Pending, request: Request) -> Result:
         with pending.resources:
             returned = await pending.returned if inspect.isawaitable(pending.returned) else pending.returned
-            if request.passes_through and request.passes_through(returned):
-                return success(returned)
             if isinstance(returned, AsyncIterator):
                 return await self._returns.gather(returned, is_sent=request.is_sent)
-            return self._returns.result_of(returned, is_sent=request.is_sent)
+            return request.own_result(returned) or self._returns.result_of(returned, is_sent=request.is_sent)
 
 
 def _discard(unawaited: object) -> None:

@@ -8,6 +8,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from schemagen.calls.settings import ExceptionTypes
+from schemagen.results.result import Result
 
 Inject = Mapping[str, Any] | Callable[[Any], Any] | None
 """Values by name, or a function of a request's context that gives them.
@@ -76,8 +77,8 @@ class Request(NamedTuple):
     """Exceptions that pass through to the caller, whatever the tool's settings say."""
     function: Callable[..., Any] | None = None
     """What to call in place of the tool's function. It may return an awaitable although the tool is sync."""
-    passes_through: Callable[[Any], bool] | None = None
-    """Whether the caller wants a result as the tool returned it, neither converted nor checked."""
+    own_result: Callable[[Any], Result | None] = lambda _returned: None
+    """Makes the result for a value that the caller writes itself, and gives None for any other."""
     is_sent: bool = True
     """Whether the result goes to a model or a client, so that its size is limited even if no limit was set."""
     use_threads: bool = True

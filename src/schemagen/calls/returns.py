@@ -51,7 +51,7 @@ class Returns:
                 if len(gathered) % _ITEMS_BETWEEN_PAUSES == 0:
                     await asyncio.sleep(0)  # A generator that never awaits would keep the loop to itself.
         except TooManyMembersError:
-            raise self._too_large(is_sent) from None
+            raise self.too_large(is_sent) from None
         finally:
             if hasattr(items, "aclose"):
                 await items.aclose()
@@ -79,7 +79,7 @@ class Returns:
         except RecursionError as error:
             raise UnsendableResultError from error
         except TooManyMembersError:
-            raise self._too_large(is_sent) from None
+            raise self.too_large(is_sent) from None
         self._log_withheld(walk.withheld)
         serialised = serialise(sent)
         limit = self._limit(is_sent)
@@ -89,7 +89,12 @@ class Returns:
             return Result(True, kept, hint=hint, _view=None if sent is kept else self._view)
         if self._truncates and (result := truncated(serialised, int(limit), is_whole=not walk.has_stopped)):
             return result
-        raise self._too_large(is_sent)
+        raise self.too_large(is_sent)
+
+    def declared_part(self, data: Any) -> Any:
+        """The value itself or, if some of it must stay home, the rest as JSON data."""
+        sent = self._view(data)
+        return data if sent is data else serialise(sent).data
 
     def _view(self, data: Any) -> Any:
         return Walk().visit(data, self.declared)[1]
@@ -103,7 +108,7 @@ class Returns:
         name = self._reading.brief_spec.name
         logger.warning("tool %s: its return type does not declare %s, so they are not sent. %s", name, listed, advice)
 
-    def _too_large(self, is_sent: bool) -> ToolError:
+    def too_large(self, is_sent: bool) -> ToolError:
         reason = f"result is longer than the limit of {self._limit(is_sent):,} characters."
         if self._reading.brief_spec.options.read_only:
             return ToolError(RESULT_TOO_LARGE, hint=f"The {reason} Ask for less.")

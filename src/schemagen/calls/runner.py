@@ -67,13 +67,13 @@ class Runner:
         # A sync tool's validators may block as it does, and no timeout can end one that blocks the event loop.
         self._checks_in_thread = reader.may_run_user_code and (not invocation.is_async or settings.timeout is not None)
         self._is_read_only = reading.brief_spec.options.read_only
-        self._returns = Returns(reading, settings)
-        self._function = ToolFunction(reading, self._returns, async_function)
+        self.returns = Returns(reading, settings)
+        self._function = ToolFunction(reading, self.returns, async_function)
         self._errors = ErrorPolicy(self.name, settings)
         self._timeout = settings.timeout
         self._bare_function = invocation.function
         has_own_start = refusal or invocation.is_async or invocation.injected or invocation.positional
-        self._needs_preparation = bool(has_own_start or settings.max_result_size or self._returns.declared.has_writers)
+        self._needs_preparation = bool(has_own_start or settings.max_result_size or self.returns.declared.has_writers)
 
     def require_ready(self, request: Request, *, is_awaited: bool) -> None:
         """Raise `TypeError` for the programmer's errors that can be seen before a call."""
@@ -176,7 +176,7 @@ class Runner:
         if not result.ok:
             return result
         try:
-            return self._returns.result_of(result.data, is_sent=True, hint=result.hint)
+            return self.returns.result_of(result.data, is_sent=True, hint=result.hint)
         except Exception as error:
             return self.failure(error, Request())
 

@@ -19,6 +19,7 @@ from schemagen.calls.injection import Inject, Request
 from schemagen.calls.threads import run_in_thread
 from schemagen.calls.tool import Tool
 from schemagen.providers import checked_definitions, mcp
+from schemagen.results.result import Result
 
 LOOPBACK = "127.0.0.1"
 _SHUTDOWN_SECONDS = 3
@@ -39,11 +40,11 @@ def build_server(
         return types.ListToolsResult(tools=listed)
 
     async def call_tool(context: Any, params: types.CallToolRequestParams) -> Any:
-        request = Request(inject=inject, context=context, passes_through=_asks_for_input, is_served=True)
+        request = Request(inject=inject, context=context, own_result=_request_for_input, is_served=True)
         result = await dispatcher.acall(params.name, params.arguments, "mcp", request)
         if params.name not in specs:
             raise _protocol_error(code=mcp.INVALID_PARAMS, message=str(result.hint), data=result.to_dict())
-        if _asks_for_input(result.data):
+        if _request_for_input(result.data):
             return result.data
         spec = specs[params.name]
         result = mcp.held_to_output_schema(spec, result)
@@ -53,8 +54,8 @@ def build_server(
     return build(name, list_tools, call_tool, version=version, instructions=instructions)
 
 
-def _asks_for_input(returned: Any) -> bool:
-    return not _IS_MCP_1 and isinstance(returned, types.InputRequiredResult)
+def _request_for_input(returned: Any) -> Result | None:
+    return Result(True, returned) if not _IS_MCP_1 and isinstance(returned, types.InputRequiredResult) else None
 
 
 def _protocol_error(**fields: Any) -> Exception:

@@ -1,6 +1,7 @@
 """One tool of a set, as its users see it."""
 
 import inspect
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,8 +13,10 @@ from schemagen.model import Schema
 from schemagen.providers import get_provider, render_plain
 from schemagen.readers.declaration import Policy
 from schemagen.readers.live import read_callable
+from schemagen.readers.live_source import function_node
 from schemagen.readers.reading import Invocation, Reading
 from schemagen.readers.wrappers import unwrap
+from schemagen.syntax import dotted_name, uncalled
 
 if TYPE_CHECKING:
     from schemagen.calls.arguments import Convert
@@ -115,16 +118,41 @@ class Tool:
             reading = reading.prefixed(prefixing)
         return replace(self, _reading=reading, _policy=policy)
 
+    def _as_one_of(self, objects: list[Any]) -> "Tool":
+        """The same tool as a framework's, if one of these objects calls its function as it would."""
+        invocation = self._invocation
+        own = next((each for each in objects if unwrap(each).callee == invocation.function), None)
+        if own is None or invocation.framework_layer is not None:
+            return self
+        reading = replace(self._reading, invocation=invocation._replace(framework_layer=own))
+        return replace(self, _reading=reading, _declared=own)
+
+    @cached_property
+    def _registered_as(self) -> list[Any]:
+        """The tools that a decorator such as `@agent.tool` made of its function, which it returned without a mark."""
+        if self._invocation.framework_layer is not None or sys.modules.keys().isdisjoint(("pydantic_ai", "mcp")):
+            return []
+        node = function_node(unwrap(self.function).function)
+        names = {dotted_name(uncalled(each)) for each in node.decorator_list} if node else set()
+        if not any(name.endswith((".tool", ".tool_plain")) for name in names - {"schemagen.tool"}):
+            return []
+        from schemagen.readers.guards import RunningProgram
+
+        return RunningProgram().tool_objects_of(self.function)
+
     @cached_property
     def _runner(self) -> "Runner":
         """What validates and runs its calls. It is built at the first one."""
         from schemagen.calls.runner import Runner
 
-        invocation = self._reading.invocation
-        if invocation is None or invocation.framework_layer is None:
+        invocation = self._invocation
+        if invocation.framework_layer is None and not self._registered_as:
             return Runner(self._reading, self._settings)
         from schemagen.readers.guards import RunningProgram
 
+        refusal = RunningProgram().refusal(self.name, invocation, self._registered_as or [invocation.framework_layer])
+        if self._registered_as:
+            return Runner(self._reading, self._settings, refusal=refusal)
         found = unwrap(invocation.framework_layer)
         assert found.framework
         assert found.tool_object
@@ -132,7 +160,7 @@ class Tool:
         return Runner(
             replace(self._reading, invocation=invocation._replace(function=_followed_by(read, invocation.function))),
             self._settings,
-            refusal=RunningProgram().refusal(self.name, invocation, [invocation.framework_layer]),
+            refusal=refusal,
             convert=self._own_converter(),
             async_function=async_function and _followed_by(read, async_function),
         )

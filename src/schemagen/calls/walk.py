@@ -13,7 +13,7 @@ from typing import Annotated, Any
 from pydantic import PlainSerializer, TypeAdapter, ValidationError, WrapSerializer
 
 from schemagen.calls.declared import DeclaredType, Record, Writer, is_record_class
-from schemagen.calls.mcp_results import from_mcp_value, is_mcp_type
+from schemagen.calls.foreign_results import is_foreign_result, read_foreign_result
 from schemagen.results.media import DataWithMedia
 from schemagen.results.result import Result
 from schemagen.results.serialise import AsClass, UnsendableResultError, converter_for, labelled, serialise
@@ -60,8 +60,8 @@ class Walk:
             return self._visit_stray(value, declared)
         if kind is list:
             return self._visit_items(value, declared)
-        if is_mcp_type(kind):
-            return (from_mcp_value(value),) * 2
+        if is_foreign_result(kind):
+            return self.visit(read_foreign_result(value), declared)
         if isinstance(value, io.IOBase):
             return (self._contents_of(value, declared.unknown),) * 2
         if isinstance(value, Iterator):

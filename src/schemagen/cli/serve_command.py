@@ -1,11 +1,10 @@
 """`schemagen serve`"""
 
 import argparse
+import ast
 import logging
-import os
-import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import TextIO
 
@@ -16,16 +15,14 @@ from schemagen.calls.tool import Tool
 from schemagen.cli import loading
 from schemagen.cli.reporting import say
 from schemagen.frameworks import all_frameworks
+from schemagen.frameworks._startup import guards_in_source
 from schemagen.model import UsageError
 from schemagen.project.config import Config
 from schemagen.project.inventory import ProjectTool
 from schemagen.readers.guards import RunningProgram, refusal_text, servers_beside
-from schemagen.readers.wrappers import unwrap
+from schemagen.syntax import last_name, parsed_file
 
 _MAX_PORT = 65_535
-# Importing does not run what stands in a function such as `main`, so that is looked for in the text.
-_GUARDING = re.compile(r"^[ \t]*[\w.]*?(\w+)\.(add_middleware|add_transform|disable|auth(?= *=[^=]))\b", re.MULTILINE)
-_PASSED_WITH_OPTIONS = re.compile(r"\w\(\s*(?:\w+ *= *)?(?:\w+\.)*(\w+)\s*,\s*\w+ *=")
 
 
 def _unguarded(tools: Sequence[Tool], found: Iterable[ProjectTool], files: Iterable[Path]) -> list[Tool]:
@@ -36,9 +33,11 @@ def _unguarded(tools: Sequence[Tool], found: Iterable[ProjectTool], files: Itera
     """
     program = RunningProgram()
     mcp_frameworks = {framework.name: framework for framework in all_frameworks() if framework.serves_mcp}
-    texts = {shown_path(file): file.read_text("utf-8", errors="replace") for file in files if os.access(file, os.R_OK)}
-    statements = [(*statement, file) for file in texts for statement in _GUARDING.findall(texts[file])]
-    passed_with_options = {name for text in texts.values() for name in _PASSED_WITH_OPTIONS.findall(text)}
+    trees = {shown_path(file): parsed_file(str(file)).tree for file in files}
+    guards_around = cache(partial(guards_in_source, trees))
+    calls = [node for tree in trees.values() for node in ast.walk(tree) if isinstance(node, ast.Call)]
+    given = [[*call.args, *(keyword.value for keyword in call.keywords)] for call in calls if call.keywords]
+    passed_with_options = {last_name(first) for first, *others in given if others}
     ready, refusals = [], []
     for tool, source in zip(tools, found, strict=True):
         invocation = tool._invocation
@@ -53,13 +52,9 @@ def _unguarded(tools: Sequence[Tool], found: Iterable[ProjectTool], files: Itera
                 f"{tool.name} is not registered with {framework} once its module is imported, so its guards cannot be "
                 "seen. Run it there, or put the plain function in a Toolset"
             )
-        elif server and statements:
-            names = servers_beside(invocation.function)
-            if guards := [f"{name}.{attribute} in {file}" for name, attribute, file in statements if name in names]:
-                refusals.append(refusal_text(tool.name, server, guards))
-        own = next((layer for layer in layers if unwrap(layer).callee == invocation.function), None)
-        invocation = invocation._replace(framework_layer=invocation.framework_layer or own)
-        ready.append(replace(tool, _reading=replace(tool._reading, invocation=invocation)))
+        elif server and (guards := guards_around(servers_beside(invocation.function))):
+            refusals.append(refusal_text(tool.name, server, guards))
+        ready.append(tool._as_one_of(objects))
     if refusals:
         raise UsageError("\n".join(f"{refusal}." for refusal in refusals))
     return ready

@@ -27,12 +27,6 @@ def _read_object(thing: Any) -> ToolObject:
     )
 
 
-def _read_result(result: Any) -> Any:
-    if not is_instance(result, "pydantic_ai.ToolReturn"):
-        return result
-    return [result.return_value, result.content] if result.content else result.return_value  # Never its metadata.
-
-
 def _find_guards(thing: Any) -> list[str]:
     # Its own validator resets that, but would ask for the injected values too, and so cannot run.
     takes_file = "force_download" in str(thing.function_schema.json_schema)
@@ -79,7 +73,6 @@ FRAMEWORK = Framework(
     ),
     reads_entries=True,
     objects={"pydantic_ai.Tool": _read_object},
-    read_result=_read_result,
     field_classes="Tool",
     harmless_fields="function function_schema takes_ctx name description docstring_format max_retries strict "
     "require_parameter_descriptions metadata annotations defer_loading include_return_schema durable",

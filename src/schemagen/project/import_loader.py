@@ -14,25 +14,27 @@ from typing import Any, NamedTuple
 from schemagen._util.text import did_you_mean, shown_path
 from schemagen.calls.tool import Tool
 from schemagen.frameworks import Option
+from schemagen.frameworks._startup import runs_on_import
 from schemagen.model import DefinitionError, Options, UnreadableFileError, UsageError
 from schemagen.project.importing import Importer
 from schemagen.project.inventory import ProjectTool
 from schemagen.project.source_loader import PlacedTool, SourceLoader
 from schemagen.readers.collecting import marked_tools
 from schemagen.readers.declaration import DeclaredParameter, Policy
+from schemagen.readers.guards import tools_within
 from schemagen.readers.live import read_callable
 from schemagen.readers.live_source import origin_of
 from schemagen.readers.reading import Reading
-from schemagen.readers.wrappers import unwrap
+from schemagen.readers.wrappers import framework_of_object, unwrap
 from schemagen.source.linking import LinkedTool
 from schemagen.source.names.environment import ImportedEnvironment
 from schemagen.source.names.resolver import Resolver
-from schemagen.source.summary import Site, Unfollowed
+from schemagen.source.summary import Location, Removal, Site, Unfollowed
 from schemagen.source.tools.options import Settings
 from schemagen.source.tools.origins import origin_with_body
 from schemagen.source.tools.reader import SourceReader
 from schemagen.source.tools.registrations import Registration
-from schemagen.syntax import FunctionNode, first_line
+from schemagen.syntax import FunctionNode, first_line, parsed_file
 from schemagen.toolset import Toolset
 
 
@@ -111,7 +113,8 @@ class ImportLoader(SourceLoader):
         self.inventory.is_imported = True
         holding = [file for tool in wanted for file in tool.files]
         doubtful = [Path(item.cause.file) for item in unfollowed]
-        modules = self._import([*self.selection.named_files, *holding, *doubtful])
+        removing = [each.place.file for each in self._removals if each.place.file in self.selection.whole_files]
+        modules = self._import([*self.selection.named_files, *holding, *doubtful, *removing])
         wanted = [tool for tool in wanted if all(file in modules for file in tool.files)]
         twins = {_defined_at(tool): tool for tool in wanted}
 
@@ -158,13 +161,32 @@ class ImportLoader(SourceLoader):
     def _read_registered(self, tools: Sequence[LinkedTool], modules: Mapping[Path, ModuleType]) -> list[PlacedTool]:
         resolver = self.codebase.new_resolver(ImportedEnvironment({path: vars(modules[path]) for path in modules}))
         reader = _ImportedReader(resolver, modules)
+        may_remove = any(b".remove_tool" in path.read_bytes() for path in modules)  # Its argument may be computed.
         placed = []
         for tool in tools:
             registration = self.codebase.registration_of(tool, resolver.index)
             if not reader.is_never_defined(registration):
                 reading = reader.read(registration, self.codebase.policy, overrides_set=self.codebase.overrides_set)
-                placed.append(self.place(ProjectTool(reading.spec, live=reading), tool))
+                if not (may_remove and self._is_removed(tool, reading.spec.name, modules)):
+                    placed.append(self.place(ProjectTool(reading.spec, live=reading), tool))
         return placed
+
+    @functools.cached_property
+    def _removals(self) -> list[Removal]:
+        """The calls of `remove_tool` that an import may reach, and whose effect source cannot tell."""
+        removals = [removal for file in self._files.values() if file.summary for removal in file.summary.removals]
+        return [removal for removal in removals if not removal.is_sure and _runs_on_import(removal.place)]
+
+    def _is_removed(self, tool: LinkedTool, name: str, modules: Mapping[Path, ModuleType]) -> bool:
+        """Whether its server lacks it, and not because only a function such as `main` would register it."""
+        server = tool.registration.server
+        if server is None or server.within or server.file not in modules:
+            return False
+        live = vars(modules[server.file]).get(server.name)
+        held = [found.tool_object.name for found in tools_within(live) if found.tool_object]
+        if name in held or not framework_of_object(live):
+            return False
+        return _runs_on_import(tool.registration.site) or any(removal.name == name for removal in self._removals)
 
     def _read_live(self, tool: LiveTool, turn: int, twin: LinkedTool | None, resolver: Resolver) -> PlacedTool:
         """Read a tool live. Its `twin`, as source has it, gives its place and what its body does."""
@@ -182,6 +204,10 @@ class ImportLoader(SourceLoader):
             site = twin.registration.site if twin else Site(tool.found_in, line=tool.defined_at[1], number=turn)
         memberships = self.planner.memberships((tool.found_in,), None, needs_server=False)
         return PlacedTool(ProjectTool(spec, live=reading, member=tool.member), memberships, site)
+
+
+def _runs_on_import(place: Site | Location) -> bool:
+    return runs_on_import(parsed_file(str(place.file)).tree, place.line)
 
 
 def _defined_at(tool: LinkedTool) -> tuple[Path, int]:

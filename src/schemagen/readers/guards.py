@@ -15,7 +15,7 @@ from schemagen.frameworks._base import read_by_class
 from schemagen.frameworks._guards import guards_on
 from schemagen.readers.injection import is_injected_default
 from schemagen.readers.reading import Invocation
-from schemagen.readers.wrappers import framework_of_object, unwrap
+from schemagen.readers.wrappers import Unwrapped, framework_of_object, unwrap
 
 
 class RunningProgram:
@@ -80,33 +80,34 @@ def refusal_text(name: str, framework: Framework, guards: list[str]) -> str:
     )
 
 
-def servers_beside(function: Any) -> list[str]:
+def servers_beside(function: Any) -> tuple[str, ...]:
     """The variables of a function's module whose servers hold it."""
     function = unwrap(function).function
     variables = list(getattr(function, "__globals__", {}).items())
-    return [name for name, value in variables if _framework_of(type(value)) and _holds(value, function)]
+    return tuple(name for name, value in variables if _holds(value, function))
 
 
-def _find_framework(kind: type) -> Framework | None:
-    return next(filter(None, (framework_at(str(cls.__module__)) for cls in type.mro(kind))), None)
-
-
-_framework_of: Callable[[type], Framework | None] = lru_cache(maxsize=10_000)(_find_framework)
-
-
-def _holds(server: Any, function: Any) -> bool:
-    """Whether a function's tool is within a server, perhaps by way of its providers and the servers that it mounts."""
+def tools_within(server: Any) -> Iterator[Unwrapped]:
+    """The tools of a server, with those of its providers and of the servers that it mounts."""
     framework = _framework_of(type(server))
-    pending, seen = [server], set()
+    pending, seen = [server] if framework else [], set()
     while pending:
         for part in gc.get_referents(pending.pop()):
             is_own = _framework_of(type(part)) is framework
             if id(part) not in seen and (is_own or type(part) in (dict, list, tuple)):
-                if is_own and unwrap(part).function is function:
-                    return True
+                if is_own and (found := unwrap(part)).tool_object:
+                    yield found
                 seen.add(id(part))
                 pending.append(part)
-    return False
+
+
+def _holds(server: Any, function: Any) -> bool:
+    return any(found.function is function for found in tools_within(server))
+
+
+@lru_cache(maxsize=10_000)
+def _framework_of(kind: Any) -> Framework | None:
+    return next(filter(None, (framework_at(str(cls.__module__)) for cls in type.mro(kind))), None)
 
 
 def own_converter(name: str, invocation: Invocation) -> Callable[[dict[str, Any]], dict[str, Any]] | None:

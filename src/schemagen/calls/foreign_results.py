@@ -1,4 +1,4 @@
-"""Read the media and result types of the MCP SDK and FastMCP. They are known by name, so neither is imported."""
+"""Read the media and result types of MCP, FastMCP and pydantic-ai. They are known by name, so none is imported."""
 
 import base64
 import contextlib
@@ -11,14 +11,14 @@ from urllib.parse import unquote
 from schemagen.results.media import DataWithMedia, Media
 from schemagen.results.result import TOOL_ERROR, ToolError
 
-_PACKAGES = frozenset({"mcp", "mcp_types", "fastmcp"})
+_PACKAGES = frozenset({"mcp", "mcp_types", "fastmcp", "pydantic_ai"})
 
 
-def is_mcp_type(kind: type) -> bool:
+def is_foreign_result(kind: type) -> bool:
     return _reader_of(kind) is not None
 
 
-def from_mcp_value(value: Any) -> Any:
+def read_foreign_result(value: Any) -> Any:
     """Convert such a value to data and `Media`. Raises `ToolError` for a result that is marked as an error."""
     read = _reader_of(value.__class__)
     return value if read is None else read(value)
@@ -52,7 +52,7 @@ def _read_resource(block: Any) -> Media:
 
 
 def _read_result(result: Any) -> Any:
-    blocks = [from_mcp_value(block) for block in result.content]
+    blocks = [read_foreign_result(block) for block in result.content]
     media = [block for block in blocks if isinstance(block, Media)]
     others = [block for block in blocks if not isinstance(block, Media)]
     structured = _field(result, "structured_content", "structuredContent")
@@ -96,4 +96,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "CallToolResult": _read_result,
     "ToolResult": _read_result,
     "InputRequiredResult": _refuse_to_ask,
+    "BinaryContent": lambda file: Media(file.data, file.media_type),
+    # Its metadata is not for the model.
+    "ToolReturn": lambda result: [result.return_value, result.content] if result.content else result.return_value,
 }
