@@ -20,8 +20,9 @@ from schemagen._util.limits import MAX_HINT_CHARACTERS
 from schemagen.adapters._replies import is_sent_as_returned
 from schemagen.annotations.names import Unknown, signature_of
 from schemagen.annotations.pydantic_objects import is_field_info
+from schemagen.calls.converter import refusal_of
 from schemagen.calls.injection import Inject, Request
-from schemagen.calls.runner import Checked, Runner, invalid_arguments
+from schemagen.calls.runner import Checked, Runner
 from schemagen.calls.tool import Tool
 from schemagen.decorator import InjectedMarker
 from schemagen.frameworks._base import is_in
@@ -146,7 +147,7 @@ class Bridge:
 
     def fit(self, arguments: Any) -> Checked:
         """The arguments as JSON data that fits the plain schema, or the result that refuses them."""
-        return self.runner.fit(arguments, self.provider, self.request)
+        return self.runner.check(arguments, self.provider, self.request, converts=False)
 
     def check(self, arguments: Any) -> Checked:
         """The values that the function would get, defaults included, or the result that refuses them."""
@@ -173,9 +174,8 @@ class Bridge:
 
     def failure(self, error: BaseException, arguments: Any) -> Result:
         """The result for an exception from the framework's path, as from a validator or a dependency."""
-        if isinstance(error, ValidationError):
-            return self.refuse(invalid_arguments(error, arguments))
-        return self.refuse(self.runner.failure(error, self.request))
+        cause = refusal_of(error, arguments) if isinstance(error, ValidationError) else error
+        return self.refuse(self.runner.failure(cause, self.request))
 
     @contextlib.contextmanager
     def making(self, attempt: Attempt) -> Iterator[Attempt]:

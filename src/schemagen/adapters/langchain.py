@@ -1,9 +1,7 @@
 """Tools for LangChain and LangGraph: `create_agent(model, tools=adapt(tools))`."""
 
 import asyncio
-import contextvars
-from collections.abc import Callable, Coroutine, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial, wraps
 from typing import Annotated, Any
@@ -16,6 +14,7 @@ from schemagen.adapters._bridge import Attempt, Bridge, Conventions, Tools, brid
 from schemagen.adapters._replies import error_text, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.calls.runner import Checked
+from schemagen.calls.threads import wait_for
 from schemagen.frameworks._objects import attributes_of
 from schemagen.frameworks.langchain import FRAMEWORK
 from schemagen.providers._content import COMMON_IMAGE_TYPES, PDF, file_name
@@ -151,7 +150,7 @@ def _guarded_class(bridge: Bridge, original: BaseTool) -> type:
             if bridge.attempt is _WITHIN_GUARDS:
                 return base._run(self, *values, **keywords)
             call = _Call(bridge, partial(base._arun if tool.is_async else base._run, self), values, keywords)
-            return _run_to_end(call.arun()) if needs_loop else call.run()
+            return wait_for(call.arun()) if needs_loop else call.run()
 
         @wraps(base._run if base._arun is BaseTool._arun else base._arun)
         async def _arun(self, /, *values: Any, **keywords: Any) -> Any:
@@ -265,12 +264,6 @@ def _error(result: Result) -> Exception:
 
 def _refusal_text(error: Any) -> str:
     return str(error.errors()[0]["msg"])
-
-
-def _run_to_end(call: Coroutine[Any, Any, Any]) -> Any:
-    """Await a call from sync code. It gets a thread of its own, since this one may be running an event loop."""
-    with ThreadPoolExecutor(max_workers=1) as executor:
-        return executor.submit(contextvars.copy_context().run, asyncio.run, call).result()
 
 
 def _content_block(media: Media) -> dict[str, Any] | None:

@@ -62,27 +62,26 @@ class ArgumentReader:
         self._codec = cache(self._make_codec)
         self.may_run_user_code = self._fast_path is None or bool(self._default_makers)
 
-    def read(self, arguments: Any, provider: str | None) -> dict[str, Any]:
-        """The keyword arguments. Raises `InvalidArgumentsError`, or whatever a user's validator raises."""
+    def read(self, arguments: Any, provider: str | None, converts: bool = True) -> dict[str, Any]:
+        """The keyword arguments or, without `converts`, JSON data under the exported keys, for a framework to convert.
+
+        Raises `InvalidArgumentsError`, or whatever a user's validator raises.
+        """
         if type(arguments) is not str or len(arguments) > MAX_ARGUMENT_CHARACTERS:
             arguments = arguments_text(arguments)  # Ordinary text is spared this call, for the fast path's sake.
         values = None
-        if self._fast_path is not None and (provider is None or self._codec(provider) is None):
+        if converts and self._fast_path is not None and (provider is None or self._codec(provider) is None):
             try:  # noqa: SIM105 - `suppress` would take as long as the fast path does.
                 values = self._fast_path(arguments)
             except ValidationError:
                 pass
         if values is None:
-            values = self._judge(arguments, provider, converts=True)
-        if self._default_makers:
+            values = self._judge(arguments, provider, converts=converts)
+        if self._default_makers and converts:
             for name, make_default in self._default_makers.items():
                 if name not in values:
                     values[name] = make_default(values)
         return values
-
-    def fit(self, arguments: Any, provider: str | None) -> dict[str, Any]:
-        """The arguments as JSON data under the exported keys, for a framework to convert. Raises as `read` does."""
-        return self._judge(arguments, provider, converts=False)
 
     def _make_codec(self, provider: str | None) -> Codec | None:
         """None where the provider's model writes arguments as the plain schema has them."""
@@ -93,7 +92,7 @@ class ArgumentReader:
     def _records(self) -> Records:
         return Records(self._schema, self._slots, self._converter.core_schema)
 
-    def _judge(self, arguments: Any, provider: str | None, *, converts: bool) -> dict[str, Any]:
+    def _judge(self, arguments: str, provider: str | None, *, converts: bool) -> dict[str, Any]:
         try:
             with shared_time_limit():
                 data, values = self._accepted(parse(arguments_text(arguments)), provider)

@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Iterable, Mapping, Sequence
+from time import perf_counter
 from typing import Any
 
 from schemagen.calls.failures import unexpected_failure, unknown_tool
 from schemagen.calls.injection import Request
-from schemagen.calls.log import log_call
+from schemagen.calls.log import logged
 from schemagen.calls.threads import wait_for
 from schemagen.calls.tool import Tool
 from schemagen.providers import Answer, RawCall, read_turn, write_results
@@ -65,8 +66,7 @@ class Call:
                     raise
                 refusal = unexpected_failure(self.name, error)  # To raise would lose the results of those calls.
         assert refusal is not None
-        log_call(self.name, refusal, seconds=0)
-        return refusal
+        return logged(self.name, refusal, perf_counter())
 
     def __repr__(self) -> str:
         if self.refusal is not None:
@@ -82,7 +82,7 @@ class Dispatcher:
 
     def refuse_unknown(self, name: object) -> Result:
         """Answer a call to a name that no tool has."""
-        return self._check(RawCall(id=None, name=name, arguments=None), None).run()
+        return logged(name, unknown_tool(name, self.tools), perf_counter())
 
     async def acall(self, name: object, arguments: Any, provider: str | None, request: Request) -> Result:
         """Check and run one call."""

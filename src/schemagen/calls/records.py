@@ -57,31 +57,16 @@ class Records:
         finder = _RecordFinder()
         finder.generate(core_schema)
         self._by_keys = finder.records
-        records = (self._root, *self._by_keys.values())
-        self._alias_keys = {key for record in records for key in record.aliases}
-        self._nullable_keys = {key for record in records for key in record.none_defaults}
         self.has_hidden_keys = any(record.hidden_keys for record in self._by_keys.values())
 
     def as_exported(self, data: dict[str, Any]) -> Any:
         """Rename each alias to its exported key, and drop each null that stands for a default of None."""
-        if not self._may_need_changes(data):
-            return data
         return self._exported(data, self._schema, Validator.for_repairs(self._schema, data))
 
     def require_nothing_hidden(self, data: dict[str, Any]) -> None:
         """Refuse a hidden field that the schema let through, as an open class's extra key or another class's key."""
         if self.has_hidden_keys:
             self._refuse_hidden(data, self._schema, (), Validator(self._schema))
-
-    def _may_need_changes(self, value: Any) -> bool:
-        if isinstance(value, list):
-            return any(map(self._may_need_changes, value))
-        if not isinstance(value, dict):
-            return False
-        for key, member in value.items():
-            if key in self._alias_keys or (member is None and key in self._nullable_keys):
-                return True
-        return any(map(self._may_need_changes, value.values()))
 
     def _record_of(self, node: Schema) -> _Record:
         if node is self._schema:

@@ -7,14 +7,11 @@ from functools import partial
 from time import perf_counter
 from typing import Any
 
-from pydantic_core import ValidationError
-
 from schemagen.calls.arguments import ArgumentReader, Convert
-from schemagen.calls.converter import refusal_of
 from schemagen.calls.failures import ErrorPolicy, unexpected_failure
 from schemagen.calls.function import NeedsAwaitingError, ToolFunction
 from schemagen.calls.injection import Request
-from schemagen.calls.log import log_call, log_interrupted_call
+from schemagen.calls.log import log_interrupted_call, logged
 from schemagen.calls.parsing import InvalidArgumentsError
 from schemagen.calls.returns import Returns
 from schemagen.calls.settings import CallSettings
@@ -62,7 +59,6 @@ class Runner:
             convert=convert,
         )
         self.read_arguments = reader.read
-        self._fit_arguments = reader.fit
         self._refusal = refusal
         # A sync tool's validators may block as it does, and no timeout can end one that blocks the event loop.
         self._checks_in_thread = reader.may_run_user_code and (not invocation.is_async or settings.timeout is not None)
@@ -86,17 +82,10 @@ class Runner:
         elif not callable(request.inject):
             raise TypeError(f"inject takes a dict of values by parameter name, not a {type(request.inject).__name__}")
 
-    def check(self, arguments: Any, provider: str | None, request: Request) -> Checked:
-        """Validate a model's arguments. Nothing is opened, run or logged."""
+    def check(self, arguments: Any, provider: str | None, request: Request, *, converts: bool = True) -> Checked:
+        """Validate a model's arguments, as `ArgumentReader.read` does. Nothing is opened, run or logged."""
         try:
-            return self.read_arguments(arguments, provider)
-        except _FAILURES as error:
-            return self.failure(error, request)
-
-    def fit(self, arguments: Any, provider: str | None, request: Request) -> Checked:
-        """As `check`, but give JSON data, so that a framework can convert it and its validators run once."""
-        try:
-            return self._fit_arguments(arguments, provider)
+            return self.read_arguments(arguments, provider, converts)
         except _FAILURES as error:
             return self.failure(error, request)
 
@@ -121,35 +110,35 @@ class Runner:
         """Run a call in this thread, or pass on its refusal."""
         started = perf_counter()
         if isinstance(checked, Result):
-            return self._logged(checked, started)
+            return logged(self.name, checked, started)
         self.require_ready(request, is_awaited=False)
         try:
             result = self._function.call(checked, request)
         except BaseException as error:
             result = self._failure_or_raise(error, request, started)
-        return self._logged(result, started)
+        return logged(self.name, result, started)
 
     async def arun(self, checked: Checked, request: Request, *, seconds_spent: float = 0) -> Result:
         """Await a call within what is left of the tool's timeout, or pass on its refusal."""
         started = perf_counter() - seconds_spent
         if isinstance(checked, Result):
-            return self._logged(checked, started)
+            return logged(self.name, checked, started)
         self.require_ready(request, is_awaited=True)
         work = partial(self._function.acall, checked, request)
         timeout = self._timeout and self._timeout - seconds_spent
         try:
             outcome = await run_isolated(work, timeout=timeout, can_stop=self._function.awaits)
         except asyncio.CancelledError as cancellation:
-            log_interrupted_call(self.name, cancellation, perf_counter() - started)
+            log_interrupted_call(self.name, cancellation, started)
             raise
         if outcome is None:
             caution = "It may have done its work, or still be doing it, so check before you repeat the call."
             advice = "Ask for less, or try again later." if self._is_read_only else caution
             hint = f"{self.name} did not finish within {self._timeout:g} s. {advice}"
-            return self._logged(failure(TIMEOUT, hint), started)
+            return logged(self.name, failure(TIMEOUT, hint), started)
         if outcome.error is not None:
-            return self._logged(self._failure_or_raise(outcome.error, request, started), started)
-        return self._logged(outcome.value, started)
+            return logged(self.name, self._failure_or_raise(outcome.error, request, started), started)
+        return logged(self.name, outcome.value, started)
 
     def call(self, arguments: Any, provider: str | None, inject: Mapping[str, Any] | None) -> Result:
         """Check and run a call for `Toolset.call`."""
@@ -168,8 +157,7 @@ class Runner:
                 result = self._function.require_finished(self._function.result_of(data, _DIRECT_CALL, ExitStack()))
         except BaseException as error:
             result = self._failure_or_raise(error, _DIRECT_CALL, started)
-        log_call(self.name, result, perf_counter() - started)
-        return result
+        return logged(self.name, result, started)
 
     def made_sendable(self, result: Result) -> Result:
         """Hold a result that the caller may have made or changed to the same rules as one from `run`."""
@@ -195,14 +183,5 @@ class Runner:
                 return unexpected_failure(self.name, error)
             raise error
         except BaseException as passing:
-            log_interrupted_call(self.name, passing, perf_counter() - started)
+            log_interrupted_call(self.name, passing, started)
             raise
-
-    def _logged(self, result: Result, started: float) -> Result:
-        log_call(self.name, result, perf_counter() - started)
-        return result
-
-
-def invalid_arguments(error: ValidationError, data: Any) -> Result:
-    """The result of a call whose arguments a framework's own validation has refused."""
-    return failure(INVALID_ARGUMENTS, str(refusal_of(error, data)))

@@ -8,17 +8,16 @@ import asyncio
 import contextvars
 import os
 import threading
-from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Future
 from functools import cache, partial
+from queue import SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
 from schemagen._util.limits import MAX_THREADS_PER_TOOL
 
 _T = TypeVar("_T")
 _LOOP_THREAD = "schemagen loop"
-_IDLE_SECONDS = 5
 _CLEANUP_SECONDS = 1
 # An event loop holds its tasks weakly, and a call that was given up on must still close what it opened.
 _running: set[asyncio.Task["Outcome"]] = set()
@@ -37,41 +36,25 @@ class Outcome(NamedTuple):
 
 
 class ThreadPool:
-    """Daemon threads that start when there is work for them, and end when they have been idle for a while."""
+    """Daemon threads, of which one more starts whenever there is work and none is idle."""
 
     def __init__(self, max_threads: int) -> None:
-        self._max_threads = max_threads
-        self._changed = threading.Condition()
-        self._jobs: deque[Callable[[], None]] = deque()
-        self._threads = 0
-        self._idle_threads = 0
+        self._jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
+        self._idle = threading.Semaphore(0)
+        self._unstarted = threading.Semaphore(max_threads)
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Outcome]:
         """Run a function with the caller's context variables."""
         future: Future[Outcome] = Future()
-        job = partial(contextvars.copy_context().run, _run_job, future, partial(function, *arguments))
-        with self._changed:
-            if len(self._jobs) >= self._idle_threads and self._threads < self._max_threads:
-                threading.Thread(target=self._work, name="schemagen", daemon=True).start()
-                self._threads += 1
-            self._jobs.append(job)
-            self._changed.notify()
+        if not self._idle.acquire(blocking=False) and self._unstarted.acquire(blocking=False):
+            threading.Thread(target=self._work, name="schemagen", daemon=True).start()
+        self._jobs.put(partial(contextvars.copy_context().run, _run_job, future, partial(function, *arguments)))
         return future
 
     def _work(self) -> None:
-        while job := self._next_job():
-            job()
-            del job  # An idle thread must not keep a call's values alive.
-
-    def _next_job(self) -> Callable[[], None] | None:
-        with self._changed:
-            self._idle_threads += 1
-            self._changed.wait_for(lambda: self._jobs, timeout=_IDLE_SECONDS)
-            self._idle_threads -= 1
-            if self._jobs:
-                return self._jobs.popleft()
-            self._threads -= 1
-            return None
+        while True:
+            self._jobs.get()()
+            self._idle.release()
 
 
 def _run_job(future: Future[Outcome], function: Callable[[], Any]) -> None:

@@ -61,11 +61,8 @@ def _handovers(nodes: list[ast.AST]) -> Iterator[tuple[ast.expr, str]]:
         match node:
             case ast.alias(name=name, asname=str(other)):
                 yield ast.Name(name), other
-            case (
-                ast.Assign(targets=[target, *_], value=value) | ast.AnnAssign(target=target, value=ast.expr() as value)
-            ):
-                if name := last_name(target):
-                    yield value, name
+            case ast.Assign(targets=[to, *_], value=value) | ast.AnnAssign(target=to, value=ast.expr() as value):
+                yield value, last_name(to) or ast.unparse(to)
             case ast.FunctionDef(name=name, body=[*_, ast.Return(value=ast.expr() as value)]):
                 yield value, name
             case ast.Call(func=called) if function := functions.get(last_name(called)):
