@@ -5,7 +5,7 @@ import json
 from typing import Annotated
 
 import pytest
-from pydantic import AfterValidator, BaseModel
+from pydantic import AfterValidator, BaseModel, WrapSerializer
 from support.drivers import USER, call
 
 from schemagen import Injected, Media, ToolError, Toolset
@@ -88,6 +88,14 @@ def test_a_subclasss_fields_stay_home(framework):
         return StoredUser(name="kim", password_hash="hunter2")
 
     assert json.loads(reply(framework, who, {}).text) == {"name": "kim"}
+
+
+def test_a_serialiser_applies_once(framework):
+    def price() -> Annotated[str, WrapSerializer(lambda text, handle: f"${handle(text)}")]:
+        """Give the price."""
+        return "5"
+
+    assert reply(framework, price, {}).text == "$5"
 
 
 def test_media_are_attached(framework):

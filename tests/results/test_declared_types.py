@@ -574,6 +574,12 @@ def test_serialisers_apply_outside_a_model_and_to_what_stands_in_for_one(annotat
     assert sent(declaring(annotation, value)) == data
 
 
+def test_a_secret_masks_itself_and_text_in_its_place_is_masked():
+    values = (pydantic.SecretStr("x"), "x")
+    results = [declaring(pydantic.Secret[str], value).call("get_it", {}) for value in values]
+    assert [result.to_dict()["data"] for result in results] == ["**********"] * 2
+
+
 def test_a_dict_that_its_models_serialisers_cannot_take_is_not_sent():
     result = declaring(Payment, {"number": 4112}, errors={ValueError: "BAD"}).call("get_it", {})
     assert result.hint == "get_it ran, but its result cannot be sent. Tell the user; do not retry."

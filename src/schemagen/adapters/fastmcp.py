@@ -77,7 +77,7 @@ def _adapted(tool: SchemagenTool, inject: Inject) -> Tool:
     adapted: FunctionTool = copy_as(original, Adapted)
     for name, value in _definition_of(bridge, original).items():
         setattr(adapted, name, value)
-    adapted.fn = _stand_in(bridge, original, dependencies)
+    adapted.fn = _stand_in(bridge, adapted, dependencies)
     return adapted
 
 
@@ -99,7 +99,7 @@ def _original_of(bridge: Bridge) -> Any:
     return original
 
 
-def _stand_in(bridge: Bridge, original: FunctionTool, dependencies: list[inspect.Parameter]) -> Any:
+def _stand_in(bridge: Bridge, tool: FunctionTool, dependencies: list[inspect.Parameter]) -> Any:
     """What FastMCP calls in place of the function, once it has converted the arguments and opened the dependencies."""
 
     async def call(*values: Any, **keywords: Any) -> Any:
@@ -108,7 +108,10 @@ def _stand_in(bridge: Bridge, original: FunctionTool, dependencies: list[inspect
         if result.ok and bridge.conventions.is_own_result(result.data):
             return result.data
         if result.ok and bridge.own and result.hint is None and not result.media:
-            return result.data if is_sent_as_returned(result) else result.to_dict()["data"]
+            if is_sent_as_returned(result):
+                return result.data
+            # With the return type, FastMCP would apply its serialisers a second time.
+            return tool.model_copy(update={"return_type": None}).convert_result(result.to_dict()["data"])
         result = held_to_output_schema(bridge.spec, result)
         if result.ok:
             return _tool_result(bridge, result)
@@ -122,8 +125,8 @@ def _stand_in(bridge: Bridge, original: FunctionTool, dependencies: list[inspect
         signature = inspect.Signature([*keyword_only, inspect.Parameter("keywords", inspect.Parameter.VAR_KEYWORD)])
         call.__annotations__ = {}
     else:
-        signature = inspect.signature(original.fn)
-        update_wrapper(call, original.fn)
+        signature = inspect.signature(tool.fn)
+        update_wrapper(call, tool.fn)
     call.__signature__ = signature  # type: ignore[attr-defined]
     return call
 

@@ -20,7 +20,9 @@ from schemagen.annotations.values import is_named_tuple
 from schemagen.calls.foreign_results import is_foreign_result
 
 _ARRAY_MODULES = ("builtins", "collections", "collections.abc")
+_SECRETS = (Secret, SecretStr, SecretBytes)
 _MAX_NESTED_TYPES = 1_000  # A recursive alias has no end of them.
+_MASK = PlainSerializer(lambda text: str(SecretStr(str(text))))
 
 
 class _Scope(NamedTuple):
@@ -115,6 +117,8 @@ class DeclaredType:
     def writer_for(self, value: Any) -> Writer | None:
         """That of the member which fits a value best. Any doubt goes to a writer, since it may be a mask."""
         best = max(self._choices, key=lambda choice: (_fit(choice, value), choice.writer is not None))
+        if best.writer and best.writer.serialiser is _MASK and isinstance(value, _SECRETS):
+            return None  # It masks itself.
         is_lone_item = not _fit(best, value) and self.items is not self and self.items.has_writers
         return best.writer or (self.items.writer_for(value) if is_lone_item else None)
 
@@ -339,8 +343,8 @@ def _named_choices(origin: Any, arguments: tuple[Any, ...], scope: _Scope) -> It
         yield from arguments[-1]._choices
     elif (origin.__module__, origin.__name__) == ("langchain_core.messages.tool", "ToolMessage"):
         yield _Choice(Any)  # Its content is sent in its place.
-    elif issubclass(origin, Secret | SecretStr | SecretBytes):
-        yield _Choice(origin, writer=Writer(PlainSerializer(_masked), DeclaredType(scope)))
+    elif issubclass(origin, _SECRETS):
+        yield _Choice(origin, writer=Writer(_MASK, DeclaredType(scope)))
     else:
         yield _Choice(origin, arguments, scope.in_model)
     if getattr(origin, "__pydantic_root_model__", False):  # A tool may return the bare root.
@@ -350,10 +354,6 @@ def _named_choices(origin: Any, arguments: tuple[Any, ...], scope: _Scope) -> It
         for base in vars(origin).get("__orig_bases__", ()):  # As in `class Users(list[User])`.
             bound = dict(zip(getattr(base, "__parameters__", ()), arguments, strict=False))
             yield from _choices_of(base, scope._replace(bound=bound))
-
-
-def _masked(secret: Any) -> str:
-    return str(SecretStr(str(secret)))
 
 
 def _record(choice: _Choice, outer: _Scope) -> Record:

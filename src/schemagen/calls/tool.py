@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _NO_POLICY = Policy(frozenset())
 _NO_SETTINGS = CallSettings()
+_LEAVING_NO_MARK = ("pydantic_ai", "mcp")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -130,7 +131,7 @@ class Tool:
     @cached_property
     def _registered_as(self) -> list[Any]:
         """The tools that a decorator such as `@agent.tool` made of its function, which it returned without a mark."""
-        if self._invocation.framework_layer is not None or sys.modules.keys().isdisjoint(("pydantic_ai", "mcp")):
+        if self._invocation.framework_layer is not None or sys.modules.keys().isdisjoint(_LEAVING_NO_MARK):
             return []
         node = function_node(unwrap(self.function).function)
         names = {dotted_name(uncalled(each)) for each in node.decorator_list} if node else set()
@@ -138,7 +139,7 @@ class Tool:
             return []
         from schemagen.readers.guards import RunningProgram
 
-        return RunningProgram().tool_objects_of(self.function)
+        return RunningProgram(_LEAVING_NO_MARK).tool_objects_of(self.function)
 
     @cached_property
     def _runner(self) -> "Runner":

@@ -2,6 +2,7 @@
 
 import argparse
 import ast
+import gc
 import logging
 from collections.abc import Iterable, Sequence
 from functools import cache, partial
@@ -31,6 +32,7 @@ def _unguarded(tools: Sequence[Tool], found: Iterable[ProjectTool], files: Itera
     A registration often leaves the function as it is, so its tool objects are looked for. A member of a `Toolset` is
     taken as its author put it there.
     """
+    gc.collect()  # What the program has let go of guards nothing.
     program = RunningProgram()
     mcp_frameworks = {framework.name: framework for framework in all_frameworks() if framework.serves_mcp}
     trees = {shown_path(file): parsed_file(str(file)).tree for file in files}

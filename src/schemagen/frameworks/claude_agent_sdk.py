@@ -15,7 +15,6 @@ def _read_schema(given: Any) -> Any:
 
 
 def _read_object(thing: Any) -> ToolObject:
-
     async def call(**arguments: Any) -> Any:
         return await thing.handler(arguments)
 

@@ -10,7 +10,6 @@ from schemagen.frameworks._objects import awaited, given_description
 
 
 def _read_object(thing: Any) -> ToolObject:
-
     function = thing.__wrapped__
     # For a method, only the tool object knows the instance, and its signature lacks the parameter for that.
     is_method = inspect.signature(function).parameters.keys() - inspect.signature(thing).parameters.keys()

@@ -91,19 +91,15 @@ def _distinct(tools: list[LiveTool]) -> list[LiveTool]:
 
 def tools_in_value(value: Any, path: Path) -> list[LiveTool]:
     """What `module:attribute` names: a toolset, functions, or an object with marked methods."""
-    if isinstance(value, Toolset):
-        return [LiveTool(tool._declared, path, tool) for tool in value]
     if isinstance(value, Tool):
         return [LiveTool(value._declared, path, value)]
-    if isinstance(value, list | tuple):
+    if isinstance(value, Toolset | list | tuple):
         return [tool for item in value for tool in tools_in_value(item, path) or [LiveTool(item, path)]]
     if isinstance(value, type):
         return []
     if methods := marked_tools(value):
         return [LiveTool(method, path) for method in methods]
-    if inspect.isfunction(unwrap(value).function):
-        return [LiveTool(value, path)]
-    return []
+    return [LiveTool(value, path)] if inspect.isfunction(unwrap(value).function) else []
 
 
 class ImportLoader(SourceLoader):

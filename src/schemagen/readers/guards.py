@@ -25,6 +25,10 @@ class RunningProgram:
     garbage collector is asked.
     """
 
+    def __init__(self, packages: Iterable[str] = ()) -> None:
+        """`packages` narrows it to their frameworks, since to read some others' tools is to make new ones."""
+        self._wanted = [framework_at(package) for package in packages]
+
     def refusal(self, name: str, invocation: Invocation, layers: Sequence[Any]) -> str | None:
         """Why the function under these frameworks' objects must not run without them, or None if it may."""
         # A parameter that must be injected is left to the caller. One with a default would go unnoticed.
@@ -60,6 +64,7 @@ class RunningProgram:
     def _objects(self) -> list[tuple[Any, Framework]]:
         objects = gc.get_objects()
         owners = {kind: owner for kind in set(map(type, objects)) if (owner := _framework_of(kind))}
+        owners = {kind: owner for kind, owner in owners.items() if owner in self._wanted or not self._wanted}
         return [(thing, owners[type(thing)]) for thing in objects if type(thing) in owners]
 
     @cached_property
@@ -105,9 +110,11 @@ def _holds(server: Any, function: Any) -> bool:
     return any(found.function is function for found in tools_within(server))
 
 
-@lru_cache(maxsize=10_000)
-def _framework_of(kind: Any) -> Framework | None:
+def _find_framework(kind: type) -> Framework | None:
     return next(filter(None, (framework_at(str(cls.__module__)) for cls in type.mro(kind))), None)
+
+
+_framework_of: Callable[[type], Framework | None] = lru_cache(maxsize=10_000)(_find_framework)
 
 
 def own_converter(name: str, invocation: Invocation) -> Callable[[dict[str, Any]], dict[str, Any]] | None:

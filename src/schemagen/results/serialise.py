@@ -84,21 +84,18 @@ class _Writer:
     """Writes compact JSON text in UTF-8, and notes the media that it meets."""
 
     def write(self, value: Any) -> bytes:
-        self._start("json")
+        self._mode = "json"
+        self.media: list[Media] = []
         try:
             return to_json(value, inf_nan_mode="null", fallback=self._plain)
         except (PydanticSerializationError, UnicodeError):
             # A model encodes its own bytes as UTF-8 whatever it is asked, so it is taken apart first.
-            self._start("python")
+            self._mode, self.media = "python", []
             parts = _with_mended_leaves(_ANY_VALUE.to_python(value, by_alias=True, fallback=self._plain))
         try:
             return to_json(parts, inf_nan_mode="null")
         except PydanticSerializationError:
             return to_json(parts, inf_nan_mode="null", bytes_mode="base64")
-
-    def _start(self, mode: str) -> None:
-        self._mode = mode
-        self.media: list[Media] = []
 
     def _plain(self, value: Any) -> Any:
         if isinstance(value, Media):
