@@ -38,7 +38,8 @@ def guards_in_source(trees: Mapping[str, ast.Module], variables: Iterable[str]) 
         for node in ast.walk(tree):
             if isinstance(node, ast.Call | ast.Attribute):
                 *owners, name = dotted_name(uncalled(node)).split(".")
-                if not (servers | apps).isdisjoint(owners) and _is_guarding(node, name):
+                removes = name == "remove_tool" and not runs_on_import(tree, node.lineno)
+                if not (servers | apps).isdisjoint(owners) and (removes or _is_guarding(node, name)):
                     guards.append(f"{dotted_name(uncalled(node))} in {file}")
             if isinstance(node, ast.Call) and last_name(node.func) not in _APP_RUNNERS:
                 given = [*node.args, *(keyword.value for keyword in node.keywords)]
