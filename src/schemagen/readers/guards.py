@@ -15,7 +15,7 @@ from schemagen.frameworks._base import read_by_class
 from schemagen.frameworks._guards import guards_on
 from schemagen.readers.injection import is_injected_default
 from schemagen.readers.reading import Invocation
-from schemagen.readers.wrappers import framework_of_object, unwrap
+from schemagen.readers.wrappers import Unwrapped, framework_of_object, unwrap
 
 
 class RunningProgram:
@@ -24,6 +24,10 @@ class RunningProgram:
     A tool does not know the servers that hold it, nor a function the tools that wrap it. They may be anywhere, so the
     garbage collector is asked.
     """
+
+    def __init__(self, packages: Iterable[str] = ()) -> None:
+        """`packages` narrows it to their frameworks, since to read some others' tools is to make new ones."""
+        self._wanted = [framework_at(package) for package in packages]
 
     def refusal(self, name: str, invocation: Invocation, layers: Sequence[Any]) -> str | None:
         """Why the function under these frameworks' objects must not run without them, or None if it may."""
@@ -60,6 +64,7 @@ class RunningProgram:
     def _objects(self) -> list[tuple[Any, Framework]]:
         objects = gc.get_objects()
         owners = {kind: owner for kind in set(map(type, objects)) if (owner := _framework_of(kind))}
+        owners = {kind: owner for kind, owner in owners.items() if owner in self._wanted or not self._wanted}
         return [(thing, owners[type(thing)]) for thing in objects if type(thing) in owners]
 
     @cached_property
@@ -80,11 +85,29 @@ def refusal_text(name: str, framework: Framework, guards: list[str]) -> str:
     )
 
 
-def servers_beside(function: Any) -> list[str]:
+def servers_beside(function: Any) -> tuple[str, ...]:
     """The variables of a function's module whose servers hold it."""
     function = unwrap(function).function
     variables = list(getattr(function, "__globals__", {}).items())
-    return [name for name, value in variables if _framework_of(type(value)) and _holds(value, function)]
+    return tuple(name for name, value in variables if _holds(value, function))
+
+
+def tools_within(server: Any) -> Iterator[Unwrapped]:
+    """The tools of a server, with those of its providers and of the servers that it mounts."""
+    framework = _framework_of(type(server))
+    pending, seen = [server] if framework else [], set()
+    while pending:
+        for part in gc.get_referents(pending.pop()):
+            is_own = _framework_of(type(part)) is framework
+            if id(part) not in seen and (is_own or type(part) in (dict, list, tuple)):
+                if is_own and (found := unwrap(part)).tool_object:
+                    yield found
+                seen.add(id(part))
+                pending.append(part)
+
+
+def _holds(server: Any, function: Any) -> bool:
+    return any(found.function is function for found in tools_within(server))
 
 
 def _find_framework(kind: type) -> Framework | None:
@@ -92,21 +115,6 @@ def _find_framework(kind: type) -> Framework | None:
 
 
 _framework_of: Callable[[type], Framework | None] = lru_cache(maxsize=10_000)(_find_framework)
-
-
-def _holds(server: Any, function: Any) -> bool:
-    """Whether a function's tool is within a server, perhaps by way of its providers and the servers that it mounts."""
-    framework = _framework_of(type(server))
-    pending, seen = [server], set()
-    while pending:
-        for part in gc.get_referents(pending.pop()):
-            is_own = _framework_of(type(part)) is framework
-            if id(part) not in seen and (is_own or type(part) in (dict, list, tuple)):
-                if is_own and unwrap(part).function is function:
-                    return True
-                seen.add(id(part))
-                pending.append(part)
-    return False
 
 
 def own_converter(name: str, invocation: Invocation) -> Callable[[dict[str, Any]], dict[str, Any]] | None:

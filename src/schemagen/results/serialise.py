@@ -1,7 +1,7 @@
 """What a tool returned, as JSON data."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence, Set, ValuesView
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set, ValuesView
 from functools import partial
 from pathlib import PurePath
 from typing import Any, NamedTuple
@@ -84,21 +84,18 @@ class _Writer:
     """Writes compact JSON text in UTF-8, and notes the media that it meets."""
 
     def write(self, value: Any) -> bytes:
-        self._start("json")
+        self._mode = "json"
+        self.media: list[Media] = []
         try:
             return to_json(value, inf_nan_mode="null", fallback=self._plain)
         except (PydanticSerializationError, UnicodeError):
             # A model encodes its own bytes as UTF-8 whatever it is asked, so it is taken apart first.
-            self._start("python")
+            self._mode, self.media = "python", []
             parts = _with_mended_leaves(_ANY_VALUE.to_python(value, by_alias=True, fallback=self._plain))
         try:
             return to_json(parts, inf_nan_mode="null")
         except PydanticSerializationError:
             return to_json(parts, inf_nan_mode="null", bytes_mode="base64")
-
-    def _start(self, mode: str) -> None:
-        self._mode = mode
-        self.media: list[Media] = []
 
     def _plain(self, value: Any) -> Any:
         if isinstance(value, Media):
@@ -131,18 +128,22 @@ def _mended_leaf(value: Any) -> Any:
 
 
 def _plain(value: Any) -> Any:
-    """Convert what pydantic does not know. Other packages' types are known by name, so that none is imported."""
+    """Convert what pydantic does not know."""
     if isinstance(value, PurePath):
         return str(value)
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, Sequence | Set | ValuesView):
         return labelled(value) or list(value)
-    packages = {base.__module__.partition(".")[0] for base in type(value).__mro__}
-    for package, convert in _CONVERTERS.items():
-        if package in packages:
-            return convert(value)
+    if convert := converter_for(type(value)):
+        return convert(value)
     raise _no_json_form(value)
+
+
+def converter_for(kind: type) -> Callable[[Any], Any] | None:
+    """What makes plain data of another package's table or array. They are known by name, so that none is imported."""
+    packages = {base.__module__.partition(".")[0] for base in kind.__mro__}
+    return next((convert for package, convert in _CONVERTERS.items() if package in packages), None)
 
 
 def _no_json_form(value: Any) -> ValueError:
