@@ -94,12 +94,14 @@ def test_a_validator_that_would_miss_an_injected_value_is_refused(schema):
         (lc.tool, Command(update={"token": "hunter2"}), (None, "INTERNAL_ERROR")),
         (pai.Tool, pai.ToolReturn("Done.", metadata="hunter2"), ("Done.", None)),
         (pai.Tool, pai.ToolReturn("Done.", content="See.", metadata="hunter2"), (["Done.", "See."], None)),
+        (pai.Tool, pai.TextContent("Done.", metadata="hunter2"), ("Done.", None)),
     ],
 )
-def test_what_a_framework_keeps_from_the_model_is_kept_from_it_elsewhere(register, returned, outcome):
+@pytest.mark.parametrize("is_plain", [False, True])
+def test_what_a_framework_keeps_from_the_model_is_kept_from_it_elsewhere(register, returned, outcome, is_plain):
     work = returning(returned)
     work.__annotations__["return"] = type(returned)
-    result = lenient(register(work)).call("work", {})
+    result = lenient(work if is_plain else register(work)).call("work", {})
     assert (result.to_dict().get("data"), result.error) == outcome
 
 

@@ -17,7 +17,6 @@ from schemagen.adapters._replies import error_text, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.calls.runner import Checked
 from schemagen.frameworks._objects import attributes_of
-from schemagen.frameworks.langchain import FRAMEWORK
 from schemagen.providers._content import COMMON_IMAGE_TYPES, PDF, file_name
 from schemagen.results.media import Media
 from schemagen.results.result import INVALID_ARGUMENTS, Result, success
@@ -51,7 +50,7 @@ def _state(marker: Any, runtime: ToolRuntime[Any, Any]) -> Any:
 
 def _shown(result: Any) -> Any:
     if not isinstance(result, Command):
-        return FRAMEWORK.read_result(result)
+        return result
     update = result.update if isinstance(result.update, Mapping) else attributes_of(result.update)
     return [getattr(message, "content", message) for message in update.get("messages", ())]
 

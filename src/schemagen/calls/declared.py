@@ -341,7 +341,7 @@ def _named_choices(origin: Any, arguments: tuple[Any, ...], scope: _Scope) -> It
         yield _Choice(origin, arguments)
     elif arguments and (issubclass(origin, Awaitable) or is_foreign_result(origin)):
         yield from arguments[-1]._choices
-    elif (origin.__module__, origin.__name__) == ("langchain_core.messages.tool", "ToolMessage"):
+    elif is_foreign_result(origin) and origin.__name__ == "ToolMessage":
         yield _Choice(Any)  # Its content is sent in its place.
     elif issubclass(origin, _SECRETS):
         yield _Choice(origin, writer=Writer(_MASK, DeclaredType(scope)))

@@ -1,4 +1,4 @@
-"""Read the media and result types of MCP, FastMCP and pydantic-ai. They are known by name, so none is imported."""
+"""Read the media and result types of MCP and of frameworks. They are known by name, so none is imported."""
 
 import base64
 import contextlib
@@ -8,10 +8,9 @@ from functools import lru_cache
 from typing import Any, NoReturn
 from urllib.parse import unquote
 
+from schemagen.frameworks._objects import reported_error
 from schemagen.results.media import DataWithMedia, Media
 from schemagen.results.result import TOOL_ERROR, ToolError
-
-_PACKAGES = frozenset({"mcp", "mcp_types", "fastmcp", "pydantic_ai"})
 
 
 def is_foreign_result(kind: type) -> bool:
@@ -27,13 +26,24 @@ def read_foreign_result(value: Any) -> Any:
 @lru_cache(maxsize=1024)
 def _reader_of(kind: type) -> Callable[[Any], Any] | None:
     for base in kind.__mro__:
-        if base.__name__ in _READERS and base.__module__.partition(".")[0] in _PACKAGES:
-            return _READERS[base.__name__]
+        if read := _READERS.get(base.__module__.partition(".")[0], {}).get(base.__name__):
+            return read
     return None
 
 
 def _field(model: Any, name: str, name_in_mcp_1: str) -> Any:
     return getattr(model, name) if hasattr(model, name) else getattr(model, name_in_mcp_1, None)
+
+
+def _read_message(message: Any) -> Any:
+    """Its artifact is not for the model."""
+    if message.status == "error":
+        raise reported_error(message.content_blocks)
+    return message.content
+
+
+def _refuse_command(_command: Any) -> NoReturn:
+    raise TypeError("only LangGraph can carry out a Command: run the tool through schemagen.adapters.langchain")
 
 
 def _refuse_to_ask(_request: Any) -> NoReturn:
@@ -84,7 +94,7 @@ def _repeats(block: Any, structured: Any) -> bool:
     return any(structured in (reading, {"result": reading}) for reading in readings)
 
 
-_READERS: dict[str, Callable[[Any], Any]] = {
+_MCP_READERS: dict[str, Callable[[Any], Any]] = {
     "Image": lambda image: _read_media_block(image.to_image_content()),
     "Audio": lambda audio: _read_media_block(audio.to_audio_content()),
     "File": lambda file: _read_resource(file.to_resource_content()),
@@ -96,7 +106,15 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "CallToolResult": _read_result,
     "ToolResult": _read_result,
     "InputRequiredResult": _refuse_to_ask,
-    "BinaryContent": lambda file: Media(file.data, file.media_type),
-    # Its metadata is not for the model.
-    "ToolReturn": lambda result: [result.return_value, result.content] if result.content else result.return_value,
+}
+_READERS: dict[str, dict[str, Callable[[Any], Any]]] = {
+    **dict.fromkeys(("mcp", "mcp_types", "fastmcp"), _MCP_READERS),
+    "langchain_core": {"ToolMessage": _read_message},
+    "langgraph": {"Command": _refuse_command},
+    # Their metadata is not for the model.
+    "pydantic_ai": {
+        "BinaryContent": lambda file: Media(file.data, file.media_type),
+        "TextContent": lambda text: text.content,
+        "ToolReturn": lambda result: [result.return_value, result.content] if result.content else result.return_value,
+    },
 }

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from schemagen.frameworks._base import Framework, Option, Registrar, ToolClass, ToolObject, is_instance
+from schemagen.frameworks._base import Framework, Option, Registrar, ToolClass, ToolObject
 from schemagen.frameworks._delivery import Delivery
-from schemagen.frameworks._objects import class_tool_object, given_description, given_schema, reported_error
+from schemagen.frameworks._objects import class_tool_object, given_description, given_schema
 
 _PACKAGES = ("langchain", "langchain_core", "langchain_classic", "langgraph")
 
@@ -19,19 +19,6 @@ def _read_object(thing: Any) -> ToolObject | None:
         return None
     description = given_description(thing.description, function)
     return ToolObject(function, name=thing.name, description=description, schema=schema, async_function=coroutine)
-
-
-def _read_result(result: Any) -> Any:
-    """A message's artifact, and a command's update of the state, are not for the model."""
-    if isinstance(result, list) and any(is_instance(item, "langchain_core.ToolOutputMixin") for item in result[:1]):
-        return [_read_result(item) for item in result]
-    if is_instance(result, "langgraph.Command"):
-        raise TypeError("only LangGraph can carry out a Command: run the tool through schemagen.adapters.langchain")
-    if not is_instance(result, "langchain_core.ToolMessage"):
-        return result
-    if result.status == "error":
-        raise reported_error(result.content_blocks)
-    return result.content
 
 
 FRAMEWORK = Framework(
@@ -66,7 +53,6 @@ FRAMEWORK = Framework(
     reads_entries=True,
     prefers_entries=True,
     objects={"langchain_core.BaseTool": _read_object},
-    read_result=_read_result,
     field_classes="BaseTool StructuredTool Tool",
     harmless_fields="name description args_schema func coroutine return_direct verbose tags metadata extras "
     "handle_tool_error=True handle_validation_error=True tool_call_schema_memo",
