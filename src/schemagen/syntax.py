@@ -213,9 +213,9 @@ def _docstring_places(node: FunctionNode, lines: Sequence[str]) -> tuple[tuple[i
             offset = index
         elif text.strip():
             offset = _line_holding(text.strip(), source, start=offset)
-        line = source[offset]
-        indent = len(line) - len(line.lstrip())
-        spans.append((opening.lineno + offset, indent + 1, len(line.strip())))
+        line, number = source[offset], opening.lineno + offset
+        column = len(line) - len(line.lstrip()) + 1
+        spans.append((number, column, number, column + len(line.strip())))
     return tuple(spans)
 
 

@@ -28,7 +28,7 @@ class Places(NamedTuple):
     definition: Span
     parameters: Mapping[str, Span] = {}
     docstring: tuple[tuple[int, ...], ...] = ()
-    """The line, column and length of each line of the docstring. There are too many to make a `Span` of each."""
+    """The fields of a `Span` for each line of the docstring. Plain tuples are far quicker to make and to store."""
     header_lines: tuple[int, ...] = ()
     """The lines of the decorators, the `def`, and a bracket that closes the signature on a line of its own."""
     signature_end: int = 0

@@ -74,7 +74,7 @@ def span_in(tool: ToolSpec, *, parameter: str | None = None, docstring_line: int
     # The lines of a `description=` are not the docstring's.
     has_lines = tool.options.description is None
     if has_lines and docstring_line is not None and docstring_line < len(places.docstring):
-        return Span.at(*places.docstring[docstring_line])
+        return Span(*places.docstring[docstring_line])
     return places.parameters.get(parameter or "", places.definition)
 
 
