@@ -200,7 +200,7 @@ class Toolset:
         define = partial(
             checked_definitions, provider=provider, examples=examples, result_note=result_note, defer=list(defer)
         )
-        if not get_provider(provider).sends_output_schema:
+        if not get_provider(provider).envelope.sends_output_schema:
             # Only a finding needs the exact places, so the whole specs are read only when there is one.
             with contextlib.suppress(DefinitionError):
                 return define([tool._reading.brief_spec for tool in self])

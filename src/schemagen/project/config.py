@@ -92,7 +92,7 @@ def any_sends_outputs(providers: Sequence[str]) -> bool:
         return False
     from schemagen.providers import get_provider
 
-    return any(get_provider(name).sends_output_schema for name in providers)
+    return any(get_provider(name).envelope.sends_output_schema for name in providers)
 
 
 _PARSERS: dict[str, parse.Parser] = {

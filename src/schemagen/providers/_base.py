@@ -40,15 +40,6 @@ class Layout(NamedTuple):
     """The keys that mark an entry of `tools` as something other than a function."""
 
 
-class Deferral(NamedTuple):
-    """How a provider loads tools on demand."""
-
-    search_tool: Definition
-    """The entry of `tools` with which the model finds them."""
-    excluded_keys: tuple[str, ...] = ()
-    """The keys that the definition of a deferred tool may not have."""
-
-
 class Envelope(NamedTuple):
     """The JSON around an API's definitions, calls and results. A provider and its strict twin share one."""
 
@@ -63,7 +54,10 @@ class Envelope(NamedTuple):
     gather: Callable[[list[Definition]], list[Any]] = list
     """Makes the `tools` argument from the definitions."""
     limits: tuple[Limit, ...] = ()
-    deferral: Deferral | None = None
+    search_tool: Definition | None = None
+    """Where tools can be loaded on demand, the entry of `tools` with which the model finds them."""
+    undeferrable_keys: tuple[str, ...] = ()
+    """The keys that the definition of a deferred tool may not have."""
     has_example_field: bool = False
     sends_output_schema: bool = False
 
@@ -85,10 +79,6 @@ class Provider(NamedTuple):
     def api(self) -> str:
         """The name of the API, which is that of the provider without strict mode."""
         return (self.plain_twin or self).name
-
-    @property
-    def sends_output_schema(self) -> bool:
-        return self.envelope.sends_output_schema
 
     def strict_twin(self, dialect: Dialect) -> "Provider":
         """The same API in strict mode, which takes this dialect."""

@@ -44,11 +44,12 @@ def checked_definitions(
     deferred, names = frozenset(defer), {spec.name for spec in specs}
     if unknown := sorted(map(str, deferred - names)):
         raise KeyError(f'there is no tool "{unknown[0]}" to defer.{did_you_mean(unknown[0], names)}')
-    rendered = render(specs, provider, examples=examples, result_note=result_note, defer=deferred)
-    if rendered.violations:
-        problems = [_problem(violation, provider) for violation in rendered.violations]
-        raise DefinitionError(problem.finding("provider-limit", "error") for problem in problems)
-    return rendered.definitions
+    definitions, violations = render(specs, provider, examples=examples, result_note=result_note)
+    if deferred:
+        violations += _defer(deferred, specs, definitions, provider)
+    if violations:
+        raise DefinitionError(_problem(each, provider).finding("provider-limit", "error") for each in violations)
+    return definitions
 
 
 def limit_problems(specs: Sequence[ToolSpec], provider: str | Provider) -> list[ToolProblem]:
@@ -71,58 +72,52 @@ def _problem(violation: LimitViolation, provider: Provider) -> ToolProblem:
 
 
 def render(
-    specs: Sequence[ToolSpec],
-    provider: str | Provider,
-    *,
-    examples: bool = True,
-    result_note: bool = False,
-    defer: Collection[str] = (),
+    specs: Sequence[ToolSpec], provider: str | Provider, *, examples: bool = True, result_note: bool = False
 ) -> RenderedSet:
     """Define every tool, sharing nothing with the specs, and hold the set to the provider's limits."""
     provider = get_provider(provider)
     defined = [_define(spec, provider, examples=examples, result_note=result_note) for spec in specs]
-    tools, definitions = [tool for tool, _ in defined], [definition for _, definition in defined]
+    tools = [tool for tool, _ in defined]
     violations = [violation for tool in tools for violation in tool.violations]
     for limit in provider.envelope.limits:
         violations += limit(tools)
     for own in filter(None, [provider, provider.plain_twin]):  # A strict set may have plain tools too.
         for limit in own.dialect.limits:
             violations += limit([tool for tool in tools if tool.is_strict == own.is_strict])
-    if deferred := [(tool.spec, definition) for tool, definition in defined if tool.spec.name in defer]:
-        violations += _defer(deferred, provider)
-        if provider.envelope.deferral is not None:
-            definitions.append(copy_data(provider.envelope.deferral.search_tool))
-    return RenderedSet(provider.envelope.gather(definitions), violations)
+    return RenderedSet(provider.envelope.gather([definition for _, definition in defined]), violations)
 
 
 def _define(spec: ToolSpec, provider: Provider, *, examples: bool, result_note: bool) -> tuple[Rendered, Definition]:
     """A tool keeps its own definition, if that was written for this provider and nothing asks for a change."""
-    written = WrittenTool(provider, is_whole=True, definition=spec.origin.written_definition or {}, path=())
-    is_own = spec.origin.provider == provider.name and written.definition and written.name == spec.name
-    if is_own and examples and not result_note:
-        violations = list(_written_violations(spec, written))
-        rendered = Rendered(spec, written.description, spec.input_schema, [], violations, provider.is_strict)
-        return rendered, copy_data(written.definition)
+    if spec.origin.provider == provider.name and spec.origin.written_definition and examples and not result_note:
+        written = WrittenTool(provider, spec.origin.written_definition, path=())
+        if written.name == spec.name:
+            violations = list(_written_violations(spec, written))
+            rendered = Rendered(spec, written.description, spec.input_schema, [], violations, provider.is_strict)
+            return rendered, copy_data(written.definition)
     rendered = render_tool(spec, provider.for_tool(spec), examples=examples, result_note=result_note)
     definition = provider.envelope.define(rendered)
     for fault in spec.origin.schema_faults:
         rendered.violations.append(LimitViolation(spec, problem=f"its schema is invalid: {fault}", hint="Mend it."))
-    rendered.violations.extend(_add_extra(definition, spec, provider))
+    rendered.violations.extend(_add_extra(definition, spec, provider) if spec.options.extra else ())
     return rendered, definition
 
 
-def _defer(tools: Sequence[tuple[ToolSpec, Definition]], provider: Provider) -> Iterator[LimitViolation]:
-    """Mark the definitions as loaded on demand, and give what is wrong with that."""
-    deferral = provider.envelope.deferral
-    if deferral is None:
+def _defer(
+    names: Collection[str], specs: Sequence[ToolSpec], definitions: list[Definition], provider: Provider
+) -> Iterator[LimitViolation]:
+    """Mark the definitions of these tools as loaded on demand, add the search tool, and give what is wrong."""
+    deferred = {index: spec for index, spec in enumerate(specs) if spec.name in names}
+    if provider.envelope.search_tool is None:
         hint = "Leave out defer=, and send only the tools that Toolset.search finds for a request."
-        yield LimitViolation(tools[0][0], problem="it cannot load tools on demand", hint=hint)
+        yield LimitViolation(deferred[min(deferred)], problem="it cannot load tools on demand", hint=hint)
         return
-    for spec, definition in tools:
-        definition["defer_loading"] = True
-        for key in definition.keys() & deferral.excluded_keys:
+    for index, spec in deferred.items():
+        definitions[index]["defer_loading"] = True
+        for key in definitions[index].keys() & provider.envelope.undeferrable_keys:
             hint = f"Give {key} to a tool that is not deferred."
             yield LimitViolation(spec, problem=f"a deferred tool cannot have {key}", hint=hint)
+    definitions.append(copy_data(provider.envelope.search_tool))
 
 
 def _add_extra(definition: Definition, spec: ToolSpec, provider: Provider) -> Iterator[LimitViolation]:
@@ -136,17 +131,15 @@ def _add_extra(definition: Definition, spec: ToolSpec, provider: Provider) -> It
         yield LimitViolation(spec, f'its extra= would replace "{path}"', hint="Take it out: extra= only adds keys.")
 
 
-def _merge(target: Definition, added: Mapping[str, Any]) -> list[str]:
-    """Add keys at any depth, and return the paths of those that `target` already has with another value."""
-    clashes = []
+def _merge(target: Definition, added: Mapping[str, Any]) -> Iterator[str]:
+    """Add keys at any depth, and give the paths of those that `target` already has with another value."""
     for key, value in added.items():
         if key not in target:
             target[key] = copy_data(value)
         elif isinstance(target[key], dict) and isinstance(value, Mapping):
-            clashes += [f"{key}.{path}" for path in _merge(target[key], value)]
+            yield from (f"{key}.{path}" for path in _merge(target[key], value))
         elif target[key] != value:
-            clashes.append(key)
-    return clashes
+            yield key
 
 
 def _written_violations(spec: ToolSpec, tool: WrittenTool) -> Iterator[LimitViolation]:

@@ -112,10 +112,8 @@ class StopReasons(NamedTuple):
         """What a stop reason means. A reply that gives none counts as whole."""
         if isinstance(stop_reason, enum.Enum):
             stop_reason = stop_reason.value
-        if not stop_reason:
-            return None
         reason = clip(str(stop_reason), _MAX_REASON_CHARACTERS)
-        if reason.lower() in self.normal:
+        if not stop_reason or reason.lower() in self.normal:
             return None
         causes = {Cause.CUT_OFF: self.cut_off, Cause.BLOCKED: self.blocked, Cause.UNFINISHED: self.unfinished}
         return Interruption(next((cause for cause in causes if reason.lower() in causes[cause]), Cause.BROKEN), reason)

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from schemagen.json_schema.walk import JsonPath, PlacedError
 from schemagen.providers._base import Definition, Layout, Provider, all_providers, get_provider
 
-# A request, a JSON-RPC reply or a listing has its definitions under these keys.
-_LIST_KEYS = ("tools", "functions")
-_WRAPPER_KEYS = ("result", "toolConfig")
+# Definitions stand in a bare list, or under these keys of a listing, a request or a JSON-RPC reply.
+_WRAPPERS = ((), ("result",), ("toolConfig",))
+_LIST_PATHS = ((), *((*wrapper, key) for wrapper in _WRAPPERS for key in ("tools", "functions")))
 _NEAREST_TO_BARE = ("bedrock", "anthropic", "mcp", "openai-responses", "gemini")
 _KEYS_WITHOUT_SCHEMA = {"name", "description", "title", "annotations", "strict"}
 
@@ -19,62 +19,43 @@ class NotADefinitionError(PlacedError):
     """Some JSON is not what it should be in a list of tools."""
 
 
-class WrittenTool(NamedTuple):
-    """One definition as someone wrote it."""
+class WrittenTool:
+    """One definition as someone wrote it. Making one raises `NotADefinitionError` if the JSON is none."""
 
-    provider: Provider
-    is_whole: bool
-    """Whether the provider would take it as it is. False for a bare name and schema, which only look like its own."""
-    definition: Definition
-    path: JsonPath
-    """Where the definition is in the whole document."""
-
-    @property
-    def layout(self) -> Layout:
-        return _layout(self.provider)
-
-    @property
-    def body_path(self) -> JsonPath:
+    def __init__(self, provider: Provider, definition: Definition, path: JsonPath, *, is_whole: bool = True) -> None:
+        self.definition = definition
+        self.path = path
+        """Where the definition is in the whole document."""
+        self.is_whole = is_whole
+        """Whether the provider would take it as it is. A bare name and schema only look like its own."""
+        self.layout = layout = _layout(provider)
+        self.body_path: JsonPath = (layout.body,) if is_whole and layout.body else ()
         """Where, in the definition, the object with the name is."""
-        return (self.layout.body,) if self.is_whole and self.layout.body else ()
+        self.body: Definition = _value_at(definition, self.body_path)
+        if not isinstance(self.body, dict) or not isinstance(self.body.get("name"), str) or not self.body["name"]:
+            raise self._error('a tool has no "name"')
+        self.name: str = self.body["name"]
+        if not isinstance(self.body.get("description"), str | None):
+            raise self._error(f'the description of "{self.name}" is not text', "description")
+        self.description: str = self.body.get("description") or ""
+        self.provider = _strict_twin(provider) if self.body.get("strict") is True else provider
 
-    @property
-    def body(self) -> Definition:
-        body: Definition = _value_at(self.definition, self.body_path)
-        return body
-
-    @property
-    def name(self) -> str:
-        return str(self.body["name"])
-
-    @property
-    def description(self) -> str:
-        return self.body.get("description") or ""
-
-    @property
-    def schema_key(self) -> str:
-        """The key of the body that leads to the parameters' schema, as this definition spells it."""
-        return _spelling(self.body, self.layout.schema[0])
-
-    @property
-    def schema_path(self) -> JsonPath:
-        """Where, in the definition, the parameters' schema is or would be."""
-        return (*self.body_path, self.schema_key, *self.layout.schema[1:])
-
-    @property
-    def schema(self) -> Any:
-        """The parameters' schema, or None for a tool that has none."""
-        return _value_at(self.definition, self.schema_path)
-
-    @property
-    def output_key(self) -> str:
+        self.output_key = _spelling(self.body, layout.output_schema or "")
         """The key of the body that holds the result's schema. It is empty for a provider that takes none."""
-        return _spelling(self.body, self.layout.output_schema or "")
+        self.output_schema = self.body.get(self.output_key) if self.output_key else None
+        self.schema_key = _spelling(self.body, layout.schema[0])
+        """The key of the body that leads to the parameters' schema, as this definition spells it."""
+        self.schema_path = (*self.body_path, self.schema_key, *layout.schema[1:])
+        """Where, in the definition, the parameters' schema is or would be."""
+        self.schema = _value_at(definition, self.schema_path)
+        """The parameters' schema, or None for a tool that has none."""
+        # A schema under a wrong key would else pass for that of a tool without parameters.
+        for key, value in self.body.items() if self.schema is None else ():
+            if isinstance(value, dict) and key != self.output_key and (key == self.schema_key or "properties" in value):
+                raise self._error(f'the schema of "{self.name}" belongs under "{".".join(layout.schema)}"', key)
 
-    @property
-    def output_schema(self) -> Any:
-        """The result's schema, or None."""
-        return self.body.get(self.output_key) if self.output_key else None
+    def _error(self, problem: str, *keys: str) -> NotADefinitionError:
+        return NotADefinitionError(problem, path=(*self.path, *self.body_path, *keys))
 
 
 def _value_at(value: Any, path: JsonPath) -> Any:
@@ -89,26 +70,12 @@ def parse_definitions(data: Any) -> list[WrittenTool]:
 
     Entries for a service's own tools, such as its web search, are passed over. Raises `NotADefinitionError`.
     """
-    path = _path_to_list(data, ())
-    if path is not None:
-        return list(_tools_in(_value_at(data, path), path))
+    for path in _LIST_PATHS:
+        if isinstance(entries := _value_at(data, path), list):
+            return list(_tools_in(entries, path))
     if isinstance(data, dict) and (_claimant(data) or _nearest_provider(data)):
         return list(_tools_in_entry(data, ()))
     raise NotADefinitionError("it is not a list of tool definitions", path=())
-
-
-def _path_to_list(data: Any, path: JsonPath) -> JsonPath | None:
-    if isinstance(data, list):
-        return path
-    if not isinstance(data, dict):
-        return None
-    for key in _LIST_KEYS:
-        if isinstance(data.get(key), list):
-            return (*path, key)
-    for key in _WRAPPER_KEYS:
-        if isinstance(data.get(key), dict) and not path:
-            return _path_to_list(data[key], (key,))
-    return None
 
 
 def _tools_in(entries: list[Any], path: JsonPath) -> Iterator[WrittenTool]:
@@ -126,7 +93,7 @@ def _tools_in_entry(entry: Any, path: JsonPath) -> Iterator[WrittenTool]:
     elif isinstance(entry.get("tools"), list):  # A namespace.
         yield from _tools_in(entry["tools"], (*path, "tools"))
     elif provider := _nearest_provider(entry):
-        yield _checked(WrittenTool(provider, is_whole=False, definition=entry, path=path))
+        yield WrittenTool(provider, entry, path, is_whole=False)
     elif not _is_built_in(entry):
         raise unknown
 
@@ -135,32 +102,18 @@ def _claimed_tools(entry: Definition, path: JsonPath, provider: Provider) -> Ite
     layout = _layout(provider)
     group = _spelling(entry, layout.group or "")
     if layout.group is None or group not in entry:
-        yield _checked(WrittenTool(provider, is_whole=True, definition=entry, path=path))
+        yield WrittenTool(provider, entry, path)
         return
     if not isinstance(entry[group], list):
         raise NotADefinitionError(f'"{group}" must be a list', path=(*path, group))
     alike = [other for other in _readable_providers() if _layout(other).group == layout.group]
     for index, member in enumerate(entry[group]):
         own = next((other for other in alike if _has_schema_of(member, other)), provider)
-        yield _checked(WrittenTool(own, is_whole=True, definition=member, path=(*path, group, index)))
+        yield WrittenTool(own, member, (*path, group, index))
 
 
-def _checked(tool: WrittenTool) -> WrittenTool:
-    """The tool, with the strict twin as its provider if it asks for that. Raises `NotADefinitionError`."""
-    body_path = (*tool.path, *tool.body_path)
-    if not isinstance(tool.body, dict) or not isinstance(tool.body.get("name"), str) or not tool.name:
-        raise NotADefinitionError('a tool has no "name"', path=body_path)
-    if not isinstance(tool.body.get("description"), str | None):
-        raise NotADefinitionError(f'the description of "{tool.name}" is not text', path=(*body_path, "description"))
-    # A schema under a wrong key would else pass for that of a tool without parameters.
-    for key, value in tool.body.items() if tool.schema is None else ():
-        if isinstance(value, dict) and key != tool.output_key and (key == tool.schema_key or "properties" in value):
-            problem = f'the schema of "{tool.name}" belongs under "{".".join(tool.layout.schema)}"'
-            raise NotADefinitionError(problem, path=(*body_path, key))
-    if tool.body.get("strict") is not True:
-        return tool
-    twins = (provider for provider in all_providers() if provider.plain_twin is tool.provider)
-    return tool._replace(provider=next(twins, tool.provider))
+def _strict_twin(provider: Provider) -> Provider:
+    return next((other for other in all_providers() if other.plain_twin is provider), provider)
 
 
 @cache

@@ -60,8 +60,8 @@ def render_tool(spec: ToolSpec, provider: Provider, *, examples: bool, result_no
         if faults := misfits(arguments, codec.schema):
             problem = f"an example does not fit once re-encoded: {faults[0]}"
             violations.append(LimitViolation(spec, problem=problem, hint="Simplify the example."))
-    options = {"examples": examples, "has_example_field": provider.envelope.has_example_field}
-    texts = [_passage_text(passage, spec.name, codec, **options) for passage in spec.description]
+    has_field = provider.envelope.has_example_field
+    texts = [_passage_text(each, spec.name, codec, examples=examples, has_field=has_field) for each in spec.description]
     description = "\n\n".join(filter(None, [*texts, RESULT_NOTE] if result_note else texts))
     if "description" in schema and not dialect.has_root_description:
         description = merge_texts([description, schema["description"]])
@@ -121,15 +121,15 @@ def _holds_object(value: Any) -> bool:
     return any(map(_holds_object, value)) if isinstance(value, list) else isinstance(value, dict)
 
 
-def _passage_text(passage: Passage, name: str, codec: Codec, *, examples: bool, has_example_field: bool) -> str:
-    """With `has_example_field`, the examples that only give arguments are left for that field."""
+def _passage_text(passage: Passage, name: str, codec: Codec, *, examples: bool, has_field: bool) -> str:
+    """Where the provider has a field for examples, those that only give arguments are left for it."""
     if passage.role == EXAMPLES and not examples:
         return ""
     kept = []
     for part in passage.parts:
         if isinstance(part, str):
             kept.append(part)
-        elif examples and not (has_example_field and part.has_only_arguments):
+        elif examples and not (has_field and part.has_only_arguments):
             kept.append(part.before + _call_text(part, name, codec) + part.after)
     body = "".join(kept)
     has_lost_examples = passage.role == EXAMPLES and len(kept) < len(passage.parts)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from schemagen.providers._base import Deferral, Definition, Envelope, Layout, Provider
+from schemagen.providers._base import Definition, Envelope, Layout, Provider
 from schemagen.providers._content import COMMON_IMAGE_TYPES, PDF, Block, content_of, kind_of
 from schemagen.providers._messages import Answer, RawCall, StopReasons, Turn, has_content, part, parts
 from schemagen.providers.dialects import checks, limits
@@ -69,10 +69,8 @@ PROVIDER = Provider(
             claims=lambda entry: "input_schema" in entry, schema=("input_schema",), examples="input_examples"
         ),
         limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,128}"), PROPERTY_NAMES),
-        deferral=Deferral(
-            search_tool={"type": "tool_search_tool_bm25_20251119", "name": "tool_search_tool_bm25"},
-            excluded_keys=("cache_control",),
-        ),
+        search_tool={"type": "tool_search_tool_bm25_20251119", "name": "tool_search_tool_bm25"},
+        undeferrable_keys=("cache_control",),
         has_example_field=True,
     ),
     dialect=Dialect(root_checks=(checks.object_root, checks.plain_root), node_checks=(checks.single_items,)),

@@ -3,7 +3,7 @@
 from typing import Any
 
 from schemagen.providers import gemini
-from schemagen.providers._base import Deferral, Envelope, Provider
+from schemagen.providers._base import Envelope, Provider
 from schemagen.providers._content import DOCUMENT_TYPES, Block, content_of
 from schemagen.providers._messages import Answer, RawCall, StopReasons, Turn, has_part, part, parts
 from schemagen.providers.dialects import limits, rewrites
@@ -60,7 +60,7 @@ PROVIDER = Provider(
         write_results=lambda answers: list(map(_result_step, answers)),
         how_to_get_reply="Leave out stream=True, or fetch the finished one with client.interactions.get(...).",
         limits=gemini.LIMITS,
-        deferral=Deferral(search_tool={"type": "tool_search"}),
+        search_tool={"type": "tool_search"},
     ),
     dialect=Dialect(
         node_rewrites=(rewrites.without_keywords(*_IGNORED_KEYWORDS), *gemini.PROVIDER.dialect.node_rewrites),

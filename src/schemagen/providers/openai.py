@@ -6,16 +6,6 @@ from schemagen.providers.dialects import checks, limits, rewrites
 from schemagen.providers.dialects.dialect import Dialect
 
 _REFUSED = (checks.scalar_enums, checks.patterns_without(checks.UNICODE_CLASS))
-DIALECT = Dialect(
-    node_rewrites=(
-        # https://github.com/langchain-ai/langchainjs/issues/9804, https://github.com/sigoden/aichat/issues/1049
-        rewrites.explicit_members,
-        rewrites.in_words_if(*_REFUSED),
-    ),
-    root_checks=(checks.object_root, checks.plain_root),
-    reported_root_checks=(checks.root_has_properties,),
-    node_checks=(checks.arrays_have_items, *_REFUSED),
-)
 
 PROVIDER = Provider(
     name="openai",
@@ -27,5 +17,11 @@ PROVIDER = Provider(
         layout=Layout(claims=lambda entry: "function" in entry, body="function", schema=("parameters",)),
         limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,64}"), limits.tool_count(128)),
     ),
-    dialect=DIALECT,
+    dialect=Dialect(
+        # https://github.com/langchain-ai/langchainjs/issues/9804, https://github.com/sigoden/aichat/issues/1049
+        node_rewrites=(rewrites.explicit_members, rewrites.in_words_if(*_REFUSED)),
+        root_checks=(checks.object_root, checks.plain_root),
+        reported_root_checks=(checks.root_has_properties,),
+        node_checks=(checks.arrays_have_items, *_REFUSED),
+    ),
 )

@@ -1,11 +1,10 @@
 """OpenAI Realtime, whose calls are those of Responses. It has no strict mode, and its results are text."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from schemagen.providers import openai, openai_responses
 from schemagen.providers._base import Envelope, Provider
-from schemagen.providers._content import content_of
+from schemagen.providers._content import Block, content_of
 from schemagen.providers._messages import Answer, Turn, part
 from schemagen.providers.dialects import limits
 from schemagen.providers.dialects.dialect import Rendered
@@ -16,11 +15,8 @@ def _read_turn(event: Any) -> Turn | None:
     return openai_responses.read_turn(part(event, "response") if part(event, "type") == "response.done" else event)
 
 
-def _write_results(answers: Sequence[Answer]) -> list[Any]:
-    return [
-        {"type": "function_call_output", "call_id": answer.call.id, "output": content_of(answer.result).text}
-        for answer in answers
-    ]
+def _output_item(answer: Answer) -> Block:
+    return {"type": "function_call_output", "call_id": answer.call.id, "output": content_of(answer.result).text}
 
 
 PROVIDER = Provider(
@@ -28,9 +24,9 @@ PROVIDER = Provider(
     envelope=Envelope(
         define=Rendered.flat_function,
         read_turn=_read_turn,
-        write_results=_write_results,
+        write_results=lambda answers: list(map(_output_item, answers)),
         how_to_get_reply='Wait for the event of the type "response.done", and pass that.',
         limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,64}"),),
     ),
-    dialect=openai.DIALECT,
+    dialect=openai.PROVIDER.dialect,
 )

@@ -3,7 +3,7 @@
 from typing import Any
 
 from schemagen.providers import openai
-from schemagen.providers._base import Deferral, Definition, Envelope, Layout, Provider
+from schemagen.providers._base import Definition, Envelope, Layout, Provider
 from schemagen.providers._content import COMMON_IMAGE_TYPES, DOCUMENT_TYPES, Block, as_data_url, content_of, file_name
 from schemagen.providers._messages import Answer, Cause, Interruption, RawCall, StopReasons, Turn, part, parts
 from schemagen.providers.dialects import limits
@@ -80,7 +80,7 @@ PROVIDER = Provider(
         how_to_get_reply="Use client.responses.stream(...), and pass its get_final_response().",
         layout=Layout(claims=_claims, schema=("parameters",), output_schema="output_schema"),
         limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,128}"),),
-        deferral=Deferral(search_tool={"type": "tool_search"}),
+        search_tool={"type": "tool_search"},
     ),
-    dialect=openai.DIALECT,
+    dialect=openai.PROVIDER.dialect,
 )

@@ -1,11 +1,12 @@
 """OpenAI Chat Completions with `strict`: https://developers.openai.com/api/docs/guides/structured-outputs"""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from schemagen.json_schema.walk import reachable
 from schemagen.model import Schema
 from schemagen.providers import openai
 from schemagen.providers.dialects import checks, limits, reencodings, rewrites
-from schemagen.providers.dialects.dialect import Dialect, Refusal
+from schemagen.providers.dialects.dialect import Dialect, LimitViolation, Rendered
 
 # Reports disagree on `default` and string lengths, so ours become words, and other people's are let through.
 _KEYWORDS = (
@@ -37,13 +38,15 @@ def _characters(node: Schema) -> int:
     return sum(len(str(name)) for name in names)
 
 
-def _long_enum(node: Schema) -> Iterator[Refusal]:
-    if len(node.get("enum", ())) > _MAX_SHORT_ENUM_VALUES and _characters(node) > _MAX_LONG_ENUM_CHARACTERS:
-        problem = (
-            f"an enum of more than {_MAX_SHORT_ENUM_VALUES} values has {_characters(node):,} characters "
-            f"and the limit is {_MAX_LONG_ENUM_CHARACTERS:,}"
-        )
-        yield Refusal(problem, _FEWER_VALUES)
+def _long_enums(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
+    for spec, key, parameter, definitions in limits.parameters_of(tools):
+        for node in reachable(parameter, definitions):
+            if len(node.get("enum", ())) > _MAX_SHORT_ENUM_VALUES and _characters(node) > _MAX_LONG_ENUM_CHARACTERS:
+                problem = (
+                    f"an enum of more than {_MAX_SHORT_ENUM_VALUES} values has {_characters(node):,} characters "
+                    f"and the limit is {_MAX_LONG_ENUM_CHARACTERS:,}"
+                )
+                yield LimitViolation(spec, key=key, problem=problem, hint=_FEWER_VALUES)
 
 
 DIALECT = Dialect(
@@ -67,7 +70,7 @@ DIALECT = Dialect(
         limits.schema_budget(5_000, "properties", _count_of("properties"), hint="Use a smaller type.", apart=True),
         limits.schema_budget(1_000, "enum values", _count_of("enum"), hint=_FEWER_VALUES),
         limits.schema_budget(120_000, "characters of names and enum values", _characters, hint=_FEWER_VALUES),
-        limits.each_node(_long_enum),
+        _long_enums,
     ),
     root_checks=(checks.object_root, checks.plain_root),
     node_checks=(

@@ -13,7 +13,7 @@ from schemagen.json_schema.walk import (
     reference,
 )
 from schemagen.model import Schema, ToolSpec
-from schemagen.providers.dialects.dialect import Limit, LimitViolation, NodeCheck, Rendered
+from schemagen.providers.dialects.dialect import Limit, LimitViolation, Rendered
 
 Measure = Callable[[Schema], int]
 _SPLIT_THE_SET = "Split the tools into smaller sets, and send only the set that a request needs."
@@ -30,7 +30,7 @@ def tool_names(pattern: str) -> Limit:
     return check
 
 
-def _parameters(tools: Sequence[Rendered]) -> Iterator[tuple[ToolSpec, str, Schema, Definitions]]:
+def parameters_of(tools: Sequence[Rendered]) -> Iterator[tuple[ToolSpec, str, Schema, Definitions]]:
     """Each parameter of each tool: its key, its schema, and the definitions to which that refers."""
     for tool in tools:
         for key, node in tool.schema["properties"].items():
@@ -42,7 +42,7 @@ def property_names(pattern: str) -> Limit:
 
     def check(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
         allowed = re.compile(pattern)
-        for spec, key, node, definitions in _parameters(tools):
+        for spec, key, node, definitions in parameters_of(tools):
             inner_nodes = reachable(node, definitions) if may_hold_objects(node) else ()
             for name in [key, *(name for inner in inner_nodes for name in inner.get("properties", ()))]:
                 if not allowed.fullmatch(name):
@@ -66,7 +66,7 @@ def nesting(limit: int, *, is_level: Callable[[Schema], bool], follows_reference
     """A limit on depth, in which the root is one level. Without `follows_references`, each definition starts anew."""
 
     def check(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
-        for spec, key, node, definitions in _parameters(tools):
+        for spec, key, node, definitions in parameters_of(tools):
             depth_of = depth_measure(definitions if follows_references else {}, is_level)
             apart = () if follows_references else definitions.keys() & map(reference, reachable(node, definitions))
             depth = max([1 + depth_of(node), *(depth_of(definitions[name]) for name in apart)])
@@ -87,7 +87,7 @@ def schema_budget(limit: int, noun: str, measure: Measure, *, hint: str, apart: 
             total = max(sum(map(measure, nodes(part))) for part in parts)
             if total > limit:
                 problem = f"the schema has {total:,} {noun} and the limit is {limit:,}"
-                shares = {key: sum(map(measure, reachable(node, defs))) for _, key, node, defs in _parameters([tool])}
+                shares = {key: sum(map(measure, reachable(node, defs))) for _, key, node, defs in parameters_of([tool])}
                 largest = max(shares, key=shares.__getitem__, default="")
                 yield LimitViolation(tool.spec, key=largest, problem=problem, hint=hint)
 
@@ -111,18 +111,6 @@ def request_budget(limit: int, noun: str, measure: Measure, *, hint: str) -> Lim
                     first_over = LimitViolation(tool.spec, key=key, problem="", hint=hint)
         if first_over is not None:
             yield first_over._replace(problem=f"the set has {total} {noun} in all and the limit is {limit} a request")
-
-    return check
-
-
-def each_node(node_check: NodeCheck) -> Limit:
-    """A limit that each node must keep on its own."""
-
-    def check(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
-        for spec, key, node, definitions in _parameters(tools):
-            for inner in reachable(node, definitions):
-                for refusal in node_check(inner):
-                    yield LimitViolation(spec, key=key, problem=refusal.problem, hint=refusal.hint)
 
     return check
 
