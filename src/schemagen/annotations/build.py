@@ -1,17 +1,15 @@
 """The schemas of one tool's arguments and of its result."""
 
-import contextlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from schemagen._util.text import merge_texts
-from schemagen.annotations.fields import NO_DEFAULT, Slot
+from schemagen.annotations.fields import NO_DEFAULT, Slot, default_keyword
 from schemagen.annotations.table import TypeSchemas, table_schema
-from schemagen.annotations.values import to_json_data
 from schemagen.credentials.data import Credentials
 from schemagen.json_schema.canonical import in_order, tidy
 from schemagen.json_schema.references import compact
-from schemagen.json_schema.walk import Definitions, admits_null, overlay, resolve, transform
+from schemagen.json_schema.walk import admits_null, overlay, resolve, transform
 from schemagen.model import Schema
 
 
@@ -35,7 +33,9 @@ def input_schema(
         node = types.schemas.get(slot.name, {}).copy()
         if description := merge_texts([*descriptions[slot.name], node.get("description")]):
             node["description"] = description
-        _add_default(node, slot.default, types.definitions)
+        # `x: str = None` must not invite a null that the type refuses.
+        if slot.default is not None or admits_null(node, types.definitions):
+            node |= default_keyword(slot.default)
         properties[slot.keys[0]] = in_order(node)
         if slot.keys != (slot.name,):
             credentials.note_aliases(slot.keys[0], [slot.name, *slot.keys])
@@ -57,14 +57,6 @@ def result_schema(annotation: Any, credentials: Credentials) -> Schema:
     target = resolve(root, generated.definitions)
     # MCP wants to see "type": "object" at the root.
     return _finish(root if target is root else overlay(target, root), generated, credentials)
-
-
-def _add_default(node: Schema, default: Any, definitions: Definitions) -> None:
-    # `x: str = None` must not invite a null that the type refuses.
-    if default is NO_DEFAULT or (default is None and not admits_null(node, definitions)):
-        return
-    with contextlib.suppress(ValueError):  # A default without a JSON form is not shown.
-        node["default"] = to_json_data(default)
 
 
 def _finish(root: Schema, types: TypeSchemas, credentials: Credentials) -> Schema:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, get_args
 
 from schemagen.annotations.forms import is_doc
 from schemagen.annotations.pydantic_objects import is_field_info, is_skip_marker
-from schemagen.annotations.values import alias_keys
+from schemagen.annotations.values import alias_keys, to_json_data
 
 if TYPE_CHECKING:
     from pydantic.fields import FieldInfo
@@ -102,6 +102,14 @@ def read_slot(name: str, annotation: Any, default: Any) -> Slot:
 
 def _make_default(info: "FieldInfo", given: dict[str, Any]) -> Any:
     return info.get_default(call_default_factory=True, validated_data=given)
+
+
+def default_keyword(default: Any, *, tuples_as_objects: bool = True) -> dict[str, Any]:
+    """The `default` of a schema. It is empty where there is no default, or one without a JSON form."""
+    try:
+        return {} if default is NO_DEFAULT else {"default": to_json_data(default, tuples_as_objects=tuples_as_objects)}
+    except ValueError:
+        return {}
 
 
 def read_metadata(items: Iterable[Any]) -> Metadata:

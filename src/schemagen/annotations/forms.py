@@ -28,15 +28,13 @@ class Deferred(type):
 
     target: Callable[[], Any]
 
+    def __get_pydantic_core_schema__(cls, _source: object, handler: Any) -> Any:
+        return handler.generate_schema(cls.target())
+
 
 def deferred(name: str, target: Callable[[], Any]) -> Deferred:
     """A class that stands for what `target` will return, also to pydantic."""
-
-    def core_schema(_source: object, handler: Any) -> Any:
-        return handler.generate_schema(target())
-
-    members = {"target": staticmethod(target), "__get_pydantic_core_schema__": staticmethod(core_schema)}
-    return Deferred(name, (), members)
+    return Deferred(name, (), {"target": staticmethod(target)})
 
 
 def is_alias(annotation: Any) -> bool:

@@ -9,12 +9,13 @@ from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
 from pydantic import PydanticInvalidForJsonSchema, PydanticSchemaGenerationError, TypeAdapter
-from pydantic.json_schema import CoreModeRef, DefsRef, GenerateJsonSchema, JsonSchemaMode, NoDefault
+from pydantic.json_schema import CoreModeRef, DefsRef, GenerateJsonSchema, JsonSchemaMode
 from pydantic_core import PydanticOmit, core_schema
 
 from schemagen._util.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
 from schemagen._util.text import clip, merge_texts, to_json
 from schemagen.annotations import class_docs
+from schemagen.annotations.fields import NO_DEFAULT, default_keyword
 from schemagen.annotations.forms import PYDANTIC_1, TOO_DEEP, TOO_LARGE, UnsupportedTypeError
 from schemagen.annotations.members import injected_field, members_of, mentions_pydantic_1
 from schemagen.annotations.pydantic_objects import is_pydantic_1
@@ -161,17 +162,13 @@ class _Generator(GenerateJsonSchema):
 
     def default_schema(self, schema: core_schema.WithDefaultSchema) -> Schema:
         generated = self.generate_inner(schema["schema"])
-        default = schema.get("default", NoDefault)
+        default = schema.get("default", NO_DEFAULT)
         if is_pydantic_1(default):
             raise UnsupportedTypeError(PYDANTIC_1)
-        if default is None and self.mode == "serialization":  # `note: str = None` returns null.
-            return {"anyOf": [generated, {"type": "null"}]}
-        if default is NoDefault or self.mode == "serialization":
-            return generated
-        try:
-            return generated | {"default": to_json_data(default, tuples_as_objects=False)}
-        except ValueError:
-            return generated
+        if self.mode == "validation":
+            return generated | default_keyword(default, tuples_as_objects=False)
+        # `note: str = None` returns null.
+        return {"anyOf": [generated, {"type": "null"}]} if default is None else generated
 
     def is_subclass_schema(self, schema: core_schema.IsSubclassSchema) -> Schema:
         return self.handle_invalid_for_json_schema(schema, "a class")
@@ -294,9 +291,7 @@ class _Generator(GenerateJsonSchema):
 
     def _note_aliases(self, name: str, field: Mapping[str, Any]) -> None:
         names = [name, *alias_keys(field.get("validation_alias")), *alias_keys(field.get("serialization_alias"))]
-        if len(names) == 1:
-            return
-        for key in names:
+        for key in names if len(names) > 1 else ():
             self.aliases.setdefault(key, []).extend(names)
 
 

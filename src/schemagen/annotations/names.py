@@ -29,14 +29,13 @@ class Unknown(type):
     def __call__(cls, *_arguments: object, **_keywords: object) -> "Unknown":
         return cls
 
+    def __get_pydantic_core_schema__(cls, _source: object, _handler: object) -> dict[str, str]:
+        return {"type": "any"}
+
 
 def unknown(name: str) -> Unknown:
     """A stand-in for an unresolved name, which pydantic takes for `Any`."""
-
-    def any_value(_source: object, _handler: object) -> dict[str, str]:
-        return {"type": "any"}
-
-    return Unknown(name, (), {"__get_pydantic_core_schema__": staticmethod(any_value)})
+    return Unknown(name, (), {})
 
 
 def class_names(thing: Any) -> Iterator[str]:
@@ -56,13 +55,10 @@ class Namespace:
     ) -> None:
         """`fallback` is a class body, asked last because a method named `list` must not hide the builtin."""
         self.module = module
+        self.module_name: str | None = module.get("__name__")
         self.local = local or {}
         self.fallback = fallback or {}
         self._missing: list[Unknown] = []
-
-    @property
-    def module_name(self) -> str | None:
-        return self.module.get("__name__")
 
     def evaluate(self, annotation: str) -> Any:
         """The object that an annotation's text stands for.
@@ -90,7 +86,7 @@ class Namespace:
     def of_module(self, name: str) -> "Namespace":
         """The names that another module can see; this one's, if that is not loaded."""
         module = sys.modules.get(name)
-        return Namespace(self.module, self.local) if module is None else Namespace(vars(module), self.local)
+        return Namespace(self.module if module is None else vars(module), self.local)
 
     def of_class(self, cls: type) -> "Namespace":
         """The names that the annotations in a class body can see."""

@@ -31,9 +31,9 @@ class _NamedType:
 
     identity: Any
     """What tells it from others of its name, such as its type arguments. It need not be hashable."""
-    is_finished: bool = False
     is_recursive: bool = False
     rewritten: Any = None
+    """None while that is under way."""
     unknown: Sequence[str] = ()
 
 
@@ -148,7 +148,7 @@ class Normaliser:
         if origin in _NO_DATA:
             raise forms.UnsupportedTypeError(f"is {_NO_DATA[origin]}, which has no JSON form")
         given = get_args(annotation)
-        if origin in forms.UNIONS:
+        if origin in forms.UNIONS and not self._is_output and given[1:] != (type(None),):
             arguments = self._visit_branches(given, namespace, bound)
         else:
             arguments = [each if each is ... else self._visit(each, namespace, bound) for each in given]
@@ -160,9 +160,9 @@ class Normaliser:
 
     def _visit_branches(self, branches: Sequence[Any], namespace: Namespace, bound: TypeArguments) -> list[Any]:
         """A parameter's union loses the branches that only Python code could pass, unless just None would be left."""
-        data = [each for each in branches if self._is_output or (get_origin(each) or each) not in tuple(_NO_DATA)]
+        data = [each for each in branches if (get_origin(each) or each) not in tuple(_NO_DATA)]
         visited = [self._visit(branch, namespace, bound) for branch in (data if _has_value(data) else branches)]
-        if self._is_output or len(visited) == 1 or visited[1:] == [type(None)]:
+        if len(visited) == 1 or visited[1:] == [type(None)]:
             return visited
         sendable = [branch for branch in visited if not _is_opaque(branch)]
         return sendable if _has_value(sendable) else visited
@@ -210,21 +210,17 @@ class Normaliser:
         already_unknown = len(self.unknown)
         try:
             rewritten = rewrite()
-            if is_class:
-                named.rewritten = rewritten
-            elif named.is_recursive:
-                named.rewritten = _recursive_alias(name, rewritten)
-            else:
+            if not is_class and not named.is_recursive:
                 return rewritten  # It is forgotten, so that each use counts towards the limit on size.
-            named.is_finished = True
+            named.rewritten = rewritten if is_class else _recursive_alias(name, rewritten)
         finally:
-            if not named.is_finished:
+            if named.rewritten is None:
                 namesakes.remove(named)
         named.unknown = self.unknown[already_unknown:]
         return named.rewritten
 
     def _reuse(self, name: str, named: _NamedType) -> Any:
-        if named.is_finished:
+        if named.rewritten is not None:
             self.unknown += named.unknown[:1]
             return named.rewritten
         named.is_recursive = True

@@ -12,17 +12,17 @@ from pydantic import AfterValidator, ConfigDict, Field
 
 from schemagen._util.text import merge_texts
 from schemagen.annotations.class_docs import ORIGIN_ATTRIBUTE
-from schemagen.annotations.fields import NO_DEFAULT, Slot, alias_field, annotate
+from schemagen.annotations.fields import Slot, alias_field, annotate, default_keyword
 from schemagen.annotations.forms import is_typed_dict, union_of
 from schemagen.annotations.records import typed_dict
-from schemagen.annotations.values import to_json_data
 
 
 def input_stand_in(cls: Any, slots: Sequence[Slot]) -> Any:
     """An annotation that validates a JSON object into `cls`."""
     fields = {}
     for slot in [each for each in slots if not each.is_hidden]:
-        metadata = [*alias_field(slot.name, slot.keys), *_default_field(slot), *_description_field(slot)]
+        default = [Field(json_schema_extra=keyword)] if (keyword := default_keyword(slot.default)) else []
+        metadata = [*alias_field(slot.name, slot.keys), *default, *_description_field(slot)]
         annotation = annotate(slot.annotation, metadata)
         fields[slot.name] = annotation if slot.required else NotRequired[annotation]
 
@@ -58,12 +58,3 @@ def _typed_dict_for(cls: Any, fields: dict[str, Any]) -> Any:
 
 def _description_field(slot: Slot) -> list[Any]:
     return [Field(description=merge_texts(slot.descriptions))] if slot.descriptions else []
-
-
-def _default_field(slot: Slot) -> list[Any]:
-    if slot.default is NO_DEFAULT:
-        return []
-    try:
-        return [Field(json_schema_extra={"default": to_json_data(slot.default)})]
-    except ValueError:
-        return []

@@ -11,6 +11,7 @@ from schemagen.diff.wording import word_diff
 from schemagen.json_schema.assertions import json_identity
 from schemagen.json_schema.branches import item_schema
 from schemagen.json_schema.keyword_text import NULL_FOR_DEFAULT
+from schemagen.json_schema.patterns import TooCostlyError
 from schemagen.json_schema.walk import ANNOTATIONS, definitions_of
 from schemagen.model import Schema
 
@@ -21,12 +22,6 @@ _MAX_STEPS = 200_000
 # A type that is used twice at every level would otherwise be reported at exponentially many paths.
 _MAX_DIFFERENCES = 200
 _MAX_DEFAULT_CHARACTERS = 100
-_ANY: Schema = {}
-
-
-class _TooComplexError(Exception):
-    pass
-
 
 _Pair = tuple[str, str, str]
 """The last step of the path to two nodes, and each as JSON text."""
@@ -52,7 +47,7 @@ class Comparison:
     def differences(self) -> list[Difference]:
         try:
             return self._compare_nodes("", self._old, self._new)
-        except (_TooComplexError, RecursionError):
+        except (TooCostlyError, RecursionError):
             return [Difference(Effect.BROKEN, "the schemas are too complex to compare" + UNDECIDED)]
 
     def is_harmful(self, effect: Effect) -> bool:
@@ -108,7 +103,7 @@ class Comparison:
     def _compare_branches(self, *, old: Schema, new: Schema) -> Iterator[Difference]:
         self._steps += 1
         if self._steps > _MAX_STEPS:
-            raise _TooComplexError
+            raise TooCostlyError
         if old.get("type") != new.get("type"):
             yield _type_change(self._harmless, [old], [new])
         yield from _wording_changes(old, new)
@@ -137,7 +132,7 @@ class Comparison:
             yield Difference(Effect.NARROWED, "other keys are no longer allowed")
         elif new_others is not False:
             yield Difference(Effect.WIDENED, "other keys are now allowed")
-        yield from self._compare_nodes(".<key>", old.get("propertyNames", _ANY), new.get("propertyNames", _ANY))
+        yield from self._compare_nodes(".<key>", old.get("propertyNames", {}), new.get("propertyNames", {}))
 
     def _compare_property(self, name: str, old: Schema, new: Schema) -> Iterator[Difference]:
         path = f".{name}"
@@ -150,7 +145,7 @@ class Comparison:
             yield from self._compare_nodes(path, before, after)
         elif after is not None and old.get("additionalProperties", "properties" not in old) is not False:
             # Callers could already send it. An object that lists its keys counts as closed.
-            yield from self._compare_nodes(path, old.get("additionalProperties", _ANY), after)
+            yield from self._compare_nodes(path, old.get("additionalProperties", {}), after)
 
         if is_required and not was_required:
             yield Difference(Effect.NARROWED, "added, and required" if before is None else "now required", path)
@@ -166,9 +161,8 @@ class Comparison:
         if required and (NULL not in old.branches or NULL not in new.branches):
             return
         before, after = old.annotations, new.annotations
-        if not self._is_output and json_identity(before.get("default", ...)) != json_identity(
-            after.get("default", ...)
-        ):
+        is_same = json_identity(before.get("default", ...)) == json_identity(after.get("default", ...))
+        if not is_same and not self._is_output:
             yield Difference(Effect.BROKEN, f"default changed from {_default_text(old)} to {_default_text(new)}", path)
         null_means_default = {NULL_FOR_DEFAULT in stated.get("description", "") for stated in (before, after)}
         if required and len(null_means_default) > 1:
@@ -178,7 +172,7 @@ class Comparison:
         leading = max(len(old.get("prefixItems", ())), len(new.get("prefixItems", ())))
         for index in range(min(leading, old.get("maxItems", leading), new.get("maxItems", leading))):
             yield from self._compare_nodes(f"[{index}]", item_schema(old, index), item_schema(new, index))
-        yield from self._compare_nodes("[]", old.get("items", _ANY), new.get("items", _ANY))
+        yield from self._compare_nodes("[]", old.get("items", {}), new.get("items", {}))
 
 
 def _default_text(reading: NodeReading) -> str:

@@ -101,11 +101,8 @@ def _tidy_union(node: Schema) -> Schema:
     branches: list[Schema] = []
     for branch in node.pop("anyOf"):
         is_plain_union = "anyOf" in branch and branch.keys() <= {"anyOf", "description"}
-        if not is_plain_union:
-            branches.append(branch)
-            continue
-        branches += branch["anyOf"]
-        if "description" in branch:
+        branches += branch["anyOf"] if is_plain_union else [branch]
+        if is_plain_union and "description" in branch:
             node["description"] = merge_texts([node.get("description"), branch["description"]])
     branches = _merge_enums(sort_branches(branches))
     lift_description(node, branches)

@@ -129,14 +129,11 @@ def respell(node: Schema) -> None:
 
 def _gather_required(node: Schema) -> None:
     """List in `required` each property that says `"required": true` itself, as draft 3 and many people write it."""
-    required = required_keys(node)
-    for name, child in node.get("properties", {}).items():
-        if isinstance(child, dict) and child.get("required") is True:
-            required.append(name)
-    if required:
-        node["required"] = list(dict.fromkeys(required))
-    else:
-        node.pop("required", None)
+    properties = node.get("properties", {}).items()
+    flagged = [name for name, child in properties if isinstance(child, dict) and child.get("required") is True]
+    node["required"] = list(dict.fromkeys(required_keys(node) + flagged))
+    if not node["required"]:
+        del node["required"]
 
 
 def with_one_type(node: Schema) -> Schema:

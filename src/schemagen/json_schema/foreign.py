@@ -23,6 +23,7 @@ from schemagen.model import Schema
 MAX_SCHEMA_DEPTH = 130
 """In nodes, through references. A level of a type takes two where it is optional or referred to."""
 _CONTAINERS = ("$defs", "definitions")
+_FOR_SAME_VALUE = ("anyOf", "oneOf", "allOf", "not", "if", "then", "else")
 _MAY_STAY_BOOLEAN = ("additionalProperties", "unevaluatedProperties", "unevaluatedItems")
 # These look at their sibling keywords, so an `allOf` that has one means something else once it is merged.
 _SEES_SIBLINGS = (*_MAY_STAY_BOOLEAN, "patternProperties", "prefixItems", "if", "then", "else")
@@ -46,7 +47,10 @@ def canonicalise(schema: Any) -> Schema:
         raise too_deep from None
     used_names = set(map(walk.reference, used))
     kept = {name: body for name, body in definitions.items() if name in used_names}
-    _refuse_empty_cycles(kept)
+    # No value could ever be checked against a definition that is one of its own alternatives.
+    if circular := walk.recursive_definitions(kept, within=_nodes_for_same_value):
+        first = next(name for name in kept if name in circular)
+        raise InvalidSchemaError(f'the definition "{first}" is defined only by itself')
     return root | {"$defs": kept} if kept else root
 
 
@@ -241,20 +245,8 @@ def _merged_properties(first: dict[str, Schema], second: dict[str, Schema]) -> d
     return merged
 
 
-def _refuse_empty_cycles(definitions: walk.Definitions) -> None:
-    """Refuse a definition that is one of its own alternatives, since no value could ever be checked against it."""
-    targets = {name: set(_references_to_same_value(body)) for name, body in definitions.items()}
-    for name in targets:
-        if walk.leads_back(name, targets):
-            raise InvalidSchemaError(f'the definition "{name}" is defined only by itself', path=())
-
-
-def _references_to_same_value(node: Schema) -> Iterator[str]:
-    if walk.reference(node):
-        yield walk.reference(node)
-    for keyword in ("anyOf", "oneOf", "allOf"):
-        for branch in node.get(keyword, ()):
-            yield from _references_to_same_value(branch)
-    for keyword in ("not", "if", "then", "else"):
-        if keyword in node:
-            yield from _references_to_same_value(node[keyword])
+def _nodes_for_same_value(node: Schema) -> Iterator[Schema]:
+    """The node, and those below it that judge the value itself and not a member."""
+    yield node
+    for child in walk.children({keyword: node[keyword] for keyword in _FOR_SAME_VALUE if keyword in node}):
+        yield from _nodes_for_same_value(child)

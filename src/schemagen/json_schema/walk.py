@@ -247,13 +247,13 @@ def is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def recursive_definitions(definitions: Definitions) -> set[str]:
-    """The definitions that lead back to themselves."""
-    targets = {name: set(map(reference, nodes(body))) & definitions.keys() for name, body in definitions.items()}
-    return {name for name in targets if leads_back(name, targets)}
+def recursive_definitions(definitions: Definitions, within: Callable[[Schema], Iterator[Schema]] = nodes) -> set[str]:
+    """The definitions that lead back to themselves, by references in the nodes that `within` gives for each."""
+    targets = {name: set(map(reference, within(body))) & definitions.keys() for name, body in definitions.items()}
+    return {name for name in targets if _leads_back(name, targets)}
 
 
-def leads_back(start: str, targets: Mapping[str, set[str]]) -> bool:
+def _leads_back(start: str, targets: Mapping[str, set[str]]) -> bool:
     """Whether a name can be reached from itself, where `targets` gives the names that each one refers to."""
     seen = set()
     pending = list(targets[start])
