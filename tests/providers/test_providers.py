@@ -226,6 +226,30 @@ def test_what_strict_limits_do_not_count(provider, source):
     assert len(tools.definitions(provider)) == len(tools)
 
 
+def tool_with_tree(levels, **root):
+    """A tool whose schema has a definition that doubles at each level."""
+    below = [{"$ref": f"#/$defs/Level{level}"} for level in range(levels)]
+    definitions = {f"Level{level + 1}": closed({"left": node, "right": node}) for level, node in enumerate(below)}
+    schema = {"type": "object", "$defs": {"Level0": INTEGER, **definitions}, **root}
+    return [{"name": "dig_hole", "description": "Dig.", "inputSchema": schema}]
+
+
+@pytest.mark.parametrize(
+    ("root", "place"),
+    [
+        ({"properties": {"top": {"$ref": "#/$defs/Level14"}, "label": STRING}}, ' at its parameter "top"'),
+        ({"properties": {"label": STRING}, "additionalProperties": {"$ref": "#/$defs/Level14"}}, ""),
+    ],
+)
+def test_only_the_part_that_grows_too_large_is_blamed(project, root, place):
+    project.write("tools.json", json.dumps(tool_with_tree(14, **root)))
+    outcome = project.run("export", "tools.json", "--provider=bedrock", "--require=none")
+    assert [line.partition(" error: ")[2] for line in outcome.err.splitlines() if " error: " in line] == [
+        f'"dig_hole" cannot be sent to bedrock{place}: its type has more than 20,000 parts once $ref is written out'
+        "  [provider-limit]"
+    ]
+
+
 def test_all_keeps_its_formats(project):
     project.write("tools.py", GET_ORDER)
     assert project.run("export", "--provider=all", "--out=out").status == 0

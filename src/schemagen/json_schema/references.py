@@ -61,9 +61,8 @@ def inline(schema: Schema, keep: Collection[str] = ()) -> Schema:
     return result
 
 
-def inlined_size(schema: Schema, keep: Collection[str] = ()) -> int:
-    """How many nodes `inline` would make, found without making them."""
-    definitions = walk.definitions_of(schema)
+def inlined_size(schema: Schema, definitions: walk.Definitions, keep: Collection[str]) -> int:
+    """How many nodes `inline` would make of one part of a schema and the kept definitions, without making them."""
     sizes = dict.fromkeys(keep, 1)
 
     def size(body: Schema) -> int:
@@ -75,7 +74,7 @@ def inlined_size(schema: Schema, keep: Collection[str] = ()) -> int:
             total += sizes.get(name, 1)
         return total
 
-    return size(schema)
+    return size(schema) + sum(size(definitions[name]) for name in keep)
 
 
 def _with_short_names(schema: Schema) -> Schema:

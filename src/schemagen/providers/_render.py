@@ -91,14 +91,13 @@ def reference_violations(spec: ToolSpec, schema: Schema, dialect: Dialect) -> It
         return
     definitions = walk.definitions_of(schema)
     recursive = walk.recursive_definitions(definitions)
-    for key, node in schema["properties"].items():
-        cycles = [
-            walk.reference(inner) for inner in walk.reachable(node, definitions) if walk.reference(inner) in recursive
-        ]
-        if cycles and not dialect.has_recursion:
+    rest = walk.without(schema, "properties", "$defs")  # It is no parameter, but is written out too.
+    for key, node in [*schema["properties"].items(), ("", rest)]:
+        cycles = [name for name in map(walk.reference, walk.reachable(node, definitions)) if name in recursive]
+        if cycles and node is not rest and not dialect.has_recursion:
             hint = "Give the type a fixed depth, use a flat list with ids, or choose a provider that has $ref."
             yield LimitViolation(spec, key=key, problem=f"its type {cycles[0]} is recursive", hint=hint)
-        elif not dialect.has_references and inlined_size(node | {"$defs": definitions}, recursive) > MAX_SCHEMA_NODES:
+        elif not dialect.has_references and inlined_size(node, definitions, keep=set(cycles)) > MAX_SCHEMA_NODES:
             problem = f"its type has more than {MAX_SCHEMA_NODES:,} parts once $ref is written out"
             hint = "Use a smaller type, or choose a provider that has $ref."
             yield LimitViolation(spec, key=key, problem=problem, hint=hint)
