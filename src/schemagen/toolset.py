@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 from schemagen._util.text import did_you_mean
 from schemagen.calls.settings import CallSettings, Overflow
 from schemagen.calls.tool import Tool
-from schemagen.docstrings import read_section_conventions
+from schemagen.docstrings.conventions import read_section_conventions
 from schemagen.docstrings.vocabulary import normal_title
 from schemagen.lint import parse_severities
 from schemagen.members import marked_in, require_good_names, tools_of

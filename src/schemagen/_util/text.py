@@ -28,13 +28,9 @@ def words(text: str) -> list[str]:
     return re.findall(_WORD, text.casefold())
 
 
-def name_words(name: str) -> list[str]:
-    """The lower-case words of a name in any case convention."""
-    return list(_name_words(name))
-
-
 @lru_cache(maxsize=4096)
-def _name_words(name: str) -> tuple[str, ...]:
+def name_words(name: str) -> tuple[str, ...]:
+    """The lower-case words of a name in any case convention."""
     return tuple(word.lower() for word in _NAME_WORD.findall(name))
 
 

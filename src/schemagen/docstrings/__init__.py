@@ -5,22 +5,14 @@ Most patterns here stay text until `re` first needs them, since compiling is muc
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from schemagen.docstrings.conventions import (
-    NO_CONVENTIONS,
-    SectionConventions,
-    read_section_conventions,
-    spellings_of,
-    team_section_name,
-)
+from schemagen.docstrings.conventions import NO_CONVENTIONS, SectionConventions, team_section_name
 from schemagen.docstrings.entries import lines_of, read_entries
 from schemagen.docstrings.guidance import OwnNames, guidance_in_sentences, headed_parts
 from schemagen.docstrings.headings import Markup, Titles
 from schemagen.docstrings.lines import clean_lines, fenced_lines
-from schemagen.docstrings.roles import GUIDANCE
 from schemagen.docstrings.sections import split_sections
 from schemagen.docstrings.tables import read_table
 from schemagen.docstrings.tags import without_tags
-from schemagen.docstrings.vocabulary import normal_title
 from schemagen.model import ARGS, Docstring, Entry, Section
 
 
@@ -45,20 +37,14 @@ def parse_docstring(
     """
     lines = clean_lines(text)
     fenced = fenced_lines(lines)
-    sections = split_sections(lines, fenced, names, Titles(conventions, omit))
+    titles = Titles(conventions, omit)
+    sections = split_sections(lines, fenced, names, titles)
     entries = [entry for each in sections if each.role in entry_roles for entry in read_entries(lines, each, names)]
-    sent = [section for section in sections if not (omit and _is_omitted(section.title, omit))]
+    sent = [section for section in sections if not (omit and titles.is_omitted(section.title))]
     parts, placeholders = headed_parts(lines, sent, sections, conventions)
-    if missing := [role for role in GUIDANCE if role not in parts]:
-        prose = list(map(without_tags, lines))
-        for index in fenced | lines_of(entries):  # These satisfy nothing.
-            prose[index] = ""
-        parts |= guidance_in_sentences(missing, lines, prose, sent, OwnNames(tool_names, names), conventions)
-    return Docstring(tuple(lines), tuple(sent), tuple(entries), parts, placeholders)
-
-
-def _is_omitted(title: str, omit: frozenset[str]) -> bool:
-    return bool(title) and not omit.isdisjoint({normal_title(title), *spellings_of(title)})
+    docstring = Docstring(tuple(lines), tuple(sent), tuple(entries), parts, placeholders)
+    unheaded = guidance_in_sentences(docstring, fenced, OwnNames(tool_names, names), conventions)
+    return docstring._replace(parts=parts | unheaded) if unheaded else docstring
 
 
 def remaining_text(docstring: Docstring, moved: Collection[Entry]) -> Iterator[tuple[Section, str]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, zip_longest
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -72,7 +72,7 @@ def read_entries(lines: Sequence[str], section: Section, parameters: Mapping[str
             taken.update(range(table.start, table.end))
     for is_taken, indexes in groupby(body, key=taken.__contains__):
         if not is_taken:
-            entries += _listed_entries(body, indexes, parameters, is_numpy=section.markup == Markup.UNDERLINE)
+            entries += _listed_entries(body, list(indexes), parameters, is_numpy=section.markup == Markup.UNDERLINE)
     return sorted(entries, key=attrgetter("start"))
 
 
@@ -109,24 +109,17 @@ def _tables_in(lines: Sequence[str], body: Mapping[int, str], end: int) -> Itera
 
 
 def _listed_entries(
-    body: Mapping[int, str], indexes: Iterable[int], parameters: Mapping[str, object], *, is_numpy: bool
-) -> list[Entry]:
+    body: Mapping[int, str], indexes: list[int], parameters: Mapping[str, object], *, is_numpy: bool
+) -> Iterator[Entry]:
     """The entries that each open on a line of their own, and go on in the lines below."""
-    entries: list[Entry] = []
     opening = None
-    start = last = 0
-    for index in indexes:
-        may_wrap = index == last + 1 and not is_numpy
-        if opening and _continues(opening, body[index], parameters, may_wrap=may_wrap):
-            last = index
-            continue
-        if opening:
-            entries += _entries(opening, body, range(start, last + 1), parameters, is_numpy=is_numpy)
-        start = last = index
-        opening = _read_opening(body[index], parameters, is_numpy=is_numpy)
-    if opening:
-        entries += _entries(opening, body, range(start, last + 1), parameters, is_numpy=is_numpy)
-    return entries
+    for index, following in zip_longest(indexes, indexes[1:]):
+        if opening is None:
+            start, opening = index, _read_opening(body[index], parameters, is_numpy=is_numpy)
+        may_wrap = following == index + 1 and not is_numpy
+        if opening and not (following and _continues(opening, body[following], parameters, may_wrap=may_wrap)):
+            yield from _entries(opening, body, range(start, index + 1), parameters, is_numpy=is_numpy)
+            opening = None
 
 
 def _continues(opening: _Opening, line: str, parameters: Collection[str], *, may_wrap: bool) -> bool:
@@ -156,9 +149,8 @@ def _entries(
     may_be_type = is_numpy or (has_body and " : " in line)  # As in NumPy's `name : type`.
     if (is_numpy and has_body) or (may_be_type and entry_parts.is_only_a_type(text, subject, parameters)):
         text, remark = "", text or remark
-    text = entry_parts.with_remark(
-        _joined(text, [body.get(index, "") for index in span[1:]]), remark, subject, parameters
-    )
+    text = _joined(text, [body.get(index, "") for index in span[1:]])
+    text = entry_parts.with_remark(text, remark, subject, parameters)
     return entry_parts.named_entries(names, text, span, parameters)
 
 

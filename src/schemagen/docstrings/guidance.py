@@ -6,11 +6,12 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from schemagen.docstrings.conventions import SectionConventions, team_section_name
+from schemagen.docstrings.entries import lines_of
 from schemagen.docstrings.headings import Markup
 from schemagen.docstrings.roles import GUIDANCE, REFERENCE, REMARK
 from schemagen.docstrings.tags import without_tags
 from schemagen.docstrings.vocabulary import is_placeholder, match_opening, redirection_targets
-from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, Section
+from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, Docstring, Section
 
 MAX_LOOK_AHEAD = 80
 
@@ -53,56 +54,50 @@ def headed_parts(
         # A heading in the author's own words says something even without a body.
         is_title = section.role is None and section.markup in (Markup.MARKDOWN, Markup.BOLD, Markup.UNDERLINE)
         if is_title or not is_placeholder(body_of(section, lines)):
-            starts[part] = (*starts.get(part, ()), _first_text_line(lines, section))
+            first = next(index for index in range(section.start, section.end) if lines[index])
+            starts[part] = (*starts.get(part, ()), first)
         else:
             placeholders.setdefault(part, section)
     return starts, placeholders
 
 
 def guidance_in_sentences(
-    roles: Collection[str],
-    lines: Sequence[str],
-    prose: Sequence[str],
-    sections: Sequence[Section],
-    own_names: OwnNames,
-    conventions: SectionConventions,
+    docstring: Docstring, fenced: frozenset[int], own_names: OwnNames, conventions: SectionConventions
 ) -> dict[str, tuple[int, ...]]:
-    """The lines at which sentences give guidance of these roles. `prose` is what each line has that may count."""
+    """The lines at which sentences give the guidance that has no heading."""
+    roles = [role for role in GUIDANCE if role not in docstring.parts]
+    if not roles:
+        return {}
+    prose = list(map(without_tags, docstring.lines))
+    for index in fenced | lines_of(docstring.entries):  # These satisfy nothing.
+        prose[index] = ""
     starts: dict[str, tuple[int, ...]] = {}
-    for section in sections:
-        first_line = _first_prose_line(section, lines)
+    for section in docstring.sections:
+        first_line = _first_prose_line(section, docstring.lines)
         for line, sentence, following in _sentences_of("\n".join(prose[first_line : section.end]), first_line):
             text = _with_it_for_own_name(sentence, own_names.tool)
             for role in roles:
-                redirects = role == DO_NOT_USE and _redirects(sentence, own_names)
-                if redirects or _opens_guidance(role, text, following, conventions):
+                said = _after_opening(role, text, conventions)
+                is_opening = said is not None and not is_placeholder(said + following)
+                if is_opening or (role == DO_NOT_USE and _redirects(sentence, own_names)):
                     starts[role] = (*starts.get(role, ()), line)
     return starts
 
 
-def _first_text_line(lines: Sequence[str], section: Section) -> int:
-    index = section.start
-    while not lines[index]:
-        index += 1
-    return index
-
-
 def _sentences_of(text: str, line: int) -> Iterator[tuple[int, str, str]]:
-    """Each sentence of a text that begins at `line`: its own line, its words, and a little of what follows it."""
+    """Each sentence of a text that begins at `line`: its line, its words, and a little of what its colon opens."""
     breaks = [match.span() for match in re.finditer(_SENTENCE_END, text)]
     start = 0
     for end, next_start in [*breaks, (len(text), len(text))]:
         written = text[start:end]
         if written.strip():
             blank_lines = written[: len(written) - len(written.lstrip())].count("\n")
-            yield line + blank_lines, _on_one_line(written), text[next_start : next_start + MAX_LOOK_AHEAD]
+            sentence = unicodedata.normalize("NFC", " ".join(written.replace("**", "").split()))
+            following = text[next_start : next_start + MAX_LOOK_AHEAD] if sentence.endswith((":", "：")) else ""
+            undecorated = sentence if sentence[:1].isalpha() else re.sub(_DECORATION, "", sentence)
+            yield line + blank_lines, undecorated, following.partition("\n\n")[0]
         line += text.count("\n", start, next_start)
         start = next_start
-
-
-def _on_one_line(written: str) -> str:
-    sentence = unicodedata.normalize("NFC", " ".join(written.replace("**", "").split()))
-    return sentence if sentence[:1].isalpha() else re.sub(_DECORATION, "", sentence)
 
 
 def _first_prose_line(section: Section, lines: Sequence[str]) -> int:
@@ -124,13 +119,6 @@ def _closing_prose(section: Section, lines: Sequence[str]) -> int:
         if not lines[index - 1] and lines[index][:1].isupper():
             return index
     return section.end
-
-
-def _opens_guidance(role: str, sentence: str, following: str, conventions: SectionConventions) -> bool:
-    said = _after_opening(role, sentence, conventions)
-    if said is None:
-        return False
-    return not is_placeholder(said + following.partition("\n\n")[0] if sentence.endswith((":", "：")) else said)
 
 
 def says_when_not_to_use(sentence: str, own_names: OwnNames) -> bool:

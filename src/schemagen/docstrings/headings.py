@@ -5,7 +5,7 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from schemagen.docstrings.conventions import SectionConventions
+from schemagen.docstrings.conventions import SectionConventions, spellings_of
 from schemagen.docstrings.lines import is_list_item
 from schemagen.docstrings.roles import GUIDANCE, REFERENCE, REMARK
 from schemagen.docstrings.vocabulary import match_opening, normal_title, role_of_title
@@ -71,6 +71,9 @@ class Titles(NamedTuple):
         if role := self.named_role(title):
             return role
         return REFERENCE if self.omitted and normal_title(title) in self.omitted else None
+
+    def is_omitted(self, title: str) -> bool:
+        return bool(title) and not self.omitted.isdisjoint({normal_title(title), *spellings_of(title)})
 
 
 def is_underline(text: str) -> bool:

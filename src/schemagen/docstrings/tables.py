@@ -16,16 +16,10 @@ _OTHER_TEXT_HEADINGS = frozenset({"", "meaning", "details", "notes", "desc", "è¯
 class Table(NamedTuple):
     start: int
     """The line of the header. The rule below it and the rows follow."""
+    first_row: int
+    end: int
     header: list[str]
     rows: list[list[str]]
-
-    @property
-    def first_row(self) -> int:
-        return self.start + 2
-
-    @property
-    def end(self) -> int:
-        return self.first_row + len(self.rows)
 
 
 def read_table(lines: Sequence[str], start: int, end: int) -> Table | None:
@@ -40,7 +34,7 @@ def read_table(lines: Sequence[str], start: int, end: int) -> Table | None:
             break
         cells = _cells(lines[index])
         rows.append(cells + [""] * (len(header) - len(cells)))
-    return Table(start, header, rows)
+    return Table(start, start + 2, start + 2 + len(rows), header, rows)
 
 
 def _is_rule(line: str) -> bool:

@@ -53,8 +53,9 @@ def tagged_entries(lines: Mapping[int, str], parameters: Mapping[str, object]) -
     tag = None
     start = 0
     for index, line in lines.items():
-        if tag is None:
-            tag, start = _entry_tag(line.lstrip(), parameters), index
+        opened = None if tag else read_tag(line.lstrip())
+        if opened and (opened.name in parameters or role_of_title(opened.title) == ARGS):
+            tag, start = opened, index
         if tag is None or not line.endswith(tag.closing):
             continue
         inner_lines = [lines.get(later, "").removesuffix(tag.closing).rstrip() for later in range(start + 1, index + 1)]
@@ -62,11 +63,6 @@ def tagged_entries(lines: Mapping[int, str], parameters: Mapping[str, object]) -
         if entry := _read_element(tag, content, range(start, index + 1), parameters):
             yield entry
         tag = None
-
-
-def _entry_tag(text: str, parameters: Mapping[str, object]) -> Tag | None:
-    tag = read_tag(text)
-    return tag if tag and (tag.name in parameters or role_of_title(tag.title) == ARGS) else None
 
 
 def _read_element(tag: Tag, content: str, span: range, parameters: Mapping[str, object]) -> Entry | None:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
+from itertools import product
 
 from schemagen.docstrings.languages import TOOL_CLUE
 from schemagen.docstrings.languages.cyrillic import RUSSIAN, UKRAINIAN
@@ -19,6 +20,7 @@ _LANGUAGE_GROUPS = {
     "may be ascii": (SPANISH, PORTUGUESE, FRENCH, GERMAN),
     "never ascii": (VIETNAMESE, RUSSIAN, UKRAINIAN, CHINESE, JAPANESE, KOREAN),
 }
+_GROUPS_IF_ASCII = {True: ("english", "may be ascii"), False: tuple(_LANGUAGE_GROUPS)}
 
 _PLACEHOLDER = (
     r" *(?:`{3,}|~{3,})\w*|"  # The edge of a fence, with its language.
@@ -67,25 +69,21 @@ def role_of_title(title: str) -> str | None:
     if title in _USUAL_TITLES:
         return _USUAL_TITLES[title]
     words = undecorated_title(title)
-    patterns = ((role, _heading_pattern(group, role)) for group in _groups_for(words) for role in ENGLISH.headings)
-    return next((role for role, pattern in patterns if pattern.fullmatch(words)), None)
+    pairs = product(_GROUPS_IF_ASCII[words.isascii()], ENGLISH.headings)
+    return next((role for group, role in pairs if _heading_pattern(group, role).fullmatch(words)), None)
 
 
 def match_opening(role: str, sentence: str) -> re.Match[str] | None:
     """The words with which a sentence opens as guidance of this role."""
-    return _opening_pattern(_groups_for(sentence), role).match(sentence)
+    return _opening_pattern(_GROUPS_IF_ASCII[sentence.isascii()], role).match(sentence)
 
 
 def redirection_targets(sentence: str) -> set[str]:
     """The tools that a sentence tells the model to use in place of this one."""
     if not re.search(TOOL_CLUE, sentence):
         return set()
-    matches = [pattern.match(sentence) for pattern in _redirection_patterns(_groups_for(sentence))]
+    matches = [pattern.match(sentence) for pattern in _redirection_patterns(_GROUPS_IF_ASCII[sentence.isascii()])]
     return {match["tool"].strip("`'\"()") for match in matches if match}
-
-
-def _groups_for(text: str) -> tuple[str, ...]:
-    return ("english", "may be ascii") if text.isascii() else tuple(_LANGUAGE_GROUPS)
 
 
 @cache

@@ -94,11 +94,10 @@ class Planner:
             yield from self._entries_in(args_section)
 
         guidance_place = self._place_for_guidance()
-        for part in (USE_FOR, DO_NOT_USE, *sorted(filter(team_section_name, new_parts))):
+        early_examples = [EXAMPLES] if self._may_be_cut else []
+        for part in (USE_FOR, DO_NOT_USE, *sorted(filter(team_section_name, new_parts)), *early_examples):
             if part in new_parts:
                 yield Addition(guidance_place, self._new_section(part))
-        if EXAMPLES in new_parts and self._may_be_cut:
-            yield Addition(guidance_place, self._new_section(EXAMPLES))
         if not args_section and self._parameters:
             yield Addition(self._end, self._new_args_section())
         if EXAMPLES in new_parts and not self._may_be_cut:

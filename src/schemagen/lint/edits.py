@@ -1,13 +1,11 @@
 """Changes to a file's text, as values that a command can write and an editor can apply."""
 
-import re
+import io
 from collections.abc import Iterable
 from itertools import accumulate
 from typing import NamedTuple
 
 from schemagen.model import Span
-
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
 class TextEdit(NamedTuple):
@@ -39,7 +37,7 @@ class SourceText:
     def __init__(self, text: str, encoding: str = "utf-8") -> None:
         self.text = text
         self.encoding = encoding
-        self.lines: list[str] = _LINE.findall(text)
+        self.lines = io.StringIO(text, newline="").readlines()
         self.line_starts = [0, *accumulate(map(len, self.lines))]
 
     def line(self, number: int) -> str:

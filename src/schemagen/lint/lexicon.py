@@ -27,45 +27,40 @@ CHANGING_VERBS = frozenset(
     "install kill modify move overwrite pay post publish purge push put remove rename reset revoke run save "
     "send terminate transfer truncate update upload wipe write".split()
 )
-VERBS = frozenset(
-    [
-        *CHANGING_VERBS,
-        *(word for word, meaning in SYNONYMS.items() if meaning not in ("info", "doc", "id") and word != "new"),
-        *(
-            "abort accept acknowledge activate add adjust advance align allow alter amend animate announce answer "
-            "appeal approve archive arrange ask assemble assert assess assign assume attach attempt audit authorise "
-            "backup ban beautify begin bind blend blur book bookmark boost borrow bounce break bring broadcast browse "
-            "build bump bundle burn buy cache call capture cast center centre check checkout choose chunk cite claim "
-            "classify clean click clip clone close collapse collect combine compact compare compile complete compose "
-            "compress compute conclude configure confine confirm connect consult consume continue control convert "
-            "copy correct count crawl crop cut debug decide declare decline decode decompress decrease decrement "
-            "decrypt deduct define del delay deliver deny deposit dequeue derive describe detach detect determine "
-            "develop diagnose dial diff disable disconnect discover dismiss dispatch display distribute divide "
-            "download draft drag drain draw drive dump duplicate echo eject email embed emit enable encode encrypt "
-            "end enforce engage enhance enqueue enrich enroll ensure enter escape establish eval examine exchange "
-            "exclude exit expand expire explain explore export expose extend extract favorite feed fill filter finish "
-            "fit fix flag flatten flip flush focus fold follow force forecast forget fork format forward freeze "
-            "gather gen give go grab grade grant greet grep guess halt hash hide highlight hold hover import improve "
-            "include increase increment index infer inform ingest init inject inspect instruct interpret interrupt "
-            "introspect invite invoke join jump keep kick land launch learn leave lend like link lint list listen "
-            "lock log login logout look lower mark mask match measure meet mention merge mint mirror mix mock monitor "
-            "mount multiply mute observe offer onboard open order override pack pad paint parse pass paste patch "
-            "pause peek persist pick pin ping pipe place plan play plot poke poll pop predict prefetch prepare "
-            "present press preview print probe proceed produce promote prompt propose protect provide provision prune "
-            "pull purchase qualify quit raise rank react reason rebase reboot recall receive recommend reconcile "
-            "record recover redact redeem redirect reduce refactor refer refine reflect refresh refund register "
-            "reject relay release reload remember remind render renew rent reopen repair replace reply report request "
-            "reschedule research reserve resize resolve respond restart restore resume retain retry reveal reverse "
-            "revert review revise rewind roll rollback round say scaffold scale scan schedule score scrape screenshot "
-            "scroll secure see seed seek select sell serve set settle setup share shift ship shorten shrink shuffle "
-            "shut shutdown sign skip sleep slice smooth snapshot snooze solve sort spawn speak spell split stake star "
-            "start stash stop stream strip submit subscribe substitute subtract suggest sum supply suspend swap sweep "
-            "switch sync tag take talk tap teach tell test think throw tidy toggle touch trace track trade train "
-            "transcribe transform transition transmit traverse treat trigger trim troubleshoot trust try tune turn "
-            "tweet type undo unify unzip upgrade upscale upsert use vet view visit vote wait wake walk warn watch "
-            "withdraw wrap yield zip zoom "
-        ).split(),
-    ]
+VERBS = CHANGING_VERBS.union(
+    (word for word, meaning in SYNONYMS.items() if meaning not in ("info", "doc", "id") and word != "new"),
+    "abort accept acknowledge activate add adjust advance align allow alter amend animate announce answer "
+    "appeal approve archive arrange ask assemble assert assess assign assume attach attempt audit authorise "
+    "backup ban beautify begin bind blend blur book bookmark boost borrow bounce break bring broadcast browse "
+    "build bump bundle burn buy cache call capture cast center centre check checkout choose chunk cite claim "
+    "classify clean click clip clone close collapse collect combine compact compare compile complete compose "
+    "compress compute conclude configure confine confirm connect consult consume continue control convert "
+    "copy correct count crawl crop cut debug decide declare decline decode decompress decrease decrement "
+    "decrypt deduct define del delay deliver deny deposit dequeue derive describe detach detect determine "
+    "develop diagnose dial diff disable disconnect discover dismiss dispatch display distribute divide "
+    "download draft drag drain draw drive dump duplicate echo eject email embed emit enable encode encrypt "
+    "end enforce engage enhance enqueue enrich enroll ensure enter escape establish eval examine exchange "
+    "exclude exit expand expire explain explore export expose extend extract favorite feed fill filter finish "
+    "fit fix flag flatten flip flush focus fold follow force forecast forget fork format forward freeze "
+    "gather gen give go grab grade grant greet grep guess halt hash hide highlight hold hover import improve "
+    "include increase increment index infer inform ingest init inject inspect instruct interpret interrupt "
+    "introspect invite invoke join jump keep kick land launch learn leave lend like link lint list listen "
+    "lock log login logout look lower mark mask match measure meet mention merge mint mirror mix mock monitor "
+    "mount multiply mute observe offer onboard open order override pack pad paint parse pass paste patch "
+    "pause peek persist pick pin ping pipe place plan play plot poke poll pop predict prefetch prepare "
+    "present press preview print probe proceed produce promote prompt propose protect provide provision prune "
+    "pull purchase qualify quit raise rank react reason rebase reboot recall receive recommend reconcile "
+    "record recover redact redeem redirect reduce refactor refer refine reflect refresh refund register "
+    "reject relay release reload remember remind render renew rent reopen repair replace reply report request "
+    "reschedule research reserve resize resolve respond restart restore resume retain retry reveal reverse "
+    "revert review revise rewind roll rollback round say scaffold scale scan schedule score scrape screenshot "
+    "scroll secure see seed seek select sell serve set settle setup share shift ship shorten shrink shuffle "
+    "shut shutdown sign skip sleep slice smooth snapshot snooze solve sort spawn speak spell split stake star "
+    "start stash stop stream strip submit subscribe substitute subtract suggest sum supply suspend swap sweep "
+    "switch sync tag take talk tap teach tell test think throw tidy toggle touch trace track trade train "
+    "transcribe transform transition transmit traverse treat trigger trim troubleshoot trust try tune turn "
+    "tweet type undo unify unzip upgrade upscale upsert use vet view visit vote wait wake walk warn watch "
+    "withdraw wrap yield zip zoom".split(),
 )
 EMPTY_VERBS = frozenset("deal do handle manage perform process take work".split())
 EMPTY_NOUNS = frozenset(

@@ -1,13 +1,12 @@
 """A parameter as rules see it. Any legal JSON Schema gives the same simple view."""
 
-from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 from schemagen._util.text import merge_texts, to_json
 from schemagen.json_schema.validation import misfits
-from schemagen.json_schema.walk import nodes, reference
-from schemagen.model import Entry, Parameter, Schema, Severity, ToolProblem, ToolSpec
+from schemagen.json_schema.walk import definitions_of, nodes, reference, without
+from schemagen.model import Entry, Parameter, Schema, ToolProblem, ToolSpec
 
 MAX_BRANCH_STEPS = 500
 _COMBINERS = ("$ref", "anyOf", "oneOf", "allOf")
@@ -28,6 +27,12 @@ class ToolParameter:
         return [each for each in alternatives_of(self.schema, self.tool.input_schema) if each.get("type") != "null"]
 
     @property
+    def item_branches(self) -> list[Schema]:
+        """The kinds of item that it holds, where it is a list."""
+        items = [as_schema(branch["items"]) for branch in self.branches if "items" in branch]
+        return [branch for item in items for branch in alternatives_of(item, self.tool.input_schema)]
+
+    @property
     def types(self) -> set[str | None]:
         """The JSON types that it takes, other than null. None stands for any type."""
         return {branch.get("type") for branch in self.branches}
@@ -36,7 +41,7 @@ class ToolParameter:
     def is_nullable(self) -> bool:
         return len(self.branches) < len(alternatives_of(self.schema, self.tool.input_schema))
 
-    @property
+    @cached_property
     def text(self) -> str:
         """Its description. In a tool that is written as JSON, that may be an entry in the tool's own."""
         text: str = self.schema.get("description", "")
@@ -58,21 +63,13 @@ class ToolParameter:
 
     def takes(self, value: Any) -> bool:
         """Whether its schema allows a value."""
-        root = self.tool.input_schema
-        definitions = {key: root[key] for key in ("$defs", "definitions") if key in root}
-        return not misfits(value, self.schema | definitions)
+        return not misfits(value, self.schema | {"$defs": definitions_of(self.tool.input_schema)})
 
-    def problem(self, message: str, hint: str, *, quoting: str = "", severity: Severity | None = None) -> ToolProblem:
+    def problem(self, message: str, hint: str, *, quoting: str = "") -> ToolProblem:
         """A problem that stands at the parameter, or at the line of its docstring entry that holds `quoting`."""
-        return ToolProblem(
-            self.tool, message, hint, parameter=self.name, docstring_line=self._line_of(quoting), severity=severity
-        )
-
-    def _line_of(self, words: str) -> int | None:
-        entry, lines = self.entry, self.tool.docstring.lines
-        if not words or entry is None:
-            return None
-        return next((index for index in range(entry.start, entry.end) if words in lines[index]), None)
+        span = range(entry.start, entry.end) if quoting and (entry := self.entry) else ()
+        line = next((index for index in span if quoting in self.tool.docstring.lines[index]), None)
+        return ToolProblem(self.tool, message, hint, parameter=self.name, docstring_line=line)
 
 
 def as_schema(node: Any) -> Schema:
@@ -100,12 +97,6 @@ def alternatives_of(node: Schema, root: Schema) -> list[Schema]:
     return found
 
 
-def items_of(branches: Iterable[Schema], root: Schema) -> list[Schema]:
-    """The kinds of item that the lists among some alternatives hold."""
-    items = [as_schema(branch["items"]) for branch in branches if "items" in branch]
-    return [branch for item in items for branch in alternatives_of(item, root)]
-
-
 def _one_level_down(node: Schema, root: Schema, followed: set[str]) -> list[Schema] | None:
     """What a reference, a union or a list of types stands for; None for a schema that is none of these."""
     if isinstance(node.get("type"), list):
@@ -113,8 +104,7 @@ def _one_level_down(node: Schema, root: Schema, followed: set[str]) -> list[Sche
     keyword = next(filter(node.__contains__, _COMBINERS), None)
     if keyword is None:
         return None
-    beside = node.copy()
-    del beside[keyword]
+    beside = without(node, keyword)
     if keyword == "allOf":
         merged: Schema = {}
         for part in node[keyword]:
@@ -125,28 +115,15 @@ def _one_level_down(node: Schema, root: Schema, followed: set[str]) -> list[Sche
     if node[keyword] in followed:
         return []
     followed.add(node[keyword])
-    return [_target_of(node[keyword], root) | beside]
-
-
-def _target_of(reference: str, root: Schema) -> Schema:
-    """What a reference within the document points to. One that leaves it could be anything."""
-    start, *steps = reference.split("/")
-    if start != "#":
-        return {}
-    target = root
-    for step in steps:
-        target = as_schema(target.get(step.replace("~1", "/").replace("~0", "~")))
-    return target
+    return [definitions_of(root).get(reference(node), {}) | beside]  # A reference to anything else could be any value.
 
 
 def names_in(root: Schema) -> set[str]:
     """The names of the properties at any depth, and the enum values that are text."""
     names: set[str] = set()
-    older_definitions = map(as_schema, as_schema(root.get("definitions")).values())
-    for schema in (root, *older_definitions):
-        for node in nodes(schema):
-            names.update(node.get("properties", ()))
-            names.update(value for value in (*node.get("enum", ()), node.get("const")) if isinstance(value, str))
+    for node in nodes(root):
+        names.update(node.get("properties", ()))
+        names.update(value for value in node.get("enum", ()) if isinstance(value, str))
     return names
 
 
@@ -155,8 +132,6 @@ def type_text(schema: Any) -> str:
     match schema:
         case {"enum": list(values)}:
             return " or ".join(map(to_json, values))
-        case {"const": value}:
-            return to_json(value)
         case {"anyOf": list(branches)} | {"oneOf": list(branches)}:
             return " or ".join(dict.fromkeys(map(type_text, branches)))
         case {"$ref": str()}:

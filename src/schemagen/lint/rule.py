@@ -16,8 +16,6 @@ from typing import Any, NamedTuple, TypedDict, Unpack
 from schemagen.lint.parameter import ToolParameter
 from schemagen.model import Parameter, Problem, Severity, ToolSpec, Unresolved
 
-TEAM_SECTIONS = "sections"
-"""The `missing_part` of the rule that asks for a team's own sections."""
 MAX_QUOTED_CHARACTERS = 90
 
 
@@ -108,7 +106,7 @@ class Rule(NamedTuple):
     needs_python: bool = False
     """Whether it leaves out the tools that are written as JSON."""
     missing_part: str | None = None
-    """The docstring part whose absence it reports. Only such errors can be ignored, baselined or fixed."""
+    """The part whose absence it reports, or "sections" for a team's. Only these can be ignored, baselined or fixed."""
     misleads: bool = False
     """Whether it finds what tells a model something untrue, which `check` prints last."""
     sees_set: bool = False
@@ -204,11 +202,6 @@ def excerpt(words: str) -> str:
     if len(line) <= MAX_QUOTED_CHARACTERS:
         return line
     return re.sub(r"(?a)\b\w{1,40}$", "", line[: MAX_QUOTED_CHARACTERS - 2]).rstrip() + "..."
-
-
-def by_form(tool: ToolSpec, *, python: str, json: str) -> str:
-    """The wording that suits the form in which a tool is written."""
-    return python if tool.origin.is_python else json
 
 
 def or_adapt(hint: str, tool: ToolSpec) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any, get_args
 
 from schemagen._util.text import did_you_mean, shown_path
-from schemagen.docstrings import NO_CONVENTIONS, SectionConventions, read_section_conventions
+from schemagen.docstrings.conventions import NO_CONVENTIONS, SectionConventions, read_section_conventions
 from schemagen.lint import Thresholds, all_rules
 from schemagen.model import Severity, UsageError
 from schemagen.project import config_values as parse

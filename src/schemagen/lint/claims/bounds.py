@@ -5,6 +5,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from schemagen.json_schema.walk import is_number
 from schemagen.lint.claims.defaults import is_stand_in
 from schemagen.lint.claims.sentences import NUMBER, before_any_list, parse_number, words_after, words_before
 from schemagen.lint.parameter import ToolParameter
@@ -101,7 +102,7 @@ def unenforced_range(parameter: ToolParameter) -> StatedRange | None:
         return None
     schema = parameter.branches[0]
     stated = stated_range(parameter.text)
-    if stated is None or "enum" in schema or "const" in schema:
+    if stated is None or "enum" in schema:
         return None
     default = parameter.schema.get("default")
     if is_stand_in(default) and isinstance(default, int | float) and not stated.holds(default):
@@ -115,13 +116,11 @@ def enforced_range(schema: Schema) -> StatedRange:
     step = 1 if schema["type"] == "integer" else 0
     low = _bound(schema, "minimum", "exclusiveMinimum", step)
     high = _bound(schema, "maximum", "exclusiveMaximum", -step)
-    if low is not None and high is not None:
-        return StatedRange(f"{format_number(low)} to {format_number(high)}", low, high)
-    if low is not None:
-        return StatedRange(f"{format_number(low)} or more", low, high)
-    if high is not None:
-        return StatedRange(f"{format_number(high)} or less", low, high)
-    return StatedRange(f"any {schema['type']}", low, high)
+    if low is None:
+        words = f"any {schema['type']}" if high is None else f"{format_number(high)} or less"
+    else:
+        words = f"{format_number(low)} or more" if high is None else f"{format_number(low)} to {format_number(high)}"
+    return StatedRange(words, low, high)
 
 
 def format_number(number: float) -> str:
@@ -130,9 +129,7 @@ def format_number(number: float) -> str:
 
 
 def _bound(schema: Schema, inclusive: str, exclusive: str, step: int) -> float | None:
-    """The last value that is allowed. In the oldest drafts, the exclusive keyword is a flag."""
-    open_end = schema.get(exclusive)
-    if isinstance(open_end, int | float) and not isinstance(open_end, bool) and math.isfinite(open_end):
-        return open_end + step
-    closed_end: float | None = schema.get(inclusive)
-    return closed_end
+    """The last value that is allowed."""
+    is_open = is_number(schema.get(exclusive)) and math.isfinite(schema[exclusive])
+    end: float | None = schema[exclusive] + step if is_open else schema.get(inclusive)
+    return end

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
 
 from schemagen._util.text import words
 from schemagen.lint.claims import sentences
@@ -55,79 +54,54 @@ _GIVES_DEFAULT = (
 _ABOUT_AN_EMPTY_VALUE = r"""(?i)\b(?:empty|blank|null|zero)\b|["']{2}|为空"""
 
 
-class StatedDefault(NamedTuple):
-    words: str
-    """The author's words, such as "default: 25"."""
-    value: str
-    is_quoted: bool
-    preceding: str
-    """The start of the sentence."""
-    following: str
-    """The rest of the sentence, where that may bear on the value."""
-
-
 def is_stand_in(default: object) -> bool:
     """Whether a default only marks the absence of a value, so that text may say what that comes to mean."""
     return not isinstance(default, bool) and default in (None, "", 0, -1)
 
 
-def contradicted_default(text: str, default: object, *, choices: Collection[str]) -> StatedDefault | None:
-    """The default that a text states, if it is plainly not `default`. `choices` are the values of an enum."""
-    text = text[: sentences.MAX_JUDGED_CHARACTERS]
-    verdicts = {stated: _compare(stated, default, text, choices) for stated in _stated_defaults(text)}
-    if any(verdicts.values()):
-        return None
-    for stated, is_same in verdicts.items():
-        is_about_another = re.search(_OTHER_OWNER, stated.preceding) or re.match(_CONDITION, stated.following)
+def contradicted_default(text: str, default: object, *, choices: Collection[str]) -> str | None:
+    """The words in which a text states a default that is plainly not `default`. `choices` are an enum's values."""
+    contradictions = []
+    for stated, following in _stated_defaults(text[: sentences.MAX_JUDGED_CHARACTERS]):
+        is_same = _compare(stated, following, default, choices)
+        if is_same:
+            return None
+        is_about_another = re.search(_OTHER_OWNER, sentences.words_before(stated)) or re.match(_CONDITION, following)
         if is_same is False and not is_about_another:
-            return stated
-    return None
+            contradictions.append(stated[0].rstrip(",;"))
+    return next(iter(contradictions), None)
 
 
-def _read(match: re.Match[str]) -> StatedDefault:
-    value = match["quoted"] or match["number"] or match["word"] or ""
-    return StatedDefault(
-        match[0], value, match["quoted"] is not None, sentences.words_before(match), sentences.words_after(match)
-    )
-
-
-def _stated_defaults(text: str) -> Iterator[StatedDefault]:
+def _stated_defaults(text: str) -> Iterator[tuple[re.Match[str], str]]:
+    """Each statement of a default, with the rest of its sentence where that may bear on the value."""
     for match in re.finditer(_VALUE_AFTER, text):
-        yield _read(match)
+        yield match, sentences.words_after(match)
     if "default" not in text:
         return
     for match in re.finditer(_VALUE_BEFORE, text):
-        stated = _read(match)
         # In "as a child of the target (default)", the last word is no value.
-        if not match["word"] or re.search(_LEADS_TO_A_VALUE, stated.preceding):
-            yield stated._replace(words=stated.words.rstrip(",;"), following="")
+        if not match["word"] or re.search(_LEADS_TO_A_VALUE, sentences.words_before(match)):
+            yield match, ""
 
 
-def _compare(stated: StatedDefault, default: object, text: str, choices: Collection[str]) -> bool | None:
+def _compare(stated: re.Match[str], following: str, default: object, choices: Collection[str]) -> bool | None:
     """Whether a stated default is the real one; None where the words are no value of its type."""
-    stands_alone = stated.is_quoted or re.match(_END_OF_CLAIM, stated.following) is not None
-    value = stated.value.casefold()
-    if isinstance(default, str | bool) and not stands_alone:
+    value = (stated["quoted"] or stated["number"] or stated["word"] or "").casefold()
+    if isinstance(default, str | bool) and not stated["quote"] and not re.match(_END_OF_CLAIM, following):
         return None
     if isinstance(default, str):
-        return _compare_texts(stated, default, text, choices)
+        return _compare_texts(stated, value, default, choices)
     if isinstance(default, bool):
         return _BOOLEANS[value] == default if value in _BOOLEANS else None
-    if isinstance(default, int | float) and re.fullmatch(sentences.NUMBER, value):
-        return _is_same_amount(
-            sentences.parse_number(value), default, has_unit=re.match(_UNIT, stated.following) is not None
-        )
-    return None
+    if not isinstance(default, int | float) or not re.fullmatch(sentences.NUMBER, value):
+        return None
+    amount = sentences.parse_number(value)
+    # With a unit, "5 minutes" may well be 300.
+    ratios = (1, *_TIME_RATIOS, *_SIZE_RATIOS) if re.match(_UNIT, following) else (1,)
+    return any(math.isclose(amount * ratio, default) or math.isclose(amount, default * ratio) for ratio in ratios)
 
 
-def _is_same_amount(stated: float, default: float, *, has_unit: bool) -> bool:
-    """With a unit, "5 minutes" may well be 300."""
-    ratios = (1, *_TIME_RATIOS, *_SIZE_RATIOS) if has_unit else (1,)
-    return any(math.isclose(stated * ratio, default) or math.isclose(stated, default * ratio) for ratio in ratios)
-
-
-def _compare_texts(stated: StatedDefault, default: str, text: str, choices: Collection[str]) -> bool | None:
-    value = stated.value.casefold()
+def _compare_texts(stated: re.Match[str], value: str, default: str, choices: Collection[str]) -> bool | None:
     if value == default:
         return True
     if not words(default):
@@ -135,11 +109,11 @@ def _compare_texts(stated: StatedDefault, default: str, text: str, choices: Coll
     member = value.rpartition(".")[2]  # `Speed.FAST` is a way to write "fast".
     if words(default) in (words(value), words(member)):
         return True
-    if stated.is_quoted or value in map(str.casefold, choices):
+    if stated["quote"] or value in map(str.casefold, choices):
         return False
-    is_listed = len(re.findall(rf"(?<![\w-]){re.escape(value)}(?![\w-])", text.casefold())) > 1
-    if is_listed and default.casefold() in text.casefold():
-        return False
+    text = stated.string.casefold()
+    if default.casefold() in text and len(re.findall(rf"(?<![\w-]){re.escape(value)}(?![\w-])", text)) > 1:
+        return False  # The text lists both among the values.
     # A bare word, as in "defaults to English", may be what "en" means. Two names with digits are two values.
     have_digits = re.search(r"\d", value) and re.search(r"\d", default)
     return False if have_digits and value not in default.casefold() else None

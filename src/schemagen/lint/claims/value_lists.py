@@ -65,7 +65,7 @@ def unenforced_values(parameter: ToolParameter) -> tuple[str, ...] | None:
     """The only values of a parameter that takes any text. Empty if only its name says that they are few."""
     if len(parameter.branches) != 1 or parameter.types != {"string"}:
         return None
-    if parameter.branches[0].keys() & {"enum", "const", "pattern", "format"}:
+    if parameter.branches[0].keys() & {"enum", "pattern", "format"}:
         return None
     # On a line such as "role: Its role. format: modern/commander.", the list is another parameter's.
     names = [each.name for each in parameter.tool.parameters]

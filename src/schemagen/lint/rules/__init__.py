@@ -24,8 +24,5 @@ def error_rules() -> Mapping[str, Rule]:
 
 
 def _rules_in(families: Iterable[str]) -> dict[str, Rule]:
-    rules: dict[str, Rule] = {}
-    for family in families:
-        members = vars(import_module(f"{__name__}.{family}")).values()
-        rules |= {member.name: member for member in members if isinstance(member, Rule)}
-    return rules
+    modules = [import_module(f"{__name__}.{family}") for family in families]
+    return {member.name: member for module in modules for member in vars(module).values() if isinstance(member, Rule)}

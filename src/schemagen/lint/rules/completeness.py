@@ -9,7 +9,7 @@ from schemagen.docstrings import team_section_name
 from schemagen.docstrings.guidance import body_of
 from schemagen.docstrings.vocabulary import is_placeholder
 from schemagen.lint.parameter import ToolParameter
-from schemagen.lint.rule import TEAM_SECTIONS, Need, RuleContext, by_form, parameter_rule, tool_rule
+from schemagen.lint.rule import Need, RuleContext, parameter_rule, tool_rule
 from schemagen.model import ARGS, DO_NOT_USE, EXAMPLES, SUMMARY, USE_FOR, TextRefusal, ToolProblem, ToolSpec
 
 _ONLY_A_PLACEHOLDER = ": it has only a placeholder"
@@ -25,18 +25,12 @@ def _lacks(tool: ToolSpec, part: str) -> bool:
     return part in tool.require and part not in tool.docstring.parts
 
 
-def _where_to_write(tool: ToolSpec, part: str) -> str | None:
-    """Advice for a tool whose docstring is not sent whole."""
-    if tool.options.description is not None and tool.origin.is_python:
-        return "Put it in the description= text, which replaces the docstring."
-    if part != SUMMARY and tool.origin.cuts_docstrings:
-        return f'So that {tool.origin.framework} sends it, make it a "## " heading above "Args:".'
-    return None
-
-
 def _missing_part(tool: ToolSpec, part: str, message: str, hint: str) -> ToolProblem:
     """The problem of a part that is absent. It stands at the part's empty section, if there is one."""
-    if advice := _where_to_write(tool, part):
+    if tool.options.description is not None and tool.origin.is_python:
+        hint = f"{hint.removesuffix('.')}. Put it in the description= text, which replaces the docstring."
+    elif part != SUMMARY and tool.origin.cuts_docstrings:
+        advice = f'So that {tool.origin.framework} sends it, make it a "## " heading above "Args:".'
         hint = f"{hint.removesuffix('.')}. {advice}"
     section = tool.docstring.placeholders.get(part)
     if section is None:
@@ -75,7 +69,7 @@ def missing_summary(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProble
         message = "has no summary: an f-string or other computed text is not a docstring, and Python throws it away"
         yield ToolProblem(tool, message, "Make it a plain string, or pass the text as description=.")
     else:
-        text = by_form(tool, python="docstring", json="description")
+        text = "docstring" if tool.origin.is_python else "description"
         hint = f"Open the {text} with one sentence that says what the tool does."
         yield _missing_part(tool, SUMMARY, "has no summary", hint)
 
@@ -162,7 +156,7 @@ def missing_param_description(parameter: ToolParameter) -> Iterator[ToolProblem]
         hint = "Replace the TODO with what the parameter means and what form it takes."
     elif parameter.name in identifiers(parameter.tool.text(without=(EXAMPLES,))):
         message += " in an entry of its own"
-        entry = by_form(parameter.tool, python=f'"{parameter.name}: ..." under "Args:"', json='a "description" to it')
+        entry = f'"{parameter.name}: ..." under "Args:"' if parameter.tool.origin.is_python else 'a "description" to it'
         hint = f"The tool's text names it, but its schema says nothing. Add {entry}, with its meaning and its form."
     elif parameter.tool.origin.is_python:
         hint = f'Add "{parameter.name}: ..." under "Args:", saying what it means and what form it takes.'
@@ -206,15 +200,12 @@ def missing_examples(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProbl
                 "Where is order 1042?" -> get_order(1042)
             """
     '''
-    if not _lacks(tool, EXAMPLES) or not tool.parameters:
-        return
-    if tool.wrong_examples or any(tool.examples()):
-        return
-    hint = f'Add an "Examples:" section with a call, such as: "a user\'s request" -> {tool.name}(...)'
-    yield _missing_part(tool, EXAMPLES, "has no example", hint)
+    if _lacks(tool, EXAMPLES) and tool.parameters and not tool.wrong_examples and not any(tool.examples()):
+        hint = f'Add an "Examples:" section with a call, such as: "a user\'s request" -> {tool.name}(...)'
+        yield _missing_part(tool, EXAMPLES, "has no example", hint)
 
 
-@tool_rule("error", needs=[Need.TEXT], missing_part=TEAM_SECTIONS)
+@tool_rule("error", needs=[Need.TEXT], missing_part="sections")
 def missing_section(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     '''A section that the config requires is absent.
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 from schemagen._util.text import to_json
-from schemagen.lint.claims.bounds import StatedRange, enforced_range, format_number, unenforced_range
+from schemagen.lint.claims.bounds import enforced_range, format_number, unenforced_range
 from schemagen.lint.claims.defaults import contradicted_default, is_stand_in, opens_as_optional, says_it_may_be_left_out
 from schemagen.lint.claims.value_lists import listed_values
 from schemagen.lint.lexicon import last_word
-from schemagen.lint.parameter import ToolParameter, items_of
-from schemagen.lint.rule import Need, by_form, excerpt, parameter_rule
+from schemagen.lint.parameter import ToolParameter
+from schemagen.lint.rule import Need, excerpt, parameter_rule
 from schemagen.model import ToolProblem
 from schemagen.model.spec import Handling
 
@@ -24,8 +24,9 @@ _SAYS_IT_IS_UNUSED = (
 _FOR_THE_MODELS_SAKE = frozenset("explanation intent justification rationale reason reasoning thought thoughts".split())
 
 
-def _says(parameter: ToolParameter, words: str) -> str:
-    return f'says "{excerpt(words)}" of its parameter "{parameter.name}"'
+def _contradiction(parameter: ToolParameter, words: str, fact: str, hint: str) -> ToolProblem:
+    quoted = excerpt(words)
+    return parameter.problem(f'says "{quoted}" of its parameter "{parameter.name}", {fact}', hint, quoting=quoted)
 
 
 @parameter_rule("warning", needs=[Need.TYPE, Need.DEFAULT], misleads=True)
@@ -54,12 +55,10 @@ def wrong_default(parameter: ToolParameter) -> Iterator[ToolProblem]:
     own = parameter.entry
     if own and sum(entry.start == own.start for entry in parameter.tool.docstring.entries) > 1:
         return  # "width / height: Size (default 16 x 10)" gives one default for each.
-    enum_values = [value for branch in parameter.branches for value in branch.get("enum", ())]
-    choices = [value for value in enum_values if isinstance(value, str)]
-    if stated := contradicted_default(parameter.text, default, choices=choices):
-        message = f"{_says(parameter, stated.words)}, whose default is {excerpt(to_json(default))}"
+    choices = [value for branch in parameter.branches for value in branch.get("enum", ()) if isinstance(value, str)]
+    if words := contradicted_default(parameter.text, default, choices=choices):
         hint = "Correct the text, or drop it: the schema already gives the default."
-        yield parameter.problem(message, hint, quoting=excerpt(stated.words))
+        yield _contradiction(parameter, words, f"whose default is {excerpt(to_json(default))}", hint)
 
 
 @parameter_rule("warning", needs=[Need.TYPE, Need.DEFAULT], misleads=True)
@@ -88,11 +87,9 @@ def wrong_optional(parameter: ToolParameter) -> Iterator[ToolProblem]:
         return  # This is how a strict dialect writes an optional parameter.
     # The rest of an object's or a list's text may be about its keys or items.
     read = says_it_may_be_left_out if parameter.types <= _SCALARS else opens_as_optional
-    words = read(parameter.text) or _optional_in_entry_type(parameter)
-    if words:
-        remedy = by_form(parameter.tool, python="Give it a default", json='Take it out of "required"')
-        message = f"{_says(parameter, words)}, which is required"
-        yield parameter.problem(message, f"{remedy}, or correct the text.", quoting=excerpt(words))
+    if words := read(parameter.text) or _optional_in_entry_type(parameter):
+        remedy = "Give it a default" if parameter.tool.origin.is_python else 'Take it out of "required"'
+        yield _contradiction(parameter, words, "which is required", f"{remedy}, or correct the text.")
 
 
 def _optional_in_entry_type(parameter: ToolParameter) -> str | None:
@@ -137,12 +134,11 @@ def _refused_offer(parameter: ToolParameter) -> str | None:
     names_null = "None" in text or "null" in text
     if is_none_by_default and names_null and (offer := re.search(_OFFERS_NULL, text)) and not parameter.takes(None):
         return offer[1] or offer[2]
-    branches = items_of(parameter.branches, parameter.tool.input_schema) or parameter.branches
-    if not all("enum" in branch or "const" in branch for branch in branches):
+    branches = parameter.item_branches or parameter.branches
+    if not all("enum" in branch for branch in branches):
         return None
     offered = listed_values(text, "mode", "")
-    enums = [branch.get("enum", [branch.get("const")]) for branch in branches]
-    values = {str(value).casefold() for enum in enums for value in enum}
+    values = {str(value).casefold() for branch in branches for value in branch["enum"]}
     if values.isdisjoint(map(str.casefold, offered)):
         offered = tuple(re.findall(_OFFERS_A_WORD, text))  # Any list is of something else, such as their meanings.
     return next((value for value in offered if value.casefold() not in {*values, "none", "null", "default"}), None)
@@ -202,15 +198,10 @@ def unstated_bound(parameter: ToolParameter) -> Iterator[ToolProblem]:
     ends = ((stated.low, enforced.low), (stated.high, enforced.high))
     if handling is Handling.HANDED_ON and all(None in pair or pair[0] == pair[1] for pair in ends):
         return
-    message = f"{_says(parameter, stated.words)}, but the schema allows {enforced.words}"
-    hint = f"{_how_to_enforce(stated, parameter)}, or correct the text."
-    yield parameter.problem(message, hint, quoting=excerpt(stated.words))
-
-
-def _how_to_enforce(stated: StatedRange, parameter: ToolParameter) -> str:
-    forms = ("ge={}", "le={}") if parameter.tool.origin.is_python else ('"minimum": {}', '"maximum": {}')
-    ends = zip(forms, (stated.low, stated.high), strict=True)
-    listed = ", ".join(form.format(format_number(end)) for form, end in ends if end is not None)
-    return by_form(
-        parameter.tool, python=f"Annotate it with Field({listed}), check it in the function", json=f"Add {listed}"
-    )
+    is_python = parameter.tool.origin.is_python
+    forms = ("ge={}", "le={}") if is_python else ('"minimum": {}', '"maximum": {}')
+    bounds = zip(forms, (stated.low, stated.high), strict=True)
+    listed = ", ".join(form.format(format_number(end)) for form, end in bounds if end is not None)
+    remedy = f"Annotate it with Field({listed}), check it in the function" if is_python else f"Add {listed}"
+    fact = f"but the schema allows {enforced.words}"
+    yield _contradiction(parameter, stated.words, fact, f"{remedy}, or correct the text.")

@@ -7,7 +7,7 @@ from typing import Any
 from schemagen._util.text import did_you_mean
 from schemagen.json_schema.walk import JsonPath, dotted, property_at, transform, without
 from schemagen.lint.parameter import ToolParameter, names_in
-from schemagen.lint.rule import Need, RuleContext, by_form, or_adapt, parameter_rule, set_rule, tool_rule
+from schemagen.lint.rule import Need, RuleContext, or_adapt, parameter_rule, set_rule, tool_rule
 from schemagen.model import REQUIRABLE, Entry, Schema, Severity, ToolProblem, ToolSpec
 
 _ACCEPTED_SOMEWHERE = r"[A-Za-z0-9_.-]{1,128}|[A-Za-z_][A-Za-z0-9_.:-]{0,63}"
@@ -174,13 +174,9 @@ def _stray_entries(tool: ToolSpec) -> list[Entry]:
     shown_keys = {key for parameter in parameters for key in re.findall(r"""["'](\w+)["'] ?:""", parameter.text)}
     inner_names = names_in(tool.input_schema) | shown_keys
     unknown = [entry for entry in tool.unknown_entries if entry.name.partition(".")[0] not in inner_names]
-    return [entry for entry in unknown if not _lists_parameters(entry, tool)]
-
-
-def _lists_parameters(entry: Entry, tool: ToolSpec) -> bool:
-    """Whether an entry only labels some real parameters, as in "video: format (short, long), style"."""
-    first_item = re.split(r" \(|,|\n", entry.text, maxsplit=1)[0]
-    return first_item in tool.input_schema["properties"]
+    # An entry may only label some real parameters, as in "video: format (short, long), style".
+    keys = tool.input_schema["properties"]
+    return [entry for entry in unknown if re.split(r" \(|,|\n", entry.text, maxsplit=1)[0] not in keys]
 
 
 def _may_hold_any_key(parameter: ToolParameter) -> bool:
@@ -205,7 +201,7 @@ def invalid_name(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
     """
     if re.fullmatch(_ACCEPTED_SOMEWHERE, tool.name):
         return
-    sample = by_form(tool, python='@tool(name="get_order")', json='"get_order"')
+    sample = '@tool(name="get_order")' if tool.origin.is_python else '"get_order"'
     hint = f"Name it with up to 64 ASCII letters, digits and underscores, as in {sample}."
     yield ToolProblem(tool, "is not a name that providers take", hint)
 
@@ -234,20 +230,15 @@ def duplicate_name(context: RuleContext) -> Iterator[ToolProblem]:
     by_name: dict[str, list[ToolSpec]] = {}
     for tool in context.tools:
         namesakes = by_name.setdefault(tool.name, [])
-        first = next((other for other in namesakes if _clash(other, tool, context)), None)
+        # Two namesakes that each stand under a condition are most likely alternatives.
+        rivals = (other for other in namesakes if not (other.origin.is_conditional and tool.origin.is_conditional))
+        first = next((other for other in rivals if context.are_sent_together(other, tool)), None)
         if first is None:
             namesakes.append(tool)
             continue
         message = f"is also the name of the tool at {first.places.shown}"
-        other_way = by_form(tool, python=", or give it another name with @tool(name=...)", json="")
+        other_way = ", or give it another name with @tool(name=...)" if tool.origin.is_python else ""
         yield ToolProblem(tool, message, f"Rename one of them{other_way}.")
-
-
-def _clash(first: ToolSpec, second: ToolSpec, context: RuleContext) -> bool:
-    """Two namesakes that each stand under a condition are most likely alternatives."""
-    if first.origin.is_conditional and second.origin.is_conditional:
-        return False
-    return context.are_sent_together(first, second)
 
 
 @set_rule("error", needs=[])
@@ -326,7 +317,8 @@ def _refusal_problems(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProb
     """One problem for each refusal, which names all the providers that share it."""
     from schemagen.providers import get_provider, refusals_of  # A cached check needs no provider.
 
-    schema = _as_listed(tool)
+    written = tool.origin.written_schema
+    schema = transform(tool.input_schema, _without_our_additions) if written is None else written
     refusers: dict[tuple[JsonPath, Any], list[str]] = {}
     # A host that asks for strict mode converts the schema first, so only the plain twin's refusals count.
     for name in dict.fromkeys(get_provider(name).api for name in context.providers if name != "mcp"):
@@ -337,21 +329,10 @@ def _refusal_problems(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProb
     names = {parameter.key: parameter.name for parameter in tool.parameters}
     for (path, refusal), providers in refusers.items():
         where = f"at {dotted(path)}, " if path else ""
-        yield ToolProblem(
-            tool,
-            f"would be refused by {', '.join(providers)} as it is listed: {where}{refusal.problem}",
-            refusal.hint,
-            parameter=names.get(property_at(path)),
-            subject=dotted(path),
-        )
-
-
-def _as_listed(tool: ToolSpec) -> Any:
-    """The written schema. For a function it is ours, less what a framework would not write."""
-    if tool.origin.written_schema is not None:
-        return tool.origin.written_schema
-    return transform(tool.input_schema, _without_our_additions)
+        message = f"would be refused by {', '.join(providers)} as it is listed: {where}{refusal.problem}"
+        yield ToolProblem(tool, message, refusal.hint, parameter=names.get(property_at(path)), subject=dotted(path))
 
 
 def _without_our_additions(node: Schema) -> Schema:
+    """A node of a function's schema, less what a framework would not write."""
     return without(node, "additionalProperties") if node.get("additionalProperties") is False else node

@@ -51,11 +51,15 @@ def guidance_not_sent(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProb
                 number: As printed on the receipt.
             """
     '''
+    replaced = tool.replaced_docstring
     for role in GUIDANCE:
-        if tool.replaced_docstring is None:
-            yield from _dropped_by_framework(tool, role)
-        elif role != EXAMPLES and role in tool.replaced_docstring.parts and role not in tool.docstring.parts:
-            message = f'has "{TITLES[role]}" guidance in its docstring, which its description= replaces'
+        title = TITLES[role]
+        if replaced is None and (dropped := tool.origin.dropped_lines.intersection(tool.docstring.parts.get(role, ()))):
+            message = f'has "{title}" guidance that {tool.origin.framework} does not send to the model'
+            hint = f'Write it under a "## {title}" heading, above "Args:" and any other indented section.'
+            yield ToolProblem(tool, message, or_adapt(hint, tool), docstring_line=min(dropped), subject=role)
+        elif replaced and role != EXAMPLES and role in replaced.parts and role not in tool.docstring.parts:
+            message = f'has "{title}" guidance in its docstring, which its description= replaces'
             yield ToolProblem(tool, message, "Move it into the description= text, or drop that.", subject=role)
     yield from _dropped_warning(tool)
     if names := _names_in_dropped_entries(tool):
@@ -72,7 +76,7 @@ def _dropped_warning(tool: ToolSpec) -> Iterator[ToolProblem]:
     entries = lines_of(docstring.entries)
     warnings = (index for index in dropped if index not in entries and re.search(_WARNS, docstring.lines[index]))
     index = next(warnings, None)
-    sent = [line for index, line in enumerate(tool.docstring.lines) if index not in tool.origin.dropped_lines]
+    sent = (line for index, line in enumerate(tool.docstring.lines) if index not in tool.origin.dropped_lines)
     if index is None or any(re.search(_WARNS, line) for line in sent):
         return
     warning = excerpt(" ".join(takewhile(bool, docstring.lines[index:])))
@@ -86,20 +90,10 @@ def _names_in_dropped_entries(tool: ToolSpec) -> list[str]:
     if tool.replaced_docstring is None or tool.origin.reads_entries:
         return []
     entries = {entry.name: entry.text for entry in tool.replaced_docstring.entries}
-    unnamed = [ToolParameter(tool, spec) for spec in tool.parameters if spec.name not in identifiers(tool.text())]
-    described = [each for each in unnamed if each.text and not each.spec.has_own_text]
-    dropped = [each for each in described if each.text == entries.get(each.name)]
+    named = identifiers(tool.text())
+    unsaid = [ToolParameter(tool, spec) for spec in tool.parameters if spec.name not in named and not spec.has_own_text]
+    dropped = [each for each in unsaid if each.text and each.text == entries.get(each.name)]
     return [each.name for each in dropped if each.spec.required or len(content_words(each.text)) >= MIN_TELLING_WORDS]
-
-
-def _dropped_by_framework(tool: ToolSpec, role: str) -> Iterator[ToolProblem]:
-    dropped = tool.origin.dropped_lines.intersection(tool.docstring.parts.get(role, ()))
-    if not dropped:
-        return
-    title = TITLES[role]
-    message = f'has "{title}" guidance that {tool.origin.framework} does not send to the model'
-    hint = or_adapt(f'Write it under a "## {title}" heading, above "Args:" and any other indented section.', tool)
-    yield ToolProblem(tool, message, hint, docstring_line=min(dropped), subject=role)
 
 
 @tool_rule("warning", needs=[Need.PYTHON])

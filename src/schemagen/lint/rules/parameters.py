@@ -8,8 +8,8 @@ from schemagen.credentials.names import is_secret_name
 from schemagen.credentials.text import MASK
 from schemagen.lint.claims.value_lists import unenforced_values
 from schemagen.lint.lexicon import first_verb
-from schemagen.lint.parameter import ToolParameter, as_schema, items_of
-from schemagen.lint.rule import Need, RuleContext, by_form, excerpt, parameter_rule, tool_rule
+from schemagen.lint.parameter import ToolParameter, as_schema
+from schemagen.lint.rule import Need, RuleContext, excerpt, parameter_rule, tool_rule
 from schemagen.model import EXAMPLES, ToolProblem, ToolSpec
 from schemagen.model.spec import Handling
 
@@ -66,9 +66,8 @@ def string_should_be_enum(parameter: ToolParameter) -> Iterator[ToolProblem]:
     if values and parameter.schema.get("default") == "":
         values = (*values, "")
     listed = to_json(values or ["a", "b"])
-    hint = by_form(
-        parameter.tool, python=f"Declare it as Literal{listed} or as an Enum.", json=f'Add "enum": {listed}.'
-    )
+    is_python = parameter.tool.origin.is_python
+    hint = f"Declare it as Literal{listed} or as an Enum." if is_python else f'Add "enum": {listed}.'
     yield parameter.problem(f'takes any text for "{parameter.name}", but {reason}', hint)
 
 
@@ -93,7 +92,7 @@ def undescribed_enum_value(parameter: ToolParameter) -> Iterator[ToolProblem]:
     '''
     if _CODED_NAMES.isdisjoint(name_words(parameter.spec.key)):
         return
-    branches = [*parameter.branches, *items_of(parameter.branches, parameter.tool.input_schema)]
+    branches = [*parameter.branches, *parameter.item_branches]
     values = [str(value) for branch in branches for value in branch.get("enum", ()) if value is not None]
     are_codes = all(re.fullmatch(f"{_CODE}|{_RUN_TOGETHER}", value) for value in values)
     if len(values) < 2 or not are_codes or parameter.is_in_an_example:
@@ -120,18 +119,15 @@ def too_many_required(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProb
         @tool
         def book_room(hotel: str, day: date, nights: int, guests: int, notes: str | None = None): ...
     """
-    required = [ToolParameter(tool, spec) for spec in tool.parameters if spec.required]
+    required = [spec for spec in tool.parameters if spec.required]
     message = f"has {len(required)} required parameters"
     limit = context.thresholds.max_required
-    if limit is not None:
-        if len(required) > limit:
-            yield ToolProblem(tool, message, "Give defaults to some, or split the tool.")
-        return
+    if limit is not None and len(required) > limit:
+        yield ToolProblem(tool, message, "Give defaults to some, or split the tool.")
     # A strict dialect requires every parameter, and that is no choice of the author's.
-    if len(required) <= MAX_REQUIRED or not tool.origin.is_python:
+    if limit is not None or len(required) <= MAX_REQUIRED or not tool.origin.is_python:
         return
-    needless = [parameter.name for parameter in required if parameter.is_nullable]
-    if needless:
+    if needless := [spec.name for spec in required if ToolParameter(tool, spec).is_nullable]:
         yield ToolProblem(tool, message, f"Give a default to {excerpt(', '.join(needless))}.")
 
 
@@ -153,16 +149,16 @@ def too_many_optional(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProb
         @tool
         def find_rooms(amenities: list[Literal["wifi", "pool", "gym", "spa", "bar"]] | None = None): ...
     """
-    optional = [ToolParameter(tool, spec) for spec in tool.parameters if not spec.required]
+    optional = [spec for spec in tool.parameters if not spec.required]
     limit = context.thresholds.max_optional
-    if limit is not None:
-        if len(optional) > limit:
-            hint = "Group related ones, such as filters, in one nested object."
-            yield ToolProblem(tool, f"has {len(optional)} optional parameters side by side", hint)
+    if limit is not None and len(optional) > limit:
+        hint = "Group related ones, such as filters, in one nested object."
+        yield ToolProblem(tool, f"has {len(optional)} optional parameters side by side", hint)
+    if limit is not None or len(optional) <= MAX_SWITCHES:
         return
     if any(spec.name in ("action", "operation") for spec in tool.parameters):
         return  # Its switches belong to different actions, and one list would not do for them.
-    switches = [parameter for parameter in optional if parameter.types == {"boolean"}]
+    switches = [spec for spec in optional if ToolParameter(tool, spec).types == {"boolean"}]
     if len(switches) > MAX_SWITCHES:
         hint = "Take one list of the wanted values, or group them in one nested object."
         yield ToolProblem(tool, f"has {len(switches)} optional switches side by side", hint)
@@ -204,7 +200,7 @@ def object_without_example(parameter: ToolParameter) -> Iterator[ToolProblem]:
 def is_unshown_object(parameter: ToolParameter) -> bool:
     """Whether it is an object that no example passes, and no text shows it or one of its fields with a value."""
     tool, key = parameter.tool, parameter.spec.key
-    branches = [*parameter.branches, *items_of(parameter.branches, tool.input_schema)]
+    branches = [*parameter.branches, *parameter.item_branches]
     fields = {name: as_schema(field) for branch in branches for name, field in branch.get("properties", {}).items()}
     if not fields or any("examples" in node for node in (*branches, *fields.values())):
         return False
@@ -231,11 +227,10 @@ def secret_param(parameter: ToolParameter) -> Iterator[ToolProblem]:
     texts = [branch for branch in parameter.branches if branch.get("type") == "string" and "enum" not in branch]
     if not any(branch.get("format") == "password" or _has_secret_name(parameter) for branch in texts):
         return
-    hint = by_form(
-        parameter.tool,
-        python="Read it from your settings in the function, or make it Injected[...].",
-        json="Let the server supply it, from its settings or from the request's authorization.",
-    )
+    if parameter.tool.origin.is_python:
+        hint = "Read it from your settings in the function, or make it Injected[...]."
+    else:
+        hint = "Let the server supply it, from its settings or from the request's authorization."
     yield parameter.problem(f'asks the model for the credential "{parameter.name}"', hint)
 
 

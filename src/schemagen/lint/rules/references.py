@@ -72,6 +72,8 @@ _PROTOCOL_REQUESTS = frozenset({"list_tools", "list_resources", "read_resource",
 class _Mention(NamedTuple):
     name: str
     sentence: str
+    parameter: ToolParameter | None = None
+    """The parameter in whose text it stands."""
 
 
 @set_rule("warning", needs=[Need.NAME], misleads=True)
@@ -100,10 +102,10 @@ def unknown_tool_reference(context: RuleContext) -> Iterator[ToolProblem]:
     names = _SetNames(context)
     for tool in context.tools:
         reported = set()
-        for mention, parameter in _mentions_in(tool, names):
+        for mention in _mentions_in(tool, names):
             if mention.name not in reported and names.is_surely_missing(mention.name, tool):
                 reported.add(mention.name)
-                yield _problem(tool, mention, parameter, names)
+                yield _problem(tool, mention, names)
 
 
 class _SetNames:
@@ -144,22 +146,31 @@ class _SetNames:
         return terms | listed.difference(self.renamed)
 
 
-def _mentions_in(tool: ToolSpec, names: _SetNames) -> Iterator[tuple[_Mention, ToolParameter | None]]:
-    """Each name that is presented as a tool and is none of the set's, with the parameter whose text has it."""
+def _mentions_in(tool: ToolSpec, names: _SetNames) -> Iterator[_Mention]:
+    """Each name that is presented as a tool and is none of the set's."""
     for passage in tool.description:
         prose = "".join(part for part in passage.parts if isinstance(part, str))
-        found = [mention for mention in _answering_calls(prose) if mention.name not in names.tools]
+        for call in re.finditer(_ANSWERING_CALL, prose):  # As in `"Who is Kim?" -> get_user(...)`.
+            if call["name"] not in names.tools:
+                yield _Mention(call["name"], call[0].lstrip('"” ') + "...)")
         if passage.role != EXAMPLES:
-            found += _mentioned_tools(prose, names, is_boundary=passage.role == DO_NOT_USE)
-        yield from ((mention, None) for mention in found)
+            yield from _mentioned_tools(prose, names, is_boundary=passage.role == DO_NOT_USE)
     for spec in tool.parameters:
         parameter = ToolParameter(tool, spec)
         for mention in _mentioned_tools(parameter.text, names, is_boundary=False):
-            yield mention, parameter
+            yield mention._replace(parameter=parameter)
 
 
-def _problem(tool: ToolSpec, mention: _Mention, parameter: ToolParameter | None, names: _SetNames) -> ToolProblem:
-    name = mention.name
+def _mentioned_tools(text: str, names: _SetNames, *, is_boundary: bool) -> Iterator[_Mention]:
+    """The names, other than the set's, to which a text sends the model. `is_boundary` marks a "Do not use" text."""
+    unknown = [match for match in _candidates_in(text) if match["name"] not in names.tools]
+    for match in unknown[:MAX_CANDIDATES]:
+        if match["name"] not in _PROTOCOL_REQUESTS and _is_presented_as_tool(match, names, is_boundary=is_boundary):
+            yield _Mention(match["name"], _clause_of(match))
+
+
+def _problem(tool: ToolSpec, mention: _Mention, names: _SetNames) -> ToolProblem:
+    name, sentence, parameter = mention
     if name in names.renamed:
         fact = f'that tool is registered as "{names.renamed[name]}"'
         hint = f'Write "{names.renamed[name]}": the model never sees the name of a function.'
@@ -170,7 +181,7 @@ def _problem(tool: ToolSpec, mention: _Mention, parameter: ToolParameter | None,
         prefixed = (each for each in others if each.endswith(name) and tool.name.startswith(each.removesuffix(name)))
         hint = "Correct the name, or add that tool." + did_you_mean(next(prefixed, name), others)
 
-    said = f'says "{excerpt(mention.sentence)}"'
+    said = f'says "{excerpt(sentence)}"'
     if parameter is not None:
         problem = parameter.problem(f'{said} of its parameter "{parameter.name}", but {fact}', hint, quoting=name)
         return problem._replace(subject=name)
@@ -183,21 +194,6 @@ def _defined_names(text: str) -> set[str]:
     return {name for groups in re.findall(_DEFINED_NAME, text) for name in groups if name}
 
 
-@lru_cache(maxsize=4096)
-def _answering_calls(text: str) -> tuple[_Mention, ...]:
-    """The tools that are called in answer to a request, as in `"Who is Kim?" -> get_user(...)`."""
-    calls = re.finditer(_ANSWERING_CALL, text)
-    return tuple(_Mention(call["name"], call[0].lstrip('"” ') + "...)") for call in calls)
-
-
-def _mentioned_tools(text: str, names: _SetNames, *, is_boundary: bool) -> Iterator[_Mention]:
-    """The names, other than the set's, to which a text sends the model. `is_boundary` marks a "Do not use" text."""
-    unknown = [match for match in _candidates_in(text) if match["name"] not in names.tools]
-    for match in unknown[:MAX_CANDIDATES]:
-        if _is_presented_as_tool(match, names, is_boundary=is_boundary):
-            yield _Mention(match["name"], _clause_of(match))
-
-
 @lru_cache(maxsize=4096)  # An editor has a whole set judged again after every key.
 def _candidates_in(text: str) -> tuple[re.Match[str], ...]:
     if not re.search(_MAY_BE_A_NAME, text):
@@ -208,21 +204,22 @@ def _candidates_in(text: str) -> tuple[re.Match[str], ...]:
 def _is_presented_as_tool(match: re.Match[str], names: _SetNames, *, is_boundary: bool) -> bool:
     name = match["name"]
     is_code = "`" in match["quote"]
-    is_python_name = name in names.renamed and len(name_words(name)) > 1
-    if name in _PROTOCOL_REQUESTS:
-        return False
+    has_several_words = len(name_words(name)) > 1
+    is_python_name = has_several_words and name in names.renamed
     if not is_python_name and not _has_the_form_of_a_tool(match, names, is_boundary=is_boundary):
         return False
-    before = re.sub(r"\s+", " ", words_before(match).replace("**", ""))
+    lead = re.sub(r"\s+", " ", words_before(match).replace("**", ""))
     after = re.sub(r"\s+", " ", words_after(match))
-    own_clause = re.split(r"[;:—]|, (?=\w+ )| - ", before)[-1]
-    is_ruled_out = re.search(_NOT_AN_INSTRUCTION, own_clause) or re.search(_LIVES_ELSEWHERE, before + after)
+    own_clause = re.split(r"[;:—]|, (?=\w+ )| - ", lead)[-1]
+    is_ruled_out = re.search(_NOT_AN_INSTRUCTION, own_clause) or re.search(_LIVES_ELSEWHERE, lead + after)
     if is_ruled_out or re.match(_CALLED_SOMETHING_ELSE, after):
         return False
-    lead = _without_earlier_names(before)
+    # In "use find_a or find_b", the second name has the lead of the first.
+    while (earlier := re.search(_NEXT_IN_LIST, lead)) and re.search(r"[_`]", earlier[0]):
+        lead = lead[: earlier.start()]
     if re.search(_CALL_LEAD, lead):
-        return len(name_words(name)) > 1 or after.strip() in ("", ".", "。") or after.startswith((" instead", " tool"))
-    if len(name_words(name)) == 1:
+        return has_several_words or after.strip() in ("", ".", "。") or after.startswith((" instead", " tool"))
+    if not has_several_words:
         return False
     if re.search(_SOURCE_LEAD, lead):
         return True
@@ -243,13 +240,6 @@ def _has_the_form_of_a_tool(match: re.Match[str], names: _SetNames, *, is_bounda
     if not name.islower() and not names.has_camel_case and not is_boundary:
         return False
     return _reads_like_an_action(name, names) or (is_boundary and name.isalpha() and is_verb(name))
-
-
-def _without_earlier_names(before: str) -> str:
-    """In "use find_a or find_b", the second name has the lead of the first."""
-    while (earlier := re.search(_NEXT_IN_LIST, before)) and re.search(r"[_`]", earlier[0]):
-        before = before[: earlier.start()]
-    return before
 
 
 def _reads_like_an_action(name: str, names: _SetNames) -> bool:

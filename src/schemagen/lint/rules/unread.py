@@ -9,12 +9,9 @@ from schemagen.model import FileProblem, Problem, ToolProblem, ToolSpec, Unresol
 
 def gaps_by_parameter(tool: ToolSpec, *, with_output: bool) -> list[tuple[str | None, Unresolved]]:
     """All that is unresolved in a tool, each with the name of the parameter that it belongs to, if any."""
-    found: list[tuple[str | None, Unresolved]] = [(None, gap) for gap in tool.unresolved]
-    if with_output:
-        found += [(None, gap) for gap in tool.output.unresolved]
-    for parameter in tool.parameters:
-        found += [(parameter.name, gap) for gap in parameter.unresolved]
-    return found
+    own = tool.unresolved + tool.output.unresolved if with_output else tool.unresolved
+    in_parameters = [(parameter.name, gap) for parameter in tool.parameters for gap in parameter.unresolved]
+    return [*((None, gap) for gap in own), *in_parameters]
 
 
 def gap_problem(tool: ToolSpec, parameter: str | None, gap: Unresolved) -> ToolProblem:

@@ -182,7 +182,7 @@ def weak_param_description(parameter: ToolParameter) -> Iterator[ToolProblem]:
 def _left_to_guess(parameter: ToolParameter) -> str | None:
     """What a value of this name and type needs said, if the schema does not say it."""
     noun = last_word(parameter.spec.key)
-    if any(branch.keys() & {"enum", "const", "format", "pattern", "examples"} for branch in parameter.branches):
+    if any(branch.keys() & {"enum", "format", "pattern", "examples"} for branch in parameter.branches):
         return None
     if noun in _MEASURED and parameter.types & {"integer", "number"}:
         return "its unit"
