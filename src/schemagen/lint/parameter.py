@@ -1,4 +1,4 @@
-"""A parameter as rules see it. Any legal JSON Schema gives the same simple view."""
+"""A parameter as rules see it. However its schema is written, it gives the same simple view."""
 
 from functools import cached_property
 from typing import Any
@@ -45,9 +45,8 @@ class ToolParameter:
     def text(self) -> str:
         """Its description. In a tool that is written as JSON, that may be an entry in the tool's own."""
         text: str = self.schema.get("description", "")
-        if self.tool.origin.is_python or self.entry is None:
-            return text
-        return merge_texts([text, self.entry.text])
+        entry = None if self.tool.origin.is_python else self.entry
+        return merge_texts([text, entry.text]) if entry else text
 
     @property
     def entry(self) -> Entry | None:

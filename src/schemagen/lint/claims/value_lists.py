@@ -68,10 +68,9 @@ def unenforced_values(parameter: ToolParameter) -> tuple[str, ...] | None:
     if parameter.branches[0].keys() & {"enum", "pattern", "format"}:
         return None
     # On a line such as "role: Its role. format: modern/commander.", the list is another parameter's.
-    names = [each.name for each in parameter.tool.parameters]
-    labels = re.finditer(r"[.;,] (\w+):", parameter.text)
-    others = (label for label in labels if label[1] != parameter.name and label[1] in names)
-    own_text = parameter.text[: next((label.start(1) for label in others), None)]
+    labels = (label for label in re.finditer(r"[.;,] (\w+):", parameter.text) if label[1] != parameter.name)
+    ends = (label.start(1) for label in labels if any(each.name == label[1] for each in parameter.tool.parameters))
+    own_text = parameter.text[: next(ends, None)]
     if values := listed_values(own_text, parameter.spec.key, str(parameter.schema.get("default") or "")):
         return values
     if "_".join(name_words(parameter.spec.key)) not in _CLOSED_NAMES or re.search(_OPEN_LIST, parameter.text):

@@ -117,11 +117,12 @@ def wrong_choices(parameter: ToolParameter) -> Iterator[ToolProblem]:
     if parameter.spec.unsupported or not parameter.branches:
         return
     default = parameter.schema.get("default")
-    has_default = f'gives its parameter "{parameter.name}" the default {excerpt(to_json(default))}'
-    if parameter.name in parameter.tool.origin.refused_defaults:
-        yield parameter.problem(f"{has_default}, which the function refuses", "Choose a default that it takes.")
-    elif not is_stand_in(default) and not parameter.takes(default):
-        yield parameter.problem(f"{has_default}, which its schema refuses", "Correct the default, or the type.")
+    function_refuses = parameter.name in parameter.tool.origin.refused_defaults
+    if function_refuses or not (is_stand_in(default) or parameter.takes(default)):
+        refuser = "the function" if function_refuses else "its schema"
+        hint = "Choose a default that it takes." if function_refuses else "Correct the default, or the type."
+        message = f'gives its parameter "{parameter.name}" the default {excerpt(to_json(default))}'
+        yield parameter.problem(f"{message}, which {refuser} refuses", hint)
     elif value := _refused_offer(parameter):
         message = f'offers "{value}" for its parameter "{parameter.name}", which its schema refuses'
         yield parameter.problem(message, "Correct the text, or let the type take that value.", quoting=value)
