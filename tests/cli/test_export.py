@@ -367,5 +367,34 @@ def test_a_plain_export_says_that_it_is_not_what_is_served(project):
     assert project.run("export", "--provider=mcp", "--no-import").err == NOT_SERVED
 
 
+COLOURS = '''
+import enum
+from fastmcp import FastMCP
+from schemagen import tool
+
+server = FastMCP("shop")
+
+class Colour(enum.Enum):
+    RED = "red"
+    {meaning}
+
+@server.tool
+@tool({options})
+def paint(colour: Colour):
+    """Paint the wall."""
+'''
+
+
+@pytest.mark.parametrize(
+    ("meaning", "options", "note"),
+    [('"""As a brick."""', "", NOT_SERVED), ("", 'description="Paint it all."', NOT_SERVED), ("", "", "")],
+)
+def test_a_plain_export_says_so_of_text_outside_the_docstring(project, meaning, options, note):
+    project.write("tools.py", COLOURS.format(meaning=meaning, options=options))
+    arguments = "export", "--provider=mcp", "--no-import", "--require=none"
+    plain, served = project.run(*arguments), project.run(*arguments, "--as-served")
+    assert (plain.err, served.err, plain.out != served.out) == (note, "", bool(note))
+
+
 def test_our_own_tools_are_served_whole(exported):
     assert exported.run("export", "--provider=mcp", "--as-served") == (0, exported.read("out/mcp.json"), "")

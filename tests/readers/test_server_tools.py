@@ -58,6 +58,23 @@ def test_the_commands_take_a_server(project):
     assert [tool["name"] for tool in exported] == NAMES
 
 
+def test_a_server_without_tools_is_not_counted_as_a_file(project):
+    project.write("tools.json", "[]")
+    problem = "no tool was found in 1 source file and the server"
+    message = f"schemagen: error: {problem}. Give a list of tool definitions, or an object with `tools`.\n"
+    assert project.run("check", "tools.json", server("no-tools")) == (2, "", message)
+
+
+def test_a_server_that_is_run_from_a_python_file_is_not_taken_for_source(project):
+    outcome = project.run("check", server("pages"), "--select=missing-annotation,missing-use-for")
+    note = "note: these rules need Python source, and were left out for tools given as JSON: missing-annotation.\n"
+    assert outcome.err == note
+    assert outcome.out.splitlines()[-2:] == [
+        f'{LABEL}:1:1: error: "get_parcel" does not say when to use it  [missing-use-for]',
+        "Found 3 errors in 1 file (checked the server's 3 tools)",
+    ]
+
+
 def test_a_baseline_holds_a_servers_findings(project):
     assert project.run("check", server("pages")).status == 1
     project.run("check", server("pages"), "--write-baseline")
@@ -72,6 +89,7 @@ def test_a_baseline_holds_a_servers_findings(project):
     ("behaviour", "lines"),
     [
         ("refuses", ["answered initialize with error -32601: Not here"]),
+        ("no-tools", ["lists no tools. Check --server, and the server's settings."]),
         ("no-list", ['answered tools/list without a list under "tools".']),
         ("breaks", ["answered tools/list with error -32603: No database"]),
         ("stateless-breaks", ["answered tools/list with error -32603: No database"]),

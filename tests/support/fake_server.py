@@ -48,6 +48,8 @@ def answer(request, behaviour):
         return {"result": {"tools": TOOLS, "nextCursor": ""}}
     if behaviour == "large":
         return {"result": {"tools": TOOLS, "_meta": {"padding": "x" * 2_000_000}}}
+    if behaviour == "no-tools":
+        return {"result": {"tools": []}}
     if behaviour == "no-list":
         return {"result": {"tools": "none"}}
     if behaviour == "loops":

@@ -125,8 +125,13 @@ def _status(result: CheckResult, config: Config) -> int:
     return FAILED if any(config.strict or finding.severity == "error" for finding in result.findings) else 0
 
 
+def _is_python_file(file: str) -> bool:
+    """False for the name of a running server, even if that is "python server.py"."""
+    return file.endswith(".py") and Path(file).is_absolute()
+
+
 def _say_rules_left_out(inventory: Inventory, config: Config) -> None:
-    if all(tool.spec.origin.is_python for tool in inventory.tools if not tool.key.file.endswith(".py")):
+    if all(tool.spec.origin.is_python for tool in inventory.tools if not _is_python_file(tool.key.file)):
         return
     if left_out := [name for name in config.active_rules if all_rules()[name].needs_python]:
         say(f"note: these rules need Python source, and were left out for tools given as JSON: {', '.join(left_out)}.")
@@ -147,7 +152,7 @@ def _write_report(
     else:
         lines = [f"{number:>6,}  {rule}" for rule, number in counts]
     if config.output_format == "text":
-        lines.append(_totals_line(result, inventory, has_server=options.server is not None))
+        lines.append(_totals_line(result, inventory))
         out.writelines(f"{inert_line(line)}\n" for line in lines)
 
 
@@ -155,16 +160,16 @@ def _next_steps(findings: Sequence[Finding], *, has_baseline: bool) -> list[str]
     """What to do about many findings at once. For a single one, its own note is enough."""
     steps = []
     unwritten = [each for each in findings if all_rules()[each.rule].missing_part or each.rule == "filler-text"]
-    if sum(finding.file.endswith(".py") for finding in unwritten) > 1:
+    if sum(_is_python_file(finding.file) for finding in unwritten) > 1:
         steps.append("To write what is missing, run `schemagen draft`; `schemagen skill` teaches it to a coding agent.")
     if len(findings) >= MIN_FINDINGS_FOR_A_BASELINE and not has_baseline:
         steps.append("To adopt gradually, accept these with --write-baseline: only new findings will fail.")
     return ["", *steps] if steps else []
 
 
-def _totals_line(result: CheckResult, inventory: Inventory, *, has_server: bool) -> str:
+def _totals_line(result: CheckResult, inventory: Inventory) -> str:
     findings, accepted = result
-    checked = _what_was_checked(inventory, has_server=has_server)
+    checked = inventory.what_was_read
     remarks = []
     if accepted:
         remarks.append(f"{accepted:,} in the baseline")
@@ -177,14 +182,3 @@ def _totals_line(result: CheckResult, inventory: Inventory, *, has_server: bool)
         return f"Found {amounts} in {files} ({'; '.join([f'checked {checked}', *remarks])})"
     verdict = "Found no issues" if inventory.unreadable else "Success: no issues found"
     return f"{verdict} in {checked} ({'; '.join(remarks)})" if remarks else f"{verdict} in {checked}"
-
-
-def _what_was_checked(inventory: Inventory, *, has_server: bool) -> str:
-    unreadable = {file.path for file in inventory.unreadable}
-    # A server is among the files under its name, which is no absolute path.
-    files = [file for file in inventory.files if file.is_absolute() and file not in unreadable]
-    if not has_server:
-        return count(len(files), "source file")
-    if not files:
-        return f"the server's {count(len(inventory.tools), 'tool')}"
-    return f"{count(len(files), 'source file')} and the server"

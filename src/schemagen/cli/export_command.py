@@ -13,7 +13,7 @@ from schemagen.cli.diff_command import change_line
 from schemagen.cli.export_plan import ExportPlan, export_text
 from schemagen.cli.reporting import say
 from schemagen.diff import NotAnExportError, compare_exports, read_export
-from schemagen.model import UsageError
+from schemagen.model import ToolSpec, UsageError
 from schemagen.project.config import Config, load_config
 from schemagen.project.inventory import Inventory
 from schemagen.project.storage import read_json
@@ -83,10 +83,14 @@ def _folder(options: argparse.Namespace, config: Config) -> Path | None:
 
 
 def _say_what_is_not_served(inventory: Inventory) -> None:
-    specs = {tool.key: tool.spec for tool in inventory.tools if dropped_text(tool.spec)}
+    specs = {tool.key: tool.spec for tool in inventory.tools if _has_unsent_text(tool.spec)}
     for framework, tools in Counter(spec.origin.framework for spec in specs.values()).items():
         problem = f"this export has text that {framework} drops from {count(tools, 'tool')}"
         say(f"note: {problem}. Add --as-served for what the model gets.")
+
+
+def _has_unsent_text(spec: ToolSpec) -> bool:
+    return bool(dropped_text(spec) or spec.origin.unsent_class_docs or "description" in spec.origin.unsent_options)
 
 
 def _say_what_is_stale(plan: ExportPlan, *, typed: list[str]) -> None:

@@ -84,7 +84,7 @@ class Inventory:
     """What a loader found."""
 
     files: list[Path]
-    """The files that were asked about."""
+    """The files that were asked about. A server is among them under its name, which is no absolute path."""
     is_imported: bool = False
     sets: list[ProjectSet] = field(default_factory=list)
     unfollowed: list[Unresolved] = field(default_factory=list)
@@ -111,6 +111,17 @@ class Inventory:
         """Whether every file was read to its end."""
         return not (self.unreadable or self.raised)
 
+    @property
+    def what_was_read(self) -> str:
+        """Words such as "2 source files and the server"."""
+        unreadable = {file.path for file in self.unreadable}
+        files = [file for file in self.files if file.is_absolute() and file not in unreadable]
+        if all(file.is_absolute() for file in self.files):
+            return count(len(files), "source file")
+        if not files:
+            return f"the server's {count(len(self.tools), 'tool')}"
+        return f"{count(len(files), 'source file')} and the server"
+
     def narrowed(self, *, set_name: str | None = None, tool_names: Sequence[str] | None = None) -> Inventory:
         """Only one set, or only some tools. The other tools stay in their sets, for the rules that compare tools."""
         if set_name is None and not tool_names:
@@ -135,12 +146,14 @@ class Inventory:
         """Raise `UsageError` if there is no tool, and no failure that would explain that."""
         if self.tools or not self.is_whole:
             return
+        if self.files and not self.files[0].is_absolute():
+            raise UsageError(f'the server "{self.files[0]}" lists no tools. Check --server, and the server\'s settings.')
         remedy = "Mark functions with @tool, or name your own decorator under `decorators` in [tool.schemagen]."
-        if not any(file.suffix == ".py" for file in self.files) and self.files:
+        if self.files and not any(file.suffix == ".py" and file.is_absolute() for file in self.files):
             remedy = "Give a list of tool definitions, or an object with `tools`."
         if self.has_other_tools:
             remedy = "The project has some elsewhere: name their folder, or their server as module:attribute."
-        raise UsageError(f"no tool was found in {count(len(self.files), 'source file')}. {remedy}")
+        raise UsageError(f"no tool was found in {self.what_was_read}. {remedy}")
 
 
 def _require_known(names: Sequence[str], tools: Iterable[ProjectTool]) -> None:
