@@ -54,7 +54,11 @@ def main(arguments: Sequence[str], out: TextIO) -> int:
 
 def run() -> NoReturn:
     """Run the command that the process was started with, and exit."""
-    _tune_collector(is_brief=not _LASTING_COMMANDS.intersection(sys.argv[1:2]))
+    # Syntax trees are many small objects, which the garbage collector would otherwise scan again and again.
+    if _LASTING_COMMANDS.intersection(sys.argv[1:2]):
+        gc.set_threshold(_YOUNG_OBJECTS)
+    else:
+        gc.set_threshold(_OBJECTS_OF_A_RUN, _NEVER, _NEVER)
     out = _reserve_standard_output()
     try:
         with out:
@@ -68,14 +72,6 @@ def run() -> NoReturn:
         status = NOT_DONE
     gc.freeze()  # Or the collector would go through every syntax tree once more as Python shuts down.
     sys.exit(status)
-
-
-def _tune_collector(*, is_brief: bool) -> None:
-    """Syntax trees are many small objects, which the garbage collector would otherwise scan again and again."""
-    if is_brief:
-        gc.set_threshold(_OBJECTS_OF_A_RUN, _NEVER, _NEVER)
-    else:
-        gc.set_threshold(_YOUNG_OBJECTS)
 
 
 def _reserve_standard_output() -> TextIO:

@@ -56,11 +56,8 @@ def run(options: argparse.Namespace, out: TextIO) -> int:
 
     if options.diff:
         return fixing.show_fixes(options, project, out)
-    if options.stdin_filename:
-        fixing.fix_standard_input(options, project, out)
-        return _check(options, project, sys.stderr)
-    fixing.fix_files(options, project)
-    return _check(options, project, out)
+    fixing.make_fixes(options, project, out)
+    return _check(options, project, sys.stderr if options.stdin_filename else out)
 
 
 def _refuse_clashing_flags(options: argparse.Namespace) -> None:

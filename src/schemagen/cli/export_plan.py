@@ -3,14 +3,12 @@
 import argparse
 import codecs
 import contextlib
-import json
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import Any
 
 from schemagen._util.text import shown_path
 from schemagen.model import UsageError
@@ -18,7 +16,7 @@ from schemagen.project.config import Config
 from schemagen.project.files import resolve_target
 from schemagen.project.inventory import Inventory, ProjectSet
 from schemagen.project.project import Project
-from schemagen.project.storage import as_file_text, read_bytes, replace_files
+from schemagen.project.storage import as_file_text, json_or_none, read_bytes, replace_files
 from schemagen.providers import NotADefinitionError, checked_definitions, parse_definitions, provider_names
 from schemagen.readers.served import as_served
 
@@ -78,7 +76,7 @@ class ExportPlan:
         for path in self.outdated:
             # An export is a list, so this is other JSON under its name, such as an MCP client's `mcp.json`.
             content = _normal_content(path)
-            if content.rstrip().endswith(b"}") or (_json_in(content) and not _tool_names_in(content)):
+            if content.rstrip().endswith(b"}") or (json_or_none(content) and not _tool_names_in(content)):
                 problem = f"{shown_path(path)} is not an export, so nothing was written"
                 raise UsageError(f"{problem}. Move it away, or give another folder with --out.")
         replace_files({path: self.contents[path] for path in self.outdated})
@@ -140,7 +138,7 @@ class ExportPlan:
         for folder, provider in product([self._folder, *subfolders], providers):
             path = folder / f"{provider}.json"
             content = _normal_content(path) if path.is_file() and not path.is_symlink() else b""
-            if _tool_names_in(content) and as_file_text(_json_in(content)).encode() == content:
+            if _tool_names_in(content) and as_file_text(json_or_none(content)).encode() == content:
                 yield path
 
 
@@ -160,16 +158,9 @@ def _normal_content(path: Path) -> bytes:
     return (read_bytes(path) or b"").removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
 
 
-def _json_in(content: bytes) -> Any:
-    try:
-        return json.loads(content)
-    except (ValueError, RecursionError):
-        return None
-
-
 def _tool_names_in(content: bytes) -> set[str]:
     """The tools of an export; none for any other file."""
-    data = _json_in(content)
+    data = json_or_none(content)
     try:
         return {tool.name for tool in parse_definitions(data)} if isinstance(data, list) else set()
     except NotADefinitionError:

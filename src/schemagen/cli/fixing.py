@@ -3,6 +3,7 @@
 import argparse
 import difflib
 import re
+from pathlib import Path
 from typing import TextIO
 
 from schemagen._util.limits import MAX_FILE_BYTES
@@ -21,27 +22,31 @@ _PATCH_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _TEXT_BETWEEN_SPACING = re.compile(r"[^\t\r\n]+")
 
 
-def fix_files(options: argparse.Namespace, project: Project) -> None:
-    """Write the placeholders into the files, and say what was done."""
+def make_fixes(options: argparse.Namespace, project: Project, out: TextIO) -> None:
+    """Add the placeholders, and say what was done."""
     fixes, _ = _plan(options, project)
-    fixes.write("--fix")
-    _say_fixed(fixes)
+    if options.stdin_filename:
+        _write_back(options.stdin_filename, fixes, project, out)
+    else:
+        fixes.write("--fix")
+    _say_skipped(fixes)
+    say(f"Added placeholders to {_amount(fixes)}.")
+    if frameworks := sorted({placed.tool.origin.framework for placed in fixes.placed} - {""}):
+        say(f"warning: {' and '.join(frameworks)} will send these TODO placeholders to the model. Fill them in.")
 
 
-def fix_standard_input(options: argparse.Namespace, project: Project, out: TextIO) -> None:
-    """Write the whole text back, fixed or not, as an editor's filter expects. The saved file is not touched."""
-    content = project.content_of(options.stdin_filename)
+def _write_back(path: Path, fixes: Fixes, project: Project, out: TextIO) -> None:
+    """Write all of standard input back, fixed or not, as an editor's filter expects. The saved file is not touched."""
+    content = project.content_of(path)
     if len(content) > MAX_FILE_BYTES:
         raise UsageError(f"standard input is larger than the limit of {MAX_FILE_BYTES:,} bytes. Split the file.")
-    fixes, _ = _plan(options, project)
     for fix in fixes.files():
         content = fix.after.encode(fix.encoding)
-    project.set_unsaved(options.stdin_filename, content)
+    project.set_unsaved(path, content)
     if hasattr(out, "buffer"):  # The text goes back in its own encoding.
         out.buffer.write(content)
     else:
         out.write(content.decode(errors="surrogateescape"))
-    _say_fixed(fixes)
 
 
 def show_fixes(options: argparse.Namespace, project: Project, out: TextIO) -> int:
@@ -82,14 +87,6 @@ def _say_skipped(fixes: Fixes) -> None:
         say(f'{tool.places.shown}: note: "{tool.name}" was left as it is: {reason}.')
     for path, reason in fixes.skipped_files.items():
         say(f"{shown_path(path)}: note: the file was left as it is: {reason}.")
-
-
-def _say_fixed(fixes: Fixes) -> None:
-    _say_skipped(fixes)
-    say(f"Added placeholders to {_amount(fixes)}.")
-    frameworks = sorted({placed.tool.origin.framework for placed in fixes.placed} - {""})
-    if frameworks:
-        say(f"warning: {' and '.join(frameworks)} will send these TODO placeholders to the model. Fill them in.")
 
 
 def write_patch(fix: FileFix, out: TextIO) -> None:

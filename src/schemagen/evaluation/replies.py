@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from schemagen._util.text import shown_path
 from schemagen.model import UsageError
-from schemagen.project.storage import file_exists, read_text, replace_files
+from schemagen.project.storage import file_exists, json_or_none, read_text, replace_files
 from schemagen.providers import RawCall, Turn
 
 VERSION = 1
@@ -70,7 +70,7 @@ class Replies:
         if not text:
             return {}
         first, *lines = text.split("\n")
-        file, header = shown_path(self.path), _parsed(first)
+        file, header = shown_path(self.path), json_or_none(first)
         if not isinstance(header, dict) or header.get("format") != _FORMAT:
             raise UsageError(f"{file}:1: this is no replies file, as it lacks the version line. Name a new file.")
         if header.get("version") != VERSION:
@@ -95,7 +95,7 @@ def _encoded(record: dict[str, Any]) -> bytes:
 
 
 def _entry_of(line: str) -> tuple[ReplyKey, Reply] | None:
-    match _parsed(line):
+    match json_or_none(line):
         case {
             "digest": str(digest),
             "repeat": int(repeat),
@@ -105,10 +105,3 @@ def _entry_of(line: str) -> tuple[ReplyKey, Reply] | None:
             turn = Turn([RawCall(None, call.get("name"), call.get("arguments")) for call in calls])
             return (digest, repeat), Reply(turn, Usage(sent, received, cached))
     return None
-
-
-def _parsed(line: str) -> Any:
-    try:
-        return json.loads(line)
-    except (ValueError, RecursionError):
-        return None

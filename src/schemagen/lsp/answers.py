@@ -26,11 +26,11 @@ _SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.Diagnos
 
 def diagnostics_of(report: FileReport, document: Document) -> list[types.Diagnostic]:
     """A file's findings, or why it has none: an empty list always means that it was checked and is clean."""
-    if report.failure:
-        return [_not_checked(report.failure, Span.at(1), document)]
     diagnostics = [_diagnostic_of(finding, document) for finding in report.findings]
-    if file := report.unreadable:
-        diagnostics.append(_not_checked(file.reason, Span.at(file.line, file.column, length=1), document))
+    if report.obstacle:
+        reason, span = report.obstacle
+        message, severity = f"The tools in this file were not checked: {reason}", types.DiagnosticSeverity.Information
+        diagnostics.append(types.Diagnostic(document.range_of(span), message, severity, source=_SOURCE))
     return diagnostics
 
 
@@ -42,11 +42,6 @@ def _diagnostic_of(finding: Finding, document: Document) -> types.Diagnostic:
         code=finding.rule,
         source=_SOURCE,
     )
-
-
-def _not_checked(reason: str, span: Span, document: Document) -> types.Diagnostic:
-    message = f"The tools in this file were not checked: {reason}"
-    return types.Diagnostic(document.range_of(span), message, types.DiagnosticSeverity.Information, source=_SOURCE)
 
 
 def hover_at(report: FileReport, position: types.Position) -> types.Hover | None:
@@ -79,7 +74,7 @@ def quick_fixes(report: FileReport, document: Document, selection: types.Range) 
     """The fixes for the findings on the selected lines."""
     first_line, last_line = selection.start.line + 1, selection.end.line + 1
     findings = [item for item in report.findings if item.line <= last_line and first_line <= item.end_line]
-    if not findings or report.config is None or report.unreadable or document.path.suffix.lower() == ".json":
+    if not findings or report.config is None or report.obstacle or document.path.suffix.lower() == ".json":
         return []
     actions: list[types.CodeAction] = []
     for tool in report.tools:

@@ -7,11 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from schemagen.model import Finding, UsageError
+from schemagen.model import Finding, Span, UsageError
 from schemagen.project.config import Config, load_config
 from schemagen.project.inventory import ProjectTool
 from schemagen.project.project import Project
-from schemagen.source.files import UnreadableFile
 from schemagen.source.layout import project_root
 
 
@@ -21,9 +20,8 @@ class FileReport(NamedTuple):
     config: Config | None = None
     findings: Sequence[Finding] = ()
     tools: Sequence[ProjectTool] = ()
-    unreadable: UnreadableFile | None = None
-    failure: str | None = None
-    """Why its project could not be checked, such as a fault in the config."""
+    obstacle: tuple[str, Span] | None = None
+    """Why it was not checked, such as a fault in its syntax or in the config, and where to say so."""
 
 
 class _Scope(NamedTuple):
@@ -66,7 +64,7 @@ class Workspace:
             try:
                 self._scopes[path] = self._open_scope(path)
             except UsageError as error:
-                reports[path] = FileReport(failure=str(error))
+                reports[path] = FileReport(obstacle=(str(error), Span.at(1)))
         paths_by_scope: dict[_Scope, list[Path]] = {}
         for path, scope in self._scopes.items():
             paths_by_scope.setdefault(scope, []).append(path)
@@ -75,7 +73,7 @@ class Workspace:
             try:
                 reports |= _reports(self._projects[scope], paths)
             except UsageError as error:
-                reports |= {path: FileReport(failure=str(error)) for path in paths}
+                reports |= dict.fromkeys(paths, FileReport(obstacle=(str(error), Span.at(1))))
         return reports
 
     def _open_scope(self, path: Path) -> _Scope:
@@ -114,11 +112,11 @@ def _reports(project: Project, paths: Collection[Path]) -> dict[Path, FileReport
     inventory = project.load(with_neighbours=True, focus=frozenset(paths))
     # Unfolded, since an editor needs a finding at each tool that a cause keeps from being read.
     findings = project.baseline().split(project.all_findings(inventory)).findings
-    unreadable = {file.path: file for file in inventory.unreadable}
+    obstacles = {file.path: (file.reason, Span.at(file.line, file.column, length=1)) for file in inventory.unreadable}
     reports = {}
     for path in paths:
         file = str(path)
         tools = [tool for tool in inventory.tools if tool.key.file == file]
         own_findings = [finding for finding in findings if finding.file == file]
-        reports[path] = FileReport(project.config, own_findings, tools, unreadable.get(path))
+        reports[path] = FileReport(project.config, own_findings, tools, obstacles.get(path))
     return reports

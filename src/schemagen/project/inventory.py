@@ -147,7 +147,9 @@ class Inventory:
         if self.tools or not self.is_whole:
             return
         if self.files and not self.files[0].is_absolute():
-            raise UsageError(f'the server "{self.files[0]}" lists no tools. Check --server, and the server\'s settings.')
+            raise UsageError(
+                f'the server "{self.files[0]}" lists no tools. Check --server, and the server\'s settings.'
+            )
         remedy = "Mark functions with @tool, or name your own decorator under `decorators` in [tool.schemagen]."
         if self.files and not any(file.suffix == ".py" and file.is_absolute() for file in self.files):
             remedy = "Give a list of tool definitions, or an object with `tools`."

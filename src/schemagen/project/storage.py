@@ -45,6 +45,14 @@ def read_json(path: Path, remedy: str) -> Any:
         raise UsageError(f"{shown_path(path)}: it is nested too deeply, or holds too long a number. {remedy}") from None
 
 
+def json_or_none(text: str | bytes) -> Any:
+    """The value of a text that may not be JSON at all."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
 def as_file_text(data: Any) -> str:
     """JSON as every command writes it: indented, with a final newline."""
     text = json.dumps(data, indent=2, ensure_ascii=False) + "\n"

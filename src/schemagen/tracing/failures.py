@@ -1,12 +1,12 @@
 """Tell a failed call from its result, and write its message so that the same failure reads the same."""
 
-import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from schemagen._util.text import clip
 from schemagen.credentials.text import mask_text
+from schemagen.project.storage import json_or_none
 from schemagen.tracing.events import text_of
 
 _MAX_MESSAGE_CHARACTERS = 240
@@ -53,10 +53,7 @@ def error_in(text: str, *, is_flagged: bool, wrappers: int = 0) -> str | None:
 
 def _unwrapped(text: str) -> tuple[str | None, bool]:
     """The text inside a result that is JSON, and whether that JSON says that the call failed."""
-    try:
-        data = json.loads(text)
-    except (ValueError, RecursionError):
-        return None, False
+    data = json_or_none(text)
     data = data[0] if isinstance(data, list) and len(data) == 1 else data
     match data:
         case {"ok": False} | {"success": False} | {"status": "error"} | {"isError": True} | {"is_error": True}:

@@ -16,6 +16,7 @@ from pydantic_core import from_json
 from schemagen._util.limits import MAX_RECORD_BYTES
 from schemagen._util.text import shown_path
 from schemagen.model import UsageError
+from schemagen.project.storage import json_or_none
 from schemagen.tracing.tally import Tally
 from schemagen.tracing.transcripts import transcripts_in
 
@@ -104,9 +105,7 @@ def _parsed(line: bytes) -> Any:
     """pydantic's parser is the quicker, but refuses half a surrogate pair, which a text cut in JavaScript ends in."""
     with suppress(ValueError):
         return from_json(line, cache_strings="keys")
-    with suppress(ValueError, RecursionError):
-        return json.loads(_decoded(line))
-    return None
+    return json_or_none(_decoded(line))
 
 
 def _documents(text: str) -> Iterator[tuple[int, Any]]:

@@ -3,8 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
+from schemagen.tracing import spans
 from schemagen.tracing.events import Called, Event, Offered, Said, Transcript, has_unique_id, step_of, text_of
-from schemagen.tracing.formats import MALFORMED, events_of, spans
+from schemagen.tracing.messages import MALFORMED, events_of
 
 _MAX_DEPTH = 12
 _TEXT_KEYS = ("system", "instructions", "input")

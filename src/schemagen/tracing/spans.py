@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from schemagen.tracing.events import Called, Event, Offered, Ran, Returned, Said, Transcript, text_of
-from schemagen.tracing.formats import MALFORMED, events_of
+from schemagen.tracing.messages import MALFORMED, events_of
 
 _ERROR_CODES = (2, "STATUS_CODE_ERROR")
 Attributes = dict[str, Any]
