@@ -46,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, out: TextIO) -> int:
-    project = loading.open_project(options, importing=True, cache=False)
+    project = loading.open_project(options, importing=True)
     config = project.config
     choices = providers_with_clients()
     usable = [get_provider(name) for name in config.providers if name in choices]

@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, out: TextIO) -> int:
-    project = loading.open_project(options, importing=True, cache=False)
+    project = loading.open_project(options, importing=True)
     config = project.config
     own_config = load_config({}, options.config, options.targets)
     folder = _folder(options, config)

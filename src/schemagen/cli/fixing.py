@@ -3,6 +3,7 @@
 import argparse
 import difflib
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
@@ -65,7 +66,7 @@ def show_fixes(options: argparse.Namespace, project: Project, out: TextIO) -> in
 def _plan(options: argparse.Namespace, project: Project) -> tuple[Fixes, Inventory]:
     """Work out the placeholders for all that the tools lack."""
     # What is edited is the file, whatever importing would make of it.
-    source = project if options.stdin_filename else project.from_source()
+    source = project if options.stdin_filename else Project(options.targets, replace(project.config, importing=False))
     inventory = source.load(with_neighbours=True)  # They may share a text.
     require_some_tool(options, inventory)
     inventory = inventory.narrowed(set_name=options.set, tool_names=options.tool)

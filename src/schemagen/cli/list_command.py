@@ -20,8 +20,7 @@ _PIPE_WIDTH = 10_000
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     loading.add_reading_arguments(parser, imports_by_default=False)
-    loading.add_provider_argument(parser, "the format whose cost is shown (default: the config's first, else openai)")
-    loading.add_tokenizer_argument(parser)
+    loading.add_cost_arguments(parser)
     parser.add_argument("--output-format", dest="list_format", choices=("text", "json", "markdown"), default="text")
 
 

@@ -15,6 +15,8 @@ from schemagen.project.project import Project
 from schemagen.providers import Tokenizer, estimate, tiktoken_counter
 from schemagen.readers.server import parse_address
 
+MAX_REASON_CHARACTERS = 200
+
 
 def add_reading_arguments(parser: argparse.ArgumentParser, *, imports_by_default: bool | None) -> None:
     """Add the flags that say which tools to read, and how. A flag whose `dest` is a config key overrides that key.
@@ -52,6 +54,13 @@ def add_reading_arguments(parser: argparse.ArgumentParser, *, imports_by_default
 
 def add_provider_argument(parser: argparse.ArgumentParser, help_text: str) -> None:
     parser.add_argument("--provider", action="append", metavar="NAME", help=help_text)
+
+
+def add_cost_arguments(parser: argparse.ArgumentParser, provider_help: str = "the format whose cost is shown") -> None:
+    add_provider_argument(parser, f"{provider_help} (default: the config's first, else openai)")
+    parser.add_argument(
+        "--tokenizer", metavar="ENCODING", help="count tokens with this tiktoken encoding, such as o200k_base"
+    )
 
 
 def add_baseline_argument(parser: argparse.ArgumentParser) -> None:
@@ -110,15 +119,6 @@ def require_fit(
     if errors:
         raise DefinitionError(errors)
     inventory.require_some_tool()
-
-
-MAX_REASON_CHARACTERS = 200
-
-
-def add_tokenizer_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--tokenizer", metavar="ENCODING", help="count tokens with this tiktoken encoding, such as o200k_base"
-    )
 
 
 def tokenizer_of(config: Config) -> Tokenizer:

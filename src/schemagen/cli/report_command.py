@@ -19,8 +19,7 @@ _BYTES_TO_THE_MARK = 200
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     loading.add_reading_arguments(parser, imports_by_default=False)
-    loading.add_provider_argument(parser, "the format whose cost is shown (default: the config's first, else openai)")
-    loading.add_tokenizer_argument(parser)
+    loading.add_cost_arguments(parser)
     loading.add_baseline_argument(parser)
     out_help = f"the page to write (default: {DEFAULT_FILE})"
     parser.add_argument("--out", dest="page", type=Path, default=DEFAULT_FILE, metavar="FILE", help=out_help)

@@ -13,8 +13,7 @@ from schemagen.project.storage import as_file_text
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="the tool to show")
     loading.add_reading_arguments(parser, imports_by_default=False)
-    loading.add_provider_argument(parser, "the format to show (default: the config's first, else openai)")
-    loading.add_tokenizer_argument(parser)
+    loading.add_cost_arguments(parser, "the format to show")
     parser.add_argument("--output-format", dest="show_format", choices=("text", "json"), default="text")
 
 

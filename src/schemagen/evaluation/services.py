@@ -74,14 +74,11 @@ class Service:
     @contextlib.contextmanager
     def recording(self) -> Iterator["Service"]:
         """Leave the replies in order. They are written first too, so that an unwritable file costs no request."""
-        if self.replies is None or self.client is None:
+        with contextlib.ExitStack() as afterwards:
+            if self.replies and self.client is not None:
+                self.replies.sort()
+                afterwards.callback(self.replies.sort)
             yield self
-            return
-        self.replies.sort()
-        try:
-            yield self
-        finally:
-            self.replies.sort()
 
     def kept_reply(self, request: Request) -> Reply | None:
         return self.replies.kept.get(key_of(self._body_of(request), request.repeat)) if self.replies else None

@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Annotated, Any, get_args
@@ -115,13 +115,8 @@ def load_config(
         targets: The command's targets.
         label: How a message names one of the overrides.
     """
-    if file:
-        file, table = file.absolute(), _table_in(file) or {}
-    else:
-        file, table = _find(Path(os.path.realpath(target.partition(":")[0])) for target in targets[:1])
-    root = file.parent if file else Path.cwd()
-
-    values, faults = _parse_keys(table, root, place_of=lambda key: _place_in(file, key))
+    file, table = (file.absolute(), _table_in(file) or {}) if file else _find(targets)
+    values, faults = _parse_keys(table, file.parent, place_of=lambda key: _place_in(file, key))
     given, more_faults = _parse_keys(overrides, Path.cwd(), place_of=label.format)
     if faults or more_faults:
         raise UsageError(*faults, *more_faults)
@@ -129,7 +124,7 @@ def load_config(
         given[name] = (*values.get(name, ()), *given.get(name, ()))
     values |= given
     thresholds = Thresholds(**{name: values.pop(name) for name in Thresholds._fields if name in values})
-    return Config(root, thresholds=thresholds, **values)
+    return Config(file.parent, thresholds=thresholds, **values)
 
 
 def _parse_keys(
@@ -153,9 +148,8 @@ def _parse_keys(
     return values, faults
 
 
-def _place_in(file: Path | None, key: str) -> str:
+def _place_in(file: Path, key: str) -> str:
     """The file and line of a key. tomllib keeps no places, so it is looked for."""
-    assert file
     text = read_text(file)
     start = max(text.find("[tool.schemagen"), 0)
     key_line = re.compile(rf"""^[ \t]*(?:\[tool\.schemagen\.)?["']?{re.escape(key)}\b""", re.MULTILINE)
@@ -165,7 +159,9 @@ def _place_in(file: Path | None, key: str) -> str:
     return f"{shown_path(file)}:{line}: [tool.schemagen] {key}"
 
 
-def _find(near: Iterable[Path]) -> tuple[Path | None, dict[str, Any]]:
+def _find(targets: Sequence[str]) -> tuple[Path, dict[str, Any]]:
+    """The nearest file that has our table, else an empty table in the current folder."""
+    near = [Path(os.path.realpath(target.partition(":")[0])) for target in targets[:1]]
     for start in (Path.cwd(), *near):
         for folder in (start, *start.parents):
             file = folder / "pyproject.toml"
@@ -173,7 +169,7 @@ def _find(near: Iterable[Path]) -> tuple[Path | None, dict[str, Any]]:
                 return file, table
             if (folder / ".git").exists():
                 break
-    return None, {}
+    return Path.cwd() / "pyproject.toml", {}
 
 
 def _table_in(file: Path) -> dict[str, Any] | None:

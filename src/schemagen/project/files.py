@@ -85,13 +85,10 @@ def _find_module(name: str, base: Path) -> Path | None:
 
 def _installed_places(top_level_name: str) -> list[Path]:
     """Where an installed package or module is, without a suffix."""
-    try:
-        spec = importlib.util.find_spec(top_level_name)  # For a top-level name, this imports nothing.
-    except (ImportError, ValueError):
-        return []
-    if spec is None:
-        return []
-    return list(map(Path, spec.submodule_search_locations or [(spec.origin or "").removesuffix(".py")]))
+    with contextlib.suppress(ImportError, ValueError):
+        if spec := importlib.util.find_spec(top_level_name):  # For a top-level name, this imports nothing.
+            return list(map(Path, spec.submodule_search_locations or [(spec.origin or "").removesuffix(".py")]))
+    return []
 
 
 def repository_of(folder: Path) -> Path | None:

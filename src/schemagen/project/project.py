@@ -3,7 +3,6 @@
 import contextlib
 import os
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -118,10 +117,6 @@ class Project:
         if not self._files.unsaved:
             for cache in self._caches.values():
                 cache.save()
-
-    def from_source(self) -> "Project":
-        """The same targets, read without importing and with a fresh look at the disk."""
-        return Project(self._targets, replace(self.config, importing=False))
 
     def checker(self, inventory: Inventory) -> "Checker":
         from schemagen.project.checking import Checker  # As slow to import, and as little needed, as the readers.

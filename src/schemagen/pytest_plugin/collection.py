@@ -82,7 +82,7 @@ def _case_tests(config: Config) -> Iterator[tuple[str, str, list[str]]]:
         return
     if config.model is None:
         raise UsageError("name the model that gave the replies, as `model` in [tool.schemagen].")
-    project = Project([], replace(config, importing=config.importing is not False, cache=False), is_exact=True)
+    project = Project([], replace(config, importing=config.importing is not False), is_exact=True)
     inventory = project.load()
     inventory.require_readable()
     replies = Replies(config.replies)

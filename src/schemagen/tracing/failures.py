@@ -22,6 +22,7 @@ _ERROR_START = re.compile(
     r"|(?:mcp|tool|input validation) error\b|\d+ validation errors? for|tool \S+ (?:not found|does not exist))",
     re.IGNORECASE,
 )
+_ERROR_WRAPPING = re.compile(r"</?tool_use_error>|^{'error': .|['\"]}$")
 # Only a result with one of these near an end is parsed, since most are long and went well.
 _WRAPPER_CLUE = re.compile(r'"(?:(?:error|isError|is_error|text)"|(?:ok|success)": ?false|(?:result|output)": ?")')
 _PRINTED_BLOCK = re.compile(r"[^\n]{0,80}?TextContent\(type='text', text=")
@@ -45,9 +46,7 @@ def error_in(text: str, *, is_flagged: bool, wrappers: int = 0) -> str | None:
             return error_in(inner, is_flagged=is_flagged or says_error, wrappers=wrappers + 1)
     start = printed.end() if text.startswith(("meta=", "[Text")) and (printed := _PRINTED_BLOCK.match(text)) else 0
     if is_flagged or _ERROR_START.match(text, start, start + _MAX_READ_CHARACTERS):
-        return re.sub(
-            r"</?tool_use_error>|^{'error': .|['\"]}$", "", text[start : start + _MAX_READ_CHARACTERS]
-        ).strip()
+        return _ERROR_WRAPPING.sub("", text[start : start + _MAX_READ_CHARACTERS]).strip()
     return None
 
 
