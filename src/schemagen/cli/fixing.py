@@ -3,6 +3,8 @@
 import argparse
 import difflib
 import re
+from dataclasses import replace
+from pathlib import Path
 from typing import TextIO
 
 from schemagen._util.limits import MAX_FILE_BYTES
@@ -21,27 +23,31 @@ _PATCH_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _TEXT_BETWEEN_SPACING = re.compile(r"[^\t\r\n]+")
 
 
-def fix_files(options: argparse.Namespace, project: Project) -> None:
-    """Write the placeholders into the files, and say what was done."""
+def make_fixes(options: argparse.Namespace, project: Project, out: TextIO) -> None:
+    """Add the placeholders, and say what was done."""
     fixes, _ = _plan(options, project)
-    fixes.write("--fix")
-    _say_fixed(fixes)
+    if options.stdin_filename:
+        _write_back(options.stdin_filename, fixes, project, out)
+    else:
+        fixes.write("--fix")
+    _say_skipped(fixes)
+    say(f"Added placeholders to {_amount(fixes)}.")
+    if frameworks := sorted({placed.tool.origin.framework for placed in fixes.placed} - {""}):
+        say(f"warning: {' and '.join(frameworks)} will send these TODO placeholders to the model. Fill them in.")
 
 
-def fix_standard_input(options: argparse.Namespace, project: Project, out: TextIO) -> None:
-    """Write the whole text back, fixed or not, as an editor's filter expects. The saved file is not touched."""
-    content = project.content_of(options.stdin_filename)
+def _write_back(path: Path, fixes: Fixes, project: Project, out: TextIO) -> None:
+    """Write all of standard input back, fixed or not, as an editor's filter expects. The saved file is not touched."""
+    content = project.content_of(path)
     if len(content) > MAX_FILE_BYTES:
         raise UsageError(f"standard input is larger than the limit of {MAX_FILE_BYTES:,} bytes. Split the file.")
-    fixes, _ = _plan(options, project)
     for fix in fixes.files():
         content = fix.after.encode(fix.encoding)
-    project.set_unsaved(options.stdin_filename, content)
+    project.set_unsaved(path, content)
     if hasattr(out, "buffer"):  # The text goes back in its own encoding.
         out.buffer.write(content)
     else:
         out.write(content.decode(errors="surrogateescape"))
-    _say_fixed(fixes)
 
 
 def show_fixes(options: argparse.Namespace, project: Project, out: TextIO) -> int:
@@ -60,7 +66,7 @@ def show_fixes(options: argparse.Namespace, project: Project, out: TextIO) -> in
 def _plan(options: argparse.Namespace, project: Project) -> tuple[Fixes, Inventory]:
     """Work out the placeholders for all that the tools lack."""
     # What is edited is the file, whatever importing would make of it.
-    source = project if options.stdin_filename else project.from_source()
+    source = project if options.stdin_filename else Project(options.targets, replace(project.config, importing=False))
     inventory = source.load(with_neighbours=True)  # They may share a text.
     require_some_tool(options, inventory)
     inventory = inventory.narrowed(set_name=options.set, tool_names=options.tool)
@@ -82,14 +88,6 @@ def _say_skipped(fixes: Fixes) -> None:
         say(f'{tool.places.shown}: note: "{tool.name}" was left as it is: {reason}.')
     for path, reason in fixes.skipped_files.items():
         say(f"{shown_path(path)}: note: the file was left as it is: {reason}.")
-
-
-def _say_fixed(fixes: Fixes) -> None:
-    _say_skipped(fixes)
-    say(f"Added placeholders to {_amount(fixes)}.")
-    frameworks = sorted({placed.tool.origin.framework for placed in fixes.placed} - {""})
-    if frameworks:
-        say(f"warning: {' and '.join(frameworks)} will send these TODO placeholders to the model. Fill them in.")
 
 
 def write_patch(fix: FileFix, out: TextIO) -> None:
