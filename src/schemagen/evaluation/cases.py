@@ -14,7 +14,7 @@ from schemagen.evaluation.conversation import SYSTEM_ROLES, Message, read_messag
 from schemagen.lint.parameter import alternatives_of, as_schema
 from schemagen.model import UsageError
 from schemagen.project.storage import read_text
-from schemagen.readers.json_text import JsonError, JsonText
+from schemagen.readers.json_text import JsonText
 from schemagen.readers.reading import Reading
 
 _KEYS = ("id", "request", "messages", "system", "tool", "arguments", "contains", "never")
@@ -97,10 +97,7 @@ def _cases_from_file(path: Path, tools: Sequence[Reading]) -> list[Case]:
     if not text.lstrip().startswith("["):
         lines = [(f"{file}:{number}", line) for number, line in enumerate(text.split("\n"), start=1) if line.strip()]
         return read_cases(lines, tools, parse=_parse_line)
-    try:
-        array = JsonText(text, file)
-    except JsonError as error:
-        raise UsageError(str(error)) from None
+    array = JsonText(text, file)
     places = (f"{file}:{array.value_span((index,)).line}" for index in range(len(array.value)))
     return read_cases(zip(places, array.value, strict=True), tools)
 

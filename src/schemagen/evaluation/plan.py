@@ -22,7 +22,6 @@ from schemagen.project.inventory import Inventory
 from schemagen.project.storage import read_text
 from schemagen.providers import Provider, checked_definitions, parse_definitions, tokens_of
 from schemagen.readers.declaration import Policy
-from schemagen.readers.json_text import JsonError
 from schemagen.readers.json_tools import read_json_text
 from schemagen.readers.reading import Reading
 from schemagen.readers.served import as_served
@@ -129,10 +128,7 @@ def plan_for_project(inventory: Inventory, config: Config, provider: Provider) -
 
 def _specs_of_export(path: Path) -> dict[str, ToolSpec]:
     file = shown_path(path)
-    try:
-        specs = read_json_text(read_text(path), file=file, policy=Policy(require=frozenset()))
-    except JsonError as error:
-        raise UsageError(str(error)) from None
+    specs = read_json_text(read_text(path), file=file, policy=Policy(require=frozenset()))
     if not specs:
         raise UsageError(f"{file} holds no tool. Give --against a file that `schemagen export` wrote.")
     return {spec.name: spec for spec in specs}

@@ -11,7 +11,6 @@ from functools import cached_property, reduce
 from itertools import islice
 from operator import getitem
 from typing import Any
-from urllib.parse import unquote
 
 from schemagen._util.limits import MAX_SCHEMA_NODES
 from schemagen._util.text import clip, merge_texts, to_json
@@ -119,12 +118,9 @@ class _Converter:
 
         Where it names none, it is tried from each schema around its holder, since people paste one schema into another.
         """
-        steps = [step.replace("~1", "/").replace("~0", "~") for step in unquote(pointer).split("/")[1:]]
         enclosing = [holder[:length] for length in range(len(holder), 0, -1)]
-        for base in [start, *enclosing]:
-            if (target := _walk_steps(self._written, [*base, *steps])) is not None:
-                return target
-        return None
+        places = (walk.pointer_path(self._written, pointer, start=base) for base in [start, *enclosing])
+        return next((place for place in places if place is not None), None)
 
     @cached_property
     def _anchors(self) -> dict[str, walk.JsonPath]:
@@ -161,19 +157,6 @@ class _Converter:
             if walk.reference(member):
                 merged = _merged(merged, self._definition(walk.reference(member)))
         return node if merged is None else merged
-
-
-def _walk_steps(value: Any, steps: list[str | int]) -> walk.JsonPath | None:
-    """The path that these steps take through a value, with indexes as numbers. None if they lead nowhere."""
-    path: list[str | int] = []
-    for step in steps:
-        if isinstance(value, list) and str(step) in map(str, range(len(value))):
-            step = int(step)
-        elif not isinstance(value, dict) or step not in value:
-            return None
-        value = value[step]
-        path.append(step)
-    return tuple(path)
 
 
 def _anchors_in(value: Any, path: walk.JsonPath) -> Iterator[tuple[str, walk.JsonPath]]:

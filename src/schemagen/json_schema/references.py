@@ -31,9 +31,7 @@ def _worth_keeping(definitions: walk.Definitions, uses: Counter[str]) -> set[str
     def size(name: str) -> int:
         """Give its length once inlined, or that of a reference if it is kept. Inner definitions are decided first."""
         if name not in sizes and name not in kept:
-            inner = [
-                walk.reference(node) for node in walk.nodes(definitions[name]) if walk.reference(node) in definitions
-            ]
+            inner = [each for each in map(walk.reference, walk.nodes(definitions[name])) if each in definitions]
             own = walk.transform(definitions[name], lambda node: walk.without(node, "$ref"))
             sizes[name] = len(json.dumps(own, default=str)) + sum(map(size, inner))
             saving = (uses[name] - 1) * sizes[name] - uses[name] * _REFERENCE_COST

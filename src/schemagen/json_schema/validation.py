@@ -6,6 +6,8 @@ A schema may be someone else's: what is malformed in it refuses nothing, and no 
 """
 
 from collections.abc import Iterator
+from functools import reduce
+from operator import getitem
 from typing import Any, NamedTuple, Self
 
 from schemagen._util.limits import MAX_CHECK_STEPS
@@ -112,18 +114,8 @@ class Validator:
 
     def _target_of(self, pointer: str) -> Any:
         """The schema that a reference names. One that leads nowhere in the root takes any value."""
-        if pointer != "#" and not pointer.startswith("#/"):
-            return True
-        from urllib.parse import unquote  # Slow to import, and most schemas have no reference.
-
-        target = self._root
-        for step in unquote(pointer).split("/")[1:]:
-            if isinstance(target, list):
-                target = {str(index): item for index, item in enumerate(target)}
-            if not isinstance(target, dict):
-                return True
-            target = target.get(step.replace("~1", "/").replace("~0", "~"))
-        return target
+        path = walk.pointer_path(self._root, pointer) if pointer == "#" or pointer.startswith("#/") else None
+        return True if path is None else reduce(getitem, path, self._root)
 
     def _steps(self, value: Any, node: Any) -> Steps:
         if node is False:

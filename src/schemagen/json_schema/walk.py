@@ -148,6 +148,21 @@ def reference(node: Schema) -> str:
     return target.removeprefix(REF_PREFIX) if isinstance(target, str) else ""
 
 
+def pointer_path(value: Any, pointer: str, start: JsonPath = ()) -> JsonPath | None:
+    """The place in a value that a JSON pointer names, when it is followed from `start`. None if there is none."""
+    from urllib.parse import unquote  # Slow to import, and most schemas have no reference.
+
+    path: list[str | int] = []
+    for step in (*start, *(each.replace("~1", "/").replace("~0", "~") for each in unquote(pointer).split("/")[1:])):
+        if isinstance(value, list) and str(step) in map(str, range(len(value))):
+            step = int(step)
+        elif not isinstance(value, dict) or step not in value:
+            return None
+        value = value[step]
+        path.append(step)
+    return tuple(path)
+
+
 def resolve(node: Schema, definitions: Definitions) -> Schema:
     """The definition that a node refers to, through any chain of references, or else the node itself."""
     for _ in definitions:  # A longer chain would be a cycle.

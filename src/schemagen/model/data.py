@@ -7,9 +7,8 @@ from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
 from operator import attrgetter
 from types import NoneType, UnionType
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
-_Value = TypeVar("_Value")
 _Convert = Callable[[Any], Any]
 
 
@@ -18,11 +17,9 @@ def to_data(value: Any, kind: Any) -> Any:
     return _converter(kind, loads=False)(value)
 
 
-def from_data(data: Any, kind: type[_Value]) -> _Value:
+def from_data(data: Any, kind: Any) -> Any:
     """The value of the type `kind` that `to_data` gave this data for."""
-    annotation: Any = kind
-    value: _Value = _converter(annotation, loads=True)(data)
-    return value
+    return _converter(kind, loads=True)(data)
 
 
 def _unchanged(value: Any) -> Any:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from schemagen._util.text import clip
 from schemagen.json_schema.walk import JsonPath
-from schemagen.model import Span
+from schemagen.model import Span, UsageError
 
 MAX_JSON_CHARACTERS = 50_000_000
 MAX_JSON_DEPTH = 150
@@ -21,18 +21,14 @@ _ESCAPE = re.compile(r"(?P<line_break>\\r\\n|\\[nr]|\\u000[aAdD])|\\.")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-class JsonError(Exception):
+class JsonError(UsageError):
     """Something is wrong with JSON that should hold tools: what, its remedy, and where."""
 
     def __init__(self, problem: str, remedy: str, file: str, span: Span) -> None:
-        super().__init__(problem, remedy, file, span)
+        super().__init__(f"{file}:{span.line}:{span.column}: {problem}. {remedy}")
         self.problem = problem
         self.remedy = remedy
-        self.file = file
         self.span = span
-
-    def __str__(self) -> str:
-        return f"{self.file}:{self.span.line}:{self.span.column}: {self.problem}. {self.remedy}"
 
 
 class NotJsonError(Exception):
