@@ -7,6 +7,7 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
@@ -250,24 +251,19 @@ class ParsedFile:
                 self._index(statement.body, f"{prefix}{statement.name}.<locals>.")
 
 
+@dataclass(frozen=True)
 class _Lines:
     """A file's lines from `linecache`, which hands out the same list until the file changes."""
 
-    def __init__(self, filename: str, lines: list[str]) -> None:
-        self.filename = filename
-        self.lines = lines
-
-    def __hash__(self) -> int:
-        return hash(self.filename)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Lines) and other.lines is self.lines
+    identity: int
+    lines: list[str] = field(compare=False)
 
 
 def parsed_file(filename: str, module_globals: dict[str, Any] | None = None) -> ParsedFile:
     """The tree of an imported file, which is empty where there is no source."""
     linecache.checkcache(filename)
-    return _parse_lines(_Lines(filename, linecache.getlines(filename, module_globals)))
+    lines = linecache.getlines(filename, module_globals)
+    return _parse_lines(_Lines(id(lines), lines))
 
 
 @lru_cache(maxsize=16)

@@ -57,9 +57,8 @@ class StringSite:
         self._runs: list[_Run] = []
         self.value = ""
         for piece in self._pieces:
-            for run in (_RAW_RUN if "r" in piece["prefix"].lower() else _RUN).finditer(
-                source.text, *piece.span("body")
-            ):
+            runs = _RAW_RUN if "r" in piece["prefix"].lower() else _RUN
+            for run in runs.finditer(source.text, *piece.span("body")):
                 if text := _value_of(run):
                     self._runs.append(_Run(len(self.value), *run.span(), piece))
                     self.value += text

@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from textwrap import dedent
-from typing import Any, NamedTuple, TypedDict, Unpack
+from typing import Any, NamedTuple
 
 from schemagen.lint.parameter import ToolParameter
 from schemagen.model import Parameter, Problem, Severity, ToolSpec, Unresolved
@@ -132,16 +132,8 @@ class Rule(NamedTuple):
         return f"{explanation}\nBad:\n\n{samples[0]}\n\nGood:\n\n{samples[1]}"
 
 
-class _Facts(TypedDict, total=False):
-    """The fields of a `Rule` that its author may set."""
-
-    missing_part: str
-    misleads: bool
-    judges_set: bool
-
-
-def tool_rule(severity: Severity, *, needs: Collection[Need], **facts: Unpack[_Facts]) -> Callable[[ToolCheck], Rule]:
-    """Make a rule, named after the function, that judges each tool."""
+def tool_rule(severity: Severity, *, needs: Collection[Need], **facts: Any) -> Callable[[ToolCheck], Rule]:
+    """Make a rule, named after the function, that judges each tool. `facts` are further fields of its `Rule`."""
 
     def check(judge: ToolCheck, context: RuleContext) -> Iterator[Problem]:
         for tool in _tools_that_have(needs, context.tools):
@@ -150,9 +142,7 @@ def tool_rule(severity: Severity, *, needs: Collection[Need], **facts: Unpack[_F
     return partial(_rule_for, check, severity, needs, **facts)
 
 
-def parameter_rule(
-    severity: Severity, *, needs: Collection[Need], **facts: Unpack[_Facts]
-) -> Callable[[ParameterCheck], Rule]:
+def parameter_rule(severity: Severity, *, needs: Collection[Need], **facts: Any) -> Callable[[ParameterCheck], Rule]:
     """Make a rule, named after the function, that judges each parameter."""
 
     def check(judge: ParameterCheck, context: RuleContext) -> Iterator[Problem]:
@@ -169,7 +159,7 @@ def parameter_rule(
     return partial(_rule_for, check, severity, needs, **facts)
 
 
-def set_rule(severity: Severity, *, needs: Collection[Need], **facts: Unpack[_Facts]) -> Callable[[Check], Rule]:
+def set_rule(severity: Severity, *, needs: Collection[Need], **facts: Any) -> Callable[[Check], Rule]:
     """Make a rule, named after the function, that sees all the tools of a set at once."""
 
     def check(judge: Check, context: RuleContext) -> Iterable[Problem]:

@@ -25,7 +25,7 @@ from schemagen.readers.guards import tools_within
 from schemagen.readers.live import read_callable
 from schemagen.readers.live_source import origin_of
 from schemagen.readers.reading import Reading
-from schemagen.readers.wrappers import framework_of_object, unwrap
+from schemagen.readers.wrappers import framework_of_class, unwrap
 from schemagen.source.files import UnreadableFileError
 from schemagen.source.linking import LinkedTool
 from schemagen.source.names.environment import ImportedEnvironment
@@ -181,7 +181,7 @@ class ImportLoader(SourceLoader):
             return False
         live = vars(modules[server.file]).get(server.name)
         held = [found.tool_object.name for found in tools_within(live) if found.tool_object]
-        if name in held or not framework_of_object(live):
+        if name in held or not framework_of_class(type(live)):
             return False
         return _runs_on_import(tool.registration.site) or any(removal.name == name for removal in self._removals)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from schemagen.decorator import OPTIONS_ATTRIBUTE
 from schemagen.readers.live_source import origin_of
-from schemagen.readers.wrappers import Unwrapped, framework_of_object, unwrap
+from schemagen.readers.wrappers import Unwrapped, framework_of_class, unwrap
 
 
 def marked_tools(container: Any) -> list[Any]:
@@ -20,7 +20,7 @@ def marked_tools(container: Any) -> list[Any]:
     members = _unwrapped({name: value for cls in reversed(owner.__mro__) for name, value in vars(cls).items()})
     marked = [name for name, unwrapped in members.items() if unwrapped.marker_options]
     if not marked and not isinstance(container, type):
-        framework = framework_of_object(container)
+        framework = framework_of_class(owner)
         if framework and (held := framework.open_toolkit(container)):
             return held
         marked = [name for name, unwrapped in members.items() if unwrapped.tool_object]

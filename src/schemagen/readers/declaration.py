@@ -56,6 +56,9 @@ class Declaration(NamedTuple):
     text_unread: bool = False
     unresolved: tuple[Unresolved, ...] = ()
 
+    def with_gaps(self, *gaps: Unresolved) -> "Declaration":
+        return self._replace(unresolved=(*self.unresolved, *gaps))
+
     @property
     def tool_name(self) -> str:
         return self.function_name if self.options.name is None else self.options.name

@@ -15,7 +15,10 @@ from schemagen.frameworks._base import read_by_class
 from schemagen.frameworks._guards import guards_on
 from schemagen.readers.injection import is_injected_default
 from schemagen.readers.reading import Invocation
-from schemagen.readers.wrappers import Unwrapped, framework_of_object, unwrap
+from schemagen.readers.wrappers import Unwrapped, framework_of_class, unwrap
+
+# It is asked of every object that exists.
+_framework_of: Callable[[Any], Framework | None] = lru_cache(maxsize=10_000)(framework_of_class)
 
 
 class RunningProgram:
@@ -41,7 +44,7 @@ class RunningProgram:
             found = unwrap(layer)
             framework = found.framework
             assert framework
-            if found.callee is not layer and not framework_of_object(layer):
+            if found.callee is not layer and not _framework_of(type(layer)):
                 return (
                     f"{name} wraps a tool of {framework.name} in a decorator or a partial, which calls would skip. "
                     "Wrap the function first, and make the tool of that"
@@ -108,13 +111,6 @@ def tools_within(server: Any) -> Iterator[Unwrapped]:
 
 def _holds(server: Any, function: Any) -> bool:
     return any(found.function is function for found in tools_within(server))
-
-
-def _find_framework(kind: type) -> Framework | None:
-    return next(filter(None, (framework_at(str(cls.__module__)) for cls in type.mro(kind))), None)
-
-
-_framework_of: Callable[[type], Framework | None] = lru_cache(maxsize=10_000)(_find_framework)
 
 
 def own_converter(name: str, invocation: Invocation) -> Callable[[dict[str, Any]], dict[str, Any]] | None:

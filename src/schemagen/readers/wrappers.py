@@ -71,9 +71,9 @@ def unwrap(thing: Any) -> Unwrapped:
     return found
 
 
-def framework_of_object(thing: Any) -> Framework | None:
-    """The framework that an object's class, or one of its bases, comes from."""
-    modules = [cls.__module__ for cls in type(thing).__mro__]
+def framework_of_class(kind: Any) -> Framework | None:
+    """The framework that a class, or one of its bases, comes from."""
+    modules = [str(cls.__module__) for cls in type.mro(kind)]
     foreign = [module for module in modules if module.partition(".")[0] not in _NO_FRAMEWORK]
     if not foreign:
         return None
@@ -86,7 +86,7 @@ def _read_framework_layer(found: Unwrapped) -> bool:
     """Take in the current layer if a framework made or marked it. False if none did."""
     layer = found.function
     is_function = type(layer) in (FunctionType, MethodType)
-    framework = _framework_that_marked(layer) if is_function else framework_of_object(layer)
+    framework = _framework_that_marked(layer) if is_function else framework_of_class(type(layer))
     if framework is None:
         return False
     tool_object = framework.read_object(layer)

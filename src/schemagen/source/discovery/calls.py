@@ -84,9 +84,8 @@ class CallReader:
             assigned = statement.targets if isinstance(statement, ast.Assign) else []
             targets = [statement.target] if isinstance(statement, ast.AnnAssign) else assigned
             holders = frozenset(filter(None, map(dotted_name, targets)))
-            self.listings.read(
-                listing, holders, server_of(self._resolver, targets[0], found.scope) if targets else None
-            )
+            server = server_of(self._resolver, targets[0], found.scope) if targets else None
+            self.listings.read(listing, holders, server)
             if listing.framework is SCHEMAGEN:
                 self.derived_sets.read(found)
             return False

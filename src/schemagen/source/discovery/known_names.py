@@ -68,11 +68,8 @@ def is_library_name(resolver: Resolver, node: ast.expr, scope: scopes.Scope, *na
 def wrapped_by(resolver: Resolver, function: FunctionNode, scope: scopes.Scope) -> ast.expr | None:
     """The function whose name, docstring and signature `@functools.wraps` gives this one."""
     for decorator in function.decorator_list:
-        match decorator:
-            case ast.Call(func=callee, args=[wrapped, *_]) if is_library_name(
-                resolver, callee, scope, "functools.wraps"
-            ):
-                return wrapped
+        if isinstance(decorator, ast.Call) and is_library_name(resolver, decorator.func, scope, "functools.wraps"):
+            return next(iter(decorator.args), None)
     return None
 
 
@@ -93,11 +90,9 @@ def server_of(resolver: Resolver, node: ast.expr, scope: scopes.Scope) -> Server
         returned = resolver.identify(value.node, value.scope)
         if isinstance(returned, scopes.Assignment):
             symbol = returned
-    return (
-        Server(symbol.scope.module.path, symbol.scope.names, symbol.name)
-        if isinstance(symbol, scopes.Assignment)
-        else None
-    )
+    if not isinstance(symbol, scopes.Assignment):
+        return None
+    return Server(symbol.scope.module.path, symbol.scope.names, symbol.name)
 
 
 def parameter_behind(resolver: Resolver, node: ast.expr, scope: scopes.Scope) -> Location | None:

@@ -104,9 +104,8 @@ class Lookalikes:
             setting = f'base-classes = ["{name}.{method.name}"]'
             remedy = f"If the signature of {method.name} gives the parameters, add {setting} to [tool.schemagen]."
         written = [base for base in cls.node.bases if "tool" in name_words(last_name(unsubscripted(base)))]
-        self._notes.add_unread(
-            ScopedExpr((written or cls.node.bases)[0], cls.scope), f"base:{name}", reason, cls, remedy
-        )
+        place = ScopedExpr((written or cls.node.bases)[0], cls.scope)
+        self._notes.add_unread(place, f"base:{name}", reason, cls, remedy)
 
     def _read_given(self, values: list[Candidate], callee: ast.expr, remedy: str = "") -> None:
         name = shown(callee)

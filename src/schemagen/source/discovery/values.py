@@ -207,9 +207,7 @@ class ValueFinder:
                 yield from self._items_of_comprehension(value, loop, element)
             case ast.Call(func=ast.Attribute(value=mapping, attr="values" | "items" as view), args=[]):
                 yield from self._items_of_view(value, mapping, view)
-            case ast.Call(func=callee, args=[inner]) if is_library_name(
-                self.resolver, callee, value.scope, *_COPYING_CALLS
-            ):
+            case ast.Call(callee, [inner]) if is_library_name(self.resolver, callee, value.scope, *_COPYING_CALLS):
                 yield from self.items(value.inside(inner))
             case _:
                 yield value._replace(is_unopened=True)

@@ -78,10 +78,8 @@ def _method(symbol: scopes.Symbol) -> list[Callee]:
 def _is_bound(names: Names, node: ast.expr, scope: scopes.Scope, function: scopes.Function) -> bool:
     if not function.scope.is_class or scopes.is_static(function.node):
         return False
-    is_through_class = isinstance(node, ast.Attribute) and isinstance(
-        names.identify(node.value, scope), scopes.Definition
-    )
-    return scopes.has_decorator(function.node, "classmethod") or not is_through_class
+    owner = names.identify(node.value, scope) if isinstance(node, ast.Attribute) else None
+    return scopes.has_decorator(function.node, "classmethod") or not isinstance(owner, scopes.Definition)
 
 
 def returned_values(function: Callee) -> Iterator[ast.expr]:

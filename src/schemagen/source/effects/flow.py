@@ -256,9 +256,8 @@ class Flow:
                 self._write(reference, ITEM)
             elif not is_elsewhere:
                 for receiver in receivers(callee, slot):
-                    self.add_variable(
-                        receiver.name, callee.body, reference.held() if receiver.is_variadic else reference
-                    )
+                    given = reference.held() if receiver.is_variadic else reference
+                    self.add_variable(receiver.name, callee.body, given)
 
 
 def is_set(node: ast.AST) -> bool:

@@ -61,9 +61,8 @@ class ProjectText:
             for use in module.attributes_named(name):
                 assert isinstance(use.cursor.node, ast.Attribute)
                 owner = self._names.identify(use.cursor.node.value, use.scope)
-                if isinstance(owner, scopes.Module | scopes.External) or (
-                    name[0].isupper() and isinstance(owner, scopes.Argument)
-                ):
+                may_be_module = name[0].isupper() and isinstance(owner, scopes.Argument)
+                if may_be_module or isinstance(owner, scopes.Module | scopes.External):
                     found.append(use)
         return found
 
@@ -124,9 +123,8 @@ def _imports_by_name(source: SourceModule) -> dict[str, list[tuple[str, scopes.S
     found: dict[str, list[tuple[str, scopes.Scope]]] = {}
     for scope in scopes.module_scope(source).scopes_with("import"):
         for alias, bindings in scope.bindings.items():
-            for name in {
-                target.parts[-1] for target, _ in bindings if isinstance(target, scopes.Import) and target.parts
-            }:
+            imports = [target for target, _ in bindings if isinstance(target, scopes.Import) and target.parts]
+            for name in {target.parts[-1] for target in imports}:
                 found.setdefault(name, []).append((alias, scope))
     return found
 

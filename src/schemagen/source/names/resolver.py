@@ -161,9 +161,8 @@ class Resolver:
             if not isinstance(owner, scopes.Class) or name not in owner.body.bindings:
                 continue
             found = self.variables.chosen(name, owner.body.bindings[name], owner.body, use=None)
-            if isinstance(found, scopes.Assignment) and any(
-                self._may_set(base, name) for base in lineage[: position + 1]
-            ):
+            searched = lineage[: position + 1]
+            if isinstance(found, scopes.Assignment) and any(self._may_set(base, name) for base in searched):
                 return doubted(found, name)
             return found
         return scopes.Opaque(f"{cls.node.name} gives its attribute {name} no value in its source")

@@ -135,9 +135,8 @@ def _hidden_parameters(values: Mapping[str, Any], registration: Registration, ev
     if registration.is_method:
         del parameters[:1]
     for first in parameters[:1]:
-        if values.get(Option.TAKES_CONTEXT) or (
-            registration.takes_context and _may_be_context(first, function, evaluator)
-        ):
+        is_declared = values.get(Option.TAKES_CONTEXT)
+        if is_declared or (registration.takes_context and _may_be_context(first, function, evaluator)):
             hidden.add(first.arg)
     untyped = {parameter.arg for parameter in parameters if parameter.annotation is None}
     return frozenset(hidden | untyped.intersection(framework.injected_if_untyped))

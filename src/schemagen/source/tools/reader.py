@@ -103,7 +103,7 @@ class SourceReader:
             return _with_changes(declaration, changes)
         has_name = settings.options.name or Option.NAME in settings.unread
         if isinstance(registration.node, ast.ClassDef) and not has_name:
-            declaration = _with_gap(declaration, "its name is only given when an instance is made")
+            declaration = declaration.with_gaps(_gap_at(declaration, "its name is only given when an instance is made"))
             return declaration._replace(text_unread=not settings.options.description)
         return declaration
 
@@ -123,8 +123,8 @@ class SourceReader:
             return declaration._replace(docstring=ast.get_docstring(source.node, clean=False))
         if source is None or declaration.options.description:
             return declaration
-        declaration = _with_gap(declaration, "it may inherit its docstring from a base class that cannot be read")
-        return declaration._replace(text_unread=True)
+        gap = _gap_at(declaration, "it may inherit its docstring from a base class that cannot be read")
+        return declaration.with_gaps(gap)._replace(text_unread=True)
 
     def _changes_of(self, registration: Registration) -> list[alterations.FunctionChange]:
         """What makes a function differ from its `def` by the time it is registered."""
@@ -134,11 +134,8 @@ class SourceReader:
         for decorator in registration.applied:
             changes += alterations.changes_by_decorator(self._source_resolver, decorator.node, decorator.scope)
         is_only_marked = registration.framework is SCHEMAGEN and not registration.is_listing
-        if (
-            is_only_marked
-            and not registration.is_in_branch
-            and (change := alterations.later_rebinding(self._source_resolver, function))
-        ):
+        is_taken_last = is_only_marked and not registration.is_in_branch
+        if is_taken_last and (change := alterations.later_rebinding(self._source_resolver, function)):
             changes.append(change)
         return changes
 
@@ -188,10 +185,6 @@ def _gap_at(declaration: Declaration, reason: str) -> Unresolved:
     return Unresolved(reason, places.file, Span.at(places.definition.line, places.definition.column))
 
 
-def _with_gap(declaration: Declaration, reason: str) -> Declaration:
-    return declaration._replace(unresolved=(*declaration.unresolved, _gap_at(declaration, reason)))
-
-
 def _with_changes(declaration: Declaration, changes: Sequence[alterations.FunctionChange]) -> Declaration:
     """Report each change, and keep the rules from judging what it may have replaced."""
     if {change.attribute for change in changes}.issuperset(alterations.DEFINING_ATTRIBUTES):
@@ -202,11 +195,8 @@ def _with_changes(declaration: Declaration, changes: Sequence[alterations.Functi
     for change in changes:
         if change.attribute == "__signature__" or change.is_rebinding:
             parameters = tuple(_perhaps_supplied(parameter, gaps[change.reason]) for parameter in parameters)
-    return declaration._replace(
-        parameters=parameters,
-        unresolved=(*declaration.unresolved, *gaps.values()),
-        text_unread=declaration.text_unread or any(change.attribute == "__doc__" for change in changes),
-    )
+    text_unread = declaration.text_unread or any(change.attribute == "__doc__" for change in changes)
+    return declaration.with_gaps(*gaps.values())._replace(parameters=parameters, text_unread=text_unread)
 
 
 def _perhaps_supplied(parameter: DeclaredParameter, gap: Unresolved) -> DeclaredParameter:

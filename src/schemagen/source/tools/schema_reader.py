@@ -78,7 +78,7 @@ def read_with_schema(
         gaps = gaps or (written.unresolved(f"{shown(written.node)} is not a schema"),)
         return _read_without_schema(declaration, gaps, settings.policy)
     try:
-        spec = read_declaration(_with_gaps(declaration, gaps)._replace(schema=schema), settings.policy).brief_spec
+        spec = read_declaration(declaration.with_gaps(*gaps)._replace(schema=schema), settings.policy).brief_spec
     except JsonError as error:
         return _read_without_schema(declaration, gaps or (written.unresolved(error.problem),), settings.policy)
     if gaps and spec.origin.schema_faults:  # What could not be read may be the whole fault.
@@ -96,20 +96,16 @@ def _as_types(declared: ParameterTypes) -> ParameterTypes:
     return ParameterTypes({name: Any if isinstance(kind, str | dict | list) else kind for name, kind in types})
 
 
-def _with_gaps(declaration: Declaration, gaps: tuple[Unresolved, ...]) -> Declaration:
-    return declaration._replace(unresolved=(*declaration.unresolved, *gaps))
-
-
 def _read_as_python(declaration: Declaration, gaps: tuple[Unresolved, ...], policy: Policy) -> Reading:
     if gaps:
         parameters = [parameter._replace(type_unread=True) for parameter in declaration.parameters]
-        declaration = _with_gaps(declaration, gaps)._replace(parameters=tuple(parameters))
+        declaration = declaration.with_gaps(*gaps)._replace(parameters=tuple(parameters))
     return read_declaration(declaration, policy)
 
 
 def _read_without_schema(declaration: Declaration, gaps: tuple[Unresolved, ...], policy: Policy) -> Reading:
     """Read the name and the text of a tool whose parameters are not known."""
-    reading = read_declaration(_with_gaps(declaration, gaps)._replace(parameters=()), policy)
+    reading = read_declaration(declaration.with_gaps(*gaps)._replace(parameters=()), policy)
     return reading.changed(wrong_examples=(), unknown_entries=())
 
 

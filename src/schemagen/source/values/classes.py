@@ -269,9 +269,8 @@ def _schema_hooks(body: Scope, *, is_enum: bool, output: bool) -> Iterator[str]:
 
 
 def _sets_enum_value(method: FunctionNode) -> bool:
-    return method.name == "__init__" and any(
-        isinstance(node, ast.Attribute) and node.attr == "_value_" for node in ast.walk(method)
-    )
+    attributes = (node.attr for node in ast.walk(method) if isinstance(node, ast.Attribute))
+    return method.name == "__init__" and "_value_" in attributes
 
 
 def _plain_bases_with_fields(bases: list[Any]) -> Iterator[str]:
