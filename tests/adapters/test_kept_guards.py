@@ -18,6 +18,7 @@ from langchain.tools import InjectedState
 from langchain_core import tools as lc
 from langchain_core.messages import ToolMessage
 from langgraph.types import Command
+from mcp.server.mcpserver import MCPServer, Resolve
 from pydantic import AfterValidator, BaseModel, field_validator
 from support import lenient
 from support.drivers import alike, call, fastmcp, google_adk, langchain, openai_agents, pydantic_ai, strands
@@ -236,6 +237,17 @@ def test_a_dependency_in_an_annotation_is_not_skipped():
         fastmcp.adapt(tools, inject={"user": "ada"})
     with pytest.raises(TypeError, match="can apply: the dependency of check"):
         tools.call("wipe", {}, inject={"user": "ada"})
+
+
+def test_a_resolver_with_a_default_is_not_skipped():
+    server = MCPServer("shop")
+
+    @server.tool()
+    def wipe(check: Annotated[int, Resolve(returning(1))] = 0):
+        """Wipe."""
+
+    with pytest.raises(TypeError, match="the MCP SDK can apply: the dependency of check"):
+        lenient(wipe).call("wipe", {})
 
 
 def test_a_server_that_chooses_what_to_list_is_refused():

@@ -22,9 +22,11 @@ FRAMEWORK = Framework(
     remove_methods=("remove_tool",),
     keywords={"inputSchema": Option.SCHEMA, "input_schema": Option.SCHEMA},
     injected_types=("Context", "Resolve"),
+    injected_defaults=("Resolve",),
     objects={"mcp.server.Tool": lambda tool: mcp_tool_object(tool, tool.fn)},
     field_classes="Tool",
-    harmless_fields="fn name title description parameters fn_metadata is_async context_kwarg annotations icons meta",
+    harmless_fields="fn name title description parameters fn_metadata is_async context_kwarg annotations icons meta "
+    "resolved_params resolver_plans",
     steps="run",
     # The server is `FastMCP` in mcp 1.
     holders=dict.fromkeys(("mcp.server.MCPServer", "mcp.server.FastMCP"), _find_server_guards),
