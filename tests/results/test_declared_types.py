@@ -583,3 +583,69 @@ def test_a_secret_masks_itself_and_text_in_its_place_is_masked():
 def test_a_dict_that_its_models_serialisers_cannot_take_is_not_sent():
     result = declaring(Payment, {"number": 4112}, errors={ValueError: "BAD"}).call("get_it", {})
     assert result.hint == "get_it ran, but its result cannot be sent. Tell the user; do not retry."
+
+
+@dataclass(frozen=True)
+class Card:
+    number: str
+    code: LastDigit = "123"
+    user: User | None = None
+    pin: Annotated[str, Field(exclude=True)] = "x"
+
+    @pydantic.field_serializer("number")
+    def mask(self, number):
+        return number[-2:]
+
+    @pydantic.computed_field
+    @property
+    def has_pin(self) -> bool:
+        return bool(self.pin)
+
+
+@dataclass(frozen=True)
+class StoredCard(Card):
+    password_hash: str = "x"
+
+
+CARD = {"number": "12", "code": "***3", "user": KIM, "has_pin": True}
+
+
+@pytest.mark.parametrize(
+    ("annotation", "value", "data"),
+    [
+        (Card, Card("4112", user=STORED), CARD),
+        (Any, Card("4112", user=KIM | {"password_hash": "x"}), CARD),
+        (list[Card], [StoredCard("4112", user=STORED)], [CARD]),
+        (StoredCard, StoredCard("4112", user=STORED), CARD | {"password_hash": "x"}),
+        (Card, {"number": "4112", "user": STORED, "password_hash": "x"}, CARD),
+        (Page[Card], Page[Card](content=Card("4112", user=STORED)), {"content": CARD}),
+    ],
+)
+def test_pydantics_decorators_apply_to_a_plain_dataclass_and_stay_on_it(annotation, value, data):
+    assert sent(declaring(annotation, value)) == data
+    assert pydantic.TypeAdapter(Card).dump_python(Card("4112", user=User(**KIM))) == CARD
+
+
+class OpenUser(User, extra="allow"):
+    password_hash: str = Field("x", exclude=True, alias="hash")
+
+
+@dataclass
+class OpenPerson:
+    __pydantic_config__ = ConfigDict(extra="allow")
+    name: str
+    password_hash: Annotated[str, Field(exclude=True)]
+
+
+@pytest.mark.parametrize(
+    ("annotation", "value", "data"),
+    [
+        (OpenUser, KIM | {"password_hash": "x", "hash": "x", "age": 3}, KIM | {"age": 3}),
+        (OpenPerson, KIM | {"password_hash": "x", "age": 3}, KIM | {"age": 3}),
+        (dict[str, User], KIM | {"password_hash": "x"}, KIM),
+        (dict[str, User], {"name": STORED, "total": 1}, {"name": KIM, "total": 1}),
+        (dict[str, User | str], {"name": "Kim", "town": "Oslo"}, {"name": "Kim", "town": "Oslo"}),
+    ],
+)
+def test_a_dict_keeps_back_what_the_class_that_it_stands_for_would(annotation, value, data):
+    assert declaring(annotation, value).call("get_it", {}).to_dict()["data"] == data

@@ -44,7 +44,8 @@ def _is_validated_by_pydantic(dataclass: type) -> bool:
     from pydantic.dataclasses import is_pydantic_dataclass
 
     # What `@field_validator` and its like return has no public class to test for.
-    has_validators = any(type(value).__module__.startswith("pydantic._") for value in vars(dataclass).values())
+    members = [member for cls in dataclass.__mro__ for member in vars(cls).values()]
+    has_validators = any(type(member).__module__.startswith("pydantic._") for member in members)
     return has_validators or is_pydantic_dataclass(dataclass)
 
 

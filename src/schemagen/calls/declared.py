@@ -5,7 +5,7 @@ Annotations are read only as far as a result leads into them, so one that cannot
 
 import dataclasses
 import inspect
-from collections.abc import Awaitable, Callable, ItemsView, Iterable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, ItemsView, Iterable, Iterator, Mapping, Set
 from functools import cache, cached_property, lru_cache, partial
 from types import GenericAlias
 from typing import Annotated, Any, ForwardRef, Literal, NamedTuple, NewType, TypeVar, get_args, get_origin
@@ -15,7 +15,7 @@ from pydantic import PlainSerializer, Secret, SecretBytes, SecretStr, SerializeA
 from schemagen.annotations.fields import annotate
 from schemagen.annotations.forms import UNIONS, UnsupportedTypeError, is_alias, is_typed_dict, is_unpack, resolve_text
 from schemagen.annotations.names import Namespace, Unknown, type_parameters
-from schemagen.annotations.records import declared_fields, without_qualifiers
+from schemagen.annotations.records import declared_fields, is_record, without_qualifiers
 from schemagen.annotations.values import is_named_tuple
 from schemagen.calls.foreign_results import is_foreign_result
 
@@ -66,10 +66,10 @@ class Record(NamedTuple):
     is_open: bool
     in_model: bool
     computed: tuple[str, ...] = ()
-    excludes_fields: bool = False
-    """Whether a plain class has fields that are not sent, and so not among `fields`."""
+    excluded: Set[str] = frozenset()
+    """The keys of the fields that are not sent, and so not among `fields`."""
     has_serialisers: Callable[[], bool] = bool
-    """Whether it is a pydantic class with serialisers of its own, which only an object of the class would get."""
+    """Whether it has serialisers of its own, which only an object of the class would get."""
 
 
 class DeclaredType:
@@ -213,6 +213,14 @@ class DeclaredType:
         has_tags, is_whole, shared_keys = likeness(nearest)
         takes_any_mapping = self._maps or any(choice.cls in (Any, object) for choice in self._classes)
         return nearest if shared_keys and (not takes_any_mapping or (has_tags and is_whole)) else None
+
+    def is_lone_value(self, members: Mapping[Any, Any]) -> bool:
+        """Whether a mapping stands for one of the records that it should hold, as its scalars give away."""
+        if not self.values.records:
+            return False
+        scalars = {key: each for key, each in members.items() if isinstance(each, str | int | float)}
+        strays = {key: each for key, each in scalars.items() if not self.values.expects(type(each))}
+        return self.values.record_like(strays) is not None
 
     def labelled(self, value: Any) -> dict[str, Any] | None:
         """A plain tuple under the names of the NamedTuple that it stands for."""
@@ -377,7 +385,10 @@ def _type_arguments(cls: Any, arguments: tuple[DeclaredType, ...], scope: _Scope
     return bound
 
 
-def _read_plain_class(cls: Any, scope: _Scope) -> Record:
+def _read_plain_class(cls: Any, outer: _Scope) -> Record:
+    # Only pydantic applies its decorators, such as `@field_serializer`, so it writes such a class as it would a model.
+    is_decorated = dataclasses.is_dataclass(cls) and not is_record(cls) and not outer.in_model
+    scope = outer._replace(in_model=outer.in_model or is_decorated)
     fields, required = {}, set()
     for field in (declared := declared_fields(cls, scope.tool_namespace, is_output=True)):
         try:
@@ -390,12 +401,14 @@ def _read_plain_class(cls: Any, scope: _Scope) -> Record:
         if not field.optional and field.default is inspect.Parameter.empty:
             required.add(field.name)
     is_open = getattr(cls, "__pydantic_config__", {}).get("extra") == "allow"
-    return Record(cls, fields, fields, frozenset(required), is_open, scope.in_model, (), len(fields) < len(declared))
+    excluded = {field.name for field in declared} - fields.keys()
+    return Record(cls, fields, fields, frozenset(required), is_open, outer.in_model, (), excluded, lambda: is_decorated)
 
 
 def _read_pydantic_class(cls: Any, outer: _Scope) -> Record:
     scope = outer._replace(in_model=True)
-    infos = {name: info for name, info in getattr(cls, "__pydantic_fields__", {}).items() if not info.exclude}
+    all_infos = getattr(cls, "__pydantic_fields__", {})
+    infos = {name: info for name, info in all_infos.items() if not info.exclude}
     decorators = cls.__pydantic_decorators__
     written = {name for each in decorators.field_serializers.values() for name in each.info.fields}
     fields = {}
@@ -406,8 +419,7 @@ def _read_pydantic_class(cls: Any, outer: _Scope) -> Record:
             fields[name] = DeclaredType(scope, lambda: [_Choice(PlainSerializer)])
         else:
             fields[name] = _declared(annotate(info.annotation, info.metadata), scope)
-        own_keys = (name, info.alias, info.serialization_alias, info.validation_alias)
-        keys |= dict.fromkeys([key for key in own_keys if isinstance(key, str)], fields[name])
+        keys |= dict.fromkeys(_keys_of(name, info), fields[name])
     required = frozenset(name for name, info in infos.items() if info.is_required() and not info.serialization_alias)
     # The keys that these send are not their fields.
     has_other_keys = bool(decorators.model_serializers) or getattr(cls, "__pydantic_root_model__", False)
@@ -419,4 +431,9 @@ def _read_pydantic_class(cls: Any, outer: _Scope) -> Record:
         return any(info.exclude_if for info in infos.values()) or any(it.cls is PlainSerializer for it in within)
 
     computed = tuple(decorators.computed_fields)
-    return Record(cls, fields, keys, required, is_open, outer.in_model, computed, has_serialisers=has_serialisers)
+    excluded = {key for name, info in all_infos.items() for key in _keys_of(name, info)} - keys.keys()
+    return Record(cls, fields, keys, required, is_open, outer.in_model, computed, excluded, has_serialisers)
+
+
+def _keys_of(name: str, info: Any) -> list[str]:
+    return [key for key in (name, info.alias, info.serialization_alias, info.validation_alias) if isinstance(key, str)]

@@ -16,7 +16,7 @@ from schemagen.calls.declared import DeclaredType, Record, Writer, is_record_cla
 from schemagen.calls.foreign_results import is_foreign_result, read_foreign_result
 from schemagen.results.media import DataWithMedia
 from schemagen.results.result import Result
-from schemagen.results.serialise import AsClass, UnsendableResultError, converter_for, labelled, serialise
+from schemagen.results.serialise import AsClass, UnsendableResultError, adapter_of, converter_for, labelled, serialise
 
 _SCALARS = frozenset({str, int, float, bool, type(None)})
 _CHUNK_SIZE = 65_536
@@ -55,7 +55,8 @@ class Walk:
         if kind in _SCALARS:
             return value, value
         if kind is dict or (isinstance(value, Mapping) and not is_record_class(kind)):
-            if (record := declared.record_like(value)) or declared.expects(kind):
+            record = declared.record_like(value)
+            if record or (declared.expects(kind) and not declared.is_lone_value(value)):
                 return self._visit_mapping(value, declared, record)
             return self._visit_stray(value, declared)
         if kind is list:
@@ -140,9 +141,9 @@ class Walk:
     def _visit_mapping(self, members: Mapping[Any, Any], declared: DeclaredType, record: Record | None) -> Forms:
         kinds = record.keys if record else {}
         shown = members
-        if record and not record.is_open and not members.keys() <= kinds.keys():
-            self.withheld.update(map(str, members.keys() - kinds.keys()))
-            shown = {key: member for key, member in members.items() if key in kinds}
+        if record and (withheld := members.keys() & record.excluded if record.is_open else members.keys() - kinds):
+            self.withheld.update(map(str, withheld))
+            shown = {key: member for key, member in members.items() if key not in withheld}
         others = declared.values
         kept, sent = self._changes(((key, each, kinds.get(key, others)) for key, each in shown.items()), len(shown))
         for_program, for_model = {**members, **kept} if kept else members, {**shown, **sent} if sent else shown
@@ -188,8 +189,10 @@ class Walk:
         if alike and alike.has_serialisers():
             return for_program, self._visit_object(_made_of(members | kept, alike), declared)[1]
         writer = nearest or own
-        is_own = record is own and not own.excludes_fields and not declared.has_other_class_in_model(type(value))
-        if hasattr(writer.cls, "__pydantic_serializer__") and (sent or not is_own):
+        is_pydantic = hasattr(writer.cls, "__pydantic_serializer__")
+        is_whole = record is own and (is_pydantic or not own.excluded)
+        is_own = is_whole and not declared.has_other_class_in_model(type(value))
+        if (sent or not is_own) if is_pydantic else writer.has_serialisers():
             # What a subclass excludes stays out, although its base's serialiser would send it.
             excluded = writer.fields.keys() - own.fields.keys() if nearest else withheld
             for_model: Any = AsClass(writer.cls, _with_fields(value, sent), excluded, kept=for_program)
@@ -220,9 +223,8 @@ def _adapter_for(writer: Writer) -> TypeAdapter[Any]:
 
 def _made_of(members: Mapping[Any, Any], record: Record) -> Any:
     """The object that a mapping stands for, made as FastAPI would make it."""
-    adapter = TypeAdapter(record.cls)
     try:
-        return adapter.validate_python(members, by_name=True, extra=None if record.is_open else "ignore")
+        return adapter_of(record.cls).validate_python(members, by_name=True, extra=None if record.is_open else "ignore")
     except ValidationError as error:  # Its text has the values.
         raise UnsendableResultError from error
 
