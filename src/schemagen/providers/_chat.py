@@ -1,9 +1,10 @@
 """The shapes of OpenAI's Chat Completions, which several other providers share."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
-from schemagen.providers._base import Definition
+from schemagen.providers._base import Definition, Envelope
 from schemagen.providers._content import content_of
 from schemagen.providers._messages import Answer, Cause, Interruption, RawCall, StopReasons, Turn, has_part, part, parts
 from schemagen.providers.dialects.dialect import Rendered
@@ -67,3 +68,6 @@ def result_message(call: RawCall, content: Any, *, name_key: str | None = None) 
 def write_results(answers: Sequence[Answer], *, name_key: str | None = None) -> list[Any]:
     """A message of text for each answer."""
     return [result_message(answer.call, content_of(answer.result).text, name_key=name_key) for answer in answers]
+
+
+envelope = partial(Envelope, define=define, read_turn=read_turn, write_results=write_results)

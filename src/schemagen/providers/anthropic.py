@@ -28,11 +28,9 @@ def _define(tool: Rendered) -> Definition:
 def _read_turn(response: Any) -> Turn | None:
     if not has_content(response):
         return None
-    calls = []
-    for block in parts(response, "content"):
-        # A member of a built-in toolset, such as the browser's `wait`, may have the name of one of ours.
-        if part(block, "type") == "tool_use" and not part(block, "toolset_name"):
-            calls.append(RawCall(id=part(block, "id"), name=part(block, "name"), arguments=part(block, "input")))
+    # A member of a built-in toolset, such as the browser's `wait`, may have the name of one of ours.
+    uses = [it for it in parts(response, "content") if part(it, "type") == "tool_use" and not part(it, "toolset_name")]
+    calls = [RawCall(id=part(use, "id"), name=part(use, "name"), arguments=part(use, "input")) for use in uses]
     return Turn(calls, _STOP_REASONS.interruption(part(response, "stop_reason")))
 
 

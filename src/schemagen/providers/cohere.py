@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from schemagen.providers import _chat
-from schemagen.providers._base import Envelope, Provider
+from schemagen.providers._base import Provider
 from schemagen.providers.dialects import limits, rewrites
 from schemagen.providers.dialects.dialect import Dialect, LimitViolation, Rendered
 from schemagen.providers.dialects.flatten import tuples_in_words
@@ -20,10 +20,7 @@ def _empty_tools(tools: Sequence[Rendered]) -> Iterator[LimitViolation]:
 
 PROVIDER = Provider(
     name="cohere",
-    envelope=Envelope(
-        define=_chat.define,
-        read_turn=_chat.read_turn,
-        write_results=_chat.write_results,
+    envelope=_chat.envelope(
         how_to_get_reply="Call chat, or join the events of chat_stream into a response with its finish_reason.",
         limits=(limits.tool_names(r"[A-Za-z_][A-Za-z0-9_]*"), _empty_tools),
     ),

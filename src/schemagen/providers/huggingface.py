@@ -3,7 +3,7 @@
 from functools import partial
 
 from schemagen.providers import _chat
-from schemagen.providers._base import Definition, Envelope, Provider
+from schemagen.providers._base import Definition, Provider
 from schemagen.providers.dialects import rewrites
 from schemagen.providers.dialects.dialect import Dialect, Rendered
 
@@ -16,9 +16,8 @@ def _define(tool: Rendered) -> Definition:
 
 PROVIDER = Provider(
     name="huggingface",
-    envelope=Envelope(
+    envelope=_chat.envelope(
         define=_define,
-        read_turn=_chat.read_turn,
         write_results=partial(_chat.write_results, name_key="name"),
         how_to_get_reply="Parse the whole generated text into a message with tool_calls, and pass that.",
     ),

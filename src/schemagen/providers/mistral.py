@@ -1,7 +1,7 @@
 """Mistral, which checks schemas against the Draft 7 metaschema with Python's regular expressions."""
 
 from schemagen.providers import _chat
-from schemagen.providers._base import Envelope, Provider
+from schemagen.providers._base import Provider
 from schemagen.providers._content import COMMON_IMAGE_TYPES, PDF, Block, as_data_url, content_of, file_name
 from schemagen.providers._messages import Answer
 from schemagen.providers.dialects import checks, limits, rewrites
@@ -25,9 +25,7 @@ def _media_block(media: Media) -> Block | None:
 
 PROVIDER = Provider(
     name="mistral",
-    envelope=Envelope(
-        define=_chat.define,
-        read_turn=_chat.read_turn,
+    envelope=_chat.envelope(
         write_results=lambda answers: list(map(_result_message, answers)),
         how_to_get_reply="Call chat.complete, or join the chunks of chat.stream into a choice with its finish_reason.",
         limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,64}"), limits.tool_count(128)),

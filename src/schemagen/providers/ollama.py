@@ -1,7 +1,7 @@
 """Ollama, whose Python client silently deletes all of a parameter but its type, description, enum and items."""
 
 from schemagen.providers import _chat
-from schemagen.providers._base import Envelope, Provider
+from schemagen.providers._base import Provider
 from schemagen.providers._content import COMMON_IMAGE_TYPES, Block, content_of
 from schemagen.providers._messages import Answer
 from schemagen.providers.dialects import rewrites
@@ -22,9 +22,7 @@ def _image(media: Media) -> str | None:
 
 PROVIDER = Provider(
     name="ollama",
-    envelope=Envelope(
-        define=_chat.define,
-        read_turn=_chat.read_turn,
+    envelope=_chat.envelope(
         write_results=lambda answers: list(map(_result_message, answers)),
         how_to_get_reply="Leave out stream=True, or join all chunks' tool_calls under the last one's done_reason.",
     ),

@@ -1,7 +1,7 @@
 """OpenAI Chat Completions, and the servers that copy it."""
 
 from schemagen.providers import _chat
-from schemagen.providers._base import Envelope, Layout, Provider
+from schemagen.providers._base import Layout, Provider
 from schemagen.providers.dialects import checks, limits, rewrites
 from schemagen.providers.dialects.dialect import Dialect
 
@@ -9,10 +9,7 @@ _REFUSED = (checks.scalar_enums, checks.patterns_without(checks.UNICODE_CLASS))
 
 PROVIDER = Provider(
     name="openai",
-    envelope=Envelope(
-        define=_chat.define,
-        read_turn=_chat.read_turn,
-        write_results=_chat.write_results,
+    envelope=_chat.envelope(
         how_to_get_reply="Use client.chat.completions.stream(...), and pass its get_final_completion().",
         layout=Layout(claims=lambda entry: "function" in entry, body="function", schema=("parameters",)),
         limits=(limits.tool_names(r"[a-zA-Z0-9_-]{1,64}"), limits.tool_count(128)),
