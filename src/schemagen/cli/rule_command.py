@@ -3,9 +3,7 @@
 import argparse
 from typing import TextIO
 
-from schemagen._util.text import did_you_mean
-from schemagen.lint import Rule, all_rules
-from schemagen.model import UsageError
+from schemagen.lint import Rule, all_rules, rule_named
 
 _INTRODUCTION = """\
 # Rules
@@ -21,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, out: TextIO) -> int:
-    rules = [_rule_named(options.name)] if options.name else list(all_rules().values())
+    rules = [rule_named(options.name)] if options.name else list(all_rules().values())
     if options.output_format == "markdown":
         out.write(_manual_page(rules))
     elif options.name:
@@ -39,11 +37,3 @@ def _manual_page(rules: list[Rule]) -> str:
         links = [f"[`{rule.name}`](#{rule.name})" for rule in rules if rule.severity == severity]
         blocks.append(f"**{severity.title()}s:** " + ",\n".join(links) + ".\n")
     return "\n".join([*blocks, *(f"## {rule.name}\n\n{rule.markdown}\n" for rule in rules)])
-
-
-def _rule_named(written: str) -> Rule:
-    name = written.lower().replace("_", "-")
-    if name not in all_rules():
-        suggestion = did_you_mean(name, all_rules())
-        raise UsageError(f'there is no rule "{written}".{suggestion} Run `schemagen rule` for the list.')
-    return all_rules()[name]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from schemagen._util.text import did_you_mean
 from schemagen.lint.rule import Rule, RuleContext
 from schemagen.lint.rules import all_rules, error_rules
-from schemagen.model import Finding, Severity
+from schemagen.model import Finding, Severity, UsageError
 
 Severities = Mapping[str, Severity]
 """The severities that a team has given to some rules, in place of their own."""
@@ -37,14 +37,19 @@ def blocking_rules(severities: Severities) -> list[Rule]:
     return [rule for name, rule in rules if name in _ALWAYS_ERRORS or severities.get(name, rule.severity) == "error"]
 
 
+def rule_named(written: str) -> Rule:
+    name = written.lower().replace("_", "-")
+    if name not in all_rules():
+        suggestion = did_you_mean(name, all_rules())
+        raise UsageError(f'there is no rule "{written}".{suggestion} Run `schemagen rule` for the list.')
+    return all_rules()[name]
+
+
 def parse_severities(table: Mapping[str, str]) -> dict[str, Severity]:
     """Check a table from rule names to "error" or "warning". Raises `ValueError`."""
     severities: dict[str, Severity] = {}
     for written, severity in table.items():
-        name = written.lower().replace("_", "-")
-        if name not in all_rules():
-            suggestion = did_you_mean(name, all_rules())
-            raise ValueError(f'unknown rule "{written}".{suggestion} Run `schemagen rule` for the list')
+        name = rule_named(written).name
         if str(severity).lower() not in ("error", "warning"):
             raise ValueError(f'expected "error" or "warning" for {name}, got {severity!r:.60}')
         severities[name] = "error" if severity.lower() == "error" else "warning"

@@ -144,7 +144,7 @@ def _parse_keys(
             parser = _PARSERS[name]
             values[name] = folder / parser(value) if parser is parse.path else parser(value)
         except ValueError as error:
-            faults.append(f"{place_of(written)}: {error}.")
+            faults.append(f"{place_of(written)}: {str(error).removesuffix('.')}.")
     return values, faults
 
 
