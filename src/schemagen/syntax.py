@@ -17,17 +17,7 @@ from schemagen.model import Places, Span
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 MAX_LINES_SKIPPED = 20
 """How far ahead a docstring's line is sought in its source."""
-_COMPOUND_STATEMENTS = (
-    ast.If,
-    ast.For,
-    ast.AsyncFor,
-    ast.While,
-    ast.With,
-    ast.AsyncWith,
-    ast.Try,
-    ast.TryStar,
-    ast.Match,
-)
+_Compound = ast.If | ast.For | ast.AsyncFor | ast.While | ast.With | ast.AsyncWith | ast.Try | ast.TryStar | ast.Match
 # An unknown escape, or a keyword that touches a number.
 _MAY_WARN = re.compile(r"\\|\d\.?[a-zA-Z]")
 _UP_TO_BRACKET = re.compile(r"[(\[:\\]")
@@ -99,7 +89,7 @@ def statements_in(body: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
     while pending:
         statement = pending.pop()
         yield statement
-        if isinstance(statement, _COMPOUND_STATEMENTS):
+        if isinstance(statement, _Compound):
             for block in reversed(blocks_of(statement)):
                 pending += reversed(block)
 

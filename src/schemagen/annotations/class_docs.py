@@ -23,10 +23,7 @@ from schemagen.model import ARGS, Schema
 from schemagen.syntax import attribute_docstrings, dotted_name, first_line, parsed_file
 
 SOURCE_ATTRIBUTE = "__schemagen_source__"
-"""Set by the source reader on each class that it makes anew: the `ast.ClassDef`, or None for one made by a call.
-
-It is looked up in `vars(cls)`, so a subclass does not inherit it.
-"""
+"""The `ast.ClassDef` of a class that the source reader made anew. Look in `vars(cls)`, since a subclass has none."""
 ORIGIN_ATTRIBUTE = "__schemagen_origin__"
 """Set by `stand_ins` on the TypedDict that stands in for a record: the class that the author wrote."""
 
@@ -106,7 +103,7 @@ def _runtime_docstring(cls: type) -> str:
 def _node_of(cls: type) -> ast.ClassDef | None:
     """The statement that defined a class, if its source is there."""
     if SOURCE_ATTRIBUTE in vars(cls):
-        node: ast.ClassDef | None = vars(cls)[SOURCE_ATTRIBUTE]
+        node: ast.ClassDef = vars(cls)[SOURCE_ATTRIBUTE]
         return node
     module = sys.modules.get(cls.__module__)
     filename = getattr(module, "__file__", None)

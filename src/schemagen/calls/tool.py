@@ -12,9 +12,10 @@ from schemagen.json_schema.walk import copy_data
 from schemagen.model import Schema
 from schemagen.providers import get_provider, render_plain
 from schemagen.readers.declaration import Policy
-from schemagen.readers.live import read_callable
+from schemagen.readers.live import declare_callable, read_callable
 from schemagen.readers.live_source import function_node
 from schemagen.readers.reading import Invocation, Reading
+from schemagen.readers.spec import read_declaration
 from schemagen.readers.wrappers import unwrap
 from schemagen.syntax import dotted_name, uncalled
 
@@ -176,7 +177,8 @@ class Tool:
         has_schema = found.tool_object and found.tool_object.schema
         if not (has_schema and found.framework and found.framework.checks_signature):
             return own_converter(self.name, invocation)
-        plain = read_callable(invocation.function, self._policy, hidden=invocation.injected)
+        declaration = declare_callable(invocation.function, self._policy, hidden=invocation.injected)
+        plain = read_declaration(declaration, self._policy)
         reader = ArgumentReader(plain.brief_spec, plain.fields, coerce=True)
         named = {parameter.key for parameter in plain.brief_spec.parameters}
 

@@ -22,9 +22,10 @@ from schemagen.project.source_loader import PlacedTool, SourceLoader
 from schemagen.readers.collecting import marked_tools
 from schemagen.readers.declaration import DeclaredParameter, Policy
 from schemagen.readers.guards import tools_within
-from schemagen.readers.live import read_callable
+from schemagen.readers.live import declare_callable, read_callable
 from schemagen.readers.live_source import origin_of
 from schemagen.readers.reading import Reading
+from schemagen.readers.spec import read_declaration
 from schemagen.readers.wrappers import framework_of_class, unwrap
 from schemagen.source.files import UnreadableFileError
 from schemagen.source.linking import LinkedTool
@@ -243,13 +244,9 @@ class _ImportedReader(SourceReader):
         if function is None or is_altered or settings.schema:
             return super()._read(registration, settings, parameters)
         given = {name: value for name, value in settings.options._asdict().items() if value is not None}
-        reading = read_callable(
-            function,
-            settings.policy,
-            options=Options(**unwrap(function).marker_options | given),
-            hidden=settings.hidden,
-            unbound=registration.is_method,
-        )
+        options = Options(**unwrap(function).marker_options | given)
+        declared = declare_callable(function, settings.policy, options, settings.hidden, unbound=registration.is_method)
+        reading = read_declaration(declared, settings.policy)
         if registration.is_method or registration.is_wrapped:
             reading = replace(reading, invocation=None)
         return reading.changed(unresolved=settings.unresolved, text_unread=Option.DESCRIPTION in settings.unread)

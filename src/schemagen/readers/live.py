@@ -22,34 +22,23 @@ from schemagen.readers.spec import read_declaration, read_declarations
 from schemagen.readers.wrappers import Unwrapped, unwrap
 
 
-def read_callable(
-    thing: Any,
-    policy: Policy,
-    *,
-    options: Options | None = None,
-    hidden: Collection[str] = (),
-    unbound: bool = False,
-) -> Reading:
-    """Read a tool. Raises `TypeError` for something that is not one.
-
-    Args:
-        thing: A function, or anything that wraps one.
-        policy: What the tool's set asks of it.
-        options: These replace the marker's.
-        hidden: Further parameters that are injected.
-        unbound: Whether this is a method without an instance, so that its first parameter is left out.
-    """
-    return read_declaration(_declare_callable(thing, policy, options=options, hidden=hidden, unbound=unbound), policy)
+def read_callable(thing: Any, policy: Policy) -> Reading:
+    return read_declaration(declare_callable(thing, policy), policy)
 
 
 def read_callables(things: Sequence[Any], policy: Policy) -> list[Reading]:
     """Read several tools, which is quicker than reading each alone."""
-    return read_declarations([_declare_callable(thing, policy) for thing in things], policy)
+    return read_declarations([declare_callable(thing, policy) for thing in things], policy)
 
 
-def _declare_callable(
-    thing: Any, policy: Policy, *, options: Options | None = None, hidden: Collection[str] = (), unbound: bool = False
+def declare_callable(
+    thing: Any, policy: Policy, options: Options | None = None, hidden: Collection[str] = (), *, unbound: bool = False
 ) -> Declaration:
+    """What a function, or anything that wraps one, declares. Raises `TypeError` for something that is no tool.
+
+    `options` replace the marker's, and the `hidden` parameters are injected too. An `unbound` method has no instance,
+    so its first parameter is left out.
+    """
     unwrapped = unwrap(thing)
     signature = _signature_of(thing, unwrapped)
     function_name, docstring = _name_and_docstring(unwrapped)

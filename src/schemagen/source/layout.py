@@ -22,10 +22,7 @@ def folders_up_from(folder: Path) -> tuple[Path, ...]:
 def import_root(path: Path, kind_of: KindOf = kind_on_disk) -> Path:
     """The folder from which a file's package, or the file itself, is imported."""
     *inner, top = folders_up_from(path.parent)
-    for folder in inner:
-        if kind_of(f"{folder}/__init__.py") is not FileKind.FILE:
-            return folder
-    return top
+    return next((folder for folder in inner if kind_of(f"{folder}/__init__.py") is not FileKind.FILE), top)
 
 
 def project_root(folder: Path, kind_of: KindOf = kind_on_disk) -> Path | None:

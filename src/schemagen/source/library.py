@@ -133,10 +133,8 @@ def library_value(dotted: str) -> Any:
 
 def is_library_value(value: Any, *dotted_names: str) -> bool:
     """Whether an object is one of these. Nothing is imported to tell: an object's own module is loaded already."""
-    for dotted in dotted_names:
-        if _understood_names()[dotted].module in sys.modules and value is library_value(dotted):
-            return True
-    return False
+    loaded = (dotted for dotted in dotted_names if _understood_names()[dotted].module in sys.modules)
+    return any(value is library_value(dotted) for dotted in loaded)
 
 
 def may_call(dotted: str) -> bool:
