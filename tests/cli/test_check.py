@@ -141,7 +141,11 @@ def test_config(project):
     [
         ("stric = true", 'pyproject.toml:2: [tool.schemagen] stric: unknown key. Did you mean "strict"? The keys are:'),
         ('strict = "yes"', "pyproject.toml:2: [tool.schemagen] strict: expected true or false, got 'yes'."),
-        ('severity = {vague = "error"}', '"vague-name"? Run `schemagen rule` for the list.\n'),
+        (
+            'severity = {vague = "error"}',
+            'pyproject.toml:2: [tool.schemagen] severity: there is no rule "vague". Did you mean "vague-name"? '
+            "Run `schemagen rule` for the list.\n",
+        ),
         ('ignore = ["vague"]', 'pyproject.toml:2: [tool.schemagen] ignore: unknown rule "vague". Did you mean'),
         ("strict = ", "pyproject.toml: not valid TOML: Invalid value (at line 2"),
         ('paths = ["gone"]', '"gone" is no file, folder or module that can be found from'),
