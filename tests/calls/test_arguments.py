@@ -270,6 +270,24 @@ def test_a_validator_runs_once_and_only_on_what_fits():
     assert module.seen == ["2024-01-31"] * 2
 
 
+def test_a_plain_dataclass_keeps_the_validator_of_its_base():
+    module = load("""
+        from dataclasses import dataclass
+        from pydantic import field_validator
+        @dataclass
+        class Person:
+            name: str
+            @field_validator("name")
+            @classmethod
+            def capitalise(cls, name): return name.title()
+        @dataclass
+        class Guest(Person):
+            nights: int = 1
+        def greet_guest(guest: Guest): return guest.name
+    """)
+    assert lenient(module.greet_guest).call("greet_guest", {"guest": {"name": "kim"}}).data == "Kim"
+
+
 VALIDATORS = """
     import json
     from pydantic import BeforeValidator, WrapValidator, model_validator

@@ -626,6 +626,20 @@ def test_pydantics_decorators_apply_to_a_plain_dataclass_and_stay_on_it(annotati
     assert pydantic.TypeAdapter(Card).dump_python(Card("4112", user=User(**KIM))) == CARD
 
 
+def test_a_decorated_dataclass_may_hold_media_and_be_written_whole():
+    @dataclass
+    class Scan:
+        number: str
+        picture: Media
+
+        @pydantic.model_serializer
+        def write(self):
+            return [self.number[-2:], self.picture]
+
+    result = declaring(Scan, Scan("4112", Media(b"x", "image/png"))).call("get_it", {})
+    assert result.to_dict()["data"] == ["12", {"media_type": "image/png", "name": None}]
+
+
 class OpenUser(User, extra="allow"):
     password_hash: str = Field("x", exclude=True, alias="hash")
 

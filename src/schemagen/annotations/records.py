@@ -1,7 +1,6 @@
 """Dataclasses, TypedDicts and NamedTuples, as lists of fields."""
 
 import dataclasses
-import sys
 from typing import Annotated, Any, ClassVar, Final, NamedTuple, NotRequired, Required, get_args, get_origin
 
 from schemagen.annotations.fields import NO_DEFAULT, annotate, make_field
@@ -34,19 +33,15 @@ def is_record(cls: Any) -> bool:
     if not isinstance(cls, type) or hasattr(cls, "__get_pydantic_core_schema__"):
         return False
     if dataclasses.is_dataclass(cls):
-        return not _is_validated_by_pydantic(cls)
+        return not (hasattr(cls, "__pydantic_decorators__") or decorators_in(cls))
     return is_typed_dict(cls) or is_named_tuple(cls)
 
 
-def _is_validated_by_pydantic(dataclass: type) -> bool:
-    if "pydantic" not in sys.modules:
-        return False
-    from pydantic.dataclasses import is_pydantic_dataclass
-
-    # What `@field_validator` and its like return has no public class to test for.
-    members = [member for cls in dataclass.__mro__ for member in vars(cls).values()]
-    has_validators = any(type(member).__module__.startswith("pydantic._") for member in members)
-    return has_validators or is_pydantic_dataclass(dataclass)
+def decorators_in(cls: type) -> set[str]:
+    """The kinds of pydantic's decorators in a plain class, such as "FieldSerializer". They have no public class."""
+    members = [member for base in cls.__mro__ for member in vars(base).values()]
+    decorated = [member for member in members if type(member).__name__ == "PydanticDescriptorProxy"]
+    return {type(member.decorator_info).__name__.removesuffix("Info").removesuffix("Decorator") for member in decorated}
 
 
 def declared_fields(cls: Any, outer: Namespace, *, is_output: bool) -> list[DeclaredField]:

@@ -15,12 +15,13 @@ from pydantic import PlainSerializer, Secret, SecretBytes, SecretStr, SerializeA
 from schemagen.annotations.fields import annotate
 from schemagen.annotations.forms import UNIONS, UnsupportedTypeError, is_alias, is_typed_dict, is_unpack, resolve_text
 from schemagen.annotations.names import Namespace, Unknown, type_parameters
-from schemagen.annotations.records import declared_fields, is_record, without_qualifiers
+from schemagen.annotations.records import declared_fields, decorators_in, without_qualifiers
 from schemagen.annotations.values import is_named_tuple
 from schemagen.calls.foreign_results import is_foreign_result
 
 _ARRAY_MODULES = ("builtins", "collections", "collections.abc")
 _SECRETS = (Secret, SecretStr, SecretBytes)
+_WRITERS = {"FieldSerializer", "ModelSerializer", "ComputedField"}
 _MAX_NESTED_TYPES = 1_000  # A recursive alias has no end of them.
 _MASK = PlainSerializer(lambda text: str(SecretStr(str(text))))
 
@@ -387,7 +388,7 @@ def _type_arguments(cls: Any, arguments: tuple[DeclaredType, ...], scope: _Scope
 
 def _read_plain_class(cls: Any, outer: _Scope) -> Record:
     # Only pydantic applies its decorators, such as `@field_serializer`, so it writes such a class as it would a model.
-    is_decorated = dataclasses.is_dataclass(cls) and not is_record(cls) and not outer.in_model
+    is_decorated = bool(decorators_in(cls) & _WRITERS) and dataclasses.is_dataclass(cls) and not outer.in_model
     scope = outer._replace(in_model=outer.in_model or is_decorated)
     fields, required = {}, set()
     for field in (declared := declared_fields(cls, scope.tool_namespace, is_output=True)):

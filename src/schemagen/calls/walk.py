@@ -16,7 +16,7 @@ from schemagen.calls.declared import DeclaredType, Record, Writer, is_record_cla
 from schemagen.calls.foreign_results import is_foreign_result, read_foreign_result
 from schemagen.results.media import DataWithMedia
 from schemagen.results.result import Result
-from schemagen.results.serialise import AsClass, UnsendableResultError, adapter_of, converter_for, labelled, serialise
+from schemagen.results.serialise import AsClass, UnsendableResultError, converter_for, labelled, serialise
 
 _SCALARS = frozenset({str, int, float, bool, type(None)})
 _CHUNK_SIZE = 65_536
@@ -195,7 +195,8 @@ class Walk:
         if (sent or not is_own) if is_pydantic else writer.has_serialisers():
             # What a subclass excludes stays out, although its base's serialiser would send it.
             excluded = writer.fields.keys() - own.fields.keys() if nearest else withheld
-            for_model: Any = AsClass(writer.cls, _with_fields(value, sent), excluded, kept=for_program)
+            adapter = None if is_pydantic else _adapter_of(writer.cls)
+            for_model: Any = AsClass(writer.cls, _with_fields(value, sent), excluded, kept=for_program, adapter=adapter)
         elif is_own or (writer.in_model and inspect.isabstract(writer.cls)):
             for_model = _with_fields(value, sent)
         elif writer.in_model:  # A model's serialiser needs an object, and in a union goes by its exact class.
@@ -221,10 +222,16 @@ def _adapter_for(writer: Writer) -> TypeAdapter[Any]:
     return TypeAdapter(Annotated[Annotated[Any, PlainSerializer(handle)] | None, writer.serialiser])
 
 
+@lru_cache(maxsize=1024)
+def _adapter_of(cls: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(cls | None, config={"arbitrary_types_allowed": True})  # A bare class would refuse a config.
+
+
 def _made_of(members: Mapping[Any, Any], record: Record) -> Any:
     """The object that a mapping stands for, made as FastAPI would make it."""
+    adapter = _adapter_of(record.cls)
     try:
-        return adapter_of(record.cls).validate_python(members, by_name=True, extra=None if record.is_open else "ignore")
+        return adapter.validate_python(members, by_name=True, extra=None if record.is_open else "ignore")
     except ValidationError as error:  # Its text has the values.
         raise UnsendableResultError from error
 

@@ -2,18 +2,16 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set, ValuesView
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from pydantic import TypeAdapter
 from pydantic_core import PydanticSerializationError, SchemaSerializer, core_schema, from_json, to_json
 
 from schemagen._util import text
 from schemagen.results.media import Media, encodable, without_media
 
 _ANY_VALUE = SchemaSerializer(core_schema.any_schema())
-adapter_of: Callable[[Any], TypeAdapter[Any]] = lru_cache(maxsize=1024)(TypeAdapter)
 
 
 class UnsendableResultError(ValueError):
@@ -23,9 +21,10 @@ class UnsendableResultError(ValueError):
 class AsClass:
     """An object that is written by pydantic as one of a given class, without some fields."""
 
-    __slots__ = ("cls", "excluded", "kept", "value")  # With a `__dict__`, a serialiser would take it for a model.
+    __slots__ = ("adapter", "cls", "excluded", "kept", "value")  # With a `__dict__`, it would be taken for a model.
 
-    def __init__(self, cls: Any, value: Any, excluded: set[str], *, kept: Any) -> None:
+    def __init__(self, cls: Any, value: Any, excluded: set[str], *, kept: Any, adapter: Any) -> None:
+        self.adapter = adapter  # For a plain dataclass, which has no serialiser of its own.
         self.kept = kept  # Computed fields read this one, whose members have not been replaced.
         self.cls = cls
         self.value = value
@@ -106,8 +105,8 @@ class _Writer:
         if not isinstance(value, AsClass):
             return _plain(value)
         options: dict[str, Any] = {"mode": self._mode, "by_alias": True, "warnings": False, "fallback": self._plain}
-        if not hasattr(value.cls, "__pydantic_serializer__"):
-            return adapter_of(value.cls).dump_python(value.value, exclude=value.excluded, **options)
+        if value.adapter:
+            return value.adapter.dump_python(value.value, exclude=value.excluded, **options)
         write = partial(value.cls.__pydantic_serializer__.to_python, **options)
         decorators = value.cls.__pydantic_decorators__
         computed = set() if decorators.model_serializers else decorators.computed_fields.keys() - value.excluded
