@@ -640,6 +640,24 @@ def test_a_decorated_dataclass_may_hold_media_and_be_written_whole():
     assert result.to_dict()["data"] == ["12", {"media_type": "image/png", "name": None}]
 
 
+def test_the_serialisers_of_a_plain_dataclass_can_read_a_subclass_in_its_fields():
+    @dataclass
+    class Sale:
+        buyer: User
+        seller: User
+
+        @pydantic.field_serializer("buyer")
+        def name_only(self, user) -> str:
+            return user.name
+
+        @pydantic.computed_field
+        @property
+        def initial(self) -> str:
+            return self.seller.name[0]
+
+    assert sent(declaring(Sale, Sale(STORED, STORED))) == {"buyer": "kim", "seller": KIM, "initial": "k"}
+
+
 class OpenUser(User, extra="allow"):
     password_hash: str = Field("x", exclude=True, alias="hash")
 

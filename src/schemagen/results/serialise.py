@@ -19,16 +19,31 @@ class UnsendableResultError(ValueError):
 
 
 class AsClass:
-    """An object that is written by pydantic as one of a given class, without some fields."""
+    """An object that is written by pydantic as one of a given class, without some fields.
 
-    __slots__ = ("adapter", "cls", "excluded", "kept", "value")  # With a `__dict__`, it would be taken for a model.
+    The serialisers of a plain dataclass that holds it take it for the object, so all its public names are the object's.
+    """
+
+    __slots__ = ("_adapter", "_cls", "_excluded", "_kept", "_value")  # With a `__dict__`, it would pass for a model.
 
     def __init__(self, cls: Any, value: Any, excluded: set[str], *, kept: Any, adapter: Any) -> None:
-        self.adapter = adapter  # For a plain dataclass, which has no serialiser of its own.
-        self.kept = kept  # Computed fields read this one, whose members have not been replaced.
-        self.cls = cls
-        self.value = value
-        self.excluded = excluded
+        self._adapter = adapter  # For a plain dataclass, which has no serialiser of its own.
+        self._kept = kept  # Computed fields read this one, whose members have not been replaced.
+        self._cls = cls
+        self._value = value
+        self._excluded = excluded
+
+    def __getattr__(self, name: str) -> Any:
+        return object.__getattribute__(self, name) if name.startswith("_") else getattr(self._kept, name)
+
+    def _written(self, **options: Any) -> Any:
+        if self._adapter:
+            return self._adapter.dump_python(self._value, exclude=self._excluded, **options)
+        write = partial(self._cls.__pydantic_serializer__.to_python, **options)
+        decorators = self._cls.__pydantic_decorators__
+        computed = set() if decorators.model_serializers else decorators.computed_fields.keys() - self._excluded
+        fields = write(self._value, exclude=self._excluded | computed or None)
+        return fields | write(self._kept, include=computed) if computed else fields
 
 
 class Serialised(NamedTuple):
@@ -102,16 +117,9 @@ class _Writer:
         if isinstance(value, Media):
             self.media.append(value)
             return {"media_type": value.media_type, "name": value.name}
-        if not isinstance(value, AsClass):
-            return _plain(value)
-        options: dict[str, Any] = {"mode": self._mode, "by_alias": True, "warnings": False, "fallback": self._plain}
-        if value.adapter:
-            return value.adapter.dump_python(value.value, exclude=value.excluded, **options)
-        write = partial(value.cls.__pydantic_serializer__.to_python, **options)
-        decorators = value.cls.__pydantic_decorators__
-        computed = set() if decorators.model_serializers else decorators.computed_fields.keys() - value.excluded
-        fields = write(value.value, exclude=value.excluded | computed or None)
-        return fields | write(value.kept, include=computed) if computed else fields
+        if isinstance(value, AsClass):
+            return value._written(mode=self._mode, by_alias=True, warnings=False, fallback=self._plain)
+        return _plain(value)
 
 
 def _with_mended_leaves(value: Any) -> Any:
