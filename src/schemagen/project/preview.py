@@ -54,7 +54,6 @@ def _notes_on(spec: ToolSpec) -> list[str]:
     notes = [f"{framework} does not see @tool's {option}=." for option in origin.unsent_options]
     for name in origin.unsent_class_docs:
         notes.append(f'{framework} does not send the enum meanings or field docstrings of "{name}".')
-    for name in origin.exposed_injected:
-        notes.append(f'{framework} shows the injected parameter "{name}" to the model.')
+    notes += [f'{framework} shows the injected parameter "{name}" to the model.' for name in origin.exposed_injected]
     causes = [*spec.unresolved, *(cause for parameter in spec.parameters for cause in parameter.unresolved)]
     return notes + [f"Not read from source: {reason}." for reason in dict.fromkeys(cause.reason for cause in causes)]

@@ -215,7 +215,8 @@ class Scope:
         """Where a word is a name or an attribute, in this scope and those inside it."""
         if word not in self._mentions:
             numbers = self.module.lines_with(word, self.node, is_name=True)
-            cursors = [cursor for cursor in cursors_on(numbers, Cursor(self.node)) if _word_of(cursor.node) == word]
+            on_lines = cursors_on(numbers, Cursor(self.node))
+            cursors = [each for each in on_lines if getattr(each.node, "id", getattr(each.node, "attr", None)) == word]
             self._mentions[word] = [Mention(cursor, self._scope_at(cursor)) for cursor in cursors]
         return self._mentions[word]
 
@@ -324,7 +325,3 @@ def is_static(node: FunctionNode) -> bool:
 
 def has_decorator(node: FunctionNode, name: str) -> bool:
     return any(dotted_name(decorator) == name for decorator in node.decorator_list)
-
-
-def _word_of(node: ast.AST) -> str | None:
-    return node.id if isinstance(node, ast.Name) else getattr(node, "attr", None)
