@@ -8,7 +8,7 @@ from support import IMPORTS, PROVIDERS, closed, load, toolset_of
 
 from schemagen.credentials.text import MASK, mask_source, mask_text
 from schemagen.readers.declaration import Policy
-from schemagen.readers.live import read_callable
+from schemagen.readers.live import read_callables
 
 SECRET = "hunter2x9"
 CLASSES = f"""
@@ -307,7 +307,7 @@ def test_what_is_withheld_is_nowhere_on_disk(project, mode):
 
 
 def test_source_is_masked_like_its_definition():
-    tool = read_callable(load(LEAKY).connect, Policy(frozenset())).spec
+    tool = read_callables([load(LEAKY).connect], Policy(frozenset()))[0].spec
     source = LEAKY.partition("@tool(")[0]
     request = f"Log in with {SECRET}"
     assert mask_source(source, tool) == source.replace(request, MASK).replace(SECRET, MASK).replace("730915", MASK)

@@ -8,7 +8,7 @@ from support import GET_ORDER, PROVIDERS, definition_of, lenient, load, python
 from support.docstrings import documented, missing, texts_of
 
 from schemagen.readers.declaration import Policy
-from schemagen.readers.live import read_callable
+from schemagen.readers.live import read_callables
 
 HEADINGS = {
     "use-for": "Use for; When to use; When to use this tool; Use this tool to; Use this tool when; Use when; "
@@ -138,7 +138,7 @@ def test_a_field_may_describe_several_parameters(field):
     ],
 )
 def test_a_listed_example_has_its_label_as_the_request(line, expected):
-    reading = read_callable(documented(f"Fetch.\n\nExamples:\n    {line}"), Policy(frozenset()))
+    [reading] = read_callables([documented(f"Fetch.\n\nExamples:\n    {line}")], Policy(frozenset()))
     assert [(example.request, example.arguments) for example in reading.spec.examples()] == [(expected, {"number": 1})]
 
 

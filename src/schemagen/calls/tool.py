@@ -12,7 +12,7 @@ from schemagen.json_schema.walk import copy_data
 from schemagen.model import Schema
 from schemagen.providers import get_provider, render_plain
 from schemagen.readers.declaration import Policy
-from schemagen.readers.live import declare_callable, read_callable
+from schemagen.readers.live import declare_callable
 from schemagen.readers.live_source import function_node
 from schemagen.readers.reading import Invocation, Reading
 from schemagen.readers.spec import read_declaration
@@ -115,7 +115,7 @@ class Tool:
         """The same tool under another policy, such as a command's."""
         if policy == self._policy:
             return self
-        reading = read_callable(self._declared, policy)
+        reading = read_declaration(declare_callable(self._declared, policy), policy)
         for prefixing in self._reading.prefixings:
             reading = reading.prefixed(prefixing)
         return replace(self, _reading=reading, _policy=policy)

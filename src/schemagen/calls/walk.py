@@ -195,7 +195,7 @@ class Walk:
         if (sent or not is_own) if is_pydantic else writer.has_serialisers():
             # What a subclass excludes stays out, although its base's serialiser would send it.
             excluded = writer.fields.keys() - own.fields.keys() if nearest else withheld
-            adapter = None if is_pydantic else _adapter_of(writer.cls)
+            adapter = None if is_pydantic else _class_adapter(writer.cls)
             for_model: Any = AsClass(writer.cls, _with_fields(value, sent), excluded, kept=for_program, adapter=adapter)
         elif is_own or (writer.in_model and inspect.isabstract(writer.cls)):
             for_model = _with_fields(value, sent)
@@ -223,13 +223,13 @@ def _adapter_for(writer: Writer) -> TypeAdapter[Any]:
 
 
 @lru_cache(maxsize=1024)
-def _adapter_of(cls: Any) -> TypeAdapter[Any]:
+def _class_adapter(cls: Any) -> TypeAdapter[Any]:
     return TypeAdapter(cls | None, config={"arbitrary_types_allowed": True})  # A bare class would refuse a config.
 
 
 def _made_of(members: Mapping[Any, Any], record: Record) -> Any:
     """The object that a mapping stands for, made as FastAPI would make it."""
-    adapter = _adapter_of(record.cls)
+    adapter = _class_adapter(record.cls)
     try:
         return adapter.validate_python(members, by_name=True, extra=None if record.is_open else "ignore")
     except ValidationError as error:  # Its text has the values.

@@ -84,15 +84,19 @@ def _reserve_standard_output() -> TextIO:
     return out
 
 
-def _version() -> str:
-    from importlib.metadata import version  # It is slow to load, so a command does without.
+class _Version(argparse.Action):
+    """Looks the version up only when it is asked for, since that is slow."""
 
-    return f"schemagen {version('schemagen-tools')}"
+    def __call__(self, parser: argparse.ArgumentParser, *_given: object) -> None:
+        from importlib.metadata import version
+
+        print(f"schemagen {version('schemagen-tools')}")
+        parser.exit()
 
 
 def _parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="schemagen", description="Tool definitions from typed, documented functions.")
-    parser.add_argument("--version", action="version", version="" if COMMANDS.keys() & arguments[:1] else _version())
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         subparser = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)

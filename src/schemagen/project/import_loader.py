@@ -22,7 +22,7 @@ from schemagen.project.source_loader import PlacedTool, SourceLoader
 from schemagen.readers.collecting import marked_tools
 from schemagen.readers.declaration import DeclaredParameter, Policy
 from schemagen.readers.guards import tools_within
-from schemagen.readers.live import declare_callable, read_callable
+from schemagen.readers.live import declare_callable
 from schemagen.readers.live_source import origin_of
 from schemagen.readers.reading import Reading
 from schemagen.readers.spec import read_declaration
@@ -55,7 +55,7 @@ class LiveTool(NamedTuple):
     def read(self, policy: Policy, *, overrides_set: bool) -> Reading:
         """Read it. `overrides_set` says that the user chose `policy.require`, so its set's own gives way."""
         if self.member is None:
-            reading = read_callable(self.function, policy)
+            reading = read_declaration(declare_callable(self.function, policy), policy)
         else:
             own = self.member._policy
             if not overrides_set:

@@ -18,12 +18,8 @@ from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter,
 from schemagen.readers.injection import is_injected, is_injected_default, is_plain, markers_of
 from schemagen.readers.live_source import exact_places, function_node, rough_places
 from schemagen.readers.reading import Invocation, Reading
-from schemagen.readers.spec import read_declaration, read_declarations
+from schemagen.readers.spec import read_declarations
 from schemagen.readers.wrappers import Unwrapped, unwrap
-
-
-def read_callable(thing: Any, policy: Policy) -> Reading:
-    return read_declaration(declare_callable(thing, policy), policy)
 
 
 def read_callables(things: Sequence[Any], policy: Policy) -> list[Reading]:
