@@ -660,6 +660,7 @@ def test_the_serialisers_of_a_plain_dataclass_can_read_a_subclass_in_its_fields(
 
 class OpenUser(User, extra="allow"):
     password_hash: str = Field("x", exclude=True, alias="hash")
+    pin: str = Field("x", exclude=True, validation_alias=pydantic.AliasChoices("code", "PIN"))
 
 
 @dataclass
@@ -673,6 +674,7 @@ class OpenPerson:
     ("annotation", "value", "data"),
     [
         (OpenUser, KIM | {"password_hash": "x", "hash": "x", "age": 3}, KIM | {"age": 3}),
+        (OpenUser, KIM | {"code": "x", "PIN": "x"}, KIM),
         (OpenPerson, KIM | {"password_hash": "x", "age": 3}, KIM | {"age": 3}),
         (dict[str, User], KIM | {"password_hash": "x"}, KIM),
         (dict[str, User], {"name": STORED, "total": 1}, {"name": KIM, "total": 1}),

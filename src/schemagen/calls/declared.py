@@ -16,7 +16,7 @@ from schemagen.annotations.fields import annotate
 from schemagen.annotations.forms import UNIONS, UnsupportedTypeError, is_alias, is_typed_dict, is_unpack, resolve_text
 from schemagen.annotations.names import Namespace, Unknown, type_parameters
 from schemagen.annotations.records import declared_fields, decorators_in, without_qualifiers
-from schemagen.annotations.values import is_named_tuple
+from schemagen.annotations.values import alias_keys, is_named_tuple
 from schemagen.calls.foreign_results import is_foreign_result
 
 _ARRAY_MODULES = ("builtins", "collections", "collections.abc")
@@ -437,4 +437,4 @@ def _read_pydantic_class(cls: Any, outer: _Scope) -> Record:
 
 
 def _keys_of(name: str, info: Any) -> list[str]:
-    return [key for key in (name, info.alias, info.serialization_alias, info.validation_alias) if isinstance(key, str)]
+    return [key for key in (name, info.alias, info.serialization_alias, *alias_keys(info.validation_alias)) if key]
