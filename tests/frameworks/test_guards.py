@@ -388,10 +388,37 @@ def test_a_decorator_that_leaves_no_mark_still_guards(package, holder, decorator
         tools.call("wipe", {})
 
 
+APPROVED = "approved = agent.tool_plain(requires_approval=True)\n"
+TRACED = "import functools\ndef traced(f):\n    return functools.wraps(f)(lambda **given: f(**given))\n"
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "register = agent.tool_plain\n@register(requires_approval=True)",
+        f"{APPROVED}@approved",
+        f"{APPROVED}import schemagen\n@approved\n@schemagen.tool",
+        f"{APPROVED}{TRACED}@approved\n@traced",
+        f"{APPROVED}{TRACED}@traced\n@approved",
+        "def careful(f):\n    return agent.tool_plain(f, requires_approval=True)\n@careful",
+    ],
+    ids=[f"pydantic_ai {way}" for way in ("alias", "called", "marked", "wrapped", "in a wrapper", "own decorator")],
+)
+def test_such_a_decorator_guards_under_any_name(opening):
+    tools, ran = made("pydantic_ai", f"agent = pydantic_ai.Agent()\n{opening}\n{WIPE}made = wipe")
+    with pytest.raises(TypeError, match="can apply: requires_approval"):
+        tools.call("wipe", {})
+    assert ran == []
+
+
 @pytest.mark.parametrize(
     "source",
-    [f"@agent.tool_plain\n{WIPE}", f"{WIPE}agent.tool_plain(requires_approval=True)(wipe)\n"],
-    ids=["unguarded", "undecorated"],
+    [
+        f"@agent.tool_plain\n{WIPE}",
+        f"{WIPE}agent.tool_plain(requires_approval=True)(wipe)\n",
+        f"{APPROVED}{TRACED}from schemagen import tool as mark\n@traced\n@mark\n{WIPE}approved(wipe)\n",
+    ],
+    ids=["unguarded", "undecorated", "only wrapped and marked"],
 )
 def test_a_function_that_pydantic_ai_holds_runs_if_unguarded_or_undecorated(source):
     tools, _ = made("pydantic_ai", f"agent = pydantic_ai.Agent()\n{source}made = wipe")

@@ -134,9 +134,12 @@ class Tool:
         """The tools that a decorator such as `@agent.tool` made of its function, which it returned without a mark."""
         if self._invocation.framework_layer is not None or sys.modules.keys().isdisjoint(_LEAVING_NO_MARK):
             return []
-        node = function_node(unwrap(self.function).function)
-        names = {dotted_name(uncalled(each)) for each in node.decorator_list} if node else set()
-        if not any(name.endswith((".tool", ".tool_plain")) for name in names - {"schemagen.tool"}):
+        found = unwrap(self.function)
+        node = function_node(found.function)
+        names = [dotted_name(uncalled(each)) for each in node.decorator_list] if node else []
+        # Under whatever name, a decorator that left neither a wrapper nor our mark is there to register the function.
+        has_unmarked = len(set(names) - {"staticmethod", "classmethod"}) > found.wrappers + bool(found.marker_options)
+        if not (has_unmarked or any(name.endswith((".tool", ".tool_plain")) for name in {*names} - {"schemagen.tool"})):
             return []
         from schemagen.readers.guards import RunningProgram
 

@@ -31,6 +31,8 @@ class Unwrapped:
     marker_options: dict[str, Any] = field(default_factory=dict)
     """Empty for a function that is not marked."""
     partials: list[functools.partial[Any]] = field(default_factory=list)
+    wrappers: int = 0
+    """How many layers say, by `__wrapped__`, that a decorator made them."""
     framework: Framework | None = None
     """The framework whose object, or whose mark, is among the layers."""
     framework_layer: Any = None
@@ -67,6 +69,7 @@ def unwrap(thing: Any) -> Unwrapped:
             break
         if isinstance(layer, functools.partial):
             found.partials.append(layer)
+        found.wrappers += "__wrapped__" in _own_attributes(layer)
         found.function = inner
     return found
 
