@@ -62,23 +62,32 @@ def test_the_words_are_the_frameworks(project, framework, layout):
     )
 
 
-@pytest.mark.parametrize("own", ["Six digits.", "On the receipt."])
+@pytest.mark.parametrize(
+    "own",
+    [
+        'int = Field(description="Six digits.")',
+        'int = Field(description="On the receipt.")',
+        'Annotated[int, "Six digits."]',
+    ],
+)
 @pytest.mark.parametrize("framework", FRAMEWORKS)
 def test_of_an_entry_and_a_field_the_framework_sends_one(project, framework, own):
     opening, expression = FRAMEWORKS[framework]
     text = f"Fetch one order.\n\n{ARGS}\n".replace("\n", "\n    ")
-    function = f'def get_order(number: int = Field(description="{own}")) -> str:\n    """{text}"""\n'
-    path = project.write("tools.py", f"from pydantic import Field\n{opening}\n{function}")
+    function = f'def get_order(number: {own}) -> str:\n    """{text}"""\n'
+    path = project.write("tools.py", f"{ENUMS}\n{opening}\n{function}")
     _, schema = eval(expression, {"run": asyncio.run, **vars(import_path(path))})
     (served,) = project.run("export", "--provider=anthropic", "--as-served", "--require=none").json()
     sent = served["input_schema"]["properties"]["number"]
-    assert sent["description"] == schema["properties"]["number"]["description"]
+    assert sent.get("description") == schema["properties"]["number"].get("description")
 
 
 ENUMS = '''
 import enum
+from dataclasses import dataclass
 from typing import Annotated, Literal
 from pydantic import BaseModel, Field
+from typing_extensions import Doc, TypedDict
 
 class Stage(enum.Enum):
     """How far it has come."""
@@ -96,6 +105,37 @@ class Filter(BaseModel):
     stage: Stage
     size: int = Field(description="In boxes.")
 
+class Box(BaseModel):
+    width: int
+    """In centimetres,
+    outside."""
+    depth: int = Field(description="In inches.")
+    """Without the lid."""
+    height: int = Field(description="In feet.")
+    """In feet."""
+    weight: Annotated[int, "In grams."]
+
+class Documented(BaseModel, use_attribute_docstrings=True):
+    label: str
+    """On the lid."""
+
+class Configured(BaseModel):
+    model_config = {"use_attribute_docstrings": True}
+
+class Crate(Configured):
+    count: int
+    """Of boxes."""
+
+@dataclass
+class Pallet:
+    rows: int
+    """Of crates."""
+    load: Annotated[int, "In tonnes."] = 2
+
+class Label(TypedDict):
+    text: str
+    """In capitals."""
+
 class Form(BaseModel):
     form: Literal["a", "b"] = Field(description="a: Short.\\nb: Long.")
 '''
@@ -111,10 +151,15 @@ def descriptions_in(data):
 @pytest.mark.parametrize("reading", ["--import", "--no-import"])
 @pytest.mark.parametrize(
     "signature",
-    ["a: Stage", "a: Rank", "a: list[Stage], b: Form", "a: Filter", "a: Stage, b: Stage, c: Filter, d: Rank"],
+    [
+        *("a: Stage", "a: Rank", "a: list[Stage], b: Form", "a: Filter", "a: Stage, b: Stage, c: Filter, d: Rank"),
+        *("a: Box, b: int", "a: Box, b: list[Box]", "a: Crate, b: Documented", "a: Pallet, b: Label"),
+        *('a: Annotated[int, "Bare."]', 'a: Annotated[int, Doc("In a Doc.")]', 'a: list[Annotated[int, "Inner."]]'),
+        'a: Annotated[Rank, "Bare."], b: Annotated[Box, "Outer."]',
+    ],
 )
 @pytest.mark.parametrize("framework", ["fastmcp", "mcp", "langchain", "pydantic_ai", "agents"])
-def test_what_a_framework_sends_of_an_enum(project, framework, signature, reading):
+def test_what_a_framework_sends_of_a_class(project, framework, signature, reading):
     opening, expression = FRAMEWORKS[framework]
     path = project.write("tools.py", f'{ENUMS}\n{opening}\ndef get_order({signature}) -> str:\n    """Fetch it."""\n')
     _, schema = eval(expression, {"run": asyncio.run, **vars(import_path(path))})
@@ -129,3 +174,23 @@ def test_what_langchain_sends_of_an_enum_in_a_schema_of_its_own(project):
     _, schema = eval(expression, vars(import_path(path)))
     (served,) = project.run("export", "--provider=anthropic", "--as-served", "--require=none").json()
     assert descriptions_in(served["input_schema"]) == descriptions_in(list(schema.values()))
+
+
+@pytest.mark.parametrize(
+    ("signature", "rule", "text"),
+    [
+        ('a: Annotated[int, "Bare."]', "guidance-not-sent", "Bare."),
+        ('a: Annotated[int, Doc("In a Doc.")]', "guidance-not-sent", "In a Doc."),
+        ('a: Annotated[int, Field(description="In a Field.")]', "guidance-not-sent", "In a Field."),
+        ("a: Pallet", "options-not-sent", "Of crates."),
+        ("a: Crate", "options-not-sent", "Of boxes."),
+        ("a: Box", "options-not-sent", "In centimetres"),
+    ],
+)
+@pytest.mark.parametrize("framework", ["fastmcp", "mcp", "langchain", "pydantic_ai", "agents"])
+def test_check_warns_of_just_the_text_that_a_framework_drops(project, framework, signature, rule, text):
+    opening, expression = FRAMEWORKS[framework]
+    path = project.write("tools.py", f'{ENUMS}\n{opening}\ndef get_order({signature}) -> str:\n    """Fetch it."""\n')
+    sent = str(eval(expression, {"run": asyncio.run, **vars(import_path(path))}))
+    findings = project.run("check", "--select=guidance-not-sent,options-not-sent", "--output-format=json").json()
+    assert [finding["rule"] for finding in findings] == ([] if text in sent else [rule])

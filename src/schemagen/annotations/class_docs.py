@@ -24,6 +24,8 @@ from schemagen.syntax import attribute_docstrings, dotted_name, first_line, pars
 
 SOURCE_ATTRIBUTE = "__schemagen_source__"
 """The `ast.ClassDef` of a class that the source reader made anew. Look in `vars(cls)`, since a subclass has none."""
+READS_DOCSTRINGS = "schemagen_reads_docstrings"
+"""In the config of such a model, what the original has as `use_attribute_docstrings`."""
 ORIGIN_ATTRIBUTE = "__schemagen_origin__"
 """Set by `stand_ins` on the TypedDict that stands in for a record: the class that the author wrote."""
 
@@ -116,9 +118,9 @@ def _node_of(cls: type) -> ast.ClassDef | None:
     return next((node for node in candidates if first_line(node) == line), candidates[-1])
 
 
-def documented_attributes(cls: type) -> list[str]:
-    """The fields or members that a string follows in the source of a class or of its bases."""
-    return [name for node in map(_node_of, _authored_bases(cls)) if node for name in attribute_docstrings(node)]
+def documented_attributes(cls: type) -> list[tuple[str, str]]:
+    """The fields or members that a string follows in the source of a class or of its bases, each with that string."""
+    return [pair for node in map(_node_of, _authored_bases(cls)) if node for pair in attribute_docstrings(node).items()]
 
 
 def describe_class(generated: Schema, cls: type, description: str) -> None:

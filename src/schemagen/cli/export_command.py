@@ -90,7 +90,7 @@ def _say_what_is_not_served(inventory: Inventory) -> None:
 
 
 def _has_unsent_text(spec: ToolSpec) -> bool:
-    return bool(dropped_text(spec) or spec.origin.unsent_class_docs or "description" in spec.origin.unsent_options)
+    return bool(dropped_text(spec) or spec.origin.unsent_texts or "description" in spec.origin.unsent_options)
 
 
 def _say_what_is_stale(plan: ExportPlan, *, typed: list[str]) -> None:

@@ -168,6 +168,10 @@ class Framework(NamedTuple):
     """
     prefers_entries: bool = False
     """Whether it sends such an entry in place of the parameter's own description. Most do the opposite."""
+    drops_annotated_text: bool = False
+    """Whether it passes over the string in `Annotated[int, "text"]`, as pydantic does."""
+    reads_field_docstrings: bool = False
+    """Whether it sends the strings after the fields of a dataclass or a TypedDict."""
 
     objects: Mapping[str, Callable[[Any], ToolObject | None]] = _NOTHING
     """How to read its live tools, by the class as `is_instance` takes it. None is for one that cannot be read."""

@@ -35,6 +35,7 @@ FRAMEWORK = Framework(
     injected_types=("RunContext", "agent.Agent", "team.Team"),
     delivery=DOCSTRING_PARSER,
     reads_entries=True,
+    drops_annotated_text=True,
     objects={"agno.Function": _read_object},
     field_classes="Function",
     harmless_fields="name description title annotations parameters strict instructions add_instructions entrypoint "

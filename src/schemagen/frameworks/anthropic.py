@@ -25,6 +25,7 @@ FRAMEWORK = Framework(
     read_schema=_read_schema,
     delivery=DOCSTRING_PARSER,
     reads_entries=True,
+    drops_annotated_text=True,
     objects={"anthropic.BaseFunctionTool": _read_object},
     checks_signature=True,
     field_classes="BaseFunctionTool BetaFunctionTool BetaAsyncFunctionTool",

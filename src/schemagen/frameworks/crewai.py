@@ -44,6 +44,7 @@ FRAMEWORK = Framework(
     tool_class=ToolClass(bases=("BaseTool",), run_methods=("_run", "_arun")),
     keywords={"args_schema": Option.SCHEMA},
     sent_name=_sent_name,
+    drops_annotated_text=True,
     objects={"crewai.BaseTool": _read_object},
     field_classes="BaseTool Tool",
     harmless_fields="name description args_schema func env_vars description_updated cache_function result_as_answer "

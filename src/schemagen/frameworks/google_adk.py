@@ -25,6 +25,7 @@ FRAMEWORK = Framework(
     list_keywords=("tools",),
     injected_names=("tool_context", "input_stream"),
     injected_types=("Context", "ToolContext", "CallbackContext", "ReadonlyContext"),
+    drops_annotated_text=True,
     objects={"google.adk.FunctionTool": _read_object},
     field_classes="BaseTool FunctionTool",
     harmless_fields="func name description title custom_metadata behavior response_scheduling",

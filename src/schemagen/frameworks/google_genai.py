@@ -9,4 +9,5 @@ FRAMEWORK = Framework(
     list_keywords=("tools",),
     keywords={"parameters": Option.SCHEMA, "parameters_json_schema": Option.SCHEMA},
     records=("Schema",),
+    drops_annotated_text=True,
 )

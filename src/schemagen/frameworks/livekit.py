@@ -26,6 +26,7 @@ FRAMEWORK = Framework(
     injected_types=("RunContext",),
     delivery=DOCSTRING_PARSER,
     reads_entries=True,
+    drops_annotated_text=True,
     objects={"livekit.agents.FunctionTool": _read_object},
     field_classes="FunctionToolInfo",
     harmless_fields="name description",

@@ -23,6 +23,7 @@ FRAMEWORK = Framework(
     keywords={"inputSchema": Option.SCHEMA, "input_schema": Option.SCHEMA},
     injected_types=("Context", "Resolve"),
     injected_defaults=("Resolve",),
+    drops_annotated_text=True,
     objects={"mcp.server.Tool": lambda tool: mcp_tool_object(tool, tool.fn)},
     field_classes="Tool",
     harmless_fields="fn name title description parameters fn_metadata is_async context_kwarg annotations icons meta "

@@ -72,6 +72,8 @@ FRAMEWORK = Framework(
         resume=r"(?![-\s])(?:#|\*\*|.*:$)",
     ),
     reads_entries=True,
+    drops_annotated_text=True,
+    reads_field_docstrings=True,
     objects={"pydantic_ai.Tool": _read_object},
     field_classes="Tool",
     harmless_fields="function function_schema takes_ctx name description docstring_format max_retries strict "

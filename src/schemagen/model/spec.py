@@ -103,6 +103,8 @@ class Origin(NamedTuple):
     """The options of `@tool`, such as `name`, that the framework does not see."""
     unsent_class_docs: tuple[str, ...] = ()
     """The parameters whose enum meanings or field docstrings the framework does not send."""
+    unsent_texts: Mapping[str, frozenset[str]] = {}
+    """By parameter, what its schema has from its annotation and classes, and the framework's own has not."""
     returned_kinds: frozenset[str] = frozenset()
     """Which of "text" and "structure" its literal `return` statements give."""
     result_names: frozenset[str] = frozenset()

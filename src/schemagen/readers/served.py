@@ -83,33 +83,39 @@ def _with_sent_texts(spec: ToolSpec, unparsed: Collection[Entry]) -> Schema:
     for parameter in spec.parameters:
         if not isinstance(properties[parameter.key], dict):
             continue
-        has_meanings = parameter.name in spec.origin.unsent_class_docs
-        node = transform(properties[parameter.key], partial(_without_meanings, has_meanings=has_meanings))
-        text = f"\n{node.get('description', '')}\n"
+        unsent = spec.origin.unsent_texts.get(parameter.name, ())
+        node = transform(properties[parameter.key], partial(_without_texts, unsent))
+        has_own_text = parameter.has_own_text and not _text_of(properties[parameter.key]).strip().startswith((*unsent,))
+        text = _text_of(node)
         for entry in [each for each in entries if each.name in (parameter.name, *parameter.keys)]:
             # A parameter's own text stands before its entry, and that of its class after it.
             own, found, rest = text.partition(f"\n{entry.text}\n")
-            if not found or (parameter.has_own_text and not own):  # The two say the same, and were merged.
+            if not found or (has_own_text and not own):  # The two say the same, and were merged.
                 continue
             if entry not in unparsed and prefers_entries:
                 text = found + rest
             elif entry in unparsed or own:
                 text = f"{own}\n{rest}"
         properties[parameter.key] = _described(node, text)
-    has_meanings = bool(spec.origin.unsent_class_docs)
-    schema = transform(spec.input_schema | {"properties": {}}, partial(_without_meanings, has_meanings=has_meanings))
+    in_classes = [text for texts in spec.origin.unsent_texts.values() for text in texts]
+    schema = transform(spec.input_schema | {"properties": {}}, partial(_without_texts, in_classes))
     return schema | {"properties": properties}
 
 
-def _without_meanings(node: Schema, *, has_meanings: bool) -> Schema:
-    """An enum less the lines that we add for its members: their docstrings if it `has_meanings`, and their names."""
-    if "enum" not in node:
-        return node
-    text = f"\n{node.get('description', '')}\n"
-    labels = (f"\n{value if isinstance(value, str) else to_json(value)}: " for value in node["enum"])
-    if has_meanings and (first := next((label for label in labels if label in text), None)):
+def _without_texts(unsent: Collection[str], node: Schema) -> Schema:
+    """A node less the `unsent` texts. An enum loses their lines, and the names that we give to its numbers."""
+    text = _text_of(node)
+    for each in sorted(unsent, key=len, reverse=True):
+        text = text.replace(f"\n{each}\n", "\n")
+    labels = (f"\n{value if isinstance(value, str) else to_json(value)}: " for value in node.get("enum", ()))
+    if any(each in text for each in unsent) and (first := next((label for label in labels if label in text), None)):
         return _described(node, text.rpartition(first)[0])
-    return _described(node, _NAME_OF_A_NUMBER.sub("", text))
+    return _described(node, _NAME_OF_A_NUMBER.sub("", text) if "enum" in node else text)
+
+
+def _text_of(node: Schema) -> str:
+    """A description in which every line stands between two line breaks."""
+    return f"\n{node.get('description', '')}\n"
 
 
 def _described(node: Schema, text: str) -> Schema:

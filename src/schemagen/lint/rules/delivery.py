@@ -18,10 +18,11 @@ MIN_TELLING_WORDS = 7
 
 @tool_rule("warning", needs=[Need.PYTHON, Need.TEXT])
 def guidance_not_sent(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProblem]:
-    '''The framework that registers the tool drops a section or a warning, or a `description=` replaces it.
+    '''The framework that registers the tool drops a section, a warning or the text in `Annotated`.
 
     Most frameworks send only the text above the first section that they recognise. Markdown headings above `Args:`
-    get through all of them. Examples behind a `description=` are taken to be for programmers.
+    get through all of them. A `description=` replaces the docstring, whose examples are then taken to be for
+    programmers.
 
     Bad:
         mcp = FastMCP("shop")
@@ -67,6 +68,11 @@ def guidance_not_sent(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProb
         message = f"describes {listed} only in its docstring, which its description= replaces"
         hint = or_adapt("Describe each in Field(description=...), or in the description= text.", tool)
         yield ToolProblem(tool, message, hint, subject=ARGS)
+    if names := _names_in_dropped_annotations(tool):
+        listed = excerpt(", ".join(map(to_json, names)))
+        message = f"describes {listed} only by text in Annotated, which {tool.origin.framework} does not send"
+        hint = or_adapt('Write Annotated[..., Field(description="...")].', tool)
+        yield ToolProblem(tool, message, hint, subject="annotated")
 
 
 def _dropped_warning(tool: ToolSpec) -> Iterator[ToolProblem]:
@@ -94,6 +100,12 @@ def _names_in_dropped_entries(tool: ToolSpec) -> list[str]:
     unsaid = [ToolParameter(tool, spec) for spec in tool.parameters if spec.name not in named and not spec.has_own_text]
     dropped = [each for each in unsaid if each.text and each.text == entries.get(each.name)]
     return [each.name for each in dropped if each.spec.required or len(content_words(each.text)) >= MIN_TELLING_WORDS]
+
+
+def _names_in_dropped_annotations(tool: ToolSpec) -> list[str]:
+    """The parameters whose only text is a string or a `Doc` in `Annotated`, which their framework does not read."""
+    parameters = [ToolParameter(tool, spec) for spec in tool.parameters if spec.name in tool.origin.unsent_texts]
+    return [each.name for each in parameters if each.text in tool.origin.unsent_texts[each.name]]
 
 
 @tool_rule("warning", needs=[Need.PYTHON])

@@ -1,15 +1,11 @@
 """What only a tool's registration and its body can tell, for the rules."""
 
 import ast
-import enum
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, get_args, get_origin
+from typing import Any, NamedTuple
 
 from schemagen._util.text import identifiers
-from schemagen.annotations.class_docs import documented_attributes
-from schemagen.annotations.names import Unknown
-from schemagen.annotations.pydantic_objects import is_model_class
 from schemagen.credentials.text import mask_text
 from schemagen.frameworks._delivery import SENDS_NOTHING
 from schemagen.frameworks._unnamed import BY_HAND, CUSTOM, UNKNOWN_SERVER
@@ -28,9 +24,9 @@ from schemagen.source.tools.handling import handling_of, refused_defaults
 from schemagen.source.tools.options import Settings
 from schemagen.source.tools.registrations import ADAPTED, Registration, all_entries
 from schemagen.source.tools.text_places import text_places
+from schemagen.source.tools.unsent import with_unsent_texts
 from schemagen.syntax import FunctionNode, dotted_name, last_name, parameter_nodes, string_statement, uncalled
 
-MAX_TYPE_PARTS = 500
 _READS_ANY_NAME = frozenset({"locals", "vars", "eval", "exec", "currentframe", "_getframe"})
 _ESCAPE = r"\\(?:[abfnrtv]|[0-3][0-7]{0,2}|.)"
 _OPEN_PATH = r"(?:\b[A-Za-z]:|%|(?<![\w.])[.~]\.?|\\\\[\w.-]+)(?:\\+[\w .-]*)*$"
@@ -70,15 +66,11 @@ def origin_of_registration(
         return origin
     parses_docstring = settings.delivery not in (None, SENDS_NOTHING)
     reads_entries = framework is UNKNOWN_SERVER or (framework.reads_entries and parses_docstring)
+    exposed = tuple(parameter.name for parameter in parameters if _is_exposed(parameter, settings))
     origin = origin._replace(unsent_options=settings.unsent_options, reads_entries=reads_entries)
-    if settings.schema:
-        documented = (field.name for field in reading.fields if _has_class_docs(field.annotation))
-        return origin._replace(unsent_class_docs=tuple(documented))
-    visible = [parameter for parameter in parameters if not (parameter.injected or parameter.bound)]
-    return origin._replace(
-        exposed_injected=tuple(parameter.name for parameter in parameters if _is_exposed(parameter, settings)),
-        unsent_class_docs=tuple(parameter.name for parameter in visible if _has_class_docs(parameter.annotation)),
-    )
+    shown = reading.fields if settings.schema else [each for each in parameters if not (each.injected or each.bound)]
+    annotations_by_name = {each.name: each.annotation for each in shown}
+    return with_unsent_texts(origin._replace(exposed_injected=exposed), annotations_by_name, spec, framework)
 
 
 def origin_with_body(spec: ToolSpec, registration: Registration, resolver: Resolver) -> Origin:
@@ -122,42 +114,9 @@ def _group_of(registration: Registration) -> str:
 
 def _is_exposed(parameter: DeclaredParameter, settings: Settings) -> bool:
     """Whether only `Injected` hides a parameter, of which a framework knows nothing."""
-    if not parameter.injected or parameter.name in settings.hidden or not has_own_marker(parameter.annotation):
+    if settings.schema or parameter.name in settings.hidden or not has_own_marker(parameter.annotation):
         return False
-    return not is_hidden_by_framework(parameter.annotation, parameter.default, extra_types=())
-
-
-def _has_class_docs(annotation: Any) -> bool:
-    """Whether a type has an enum member or a field that is described by the string after it, which frameworks miss."""
-    for cls in _classes_within(annotation):
-        if getattr(cls, "model_config", {}).get("use_attribute_docstrings"):
-            continue
-        fields = getattr(cls, "model_fields", {})
-        if any(name not in fields or fields[name].description is None for name in documented_attributes(cls)):
-            return True
-    return False
-
-
-def _classes_within(annotation: Any) -> Iterator[type]:
-    pending = [annotation]
-    seen = set()
-    for _ in range(MAX_TYPE_PARTS):
-        if not pending:
-            return
-        current = pending.pop()
-        if get_origin(current):
-            pending += get_args(current)
-        elif _is_authored_class(current) and current not in seen:
-            seen.add(current)
-            yield current
-            if is_model_class(current):
-                pending += [field.annotation for field in current.model_fields.values()]
-            elif not issubclass(current, enum.Enum):
-                pending += getattr(current, "__annotations__", {}).values()
-
-
-def _is_authored_class(value: Any) -> bool:
-    return isinstance(value, type) and not isinstance(value, Unknown) and value.__module__ != "builtins"
+    return parameter.injected and not is_hidden_by_framework(parameter.annotation, parameter.default, extra_types=())
 
 
 def _kinds_of(node: ast.expr) -> list[str]:

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator
 from typing import Any, get_origin
 
-from schemagen.annotations.class_docs import SOURCE_ATTRIBUTE
+from schemagen.annotations.class_docs import READS_DOCSTRINGS, SOURCE_ATTRIBUTE
 from schemagen.annotations.forms import Deferred
 from schemagen.annotations.names import Unknown
 from schemagen.annotations.pydantic_objects import is_model_class
@@ -153,6 +153,8 @@ def _config_member(evaluator: Evaluation, body: Scope, *, is_model: bool) -> dic
         return {"__pydantic_config__": config} if config else {}
     if config.get("use_attribute_docstrings") or "model_json_schema" in body.bindings:
         evaluator.models_with_own_schema.append(body.names[-1])
+    if "use_attribute_docstrings" in config:
+        config[READS_DOCSTRINGS] = config["use_attribute_docstrings"]
     return {"model_config": config | _MODEL_CONFIG}
 
 
