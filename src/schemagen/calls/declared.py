@@ -212,6 +212,9 @@ class DeclaredType:
 
         nearest = max(self.records, key=likeness)
         has_tags, is_whole, shared_keys = likeness(nearest)
+        fits_a_map = self._maps and all(self.values.expects(type(member)) for member in members.values())
+        if fits_a_map and len(members) > shared_keys and members.keys().isdisjoint(nearest.excluded):
+            return None  # As for an error beside an id in `Order | dict[str, Any]`, whose other member takes it whole.
         takes_any_mapping = self._maps or any(choice.cls in (Any, object) for choice in self._classes)
         return nearest if shared_keys and (not takes_any_mapping or (has_tags and is_whole)) else None
 
