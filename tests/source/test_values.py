@@ -182,7 +182,9 @@ def test_a_change_reaches_back_through_aliases_in_other_files(project):
             "str = A.replace('a', A)",
             "A.replace('a', A) is larger than the limit of 1,000,000 characters or items",
         ),
-        ("LEAST, MOST = 1, 2", "int = MOST", "MOST is computed"),
+        ("LEAST, MOST = divmod(1, 2)", "int = MOST", "MOST is computed"),
+        ("LEAST, MOST = *[], *[1, 2]", "int = MOST", "MOST is computed"),
+        ("first, second = ['a'], 1\nfirst.pop()", "list = first", f"first {CHANGED}"),
         (
             "Kind = enum.Enum('Kind', 'A B')",
             "Kind",
@@ -302,6 +304,9 @@ def test_what_may_differ_at_run_time_is_unresolved(project, declarations, parame
         ("class Kind(enum.IntEnum):\n    A = 1 << 3", "Kind"),
         ("", "str = 'get_order'.replace('_', ' ').title() + str(max(LIMIT, TABLE.get('n')))"),
         ("import zoneinfo", "zoneinfo.ZoneInfo"),
+        ("LEAST, (MOST, STEP) = 1, (9, 2)", "Annotated[int, Field(ge=LEAST, le=MOST)] = STEP"),
+        ("", "str = '; '.join(f'{key}: {each}' for key, each in TABLE.copy().items())"),
+        ("", "str = repr('a'.splitlines()) + str(LIMIT & 3)"),
         ("class Kind(BaseModel):\n    a: int = Field(1, ge=0)", "dict = Kind.model_json_schema()"),
     ],
 )
@@ -532,3 +537,57 @@ def test_layout_hides_no_change(project, change):
     project.write("other.py", change)
     write_tool(project, IMPORT_BASE, "list = KINDS")
     assert refusals(project) == [f"KINDS {CHANGED}"]
+
+
+@pytest.mark.parametrize(
+    ("expression", "text"),
+    [
+        ("', '.join(kind for kind in KINDS if kind != OWN)", "b, c"),
+        ("', '.join(KINDS[:-1])", "a, b"),
+        ("'%s or %s' % (OWN, KINDS[1])", "a or b"),
+        ("str({kind: len(kind) for kind in sorted(KINDS, key=lambda each: each == OWN)})", "{'b': 1, 'c': 1, 'a': 1}"),
+        ("OWN > 'z' and 'Late.' or 'Early.'", "Early."),
+    ],
+)
+def test_an_import_works_out_what_source_does_not(project, expression, text):
+    marked = f"    OWN = 'a'\n    @tool(description={expression})\n    def take_value(): ...\n"
+    project.write("tools.py", f"{IMPORTS}KINDS = ['a', 'b', 'c']\ndef register():\n{marked}")
+    assert [each["description"] for each in exported(project, "--import")] == [text]
+    assert project.run("export", "--no-import", "--require=none", "--provider=anthropic").status == 2
+
+
+SERVER = """\
+class Server:
+    def tool(self, **options):
+        return lambda function: function
+mcp = Server()
+DANGER = {'destructiveHint': True}
+OPTIONS = {'annotations': DANGER}
+def hints(*, read_only):
+    return {'destructiveHint': not read_only}
+"""
+
+
+@pytest.mark.parametrize(
+    ("options", "is_in_source"),
+    [
+        ("**OPTIONS", True),
+        ("annotations={**DANGER}", True),
+        ("annotations={} | DANGER", True),
+        ("annotations=hints(read_only=False)", False),
+    ],
+)
+def test_hints_are_exported_or_else_refused(project, options, is_in_source):
+    project.write("tools.py", f"{SERVER}@mcp.tool({options})\ndef cancel_order(): ...\n")
+    imported = project.run("export", "--require=none", "--provider=mcp")
+    assert imported.json()[0]["annotations"] == {"destructiveHint": True}
+    from_source = project.run("export", "--no-import", "--require=none", "--provider=mcp")
+    assert (from_source.status, from_source.out) == ((0, imported.out) if is_in_source else (2, ""))
+    assert_reads_as_imported(project)  # Anthropic is sent no hints.
+
+
+def test_tools_that_a_tuple_assignment_holds_are_found(project):
+    functions = "def get_order(): ...\ndef cancel_order(): ...\n"
+    listed = "READ, WRITE = [get_order], [cancel_order]\nfor each in READ + WRITE:\n    mcp.tool()(each)\n"
+    project.write("tools.py", SERVER + functions + listed)
+    assert [each["name"] for each in exported(project)] == ["get_order", "cancel_order"]

@@ -121,8 +121,8 @@ class Origin(NamedTuple):
     """The parameters whose default its body refuses."""
     stray_escapes: Mapping[str, int] = {}
     """The words of its docstring in which a backslash became a control character, each with its line in the file."""
-    has_unread_hints: bool = False
-    """Whether it has MCP annotations that are computed."""
+    unread_hints: tuple[Unresolved, ...] = ()
+    """Why its MCP annotations could not be read. That matters only to a provider which is sent them."""
     has_formatted_docstring: bool = False
     """Whether an f-string, or other computed text, stands where the docstring belongs."""
     text_places: Mapping[str, TextPlace] = {}

@@ -28,13 +28,14 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Pow: operator.pow,
     ast.LShift: operator.lshift,
     ast.BitOr: operator.or_,
+    ast.BitAnd: operator.and_,
     ast.USub: operator.neg,
     ast.Not: operator.not_,
 }
 _CONVERSIONS: dict[int, Callable[[Any], str]] = {ord("r"): repr, ord("s"): str, ord("a"): ascii}
-_METHODS: dict[type, list[str]] = {
-    str: "capitalize join lower lstrip removeprefix removesuffix replace rstrip split strip title upper".split(),
-    dict: "get items keys values".split(),
+_METHODS: dict[type, str] = {
+    str: "capitalize join lower lstrip removeprefix removesuffix replace rstrip split splitlines strip title upper",
+    dict: "copy get items keys values",
 }
 _SCALARS = (str, bytes, int, float, type(None), enum.Enum, PurePath, decimal.Decimal, re.Pattern)
 _TIMES = (datetime.date, datetime.time, datetime.timedelta)
@@ -147,7 +148,7 @@ def format_field(value: Any, conversion: int, specification: str) -> str:
 
 def call_method(owner: Any, name: str, arguments: Arguments) -> Any:
     """The result of one of the listed methods of text and dicts."""
-    if name not in _METHODS.get(type(owner), ()):
+    if name not in _METHODS.get(type(owner), "").split():
         raise NotConstantError("calls a method")
     if name == "join":
         arguments = Arguments([items_of(*arguments.positional)], {})

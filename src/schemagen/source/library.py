@@ -27,7 +27,7 @@ class _UnderstoodName(NamedTuple):
 _NAMES = {
     "builtins": _Names(
         values="bytes bytearray memoryview complex type Ellipsis",
-        functions="abs bool dict float frozenset int len list max min object set sorted str tuple",
+        functions="abs bool dict float frozenset int len list max min object repr set sorted str tuple",
     ),
     "typing_extensions": _Names(
         values=(

@@ -155,7 +155,7 @@ def missing_hints(context: RuleContext) -> Iterator[ToolProblem]:
         @mcp.tool(annotations={"destructiveHint": True})
         def delete_note(number: int): ...
     """
-    served = [tool for tool in context.tools if tool.origin.is_served_over_mcp and not tool.origin.has_unread_hints]
+    served = [tool for tool in context.tools if tool.origin.is_served_over_mcp and not tool.origin.unread_hints]
     bare = [tool for tool in served if tool.options.read_only is tool.options.destructive is None]
     if changing := [tool for tool in bare if not tool.unresolved and _change_made_by(tool, _STORING_VERBS)]:
         others = f", like {count(len(changing) - 1, 'other tool')} of its server," if len(changing) > 1 else ""

@@ -9,7 +9,7 @@ from schemagen.model import FileProblem, Problem, ToolProblem, ToolSpec, Unresol
 
 def gaps_by_parameter(tool: ToolSpec, *, with_output: bool) -> list[tuple[str | None, Unresolved]]:
     """All that is unresolved in a tool, each with the name of the parameter that it belongs to, if any."""
-    own = tool.unresolved + tool.output.unresolved if with_output else tool.unresolved
+    own = tool.unresolved + tool.output.unresolved + tool.origin.unread_hints if with_output else tool.unresolved
     in_parameters = [(parameter.name, gap) for parameter in tool.parameters for gap in parameter.unresolved]
     return [*((None, gap) for gap in own), *in_parameters]
 

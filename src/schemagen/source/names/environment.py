@@ -1,7 +1,8 @@
 """What reading may run. A resolver is given one of these when it is made, and only the second can run user code."""
 
+import ast
 import pkgutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,9 @@ class StaticEnvironment:
     def call_method(self, owner: Any, name: str, arguments: Arguments) -> Any:
         return constants.call_method(owner, name, arguments)
 
+    def run(self, node: ast.expr, value_of: Callable[[ast.Name], Any], refusal: NotConstantError) -> Any:
+        raise refusal
+
 
 @dataclass(frozen=True)
 class ImportedEnvironment:
@@ -54,6 +58,16 @@ class ImportedEnvironment:
 
     def call_method(self, owner: Any, name: str, arguments: Arguments) -> Any:
         return arguments.pass_to(getattr(owner, name))
+
+    def run(self, node: ast.expr, value_of: Callable[[ast.Name], Any], refusal: NotConstantError) -> Any:
+        """Let Python work out an expression that source reading refuses."""
+        names = [part for part in ast.walk(node) if isinstance(part, ast.Name)]
+        own = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+        own |= {part.arg for part in ast.walk(node) if isinstance(part, ast.arg)}
+        values = {name.id: value_of(name) for name in names if name.id not in own}
+        if any(hasattr(value, constants.OWN_METHODS_ATTRIBUTE) for value in values.values()):
+            raise refusal  # A local class was made anew, without its methods.
+        return eval(compile(ast.Expression(node), "<definition>", "eval"), values)
 
 
 Environment = StaticEnvironment | ImportedEnvironment

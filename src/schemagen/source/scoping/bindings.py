@@ -37,5 +37,7 @@ def _unpacked(target: ast.expr | None, value: ast.expr | None = None) -> Iterato
         case ast.Starred(value=rest):
             yield from _unpacked(rest)
         case ast.Tuple(elts=targets) | ast.List(elts=targets):
-            for inner in targets:
-                yield from _unpacked(inner)
+            values = value.elts if isinstance(value, ast.Tuple) else []
+            is_paired = len(values) == len(targets) and not any(isinstance(each, ast.Starred) for each in values)
+            for position, inner in enumerate(targets):
+                yield from _unpacked(inner, values[position] if is_paired else None)

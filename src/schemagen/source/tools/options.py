@@ -1,6 +1,7 @@
 """What a registration's arguments say of a tool."""
 
 import ast
+import inspect
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -13,8 +14,9 @@ from schemagen.model import Options, Unresolved, parse_require
 from schemagen.readers.declaration import HINTS, Policy, options_in_annotations
 from schemagen.readers.json_text import NotJsonError, plain_json
 from schemagen.source.names.environment import STATIC
-from schemagen.source.scoping.scopes import Function
-from schemagen.source.tools.registrations import SPREAD, Registration, ScopedExpr, all_entries, constant_at
+from schemagen.source.scoping.scopes import Assignment, Function, LiveValue
+from schemagen.source.tools.registrations import SPREAD, Registration, ScopedExpr, constant_at, written_entries
+from schemagen.source.values.evaluation import shown
 from schemagen.source.values.evaluator import Evaluator
 from schemagen.syntax import FunctionNode, dotted_name, parameter_nodes
 
@@ -47,6 +49,7 @@ class Settings(NamedTuple):
     unread: frozenset[str]
     """The options whose values are not known."""
     unresolved: tuple[Unresolved, ...]
+    unread_hints: tuple[Unresolved, ...]
     takes_other_keywords: bool
     """Whether the framework lets the model give `**kwargs`."""
     is_overridable: bool
@@ -74,6 +77,7 @@ def read_settings(evaluator: Evaluator, registration: Registration, policy: Poli
 
     if "set_require" in values and not overrides_set:
         policy = policy._replace(require=parse_require(values["set_require"]))
+    hints = written.get("annotations")
     marked = [name for name in (*_TEXTS, *HINTS) if name in values]
     return Settings(
         options=_options(values, registration),
@@ -85,6 +89,7 @@ def read_settings(evaluator: Evaluator, registration: Registration, policy: Poli
         unsent_options=tuple(str(name) for name in marked if _is_in_marker(written[name], registration, evaluator)),
         unread=frozenset(unresolved),
         unresolved=tuple(gap for gaps in unresolved.values() for gap in gaps),
+        unread_hints=(hints.unresolved(f"its annotations {shown(hints.node)} are computed"),) if hints else (),
         takes_other_keywords=registration.framework.takes_other_keywords or values.get(Option.IS_STRICT) is False,
         is_overridable=default_description is not None,
     )
@@ -195,24 +200,42 @@ def _is_list_of_names(value: Any) -> bool:
 
 
 def _flattened(evaluator: Evaluator, registration: Registration) -> dict[str, ScopedExpr]:
-    """The options, with those inside `**{...}`, a metadata object and MCP's `annotations=` beside the others."""
-    resolver, framework = evaluator.resolver, registration.framework
+    """The options, in which `**{...}`, a metadata object and MCP's `annotations=` give way to what they hold."""
+    framework = registration.framework
     options = dict(registration.options)
     for holder in (Option.METADATA, SPREAD):
         if holder not in options:
             continue
         written = options.pop(holder)
-        entries = all_entries(resolver, written)
+        entries = _all_entries(evaluator, written)
         if entries is None:
             options[SPREAD] = written
         else:
             options |= {framework.option_for(name): value for name, value in entries.items()}
-    if "annotations" in options:
-        annotations = options_in_annotations(all_entries(resolver, options["annotations"]) or {})
+    if "annotations" in options and (entries := _all_entries(evaluator, options["annotations"])) is not None:
+        del options["annotations"]
+        annotations = options_in_annotations(entries)
         title = options.get("title") or annotations.get("title")
         options |= annotations
         if title:
             options["title"] = title
-    if Option.HIDDEN in options and (bound := all_entries(resolver, options[Option.HIDDEN])):
+    if Option.HIDDEN in options and (bound := _all_entries(evaluator, options[Option.HIDDEN])):
         options[Option.HIDDEN] = constant_at(tuple(bound), options[Option.HIDDEN])  # The values need not be known.
     return options
+
+
+def _all_entries(evaluator: Evaluator, written: ScopedExpr) -> dict[str, ScopedExpr] | None:
+    """The entries of a dict or the fields of an object, as written or else by value. None unless all are known."""
+    symbol = evaluator.resolver.follow(*written)
+    literal = ScopedExpr(symbol.value, symbol.scope) if isinstance(symbol, Assignment) and not symbol.doubt else written
+    entries = written_entries(literal)
+    match literal.node:
+        case ast.Dict(keys=keys) if len(entries) == len(keys):
+            return entries
+        case ast.Call(func=callee, args=[], keywords=keywords) if entries and len(entries) == len(keywords):
+            maker = evaluator.resolver.identify(callee, literal.scope)
+            if not (isinstance(maker, Function) or (isinstance(maker, LiveValue) and inspect.isfunction(maker.value))):
+                return entries
+    value, gaps = evaluator.read(*written)
+    members = value if isinstance(value, dict) else getattr(value, "__dict__", {})
+    return None if gaps else {key: constant_at(member, written) for key, member in members.items()}

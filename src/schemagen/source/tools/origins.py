@@ -22,7 +22,7 @@ from schemagen.source.names.resolver import Resolver
 from schemagen.source.scoping.scopes import Assignment, Class, Definition, External, Function, Scope, has_decorator
 from schemagen.source.tools.handling import handling_of, refused_defaults
 from schemagen.source.tools.options import Settings
-from schemagen.source.tools.registrations import ADAPTED, Registration, all_entries
+from schemagen.source.tools.registrations import ADAPTED, Registration
 from schemagen.source.tools.text_places import text_places
 from schemagen.source.tools.unsent import with_unsent_texts
 from schemagen.syntax import FunctionNode, dotted_name, last_name, parameter_nodes, string_statement, uncalled
@@ -44,17 +44,16 @@ def origin_of_registration(
     origin = origin_with_body(spec, registration, resolver)._replace(
         groups=registration.holders | {_group_of(registration)},
         is_conditional=registration.is_conditional,
+        unread_hints=settings.unread_hints,
         text_places=text_places(spec, registration, settings, resolver),
     )
     framework = registration.framework
     if framework in (SCHEMAGEN, BY_HAND) or ADAPTED in registration.options:
         return origin
 
-    annotations = registration.options.get("annotations")
     origin = origin._replace(
         framework=framework.name,
         serves_mcp=framework.serves_mcp,
-        has_unread_hints=annotations is not None and all_entries(resolver, annotations) is None,
         adapter=framework.adapter,
         takes_other_keywords=settings.takes_other_keywords,
         may_cut_docstrings=settings.delivery is not None or framework in (UNKNOWN_SERVER, CUSTOM),
@@ -69,8 +68,8 @@ def origin_of_registration(
     exposed = tuple(parameter.name for parameter in parameters if _is_exposed(parameter, settings))
     origin = origin._replace(unsent_options=settings.unsent_options, reads_entries=reads_entries)
     shown = reading.fields if settings.schema else [each for each in parameters if not (each.injected or each.bound)]
-    annotations_by_name = {each.name: each.annotation for each in shown}
-    return with_unsent_texts(origin._replace(exposed_injected=exposed), annotations_by_name, spec, framework)
+    annotations = {each.name: each.annotation for each in shown}
+    return with_unsent_texts(origin._replace(exposed_injected=exposed), annotations, spec, framework)
 
 
 def origin_with_body(spec: ToolSpec, registration: Registration, resolver: Resolver) -> Origin:

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from schemagen.frameworks import Framework
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
 from schemagen.model import Unresolved
-from schemagen.source.names.resolver import Resolver
-from schemagen.source.scoping.scopes import Assignment, Doubt, Function, LiveValue, Scope, is_static
+from schemagen.source.scoping.scopes import Doubt, Function, Scope, is_static
 from schemagen.source.summary import Location, RegistrationSummary, Server, Site
 from schemagen.syntax import FunctionNode, first_line, span_of
 
@@ -137,23 +136,6 @@ def written_properties(schema: ScopedExpr) -> dict[str, ScopedExpr]:
     """The properties of a schema that is written out, also in Bedrock's format."""
     entries = written_entries(written_entries(schema).get("json", schema))
     return written_entries(entries["properties"]) if "properties" in entries else entries
-
-
-def all_entries(resolver: Resolver, written: ScopedExpr) -> dict[str, ScopedExpr] | None:
-    """The entries of a dict display or a call, or of a variable that surely holds one. None unless all are known."""
-    symbol = resolver.follow(written.node, written.scope)
-    if isinstance(symbol, LiveValue):
-        values = symbol.value if isinstance(symbol.value, dict) else getattr(symbol.value, "__dict__", {})
-        return {key: constant_at(value, written) for key, value in values.items()}
-    if isinstance(symbol, Assignment) and not symbol.doubt:
-        written = ScopedExpr(symbol.value, symbol.scope)
-    entries = written_entries(written)
-    match written.node:
-        case ast.Call(args=[], keywords=keywords) if entries and len(entries) == len(keywords):
-            return entries
-        case ast.Dict(keys=keys) if len(entries) == len(keys):
-            return entries
-    return None
 
 
 def constant_at(value: object, place: ScopedExpr) -> ScopedExpr:

@@ -151,7 +151,10 @@ class Evaluator:
                 return evaluate_call(self, node, scope)
             case ast.BinOp(op=ast.BitOr()):
                 return evaluate_union(self, node, scope)
-        return evaluate_value(self, node, scope)
+        try:
+            return evaluate_value(self, node, scope)
+        except NotConstantError as refusal:
+            return self.resolver.environment.run(node, partial(self.needed, scope=scope), refusal)
 
     def _attribute(self, node: ast.Attribute, scope: scopes.Scope) -> Any:
         owner = self.resolver.identify(node.value, scope)

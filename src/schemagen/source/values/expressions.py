@@ -20,6 +20,7 @@ from schemagen.source.library import is_library_value, may_call
 from schemagen.source.scoping import scopes
 from schemagen.source.values.classes import projects_own_code
 from schemagen.source.values.evaluation import Evaluation
+from schemagen.syntax import dotted_name
 
 _DISPLAYS: dict[type, type] = {ast.List: list, ast.Tuple: tuple, ast.Set: set}
 _FIELDS = ("dataclasses.field", "pydantic.Field")
@@ -37,8 +38,9 @@ def evaluate_value(evaluator: Evaluation, node: ast.expr, scope: scopes.Scope) -
             return constants.bounded(_DISPLAYS[type(node)](_sequence(evaluator, nodes, scope, evaluator.needed)))
         case ast.Dict():
             return constants.bounded(_dictionary(evaluator, node, scope))
-        case ast.ListComp():
-            return _comprehended(evaluator, node, scope)
+        case ast.ListComp(elt=item, generators=[ast.comprehension(target=target, iter=iterable, ifs=[])]):
+            turns = [_unpacked(target, value) for value in constants.items_of(_consumed(evaluator, iterable, scope))]
+            return constants.bounded([evaluator.needed(item, scope.with_names(names)) for names in turns])
         case ast.BinOp(left=left, op=op, right=right):
             return constants.operate(op, evaluator.needed(left, scope), evaluator.needed(right, scope))
         case ast.UnaryOp(op=unary, operand=operand):
@@ -73,7 +75,7 @@ def _sequence(
 def _consumed(evaluator: Evaluation, node: ast.expr, scope: scopes.Scope) -> Any:
     """The value of an expression that is used up at once. Only there can a list stand in for a generator."""
     if isinstance(node, ast.GeneratorExp):
-        return _comprehended(evaluator, node, scope)
+        node = ast.copy_location(ast.ListComp(node.elt, node.generators), node)
     return evaluator.needed(node, scope)
 
 
@@ -87,14 +89,12 @@ def _dictionary(evaluator: Evaluation, node: ast.Dict, scope: scopes.Scope) -> d
     return result
 
 
-def _comprehended(evaluator: Evaluation, node: ast.ListComp | ast.GeneratorExp, scope: scopes.Scope) -> list[Any]:
-    """The items of a comprehension with one variable and no condition, such as `[kind.value for kind in Kind]`."""
-    match node.generators:
-        case [ast.comprehension(target=ast.Name(id=name), iter=iterable, ifs=[])]:
-            values = constants.items_of(_consumed(evaluator, iterable, scope))
-            items = [evaluator.needed(node.elt, scope.with_names({name: scopes.LiveValue(value)})) for value in values]
-            return list(constants.bounded(items))
-    raise NotConstantError("is only known by running it")
+def _unpacked(target: ast.expr, value: Any) -> dict[str, scopes.Symbol]:
+    """The variables of one turn of a comprehension."""
+    if not isinstance(target, ast.Tuple):
+        return {dotted_name(target): scopes.LiveValue(value)}
+    pairs = zip(target.elts, constants.items_of(value), strict=True)
+    return {name: symbol for inner, part in pairs for name, symbol in _unpacked(inner, part).items()}
 
 
 def evaluate_union(evaluator: Evaluation, node: ast.BinOp, scope: scopes.Scope) -> Any:
