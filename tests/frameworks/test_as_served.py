@@ -194,3 +194,70 @@ def test_check_warns_of_just_the_text_that_a_framework_drops(project, framework,
     sent = str(eval(expression, {"run": asyncio.run, **vars(import_path(path))}))
     findings = project.run("check", "--select=guidance-not-sent,options-not-sent", "--output-format=json").json()
     assert [finding["rule"] for finding in findings] == ([] if text in sent else [rule])
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        *("number: On the receipt.", "number (int): On the receipt.", "- number: On the receipt."),
+        *("* number: On the receipt.", "`number`: On the receipt.", "**number**: On the receipt."),
+        "number, line: On the receipt.",
+    ],
+)
+@pytest.mark.parametrize("framework", ["fastmcp", "mcp", "langchain", "pydantic_ai", "agents", "strands"])
+def test_entries_in_markup_are_lost_where_a_framework_parses_them(project, framework, entry):
+    opening, expression = FRAMEWORKS[framework]
+    docstring = f'"""Fetch it.\n\n    Args:\n        {entry}\n    """'
+    path = project.write("tools.py", f"{opening}\ndef get_order(number: int, line: int) -> str:\n    {docstring}\n")
+    is_sent = "On the receipt." in str(eval(expression, {"run": asyncio.run, **vars(import_path(path))}))
+    assert (
+        "On the receipt." in project.run("export", "--provider=mcp", "--as-served", "--require=none").out
+    ) is is_sent
+    findings = project.run("check", "--select=guidance-not-sent", "--output-format=json").json()
+    assert len(findings) == (0 if is_sent else 1)
+
+
+QUERY = 'from pydantic import BaseModel\nclass Query(BaseModel):\n    """Fetch an order."""\n    number: int\n'
+
+
+@pytest.mark.parametrize("reading", ["--import", "--no-import"])
+@pytest.mark.parametrize("body", ["...", '"""Its own text."""'])
+def test_a_schemas_docstring_describes_a_langchain_tool_that_has_none(project, body, reading):
+    marked = f"from langchain_core.tools import tool\n@tool(args_schema=Query)\ndef get_order(number):\n    {body}\n"
+    path = project.write("tools.py", QUERY + marked)
+    (exported,) = project.run("export", "--provider=anthropic", "--require=none", reading).json()
+    described = import_path(path).get_order.description
+    assert exported["description"] == described
+    project.run("check", "--fix")
+    assert import_path(path.rename(path.with_name("fixed.py"))).get_order.description.startswith(f"{described}\n")
+
+
+@pytest.mark.parametrize("assignment", ["name = 'fetch_order'", "description = 'New.'", "description += ' More.'"])
+@pytest.mark.parametrize("framework", ["langchain", "agents"])
+def test_what_is_assigned_to_a_tool_object_is_imported_or_else_refused(project, framework, assignment):
+    source = f'{FRAMEWORKS[framework][0]}\ndef get_order():\n    """Fetch it."""\nget_order.{assignment}\n'
+    real = import_path(project.write("tools.py", source)).get_order
+    (exported,) = project.run("export", "--provider=anthropic", "--require=none").json()
+    assert (exported["name"], exported["description"]) == (real.name, real.description)
+    assert project.run("export", "--provider=anthropic", "--require=none", "--no-import").status == 2
+
+
+@pytest.mark.parametrize("registration", ["server.tool({})(get_order)", "server.add_tool(get_order, {})"])
+def test_the_mcp_sdk_takes_a_title_and_a_description_by_position(project, registration):
+    opening = "from mcp.server.mcpserver import MCPServer\nserver = MCPServer('shop')\ndef get_order(): 'Unused.'\n"
+    path = project.write("tools.py", opening + registration.format("'fetch_order', 'An order', 'Fetch it.'"))
+    (real,) = asyncio.run(import_path(path).server.list_tools())
+    (exported,) = project.run("export", "--provider=mcp", "--require=none", "--no-import").json()
+    assert [exported[key] for key in ("name", "title", "description")] == [real.name, real.title, real.description]
+
+
+def test_googles_schema_objects_are_the_same_when_imported(project):
+    project.write(
+        "tools.py",
+        "from google.genai.types import FunctionDeclaration, Schema, Type\n"
+        "ITEMS = Schema(type=Type.ARRAY, items=Schema(type='STRING'), max_items=3, description='Their codes.')\n"
+        "ORDER = Schema(type=Type.OBJECT, properties={'items': ITEMS}, required=['items'])\n"
+        "PLACE = FunctionDeclaration(name='place_order', description='Order them.', parameters=ORDER)\n",
+    )
+    export = ("export", "--provider=anthropic", "--require=none")
+    assert project.run(*export).json() == project.run(*export, "--no-import").json()

@@ -546,6 +546,7 @@ def test_layout_hides_no_change(project, change):
         ("', '.join(KINDS[:-1])", "a, b"),
         ("'%s or %s' % (OWN, KINDS[1])", "a or b"),
         ("str({kind: len(kind) for kind in sorted(KINDS, key=lambda each: each == OWN)})", "{'b': 1, 'c': 1, 'a': 1}"),
+        ("str(tuple(range(3)))", "(0, 1, 2)"),
         ("OWN > 'z' and 'Late.' or 'Early.'", "Early."),
     ],
 )

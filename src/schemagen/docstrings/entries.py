@@ -12,7 +12,7 @@ from schemagen.docstrings.lines import dedented, indent_of
 from schemagen.docstrings.tables import Table, read_table, table_entries
 from schemagen.docstrings.tags import Tag, read_tag, tagged_entries
 from schemagen.docstrings.vocabulary import role_of_title
-from schemagen.model import Entry, Section
+from schemagen.model import Docstring, Entry, Section
 
 _NAME = r"(?:\\?\*){0,2}[^\W\d](?:[\w.\[\]]|-(?=\w)){0,99}"
 _ENTRY = (
@@ -79,6 +79,13 @@ def read_entries(lines: Sequence[str], section: Section, parameters: Mapping[str
 def lines_of(entries: Iterable[Entry]) -> set[int]:
     """The indexes of the lines that these entries fill."""
     return {index for entry in entries for index in range(entry.start, entry.end)}
+
+
+def marked_up_entries(docstring: Docstring) -> list[Entry]:
+    """The indented entries under `Args:` that open with a bullet or the like, which the frameworks' parsers lose."""
+    blocks = [range(each.start, each.end) for each in docstring.sections if each.markup is Markup.COLON]
+    listed = [entry for entry in docstring.entries if any(entry.start in block for block in blocks)]
+    return [each for each in listed if re.match(r" +(?:[-*+•] |`|\*\*\w+\*|\w+, ).*:", docstring.lines[each.start])]
 
 
 def _body_lines(lines: Sequence[str], section: Section, tag: Tag | None) -> dict[int, str]:

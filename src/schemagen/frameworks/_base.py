@@ -17,6 +17,7 @@ class Option(enum.StrEnum):
 
     FUNCTION = "function"
     NAME = "name"
+    TITLE = "title"
     DESCRIPTION = "description"
     SCHEMA = "schema"
     """The parameters, given apart from the function's signature. `Framework.read_schema` reads the value."""
@@ -168,6 +169,8 @@ class Framework(NamedTuple):
     """
     prefers_entries: bool = False
     """Whether it sends such an entry in place of the parameter's own description. Most do the opposite."""
+    sends_schema_docstring: bool = False
+    """Whether the docstring of a given model describes a function that has none."""
     drops_annotated_text: bool = False
     """Whether it passes over the string in `Annotated[int, "text"]`, as pydantic does."""
     reads_field_docstrings: bool = False

@@ -52,6 +52,7 @@ FRAMEWORK = Framework(
     parses_docstring=False,
     reads_entries=True,
     prefers_entries=True,
+    sends_schema_docstring=True,
     objects={"langchain_core.BaseTool": _read_object},
     field_classes="BaseTool StructuredTool Tool",
     harmless_fields="name description args_schema func coroutine return_direct verbose tags metadata extras "

@@ -6,6 +6,8 @@ from schemagen.frameworks._base import Framework, Option, Registrar
 from schemagen.frameworks._guards import server_guards
 from schemagen.frameworks._objects import mcp_tool_object
 
+_TEXTS = (Option.NAME, Option.TITLE, Option.DESCRIPTION)
+
 
 def _find_server_guards(thing: Any) -> list[str]:
     built_in = "OpenTelemetryMiddleware RequestStateBoundary"
@@ -17,8 +19,8 @@ FRAMEWORK = Framework(
     packages=("mcp", "mcp_types"),
     common_names=("mcp",),
     serves_mcp=True,
-    functions={"Tool.from_function": Registrar(), "Tool": Registrar()},
-    methods={"tool": Registrar(), "add_tool": Registrar()},
+    functions={"Tool.from_function": Registrar((Option.FUNCTION, *_TEXTS)), "Tool": Registrar()},
+    methods={"tool": Registrar(_TEXTS), "add_tool": Registrar((Option.FUNCTION, *_TEXTS))},
     remove_methods=("remove_tool",),
     keywords={"inputSchema": Option.SCHEMA, "input_schema": Option.SCHEMA},
     injected_types=("Context", "Resolve"),

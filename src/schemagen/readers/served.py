@@ -7,6 +7,7 @@ from functools import partial
 
 from schemagen._util.text import to_json
 from schemagen.docstrings import Markup, parse_docstring
+from schemagen.docstrings.entries import marked_up_entries
 from schemagen.frameworks import all_frameworks
 from schemagen.frameworks._unnamed import CUSTOM
 from schemagen.json_schema.walk import transform, without
@@ -72,7 +73,7 @@ def _lines_of(sections: Iterable[Section]) -> set[int]:
 
 def _entries_outside(sections: Iterable[Section], docstring: Docstring) -> list[Entry]:
     lines = _lines_of(sections)
-    return [entry for entry in docstring.entries if entry.start not in lines]
+    return [entry for entry in docstring.entries if entry.start not in lines] + marked_up_entries(docstring)
 
 
 def _with_sent_texts(spec: ToolSpec, unparsed: Collection[Entry]) -> Schema:

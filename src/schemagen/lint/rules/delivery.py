@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from schemagen._util.text import identifiers, to_json
-from schemagen.docstrings.entries import lines_of
+from schemagen.docstrings.entries import lines_of, marked_up_entries
 from schemagen.docstrings.roles import GUIDANCE, TITLES
 from schemagen.lint.lexicon import content_words
 from schemagen.lint.parameter import ToolParameter
@@ -68,6 +68,10 @@ def guidance_not_sent(tool: ToolSpec, context: RuleContext) -> Iterator[ToolProb
         message = f"describes {listed} only in its docstring, which its description= replaces"
         hint = or_adapt("Describe each in Field(description=...), or in the description= text.", tool)
         yield ToolProblem(tool, message, hint, subject=ARGS)
+    if tool.origin.cuts_docstrings and (entries := marked_up_entries(tool.docstring)):
+        message = f'has entries under "Args:" in a form that {tool.origin.framework} does not send to the model'
+        hint = or_adapt(f'Open each with its bare name, as in "{entries[0].name}: ...".', tool)
+        yield ToolProblem(tool, message, hint, docstring_line=entries[0].start, subject="entries")
     if names := _names_in_dropped_annotations(tool):
         listed = excerpt(", ".join(map(to_json, names)))
         message = f"describes {listed} only by text in Annotated, which {tool.origin.framework} does not send"

@@ -74,6 +74,7 @@ class CallReader:
         if isinstance(call.func, ast.Attribute) and call.func.attr in _MOUNT_METHODS:
             if mount := read_mount(self._resolver, call, call.func.value, found.scope):
                 self._notes.summary.mounts.append(mount)
+                self.lookalikes.read_call(found)
             return False
         if isinstance(call.func, ast.Attribute) and call.func.attr in _REMOVE_METHODS:
             self._read_removal(found, call, call.func.value)

@@ -15,7 +15,7 @@ from schemagen.syntax import FunctionNode, dotted_name, last_name, uncalled, uns
 
 ACTION_WORDS = ("action", "activity", "ability", "capability", "function", "llm", "skill")
 """What other frameworks call a tool. Such a decorator counts if it is given a description."""
-SERVER_MAKERS = ("from_openapi", "from_fastapi", "FastApiMCP")
+SERVER_MAKERS = ("from_openapi", "from_fastapi", "FastApiMCP", "add_transform", "add_tool_transformation")
 _WORDS_OF_HOOKS = frozenset(
     "after before call handle log on require requires trace traced track tracked validate with wrap".split()
 )
@@ -60,7 +60,7 @@ class Lookalikes:
         assert isinstance(call, ast.Call)
         keywords = written_entries(found.written)
         callee = unsubscripted(call.func)
-        if last_name(callee) in SERVER_MAKERS:
+        if last_name(callee) in SERVER_MAKERS or (last_name(callee) == "mount" and "tool_names" in keywords):
             reason = f"`{shown(call)}` makes tools that are only known at run time"
             self._notes.add_unread(found.written, "computed-definition", reason)
         lists = [keywords[name].node for name in ("tools", "functions") if name in keywords]
@@ -71,10 +71,12 @@ class Lookalikes:
             return
         arguments = [*call.args[:1], *(value.node for value in keywords.values())]
         values = [value for node in arguments for value in self._finder.values(found.at(node))]
-        name = "name" in keywords and self._finder.text_of(keywords["name"])
-        if name and _gives_description(found.written):
+        named = keywords.get("name") or keywords.get("tool_name")
+        if not named and len(call.args) > 2 and not any(map(self._is_function, values)):
+            named = ScopedExpr(call.args[1], found.scope)  # As in `create_retriever_tool(retriever, name, text)`.
+        if named and (name := self._finder.text_of(named)) and _gives_description(found.written):
             reason = f'"{name}" looks like a tool, but how `{shown(callee)}` makes a definition is not known'
-            self._notes.add_unread(found.written, f"callee:{shown(callee)}", reason, keywords["name"].node)
+            self._notes.add_unread(found.written, f"callee:{shown(callee)}", reason, named.node)
         elif last_name(maker) == "FunctionTool" and values and not any(map(self._is_function, values)):
             reason = f"`{shown(call)}` makes a tool whose function is only known at run time"
             self._notes.add_unread(found.written, "computed-definition", reason)
@@ -163,7 +165,7 @@ def _gives_description(call: ScopedExpr) -> bool:
     entries = written_entries(call)
     names = {*entries, *(name for value in (*arguments, *entries.values()) for name in written_entries(value))}
     has_sentence = any(isinstance(node, ast.Constant) and " " in str(node.value) for node, _ in arguments)
-    return has_sentence or not names.isdisjoint(("description", "desc"))
+    return has_sentence or not names.isdisjoint(("description", "desc", "tool_description"))
 
 
 def _run_method(classes: list[Class]) -> FunctionNode | None:

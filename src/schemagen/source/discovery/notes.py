@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from schemagen.frameworks import Option
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
+from schemagen.source.discovery.implied import with_implied_options
 from schemagen.source.discovery.known_names import wrapped_by
 from schemagen.source.discovery.registrars import FoundRegistrar
 from schemagen.source.discovery.values import Candidate, ValueFinder
@@ -52,6 +53,7 @@ class Notes:
         original = self._original_of(registration)
         if original is None:
             return
+        original = replace(original, options=with_implied_options(self._resolver, original))
         site = self.new_site(place.line, original.options)
         self.registrations[site] = original
         name = original.options.get(Option.NAME)

@@ -20,7 +20,7 @@ from schemagen.source.values.evaluation import shown
 from schemagen.source.values.evaluator import Evaluator
 from schemagen.syntax import FunctionNode, dotted_name, parameter_nodes
 
-_TEXTS = (Option.NAME, Option.DESCRIPTION, "title")
+_TEXTS = (Option.NAME, Option.DESCRIPTION, Option.TITLE)
 _SWITCHES = (
     Option.CONTEXT_NAME,
     Option.TAKES_CONTEXT,

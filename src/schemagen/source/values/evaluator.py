@@ -147,12 +147,10 @@ class Evaluator:
                 return self._attribute(node, scope)
             case ast.Subscript():
                 return evaluate_subscript(self, node, scope)
-            case ast.Call():
-                return evaluate_call(self, node, scope)
             case ast.BinOp(op=ast.BitOr()):
                 return evaluate_union(self, node, scope)
         try:
-            return evaluate_value(self, node, scope)
+            return evaluate_call(self, node, scope) if isinstance(node, ast.Call) else evaluate_value(self, node, scope)
         except NotConstantError as refusal:
             return self.resolver.environment.run(node, partial(self.needed, scope=scope), refusal)
 
