@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from schemagen.calls.tool import Tool
     from schemagen.evaluation import evaluate
     from schemagen.model import DefinitionError, Finding
-    from schemagen.project.check import check
+    from schemagen.project.project import check
     from schemagen.results.media import Media
     from schemagen.results.result import Result, ToolError
     from schemagen.toolset import Toolset
@@ -38,7 +38,7 @@ _LOADED_ON_USE = {
     "Result": "results.result",
     "ToolError": "results.result",
     "Toolset": "toolset",
-    "check": "project.check",
+    "check": "project.project",
     "evaluate": "evaluation",
 }
 

@@ -140,7 +140,6 @@ def parameter_nodes(node: FunctionNode) -> list[ast.arg]:
 
 
 def parameter_defaults(arguments: ast.arguments) -> dict[ast.arg, ast.expr]:
-    """The default of each parameter that has one."""
     positional = [*arguments.posonlyargs, *arguments.args]
     pairs = [
         *zip(reversed(positional), reversed(arguments.defaults), strict=False),
@@ -212,10 +211,8 @@ def _docstring_places(node: FunctionNode, lines: Sequence[str]) -> tuple[tuple[i
 
 def _line_holding(text: str, lines: Sequence[str], *, start: int) -> int:
     """The index of the next line that holds a text, or `start` if none is near."""
-    for index in range(start, min(start + MAX_LINES_SKIPPED, len(lines))):
-        if text in lines[index]:
-            return index
-    return start
+    near = enumerate(lines[start : start + MAX_LINES_SKIPPED], start)
+    return next((index for index, line in near if text in line), start)
 
 
 class ParsedFile:

@@ -18,8 +18,7 @@ from schemagen.lint import parse_severities
 from schemagen.members import marked_in, require_good_names, tools_of
 from schemagen.model import REQUIRABLE, DefinitionError, parse_require
 from schemagen.providers import checked_definitions, get_provider
-from schemagen.readers.declaration import Policy
-from schemagen.readers.reading import Prefixing
+from schemagen.readers.declaration import Policy, Prefixing
 
 if TYPE_CHECKING:
     from mcp.server.lowlevel import Server

@@ -11,8 +11,7 @@ from schemagen.adapters._bridge import Attempt, Bridge, Conventions, Tools, brid
 from schemagen.adapters._replies import error_text, reply_of
 from schemagen.calls.injection import Inject
 from schemagen.calls.runner import Checked
-from schemagen.frameworks._guards import guards_on
-from schemagen.frameworks._objects import own_method
+from schemagen.frameworks._objects import guards_on, own_method
 from schemagen.frameworks.google_adk import FRAMEWORK
 from schemagen.json_schema.walk import copy_data
 from schemagen.providers import checked_definitions

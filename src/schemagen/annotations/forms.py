@@ -44,7 +44,6 @@ def is_alias(annotation: Any) -> bool:
 
 
 def is_doc(item: Any) -> bool:
-    """Whether an item of `Annotated` is a `Doc(...)`."""
     return isinstance(item, loaded(_EXTENSIONS, "Doc"))
 
 
@@ -53,7 +52,6 @@ def is_typed_dict(cls: Any) -> bool:
 
 
 def is_unpack(annotation: Any) -> bool:
-    """Whether an annotation is `Unpack[...]`."""
     return get_origin(annotation) in (typing.Unpack, loaded(_EXTENSIONS, "Unpack"))
 
 

@@ -20,7 +20,7 @@ from schemagen.annotations.forms import PYDANTIC_1, TOO_DEEP, TOO_LARGE, Unsuppo
 from schemagen.annotations.members import injected_field, members_of, mentions_pydantic_1
 from schemagen.annotations.pydantic_objects import is_pydantic_1
 from schemagen.annotations.table import TypeSchemas
-from schemagen.annotations.values import alias_keys, is_named_tuple, to_json_data
+from schemagen.annotations.values import alias_keys, fields_of, is_named_tuple, to_json_data
 from schemagen.json_schema.canonical import in_order, require_tags, tidy
 from schemagen.json_schema.keyword_text import StatedRule
 from schemagen.json_schema.walk import add_words, depth_measure, nodes, reachable, transform
@@ -245,10 +245,10 @@ class _Generator(GenerateJsonSchema):
 
     def model_schema(self, schema: core_schema.ModelSchema) -> Schema:
         generated = super().model_schema(schema)
-        return self._described(generated, schema["cls"], {} if schema.get("root_model") else _fields_of(schema))
+        return self._described(generated, schema["cls"], {} if schema.get("root_model") else fields_of(schema))
 
     def dataclass_schema(self, schema: core_schema.DataclassSchema) -> Schema:
-        return self._described(super().dataclass_schema(schema), schema["cls"], _fields_of(schema))
+        return self._described(super().dataclass_schema(schema), schema["cls"], fields_of(schema))
 
     def typed_dict_schema(self, schema: core_schema.TypedDictSchema) -> Schema:
         generated = super().typed_dict_schema(schema)
@@ -301,15 +301,6 @@ def _choices_of(schema: Any) -> list[Any]:
     if not choices:
         raise ValueError("an enum has no members")
     return [to_json_data(choice) for choice in choices]
-
-
-def _fields_of(schema: Any) -> Mapping[str, Any]:
-    """The core schemas of a class's fields, under whatever validators wrap them."""
-    inner = schema["schema"]
-    while "fields" not in inner and "schema" in inner:
-        inner = inner["schema"]
-    fields = inner.get("fields", {})
-    return fields if isinstance(fields, dict) else {field["name"]: field for field in fields}
 
 
 def _with_bounds_in_words(generated: Schema, schema: Mapping[str, Any], bounds: Mapping[str, StatedRule]) -> Schema:

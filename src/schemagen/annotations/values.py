@@ -13,6 +13,8 @@ from schemagen.annotations.pydantic_objects import is_model_class, is_skip_marke
 from schemagen.credentials.data import masked_member
 from schemagen.credentials.text import MASK
 
+FIELD_HOLDERS = frozenset({"typed-dict", "model-fields", "dataclass-args"})
+
 
 def is_named_tuple(cls: Any) -> bool:
     return isinstance(cls, type) and issubclass(cls, tuple) and hasattr(cls, "_fields")
@@ -109,3 +111,11 @@ def alias_keys(alias: Any) -> tuple[str, ...]:
         return ()
     paths = alias if isinstance(alias[0], list) else [alias]
     return tuple(path[0] for path in paths if len(path) == 1)
+
+
+def fields_of(node: Mapping[str, Any]) -> dict[str, Any]:
+    """The core schemas of a class's fields, by name, under whatever validators wrap them."""
+    while "schema" in node and node["type"] not in FIELD_HOLDERS:
+        node = node["schema"]
+    fields = node["fields"] if node["type"] in FIELD_HOLDERS else {}
+    return fields if isinstance(fields, dict) else {field["name"]: field for field in fields}

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import EncodedBytes, EncodedStr
 from pydantic_core import PydanticCustomError, PydanticKnownError, SchemaValidator, core_schema, to_json
 
-from schemagen.annotations.values import alias_keys
+from schemagen.annotations.values import FIELD_HOLDERS, alias_keys, fields_of
 from schemagen.json_schema.patterns import matches
 from schemagen.json_schema.walk import without
 
@@ -21,7 +21,6 @@ _COLLECTIONS = frozenset(
 )
 RAW_VALIDATORS = frozenset({"function-before", "function-wrap", "function-plain"})
 """The nodes whose function reads a value before pydantic has checked it."""
-FIELD_HOLDERS = frozenset({"typed-dict", "model-fields", "dataclass-args"})
 _BASE64 = {"base64": r"[A-Za-z0-9+/\s]*+[=\s]*", "base64url": r"[A-Za-z0-9+/_\s-]*+[=\s]*"}
 _INLINE_FLAGS = {re.ASCII: "a", re.IGNORECASE: "i", re.MULTILINE: "m", re.DOTALL: "s", re.VERBOSE: "x"}
 
@@ -198,11 +197,6 @@ def _read_by_name_where_exported(node: Node) -> None:
         if alias and not alias_keys(alias):
             paths = alias if isinstance(alias[0], list) else [alias]
             field["validation_alias"] = [[name], *paths]
-
-
-def fields_of(node: Mapping[str, Any]) -> dict[str, Node]:
-    """The fields of a model, TypedDict or dataclass, by name."""
-    return node["fields"] if isinstance(node["fields"], dict) else {field["name"]: field for field in node["fields"]}
 
 
 def _with_adjusted_class(node: Node) -> Node:

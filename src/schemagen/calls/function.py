@@ -9,7 +9,7 @@ from schemagen.calls import injection
 from schemagen.calls.injection import Request
 from schemagen.calls.returns import Returns
 from schemagen.calls.threads import run_in_thread
-from schemagen.readers.reading import Reading
+from schemagen.readers.declaration import Reading
 from schemagen.results.result import Result
 
 

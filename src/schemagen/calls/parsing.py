@@ -20,7 +20,6 @@ class InvalidArgumentsError(Exception):
 
 
 def refusal(reasons: Iterable[object]) -> InvalidArgumentsError:
-    """One error that gives several reasons."""
     return InvalidArgumentsError(clip(" ".join(dict.fromkeys(map(str, reasons))), MAX_HINT_CHARACTERS))
 
 
@@ -44,9 +43,7 @@ def arguments_text(arguments: Any) -> str:
     if len(arguments) > MAX_ARGUMENT_CHARACTERS:
         raise InvalidArgumentsError(_TOO_LONG)
     # Providers spell "no arguments" in all these ways.
-    if arguments.strip() in ("", "null"):
-        return "{}"
-    return str(arguments)
+    return "{}" if arguments.strip() in ("", "null") else str(arguments)
 
 
 def parse(text: str) -> Any:

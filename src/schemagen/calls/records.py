@@ -13,8 +13,8 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from schemagen.annotations.class_docs import ORIGIN_ATTRIBUTE
 from schemagen.annotations.fields import Slot
-from schemagen.annotations.values import alias_keys
-from schemagen.calls.core_schemas import FIELD_HOLDERS, RAW_VALIDATORS, fields_of
+from schemagen.annotations.values import FIELD_HOLDERS, alias_keys, fields_of
+from schemagen.calls.core_schemas import RAW_VALIDATORS
 from schemagen.calls.parsing import InvalidArgumentsError, refusal
 from schemagen.json_schema.branches import branches_for, distance, members_of, required_keys
 from schemagen.json_schema.explanations import Misfit
@@ -132,12 +132,9 @@ class _RecordFinder(GenerateJsonSchema):
         with contextlib.suppress(RuntimeError):  # It refers to a class that is still being generated.
             resolved = self.resolve_ref_schema(generated)
         exported_keys = frozenset(resolved.get("properties", ()))
-        inner = schema
-        while "schema" in inner and inner["type"] not in FIELD_HOLDERS:
-            inner = inner["schema"]
         record = self.records.setdefault(exported_keys, _Record())
         by_name = (schema.get("config") or {}).get("validate_by_name", False)
-        for name, field in fields_of(inner).items() if inner["type"] in FIELD_HOLDERS else ():
+        for name, field in fields_of(schema).items():
             aliases = alias_keys(field.get("validation_alias"))
             keys = (*aliases, name) if by_name or not aliases else aliases
             record.add(keys, exported_keys, has_none_default=_has_none_default(name, field, schema.get("cls")))

@@ -12,7 +12,7 @@ from schemagen.calls.declared import DeclaredType, return_type
 from schemagen.calls.log import logger
 from schemagen.calls.settings import CallSettings
 from schemagen.calls.walk import TooManyMembersError, Walk
-from schemagen.readers.reading import Reading
+from schemagen.readers.declaration import Reading
 from schemagen.results.result import RESULT_TOO_LARGE, Result, ToolError, success
 from schemagen.results.serialise import UnsendableResultError, serialise
 from schemagen.results.truncation import truncated

@@ -16,7 +16,7 @@ from schemagen.calls.parsing import InvalidArgumentsError
 from schemagen.calls.returns import Returns
 from schemagen.calls.settings import CallSettings
 from schemagen.calls.threads import run_in_thread, run_isolated
-from schemagen.readers.reading import Reading
+from schemagen.readers.declaration import Reading
 from schemagen.results.result import INVALID_ARGUMENTS, TIMEOUT, Result, failure, success
 
 Checked = dict[str, Any] | Result

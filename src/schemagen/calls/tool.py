@@ -11,10 +11,9 @@ from schemagen.calls.settings import CallSettings
 from schemagen.json_schema.walk import copy_data
 from schemagen.model import Schema
 from schemagen.providers import get_provider, render_plain
-from schemagen.readers.declaration import Policy
+from schemagen.readers.declaration import Invocation, Policy, Reading
 from schemagen.readers.live import declare_callable
 from schemagen.readers.live_source import function_node
-from schemagen.readers.reading import Invocation, Reading
 from schemagen.readers.spec import read_declaration
 from schemagen.readers.wrappers import unwrap
 from schemagen.syntax import dotted_name, uncalled

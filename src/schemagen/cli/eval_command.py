@@ -16,10 +16,9 @@ from schemagen.cli import FAILED, INTERRUPTED, NOT_DONE, loading
 from schemagen.cli.reporting import say
 from schemagen.evaluation.cases import describe_tools
 from schemagen.evaluation.grading import Outcome
-from schemagen.evaluation.plan import Plan, plan_for_project
+from schemagen.evaluation.plan import Plan, Question, plan_for_project
 from schemagen.evaluation.replies import Replies
 from schemagen.evaluation.report import CaseResult
-from schemagen.evaluation.run import Question
 from schemagen.evaluation.services import Service, make_client, providers_with_clients
 from schemagen.model import UsageError
 from schemagen.project.storage import as_file_text

@@ -45,6 +45,4 @@ def _context(words: list[str], *, follows_change: bool, precedes_change: bool) -
     """The words of an unchanged run that are near a change."""
     head = words[:_CONTEXT_WORDS] if follows_change else []
     tail = words[-_CONTEXT_WORDS:] if precedes_change else []
-    if len(words) <= len(head) + len(tail) + 1:
-        return "".join(words)
-    return "".join([*head, "... ", *tail])
+    return "".join(words if len(words) <= len(head) + len(tail) + 1 else [*head, "... ", *tail])

@@ -17,7 +17,7 @@ from schemagen.json_schema.validation import fits, misfits
 from schemagen.json_schema.walk import Definitions, branches_of, definitions_of
 from schemagen.model import Schema, ToolSpec
 from schemagen.providers import Provider, argument_codec
-from schemagen.readers.reading import Reading
+from schemagen.readers.declaration import Reading
 
 
 def reader_for(tool: Reading, *, sent_as: ToolSpec | None = None) -> "ValueReader":

@@ -14,8 +14,8 @@ from schemagen.evaluation.conversation import SYSTEM_ROLES, Message, read_messag
 from schemagen.lint.parameter import alternatives_of, as_schema
 from schemagen.model import UsageError
 from schemagen.project.storage import read_text
+from schemagen.readers.declaration import Reading
 from schemagen.readers.json_text import JsonText
-from schemagen.readers.reading import Reading
 
 _KEYS = ("id", "request", "messages", "system", "tool", "arguments", "contains", "never")
 WrittenCases = str | PathLike[str] | Iterable[Mapping[str, Any]]

@@ -98,10 +98,6 @@ class ParameterTypes(NamedTuple):
     types: Mapping[str, Any]
 
 
-def _unchanged(value: Any) -> Any:
-    return value
-
-
 class Framework(NamedTuple):
     """All that is known of one framework. Its classes and functions go by the end of their dotted names."""
 
@@ -141,9 +137,9 @@ class Framework(NamedTuple):
     """Its keywords and class attributes, other than `name` and `description`."""
     records: tuple[str, ...] = ()
     """The classes that only hold a schema's keywords, so that calling one is as good as writing a dict."""
-    read_schema: Callable[[Any], Any] = _unchanged
+    read_schema: Callable[[Any], Any] = lambda given: given
     """Turns what it takes as `Option.SCHEMA` into a JSON Schema, a model, a TypedDict or `ParameterTypes`."""
-    sent_name: Callable[[str], str] = _unchanged
+    sent_name: Callable[[str], str] = lambda name: name
     """The name that the model sees for the one that the author wrote."""
 
     takes_other_keywords: bool = False
@@ -182,7 +178,7 @@ class Framework(NamedTuple):
     """How to read a function that its decorators return, by the attribute that they set on it."""
     toolkits: Mapping[str, Callable[[Any], Iterable[Any]]] = _NOTHING
     """How to get the tools out of an object that holds some, by its class."""
-    read_result: Callable[[Any], Any] = _unchanged
+    read_result: Callable[[Any], Any] = lambda result: result
     """What it would show the model of a tool's result. Raises `ToolError` for one that it takes as a failure."""
     checks_signature: bool = False
     """Whether it holds a call to the function's signature even where the author gave a JSON Schema."""
@@ -193,7 +189,7 @@ class Framework(NamedTuple):
     """Those fields that guard nothing, less any leading underscore. `name=True` is harmless at that value only."""
     steps: str = ""
     """The methods that a call passes on its way to the function, so that one who overrides them may guard it."""
-    record_of: Callable[[Any], Any] = _unchanged
+    record_of: Callable[[Any], Any] = lambda tool: tool
     """What has the fields of a live tool."""
     find_other_guards: Callable[[Any], list[str]] = lambda _thing: []
     holders: Mapping[str, Callable[[Any], list[str]]] = _NOTHING
@@ -204,9 +200,6 @@ class Framework(NamedTuple):
         if inspect.isfunction(thing) or inspect.ismethod(thing):
             return next((read(thing) for mark, read in self.marks.items() if hasattr(thing, mark)), None)
         return read_by_class(self.objects, thing)
-
-    def open_toolkit(self, thing: Any) -> list[Any]:
-        return list(read_by_class(self.toolkits, thing) or ())
 
     def option_for(self, keyword: str) -> str:
         """Our name for one of its keywords. One that we have no name for keeps its own."""

@@ -5,8 +5,7 @@ from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, Registrar, is_instance
 from schemagen.frameworks._delivery import INDENTED_BLOCK, SPHINX_FIELD, STANDARD_TITLE, UNDERLINE, Delivery
-from schemagen.frameworks._guards import server_guards, those_present
-from schemagen.frameworks._objects import attributes_of, mcp_tool_object
+from schemagen.frameworks._objects import attributes_of, mcp_tool_object, server_guards, those_present
 
 # A mixin's mark and a tool's visibility have no public names. Only a running server reads them.
 MIXIN_ENABLED = "_mixin_enabled"

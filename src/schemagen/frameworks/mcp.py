@@ -3,8 +3,7 @@
 from typing import Any
 
 from schemagen.frameworks._base import Framework, Option, Registrar
-from schemagen.frameworks._guards import server_guards
-from schemagen.frameworks._objects import mcp_tool_object
+from schemagen.frameworks._objects import mcp_tool_object, server_guards
 
 _TEXTS = (Option.NAME, Option.TITLE, Option.DESCRIPTION)
 

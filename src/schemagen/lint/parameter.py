@@ -51,10 +51,7 @@ class ToolParameter:
     @property
     def entry(self) -> Entry | None:
         """What the docstring says of it."""
-        for entry in self.tool.docstring.entries:
-            if entry.name == self.name or entry.name in self.spec.keys:
-                return entry
-        return None
+        return next((each for each in self.tool.docstring.entries if each.name in (self.name, *self.spec.keys)), None)
 
     @property
     def is_in_an_example(self) -> bool:

@@ -63,7 +63,6 @@ class RuleContext:
 
     @cached_property
     def parameters(self) -> list[ToolParameter]:
-        """Every parameter of every tool."""
         return [ToolParameter(tool, parameter) for tool in self.tools for parameter in tool.parameters]
 
 

@@ -147,9 +147,7 @@ class Checker:
 
 def _as_we_send_it(spec: ToolSpec) -> ToolSpec:
     """The tool without the facts of its framework's own definition, which do not hold for ours."""
-    if not spec.origin.exposed_injected:
-        return spec
-    return replace(spec, origin=spec.origin._replace(exposed_injected=()))
+    return replace(spec, origin=spec.origin._replace(exposed_injected=())) if spec.origin.exposed_injected else spec
 
 
 def _is_waivable(rule: Rule) -> bool:

@@ -20,11 +20,10 @@ from schemagen.project.importing import Importer
 from schemagen.project.inventory import ProjectTool
 from schemagen.project.source_loader import PlacedTool, SourceLoader
 from schemagen.readers.collecting import marked_tools
-from schemagen.readers.declaration import DeclaredParameter, Policy
+from schemagen.readers.declaration import DeclaredParameter, Policy, Reading
 from schemagen.readers.guards import tools_within
 from schemagen.readers.live import declare_callable
 from schemagen.readers.live_source import origin_of
-from schemagen.readers.reading import Reading
 from schemagen.readers.spec import read_declaration
 from schemagen.readers.wrappers import framework_of_class, unwrap
 from schemagen.source.files import UnreadableFileError

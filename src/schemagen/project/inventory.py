@@ -16,7 +16,7 @@ from schemagen.source.files import Dependencies, UnreadableFile
 
 if TYPE_CHECKING:
     from schemagen.calls.tool import Tool
-    from schemagen.readers.reading import Reading
+    from schemagen.readers.declaration import Reading
 
 
 @dataclass(frozen=True)

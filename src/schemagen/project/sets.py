@@ -59,9 +59,7 @@ class SetPlanner:
             return memberships
         project = self._project_of(min(files).parent)
         servers = self._outermost.get(project, set())
-        if needs_server and len(servers) == 1:
-            return [Membership(key) for key in servers]
-        return [Membership(project)]
+        return list(map(Membership, servers)) if needs_server and len(servers) == 1 else [Membership(project)]
 
     def memberships_of_json(self, file: Path) -> list[Membership]:
         """The sets of the tools in a JSON file: those that the config puts it in, else one of its own."""

@@ -4,6 +4,7 @@ from types import ModuleType
 from typing import Any
 
 from schemagen.decorator import OPTIONS_ATTRIBUTE
+from schemagen.frameworks._base import read_by_class
 from schemagen.readers.live_source import origin_of
 from schemagen.readers.wrappers import Unwrapped, framework_of_class, unwrap
 
@@ -21,7 +22,7 @@ def marked_tools(container: Any) -> list[Any]:
     marked = [name for name, unwrapped in members.items() if unwrapped.marker_options]
     if not marked and not isinstance(container, type):
         framework = framework_of_class(owner)
-        if framework and (held := framework.open_toolkit(container)):
+        if framework and (held := list(read_by_class(framework.toolkits, container) or ())):
             return held
         marked = [name for name, unwrapped in members.items() if unwrapped.tool_object]
     return _in_source_order([(getattr(container, name), members[name]) for name in marked])

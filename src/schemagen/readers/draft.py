@@ -11,10 +11,9 @@ from schemagen.docstrings import parse_docstring
 from schemagen.docstrings.examples import calls_and_objects
 from schemagen.json_schema.walk import branches_of, definitions_of
 from schemagen.model import Docstring, Entry, Parameter, Schema, TextRefusal, ToolSpec
-from schemagen.readers.declaration import Declaration, Policy
+from schemagen.readers.declaration import Declaration, Policy, Reading
 from schemagen.readers.description import DescriptionBuilder
 from schemagen.readers.examples import ExampleReader
-from schemagen.readers.reading import Reading
 
 
 class Draft(ABC):

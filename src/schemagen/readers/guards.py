@@ -12,9 +12,9 @@ from schemagen.annotations.pydantic_objects import is_model_class
 from schemagen.decorator import InjectedMarker
 from schemagen.frameworks import Framework, framework_at
 from schemagen.frameworks._base import read_by_class
-from schemagen.frameworks._guards import guards_on
+from schemagen.frameworks._objects import guards_on
+from schemagen.readers.declaration import Invocation
 from schemagen.readers.injection import is_injected_default
-from schemagen.readers.reading import Invocation
 from schemagen.readers.wrappers import Unwrapped, framework_of_class, unwrap
 
 # It is asked of every object that exists.

@@ -14,12 +14,11 @@ from schemagen.json_schema.foreign import SchemaTooLargeError
 from schemagen.json_schema.walk import JsonPath, dotted
 from schemagen.model import Options, Origin, Output, Parameter, Places, Schema, ToolSpec
 from schemagen.providers import NotADefinitionError, WrittenTool, parse_definitions
-from schemagen.readers.declaration import Declaration, Policy
+from schemagen.readers.declaration import Declaration, Policy, Reading
 from schemagen.readers.draft import Draft, is_described, read_drafts
 from schemagen.readers.examples import SchemaExampleReader
 from schemagen.readers.json_schemas import output_schema, parameters_schema
 from schemagen.readers.json_text import JsonError, JsonText, NotJsonError, plain_json
-from schemagen.readers.reading import Reading
 
 _GIVE_DEFINITIONS = 'Give a list of tool definitions in a provider\'s format, one of them, or an object with "tools".'
 

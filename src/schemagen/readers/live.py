@@ -14,10 +14,9 @@ from schemagen.annotations.names import Namespace, enclosed_names, signature_of,
 from schemagen.annotations.pydantic_objects import is_field_info
 from schemagen.decorator import LOCALS_ATTRIBUTE
 from schemagen.model import Options, Origin, TextRefusal
-from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy
+from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Invocation, Policy, Reading
 from schemagen.readers.injection import is_injected, is_injected_default, is_plain, markers_of
 from schemagen.readers.live_source import exact_places, function_node, rough_places
-from schemagen.readers.reading import Invocation, Reading
 from schemagen.readers.spec import read_declarations
 from schemagen.readers.wrappers import Unwrapped, unwrap
 

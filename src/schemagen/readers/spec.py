@@ -19,10 +19,9 @@ from schemagen.credentials.data import Credentials
 from schemagen.docstrings.vocabulary import is_placeholder
 from schemagen.json_schema.walk import is_untyped
 from schemagen.model import Output, Parameter, Unresolved
-from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy
+from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy, Reading
 from schemagen.readers.draft import Draft, is_described, read_drafts
 from schemagen.readers.examples import ExampleReader
-from schemagen.readers.reading import Reading
 
 
 def read_declaration(declaration: Declaration, policy: Policy) -> Reading:

@@ -1,4 +1,3 @@
 """Find the tools that fit a request, by their words and optionally by their meaning."""
 
-from schemagen.search.index import SearchIndex
-from schemagen.search.vectors import Embed
+from schemagen.search.index import Embed, SearchIndex

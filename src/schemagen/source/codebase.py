@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from schemagen.lint.ignores import IgnoreComment, ignore_comments
 from schemagen.model import ToolSpec
-from schemagen.readers.declaration import Policy
-from schemagen.readers.reading import Reading
+from schemagen.readers.declaration import Policy, Reading
 from schemagen.source.discovery.hints import may_register
 from schemagen.source.discovery.notes import Notes
 from schemagen.source.discovery.search import discover

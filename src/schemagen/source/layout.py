@@ -15,7 +15,6 @@ _PROJECT_MARKERS = ("pyproject.toml", "setup.py", "setup.cfg", ".git")
 
 @lru_cache(maxsize=4096)
 def folders_up_from(folder: Path) -> tuple[Path, ...]:
-    """A folder and all that hold it."""
     return folder, *folder.parents
 
 

@@ -7,7 +7,7 @@ from schemagen._util.text import to_json
 from schemagen.evaluation.cases import read_cases
 from schemagen.evaluation.conversation import Message
 from schemagen.model import ToolSpec, UsageError
-from schemagen.readers.reading import Reading
+from schemagen.readers.declaration import Reading
 from schemagen.tracing.conversations import LoggedCall
 from schemagen.tracing.events import Called, Event, Returned, Said, text_of
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from schemagen.tracing.events import Called, Event, Returned, Transcript, has_unique_id, step_of
-from schemagen.tracing.judging import Judge
+from schemagen.tracing.tools import Judge
 
 
 @dataclass(slots=True, eq=False)

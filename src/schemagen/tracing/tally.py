@@ -11,8 +11,7 @@ from schemagen.providers import estimate
 from schemagen.tracing.conversations import Conversation, Conversations, Group, LoggedCall
 from schemagen.tracing.events import Called, Offered, Ran, Returned, Said, Transcript, has_unique_id, text_of
 from schemagen.tracing.failures import NO_FAULT_OF_THE_CALL, NO_SUCH_TOOL, error_in, with_values, without_values
-from schemagen.tracing.judging import Judge, Refusal
-from schemagen.tracing.tools import LoggedTools, Sets, likely_tool
+from schemagen.tracing.tools import Judge, LoggedTools, Refusal, Sets, likely_tool
 
 OVERSIZED_CHARACTERS = 40_000
 RECURRING, INVALID, OVERSIZED = "recurring-error", "invalid-arguments", "oversized-result"

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from schemagen.frameworks import Option
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
-from schemagen.source.discovery.implied import with_implied_options
 from schemagen.source.discovery.known_names import wrapped_by
 from schemagen.source.discovery.registrars import FoundRegistrar
 from schemagen.source.discovery.values import Candidate, ValueFinder
@@ -53,7 +52,7 @@ class Notes:
         original = self._original_of(registration)
         if original is None:
             return
-        original = replace(original, options=with_implied_options(self._resolver, original))
+        original = replace(original, options=self._options_of(original))
         site = self.new_site(place.line, original.options)
         self.registrations[site] = original
         name = original.options.get(Option.NAME)
@@ -107,3 +106,21 @@ class Notes:
         registrar = FoundRegistrar(registration.framework, server=registration.server)
         self.give_up(Candidate(wrapped, registration.scope), registrar)
         return None
+
+    def _options_of(self, registration: Registration) -> dict[str, ScopedExpr]:
+        """A registration's options, with its schema's docstring and what is assigned to the tool's object later."""
+        options, function, framework = dict(registration.options), registration.node, registration.framework
+        if not isinstance(function, FunctionNode):
+            return options
+        if framework.sends_schema_docstring and Option.SCHEMA in options and not ast.get_docstring(function):
+            match self._resolver.identify(*options[Option.SCHEMA]):
+                case Class(node=ast.ClassDef(body=[ast.Expr(ast.Constant(str()) as docstring), *_]), scope=scope):
+                    options.setdefault(Option.DESCRIPTION, ScopedExpr(docstring, scope))
+        if registration.decorators is None or framework.methods:  # Its name still stands for the function.
+            return options
+        for (_, above), scope in registration.scope.uses_of(function.name):
+            match above and above.node:
+                case ast.Attribute(attr="name" | "description" as option, ctx=ast.Store()) as target:
+                    if option in framework.harmless_fields.split():  # The object has such a field.
+                        options[option] = ScopedExpr(target, scope)
+        return options

@@ -14,10 +14,9 @@ from schemagen.lint.claims.bounds import unenforced_range
 from schemagen.lint.claims.value_lists import unenforced_values
 from schemagen.lint.parameter import ToolParameter
 from schemagen.model import Origin, ToolSpec
-from schemagen.readers.declaration import DeclaredParameter
+from schemagen.readers.declaration import DeclaredParameter, Reading
 from schemagen.readers.injection import has_own_marker, is_hidden_by_framework
 from schemagen.readers.live_source import has_formatted_docstring
-from schemagen.readers.reading import Reading
 from schemagen.source.names.resolver import Resolver
 from schemagen.source.scoping.scopes import Assignment, Class, Definition, External, Function, Scope, has_decorator
 from schemagen.source.tools.handling import handling_of, refused_defaults

@@ -18,10 +18,9 @@ from schemagen.frameworks import Option
 from schemagen.frameworks._unnamed import CUSTOM
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
 from schemagen.model import Places, Span, Unresolved
-from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy
+from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Policy, Reading
 from schemagen.readers.injection import is_injected, markers_of
 from schemagen.readers.live_source import class_places
-from schemagen.readers.reading import Reading
 from schemagen.readers.spec import read_declaration
 from schemagen.source.names.choosing import doubt_of
 from schemagen.source.names.environment import STATIC

@@ -9,11 +9,10 @@ from schemagen.annotations.pydantic_objects import is_model_class
 from schemagen.frameworks import Framework, Option, ParameterTypes, framework_at, has_ending
 from schemagen.frameworks._unnamed import BY_HAND
 from schemagen.model import Span, ToolSpec, Unresolved
-from schemagen.readers.declaration import Declaration, Policy
+from schemagen.readers.declaration import Declaration, Policy, Reading
 from schemagen.readers.given_schemas import is_python_schema, with_given_parameters
 from schemagen.readers.json_text import JsonError
 from schemagen.readers.json_tools import read_json_value
-from schemagen.readers.reading import Reading
 from schemagen.readers.spec import read_declaration
 from schemagen.source.scoping.scopes import Assignment, External
 from schemagen.source.tools.options import Settings
@@ -54,7 +53,6 @@ def read_definition(
 def read_with_schema(
     evaluator: Evaluator, registration: Registration, declaration: Declaration, settings: Settings
 ) -> Reading:
-    """Read a tool by `settings.schema`."""
     written = settings.schema
     assert written
     schemas = SchemaEvaluator(evaluator, registration.framework)
