@@ -3,6 +3,7 @@
 import json
 import re
 from decimal import Decimal
+from itertools import product
 from unittest import mock
 
 import pytest
@@ -83,6 +84,30 @@ def _keywords(inner):
     )
     entry = st.sampled_from(sorted(options)).flatmap(lambda keyword: st.tuples(st.just(keyword), options[keyword]))
     return st.lists(entry, max_size=3).map(dict)
+
+
+PARTS = [True, False, {"type": "integer"}, {"const": 1}, {"enum": ["a", None]}, {"required": ["a"]}, {"minimum": 2}]
+KEYWORD_FORMS = {
+    **{name: lambda one, _, name=name: {name: one} for name in ("items", "not", "contains", "propertyNames")},
+    **{name: lambda *both, name=name: {name: list(both)} for name in ("anyOf", "oneOf", "allOf", "prefixItems")},
+    "then": lambda one, other: {"if": one, "then": other},
+    "else": lambda one, other: {"if": one, "else": other},
+    "maxContains": lambda one, _: {"contains": one, "minContains": 0, "maxContains": 1},
+    "patternProperties": lambda one, other: {"patternProperties": {"^a": one}, "additionalProperties": other},
+    "dependentSchemas": lambda one, _: {"dependentSchemas": {"b": one}, "dependentRequired": {"ab": ["a"]}},
+    "unevaluatedProperties": lambda one, other: {"allOf": [{"properties": {"a": one}}], "unevaluatedProperties": other},
+    "unevaluatedItems": lambda one, other: {"prefixItems": [one], "unevaluatedItems": other},
+}
+SAMPLES = [None, True, 1, 1.0, 2, 2.5, "a", [], [1], [1, 1], ["a", 2], {}, {"a": 1}, {"b": 2}, {"a": "a", "ab": 1}]
+
+
+@pytest.mark.parametrize("keyword", KEYWORD_FORMS)
+def test_each_keyword_with_subschemas_is_judged_as_jsonschema_does(keyword):
+    """Random schemas seldom reach the rarer keywords, so each is tried with every pair of parts."""
+    schemas = [KEYWORD_FORMS[keyword](one, other) for one, other in product(PARTS, PARTS)]
+    verdicts = [(schema, value, not misfits(value, schema)) for schema, value in product(schemas, SAMPLES)]
+    assert [each for each in verdicts if each[2] != Draft202012Validator(each[0]).is_valid(each[1])] == []
+    assert {fits for _, _, fits in verdicts} == {True, False}
 
 
 @given(node=st.recursive(st.booleans(), _keywords, max_leaves=4), values=st.lists(ODD_VALUES, min_size=6, max_size=6))

@@ -239,3 +239,45 @@ def test_the_same_holds_for_schemas_written_by_hand(shared, before, after):
     old, new = ({"type": "object", "properties": {"a": shared | own}} for own in (before, after))
     if is_compatible(*([{"name": "f", "inputSchema": schema}] for schema in (old, new))):
         assert [value for value in _VALUES if fits({"a": value}, old) and not fits({"a": value}, new)] == []
+
+
+CANNOT_DECIDE = "; cannot decide what that does, so it counts as breaking"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "change"),
+    [
+        ({"readOnlyHint": True}, {}, ("breaking", "readOnlyHint changed from true to null")),
+        ({}, {"readOnlyHint": True}, ("compatible", "readOnlyHint changed from null to true")),
+        ({"destructiveHint": False}, {}, ("breaking", "destructiveHint changed from false to null")),
+        ({"destructiveHint": True}, {}, ("compatible", "destructiveHint changed from true to null")),
+        ({"title": "Rooms"}, {"title": "Beds"}, ("wording", 'title: [-"Rooms"-]{+"Beds"+}')),
+        ({"tier": 1}, {"tier": 2}, ("breaking", f"tier changed from 1 to 2{CANNOT_DECIDE}")),
+    ],
+)
+def test_only_a_lost_promise_of_safety_or_an_unknown_key_breaks(project, old, new, change):
+    (plain,) = definitions("()")
+    exports = [[plain | {"annotations": annotations}] for annotations in (old, new)]
+    assert changes(project, *exports) == [(change[0], "", change[1])]
+
+
+def test_an_output_schema_may_be_added_but_not_removed(project):
+    bare, typed = definitions("()"), definitions("() -> int")
+    assert changes(project, bare, typed) == [("compatible", "output", "an output schema was added")]
+    assert changes(project, typed, bare) == [("breaking", "output", "the output schema was removed")]
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+@pytest.mark.parametrize(
+    ("wide", "narrow"),
+    [
+        ("str", "Literal['x']"),
+        ("str", "Annotated[str, Field(pattern='^a')]"),
+        ("list[int]", "set[int]"),
+        ("dict[str, int]", "dict[Annotated[str, Field(max_length=3)], int]"),
+        ("Annotated[int, Field(multiple_of=2)]", "Annotated[int, Field(multiple_of=4)]"),
+    ],
+)
+def test_a_new_constraint_breaks_also_where_it_is_words(project, provider, wide, narrow):
+    old, new = (definitions(f"(a: {kind})", provider) for kind in (wide, narrow))
+    assert "breaking" in [kind for kind, _, _ in changes(project, old, new)]

@@ -259,3 +259,39 @@ def test_a_keyword_that_a_constructor_gives_a_default(project):
     project.write("tools.py", source)
     assert project.names() == ["search"]
     assert project.findings("--select=missing-param-description") == []
+
+
+@pytest.mark.parametrize(
+    "member",
+    [
+        "description: str = Field('Search the manual.')",
+        "description: str = Field(default='Search the manual.')",
+        "description: str = Field(default_factory=lambda: 'Search the manual.')",
+        "@property\n    def description(self):\n        return 'Search the manual.'",
+        "def __init__(self, description='Search the manual.', **others):\n"
+        "        super().__init__(description=description, **others)",
+    ],
+)
+def test_the_ways_in_which_a_class_gives_its_description(project, member):
+    opening = "from langchain_core.tools import BaseTool\nfrom pydantic import Field\nclass Search(BaseTool):\n"
+    project.write("tools.py", f"{opening}    name: str = 'search'\n    {member}\n    def _run(self): ...\n")
+    (exported,) = project.run("export", "--no-import", "--require=none", "--provider=anthropic").json()
+    assert (exported["name"], exported["description"]) == ("search", "Search the manual.")
+
+
+@pytest.mark.parametrize(
+    "registering",
+    [
+        "tools = [fetch]\ntools += [cancel]\nfor each in tools:\n    mcp.add_tool(each)",
+        "tools = [fetch]\ntools.extend([cancel])\nfor each in tools:\n    mcp.add_tool(each)",
+        "for each in [one for one in (fetch, cancel)]:\n    mcp.add_tool(each)",
+        "import typing\nfor each in typing.cast(list, [fetch, cancel]):\n    mcp.add_tool(each)",
+        "def register(server: 'FastMCP'):\n    server.add_tool(fetch)\n    server.add_tool(cancel)",
+        "def register(server: FastMCP | None):\n    server.add_tool(fetch)\n    server.add_tool(cancel)",
+    ],
+)
+def test_the_ways_in_which_functions_reach_a_server(project, registering):
+    body = "():\n    '''Do it.\n\n    Warning:\n        It cannot be undone.\n    '''\n"  # FastMCP drops the warning.
+    opening = f"from fastmcp import FastMCP\nmcp = FastMCP('shop')\ndef fetch{body}def cancel{body}"
+    project.write("tools.py", opening + registering)
+    assert project.findings(NOT_SENT) == [("guidance-not-sent", "fetch"), ("guidance-not-sent", "cancel")]

@@ -592,3 +592,30 @@ def test_tools_that_a_tuple_assignment_holds_are_found(project):
     listed = "READ, WRITE = [get_order], [cancel_order]\nfor each in READ + WRITE:\n    mcp.tool()(each)\n"
     project.write("tools.py", SERVER + functions + listed)
     assert [each["name"] for each in exported(project)] == ["get_order", "cancel_order"]
+
+
+@pytest.mark.parametrize(
+    "declarations",
+    [
+        "class Kind(BaseModel):\n    a: int\n    class Config:\n        extra = 'allow'",
+        "class Kind(BaseModel):\n    a: int\n    class Config:\n        json_schema_extra = {'examples': [{'a': 1}]}",
+        "class Kind(BaseModel):\n    a: int\n    _seen: int = 0\n    model_config: dict = {'extra': 'forbid'}",
+        "import typing\nclass Kind(BaseModel):\n    below: list[typing.Self] = []",
+        "import typing\nKind = Literal[typing.cast(str, 'a')]",
+        "class Size(enum.Enum):\n    A = 1\n    B = 2\nKind = Literal[tuple(Size.__members__)]",
+        "import dataclasses\n@dataclasses.dataclass\nclass Kind:\n    a: dataclasses.InitVar[int]",
+        "Kind = dict[Annotated[str, Field(pattern='^a')], int]",
+        "Kind = Literal[1, 2.5]",
+        "BOUNDS = {'ge': 1, 'le': 9}\nKind = Annotated[int, Field(**BOUNDS)]",
+    ],
+)
+@pytest.mark.filterwarnings("ignore:Support for class-based")
+def test_rarer_types_read_as_they_are_imported(project, declarations):
+    write_tool(project, declarations, "Kind")
+    assert_reads_as_imported(project)
+
+
+@pytest.mark.parametrize("file", ["json.py", "shop.tools.py", "shop/__init__.py"])
+def test_a_file_is_imported_whatever_its_name(project, file):
+    project.write(file, "from schemagen import tool\n@tool(description=str(1 < 2))\ndef take_value(): ...\n")
+    assert [each["description"] for each in exported(project, file)] == ["True"]
