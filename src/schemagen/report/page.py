@@ -182,8 +182,8 @@ def _shown_text(text: str, folders: list[str]) -> str:
 def _shown_file(file: str, root: Path) -> str:
     """A file's path within the project, else its name alone."""
     path = PureWindowsPath(file)  # It knows both kinds of slash, and a run may come from any system.
-    if root.name and path.is_relative_to(root):
-        return path.relative_to(root).as_posix()
+    if root.name and path.is_relative_to(str(root)):  # From Python 3.12 on, the two kinds of path do not mix.
+        return path.relative_to(str(root)).as_posix()
     return f"…/{path.name}" if path.root else _foreign(file)
 
 
