@@ -182,6 +182,8 @@ def test_what_langchain_sends_of_an_enum_in_a_schema_of_its_own(project):
         ('a: Annotated[int, "Bare."]', "guidance-not-sent", "Bare."),
         ('a: Annotated[int, Doc("In a Doc.")]', "guidance-not-sent", "In a Doc."),
         ('a: Annotated[int, Field(description="In a Field.")]', "guidance-not-sent", "In a Field."),
+        ('a: Annotated[int, "Twice."] = Field(description="Twice.")', "guidance-not-sent", "Twice."),
+        ('a: Annotated[int, "Twice", Field(description="Twice.")]', "guidance-not-sent", "Twice"),
         ("a: Pallet", "options-not-sent", "Of crates."),
         ("a: Crate", "options-not-sent", "Of boxes."),
         ("a: Box", "options-not-sent", "In centimetres"),
@@ -229,7 +231,7 @@ def test_a_schemas_docstring_describes_a_langchain_tool_that_has_none(project, b
     described = import_path(path).get_order.description
     assert exported["description"] == described
     project.run("check", "--fix")
-    assert import_path(path.rename(path.with_name("fixed.py"))).get_order.description.startswith(f"{described}\n")
+    assert import_path(path.rename(path.with_name("fixed.py"))).get_order.description.split("\n")[0] == described
 
 
 @pytest.mark.parametrize("assignment", ["name = 'fetch_order'", "description = 'New.'", "description += ' More.'"])

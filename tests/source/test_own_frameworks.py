@@ -95,8 +95,8 @@ def test_a_decorator_or_call_is_suggested_and_then_read(project, source, name):
         FUNCTION + "acme.Agent(functions=[get_order])",
         "made = acme.FunctionTool(acme.load())",
         "server = acme.FastMCP.from_openapi(acme.SPEC)",
-        "server = acme.FastMCP()\nserver.add_transform(acme.Namespace('v1'))",
-        "outer = acme.FastMCP()\ninner = acme.FastMCP()\nouter.mount(inner, tool_names={'get': 'get_order'})",
+        "import fastmcp\nserver = fastmcp.FastMCP()\nserver.add_transform(acme.Namespace('v1'))",
+        "import fastmcp\nouter = fastmcp.FastMCP()\ninner = acme.Server()\nouter.mount(inner, tool_names={'a': 'b'})",
         "made = acme.create_retriever_tool(acme.load(), 'search_docs', 'Search the manual.')",
         "agent = acme.Agent()\nmade = agent.as_tool(tool_name='translate', tool_description='Translate it.')",
         "@acme.register_tool('get_order')\nclass Orders: ...",
@@ -113,6 +113,8 @@ def test_other_lookalikes(project, source):
     [
         "from django.contrib import admin\n@admin.action(description='Ship them.')\ndef ship(orders): ...",
         "import acme\ndef ship(): ...\nacme.secure_tool(ship)",
+        "import acme\npipeline = acme.Pipeline()\npipeline.add_transform('resize')",
+        "import wx\ntoolbar = wx.ToolBar()\ntoolbar.AddTool(1, 'Open', 'icon.png', 'Open a file')",
         "from langchain_core.tools import BaseToolkit\nclass Shop(BaseToolkit):\n    def get_tools(self): 'List.'",
     ],
 )

@@ -561,6 +561,8 @@ SERVER = """\
 class Server:
     def tool(self, **options):
         return lambda function: function
+    def hints(self, update):
+        return update
 mcp = Server()
 DANGER = {'destructiveHint': True}
 OPTIONS = {'annotations': DANGER}
@@ -576,6 +578,7 @@ def hints(*, read_only):
         ("annotations={**DANGER}", True),
         ("annotations={} | DANGER", True),
         ("annotations=hints(read_only=False)", False),
+        ("annotations=mcp.hints(update=DANGER)", False),
     ],
 )
 def test_hints_are_exported_or_else_refused(project, options, is_in_source):
@@ -619,3 +622,48 @@ def test_rarer_types_read_as_they_are_imported(project, declarations):
 def test_a_file_is_imported_whatever_its_name(project, file):
     project.write(file, "from schemagen import tool\n@tool(description=str(1 < 2))\ndef take_value(): ...\n")
     assert [each["description"] for each in exported(project, file)] == ["True"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "for kind in ('order', 'user'):\n    @mcp.tool(name=f'get_{kind}')\n    def get(): ...",
+        "for kind in ('order', 'user'):\n    name = 'get_%s' % kind\n    @mcp.tool(name=name)\n    def get(): ...",
+        "kind = 'order'\n@mcp.tool(name=f'get_{kind}')\ndef get(): ...\nkind = 'user'",
+    ],
+)
+def test_an_import_does_not_pass_off_a_variables_last_value_as_an_earlier_one(project, source):
+    project.write("tools.py", SERVER + source)
+    outcome = project.run("export", "--require=none", "--provider=anthropic")
+    assert (outcome.status, outcome.out) == (2, "")
+    assert "has another value by the end of the import" in outcome.err
+
+
+def test_an_import_gives_the_value_that_a_variable_ends_with_before_its_use(project):
+    names = "name = 'get'\nfor kind in ('order', 'line'):\n    name += f'_{kind}'\n"
+    repeated = "from posixpath import basename\n"
+    project.write("tools.py", f"{SERVER}{names}{repeated}@mcp.tool(name=basename(name))\ndef get(): ...\n{repeated}")
+    assert [each["name"] for each in exported(project)] == ["get_order_line"]
+
+
+def test_an_import_runs_nothing_on_a_class_that_was_only_read_from_source(project):
+    source = """
+    from mcp.types import Tool
+    from pydantic import BaseModel
+    def list_tools():
+        class Query(BaseModel, use_attribute_docstrings=True):
+            city: str
+            "Its English name."
+        return [Tool(name="get_forecast", inputSchema=Query.model_json_schema())]
+    """
+    project.write("tools.py", source)
+    assert project.run("export", "--require=none", "--provider=anthropic").status == 2
+
+
+def test_a_description_that_is_worked_out_of_a_mapping_is_not_edited(project):
+    options = "TEXTS = {**OPTIONS, 'description': 'Cancel it.'}\n"
+    project.write("tools.py", f"{SERVER}{options}@mcp.tool(**TEXTS)\ndef cancel_order(): ...\n")
+    before = project.read("tools.py")
+    outcome = project.run("check", "--fix")
+    assert (project.read("tools.py"), outcome.status) == (before, 1)
+    assert "its description is computed at tools.py:12" in outcome.err

@@ -18,8 +18,8 @@ from pydantic_core import ValidationError, to_jsonable_python
 
 from schemagen._util.limits import MAX_HINT_CHARACTERS
 from schemagen.adapters._replies import is_sent_as_returned
+from schemagen.annotations.forms import is_field_info
 from schemagen.annotations.names import Unknown, signature_of
-from schemagen.annotations.pydantic_objects import is_field_info
 from schemagen.calls.converter import refusal_of
 from schemagen.calls.injection import Inject, Request
 from schemagen.calls.runner import Checked, Runner

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, get_args
 
-from schemagen.annotations.forms import is_doc
-from schemagen.annotations.pydantic_objects import is_field_info, is_skip_marker
+from schemagen.annotations.forms import is_doc, is_field_info, is_skip_marker
 from schemagen.annotations.values import alias_keys, to_json_data
 
 if TYPE_CHECKING:

@@ -16,9 +16,8 @@ from schemagen._util.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
 from schemagen._util.text import clip, merge_texts, to_json
 from schemagen.annotations import class_docs
 from schemagen.annotations.fields import NO_DEFAULT, default_keyword
-from schemagen.annotations.forms import PYDANTIC_1, TOO_DEEP, TOO_LARGE, UnsupportedTypeError
+from schemagen.annotations.forms import PYDANTIC_1, TOO_DEEP, TOO_LARGE, UnsupportedTypeError, is_pydantic_1
 from schemagen.annotations.members import injected_field, members_of, mentions_pydantic_1
-from schemagen.annotations.pydantic_objects import is_pydantic_1
 from schemagen.annotations.table import TypeSchemas
 from schemagen.annotations.values import alias_keys, fields_of, is_named_tuple, to_json_data
 from schemagen.json_schema.canonical import in_order, require_tags, tidy

@@ -6,9 +6,18 @@ from collections.abc import Iterator
 from typing import Annotated, Any, ForwardRef, Literal, NamedTuple, get_args, get_origin
 
 from schemagen.annotations.fields import is_skipped
-from schemagen.annotations.forms import PLAIN_TYPES, UNIONS, Deferred, UnsupportedTypeError, is_alias, resolve_text
+from schemagen.annotations.forms import (
+    PLAIN_TYPES,
+    UNIONS,
+    Deferred,
+    UnsupportedTypeError,
+    is_alias,
+    is_model_class,
+    is_pydantic_1,
+    is_skip_marker,
+    resolve_text,
+)
 from schemagen.annotations.names import NO_NAMES, Namespace, class_names
-from schemagen.annotations.pydantic_objects import is_model_class, is_pydantic_1, is_skip_marker
 from schemagen.annotations.records import declared_fields, is_record
 from schemagen.decorator import InjectedMarker
 

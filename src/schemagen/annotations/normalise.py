@@ -11,8 +11,8 @@ from schemagen._util.limits import MAX_SCHEMA_NODES, MAX_TYPE_DEPTH
 from schemagen._util.text import merge_texts
 from schemagen.annotations import forms
 from schemagen.annotations.fields import FieldOptions, Slot, annotate, read_metadata, read_slot
+from schemagen.annotations.forms import is_model_class, is_pydantic_1
 from schemagen.annotations.names import Namespace, Unknown, type_parameters
-from schemagen.annotations.pydantic_objects import is_model_class, is_pydantic_1
 from schemagen.annotations.records import declared_fields, is_record, without_qualifiers
 from schemagen.annotations.table import table_schema
 

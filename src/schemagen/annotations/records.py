@@ -4,9 +4,8 @@ import dataclasses
 from typing import Annotated, Any, ClassVar, Final, NamedTuple, NotRequired, Required, get_args, get_origin
 
 from schemagen.annotations.fields import NO_DEFAULT, annotate, make_field
-from schemagen.annotations.forms import is_typed_dict, resolve_text
+from schemagen.annotations.forms import is_field_info, is_typed_dict, resolve_text
 from schemagen.annotations.names import Namespace, own_annotations
-from schemagen.annotations.pydantic_objects import is_field_info
 from schemagen.annotations.values import is_named_tuple
 
 # What pydantic reads from a dataclass field's `metadata`.

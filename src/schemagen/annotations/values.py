@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from schemagen._util.limits import MAX_TYPE_DEPTH
-from schemagen.annotations.pydantic_objects import is_model_class, is_skip_marker, loaded
+from schemagen.annotations.forms import is_model_class, is_skip_marker, loaded
 from schemagen.credentials.data import masked_member
 from schemagen.credentials.text import MASK
 

@@ -9,8 +9,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from schemagen.lsp.answers import diagnostics_of, hover_at, quick_fixes
-from schemagen.lsp.documents import Document
+from schemagen.lsp.answers import Document, diagnostics_of, hover_at, quick_fixes
 from schemagen.lsp.workspace import FileReport, Workspace
 
 # Long enough for edits that are already waiting to be read, so that a burst of them costs one check.

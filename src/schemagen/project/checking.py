@@ -97,7 +97,7 @@ class Checker:
         unread += self._visible(problem.finding("unresolved", "warning") for problem in unfollowed)
         lines = [f"{shown_path(item.file)}:{item.line}:{item.column}: {item.message}." for item in unread]
         if inventory.is_imported:
-            return [*lines, "Its value exists only inside a call. Name a Toolset, as module:attribute, with --import."]
+            return [*lines, "Importing does not show that value. Write it out, or name a Toolset as module:attribute."]
         return [*lines, "Use --import to read it by running the module."] if lines else []
 
     def _visible(self, findings: Iterable[Finding]) -> list[Finding]:

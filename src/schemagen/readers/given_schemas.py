@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from typing import Any, Unpack
 
 from schemagen.annotations.fields import annotate
-from schemagen.annotations.forms import is_typed_dict
-from schemagen.annotations.pydantic_objects import is_model_class
+from schemagen.annotations.forms import is_model_class, is_typed_dict
 from schemagen.decorator import InjectedMarker
 from schemagen.frameworks import ParameterTypes
 from schemagen.readers.declaration import EMPTY, DeclaredParameter

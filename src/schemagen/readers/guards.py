@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
-from schemagen.annotations.pydantic_objects import is_model_class
+from schemagen.annotations.forms import is_model_class
 from schemagen.decorator import InjectedMarker
 from schemagen.frameworks import Framework, framework_at
 from schemagen.frameworks._base import read_by_class

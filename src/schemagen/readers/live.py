@@ -8,10 +8,9 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from schemagen._util.text import name_words
-from schemagen.annotations.forms import UnsupportedTypeError, expand_alias
+from schemagen.annotations.forms import UnsupportedTypeError, expand_alias, is_field_info
 from schemagen.annotations.members import mentions_pydantic_1
 from schemagen.annotations.names import Namespace, enclosed_names, signature_of, type_parameters
-from schemagen.annotations.pydantic_objects import is_field_info
 from schemagen.decorator import LOCALS_ATTRIBUTE
 from schemagen.model import Options, Origin, TextRefusal
 from schemagen.readers.declaration import EMPTY, Declaration, DeclaredParameter, Invocation, Policy, Reading

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 
 from schemagen.frameworks import all_frameworks
-from schemagen.source.discovery.lookalikes import ACTION_WORDS, SERVER_MAKERS
+from schemagen.source.discovery.lookalikes import ACTION_WORDS, SERVER_MAKERS, TRANSFORMS
 from schemagen.source.modules import SourceModule
 from schemagen.source.scoping.cursors import touches
 from schemagen.syntax import blocks_of, last_name, uncalled, unsubscripted
@@ -113,7 +113,7 @@ def _framework_names(text: str) -> Iterator[int]:
 @cache
 def _names_by_stem() -> dict[str, tuple[str, ...]]:
     """Those names, by a part that several share, so that the text is searched fewer times."""
-    names = {"prefixed", "functions", *SERVER_MAKERS}
+    names = {"prefixed", "functions", *SERVER_MAKERS, *TRANSFORMS}
     for framework in all_frameworks():
         names.update(framework.functions, framework.methods, framework.listers, framework.mount_methods)
         if framework.toolkit and framework.toolkit.names_attribute:

@@ -4,7 +4,7 @@ import ast
 import re
 
 from schemagen._util.text import name_words
-from schemagen.source.discovery.known_names import class_name, known_name
+from schemagen.source.discovery.known_names import class_name, framework_of, known_name
 from schemagen.source.discovery.notes import Notes
 from schemagen.source.discovery.values import Candidate, ValueFinder
 from schemagen.source.layout import import_root
@@ -15,7 +15,8 @@ from schemagen.syntax import FunctionNode, dotted_name, last_name, uncalled, uns
 
 ACTION_WORDS = ("action", "activity", "ability", "capability", "function", "llm", "skill")
 """What other frameworks call a tool. Such a decorator counts if it is given a description."""
-SERVER_MAKERS = ("from_openapi", "from_fastapi", "FastApiMCP", "add_transform", "add_tool_transformation")
+SERVER_MAKERS = ("from_openapi", "from_fastapi", "FastApiMCP")
+TRANSFORMS = ("add_transform", "add_tool_transformation")
 _WORDS_OF_HOOKS = frozenset(
     "after before call handle log on require requires trace traced track tracked validate with wrap".split()
 )
@@ -60,7 +61,9 @@ class Lookalikes:
         assert isinstance(call, ast.Call)
         keywords = written_entries(found.written)
         callee = unsubscripted(call.func)
-        if last_name(callee) in SERVER_MAKERS or (last_name(callee) == "mount" and "tool_names" in keywords):
+        renames = last_name(callee) in TRANSFORMS or (last_name(callee) == "mount" and "tool_names" in keywords)
+        owner = ScopedExpr(getattr(callee, "value", callee), found.scope)
+        if last_name(callee) in SERVER_MAKERS or (renames and framework_of(self._resolver, owner)):
             reason = f"`{shown(call)}` makes tools that are only known at run time"
             self._notes.add_unread(found.written, "computed-definition", reason)
         lists = [keywords[name].node for name in ("tools", "functions") if name in keywords]
@@ -72,8 +75,8 @@ class Lookalikes:
         arguments = [*call.args[:1], *(value.node for value in keywords.values())]
         values = [value for node in arguments for value in self._finder.values(found.at(node))]
         named = keywords.get("name") or keywords.get("tool_name")
-        if not named and len(call.args) > 2 and not any(map(self._is_function, values)):
-            named = ScopedExpr(call.args[1], found.scope)  # As in `create_retriever_tool(retriever, name, text)`.
+        if last_name(maker) == "create_retriever_tool" and len(call.args) > 1:
+            named = ScopedExpr(call.args[1], found.scope)
         if named and (name := self._finder.text_of(named)) and _gives_description(found.written):
             reason = f'"{name}" looks like a tool, but how `{shown(callee)}` makes a definition is not known'
             self._notes.add_unread(found.written, f"callee:{shown(callee)}", reason, named.node)

@@ -107,17 +107,11 @@ class Notes:
         self.give_up(Candidate(wrapped, registration.scope), registrar)
         return None
 
-    def _options_of(self, registration: Registration) -> dict[str, ScopedExpr]:
-        """A registration's options, with its schema's docstring and what is assigned to the tool's object later."""
+    def _options_of(self, registration: Registration) -> Mapping[str, ScopedExpr]:
+        """Its options, with the name and the description that are assigned to the tool's object later."""
         options, function, framework = dict(registration.options), registration.node, registration.framework
-        if not isinstance(function, FunctionNode):
-            return options
-        if framework.sends_schema_docstring and Option.SCHEMA in options and not ast.get_docstring(function):
-            match self._resolver.identify(*options[Option.SCHEMA]):
-                case Class(node=ast.ClassDef(body=[ast.Expr(ast.Constant(str()) as docstring), *_]), scope=scope):
-                    options.setdefault(Option.DESCRIPTION, ScopedExpr(docstring, scope))
-        if registration.decorators is None or framework.methods:  # Its name still stands for the function.
-            return options
+        if not isinstance(function, FunctionNode) or registration.decorators is None or framework.methods:
+            return options  # No decorator has put an object in the function's place.
         for (_, above), scope in registration.scope.uses_of(function.name):
             match above and above.node:
                 case ast.Attribute(attr="name" | "description" as option, ctx=ast.Store()) as target:

@@ -8,6 +8,7 @@ from schemagen.source.library import library_name
 from schemagen.source.scoping import scopes
 
 _DOUBTABLE = (scopes.Assignment, scopes.Definition, scopes.External, scopes.Module)
+_LOOPS = (ast.For, ast.AsyncFor, ast.While)
 
 
 def doubted(symbol: scopes.Symbol, name: str, doubt: scopes.Doubt = scopes.Doubt.REBOUND) -> scopes.Symbol:
@@ -69,13 +70,22 @@ def _choose_function(
     functions = [binding.target for binding in earlier if isinstance(binding.target, scopes.Definition)]
     last = earlier[-1]
     is_surely_last = last.target is functions[-1] and (len(earlier) == 1 or is_unconditional(last, scope))
-    comes_round = len(earlier) < len(bindings) and use is not None and _is_in_loop(use, scope)
+    comes_round = len(earlier) < len(bindings) and use is not None and _loops_around(use, scope)
     return functions[-1] if is_surely_last and not comes_round else doubted(functions[-1], name)
 
 
-def _is_in_loop(use: ast.expr, scope: scopes.Scope) -> bool:
-    loops = [statement for statement in scope.statements if isinstance(statement, ast.For | ast.AsyncFor | ast.While)]
-    return any(_contains(loop, use) for loop in loops)
+def _loops_around(use: ast.expr, scope: scopes.Scope) -> list[ast.stmt]:
+    return [each for each in scope.statements if isinstance(each, _LOOPS) and _contains(each, use)]
+
+
+def is_rebound_after(use: ast.expr, scope: scopes.Scope, name: str) -> bool:
+    """Whether a variable gets another value once a use of it has run, further down or in a loop's next turn."""
+    bindings = scope.bindings.get(name, [])
+    later = [each for each in bindings[1:] if is_unconditional(each, scope) and not runs_before(each, use)]
+    if not all(isinstance(each.target, scopes.Import) for each in later):  # People repeat an import.
+        return True
+    inner = [place for _, place in bindings if place and (place.col_offset or isinstance(place, _LOOPS))]
+    return any(_contains(loop, place) for place in inner for loop in _loops_around(use, scope))
 
 
 def _variable_of_loop_around(use: ast.expr, bindings: list[scopes.Binding]) -> scopes.LoopVariable | None:

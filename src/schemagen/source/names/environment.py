@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from schemagen.annotations.class_docs import SOURCE_ATTRIBUTE
 from schemagen.source import constants
 from schemagen.source.constants import Arguments, NotConstantError
 from schemagen.source.library import NOT_UNDERSTOOD
@@ -65,8 +66,8 @@ class ImportedEnvironment:
         own = {name.id for name in names if isinstance(name.ctx, ast.Store)}
         own |= {part.arg for part in ast.walk(node) if isinstance(part, ast.arg)}
         values = {name.id: value_of(name) for name in names if name.id not in own}
-        if any(hasattr(value, constants.OWN_METHODS_ATTRIBUTE) for value in values.values()):
-            raise refusal  # A local class was made anew, without its methods.
+        if any(hasattr(value, SOURCE_ATTRIBUTE) for value in values.values()):
+            raise refusal  # A local class was made anew, and is not all that its original is.
         return eval(compile(ast.Expression(node), "<definition>", "eval"), values)
 
 

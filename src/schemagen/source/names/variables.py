@@ -9,7 +9,15 @@ from schemagen.source.installed import InstalledPackages
 from schemagen.source.layout import folders_up_from
 from schemagen.source.library import star_exports
 from schemagen.source.modules import ModuleIndex
-from schemagen.source.names.choosing import choose_binding, doubt_of, doubted, is_same, is_unconditional, runs_before
+from schemagen.source.names.choosing import (
+    choose_binding,
+    doubt_of,
+    doubted,
+    is_rebound_after,
+    is_same,
+    is_unconditional,
+    runs_before,
+)
 from schemagen.source.names.environment import Environment
 from schemagen.source.scoping import scopes
 from schemagen.source.scoping.bindings import STAR
@@ -43,7 +51,8 @@ class Variables:
                 return self.chosen(name, bindings, scope, _use_in(scope, node, start))
             scope = scope.parent
         if live := self._environment.global_value(scope.module.path, name):
-            return live
+            is_stale = _use_in(scope, node, start) and is_rebound_after(node, scope, name)
+            return scopes.Opaque(f"{name} has another value by the end of the import") if is_stale else live
         found = self._globals.get((scope, name)) or self._global(name, scope, _use_in(scope, node, start))
         return found or _BUILTINS.get(name)
 

@@ -1,7 +1,6 @@
 """What a registration's arguments say of a tool."""
 
 import ast
-import inspect
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -14,11 +13,11 @@ from schemagen.model import Options, Unresolved, parse_require
 from schemagen.readers.declaration import HINTS, Policy, options_in_annotations
 from schemagen.readers.json_text import NotJsonError, plain_json
 from schemagen.source.names.environment import STATIC
-from schemagen.source.scoping.scopes import Assignment, Function, LiveValue
+from schemagen.source.scoping.scopes import Assignment, Function
 from schemagen.source.tools.registrations import SPREAD, Registration, ScopedExpr, constant_at, written_entries
 from schemagen.source.values.evaluation import shown
 from schemagen.source.values.evaluator import Evaluator
-from schemagen.syntax import FunctionNode, dotted_name, parameter_nodes
+from schemagen.syntax import FunctionNode, dotted_name, last_name, parameter_nodes
 
 _TEXTS = (Option.NAME, Option.DESCRIPTION, Option.TITLE)
 _SWITCHES = (
@@ -232,9 +231,8 @@ def _all_entries(evaluator: Evaluator, written: ScopedExpr) -> dict[str, ScopedE
     match literal.node:
         case ast.Dict(keys=keys) if len(entries) == len(keys):
             return entries
-        case ast.Call(func=callee, args=[], keywords=keywords) if entries and len(entries) == len(keywords):
-            maker = evaluator.resolver.identify(callee, literal.scope)
-            if not (isinstance(maker, Function) or (isinstance(maker, LiveValue) and inspect.isfunction(maker.value))):
+        case ast.Call(func=maker, args=[], keywords=keywords) if len(entries) == len(keywords):
+            if last_name(maker) == "dict" or last_name(maker)[:1].isupper():  # A class, whose fields they are.
                 return entries
     value, gaps = evaluator.read(*written)
     members = value if isinstance(value, dict) else getattr(value, "__dict__", {})

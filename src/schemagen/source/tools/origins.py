@@ -3,10 +3,18 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import is_dataclass
+from itertools import islice
 from typing import Any, NamedTuple
 
-from schemagen._util.text import identifiers
+from schemagen._util.text import identifiers, merge_texts, to_json
+from schemagen.annotations.class_docs import READS_DOCSTRINGS, documented_attributes
+from schemagen.annotations.fields import texts_within
+from schemagen.annotations.forms import is_field_info, is_typed_dict
+from schemagen.annotations.members import members_of
+from schemagen.annotations.names import Unknown
 from schemagen.credentials.text import mask_text
+from schemagen.frameworks import Framework
 from schemagen.frameworks._delivery import SENDS_NOTHING
 from schemagen.frameworks._unnamed import BY_HAND, CUSTOM, UNKNOWN_SERVER
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
@@ -23,12 +31,12 @@ from schemagen.source.tools.handling import handling_of, refused_defaults
 from schemagen.source.tools.options import Settings
 from schemagen.source.tools.registrations import ADAPTED, Registration
 from schemagen.source.tools.text_places import text_places
-from schemagen.source.tools.unsent import with_unsent_texts
 from schemagen.syntax import FunctionNode, dotted_name, last_name, parameter_nodes, string_statement, uncalled
 
 _READS_ANY_NAME = frozenset({"locals", "vars", "eval", "exec", "currentframe", "_getframe"})
 _ESCAPE = r"\\(?:[abfnrtv]|[0-3][0-7]{0,2}|.)"
 _OPEN_PATH = r"(?:\b[A-Za-z]:|%|(?<![\w.])[.~]\.?|\\\\[\w.-]+)(?:\\+[\w .-]*)*$"
+MAX_TYPE_PARTS = 500
 
 
 def origin_of_registration(
@@ -67,8 +75,7 @@ def origin_of_registration(
     exposed = tuple(parameter.name for parameter in parameters if _is_exposed(parameter, settings))
     origin = origin._replace(unsent_options=settings.unsent_options, reads_entries=reads_entries)
     shown = reading.fields if settings.schema else [each for each in parameters if not (each.injected or each.bound)]
-    annotations = {each.name: each.annotation for each in shown}
-    return with_unsent_texts(origin._replace(exposed_injected=exposed), annotations, spec, framework)
+    return _with_unsent_texts(origin._replace(exposed_injected=exposed), shown, spec, framework)
 
 
 def origin_with_body(spec: ToolSpec, registration: Registration, resolver: Resolver) -> Origin:
@@ -227,3 +234,41 @@ def _result_classes(function: Function, resolver: Resolver) -> _ResultClasses:
 
 def _gives_samples(node: ast.keyword | ast.Dict) -> bool:
     return isinstance(node, ast.Dict) or node.arg in ("example", "examples", "json_schema_extra", "metadata")
+
+
+def _with_unsent_texts(origin: Origin, parameters: Sequence[Any], spec: ToolSpec, framework: Framework) -> Origin:
+    """The origin, with the text in each parameter's type that we put into its schema, and the framework does not."""
+    documented, by_name = [], {}
+    for parameter in parameters:
+        name, texts = parameter.name, dict(_unsent(parameter.annotation, framework))
+        if any(texts.values()):
+            documented.append(name)
+        holders = (parameter.default, *getattr(parameter.annotation, "__metadata__", ()))
+        said = [each.description for each in holders if is_field_info(each) and each.description]
+        said += [entry.text for entry in spec.docstring.entries if entry.name == name]
+        alone = [text for text in texts if not any(merge_texts([text, other]) in (text, other) for other in said)]
+        schema = to_json(spec.input_schema) if alone else ""  # A text that it lacks was masked, and must not be stored.
+        if shown := frozenset(text for text in alone if to_json(text)[1:-1] in schema):
+            by_name[name] = shown
+    return origin._replace(unsent_class_docs=tuple(documented), unsent_texts=by_name)
+
+
+def _unsent(annotation: Any, framework: Framework) -> Iterator[tuple[str, bool]]:
+    """Each text, and whether it is the docstring of a member or a field that has no other."""
+    read = () if framework.drops_annotated_text else getattr(annotation, "__metadata__", ())
+    for value, field, _, is_metadata in islice(members_of(annotation), MAX_TYPE_PARTS):
+        if is_metadata and (field or not (isinstance(value, str) and value in read)):
+            yield from ((text, False) for text in texts_within(None, [value]))
+        elif isinstance(value, type) and not isinstance(value, Unknown):
+            yield from _unsent_docstrings(value, framework)
+
+
+def _unsent_docstrings(cls: type, framework: Framework) -> Iterator[tuple[str, bool]]:
+    if framework.reads_field_docstrings and (is_dataclass(cls) or is_typed_dict(cls)):
+        return
+    config, fields = getattr(cls, "model_config", {}), getattr(cls, "model_fields", {})
+    is_read = config.get("use_attribute_docstrings") or config.get(READS_DOCSTRINGS)
+    for name, text in documented_attributes(cls):
+        sent = getattr(fields.get(name), "description", None) or (text if is_read else None)
+        if text != sent:
+            yield text, sent is None

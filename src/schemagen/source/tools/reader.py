@@ -11,9 +11,8 @@ from functools import partial
 from types import NoneType
 from typing import Any
 
-from schemagen.annotations.forms import expand_alias
+from schemagen.annotations.forms import expand_alias, is_field_info, is_model_class
 from schemagen.annotations.names import NO_NAMES
-from schemagen.annotations.pydantic_objects import is_field_info, is_model_class
 from schemagen.frameworks import Option
 from schemagen.frameworks._unnamed import CUSTOM
 from schemagen.frameworks.own import FRAMEWORK as SCHEMAGEN
@@ -95,6 +94,10 @@ class SourceReader:
         )
         if isinstance(registration.node, FunctionNode):
             declaration = self._with_docstring(declaration, Function(registration.node, registration.scope))
+            if registration.framework.sends_schema_docstring and settings.schema and not settings.options.description:
+                model = self._source_resolver.identify(*settings.schema)
+                if declaration.docstring is None and isinstance(model, Class):
+                    declaration = declaration._replace(docstring=ast.get_docstring(model.node, clean=False))
             changes = self._changes_of(registration)
             if settings.schema and settings.options.name and settings.options.description:
                 # The definition takes nothing from the function, so no decorator can change it.

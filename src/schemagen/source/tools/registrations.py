@@ -139,5 +139,6 @@ def written_properties(schema: ScopedExpr) -> dict[str, ScopedExpr]:
 
 
 def constant_at(value: object, place: ScopedExpr) -> ScopedExpr:
-    """An expression that has a value which is at hand, and the place of another."""
-    return ScopedExpr(ast.copy_location(ast.Constant(value), place.node), place.scope)  # type: ignore[arg-type]
+    """An expression that has a value which is at hand, and the place of another. Its `kind` tells it from a literal."""
+    constant = ast.Constant(value, kind="computed")  # type: ignore[arg-type]
+    return ScopedExpr(ast.copy_location(constant, place.node), place.scope)

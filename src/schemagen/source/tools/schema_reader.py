@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from schemagen._util.text import name_words
-from schemagen.annotations.pydantic_objects import is_model_class
+from schemagen.annotations.forms import is_model_class
 from schemagen.frameworks import Framework, Option, ParameterTypes, framework_at, has_ending
 from schemagen.frameworks._unnamed import BY_HAND
 from schemagen.model import Span, ToolSpec, Unresolved

@@ -71,7 +71,7 @@ def _string_place(written: ScopedExpr, resolver: Resolver) -> TextPlace:
     """The literal behind an expression that only names it, or only trims its white space."""
     node, scope = written
     match node:
-        case ast.Constant(value=str()) | ast.JoinedStr():
+        case ast.Constant(value=str(), kind=None | "u") | ast.JoinedStr():
             return _place(Holder.STRING, node, scope)
         case ast.Call(func=ast.Attribute(value=text, attr="strip" | "lstrip" | "rstrip"), args=[]):
             return _string_place(ScopedExpr(text, scope), resolver)

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from typing import Any, get_origin
 
 from schemagen.annotations.class_docs import READS_DOCSTRINGS, SOURCE_ATTRIBUTE
-from schemagen.annotations.forms import Deferred
+from schemagen.annotations.forms import Deferred, is_model_class
 from schemagen.annotations.names import Unknown
-from schemagen.annotations.pydantic_objects import is_model_class
 from schemagen.source.constants import OWN_METHODS_ATTRIBUTE, NotConstantError
 from schemagen.source.effects.references import ANY, ITEM, Steps
 from schemagen.source.scoping.scopes import Assignment, Class, External, LiveValue, Scope
@@ -71,16 +70,17 @@ def remake_class(evaluator: Evaluation, definition: Class) -> Any:
     decorators = [
         item for item in node.decorator_list if _decorator_origin(evaluator, item, outer) in _DATACLASS_DECORATORS
     ]
+    keywords = _keywords(evaluator, node.keywords, outer)
     members: dict[str, Any] = {"__module__": _MODULE, "__doc__": ast.get_docstring(node, clean=False)}
     if is_enum:
         members |= _enum_members(evaluator, definition.body)
     elif is_model or decorators or any(_takes_annotations(base) for base in classes):
         members |= _fields(evaluator, definition.body, is_model=is_model)
-        members |= _config_member(evaluator, definition.body, is_model=is_model)
+        members |= _config_member(evaluator, definition.body, keywords, is_model=is_model)
     if (is_model or decorators) and any(isinstance(each, FunctionNode) for each in definition.body.statements):
         members["model_post_init" if is_model else "__post_init__"] = lambda *_: projects_own_code()
     with warnings.catch_warnings(action="ignore"):  # The author hears them from the real class.
-        cls = _new_class(node.name, bases, _keywords(evaluator, node.keywords, outer), members)
+        cls = _new_class(node.name, bases, keywords, members)
         for decorator in reversed(decorators):
             cls = _decorated(evaluator, cls, decorator, outer)
     if any(name.startswith("__") for name in definition.body.bindings):
@@ -146,11 +146,13 @@ def _fields(evaluator: Evaluation, body: Scope, *, is_model: bool) -> dict[str, 
     return {"__annotations__": annotations, **defaults}
 
 
-def _config_member(evaluator: Evaluation, body: Scope, *, is_model: bool) -> dict[str, Any]:
+def _config_member(evaluator: Evaluation, body: Scope, keywords: dict[str, Any], *, is_model: bool) -> dict[str, Any]:
     """The attribute through which pydantic is configured, if the class needs one."""
     config = _config(evaluator, body, "model_config" if is_model else "__pydantic_config__")
     if not is_model:
         return {"__pydantic_config__": config} if config else {}
+    if "use_attribute_docstrings" in keywords:  # As a keyword, it would have pydantic look for the new class's source.
+        config["use_attribute_docstrings"] = keywords.pop("use_attribute_docstrings")
     if config.get("use_attribute_docstrings") or "model_json_schema" in body.bindings:
         evaluator.models_with_own_schema.append(body.names[-1])
     if "use_attribute_docstrings" in config:

@@ -11,9 +11,8 @@ from typing import Any
 
 from schemagen._util.limits import MAX_SCHEMA_NODES
 from schemagen.annotations.class_docs import SOURCE_ATTRIBUTE
-from schemagen.annotations.forms import union_of
+from schemagen.annotations.forms import is_model_class, union_of
 from schemagen.annotations.names import Unknown
-from schemagen.annotations.pydantic_objects import is_model_class
 from schemagen.source import constants
 from schemagen.source.constants import OWN_METHODS_ATTRIBUTE, Arguments, NotConstantError
 from schemagen.source.library import is_library_value, may_call
