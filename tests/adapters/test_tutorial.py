@@ -7,7 +7,8 @@ import sys
 
 from support import REPOSITORY
 
-PROGRAMS = {"schemagen": [sys.executable, "-m", "schemagen"], "python": [sys.executable], "rm": ["rm"]}
+PYTHON = [sys.executable, "-u"]  # Unbuffered, so that output and errors come in a terminal's order.
+PROGRAMS = {"schemagen": [*PYTHON, "-m", "schemagen"], "python": PYTHON, "rm": ["rm"]}
 
 
 def run(command):
