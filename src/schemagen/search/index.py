@@ -19,7 +19,6 @@ MAX_QUERY_CHARACTERS = 10_000
 MEANING_SHARE = 0.7
 """How much of a fused score comes from the embedding model. The rest comes from shared words."""
 
-
 # What a tool is counts most, then single cases of its use, then what it mentions in passing.
 _FIELD_WEIGHTS = {"name": 1.5, "summary": 1.0, "use_for": 0.5, "other_text": 0.25}
 _COLUMNS = ", ".join(Document._fields)
@@ -28,6 +27,7 @@ _PLACEHOLDERS = ", ".join("?" for _ in Document._fields)
 # The forms of a word meet in its first letters, in a language that has no stemmer.
 _TERM_LENGTHS = {"stems": None, "prefixes": 5}
 _TOKENIZER = "unicode61 remove_diacritics 2 categories 'L* N* M*'"
+
 Embed = Callable[[list[str]], Iterable[Iterable[SupportsFloat]]]
 """A function from a list of texts to their vectors."""
 Vector = tuple[float, ...]
