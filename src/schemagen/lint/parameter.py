@@ -51,7 +51,8 @@ class ToolParameter:
     @property
     def entry(self) -> Entry | None:
         """What the docstring says of it."""
-        return next((each for each in self.tool.docstring.entries if each.name in (self.name, *self.spec.keys)), None)
+        names = (self.name, *self.spec.keys)
+        return next((entry for entry in self.tool.docstring.entries if entry.name in names), None)
 
     @property
     def is_in_an_example(self) -> bool:

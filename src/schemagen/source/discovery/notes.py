@@ -1,7 +1,7 @@
 """Gather what one file's search finds."""
 
 import ast
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from schemagen.frameworks import Option
@@ -52,7 +52,8 @@ class Notes:
         original = self._original_of(registration)
         if original is None:
             return
-        original = replace(original, options=self._options_of(original))
+        if assigned := dict(_assigned_options(original)):
+            original = replace(original, options={**original.options, **assigned})
         site = self.new_site(place.line, original.options)
         self.registrations[site] = original
         name = original.options.get(Option.NAME)
@@ -107,14 +108,13 @@ class Notes:
         self.give_up(Candidate(wrapped, registration.scope), registrar)
         return None
 
-    def _options_of(self, registration: Registration) -> Mapping[str, ScopedExpr]:
-        """Its options, with the name and the description that are assigned to the tool's object later."""
-        options, function, framework = dict(registration.options), registration.node, registration.framework
-        if not isinstance(function, FunctionNode) or registration.decorators is None or framework.methods:
-            return options  # No decorator has put an object in the function's place.
+
+def _assigned_options(registration: Registration) -> Iterator[tuple[str, ScopedExpr]]:
+    """The name and the description that are assigned later to the object which a decorator made of a function."""
+    function, framework = registration.node, registration.framework
+    fields = {Option.NAME, Option.DESCRIPTION}.intersection(framework.harmless_fields.split())
+    if fields and isinstance(function, FunctionNode) and registration.decorators is not None and not framework.methods:
         for (_, above), scope in registration.scope.uses_of(function.name):
             match above and above.node:
-                case ast.Attribute(attr="name" | "description" as option, ctx=ast.Store()) as target:
-                    if option in framework.harmless_fields.split():  # The object has such a field.
-                        options[option] = ScopedExpr(target, scope)
-        return options
+                case ast.Attribute(attr=option, ctx=ast.Store()) as target if option in fields:
+                    yield option, ScopedExpr(target, scope)

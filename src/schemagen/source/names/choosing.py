@@ -85,7 +85,7 @@ def is_rebound_after(use: ast.expr, scope: scopes.Scope, name: str) -> bool:
     if not all(isinstance(each.target, scopes.Import) for each in later):  # People repeat an import.
         return True
     inner = [place for _, place in bindings if place and (place.col_offset or isinstance(place, _LOOPS))]
-    return any(_contains(loop, place) for place in inner for loop in _loops_around(use, scope))
+    return bool(inner) and any(_contains(loop, place) for loop in _loops_around(use, scope) for place in inner)
 
 
 def _variable_of_loop_around(use: ast.expr, bindings: list[scopes.Binding]) -> scopes.LoopVariable | None:

@@ -238,11 +238,10 @@ def _gives_samples(node: ast.keyword | ast.Dict) -> bool:
 
 def _with_unsent_texts(origin: Origin, parameters: Sequence[Any], spec: ToolSpec, framework: Framework) -> Origin:
     """The origin, with the text in each parameter's type that we put into its schema, and the framework does not."""
-    documented, by_name = [], {}
-    for parameter in parameters:
-        name, texts = parameter.name, dict(_unsent(parameter.annotation, framework))
-        if any(texts.values()):
-            documented.append(name)
+    by_name: dict[str, frozenset[str]] = {}
+    texts_of = {each.name: dict(_unsent(each.annotation, framework)) for each in parameters}
+    for parameter in [each for each in parameters if texts_of[each.name]]:
+        name, texts = parameter.name, texts_of[parameter.name]
         holders = (parameter.default, *getattr(parameter.annotation, "__metadata__", ()))
         said = [each.description for each in holders if is_field_info(each) and each.description]
         said += [entry.text for entry in spec.docstring.entries if entry.name == name]
@@ -250,7 +249,8 @@ def _with_unsent_texts(origin: Origin, parameters: Sequence[Any], spec: ToolSpec
         schema = to_json(spec.input_schema) if alone else ""  # A text that it lacks was masked, and must not be stored.
         if shown := frozenset(text for text in alone if to_json(text)[1:-1] in schema):
             by_name[name] = shown
-    return origin._replace(unsent_class_docs=tuple(documented), unsent_texts=by_name)
+    documented = tuple(name for name, texts in texts_of.items() if any(texts.values()))
+    return origin._replace(unsent_class_docs=documented, unsent_texts=by_name)
 
 
 def _unsent(annotation: Any, framework: Framework) -> Iterator[tuple[str, bool]]:
